@@ -1,0 +1,1 @@
+"""A finite-state rule engine for named entities."""

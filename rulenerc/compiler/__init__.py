@@ -1,0 +1,1 @@
+"""From syntax trees to a program: data for the matcher's kernels."""

@@ -1,0 +1,1 @@
+"""Integer-coded columns, their attributes, and spans over them."""

@@ -1,0 +1,68 @@
+"""Located messages: values that the command line, the editor and the studio only render."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+
+class Location(NamedTuple):
+    """A place in a file. Lines and columns count from 1; 0 means unknown."""
+
+    path: str = ""
+    line: int = 0
+    column: int = 0
+    width: int = 0
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.path, self.line, self.column) if part)
+
+
+NOWHERE = Location()
+_SHOWN_COLUMNS = 120
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    at: Location = NOWHERE
+    hint: str = ""
+    source_line: str = ""
+    severity: Literal["error", "warning", "note"] = "error"
+
+    def __str__(self) -> str:
+        heading = f"{str(self.at) or 'rulenerc'}: {self.severity}: {self.message}"
+        if not (self.source_line and self.at.column):
+            return "\n    ".join(filter(None, (heading, _printable(self.source_line[:_SHOWN_COLUMNS]), self.hint)))
+        skipped = max(0, self.at.column - _SHOWN_COLUMNS + 20)
+        shown = _printable(self.source_line[skipped : skipped + _SHOWN_COLUMNS])
+        indent = self.at.column - 1 - skipped
+        carets = "^" * max(1, min(self.at.width, len(shown) - indent))
+        return f"{heading}\n    {shown}\n    {' ' * indent}{carets} {self.hint}".rstrip()
+
+
+class RulenercError(Exception):
+    """The root of every error that bad input causes."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+def error(message: str, at: Location = NOWHERE, hint: str = "", source_line: str = "") -> RulenercError:
+    return RulenercError(Diagnostic(message, at, hint, source_line))
+
+
+def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    import difflib
+
+    by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
+    close = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    return f"did you mean '{by_folded[close[0]]}'?" if close else otherwise
+
+
+def _printable(text: str) -> str:
+    """Keep a file's control characters away from the terminal, one column each."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,1 @@
+"""Word lists, compiled and looked up."""

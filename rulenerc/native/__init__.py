@@ -1,0 +1,1 @@
+"""Compiled kernels, and the hash table that they share."""

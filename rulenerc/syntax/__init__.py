@@ -1,0 +1,1 @@
+"""Grammar text and its syntax tree."""
