@@ -1,0 +1,162 @@
+"""A batch of whole sentences as integer-coded columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct
+from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import Ints
+
+COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
+EMPTY = "_"  # a column without a value, as in CoNLL-U
+ABSENT = ""  # an attribute without a value
+SENTENCES_PER_DOCUMENT = 1000
+
+Judge = Callable[[list[str]], Sequence[int]]
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+class Column(NamedTuple):
+    """Codes into a vocabulary, whose values `derive` may turn into those of an attribute."""
+
+    codes: Ints
+    vocabulary: Vocabulary
+    derive: Callable[[list[str]], list[str]] = list
+    derivation: Hashable = None  # names `derive` in the vocabulary's memos
+
+    def judged(self, key: Hashable, judge: Judge) -> Ints:
+        """Judge each distinct value once, then spread the verdicts over the rows."""
+        return self.vocabulary.memoized((self.derivation, key), self.codes, lambda new: judge(self._values(new)))
+
+    def factorized(self) -> tuple[Ints, list[str]]:
+        """Codes into the sorted list of the values that occur."""
+        present = distinct(self.codes)
+        return _factorized(self.codes, present, self._values(present))
+
+    def texts(self) -> list[str]:
+        """A value for each row; not for bulk work."""
+        return self._values(self.codes)
+
+    def at(self, rows: NDArray[Any] | slice) -> Column:
+        return self._replace(codes=self.codes[rows])
+
+    def _values(self, codes: Ints) -> list[str]:
+        return self.derive(self.vocabulary.values(codes))
+
+
+class ShortColumn(NamedTuple):
+    """A Column with so few values that nothing is worth remembering about them."""
+
+    codes: Ints
+    values: Sequence[str]
+
+    def judged(self, key: Hashable, judge: Judge) -> Ints:
+        return np.array(judge(list(self.values)), np.int32).take(self.codes)
+
+    def factorized(self) -> tuple[Ints, list[str]]:
+        present = distinct(self.codes)
+        return _factorized(self.codes, present, [self.values[code] for code in present.tolist()])
+
+    def texts(self) -> list[str]:
+        return [self.values[code] for code in self.codes.tolist()]
+
+    def at(self, rows: NDArray[Any] | slice) -> ShortColumn:
+        return self._replace(codes=self.codes[rows])
+
+
+def _factorized(codes: Ints, present: Ints, values: list[str]) -> tuple[Ints, list[str]]:
+    numbers = {value: number for number, value in enumerate(sorted(set(values)))}
+    renumbered = np.zeros(present[-1] + 1 if len(present) else 0, np.int32)
+    renumbered[present] = [numbers[value] for value in values]
+    return renumbered.take(codes), list(numbers)
+
+
+class Tokens:
+    """Columns have a row for each reading, and are read only when a grammar asks for them.
+
+    `sentences`, `documents` and `readings` are offsets with a closing one: into tokens for the first
+    two, and into rows for `readings`, which is None where each token has one reading.
+    """
+
+    def __init__(
+        self,
+        sentences: Ints,
+        documents: Ints,
+        read_column: Callable[[str], Column],
+        read_entities: Callable[[], Spans] = Spans.none,
+        readings: Ints | None = None,
+    ) -> None:
+        self.size = int(sentences[-1])
+        self.sentences = sentences
+        self.documents = documents
+        self.readings = readings
+        self.entities = read_entities
+        self.columns: dict[str, Column] = {}
+        self._read_column = read_column
+        self._sentence_of: Ints | None = None
+
+    @staticmethod
+    def of_texts(
+        columns: Mapping[str, Sequence[str]],
+        sentences: Sequence[int],
+        marked_documents: Sequence[int] = (),
+        vocabularies: Vocabularies | None = None,
+        entities: Spans | None = None,
+        readings: Sequence[int] | None = None,
+    ) -> Tokens:
+        """From lists of strings; a column left out is empty. Documents are given by their first sentences."""
+        coded = Vocabularies() if vocabularies is None else vocabularies
+        bounds = np.array(sentences, np.int32)
+        rows = sentences[-1] if readings is None else readings[-1]
+
+        def read_column(name: str) -> Column:
+            return Column(coded[name].intern(Ranges.of_texts(columns.get(name) or [EMPTY] * rows)), coded[name])
+
+        return Tokens(
+            bounds,
+            document_bounds(bounds, marked_documents),
+            read_column,
+            Spans.none if entities is None else lambda: entities,
+            None if readings is None else np.array(readings, np.int32),
+        )
+
+    def column(self, name: str) -> Column:
+        if name not in self.columns:
+            self.columns[name] = self._read_column(name)
+        return self.columns[name]
+
+    def first_readings(self, name: str) -> Column:
+        """The column with a row for each token."""
+        return self.column(name) if self.readings is None else self.column(name).at(self.readings[:-1])
+
+    def per_reading(self, per_token: NDArray[_Scalar]) -> NDArray[_Scalar]:
+        return per_token if self.readings is None else per_token.repeat(np.diff(self.readings))
+
+    def row_bounds(self) -> Ints:
+        return np.arange(self.size + 1, dtype=np.int32) if self.readings is None else self.readings
+
+    def sentence_of(self) -> Ints:
+        if self._sentence_of is None:
+            self._sentence_of = owners(self.sentences)
+        return self._sentence_of
+
+
+def owners(bounds: Ints) -> Ints:
+    """For each item, the number of the stretch between `bounds` that holds it."""
+    return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
+
+
+def document_bounds(sentences: Ints, marked: Sequence[int]) -> Ints:
+    """Token offsets of the documents that start at the `marked` sentences, with long ones cut."""
+    count = len(sentences) - 1
+    firsts = sorted({0, *marked, count})
+    cuts = [
+        cut for first, end in zip(firsts, firsts[1:], strict=False) for cut in range(first, end, SENTENCES_PER_DOCUMENT)
+    ]
+    return sentences[[*cuts, count]]

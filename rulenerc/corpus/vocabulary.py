@@ -1,0 +1,89 @@
+"""The distinct values of a column, and what has been worked out about each of them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+from unicodedata import normalize
+
+import numpy as np
+
+from rulenerc.native.interner import Interner
+from rulenerc.native.kernel import Ints
+
+_MOST_VALUES = 600_000
+_MOST_BYTES = 32 << 20
+_MOST_MEMOS = 1000
+_Kept = TypeVar("_Kept")
+
+
+class _Memo:
+    """A number for each code, or -1 until it is first asked for."""
+
+    def __init__(self) -> None:
+        self.known = np.empty(0, np.int32)
+        self.lock = threading.Lock()
+
+
+class Vocabulary(Interner):
+    """Shared by all threads, and by all grammars that run over the same columns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._values: list[str] = []
+        self._decoding = threading.Lock()
+        self._kept: dict[Hashable, Any] = {}
+
+    def values(self, codes: Ints) -> list[str]:
+        """In NFC."""
+        with self._decoding:
+            with self.lock:
+                count = len(self)
+            self._values += [normalize("NFC", text) for text in self.texts(len(self._values), count)]
+        return list(map(self._values.__getitem__, codes.tolist()))
+
+    def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+        """Something that lives as long as these codes do."""
+        found: _Kept | None = self._kept.get(key)
+        return self._kept.setdefault(key, make()) if found is None else found
+
+    def memoized(self, key: Hashable, codes: Ints, compute: Callable[[Ints], Any]) -> Ints:
+        """A number of 0 or more for each code. `compute` sees each distinct code once, ever."""
+        memo = self.kept(key, _Memo)
+        if len(memo.known) < len(self):
+            with memo.lock:
+                spare = max(0, len(self) * 3 // 2 - len(memo.known))
+                memo.known = np.concatenate((memo.known, np.full(spare, -1, np.int32)))
+        results = memo.known.take(codes)
+        if not len(results) or results[results.argmin()] >= 0:
+            return results
+        with memo.lock:
+            new = distinct(codes[memo.known.take(codes) < 0])
+            if len(new):
+                memo.known[new] = compute(new)
+            return memo.known.take(codes)
+
+    def forget_if_crowded(self) -> None:
+        """For callers that try grammar after grammar; never while one runs."""
+        if len(self._kept) > _MOST_MEMOS:
+            self._kept.clear()
+
+
+class Vocabularies(dict[str, Vocabulary]):
+    """A vocabulary for each column."""
+
+    def __missing__(self, column: str) -> Vocabulary:
+        return self.setdefault(column, Vocabulary())  # atomic, so threads get the same one
+
+    def renewed_if_full(self) -> Vocabularies:
+        """A vocabulary never stops growing, so long runs start afresh now and then."""
+        all_columns = list(self.values())
+        values, size = sum(map(len, all_columns)), sum(len(column.table.arena) for column in all_columns)
+        return Vocabularies() if values > _MOST_VALUES or size > _MOST_BYTES else self
+
+
+def distinct(codes: Ints) -> Ints:
+    """Like np.unique, which is slower on small integers and imports numpy.ma."""
+    ordered = np.sort(codes)
+    return ordered[np.flatnonzero(np.diff(ordered, prepend=-1))]

@@ -1,0 +1,200 @@
+"""The byte-level work of CoNLL-U: one pass finds the fields, and one splices tags into MISC."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+
+FIELDS = 10
+TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND = range(5)  # the counts that `split` reports
+FINE, WRONG_FIELD_COUNT, BAD_ID, EMPTY_FIELD, LONE_RETURN = range(5)
+_TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUALS, _UNDERSCORE, _BAR = (
+    b"\t\n\r #-.019=_|"
+)
+_NEWDOC = int.from_bytes(b"newdoc")
+
+
+@kernel
+def count_lines(data: Bytes, size: int) -> int:
+    """The number of line feeds, or -1 if this is not UTF-8. Free of branches, so that it is vectorized."""
+    lines, wrong = 0, False
+    for at in range(min(size, 3)):
+        lines += data[at] == _NEWLINE
+        wrong |= _breaks_utf8(
+            data[at], data[at - 1] if at else np.uint8(0), data[0] if at > 1 else np.uint8(0), np.uint8(0)
+        )
+    for at in range(3, size):
+        lines += data[at] == _NEWLINE
+        wrong |= _breaks_utf8(data[at], data[at - 1], data[at - 2], data[at - 3])
+    for back in range(1, min(size, 3) + 1):
+        wrong |= data[size - back] >= 0x100 - (0x80 >> back)
+    return -1 if wrong else lines
+
+
+@subroutine
+def _breaks_utf8(byte: np.uint8, one_back: np.uint8, two_back: np.uint8, three_back: np.uint8) -> np.bool_:
+    """Table 3-7 of the Unicode standard."""
+    due = (one_back >= 0xC0) | (two_back >= 0xE0) | (three_back >= 0xF0)
+    wrong = (((byte & 0xC0) == 0x80) != due) | ((byte & 0xFE) == 0xC0) | (byte > 0xF4)
+    wrong |= ((one_back == 0xE0) & (byte < 0xA0)) | ((one_back == 0xED) & (byte > 0x9F))
+    return wrong | ((one_back == 0xF0) & (byte < 0x90)) | ((one_back == 0xF4) & (byte > 0x8F))  # type: ignore[no-any-return]
+
+
+@subroutine
+def _is_blank(byte: int) -> bool:
+    return byte == _SPACE or byte == _TAB or byte == _RETURN  # noqa: SIM109
+
+
+@subroutine
+def _is_newdoc(data: Bytes, at: int, end: int) -> bool:
+    while at < end and (data[at] == _HASH or _is_blank(data[at])):
+        at += 1
+    word = 0
+    for letter in range(at, min(end, at + 6)):
+        word = word << 8 | data[letter] | 0x20
+    return word == _NEWDOC and (at + 6 == end or _is_blank(data[at + 6]))
+
+
+@subroutine
+def _split_at_blanks(data: Bytes, at: int, end: int, starts: Ints, ends: Ints, room: int, token: int) -> int:
+    count = 0
+    while at < end:
+        first = at
+        while at < end and not _is_blank(data[at]):
+            at += 1
+        if count < FIELDS:
+            starts[count * room + token], ends[count * room + token] = first, at
+        count += 1
+        while at < end and _is_blank(data[at]):
+            at += 1
+    return count
+
+
+@subroutine
+def _after_digits(data: Bytes, at: int, end: int) -> int:
+    while at < end and _ZERO <= data[at] <= _NINE:
+        at += 1
+    return at
+
+
+@kernel
+def split(
+    data: Bytes, first: int, size: int, marks: Ints, starts: Ints, ends: Ints, room: int,
+    lines: Ints, sentences: Ints, documents: Ints, counts: Longs,
+) -> int:  # fmt: skip
+    """Fills `starts` and `ends` by field and token. Returns the problem of line `counts[LINES]`, if any."""
+    total = 0
+    for at in range(first, size):
+        marks[total] = at
+        total += data[at] <= _RETURN
+    marks[total] = size
+    token = sentence = document = line = mark = 0
+    start, in_sentence = first, False
+    while start < size:
+        counts[LINES] = line
+        count, field_start, empty = 0, start, False
+        while marks[mark] < size and data[marks[mark]] != _NEWLINE:
+            at = marks[mark]
+            if data[at] == _TAB and count < FIELDS:
+                starts[count * room + token], ends[count * room + token] = field_start, at
+                empty |= at == field_start
+                count, field_start = count + 1, at + 1
+            elif data[at] == _RETURN and at + 1 < size and data[at + 1] != _NEWLINE and data[at + 1] != _RETURN:
+                return LONE_RETURN
+            mark += 1
+        end, following = marks[mark], marks[mark] + 1
+        mark, line = mark + 1, line + 1
+        while end > start and _is_blank(data[end - 1]):
+            end -= 1
+        while start < end and _is_blank(data[start]):
+            start += 1
+        if start == end:
+            in_sentence = False
+        elif data[start] == _HASH:
+            if _is_newdoc(data, start, end):
+                documents[document] = sentence
+                document, in_sentence = document + 1, False
+        else:
+            last = (FIELDS - 1) * room + token
+            if count == FIELDS - 1:
+                starts[last], ends[last] = field_start, max(end, field_start)
+            if count < FIELDS - 1 or end > ends[last] or empty:
+                found = _split_at_blanks(data, start, end, starts, ends, room, token)
+                if found != FIELDS:
+                    counts[FOUND] = found
+                    return EMPTY_FIELD if count == FIELDS - 1 else WRONG_FIELD_COUNT
+            stop = _after_digits(data, start, ends[token])
+            if stop == ends[token]:
+                # Numbering that starts again shows a sentence whose blank line was lost.
+                if not in_sentence or (stop == start + 1 and data[start] == _ONE and data[starts[token - 1]] != _ZERO):
+                    sentences[sentence] = token
+                    sentence, in_sentence = sentence + 1, True
+                lines[token] = line
+                token += 1
+            elif stop == start or (data[stop] != _HYPHEN and data[stop] != _DOT):
+                return BAD_ID
+            elif stop + 1 == ends[token] or _after_digits(data, stop + 1, ends[token]) < ends[token]:
+                return BAD_ID
+        start = following
+    sentences[sentence] = token
+    counts[TOKENS], counts[SENTENCES], counts[DOCUMENTS] = token, sentence, document
+    return FINE
+
+
+@subroutine
+def _copy(source: Bytes, start: int, end: int, target: Bytes, at: int) -> int:
+    for offset in range(end - start):
+        target[at + offset] = source[start + offset]
+    return at + end - start
+
+
+@subroutine
+def _has_key(data: Bytes, start: int, end: int, key: Bytes, key_size: int) -> bool:
+    """Whether the item is `KEY=…` or one of its companions, `KEY.id=…`."""
+    if end - start <= key_size or (data[start + key_size] != _EQUALS and data[start + key_size] != _DOT):
+        return False
+    at = 0
+    while at < key_size and data[start + at] == key[at]:
+        at += 1
+    return at == key_size
+
+
+@kernel
+def splice(
+    data: Bytes, first: int, size: int, starts: Ints, ends: Ints, tokens: int, key: Bytes, key_size: int,
+    item_of: Ints, items: Bytes, item_starts: Ints, item_ends: Ints, out: Bytes, replaced: Longs,
+) -> int:  # fmt: skip
+    """Copies `data`, putting each token's item, 0 being none, in the place of any old one. Returns the size."""
+    copied, at = first, 0
+    for token in range(tokens):
+        start, end, item = np.int64(starts[token]), np.int64(ends[token]), item_of[token]
+        if item == 0 and end - start <= key_size:
+            continue
+        at = field = _copy(data, copied, start, out, at)
+        copied, changed = end, item != 0
+        if end - start == 1 and data[start] == _UNDERSCORE:
+            start = end
+        while start < end:
+            stop = start
+            while stop < end and data[stop] != _BAR:
+                stop += 1
+            if _has_key(data, start, stop, key, key_size):
+                replaced[0] += 1
+                changed = True
+                if item:
+                    at = _copy(items, item_starts[item], item_ends[item], out, at)
+                    out[at], at, item = _BAR, at + 1, 0
+            else:
+                at = _copy(data, start, stop, out, at)
+                out[at], at = _BAR, at + 1
+            start = stop + 1
+        if not changed:
+            at = _copy(data, starts[token], end, out, field)
+        elif item:
+            at = _copy(items, item_starts[item], item_ends[item], out, at)
+        elif at > field:
+            at -= 1
+        else:
+            out[at], at = _UNDERSCORE, at + 1
+    return _copy(data, copied, size, out, at)

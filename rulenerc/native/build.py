@@ -1,0 +1,36 @@
+"""Compiles a kernel to object code that needs nothing from numba or Python at run time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.extending import register_jitable
+
+from rulenerc.native.kernel import DTYPES, SUBROUTINES
+
+_C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
+
+
+def object_code(function: Callable[..., int], kinds: tuple[str, ...], symbol: str, machine: Any) -> bytes:
+    while SUBROUTINES:
+        register_jitable(error_model="numpy", forceinline=True, _nrt=False)(SUBROUTINES.pop())
+    types = [
+        numba.int64 if kind == "int" else numba.types.CPointer(getattr(numba.types, DTYPES[kind])) for kind in kinds
+    ]
+    compiled = numba.cfunc(numba.int64(*types), error_model="numpy", forceinline=True, _nrt=False)(function)
+    module = llvm.parse_assembly(compiled.inspect_llvm())
+    for defined in (*module.functions, *module.global_variables):
+        if defined.name == compiled.native_name:
+            defined.name = symbol
+        elif not defined.is_declaration:
+            defined.linkage = "internal"
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    needed = [item.name for item in module.functions if item.is_declaration and not item.name.startswith(_C_LIBRARY)]
+    if needed:
+        raise TypeError(f"the kernel {symbol} may raise or allocate: it calls {needed}")
+    return bytes(machine.emit_object(module))

@@ -1,0 +1,190 @@
+"""A hash table that numbers byte strings in the order in which it first meets them.
+
+Open addressing at half load. A slot holds 31 bits of the hash above the code plus one, so growing
+never reads the strings again.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+
+_CODE_BITS = 0xFFFFFFFF
+
+
+class Ranges(NamedTuple):
+    """Byte strings, as stretches of one buffer."""
+
+    data: Bytes
+    starts: Ints
+    ends: Ints
+
+    @staticmethod
+    def of_texts(texts: Sequence[str]) -> Ranges:
+        encoded = [text.encode(errors="surrogatepass") for text in texts]
+        bounds = np.array([0, *accumulate(map(len, encoded))], np.int32)
+        return Ranges(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:])
+
+    @staticmethod
+    def of_rows(matrix: NDArray[Any], groups: Ints | None = None) -> Ranges:
+        """Each row's bytes, or those of each run of rows between the offsets in `groups`."""
+        rows = np.arange(len(matrix) + 1, dtype=np.int32) if groups is None else groups
+        bounds = rows * (matrix.shape[1] * matrix.itemsize)
+        return Ranges(np.ascontiguousarray(matrix).view(np.uint8), bounds[:-1], bounds[1:])
+
+
+class Table(NamedTuple):
+    slots: Longs
+    offsets: Ints
+    arena: Bytes
+
+
+class Interner:
+    def __init__(self, table: Table | None = None) -> None:
+        self.table = table or Table(np.zeros(256, np.int64), np.zeros(129, np.int32), np.empty(1024, np.uint8))
+        self.lock = threading.RLock()
+        self._count = np.array([len(table.offsets) - 1 if table else 0], np.int64)
+
+    def __len__(self) -> int:
+        return int(self._count[0])
+
+    def intern(self, ranges: Ranges) -> Ints:
+        count = len(ranges.starts)
+        codes, done = np.empty(count, np.int32), 0
+        with self.lock:
+            while True:
+                slots, offsets, arena = self.table
+                done = _intern(slots, len(slots), offsets, arena, len(arena), self._count, *ranges, done, count, codes)
+                if done == count:
+                    return codes
+                self._grow(int(ranges.ends[done] - ranges.starts[done]))
+
+    def ranges(self, codes: Ints) -> Ranges:
+        _, offsets, arena = self.table
+        return Ranges(arena, offsets[codes], offsets[codes + 1])
+
+    def texts(self, first: int, end: int) -> list[str]:
+        _, offsets, arena = self.table
+        blob = arena[offsets[first] : offsets[end]].tobytes()
+        bounds = (offsets[first : end + 1] - offsets[first]).tolist()
+        return [blob[start:stop].decode(errors="surrogatepass") for start, stop in pairwise(bounds)]
+
+    def frozen(self) -> Table:
+        """The table without its spare room, for lookups only."""
+        slots, offsets, arena = self.table
+        return Table(slots, offsets[: len(self) + 1], arena[: offsets[len(self)]])
+
+    def _grow(self, needed: int) -> None:
+        slots, offsets, arena = self.table
+        used = int(offsets[len(self)])
+        if used + needed > len(arena):
+            arena = np.concatenate((arena[:used], np.empty(used + 2 * needed, np.uint8)))
+        if 2 * len(self) >= len(slots):
+            larger = np.zeros(2 * len(slots), np.int64)
+            _rehash(slots, len(slots), larger)
+            slots, offsets = larger, np.resize(offsets, len(slots) + 1)
+        self.table = Table(slots, offsets, arena)
+
+
+@subroutine
+def _eight(data: Bytes, at: int) -> np.uint64:
+    """Compiles to a single load."""
+    word = np.uint64(0)
+    for byte in range(8):
+        word |= np.uint64(data[at + byte]) << np.uint64(8 * byte)
+    return word
+
+
+@subroutine
+def mix(state: np.uint64, word: np.uint64) -> np.uint64:
+    product = (state ^ word) * np.uint64(0x9E3779B97F4A7C15)
+    return product ^ (product >> np.uint64(32))
+
+
+@subroutine
+def _hash(data: Bytes, start: int, end: int) -> int:
+    state = mix(np.uint64(0), np.uint64(end - start))
+    last = np.uint64(0)
+    if end - start >= 8:
+        for at in range(start, end - 8, 8):
+            state = mix(state, _eight(data, at))
+        last = _eight(data, end - 8)
+    else:
+        for at in range(start, end):
+            last = (last << np.uint64(8)) | np.uint64(data[at])
+    return int(np.int64(mix(mix(state, last), np.uint64(0)) >> np.uint64(33)))
+
+
+@subroutine
+def _same(arena: Bytes, stored: int, data: Bytes, start: int, size: int) -> bool:
+    difference = np.uint64(0)
+    if size >= 8:
+        for at in range(0, size - 8, 8):
+            difference |= _eight(arena, stored + at) ^ _eight(data, start + at)
+        difference |= _eight(arena, stored + size - 8) ^ _eight(data, start + size - 8)
+    else:
+        for at in range(size):
+            difference |= np.uint64(arena[stored + at] ^ data[start + at])
+    return bool(difference == 0)
+
+
+@subroutine
+def _slot(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, start: int, end: int, hashed: int) -> int:
+    """The slot that holds the string, or the empty one where it belongs."""
+    slot = hashed & (size - 1)
+    while slots[slot]:
+        if slots[slot] >> 32 == hashed:
+            code = (slots[slot] & _CODE_BITS) - 1
+            if offsets[code + 1] - offsets[code] == end - start and _same(
+                arena, offsets[code], data, start, end - start
+            ):
+                break
+        slot = (slot + 1) & (size - 1)
+    return slot
+
+
+@subroutine
+def find(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, start: int, end: int) -> int:
+    """The string's code, or -1."""
+    return int(slots[_slot(slots, size, offsets, arena, data, start, end, _hash(data, start, end))] & _CODE_BITS) - 1
+
+
+@kernel
+def _intern(
+    slots: Longs, size: int, offsets: Ints, arena: Bytes, room: int, count: Longs,
+    data: Bytes, starts: Ints, ends: Ints, first: int, total: int, codes: Ints,
+) -> int:  # fmt: skip
+    """Returns how far it got before the table was full."""
+    for item in range(first, total):
+        start, end = np.int64(starts[item]), np.int64(ends[item])
+        hashed = _hash(data, start, end)
+        slot = _slot(slots, size, offsets, arena, data, start, end, hashed)
+        if not slots[slot]:
+            used = offsets[count[0]]
+            if 2 * count[0] >= size or used + end - start > room:
+                return item
+            for at in range(end - start):
+                arena[used + at] = data[start + at]
+            offsets[count[0] + 1] = used + end - start
+            count[0] += 1
+            slots[slot] = hashed << 32 | count[0]
+        codes[item] = (slots[slot] & _CODE_BITS) - 1
+    return total
+
+
+@kernel
+def _rehash(slots: Longs, size: int, doubled: Longs) -> int:
+    for old in range(size):
+        if slots[old]:
+            slot = (slots[old] >> 32) & (2 * size - 1)
+            while doubled[slot]:
+                slot = (slot + 1) & (2 * size - 1)
+            doubled[slot] = slots[old]
+    return 0

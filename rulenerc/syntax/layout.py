@@ -1,0 +1,86 @@
+"""Turns line ends and indentation into the parser's tokens, and sets the comments aside."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from lark import Token
+from lark.lark import PostLex
+
+from rulenerc.diagnostics import Location, error
+from rulenerc.syntax.tree import Remark
+
+MAX_NESTING = 150
+_OPENING = {"LPAR", "LSQB", "LBRACE"}
+_CLOSING = {"RPAR", "RSQB", "RBRACE"}
+_CONTINUABLE = {"RULE", "LET"}
+_TAB_WIDTH = 4
+_CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/)*+(#.*)')
+
+
+class Layout(PostLex):
+    always_accept = ("_NL",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        indents = [0]
+        opened: list[Token] = []
+        first: Token | None = None
+        last = Token("_NL", "", 0, 1, 1)
+        for token in stream:
+            if token.type != "_NL":
+                if not last and token.column:  # the first declaration sets the margin
+                    indents = [token.column - 1]
+                last = token
+                first = token if first is None else first
+                if token.type in _OPENING:
+                    opened.append(token)
+                    _check_nesting(len(opened), token)
+                elif token.type in _CLOSING and opened:
+                    opened.pop()
+                yield token
+                continue
+            indent = len(token.rpartition("\n")[2].expandtabs(_TAB_WIDTH))
+            if opened or (first is not None and first.type in _CONTINUABLE and indent > indents[-1]):
+                continue
+            if first is None:  # blank lines and comments before the first declaration
+                continue
+            first = None
+            yield token
+            yield from _change_indent(indents, indent, token)
+        if opened:
+            raise error(f"this '{opened[-1]}' is never closed", place(opened[-1]))
+        for _ in indents[1:]:
+            yield Token.new_borrow_pos("_DEDENT", "", last)
+
+
+def _change_indent(indents: list[int], indent: int, line_end: Token) -> Iterator[Token]:
+    start = Token("_INDENT", "", line_end.end_pos, line_end.end_line, line_end.end_column)
+    if indent > indents[-1]:
+        indents.append(indent)
+        _check_nesting(len(indents) - 1, start)
+        yield start
+    while indent < indents[-1] and len(indents) > 1:
+        indents.pop()
+        yield Token.new_borrow_pos("_DEDENT", "", start)
+    if indent > indents[-1]:
+        raise error("this line's indentation matches no line above it", place(start), "line it up with its block")
+
+
+def _check_nesting(depth: int, token: Token) -> None:
+    if depth > MAX_NESTING:
+        raise error(f"nested more than {MAX_NESTING} levels deep", place(token), "flatten it, or use 'elif'")
+
+
+def place(token: Token, path: str = "") -> Location:
+    return Location(path, token.line or 0, token.column or 0, len(token.partition("\n")[0]))
+
+
+def remarks(lines: list[str]) -> tuple[Remark, ...]:
+    found = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            found.append(Remark(number, "", True))
+        elif "#" in line and (match := _CODE_THEN_COMMENT.match(line)):
+            found.append(Remark(number, match[1].rstrip(), not line[: match.start(1)].strip()))
+    return tuple(found)

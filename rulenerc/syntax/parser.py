@@ -1,0 +1,122 @@
+"""Grammar text to syntax tree, with lark's errors put into plain words."""
+
+from __future__ import annotations
+
+import threading
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean
+from rulenerc.syntax import tree
+from rulenerc.syntax.builder import Builder
+from rulenerc.syntax.layout import MAX_NESTING, Layout, place, remarks
+
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "LAYER": "an @layer",
+    "WORD": "a value",
+    "NUMBER": "a number",
+    "STRING": "a quoted string",
+    "REGEX": "a /regex/",
+    "ROW": "a row of weights",
+    "_NL": "the end of the line",
+    "_INDENT": "an indented line",
+    "_DEDENT": "the end of the block",
+    "$END": "the end of the file",
+}
+_MOST_EXPECTED = 12
+_BUILDER = Builder()
+_LOCK = threading.Lock()  # the builder holds the path of the file in hand
+
+
+@lru_cache(maxsize=32)
+def parse_grammar(text: str, path: str = "<grammar>") -> tree.Grammar:
+    lines = source_lines(text)
+    return tree.Grammar(_parse(lines, path, "start"), remarks(lines))
+
+
+def parse_pattern(text: str, path: str = "<pattern>") -> tree.Pattern:
+    pattern: tree.Pattern = _parse(source_lines(text), path, "lone_pattern")
+    return pattern
+
+
+def source_lines(text: str) -> list[str]:
+    """The lines that locations refer to."""
+    clean = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    return clean.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+@cache
+def _lark() -> Lark:
+    return Lark.open(
+        "grammar.lark", rel_to=__file__, parser="lalr", start=["start", "lone_pattern"], postlex=Layout(),
+        transformer=_BUILDER,
+    )  # fmt: skip
+
+
+def _parse(lines: list[str], path: str, start: str) -> Any:
+    try:
+        with _LOCK:
+            _BUILDER.path = path
+            parsed = _lark().parse("\n".join(lines) + "\n", start)
+        _check_depth(parsed)
+        return parsed
+    except UnexpectedToken as unexpected:
+        problem = _unexpected_token(unexpected)
+    except UnexpectedCharacters as unexpected:
+        problem = _unexpected_character(unexpected)
+    except RulenercError as raised:
+        problem = raised.diagnostics[0]
+    line = min(max(problem.at.line, 1), len(lines))
+    raise RulenercError(problem._replace(at=problem.at._replace(path=path, line=line), source_line=lines[line - 1]))
+
+
+def _check_depth(parsed: Any) -> None:
+    """Operators such as `not` and `*` nest without brackets, so the layout's count is not enough."""
+    level, depth = [parsed], 0
+    while level:
+        nodes = [item for part in level for item in (part if isinstance(part, tuple) else (part,))]
+        nodes = [node for node in nodes if isinstance(node, tree.Node) and not isinstance(node, tree.Row)]
+        if (depth := depth + 1) > 2 * MAX_NESTING + 20 and nodes:
+            raise RulenercError(Diagnostic(f"nested more than {MAX_NESTING} levels deep", nodes[0].at))
+        level = [child for node in nodes for child in vars(node).values()]
+
+
+def _unexpected_token(unexpected: UnexpectedToken) -> Diagnostic:
+    token: Token = unexpected.token
+    names = (unexpected.accepts or unexpected.expected) - {"LAYERED_FEATURE", "PATH"}
+    if token.type not in ("_NL", "_INDENT", "_DEDENT", "$END"):
+        # Out of its place, the lexer may take the whole rest of the line for a table row.
+        token = Token.new_borrow_pos(token.type, token.split()[0] if token.type == "ROW" else token, token)
+        found = f"'{token}'"
+    else:
+        found = "indentation" if token.type == "_INDENT" else _DESCRIPTIONS[token.type].removeprefix("the ")
+    return Diagnostic(f"unexpected {found}", place(token), _advice(token, names))
+
+
+def _advice(token: Token, names: set[str]) -> str:
+    literals = sorted(_lark().get_terminal(name).pattern.value for name in names - _DESCRIPTIONS.keys())
+    if token.startswith("=") and "WORD" in names:
+        return "equality is a single '='"
+    if "->" in literals and token.type == "_NL":
+        return "a rule ends in '-> LABEL'"
+    if token[:1] in ("'", "“", "”", "„", "‘", "«"):
+        return 'strings stand in straight double quotes: "…"'
+    if token[:1] == '"' and token.count('"') == 1:
+        return "this string is never closed"
+    if token[:1].isalpha() and (guess := did_you_mean(token.partition(":")[0], filter(str.isalpha, literals))):
+        return guess
+    choices = [_DESCRIPTIONS[name] for name in sorted(names & _DESCRIPTIONS.keys())]
+    choices += [f"'{literal}'" for literal in literals]
+    advice = "expected " + ", ".join(choices[:_MOST_EXPECTED]) + (", …" if len(choices) > _MOST_EXPECTED else "")
+    return advice + ("; quote a value that is not a plain word" if "WORD" in names else "")
+
+
+def _unexpected_character(unexpected: UnexpectedCharacters) -> Diagnostic:
+    at = Location("", unexpected.line, unexpected.column, 1)
+    if unexpected.char == '"':
+        return Diagnostic("this string is never closed", at, 'end it with "')
+    return Diagnostic(f"unexpected character {unexpected.char!r}", at, "quote it if it is text")

@@ -1,0 +1,186 @@
+"""Syntax tree to grammar text. `fmt`, `compile` and `learn` all print through here."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rulenerc.syntax import tree
+from rulenerc.syntax.expressions import (
+    BREAK,
+    breakable_pattern,
+    breakable_set,
+    breakable_test,
+    print_name,
+    print_position,
+    print_value,
+)
+from rulenerc.syntax.literals import quote, spell, spell_number
+
+WIDTH = 120
+_INDENT = "    "
+
+
+class _Line(NamedTuple):
+    depth: int
+    text: str
+    node: tree.Node
+    inline: tree.Node | None = None  # the statement after a branch's colon
+
+
+def print_grammar(grammar: tree.Grammar) -> str:
+    pending = deque(grammar.remarks)
+    printed: list[str] = []
+    for line in _lines(grammar.declarations, 0):
+        margin = _INDENT * line.depth
+        notes = [f"# {' '.join(node.note.split())}" for node in (line.node, line.inline) if node and node.note]
+        while pending and pending[0].line <= (line.inline or line.node).at.line:
+            remark = pending.popleft()
+            if remark.own_line:
+                printed.append(margin + remark.text if remark.text else "")
+            elif remark.line >= line.node.at.line:
+                notes.append(remark.text)
+            else:  # from a later line of the statement before
+                printed[-1] += "  " + remark.text
+        if isinstance(line.node, tree.Phase) and printed and printed[-1] and not printed[-1].startswith("#"):
+            printed.append("")
+        printed += _wrap(line.text, margin) if line.text else [""]
+        printed[-1] += "".join("  " + note for note in notes)
+    for remark in pending:
+        if remark.own_line:
+            printed.append(remark.text)
+        else:
+            printed[-1] += "  " + remark.text
+    kept = [text for before, text in zip(["", *printed], printed, strict=False) if text or before]
+    return "\n".join(kept).rstrip("\n") + "\n" if any(kept) else ""
+
+
+def _wrap(text: str, margin: str) -> list[str]:
+    first, *pieces = text.split(BREAK)
+    lines = [margin + first]
+    for piece in pieces:
+        if len(lines[-1]) + len(piece) < max(WIDTH, len(margin) + WIDTH // 2):
+            lines[-1] += " " + piece
+        else:
+            lines.append(margin + _INDENT * 2 + piece)
+    return lines
+
+
+def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
+    for node in nodes:
+        match node:
+            case tree.Comment(text):
+                for comment in text.splitlines() or [None]:
+                    shown = "" if comment is None else f"# {comment.replace(BREAK, ' ')}".rstrip()
+                    yield _Line(depth, shown, node)
+            case tree.Phase(name, body, policy, over):
+                header = f"phase {name}" + (f" over {print_name(over)}" if over else "")
+                yield _Line(depth, header + (f": {policy}" if policy else ""), node)
+                yield from _lines(body, depth + 1)
+            case tree.Rule():
+                yield _Line(depth, _rule(node), node)
+                yield from _lines(node.examples, depth + 1)
+            case tree.If(branches):
+                for number, branch in enumerate(branches):
+                    yield from _block(_branch_header(branch, number), branch, branch.body, depth)
+            case tree.ForEachWord(variable, after_last, body):
+                limit = f" after last {breakable_pattern(after_last)}" if after_last else ""
+                yield from _block(f"for {variable} in span{limit}:", node, body, depth)
+            case tree.ScoreTable(position, attribute, rows):
+                yield _Line(depth, f"score by {print_position(position) if position else 'span'}.{attribute}:", node)
+                yield from _rows(rows, attribute, depth + 1)
+            case tree.Transitions(rows):
+                yield _Line(depth, "transitions:", node)
+                yield from _rows(rows, "label", depth + 1)
+            case _:
+                yield _Line(depth, _one_line(node), node)
+
+
+def _block(header: str, node: tree.Node, body: Sequence[tree.Statement], depth: int) -> Iterator[_Line]:
+    if len(body) == 1 and isinstance(body[0], tree.Verdict | tree.AddWeights):
+        yield _Line(depth, f"{header} {_one_line(body[0])}", node, body[0])
+    else:
+        yield _Line(depth, header, node)
+        yield from _lines(body, depth + 1)
+
+
+def _branch_header(branch: tree.Branch, number: int) -> str:
+    if branch.condition is None:
+        return "else:"
+    condition = breakable_test(branch.condition)
+    if isinstance(branch.condition, tree.And | tree.Or):
+        # A condition goes on over lines only inside parentheses.
+        condition = f"({condition})" if len(condition) > WIDTH - 20 else condition.replace(BREAK, " ")
+    return f"{'elif' if number else 'if'} {condition}:"
+
+
+def _rows(rows: Sequence[tree.Row], attribute: str, depth: int) -> Iterator[_Line]:
+    for row in rows:
+        yield _Line(depth, f"{print_value(row.key, attribute)}: {_weights(row.weights, signed=True)}", row)
+
+
+def _weights(weights: tree.Weights, signed: bool) -> str:
+    return ", ".join(f"{spell(label)} {spell_number(weight, signed)}" for label, weight in weights)
+
+
+def _weight(weight: float) -> str:
+    return "" if weight == 1 else f" weight {spell_number(weight)}"
+
+
+def _rule(rule: tree.Rule) -> str:
+    parts = [f"rule {rule.name}{f' priority {rule.priority}' if rule.priority else ''}{_weight(rule.weight)}:"]
+    if rule.left:
+        parts.append(f"{'not ' * rule.left.negated}{breakable_pattern(rule.left.pattern)} <")
+    parts.append(breakable_pattern(rule.pattern))
+    if rule.right:
+        parts.append(f"> {'not ' * rule.right.negated}{breakable_pattern(rule.right.pattern)}")
+    parts.append("-> " + ", ".join(map(_outcome, rule.outcomes)))
+    for number, test in enumerate(rule.agreements):
+        sides = f"{test.left}.{test.left_attribute} {'!' * test.negated}= {test.right}.{test.right_attribute}"
+        parts.append(f"{'and' if number else 'where'} {sides}")
+    return BREAK.join(parts)
+
+
+def _outcome(outcome: tree.Outcome) -> str:
+    label = f"label of {print_name(outcome.label)}" if isinstance(outcome.label, tree.Name) else spell(outcome.label)
+    return label if outcome.capture is None else f"{spell(outcome.capture)}: {label}"
+
+
+def _voter(voter: tree.Voter) -> str:
+    own = f" ({_weights(voter.label_weights, signed=False)})" if voter.label_weights else ""
+    return print_name(voter.source) + _weight(voter.weight) + own
+
+
+def _one_line(node: tree.Node) -> str:
+    match node:
+        case tree.Language(code):
+            return f"language {spell(code)}"
+        case tree.Features(names):
+            return f"features {', '.join(names)}"
+        case tree.Labels(labels):
+            return f"labels {', '.join(map(spell, labels))}"
+        case tree.Use(path, alias):
+            return f"use {quote(path)}" + (f" as {alias}" if alias else "")
+        case tree.Lexicon(name, paths, entries, by, ignore_case):
+            content = ", ".join(map(quote, paths)) if paths else breakable_set(map(quote, entries))
+            return f"lexicon {name} = {content}" + (f" by {by}" if by else "") + " ignoring case" * ignore_case
+        case tree.Memory(name, part, source):
+            return f"memory {name} = {part} of {print_name(source)}"
+        case tree.Let(name, tree.ValueSet(values)):
+            return f"let {name} = {breakable_set(map(spell, values))}"
+        case tree.Let(name, value) if not isinstance(value, tree.ValueSet):
+            return f"let {name} = {breakable_pattern(value)}"
+        case tree.Example(text, counter):
+            return f"{'counter' * counter}example {quote(text)}"
+        case tree.Keep(mode, source):
+            return f"{mode} {print_name(source)}"
+        case tree.Combine(method, voters, aspect):
+            return (f"{aspect} by " if aspect else "") + f"{method} {', '.join(map(_voter, voters))}"
+        case tree.Verdict(label, weight):
+            return spell(label) + _weight(weight)
+        case tree.AddWeights(weights):
+            return ", ".join(
+                f"{spell(label)} {'-' if weight < 0 else '+'}= {spell_number(abs(weight))}" for label, weight in weights
+            )
+    raise TypeError(f"{node!r} cannot stand on a line of its own")
