@@ -1,0 +1,1 @@
+"""Learners: from labelled corpora to grammars and lexicons."""

@@ -1,0 +1,74 @@
+"""Finds the base forms of the words that end names.
+
+A tagger's lemmas are at their worst on names, so the forms themselves decide: the base is the stem that accounts
+for most of them (Bilbo, for Bilbon and Bilboko). Words seen in several forms then show which final letters tend to
+be an ending (-ko) and which do not (-ra), and that settles the words seen in one.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+Stems = Callable[[str], Iterable[str]]
+"""Gives all that a word might be an inflection of."""
+
+_Change = tuple[str, str]  # what leaves a word's end, and what takes its place
+
+_SHORTEST_STEM = 2
+_SHORTEST_UNSEEN_STEM = 4
+_LONGEST_TAIL = 5
+_LEAST_EXAMPLES = 5
+_LEAST_SHARE = 0.7
+
+
+def base_forms(words: set[str], stems: Stems) -> dict[str, str]:
+    def is_plausible(stem: str, word: str) -> bool:
+        return stem in words or (word.startswith(stem) and len(stem) >= _SHORTEST_UNSEEN_STEM)
+
+    candidates = {word: {word, *(stem for stem in stems(word) if is_plausible(stem, word))} for word in words}
+    forms = Counter(stem for found in candidates.values() for stem in found)
+    bases = {
+        word: max(shared, key=lambda stem: (stem in words, forms[stem], len(stem), stem))
+        for word, found in candidates.items()
+        if (shared := [stem for stem in found if forms[stem] > 1])
+    }
+    changes: defaultdict[str, Counter[_Change]] = defaultdict(Counter)
+    for word, base in bases.items():
+        for tail in _tails(word):
+            changes[tail][_change(word, base)] += 1
+
+    def by_analogy(word: str) -> str:
+        seen = next((changes[tail] for tail in _tails(word) if changes[tail].total() >= _LEAST_EXAMPLES), Counter())
+        count, _, base = max((seen[_change(word, stem)], len(stem), stem) for stem in candidates[word])
+        return base if count >= _LEAST_SHARE * seen.total() else word
+
+    return {word: bases.get(word) or by_analogy(word) for word in words}
+
+
+def stems_like_lemmas(
+    sentences: Sequence[Sequence[str]], lemmas: Sequence[Sequence[str]], least_words: int = 10
+) -> Stems:
+    """Guess stems by the changes that turn at least `least_words` different words into their lemmas."""
+    pairs = {
+        (word.lower(), lemma.lower())
+        for words, sentence_lemmas in zip(sentences, lemmas, strict=True)
+        for word, lemma in zip(words, sentence_lemmas, strict=True)
+    }
+    counts = Counter(_change(word, lemma) for word, lemma in pairs)
+    changes = [(old, new) for (old, new), count in counts.items() if count >= least_words and len(old) > len(new)]
+    return lambda word: [
+        word.removesuffix(old).removesuffix("-") + new
+        for old, new in changes
+        if word.endswith(old) and len(word) - len(old) >= _SHORTEST_STEM
+    ]
+
+
+def _change(word: str, base: str) -> _Change:
+    shared = next(length for length in range(len(base), -1, -1) if word.startswith(base[:length]))
+    return word[shared:], base[shared:]
+
+
+def _tails(word: str) -> list[str]:
+    """The word's last letters, most first."""
+    return [word[-length:] for length in range(min(len(word), _LONGEST_TAIL), 0, -1)]

@@ -1,0 +1,75 @@
+"""BIO tags on their way to and from the teacher."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulenerc.diagnostics import error
+
+
+class Entity(NamedTuple):
+    start: int
+    stop: int
+    type: str
+    confidence: float  # that of its least certain word
+
+
+class Labelled(NamedTuple):
+    """One sentence's BIO tags, and the probability that the teacher gives to each."""
+
+    tags: list[str]
+    confidences: list[float]
+
+    def entities(self) -> Iterator[Entity]:
+        openings = [at for at, tag in enumerate(self.tags) if not tag.startswith("I-")]
+        for start, stop in pairwise([*openings, len(self.tags)]):
+            if self.tags[start] != "O":
+                yield Entity(start, stop, self.tags[start][2:], min(self.confidences[start:stop]))
+
+
+def checked_tags(sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Refuse what cannot be trained on, and open every entity with `B-`, as IOB1 does not."""
+    if len(sentences) != len(tags):
+        raise error(f"there are {len(sentences)} sentences, but tags for {len(tags)}")
+    checked = []
+    for number, (words, labels) in enumerate(zip(sentences, tags, strict=True), 1):
+        if len(words) != len(labels):
+            raise error(f"sentence {number} has {len(words)} words and {len(labels)} tags")
+        for tag in labels:
+            if tag != "O" and not (tag[:2] in ("B-", "I-") and tag[2:]):
+                raise error(f"sentence {number} has the tag '{tag}'", hint="a tag is O, B-TYPE or I-TYPE")
+        checked.append([tag if _follows(before, tag) else f"B{tag[1:]}" for before, tag in pairwise(["O", *labels])])
+    if all(tag == "O" for labels in checked for tag in labels):
+        raise error("the corpus has no labelled entity for a teacher to learn from")
+    return checked
+
+
+class TagDecoder:
+    """Viterbi's search for the likeliest tags in which every `I-` continues an entity of its type."""
+
+    def __init__(self, tags: Sequence[str]) -> None:
+        self._tags = tags
+        self._penalties = np.where([[_follows(before, tag) for tag in tags] for before in tags], 0, -np.inf)
+
+    def decode(self, log_probabilities: NDArray[np.float32]) -> Labelled:
+        best = np.where([tag == "O" for tag in self._tags], 0, -np.inf)
+        predecessors = []
+        for row in log_probabilities:
+            paths = best[:, None] + self._penalties
+            predecessors.append(paths.argmax(axis=0))
+            best = paths.max(axis=0) + row
+        codes = np.empty(len(predecessors), int)
+        code = best.argmax()
+        for at in reversed(range(len(codes))):
+            codes[at], code = code, predecessors[at][code]
+        confidences = np.exp(log_probabilities[np.arange(len(codes)), codes])
+        return Labelled([self._tags[code] for code in codes], confidences.tolist())
+
+
+def _follows(before: str, tag: str) -> bool:
+    return not tag.startswith("I-") or before[2:] == tag[2:]
