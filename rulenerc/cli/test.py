@@ -1,0 +1,35 @@
+"""Run the examples in grammars."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("grammars", metavar="GRAMMAR", nargs="+", help="a .grammar file, or a shipped grammar's name")
+
+
+def run(arguments: Namespace) -> int:
+    return max([_test(name) for name in arguments.grammars])
+
+
+def _test(name: str) -> int:
+    from rulenerc.diagnostics import RulenercError
+    from rulenerc.evaluate.examples import run_examples
+    from rulenerc.files import read_text
+    from rulenerc.recognizer import Recognizer
+
+    try:
+        recognizer = Recognizer.load(name)
+        checked = run_examples(recognizer, read_text(recognizer.path), str(recognizer.path))
+    except RulenercError as raised:  # the other grammars are still worth testing
+        print(raised, file=sys.stderr)
+        return 1
+    failures = [example.failure for example in checked if example.failure]
+    for failure in failures:
+        print(failure)
+    print(
+        f"{name}: {len(checked) - len(failures)} of {len(checked)} examples pass" if checked else f"{name}: no examples"
+    )
+    return int(bool(failures))

@@ -1,0 +1,1 @@
+"""Holds results to gold entities, and grammars to their own examples."""

@@ -1,0 +1,86 @@
+"""Runs the examples that a grammar holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError
+from rulenerc.evaluate.notation import Passage, parse_passage, print_passage
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+from rulenerc.syntax.parser import parse_grammar, source_lines
+
+
+class Checked(NamedTuple):
+    """An example's place, and why it failed if it did."""
+
+    at: Location
+    failure: Diagnostic | None
+
+
+class _Placed(NamedTuple):
+    example: tree.Example
+    phase: str | None = None
+    rule: str | None = None
+
+
+def run_examples(recognizer: Recognizer, text: str, path: str) -> list[Checked]:
+    """The examples in `text`, the source of `recognizer`. Those of the grammars that it uses are not run."""
+    lines = source_lines(text)
+    return [
+        Checked(placed.example.at, _failure(recognizer, placed, lines[placed.example.at.line - 1]))
+        for placed in _examples(parse_grammar(text, path))
+    ]
+
+
+def _examples(grammar: tree.Grammar) -> Iterator[_Placed]:
+    for declaration in grammar.declarations:
+        if isinstance(declaration, tree.Example):
+            yield _Placed(declaration)
+        elif isinstance(declaration, tree.Phase):
+            for item in declaration.body:
+                if isinstance(item, tree.Example):
+                    yield _Placed(item, declaration.name)
+                elif isinstance(item, tree.Rule):
+                    yield from (_Placed(example, declaration.name, item.name) for example in item.examples)
+
+
+def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic | None:
+    example, phase, rule = placed
+    if example.counter and rule is None:
+        return Diagnostic("a counterexample belongs to a rule", example.at, "indent it under that rule", line)
+    try:
+        passage = parse_passage(example.text)
+    except RulenercError as raised:
+        problem = raised.diagnostics[0]
+        return problem._replace(at=_within(example, problem.at, line), source_line=line)
+    run = recognizer.run(passage.tokens())
+    found = (run.result.spans if phase is None else run.layer(phase)).triples()
+    chosen = run.chosen(phase) if phase and rule else set()
+    expected, shown = f"expected: {_shown(passage, passage.entities)}", f"found:    {_shown(passage, found)}"
+    if example.counter:
+        message, details = (f"rule '{rule}' matches its counterexample" if rule in chosen else ""), [shown]
+    elif set(found) != set(passage.entities):
+        message = f"the example fails in {'the result' if phase is None else f'phase {phase!r}'}"
+        details = [expected, shown]
+    else:
+        message, details = (
+            (f"rule '{rule}' is not chosen in its example" if rule and rule not in chosen else ""),
+            [shown],
+        )
+    if chosen:
+        details.append(f"chosen:   {', '.join(sorted(chosen))}")
+    return Diagnostic(message, example.at, "\n    ".join(details)) if message else None
+
+
+def _shown(passage: Passage, entities: list[tuple[int, int, str]]) -> str:
+    return print_passage(passage.columns["form"], passage.sentences, entities)
+
+
+def _within(example: tree.Example, inner: Location, line: str) -> Location:
+    """The place of a piece of the example's text, or of the whole where escapes have shifted the columns."""
+    verbatim = line.startswith(example.text, example.at.column)
+    if not (verbatim and inner.column):
+        return example.at
+    return example.at._replace(column=example.at.column + inner.column, width=inner.width)
