@@ -10,26 +10,38 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, SHORTEST_STEM, Language
+
 Stems = Callable[[str], Iterable[str]]
 """Gives all that a word might be an inflection of."""
 
 _Change = tuple[str, str]  # what leaves a word's end, and what takes its place
 
-_SHORTEST_STEM = 2
 _SHORTEST_UNSEEN_STEM = 4
 _LONGEST_TAIL = 5
 _LEAST_EXAMPLES = 5
 _LEAST_SHARE = 0.7
+_NEARLY_ALL = 0.9
 
 
-def base_forms(words: set[str], stems: Stems) -> dict[str, str]:
+def base_forms(words: Counter[str], stems: Stems) -> dict[str, str]:
+    """Map each of the counted words to its base."""
+
     def is_plausible(stem: str, word: str) -> bool:
         return stem in words or (word.startswith(stem) and len(stem) >= _SHORTEST_UNSEEN_STEM)
 
     candidates = {word: {word, *(stem for stem in stems(word) if is_plausible(stem, word))} for word in words}
     forms = Counter(stem for found in candidates.values() for stem in found)
+    uses = Counter(stem for word in words.elements() for stem in candidates[word])
+
+    def by_use(shared: list[str]) -> str:
+        # Asking only for nearly all uses keeps one stray Bizkai from displacing Bizkaia.
+        shared = [stem for stem in shared if stem in words] or shared
+        enough = _NEARLY_ALL * max(uses[stem] for stem in shared)
+        return max((stem for stem in shared if uses[stem] >= enough), key=lambda stem: (len(stem), stem))
+
     bases = {
-        word: max(shared, key=lambda stem: (stem in words, forms[stem], len(stem), stem))
+        word: by_use(shared)
         for word, found in candidates.items()
         if (shared := [stem for stem in found if forms[stem] > 1])
     }
@@ -46,10 +58,26 @@ def base_forms(words: set[str], stems: Stems) -> dict[str, str]:
     return {word: bases.get(word) or by_analogy(word) for word in words}
 
 
+def stems_in(language: Language) -> Stems:
+    """The entries that `by stem` would match a word with."""
+
+    def stems(word: str) -> list[str]:
+        bare = [word[:cut] for cut in range(SHORTEST_STEM, len(word)) if word[cut:] in endings]
+        return bare + [
+            stem.removesuffix(changed) + original
+            for stem in bare
+            for original, changed in language.stem_changes
+            if stem.endswith(changed) and len(stem) >= SHORTEST_CHANGED_STEM
+        ]
+
+    endings = set(language.endings)
+    return stems
+
+
 def stems_like_lemmas(
     sentences: Sequence[Sequence[str]], lemmas: Sequence[Sequence[str]], least_words: int = 10
 ) -> Stems:
-    """Guess stems by the changes that turn at least `least_words` different words into their lemmas."""
+    """For a language without listed endings: the changes that turn at least `least_words` words into their lemmas."""
     pairs = {
         (word.lower(), lemma.lower())
         for words, sentence_lemmas in zip(sentences, lemmas, strict=True)
@@ -60,7 +88,7 @@ def stems_like_lemmas(
     return lambda word: [
         word.removesuffix(old).removesuffix("-") + new
         for old, new in changes
-        if word.endswith(old) and len(word) - len(old) >= _SHORTEST_STEM
+        if word.endswith(old) and len(word) - len(old) >= SHORTEST_STEM
     ]
 
 

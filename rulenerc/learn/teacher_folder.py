@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from rulenerc.diagnostics import Location, error
+from rulenerc.files import read_text, write_text
 from rulenerc.learn.teacher_settings import Training
 
 _RECORD = "teacher.json"
@@ -46,7 +47,10 @@ class TeacherFolder:
         return self.holds_teacher(self.path)
 
     def begin(self) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as failure:
+            raise error(f"cannot make this folder: {failure.strerror}", Location(str(self.path))) from None
         self._write_record(finished=False)
 
     def finish(self) -> None:
@@ -54,9 +58,7 @@ class TeacherFolder:
         self.checkpoint.unlink(missing_ok=True)
 
     def _write_record(self, finished: bool) -> None:
-        unfinished = (self.path / _RECORD).with_suffix(".part")
-        unfinished.write_text(json.dumps({**self._job, "finished": finished}, indent=2) + "\n", encoding="utf-8")
-        unfinished.replace(self.path / _RECORD)
+        write_text(self.path / _RECORD, json.dumps({**self._job, "finished": finished}, indent=2) + "\n")
 
 
 def _read_record(folder: Path) -> dict[str, Any]:
@@ -64,6 +66,6 @@ def _read_record(folder: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     try:
-        return dict(json.loads(path.read_bytes()))
+        return dict(json.loads(read_text(path)))
     except (ValueError, TypeError) as cause:
         raise error("the teacher's record is damaged", Location(str(path)), _WAY_OUT) from cause

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rulenerc.learn.teacher_bases import Stems, base_forms
@@ -38,7 +38,7 @@ def harvest_names(
         for entity in labels.entities()
     ]
     mentions = [(name, entity) for name, entity in mentions if _looks_whole(name)]
-    last_words = base_forms({name[-1] for name, _ in mentions}, stems)
+    last_words = base_forms(Counter(name[-1] for name, _ in mentions), stems)
     bases = {name: (*name[:-1], last_words[name[-1]]) for name, _ in mentions}
     types: defaultdict[Name, Counter[str]] = defaultdict(Counter)
     for name, entity in mentions:
@@ -53,8 +53,16 @@ def harvest_names(
     )
 
 
+def lexicon_text(names: Iterable[HarvestedName], header: str) -> str:
+    """A lexicon file, with the lines of `header` as its opening comment."""
+    comments = [f"# {line}".rstrip() for line in header.splitlines()]
+    return "\n".join([*comments, *(f"{' '.join(name.words)}\ttype={name.type}" for name in names), ""])
+
+
 def _looks_whole(name: Name) -> bool:
-    """Not a stray letter or number, nor cut off at a hyphen or bracket."""
+    """Not a stray letter or number, nor cut off at a hyphen or bracket, nor read otherwise in a lexicon file."""
+    if any(word.split() != [word] or "=" in word or word == "#" for word in name):
+        return False
     text = "".join(name)
     return len(text) > 1 and text[0].isalnum() and name[-1][:1].isalnum() and any(map(str.isalpha, text))
 

@@ -3,15 +3,17 @@ import random
 import subprocess
 import sys
 import unicodedata
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import RulenercError
 from rulenerc.learn.teacher import Context, Labelled, Teacher, Training, fine_tune
-from rulenerc.learn.teacher_bases import base_forms, stems_like_lemmas
-from rulenerc.learn.teacher_names import harvest_names
+from rulenerc.learn.teacher_bases import base_forms, stems_in, stems_like_lemmas
+from rulenerc.learn.teacher_names import harvest_names, lexicon_text
 from rulenerc.learn.teacher_tags import TagDecoder, checked_tags
 from rulenerc.learn.teacher_windows import batches_by_length, windows
 
@@ -246,8 +248,7 @@ def test_batches_hold_windows_of_like_length():
     assert lengths == [[2, 2, 3], [8, 9], [30]]
 
 
-def stems(word):
-    return [word.removesuffix(ending) for ending in ("a", "ko", "n", "ra", "era") if word.endswith(ending)]
+stems = stems_in(Language("test", ["a", "ko", "n", "en", "ra", "era"], [("a", ""), ("r", "rr")]))
 
 
 def harvest(*lines):
@@ -270,7 +271,15 @@ def test_harvest_joins_composed_and_decomposed_letters():
 
 @pytest.mark.parametrize(
     "line",
-    ["Ane/B-PER/0.8", "Leon/B-PER Leon/B-LOC", "Gaur/B-ORG Gaur Gaur", "Ipar/B-LOC -/I-LOC", "A/B-PER", "36/B-LOC"],
+    [
+        "Ane/B-PER/0.8",
+        "Leon/B-PER Leon/B-LOC",
+        "Gaur/B-ORG Gaur Gaur",
+        "Ipar/B-LOC -/I-LOC",
+        "A/B-PER",
+        "36/B-LOC",
+        "X/B-ORG id=3/I-ORG",
+    ],
 )
 def test_harvest_leaves_out_doubtful_names(line):
     assert harvest(line) == []
@@ -278,13 +287,23 @@ def test_harvest_leaves_out_doubtful_names(line):
 
 def test_a_word_seen_in_one_form_follows_the_words_seen_in_several():
     towns = ["Bilbo", "Getxo", "Tolosa", "Zumaia", "Orio"]
-    bases = base_forms({*towns, *(town + "ko" for town in towns), "Algortako", "Rivera", "Eako"}, stems)
+    bases = base_forms(Counter([*towns, *(town + "ko" for town in towns), "Algortako", "Rivera", "Eako"]), stems)
     assert [bases[word] for word in ("Tolosako", "Algortako", "Rivera", "Eako")] == [
         "Tolosa",
         "Algorta",
         "Rivera",
         "Eako",
     ]
+
+
+def test_a_base_may_change_before_an_ending_and_survives_a_stray_form():
+    bases = base_forms(Counter({"Bizkaia": 5, "Bizkaiko": 20, "Bizkai": 1, "Eibar": 1, "Eibarren": 1}), stems)
+    assert [bases[word] for word in ("Bizkaia", "Bizkaiko", "Eibarren")] == ["Bizkaia", "Bizkaia", "Eibar"]
+
+
+def test_harvest_is_written_as_a_lexicon():
+    text = lexicon_text(harvest("Euskal/B-LOC Herria/I-LOC Ane/B-PER"), "Names.\nModel-labelled.")
+    assert text == "# Names.\n# Model-labelled.\nAne\ttype=PER\nEuskal Herria\ttype=LOC\n"
 
 
 def test_stems_come_from_changes_that_many_lemmas_show():
