@@ -92,7 +92,7 @@ def write_common_words() -> None:
         (word for word in words if word.islower() and word.isalpha()),
         about="Words that are written in lower case, so a capital on them may only mark a sentence's start.",
         source="SCOWL (Debian wamerican).",
-        licence="SCOWL's permissive licence, copyright 2000-2011 Kevin Atkinson; see lexicons/README.md.",
+        licence="SCOWL's permissive licence, copyright 2000-2011 Kevin Atkinson; see lexicons/NOTICES.",
     )
 
 

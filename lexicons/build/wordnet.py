@@ -5,7 +5,7 @@ from pathlib import Path
 
 FOLDER = Path("/usr/share/wordnet")
 SOURCE = "WordNet 3.0 (Debian wordnet-base)."
-LICENCE = "WordNet 3.0 licence, copyright 2006 Princeton University; see lexicons/README.md."
+LICENCE = "WordNet 3.0 licence, copyright 2006 Princeton University; see lexicons/NOTICES."
 
 
 @dataclass(frozen=True)
