@@ -73,6 +73,16 @@ class Block:
         self.replaced_tags = int(replaced[0])
         return out[:size].data
 
+    def sentence_ids(self) -> list[str]:
+        return [self._comment(at, "sent_id") or str(n) for n, at in enumerate(self.tokens.sentences[:-1].tolist(), 1)]
+
+    def document_ids(self) -> list[str]:
+        return [self._comment(at, "newdoc id") or str(n) for n, at in enumerate(self.tokens.documents[:-1].tolist(), 1)]
+
+    def _comment(self, token: int, name: str) -> str:
+        gap = self.data[token and self.offset_of(token - 1) : self.offset_of(token)].decode()
+        return found[1].strip() if (found := re.search(rf"# *{name} *=(.*)", gap)) else ""
+
     def offset_of(self, token: int) -> int:
         return int(self._starts[0, token])
 

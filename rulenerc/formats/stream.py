@@ -11,14 +11,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import conllu
-from rulenerc.formats.conllu import Block
+from rulenerc.formats.conllu import Block as Block
+from rulenerc.formats.reading import STANDARD_INPUT as STANDARD_INPUT
+from rulenerc.formats.reading import Reading as Reading
 
-STANDARD_INPUT = "-"
 BLOCK_BYTES = 2 << 20
 MOST_BLOCK_BYTES = 64 << 20
 _MOST_THREADS = 8
@@ -26,26 +27,19 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _Outcome = TypeVar("_Outcome")
 
 
-class Reading(NamedTuple):
-    """How to read a corpus."""
-
-    key: str = conllu.DEFAULT_KEY
-    threads: int | None = None
-
-
 def read_corpus(path: str | Path, reading: Reading = Reading()) -> Block:  # noqa: B008
     """The whole file as one block, for work that goes over it many times."""
     with _opened(path) as stream:
         data = stream.read()
     with _located(path, 0):
-        return Block(data, Vocabularies(), reading.key)
+        return Block(data, Vocabularies(), reading.gold_key or reading.key)
 
 
 def map_blocks(
     path: str | Path, work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
 ) -> Iterator[tuple[Block, _Outcome]]:
     def read_and_work(data: bytes, vocabularies: Vocabularies) -> tuple[Block, _Outcome]:
-        block = Block(data, vocabularies, reading.key)
+        block = Block(data, vocabularies, reading.gold_key or reading.key)
         return block, work(block)
 
     threads = reading.threads or min(_MOST_THREADS, _usable_cores())
