@@ -1,0 +1,1 @@
+"""Models and rules of other tools, translated into syntax trees."""

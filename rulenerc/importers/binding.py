@@ -1,0 +1,182 @@
+"""Gives a model's column names and values their meaning, from its schema and the user's map."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
+from rulenerc.importers.column_map import ColumnMap, column_named
+from rulenerc.importers.columns import ANYTHING, NOTHING, OTHER, OUT, OUTSIDE, UNKNOWN, YES, Column, Test, Values
+from rulenerc.importers.schema import Schema
+
+Outside = Literal["out", "unknown", "other"]
+
+
+@dataclass
+class Binding:
+    """Readers keep `line` at the line that they read, so that every error has its place."""
+
+    path: str
+    schema: Schema | None = None
+    names: ColumnMap = field(default_factory=ColumnMap)
+    outside: Outside | None = None
+    labels: tuple[str, ...] | None = None
+    check: Callable[[Column, Iterable[str], Location], None] = lambda *_: None
+    line: int = 0
+    warnings: list[str] = field(default_factory=list)
+    vocabularies: dict[Column, frozenset[str]] = field(default_factory=dict)
+    _columns: dict[str, Column] = field(default_factory=dict)
+    _listed: dict[str, frozenset[str] | None] = field(default_factory=dict)
+
+    def error(self, message: str, hint: str = "", source_line: str = "") -> RulenercError:
+        return error(message, Location(self.path, self.line), hint, source_line)
+
+    def cut_short(self, evidence: str) -> RulenercError:
+        return self.error(f"the model is truncated: {evidence}", "copy or save the tool's whole output again")
+
+    def needed_schema(self, reason: str) -> Schema:
+        if self.schema is None:
+            raise self.error(f"the schema is missing: {reason}", "give the training table's header with --schema FILE")
+        return self.schema
+
+    def assume(self, schema: Schema) -> None:
+        """Use what the model's own file lists, unless a schema was given."""
+        self.schema = self.schema or schema
+
+    def list_values(self, name: str, values: Iterable[str]) -> None:
+        """Record a column's full list, where the model has it and the schema does not."""
+        if self.listed(name) is None:
+            self._listed[name] = frozenset(values)
+
+    def listed(self, name: str) -> frozenset[str] | None:
+        if name not in self._listed:
+            values = self.schema.columns.get(name) if self.schema else None
+            self._listed[name] = None if values is None else frozenset(values)
+        return self._listed[name]
+
+    def column(self, name: str) -> Column:
+        if name not in self._columns:
+            at = Location(self.path, self.line)
+            column = self.names.column(name) or column_named(name, at)
+            self.check(column, (), at)
+            if self.schema and name not in self.schema.columns:
+                hint = did_you_mean(name, self.schema.columns, "give the schema of the table that trained this model")
+                raise self.error(f"the schema {self.schema.path} has no column '{name}'", hint)
+            if self.outside is None and self._lacks_outside(name, column):
+                raise self.error(
+                    f"the table has no value '{OUT}' for '{name}', so it is unclear what an empty position was",
+                    "if it was '?', add --outside unknown; if it counted as an unlisted value, --outside other",
+                )
+            self._columns[name] = column
+            if not column.numeric and (listed := self.listed(name)):
+                self.vocabularies[column] = self._meant(column, listed - {OTHER})
+        return self._columns[name]
+
+    def is_unknown(self, column: Column) -> bool:
+        if self.outside != "unknown" or not column.can_be_outside:
+            return False
+        name = next(name for name, bound in self._columns.items() if bound == column)
+        return column.side == "word" or self._lacks_outside(name, column)
+
+    def test(self, name: str, values: Iterable[str]) -> Test:
+        """The column has one of these values of the table."""
+        column, values = self.column(name), frozenset(values)
+        listed = self.listed(name)
+        if listed is not None and (strays := values - listed):
+            raise self.error(
+                f"the schema does not list the value '{min(strays)}' of '{name}'",
+                "give the schema of the table that trained this model, and keep both files in UTF-8",
+            )
+        if column.numeric:
+            return Test(column, Values(frozenset(map(self._number, values))))
+        meant = self._meant(column, values - {OTHER})
+        self.check(column, meant, Location(self.path, self.line))
+        if OTHER not in values:
+            return Test(column, Values(meant))
+        if listed is None:
+            self.needed_schema(f"'{OTHER}' of '{name}' means any value that the schema does not list")
+            raise self.error(f"the schema does not list the values of '{name}'")
+        known = Values(self.vocabularies[column] - meant)
+        return Test(column, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
+
+    def at_most(self, name: str, threshold: float) -> Test:
+        column = self.column(name)
+        if not column.numeric:
+            raise self.error(
+                f"'{name}' is compared with a number, but its values are categories",
+                "train on one-hot columns named COLUMN=VALUE, as scikit-learn's DictVectorizer makes them",
+            )
+        return Test(column, Values.at_most(threshold))
+
+    def indicator(self, feature: str) -> Test:
+        """Where the one-hot feature `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
+        name, equals, value = feature.partition("=")
+        column = self.column(name)
+        if not equals and not column.yes_or_no:
+            raise self.error(f"'{name}' is used as a number, but its values are categories", "name it COLUMN=VALUE")
+        if value == UNKNOWN and self.is_unknown(column):
+            return Test(column, OUTSIDE)
+        return self.test(name, [value if equals else YES])
+
+    def is_numeric(self, feature: str) -> bool:
+        return "=" not in feature and self.column(feature).numeric
+
+    def feature_at_most(self, feature: str, threshold: float, unknown_passes: bool | None = None) -> Test:
+        """A split of a tree over one-hot and numeric features."""
+        if not self.is_numeric(feature):
+            test = self.indicator(feature)
+            return test.negation() if 0 <= threshold < 1 else Test(test.column, NOTHING if threshold < 0 else ANYTHING)
+        column, values = self.at_most(feature, threshold)
+        if not self.is_unknown(column):
+            return Test(column, values)
+        if unknown_passes is None:
+            raise self.error(
+                f"the model does not say which way an unknown '{feature}' goes",
+                "compile the fitted object from Python, or write the table without --outside unknown",
+            )
+        return Test(column, values | OUTSIDE if unknown_passes else values - OUTSIDE)
+
+    def label_names(self, classes: list[str]) -> dict[str, str]:
+        """Each class's label. Classes that are all numbers count through `labels`."""
+        numbers = [name.removesuffix(".0") for name in classes]
+        if not all(number.isascii() and number.isdigit() for number in numbers):
+            return {name: name for name in classes}
+        if self.labels is None:
+            raise self.error("the model knows its classes only by number", "name them in order with --labels FILE")
+        if len(self.labels) <= (last := max(map(int, numbers), default=0)):
+            raise self.error(f"the model has {last + 1} classes, but --labels names {len(self.labels)}")
+        return {name: self.labels[int(number)] for name, number in zip(classes, numbers, strict=True)}
+
+    def _meant(self, column: Column, values: Iterable[str]) -> frozenset[str]:
+        renamed = self.names.values.get(column.attribute, {})
+        meant = (new for value in values for new in renamed.get(value, (value,)))
+        if column.attribute == "gaz":
+            return frozenset("+".join(sorted(value.split("+"))) for value in meant)
+        return frozenset(meant)
+
+    def _number(self, value: str) -> str:
+        digits = value.removesuffix(".0")
+        if value == OUT or digits == "0":
+            return OUT
+        if not (digits.isascii() and digits.isdigit()):
+            raise self.error(f"expected a whole number, not '{value}'")
+        return digits
+
+    def _lacks_outside(self, name: str, column: Column) -> bool:
+        """A numeric column has no list, so the other columns of its position speak for it."""
+        if not column.can_be_outside:
+            return False
+        if not column.numeric:
+            listed = self.listed(name)
+            return listed is not None and OUT not in self._meant(column, listed)
+        others = {other: self.names.column(other) for other in self._names()}
+        return any(
+            self._lacks_outside(other, sibling)
+            for other, sibling in others.items()
+            if sibling and not sibling.numeric and sibling.position == column.position
+        )
+
+    def _names(self) -> Iterable[str]:
+        return self.schema.columns if self.schema else list(self._listed)

@@ -1,0 +1,147 @@
+"""The columns of a feature table, and sets of their values."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, cast
+
+from rulenerc.syntax import tree
+
+NONE = "__none__"  # the token lacks the feature
+OUT = "__out__"  # no token stands at the position; a table writes it as 0 in a numeric column
+OTHER = "__other__"  # any value that the schema does not list
+UNKNOWN = "?"
+YES, NO = "yes", "no"
+
+Side = Literal["word", "before", "after", "span", "previous"]
+
+_FLAGS = frozenset(
+    {"capitalized", "allcaps", "lemma_capitalized", "lemma_allcaps", "initial", "headline", "seen_lower"}
+)
+_NAME = re.compile(r"(.+)_(?:(word|before|after|previous)([1-9][0-9]{0,2})|(wordlast)|span)")
+_LARGEST_THRESHOLD = 100_000  # tools write huge ones for tests that every number passes
+
+
+class Column(NamedTuple):
+    """An attribute at a position. The last word has index -1, and the span itself index 0.
+
+    Besides the language's token attributes there are `in_SOURCE` (of a token or the span), `size_span`,
+    `label_span` and `tag_previousN`. With `condition`, the column says whether that condition holds.
+    """
+
+    attribute: str
+    side: Side = "span"
+    number: int = 0
+    condition: tree.Test | None = None
+
+    @staticmethod
+    def parse(name: str) -> Column | None:
+        if not (found := _NAME.fullmatch(name)):
+            return None
+        if found[2]:
+            return Column(found[1], cast(Side, found[2]), int(found[3]))
+        return Column(found[1], "word", -1) if found[4] else Column(found[1])
+
+    @property
+    def name(self) -> str:
+        return f"{self.attribute}_{self.side}{'last' if self.number == -1 else self.number or ''}"
+
+    @property
+    def position(self) -> tree.Position | None:
+        return None if self.side in ("span", "previous") else tree.Position(self.side, self.number)
+
+    @property
+    def source(self) -> tree.Name | None:
+        """The lexicon or layer of an `in_places`, `in_names.PER` or `in_@found` column."""
+        if not self.attribute.startswith("in_"):
+            return None
+        name, _, label = self.attribute[3:].partition(".")
+        return tree.Name(name.removeprefix("@"), label or None, name.startswith("@"))
+
+    @property
+    def numeric(self) -> bool:
+        return self.attribute in ("length", "size")
+
+    @property
+    def yes_or_no(self) -> bool:
+        return self.attribute in _FLAGS or self.attribute.startswith("in_") or self.condition is not None
+
+    @property
+    def can_be_outside(self) -> bool:
+        return self.side != "span" and not (self.side == "word" and abs(self.number) == 1)
+
+    @property
+    def possible(self) -> Values:
+        inside = Values.of(YES, NO) if self.yes_or_no else ~Values.of(OUT)
+        return inside | Values.of(OUT) if self.can_be_outside else inside
+
+
+@dataclass(frozen=True, slots=True)
+class Values:
+    """The `listed` values or, if `negated`, all others. Numbers are listed as decimal strings."""
+
+    listed: frozenset[str]
+    negated: bool = False
+
+    @staticmethod
+    def of(*values: str) -> Values:
+        return Values(frozenset(values))
+
+    @staticmethod
+    def at_most(threshold: float) -> Values:
+        if threshold > _LARGEST_THRESHOLD:
+            return ANYTHING
+        if threshold < 0:
+            return NOTHING
+        return Values.of(OUT, *map(str, range(1, math.floor(threshold) + 1)))
+
+    @staticmethod
+    def union(sets: Iterable[Values]) -> Values:
+        listed: set[str] = set()
+        open_ended = NOTHING
+        for values in sets:
+            if values.negated:
+                open_ended |= values
+            else:
+                listed |= values.listed
+        return open_ended | Values(frozenset(listed))
+
+    def __invert__(self) -> Values:
+        return Values(self.listed, not self.negated)
+
+    def __and__(self, other: Values) -> Values:
+        if self.negated and other.negated:
+            return Values(self.listed | other.listed, True)
+        if self.negated:
+            return Values(other.listed - self.listed)
+        return Values(self.listed - other.listed if other.negated else self.listed & other.listed)
+
+    def __or__(self, other: Values) -> Values:
+        return ~(~self & ~other)
+
+    def __sub__(self, other: Values) -> Values:
+        return self & ~other
+
+    def __contains__(self, value: str) -> bool:
+        return (value in self.listed) != self.negated
+
+    def __bool__(self) -> bool:
+        return self.negated or bool(self.listed)
+
+
+NOTHING = Values.of()
+ANYTHING = ~NOTHING
+OUTSIDE = Values.of(OUT)
+
+
+class Test(NamedTuple):
+    """The column has one of the values, which never include OTHER: negation expresses it."""
+
+    column: Column
+    values: Values
+
+    def negation(self) -> Test:
+        return Test(self.column, ~self.values)

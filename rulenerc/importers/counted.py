@@ -1,0 +1,195 @@
+"""Trees of the C4.5 family, which keep class counts and send an unknown value down every branch.
+
+Only an empty position is ever unknown. Where a tree meets one, the grammar adds up the class
+proportions of the leaves below, each weighted by its share of the training cases.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulenerc.diagnostics import error
+from rulenerc.importers.columns import OUTSIDE, Column, Test, Values
+from rulenerc.importers.knowledge import Knowledge
+from rulenerc.importers.models import Branch, Leaf, Node, Score, Split, Sum
+
+_Part = TypeVar("_Part")
+Vector = NDArray[np.float64]
+MOST_COMBINATIONS = 50_000
+
+
+@dataclass
+class Counted:
+    """`counts` has the weight of each class. A value that no branch takes makes the node act as a leaf."""
+
+    counts: Vector
+    column: Column | None = None
+    branches: list[tuple[Values, Counted]] = field(default_factory=list)
+
+    @property
+    def cases(self) -> float:
+        return float(self.counts.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class _Blend:
+    """A constant and some choices to be summed. A vector has the class proportions, then the number of cases."""
+
+    constant: Vector
+    choices: tuple[tuple[Column, tuple[tuple[Values, _Blend], ...]], ...] = ()
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`labels` name the counts. Of tied classes, `preferred` wins if it is among them, else the earliest."""
+
+    labels: Sequence[str]
+    is_unknown: Callable[[Column], bool] = lambda _: False
+    preferred: int = 0
+    empty: float = 1e-4  # C5.0 takes a node with fewer cases for empty
+
+    @property
+    def ranked_labels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self.labels[self.preferred], *self.labels]))
+
+    def deciding(self, root: Counted) -> Node:
+        def at_leaf(node: Counted, cases: float) -> Node:
+            best = self._winner(node.counts)
+            return Leaf(self.labels[best], cases, cases and cases - float(node.counts[best]))
+
+        return self._resolve(root, root, Knowledge(), at_leaf, self._summed)
+
+    def voting(self, root: Counted) -> Node:
+        """The tree adds C5.0's confidence to the class that it predicts."""
+        priors = root.counts / root.cases
+        budget = iter(range(MOST_COMBINATIONS))
+
+        def vote(vector: Vector, support: float | None = None) -> Node:
+            best = self._winner(vector[:-1])
+            confidence = (vector[-1] * vector[best] + priors[best]) / (vector[-1] + 1)
+            return Score(((self.labels[best], _short(confidence)),), support)
+
+        def multiplied(blend: _Blend, known: Knowledge) -> Node:
+            if next(budget, None) is None:
+                raise error(
+                    f"with unknown values, a boosted tree unfolds into more than {MOST_COMBINATIONS:,} branches",
+                    hint="write the table without --outside unknown and train again, or train a single tree",
+                )
+            if not blend.choices:
+                return vote(blend.constant)
+            (column, cells), *rest = blend.choices
+            return _split(
+                column,
+                [
+                    (values, multiplied(_added([_Blend(blend.constant, tuple(rest)), part]), inner))
+                    for values, part, inner in _reachable(column, cells, known)
+                ],
+            )
+
+        return self._resolve(root, root, Knowledge(), lambda node, cases: vote(_vector(node), cases), multiplied)
+
+    def _resolve(
+        self,
+        node: Counted,
+        parent: Counted,
+        known: Knowledge,
+        at_leaf: Callable[[Counted, float], Node],
+        at_unknown: Callable[[_Blend, Knowledge], Node],
+    ) -> Node:
+        if node.cases < self.empty:
+            return at_leaf(parent, 0.0)
+        if node.column is None:
+            return at_leaf(node, node.cases)
+        cells = []
+        for values, child, inner in _reachable(node.column, self._cells(node, node.column), known):
+            if child is node:
+                cells.append((values, at_unknown(self._spread(node, 1.0, inner), inner)))
+            else:
+                cells.append((values, self._resolve(child, node, inner, at_leaf, at_unknown)))
+        return _split(node.column, cells)
+
+    def _cells(self, node: Counted, column: Column) -> list[tuple[Values, Counted]]:
+        """Unknown values lead to the node itself, and values without a branch to an empty leaf."""
+        unknown = [(OUTSIDE, node)] if self.is_unknown(column) else []
+        return [*unknown, *node.branches, (~Values.of(), Counted(np.zeros_like(node.counts)))]
+
+    def _spread(self, node: Counted, share: float, known: Knowledge) -> _Blend:
+        filled = [child for _, child in node.branches if child.cases >= self.empty]
+        return _added([self._blend(child, node, share * child.cases / node.cases, known) for child in filled])
+
+    def _blend(self, node: Counted, parent: Counted, share: float, known: Knowledge) -> _Blend:
+        if node.column is None or node.cases < self.empty:
+            return _Blend(share * _vector(parent if node.cases < self.empty else node))
+        cells = [
+            (values, self._spread(node, share, inner) if child is node else self._blend(child, node, share, inner))
+            for values, child, inner in _reachable(node.column, self._cells(node, node.column), known)
+        ]
+        return (
+            cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.column, tuple(cells)),))
+        )
+
+    def _summed(self, blend: _Blend, _: Knowledge) -> Node:
+        """A verdict where one class wins whatever the remaining tests say, else the sum itself."""
+        if not blend.choices:
+            return Leaf(self.labels[self._winner(blend.constant[:-1])])
+        margins = _least_margins(blend) + np.eye(len(self.labels))
+        certain = np.flatnonzero(margins.min(axis=1) > 1e-6)
+        return Leaf(self.labels[certain[0]]) if len(certain) else self._scores(blend)
+
+    def _scores(self, blend: _Blend) -> Node:
+        weights = tuple(
+            (label, _short(share)) for label, share in zip(self.labels, blend.constant, strict=False) if share > 0
+        )
+        splits = [
+            _split(column, [(values, self._scores(part)) for values, part in cells]) for column, cells in blend.choices
+        ]
+        parts = [Score(weights), *splits] if weights else splits
+        return parts[0] if len(parts) == 1 else Sum(tuple(parts))
+
+    def _winner(self, weights: Vector) -> int:
+        tied = np.flatnonzero(weights >= weights.max() * (1 - 1e-9))
+        return self.preferred if self.preferred in tied else int(tied[0])
+
+
+def _reachable(
+    column: Column, cells: Sequence[tuple[Values, _Part]], known: Knowledge
+) -> list[tuple[Values, _Part, Knowledge]]:
+    reachable = []
+    left = known.possible(column)
+    for values, part in cells:
+        if taken := left & values:
+            reachable.append((taken, part, known.given(Test(column, taken))))
+            left -= taken
+    return reachable
+
+
+def _split(column: Column, cells: list[tuple[Values, Node]]) -> Node:
+    branches = tuple(Branch((Test(column, values),), node) for values, node in cells[:-1])
+    return Split(branches, cells[-1][1]) if branches else cells[-1][1]
+
+
+def _vector(node: Counted) -> Vector:
+    return np.append(node.counts / node.cases, node.cases)
+
+
+def _added(blends: list[_Blend]) -> _Blend:
+    constant = np.sum([blend.constant for blend in blends], axis=0)
+    return _Blend(constant, tuple(choice for blend in blends for choice in blend.choices))
+
+
+def _least_margins(blend: _Blend) -> Vector:
+    """A lower bound on how far each class leads each other one."""
+    margins: Vector = np.subtract.outer(blend.constant[:-1], blend.constant[:-1])
+    for _, cells in blend.choices:
+        margins += np.min([_least_margins(part) for _, part in cells], axis=0)
+    return margins
+
+
+def _short(weight: float) -> float:
+    """The tools count in single precision, so more digits would be noise."""
+    return float(f"{weight:.8g}")

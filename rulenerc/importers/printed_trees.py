@@ -1,0 +1,199 @@
+"""What the trees that Weka, C4.5 and C5.0 print have in common: a line for each branch, indented by depth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+import pyparsing as pp
+
+from rulenerc.importers.binding import Binding
+from rulenerc.importers.columns import ANYTHING, Column, Test, Values
+from rulenerc.importers.models import DEEPEST_TREE, Branch, Leaf, Node, Split
+
+NOT_APPLICABLE = "N/A"  # C5.0's own value, which no table of ours holds
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+
+
+class Line(NamedTuple):
+    number: int
+    depth: int
+    text: str
+
+
+class Comparison(NamedTuple):
+    line: int
+    name: str
+    operator: str
+    operand: str
+
+
+@dataclass
+class Printed:
+    """A leaf, or a node with its branches."""
+
+    leaf: Leaf | None = None
+    branches: list[tuple[Comparison, Printed]] = field(default_factory=list)
+
+    def nodes(self) -> Iterator[Printed]:
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += (child for _, child in node.branches)
+
+    def leaves(self) -> list[Leaf]:
+        return [node.leaf for node in self.nodes() if node.leaf]
+
+
+class _Grammar(NamedTuple):
+    leaf: pp.ParserElement
+    comparison: pp.ParserElement
+    branch: pp.ParserElement
+
+
+@cache
+def _grammar(closing_colon: bool) -> _Grammar:
+    """Values are printed raw, so an operand reaches up to the last thing that can be the line's outcome."""
+    leaf = rf"(?P<label>(?:(?!: ).)+?) \((?P<cases>{NUMBER})(?:/(?P<errors>{NUMBER}))?\)$"
+    counts = rf"\({NUMBER}(?:/{NUMBER})?\)"
+    name = pp.Regex(r".+?(?= (?:!?=|<=|>|in) )")("name") + pp.Regex(r"!?=|<=|>|in")("operator")
+    to_leaf = pp.Regex(rf".+(?=: (?:(?!: ).)+ {counts}$)")("operand") + ":" + pp.Regex(leaf)
+    to_subtree = pp.Regex(r".+(?=: ?\[S\d+\]$)")("operand") + ":" + pp.Regex(r"\[(?P<subtree>S\d+)\]")
+    to_children = pp.Regex(r".+(?=:$)")("operand") + ":" if closing_colon else pp.Regex(".+")("operand")
+    branch = name + (to_leaf | to_subtree | to_children)
+    return _Grammar(pp.Opt(":") + pp.Regex(leaf), name + pp.Regex(".+")("operand"), branch)
+
+
+def parse_line(element: pp.ParserElement, number: int, text: str, binding: Binding, expected: str) -> pp.ParseResults:
+    binding.line = number
+    try:
+        return element.parse_string(text, parse_all=True)
+    except pp.ParseException:
+        raise binding.error(f"expected {expected}", "is the model damaged or cut short?", text) from None
+
+
+def parse_comparison(number: int, text: str, binding: Binding) -> Comparison:
+    found = parse_line(_grammar(True).comparison, number, text, binding, "a test like 'COLUMN = VALUE'")
+    return Comparison(number, found.name, found.operator, found.operand.strip())
+
+
+def parse_tree(
+    lines: Sequence[Line],
+    binding: Binding,
+    closing_colon: bool,
+    subtrees: Mapping[str, Sequence[Line]] | None = None,
+) -> Printed:
+    grammar = _grammar(closing_colon)
+    if len(lines) == 1 and grammar.leaf.matches(lines[0].text) and not grammar.branch.matches(lines[0].text):
+        return Printed(_leaf(grammar.leaf.parse_string(lines[0].text)))
+    unread = dict(subtrees or {})
+    root = Printed()
+    pending = [(root, lines, 0)]
+    while pending:
+        top, lines, above = pending.pop()
+        path = [top]
+        for number, depth, text in lines:
+            found = parse_line(grammar.branch, number, text, binding, "a branch like 'COLUMN = VALUE: LABEL (12)'")
+            if depth >= len(path):
+                raise binding.error("this line is indented deeper than its place in the tree", source_line=text)
+            if above + depth > DEEPEST_TREE:
+                raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "prune it")
+            child = Printed(_leaf(found) if found.label else None)
+            path[depth].branches.append((Comparison(number, found.name, found.operator, found.operand.strip()), child))
+            path[depth + 1 :] = [] if found.label or found.subtree else [child]
+            if found.subtree:
+                if found.subtree not in unread:
+                    raise binding.cut_short(f"subtree [{found.subtree}] is missing")
+                pending.append((child, unread.pop(found.subtree), above + depth + 1))
+    _check_complete(root, binding)
+    return root
+
+
+def _leaf(found: pp.ParseResults) -> Leaf:
+    return Leaf(found.label, float(found.cases), float(found.errors or 0))
+
+
+def _check_complete(root: Printed, binding: Binding) -> None:
+    if not root.branches:
+        raise binding.cut_short("the tree has no branches")
+    for node in root.nodes():
+        for comparison, child in node.branches:
+            binding.line = comparison.line
+            if not (child.leaf or child.branches):
+                raise binding.cut_short("nothing follows this branch")
+            if comparison.name != node.branches[0][0].name:
+                raise binding.error("this branch tests another column than its siblings", "are lines missing?")
+        operators = sorted(comparison.operator for comparison, _ in node.branches)
+        if {"<=", ">", "!="} & set(operators) and operators not in (["<=", ">"], ["!=", "="], ["<=", "=", ">"]):
+            raise binding.cut_short("this branch lacks its opposite")
+
+
+def bind(comparison: Comparison, binding: Binding) -> Test:
+    binding.line, name, operator, operand = comparison
+    if operator in ("<=", ">"):
+        threshold = float(parse_line(_threshold(), binding.line, operand, binding, "a number").number)
+        test = binding.at_most(name, threshold)
+    else:
+        values = _members(name, operand, binding) if operator == "in" else [operand]
+        listed = binding.listed(name) or ()
+        test = binding.test(name, [value for value in values if value != NOT_APPLICABLE or value in listed])
+    return test.negation() if operator in (">", "!=") else test
+
+
+@cache
+def _threshold() -> pp.ParserElement:
+    return pp.Regex(NUMBER)("number")
+
+
+def _members(name: str, operand: str, binding: Binding) -> list[str]:
+    """Nothing in a printed set is escaped, but its values keep the schema's order."""
+    binding.column(name)
+    order = binding.needed_schema("a comma in a printed set may be part of a value").columns[name]
+    places = {value: place for place, value in enumerate([NOT_APPLICABLE, *(order or ())])}
+    inside = operand[1:-1]
+    if operand[0] == "[":
+        ends = [(inside[:cut], inside[cut + 1 :]) for cut, mark in enumerate(inside) if mark == "-"]
+        readings = [list(places)[places[a] : places[b] + 1] for a, b in ends if a in places and b in places]
+    else:
+        readings = _readings(inside.split(","), places)
+    if not readings:
+        raise binding.error(f"the schema does not list these values of '{name}'", "is it this model's schema?", operand)
+    if len(readings) > 1:
+        raise binding.error("this set can be read in two ways", "compile the saved .tree or .rules file", operand)
+    return readings[0]
+
+
+def _readings(pieces: list[str], places: Mapping[str, int]) -> list[list[str]]:
+    """Up to two ways of joining the pieces into values that follow the schema's order."""
+    longest = max(value.count(",") for value in places) + 1
+    ways: list[list[list[str]]] = [[[]], *([] for _ in pieces)]
+    for start in range(len(pieces)):
+        for end in range(start + 1, min(start + longest, len(pieces)) + 1):
+            if (value := ",".join(pieces[start:end])) in places:
+                fitting = (way for way in ways[start] if not way or places[way[-1]] < places[value])
+                ways[end] = sorted([*ways[end], *([*way, value] for way in fitting)], key=lambda w: places[w[-1]])[:2]
+        ways[start] = []
+    return ways[-1]
+
+
+def branch_values(node: Printed, binding: Binding) -> tuple[Column, list[Values]]:
+    tests = [bind(comparison, binding) for comparison, _ in node.branches]
+    return tests[0].column, [test.values for test in tests]
+
+
+def to_node(node: Printed, binding: Binding) -> Node:
+    """A value that no branch takes gets the label that most cases below have."""
+    if node.leaf:
+        return node.leaf
+    column, sets = branch_values(node, binding)
+    children = [to_node(child, binding) for _, child in node.branches]
+    branches = tuple(Branch((Test(column, values),), child) for values, child in zip(sets, children, strict=True))
+    if Values.union(sets) == ANYTHING:
+        return Split(branches[:-1], branches[-1].node)
+    right: dict[str, float] = {}
+    for leaf in node.leaves():
+        right[leaf.label] = right.get(leaf.label, 0) + (leaf.cases or 0) - leaf.errors
+    empty = [child.leaf.label for _, child in node.branches if child.leaf and child.leaf.cases == 0]
+    return Split(branches, Leaf(empty[0] if empty else max(right, key=right.__getitem__), 0.0))

@@ -1,0 +1,160 @@
+"""Reads what a training table says about its columns: ARFF, C4.5's `.names`, CSV or CRFsuite's format."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rulenerc.diagnostics import Location, error
+from rulenerc.importers.columns import UNKNOWN, Column
+from rulenerc.importers.text import read_lines
+
+LABEL = "label"
+Row = list[str | None]  # None is an unknown value
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ARFF_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_ARFF_ITEM = re.compile(rf"{_QUOTED}|[^\s,{{}}%]+|[{{}}%]")
+_ARFF_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
+# A period ends an entry only before white space or a comment.
+_NAMES_ITEM = re.compile(r"\|[^\n]*|((?:\\.|[^\\,:|.\n]|\.(?![\s|]|\Z))+)|([,:.\n])")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Each column's values, in the table's order; None for a numeric one. The class column is among them."""
+
+    columns: Mapping[str, tuple[str, ...] | None]
+    target: str = LABEL
+    path: str = ""
+    rows: Callable[[], Iterable[Row]] = field(default=tuple, compare=False)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.columns.get(self.target) or ()
+
+
+def read_schema(path: Path) -> Schema:
+    lines = read_lines(path)
+    first = next((line.strip() for line in lines if line.strip() and line.lstrip()[0] not in "%|"), "")
+    if first.lower().startswith(("@relation", "@attribute")):
+        return _arff(lines, str(path))
+    if "\t" in first and "=" in first:
+        return _crfsuite(lines, str(path))
+    if first.count(",") and not first.endswith(".") and re.search(rf'(?:^|,)"?{LABEL}"?(?:,|$)', first):
+        return _csv(lines, str(path))
+    return _names(lines, path)
+
+
+def one_hot_schema(names: Iterable[str], path: str = "", labels: Iterable[str] = ()) -> Schema:
+    """The schema that `COLUMN=VALUE` names imply. Any other name is a numeric column."""
+    listed: dict[str, dict[str, None]] = {}
+    for name in names:
+        column, equals, value = name.partition("=")
+        listed.setdefault(column, {}).update({value: None} if equals else {})
+    columns = {name: None if _numeric(name) else tuple(values) or None for name, values in listed.items()}
+    return Schema({**columns, LABEL: tuple(labels)}, LABEL, path)
+
+
+def _numeric(name: str) -> bool:
+    column = Column.parse(name)
+    return column is not None and column.numeric
+
+
+def _arff(lines: list[str], path: str) -> Schema:
+    columns: dict[str, tuple[str, ...] | None] = {}
+    for number, line in enumerate(lines, 1):
+        if line.strip().lower().startswith("@data") and columns:
+            break
+        if not (found := _ARFF_ATTRIBUTE.match(line)):
+            if line.strip() and not line.strip().lower().startswith(("%", "@relation")):
+                raise error("expected '@attribute NAME TYPE'", Location(path, number), source_line=line)
+            continue
+        items = _arff_items(found[2])
+        if items[:1] == ["{"] and items[-1] != "}":
+            raise error("the list of values has no closing brace", Location(path, number), "is the file cut short?")
+        columns[_arff_value(found[1])] = tuple(map(_arff_value, items[1:-1])) if items[:1] == ["{"] else None
+    else:
+        raise error("the ARFF header ends without '@data'", Location(path), "the file is cut short: copy it again")
+
+    def rows() -> Iterator[Row]:
+        for items in filter(None, map(_arff_items, lines[number:])):
+            yield [None if item == UNKNOWN else _arff_value(item) for item in items]
+
+    return Schema(columns, LABEL if LABEL in columns else list(columns)[-1], path, rows)
+
+
+def _arff_items(text: str) -> list[str]:
+    items = _ARFF_ITEM.findall(text)
+    return items[: items.index("%")] if "%" in items else items
+
+
+def _arff_value(item: str) -> str:
+    if item[0] not in "'\"":
+        return item
+    return re.sub(r"\\(.)", lambda found: _ARFF_ESCAPES.get(found[1], found[1]), item[1:-1])
+
+
+def _names(lines: list[str], path: Path) -> Schema:
+    entries = list(_entries(lines, ends="."))
+    if len(entries) < 2 or entries[0][1] is not None:
+        raise error("this is not a schema", Location(str(path)), "give the training table: ARFF, .names or CSV")
+    classes = entries[0][2]
+    columns: dict[str, tuple[str, ...] | None] = {}
+    for number, name, values in entries[1:]:
+        if name is None or not values:
+            raise error("expected 'COLUMN: VALUE, VALUE.'", Location(str(path), number), source_line=lines[number - 1])
+        unlisted = len(values) == 1 and re.fullmatch(r"continuous|ignore|label|discrete \d+|=.*", values[0])
+        columns[name] = None if unlisted else (values[0].removeprefix("[ordered]").strip(), *values[1:])
+    target = classes[0] if len(classes) == 1 and classes[0] in columns else None
+    if target is None:
+        columns[LABEL] = tuple(classes)
+
+    def rows() -> Iterator[Row]:
+        data = path.with_suffix(".data")
+        for _, _, values in _entries(read_lines(data), ends=".\n") if data.is_file() else ():
+            yield [None if value == UNKNOWN else value for value in values]
+
+    return Schema(columns, target or LABEL, str(path), rows)
+
+
+def _entries(lines: list[str], ends: str) -> Iterator[tuple[int, str | None, list[str]]]:
+    """Each entry's line, its name if it has one, and its values. A line's end closes any entry but after a comma."""
+    name: str | None = None
+    values: list[str] = []
+    number, goes_on = 1, False
+    for text, mark in _NAMES_ITEM.findall("\n".join(lines) + "\n"):
+        if text.strip():
+            values.append(re.sub(r"\\(.)", r"\1", " ".join(text.split())))
+            goes_on = False
+        elif mark == ":" and values:
+            name, goes_on = values.pop(), True
+        elif mark == ",":
+            goes_on = True
+        elif mark and (mark in ends or not goes_on) and (values or name):
+            yield number, name, values
+            name, values = None, []
+        number += mark == "\n"
+    if values or name:
+        yield number - 1, name, []
+
+
+def _csv(lines: list[str], path: str) -> Schema:
+    header, *rows = filter(None, csv.reader(io.StringIO("\n".join(lines))))
+    for number, row in enumerate(rows, 2):
+        if len(row) != len(header):
+            raise error(f"this row has {len(row)} fields, and the header {len(header)}", Location(path, number))
+    values = [tuple(sorted({row[place] for row in rows})) for place in range(len(header))]
+    columns = {name: None if _numeric(name) else listed for name, listed in zip(header, values, strict=True)}
+    return Schema(columns, LABEL, path)
+
+
+def _crfsuite(lines: list[str], path: str) -> Schema:
+    rows = [line.split("\t") for line in lines if line.strip()]
+    names = dict.fromkeys(name for row in rows for name in row[1:])
+    labels = sorted({row[0] for row in rows})
+    return one_hot_schema((re.sub(r"\\([\\:])", r"\1", name) for name in names), path, labels)

@@ -1,0 +1,80 @@
+"""How ARFF, C4.5, CSV and CRFsuite spell a table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rulenerc.importers.columns import UNKNOWN
+from rulenerc.importers.schema import Schema
+
+_ARFF_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "%": r"\%", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
+_FORMULA = re.compile(r"=.|[-+@].*(?:\w\(|[|!]\S*\w)", re.DOTALL)
+
+
+class TableFormat(NamedTuple):
+    cell: Callable[[str], str]
+    header: Callable[[Schema], str]
+    # A value that the format cannot hold stays out of the schema, and so counts as `__other__`.
+    can_hold: Callable[[str], bool] = lambda _: True
+    unknown: str = UNKNOWN
+    sequences: bool = False  # the label comes first, cells are COLUMN=VALUE, and a blank line ends a sentence
+
+
+def _arff_cell(value: str) -> str:
+    plain = value != UNKNOWN and not re.search(r"""[\x00-\x20\s,'"%{}\\]""", value)
+    return value if plain else f"'{value.translate(_ARFF_ESCAPES)}'"
+
+
+def _arff_header(schema: Schema) -> str:
+    types = {
+        name: "numeric" if values is None else f"{{{','.join(map(_arff_cell, values))}}}"
+        for name, values in schema.columns.items()
+    }
+    attributes = "".join(f"@attribute {_arff_cell(name)} {kind}\n" for name, kind in types.items())
+    return f"@relation features\n\n{attributes}\n@data\n"
+
+
+def _c45_cell(value: str) -> str:
+    return re.sub(r"[\\,:.|]", r"\\\g<0>", value)
+
+
+def _c45_can_hold(value: str) -> bool:
+    regular = value == " ".join(value.split()) and len(value.encode()) < 500
+    return regular and value not in (UNKNOWN, "N/A") and not value.startswith("[ordered]")
+
+
+def names_file(schema: Schema) -> str:
+    """The classes come first, which both C4.5 and C5.0 understand."""
+    columns = (
+        f"{_c45_cell(name)}: {'continuous' if values is None else ','.join(map(_c45_cell, values))}.\n"
+        for name, values in schema.columns.items()
+        if name != schema.target
+    )
+    return f"{','.join(map(_c45_cell, schema.labels))}.\n\n{''.join(columns)}"
+
+
+def _csv_cell(value: str) -> str:
+    return '"' + value.replace('"', '""') + '"' if re.search(r'[,"\r\n]', value) else value
+
+
+def _crfsuite_cell(value: str) -> str:
+    return re.sub(r"[\\:]", r"\\\g<0>", value)
+
+
+FORMATS = {
+    "arff": TableFormat(_arff_cell, _arff_header),
+    "c45": TableFormat(_c45_cell, lambda _: "", _c45_can_hold),
+    # A spreadsheet would run a value that reads as a formula.
+    "csv": TableFormat(
+        _csv_cell, lambda s: ",".join(map(_csv_cell, s.columns)) + "\n", lambda v: not _FORMULA.match(v)
+    ),
+    "crfsuite": TableFormat(_crfsuite_cell, lambda _: "", lambda v: not re.search(r"[\t\r\n]", v), "", True),
+}
+SUFFIXES = {
+    ".arff": "arff",
+    ".csv": "csv",
+    **dict.fromkeys((".names", ".data", ".test", ".cases"), "c45"),
+    **dict.fromkeys((".crfsuite", ".crf"), "crfsuite"),
+}

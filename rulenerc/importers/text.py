@@ -1,0 +1,20 @@
+"""Models, schemas and label lists as lines of NFC text."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+from unicodedata import normalize
+
+from rulenerc.files import decode, read_bytes
+
+
+def read_lines(path: str | Path) -> list[str]:
+    return to_lines(read_bytes(path), path)
+
+
+def to_lines(data: bytes, path: str | Path) -> list[str]:
+    """PowerShell saves a tool's redirected output as UTF-16."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    return normalize("NFC", decode(data, path)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
