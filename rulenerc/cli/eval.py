@@ -1,31 +1,87 @@
-"""Score predicted entities against gold ones."""
+"""Score a tagged corpus, or a grammar, against gold entities."""
 
 from __future__ import annotations
 
 import json
+import os
+import sys
 from argparse import ArgumentParser, Namespace
+
+from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, error
+from rulenerc.formats.reading import STANDARD_INPUT
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("gold", metavar="GOLD", help="a corpus with the right entities")
-    parser.add_argument("predicted", metavar="PREDICTED", help="the same corpus, tagged")
-    parser.add_argument("--key", default="NER", help="the MISC key of the gold tags (default: NER)")
-    parser.add_argument("--predicted-key", metavar="KEY", help="that of the predicted tags (default: the same)")
-    parser.add_argument("--strict", action="store_true", help="ignore entities that a stray I- tag opens")
-    parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    add = parser.add_argument
+    add("gold", metavar="GOLD", help="a corpus with the right entities")
+    add(
+        "predicted",
+        metavar="PREDICTED",
+        nargs="?",
+        help="the same corpus as tagged, or a grammar, which may come first",
+    )
+    add("--grammar", help="a .grammar file or a shipped grammar's name, to run on GOLD")
+    add("--predicted-key", metavar="KEY", help="where the predicted tags are (default: as --key)")
+    add("--strict", action="store_true", help="ignore entities with ill-formed tags, such as a stray I-")
+    add("--errors", action="store_true", help="also list each error, at its line of GOLD")
+    add("--json", action="store_true", help="print JSON in place of tables")
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> int:
+    from rulenerc.corpus.result import Result
     from rulenerc.evaluate import report
     from rulenerc.evaluate.corpora import check_same_text, read_gold, read_labelled
-    from rulenerc.evaluate.scores import score
-    from rulenerc.formats.stream import Reading
+    from rulenerc.evaluate.evaluation import evaluate
 
-    gold = read_gold(arguments.gold, Reading(key=arguments.key), arguments.strict)
-    predicted = read_labelled(
-        arguments.predicted, Reading(key=arguments.predicted_key or arguments.key), arguments.strict
-    )
-    check_same_text(gold, predicted)
-    scores = score(gold.entities, predicted.entities)
-    print(json.dumps(report.scores_json(scores), indent=2) if arguments.json else report.scores_table(scores))
+    corpora, grammar = _inputs(arguments)
+    reading = reading_from(arguments)
+    if grammar:
+        from rulenerc.recognizer import Recognizer
+
+        recognizer = Recognizer.load(grammar)
+        gold = read_gold(corpora[0], reading, arguments.strict)
+        result = recognizer.run(gold.tokens).result
+    else:
+        gold = read_gold(corpora[0], reading, arguments.strict)
+        reading = reading._replace(gold_key=arguments.predicted_key or reading.gold_key)
+        predicted = read_labelled(corpora[1], reading, arguments.strict)
+        check_same_text(gold, predicted)
+        result = Result(predicted.entities)
+        if not result.spans.size:
+            hint = "--predicted-key names the MISC key or the column that holds its tags"
+            print(
+                Diagnostic("this corpus has no entities", Location(predicted.path), hint, "", "warning"),
+                file=sys.stderr,
+            )
+
+    evaluation = evaluate(gold.tokens, gold.entities, result)
+    if arguments.json:
+        listed = {"errors": report.mistakes_json(evaluation, gold)} if arguments.errors else {}
+        print(json.dumps(report.evaluation_json(evaluation) | listed, indent=2))
+    else:
+        if arguments.errors and (mistakes := report.mistakes_text(evaluation, gold)):
+            print(mistakes, end="\n\n")
+        print(report.evaluation_text(evaluation))
     return 0
+
+
+def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:
+    """Two corpora, or one and a grammar."""
+    given = [name for name in (arguments.gold, arguments.predicted) if name]
+    if arguments.grammar and len(given) == 1:
+        return given, arguments.grammar
+    corpora = [name for name in given if not _names_grammar(name)]
+    if arguments.grammar or len(given) < 2 or not corpora:
+        hint = "rulenerc eval GOLD PREDICTED, or rulenerc eval GOLD --grammar GRAMMAR"
+        raise error("give a gold corpus, and either a tagged corpus or a grammar", NOWHERE, hint)
+    if corpora == [STANDARD_INPUT] * 2:
+        raise error("only one of the corpora can come from standard input")
+    return corpora, next(filter(_names_grammar, given), None)
+
+
+def _names_grammar(name: str) -> bool:
+    """A shipped grammar's name has no suffix, and is no file here."""
+    suffix = os.path.splitext(name)[1].lower()
+    return suffix == ".grammar" or not (suffix or name == STANDARD_INPUT or os.path.exists(name))

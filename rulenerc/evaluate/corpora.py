@@ -29,21 +29,28 @@ class Labelled(NamedTuple):
         return Location(self.path, int(self.lines[token]) + 1)
 
     def form(self, token: int) -> str:
-        return self.tokens.first_readings("form").at(slice(token, token + 1)).texts()[0]
+        return self.forms(slice(token, token + 1))[0]
+
+    def forms(self, tokens: slice) -> list[str]:
+        return (
+            self.tokens.column("form")
+            .at(tokens if self.tokens.readings is None else self.tokens.readings[tokens])
+            .texts()
+        )
 
 
 def read_labelled(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
     block = read_corpus(path, reading)
     entities = block.tokens.entities()
     if strict:
-        entities = _well_formed(entities, block.tokens, reading.key)
+        entities = _well_formed(entities, block.tokens, reading.gold_key or reading.key)
     return Labelled(str(path), block.tokens, entities, block.lines)
 
 
 def read_gold(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
     gold = read_labelled(path, reading, strict)
     if not gold.entities.size:
-        hint = f"gold entities are read from tags such as {reading.key}=B-PER; --key names another key"
+        hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
         raise error("the gold corpus has no entities", Location(str(path)), hint)
     return gold
 

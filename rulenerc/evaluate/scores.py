@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.corpus.spans import Spans
-from rulenerc.native.kernel import Mask
+from rulenerc.native.kernel import Longs
 
 
 class Counts(NamedTuple):
@@ -50,12 +50,12 @@ def ratio(part: int, whole: int) -> float:
 def score(gold: Spans, predicted: Spans) -> Scores:
     """Spans may come in any order and may nest; a repeated span counts once."""
     gold, predicted = comparable(gold, predicted)
-    tallied = (predicted.label[found_in(gold, predicted)], predicted.label, gold.label)
+    tallied = (predicted.label[equal_in(gold, predicted) >= 0], predicted.label, gold.label)
     table = np.array([np.bincount(labels, minlength=len(gold.labels)) for labels in tallied]).T
     gold_bounds, predicted_bounds = without_labels(gold), without_labels(predicted)
     return Scores(
         Counts(*table.sum(axis=0).tolist()),
-        Counts(int(found_in(gold_bounds, predicted_bounds).sum()), predicted_bounds.size, gold_bounds.size),
+        Counts(int((equal_in(gold_bounds, predicted_bounds) >= 0).sum()), predicted_bounds.size, gold_bounds.size),
         {label: Counts(*row) for label, row in zip(gold.labels, table.tolist(), strict=True) if any(row)},
         int((gold.find(predicted.start, predicted.end) >= 0).sum()),
     )
@@ -67,12 +67,13 @@ def comparable(gold: Spans, predicted: Spans) -> tuple[Spans, Spans]:
     return gold.with_labels(labels).in_order(), predicted.with_labels(labels).in_order()
 
 
-def found_in(others: Spans, spans: Spans) -> Mask:
-    """Which of `spans` have the bounds and label of one of `others`. The two must be `comparable`."""
-    first = others.find(spans.start, spans.end)
+def equal_in(others: Spans, spans: Spans) -> Longs:
+    """For each span, the row of `others` with its bounds and label, or -1. The two must be `comparable`."""
     width = len(others.labels)
     known = others.find(others.start, others.end) * width + others.label
-    return np.isin(first * width + spans.label, known)
+    wanted = others.find(spans.start, spans.end) * width + spans.label
+    rows = known.searchsorted(wanted)
+    return np.where((np.append(known, -1)[rows] == wanted) & (wanted >= 0), rows, -1)
 
 
 def without_labels(spans: Spans) -> Spans:

@@ -1,0 +1,77 @@
+"""Everything that `rulenerc eval` reports, as values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.result import Origin, Result
+from rulenerc.corpus.spans import Spans
+from rulenerc.evaluate.bootstrap import Intervals, intervals
+from rulenerc.evaluate.mistakes import Confusion, Judged, Kind, RuleScore, confusion, judge, rule_scores
+from rulenerc.evaluate.notation import Entity
+from rulenerc.evaluate.scores import Scores, comparable, score, without_labels
+
+
+class Mistake(NamedTuple):
+    """A wrong prediction with the gold entity nearest to it, or a gold entity that no prediction accounts for."""
+
+    kind: Kind
+    gold: Entity | None
+    predicted: Entity | None
+    origin: Origin | None
+
+    @property
+    def start(self) -> int:
+        return min(entity[0] for entity in (self.gold, self.predicted) if entity)
+
+
+class Evaluation(NamedTuple):
+    scores: Scores
+    entity_intervals: Intervals
+    boundary_intervals: Intervals
+    label_intervals: dict[str, Intervals]
+    gold: Judged
+    predicted: Judged
+    confusion: Confusion
+    rules: list[RuleScore]
+    origins: Sequence[Origin]
+
+    def mistakes(self) -> list[Mistake]:
+        """In the order of the text."""
+        return sorted(self._mistakes(), key=lambda mistake: mistake.start)
+
+    def _mistakes(self) -> Iterator[Mistake]:
+        gold, predicted = ([*side.spans.triples(), None] for side in (self.gold, self.predicted))
+        origins = [*self.origins, None]
+
+        def mistake(kind: int, gold_row: int, row: int) -> Mistake:
+            origin = None if row < 0 else origins[self.predicted.spans.origin[row]]
+            return Mistake(Kind(kind), gold[gold_row], predicted[row], origin)
+
+        wrong = np.flatnonzero(self.predicted.kind)
+        for row in wrong:
+            yield mistake(self.predicted.kind[row], self.predicted.partner[row], row)
+        for row in np.setdiff1d(np.flatnonzero(self.gold.kind), self.predicted.partner[wrong]):
+            yield mistake(self.gold.kind[row], row, self.gold.partner[row])
+
+
+def evaluate(tokens: Tokens, gold: Spans, result: Result) -> Evaluation:
+    """`result` is a grammar's, or `Result(spans)` for entities from elsewhere."""
+    gold, predicted = comparable(gold, result.spans)
+    scores, sentences = score(gold, predicted), tokens.sentences
+    judged_gold, judged = judge(gold, predicted), judge(predicted, gold)
+    return Evaluation(
+        scores,
+        intervals(gold, predicted, sentences),
+        intervals(without_labels(gold), without_labels(predicted), sentences),
+        {label: intervals(gold.labelled(label), predicted.labelled(label), sentences) for label in scores.by_label},
+        judged_gold,
+        judged,
+        confusion(judged_gold, judged),
+        rule_scores(judged, result.origins),
+        result.origins,
+    )

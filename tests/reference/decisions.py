@@ -1,0 +1,176 @@
+"""Phases of decisions, over spans and over tokens."""
+
+from functools import cache
+
+from reference.patterns import compares, left_context, logic, parses, passes, right_context
+from reference.policies import Match
+from rulenerc.syntax import tree
+from rulenerc.syntax.tree import Special
+
+
+def decided_matches(scope, phase):
+    if phase.over == tree.Name("tokens"):
+        tag = _heaviest_tags if phase.policy == "best" else _tags
+        spans = [span for sentence in scope.text.sentences for span in _decode(tag(scope, phase, sentence), sentence)]
+        return [Match(span[0], span[1], (), 1.0, (span,)) for span in spans]
+    source = phase.over if phase.over.name in scope.lexicons | scope.memories else _layer(phase.over)
+    matches = []
+    for start, end, old in scope.spans(source):
+        label, score = _Case(scope, range(start, end), old).decide(phase)
+        if label not in (Special.REJECT, None):
+            matches.append(Match(start, end, (-score,), score, ((start, end, label),)))
+    return matches
+
+
+def _layer(name):
+    return tree.Name(name.name, name.label, layer=True)
+
+
+def _competitors(phase):
+    """The labels, in the order that settles ties."""
+
+    def mentioned(statements):
+        for statement in statements:
+            match statement:
+                case tree.Verdict(str(label)):
+                    yield label
+                case tree.AddWeights(weights) | tree.Row(_, weights):
+                    yield from (label for label, _ in weights)
+                case (
+                    tree.If(inner)
+                    | tree.Branch(_, inner)
+                    | tree.ForEachWord(_, _, inner)
+                    | tree.ScoreTable(_, _, inner)
+                ):
+                    yield from mentioned(inner)
+
+    listed = [label for item in phase.body if isinstance(item, tree.Labels) for label in item.labels]
+    return list(dict.fromkeys([*listed, *mentioned(phase.body)]))
+
+
+class _Case:
+    """One span, and the weights that it has got."""
+
+    def __init__(self, scope, span, label=None, earlier_tags=()):
+        self.scope, self.span, self.label, self.earlier_tags = scope, span, label, earlier_tags
+        self.sentence = scope.text.sentence_of[span.start]
+        self.weights = {}
+        self.word = None  # of the loop
+
+    def decide(self, phase):
+        if verdict := self.run(phase.body):
+            return self.label if verdict.label is Special.SAME else verdict.label, verdict.weight
+        if not self.weights:
+            return Special.REJECT, 0.0
+        label = max(_competitors(phase), key=lambda label: self.weights.get(label, 0.0))
+        return label, self.weights.get(label, 0.0) - self.weights.get(Special.REJECT, 0.0)
+
+    def run(self, statements):
+        """The verdict, if one is reached."""
+        return next(filter(None, map(self._step, statements)), None)
+
+    def _step(self, statement):
+        match statement:
+            case tree.Verdict():
+                return statement
+            case tree.AddWeights(weights):
+                self._add(weights)
+            case tree.If(branches):
+                taken = (arm.body for arm in branches if arm.condition is None or logic(arm.condition, self._holds))
+                return self.run(next(taken, ()))
+            case tree.ForEachWord(_, limit, body):
+                passing = [token for token in self.span[:-1] if limit and passes(self.scope, limit, token)]
+                for word in range(passing[-1] + 1 if passing else self.span.start, self.span.stop):
+                    self.word = word
+                    if verdict := self.run(body):
+                        return verdict
+            case tree.ScoreTable(position, name, rows):
+                table, key = {row.key: row.weights for row in rows}, self._key(position, name)
+                self._add(table.get(key, () if key is Special.OUTSIDE else table.get(Special.ELSE, ())))
+        return None
+
+    def _add(self, weights):
+        for label, weight in weights:
+            self.weights[label] = self.weights.get(label, 0.0) + weight
+
+    def _key(self, position, name):
+        if position is None:
+            return self._own(name) or Special.NONE
+        if (token := self._token(position)) is None:
+            return Special.OUTSIDE
+        return self.scope.value(name, token, self.scope.text.words[token].readings[0]) or Special.NONE
+
+    def _own(self, name):
+        return str(len(self.span)) if name == "size" else self.label
+
+    def _token(self, position):
+        match position:
+            case tree.Position("loop"):
+                return self.word
+            case tree.Position("word", index):
+                token, within = self.span.start + index - 1 if index > 0 else self.span.stop + index, self.span
+            case tree.Position("before", index):
+                token, within = self.span.start - index, self.sentence
+            case tree.Position("after", index):
+                token, within = self.span.stop - 1 + index, self.sentence
+        return token if token in within else None
+
+    def _holds(self, condition):
+        scope, start, end = self.scope, self.span.start, self.span.stop
+        match condition:
+            case tree.At(tree.Position("word", "any" | "every" as which), bracket):
+                return (any if which == "any" else all)(passes(scope, bracket, token) for token in self.span)
+            case tree.At(position, bracket):
+                return self._token(position) is not None and passes(scope, bracket, self._token(position))
+            case tree.SpanIn(source):
+                return any(span[:2] == (start, end) for span in scope.spans(source))
+            case tree.SpanPattern("matches", pattern):
+                return end in parses(scope, pattern, start, self.sentence)
+            case tree.SpanPattern("follows", pattern):
+                return left_context(scope, pattern, start, self.sentence) is not None
+            case tree.SpanPattern("precedes", pattern):
+                return right_context(scope, pattern, end, self.sentence) is not None
+            case tree.SpanCompare(test):
+                return compares(scope, test, self._own(test.attribute))
+            case tree.Previous(distance, tags):
+                return distance <= len(self.earlier_tags) and self.earlier_tags[-distance] in tags
+        raise AssertionError(condition)
+
+
+def _tags(scope, phase, sentence):
+    tags = []
+    for token in sentence:
+        tag, _ = _Case(scope, range(token, token + 1), earlier_tags=tags).decide(phase)
+        tags.append("O" if tag is Special.REJECT else tag)
+    return tags
+
+
+def _heaviest_tags(scope, phase, sentence):
+    rows = [row for item in phase.body if isinstance(item, tree.Transitions) for row in item.rows]
+
+    def transition(source, target):
+        return sum(weight for row in rows if row.key == source for tag, weight in row.weights if tag == target)
+
+    @cache
+    def heaviest(token, previous):
+        if token == sentence.stop:
+            return transition(previous, Special.OUTSIDE), []
+        case = _Case(scope, range(token, token + 1))
+        verdict = case.run(phase.body)
+        options = []
+        for tag in [verdict.label] if verdict else _competitors(phase):
+            weight, rest = heaviest(token + 1, tag)
+            options.append((transition(previous, tag) + case.weights.get(tag, 0.0) + weight, [tag, *rest]))
+        return max(options, key=lambda option: option[0])
+
+    return ["O" if tag is Special.REJECT else tag for tag in heaviest(sentence.start, Special.OUTSIDE)[1]]
+
+
+def _decode(tags, sentence):
+    spans = []
+    for token, tag in zip(sentence, tags, strict=True):
+        if tag.startswith("I-") and spans and spans[-1][1:] == (token, tag[2:]):
+            spans[-1] = (spans[-1][0], token + 1, tag[2:])
+        elif tag != "O":
+            spans.append((token, token + 1, tag[2:]))
+    return spans

@@ -1,0 +1,254 @@
+"""Valid grammars, as Hypothesis strategies."""
+
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from reference.generated_patterns import VALUES, Patterns
+from reference.generated_texts import LABELS, LANGUAGE, any_form, any_text, describe
+from reference.text import Text
+from rulenerc.syntax import tree
+from rulenerc.syntax.printer import print_grammar
+from rulenerc.syntax.tree import Special
+
+POLICIES = [None, "all", "best", "first", "shortest", "longest"]
+TAGS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
+WEIGHTS = [1.0, 2.0, 0.5, 3.0, 0.0, -1.0]  # their sums are exact, so ties are real
+# The kinds of phase that end a grammar, and those that may come before.
+FOCUSES = ["rules", "captures", "memories", "decisions", "tags", "sequences", "votes", "uses"]
+
+
+class Trial(NamedTuple):
+    grammar: tree.Grammar
+    files: dict
+    text: Text
+
+    def __repr__(self):
+        files = [f"--- {name}\n{text}" for name, text in self.files.items() if not name.endswith(".yaml")]
+        return "\n".join(["", print_grammar(self.grammar), *files, describe(self.text)])
+
+    def _repr_pretty_(self, printer, _):
+        printer.text(repr(self))
+
+
+def trials(focus):
+    return st.composite(lambda draw: any_trial(draw(st.randoms(use_true_random=False)), focus))()
+
+
+def any_trial(random, focus):
+    files = {"xx/language.yaml": LANGUAGE}
+    return Trial(Grammars(random, files).grammar(focus), files, any_text(random))
+
+
+class Grammars(Patterns):
+    def __init__(self, random, files, prefix=""):
+        super().__init__(random, prefix)
+        self.files = files
+        self.result_labels = set()
+
+    def grammar(self, focus, language=None):
+        language = language or self.pick("xx", "xx", "zz")
+        lines = [tree.Language(language)]
+        if focus == "uses":
+            lines += self.some(lambda: self.use(language), 1, 2)
+        lines += self.some(self.lexicon, 0, 2) + self.some(self.let, 0, 2)
+        for _ in range(self.pick(2, 3) if focus == "votes" else self.pick(0, 0, 1, 2)):
+            lines.append(self.phase(self.pick("rules", "rules", "decisions")))
+            lines += self.some(self.lexicon, 1, 1) if self.chance(0.1) else ()
+        lines += self.some(self.memory, 1, 2) if focus == "memories" or self.chance(0.1) else ()
+        return tree.Grammar((*lines, self.phase(self.pick("rules", "votes") if focus == "uses" else focus)))
+
+    def use(self, language):
+        name = self.fresh("used")
+        if self.chance(0.5):
+            other = Grammars(self.random, self.files, self.pick("", name))
+            other.counts = {"file": 10 * len(self.files)}
+            self.files[f"{name}.grammar"] = print_grammar(other.grammar("rules"))
+            self.labels_of[tree.Name(name, layer=True)] = sorted(other.result_labels)
+            return tree.Use(f"{name}.grammar", name)
+        other = Grammars(self.random, self.files, name)
+        self.files[f"{name}.grammar"] = print_grammar(other.grammar("rules", language))
+        self.labels_of |= other.labels_of
+        self.lets |= other.lets
+        return tree.Use(f"{name}.grammar")
+
+    def lexicon(self):
+        name, labels = self.fresh("list"), set()
+
+        def entry():
+            words = " ".join(self.some(lambda: any_form(self.random), 1, self.pick(1, 2, 3)))
+            label = self.pick(None, *LABELS)
+            labels.update([label] if label else [])
+            return ("\\" if words[0] == "#" else "") + words + (f"\ttype={label}" if label else "")
+
+        def file():
+            self.files[path := f"{self.fresh('file')}.txt"] = "\n".join(self.some(entry, 1, 5))
+            return path
+
+        content = {"paths": self.some(file, 1, 2)} if self.chance(0.2) else {"entries": self.some(entry, 1, 6)}
+        self.labels_of[tree.Name(name)] = sorted(labels)
+        return tree.Lexicon(name, **content, by=self.pick(None, "stem", "form", "lemma"), ignore_case=self.chance(0.3))
+
+    def memory(self):
+        name, source = self.fresh("recalled"), self.source(layer=True)
+        self.labels_of[tree.Name(name)] = self.labels(source)
+        return tree.Memory(name, self.pick("names", "last words", "first words", "acronyms"), source)
+
+    def phase(self, focus):
+        name, policy, over = self.fresh("phase"), self.pick(*POLICIES), None
+        self.result_labels = set()
+        match focus:
+            case "votes":
+                body, policy = self.combination(), None
+            case "decisions":
+                source = self.source(layer=True)
+                over, body = tree.Name(source.name, source.label), self.decisions(LABELS, source)
+            case "tags":
+                over, policy, body = tree.Name("tokens"), None, self.decisions(TAGS, None)
+            case "sequences":
+                over, policy, body = tree.Name("tokens"), "best", self.sequence_model()
+            case _:
+                body = self.some(lambda: self.rule(focus), 1, 3)
+        if focus != "votes" and self.chance(0.25):
+            body = self.some(lambda: tree.Keep(self.pick("keep", "keep all", "fill"), self.taken()), 1, 2) + body
+        self.labels_of[tree.Name(name, layer=True)] = sorted(self.result_labels & set(LABELS))
+        return tree.Phase(name, body, policy, over)
+
+    def taken(self):
+        source = self.source(layer=True)
+        self.result_labels.update(self.labels(source))
+        return source
+
+    def label(self, labels=LABELS):
+        label = self.pick(*labels)
+        self.result_labels.add(label.removeprefix("B-").removeprefix("I-") if isinstance(label, str) else label)
+        return label
+
+    # Rules
+
+    def rule(self, focus):
+        inside, around = ([], []) if focus == "captures" else (None, None)
+
+        def context():
+            negated = self.chance(0.3)
+            return tree.Context(self.pattern(self.pick(1, 2), None if negated else around), negated)
+
+        pattern = self.solid(self.pattern(self.pick(1, 2, 2, 3), inside))
+        left, right = (context() if self.chance(0.25) else None for _ in range(2))
+        outcomes = [tree.Outcome(Special.SKIP if self.chance(0.1) else self.label())]
+        source = self.source()
+        if self.labels(source) and self.chance(0.6 if focus == "memories" else 0.15):
+            self.result_labels.update(self.labels(source))
+            outcomes, other = [tree.Outcome(tree.Name("other"))], tree.Capture("other", source)
+            match self.pick("whole", "first", "left", "right"):
+                case "whole":
+                    pattern, outcomes = self.pick(source, pattern), [tree.Outcome(source)]
+                case "first":
+                    pattern = tree.Sequence((other, pattern))
+                case "left":
+                    left, around = tree.Context(tree.Sequence((other, self.pattern(1)))), []
+                case "right":
+                    right, around = tree.Context(tree.Sequence((self.pattern(1), other))), []
+        if inside:
+            kept = outcomes if self.chance(0.3) and outcomes[0].label is not Special.SKIP else []
+            outcomes = kept + [tree.Outcome(self.label(), name) for name in self.subset(inside)]
+        names = [*(inside or ()), *(around or ())]
+        agreements = self.some(lambda: self.agreement(names), 1, 2) if len(names) > 1 and self.chance(0.4) else ()
+        priority, weight = self.pick(0, 0, 1, -1), self.pick(*WEIGHTS)
+        return tree.Rule(self.fresh("rule"), pattern, tuple(outcomes), left, right, priority, weight, agreements)
+
+    def agreement(self, names):
+        left, attribute = self.pick(*names), self.attribute()
+        right = self.pick(*(name for name in names if name != left))
+        return tree.Agreement(left, attribute, right, self.pick(attribute, attribute, "lemma"), self.chance(0.4))
+
+    # Decisions
+
+    def decisions(self, labels, source):
+        listed = [*labels, *[Special.REJECT] * (bool(source) and self.chance(0.3))]
+        heading = (tree.Labels(tuple(self.random.sample(listed, len(listed)))),) if self.chance(0.5) else ()
+        return heading + self.some(lambda: self.statement(2, labels, source, tags=source is None), 1, 4)
+
+    def sequence_model(self):
+        tags = tuple(self.random.sample(TAGS, len(TAGS)))
+        ends = [*tags, Special.OUTSIDE]
+        rows = tuple(tree.Row(key, self.weights(ends)) for key in self.subset(ends, 5))
+        statements = self.some(lambda: self.statement(1, tags, None, tags=False), 1, 4)
+        return (tree.Labels(tags), *statements, tree.Transitions(rows))
+
+    def weights(self, labels):
+        return tuple((self.label([label]), self.pick(*WEIGHTS)) for label in self.subset(labels))
+
+    def statement(self, depth, labels, source, tags, in_loop=False):
+        """Over the spans of `source`, or else over tokens; with `tags` it may test the earlier ones."""
+
+        def block(in_loop=in_loop):
+            body = self.some(lambda: self.statement(depth - 1, labels, source, tags, in_loop), 0, 2)
+            return body + ((verdict(),) if not body or self.chance(0.15) else ())
+
+        def verdict():
+            if source and self.chance(0.2):
+                self.result_labels.update(self.labels(source))
+                return tree.Verdict(Special.SAME)
+            if (source or tags) and self.chance(0.2):
+                return tree.Verdict(Special.REJECT)
+            return tree.Verdict(self.label(labels), self.pick(*WEIGHTS) if source else 1.0)
+
+        def branch():
+            return tree.Branch(self.joined(lambda: self.condition(source, tags, in_loop)), block())
+
+        scored = [*labels, Special.REJECT] if source else labels
+        match self.pick("add", "table", *(["if", "if", "if", "for"] if depth else [])):
+            case "if":
+                return tree.If(self.some(branch, 1, 2) + ((tree.Branch(None, block()),) if self.chance(0.3) else ()))
+            case "for" if source and not in_loop:
+                return tree.ForEachWord("each", self.pick(None, self.bracket(), *self.brackets), block(in_loop=True))
+            case "table":
+                position, name = self.position(in_loop), self.attribute()
+                keys = [*VALUES[name], Special.ELSE, Special.OUTSIDE]
+                if source and self.chance(0.2):
+                    position, name = None, self.pick("size", "label")
+                    keys = [*(["1", "2"] if name == "size" else self.labels(source)), Special.ELSE]
+                return tree.ScoreTable(
+                    position, name, tuple(tree.Row(key, self.weights(scored)) for key in self.subset(keys))
+                )
+        return tree.AddWeights(self.weights(scored))
+
+    def position(self, in_loop):
+        if in_loop and self.chance(0.7):
+            return tree.Position("loop", "each")
+        side = self.pick("word", "word", "before", "after")
+        return tree.Position(side, self.pick(1, -1, 2, -2) if side == "word" else self.pick(1, 2))
+
+    def condition(self, source, tags, in_loop):
+        match self.pick("at", "at", "words", "in", "pattern", "pattern", "own", "own"):
+            case "words":
+                return tree.At(tree.Position("word", self.pick("any", "every")), self.bracket())
+            case "in":
+                return tree.SpanIn(self.source())
+            case "pattern":
+                relation, pattern = self.pick("matches", "follows", "precedes"), self.pattern()
+                return tree.SpanPattern(relation, self.solid(pattern) if relation == "matches" else pattern)
+            case "own" if tags:
+                return tree.Previous(self.pick(1, 1, 2), self.subset(TAGS))
+            case "own" if source and self.labels(source) and self.chance(0.5):
+                return tree.SpanCompare(tree.Compare("label", "in", tree.ValueSet(self.subset(self.labels(source)))))
+            case "own" if source:
+                return tree.SpanCompare(self.pick(tree.Compare("size", ">", 1.0), tree.Compare("size", "=", "2")))
+        return tree.At(self.position(in_loop), self.bracket())
+
+    # Composition
+
+    def combination(self):
+        def line(aspect):
+            method = self.pick("precedence", "vote", "vote")
+            return tree.Combine(method, self.some(lambda: self.voter(method), 1, 4), aspect)
+
+        return tuple(map(line, self.pick([None], ["boundaries", "types"])))
+
+    def voter(self, method):
+        source = self.taken()
+        if method == "precedence":
+            return tree.Voter(source)
+        own = self.subset(self.labels(source)) if self.labels(source) and self.chance(0.3) else ()
+        return tree.Voter(source, self.pick(*WEIGHTS[:4]), tuple((label, self.pick(*WEIGHTS[:5])) for label in own))

@@ -1,0 +1,70 @@
+"""Runs a grammar's declarations in order."""
+
+from dataclasses import replace
+
+import yaml
+
+from reference.decisions import decided_matches
+from reference.patterns import Scope
+from reference.policies import choose, overlap
+from reference.rules import rule_matches
+from reference.sources import lexicon_spans, memory_spans
+from reference.text import Language
+from reference.votes import combined_spans
+from rulenerc.syntax import tree
+from rulenerc.syntax.parser import parse_grammar
+
+
+class Interpreter:
+    """`files` maps the names that the grammar mentions to their text."""
+
+    def __init__(self, grammar, text, files):
+        self.files = files
+        self.scope = Scope(text, layers={"input": text.entities})
+        self.chosen = {}  # for each phase, the names of the rules among its chosen matches
+        self.result = []
+        self._declare(grammar)
+
+    def _declare(self, grammar):
+        for declaration in grammar.declarations:
+            scope = self.scope
+            match declaration:
+                case tree.Language(code):
+                    keys = yaml.load(self.files.get(f"{code}/language.yaml", "{}"), yaml.BaseLoader)
+                    self.scope = replace(scope, language=Language(**keys))
+                case tree.Let(name, value):
+                    self._add("lets", name, (value, scope))
+                case tree.Lexicon(name, paths, entries):
+                    lines = [*entries, *(line for path in paths for line in self.files[path].splitlines())]
+                    self._add("lexicons", name, lexicon_spans(scope.text, scope.language, declaration, lines))
+                case tree.Memory(name, part, source):
+                    self._add("memories", name, memory_spans(scope.text, scope.language, part, scope.spans(source)))
+                case tree.Use(path, None):
+                    self._declare(parse_grammar(self.files[path]))
+                case tree.Use(path, alias):
+                    self._add(
+                        "layers", alias, Interpreter(parse_grammar(self.files[path]), scope.text, self.files).result
+                    )
+                case tree.Phase(name):
+                    self.result = sorted(set(self._phase(declaration)))
+                    self._add("layers", name, self.result)
+
+    def _add(self, kind, name, value):
+        self.scope = replace(self.scope, **{kind: getattr(self.scope, kind) | {name: value}})
+
+    def _phase(self, phase):
+        def items(kind):
+            return [item for item in phase.body if isinstance(item, kind)]
+
+        scope = self.scope
+        if items(tree.Combine):
+            return combined_spans(scope, items(tree.Combine))
+        filled = [span for line in items(tree.Keep) if line.mode == "fill" for span in scope.spans(line.source)]
+        proposed = decided_matches(scope, phase) if phase.over else rule_matches(scope, items(tree.Rule))
+        chosen = choose(phase.policy, [match for match in proposed if not any(overlap(match, span) for span in filled)])
+        self.chosen[phase.name] = {match.rule for match in chosen if match.rule}
+        kept = []
+        for line in items(tree.Keep):
+            taken = [*chosen, *kept] if line.mode == "keep" else []
+            kept += [span for span in scope.spans(line.source) if not any(overlap(span, other) for other in taken)]
+        return [*kept, *(span for match in chosen for span in match.spans)]

@@ -1,0 +1,152 @@
+"""Token tests and patterns."""
+
+import operator
+import re
+from dataclasses import dataclass, field
+
+import regex
+
+from reference.text import Language, Text, attribute
+from rulenerc.syntax import tree
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What has been declared so far. A `let` is kept with the scope that it was declared in."""
+
+    text: Text
+    language: Language = field(default_factory=Language)
+    lets: dict = field(default_factory=dict)
+    lexicons: dict = field(default_factory=dict)
+    memories: dict = field(default_factory=dict)
+    layers: dict = field(default_factory=dict)
+
+    def spans(self, name):
+        spans = self.layers[name.name] if name.layer else (self.lexicons | self.memories)[name.name]
+        return [span for span in spans if name.label in (None, span[2])]
+
+    def value(self, name, token, reading):
+        if name == "gaz":
+            covering = [lexicon for lexicon, spans in self.lexicons.items() if any(a <= token < b for a, b, _ in spans)]
+            return "+".join(sorted(covering)) or "NOTAG"
+        return attribute(self.text, self.language, name, token, reading)
+
+
+def logic(test, leaf):
+    match test:
+        case tree.And(parts):
+            return all(logic(part, leaf) for part in parts)
+        case tree.Or(parts):
+            return any(logic(part, leaf) for part in parts)
+        case tree.Not(part):
+            return not logic(part, leaf)
+    return leaf(test)
+
+
+def compares(scope, test, value):
+    operand = scope.lets[test.operand.name][0] if isinstance(test.operand, tree.Name) else test.operand
+    written = tree.Special.NONE if value is None else value
+    match test.operator:
+        case "=" | "!=":
+            return (written == operand) == (test.operator == "=")
+        case "in" | "not in":
+            return (written in operand.values) == (test.operator == "in")
+        case _ if value is None:
+            return False
+        case "has":
+            return operand in value.split("+" if test.attribute == "gaz" else ",")
+        case "~":
+            return bool(regex.fullmatch(operand.source, value, regex.IGNORECASE * operand.ignore_case))
+    return bool(re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", value)) and _ORDERS[test.operator](float(value), operand)
+
+
+def passes(scope, bracket, token):
+    if isinstance(bracket, tree.Name):
+        bracket = tree.Bracket(bracket)
+    verdicts = [_reading_passes(scope, bracket.test, token, reading) for reading in scope.text.words[token].readings]
+    return all(verdicts) if bracket.every else any(verdicts)
+
+
+def _reading_passes(scope, test, token, reading):
+    def leaf(part):
+        match part:
+            case None:
+                return True
+            case tree.Compare(name):
+                return compares(scope, part, scope.value(name, token, reading))
+            case tree.Covered(relation, source):
+                places = {"in": slice(None), "starts": slice(1), "ends": slice(-1, None)}[relation]
+                return any(token in range(start, end)[places] for start, end, _ in scope.spans(source))
+            case tree.Name(name) if name in scope.lets:
+                bracket, home = scope.lets[name]
+                if isinstance(bracket, tree.Bracket) and not bracket.every:
+                    return _reading_passes(home, bracket.test, token, reading)
+                return passes(home, bracket, token)
+        return scope.value(part.name, token, reading) == "yes"
+
+    return logic(test, leaf)
+
+
+def parses(scope, pattern, start, sentence, place=(), captures=()):
+    """For each end that the pattern can reach, the way that gives each token in turn to the earliest part.
+
+    A way has a `(place, captures)` for each token. `place` is the path to a part of the pattern, so places sort
+    as the parts are written.
+    """
+
+    def taken(ends):
+        return {end: ((place, captures),) * (end - start) for end in ends}
+
+    def inner(part, number, at=start):
+        return parses(scope, part, at, sentence, (*place, number), captures)
+
+    def then(ways, part, number):
+        return _earliest((end, way + more) for at, way in ways.items() for end, more in inner(part, number, at).items())
+
+    match pattern:
+        case tree.Bracket():
+            return taken([start + 1] if start in sentence and passes(scope, pattern, start) else [])
+        case tree.Form(form):
+            return taken([start + 1] if start in sentence and scope.text.words[start].form == form else [])
+        case tree.Edge(side):
+            return taken([start] if start == (sentence.start if side == "^" else sentence.stop) else [])
+        case tree.Name(name, layer=False) if name in scope.lets:
+            value, home = scope.lets[name]
+            return parses(home, value, start, sentence, place, captures)
+        case tree.Name():
+            return taken(end for first, end, _ in scope.spans(pattern) if first == start and start in sentence)
+        case tree.Capture(name, part):
+            return parses(scope, part, start, sentence, place, (*captures, (name, part)))
+        case tree.Intersection(left, right, negated):
+            return taken(end for end in inner(left, 0) if (end in inner(right, 1)) != negated)
+        case tree.Choice(parts):
+            return _earliest(way for number, part in enumerate(parts) for way in inner(part, number).items())
+        case tree.Sequence(parts):
+            ways = {start: ()}
+            for number, part in enumerate(parts):
+                ways = then(ways, part, number)
+            return ways
+        case tree.Repeat(part, least, most):
+            ways, found = {start: ()}, []
+            for count in range((least + len(sentence) if most is None else most) + 1):
+                found += ways.items() if count >= least else ()
+                ways = then(ways, part, 0)
+            return _earliest(found)
+    raise AssertionError(pattern)
+
+
+def _earliest(ways):
+    return dict(sorted(ways, key=lambda item: [place for place, _ in item[1]], reverse=True))
+
+
+def left_context(scope, pattern, end, sentence):
+    """The start and the way of the longest match that ends there, or None."""
+    starts = range(sentence.start, end + 1)
+    return next(((at, ways[end]) for at in starts if end in (ways := parses(scope, pattern, at, sentence))), None)
+
+
+def right_context(scope, pattern, start, sentence):
+    ways = parses(scope, pattern, start, sentence)
+    return (start, ways[max(ways)]) if ways else None

@@ -1,0 +1,77 @@
+"""What the rules of a phase propose."""
+
+from itertools import product
+
+from reference.patterns import left_context, parses, right_context
+from reference.policies import Match
+from rulenerc.syntax import tree
+
+
+def rule_matches(scope, rules):
+    for (number, rule), sentence in product(enumerate(rules), scope.text.sentences):
+        for start in sentence:
+            for end, way in parses(scope, rule.pattern, start, sentence).items():
+                stretches = [
+                    _context(left_context, scope, rule.left, start, sentence),
+                    (start, way),
+                    _context(right_context, scope, rule.right, end, sentence),
+                ]
+                if None in stretches:
+                    continue
+                tokens, parts = _captured(stretches)
+                spans = [
+                    (first, last, _label(scope, outcome.label, first, last, tokens, parts))
+                    for outcome in rule.outcomes
+                    if outcome.label is not tree.Special.SKIP
+                    for first, last in (_runs(tokens.get(outcome.capture, [])) if outcome.capture else [(start, end)])
+                ]
+                if all(label for _, _, label in spans) and _agree(scope, rule.agreements, tokens):
+                    yield Match(start, end, (-rule.priority, number), rule.weight, tuple(spans), rule.name)
+
+
+def _context(find, scope, context, at, sentence):
+    if context is None:
+        return at, ()
+    found = find(scope, context.pattern, at, sentence)
+    return (None if found else (at, ())) if context.negated else found
+
+
+def _captured(stretches):
+    """For each capture that took tokens: those, and its pattern."""
+    tokens, parts = {}, {}
+    for start, way in stretches:
+        for token, (_, captures) in enumerate(way, start):
+            for name, part in captures:
+                tokens.setdefault(name, []).append(token)
+                parts[name] = part
+    return tokens, parts
+
+
+def _runs(tokens):
+    starts = sorted({token for token in tokens if token - 1 not in tokens})
+    return zip(starts, sorted({token + 1 for token in tokens if token + 1 not in tokens}), strict=True)
+
+
+def _label(scope, label, start, end, tokens, parts):
+    if not isinstance(label, tree.Name):
+        return label
+    source = label
+    if not label.layer and label.name not in scope.lexicons | scope.memories:
+        if label.name not in tokens:
+            return None
+        source, start, end = parts[label.name], tokens[label.name][0], tokens[label.name][-1] + 1
+    return next((found for first, last, found in scope.spans(source) if (first, last) == (start, end) and found), None)
+
+
+def _agree(scope, agreements, tokens):
+    names = sorted({name for agreement in agreements for name in (agreement.left, agreement.right)})
+    if not all(name in tokens for name in names):
+        return False
+
+    def holds(agreement, readings):
+        left = scope.value(agreement.left_attribute, tokens[agreement.left][-1], readings[agreement.left])
+        right = scope.value(agreement.right_attribute, tokens[agreement.right][-1], readings[agreement.right])
+        return (left == right) != agreement.negated
+
+    choices = product(*(scope.text.words[tokens[name][-1]].readings for name in names))
+    return any(all(holds(test, dict(zip(names, choice, strict=True))) for test in agreements) for choice in choices)

@@ -1,0 +1,135 @@
+"""Tokens, languages and attributes. A missing value is None."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+
+class Reading(NamedTuple):
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+
+
+class Word(NamedTuple):
+    form: str
+    readings: tuple[Reading, ...]
+
+
+class Text:
+    """Made of documents, which are lists of sentences, which are lists of words."""
+
+    def __init__(self, documents, entities=()):
+        self.documents, self.entities = documents, sorted(entities)
+        self.words, self.sentences, self.sentence_of, self.document_of = [], [], [], []
+        for document in documents:
+            first = len(self.words)
+            for sentence in document:
+                self.sentences.append(range(len(self.words), len(self.words) + len(sentence)))
+                self.sentence_of += [self.sentences[-1]] * len(sentence)
+                self.words += sentence
+            self.document_of += [range(first, len(self.words))] * (len(self.words) - first)
+
+    def forms(self, tokens):
+        return [self.words[token].form for token in tokens]
+
+    def lemmas(self, token):
+        return [reading.lemma for reading in self.words[token].readings if reading.lemma != "_"]
+
+    def stretches(self, size):
+        """Each run of that many tokens within a sentence."""
+        return [range(at, at + size) for sentence in self.sentences for at in sentence if at + size <= sentence.stop]
+
+
+@dataclass
+class Language:
+    endings: list = field(default_factory=list)
+    joiners: list = field(default_factory=list)
+    stem_changes: dict = field(default_factory=dict)
+    compound_marks: list = field(default_factory=list)
+    lower: dict = field(default_factory=dict)
+
+    def lowered(self, word):
+        return "".join(self.lower.get(letter, letter) for letter in word).lower()
+
+    def key(self, word, ignore_case=False):
+        word = re.sub("[’‘ʼ]", "'", word)
+        return self.lowered(word) if ignore_case else word
+
+    def lemma_key(self, lemma, ignore_case=False):
+        inside = [letter for letter in lemma[1:-1] if letter not in self.compound_marks]
+        return self.key(lemma[0] + "".join(inside) + lemma[1:][-1:], ignore_case)
+
+    def suffixes(self):
+        return [joiner + ending for joiner in ["", *self.joiners] for ending in self.endings]
+
+    def split(self, form):
+        """The stem and the ending."""
+        for cut in range(2, len(form)):
+            if self.key(form[cut:]) in self.suffixes():
+                return form[:cut], self.key(form[cut:])
+        return form, None
+
+    def inflections(self, word):
+        changed = [
+            word.removesuffix(old) + new
+            for old, news in self.stem_changes.items()
+            if word.endswith(old)
+            for new in news
+        ]
+        stems = [stem for stem in changed if len(stem) >= 3] + [word] * (len(word) >= 2)
+        return {stem + suffix for stem in stems for suffix in self.suffixes()}
+
+
+def attribute(text, language, name, token, reading):
+    form, sentence = text.words[token].form, text.sentence_of[token]
+    lemma = reading.lemma
+    earlier = text.forms(range(sentence.start, token))
+    letters = "".join(text.forms(sentence))
+    match name:
+        case "form":
+            return form
+        case "lemma" | "upos" | "xpos":
+            return None if getattr(reading, name) == "_" else getattr(reading, name)
+        case "lower":
+            return language.lowered(form)
+        case "stem":
+            return language.split(form)[0]
+        case "ending":
+            return language.split(form)[1]
+        case "length":
+            return str(len(form))
+        case "shape":
+            signs = ("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form)
+            return "".join(sign for sign, _ in groupby(signs))
+        case "capitalized":
+            return _yes(form[0].isupper())
+        case "lemma_capitalized":
+            return _yes(lemma[0].isupper())
+        case "allcaps":
+            return _yes(form.isupper())
+        case "lemma_allcaps":
+            return _yes(lemma.isupper())
+        case "initial":
+            return _yes(not any(map(str.isalnum, "".join(earlier))))
+        case "headline":
+            return _yes(any(map(str.isupper, letters)) and not any(map(str.islower, letters)))
+        case "seen_lower":
+            own = text.words[token].readings[0].lemma
+            small = [text.words[other] for other in text.document_of[token] if text.words[other].form[0].islower()]
+            return _yes(own != "_" and language.lowered(own) in [language.lowered(w.readings[0].lemma) for w in small])
+        case "quote" if form == '"':
+            return "close" if earlier.count('"') % 2 else "open"
+        case "quote":
+            return "open" if form in [*"«“„‘‹", "``"] else "close" if form in [*"»”›", "''"] else None
+        case _ if name.startswith("prefix"):
+            return language.lowered(form)[: int(name[6:])]
+        case _ if name.startswith("suffix"):
+            return language.lowered(form)[-int(name[6:]) :]
+    return dict(item.split("=") for item in reading.feats.split("|") if item != "_").get(name)
+
+
+def _yes(condition):
+    return "yes" if condition else "no"
