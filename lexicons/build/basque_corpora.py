@@ -36,8 +36,12 @@ def read_sentences(path: Path) -> list[Sentence]:
 
 def analyses(form: str) -> dict[str, str]:
     """Each stem that the form could have, with the ending that would follow it."""
-    found = {form[:cut]: form[cut:] for cut in range(2, len(form)) if form[cut:] in ENDINGS and form[cut - 1] not in "-'."}
-    return {stem.removesuffix("r") if stem.endswith("rr") else stem: ending for stem, ending in found.items()} | {form: ""}
+    found = {
+        form[:cut]: form[cut:] for cut in range(2, len(form)) if form[cut:] in ENDINGS and form[cut - 1] not in "-'."
+    }
+    return {stem.removesuffix("r") if stem.endswith("rr") else stem: ending for stem, ending in found.items()} | {
+        form: ""
+    }
 
 
 class Stemmer:
@@ -46,7 +50,13 @@ class Stemmer:
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         forms = {word.form for sentence in sentences for word in sentence if word.form[0].isupper()}
         self.explained = Counter(stem for form in forms for stem in analyses(form))
-        files = ("eu/xuxen-people.txt", "eu/xuxen-places.txt", "eu/places.txt", "eu/organizations.txt", "eu/surnames.txt")
+        files = (
+            "eu/xuxen-people.txt",
+            "eu/xuxen-places.txt",
+            "eu/places.txt",
+            "eu/organizations.txt",
+            "eu/surnames.txt",
+        )
         self.listed = {entry.split()[-1] for file in files for entry in read_lexicon(file)}
         self.forms = forms
 
@@ -155,7 +165,11 @@ def main(train_path: str, unlabelled_path: str) -> None:
     typed = {name: likely_type(seen) for name, seen in gather_evidence(unlabelled, stemmer).items()}
     write_lexicon(
         "eu/news-names.txt",
-        (f"{name}\ttype={label}" for name, label in typed.items() if label and len(name) > 2 and name.lower() not in lower),
+        (
+            f"{name}\ttype={label}"
+            for name, label in typed.items()
+            if label and len(name) > 2 and name.lower() not in lower
+        ),
         about="Names from unlabelled news, typed by the case endings and the neighbours that they take.",
         source=source,
         licence=LICENCE,
