@@ -1,0 +1,3 @@
+from rulenerc.cli.main import main
+
+main()

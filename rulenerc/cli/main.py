@@ -1,0 +1,89 @@
+"""The `rulenerc` command. Only the module of the chosen subcommand is imported."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "apply": "tag a corpus with a grammar",
+    "eval": "score predicted entities, or a grammar, against gold ones",
+    "test": "run a grammar's examples",
+    "init": "start a small working project",
+    "check": "find a grammar's errors, and rules that never fire",
+    "fmt": "lay grammars out in the standard way",
+    "explain": "show why a name was or was not found",
+    "search": "list a pattern's matches in their context",
+    "diff": "show what changes between two grammars' results",
+    "suggest": "propose rules and entries that fix the most errors",
+    "studio": "edit a grammar beside its corpus, in the browser",
+    "learn": "learn a grammar from a labelled corpus",
+    "experiment": "cross-validate learners, and plot their curves",
+    "features": "write a training table for another tool",
+    "compile": "turn another tool's model into a grammar",
+    "import": "translate spaCy patterns or GATE gazetteers",
+    "convert": "write a corpus in another format",
+    "lsp": "run the language server for editors",
+    "completion": "print the script that completes commands in a shell",
+}
+_MODULES = {"import": "import_"}
+_SIGNAL_EXIT = 128
+
+
+def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
+    """With the options of those commands only."""
+    parser = argparse.ArgumentParser(prog="rulenerc", description="A finite-state rule engine for named entities.")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name in commands:
+            module = import_module(f"rulenerc.cli.{_MODULES.get(name, name)}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run_command=module.run)
+    return parser
+
+
+def run(argv: Sequence[str]) -> int:
+    from rulenerc.diagnostics import Diagnostic, Location, RulenercError
+
+    try:
+        parser = build_parser(argv[:1])
+        arguments = parser.parse_args(argv)
+        if arguments.version:
+            print("rulenerc", import_module("importlib.metadata").version("rulenerc"))
+            return 0
+        if "run_command" not in arguments:
+            parser.print_help(sys.stderr)
+            return 2
+        status: int = arguments.run_command(arguments)
+        sys.stdout.flush()
+        return status
+    except RulenercError as raised:
+        print(raised, file=sys.stderr)
+    except BrokenPipeError:  # the reader has all that it wanted
+        return 0
+    except OSError as failure:
+        print(Diagnostic(failure.strerror or str(failure), Location(str(failure.filename or ""))), file=sys.stderr)
+    except MemoryError:
+        print(Diagnostic("out of memory"), file=sys.stderr)
+    except KeyboardInterrupt:
+        return _SIGNAL_EXIT + signal.SIGINT
+    return 1
+
+
+def main() -> None:
+    if sys.argv[1:2] not in (["learn"], ["experiment"]):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads delays NumPy's import
+    # Leave by an exception, so that a half-written output is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
+    status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # already reported; Python would try again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -1,0 +1,61 @@
+"""Tells the three kinds of phase apart, and compiles the kind that combines layers."""
+
+from __future__ import annotations
+
+from rulenerc.compiler import program
+from rulenerc.compiler.decisions import compile_decisions
+from rulenerc.compiler.rules import PhaseOutput, compile_rules
+from rulenerc.compiler.scope import Scope
+from rulenerc.diagnostics import did_you_mean, error
+from rulenerc.syntax import tree
+
+
+def compile_phase(phase: tree.Phase, scope: Scope) -> tuple[program.Phase, PhaseOutput]:
+    items = [item for item in phase.body if not isinstance(item, tree.Example | tree.Comment)]
+    combines = [item for item in items if isinstance(item, tree.Combine)]
+    for item in items:
+        if isinstance(item, tree.Rule | tree.Keep | tree.Combine):
+            if phase.over is not None:
+                raise error("this cannot stand in a phase of decisions", item.at, "give it a phase of its own")
+            if combines and not isinstance(item, tree.Combine):
+                raise error("this cannot stand beside a vote or a precedence", item.at, "give it a phase of its own")
+        elif phase.over is None:
+            if isinstance(item, tree.Verdict):
+                raise error("this is not a rule", item.at, "a rule reads: rule NAME: PATTERN -> LABEL")
+            raise error("decisions need something to run over", item.at, f"write: phase {phase.name} over LAYER")
+    if phase.over is not None:
+        return compile_decisions(phase, phase.over, scope)
+    return _combination(phase, combines, scope) if combines else compile_rules(phase, scope)
+
+
+def _combination(phase: tree.Phase, lines: list[tree.Combine], scope: Scope) -> tuple[program.Phase, PhaseOutput]:
+    if phase.policy is not None:
+        raise error("a phase that combines layers has no policy", phase.at, f"leave out '{phase.policy}'")
+    output = PhaseOutput(overlapping=False)
+    ballots: dict[str | None, program.Ballot] = {}
+    for line in lines:
+        if line.aspect in ballots or (line.aspect != "types" and ballots.keys() - {"types"}):
+            raise error(f"the {line.aspect or 'boundaries'} are already settled", line.at)
+        ballots[line.aspect] = program.Ballot(
+            line.method, [_voter(voter, line, scope, output) for voter in line.voters]
+        )
+    boundaries = ballots.get("boundaries") or ballots.get(None)
+    if boundaries is None:
+        raise error("nothing settles the boundaries", phase.at, "add: boundaries by precedence @LAYER")
+    return program.CombinedPhase(phase.name, boundaries, ballots.get("types") or ballots.get(None)), output
+
+
+def _voter(voter: tree.Voter, line: tree.Combine, scope: Scope, output: PhaseOutput) -> program.Voter:
+    supply = scope.supply(voter.source, layer_first=True)
+    if supply.source.kind == "lexicon":
+        raise error("only layers and memories can be combined", voter.at, "match the lexicon with a rule")
+    if line.method == "precedence" and (voter.weight != 1 or voter.label_weights):
+        raise error("weights count only in a vote", voter.at)
+    for label, _ in voter.label_weights:
+        if label not in supply.labels and not supply.any_label:
+            raise error(
+                f"'{voter.source.name}' has no label '{label}'", voter.at, did_you_mean(str(label), supply.labels)
+            )
+    output.include(supply, voter.at)
+    output.overlapping |= line.method == "precedence" and line.aspect != "types" and supply.longest is not None
+    return program.Voter(supply.source, voter.weight, [(str(label), weight) for label, weight in voter.label_weights])

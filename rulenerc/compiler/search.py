@@ -1,0 +1,61 @@
+"""Where the files that a grammar names are sought."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from rulenerc import cache
+from rulenerc.diagnostics import NOWHERE, Location, did_you_mean, error
+from rulenerc.files import SHIPPED, read_bytes
+
+SUFFIX = ".grammar"
+_SHIPPED_GRAMMARS = (SHIPPED / "grammars", SHIPPED / "compiled")
+
+
+def fingerprint(path: str | Path) -> str:
+    return cache.digest(read_bytes(path)) if os.path.isfile(path) else ""
+
+
+def shipped_grammars() -> list[str]:
+    found = (path.relative_to(folder) for folder in _SHIPPED_GRAMMARS for path in folder.rglob(f"*{SUFFIX}"))
+    return sorted(path.with_suffix("").as_posix() for path in found)
+
+
+class Search:
+    """Remembers every path that it tried, since a file that appears there later changes the grammar."""
+
+    def __init__(self) -> None:
+        self.consulted: dict[str, str] = {}
+
+    def _first(self, candidates: list[Path]) -> Path | None:
+        for candidate in candidates:
+            path = os.path.abspath(candidate)
+            if path not in self.consulted:
+                self.consulted[path] = fingerprint(path)
+            if self.consulted[path]:
+                return candidate
+        return None
+
+    def grammar(self, name: str, beside: Path = Path(), at: Location = NOWHERE) -> Path:
+        folders = (beside, *_SHIPPED_GRAMMARS)
+        found = self._first([folder / spelling for folder in folders for spelling in (name, name + SUFFIX)])
+        if found is None:
+            nearby = [str(path.relative_to(beside)) for path in (beside / name).parent.glob(f"*{SUFFIX}")]
+            hint = did_you_mean(name, nearby + shipped_grammars(), f"shipped grammars: {', '.join(shipped_grammars())}")
+            raise error(f"no grammar named '{name}'", at, hint)
+        return found
+
+    def lexicon(self, name: str, beside: Path, at: Location) -> Path:
+        folders = (beside, SHIPPED / "lexicons")
+        found = self._first([folder / name for folder in folders])
+        if found is None:
+            known = [
+                str(Path(name).parent / path.name) for folder in folders for path in (folder / name).parent.glob("*.*")
+            ]
+            hint = did_you_mean(name, known, "it is sought beside the grammar, then among the shipped lexicons")
+            raise error(f"no lexicon file '{name}'", at, hint)
+        return found
+
+    def language(self, code: str, beside: Path) -> Path | None:
+        return self._first([folder / code / "language.yaml" for folder in (beside, SHIPPED / "grammars")])

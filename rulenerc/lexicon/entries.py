@@ -1,0 +1,60 @@
+"""The lines of a lexicon file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+from unicodedata import normalize
+
+from rulenerc.diagnostics import Location, error
+
+MOST_WORDS = 63
+_FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
+_NO_FIELDS: Mapping[str, str] = {}
+
+
+class Entry(NamedTuple):
+    words: list[str]
+    fields: Mapping[str, str] = _NO_FIELDS
+
+
+def read_entries(text: str, path: str) -> Iterator[Entry]:
+    for number, line in enumerate(normalize("NFC", text).splitlines(), 1):
+        words = line.split()
+        if words and words[0] != "#":
+            yield (
+                _entry(line, Location(path, number))
+                if "=" in line or "\t" in line or "\\" in line or len(words) > MOST_WORDS
+                else Entry(words)
+            )
+
+
+def listed_entries(lines: Iterable[str], at: Location) -> Iterator[Entry]:
+    """Of a list written in a grammar, where nothing is a comment."""
+    return (_entry(line, at) for line in lines)
+
+
+def _entry(line: str, at: Location) -> Entry:
+    name, *parts = _FIELD.split(line)
+    fields = {key.lower(): value.strip() for key, value in zip(parts[::2], parts[1::2], strict=True) if value.strip()}
+    words = name.split()
+    shown = "" if at.column else line
+    if "\t" in name.strip() or any("\t" in value for value in fields.values()):
+        raise error("a tab is not followed by a field", at, "write fields as type=…, id=… or name=…", shown)
+    if not words:
+        raise error("an entry has no words", at, source_line=shown)
+    if len(words) > MOST_WORDS:
+        raise error(f"an entry has more than {MOST_WORDS} words", at, "write one entry a line", shown)
+    return Entry(["#", *words[1:]] if words[0] == "\\#" else words, fields)
+
+
+def print_entry(entry: Entry) -> str:
+    text = " ".join(entry.words)
+    fields = "".join(f"\t{key}={' '.join(value.split())}" for key, value in entry.fields.items())
+    return "\\" * (entry.words[0] == "#") + text + fields
+
+
+def can_print(entry: Entry) -> bool:
+    """False if a word would be read back as a field."""
+    return bool(entry.words) and len(entry.words) <= MOST_WORDS and not _FIELD.search(" ".join(entry.words))

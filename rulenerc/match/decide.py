@@ -1,0 +1,129 @@
+"""Runs a phase of decisions over spans or tokens."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.compiler import instructions
+from rulenerc.compiler.program import NONE, DecisionPhase, Probe
+from rulenerc.corpus.columns import ShortColumn
+from rulenerc.corpus.spans import Spans, from_tags
+from rulenerc.match import decide_kernels as kernels
+from rulenerc.match.evidence import Evidence
+from rulenerc.match.resolve import resolve
+from rulenerc.native.kernel import Floats, Ints, Longs
+
+
+class Decisions(NamedTuple):
+    """For each subject: a number in the phase's labels, REJECTED or SAME_LABEL; a score; the deciding line."""
+
+    label: Ints
+    score: Floats
+    origin: Ints
+    weights: Floats  # by subject and label, if asked for
+    trail: Longs  # rows of instruction, next instruction and row of weights added, if asked for
+
+
+def subjects(evidence: Evidence, phase: DecisionPhase) -> Spans:
+    if phase.over is not None:
+        return evidence.spans(phase.over)
+    start = np.arange(evidence.tokens.size, dtype=np.int32)
+    return Spans.plain(start, start + 1, np.zeros(len(start), np.int32), [""])
+
+
+def decide(
+    evidence: Evidence, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trail_room: int = 0
+) -> Decisions:
+    tokens, count, label_count = evidence.tokens, spans.size, len(phase.labels)
+    rows, needed = _rows_in_reach(evidence, phase, spans)
+    classes = np.empty((rows[-1], len(phase.probes)), np.int32)
+    for number, probe in enumerate(phase.probes if count else ()):
+        classes[:, number] = evidence.classes(probe, needed)
+    span_classes = np.empty((count, len(phase.span_probes)), np.int32)
+    for number, probe in enumerate(phase.span_probes if count else ()):
+        span_classes[:, number] = _span_classes(evidence, probe, spans)
+    found = Decisions(
+        np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),
+        np.empty((count if keep_weights else 1, label_count)), np.empty((trail_room, 3), np.int64),
+    )  # fmt: skip
+    over_tokens = phase.over is None
+    steps = kernels.decide(
+        phase.code, phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_labels, phase.row_weights,
+        label_count, phase.reject, phase.reject if over_tokens else instructions.REJECTED, classes, len(phase.probes), rows,
+        span_classes, len(phase.span_probes), np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), count,
+        tokens.sentences, tokens.sentence_of(), found.weights, label_count * keep_weights, found.label, found.score,
+        found.origin, found.trail, trail_room,
+    )  # fmt: skip
+    if not over_tokens and phase.reject != NONE:
+        found.label[found.label == phase.reject] = instructions.REJECTED
+    return found._replace(trail=found.trail[:steps])
+
+
+def _rows_in_reach(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> tuple[Ints, Longs | None]:
+    """Only tokens near a span are probed. Gives each token's offset among their readings, and those readings."""
+    tokens = evidence.tokens
+    if phase.over is None:
+        return tokens.row_bounds(), None
+    before, after = phase.reach
+    near = spans._replace(
+        start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, tokens.size)
+    ).cover(tokens.size)
+    rows = np.zeros(tokens.size + 1, np.int32)
+    np.cumsum(near if tokens.readings is None else near * np.diff(tokens.readings), out=rows[1:])
+    return rows, np.flatnonzero(tokens.per_reading(near))
+
+
+def _span_classes(evidence: Evidence, probe: Probe, spans: Spans) -> np.ndarray:
+    if probe.kind == "in":
+        return evidence.spans(probe.subject).find(spans.start, spans.end) != NONE
+    sizes = spans.end - spans.start
+    if probe.kind == "matches":
+        scanner, symbols = evidence.scan(probe.subject)
+        return scanner.parts(symbols, 0, spans.start, spans.end)[sizes.cumsum() - 1] != NONE
+    if probe.subject.name == "label":
+        return evidence.resources.judged(probe, ShortColumn(spans.label, spans.labels))
+    return evidence.resources.judged(probe, ShortColumn(sizes, [str(size) for size in range(sizes.max() + 1)]))
+
+
+def token_tags(evidence: Evidence, phase: DecisionPhase) -> Decisions:
+    """Each token's tag, before tags are decoded into spans."""
+    tokens = evidence.tokens
+    found = decide(evidence, phase, subjects(evidence, phase), keep_weights=phase.policy == "best")
+    if phase.policy == "best":
+        decided = np.flatnonzero(found.origin != phase.origin)
+        found.weights[decided] = -np.inf
+        found.weights[decided, found.label[decided]] = 0
+        back = np.empty(found.weights.shape, np.int32)
+        sentences = tokens.sentences
+        kernels.heaviest_tags(
+            found.weights, len(phase.labels), phase.transitions, sentences, len(sentences) - 1, back, found.label
+        )
+    return found
+
+
+def accepted(evidence: Evidence, phase: DecisionPhase) -> Spans:
+    """The spans that are not rejected, before their overlaps are settled."""
+    spans = subjects(evidence, phase)
+    label, score, origin, _, _ = decide(evidence, phase, spans)
+    same = label == instructions.SAME_LABEL
+    decided = spans._replace(label=label, origin=origin, score=score, labels=phase.labels).at(label >= 0)
+    if not same.any():
+        return decided
+    kept = spans._replace(origin=origin, score=score).at(
+        same & np.array([bool(name) for name in spans.labels])[spans.label]
+    )
+    return Spans.joined([decided, kept])
+
+
+def decided_layer(evidence: Evidence, phase: DecisionPhase) -> Spans:
+    if phase.over is None:
+        tags = token_tags(evidence, phase)
+        spans = from_tags(tags.label, phase.labels, evidence.tokens.sentences)
+        return spans._replace(origin=tags.origin[spans.start], score=tags.score[spans.start])
+    spans = accepted(evidence, phase)
+    if phase.policy != "best" and not spans.overlapping():
+        return spans
+    spans = spans.at((-spans.score).argsort(kind="stable")).in_order()
+    return spans if phase.policy == "all" else spans.at(resolve(spans, -spans.score, phase.policy, evidence.tokens))

@@ -1,0 +1,140 @@
+"""Interprets the jump code of decisions, and finds the heaviest sequence of tags."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rulenerc.compiler import instructions as op
+from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine
+
+
+@subroutine
+def _class_passes(code: Ints, at: int, truths: Bytes, value: int) -> bool:
+    low, high = code[at + op.LOW], code[at + op.HIGH]
+    if code[at + op.MODE] == op.RANGE:
+        return bool(low <= value <= high)
+    if code[at + op.MODE] == op.TRUTHS:
+        return bool(value <= high and truths[low + value] != 0)
+    return bool((value >> low) & 1)
+
+
+@kernel
+def decide(
+    code: Ints, entry: int, truths: Bytes, row_of_class: Ints, row_bounds: Ints, row_labels: Ints, row_weights: Floats,
+    label_count: int, reject: int, fallback: int, classes: Ints, probes: int, rows: Ints, span_classes: Ints,
+    span_probes: int, starts: Ints, ends: Ints, count: int, sentences: Ints, sentence_of: Ints,
+    weights: Floats, stride: int, labels: Ints, scores: Floats, origins: Ints, trail: Longs, trail_room: int,
+) -> int:  # fmt: skip
+    """Gives each span a label, a score and, for a verdict, its origin. Returns the length of the trail.
+
+    A span's weights stay at `stride` times its number. The trail records each step while it has room:
+    the instruction, and the one that followed or the row that it added.
+    """
+    steps = 0
+    for span in range(count):
+        start, end, own = np.int64(starts[span]), np.int64(ends[span]), span * stride
+        sentence_start, sentence_end = sentences[sentence_of[start]], sentences[sentence_of[start] + 1]
+        for label in range(label_count):
+            weights[own + label] = 0.0
+        loop = search = row = row_end = start
+        weighed, decided, current = False, False, entry
+        while current != op.STOP:
+            at = current * op.WIDTH
+            operation, place, index = code[at], code[at + op.PLACE], code[at + op.INDEX]
+            low, high = start, end
+            if place == op.FROM_START:
+                token = start + index
+            elif place == op.FROM_END:
+                token = end - index
+            elif place == op.BEFORE:
+                token, low = start - index, sentence_start
+            elif place == op.AFTER:
+                token, high = end + index, sentence_end
+            else:
+                token = loop if place == op.LOOP_CURSOR else search if place == op.SEARCH_CURSOR else start
+            holds, added = low <= token < high, -1
+            if operation == op.TEST:
+                wanted = code[at + op.NEGATED] == 0
+                if place == op.SPAN:
+                    holds = (
+                        _class_passes(code, at, truths, span_classes[span * span_probes + code[at + op.PROBE]])
+                        == wanted
+                    )
+                elif holds:
+                    holds, reading = False, np.int64(rows[token])
+                    while not holds and reading < rows[token + 1]:
+                        holds = (
+                            _class_passes(code, at, truths, classes[reading * probes + code[at + op.PROBE]]) == wanted
+                        )
+                        reading += 1
+            elif operation == op.CHECK:
+                holds = _class_passes(code, at, truths, classes[row * probes + code[at + op.PROBE]])
+            elif operation == op.ENTER:
+                if holds:
+                    row, row_end = rows[token], rows[token + 1]
+            elif operation == op.NEXT:
+                row += 1
+                holds = row < row_end
+            elif operation == op.ADD:
+                added = code[at + op.LOW]
+            elif operation == op.LOOK_UP:
+                if place == op.SPAN:
+                    added = row_of_class[code[at + op.LOW] + span_classes[span * span_probes + code[at + op.PROBE]]]
+                elif holds:
+                    added = row_of_class[code[at + op.LOW] + classes[rows[token] * probes + code[at + op.PROBE]]]
+                else:
+                    added, holds = code[at + op.HIGH], True
+            elif operation == op.PREVIOUS:
+                holds = start - index >= sentence_start and truths[code[at + op.LOW] + labels[span - index]] != 0
+            elif operation == op.DECIDE:
+                labels[span], origins[span], decided = code[at + op.LOW], index, True
+                scores[span] = row_weights[row_bounds[code[at + op.HIGH]]]
+            else:
+                in_loop = code[at + op.CURSOR] == op.LOOP_CURSOR
+                if operation == op.STEP:
+                    token = (loop if in_loop else search) + index
+                loop, search = (token, search) if in_loop else (loop, token)
+                holds = start <= token < end
+            if added >= 0:
+                weighed = True
+                for cell in range(row_bounds[added], row_bounds[added + 1]):
+                    weights[own + row_labels[cell]] += row_weights[cell]
+            following = code[at + op.YES] if holds else code[at + op.NO]
+            if steps < trail_room:
+                trail[3 * steps], trail[3 * steps + 1], trail[3 * steps + 2] = current, following, added
+                steps += 1
+            current = following
+        if not decided:
+            heaviest = 0
+            for label in range(1, label_count):
+                heaviest = label if weights[own + label] > weights[own + heaviest] else heaviest
+            labels[span] = heaviest if weighed else fallback
+            scores[span] = weights[own + heaviest] - (weights[own + reject] if reject >= 0 else 0.0) if weighed else 0.0
+    return steps
+
+
+@kernel
+def heaviest_tags(
+    weights: Floats, count: int, transitions: Floats, sentences: Ints, sentence_count: int, back: Ints, tags: Ints
+) -> int:
+    """Viterbi. Turns `weights` into the totals of the best paths; ties go to the earlier tag."""
+    width = count + 1
+    for sentence in range(sentence_count):
+        first, last = np.int64(sentences[sentence]), np.int64(sentences[sentence + 1]) - 1
+        for tag in range(count):
+            weights[first * count + tag] += transitions[count * width + tag]
+        for token in range(first + 1, last + 2):
+            for tag in range(count if token > last else 0, width if token > last else count):
+                best, total = 0, weights[(token - 1) * count] + transitions[tag]
+                for before in range(1, count):
+                    through = weights[(token - 1) * count + before] + transitions[before * width + tag]
+                    if through > total:
+                        best, total = before, through
+                if token > last:
+                    tags[last] = best
+                else:
+                    back[token * count + tag] = best
+                    weights[token * count + tag] += total
+        for token in range(last, first, -1):
+            tags[token - 1] = back[token * count + tags[token]]
+    return 0

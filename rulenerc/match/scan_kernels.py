@@ -1,0 +1,169 @@
+"""Runs a position automaton over symbols, in time linear in the tokens plus the spans proposed.
+
+`live_states` goes backward and finds, at each token, the set of states from which a match can still
+finish. Those sets are the states of a DFA that is built lazily, for the symbols that occur.
+`scan` then goes forward through live states only, so it never reads beyond the longest match.
+A symbol is a row of bits: the guards that the token passes.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rulenerc.native.interner import mix
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+
+LONGEST, SHORTEST, FIRST, ALL = range(4)
+MOVE_BITS = 16
+LAST_PATTERN_BIT = 62
+
+
+@subroutine
+def _passes(verdicts: Bytes, symbol_at: int, guard: int) -> bool:
+    return guard >= 0 and (verdicts[symbol_at + (guard >> 3)] >> (guard & 7)) & 1 == 1
+
+
+@subroutine
+def _holds(sets: Longs, set_at: int, state: int) -> bool:
+    """A set's first word has a bit for each pattern that can start there; the bits of its states follow."""
+    return bool((sets[set_at + 1 + (state >> 6)] >> (state & 63)) & 1)
+
+
+@kernel
+def live_states(
+    guard: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, pattern: Ints, states: int,
+    verdicts: Bytes, symbol_bytes: int, symbols: Ints, sentences: Ints, sentence_count: int,
+    sets: Longs, width: int, room: int, slots: Ints, moves: Longs, used: int, live: Ints,
+) -> int:  # fmt: skip
+    """Returns the number of sets in use, or -1 if they need more room. Set 0 is the empty one."""
+    for sentence in range(sentence_count):
+        current = 0
+        for token in range(sentences[sentence + 1] - 1, sentences[sentence] - 1, -1):
+            key = (current + 1) << 32 | symbols[token]
+            move = 2 * np.int64(mix(np.uint64(0), np.uint64(key)) >> np.uint64(64 - MOVE_BITS))
+            if moves[move] != key:
+                if used == room:
+                    return -1
+                new, symbol_at, hashed = used * width, symbols[token] * symbol_bytes, np.uint64(0)
+                for word in range(width):
+                    sets[new + word] = 0
+                for state in range(states):
+                    if _passes(verdicts, symbol_at, guard[state]):
+                        alive, edge = _passes(verdicts, symbol_at, last_guard[state]), np.int64(follow_bounds[state])
+                        while not alive and edge < follow_bounds[state + 1]:
+                            alive, edge = _holds(sets, current * width, follows[edge]), edge + 1
+                        if alive:
+                            sets[new + 1 + (state >> 6)] |= 1 << (state & 63)
+                            hashed = mix(hashed, np.uint64(state + 1))
+                            if _passes(verdicts, symbol_at, first_guard[state]):
+                                sets[new] |= 1 << min(pattern[state], LAST_PATTERN_BIT)
+                slot = np.int64(mix(hashed, np.uint64(sets[new])) >> np.uint64(1)) & (2 * room - 1)
+                while slots[slot] >= 0:
+                    word = 0
+                    while word < width and sets[slots[slot] * width + word] == sets[new + word]:
+                        word += 1
+                    if word == width:
+                        break
+                    slot = (slot + 1) & (2 * room - 1)
+                if slots[slot] < 0:
+                    slots[slot], used = used, used + 1
+                moves[move], moves[move + 1] = key, slots[slot]
+            live[token] = current = moves[move + 1]
+    return used
+
+
+@kernel
+def scan(
+    first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, pattern: Ints, states: int,
+    firsts: Ints, first_count: int, verdicts: Bytes, symbol_bytes: int, symbols: Ints,
+    sentences: Ints, sentence_count: int, sets: Longs, width: int, live: Ints, policy: int,
+    scratch: Longs, found: Ints, room: int,
+) -> int:  # fmt: skip
+    """Writes rows of start, end and pattern, and stops when they fill the room. Returns their number.
+
+    `scratch` holds two lists of states, and for each state and each pattern the step that last saw it.
+    """
+    count = step = 0
+    seen, accepted = 2 * states, 3 * states
+    for sentence in range(sentence_count):
+        start = np.int64(sentences[sentence])
+        while start < sentences[sentence + 1]:
+            if sets[live[start] * width] == 0:
+                start += 1
+                continue
+            here = size = 0
+            for first in range(first_count):
+                state = firsts[first]
+                if policy == FIRST and size and pattern[state] != pattern[scratch[0]]:
+                    break
+                if _holds(sets, live[start] * width, state) and _passes(
+                    verdicts, symbols[start] * symbol_bytes, first_guard[state]
+                ):
+                    scratch[size], size = state, size + 1
+            end = best_end = start
+            best = 0
+            while size and not (policy == SHORTEST and best_end > start):
+                symbol_at, end, step = symbols[end] * symbol_bytes, end + 1, step + 1
+                there, next_size = states - here, 0
+                for active in range(here, here + size):
+                    at = scratch[active]
+                    if _passes(verdicts, symbol_at, last_guard[at]) and scratch[accepted + pattern[at]] != step:
+                        scratch[accepted + pattern[at]] = step
+                        if policy == ALL:
+                            if count == room:
+                                return count
+                            found[3 * count], found[3 * count + 1], found[3 * count + 2] = start, end, pattern[at]
+                            count += 1
+                        elif end > best_end or pattern[at] < best:
+                            best_end, best = end, pattern[at]
+                    if end < sentences[sentence + 1]:
+                        for edge in range(follow_bounds[at], follow_bounds[at + 1]):
+                            target = follows[edge]
+                            if scratch[seen + target] != step and _holds(sets, live[end] * width, target):
+                                scratch[seen + target] = step
+                                scratch[there + next_size], next_size = target, next_size + 1
+                here, size = there, next_size
+            if policy != ALL:
+                found[3 * count], found[3 * count + 1], found[3 * count + 2] = start, best_end, best
+                count += 1
+            start = max(best_end, start + 1)
+    return count
+
+
+@kernel
+def replay(
+    guard: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, part: Ints, low: int, high: int,
+    verdicts: Bytes, symbol_bytes: int, symbols: Ints, starts: Ints, ends: Ints, count: int, marks: Bytes, parts: Ints,
+) -> int:  # fmt: skip
+    """For each token of each span in turn, the earliest part of one pattern that lets it match the whole span.
+
+    A span that the pattern does not match gets -1 throughout. `marks` has a byte for each token and state:
+    1 if the match can finish from there, 2 if it can also get there.
+    """
+    width, written = high - low, 0
+    for span in range(count):
+        size = ends[span] - starts[span]
+        for offset in range(size - 1, -1, -1):
+            symbol_at = symbols[starts[span] + offset] * symbol_bytes
+            for state in range(low, high):
+                alive = False
+                if _passes(verdicts, symbol_at, guard[state]):
+                    if offset == size - 1:
+                        alive = _passes(verdicts, symbol_at, last_guard[state])
+                    else:
+                        for edge in range(follow_bounds[state], follow_bounds[state + 1]):
+                            alive |= marks[(offset + 1) * width + follows[edge] - low] > 0
+                reached = alive and offset == 0 and _passes(verdicts, symbol_at, first_guard[state])
+                marks[offset * width + state - low] = 2 if reached else 1 if alive else 0
+        for offset in range(size):
+            earliest = -1
+            for state in range(low, high):
+                if marks[offset * width + state - low] == 2 and (earliest < 0 or part[state] < earliest):
+                    earliest = part[state]
+            parts[written], written = earliest, written + 1
+            for state in range(low, high if offset + 1 < size else low):
+                if marks[offset * width + state - low] == 2 and part[state] == earliest:
+                    for edge in range(follow_bounds[state], follow_bounds[state + 1]):
+                        if marks[(offset + 1) * width + follows[edge] - low]:
+                            marks[(offset + 1) * width + follows[edge] - low] = 2
+    return written

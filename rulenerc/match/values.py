@@ -1,0 +1,62 @@
+"""Judges distinct values for the probes that read an attribute."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import count, repeat
+
+from rulenerc.compiler.program import Probe
+from rulenerc.corpus.columns import ABSENT, Judge
+from rulenerc.diagnostics import error
+
+REGEX_SECONDS = 1.0
+_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+
+
+def _set(probe: Probe) -> Judge:
+    listed, *classes = probe.operand
+    class_of = dict(zip(listed, classes[0] if classes else count(1), strict=False))
+    return lambda values: list(map(class_of.get, values, repeat(0)))
+
+
+def _number(probe: Probe) -> Judge:
+    def class_of(value: str) -> int:
+        if not _NUMBER.fullmatch(value):
+            return 0
+        below = bisect_left(probe.operand, float(value))
+        return 2 * below + 1 + (float(value) in probe.operand[below : below + 1])
+
+    def judge(values: list[str]) -> Sequence[int]:
+        return list(map({value: class_of(value) for value in set(values)}.__getitem__, values))
+
+    return judge
+
+
+def _has(probe: Probe) -> Judge:
+    member, separator = probe.operand
+    return lambda values: [member in value.split(separator) for value in values]
+
+
+def _regex(probe: Probe) -> Judge:
+    import regex
+
+    source, ignore_case = probe.operand
+    matches = regex.compile(source, regex.IGNORECASE if ignore_case else 0).fullmatch
+
+    def judge(values: list[str]) -> Sequence[int]:
+        try:
+            # By position, as keywords cost as much as the match. Keeping the GIL spares a handover for each value.
+            return [
+                value != ABSENT and matches(value, None, None, False, False, REGEX_SECONDS) is not None
+                for value in values
+            ]
+        except TimeoutError:
+            message = f"this regex took more than {REGEX_SECONDS:g} second on one value"
+            raise error(message, probe.at, "avoid repeats within repeats that can match the same text") from None
+
+    return judge
+
+
+JUDGES: dict[str, Callable[[Probe], Judge]] = {"set": _set, "number": _number, "has": _has, "regex": _regex}
