@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -157,6 +158,6 @@ def document_bounds(sentences: Ints, marked: Sequence[int]) -> Ints:
     count = len(sentences) - 1
     firsts = sorted({0, *marked, count})
     cuts = [
-        cut for first, end in zip(firsts, firsts[1:], strict=False) for cut in range(first, end, SENTENCES_PER_DOCUMENT)
+        cut for first, end in pairwise(firsts) for cut in range(first, end, SENTENCES_PER_DOCUMENT)
     ]
     return sentences[[*cuts, count]]

@@ -50,9 +50,10 @@ def decide(
     )  # fmt: skip
     over_tokens = phase.over is None
     steps = kernels.decide(
-        phase.code, phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_labels, phase.row_weights,
-        label_count, phase.reject, phase.reject if over_tokens else instructions.REJECTED, classes, len(phase.probes), rows,
-        span_classes, len(phase.span_probes), np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), count,
+        phase.code, phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_labels,
+        phase.row_weights, label_count, phase.reject, phase.reject if over_tokens else instructions.REJECTED,
+        classes, len(phase.probes), rows, span_classes, len(phase.span_probes),
+        np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), count,
         tokens.sentences, tokens.sentence_of(), found.weights, label_count * keep_weights, found.label, found.score,
         found.origin, found.trail, trail_room,
     )  # fmt: skip

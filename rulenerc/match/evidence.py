@@ -103,8 +103,8 @@ class Evidence:
             sizes = (spans.end - spans.start).astype(np.int64)
             if sizes.max() > program.LONGEST_WHOLE_SPAN:
                 name = self.program.phases[probe.subject.number].name
-                message = f"a pattern matches @{name}, whose spans may overlap, and one has more than {program.LONGEST_WHOLE_SPAN} words"
-                raise error(message, hint="bound that phase's repeats, as in name{1,20}")
+                message = f"@{name} may overlap, so a pattern cannot match its span of {sizes.max():,} words"
+                raise error(message, hint=f"the limit is {program.LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}")
             np.bitwise_or.at(marks, spans.start, 1 << (sizes - 1))
         return marks
 

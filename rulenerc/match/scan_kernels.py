@@ -132,8 +132,9 @@ def scan(
 
 @kernel
 def replay(
-    guard: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, part: Ints, low: int, high: int,
-    verdicts: Bytes, symbol_bytes: int, symbols: Ints, starts: Ints, ends: Ints, count: int, marks: Bytes, parts: Ints,
+    guard: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, part: Ints,
+    low: int, high: int, verdicts: Bytes, symbol_bytes: int, symbols: Ints,
+    starts: Ints, ends: Ints, count: int, marks: Bytes, parts: Ints,
 ) -> int:  # fmt: skip
     """For each token of each span in turn, the earliest part of one pattern that lets it match the whole span.
 

@@ -42,9 +42,10 @@ class Scanner:
         automaton, alphabet, live = self.automaton, self.alphabet, np.empty(len(symbols), np.int32)
         while True:
             self._used = kernels.live_states(
-                automaton.guard, automaton.first_guard, automaton.last_guard, automaton.follow_bounds, automaton.follows,
-                automaton.pattern, len(automaton.guard), alphabet.verdicts, alphabet.symbol_bytes, symbols, sentences,
-                len(sentences) - 1, self._sets, self._width, len(self._sets), self._slots, self._moves, self._used, live,
+                automaton.guard, automaton.first_guard, automaton.last_guard, automaton.follow_bounds,
+                automaton.follows, automaton.pattern, len(automaton.guard), alphabet.verdicts, alphabet.symbol_bytes,
+                symbols, sentences, len(sentences) - 1,
+                self._sets, self._width, len(self._sets), self._slots, self._moves, self._used, live,
             )  # fmt: skip
             if self._used > 0:
                 return live
@@ -63,9 +64,10 @@ class Scanner:
             scratch = np.zeros(3 * len(automaton.guard) + len(automaton.pattern_bounds), np.int64)
             found = np.empty((room, 3), np.int32)
             count = kernels.scan(
-                automaton.first_guard, automaton.last_guard, automaton.follow_bounds, automaton.follows, automaton.pattern,
-                len(automaton.guard), automaton.firsts, len(automaton.firsts), alphabet.verdicts, alphabet.symbol_bytes,
-                symbols, sentences, len(sentences) - 1, self._sets, self._width, live, policy, scratch, found, room,
+                automaton.first_guard, automaton.last_guard, automaton.follow_bounds, automaton.follows,
+                automaton.pattern, len(automaton.guard), automaton.firsts, len(automaton.firsts),
+                alphabet.verdicts, alphabet.symbol_bytes, symbols, sentences, len(sentences) - 1,
+                self._sets, self._width, live, policy, scratch, found, room,
             )  # fmt: skip
             if count < room:
                 columns = found[:count].T.copy()

@@ -71,9 +71,8 @@ def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
     for node in nodes:
         match node:
             case tree.Comment(text):
-                for comment in text.splitlines() or [None]:
-                    shown = "" if comment is None else f"# {comment.replace(BREAK, ' ')}".rstrip()
-                    yield _Line(depth, shown, node)
+                comments = [f"# {comment.replace(BREAK, ' ')}".rstrip() for comment in text.splitlines()]
+                yield from (_Line(depth, comment, node) for comment in comments or [""])
             case tree.Phase(name, body, policy, over):
                 header = f"phase {name}" + (f" over {print_name(over)}" if over else "")
                 yield _Line(depth, header + (f": {policy}" if policy else ""), node)
