@@ -109,30 +109,32 @@ def mix(state: np.uint64, word: np.uint64) -> np.uint64:
 
 
 @subroutine
+def _tail(data: Bytes, start: int, end: int) -> np.uint64:
+    """The last eight bytes, or fewer. Reading back from the end spares a loop whose length cannot be predicted."""
+    word = np.uint64(0)
+    if end >= 8 and end > start:
+        return _eight(data, end - 8) >> np.uint64(8 * max(0, 8 - (end - start)))
+    for at in range(start, end):
+        word |= np.uint64(data[at]) << np.uint64(8 * (at - start))
+    return word
+
+
+@subroutine
 def _hash(data: Bytes, start: int, end: int) -> int:
-    state = mix(np.uint64(0), np.uint64(end - start))
-    last = np.uint64(0)
-    if end - start >= 8:
-        for at in range(start, end - 8, 8):
-            state = mix(state, _eight(data, at))
-        last = _eight(data, end - 8)
-    else:
-        for at in range(start, end):
-            last = (last << np.uint64(8)) | np.uint64(data[at])
-    return int(np.int64(mix(mix(state, last), np.uint64(0)) >> np.uint64(33)))
+    state, at = mix(np.uint64(0), np.uint64(end - start)), start
+    while at < end - 8:
+        state, at = mix(state, _eight(data, at)), at + 8
+    return int(np.int64(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33)))
 
 
 @subroutine
 def _same(arena: Bytes, stored: int, data: Bytes, start: int, size: int) -> bool:
-    difference = np.uint64(0)
-    if size >= 8:
-        for at in range(0, size - 8, 8):
-            difference |= _eight(arena, stored + at) ^ _eight(data, start + at)
-        difference |= _eight(arena, stored + size - 8) ^ _eight(data, start + size - 8)
-    else:
-        for at in range(size):
-            difference |= np.uint64(arena[stored + at] ^ data[start + at])
-    return bool(difference == 0)
+    at = 0
+    while at < size - 8:
+        if _eight(arena, stored + at) != _eight(data, start + at):
+            return False
+        at += 8
+    return bool(_tail(arena, stored, stored + size) == _tail(data, start, start + size))
 
 
 @subroutine
@@ -143,7 +145,7 @@ def _slot(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, sta
         if slots[slot] >> 32 == hashed:
             code = (slots[slot] & _CODE_BITS) - 1
             if offsets[code + 1] - offsets[code] == end - start and _same(
-                arena, offsets[code], data, start, end - start
+                arena, np.int64(offsets[code]), data, start, end - start
             ):
                 break
         slot = (slot + 1) & (size - 1)
