@@ -86,4 +86,6 @@ class Vocabularies(dict[str, Vocabulary]):
 def distinct(codes: Ints) -> Ints:
     """Like np.unique, which is slower on small integers and imports numpy.ma."""
     ordered = np.sort(codes)
-    return ordered[np.flatnonzero(np.diff(ordered, prepend=-1))]
+    first = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return ordered[first]

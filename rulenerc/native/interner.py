@@ -28,7 +28,7 @@ class Ranges(NamedTuple):
 
     @staticmethod
     def of_texts(texts: Sequence[str]) -> Ranges:
-        encoded = [text.encode(errors="surrogatepass") for text in texts]
+        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
         bounds = np.array([0, *accumulate(map(len, encoded))], np.int32)
         return Ranges(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:])
 
@@ -72,9 +72,9 @@ class Interner:
 
     def texts(self, first: int, end: int) -> list[str]:
         _, offsets, arena = self.table
-        blob = arena[offsets[first] : offsets[end]].tobytes()
-        bounds = (offsets[first : end + 1] - offsets[first]).tolist()
-        return [blob[start:stop].decode(errors="surrogatepass") for start, stop in pairwise(bounds)]
+        bounds = offsets[first : end + 1].tolist()
+        blob, base = arena[bounds[0] : bounds[-1]].tobytes(), bounds[0]
+        return [blob[start - base : stop - base].decode("utf-8", "surrogatepass") for start, stop in pairwise(bounds)]
 
     def frozen(self) -> Table:
         """The table without its spare room, for lookups only."""
