@@ -54,6 +54,10 @@ class Evidence:
             self._spans[source] = self._find(source)
         return self._spans[source]
 
+    def assume(self, source: Source, spans: Spans) -> None:
+        """Takes these for the source's spans, as learners do for what they hold back."""
+        self._spans[source] = spans
+
     def _find(self, source: Source) -> Spans:
         if source.label is not None:
             return self.spans(source._replace(label=None)).labelled(source.label)
