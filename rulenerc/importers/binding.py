@@ -28,10 +28,15 @@ class Binding:
     warnings: list[str] = field(default_factory=list)
     vocabularies: dict[Column, frozenset[str]] = field(default_factory=dict)
     _columns: dict[str, Column] = field(default_factory=dict)
+    _unknown: set[Column] = field(default_factory=set)
     _listed: dict[str, frozenset[str] | None] = field(default_factory=dict)
 
+    @property
+    def at(self) -> Location:
+        return Location(self.path, self.line if self.path else 0)
+
     def error(self, message: str, hint: str = "", source_line: str = "") -> RulenercError:
-        return error(message, Location(self.path, self.line), hint, source_line)
+        return error(message, self.at, hint, source_line)
 
     def cut_short(self, evidence: str) -> RulenercError:
         return self.error(f"the model is truncated: {evidence}", "copy or save the tool's whole output again")
@@ -58,9 +63,8 @@ class Binding:
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            at = Location(self.path, self.line)
-            column = self.names.column(name) or column_named(name, at)
-            self.check(column, (), at)
+            column = self.names.column(name) or column_named(name, self.at)
+            self.check(column, (), self.at)
             if self.schema and name not in self.schema.columns:
                 hint = did_you_mean(name, self.schema.columns, "give the schema of the table that trained this model")
                 raise self.error(f"the schema {self.schema.path} has no column '{name}'", hint)
@@ -70,15 +74,16 @@ class Binding:
                     "if it was '?', add --outside unknown; if it counted as an unlisted value, --outside other",
                 )
             self._columns[name] = column
+            beyond_span = column.side == "word" and column.can_be_outside
+            if self.outside == "unknown" and (beyond_span or self._lacks_outside(name, column)):
+                self._unknown.add(column)
             if not column.numeric and (listed := self.listed(name)):
-                self.vocabularies[column] = self._meant(column, listed - {OTHER})
+                bare_unknown = self.schema and not self.schema.declared and self.is_unknown(column)
+                self.vocabularies[column] = self._meant(column, listed - {OTHER, UNKNOWN if bare_unknown else OTHER})
         return self._columns[name]
 
     def is_unknown(self, column: Column) -> bool:
-        if self.outside != "unknown" or not column.can_be_outside:
-            return False
-        name = next(name for name, bound in self._columns.items() if bound == column)
-        return column.side == "word" or self._lacks_outside(name, column)
+        return column in self._unknown
 
     def test(self, name: str, values: Iterable[str]) -> Test:
         """The column has one of these values of the table."""
@@ -92,7 +97,7 @@ class Binding:
         if column.numeric:
             return Test(column, Values(frozenset(map(self._number, values))))
         meant = self._meant(column, values - {OTHER})
-        self.check(column, meant, Location(self.path, self.line))
+        self.check(column, meant, self.at)
         if OTHER not in values:
             return Test(column, Values(meant))
         if listed is None:
@@ -168,15 +173,10 @@ class Binding:
         """A numeric column has no list, so the other columns of its position speak for it."""
         if not column.can_be_outside:
             return False
-        if not column.numeric:
-            listed = self.listed(name)
-            return listed is not None and OUT not in self._meant(column, listed)
-        others = {other: self.names.column(other) for other in self._names()}
-        return any(
-            self._lacks_outside(other, sibling)
-            for other, sibling in others.items()
-            if sibling and not sibling.numeric and sibling.position == column.position
-        )
-
-    def _names(self) -> Iterable[str]:
-        return self.schema.columns if self.schema else list(self._listed)
+        bound = ((other, self.names.column(other)) for other in (self.schema.columns if self.schema else self._listed))
+        siblings = [(other, each) for other, each in bound if each and each[1:] == column[1:] and not each.numeric]
+        lists = {other: self._meant(each, listed) for other, each in siblings if (listed := self.listed(other))}
+        if self.schema and not self.schema.declared and column.side != "word":
+            # Such a table may never have met a sentence's edge.
+            return bool(lists) and all(UNKNOWN in listed and OUT not in listed for listed in lists.values())
+        return any(OUT not in listed for other, listed in lists.items() if column.numeric or other == name)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.columns import NOTHING, Test, Values
+from rulenerc.importers.columns import NOTHING, OUT, Test, Values
 from rulenerc.importers.counted import Classifier, Counted
 from rulenerc.importers.models import DEEPEST_TREE, Leaf, Model, Sum, are_tags
 from rulenerc.importers.printed_trees import NOT_APPLICABLE
@@ -18,10 +19,21 @@ SIGNATURE = re.compile(r'\A\s*id="See5/C5\.0')
 _STRING = r'"((?:[^"\\]|\\.)*)"'
 _PAIR = re.compile(rf"\s*(\w+)=({_STRING}(?:,{_STRING})*)")
 _LEAF, _BY_VALUE, _BY_CUT = "0", "1", "2"
+_WIDEST_SOFT_THRESHOLD = 100_000
 
 
 def read(lines: list[str], binding: Binding) -> Model:
     return _Reader(lines, binding).model()
+
+
+def _soft_threshold(low: float, middle: float, high: float) -> list[tuple[Values, Sequence[float]]]:
+    """The lower branch's share falls from all at `low`, through a half at `middle`, to nothing at `high`."""
+    shared: list[tuple[Values, Sequence[float]]] = []
+    for number in range(max(0, math.floor(low) + 1), min(math.ceil(high), _WIDEST_SOFT_THRESHOLD)):
+        start, end, top = (low, middle, 1.0) if number <= middle else (middle, high, 0.5)
+        lower = top - 0.5 * (number - start) / (end - start + 1e-6)
+        shared.append((Values.of(str(number) if number else OUT), (0, lower, 1 - lower)))
+    return shared
 
 
 class _Record:
@@ -118,7 +130,9 @@ class _Reader:
                 f"this node has {record.text('forks')} branches, but the schema gives it {len(sets)}",
                 "give the .names file that trained this model",
             )
-        return Counted(np.array(counts), column, [(values, self._node(self._next(), depth + 1)) for values in sets])
+        shared = _soft_threshold(*map(record.number, ("low", "mid", "high"))) if record.lists("low") else []
+        branches = [(values, self._node(self._next(), depth + 1)) for values in sets]
+        return Counted(np.array(counts), column, branches, shared)
 
     def _branch_values(self, record: _Record) -> list[Values]:
         name = record.text("att")
@@ -126,8 +140,6 @@ class _Reader:
             return [NOTHING, *(self._among(name, [value]).values for value in self._values[name] or ())]
         if record.text("type") != _BY_CUT:
             return [self._among(name, values).values for values in record.lists("elts")]
-        if record.lists("low") and record.number("low") < record.number("high"):
-            raise self._binding.error("soft thresholds are not supported", "train without them (fuzzyThreshold, -p)")
         low = self._binding.at_most(name, record.number("cut")).values
         return [NOTHING, low, ~low]
 

@@ -6,21 +6,22 @@ proportions of the leaves below, each weighted by its share of the training case
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import error
-from rulenerc.importers.columns import OUTSIDE, Column, Test, Values
+from rulenerc.importers.columns import ANYTHING, OUTSIDE, Column, Test, Values
 from rulenerc.importers.knowledge import Knowledge
 from rulenerc.importers.models import Branch, Leaf, Node, Score, Split, Sum
 
 _Part = TypeVar("_Part")
 Vector = NDArray[np.float64]
-MOST_COMBINATIONS = 50_000
+MOST_UNFOLDED = 100_000
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Counted:
     counts: Vector
     column: Column | None = None
     branches: list[tuple[Values, Counted]] = field(default_factory=list)
+    # Values near a soft threshold, each with the share of it that every branch takes.
+    shared: list[tuple[Values, Sequence[float]]] = field(default_factory=list)
 
     @property
     def cases(self) -> float:
@@ -52,6 +55,7 @@ class Classifier:
     is_unknown: Callable[[Column], bool] = lambda _: False
     preferred: int = 0
     empty: float = 1e-4  # C5.0 takes a node with fewer cases for empty
+    _steps: Iterator[int] = field(default_factory=count, init=False, compare=False)
 
     @property
     def ranked_labels(self) -> tuple[str, ...]:
@@ -67,7 +71,6 @@ class Classifier:
     def voting(self, root: Counted) -> Node:
         """The tree adds C5.0's confidence to the class that it predicts."""
         priors = root.counts / root.cases
-        budget = iter(range(MOST_COMBINATIONS))
 
         def vote(vector: Vector, support: float | None = None) -> Node:
             best = self._winner(vector[:-1])
@@ -75,11 +78,7 @@ class Classifier:
             return Score(((self.labels[best], _short(confidence)),), support)
 
         def multiplied(blend: _Blend, known: Knowledge) -> Node:
-            if next(budget, None) is None:
-                raise error(
-                    f"with unknown values, a boosted tree unfolds into more than {MOST_COMBINATIONS:,} branches",
-                    hint="write the table without --outside unknown and train again, or train a single tree",
-                )
+            self._spend()
             if not blend.choices:
                 return vote(blend.constant)
             (column, cells), *rest = blend.choices
@@ -106,32 +105,41 @@ class Classifier:
         if node.column is None:
             return at_leaf(node, node.cases)
         cells = []
-        for values, child, inner in _reachable(node.column, self._cells(node, node.column), known):
-            if child is node:
-                cells.append((values, at_unknown(self._spread(node, 1.0, inner), inner)))
+        for values, target, inner in _reachable(node.column, self._cells(node, node.column), known):
+            if isinstance(target, Counted):
+                cells.append((values, self._resolve(target, node, inner, at_leaf, at_unknown)))
             else:
-                cells.append((values, self._resolve(child, node, inner, at_leaf, at_unknown)))
+                cells.append((values, at_unknown(self._follow(node, target, 1.0, inner), inner)))
         return _split(node.column, cells)
 
-    def _cells(self, node: Counted, column: Column) -> list[tuple[Values, Counted]]:
-        """Unknown values lead to the node itself, and values without a branch to an empty leaf."""
-        unknown = [(OUTSIDE, node)] if self.is_unknown(column) else []
-        return [*unknown, *node.branches, (~Values.of(), Counted(np.zeros_like(node.counts)))]
+    def _cells(self, node: Counted, column: Column) -> list[tuple[Values, Counted | Sequence[float]]]:
+        """Where values lead: to a branch, or to a share of each. Values without a branch lead to an empty leaf."""
+        shares = [child.cases / node.cases * (child.cases >= self.empty) for _, child in node.branches]
+        unknown = [(OUTSIDE, shares)] if self.is_unknown(column) else []
+        return [*unknown, *node.shared, *node.branches, (ANYTHING, Counted(np.zeros_like(node.counts)))]
 
-    def _spread(self, node: Counted, share: float, known: Knowledge) -> _Blend:
-        filled = [child for _, child in node.branches if child.cases >= self.empty]
-        return _added([self._blend(child, node, share * child.cases / node.cases, known) for child in filled])
+    def _follow(self, node: Counted, target: Counted | Sequence[float], share: float, known: Knowledge) -> _Blend:
+        if isinstance(target, Counted):
+            return self._blend(target, node, share, known)
+        taken = ((child, share * part) for (_, child), part in zip(node.branches, target, strict=True) if part)
+        return _added([self._blend(child, node, part, known) for child, part in taken])
 
     def _blend(self, node: Counted, parent: Counted, share: float, known: Knowledge) -> _Blend:
+        self._spend()
         if node.column is None or node.cases < self.empty:
             return _Blend(share * _vector(parent if node.cases < self.empty else node))
-        cells = [
-            (values, self._spread(node, share, inner) if child is node else self._blend(child, node, share, inner))
-            for values, child, inner in _reachable(node.column, self._cells(node, node.column), known)
-        ]
-        return (
-            cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.column, tuple(cells)),))
+        cells = tuple(
+            (values, self._follow(node, target, share, inner))
+            for values, target, inner in _reachable(node.column, self._cells(node, node.column), known)
         )
+        return cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.column, cells),))
+
+    def _spend(self) -> None:
+        if next(self._steps) > MOST_UNFOLDED:
+            raise error(
+                f"with unknown values or soft thresholds, a tree unfolds into more than {MOST_UNFOLDED:,} branches",
+                hint="train without boosting or soft thresholds, or on a table written without --outside unknown",
+            )
 
     def _summed(self, blend: _Blend, _: Knowledge) -> Node:
         """A verdict where one class wins whatever the remaining tests say, else the sum itself."""

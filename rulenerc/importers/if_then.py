@@ -70,7 +70,7 @@ def read(lines: list[str], binding: Binding) -> Model:
         clauses = deque(_grammar().parse_string(text))
     except pp.ParseBaseException as fault:
         binding.line = fault.lineno
-        if not text.expandtabs()[fault.loc :].strip():
+        if not text.expandtabs()[fault.loc :].strip(", \n"):
             raise binding.cut_short("the text ends in the middle of a rule") from None
         raise binding.error(fault.msg.replace("Expected", "expected"), source_line=fault.line) from None
     keywords = [clause.keyword for clause in clauses]

@@ -130,13 +130,13 @@ def _check_complete(root: Printed, binding: Binding) -> None:
             raise binding.cut_short("this branch lacks its opposite")
 
 
-def bind(comparison: Comparison, binding: Binding) -> Test:
+def bind(comparison: Comparison, binding: Binding, separator: str = ",") -> Test:
     binding.line, name, operator, operand = comparison
     if operator in ("<=", ">"):
         threshold = float(parse_line(_threshold(), binding.line, operand, binding, "a number").number)
         test = binding.at_most(name, threshold)
     else:
-        values = _members(name, operand, binding) if operator == "in" else [operand]
+        values = _members(name, operand, binding, separator) if operator == "in" else [operand]
         listed = binding.listed(name) or ()
         test = binding.test(name, [value for value in values if value != NOT_APPLICABLE or value in listed])
     return test.negation() if operator in (">", "!=") else test
@@ -147,7 +147,7 @@ def _threshold() -> pp.ParserElement:
     return pp.Regex(NUMBER)("number")
 
 
-def _members(name: str, operand: str, binding: Binding) -> list[str]:
+def _members(name: str, operand: str, binding: Binding, separator: str) -> list[str]:
     """Nothing in a printed set is escaped, but its values keep the schema's order."""
     binding.column(name)
     order = binding.needed_schema("a comma in a printed set may be part of a value").columns[name]
@@ -157,7 +157,7 @@ def _members(name: str, operand: str, binding: Binding) -> list[str]:
         ends = [(inside[:cut], inside[cut + 1 :]) for cut, mark in enumerate(inside) if mark == "-"]
         readings = [list(places)[places[a] : places[b] + 1] for a, b in ends if a in places and b in places]
     else:
-        readings = _readings(inside.split(","), places)
+        readings = _readings(inside.split(separator), places, separator)
     if not readings:
         raise binding.error(f"the schema does not list these values of '{name}'", "is it this model's schema?", operand)
     if len(readings) > 1:
@@ -165,13 +165,13 @@ def _members(name: str, operand: str, binding: Binding) -> list[str]:
     return readings[0]
 
 
-def _readings(pieces: list[str], places: Mapping[str, int]) -> list[list[str]]:
+def _readings(pieces: list[str], places: Mapping[str, int], separator: str) -> list[list[str]]:
     """Up to two ways of joining the pieces into values that follow the schema's order."""
-    longest = max(value.count(",") for value in places) + 1
+    longest = max(value.count(separator) for value in places) + 1
     ways: list[list[list[str]]] = [[[]], *([] for _ in pieces)]
     for start in range(len(pieces)):
         for end in range(start + 1, min(start + longest, len(pieces)) + 1):
-            if (value := ",".join(pieces[start:end])) in places:
+            if (value := separator.join(pieces[start:end])) in places:
                 fitting = (way for way in ways[start] if not way or places[way[-1]] < places[value])
                 ways[end] = sorted([*ways[end], *([*way, value] for way in fitting)], key=lambda w: places[w[-1]])[:2]
         ways[start] = []

@@ -21,6 +21,7 @@ SIGNATURE = re.compile(rf"^(?:{_TREE}|{_RULES})\s*$", re.MULTILINE)
 _END = re.compile(r"Evaluation on training data|Tree saved")
 _SUBTREE = re.compile(r"Sub[Tt]ree \[(S\d+)\]")
 _MARGIN = re.compile(r"(?:[:| ]   |:\.\.\.)*")
+_SOFT_THRESHOLD = re.compile(rf" [<>]=? {NUMBER} (?:\({NUMBER}\)|\[{NUMBER},{NUMBER}\]):")
 _SAVED = "compile the saved file instead (in R: writeLines(model$tree, 'model.tree'), or model$rules)"
 
 
@@ -31,8 +32,10 @@ def read(lines: list[str], binding: Binding) -> Model:
     numbered = [(number, line) for number, line in enumerate(lines, 1) if number > starts[-1] and line]
     if any(re.match(r"-+\s+Trial \d+:\s+-+", line) for line in lines):
         raise binding.error("a printed boosted model lacks the weights of its votes", _SAVED)
-    if any(re.match(r"\s*(?:Read misclassification costs|Probability thresholds)", line) for line in lines):
-        raise binding.error("models with costs or soft thresholds cannot be read from their print", _SAVED)
+    if any(line.startswith("Read misclassification costs") for line in lines):
+        raise binding.error("models trained with costs are not supported", "weight the cases instead")
+    if any(_SOFT_THRESHOLD.search(line) for line in lines):
+        raise binding.error("with soft thresholds, a printed tree lacks the class counts that it predicts by", _SAVED)
     heading = lines[starts[-1] - 1]
     if re.match(_RULES, heading):
         return _rule_set(numbered, binding, ordered=heading != "Rules:")
@@ -66,14 +69,16 @@ def _tree(numbered: list[tuple[int, str]], binding: Binding, heading: str) -> Mo
     return printed_model(root, binding, "C5.0", rounding=0.05)
 
 
-def _unwrapped(numbered: list[tuple[int, str]], margin: re.Pattern[str]) -> Iterator[tuple[int, int, str]]:
+def _unwrapped(
+    numbered: list[tuple[int, str]], margin: re.Pattern[str], gap: str = ""
+) -> Iterator[tuple[int, int, str]]:
     """Each line's number, margin and text. A long set goes on after a comma, right below its first value."""
     remaining = iter(numbered)
     for number, line in remaining:
         width = len(line) - len(margin.sub("", line, count=1))
         first_value = line.find(" in {") + len(" in {")
         while " in {" in line and line.endswith(",") and (following := next(remaining, None)):
-            line += following[1][first_value:]
+            line += gap + following[1][first_value:]
         yield number, width, line[width:]
 
 
@@ -88,12 +93,13 @@ def _rule_set(numbered: list[tuple[int, str]], binding: Binding, ordered: bool) 
     """C4.5 takes the first rule that matches; C5.0 lets all vote."""
     rules: list[VotingRule] = []
     tests, cases, errors = [], 0.0, 0.0
-    for number, _, text in _unwrapped([(number, line.expandtabs()) for number, line in numbered], re.compile(" *")):
+    untabbed = [(number, line.expandtabs()) for number, line in numbered]
+    for number, _, text in _unwrapped(untabbed, re.compile(" *"), gap=" "):
         found = parse_line(_rule_lines(), number, text, binding, "a line of a rule")
         if found.default:
             break
         if found.test:
-            tests.append(on_known_values(bind(parse_comparison(number, text, binding), binding), binding))
+            tests.append(on_known_values(bind(parse_comparison(number, text, binding), binding, ", "), binding))
         elif found.start:
             if tests:
                 raise binding.cut_short("the rule before this one has no class")

@@ -32,6 +32,7 @@ class Schema:
     target: str = LABEL
     path: str = ""
     rows: Callable[[], Iterable[Row]] = field(default=tuple, compare=False)
+    declared: bool = True  # False where the lists are just the values that a table or a model happens to hold
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -57,7 +58,7 @@ def one_hot_schema(names: Iterable[str], path: str = "", labels: Iterable[str] =
         column, equals, value = name.partition("=")
         listed.setdefault(column, {}).update({value: None} if equals else {})
     columns = {name: None if _numeric(name) else tuple(values) or None for name, values in listed.items()}
-    return Schema({**columns, LABEL: tuple(labels)}, LABEL, path)
+    return Schema({**columns, LABEL: tuple(labels)}, LABEL, path, declared=False)
 
 
 def _numeric(name: str) -> bool:
@@ -150,7 +151,7 @@ def _csv(lines: list[str], path: str) -> Schema:
             raise error(f"this row has {len(row)} fields, and the header {len(header)}", Location(path, number))
     values = [tuple(sorted({row[place] for row in rows})) for place in range(len(header))]
     columns = {name: None if _numeric(name) else listed for name, listed in zip(header, values, strict=True)}
-    return Schema(columns, LABEL, path)
+    return Schema(columns, LABEL, path, declared=False)
 
 
 def _crfsuite(lines: list[str], path: str) -> Schema:

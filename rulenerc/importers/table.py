@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,11 @@ class Coded(NamedTuple):
         places: dict[str, int] = {}
         codes = [places.setdefault(rename(value), len(places)) for value in self.values]
         return Coded(np.array(codes, np.int32).take(self.codes), tuple(places))
+
+    def occurring(self) -> Coded:
+        """Without the values that no cell has."""
+        used = np.bincount(self.codes, minlength=len(self.values)) > 0
+        return Coded((used.cumsum(dtype=np.int32) - 1).take(self.codes), tuple(compress(self.values, used.tolist())))
 
     def texts(self) -> list[str]:
         return list(map(self.values.__getitem__, self.codes.tolist()))

@@ -15,11 +15,16 @@ _FORMULA = re.compile(r"=.|[-+@].*(?:\w\(|[|!]\S*\w)", re.DOTALL)
 
 class TableFormat(NamedTuple):
     cell: Callable[[str], str]
-    header: Callable[[Schema], str]
+    header: Callable[[Schema], str] = lambda _: ""
     # A value that the format cannot hold stays out of the schema, and so counts as `__other__`.
     can_hold: Callable[[str], bool] = lambda _: True
-    unknown: str = UNKNOWN
-    sequences: bool = False  # the label comes first, cells are COLUMN=VALUE, and a blank line ends a sentence
+    declares_values: bool = False
+    # The label comes first, cells are COLUMN=VALUE, unknown ones are left out, and a blank line ends a sentence.
+    sequences: bool = False
+
+    @property
+    def unknown(self) -> str:
+        return "" if self.sequences else UNKNOWN
 
 
 def _arff_cell(value: str) -> str:
@@ -59,18 +64,20 @@ def _csv_cell(value: str) -> str:
     return '"' + value.replace('"', '""') + '"' if re.search(r'[,"\r\n]', value) else value
 
 
+def _csv_header(schema: Schema) -> str:
+    return ",".join(map(_csv_cell, schema.columns)) + "\n"
+
+
 def _crfsuite_cell(value: str) -> str:
     return re.sub(r"[\\:]", r"\\\g<0>", value)
 
 
 FORMATS = {
-    "arff": TableFormat(_arff_cell, _arff_header),
-    "c45": TableFormat(_c45_cell, lambda _: "", _c45_can_hold),
+    "arff": TableFormat(_arff_cell, _arff_header, declares_values=True),
+    "c45": TableFormat(_c45_cell, can_hold=_c45_can_hold, declares_values=True),
     # A spreadsheet would run a value that reads as a formula.
-    "csv": TableFormat(
-        _csv_cell, lambda s: ",".join(map(_csv_cell, s.columns)) + "\n", lambda v: not _FORMULA.match(v)
-    ),
-    "crfsuite": TableFormat(_crfsuite_cell, lambda _: "", lambda v: not re.search(r"[\t\r\n]", v), "", True),
+    "csv": TableFormat(_csv_cell, _csv_header, lambda value: not _FORMULA.match(value)),
+    "crfsuite": TableFormat(_crfsuite_cell, can_hold=lambda value: not re.search(r"[\t\r\n]", value), sequences=True),
 }
 SUFFIXES = {
     ".arff": "arff",

@@ -1,0 +1,81 @@
+"""Turn a model learned in another tool into a grammar."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+
+from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.cli.table_options import add_table_options, preset_from
+
+_FILES = ("schema", "labels", "columns")
+_REBUILDING = (*_FILES, "preset", "over", "lexicons", "language", "features", "outside", "reject", "as", "output")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "model",
+        metavar="MODEL",
+        help="from Weka's J48, C4.5, C5.0, scikit-learn, LightGBM or CRFsuite, or IF-THEN text",
+    )
+    add("-o", "--output", metavar="FILE", help="the grammar to write (default: standard output)")
+    add("--schema", metavar="FILE", help="the training table or its header: ARFF, .names, CSV or CRFsuite's format")
+    add("--labels", metavar="FILE", help="the names of numbered classes, one a line")
+    add("--columns", metavar="MAP", help="a YAML file that says what other column names mean")
+    add("--reject", metavar="LABEL", help="the class that is no entity (default: O, non-NE or none)")
+    add("--as", type=str.lower, choices=("tree", "rules"), help="nested branches (default), or a flat list of rules")
+    add("--draw", metavar="FILE", help="also draw the tree, as SVG")
+    add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
+    add_table_options(parser, outside=("out", "unknown", "other"))
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from rulenerc.diagnostics import Diagnostic, Location
+    from rulenerc.files import write_text
+    from rulenerc.importers.compiling import compile_file
+    from rulenerc.importers.draw import draw
+
+    preset, given = preset_from(arguments), vars(arguments)
+    compiled = compile_file(
+        arguments.model,
+        **{name: given[name] for name in (*_FILES, "language", "features", "reject")},
+        over=preset.over,
+        lexicons=preset.lexicons,
+        outside=preset.outside,
+        as_rules=given["as"] == "rules",
+        output=arguments.output or "compiled.grammar",
+        command=_command(arguments),
+    )
+    for warning in compiled.warnings:
+        print(Diagnostic(warning, Location(arguments.model), severity="warning"), file=sys.stderr)
+    named = [given[name] for name in ("model", *_FILES, "over", "lexicons")]
+    inputs = [path for path in (*named, *(arguments.verify or ())) if path]
+    drawing = draw(compiled.grammar) if arguments.draw else ""
+    verification = None
+    if arguments.verify:
+        from rulenerc.formats.stream import read_corpus
+        from rulenerc.importers.verify import verify
+
+        predictions, corpus = arguments.verify
+        verification = verify(compiled, predictions, read_corpus(corpus, reading_from(arguments)).tokens)
+    if arguments.output:
+        write_text(arguments.output, compiled.text, inputs)
+    elif verification is None:
+        sys.stdout.buffer.write(compiled.text.encode())
+    if drawing:
+        write_text(arguments.draw, drawing, [*inputs, *filter(None, [arguments.output])])
+    if verification is None:
+        return 0
+    print(verification)
+    return int(bool(verification.disagreements))
+
+
+def _command(arguments: Namespace) -> str:
+    words = ["rulenerc", "compile", arguments.model]
+    for name in _REBUILDING:
+        if value := getattr(arguments, name):
+            words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
+    return shlex.join(words)

@@ -1,0 +1,189 @@
+"""From a model's file, or a fitted object, to a whole grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rulenerc.diagnostics import Location, error
+from rulenerc.files import read_bytes, write_text
+from rulenerc.importers import c45, c50, crfsuite, fitted, if_then, lightgbm_text, quinlan_printed, sklearn_text, weka
+from rulenerc.importers.binding import Binding, Outside
+from rulenerc.importers.column_map import ColumnMap, read_column_map
+from rulenerc.importers.models import Model, are_tags, columns_in, deep_recursion
+from rulenerc.importers.schema import read_schema
+from rulenerc.importers.scope import TOKENS, Scope
+from rulenerc.importers.text import read_lines, to_lines
+from rulenerc.importers.translate import translate
+from rulenerc.syntax import tree
+from rulenerc.syntax.printer import print_grammar
+
+if TYPE_CHECKING:
+    from rulenerc.recognizer import Recognizer
+
+_READERS = (c50, lightgbm_text, crfsuite, sklearn_text, weka, quinlan_printed, if_then)
+_FORMATS = "Weka's J48, C4.5, C5.0, scikit-learn's export_text, LightGBM, CRFsuite's dump and IF-THEN-ELSE rules"
+_BINARIES = {
+    b"lCRF": "dump the model as text: crfsuite dump MODEL, or pycrfsuite's Tagger.dump",
+    b"\xac\xed": "give the text that Weka printed while training",
+    b"\x80": "a pickle is never loaded: pass the fitted object to rulenerc.importers.compiling.compile_fitted",
+}
+_NOT_AN_ENTITY = frozenset({"o", "non-ne", "none", "reject"})
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `rulenerc compile`. `output` is where the grammar will lie, for the paths that it uses."""
+
+    schema: str | Path | None = None
+    labels: str | Path | Sequence[str] | None = None
+    columns: str | Path | None = None
+    over: str | Path | None = None
+    lexicons: str | Path | None = None
+    language: str | None = None
+    features: Sequence[str] = ()
+    outside: Outside | None = None
+    reject: str | None = None
+    as_rules: bool = False
+    output: str | Path = "compiled.grammar"
+    command: str = ""
+
+
+@dataclass(frozen=True)
+class Compiled:
+    grammar: tree.Grammar
+    scope: Scope
+    path: Path
+    labels: Mapping[str, tree.Value]  # what the grammar calls each of the model's labels
+    warnings: Sequence[str] = field(default=())
+
+    @cached_property
+    def text(self) -> str:
+        with deep_recursion():
+            return print_grammar(self.grammar)
+
+    def save(self) -> None:
+        write_text(self.path, self.text)
+
+    def recognizer(self) -> Recognizer:
+        from rulenerc.recognizer import Recognizer
+
+        return Recognizer.from_text(self.text, str(self.path))
+
+
+def compile_file(path: str | Path, **options: Any) -> Compiled:
+    """Compile a model that a tool printed or saved. The keywords are the fields of Options."""
+    chosen, data = Options(**options), read_bytes(path)
+    beside = Path(path).with_suffix(".names")
+    if chosen.schema is None and Path(path).suffix in (".tree", ".rules") and beside.is_file():
+        chosen = replace(chosen, schema=beside)
+    scope, binding = _prepare(chosen, str(path))
+    with deep_recursion():
+        return _assemble(_read(data, binding), f"{Path(path).name}: ", chosen, scope, binding)
+
+
+def compile_fitted(estimator: Any, feature_names: Sequence[str] | None = None, **options: Any) -> Compiled:
+    """Compile a fitted scikit-learn classifier, its pipeline after a DictVectorizer, or a LightGBM model."""
+    chosen = Options(**options)
+    scope, binding = _prepare(chosen, "")
+    with deep_recursion():
+        return _assemble(fitted.read(estimator, feature_names, binding), "a ", chosen, scope, binding)
+
+
+def _prepare(options: Options, path: str) -> tuple[Scope, Binding]:
+    scope = Scope.of(options.over, options.lexicons, options.language, options.features)
+    labels = options.labels
+    if isinstance(labels, str | Path):
+        labels = " ".join(read_lines(labels)).replace(",", " ").split()
+    if labels is not None and len(set(labels)) != len(labels):
+        raise error("--labels names a class twice", hint="list each class once, in the order of their numbers")
+    return scope, Binding(
+        path,
+        read_schema(Path(options.schema)) if options.schema else None,
+        read_column_map(Path(options.columns)) if options.columns else ColumnMap(),
+        options.outside,
+        None if labels is None else tuple(map(str, labels)),
+        scope.check,
+    )
+
+
+def _read(data: bytes, binding: Binding) -> Model:
+    if c45.is_saved_tree(data):
+        return c45.read(data, binding)
+    for magic, hint in _BINARIES.items():
+        if data.startswith(magic):
+            raise binding.error("this is a binary file", hint)
+    lines = to_lines(data, binding.path)
+    text = "\n".join(lines)
+    for reader in _READERS:
+        if reader.SIGNATURE.search(text):
+            model: Model = reader.read(lines, binding)
+            return model
+    problem = "this is not a model in a known format" if text.strip() else "the file is empty"
+    raise binding.error(problem, f"compile reads {_FORMATS}; keep the heading that the tool prints")
+
+
+def _assemble(model: Model, origin: str, options: Options, scope: Scope, binding: Binding) -> Compiled:
+    at = Location(binding.path)
+    named = {label: binding.names.labels.get(label, label) for label in model.labels}
+    if len(set(named.values())) < len(named):
+        raise error("the map gives two classes one label", Location(str(options.columns)), "merge them in the grammar")
+    scope = _settled(scope, model, list(named.values()), at)
+    if scope.over == TOKENS:
+        labels: dict[str, tree.Value] = {label: _tag(name, options.reject) for label, name in named.items()}
+    else:
+        labels = {label: _type(name, options.reject) for label, name in named.items()}
+        model = replace(model, transitions=None)
+    if options.reject and options.reject not in named.values():
+        raise error(f"the model has no label '{options.reject}' to reject", at, f"it has {', '.join(named.values())}")
+    output = Path(options.output)
+    decisions = translate(
+        model,
+        scope.free_name("learned"),
+        scope.source,
+        labels=labels,
+        vocabularies=binding.vocabularies,
+        taken=scope.taken,
+        flat=options.as_rules,
+    )
+    header = [
+        f"Compiled from {origin}{model.description}.",
+        options.command,
+        *map("Note: {}.".format, binding.warnings),
+    ]
+    comments = tree.Comment("\n".join(filter(None, header)))
+    declarations = (comments, *scope.declarations(output.parent), tree.Comment(), *decisions)
+    return Compiled(tree.Grammar(declarations), scope, output, labels, binding.warnings)
+
+
+def _settled(scope: Scope, model: Model, labels: list[str], at: Location) -> Scope:
+    """Tags tell a table of tokens; a table of spans must be told where its spans come from."""
+    columns = columns_in(model.root)
+    tagging = are_tags(labels) or (labels == ["O"] and scope.over is None)
+    if scope.over is None and not tagging:
+        raise error(
+            f"the labels ({', '.join(labels[:6])}) are not BIO tags, so the model seems to classify spans",
+            at,
+            "say which with --over input or --over GRAMMAR; or add --over tokens",
+        )
+    if scope.over not in (None, TOKENS):
+        if tagging or any((model.transitions or {}).values()) or any(each.side == "previous" for each in columns):
+            raise error("the model tags tokens, not spans", at, "leave out --over")
+        return scope
+    if wide := sorted(column.name for column in columns if column.side == "word" and abs(column.number) > 1):
+        raise error(f"'{wide[0]}' is a column of spans, but the model tags tokens", at, "check the column's name")
+    return replace(scope, over=TOKENS)
+
+
+def _type(label: str, reject: str | None) -> tree.Value:
+    rejected = label == reject if reject else label.lower() in _NOT_AN_ENTITY
+    return tree.Special.REJECT if rejected else label
+
+
+def _tag(label: str, reject: str | None) -> str:
+    if _type(label, reject) is tree.Special.REJECT:
+        return "O"
+    return f"{label}-NE" if label in ("B", "I") else label if label[1:2] == "-" else f"I-{label}"

@@ -1,0 +1,103 @@
+"""Draws a grammar's decisions as an SVG tree that grows to the right, a row for each branch."""
+
+from __future__ import annotations
+
+import colorsys
+import textwrap
+from collections.abc import Iterable
+from html import escape
+
+from rulenerc.diagnostics import error
+from rulenerc.syntax import tree
+from rulenerc.syntax.expressions import print_test
+from rulenerc.syntax.literals import spell
+
+MOST_ROWS = 20_000
+_ROW, _LINE, _STEP, _LETTER, _PAD = 28, 16, 30, 7.3, 8  # pixels; a letter of 12px monospace
+_WRAP = 80
+
+
+def draw(grammar: tree.Grammar) -> str:
+    canvas = _Canvas()
+    for phase in grammar.declarations:
+        if isinstance(phase, tree.Phase):
+            canvas.statements(phase.body, canvas.row(None, f"phase {phase.name}", ""))
+    if len(canvas.shapes) == 1 or canvas.has_tables:
+        raise error("only trees and rule sets can be drawn, and this model is tables of weights", hint="omit --draw")
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{canvas.width + _PAD:.0f}" height="{canvas.height}" '
+        'font-family="monospace" font-size="12">\n<rect width="100%" height="100%" fill="white"/>\n'
+        + "\n".join(canvas.shapes)
+        + "\n</svg>\n"
+    )
+
+
+class _Canvas:
+    def __init__(self) -> None:
+        self.shapes: list[str] = []
+        self.width, self.height = 0.0, _PAD
+        self.has_tables = False
+        self._colours: dict[str, str] = {}
+
+    def statements(self, body: Iterable[tree.PhaseItem], parent: tuple[int, int]) -> None:
+        for item in body:
+            self.has_tables |= isinstance(item, tree.ScoreTable)
+            if isinstance(item, tree.Verdict | tree.AddWeights):
+                self.row(parent, "always", item)
+            elif isinstance(item, tree.If):
+                for number, branch in enumerate(item.branches):
+                    self._branch(branch, "elif" if number else "if", parent)
+
+    def _branch(self, branch: tree.Branch, keyword: str, parent: tuple[int, int]) -> None:
+        text = f"{keyword} {print_test(branch.condition)}" if branch.condition else "else"
+        first = branch.body[0]
+        if len(branch.body) == 1 and isinstance(first, tree.Verdict | tree.AddWeights):
+            self.row(parent, text, first)
+        else:
+            self.statements(branch.body, self.row(parent, text, ""))
+
+    def row(
+        self, parent: tuple[int, int] | None, text: str, leaf: tree.Verdict | tree.AddWeights | str
+    ) -> tuple[int, int]:
+        """Returns the point that the rows below it hang from."""
+        if len(self.shapes) > MOST_ROWS:
+            raise error(f"the model has more than {MOST_ROWS:,} branches, too many to draw", hint="omit --draw")
+        left, top = parent[0] + _STEP // 2 if parent else _PAD, self.height
+        lines = textwrap.wrap(text, _WRAP)
+        parts = [f'<path d="M{parent[0]} {parent[1]}V{top + 11}H{left}" fill="none" stroke="#888"/>'] if parent else []
+        right = self._box(parts, left, lines, "#f3f3f3")
+        if not isinstance(leaf, str):
+            parts.append(f'<path d="M{right:.0f} {top + 11}h{_STEP // 2}" stroke="#888"/>')
+            right = self._box(parts, right + _STEP // 2, [_outcome(leaf)], self._colour(leaf))
+            parts.append(f'<text x="{right + _PAD:.0f}" y="{top + 15}" fill="#666">{_text(leaf.note)}</text>')
+            right += _PAD + _LETTER * len(leaf.note)
+        self.shapes.append(f"<g>{''.join(parts)}</g>")
+        self.width = max(self.width, right)
+        self.height += _ROW + _LINE * (len(lines) - 1)
+        return left + _STEP // 2, self.height - 6
+
+    def _box(self, parts: list[str], left: float, lines: list[str], fill: str) -> float:
+        width, top = _LETTER * max(map(len, lines)) + 2 * _PAD, self.height
+        size = f'width="{width:.0f}" height="{_LINE * len(lines) + 6}"'
+        parts.append(f'<rect x="{left:.0f}" y="{top}" {size} rx="4" fill="{fill}" stroke="#bbb"/>')
+        for number, line in enumerate(lines):
+            parts.append(f'<text x="{left + _PAD:.0f}" y="{top + 15 + _LINE * number}">{_text(line)}</text>')
+        return left + width
+
+    def _colour(self, leaf: tree.Verdict | tree.AddWeights) -> str:
+        label = leaf.label if isinstance(leaf, tree.Verdict) else max(leaf.weights, key=lambda pair: pair[1])[0]
+        if isinstance(label, tree.Special) or label == "O":
+            return "white"
+        hue = len(self._colours) * 0.382 % 1  # the golden angle keeps any number of hues apart
+        colour = "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.85, 0.8)).hex()
+        return self._colours.setdefault(label.removeprefix("B-").removeprefix("I-"), colour)
+
+
+def _outcome(leaf: tree.Verdict | tree.AddWeights) -> str:
+    if isinstance(leaf, tree.Verdict):
+        return spell(leaf.label)
+    return ", ".join(f"{spell(label)} {weight:+.4g}" for label, weight in leaf.weights)
+
+
+def _text(text: str) -> str:
+    return escape("".join(sign if sign.isprintable() else "\ufffd" for sign in text))

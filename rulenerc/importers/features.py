@@ -1,0 +1,67 @@
+"""A corpus's feature table with its labels, for another tool to learn from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import OUTSIDE
+from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.importers.column_map import column_named
+from rulenerc.importers.columns import NONE, OUT, Column
+from rulenerc.importers.presets import Preset
+from rulenerc.importers.schema import Schema
+from rulenerc.importers.scope import Scope
+from rulenerc.importers.table import Coded, span_labels, token_labels, window
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    cells: Mapping[Column, Coded]
+    labels: Coded
+    sequences: Sequence[int]  # offsets of the sentences among the rows; a span is a sequence of its own
+    notes: Sequence[Diagnostic] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.labels.codes)
+
+
+def preset_columns(preset: Preset, scope: Scope) -> list[Column]:
+    """With lexicons, the default attributes gain `gaz`."""
+    attributes = preset.attributes + ("gaz",) * bool(scope.lexicons and preset.attributes is Preset().attributes)
+    if not attributes:
+        raise error("--attributes names no attribute")
+    words = [1] if scope.by_token else [*range(1, preset.words + 1), *[-1] * preset.last_word]
+    return window(attributes, preset.window, words)
+
+
+def schema_columns(schema: Schema, scope: Scope) -> list[Column]:
+    columns = [column_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
+    if scope.over is None and any(column.side == "word" and column.number != 1 for column in columns):
+        raise error("this is the schema of a table of spans", Location(schema.path), "add --over, as for that table")
+    return columns
+
+
+def extract(tokens: Tokens, columns: Sequence[Column], scope: Scope, typed: bool = True) -> FeatureTable:
+    """Without `typed`, every entity is labelled NE."""
+    for column in columns:
+        scope.check(column, (), Location())
+    evidence, rows = scope.evidence(tokens, columns)
+    if not rows.size:
+        raise error(f"the corpus has no {'tokens' if scope.by_token else 'spans'} to write rows for")
+    cells = {column: coded.occurring() for column, coded in evidence.table(columns, rows).items()}
+    entities = tokens.entities()
+    filled = {column.attribute for column, coded in cells.items() if set(coded.values) - {NONE, OUT}}
+    notes = [f"no token has a value for '{name}'" for name in sorted({each.attribute for each in columns} - filled)]
+    if not entities.size:
+        notes.append("the corpus has no entities, so every label is O")
+    if scope.by_token:
+        labels = token_labels(tokens).renamed(lambda tag: tag if typed or tag == OUTSIDE else f"{tag[0]}-NE")
+    else:
+        labels = span_labels(rows, entities).renamed(lambda label: label if typed or label == OUTSIDE else "NE")
+        if missed := int((rows.find(entities.start, entities.end) < 0).sum()):
+            notes.append(f"{missed:,} of {entities.size:,} entities are not among the candidates, and have no row")
+    sequences = tokens.sentences.tolist() if scope.by_token else range(rows.size + 1)
+    return FeatureTable(cells, labels, sequences, [Diagnostic(note, severity="note") for note in notes])
