@@ -15,14 +15,15 @@ def run(arguments: Namespace) -> int:
 
 
 def _test(name: str) -> int:
+    from rulenerc.compiler.load import find_grammar
     from rulenerc.diagnostics import RulenercError
     from rulenerc.evaluate.examples import run_examples
     from rulenerc.files import read_text
     from rulenerc.recognizer import Recognizer
 
     try:
-        recognizer = Recognizer.load(name)
-        checked = run_examples(recognizer, read_text(recognizer.path), str(recognizer.path))
+        path = find_grammar(name)
+        checked = run_examples(Recognizer.load(path), read_text(path), str(path))
     except RulenercError as raised:  # the other grammars are still worth testing
         print(raised, file=sys.stderr)
         return 1

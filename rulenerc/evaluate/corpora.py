@@ -18,7 +18,7 @@ _SAME_TEXT = "both files must hold the same sentences, tokenized alike"
 
 
 class Labelled(NamedTuple):
-    """A corpus file and its entities. `lines` has each token's line, counted from 0."""
+    """A corpus file and its entities. `lines` has each token's line."""
 
     path: str
     tokens: Tokens
@@ -26,7 +26,7 @@ class Labelled(NamedTuple):
     lines: Ints
 
     def place(self, token: int) -> Location:
-        return Location(self.path, int(self.lines[token]) + 1)
+        return Location(self.path, int(self.lines[token]))
 
     def form(self, token: int) -> str:
         return self.forms(slice(token, token + 1))[0]

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rulenerc.compiler.program import RulePhase
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.evaluate.notation import Passage, parse_passage, print_passage
+from rulenerc.match.run import Run
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
@@ -57,7 +59,7 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
         return problem._replace(at=_within(example, problem.at, line), source_line=line)
     run = recognizer.run(passage.tokens())
     found = (run.result.spans if phase is None else run.layer(phase)).triples()
-    chosen = run.chosen(phase) if phase and rule else set()
+    chosen = chosen_rules(run, phase) if phase and rule else set()
     expected, shown = f"expected: {_shown(passage, passage.entities)}", f"found:    {_shown(passage, found)}"
     if example.counter:
         message, details = (f"rule '{rule}' matches its counterexample" if rule in chosen else ""), [shown]
@@ -72,6 +74,13 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
     if chosen:
         details.append(f"chosen:   {', '.join(sorted(chosen))}")
     return Diagnostic(message, example.at, "\n    ".join(details)) if message else None
+
+
+def chosen_rules(run: Run, phase: str) -> set[str]:
+    """The names of the rules among a phase's chosen matches, those that `skip` included."""
+    compiled = run.phase(phase)
+    origins = run.chosen_matches(compiled).origin.tolist() if isinstance(compiled, RulePhase) else ()
+    return {run.program.origins[origin].name for origin in origins}
 
 
 def _shown(passage: Passage, entities: list[tuple[int, int, str]]) -> str:

@@ -43,9 +43,12 @@ def _competitors(phase):
                     | tree.ScoreTable(_, _, inner)
                 ):
                     yield from mentioned(inner)
+                case tree.Transitions(rows):
+                    yield from (tag for row in rows for tag in (row.key, *dict(row.weights)) if isinstance(tag, str))
 
     listed = [label for item in phase.body if isinstance(item, tree.Labels) for label in item.labels]
-    return list(dict.fromkeys([*listed, *mentioned(phase.body)]))
+    labels = [*listed, *mentioned(phase.body)]
+    return [*labels, "O"] if phase.over == tree.Name("tokens") else labels
 
 
 class _Case:
@@ -152,18 +155,19 @@ def _heaviest_tags(scope, phase, sentence):
         return sum(weight for row in rows if row.key == source for tag, weight in row.weights if tag == target)
 
     @cache
-    def heaviest(token, previous):
-        if token == sentence.stop:
-            return transition(previous, Special.OUTSIDE), []
+    def heaviest(token, following):
+        """The weight and the tags of the best way up to that token. Ties are settled from the sentence's end."""
+        if token < sentence.start:
+            return transition(Special.OUTSIDE, following), []
         case = _Case(scope, range(token, token + 1))
         verdict = case.run(phase.body)
         options = []
         for tag in [verdict.label] if verdict else _competitors(phase):
-            weight, rest = heaviest(token + 1, tag)
-            options.append((transition(previous, tag) + case.weights.get(tag, 0.0) + weight, [tag, *rest]))
+            weight, earlier = heaviest(token - 1, tag)
+            options.append((weight + case.weights.get(tag, 0.0) + transition(tag, following), [*earlier, tag]))
         return max(options, key=lambda option: option[0])
 
-    return ["O" if tag is Special.REJECT else tag for tag in heaviest(sentence.start, Special.OUTSIDE)[1]]
+    return heaviest(sentence[-1], Special.OUTSIDE)[1]
 
 
 def _decode(tags, sentence):

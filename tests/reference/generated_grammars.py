@@ -1,5 +1,6 @@
 """Valid grammars, as Hypothesis strategies."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ POLICIES = [None, "all", "best", "first", "shortest", "longest"]
 TAGS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 WEIGHTS = [1.0, 2.0, 0.5, 3.0, 0.0, -1.0]  # their sums are exact, so ties are real
 # The kinds of phase that end a grammar, and those that may come before.
-FOCUSES = ["rules", "captures", "memories", "decisions", "tags", "sequences", "votes", "uses"]
+FOCUSES = ["rules", "captures", "agreement", "memories", "decisions", "tags", "sequences", "votes", "uses"]
 
 
 class Trial(NamedTuple):
@@ -40,14 +41,25 @@ def any_trial(random, focus):
     return Trial(Grammars(random, files).grammar(focus), files, any_text(random))
 
 
+def _given_labels(statements):
+    """Some that a phase of decisions is sure to know: those that it lists or gives weight outright."""
+    for statement in statements:
+        match statement:
+            case tree.Labels(labels):
+                yield from set(LABELS) & set(labels)
+            case tree.AddWeights(weights):
+                yield from set(LABELS) & dict(weights).keys()
+
+
 class Grammars(Patterns):
     def __init__(self, random, files, prefix=""):
         super().__init__(random, prefix)
         self.files = files
+        self.language = None
         self.result_labels = set()
 
     def grammar(self, focus, language=None):
-        language = language or self.pick("xx", "xx", "zz")
+        self.language = language = language or self.pick("xx", "xx", "zz")
         lines = [tree.Language(language)]
         if focus == "uses":
             lines += self.some(lambda: self.use(language), 1, 2)
@@ -87,7 +99,8 @@ class Grammars(Patterns):
 
         content = {"paths": self.some(file, 1, 2)} if self.chance(0.2) else {"entries": self.some(entry, 1, 6)}
         self.labels_of[tree.Name(name)] = sorted(labels)
-        return tree.Lexicon(name, **content, by=self.pick(None, "stem", "form", "lemma"), ignore_case=self.chance(0.3))
+        by = self.pick(None, "form", "lemma", *["stem"] * 3 * (self.language == "xx"))
+        return tree.Lexicon(name, **content, by=by, ignore_case=self.chance(0.3))
 
     def memory(self):
         name, source = self.fresh("recalled"), self.source(layer=True)
@@ -107,11 +120,14 @@ class Grammars(Patterns):
                 over, policy, body = tree.Name("tokens"), None, self.decisions(TAGS, None)
             case "sequences":
                 over, policy, body = tree.Name("tokens"), "best", self.sequence_model()
+            case "agreement":
+                body = self.some(self.agreeing_rule, 1, 2)
             case _:
                 body = self.some(lambda: self.rule(focus), 1, 3)
-        if focus != "votes" and self.chance(0.25):
+        if isinstance(body[0], tree.Rule) and self.chance(0.25):
             body = self.some(lambda: tree.Keep(self.pick("keep", "keep all", "fill"), self.taken()), 1, 2) + body
-        self.labels_of[tree.Name(name, layer=True)] = sorted(self.result_labels & set(LABELS))
+        self.result_labels.update(_given_labels(body) if over else ())
+        self.labels_of[tree.Name(name, layer=True)] = sorted(self.result_labels)
         return tree.Phase(name, body, policy, over)
 
     def taken(self):
@@ -119,9 +135,8 @@ class Grammars(Patterns):
         self.result_labels.update(self.labels(source))
         return source
 
-    def label(self, labels=LABELS):
-        label = self.pick(*labels)
-        self.result_labels.add(label.removeprefix("B-").removeprefix("I-") if isinstance(label, str) else label)
+    def label(self):
+        self.result_labels.add(label := self.pick(*LABELS))
         return label
 
     # Rules
@@ -135,14 +150,13 @@ class Grammars(Patterns):
 
         pattern = self.solid(self.pattern(self.pick(1, 2, 2, 3), inside))
         left, right = (context() if self.chance(0.25) else None for _ in range(2))
-        outcomes = [tree.Outcome(Special.SKIP if self.chance(0.1) else self.label())]
+        outcomes = [tree.Outcome(Special.SKIP if self.chance(0.1) else self.pick(*LABELS))]
         source = self.source()
         if self.labels(source) and self.chance(0.6 if focus == "memories" else 0.15):
-            self.result_labels.update(self.labels(source))
             outcomes, other = [tree.Outcome(tree.Name("other"))], tree.Capture("other", source)
             match self.pick("whole", "first", "left", "right"):
                 case "whole":
-                    pattern, outcomes = self.pick(source, pattern), [tree.Outcome(source)]
+                    pattern, outcomes = pattern if inside else self.pick(source, pattern), [tree.Outcome(source)]
                 case "first":
                     pattern = tree.Sequence((other, pattern))
                 case "left":
@@ -151,14 +165,25 @@ class Grammars(Patterns):
                     right, around = tree.Context(tree.Sequence((self.pattern(1), other))), []
         if inside:
             kept = outcomes if self.chance(0.3) and outcomes[0].label is not Special.SKIP else []
-            outcomes = kept + [tree.Outcome(self.label(), name) for name in self.subset(inside)]
+            copied = [source] if self.labels(source) and self.chance(0.3) else []
+            outcomes = kept + [tree.Outcome(self.pick(*copied or LABELS), name) for name in self.subset(inside)]
+        for label in (outcome.label for outcome in outcomes if outcome.label is not Special.SKIP):
+            self.result_labels.update([label] if isinstance(label, str) else self.labels(source))
         names = [*(inside or ()), *(around or ())]
         agreements = self.some(lambda: self.agreement(names), 1, 2) if len(names) > 1 and self.chance(0.4) else ()
         priority, weight = self.pick(0, 0, 1, -1), self.pick(*WEIGHTS)
         return tree.Rule(self.fresh("rule"), pattern, tuple(outcomes), left, right, priority, weight, agreements)
 
+    def agreeing_rule(self):
+        names = self.some(lambda: self.fresh("part"), 3, 3)
+        first, second, third = (tree.Capture(name, self.pick(tree.Bracket(), self.pattern(1))) for name in names)
+        rule = tree.Rule(self.fresh("rule"), self.solid(tree.Sequence((second, third))), (tree.Outcome(self.label()),))
+        if self.chance(0.5):
+            rule = replace(rule, **{self.pick("left", "right"): tree.Context(first)})
+        return replace(rule, agreements=self.some(lambda: self.agreement(names[not (rule.left or rule.right) :]), 1, 3))
+
     def agreement(self, names):
-        left, attribute = self.pick(*names), self.attribute()
+        left, attribute = self.pick(*names), self.pick("Case", "upos", self.attribute())
         right = self.pick(*(name for name in names if name != left))
         return tree.Agreement(left, attribute, right, self.pick(attribute, attribute, "lemma"), self.chance(0.4))
 
@@ -167,7 +192,14 @@ class Grammars(Patterns):
     def decisions(self, labels, source):
         listed = [*labels, *[Special.REJECT] * (bool(source) and self.chance(0.3))]
         heading = (tree.Labels(tuple(self.random.sample(listed, len(listed)))),) if self.chance(0.5) else ()
-        return heading + self.some(lambda: self.statement(2, labels, source, tags=source is None), 1, 4)
+        body = self.some(lambda: self.statement(2, labels, source, tags=source is None), 1, 4)
+        return heading + body + (() if source or heading else (self.mention(labels),))
+
+    def mention(self, tags):
+        """`previous` may name only tags that the phase gives."""
+        return tree.ScoreTable(
+            tree.Position("word", 1), "form", (tree.Row("never", tuple((tag, 1.0) for tag in tags)),)
+        )
 
     def sequence_model(self):
         tags = tuple(self.random.sample(TAGS, len(TAGS)))
@@ -177,7 +209,7 @@ class Grammars(Patterns):
         return (tree.Labels(tags), *statements, tree.Transitions(rows))
 
     def weights(self, labels):
-        return tuple((self.label([label]), self.pick(*WEIGHTS)) for label in self.subset(labels))
+        return tuple((label, self.pick(*WEIGHTS)) for label in self.subset(labels))
 
     def statement(self, depth, labels, source, tags, in_loop=False):
         """Over the spans of `source`, or else over tokens; with `tags` it may test the earlier ones."""
@@ -188,11 +220,10 @@ class Grammars(Patterns):
 
         def verdict():
             if source and self.chance(0.2):
-                self.result_labels.update(self.labels(source))
                 return tree.Verdict(Special.SAME)
             if (source or tags) and self.chance(0.2):
                 return tree.Verdict(Special.REJECT)
-            return tree.Verdict(self.label(labels), self.pick(*WEIGHTS) if source else 1.0)
+            return tree.Verdict(self.pick(*labels), self.pick(*WEIGHTS) if source else 1.0)
 
         def branch():
             return tree.Branch(self.joined(lambda: self.condition(source, tags, in_loop)), block())

@@ -142,7 +142,7 @@ class Patterns:
         match self.pick("bracket", "pattern", "set"):
             case "bracket":
                 self.lets[name] = value = self.bracket()
-                self.brackets.append(name)
+                self.brackets += [] if value.every else [name]
             case "pattern":
                 self.lets[name] = value = self.pattern(plain=True)
             case "set":

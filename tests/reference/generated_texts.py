@@ -83,3 +83,9 @@ def describe(text):
         )
         lines.append(f"{mark:8} {token:2} {word.form}  " + "  ;  ".join(map(" ".join, word.readings)))
     return "\n".join([*lines, f"@input: {text.entities}"])
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, "utf-8")

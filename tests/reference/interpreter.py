@@ -65,6 +65,6 @@ class Interpreter:
         self.chosen[phase.name] = {match.rule for match in chosen if match.rule}
         kept = []
         for line in items(tree.Keep):
-            taken = [*chosen, *kept] if line.mode == "keep" else []
+            taken = [*chosen, *filled, *kept] if line.mode == "keep" else []
             kept += [span for span in scope.spans(line.source) if not any(overlap(span, other) for other in taken)]
         return [*kept, *(span for match in chosen for span in match.spans)]

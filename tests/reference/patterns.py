@@ -81,9 +81,7 @@ def _reading_passes(scope, test, token, reading):
                 return any(token in range(start, end)[places] for start, end, _ in scope.spans(source))
             case tree.Name(name) if name in scope.lets:
                 bracket, home = scope.lets[name]
-                if isinstance(bracket, tree.Bracket) and not bracket.every:
-                    return _reading_passes(home, bracket.test, token, reading)
-                return passes(home, bracket, token)
+                return _reading_passes(home, bracket.test, token, reading)
         return scope.value(part.name, token, reading) == "yes"
 
     return logic(test, leaf)

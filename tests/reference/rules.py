@@ -25,7 +25,9 @@ def rule_matches(scope, rules):
                     if outcome.label is not tree.Special.SKIP
                     for first, last in (_runs(tokens.get(outcome.capture, [])) if outcome.capture else [(start, end)])
                 ]
-                if all(label for _, _, label in spans) and _agree(scope, rule.agreements, tokens):
+                copying = [outcome.capture for outcome in rule.outcomes if isinstance(outcome.label, tree.Name)]
+                labelled = all(label for _, _, label in spans) and all(name in tokens for name in copying if name)
+                if labelled and _agree(scope, rule.agreements, tokens):
                     yield Match(start, end, (-rule.priority, number), rule.weight, tuple(spans), rule.name)
 
 

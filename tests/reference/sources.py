@@ -39,7 +39,7 @@ def memory_spans(text, language, part, names):
         return language.key(text.words[token].form)
 
     def spellings(token):
-        return {form(token), language.split(form(token))[0], *map(language.lemma_key, text.lemmas(token))}
+        return {form(token), *language.stems(form(token)), *map(language.lemma_key, text.lemmas(token))}
 
     spans = set()
     for start, end, label in names:

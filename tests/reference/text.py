@@ -65,12 +65,13 @@ class Language:
     def suffixes(self):
         return [joiner + ending for joiner in ["", *self.joiners] for ending in self.endings]
 
+    def stems(self, form):
+        return [form[:cut] for cut in range(2, len(form)) if self.key(form[cut:]) in self.suffixes()]
+
     def split(self, form):
-        """The stem and the ending."""
-        for cut in range(2, len(form)):
-            if self.key(form[cut:]) in self.suffixes():
-                return form[:cut], self.key(form[cut:])
-        return form, None
+        """The shortest stem, and its ending."""
+        stem = min(self.stems(form), key=len, default=form)
+        return stem, self.key(form[len(stem) :]) or None
 
     def inflections(self, word):
         changed = [

@@ -1,0 +1,73 @@
+a verdict ends the decision:
+  grammar: |
+    phase names
+        rule r: [capitalized]+ -> NE
+    phase types over names
+        LOC += 5
+        if span.size > 2: reject
+        elif before(1)[form = "Mr"] or word(last)[suffix3 = "son"]: PER
+        elif span follows ("by"): same
+  texts: ["A B C , [Ann Jonson]PER by [Acme]NE in [Rome]LOC"]
+
+ties go to the earliest listed, and no weight rejects:
+  grammar: |
+    phase names
+        rule r: [capitalized] -> NE
+    phase types over names
+        labels ORG, PER
+        if word(1)[form = "A"]: PER += 1, ORG += 1
+  texts: ["[A]ORG B"]
+
+a loop starts after the last genitive:
+  grammar: |
+    phase names
+        rule r: [capitalized]+ -> NE
+    phase types over names
+        for word in span after last [Case = Gen]:
+            if word[upos = PROPN]: PER += 2
+            else: ORG += 1
+  texts: ["[A/PROPN/Case=Gen B/NOUN]ORG , [A/PROPN B/NOUN/Case=Gen]PER"]
+
+rows for none, outside and else:
+  grammar: |
+    phase names
+        rule r: [capitalized] -> NE
+    phase types over names
+        score by before(1).Case:
+            Gen: GEN +1
+            none: BARE +1
+            outside: FIRST +1
+            else: OTHER +1
+  texts: ["[A]FIRST [B/Case=Gen]BARE [C/Case=Ine]GEN [D]OTHER"]
+
+best weighs candidates against reject:
+  grammar: |
+    phase candidates: all
+        rule r: [capitalized]+ -> NE
+    phase types over candidates: best
+        score by span.size:
+            "1": X +3, reject +2
+            "2": X +2.5
+            else: reject +1
+  texts: ["[A B]X [C]X"]
+
+tags see earlier tags, and a stray I- opens an entity:
+  grammar: |
+    phase p over tokens
+        if word(1)[form = "A"]: B-PER
+        elif word(1)[capitalized] and previous(1) in {B-PER, I-PER}: I-PER
+        elif word(1)[capitalized]: I-LOC
+        else: O
+  texts: ["[A B]PER [A]PER c [D E]LOC || [A]PER || [B]LOC"]
+
+transitions outweigh a token's own best tag:
+  grammar: |
+    phase p over tokens: best
+        labels O, B-PER, I-PER
+        if word(1)[capitalized]: B-PER += 3, I-PER += 2
+        else: O += 1
+        transitions:
+            outside: B-PER -4, I-PER -4
+            B-PER: I-PER +2.5
+            O: I-PER -9
+  texts: ["a [B c]PER d || [A B]PER || A"]

@@ -1,0 +1,77 @@
+"""The matcher against the reference interpreter. For a long search: pytest --hypothesis-profile long."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unicodedata import normalize
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from reference.generated_grammars import FOCUSES, trials
+from reference.generated_texts import as_tokens, write_files
+from reference.interpreter import Interpreter
+
+from rulenerc.diagnostics import RulenercError
+from rulenerc.evaluate.examples import chosen_rules
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+from rulenerc.syntax.parser import parse_grammar
+from rulenerc.syntax.printer import print_grammar
+
+
+def check(trial):
+    expected = Interpreter(trial.grammar, trial.text, trial.files)
+    with TemporaryDirectory() as folder:
+        write_files(Path(folder), trial.files)
+        try:
+            recognizer = Recognizer.from_text(print_grammar(trial.grammar), f"{folder}/trial.grammar")
+        except RulenercError as raised:
+            assume("needs more than" not in str(raised))  # a difference of overlapping sources can pass the limits
+            raise
+        run = recognizer.run(as_tokens(trial.text))
+        for phase in (line for line in trial.grammar.declarations if isinstance(line, tree.Phase)):
+            assert sorted(run.layer(phase.name).triples()) == expected.scope.layers[phase.name], phase.name
+            assert chosen_rules(run, phase.name) == expected.chosen.get(phase.name, set()), phase.name
+        assert sorted(run.result.spans.triples()) == expected.result
+
+
+@pytest.mark.parametrize("focus", FOCUSES)
+@given(data=st.data())
+def test_the_matcher_agrees_with_the_reference(focus, data):
+    check(data.draw(trials(focus)))
+
+
+@given(st.sampled_from(FOCUSES).flatmap(trials))
+def test_a_printed_grammar_reads_back(trial):
+    printed = print_grammar(trial.grammar)
+    assert parse_grammar(printed) == trial.grammar
+    assert print_grammar(parse_grammar(printed)) == printed
+
+
+_KEYWORDS = ["none", "skip", "reject", "same", "else", "outside", "if", "label", "of", "in", "not", "where", "example", "all", "every", "span", "score", "labels"]
+_TEXTS = st.one_of(st.sampled_from(_KEYWORDS), st.text(min_size=1).map(lambda text: normalize("NFC", text)))
+
+
+@given(_TEXTS)
+def test_any_text_stays_text_wherever_it_is_printed(text):
+    layer, weights = tree.Name("a", text, layer=True), ((text, 2.0),)
+    tests = (
+        tree.Compare("upos", "=", text),
+        tree.Compare("form", "in", tree.ValueSet((text,))),
+        tree.Covered("in", layer),
+    )
+    pattern = tree.Sequence((tree.Form(text), tree.Bracket(tree.And(tests)), layer))
+    decisions = (
+        tree.Labels((text,)),
+        tree.If((tree.Branch(tree.Previous(1, (text,)), (tree.Verdict(text),)),)),
+        tree.AddWeights(weights),
+        tree.ScoreTable(tree.Position("word", 1), "upos", (tree.Row(text, weights),)),
+        tree.Verdict(text),
+    )
+    phases = (
+        tree.Phase("a", (tree.Rule("r", pattern, (tree.Outcome(text),), examples=(tree.Example(text),)),)),
+        tree.Phase("b", decisions, over=tree.Name("tokens")),
+        tree.Phase("c", (tree.Combine("vote", (tree.Voter(layer, 1.0, weights),)),)),
+    )
+    grammar = tree.Grammar((tree.Labels((text,)), tree.Lexicon("words", entries=(text,)), *phases))
+    assert parse_grammar(print_grammar(grammar)) == grammar
