@@ -157,8 +157,8 @@ def main(train_path: str, unlabelled_path: str) -> None:
     lower = {form for form in inner if form.isalpha() and form.islower() and inner[form] > inner[form.capitalize()]}
     write_lexicon(
         "eu/news-lower-case.txt",
-        lower,
-        about="Word forms that news text writes in lower case more often than with a capital.",
+        map(str.capitalize, lower),
+        about="Word forms that news text mostly writes in lower case, as they look at the start of a sentence.",
         source=source,
         licence=LICENCE,
     )
