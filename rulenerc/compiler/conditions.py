@@ -22,10 +22,10 @@ _SPAN_ATTRIBUTES = ("size", "label")
 class ConditionCode:
     def __init__(self, scope: Scope, labels: list[tree.Value], sees_previous: bool) -> None:
         self.rows: list[list[int]] = []
-        self.lines: list[int] = []
+        self.owners: list[tree.Node] = []  # the statement or branch of each row
         self.truths = bytearray()
         self.reach = [0, 0]
-        self.line = 0
+        self.owner = tree.Node()
         self.variable: str | None = None
         self._scope, self._labels, self._sees_previous = scope, labels, sees_previous
         self._pending: dict[bool, list[tuple[int, Atom]]] = {False: [], True: []}  # by whether they test the span
@@ -37,7 +37,7 @@ class ConditionCode:
         for name, value in fields.items():
             row[getattr(code, name.upper())] = value
         self.rows.append(row)
-        self.lines.append(self.line)
+        self.owners.append(self.owner)
         return len(self.rows) - 1
 
     def condition(self, test: tree.Test, yes: int, no: int) -> int:

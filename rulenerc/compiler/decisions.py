@@ -34,6 +34,7 @@ def compile_decisions(phase: tree.Phase, over: tree.Name, scope: Scope) -> tuple
             output.add(label if supply else split_tag(label)[1], at)
     compiler = _StatementCode(phase, scope, list(labels), over_tokens=supply is None)
     entry = compiler.block([item for item in phase.body if isinstance(item, tree.Statement)], code.STOP)
+    output.owners = compiler.owners
     if compiler.keeps_label and supply is not None:
         output.include(supply, over.at)
     return compiler.finished(supply.source if supply else None, entry), output
@@ -79,6 +80,7 @@ class _StatementCode:
             self._numbers[Special.REJECT] = self._numbers[OUTSIDE]
         self._labels = labels
         self._code = ConditionCode(scope, labels, over_tokens and phase.policy != "best")
+        self.owners = self._code.owners
         self._weights: list[tuple[int, float]] = []
         self._row_bounds = [0]
         self._tables: dict[tuple[bool, program.Attribute], list[tuple[int, dict[str, int], int]]] = {}
@@ -86,7 +88,7 @@ class _StatementCode:
     def block(self, statements: Sequence[tree.Statement], then: int) -> int:
         for statement in reversed(statements):
             with self._scope.assembly.going_on(statement):
-                self._code.line = statement.at.line
+                self._code.owner = statement
                 then = self._statement(statement, then)
         return then
 
@@ -100,7 +102,7 @@ class _StatementCode:
                 otherwise = then
                 for branch in reversed(branches):
                     body = self.block(branch.body, then)
-                    self._code.line = branch.at.line
+                    self._code.owner = branch
                     with self._scope.assembly.going_on(branch):
                         otherwise = (
                             body
@@ -138,7 +140,7 @@ class _StatementCode:
         step = emit(code.STEP, (0, 1), no=then, cursor=cursor)
         self._code.variable = loop.variable
         rows[step][code.YES] = body = self.block(loop.body, step)
-        self._code.variable, self._code.line = None, loop.at.line
+        self._code.variable, self._code.owner = None, loop
         from_first = emit(code.SET, FIRST_WORD, body, cursor=cursor)
         if loop.after_last is None:
             return from_first
@@ -198,7 +200,6 @@ class _StatementCode:
             reject=self._numbers.get(Special.REJECT, NONE),
             code=np.array(self._code.rows, np.int32).reshape(-1, code.WIDTH),
             entry=entry,
-            lines=np.array(self._code.lines, np.int32),
             probes=probes[False],
             span_probes=probes[True],
             reach=(self._code.reach[0], self._code.reach[1]),

@@ -13,6 +13,7 @@ from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, NONE, Source
 from rulenerc.compiler.rules import PhaseOutput
 from rulenerc.compiler.scope import INPUT, Assembly, Definition, Scope, Supply
 from rulenerc.compiler.search import Search
+from rulenerc.compiler.sources import PhaseSource, Sources
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
@@ -30,20 +31,27 @@ def compile_grammar(
     path: Path, source: str | tree.Grammar | None = None, unsaved: Mapping[str, str] = {}
 ) -> program.Program:
     """`source` stands in for the file at `path`, and `unsaved` for files that it uses, by absolute path."""
+    return compile_with_sources(path, source, unsaved).program
+
+
+def compile_with_sources(
+    path: Path, source: str | tree.Grammar | None = None, unsaved: Mapping[str, str] = {}
+) -> Sources:
     compiler = _Compiler(unsaved)
     scope = compiler.module(path, source)
     if problems := compiler.assembly.problems:
         ordered = sorted(set(problems), key=lambda problem: problem.at)[:_MOST_REPORTED]
         raise RulenercError(*map(compiler.with_source_line, ordered))
-    return compiler.finished(path, scope)
+    return Sources(compiler.finished(path, scope), compiler.phases, compiler.texts, scope)
 
 
 class _Compiler:
     def __init__(self, unsaved: Mapping[str, str]) -> None:
         self.assembly = Assembly()
+        self.phases: list[PhaseSource] = []
         self._unsaved = unsaved
         self._search = Search()
-        self._texts: dict[str, str] = {}
+        self.texts: dict[str, str] = {}
         self._done: dict[str, Scope] = {}
         self._open: dict[str, Path] = {}
         self._outputs: dict[Source, PhaseOutput] = {}
@@ -54,7 +62,7 @@ class _Compiler:
         if source is None:
             source = self._unsaved[identity] if identity in self._unsaved else read_text(path)
         if isinstance(source, str):
-            self._texts[str(path)] = source
+            self.texts[str(path)] = source
             source = parse_grammar(source, str(path))
         self._open[identity] = path
         scope = Scope(self.assembly)
@@ -147,6 +155,7 @@ class _Compiler:
         phase, output = compile_phase(node, scope)
         source = Source("layer", len(self.assembly.phases))
         self.assembly.phases.append(phase)
+        self.phases.append(PhaseSource(node, scope, output.owners, len(self.assembly.lexicons)))
         self.assembly.reads_of[source], self._outputs[source] = self.assembly.reads, output
         longest = LONGEST_WHOLE_SPAN if output.overlapping else None
         # After an error some labels are missing, and should not be reported again.
@@ -165,7 +174,7 @@ class _Compiler:
                 self.assembly.problems.append(Diagnostic(f"no label named '{label}'", at, hint))
 
     def with_source_line(self, problem: Diagnostic) -> Diagnostic:
-        lines = source_lines(self._texts.get(problem.at.path, ""))
+        lines = source_lines(self.texts.get(problem.at.path, ""))
         if problem.source_line or not 0 < problem.at.line <= len(lines):
             return problem
         return problem._replace(source_line=lines[problem.at.line - 1])

@@ -137,7 +137,6 @@ class DecisionPhase(NamedTuple):
     reject: int  # the label that stands for `reject`, or NONE
     code: Ints  # see instructions.py
     entry: int
-    lines: Ints  # each instruction's line in the source
     probes: Sequence[Probe]
     span_probes: Sequence[Probe]
     reach: tuple[int, int]  # tokens looked at before and after a span

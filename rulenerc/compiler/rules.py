@@ -19,6 +19,7 @@ class PhaseOutput:
         self.labels: dict[str, Location] = {}
         self.any_label = False
         self.overlapping = overlapping
+        self.owners: list[tree.Node] = []  # in decisions, the statement or branch behind each instruction
 
     def add(self, label: str, at: Location) -> None:
         if not label:

@@ -78,7 +78,7 @@ def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
                 yield _Line(depth, header + (f": {policy}" if policy else ""), node)
                 yield from _lines(body, depth + 1)
             case tree.Rule():
-                yield _Line(depth, _rule(node), node)
+                yield _Line(depth, breakable_rule(node), node)
                 yield from _lines(node.examples, depth + 1)
             case tree.If(branches):
                 for number, branch in enumerate(branches):
@@ -93,12 +93,12 @@ def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
                 yield _Line(depth, "transitions:", node)
                 yield from _rows(rows, "label", depth + 1)
             case _:
-                yield _Line(depth, _one_line(node), node)
+                yield _Line(depth, print_line(node), node)
 
 
 def _block(header: str, node: tree.Node, body: Sequence[tree.Statement], depth: int) -> Iterator[_Line]:
     if len(body) == 1 and isinstance(body[0], tree.Verdict | tree.AddWeights):
-        yield _Line(depth, f"{header} {_one_line(body[0])}", node, body[0])
+        yield _Line(depth, f"{header} {print_line(body[0])}", node, body[0])
     else:
         yield _Line(depth, header, node)
         yield from _lines(body, depth + 1)
@@ -127,7 +127,7 @@ def _weight(weight: float) -> str:
     return "" if weight == 1 else f" weight {spell_number(weight)}"
 
 
-def _rule(rule: tree.Rule) -> str:
+def breakable_rule(rule: tree.Rule) -> str:
     parts = [f"rule {rule.name}{f' priority {rule.priority}' if rule.priority else ''}{_weight(rule.weight)}:"]
     if rule.left:
         parts.append(f"{'not ' * rule.left.negated}{breakable_pattern(rule.left.pattern)} <")
@@ -151,7 +151,7 @@ def _voter(voter: tree.Voter) -> str:
     return print_name(voter.source) + _weight(voter.weight) + own
 
 
-def _one_line(node: tree.Node) -> str:
+def print_line(node: tree.Node) -> str:
     match node:
         case tree.Language(code):
             return f"language {spell(code)}"

@@ -1,0 +1,40 @@
+"""A program with the text that it came from, for explanations. The cache holds none of this."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rulenerc.compiler.program import Program, Source
+from rulenerc.compiler.scope import Scope
+from rulenerc.syntax import tree
+
+
+class PhaseSource(NamedTuple):
+    node: tree.Phase
+    scope: Scope
+    owners: Sequence[tree.Node]  # in decisions, the statement or branch behind each instruction
+    lexicon_count: int  # how many had been declared, and so count for `gaz`
+
+    def ranked_rules(self) -> list[tree.Rule]:
+        """In the order of the compiled phase's rules."""
+        return sorted((item for item in self.node.body if isinstance(item, tree.Rule)), key=lambda rule: -rule.priority)
+
+
+class Sources(NamedTuple):
+    program: Program
+    phases: Sequence[PhaseSource]
+    texts: Mapping[str, str]  # of the grammar files, by the paths that locations have
+    scope: Scope  # the main file's
+
+    def reads(self, source: Source) -> list[Source]:
+        """The sources that a layer or a memory consults."""
+        read = self.scope.assembly.reads_of.get(source._replace(label=None), {})
+        return [other for other in read if isinstance(other, Source)]
+
+    def needed(self) -> list[Source]:
+        """The result, and every source that it depends on."""
+        queue = [self.scope.result.source] if self.scope.result else []
+        for source in queue:
+            queue += [other for other in self.reads(source) if other not in queue]
+        return queue
