@@ -32,9 +32,9 @@ class Diagnostic(NamedTuple):
     def __str__(self) -> str:
         heading = f"{str(self.at) or 'rulenerc'}: {self.severity}: {self.message}"
         if not (self.source_line and self.at.column):
-            return "\n    ".join(filter(None, (heading, _printable(self.source_line[:_SHOWN_COLUMNS]), self.hint)))
+            return "\n    ".join(filter(None, (heading, printable(self.source_line[:_SHOWN_COLUMNS]), self.hint)))
         skipped = max(0, self.at.column - _SHOWN_COLUMNS + 20)
-        shown = _printable(self.source_line[skipped : skipped + _SHOWN_COLUMNS])
+        shown = printable(self.source_line[skipped : skipped + _SHOWN_COLUMNS])
         indent = self.at.column - 1 - skipped
         carets = "^" * max(1, min(self.at.width, len(shown) - indent))
         return f"{heading}\n    {shown}\n    {' ' * indent}{carets} {self.hint}".rstrip()
@@ -63,6 +63,6 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
     return f"did you mean '{by_folded[close[0]]}'?" if close else otherwise
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Keep a file's control characters away from the terminal, one column each."""
     return "".join(character if character.isprintable() else " " for character in text)
