@@ -29,7 +29,7 @@ def write_wordnet() -> None:
     names, nouns = defaultdict(set), defaultdict(set)
     for synset in synsets.values():
         above = wordnet.ancestors(synset, synsets)
-        kind = next((kind for kind in KINDS if roots[kind] & above), None)
+        kind = next((kind for kind in KINDS if roots[kind] & above), "other")
         for word in synset.words:
             if word.islower():
                 if word.isalpha() and senses[word][0] == synset.offset:
@@ -47,7 +47,6 @@ def write_wordnet() -> None:
         ("organisations", spellings(names["organisation"]), "Agencies, parties, universities and other bodies."),
         ("peoples", spellings(names["people"] | adjectives), "Capitalized words for peoples, creeds and languages."),
         ("person-nouns", nouns["person"], "Trigger words: nouns whose commonest sense is a person."),
-        ("place-nouns", nouns["place"], "Trigger words: nouns whose commonest sense is a place."),
         ("organisation-nouns", nouns["organisation"], "Trigger words: nouns whose commonest sense is an organisation."),
     ]:
         write_lexicon(f"en/wordnet-{file}.txt", entries, about=about, **WORDNET)

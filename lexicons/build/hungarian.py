@@ -10,12 +10,11 @@ def write_places() -> None:
     hungarian = babel.Locale("hu")
     territories = [name for code, name in hungarian.territories.items() if code not in NOT_TERRITORIES]
     cities = [zone["city"] for zone in hungarian.time_zones.values() if "city" in zone]
-    write_lexicon(
-        "hu/countries-and-cities.txt",
-        (name.split(" (")[0].split(",")[0] for name in [*territories, *cities]),
-        about="Countries, regions of the world, and the cities that name time zones.",
-        **CLDR,
-    )
+    for file, names, about in [
+        ("countries", territories, "Countries and regions of the world."),
+        ("cities", cities, "The cities that name time zones."),
+    ]:
+        write_lexicon(f"hu/{file}.txt", (name.split(" (")[0].split(",")[0] for name in names), about=about, **CLDR)
 
 
 def write_given_names() -> None:
