@@ -6,37 +6,61 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from rulenerc.diagnostics import Diagnostic, RulenercError
-from rulenerc.formats.stream import Block, Reading, map_blocks
+from rulenerc.compiler.program import Program
+from rulenerc.corpus.result import Result
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
+from rulenerc.formats.output import Finding, write_corpora
+from rulenerc.formats.reading import RAW_TEXT
+from rulenerc.formats.stream import Block, Reading
 from rulenerc.match.coverage import Coverage
 from rulenerc.recognizer import Recognizer
+
+_TAGGERS = (
+    "tag the words first with one of these, for the text's language:",
+    '  --tagger udpipe:FILE       pip install "rulenerc[udpipe]"; models: https://ufal.mff.cuni.cz/udpipe/1/models',
+    '  --tagger spacy:NAME        pip install "rulenerc[spacy]"; models: https://spacy.io/models',
+    '  --tagger stanza:LANGUAGE   pip install "rulenerc[stanza]"; models: stanza.download(LANGUAGE)',
+)
 
 
 def tag_files(
     recognizer: Recognizer,
     paths: Sequence[str | Path],
-    output: BinaryIO,
+    output: str | Path | BinaryIO,
     reading: Reading | None = None,
     progress: Callable[[int], None] | None = None,
+    to: str | None = None,
 ) -> list[Diagnostic]:
-    """Writes the tagged corpora one after the other, and returns notices. `progress` gets the tokens done."""
-    reading, coverage = reading or Reading(), Coverage(recognizer.program)
+    """Writes to a stream, a file or a folder, and returns notices. `progress` gets the number of tokens done."""
+    program, coverage = recognizer.program, Coverage(recognizer.program)
+    notices: list[Diagnostic] = []
 
-    def tagged(block: Block) -> memoryview:
-        coverage.observe(block.tokens)
-        return block.tagged(recognizer.run(block.tokens).result)
+    def find(block: Block) -> Result:
+        require_tagger(program, block)
+        tokens = block.tokens
+        coverage.observe(tokens)
+        return recognizer.run(tokens).result
 
-    tokens = replaced = 0
-    for path in paths:
-        for block, data in map_blocks(path, tagged, reading, recognizer.program.needs_documents):
-            output.write(data)
-            tokens, replaced = tokens + block.tokens.size, replaced + block.replaced_tags
-            if progress:
-                progress(tokens)
-    notices = coverage.diagnostics()
-    if any(notice.severity == "error" for notice in notices):
-        raise RulenercError(*notices)
-    if replaced:
-        message = f"replaced {replaced:,} tags that the input had under {reading.key}"
-        notices.append(Diagnostic(message, hint="to keep them, write beside them: --key PRED", severity="note"))
-    return notices
+    def check() -> None:
+        notices.extend(map(_with_taggers, coverage.diagnostics()))
+        if any(notice.severity == "error" for notice in notices):
+            raise RulenercError(*notices)
+
+    finding = Finding(find, program.needs_documents, recognizer.language, [path for path, _ in program.files], check)
+    written = write_corpora(paths, output, to, reading or Reading(), finding, progress)
+    return notices + written
+
+
+def require_tagger(program: Program, block: Block) -> None:
+    """Raw text has only forms, unless a tagger adds more."""
+    needed = [column.upper() for column, _ in program.tested_columns if column != "form"]
+    if needed and block.size and block.source.format in RAW_TEXT and not block.source.reading.tagger:
+        message = (
+            f"this is raw text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
+        )
+        hint = "\n    ".join((*_TAGGERS, "or run only the rules that need none: --tagger none"))
+        raise error(message, Location(block.source.path), hint)
+
+
+def _with_taggers(notice: Diagnostic) -> Diagnostic:
+    return notice._replace(hint=notice.hint.replace("tag the corpus first", "tag its words with --tagger udpipe:FILE"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from rulenerc.formats.reading import DEFAULT_KEY, READERS, WRITERS, Reading
+from rulenerc.formats.reading import DEFAULT_KEY, READERS, STANDARD_INPUT, WRITERS, Reading
 
 
 def add_reading_options(parser: ArgumentParser, writes: bool = False) -> None:
@@ -17,7 +17,7 @@ def add_reading_options(parser: ArgumentParser, writes: bool = False) -> None:
     add("--encoding", type=_encoding, default="utf-8", help="of the input, such as latin-1 (default: utf-8)")
     if writes:
         add("--key", type=_key, default=DEFAULT_KEY,
-            help=f"the MISC key or column to write entities under (default: {DEFAULT_KEY}, or the file's tag column)")  # fmt: skip
+            help="the MISC key or column for the entities (default: NER, or the tag column)")  # fmt: skip
     add(*(() if writes else ("--key",)), "--gold-key", dest="gold_key", metavar="KEY",
         help="the MISC key, column name or column number of the corpus's own entities (default: found)")  # fmt: skip
     add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
@@ -27,8 +27,21 @@ def add_reading_options(parser: ArgumentParser, writes: bool = False) -> None:
     add("--threads", type=_threads, metavar="N", help="how many to use (default: one a core, up to 8)")
 
 
+def add_corpora(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "corpora",
+        metavar="CORPUS",
+        nargs="*",
+        default=[STANDARD_INPUT],
+        help="a file or folder (default: standard input)",
+    )
+
+
 def add_writing_options(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="PATH", help="a file, or a folder/ (default: standard output)")
+    parser.add_argument(
+        "-o", "--output", type=lambda path: None if path == "-" else path, metavar="PATH",
+        help="a file, or a folder/ (default: standard output)",
+    )  # fmt: skip
     parser.add_argument(
         "--to", type=str.lower, choices=WRITERS, metavar="FORMAT",
         help=f"one of {', '.join(WRITERS)} (default: by the output's suffix, else as the input)",

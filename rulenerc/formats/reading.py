@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 from typing import NamedTuple
 
 DEFAULT_KEY = "NER"
 STANDARD_INPUT = "-"
+ENCODING_HINT = "name the file's encoding, as in --encoding latin-1, cp1250 or utf-16"
+CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+RAW_TEXT = ("text", "lines")
+UNTOKENIZED = (*RAW_TEXT, "inline", "brat")
+NO_TAGGER = "none"
 # Each format's module in this package.
 READERS = {
     "conllu": "conllu", "conllx": "conllu", "conllup": "columns", "columns": "columns", "jsonl": "jsonl",
@@ -13,7 +19,7 @@ READERS = {
     "text": "text", "lines": "text",
 }  # fmt: skip
 WRITERS = {
-    "conllu": "column_writers", "conllup": "column_writers", "columns": "column_writers",
+    "conllu": "column_writers", "conllx": "column_writers", "conllup": "column_writers", "columns": "column_writers",
     "iob1": "column_writers", "iob2": "column_writers", "bioes": "column_writers", "jsonl": "jsonl",
     "cg3": "cg3", "apertium": "apertium", "inline": "inline", "brat": "brat", "docbin": "docbin", "text": "text",
     "tsv": "table", "csv": "table", "entities-jsonl": "table", "html": "page",
@@ -32,3 +38,11 @@ class Reading(NamedTuple):
     fields: tuple[str, ...] | None = None  # the names of a column file's columns
     tagger: str | None = None
     split_at_entities: bool = False  # in untokenized text, let no token cross the edge of a marked entity
+
+    @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding).name.startswith("utf-8")
+
+    @property
+    def tags_words(self) -> bool:
+        return self.tagger not in (None, NO_TAGGER)

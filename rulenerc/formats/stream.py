@@ -3,112 +3,174 @@
 from __future__ import annotations
 
 import os
-import sys
-import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from io import BufferedIOBase, BufferedReader
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.formats import conllu
-from rulenerc.formats.conllu import Block as Block
+from rulenerc.formats import sources
+from rulenerc.formats.block import Block as Block
+from rulenerc.formats.block import Position, Source
+from rulenerc.formats.detect import detect
+from rulenerc.formats.reading import READERS, UNTOKENIZED
 from rulenerc.formats.reading import STANDARD_INPUT as STANDARD_INPUT
 from rulenerc.formats.reading import Reading as Reading
 
-BLOCK_BYTES = 2 << 20
 MOST_BLOCK_BYTES = 64 << 20
+MOST_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
 _MOST_THREADS = 8
-_GZIP_MAGIC = b"\x1f\x8b"
 _Outcome = TypeVar("_Outcome")
 
 
 def read_corpus(path: str | Path, reading: Reading = Reading()) -> Block:  # noqa: B008
     """The whole file as one block, for work that goes over it many times."""
-    with _opened(path) as stream:
-        data = stream.read()
-    with _located(path, 0):
-        return Block(data, Vocabularies(), reading.gold_key or reading.key)
+    if os.path.isdir(path):
+        hint = "join its files first: rulenerc convert FOLDER -o all.conllu"
+        raise error("this is a folder, and one file is needed here", Location(str(path)), hint)
+    return _whole(sources.pieces(path, reading), sources.name_of(path), reading)
+
+
+def parse_corpus(content: str | bytes, reading: Reading = Reading(), name: str = "<text>") -> Block:  # noqa: B008
+    """The same for what is in memory. Bytes are UTF-8."""
+    return _whole(
+        iter([content.encode(errors="surrogatepass") if isinstance(content, str) else content]), name, reading
+    )
 
 
 def map_blocks(
     path: str | Path, work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
 ) -> Iterator[tuple[Block, _Outcome]]:
-    def read_and_work(data: bytes, vocabularies: Vocabularies) -> tuple[Block, _Outcome]:
-        block = Block(data, vocabularies, reading.gold_key or reading.key)
+    """A folder's files come in turn. A block knows its place in its file once it is yielded, not yet in `work`."""
+    return map_files(sources.corpus_files(path), work, reading, whole_documents)
+
+
+def map_files(
+    files: Iterable[str], work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
+) -> Iterator[tuple[Block, _Outcome]]:
+    """Each file gives at least one block, and the blocks of a file share their `source`."""
+
+    def read_and_work(kind: type[Block], data: bytes, coded: Vocabularies, source: Source) -> tuple[Block, _Outcome]:
+        block = kind(data, coded, source)
         return block, work(block)
 
-    threads = reading.threads or min(_MOST_THREADS, _usable_cores())
-    pending: deque[Future[tuple[Block, _Outcome]]] = deque()
-    vocabularies, lines = Vocabularies(), 0
-    with ThreadPoolExecutor(threads) as pool:
-        chunks = _chunks(path, whole_documents)
+    def jobs(
+        kind: type[Block], source: Source, pieces: Iterator[bytes]
+    ) -> Iterator[Callable[[], tuple[Block, _Outcome]]]:
+        nonlocal vocabularies
+        for data in _chunks(kind, source, pieces, whole_documents):
+            vocabularies = vocabularies.renewed_if_full()
+            yield partial(read_and_work, kind, data, vocabularies, source)
+
+    # Taggers and tokenizers hold the interpreter's lock, so more threads would only delay an interrupt.
+    threads = 1 if reading.tags_words else reading.threads or min(_MOST_THREADS, _usable_cores())
+    vocabularies = Vocabularies()
+    for file in files:
+        name, position = sources.name_of(file), Position()
+        kind, source, pieces = _recognized(sources.pieces(file, reading), name, reading)
+        outcomes = _in_order(jobs(kind, source, pieces), 1 if source.format in UNTOKENIZED else threads)
         while True:
-            while len(pending) <= threads and (data := next(chunks, None)) is not None:
-                vocabularies = vocabularies.renewed_if_full()
-                pending.append(pool.submit(read_and_work, data, vocabularies))
-            if not pending:
-                return
-            with _located(path, lines):
-                block, outcome = pending.popleft().result()
-            lines += block.line_count
-            yield block, outcome
+            with _located(name, position.lines):
+                done = next(outcomes, None)
+            if done is None:
+                break
+            done[0].before = position
+            position = done[0].after()
+            yield done
+
+
+def _in_order(jobs: Iterator[Callable[[], _Outcome]], threads: int) -> Iterator[_Outcome]:
+    ahead = deque(islice(jobs, 2))
+    alone = threads == 1 or len(ahead) < 2
+    jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
+    if alone:
+        yield from (job() for job in jobs)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        pending = deque(map(pool.submit, islice(jobs, threads)))
+        while pending:
+            pending.extend(map(pool.submit, islice(jobs, 1)))
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _chunks(path: str | Path, whole_documents: bool) -> Iterator[bytes]:
-    with _opened(path) as stream:
-        rest = b""
-        while fresh := stream.read(max(BLOCK_BYTES, len(rest))):
-            rest += fresh
-            if len(fresh) >= BLOCK_BYTES and (cut := conllu.last_cut(rest, whole_documents)):
-                yield rest[:cut]
-                rest = rest[cut:]
-            elif len(rest) > MOST_BLOCK_BYTES:
-                unit = "document" if whole_documents else "sentence"
-                message = f"one {unit} is longer than {MOST_BLOCK_BYTES >> 20} MB"
-                raise error(message, Location(str(path)), "put a blank line after each sentence")
-        if rest:
-            yield rest
+def _recognized(pieces: Iterator[bytes], name: str, reading: Reading) -> tuple[type[Block], Source, Iterator[bytes]]:
+    first = next(pieces, b"")
+    pieces = chain([first], pieces)
+    head = first[: sources.PIECE_BYTES].decode("utf-8-sig", errors="replace")
+    if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
+        head = head[: head.rfind("\n") + 1] or head
+    old_mac = "\r" in head and "\n" not in head
+    head = head.replace("\r", "\n") if old_mac else head
+    with _located(name, 0):
+        found = reading.format or ("columns" if reading.fields else detect(first, head, name))
+        kind: type[Block] = import_module(f"rulenerc.formats.{READERS[found]}").Block
+        source = kind.surveyed(head, Source(name, found, reading))
+    if old_mac and found != "docbin":
+        pieces = (piece.replace(b"\r", b"\n") for piece in pieces)
+    return kind, source, pieces
+
+
+def _whole(pieces: Iterator[bytes], name: str, reading: Reading) -> Block:
+    kind, source, pieces = _recognized(pieces, name, reading)
+    with _located(name, 0):
+        return kind(_joined(pieces, name), Vocabularies(), source)
+
+
+def _joined(pieces: Iterable[bytes], name: str) -> bytes:
+    held, size = [], 0
+    for piece in pieces:
+        held.append(piece)
+        if (size := size + len(piece)) > MOST_WHOLE_BYTES:
+            message = f"this is read whole, and is larger than {MOST_WHOLE_BYTES >> 20} MB"
+            raise error(message, Location(name), "use a part of it")
+    return b"".join(held)
+
+
+def _chunks(kind: type[Block], source: Source, pieces: Iterator[bytes], whole_documents: bool) -> Iterator[bytes]:
+    """At least one, even of an empty file."""
+    if not kind.usual_bytes:
+        yield _joined(pieces, source.path)
+        return
+    held, size, due = list[bytes](), 0, kind.usual_bytes
+    for piece in pieces:
+        if size >= due:
+            data = b"".join(held)
+            if cut := kind.last_cut(data, source, whole_documents):
+                yield data[:cut]
+            elif size >= MOST_BLOCK_BYTES:
+                message = (
+                    f"one {'document' if whole_documents else 'sentence'} is over {MOST_BLOCK_BYTES >> 20} MB long"
+                )
+                raise error(message, Location(source.path), "put a blank line after each sentence")
+            held, size = [data[cut:]], size - cut
+            due = min(MOST_BLOCK_BYTES, max(kind.usual_bytes, 2 * size))
+        held.append(piece)
+        size += len(piece)
+    yield b"".join(held)
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[BufferedIOBase]:
-    try:
-        with ExitStack() as stack:
-            stream = (
-                cast(BufferedReader, sys.stdin.buffer)
-                if path == STANDARD_INPUT
-                else stack.enter_context(open(path, "rb"))
-            )
-            if stream.peek(2)[:2] == _GZIP_MAGIC:
-                import gzip
-
-                yield stack.enter_context(gzip.GzipFile(fileobj=stream))
-            else:
-                yield stream
-    except (EOFError, zlib.error):
-        raise error("the gzip file is cut short or damaged", Location(str(path))) from None
-    except OSError as failure:
-        raise error(f"cannot read it: {failure.strerror or failure}", Location(str(path))) from None
-
-
-@contextmanager
-def _located(path: str | Path, lines_before: int) -> Iterator[None]:
+def _located(name: str, lines_before: int) -> Iterator[None]:
     """Completes the places of errors that know only their line in a block."""
     try:
         yield
     except RulenercError as raised:
         problem = raised.diagnostics[0]
-        if problem.at.path:
+        if problem.at.path or not problem.at.line:
             raise
-        name = "<standard input>" if path == STANDARD_INPUT else str(path)
-        at = problem.at._replace(path=name, line=problem.at.line and problem.at.line + lines_before)
+        at = problem.at._replace(path=name, line=problem.at.line + lines_before)
         raise RulenercError(problem._replace(at=at)) from None

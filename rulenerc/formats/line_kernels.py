@@ -1,4 +1,4 @@
-"""The byte-level work of CoNLL-U: one pass finds the fields, and one splices tags into MISC."""
+"""The byte-level work of formats with a token a line: one pass finds the fields, and one splices tags into MISC."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numpy as np
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
 
 FIELDS = 10
-TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND = range(5)  # the counts that `split` reports
+TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND = range(5)  # the counts that `split_conllu` reports
 FINE, WRONG_FIELD_COUNT, BAD_ID, EMPTY_FIELD, LONE_RETURN = range(5)
 _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUALS, _UNDERSCORE, _BAR = (
     b"\t\n\r #-.019=_|"
@@ -43,7 +43,7 @@ def _breaks_utf8(byte: np.uint8, one_back: np.uint8, two_back: np.uint8, three_b
 
 @subroutine
 def _is_blank(byte: int) -> bool:
-    return byte == _SPACE or byte == _TAB or byte == _RETURN  # noqa: SIM109
+    return byte in (_SPACE, _TAB, _RETURN)
 
 
 @subroutine
@@ -78,8 +78,14 @@ def _after_digits(data: Bytes, at: int, end: int) -> int:
     return at
 
 
+@subroutine
+def _is_id_tail(data: Bytes, at: int, end: int) -> bool:
+    """The `-4` of `3-4`, or the `.1` of `3.1`."""
+    return data[at] in (_HYPHEN, _DOT) and _after_digits(data, at + 1, end) == end
+
+
 @kernel
-def split(
+def split_conllu(
     data: Bytes, first: int, size: int, marks: Ints, starts: Ints, ends: Ints, room: int,
     lines: Ints, sentences: Ints, documents: Ints, counts: Longs,
 ) -> int:  # fmt: skip
@@ -132,14 +138,57 @@ def split(
                     sentence, in_sentence = sentence + 1, True
                 lines[token] = line
                 token += 1
-            elif stop == start or (data[stop] != _HYPHEN and data[stop] != _DOT):
-                return BAD_ID
-            elif stop + 1 == ends[token] or _after_digits(data, stop + 1, ends[token]) < ends[token]:
+            elif not (start < stop < ends[token] - 1 and _is_id_tail(data, stop, ends[token])):
                 return BAD_ID
         start = following
     sentences[sentence] = token
     counts[TOKENS], counts[SENTENCES], counts[DOCUMENTS] = token, sentence, document
     return FINE
+
+
+@kernel
+def split_columns(
+    data: Bytes, start: int, size: int, width: int, room: int, starts: Ints, ends: Ints,
+    line_starts: Ints, line_ends: Ints, counts: Ints,
+) -> int:  # fmt: skip
+    """Splits each line at its tabs or, if that does not give `width` fields, at its runs of blanks."""
+    for line in range(room):
+        end, tabs = start, 0
+        while end < size and data[end] != _NEWLINE:
+            tabs += data[end] == _TAB
+            end += 1
+        first, last = start, end
+        while first < last and _is_blank(data[first]):
+            first += 1
+        while last > first and _is_blank(data[last - 1]):
+            last -= 1
+        line_starts[line], line_ends[line] = first, last
+        count = 0
+        if tabs == width - 1 and first < last and data[start] != _TAB:
+            at = first if width == 1 else start
+            while count < width:
+                low = at
+                while at < end and data[at] != _TAB:
+                    at += 1
+                high = at - (at > low and data[at - 1] == _RETURN)
+                while high - low > 1 and _is_blank(data[low]):
+                    low += 1
+                while high - low > 1 and _is_blank(data[high - 1]):
+                    high -= 1
+                starts[count * room + line], ends[count * room + line] = low, high
+                count, at = count + 1, at + 1
+        else:
+            while first < last:
+                low = first
+                while first < last and not _is_blank(data[first]):
+                    first += 1
+                if count < width:
+                    starts[count * room + line], ends[count * room + line] = low, first
+                count += 1
+                while first < last and _is_blank(data[first]):
+                    first += 1
+        counts[line], start = count, end + 1
+    return 0
 
 
 @subroutine

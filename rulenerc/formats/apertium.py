@@ -1,0 +1,155 @@
+"""Apertium's stream format: `^form/lemma<tag>+ending<tag>/another<tag>$`, with blanks and `[superblanks]` between."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from rulenerc.formats import cohorts, tags
+from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, Part
+from rulenerc.formats.weave import spelled, translated
+from rulenerc.formats.writer import one_line
+from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
+
+_PIECE = re.compile(r"<((?:\\.|[^\\>])*)>|(\+)|((?:\\.|[^\\<+])+|.)", re.DOTALL)
+_BACKSLASH, _CARET, _DOLLAR, _SLASH, _LESS, _GREATER, _OPEN, _CLOSE, _NEWLINE = b"\\^$/<>[]\n"
+
+
+class Block(cohorts.Block):
+    @staticmethod
+    def parts(reading: str) -> list[Part]:
+        """A `+` joins parts only after a tag. The fixed rest of a multiword, after `#`, belongs to the stem."""
+        lemmas, found = [""], [list[str]()]
+        for tag, plus, text in _PIECE.findall(reading):
+            if plus and found[-1]:
+                lemmas.append("")
+                found.append([])
+            elif tag:
+                found[-1].append(_unescaped(tag))
+            elif found[-1]:
+                lemmas[0] += _unescaped(text.lstrip("~#"))
+            else:
+                lemmas[-1] += plus or _unescaped(text.replace("# ", " "))
+        return list(map(Part, lemmas, found))
+
+    @staticmethod
+    def retagged(reading: str, key: str, items: list[str]) -> str:
+        pieces = [piece for piece in _PIECE.finditer(reading) if not tags.is_under(piece[1] or "", key)]
+        end = max((at + 1 for at, piece in enumerate(pieces) if piece[1]), default=len(pieces))
+        texts = [piece[0] for piece in pieces]
+        return "".join((*texts[:end], *(f"<{_escaped(item)}>" for item in items), *texts[end:]))
+
+    @staticmethod
+    def _gap_kind(gap: str) -> int:
+        if re.search(r"(?i)\[# *newdoc\b", gap):
+            return NEW_DOCUMENT
+        if re.search(r"\n[ \t\r\[\]]*\n|\0|\[\]", gap):  # the deformatter puts [] where a paragraph ends
+            return SENTENCE_BREAK
+        return LINE_BREAK if "\n" in gap else 0
+
+    @classmethod
+    def _whole_tokens(cls, data: bytes) -> bytes:
+        ends = _scanned(data)[0][1]
+        return data[: ends[-1] if len(ends) else 0]
+
+    def _split(self) -> None:
+        (self.offsets, self._ends, form_ends, firsts), texts, unclosed = _scanned(self.data)
+        newlines = np.flatnonzero(self.bytes == _NEWLINE)
+        if unclosed >= 0:
+            sign, closer = ("^", "$") if self.data[unclosed] == _CARET else ("[", "]")
+            hint = f"is the file cut short? A {sign} in the text is written \\{sign}"
+            raise self.problem(f"a {sign} is not closed by {closer}", int(newlines.searchsorted(unclosed)), hint)
+        self.lines = newlines.searchsorted(self.offsets).astype(np.int32)
+        if (empty := form_ends == self.offsets + 1).any():
+            raise self.problem("the token is empty", self.lines[empty.argmax()], "expected ^word/lemma<tag>$")
+        self._texts, self.readings = texts, np.append(firsts, len(texts.starts)).astype(np.int32)
+        written = self._coded("apertium forms", Ranges(self.bytes, self.offsets + 1, form_ends))
+        self._forms = translated(written, self.vocabularies["form"], "form", _form)
+
+    def spaces(self) -> Ranges:
+        def plain(gap: str) -> str:
+            return one_line(re.sub(r"\\(.)|\[((?:\\.|[^\\\]])*)\]+", _blank, gap))
+
+        return spelled(
+            translated(self._gaps().at(np.roll(np.arange(self.size), -1)), self.vocabularies["spaces"], "plain", plain)
+        )
+
+
+def _blank(piece: re.Match[str]) -> str:
+    """A superblank holds markup or spacing."""
+    return piece[1] or (" " if piece[2].isspace() else "")
+
+
+def _form(text: str) -> str:
+    """A tagger's output may have no forms, and then the lemma stands in."""
+    return (Block.parts(text)[0].lemma if "<" in text else "") or _unescaped(text)
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\^$/<>@\[\]{}]", r"\\\g<0>", one_line(text))
+
+
+def _scanned(data: bytes) -> tuple[Ints, Ranges, int]:
+    """Each token's start, end, end of form and first reading; the readings; where an unclosed sign is, or -1."""
+    raw, room = np.frombuffer(data, np.uint8), data.count(b"^") + 1
+    tokens, counts = np.empty((4, room), np.int32), np.zeros(2, np.int64)
+    starts, ends = np.empty((2, room + data.count(b"/")), np.int32)
+    unclosed = _scan(raw, len(data), tokens, room, starts, ends, counts)
+    return tokens[:, : counts[0]], Ranges(raw, starts[: counts[1]], ends[: counts[1]]), unclosed
+
+
+@kernel
+def _scan(data: Bytes, size: int, tokens: Ints, room: int, starts: Ints, ends: Ints, counts: Longs) -> int:
+    token = reading = field = at = 0
+    opened, in_tag, has_tags = -1, False, False
+    while at < size:
+        byte = data[at]
+        if byte == _BACKSLASH:
+            at += 1
+        elif opened < 0:
+            if byte == _CARET or byte == _OPEN:  # noqa: SIM109
+                opened, field, in_tag, has_tags = at, at + 1, False, False
+        elif data[opened] == _OPEN:
+            if byte == _CLOSE:
+                opened = -1
+        elif byte == _NEWLINE or (byte == _CARET and not in_tag):
+            break
+        elif byte == _LESS or byte == _GREATER:  # noqa: SIM109
+            in_tag, has_tags = byte == _LESS, True
+        elif byte == _DOLLAR or (byte == _SLASH and not in_tag):
+            if field == opened + 1:
+                tokens[token], tokens[2 * room + token], tokens[3 * room + token] = opened, at, reading
+            if field > opened + 1 or has_tags or byte == _DOLLAR:
+                starts[reading], ends[reading] = field, at
+                reading += 1
+            field = at + 1
+            if byte == _DOLLAR:
+                tokens[room + token] = at + 1
+                token, opened = token + 1, -1
+        at += 1
+    counts[0], counts[1] = token, reading
+    return opened
+
+
+class Writer(cohorts.Writer):
+    kind, token_end, sentence_end = Block, "$ ", "$[\n\n]"
+
+    @staticmethod
+    def token(form: str) -> str:
+        return f"^{_escaped(form)}"
+
+    @staticmethod
+    def reading(parts: list[Part]) -> str:
+        lemmas = (re.sub("[+#]", r"\\\g<0>", _escaped(part.lemma)) for part in parts)
+        tagged = ("".join(f"<{_escaped(tag)}>" for tag in part.tags) for part in parts)
+        return "/" + "+".join(map(str.__add__, lemmas, tagged))
+
+    @staticmethod
+    def comment(text: str) -> str:
+        return f"[{_escaped(text)}\n]"

@@ -1,0 +1,101 @@
+"""Recognizes a file's format from its beginning."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from rulenerc.diagnostics import Location, error
+from rulenerc.formats.tags import PREFIXED
+
+DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
+PLUS_HEADER = r"(?im)^[ \t]*#[ \t]*global\.columns[ \t]*=(.*)"
+_NOT_A_TOKEN = re.compile(rf"#|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$")
+_NUMBERED = re.compile(r"\d+(?:[-.]\d+)?[ \t]")
+_SIGNS = {
+    "jsonl": r'\A\s*(?:\[\s*)?\{\s*"',
+    "cg3": r'(?m)^"<.*>".*\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$',
+    "apertium": r"\^[^$^\n/<]*(?:/\*[^$^\n]*|(?:/[^$^\n<]*)?<[^$^\n]*>[^$^\n>]*)\$",
+    "inline": r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>",
+}
+_BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive or an office document", b"\xfd7zXZ": "an xz archive",
+           b"BZh91AY": "a bzip2 archive", b"{\\rtf": "an RTF document"}  # fmt: skip
+_SURVEYED_LINES = 300
+
+
+def is_docbin(data: bytes) -> bool:
+    return data.startswith((b"\x78\x9c", b"\x78\xda", b"\x78\x01"))  # zlib's headers, none of them UTF-8 text
+
+
+def is_brat(path: str) -> bool:
+    return path.endswith(".ann") or (path.endswith(".txt") and Path(path).with_suffix(".ann").is_file())
+
+
+def token_lines(head: str, most: int = _SURVEYED_LINES) -> list[str]:
+    lines = (line[0].rstrip() for line in re.finditer(r"\S.*", head))
+    return list(islice((line for line in lines if not _NOT_A_TOKEN.match(line)), most))
+
+
+def fields_of(line: str) -> list[str]:
+    return [field.strip(" ") for field in line.split("\t")] if "\t" in line else re.split(" +", line)
+
+
+def detect(data: bytes, head: str, path: str) -> str:
+    if is_docbin(data):
+        return "docbin"
+    if is_brat(path):
+        return "brat"
+    for magic, kind in _BINARY.items():
+        if data.startswith(magic):
+            raise error(f"this is {kind}, not text", Location(path), "unpack it, or save it as plain text")
+    lines = token_lines(head)
+    rows = list(map(fields_of, lines))
+    width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    numbered = 2 * sum(bool(_NUMBERED.match(line)) for line in lines) > len(lines)
+    tabbed = 2 * sum("\t" in line for line in lines) > len(lines)
+    comments = head[: head.find(lines[0])] if lines else head
+    if "global.columns" in comments.lower() and re.search(PLUS_HEADER, comments):
+        return "conllup"
+    if numbered and width == 10 and (tabbed or 2 * sum("_" in row for row in rows) > len(rows)):
+        return "columns" if _have_tags([row[:-1] for row in rows]) else "conllu"
+    tagged = _have_tags(rows) if tabbed or len(rows) > 1 or width <= 4 else False
+    for name, sign in _SIGNS.items():
+        if not (tagged and tabbed and name != "jsonl") and re.search(sign, head):
+            return name
+    if tagged:
+        return "columns"
+    if re.search(r"(?i)\.conll[ux](?:\.gz)?$", path) or (numbered and tabbed and (width > 7 or agreeing < len(rows))):
+        return "conllu"  # a broken one, whose reader names the fault
+    if not rows:
+        return (
+            "columns" if re.search(DOCSTART, head) else "text" if re.match(r"\s*#(?!.*=| *newdoc)", head) else "conllu"
+        )
+    if (
+        2 * sum(bool(re.search(r'(?:^|[,;])"?(?:O|[BI]-[A-Z]+)"?(?:[,;]|$)', line[1:])) for line in lines)
+        > len(lines)
+        > 1
+    ):
+        raise error("the columns are parted by commas or semicolons", Location(path, 1), "save the file with tabs")
+    return "columns" if 10 * agreeing >= 9 * len(rows) and _is_vertical(rows, width, tabbed) else "text"
+
+
+def _have_tags(rows: list[list[str]]) -> bool:
+    """Whether most rows have an entity tag in one place, counted from their end."""
+    places = Counter(
+        place - len(row)
+        for row in rows
+        for place, field in enumerate(row)
+        if place and (field in ("O", "o") or (PREFIXED.fullmatch(field) and (field[2:].isupper() or len(rows) > 1)))
+    )
+    most = max(places.values(), default=0)
+    return 2 * most > len(rows) or (most > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows))
+
+
+def _is_vertical(rows: list[list[str]], width: int, tabbed: bool) -> bool:
+    """Whether lines of equal width without entity tags hold a token each."""
+    if tabbed:
+        return 2 * sum(" " not in "".join(row[:2]) for row in rows) > len(rows)
+    codes = sum(any(field == field.upper() for field in row[1:]) for row in rows)
+    return len(rows) > 2 and (width == 1 or 10 * codes >= 9 * len(rows))

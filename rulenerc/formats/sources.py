@@ -1,0 +1,80 @@
+"""Gets a corpus's bytes as UTF-8: from files, gzip, standard input and folders."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from rulenerc.diagnostics import Location, error
+from rulenerc.formats.detect import is_brat, is_docbin
+from rulenerc.formats.reading import STANDARD_INPUT, Reading
+
+PIECE_BYTES = 1 << 18
+_GZIP_MAGIC = b"\x1f\x8b"
+_NOT_CORPORA = ("readme", "license", "licence", "thumbs.db", "desktop.ini")
+
+
+def name_of(path: str | Path) -> str:
+    return "<standard input>" if path == STANDARD_INPUT else str(path)
+
+
+def corpus_files(path: str | Path) -> list[str]:
+    """The path itself, or in order the files under a folder, without hidden ones, READMEs and brat's settings."""
+    if not os.path.isdir(path):
+        return [str(path)]
+
+    def refuse(failure: OSError) -> None:
+        raise error(f"cannot read it: {failure.strerror}", Location(str(failure.filename)))
+
+    files = []
+    for folder, subfolders, names in os.walk(path, onerror=refuse):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        files += [os.path.join(folder, name) for name in sorted(names) if _is_corpus(name)]
+    files = [file for file in files if not (file.endswith(".txt") and is_brat(file))]
+    if not files:
+        raise error("the folder holds no files", Location(str(path)))
+    return files
+
+
+def _is_corpus(name: str) -> bool:
+    name = name.lower()
+    return not (name.startswith(".") or name.endswith(("~", ".conf")) or {name, Path(name).stem} & set(_NOT_CORPORA))
+
+
+def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
+    at = Location(name_of(path))
+    try:
+        with ExitStack() as stack:
+            stream = cast(
+                BufferedReader, sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open(path, "rb"))
+            )
+            if stream.peek(2)[:2] == _GZIP_MAGIC:
+                import gzip
+
+                stream = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            plain = reading.is_utf8 or is_docbin(stream.peek(2))
+            raw = iter(lambda: stream.read(PIECE_BYTES), b"")
+            yield from raw if plain else _as_utf8(raw, reading.encoding, at)
+    except (EOFError, zlib.error):
+        raise error("the gzip file is cut short or damaged", at) from None
+    except OSError as failure:
+        raise error(f"cannot read it: {failure.strerror or failure}", at) from None
+
+
+def _as_utf8(raw: Iterable[bytes], encoding: str, at: Location) -> Iterator[bytes]:
+    line = 1
+    try:
+        for text in codecs.iterdecode(raw, encoding):
+            line += text.count("\n")
+            yield text.encode()
+    except UnicodeError as failure:
+        if isinstance(failure, UnicodeDecodeError):
+            line += failure.object[: failure.start].decode(encoding, errors="replace").count("\n")
+        raise error(f"this is not {encoding} text", at._replace(line=line), "give --encoding another name") from None

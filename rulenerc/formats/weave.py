@@ -1,0 +1,81 @@
+"""Builds output from stretches of buffers, with no Python object for each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+
+import numpy as np
+
+from rulenerc.corpus.columns import Column
+from rulenerc.corpus.vocabulary import Vocabulary
+from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
+
+
+def weave(*parts: Ranges | str) -> Ranges:
+    """Row by row, each part in turn; a string is the same in every row. The rows lie end to end in `.data`."""
+    rows = next(len(part.starts) for part in parts if isinstance(part, Ranges))
+    pieces = [chosen([part], np.zeros(rows, np.int32)) if isinstance(part, str) else part for part in parts]
+    bounds = np.zeros(rows + 1, np.int64)
+    np.cumsum(sum(piece.ends - piece.starts for piece in pieces), out=bounds[1:])
+    out, cursors = np.empty(bounds[-1], np.uint8), bounds[:-1].copy()
+    for data, starts, ends in pieces:
+        _append(data, np.ascontiguousarray(starts, np.int32), np.ascontiguousarray(ends, np.int32), rows, out, cursors)
+    return Ranges(out, bounds[:-1].astype(np.int32), bounds[1:].astype(np.int32))
+
+
+@kernel
+def _append(data: Bytes, starts: Ints, ends: Ints, rows: int, out: Bytes, cursors: Longs) -> int:
+    for row in range(rows):
+        start, size, at = np.int64(starts[row]), ends[row] - starts[row], cursors[row]
+        for offset in range(size):
+            out[at + offset] = data[start + offset]
+        cursors[row] = at + size
+    return 0
+
+
+def spliced(old: Ranges, new: Ranges) -> bytes:
+    """The whole of `old.data`, with each of its stretches, which are in order, replaced."""
+    resumes = np.concatenate((np.zeros(1, np.int32), old.ends))
+    return b"".join((weave(Ranges(old.data, resumes[:-1], old.starts), new).data, old.data[resumes[-1] :]))  # type: ignore[arg-type]
+
+
+def chosen(texts: list[str], codes: Ints) -> Ranges:
+    return taken(Ranges.of_texts(texts), codes)
+
+
+def taken(ranges: Ranges, rows: Ints | Longs) -> Ranges:
+    return Ranges(ranges.data, ranges.starts.take(rows), ranges.ends.take(rows))
+
+
+def sparse(texts: Mapping[int, str], rows: int, otherwise: str = "") -> Ranges:
+    codes = np.zeros(rows, np.int32)
+    codes[list(texts)] = np.arange(1, len(texts) + 1)
+    return chosen([otherwise, *texts.values()], codes)
+
+
+def spelled(column: Column) -> Ranges:
+    """The values as the file spells them; a column's own `texts` are normalized."""
+    return column.vocabulary.ranges(column.codes)
+
+
+def strings(ranges: Ranges) -> list[str]:
+    view = ranges.data.data
+    return [
+        str(view[start:end], "utf-8") for start, end in zip(ranges.starts.tolist(), ranges.ends.tolist(), strict=True)
+    ]
+
+
+def judged(column: Column, key: Hashable, judge: Callable[[str], int]) -> Ints:
+    """Judges each distinct value once, as spelled."""
+    vocabulary = column.vocabulary
+    return vocabulary.memoized(key, column.codes, lambda new: list(map(judge, strings(vocabulary.ranges(new)))))
+
+
+def translated(column: Column, into: Vocabulary, key: Hashable, translate: Callable[[str], str]) -> Column:
+    """Translates each distinct value once, as spelled. `key` names `translate` and `into`."""
+
+    def codes_of(new: Ints) -> Ints:
+        return into.intern(Ranges.of_texts(list(map(translate, strings(column.vocabulary.ranges(new))))))
+
+    return Column(column.vocabulary.memoized(key, column.codes, codes_of), into)
