@@ -56,6 +56,7 @@ class Recognizer:
         self.program = program
         self.path = Path(program.path)
         self._resources = Resources(program)
+        self.lexicons = self._resources.lexicons
         self._vocabularies = Vocabularies()
 
     @classmethod

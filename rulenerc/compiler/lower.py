@@ -148,7 +148,7 @@ class Lowering:
 def stored_value(value: tree.Value, attribute: str) -> str:
     if isinstance(value, str):
         return normalize("NFC", value)
-    return EMPTY if attribute in ("lemma", "upos", "xpos") else ABSENT
+    return EMPTY if attribute in ("lemma", "upos", "xpos", "feats") else ABSENT
 
 
 def comparison(node: tree.Compare, attribute: Attribute, scope: Scope) -> Formula:

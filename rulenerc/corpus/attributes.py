@@ -12,7 +12,7 @@ from itertools import groupby
 
 import numpy as np
 
-from rulenerc.corpus.columns import ABSENT, EMPTY, Column, ShortColumn, Tokens
+from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, Column, ShortColumn, Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
 from rulenerc.native.interner import Interner, Ranges
@@ -70,7 +70,7 @@ def _feature(name: str, bundles: list[str], _: Language) -> list[str]:
 
 
 _OF_WORDS: dict[str, tuple[str, Derive]] = {
-    **{column: (column, lambda words, _: words) for column in ("form", "lemma", "upos", "xpos")},
+    **{column: (column, lambda words, _: words) for column in COLUMNS},
     "lower": ("form", lambda words, language: language.lower(words)),
     "stem": ("form", lambda words, language: [stem for stem, _ in language.split_endings(words)]),
     "ending": ("form", lambda words, language: [ending for _, ending in language.split_endings(words)]),

@@ -114,7 +114,7 @@ class _Prospects:
                 never = classes[arguments[0]] == 0 or (matching is not None and arguments[1] not in matching)
                 verdicts.append(False if never else None)
             else:
-                verdicts.append(_logic(operation, [verdicts[argument] for argument in arguments]))
+                verdicts.append(three_valued(operation, [verdicts[argument] for argument in arguments]))
         return verdicts
 
     def _fixed_class(self, probe: Probe) -> int | None:
@@ -127,7 +127,7 @@ class _Prospects:
         return None
 
 
-def _logic(operation: str, parts: Sequence[bool | None]) -> bool | None:
+def three_valued(operation: str, parts: Sequence[bool | None]) -> bool | None:
     deciding = operation != "and"
     verdict = deciding if deciding in parts else None if None in parts else not deciding
     return not verdict if operation == "not" and verdict is not None else verdict

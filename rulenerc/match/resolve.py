@@ -19,6 +19,9 @@ def resolve(candidates: Spans, rank: NDArray[Any], policy: str, tokens: Tokens) 
     order = np.lexsort(keys)
     if policy == "all":
         return order
+    if policy == "widest":
+        rows = first_come(candidates, np.lexsort((rank, start, start - end)), tokens.size)
+        return rows[start[rows].argsort()]
     if policy != "best":
         return first_come(candidates, order, tokens.size)
     chosen, totals = np.zeros(len(order), np.uint8), np.empty(tokens.size + 1)

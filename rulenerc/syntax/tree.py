@@ -24,7 +24,7 @@ class Special(Enum):
 
 
 Value = str | Special
-Policy = Literal["longest", "shortest", "first", "all", "best"]
+Policy = Literal["longest", "shortest", "first", "widest", "all", "best"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,29 @@
+"""`rulenerc completion`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+import shtab
+
+from rulenerc.cli.main import COMMANDS, build_parser
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+
+
+def run(arguments: Namespace) -> int:
+    parser = build_parser(list(COMMANDS))
+    _complete_paths(parser)
+    print(shtab.complete(parser, arguments.shell))
+    return 0
+
+
+def _complete_paths(parser: ArgumentParser) -> None:
+    for action in parser._actions:
+        if isinstance(action.choices, dict):
+            for subparser in action.choices.values():
+                _complete_paths(subparser)
+        elif action.nargs != 0 and not action.choices and action.type not in (int, float):
+            action.complete = shtab.FILE  # type: ignore[attr-defined]

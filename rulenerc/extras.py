@@ -1,0 +1,16 @@
+"""Optional libraries."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from types import ModuleType
+
+from rulenerc.diagnostics import error
+
+
+def require(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as missing:
+        hint = f'in a clone of rulenerc, run: pip install ".[{extra}]"'
+        raise error(f"this needs the library '{missing.name or module}', which is not installed", hint=hint) from None

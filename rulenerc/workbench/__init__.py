@@ -1,0 +1,1 @@
+"""What the terminal, the studio and editors show about a grammar."""

@@ -1,0 +1,203 @@
+"""What an editor asks about a place in a grammar. Lines and columns count from 1, in the text's NFC form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from rulenerc.compiler.search import Search
+from rulenerc.corpus import attributes
+from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.files import SHIPPED
+from rulenerc.syntax import tree
+from rulenerc.syntax.parser import parse_grammar, source_lines
+from rulenerc.syntax.printer import print_grammar
+from rulenerc.syntax.traverse import descendants
+from rulenerc.workbench.check_values import UNIVERSAL_VALUES
+from rulenerc.workbench.names import Outline, Outliner, Symbol
+
+_MEANINGS = {
+    "form": "the word as written",
+    "lemma": "the dictionary form",
+    "upos": "the universal part of speech",
+    "xpos": "the corpus's own part of speech",
+    "feats": "all the morphological features, as written",
+    "lower": "the form in lower case",
+    "stem": "the form without its longest ending",
+    "ending": "the form's longest ending",
+    "length": "characters in the form",
+    "shape": "capitals as X, other letters as x, digits as 9",
+    "capitalized": "the form starts with an upper-case letter",
+    "allcaps": "all the form's cased letters are upper-case",
+    "lemma_capitalized": "the lemma starts with an upper-case letter",
+    "lemma_allcaps": "all the lemma's cased letters are upper-case",
+    "initial": "no earlier token of the sentence has a letter or digit",
+    "headline": "the sentence is in capitals",
+    "seen_lower": "the lemma also occurs in lower case in the document",
+    "quote": "open or close, for a quotation mark",
+    "gaz": "the lexicons that cover the token",
+    "prefix3": "the first characters of the form, in lower case",
+    "suffix3": "the last characters of the form, in lower case",
+} | dict.fromkeys(sorted(attributes.UD_FEATURES), "a morphological feature")
+_VALUES = UNIVERSAL_VALUES | dict.fromkeys(attributes.YES_OR_NO, attributes.NO_YES) | {"quote": ("open", "close")}
+_DECLARING = "language lexicon let memory phase use labels features example"
+_IN_PHASE = (
+    "rule keep fill vote precedence if elif else for score labels transitions example counterexample reject same"
+)
+_POLICIES = "longest shortest first widest all best"
+_AWAITING_VALUE = re.compile(r"(\w+)(?:\[\w+\])?\s*(?:!?=\s*|\s+has\s+|\s+in\s*\{[^}]*?)\w*$")
+_NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
+_MOST_MENDS = 20
+_MOST_HOVER_LINES = 12
+
+
+class Choice(NamedTuple):
+    text: str
+    kind: str  # "keyword", "attribute", "value" or "name"
+    detail: str = ""
+
+
+class Assistant:
+    """`path` is a real path, and `unsaved` has the open files' texts by theirs."""
+
+    def __init__(self, path: str, unsaved: Mapping[str, str]) -> None:
+        self._path, self._unsaved = path, unsaved
+        self._lines = source_lines(Outliner(unsaved).text(path))
+
+    def _outline(self) -> Outline:
+        """Of the text without the lines that do not parse, since it is usually half typed."""
+        lines = list(self._lines)
+        for _ in range(_MOST_MENDS):
+            try:
+                parse_grammar("\n".join(lines), self._path)
+                break
+            except RulenercError as raised:
+                _mend(lines, raised.diagnostics[0].at.line - 1, self._lines)
+        found = Outliner({**self._unsaved, self._path: "\n".join(lines)}).outline(self._path)
+        return found or Outline(tree.Grammar(()), {}, [], {})
+
+    def completions(self, line: int, column: int) -> list[Choice]:
+        before = re.sub(r'"(?:[^"\\]|\\.)*"', '""', self._lines[line - 1][: column - 1])
+        if "#" in before or before.count('"') % 2:
+            return []
+        outline = self._outline()
+        earlier = [
+            symbol for symbol in outline.symbols.values() if symbol.at.path != self._path or symbol.at.line < line
+        ]
+        names = [Choice(symbol.key, "name", type(symbol.node).__name__.lower()) for symbol in earlier]
+        if before.count("[") > before.count("]"):
+            if awaiting := _AWAITING_VALUE.search(before):
+                return [Choice(value, "value") for value in (*_VALUES.get(awaiting[1], ()), "none")]
+            return [*_attributes(outline), *names, *_keywords("and or not in has starts ends")]
+        if re.search(r"\)\.\w*$", before):
+            return _attributes(outline)
+        if re.fullmatch(r"\s*\w*", before):
+            return _keywords(_IN_PHASE if before[:1].isspace() else _DECLARING)
+        if re.fullmatch(r"phase\s.*:\s*\w*", before):
+            return _keywords(_POLICIES)
+        if re.search(r"(->|\w\.)\s*\w*$", before):
+            return [*(Choice(label, "value") for label in _labels(outline)), *_keywords("skip" * ("->" in before))]
+        return names
+
+    def typed_word(self, line: int, column: int) -> str:
+        """What a completion replaces."""
+        return re.split(r"[^\w@-]", self._lines[line - 1][: column - 1])[-1]
+
+    def _symbol(self, outline: Outline, line: int, column: int) -> Symbol | None:
+        places = [
+            *outline.uses,
+            *((symbol.at, symbol) for symbol in outline.symbols.values() if symbol.at.path == self._path),
+        ]
+        return next(
+            (symbol for at, symbol in places if at.line == line and at.column - 1 <= column <= at.column + at.width),
+            None,
+        )
+
+    def hover(self, line: int, column: int) -> str | None:
+        """Grammar text: the name's definition, or a comment on the attribute."""
+        if symbol := self._symbol(self._outline(), line, column):
+            return "\n".join(print_grammar(tree.Grammar((symbol.node,))).splitlines()[:_MOST_HOVER_LINES])
+        for word in _NAME.finditer(self._lines[line - 1]):
+            if word.start() < column <= word.end() + 1 and (
+                meaning := _MEANINGS.get(re.sub(r"fix\d+$", "fix3", word[0]))
+            ):
+                return f"{word[0]}  # {meaning}"
+        return None
+
+    def definition(self, line: int, column: int) -> Location | None:
+        outline = self._outline()
+        symbol = self._symbol(outline, line, column)
+        if line in outline.used_files:
+            return Location(str(outline.used_files[line].resolve()), 1, 1)
+        if symbol:
+            return symbol.at
+        for quoted in re.finditer(r'"([^"]*)"', self._lines[line - 1]):
+            if quoted.start() < column <= quoted.end():
+                with suppress(RulenercError):
+                    return Location(
+                        str(Search().lexicon(quoted[1], Path(self._path).parent, Location()).resolve()), 1, 1
+                    )
+        return None
+
+    def renaming(self, line: int, column: int, name: str, project: Iterable[Path]) -> list[Location]:
+        """Every place, in these files too, where the name at the cursor must be replaced."""
+        outliner = Outliner(self._unsaved)
+        own = outliner.outline(self._path)
+        symbol = own and self._symbol(own, line, column)
+        if not symbol:
+            raise error("there is no name here to rename" if own else "mend the grammar's syntax before renaming")
+        if Path(symbol.at.path).is_relative_to(SHIPPED) and not Path(self._path).is_relative_to(SHIPPED):
+            raise error(f"'{symbol.key}' belongs to a shipped grammar")
+        outlines = [found for file in (self._path, symbol.at.path, *project) if (found := outliner.outline(file))]
+        outlines = [
+            found for found in outlines if symbol.key in found.symbols and found.symbols[symbol.key].at == symbol.at
+        ]
+        key = "@" * symbol.key.startswith("@") + name
+        if not _NAME.fullmatch(name) or name in (
+            *attributes.YES_OR_NO,
+            "not",
+            "every",
+            "in",
+            "starts",
+            "ends",
+            "input",
+        ):
+            raise error(f"'{name}' cannot be a name")
+        if key != symbol.key and any(key in found.symbols for found in outlines):
+            raise error(f"'{name}' is already defined")
+        tested = {getattr(node, "attribute", None) for found in outlines for node in descendants(found.grammar)}
+        if isinstance(symbol.node, tree.Lexicon) and "gaz" in tested:
+            raise error("the values of 'gaz' spell out this lexicon's name, so rename it by hand")
+        return sorted({symbol.at, *(at for found in outlines for at, used in found.uses if used.at == symbol.at)})
+
+
+def _mend(lines: list[str], wrong: int, original: list[str]) -> None:
+    """Swaps the line for one that parses and defines the same name, or else for a blank one."""
+    while wrong > 0 and not lines[wrong].strip():
+        wrong -= 1
+    defined = re.match(r"let\s+[\w-]+", lines[wrong])
+    stand_in = (
+        f"{defined[0]} = []"
+        if defined
+        else re.sub(r"^(\s+)\S.*|.*", lambda old: f"{old[1]}reject" if old[1] else "", lines[wrong], count=1)
+    )
+    lines[wrong] = stand_in if lines[wrong] == original[wrong] != stand_in else ""
+
+
+def _keywords(words: str) -> list[Choice]:
+    return [Choice(word, "keyword") for word in words.split()]
+
+
+def _attributes(outline: Outline) -> list[Choice]:
+    declared = (name for node in outline.grammar.declarations if isinstance(node, tree.Features) for name in node.names)
+    return [Choice(name, "attribute", _MEANINGS.get(name, "")) for name in (*_MEANINGS, *declared)]
+
+
+def _labels(outline: Outline) -> Iterator[str]:
+    nodes = list(descendants(outline.grammar))
+    given = [node.label for node in nodes if isinstance(node, tree.Outcome | tree.Verdict)]
+    listed = [label for node in nodes if isinstance(node, tree.Labels) for label in node.labels]
+    return (label for label in dict.fromkeys((*listed, *given, "PER", "ORG", "LOC")) if isinstance(label, str))
