@@ -1,0 +1,59 @@
+"""`rulenerc import`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import get_args
+
+from rulenerc.diagnostics import Diagnostic, error
+from rulenerc.files import replacing, write_text
+from rulenerc.importers.gate import GRAMMAR_FILE, import_gazetteer
+from rulenerc.importers.spacy_patterns import import_patterns
+from rulenerc.syntax.printer import print_grammar
+from rulenerc.syntax.tree import Policy
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="SOURCE", type=Path, help="spaCy patterns as JSON or JSON Lines; GATE's lists.def or a .lst")
+    add("-o", "--output", metavar="PATH", type=Path, help="a grammar (default: standard output); for GATE, a folder")
+    add(
+        "--policy",
+        choices=get_args(Policy),
+        help="default: widest, as the EntityRuler; all for a Matcher; give all for a SpanRuler",
+    )
+    add("--language", default="en", help="of spaCy's tokenizer for phrase patterns (default: en)")
+    add("--separator", help="what stands before each feature in a GATE list (default: recognized)")
+
+
+def run(arguments: Namespace) -> int:
+    is_gate = arguments.source.is_dir() or arguments.source.suffix.lower() in (".def", ".lst")
+    for problem in _gate(arguments) if is_gate else _spacy(arguments):
+        print(problem, file=sys.stderr)
+    return 0
+
+
+def _spacy(arguments: Namespace) -> list[Diagnostic]:
+    grammar, problems = import_patterns(arguments.source, arguments.policy, arguments.language)
+    if arguments.output:
+        write_text(arguments.output, print_grammar(grammar), [arguments.source])
+    else:
+        sys.stdout.buffer.write(print_grammar(grammar).encode())
+    return problems
+
+
+def _gate(arguments: Namespace) -> list[Diagnostic]:
+    if arguments.output is None:
+        raise error("a gazetteer becomes several files", hint="name a folder for them: -o lexicons")
+    files, sources, problems = import_gazetteer(arguments.source, arguments.separator)
+    for name, text in files.items():
+        if (old := arguments.output / name).exists() and old.read_bytes() != text.encode():
+            raise error(f"{old} exists already", hint="remove it, or name another folder")
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        for name, text in files.items():
+            stack.enter_context(replacing(arguments.output / name, sources)).write(text.encode())
+    return [*problems, Diagnostic(f"wrote {arguments.output / GRAMMAR_FILE} and its lexicons", severity="note")]

@@ -1,0 +1,151 @@
+"""One token of a spaCy pattern as a pattern of ours."""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+from typing import Any
+
+import regex
+
+from rulenerc.corpus.attributes import feature_name
+from rulenerc.syntax import tree
+from rulenerc.syntax.builder import MAX_REPEAT
+
+
+class UntranslatableError(Exception):
+    """Names the part of a pattern that has no counterpart."""
+
+
+_ATTRIBUTES = {
+    "ORTH": "form",
+    "TEXT": "form",
+    "LOWER": "lower",
+    "LEMMA": "lemma",
+    "POS": "upos",
+    "TAG": "xpos",
+    "LENGTH": "length",
+}
+_UPPER, _LOWER, _CASED = r"[\p{Uppercase}\p{Lt}]", r"\p{Lowercase}", r"\p{Uppercase}\p{Lowercase}\p{Lt}"
+_FLAGS = {
+    "IS_ALPHA": r"\p{L}+",
+    "IS_ASCII": r"\p{ASCII}+",
+    "IS_DIGIT": r"[\p{Numeric_Type=Decimal}\p{Numeric_Type=Digit}]+",
+    "IS_PUNCT": r"\p{P}+",
+    "IS_CURRENCY": r"\p{Sc}+",
+    "IS_BRACKET": r"[(){}\[\]<>]",
+    "IS_LOWER": rf"(?=.*{_LOWER})[^\p{{Uppercase}}\p{{Lt}}]+",
+    "IS_TITLE": rf"[^{_CASED}]*(?:{_UPPER}{_LOWER}*+(?:[^{_CASED}]++|$))+",
+}
+_SHAPE_SIGNS = {"X": r"\p{Lu}", "x": r"[^\P{L}\p{Lu}]", "d": _FLAGS["IS_DIGIT"][:-1]}
+_SHAPE_RUN = 4  # spaCy cuts longer runs to this
+_REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+_NEVER = tree.Compare("form", "in", tree.ValueSet(()))
+
+
+def token_pattern(token: Any) -> tree.Pattern:
+    if not isinstance(token, dict):
+        raise UntranslatableError(f"a token written as {type(token).__name__}")
+    keys = {key.upper(): value for key, value in token.items()}
+    operator = keys.pop("OP", "1")
+    starts = [keys.pop(key) for key in ("IS_SENT_START", "SENT_START") if key in keys]
+    test = _all([_test(key, value) for key, value in keys.items()])
+    if starts:
+        if operator != "1":
+            raise UntranslatableError("IS_SENT_START together with OP")
+        if not starts[0] > 0:
+            raise UntranslatableError("IS_SENT_START: false")
+        return tree.Sequence((tree.Edge("^"), tree.Bracket(test)))
+    if operator == "!":
+        return tree.Bracket(tree.Not(test) if test else _NEVER)
+    return tree.Bracket(test) if operator == "1" else tree.Repeat(tree.Bracket(test), *_counts(operator))
+
+
+def _counts(operator: Any) -> tuple[int, int | None]:
+    if isinstance(operator, str) and operator in _REPEATS:
+        return _REPEATS[operator]
+    if found := re.fullmatch(r"\{(?=.*\d)(\d{0,9})(,?)(\d{0,9})\}", str(operator)):
+        least, most = int(found[1] or 0), int(found[3]) if found[3] else None if found[2] else int(found[1])
+        if least <= (least if most is None else most) <= MAX_REPEAT:
+            return least, most
+    raise UntranslatableError(f"OP {operator}")
+
+
+def _all(tests: list[tree.Test]) -> tree.Test | None:
+    return tree.And(tuple(tests)) if len(tests) > 1 else tests[0] if tests else None
+
+
+def _any(tests: list[tree.Test]) -> tree.Test:
+    return tree.Or(tuple(tests)) if len(tests) > 1 else tests[0] if tests else _NEVER
+
+
+def _form(source: str) -> tree.Test:
+    return tree.Compare("form", "~", tree.Regex(source))
+
+
+def _test(key: str, value: Any) -> tree.Test:
+    if (key in _FLAGS or key == "IS_UPPER") and isinstance(value, bool):
+        flag = tree.Name("allcaps") if key == "IS_UPPER" else _form(_FLAGS[key])
+        return flag if value else tree.Not(flag)
+    if isinstance(value, dict):
+        return _all([_predicate(key, name.upper(), operand) for name, operand in value.items()]) or tree.Not(_NEVER)
+    return _one_of(key, [value])
+
+
+def _predicate(key: str, name: str, operand: Any) -> tree.Test:
+    if name in ("IN", "NOT_IN") and isinstance(operand, list):
+        return _one_of(key, operand) if name == "IN" else tree.Not(_one_of(key, operand))
+    if key == "LENGTH" and type(operand) in (int, float):
+        if name in ("<", "<=", ">", ">="):
+            return tree.Compare("length", name, float(operand))  # type: ignore[arg-type]
+        if name in ("==", "!="):
+            return tree.Compare("length", "=" if name == "==" else "!=", f"{operand:g}")
+    if name == "REGEX" and key in _ATTRIBUTES and key != "LENGTH" and isinstance(operand, str):
+        try:
+            re.compile(operand)
+        except re.error as failure:
+            raise UntranslatableError(f"the regex {operand!r}: {failure}") from None
+        return tree.Compare(_ATTRIBUTES[key], "~", tree.Regex(f".*?(?:{operand}).*"))  # spaCy searches
+    if key == "MORPH" and isinstance(operand, list):
+        members = [_feature(item) for item in operand]
+        if name == "INTERSECTS":
+            return _any(members)
+        if name == "IS_SUPERSET":
+            return _all(members) or tree.Not(_NEVER)
+    raise UntranslatableError(f"{key} with {name}")
+
+
+def _feature(item: Any) -> tree.Test:
+    name, _, value = str(item).partition("=")
+    if not feature_name(name) or not value or "|" in value or "," in value:
+        raise UntranslatableError(f"the feature {item!r}")
+    return tree.Compare(name, "has", value)
+
+
+def _one_of(key: str, values: list[Any]) -> tree.Test:
+    if not all(type(value) is (int if key == "LENGTH" else str) for value in values):
+        raise UntranslatableError(key)
+    if key == "SHAPE":
+        return _any([_form(_shape(value)) for value in values])
+    if key == "ENT_TYPE" and all(values):
+        return _any([tree.Covered("in", tree.Name("input", value, layer=True)) for value in values])
+    if key == "MORPH":
+        attribute, values = "feats", ["|".join(sorted(value.split("|"))) for value in values]
+    elif (attribute := _ATTRIBUTES.get(key, "")) == "":
+        raise UntranslatableError(key)
+    spelled = tuple(
+        str(value) or (tree.Special.NONE if attribute in ("lemma", "upos", "xpos", "feats") else "") for value in values
+    )
+    return (
+        tree.Compare(attribute, "=", spelled[0])
+        if len(spelled) == 1
+        else tree.Compare(attribute, "in", tree.ValueSet(spelled))
+    )
+
+
+def _shape(shape: str) -> str:
+    runs = [(sign, len(list(run))) for sign, run in groupby(shape)]
+    if any(size > _SHAPE_RUN or (sign.isalnum() and sign not in _SHAPE_SIGNS) for sign, size in runs):
+        return "(?!)"
+    counts = {1: "", _SHAPE_RUN: f"{{{_SHAPE_RUN},}}"}
+    return "".join(_SHAPE_SIGNS.get(sign, regex.escape(sign)) + counts.get(size, f"{{{size}}}") for sign, size in runs)

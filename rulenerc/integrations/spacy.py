@@ -1,0 +1,151 @@
+"""The spaCy component: `nlp.add_pipe("rulenerc", config={"grammar": "eu/eihera"})`.
+
+spaCy imports this module whenever it builds a pipeline, so the matcher is imported only on use.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import warnings
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from rulenerc.files import SHIPPED
+
+if TYPE_CHECKING:
+    from rulenerc.integrations.spacy_columns import DocReader
+    from rulenerc.recognizer import Recognizer
+
+_SETTINGS = "settings.json"
+
+
+class Component:
+    """Sets `doc.ents`, or with `spans_key` that span group, which can hold nested entities.
+
+    Entities that a Doc already has stay, unless `overwrite` lets the grammar's replace those that they overlap.
+    """
+
+    def __init__(self, grammar: str, spans_key: str | None = None, overwrite: bool = False) -> None:
+        self.grammar, self.spans_key, self.overwrite = grammar, spans_key, overwrite
+        self._reader: DocReader | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Component, (self.grammar, self.spans_key, self.overwrite)
+
+    @cached_property
+    def recognizer(self) -> Recognizer:
+        """Loaded late, since `spacy.load` makes the component before it says where its files are."""
+        from rulenerc.recognizer import Recognizer
+
+        return Recognizer.load(self.grammar)
+
+    @cached_property
+    def _coverage(self) -> Any:
+        from rulenerc.match.coverage import Coverage
+
+        return Coverage(self.recognizer.program)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Empty until the grammar is loaded: `spacy.load` asks before the saved files are known."""
+        return tuple(self.recognizer.program.labels) if "recognizer" in vars(self) else ()
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        remaining = iter(stream)
+        while docs := list(islice(remaining, batch_size)):
+            self._annotate(docs)
+            yield from docs
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        if self._reader is None or self._reader.strings is not docs[0].vocab.strings:
+            from rulenerc.integrations.spacy_columns import DocReader
+
+            self._reader = DocReader(docs[0].vocab.strings)
+        tokens, places, doc_starts, has_entities = self._reader.read(docs)
+        self._warn_of_empty_columns(tokens)
+        result = self.recognizer.run(tokens).result
+        spans, _, fields = result if self.spans_key is not None else result.levels()[0]
+        start, end = places[spans.start], places[spans.end - 1] + 1
+        owner = doc_starts.searchsorted(start, "right") - 1
+        found: dict[int, list[Span]] = {}
+        rows = zip(
+            owner.tolist(),
+            (start - doc_starts[owner]).tolist(),
+            (end - doc_starts[owner]).tolist(),
+            spans.label.tolist(),
+            strict=True,
+        )
+        for row, (number, first, last, label) in enumerate(rows):
+            identifier = fields[row].get("id", 0) if row in fields else 0
+            found.setdefault(number, []).append(
+                Span(docs[number], first, last, spans.labels[label], span_id=identifier)
+            )
+        if self.spans_key is not None:
+            for number, doc in enumerate(docs):
+                earlier = [] if self.overwrite else list(doc.spans.get(self.spans_key, ()))
+                doc.spans[self.spans_key] = earlier + found.get(number, [])
+            return
+        for number, entities in found.items():
+            doc = docs[number]
+            if has_entities[number]:
+                winners, others = (entities, list(doc.ents)) if self.overwrite else (list(doc.ents), entities)
+                taken = {token for span in winners for token in range(span.start, span.end)}
+                doc.ents = winners + [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+            else:
+                doc.set_ents(entities, default="unmodified")
+
+    def _warn_of_empty_columns(self, tokens: Any) -> None:
+        """Once, on the first batch with tokens: a component before this one is probably missing."""
+        if tokens.size and self._coverage is not None:
+            self._coverage.observe(tokens)
+            for problem in self._coverage.diagnostics():
+                if problem.severity == "error":
+                    warnings.warn(f"{problem.at}: {problem.message}", stacklevel=2)
+            self._coverage = None
+
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        """Copies the user's grammars and lexicons, keeping their places relative to one another."""
+        folder, main = Path(path), os.path.abspath(self.recognizer.path)
+        folder.mkdir(parents=True, exist_ok=True)
+        shipped = tuple(str(SHIPPED / name) + os.sep for name in ("grammars", "lexicons", "compiled"))
+        own = [file for file, digest in self.recognizer.program.files if digest and not file.startswith(shipped)]
+        settings = {"grammar": self.grammar, "copied": main in own}
+        if main in own:
+            root = os.path.commonpath([os.path.dirname(file) for file in own])
+            settings["grammar"] = Path("files", os.path.relpath(main, root)).as_posix()
+            for file in own:
+                copy = folder / "files" / os.path.relpath(file, root)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                if not (copy.exists() and copy.samefile(file)):
+                    shutil.copyfile(file, copy)
+        (folder / _SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
+
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Component:
+        settings = json.loads((Path(path) / _SETTINGS).read_text(encoding="utf-8"))
+        self.grammar = os.path.abspath(Path(path) / settings["grammar"]) if settings["copied"] else settings["grammar"]
+        vars(self).pop("recognizer", None)
+        return self
+
+
+def make_component(nlp: Language, name: str, grammar: str, spans_key: str | None, overwrite: bool) -> Component:
+    return Component(grammar, spans_key, overwrite)
+
+
+Language.factory(
+    "rulenerc",
+    default_config={"spans_key": None, "overwrite": False},
+    assigns=["doc.ents", "doc.spans"],
+    func=make_component,
+)

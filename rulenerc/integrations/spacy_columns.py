@@ -1,0 +1,80 @@
+"""spaCy's Docs as coded columns. Only a hash that is new to a vocabulary is turned into a string."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulenerc.corpus.columns import EMPTY, Column, Tokens, document_bounds
+from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
+from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary
+from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import Longs
+
+_ATTRIBUTES = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH"}
+_STRUCTURE = ("SENT_START", "IS_SPACE", "ENT_IOB", "ENT_TYPE")
+_BEGINS = 3  # as ENT_IOB codes it
+
+
+class _Hashes(Vocabulary):
+    def __init__(self, strings: Any) -> None:
+        super().__init__()
+        self._strings = strings
+
+    def texts(self, first: int, end: int) -> list[str]:
+        return [self._strings[key] or EMPTY for key in self.table.arena[8 * first : 8 * end].view(np.uint64).tolist()]
+
+
+class Batch(NamedTuple):
+    """Tokens of white space are left out, so `places` gives each token's number among all the Docs' tokens."""
+
+    tokens: Tokens
+    places: Longs
+    doc_starts: Longs
+    has_entities: list[bool]
+
+
+class DocReader:
+    """For Docs that share one spaCy vocabulary."""
+
+    def __init__(self, strings: Any) -> None:
+        from spacy.attrs import IDS
+
+        self.strings = strings
+        self._ids = np.array([IDS[name] for name in (*_ATTRIBUTES.values(), *_STRUCTURE)], np.uint64)
+        self._vocabularies = Vocabularies()
+
+    def read(self, docs: Sequence[Any]) -> Batch:
+        table = np.concatenate([doc.to_array(self._ids) for doc in docs])
+        doc_starts = np.cumsum([0, *map(len, docs)])
+        sentence_start, is_space, iob, types = table[:, len(_ATTRIBUTES) :].T
+        places = np.flatnonzero(is_space == 0)
+        marked = places.searchsorted(doc_starts)
+        sentences = np.unique(
+            np.concatenate((marked, places.searchsorted(np.flatnonzero(sentence_start == 1))))
+        ).astype(np.int32)
+        vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
+
+        def read_column(name: str) -> Column:
+            vocabulary = (
+                vocabularies[name] if name in vocabularies else vocabularies.setdefault(name, _Hashes(self.strings))
+            )
+            return Column(
+                vocabulary.intern(Ranges.of_rows(table[places, list(_ATTRIBUTES).index(name), None])), vocabulary
+            )
+
+        def read_entities() -> Spans:
+            pairs = zip(iob[places].tolist(), types[places].tolist(), strict=True)
+            tags = [
+                f"{'B' if code == _BEGINS else 'I'}-{self.strings[label]}" if label else OUTSIDE
+                for code, label in pairs
+            ]
+            return from_tags(*Tokens.of_texts({"form": tags}, [0, len(tags)]).column("form").factorized(), sentences)
+
+        documents = document_bounds(sentences, sentences.searchsorted(marked).tolist())
+        begun = np.concatenate(([0], (iob == _BEGINS).cumsum()))[doc_starts]
+        return Batch(
+            Tokens(sentences, documents, read_column, read_entities), places, doc_starts, (np.diff(begun) > 0).tolist()
+        )
