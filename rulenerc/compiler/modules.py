@@ -204,4 +204,9 @@ class _Compiler:
             tested_columns=list({attributes.column_of(name): at for name, at in reversed(tested.items())}.items()),
             tested_features=[(name, at) for name, at in tested.items() if not attributes.is_attribute(name)],
             files=list(self._search.consulted.items()),
+            lets=[
+                (name, isinstance(found.value, tree.Bracket) and not found.value.every)
+                for name, found in scope.names.items()
+                if isinstance(found, Definition)
+            ],
         )

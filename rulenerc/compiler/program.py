@@ -195,6 +195,7 @@ class Program(NamedTuple):
     tested_columns: Sequence[tuple[str, Location]]
     tested_features: Sequence[tuple[str, Location]]
     files: Sequence[tuple[str, str]]  # every path consulted, with its content's digest, or "" if it was missing
+    lets: Sequence[tuple[str, bool]] = ()  # as the main file sees them, and whether each is a test on one token
 
 
 RECORDS = (
