@@ -1,0 +1,69 @@
+"""`rulenerc learn`."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.cli.progress import progress_line
+from rulenerc.corpus.columns import Tokens
+from rulenerc.learn.corpus import read_training
+from rulenerc.learn.default import DEFAULT_RULES, Progress, Settings, learn
+from rulenerc.learn.learned import Learned, check_destination, write_learned
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
+    add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
+    add("--lists", default="", metavar="FOLDER", help="for its word lists, beside it (default: NAME-lists)")
+    add("--licence", metavar="TEXT", help="the terms of the data, to head each file with")
+    add_learner_options(parser)
+    add_reading_options(parser)
+
+
+def add_learner_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("learning").add_argument
+    add("--max-rules", type=_positive, default=DEFAULT_RULES, metavar="N",
+        help=f"the most weighted rules to keep (default: {DEFAULT_RULES})")  # fmt: skip
+    add("--seed", type=_natural, default=0, metavar="N", help="the same seed gives the same files (default: 0)")
+    add("--language", metavar="CODE", help="whose endings to use, such as eu (default: found in the corpus)")
+    add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
+    add("--no-world-lists", dest="world_lists", action="store_false", help="leave out the shipped lists of names")
+    add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
+
+
+def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
+    settings = Settings(
+        arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
+        arguments.on_top_of,
+    )  # fmt: skip
+    return learn(tokens, settings, progress)
+
+
+def run(arguments: Namespace) -> int:
+    inputs = [*arguments.corpora, *arguments.lexicons, *filter(None, [arguments.on_top_of])]
+    check_destination(arguments.output, inputs)
+    tokens = read_training(arguments.corpora, reading_from(arguments))
+    with progress_line() as show:
+        learned = learned_from(tokens, arguments, show)
+    header = [f"Licence: {arguments.licence}"] if arguments.licence else []
+    header.append(f"Rebuild: {shlex.join(['rulenerc', *sys.argv[1:]])}")
+    written = write_learned(learned, arguments.output, header, inputs, arguments.lists)
+    print(*learned.summary, f"Wrote {', '.join(map(str, written))}", sep="\n", file=sys.stderr)
+    return 0
+
+
+def _natural(number: str) -> int:
+    if not number.isdecimal():
+        raise ArgumentTypeError("expected a whole number, 0 or more")
+    return int(number)
+
+
+def _positive(number: str) -> int:
+    if not number.isdecimal() or not int(number):
+        raise ArgumentTypeError("expected a whole number, 1 or more")
+    return int(number)

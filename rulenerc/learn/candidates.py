@@ -1,0 +1,110 @@
+"""Learns a pattern that proposes nearly every name, and few other spans.
+
+A candidate is a stretch of name words, which links may join, with at most one word before and one after it.
+Each of those four classes is grown greedily from simple tests, so a script without capitals needs nothing special.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulenerc.corpus.spans import Spans
+from rulenerc.importers.columns import YES, Column
+from rulenerc.importers.conditions import row_key
+from rulenerc.importers.table import Coded, Evidence
+from rulenerc.learn.corpus import has_column
+from rulenerc.learn.draft import Draft
+from rulenerc.native.kernel import Mask
+from rulenerc.syntax import tree
+
+CANDIDATE = "NAME"
+_MOST_WORDS = 12
+_LONG_ENOUGH_FOR = 0.998  # of the names
+_LONGEST_GAP = 3
+# A test joins a class if this share of the tokens that it adds are wanted.
+_FOR_NAME_WORDS, _FOR_OTHERS = 0.2, 0.02
+_MOST_MISSED = 0.03  # beyond this share of names, the class of name words takes whatever tests it needs
+_DOUBT = 5  # unwanted tokens added to each test's count, so that a rare word has to earn its place
+
+
+def declare_candidates(draft: Draft, also: Sequence[tree.Name] = ()) -> tree.Name:
+    """Declares the phase, which proposes the spans of the sources in `also` too. Gives its layer."""
+    tokens, entities = draft.tokens, draft.tokens.entities()
+    names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape", "lower"]
+    table = Evidence(tokens, draft.language).table(Column(name, "word", 1) for name in names)
+    cells = {column.attribute: coded for column, coded in table.items()}
+    inside, anywhere = entities.cover(tokens.size), np.ones(tokens.size, np.bool_)
+    general = {name: cells[name] for name in names[:-1]}
+    test, words = _grown(general, anywhere, inside, _FOR_NAME_WORDS)
+    if entities.clear_of(words).size > _MOST_MISSED * entities.size:
+        test, words = _grown(cells, anywhere, inside, 0.0, _MOST_MISSED / 3)
+    word = _let(draft, "name_word", test or tree.Bracket())
+    words |= test is None
+    longest = int(np.clip(np.quantile(entities.end - entities.start, _LONG_ENOUGH_FOR), 2, _MOST_WORDS))
+    classes: dict[str, tree.Name] = {}
+    for name, (where, wanted) in _places(entities, words, inside).items():
+        if test := _grown(cells, where, wanted, _FOR_OTHERS)[0]:
+            classes[name] = _let(draft, name, test)
+    inner = tree.Bracket(tree.Or((word, classes["link"]))) if "link" in classes else word
+    rest = tree.Sequence((tree.Repeat(inner, 0, longest - 2), word)) if longest > 2 else word
+    before, after = ([tree.Repeat(classes[name], 0, 1)] if name in classes else [] for name in ("opener", "closer"))
+    patterns: dict[str, tree.Pattern] = {"name_like": tree.Sequence((*before, word, tree.Repeat(rest, 0, 1), *after))}
+    patterns |= {f"in_{source.name}": source for source in also}
+    rules = tuple(tree.Rule(name, pattern, (tree.Outcome(CANDIDATE),)) for name, pattern in patterns.items())
+    phase = tree.Phase(draft.fresh("candidates"), rules, "all")
+    draft.declarations += [tree.Comment(), tree.Comment("Every span that may be a name."), phase]
+    return tree.Name(phase.name, layer=True)
+
+
+def _let(draft: Draft, name: str, bracket: tree.Bracket) -> tree.Name:
+    draft.declarations.append(let := tree.Let(draft.fresh(name), bracket))
+    return tree.Name(let.name)
+
+
+def _places(entities: Spans, words: Mask, inside: Mask) -> dict[str, tuple[Mask, Mask]]:
+    """For each class of other words: where it would take effect, and where a name needs it."""
+    numbers, size = np.arange(len(words)), len(words)
+    previous = np.maximum.accumulate(np.where(words, numbers, -size))
+    following = np.minimum.accumulate(np.where(words, numbers, 2 * size)[::-1])[::-1]
+    first, last = np.zeros((2, size), np.bool_)
+    first[entities.start], last[entities.end - 1] = True, True
+    return {
+        "opener": (following - numbers == 1, first & ~last),
+        "link": (~words & (following - previous <= _LONGEST_GAP + 1), inside & ~first & ~last),
+        "closer": (numbers - previous == 1, last & ~first),
+    }
+
+
+def _grown(
+    cells: dict[str, Coded], where: Mask, wanted: Mask, least_share: float, may_miss: float = 0.0
+) -> tuple[tree.Bracket | None, Mask]:
+    """A bracket for the wanted tokens among those `where`, and the tokens that pass it."""
+    rows = np.flatnonzero(where)
+    chosen: dict[str, list[int]] = {name: [] for name in cells}
+    enough_left = may_miss * wanted[rows].sum()
+    while wanted[rows].sum() > enough_left:
+        shares = {}
+        for name, (codes, values) in cells.items():
+            hits, total = (np.bincount(codes[some], minlength=len(values)) for some in (rows[wanted[rows]], rows))
+            # Asking for two hits keeps out words that will not come again.
+            shares[name] = np.where(hits > 1, hits / (total + _DOUBT), 0.0)
+        best = max(float(share.max()) for share in shares.values())
+        if best <= least_share:
+            break
+        # Of tests that do about as well, the more general kind wins.
+        name = next(name for name, share in shares.items() if share.max() > max(least_share, best / 2))
+        taken = shares[name] > max(least_share, best / 2)
+        chosen[name] += np.flatnonzero(taken).tolist()
+        rows = rows[~taken[cells[name].codes[rows]]]
+    tests = [_test(name, [cells[name].values[code] for code in codes]) for name, codes in chosen.items() if codes]
+    passing = where.copy()
+    passing[rows] = False
+    return (tree.Bracket(tests[0] if len(tests) == 1 else tree.Or(tuple(tests))) if tests else None), passing
+
+
+def _test(attribute: str, values: list[str]) -> tree.Test:
+    if attribute == "capitalized" and values == [YES]:
+        return tree.Name(attribute)
+    return tree.Compare(attribute, "in", tree.ValueSet(tuple(map(row_key, sorted(values)))))

@@ -1,0 +1,75 @@
+"""What a learner is given besides its corpus: word lists, and a hand-written grammar to build on."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rulenerc.compiler.load import find_grammar
+from rulenerc.compiler.program import NONE
+from rulenerc.compiler.search import Search
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import NOWHERE, Location, error
+from rulenerc.files import SHIPPED
+from rulenerc.learn.draft import Draft
+from rulenerc.learn.features import Clues
+from rulenerc.learn.harvest import matching, withhold
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+
+FROM_TRAINING = "train-"  # opens the name of a lexicon file that was harvested from the training corpus
+
+
+def world_lists() -> list[Path]:
+    """Names of people, places and firms that many languages share."""
+    return sorted((SHIPPED / "lexicons" / "world").glob("*.txt"))
+
+
+def declare_lists(draft: Draft, paths: Iterable[str | Path]) -> list[str]:
+    """A lexicon for each file, sought from here and then among the shipped ones. Gives their names."""
+    names = []
+    for path in (Search().lexicon(str(path), Path(), NOWHERE) for path in paths):
+        plain = re.sub(r"\W+", "_", path.stem, flags=re.ASCII).strip("_")
+        names.append(name := draft.fresh(f"listed_{plain}"))
+        draft.declarations.append(tree.Lexicon(name, (os.path.abspath(path),), (), matching(draft)))
+        if path.name.startswith(FROM_TRAINING):
+            withhold(draft, name)
+    return names
+
+
+def build_on(draft: Draft, grammar: str | Path) -> tuple[tree.Name, Clues]:
+    """Uses the grammar. Gives its result, and all its lexicons, layers and memories as clues."""
+    path = os.path.abspath(find_grammar(grammar))
+    program = Recognizer.load(path).program
+    if program.result == NONE:
+        raise error("the grammar has no phase to build on", Location(str(grammar)), "give word lists with --lexicon")
+    draft.declarations.append(tree.Use(path))
+    draft.withheld["@input"] = Spans.none()  # the answers, which new text lacks
+    draft.language = program.languages[program.language]
+    draft.names.update(name.removeprefix("@") for name, _ in program.names)
+    draft.names.update(name for name, _ in program.lets)
+    named = {kind: [name for name, source in program.names if source.kind == kind] for kind in ("lexicon", "memory")}
+    for name, source in program.names:
+        paths = program.lexicons[source.number].declared.paths if source.kind == "lexicon" else ()
+        if any(Path(path).name.startswith(FROM_TRAINING) for path in paths):
+            withhold(draft, name)
+    draft.declarations.append(tree.Use(path, result := draft.fresh("given")))
+    layers = [name for name, source in program.names if source.kind == "layer" and source.number != program.result]
+    classes = [tree.Name(name) for name, one_token in program.lets if one_token]
+    return tree.Name(result, layer=True), Clues(
+        by_label(draft, named["lexicon"]), by_label(draft, [f"@{result}"]), by_label(draft, named["memory"]), classes,
+        by_label(draft, layers),
+    )  # fmt: skip
+
+
+def by_label(draft: Draft, names: Sequence[str]) -> list[tree.Name]:
+    """Each source once for each label that its spans have, or whole if they have one label or none."""
+    run, sources = draft.run(), []
+    for name in names:
+        spans = run.spans(run.source(name))
+        labels = sorted({spans.labels[label] for label in set(spans.label.tolist())} - {""})
+        whole = len(labels) < 2 and spans.size > 0
+        sources += [tree.Name(name.removeprefix("@"), label, name[0] == "@") for label in ([None] if whole else labels)]
+    return sources

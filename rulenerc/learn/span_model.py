@@ -1,0 +1,104 @@
+"""Fits a linear model that chooses among candidate spans, and cuts it down to the features that matter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import Spans
+from rulenerc.importers.table import span_labels
+from rulenerc.learn import span_kernels as kernels
+from rulenerc.learn.design import Design, Rows
+from rulenerc.match.resolve import resolve
+from rulenerc.native.kernel import Floats, Ints, Longs, Mask
+
+_SLIGHT = 0.05  # a smaller weight is left out
+_DECIMALS = 2
+
+
+class Schedule(NamedTuple):
+    epochs: int = 20
+    rate: float = 0.1
+    dropout: float = 0.3  # the share of a candidate's features hidden at each step
+    margin: float = 0.0  # by how much more the right label must win
+    decay: float = 0.0
+    caution: float = 1.0  # AdaGrad's first sum of squares, which slows rare features
+
+
+class Fit(NamedTuple):
+    weights: Floats  # by feature and label; column 0 is `reject`
+    merits: Floats  # by feature: how much the model would lose without it
+
+
+class Problem(NamedTuple):
+    """`truth` is 0 for a candidate that is no entity, and else 1 more than its place in `labels`."""
+
+    tokens: Tokens
+    spans: Spans
+    rows: Rows
+    size: int
+    labels: Sequence[str]
+    truth: Ints
+    importance: Floats
+    clusters: Longs  # offsets of the groups of candidates that overlap
+
+    @staticmethod
+    def of(tokens: Tokens, design: Design, importance: Floats) -> Problem:
+        """`importance` is by token."""
+        spans, (truth, labels) = design.spans, span_labels(design.spans, tokens.entities())
+        reached = np.maximum.accumulate(np.concatenate(([0], spans.end)))[:-1]
+        clusters = np.append(np.flatnonzero(spans.start >= reached), spans.size)
+        return Problem(tokens, spans, design.rows, design.size, labels[1:], truth, importance[spans.start], clusters)
+
+    def keeping(self, features: Mask) -> Problem:
+        return self._replace(rows=self.rows.keeping(features))
+
+    def fit(self, schedule: Schedule, seed: int, among: Mask | None = None) -> Fit:
+        """Learns from the candidates that start `among` those tokens."""
+        spans, width, random = self.spans, len(self.labels) + 1, np.random.default_rng(seed)
+        firsts = spans.start[self.clusters[:-1]]
+        cases = np.arange(len(firsts)) if among is None else np.flatnonzero(among[firsts])
+        weights, mean = np.zeros((2, self.size, width))
+        squares = np.full(self.size, float(schedule.caution))
+        most = int(np.diff(self.clusters).max())
+        longest = int((np.maximum.reduceat(spans.end, self.clusters[:-1]) - firsts).max())
+        room = np.empty(most * width), np.empty(most), np.empty(longest + 1), np.empty(longest + 1)
+        settings = np.array((schedule.rate, schedule.dropout, schedule.margin, schedule.decay))
+        averaged = schedule.epochs - schedule.epochs // 3
+        for epoch in range(schedule.epochs):
+            kernels.train_epoch(
+                random.permutation(cases), len(cases), self.clusters, spans.start, spans.end, self.truth, *self.rows,
+                width, weights, squares, settings, int(random.integers(1 << 60)), self.importance, *room,
+            )  # fmt: skip
+            if epoch >= schedule.epochs - averaged:
+                mean += weights / averaged
+        return Fit(mean, (mean**2).sum(axis=1) * np.sqrt(squares - schedule.caution))
+
+    def sums(self, weights: Floats) -> Floats:
+        sums = np.zeros((self.spans.size, weights.shape[1]))
+        kernels.add_weights(self.spans.size, *self.rows, weights.shape[1], weights, sums)
+        return sums
+
+    def decoded(self, sums: Floats, overlapping: bool = False) -> Spans:
+        """What a phase gives whose labels are `reject` and then the problem's; its policy is `best`, or `all`."""
+        best = sums.argmax(axis=1)
+        scores = sums[np.arange(len(best)), best] - sums[:, 0]
+        spans = self.spans._replace(label=best.astype(np.int32) - 1, score=scores, labels=self.labels).at(best > 0)
+        return spans if overlapping else spans.at(resolve(spans, -spans.score, "best", self.tokens))
+
+
+def best_features(fit: Fit, count: int) -> Mask:
+    """Feature 0, which every candidate has, is always among them."""
+    kept = np.zeros(len(fit.merits), np.bool_)
+    kept[1 + np.argsort(-fit.merits[1:], kind="stable")[: count - 1]] = True
+    kept[0] = True
+    return kept
+
+
+def tidied(weights: Floats) -> Floats:
+    """Short to read: only differences within a row count, so each is shifted until its middle weight is 0."""
+    shifted = weights - np.quantile(weights, 0.5, axis=1, method="lower", keepdims=True)
+    return np.where(np.abs(shifted) < _SLIGHT, 0.0, shifted.round(_DECIMALS))
