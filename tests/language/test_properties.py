@@ -1,5 +1,7 @@
 """The matcher against the reference interpreter. For a long search: pytest --hypothesis-profile long."""
 
+import re
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unicodedata import normalize
@@ -48,12 +50,21 @@ def test_a_printed_grammar_reads_back(trial):
     assert print_grammar(parse_grammar(printed)) == printed
 
 
-_KEYWORDS = ["none", "skip", "reject", "same", "else", "outside", "if", "label", "of", "in", "not", "where", "example", "all", "every", "span", "score", "labels"]
-_TEXTS = st.one_of(st.sampled_from(_KEYWORDS), st.text(min_size=1).map(lambda text: normalize("NFC", text)))
+_KEYWORDS = re.findall(r'"([a-z]+)"', files("rulenerc.syntax").joinpath("grammar.lark").read_text("utf-8"))
+_KEYWORDS += ["none", "outside", "tokens", "input"]
 
 
-@given(_TEXTS)
+def test_a_keyword_stays_text_wherever_it_is_printed():
+    for keyword in set(_KEYWORDS):
+        check_printing(keyword)
+
+
+@given(st.text(min_size=1))
 def test_any_text_stays_text_wherever_it_is_printed(text):
+    check_printing(normalize("NFC", text))
+
+
+def check_printing(text):
     layer, weights = tree.Name("a", text, layer=True), ((text, 2.0),)
     tests = (
         tree.Compare("upos", "=", text),
