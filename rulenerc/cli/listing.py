@@ -1,0 +1,28 @@
+"""What the commands that list passages share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Collection, Sequence
+
+from rulenerc.diagnostics import printable
+
+_WIDEST = 60  # a longer cell juts out, so that it does not widen every row
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        raise ArgumentTypeError("expected a whole number, such as 10")
+    return int(text)
+
+
+def add_context_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--context", type=count, default=5, metavar="N", help="words on each side (default: 5)")
+
+
+def print_rows(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> None:
+    """In columns, which are set left unless their numbers are in `right`."""
+    widths = [min(_WIDEST, max(map(len, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.rjust(widths[at]) if at in right else cell.ljust(widths[at]) for at, cell in enumerate(row))
+        print(printable("  ".join(cells)).rstrip())

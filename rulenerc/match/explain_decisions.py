@@ -1,0 +1,244 @@
+"""A span's way through a phase of decisions, read from the trail that the matcher leaves on request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.compiler import instructions as code
+from rulenerc.compiler.program import DecisionPhase, Source
+from rulenerc.compiler.sources import PhaseSource
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import NOWHERE
+from rulenerc.match.decide import Decisions, decide, subjects, token_tags
+from rulenerc.match.explain_conditions import Conditions, Subject
+from rulenerc.match.explain_rules import defeat
+from rulenerc.match.explain_scene import Reason, Scene, fold, overlapping, shortened
+from rulenerc.syntax import tree
+from rulenerc.syntax.expressions import print_position, print_test
+from rulenerc.syntax.printer import print_line
+
+_FIRST_ROOM = 1 << 12
+_MOST_STATEMENTS = 12  # of a large model, those that weigh most are shown first
+_MOST_CONDITIONS = 150  # beyond these, a condition is shown without the values that decided it
+
+
+class _Visit(NamedTuple):
+    """Consecutive instructions of one statement or branch."""
+
+    owner: tree.Node
+    following: tree.Node | None
+    row: int  # of the weights that it added, or -1
+    word: int  # the loop's
+
+
+class Decision(NamedTuple):
+    """`label` is empty for a rejected span."""
+
+    start: int
+    end: int
+    label: str
+    score: float
+    reason: Reason
+
+
+class DecisionExplainer:
+    def __init__(self, scene: Scene, number: int, phase: DecisionPhase, source: PhaseSource) -> None:
+        self._scene, self._phase, self._source, self._layer = scene, phase, source, Source("layer", number)
+        self._conditions = Conditions(scene, source)
+        self._spans = overlapping(subjects(scene.evidence, phase), scene.first, scene.last)
+        self._found = self._traced()
+        ends = (np.flatnonzero(self._found.trail[:, 1] == code.STOP) + 1).tolist()
+        self._trails = np.split(self._found.trail, ends[:-1] if ends else [0] * self._spans.size)
+
+    def _traced(self) -> Decisions:
+        room = _FIRST_ROOM
+        while len((found := decide(self._scene.evidence, self._phase, self._spans, True, room)).trail) == room:
+            room *= 8
+        return found
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        """Each subject's, or "" if it is rejected."""
+        numbers = self._found.label
+        if self._phase.over is None:
+            numbers = token_tags(self._scene.evidence, self._phase).label[self._scene.first : self._scene.last]
+        return [
+            own if number == code.SAME_LABEL else "" if number == code.REJECTED else self._phase.labels[number]
+            for number, (_, _, own) in zip(numbers.tolist(), self._spans.triples(), strict=True)
+        ]
+
+    def rows(self, start: int, end: int, exactly: bool = False) -> list[int]:
+        """The subjects at these words."""
+        if exactly and self._phase.over is not None:
+            return np.flatnonzero((self._spans.start == start) & (self._spans.end == end)).tolist()
+        return np.flatnonzero((self._spans.start < end) & (self._spans.end > start)).tolist()
+
+    def why(self, start: int, end: int, label: str) -> list[Reason]:
+        """For a span of the phase's layer."""
+        rows = self.rows(start, end, exactly=True)
+        if self._phase.over is None:
+            return [self.decision(row, follow=True).reason for row in rows]
+        own = max((row for row in rows if self._labels[row] == label), key=lambda row: self._found.score[row])
+        others = [self.decision(row).reason._replace(folded=True) for row in self.rows(start, end) if row != own]
+        return [self.decision(own, follow=True).reason, *others[:3], *fold("other candidates: {}", others[3:])]
+
+    def decision(self, row: int, follow: bool = False) -> Decision:
+        span = self._spans.at(slice(row, row + 1))
+        ((start, end, came_with),) = span.triples()
+        label, score = self._labels[row], float(self._found.score[row])
+        previous = self._labels[:row] if self._phase.over is None else []
+        reader = _PathReader(self._conditions, self._phase, Subject(start, end, came_with, previous, follow))
+        details = reader.read(self._source.node.body, self._visits(row, start, end))
+        if follow and self._phase.over is not None:
+            self._scene.provenance(self._phase.over, span, follow)
+        text = f"{self._scene.words(start, end)} {f'gets {label}' if label else 'is rejected'}"
+        if reader.verdict is None:
+            text += self._weighing(row, reader.weighed)
+        loss = self._loss(span, label, score) if label and self._phase.over is not None else ""
+        holds = bool(label and not loss) if self._phase.over is not None else None
+        at = reader.verdict.at if reader.verdict else NOWHERE
+        return Decision(start, end, label, score, Reason("", text + loss, holds, at, tuple(details)))
+
+    def _visits(self, row: int, start: int, end: int) -> Iterator[_Visit]:
+        owners, word = self._source.owners, start
+        for current, following, added in self._trails[row].tolist():
+            operation, place, index, cursor = self._phase.code[current, : code.CURSOR + 1].tolist()
+            if operation in (code.SET, code.STEP) and cursor == code.LOOP_CURSOR:
+                word = word + index if operation == code.STEP else start if place == code.FROM_START else end - 1
+            after = None if following == code.STOP else owners[following]
+            if after is not owners[current]:
+                yield _Visit(owners[current], after, added, word)
+
+    def _weighing(self, row: int, weighed: bool) -> str:
+        weights, labels = self._found.weights[row], self._phase.labels
+        order = np.argsort(-weights, kind="stable")[:5]
+        text = ", ".join(f"{labels[label] or 'reject'} {weights[label]:.4g}" for label in order)
+        if self._phase.over is None and self._phase.policy == "best":
+            before = labels.index(self._labels[row - 1]) if row else len(labels)
+            step = self._phase.transitions[before, labels.index(self._labels[row])]
+            return f" in the heaviest sequence: {text}; {step:+.4g} for following {[*labels, 'the start'][before]}"
+        if not weighed:
+            return ": it got no weight"
+        tied = len(order) > 1 and weights[order[0]] == weights[order[1]]
+        return f": {text}" + "; a tie goes to the label named first" * bool(tied)
+
+    def _loss(self, span: Spans, label: str, score: float) -> str:
+        start, end = int(span.start[0]), int(span.end[0])
+        winners = self._scene.overlapping(self._layer, start, end)
+        if (start, end, label) in winners.triples():
+            return ""
+        if not winners.size:
+            return f"; but its score, {score:.4g}, is below zero"
+        winner = winners.triples()[0]
+        higher = "scores higher" if winners.score[0] > score else "scores as much and comes first"
+        why = defeat(self._phase.policy, (start, end), winner[:2], higher)
+        return f"; but it loses to {self._scene.words(*winner)}, which {why} ({winners.score.sum():.4g} against {score:.4g})"
+
+
+class _PathReader:
+    """Lays one trail over the statements that it went through."""
+
+    def __init__(self, conditions: Conditions, phase: DecisionPhase, subject: Subject) -> None:
+        self.verdict: tree.Verdict | None = None
+        self.weighed = False
+        self._conditions, self._phase, self._subject = conditions, phase, subject
+        self._visits: list[_Visit] = []
+        self._passed_over: list[tuple[tree.Branch, int]] = []
+        self._heaviest = 0.0
+        self._room = _MOST_CONDITIONS
+
+    def read(self, body: Sequence[tree.Node], visits: Iterator[_Visit]) -> list[Reason]:
+        self._visits = list(visits)[::-1]
+        found: list[tuple[float, Reason]] = []
+        for statement in body:
+            self._heaviest = 0.0
+            reasons = list(self._statement(statement))
+            found += [(self._heaviest, reason) for reason in reasons]
+        shown = sorted(sorted(range(len(found)), key=lambda number: -found[number][0])[:_MOST_STATEMENTS])
+        lighter = (reason for number, (_, reason) in enumerate(found) if number not in shown)
+        failed = (self._branch("if", branch, False, word) for branch, word in self._passed_over[:_MOST_CONDITIONS])
+        return [
+            *(found[number][1] for number in shown),
+            *fold("statements of less weight: {}", lighter),
+            *fold("conditions that fail: {}", failed),
+        ]
+
+    def _take(self, owner: tree.Node) -> _Visit | None:
+        return self._visits.pop() if self._visits and self._visits[-1].owner is owner else None
+
+    def _block(self, body: Sequence[tree.Statement]) -> list[Reason]:
+        return [reason for statement in body for reason in self._statement(statement)]
+
+    def _statement(self, statement: tree.Node) -> Iterator[Reason]:
+        if isinstance(statement, tree.If):
+            yield from self._branches(statement.branches)
+        elif isinstance(statement, tree.ForEachWord):
+            while (visit := self._take(statement)) and visit.following is _opening(statement.body):
+                if details := self._block(statement.body):
+                    word = self._conditions.scene.words(visit.word, visit.word + 1)
+                    yield Reason(f"for {statement.variable} in span", word, None, statement.at, tuple(details))
+        elif (visit := self._take(statement)) is None:
+            return
+        elif isinstance(statement, tree.Verdict):
+            self.verdict, self._heaviest = statement, np.inf
+            yield Reason(print_line(statement), at=statement.at)
+        elif visit.row >= 0:
+            yield self._weights(statement, visit)
+
+    def _weights(self, statement: tree.Node, visit: _Visit) -> Reason:
+        cells = slice(*self._phase.row_bounds[visit.row : visit.row + 2])
+        self.weighed, self._heaviest = True, max([self._heaviest, *np.abs(self._phase.row_weights[cells])])
+        if not isinstance(statement, tree.ScoreTable):
+            return Reason(shortened(print_line(statement)), at=statement.at)
+        row = self._conditions.table_row(statement, self._subject, visit.word)
+        where = print_position(statement.position) if statement.position else "span"
+        added = zip(self._phase.row_labels[cells].tolist(), self._phase.row_weights[cells].tolist(), strict=True)
+        weights = ", ".join(f"{self._phase.labels[label] or 'reject'} {weight:+.4g}" for label, weight in added)
+        return Reason(f"score by {where}.{statement.attribute}", f"{row.text}: {weights}", at=row.at)
+
+    def _branches(self, branches: Sequence[tree.Branch]) -> Iterator[Reason]:
+        failed: list[tuple[tree.Branch, int]] = []
+        for number, branch in enumerate(branches):
+            visit = self._take(branch)
+            if visit is None and not (failed and branch.condition is None):
+                break
+            if visit is not None and visit.following is not _opening(branch.body):
+                failed.append((branch, visit.word))
+                continue
+            if visit is None:
+                tried = [
+                    self._branch("elif" if at else "if", own, False, word) for at, (own, word) in enumerate(failed)
+                ]
+                yield from tried if len(tried) <= 3 else fold("branches that fail: {}", tried)
+                heading = Reason("else", holds=True, at=branch.at)
+            else:
+                self._passed_over += failed
+                heading = self._branch("elif" if number else "if", branch, True, visit.word)
+            inner = self._block(branch.body)
+            if len(branch.body) == 1 and isinstance(branch.body[0], tree.Verdict | tree.AddWeights):
+                yield heading._replace(code=f"{heading.code}: {inner[0].code}")
+            elif len(branch.body) == 1 and isinstance(branch.body[0], tree.If):  # a tree's path reads best as a list
+                yield from [heading, *inner] if inner else ()
+            elif inner:
+                yield heading._replace(details=(*fold("because", heading.details), *inner), folded=False)
+            return
+        self._passed_over += failed
+
+    def _branch(self, keyword: str, branch: tree.Branch, holds: bool, word: int) -> Reason:
+        assert branch.condition is not None
+        reason = Reason(f"{keyword} {shortened(print_test(branch.condition))}", "", holds, branch.at)
+        self._room -= 1
+        if self._room < 0:
+            return reason
+        subject = self._subject._replace(follow=self._subject.follow and holds)
+        summary, details = self._conditions.explained(branch.condition, subject, word)
+        return reason._replace(text=summary, details=details, folded=True)
+
+
+def _opening(body: Sequence[tree.Statement]) -> tree.Node:
+    """The owner of the first instruction that a block runs."""
+    return body[0].branches[0] if isinstance(body[0], tree.If) else body[0]

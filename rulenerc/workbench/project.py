@@ -1,0 +1,41 @@
+"""Starts a project from one of the examples in `starters/`."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from rulenerc.compiler.search import Search
+from rulenerc.diagnostics import Location, error
+from rulenerc.files import read_text, write_text
+from rulenerc.syntax.literals import spell
+
+GRAMMAR, CORPUS = "names.grammar", "sample.conllu"
+_STARTERS = Path(__file__).with_name("starters")
+_STAND_IN = "en"
+_CODE = re.compile(r"[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*")
+
+
+def starter_languages() -> list[str]:
+    return sorted(folder.name for folder in _STARTERS.iterdir() if (folder / GRAMMAR).is_file())
+
+
+def start_project(language: str, folder: Path) -> list[Path]:
+    """Writes the files, or none if one exists. A language without its own example gets the English one to adapt."""
+    code = language.strip().lower()
+    if not _CODE.fullmatch(code):
+        hint = f"give one such as fi or pt-br; {', '.join(starter_languages())} come with examples of their own"
+        raise error(f"'{language}' is not a language code", hint=hint)
+    model = code if code in starter_languages() else _STAND_IN
+    files = {folder / path.name: read_text(path) for path in sorted((_STARTERS / model).iterdir())}
+    files[folder / GRAMMAR] = files[folder / GRAMMAR].replace(f"language {model}\n", f"language {spell(code)}\n")
+    if Search().language(code, folder) is None:
+        files[folder / code / "language.yaml"] = read_text(_STARTERS / "language.yaml")
+    for path in files:
+        if os.path.lexists(path):
+            raise error("this file exists, so nothing was written", Location(str(path)), "name another folder")
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, text)
+    return list(files)

@@ -1,0 +1,119 @@
+"""A pattern's matches in a corpus, and their counts by any attribute."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rulenerc.compiler.program import RulePhase
+from rulenerc.corpus.columns import ABSENT, Tokens
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
+from rulenerc.match.coverage import Coverage
+from rulenerc.native.kernel import Ints
+from rulenerc.syntax import tree
+from rulenerc.syntax.literals import quote
+from rulenerc.syntax.parser import parse_grammar, source_lines
+from rulenerc.workbench.draft import Draft
+
+_PATH = "<pattern>"
+_PATTERN_LINE, _MARGIN = 5, 8
+_POSITION = re.compile(r"(?:(word|before|after)\((last|-?[1-9][0-9]{0,3})\)\.)?(.*)", re.DOTALL)
+
+
+class Search:
+    """The pattern may have contexts, as in a rule, and may use the names of `grammar`."""
+
+    def __init__(
+        self, pattern: str, tokens: Tokens, grammar: Draft | None = None, language: str = "", policy: str = "longest"
+    ) -> None:
+        self._tokens = tokens
+        self._draft = _compiled(" ".join(source_lines(pattern)), grammar, language, policy)
+        self._run = self._draft.recognizer.run(tokens)
+        phase = self._draft.program.phases[-1]
+        assert isinstance(phase, RulePhase)
+        self.matches = self._run.chosen_matches(phase)
+
+    def notices(self) -> list[Diagnostic]:
+        """About what the pattern tests and the corpus lacks."""
+        coverage = Coverage(self._draft.program)
+        coverage.observe(self._tokens)
+        return [notice._replace(at=NOWHERE, severity="warning") for notice in coverage.diagnostics()]
+
+    def counts(self, attributes: Sequence[str]) -> list[tuple[tuple[str, ...], int]]:
+        """By `upos` (of every word), `after(1).lemma`, `word(last).Case`, `size` or `gold`; the commonest first."""
+        tally = Counter(zip(*map(self.values, attributes), strict=True))
+        return sorted(tally.items(), key=lambda item: (-item[1], item[0]))
+
+    def values(self, attribute: str) -> list[str]:
+        """One for each match."""
+        matches, tokens = self.matches, self._tokens
+        if attribute == "size":
+            return list(map(str, (matches.end - matches.start).tolist()))
+        if attribute == "gold":
+            gold = tokens.entities().in_order()
+            labels = np.append(gold.label, -1)[gold.find(matches.start, matches.end)]
+            return np.array([*gold.labels, "none"])[labels].tolist()  # type: ignore[no-any-return]
+        side, index, name = _POSITION.fullmatch(attribute).groups()  # type: ignore[union-attr]
+        if side is None:
+            words, ends = self._texts(name, matches.token_numbers()), (matches.end - matches.start).cumsum().tolist()
+            return [" ".join(words[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+        number = -1 if index == "last" else int(index)
+        if number < 0 and side != "word":
+            raise error(f"'{side}' counts from 1", hint=f"write {side}(1).{name}")
+        at, inside = beside(tokens, matches, side, number)
+        values = np.full(matches.size, "outside", object)
+        values[inside] = self._texts(name, at[inside])
+        return list(values)
+
+    def _texts(self, name: str, at: np.ndarray) -> list[str]:
+        with self._run.evidence() as evidence:
+            column = evidence.attribute(self._draft.sources.scope.attribute(name, NOWHERE))
+        return ["none" if value == ABSENT else value for value in column.at(self._tokens.row_bounds()[at]).texts()]
+
+
+def beside(tokens: Tokens, spans: Spans, side: str, number: int) -> tuple[Ints, np.ndarray]:
+    """The token at `word(number)`, `before(number)` or `after(number)` of each span, and whether there is one."""
+    if side == "word":
+        at, low, high = spans.start + number - 1 if number > 0 else spans.end + number, spans.start, spans.end
+    else:
+        sentence = tokens.sentence_of()[spans.start]
+        at = spans.start - number if side == "before" else spans.end + number - 1
+        low, high = tokens.sentences[sentence], tokens.sentences[sentence + 1]
+    return at, (low <= at) & (at < high)
+
+
+def _compiled(pattern: str, grammar: Draft | None, language: str, policy: str) -> Draft:
+    lines = [
+        f"language {quote(language)}" if language else "",
+        grammar.use_line() if grammar else "",
+        f"phase {grammar.unused_name('search') if grammar else 'search'}: {policy}",
+        "    rule pattern:",
+        " " * _MARGIN + pattern,
+        " " * _MARGIN + "-> match",
+    ]
+    try:
+        parsed = parse_grammar("\n".join(lines), _PATH)
+        phase = parsed.declarations[-1]
+        assert isinstance(phase, tree.Phase)
+        return Draft(Path(_PATH), parsed, grammar.unsaved if grammar else None)
+    except RulenercError as raised:
+        raise RulenercError(*(_in_pattern(problem, pattern, bool(grammar)) for problem in raised.diagnostics)) from None
+
+
+def _in_pattern(problem: Diagnostic, pattern: str, has_grammar: bool) -> Diagnostic:
+    """Points at what the user typed, and not at the grammar around it."""
+    if problem.at.path != _PATH:
+        return problem
+    if problem.at.line > _PATTERN_LINE:
+        hint = "give only the pattern, without '->'" if "->" in pattern else 'an example: "in" [capitalized]+'
+        return Diagnostic("the pattern is not complete", Location(_PATH), hint, pattern)
+    if problem.message.startswith(("nothing is named", "no layer named")) and not has_grammar:
+        problem = problem._replace(hint="quote a word, as in '\"word\"', or give --grammar for its names")
+    column = max(problem.at.column - _MARGIN, 0) if problem.at.line == _PATTERN_LINE else 0
+    message = problem.message.replace("the rule 'pattern'", "the pattern")
+    return problem._replace(message=message, at=Location(_PATH, 1, column, problem.at.width), source_line=pattern)
