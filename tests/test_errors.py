@@ -87,6 +87,7 @@ LIMITS = [
     ('phase p\n    rule ▶r: ("a"{1000}){1000} -> X', "20,000 states"),
     ('phase p\n    rule ▶r: (("a" "b")?{1000} "c"?{1000} "d"?{1000}) "e" -> X', "2,000,000 transitions"),
     (RULE + "[form ~ ▶/((a{999}){999}){999}/] -> X", "repeats more than"),
+    (RULE + "[form ~ ▶/(?x)((a{999}) {999}) {999}/] -> X", "repeats more than"),
     ('lexicon ▶a = {"' + "a " * 64 + '"}', "63 words"),
 ]
 
@@ -142,9 +143,10 @@ def test_a_fault_in_another_file_is_located_there(tmp_path, text, name, content,
     ("text", "sentence", "line", "cause"),
     [
         ("phase p: all\n    rule r: []+ -> X", ["a"] * 4000, 2, "5,000,000"),
+        ("phase p: all\n    rule r: []+ -> X\nphase q over p\n    if span matches ([]): X", ["a"] * 900, 3, "too many"),
         (RULE + "[form ~ /(a|aa)+(a|aa)+b\\1/] -> X", [Token("a" * 200 + "bc")], 2, "second"),
     ],
-    ids=["candidates", "regex"],
+    ids=["candidates", "span matches", "regex"],
 )
 def test_a_limit_that_the_text_passes_names_its_rule(text, sentence, line, cause):
     with pytest.raises(RulenercError, match=cause) as raised:

@@ -187,7 +187,7 @@ def _check_regex(node: tree.Regex) -> None:
     import regex
 
     # The library unrolls counted repeats, so nested ones would exhaust memory while it compiles.
-    counts = [int(count) for count in regex.findall(r"[)}]\{([0-9]{1,9})", node.source)]
+    counts = [int(count) for count in regex.findall(r"[)}]\s*\{([0-9]{1,9})", node.source)]
     widest = max(map(int, regex.findall(r"\{([0-9]{1,9})", node.source)), default=1)
     if math.prod(filter(None, counts)) * widest > _MOST_REGEX_REPEATS * max(counts, default=1):
         raise error(f"this regex repeats more than {_MOST_REGEX_REPEATS:,} times", node.at)

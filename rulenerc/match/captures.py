@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.compiler.program import NONE, Agreement, Automaton, Outcome, Rule
-from rulenerc.corpus.columns import owners
+from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Rule, Source
+from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.lexicon.index import UNTYPED
 from rulenerc.match.evidence import Evidence
 from rulenerc.match.scan_kernels import ALL
-from rulenerc.match.scanner import Scanner
+from rulenerc.match.scanner import MOST_CANDIDATES, Scanner, TooManyCandidatesError
 from rulenerc.native.kernel import Ints, Longs, Mask
 
 
@@ -58,56 +58,67 @@ class Replay:
 
     def acceptable(self) -> Mask:
         """Which matches agree where they must, and have every label that they copy."""
-        accepted = np.ones(self._matches.size, np.bool_)
-        for agreement in self._rule.agreements:
-            accepted &= self._agree(agreement)
+        accepted = np.zeros(self._matches.size, np.bool_)
+        accepted[self._agreeing()] = True
         for outcome in self._rule.outcomes:
             if outcome.source is not None:
-                accepted &= self._labels(outcome)[0] != NONE
+                models, label, _ = self._copied(outcome.source, outcome)
+                accepted &= np.bincount(models.match, minlength=len(accepted)) > 0
+                accepted[models.match[label == NONE]] = False
         return accepted
 
     def spans(self) -> list[Spans]:
         found = []
         for outcome in self._rule.outcomes:
             match, start, end = self._runs_of(outcome.capture)
-            label, labels = self._labels(outcome)
-            found.append(self._matches.at(match)._replace(start=start, end=end, label=label[match], labels=labels))
+            label, labels = np.zeros(len(match), np.int32), [str(outcome.label)]
+            if outcome.source is not None:
+                models, label, labels = self._copied(outcome.source, outcome)
+                label = label if outcome.model == outcome.capture else label[models.match.searchsorted(match)]
+            found.append(self._matches.at(match)._replace(start=start, end=end, label=label, labels=labels))
         return found
 
     def _runs_of(self, capture: int) -> _Runs:
         return self._whole if capture == NONE else self._captures[capture]
 
-    def _labels(self, outcome: Outcome) -> tuple[Ints, list[str]]:
-        if outcome.source is None:
-            return np.zeros(self._matches.size, np.int32), [str(outcome.label)]
-        models = self._evidence.spans(outcome.source)
-        if UNTYPED in models.labels:
-            models = models.at(models.label != models.labels.index(UNTYPED))
-        match, start, end = self._runs_of(outcome.model).last_of_each()
-        label = np.full(self._matches.size, NONE, np.int32)
-        label[match] = np.append(models.label, NONE)[models.find(start, end)]
-        return label, list(models.labels)
+    def _copied(self, source: Source, outcome: Outcome) -> tuple[_Runs, Ints, list[str]]:
+        """The runs that lend their labels, and those labels or NONE. What is labelled like itself has many runs."""
+        spans, runs = self._evidence.spans(source), self._runs_of(outcome.model)
+        if UNTYPED in spans.labels:
+            spans = spans.at(spans.label != spans.labels.index(UNTYPED))
+        runs = runs if outcome.model == outcome.capture else runs.last_of_each()
+        return runs, np.append(spans.label, np.int32(NONE))[spans.find(runs.start, runs.end)], list(spans.labels)
 
-    def _agree(self, agreement: Agreement) -> Mask:
-        numbers: dict[str, int] = {}
-        rows, sides = self._evidence.tokens.row_bounds(), []
-        for capture, attribute in (
-            (agreement.left, agreement.left_attribute),
-            (agreement.right, agreement.right_attribute),
-        ):
-            match, _, end = self._captures[capture].last_of_each()
-            counts = rows[end] - rows[end - 1]
-            values = np.full((self._matches.size, counts.max(initial=0)), NONE)
-            for reading in range(values.shape[1]):
-                has = counts > reading
-                codes, texts = self._evidence.attribute(attribute).at(rows[end[has] - 1] + reading).factorized()
-                values[match[has], reading] = np.array([numbers.setdefault(text, len(numbers)) for text in texts])[
-                    codes
-                ]
-            sides.append(values)
-        left, right = sides[0][:, :, None], sides[1][:, None, :]
-        agree: Mask = (((left == right) != agreement.negated) & (left != NONE) & (right != NONE)).any(axis=(1, 2))
-        return agree
+    def _agreeing(self) -> Longs:
+        """The matches in which one reading of each capture satisfies all the comparisons together."""
+        match, rows = self._whole.match, dict[int, Longs]()  # a row for each choice of readings that still agrees
+        for left, left_attribute, right, right_attribute, negated in self._rule.agreements:
+            for capture in sorted({left, right} - rows.keys()):
+                choice, readings = self._last_readings(capture, match)
+                match, rows = match[choice], {other: at[choice] for other, at in rows.items()} | {capture: readings}
+            numbers: dict[str, int] = {}
+            left_values = self._values(left_attribute, rows[left], numbers)
+            agree = (left_values == self._values(right_attribute, rows[right], numbers)) != negated
+            match, rows = match[agree], {capture: at[agree] for capture, at in rows.items()}
+        return match
+
+    def _last_readings(self, capture: int, match: Longs) -> tuple[Ints, Longs]:
+        """Each reading of the capture's last token in each of these matches, with its place in `match`."""
+        runs, bounds = self._captures[capture].last_of_each(), self._evidence.tokens.row_bounds()
+        first, counts = np.zeros((2, self._matches.size), np.int64)
+        first[runs.match], counts[runs.match] = bounds[runs.end - 1], bounds[runs.end] - bounds[runs.end - 1]
+        offsets = np.concatenate(([0], counts[match].cumsum()))
+        if offsets[-1] > MOST_CANDIDATES:
+            raise TooManyCandidatesError(0)
+        choice = owners(offsets)
+        return choice, (first[match] - offsets[:-1])[choice] + np.arange(len(choice))
+
+    def _values(self, attribute: Attribute, rows: Longs, numbers: dict[str, int]) -> Longs:
+        """Coded by `numbers`, so that two attributes can be compared."""
+        codes, texts = self._evidence.attribute(attribute).at(rows).factorized()
+        missing = EMPTY if attribute.name in COLUMNS[1:] else ABSENT
+        coded = [numbers.setdefault(ABSENT if text == missing else text, len(numbers)) for text in texts]
+        return np.array(coded, np.int64)[codes]
 
 
 def _runs(stretches: _Runs, parts: Ints, wanted: list[int]) -> _Runs:

@@ -14,9 +14,14 @@ from rulenerc.native.kernel import Floats, Longs
 def combined_layer(evidence: Evidence, phase: CombinedPhase) -> Spans:
     by_precedence = phase.boundaries.method == "precedence"
     spans = _precedence(evidence, phase.boundaries) if by_precedence else _elected_bounds(evidence, phase.boundaries)
-    if phase.types is None or (by_precedence and phase.types == phase.boundaries):
+    if not by_precedence:
+        spans = _retyped(spans, _elected_types(evidence, phase.boundaries))
+    if phase.types is None or phase.types == phase.boundaries:
         return spans
-    typed = _elected_types(evidence, phase.types)
+    return _retyped(spans, _elected_types(evidence, phase.types))
+
+
+def _retyped(spans: Spans, typed: Spans) -> Spans:
     rows = typed.find(spans.start, spans.end)
     retyped = typed.at(rows[rows != NONE])._replace(score=spans.score[rows != NONE])
     return Spans.joined([retyped, spans.at(rows == NONE)]).in_order()
@@ -45,6 +50,7 @@ def _tally(votes: Spans, groups: Longs) -> tuple[Longs, Floats]:
 
 def _elected_bounds(evidence: Evidence, ballot: Ballot) -> Spans:
     layers = [_votes(evidence.spans(voter.source), voter) for voter in ballot.voters]
+    layers = [layer.at(np.lexsort((-layer.score, layer.keys()))) for layer in layers]  # each votes once, its heaviest
     votes = Spans.joined([layer.at(np.diff(layer.keys(), prepend=-1) != 0) for layer in layers])
     first, totals = _tally(votes, votes.keys())
     winners = votes.at(first)._replace(score=totals).at(totals > sum(voter.weight for voter in ballot.voters) / 2)

@@ -10,9 +10,11 @@ from rulenerc.compiler import instructions
 from rulenerc.compiler.program import NONE, DecisionPhase, Probe
 from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
+from rulenerc.diagnostics import Location, error
 from rulenerc.match import decide_kernels as kernels
 from rulenerc.match.evidence import Evidence
 from rulenerc.match.resolve import resolve
+from rulenerc.match.scanner import TooManyCandidatesError
 from rulenerc.native.kernel import Floats, Ints, Longs
 
 
@@ -43,7 +45,12 @@ def decide(
         classes[:, number] = evidence.classes(probe, needed)
     span_classes = np.empty((count, len(phase.span_probes)), np.int32)
     for number, probe in enumerate(phase.span_probes if count else ()):
-        span_classes[:, number] = _span_classes(evidence, probe, spans)
+        try:
+            span_classes[:, number] = _span_classes(evidence, probe, spans)
+        except TooManyCandidatesError:
+            _, path, line = evidence.program.origins[phase.origin]
+            message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
+            raise error(message, Location(path, line), "bound the repeats that make them, as in name{1,20}") from None
     found = Decisions(
         np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),
         np.empty((count if keep_weights else 1, label_count)), np.empty((trail_room, 3), np.int64),

@@ -20,6 +20,8 @@ from rulenerc.match.scanner import Scanner
 from rulenerc.match.values import JUDGES
 from rulenerc.native.kernel import Ints, Longs
 
+_MOST_WAITING_PHASES = 20
+
 
 class Resources:
     """What outlives a batch: lexicons and judges, which threads share, and scanners, which they borrow."""
@@ -44,6 +46,7 @@ class Evidence:
         self.resources, self.program, self.tokens = resources, resources.program, tokens
         self.scanners: dict[int, Scanner] = {}
         self._run_phase = run_phase
+        self._waiting_phases = 0
         self._spans: dict[Source, Spans] = {}
         self._attributes: dict[tuple[str, int, int], Column | ShortColumn] = {}
         self._marks: dict[tuple[str, Source | None], NDArray[Any]] = {}
@@ -62,13 +65,23 @@ class Evidence:
         if source.label is not None:
             return self.spans(source._replace(label=None)).labelled(source.label)
         if source.kind == "layer":
-            return self._run_phase(self, source.number)
+            return self._layer(source.number)
         if source.kind == "lexicon":
             return self.resources.lexicons[source.number].find(self.tokens)
         if source.kind == "memory":
             _, part, names, language = self.program.memories[source.number]
             return recall(self.tokens, self.spans(names), part, self.program.languages[language])
         return self.tokens.entities()
+
+    def _layer(self, number: int) -> Spans:
+        # A phase runs those that it reads. Down a long cascade, running them in order instead spares the stack.
+        for earlier in range(number) if self._waiting_phases == _MOST_WAITING_PHASES else ():
+            self.spans(Source("layer", earlier))
+        self._waiting_phases += 1
+        try:
+            return self._run_phase(self, number)
+        finally:
+            self._waiting_phases -= 1
 
     def attribute(self, attribute: Attribute) -> Column | ShortColumn:
         name, language, lexicons = attribute
@@ -108,7 +121,9 @@ class Evidence:
             if sizes.max() > program.LONGEST_WHOLE_SPAN:
                 name = self.program.phases[probe.subject.number].name
                 message = f"@{name} may overlap, so a pattern cannot match its span of {sizes.max():,} words"
-                raise error(message, hint=f"the limit is {program.LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}")
+                raise error(
+                    message, hint=f"the limit is {program.LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}"
+                )
             np.bitwise_or.at(marks, spans.start, 1 << (sizes - 1))
         return marks
 

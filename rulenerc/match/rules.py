@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
 
 from rulenerc.compiler.program import NONE, Rule, RulePhase
@@ -15,6 +18,7 @@ from rulenerc.match.scanner import MOST_CANDIDATES, TooManyCandidatesError
 
 # Policies that the scan can apply as it goes, when no match can be filtered out afterwards.
 _SHORT_CUTS = {"longest": scan_kernels.LONGEST, "shortest": scan_kernels.SHORTEST, "first": scan_kernels.FIRST}
+_Answer = TypeVar("_Answer")
 
 
 class _Plan:
@@ -62,9 +66,9 @@ class RuleRun:
         message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MOST_CANDIDATES:,}"
         return error(message, Location(path, line), "bound its repeats, as in name{1,20}")
 
-    def _replay(self, rule: int, matches: Spans) -> Replay:
+    def _replay(self, rule: int, matches: Spans, ask: Callable[[Replay], _Answer]) -> _Answer:
         try:
-            return Replay(self._evidence, self._phase.rules[rule], rule, self._scan, matches)
+            return ask(Replay(self._evidence, self._phase.rules[rule], rule, self._scan, matches))
         except TooManyCandidatesError:
             raise self._too_many(rule) from None
 
@@ -73,7 +77,7 @@ class RuleRun:
         accepted = np.ones(matches.size, np.bool_)
         for rule in self._plan.filtered:
             if (own := matches.label == rule).any():
-                accepted[own] = self._replay(rule, matches.at(own)).acceptable()
+                accepted[own] = self._replay(rule, matches.at(own), Replay.acceptable)
         return matches.at(accepted) if self._plan.filtered else matches
 
     def chosen(self) -> Spans:
@@ -88,7 +92,7 @@ class RuleRun:
         parts = [fixed if plan.all_fixed else fixed.at(fixed.label != NONE)]
         for rule in plan.replayed:
             if (own := chosen.label == rule).any():
-                parts += self._replay(rule, chosen.at(own)).spans()
+                parts += self._replay(rule, chosen.at(own), Replay.spans)
         if len(parts) == 1 and not self._phase.keeps and self._phase.policy != "all":
             return parts[0]
         own_spans = Spans.joined(parts)

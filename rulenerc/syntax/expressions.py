@@ -114,4 +114,4 @@ def _operand(compare: tree.Compare) -> str:
     return spell_number(operand)
 
 
-_REGEX_ESCAPES = {"/": r"\/", "\x00": r"\x00", "\n": r"\n"}
+_REGEX_ESCAPES = {"/": r"\/", "\x00": r"\x00", "\\\x00": r"\x00", "\n": r"\n"}

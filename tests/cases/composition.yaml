@@ -56,3 +56,14 @@ types are settled apart from boundaries:
         boundaries by precedence @bounds
         types by vote @kinds
   texts: ["[Ana]PER eta [Ana Lee]NE"]
+
+a layer votes for bounds once, and the heaviest label wins:
+  grammar: |
+    phase both: all
+        rule light: "a" -> LIGHT
+        rule weighty: "a" -> WEIGHTY
+    phase other
+        rule b: "b" -> B
+    phase p
+        boundaries by vote @both (WEIGHTY 3), @other weight 2
+  texts: ["[a]WEIGHTY [b]B"]

@@ -78,3 +78,16 @@ a label comes from a capture in the context:
     phase p
         rule r: other:known "and" < [capitalized] -> label of other
   texts: ["Ana and [Miren]PER , Bilbo and [Getxo]LOC , Eta and Abar"]
+
+each run of a capture copies its own label:
+  grammar: |
+    lexicon known = {"Ana type=PER", "Bilbo type=LOC"}
+    phase p
+        rule r: name:[capitalized] "and" name:[capitalized] -> name: label of known
+  texts: ["[Ana]PER and [Bilbo]LOC", "Eta and Bilbo"]
+
+missing values agree, whatever their attributes:
+  grammar: |
+    phase p
+        rule r: a:[] b:[] -> X where a.upos = b.Case
+  texts: ["[a b]X", "a/NOUN b"]

@@ -82,3 +82,10 @@ fill proposes only in the gaps:
         fill @old
         rule r2: [capitalized]+ -> NEW
   texts: ["[A A]NEW [B]OLD [C]NEW"]
+
+widest prefers length to the leftmost start:
+  grammar: |
+    phase p: widest
+        rule left: "a" "b" | "a" -> LEFT
+        rule long: "b" "c" "d" -> LONG
+  texts: ["[a]LEFT [b c d]LONG"]

@@ -67,3 +67,12 @@ straight quotes alternate within a sentence:
     phase p
         rule r: [quote = open] < [quote = none]+ > [quote = close] -> TITLE
   texts: ['" [a b]TITLE " c " [d]TITLE " " || " [e]TITLE " « [f]TITLE »']
+
+a list may end in a comma:
+  grammar: |
+    lexicon words = {
+        "a",
+    }
+    phase p
+        rule r: words [upos in {NOUN,}] -> X
+  texts: ["[a b/NOUN]X"]

@@ -12,7 +12,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 from rulenerc.syntax.tree import Special
 
-POLICIES = [None, "all", "best", "first", "shortest", "longest"]
+POLICIES = [None, "all", "best", "first", "shortest", "widest", "longest"]
 TAGS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 WEIGHTS = [1.0, 2.0, 0.5, 3.0, 0.0, -1.0]  # their sums are exact, so ties are real
 # The kinds of phase that end a grammar, and those that may come before.

@@ -11,7 +11,7 @@ VALUES = {
     "lower": ["eta", "eı", "bilbo"], "prefix2": ["an", "a", "bi"], "suffix3": ["ren", "ana", "a"],
     "stem": ["An", "Bilbo", "EI", "ako"], "ending": ["a", "ko", "aren", "-ren", Special.NONE],
     "length": ["1", "3", "5"], "shape": ["Xx", "x", "X-x", "9.9"], "quote": ["open", "close", Special.NONE],
-    "capitalized": ["yes", "no"], "gaz": ["NOTAG", "list1", "list1+list2"],
+    "capitalized": ["yes", "no"], "feats": ["Case=Gen", Special.NONE], "gaz": ["NOTAG", "list1", "list1+list2"],
 }  # fmt: skip
 FLAGS = ["capitalized", "allcaps", "lemma_capitalized", "lemma_allcaps", "initial", "headline", "seen_lower"]
 REGEXES = [r"\p{Lu}.*", "an.*", "B|.*ko", r"\d+", "[GP].+"]

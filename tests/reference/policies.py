@@ -34,6 +34,8 @@ def choose(policy, matches):
             return greedily(sorted(matches, key=lambda match: (match.start, match.end, match.rank)))
         case "first":
             return greedily(sorted(matches, key=lambda match: (match.start, match.rank, -match.end)))
+        case "widest":
+            return greedily(sorted(matches, key=lambda match: (match.start - match.end, match.start, match.rank)))
         case "all":
             return matches
 

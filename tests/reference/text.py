@@ -92,7 +92,7 @@ def attribute(text, language, name, token, reading):
     match name:
         case "form":
             return form
-        case "lemma" | "upos" | "xpos":
+        case "lemma" | "upos" | "xpos" | "feats":
             return None if getattr(reading, name) == "_" else getattr(reading, name)
         case "lower":
             return language.lowered(form)
