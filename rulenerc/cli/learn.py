@@ -8,11 +8,13 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.cli.method_options import add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
 from rulenerc.corpus.columns import Tokens
 from rulenerc.learn.corpus import read_training
 from rulenerc.learn.default import DEFAULT_RULES, Progress, Settings, learn
 from rulenerc.learn.learned import Learned, check_destination, write_learned
+from rulenerc.learn.methods.learner import follow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,6 +36,7 @@ def add_learner_options(parser: ArgumentParser) -> None:
     add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
     add("--no-world-lists", dest="world_lists", action="store_false", help="leave out the shipped lists of names")
     add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
+    add_method_options(parser)
 
 
 def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
@@ -41,11 +44,13 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
         arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
         arguments.on_top_of,
     )  # fmt: skip
+    if recipe := recipe_from(arguments):
+        return follow(tokens, recipe, settings, progress).learned
     return learn(tokens, settings, progress)
 
 
 def run(arguments: Namespace) -> int:
-    inputs = [*arguments.corpora, *arguments.lexicons, *filter(None, [arguments.on_top_of])]
+    inputs = [*arguments.corpora, *arguments.lexicons, *filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
     check_destination(arguments.output, inputs)
     tokens = read_training(arguments.corpora, reading_from(arguments))
     with progress_line() as show:
