@@ -22,6 +22,7 @@ _LONGEST_TAIL = 5
 _LEAST_EXAMPLES = 5
 _LEAST_SHARE = 0.7
 _NEARLY_ALL = 0.9
+_STRAY_SHARE = 0.05
 
 
 def base_forms(words: Counter[str], stems: Stems) -> dict[str, str]:
@@ -35,10 +36,13 @@ def base_forms(words: Counter[str], stems: Stems) -> dict[str, str]:
     uses = Counter(stem for word in words.elements() for stem in candidates[word])
 
     def by_use(shared: list[str]) -> str:
-        # Asking only for nearly all uses keeps one stray Bizkai from displacing Bizkaia.
         shared = [stem for stem in shared if stem in words] or shared
         enough = _NEARLY_ALL * max(uses[stem] for stem in shared)
-        return max((stem for stem in shared if uses[stem] >= enough), key=lambda stem: (len(stem), stem))
+        shared = sorted((stem for stem in shared if uses[stem] >= enough), key=lambda stem: (len(stem), stem))
+        # The shortest that is a word in its own right: Bizkaia, not Bizkaiak nor one stray Bizkai.
+        most = max(words[stem] for stem in shared)
+        stray = max(_STRAY_SHARE * most, 1 if most >= _LEAST_EXAMPLES else 0)
+        return next((stem for stem in shared if words[stem] > stray), shared[-1])
 
     bases = {
         word: by_use(shared)

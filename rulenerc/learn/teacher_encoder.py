@@ -88,7 +88,7 @@ class Encoder:
 
     def log_probabilities(self, batch: Sequence[Window]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            return self.scores(batch).log_softmax(-1).cpu().numpy()
+            return np.asarray(self.scores(batch).log_softmax(-1).cpu().numpy(), np.float32)
 
     def prepare_to_label(self, bfloat16: bool) -> None:
         self.network.eval().to(torch.bfloat16 if bfloat16 else torch.float32)

@@ -248,7 +248,7 @@ def test_batches_hold_windows_of_like_length():
     assert lengths == [[2, 2, 3], [8, 9], [30]]
 
 
-stems = stems_in(Language("test", ["a", "ko", "n", "en", "ra", "era"], [("a", ""), ("r", "rr")]))
+stems = stems_in(Language("test", ["a", "k", "ak", "ko", "n", "en", "ra", "era"], [("a", ""), ("ak", ""), ("r", "rr")]))
 
 
 def harvest(*lines):
@@ -297,8 +297,10 @@ def test_a_word_seen_in_one_form_follows_the_words_seen_in_several():
 
 
 def test_a_base_may_change_before_an_ending_and_survives_a_stray_form():
-    bases = base_forms(Counter({"Bizkaia": 5, "Bizkaiko": 20, "Bizkai": 1, "Eibar": 1, "Eibarren": 1}), stems)
-    assert [bases[word] for word in ("Bizkaia", "Bizkaiko", "Eibarren")] == ["Bizkaia", "Bizkaia", "Eibar"]
+    bases = base_forms(
+        Counter({"Bizkaia": 5, "Bizkaiak": 8, "Bizkaiko": 30, "Bizkai": 1, "Eibar": 1, "Eibarren": 1}), stems
+    )
+    assert [bases[word] for word in ("Bizkaiak", "Bizkaiko", "Eibarren")] == ["Bizkaia", "Bizkaia", "Eibar"]
 
 
 def test_harvest_is_written_as_a_lexicon():
