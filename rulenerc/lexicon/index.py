@@ -11,14 +11,14 @@ import numpy as np
 from rulenerc import cache
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
-from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.spans import Spans, bounds_key
 from rulenerc.diagnostics import Location
 from rulenerc.files import decode, read_bytes
 from rulenerc.lexicon.entries import Entry, listed_entries, read_entries
-from rulenerc.lexicon.trie import LastWords, Paths, Trie, build_trie, walk
+from rulenerc.lexicon.trie import LastWords, Paths, Trie, Walk, build_trie, walk
 from rulenerc.lexicon.words import Folding, no_words, word_lists
 from rulenerc.native.interner import Interner, Ranges, Table
-from rulenerc.native.kernel import Bytes, Ints
+from rulenerc.native.kernel import Bytes, Ints, Mask
 
 UNTYPED = ""
 OUTPUT_FIELDS = ("id", "name")
@@ -51,24 +51,41 @@ class Lexicon:
     def __init__(self, key: str, by: str | None, folding: Folding, compiled: _Compiled) -> None:
         self.types = [name for name in compiled.types if name != UNTYPED]
         self.longest = compiled.longest
+        self.columns = [by] if by in ("form", "lemma") else ["form", "lemma"]
         self.has_fields = len(compiled.fields) > 0
-        self._key, self._by, self._folding, self._compiled = key, by, folding, compiled
+        self.key, self._by, self._folding, self._compiled = key, by, folding, compiled
         self._words = Interner(compiled.words)
 
-    def find(self, tokens: Tokens) -> Spans:
-        """Every entry at every place, sorted by bounds and then by entry."""
-        forms = lemmas = no_words(tokens.size if tokens.readings is None else tokens.readings[-1])
-        if self._by != "lemma":
-            forms = word_lists(tokens.column("form"), self._folding, self._words, self._key)
-        if self._by != "form":
-            lemmas = word_lists(
-                tokens.column("lemma"), self._folding._replace(lemmas=True, stems=False), self._words, self._key
-            )
-        roots = np.zeros(len(tokens.sentences) - 1, np.int32)
-        found = walk(self._compiled.trie, tokens, roots, forms, lemmas, self._by == "lemma")
-        start, end, entry = found.T
-        spans = Spans(start, end, self._compiled.type_of.take(entry), entry, np.ones(len(entry)), self._compiled.types)
-        return spans.at(np.lexsort((entry, spans.keys())))
+    def find(self, tokens: Tokens, starts: Ints | None = None, fewest_words: int = 1) -> Spans:
+        """The entries at every token, or at `starts`, sorted by bounds and then by entry."""
+        start, end, entry = self._walk(tokens, starts, fewest_words)[0].T
+        order = np.lexsort((entry, bounds_key(start, end)))
+        entry = entry[order]
+        return Spans(
+            start[order],
+            end[order],
+            self._compiled.type_of.take(entry),
+            entry,
+            np.ones(len(entry)),
+            self._compiled.types,
+        )
+
+    def openings(self, tokens: Tokens) -> Mask:
+        """The tokens with which an entry of several words can begin."""
+        return self._walk(tokens, None, 2)[1]
+
+    def _walk(self, tokens: Tokens, starts: Ints | None, fewest_words: int) -> tuple[Ints, Mask]:
+        rows, folding = tokens.row_bounds()[-1], self._folding
+        forms = (
+            no_words(rows) if self._by == "lemma" else word_lists(tokens.column("form"), folding, self._words, self.key)
+        )
+        folding = folding._replace(lemmas=True, stems=False)
+        lemmas = (
+            no_words(rows) if self._by == "form" else word_lists(tokens.column("lemma"), folding, self._words, self.key)
+        )
+        starts = np.arange(tokens.size, dtype=np.int32) if starts is None else starts
+        task = Walk(starts, np.zeros(len(starts), np.int32), fewest_words)
+        return walk(self._compiled.trie, tokens, task, forms, lemmas, self._by == "lemma")
 
     def fields(self, entry: int) -> dict[str, str]:
         stored = self._compiled.fields[self._compiled.field_starts[entry] : self._compiled.field_ends[entry]]
