@@ -1,0 +1,73 @@
+import pytest
+
+from rulenerc.evaluate.examples import run_examples
+from rulenerc.evaluate.scores import score
+from rulenerc.files import SHIPPED
+from rulenerc.formats.stream import read_corpus
+from rulenerc.recognizer import Recognizer
+
+LEXICONS = sorted((SHIPPED / "lexicons" / "eu").glob("*.txt"))
+
+
+def scores_on(shared, grammar, corpus):
+    tokens = read_corpus(shared / "corpora" / "eu" / f"{corpus}.conllu").tokens
+    return score(tokens.entities(), Recognizer.load(grammar).run(tokens).result.spans)
+
+
+@pytest.mark.parametrize("name", ["eihera-paper", "boundaries", "document", "eihera"])
+def test_each_rule_is_shown_by_a_passing_example(name):
+    path = SHIPPED / "grammars" / "eu" / f"{name}.grammar"
+    text = path.read_text(encoding="utf-8")
+    failures = [example.failure for example in run_examples(Recognizer.load(path), text, str(path))]
+    assert failures and not any(failures), failures
+    assert [rule for rule in text.split("\n    rule ")[1:] if 'example "' not in rule] == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "forms"),
+    [
+        ("Izaskun", "Izaskunek Izaskuni Izaskunentzat Izaskunekin Izaskunengandik"),
+        ("Bilbo", "Bilbon Bilboko Bilbora Bilbotik Bilboraino Bilbokoak"),
+        ("Irun", "Irunen Irungo Irundik Irunera"),
+        ("Bizkaia", "Bizkaian Bizkaiko Bizkaitik Bizkaiarekin"),
+        ("Eibar", "Eibarren Eibarko Eibarrek"),
+        ("Zarautz", "Zarautzen Zarauzko Zarauztik"),
+        ("Pirinioak", "Pirinioetan Pirinioetako Pirinioek"),
+        ("BBK", "BBKk BBK-ko BBK'ren"),
+    ],
+)
+def test_the_endings_cover_the_declension(entry, forms):
+    grammar = f'language eu\nlexicon names = {{"{entry}"}} by stem\nphase found\n    rule name: names -> NE\n'
+    found = Recognizer.from_text(grammar).tag([*forms.split(), f"{entry}tarrak"])
+    assert [entity.text for entity in found] == forms.split()
+
+
+def test_eihera_works_without_a_tagger():
+    sentence = "Atzo , Ane Zubeltzu , Gabrovoko Udalean bildu da Jon Zubiarekin"
+    found = Recognizer.load("eu/eihera").tag(sentence.split())
+    assert [(entity.text, entity.label) for entity in found] == [
+        ("Ane Zubeltzu", "PER"),
+        ("Gabrovoko Udalean", "ORG"),
+        ("Jon Zubiarekin", "PER"),
+    ]
+
+
+@pytest.mark.parametrize("path", LEXICONS, ids=lambda path: path.name)
+def test_a_lexicon_states_its_source_and_licence(path):
+    header = path.read_text(encoding="utf-8")[:1000]
+    assert "\n# Source: " in header and "\n# Licence: " in header
+
+
+def test_the_lexicons_stay_small():
+    assert 0 < sum(path.stat().st_size for path in LEXICONS) < 3_000_000
+
+
+def test_eihera_reaches_its_targets(shared):
+    news = scores_on(shared, "eu/eihera", "dev")
+    assert news.boundaries.f1 >= 0.86
+    assert news.entities.f1 >= 0.74
+    assert scores_on(shared, "eu/eihera", "dev-wikipedia").entities.f1 >= 0.62
+
+
+def test_the_published_patterns_give_the_known_baseline(shared):
+    assert scores_on(shared, "eu/eihera-paper", "dev").boundaries.f1 == pytest.approx(0.75, abs=0.005)
