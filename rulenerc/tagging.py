@@ -17,9 +17,9 @@ from rulenerc.recognizer import Recognizer
 
 _TAGGERS = (
     "tag the words first with one of these, for the text's language:",
-    '  --tagger udpipe:FILE       pip install "rulenerc[udpipe]"; models: https://ufal.mff.cuni.cz/udpipe/1/models',
-    '  --tagger spacy:NAME        pip install "rulenerc[spacy]"; models: https://spacy.io/models',
-    '  --tagger stanza:LANGUAGE   pip install "rulenerc[stanza]"; models: stanza.download(LANGUAGE)',
+    '  --tagger udpipe:FILE       pip install ".[udpipe]"; models: https://ufal.mff.cuni.cz/udpipe/1/models',
+    '  --tagger spacy:NAME        pip install ".[spacy]"; models: https://spacy.io/models',
+    '  --tagger stanza:LANGUAGE   pip install ".[stanza]"; models: stanza.download(LANGUAGE)',
 )
 
 

@@ -17,7 +17,7 @@ from rulenerc.corpus.vocabulary import Vocabularies, distinct
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode
 from rulenerc.formats import tags
-from rulenerc.formats.line_kernels import count_lines
+from rulenerc.formats.line_kernels import is_utf8
 from rulenerc.formats.reading import ENCODING_HINT, Reading
 from rulenerc.formats.weave import spelled, strings, taken, translated, weave
 from rulenerc.native.interner import Ranges
@@ -204,10 +204,9 @@ class Block:
         return self.data.find(b"\n", self.offsets[token]) + 1
 
     def _count_lines(self) -> int:
-        count = count_lines(self.bytes, len(self.data))
-        if count < 0:
+        if not is_utf8(self.data):
             decode(self.data, "", ENCODING_HINT)
-        return count
+        return int(np.count_nonzero(self.bytes == ord("\n")))
 
     def _coded(self, name: str, values: Ranges) -> Column:
         return Column(self.vocabularies[name].intern(values), self.vocabularies[name])

@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from rulenerc.formats import cohorts, tags
-from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, Part
+from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, WINDOW_BREAK, Part
 from rulenerc.formats.weave import judged, translated
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
@@ -37,9 +37,10 @@ class Block(cohorts.Block):
     def _gap_kind(gap: str) -> int:
         if re.search(r"(?mi)^(?:# *newdoc\b|<doc\b)", gap):
             return NEW_DOCUMENT
-        if re.search(r"\n[ \t\r]*\n|\0|<STREAMCMD:FLUSH>|\n</?s\b|\n# *sent_id", gap):
+        if re.search(r"\0|<STREAMCMD:FLUSH>|\n</?s\b|\n# *sent_id", gap):
             return SENTENCE_BREAK
-        return LINE_BREAK if re.search(r"\[\r?\n\]|\n:.*\\n", gap) else 0
+        line_break = LINE_BREAK if re.search(r"\[\s*\n\]|\n:.*\\n", gap) else 0
+        return line_break | (WINDOW_BREAK if re.search(r"\n[ \t\r]*\n", gap) else 0)
 
     @classmethod
     def _whole_tokens(cls, data: bytes) -> bytes:

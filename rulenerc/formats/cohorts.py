@@ -25,7 +25,7 @@ from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints, Mask
 
 # What lies between two tokens.
-LINE_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4
+LINE_BREAK, WINDOW_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4, 8
 _FINAL_TAGS = frozenset(("sent", "<<<"))
 _ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU]-.+|SpaceAfter=No")
 _XPOS = "xpos="
@@ -38,9 +38,9 @@ class Part(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """What ends a sentence, besides a blank line and a tag that says so."""
+    """What ends a sentence, besides a tag that says so."""
 
-    line_breaks: bool = False
+    gaps: int = WINDOW_BREAK | SENTENCE_BREAK | NEW_DOCUMENT
     punctuation: bool = False
 
 
@@ -83,8 +83,11 @@ class Block(block.Block):
             sample = [_analysis(cls.parts(text)) for text in strings(taken(first._texts, first.readings[:-1][:300]))]
             gaps, final, stops = first._gap_kinds()[1:], first._tagged_final(), first._stops()
             at_breaks = (final | stops)[:-1][gaps & LINE_BREAK > 0]
-            marked = final.any() or (gaps & SENTENCE_BREAK).any()
-            layout = Layout(bool(len(at_breaks) and at_breaks.mean() >= 0.7), not marked)
+            breaks = layout.gaps | (LINE_BREAK if len(at_breaks) and at_breaks.mean() >= 0.7 else 0)
+            # Without delimiters, CG-3 ends a window every few hundred tokens, wherever that falls.
+            if 10 * np.count_nonzero(gaps & WINDOW_BREAK) < np.count_nonzero(final | stops):
+                breaks &= ~WINDOW_BREAK
+            layout = Layout(breaks, not (final.any() or (gaps & breaks & ~LINE_BREAK).any()))
         return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
 
     @classmethod
@@ -96,7 +99,7 @@ class Block(block.Block):
         self.analyses = self._coded(f"{self.source.format} readings", self._texts)
         layout: Layout = self.source.layout
         gaps = self._gap_kinds()
-        opens = gaps >= (LINE_BREAK if layout.line_breaks else SENTENCE_BREAK)
+        opens = gaps & layout.gaps > 0
         final = self._tagged_final() | (layout.punctuation and self._stops())
         opens[1:] |= final[:-1] & ~final[1:]
         opens[:1] = True

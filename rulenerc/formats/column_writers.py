@@ -29,7 +29,8 @@ class Writer(writer.Writer):
         if not block.size:
             return b""
         if self.format == "conllu":
-            data = block.analysed() if isinstance(block, conllu.Block) else self._conllu(block)
+            # CoNLL-X needs only other columns, unless it is to be one document among several.
+            data = block.analysed() if isinstance(block, conllu.Block) and not self.several else self._conllu(block)
             return conllu.Block(data, Vocabularies(), Source(reading=Reading(self.key))).tagged(result)
         scheme = "iob2" if self.format in ("conllup", "columns") else self.format
         codes, names = tags.encoded(self.outermost(result), block.sentences, scheme)

@@ -12,12 +12,12 @@ from rulenerc.formats.tags import PREFIXED
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
 PLUS_HEADER = r"(?im)^[ \t]*#[ \t]*global\.columns[ \t]*=(.*)"
-_NOT_A_TOKEN = re.compile(rf"#|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$")
+_NOT_A_TOKEN = re.compile(rf"#(?!\S*\t)|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$")
 _NUMBERED = re.compile(r"\d+(?:[-.]\d+)?[ \t]")
 _SIGNS = {
     "jsonl": r'\A\s*(?:\[\s*)?\{\s*"',
     "cg3": r'(?m)^"<.*>".*\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$',
-    "apertium": r"\^[^$^\n/<]*(?:/\*[^$^\n]*|(?:/[^$^\n<]*)?<[^$^\n]*>[^$^\n>]*)\$",
+    "apertium": r"\A(?:\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$",
     "inline": r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>",
 }
 _BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive or an office document", b"\xfd7zXZ": "an xz archive",

@@ -12,10 +12,11 @@ from rulenerc.corpus.columns import COLUMNS, EMPTY, Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans, to_tags
 from rulenerc.diagnostics import Location, error
+from rulenerc.extras import require
 from rulenerc.formats import block, writer
 from rulenerc.formats.reading import DEFAULT_KEY
 from rulenerc.formats.surface import Text
-from rulenerc.formats.taggers import imported, spacy_word
+from rulenerc.formats.taggers import spacy_word
 from rulenerc.formats.tagset import FEATURE, UPOS
 from rulenerc.formats.weave import spelled, strings
 from rulenerc.native.interner import Ranges
@@ -32,7 +33,7 @@ class Block(block.Block):
         return 0
 
     def _parse(self) -> None:
-        spacy = imported("spacy", "spacy")
+        spacy = require("spacy", "spacy")
         try:
             stored = spacy.tokens.DocBin(store_user_data=True).from_bytes(self.data)
             self._docs = list(stored.get_docs(spacy.Vocab()))
@@ -113,7 +114,7 @@ def _set_entities(doc: Any, words: Sequence[int], first: int, result: Result, ke
 
 class Writer(writer.Writer):
     def opening(self) -> bytes:
-        self._spacy = imported("spacy", "spacy")
+        self._spacy = require("spacy", "spacy")
         self._stored, self._vocabulary = self._spacy.tokens.DocBin(), self._spacy.Vocab()
         return b""
 

@@ -12,33 +12,28 @@ FINE, WRONG_FIELD_COUNT, BAD_ID, EMPTY_FIELD, LONE_RETURN = range(5)
 _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUALS, _UNDERSCORE, _BAR = (
     b"\t\n\r #-.019=_|"
 )
+_U = np.uint8
 _NEWDOC = int.from_bytes(b"newdoc")
 
 
+def is_utf8(data: bytes) -> bool:
+    """Ten times as fast as decoding it."""
+    parts = data, b"   " + data[:3], (b"   " + data[-3:])[-3:] + b"   "
+    return not any(_breaks_utf8(np.frombuffer(part, np.uint8), len(part)) for part in parts)
+
+
 @kernel
-def count_lines(data: Bytes, size: int) -> int:
-    """The number of line feeds, or -1 if this is not UTF-8. Free of branches, so that it is vectorized."""
-    lines, wrong = 0, False
-    for at in range(min(size, 3)):
-        lines += data[at] == _NEWLINE
-        wrong |= _breaks_utf8(
-            data[at], data[at - 1] if at else np.uint8(0), data[0] if at > 1 else np.uint8(0), np.uint8(0)
-        )
+def _breaks_utf8(data: Bytes, size: int) -> int:
+    """Table 3-7 of the Unicode standard, from the fourth byte on. In bytes and branchless, to be vectorized."""
+    broken = _U(0)
     for at in range(3, size):
-        lines += data[at] == _NEWLINE
-        wrong |= _breaks_utf8(data[at], data[at - 1], data[at - 2], data[at - 3])
-    for back in range(1, min(size, 3) + 1):
-        wrong |= data[size - back] >= 0x100 - (0x80 >> back)
-    return -1 if wrong else lines
-
-
-@subroutine
-def _breaks_utf8(byte: np.uint8, one_back: np.uint8, two_back: np.uint8, three_back: np.uint8) -> np.bool_:
-    """Table 3-7 of the Unicode standard."""
-    due = (one_back >= 0xC0) | (two_back >= 0xE0) | (three_back >= 0xF0)
-    wrong = (((byte & 0xC0) == 0x80) != due) | ((byte & 0xFE) == 0xC0) | (byte > 0xF4)
-    wrong |= ((one_back == 0xE0) & (byte < 0xA0)) | ((one_back == 0xED) & (byte > 0x9F))
-    return wrong | ((one_back == 0xF0) & (byte < 0x90)) | ((one_back == 0xF4) & (byte > 0x8F))  # type: ignore[no-any-return]
+        byte, before = data[at], data[at - 1]
+        due = (before >= _U(0xC0)) | (data[at - 2] >= _U(0xE0)) | (data[at - 3] >= _U(0xF0))
+        wrong = ((_U(byte & 0xC0) == _U(0x80)) != due) | (_U(byte & 0xFE) == _U(0xC0)) | (byte > _U(0xF4))
+        wrong |= ((before == _U(0xE0)) & (byte < _U(0xA0))) | ((before == _U(0xED)) & (byte > _U(0x9F)))
+        wrong |= ((before == _U(0xF0)) & (byte < _U(0x90))) | ((before == _U(0xF4)) & (byte > _U(0x8F)))
+        broken = _U(broken | _U(wrong))
+    return int(broken)
 
 
 @subroutine

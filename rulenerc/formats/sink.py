@@ -6,7 +6,6 @@ import codecs
 import os
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -14,7 +13,7 @@ from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_bytes, replacing
 from rulenerc.formats.block import Block, Source
-from rulenerc.formats.reading import RAW_TEXT, WRITERS
+from rulenerc.formats.reading import RAW_TEXT
 from rulenerc.formats.writer import Writer
 
 SCHEMES = ("iob1", "iob2", "bioes")
@@ -83,10 +82,7 @@ class Sink:
 
     def _converted(self, block: Block, result: Result) -> Data:
         if not self._converting:
-            plan, self._converting = self._writer, True
-            to = "conllu" if plan.format == "conllx" else plan.format
-            kind = import_module(f"rulenerc.formats.{WRITERS[to]}").Writer
-            self._writer = kind(to, plan.key, plan.language, plan.several)
+            self._writer, self._converting = self._writer.for_its_format(), True
             self._emit(self._writer.opening())
         has_text = block.source.format in RAW_TEXT and not self._writer.several
         if self._writer.format == "brat" and not (has_text or isinstance(self._target, str | Path)):

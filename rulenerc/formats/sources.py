@@ -18,6 +18,7 @@ from rulenerc.formats.reading import STANDARD_INPUT, Reading
 
 PIECE_BYTES = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
+_DAMAGED = "the gzip file is cut short or damaged"
 _NOT_CORPORA = ("readme", "license", "licence", "thumbs.db", "desktop.ini")
 
 
@@ -63,9 +64,9 @@ def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
             raw = iter(lambda: stream.read(PIECE_BYTES), b"")
             yield from raw if plain else _as_utf8(raw, reading.encoding, at)
     except (EOFError, zlib.error):
-        raise error("the gzip file is cut short or damaged", at) from None
-    except OSError as failure:
-        raise error(f"cannot read it: {failure.strerror or failure}", at) from None
+        raise error(_DAMAGED, at) from None
+    except OSError as failure:  # only gzip's own have no number
+        raise error(f"cannot read it: {failure.strerror}" if failure.errno else _DAMAGED, at) from None
 
 
 def _as_utf8(raw: Iterable[bytes], encoding: str, at: Location) -> Iterator[bytes]:

@@ -12,15 +12,19 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
+from rulenerc.corpus.language import Language
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import sources
 from rulenerc.formats.block import Block as Block
 from rulenerc.formats.block import Position, Source
 from rulenerc.formats.detect import detect
-from rulenerc.formats.reading import READERS, UNTOKENIZED
+from rulenerc.formats.reading import DEFAULT_KEY, READERS, UNTOKENIZED
 from rulenerc.formats.reading import STANDARD_INPUT as STANDARD_INPUT
 from rulenerc.formats.reading import Reading as Reading
+from rulenerc.formats.writer import Writer
 
 MOST_BLOCK_BYTES = 64 << 20
 MOST_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
@@ -29,10 +33,9 @@ _Outcome = TypeVar("_Outcome")
 
 
 def read_corpus(path: str | Path, reading: Reading = Reading()) -> Block:  # noqa: B008
-    """The whole file as one block, for work that goes over it many times."""
+    """The whole file or folder as one block, for work that goes over it many times."""
     if os.path.isdir(path):
-        hint = "join its files first: rulenerc convert FOLDER -o all.conllu"
-        raise error("this is a folder, and one file is needed here", Location(str(path)), hint)
+        return _whole_folder(str(path), reading)
     return _whole(sources.pieces(path, reading), sources.name_of(path), reading)
 
 
@@ -108,7 +111,7 @@ def _usable_cores() -> int:
 
 
 def _recognized(pieces: Iterator[bytes], name: str, reading: Reading) -> tuple[type[Block], Source, Iterator[bytes]]:
-    first = next(pieces, b"")
+    first = next(filter(None, pieces), b"")
     pieces = chain([first], pieces)
     head = first[: sources.PIECE_BYTES].decode("utf-8-sig", errors="replace")
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
@@ -128,6 +131,19 @@ def _whole(pieces: Iterator[bytes], name: str, reading: Reading) -> Block:
     kind, source, pieces = _recognized(pieces, name, reading)
     with _located(name, 0):
         return kind(_joined(pieces, name), Vocabularies(), source)
+
+
+def _whole_folder(path: str, reading: Reading) -> Block:
+    """Its files become the documents of one corpus, and each token keeps the line that it had in its own."""
+    writer, pieces, lines = None, list[bytes](), []
+    for block, result in map_blocks(path, lambda block: block.annotation(), reading, whole_documents=False):
+        to = "conllu" if block.readings is None else "cg3"
+        writer = writer or Writer(to, DEFAULT_KEY, Language(), several=True).for_its_format()
+        pieces.append(bytes(writer.write(block, result)))
+        lines.append(block.lines + block.before.lines)
+    whole = _whole(iter(pieces), path, Reading(format=writer.format if writer else None, tagset=reading.tagset))
+    whole.lines = np.concatenate(lines)
+    return whole
 
 
 def _joined(pieces: Iterable[bytes], name: str) -> bytes:

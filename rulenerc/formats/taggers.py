@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,8 @@ import regex
 
 from rulenerc.corpus.columns import COLUMNS, EMPTY
 from rulenerc.diagnostics import Location, error
+from rulenerc.extras import require
+from rulenerc.files import read_bytes
 from rulenerc.formats.surface import word_places
 from rulenerc.formats.tokenizer import BLANK, Words
 
@@ -64,27 +65,21 @@ def _columns(words: list[Word]) -> dict[str, list[str]]:
     return {name: [word[number] or EMPTY for word in words] for number, name in enumerate(COLUMNS)}
 
 
-def imported(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise error(f"this needs {module}, which is not installed", hint=f'pip install "rulenerc[{extra}]"') from None
-
-
 class _UDPipe(Tagger):
     def __init__(self, path: str) -> None:
-        self._udpipe, self._at = imported("ufal.udpipe", "udpipe"), Location(path)
-        self._model = self._udpipe.Model.load(str(Path(path).expanduser()))
+        self._udpipe, self._at = require("ufal.udpipe", "udpipe"), Location(path)
+        file = Path(path).expanduser()
+        # UDPipe aborts the process on some files that are no models.
+        is_model = file.is_file() and read_bytes(file).startswith(b"\x12morphodita_parsito")
+        self._model: Any = self._udpipe.Model.load(str(file)) if is_model else None
         if self._model is None:
-            cause = "this is not a UDPipe 1 model" if Path(path).exists() else "there is no such file"
+            cause = "this is not a UDPipe 1 model" if file.exists() else "there is no such file"
             raise error(cause, self._at, "models are at https://ufal.mff.cuni.cz/udpipe/1/models")
 
     def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[Token]]]:
-        tokenizer = self._model.newTokenizer("ranges")
-        if tokenizer is None:
-            raise error("the model has no tokenizer", self._at)
         for paragraph in paragraphs:
-            tokenizer.reset()
+            if (tokenizer := self._model.newTokenizer("ranges")) is None:  # a new one counts characters from 0
+                raise error("the model has no tokenizer", self._at)
             tokenizer.setText(paragraph)
             sentences = []
             while tokenizer.nextSentence(sentence := self._udpipe.Sentence()):
@@ -116,7 +111,7 @@ class _UDPipe(Tagger):
 
 class _Spacy(Tagger):
     def __init__(self, name: str) -> None:
-        spacy = imported("spacy", "spacy")
+        spacy = require("spacy", "spacy")
         try:
             self._nlp = spacy.load(name, exclude=["ner"])
         except (OSError, ImportError, ValueError) as failure:
@@ -143,7 +138,7 @@ def spacy_word(word: Any) -> Word:
 
 class _Stanza(Tagger):
     def __init__(self, language: str) -> None:
-        self._stanza, self._language = imported("stanza", "stanza"), language
+        self._stanza, self._language = require("stanza", "stanza"), language
 
     def _pipeline(self, **options: bool) -> Any:
         try:

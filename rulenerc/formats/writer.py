@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from pathlib import Path
 
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.formats.block import Block
+from rulenerc.formats.reading import WRITERS
 
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
@@ -18,6 +20,12 @@ class Writer:
     def __init__(self, format: str, key: str, language: Language, several: bool) -> None:
         self.format, self.key, self.language, self.several = format, key, language, several
         self.lost_entities = 0
+
+    def for_its_format(self) -> Writer:
+        """The format's own writer, imported only now."""
+        to = "conllu" if self.format == "conllx" else self.format
+        kind: type[Writer] = import_module(f"rulenerc.formats.{WRITERS[to]}").Writer
+        return kind(to, self.key, self.language, self.several)
 
     def opening(self) -> bytes:
         return b""
