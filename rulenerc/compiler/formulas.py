@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN
@@ -26,6 +27,14 @@ class Logic:
 
     operation: str
     parts: tuple[Formula, ...]
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Formulas are dictionary keys at every level, so hashing them afresh would be quadratic."""
+        return hash((self.operation, self.parts))
 
 
 Formula = Atom | Logic

@@ -43,6 +43,7 @@ class Probe(NamedTuple):
     has       attribute  member                 1 or 0
     cover     source                            bits
     lengths   source                            bits
+    opens     source                            1 if an entry of several words can begin here
     edge                                        bits
     left      automaton, reversed               bit n: context n ends before the token
     right     automaton                         bit n: context n starts after the token

@@ -16,7 +16,7 @@ from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, Column, ShortColumn,
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
 from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import Ints, Mask
+from rulenerc.native.kernel import Ints, Mask, kernel
 
 Derive = Callable[[list[str], Language], list[str]]
 
@@ -87,15 +87,12 @@ def _forms_where(tokens: Tokens, key: str, test: Callable[[str], int]) -> Ints:
     return tokens.first_readings("form").judged(key, lambda forms: list(map(test, forms)))
 
 
-def _earlier_in_sentence(tokens: Tokens, counted: Ints | Mask) -> Ints:
-    before = counted.cumsum(dtype=np.int32) - counted
-    earlier: Ints = before - before[tokens.sentences[tokens.sentence_of()]]
-    return earlier
-
-
 def _initial(tokens: Tokens, _: Language) -> ShortColumn:
     wordlike = _forms_where(tokens, "wordlike", lambda form: form.isalnum() or any(map(str.isalnum, form)))
-    return _yes_where(_earlier_in_sentence(tokens, wordlike) == 0)
+    words = np.append(np.flatnonzero(wordlike != 0), tokens.size)
+    starts, ends = tokens.sentences[:-1], tokens.sentences[1:]
+    up_to_first_word = np.minimum(words[words.searchsorted(starts)] + 1, ends).astype(np.int32)
+    return _yes_where(Spans.plain(starts, up_to_first_word, starts, ()).cover(tokens.size))
 
 
 def _headline(tokens: Tokens, _: Language) -> ShortColumn:
@@ -112,22 +109,31 @@ def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
             (lowered.intern(Ranges.of_texts(language.lower(values))) + 1) * [value != EMPTY for value in values]
         ),
     )
-    small = (_forms_where(tokens, "small", lambda form: form[:1].islower()) > 0) & (codes > 0)
-    seen, marks = np.empty(tokens.size, np.bool_), np.zeros(len(lowered) + 1, np.bool_)
-    for start, end in zip(tokens.documents[:-1].tolist(), tokens.documents[1:].tolist(), strict=True):
-        marked = codes[start:end][small[start:end]]
-        marks[marked] = True
-        seen[start:end] = marks.take(codes[start:end])
-        marks[marked] = False
-    return _yes_where(seen)
+    small = _forms_where(tokens, "small", lambda form: form[:1].islower())
+    seen, last_document = np.empty(tokens.size, np.int32), np.full(len(lowered) + 1, -1, np.int32)
+    _share_in_documents(codes, small, tokens.documents, len(tokens.documents) - 1, last_document, seen)
+    return ShortColumn(seen, NO_YES)
+
+
+@kernel
+def _share_in_documents(
+    codes: Ints, marked: Ints, documents: Ints, count: int, last_document: Ints, shared: Ints
+) -> int:
+    """Whether a marked token of the same document has the token's code, which 0 is not."""
+    for document in range(count):
+        for token in range(documents[document], documents[document + 1]):
+            last_document[codes[token] * marked[token]] = document
+        for token in range(documents[document], documents[document + 1]):
+            shared[token] = (last_document[codes[token]] == document) & (codes[token] != 0)
+    return 0
 
 
 def _quote(tokens: Tokens, _: Language) -> ShortColumn:
     kinds = _forms_where(tokens, "quote", lambda form: _QUOTES.get(form, 0))
-    straight = kinds == _QUOTES['"']
-    return ShortColumn(
-        np.where(straight, 1 + _earlier_in_sentence(tokens, straight) % 2, kinds), (ABSENT, "open", "close")
-    )
+    straight = np.flatnonzero(kinds == _QUOTES['"'])
+    earlier = np.arange(len(straight)) - straight.searchsorted(tokens.sentences[tokens.sentence_of()[straight]])
+    kinds[straight] = 1 + earlier % 2
+    return ShortColumn(kinds, (ABSENT, "open", "close"))
 
 
 def _yes_where(mask: Mask) -> ShortColumn:
@@ -141,6 +147,10 @@ NAMES = (*_OF_WORDS, *_OF_CONTEXT, "gaz")
 def is_attribute(name: str) -> bool:
     """Other than a morphological feature."""
     return name in NAMES or _AFFIX.fullmatch(name) is not None
+
+
+def depends_on_context(name: str) -> bool:
+    return name in _OF_CONTEXT or name == "gaz"
 
 
 def feature_name(name: str) -> str | None:

@@ -101,6 +101,7 @@ class Tokens:
         self.columns: dict[str, Column] = {}
         self._read_column = read_column
         self._sentence_of: Ints | None = None
+        self._row_bounds = readings
 
     @staticmethod
     def of_texts(
@@ -140,7 +141,9 @@ class Tokens:
         return per_token if self.readings is None else per_token.repeat(np.diff(self.readings))
 
     def row_bounds(self) -> Ints:
-        return np.arange(self.size + 1, dtype=np.int32) if self.readings is None else self.readings
+        if self._row_bounds is None:
+            self._row_bounds = np.arange(self.size + 1, dtype=np.int32)
+        return self._row_bounds
 
     def sentence_of(self) -> Ints:
         if self._sentence_of is None:
@@ -157,7 +160,5 @@ def document_bounds(sentences: Ints, marked: Sequence[int]) -> Ints:
     """Token offsets of the documents that start at the `marked` sentences, with long ones cut."""
     count = len(sentences) - 1
     firsts = sorted({0, *marked, count})
-    cuts = [
-        cut for first, end in pairwise(firsts) for cut in range(first, end, SENTENCES_PER_DOCUMENT)
-    ]
+    cuts = [cut for first, end in pairwise(firsts) for cut in range(first, end, SENTENCES_PER_DOCUMENT)]
     return sentences[[*cuts, count]]

@@ -8,6 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import Location, error
+
+MOST_LEVELS = 200
 
 
 class Origin(NamedTuple):
@@ -33,6 +36,12 @@ class Result(NamedTuple):
         free_from: list[int] = []
         for row, (start, end) in enumerate(zip(self.spans.start.tolist(), self.spans.end.tolist(), strict=True)):
             level = next((level for level, free in enumerate(free_from) if free <= start), len(rows))
+            if level == MOST_LEVELS:
+                name, path, line = self.origins[self.spans.origin[row]] if self.spans.origin[row] >= 0 else ("", "", 0)
+                message = f"entities overlap more than {MOST_LEVELS} deep" + f", those of '{name}' among them" * bool(
+                    name
+                )
+                raise error(message, Location(path, line), "settle overlaps in the last phase, as 'longest' does")
             if level == len(rows):
                 rows.append([])
                 free_from.append(0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 from unicodedata import normalize
@@ -12,8 +13,9 @@ import numpy as np
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
 
-_MOST_VALUES = 600_000
-_MOST_BYTES = 32 << 20
+_MOST_BYTES = 120 << 20
+_BYTES_PER_STRING = 70
+_WEIGH_EVERY_SECONDS = 0.01
 _MOST_MEMOS = 1000
 _Kept = TypeVar("_Kept")
 
@@ -23,7 +25,16 @@ class _Memo:
 
     def __init__(self) -> None:
         self.known = np.empty(0, np.int32)
+        self.complete = 0  # all codes below this one are known
         self.lock = threading.Lock()
+
+    @property
+    def nbytes(self) -> int:
+        return self.known.nbytes
+
+    def make_room(self, count: int) -> None:
+        if len(self.known) < count:
+            self.known = np.concatenate((self.known, np.full(count * 3 // 2 - len(self.known), -1, np.int32)))
 
 
 class Vocabulary(Interner):
@@ -44,7 +55,7 @@ class Vocabulary(Interner):
         return list(map(self._values.__getitem__, codes.tolist()))
 
     def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
-        """Something that lives as long as these codes do."""
+        """Something that lives as long as these codes do. It must have `nbytes`."""
         found: _Kept | None = self._kept.get(key)
         return self._kept.setdefault(key, make()) if found is None else found
 
@@ -53,8 +64,7 @@ class Vocabulary(Interner):
         memo = self.kept(key, _Memo)
         if len(memo.known) < len(self):
             with memo.lock:
-                spare = max(0, len(self) * 3 // 2 - len(memo.known))
-                memo.known = np.concatenate((memo.known, np.full(spare, -1, np.int32)))
+                memo.make_room(len(self))
         results = memo.known.take(codes)
         if not len(results) or results[results.argmin()] >= 0:
             return results
@@ -63,6 +73,25 @@ class Vocabulary(Interner):
             if len(new):
                 memo.known[new] = compute(new)
             return memo.known.take(codes)
+
+    def tabulated(self, key: Hashable, compute: Callable[[Ints], Any]) -> Ints:
+        """Like `memoized` for all the codes so far, which spares looking at a batch's."""
+        memo = self.kept(key, _Memo)
+        if memo.complete < len(self):
+            with memo.lock:
+                with self.lock:
+                    count = len(self)
+                memo.make_room(count)
+                if memo.complete < count:
+                    memo.known[memo.complete : count] = compute(np.arange(memo.complete, count, dtype=np.int32))
+                    memo.complete = count
+        return memo.known
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly, with all that it keeps."""
+        strings = len(self._values) * _BYTES_PER_STRING + (len(self.table.arena) if self._values else 0)
+        return super().nbytes + strings + sum(kept.nbytes for kept in list(self._kept.values()))
 
     def forget_if_crowded(self) -> None:
         """For callers that try grammar after grammar; never while one runs."""
@@ -73,14 +102,17 @@ class Vocabulary(Interner):
 class Vocabularies(dict[str, Vocabulary]):
     """A vocabulary for each column."""
 
+    _weighed_at = 0.0
+
     def __missing__(self, column: str) -> Vocabulary:
         return self.setdefault(column, Vocabulary())  # atomic, so threads get the same one
 
     def renewed_if_full(self) -> Vocabularies:
         """A vocabulary never stops growing, so long runs start afresh now and then."""
-        all_columns = list(self.values())
-        values, size = sum(map(len, all_columns)), sum(len(column.table.arena) for column in all_columns)
-        return Vocabularies() if values > _MOST_VALUES or size > _MOST_BYTES else self
+        if time.monotonic() < self._weighed_at + _WEIGH_EVERY_SECONDS:
+            return self
+        self._weighed_at = time.monotonic()
+        return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MOST_BYTES else self
 
 
 def distinct(codes: Ints) -> Ints:

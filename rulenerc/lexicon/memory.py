@@ -8,7 +8,7 @@ from rulenerc.corpus.columns import Tokens, owners
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
 from rulenerc.lexicon.entries import MOST_WORDS
-from rulenerc.lexicon.trie import LastWords, Paths, WordLists, build_trie, walk
+from rulenerc.lexicon.trie import LastWords, Paths, Walk, WordLists, build_trie, walk
 from rulenerc.lexicon.words import Folding, word_lists
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
@@ -16,8 +16,8 @@ from rulenerc.native.kernel import Ints
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)
 
 
-def recall(tokens: Tokens, names: Spans, part: str, language: Language) -> Spans:
-    """The other mentions, in their documents, of that part of the names."""
+def recall(tokens: Tokens, names: Spans, part: str, language: Language, starts: Ints | None = None) -> Spans:
+    """The other mentions, in their documents, of that part of the names; all, or those at `starts`."""
     names, start, end = _remembered(tokens, names, part)
     if not names.size:
         return names
@@ -25,13 +25,18 @@ def recall(tokens: Tokens, names: Spans, part: str, language: Language) -> Spans
     table = form_column.vocabulary.kept(key, Interner)
     forms = word_lists(form_column, Folding(language, stems=True), table, key, adding=True)
     lemmas = word_lists(tokens.column("lemma"), Folding(language, lemmas=True), table, key, adding=True)
-    rows, document_of = tokens.row_bounds(), owners(tokens.documents)
-    own_words = forms.pool.take(forms.pointers.take(rows[:-1])).clip(0)
-    paths = Paths(document_of[start], own_words, start, end - start - 1, names.label)
-    trie = build_trie(len(tokens.documents) - 1, paths, _last_words(rows[end - 1], rows[end], forms, lemmas))
-    found_start, found_end, name = walk(trie, tokens, document_of[tokens.sentences[:-1]], forms, lemmas, False).T
+    rows, documents, sizes = tokens.row_bounds(), tokens.documents[1:], end - start
+    words = forms.pool.take(forms.at(rows.take(names._replace(start=start, end=end).token_numbers()))).clip(0)
+    roots = documents.searchsorted(start, "right").astype(np.int32)
+    paths = Paths(roots, words, sizes.cumsum(dtype=np.int32) - sizes, sizes - 1, names.label)
+    trie = build_trie(len(documents), paths, _last_words(rows[end - 1], rows[end], forms, lemmas))
+    if starts is None:
+        task = Walk(np.arange(tokens.size, dtype=np.int32), owners(tokens.documents))
+    else:
+        task = Walk(starts, documents.searchsorted(starts, "right").astype(np.int32))
+    found_start, found_end, name = walk(trie, tokens, task, forms, lemmas, False)[0].T
     elsewhere = (found_end <= names.start[name]) | (found_start >= names.end[name])
-    return names.at(name)._replace(start=found_start, end=found_end).at(elsewhere).in_order()
+    return names.at(name[elsewhere])._replace(start=found_start[elsewhere], end=found_end[elsewhere]).in_order()
 
 
 def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:
@@ -56,14 +61,14 @@ def _kinds(forms: list[str]) -> list[int]:
 
 def _last_words(first_rows: Ints, end_rows: Ints, forms: WordLists, lemmas: WordLists) -> LastWords:
     ways = []
-    entries, pointers = np.arange(len(first_rows), dtype=np.int32), forms.pointers[first_rows]
+    entries, pointers = np.arange(len(first_rows), dtype=np.int32), forms.at(first_rows)
     while len(entries):
         ways.append((entries, forms.pool[pointers]))
         more = forms.pool[pointers + 1] >= 0
         entries, pointers = entries[more], pointers[more] + 1
     for reading in range(int((end_rows - first_rows).max())):
         entries = np.flatnonzero(first_rows + reading < end_rows).astype(np.int32)
-        ways.append((entries, lemmas.pool[lemmas.pointers[first_rows[entries] + reading]]))
+        ways.append((entries, lemmas.pool[lemmas.at(first_rows[entries] + reading)]))
     entries, words = map(np.concatenate, zip(*ways, strict=True))
     known = words >= 0
     return LastWords(entries[known], words[known], np.zeros(known.sum(), np.bool_))

@@ -27,13 +27,18 @@ class _Pool:
     def __init__(self) -> None:
         self.words, self.used = _NO_WORDS.copy(), len(_NO_WORDS)
 
+    @property
+    def nbytes(self) -> int:
+        return self.words.nbytes
+
 
 def no_words(rows: int) -> WordLists:
-    return WordLists(np.zeros(rows, np.int32), _NO_WORDS)
+    return WordLists(np.zeros(rows, np.int32), np.zeros(1, np.int32), _NO_WORDS)
 
 
 def word_lists(column: Column, folding: Folding, table: Interner, name: Hashable, adding: bool = False) -> WordLists:
     """`name` identifies the table. With `adding`, every value and stem is first made one of its words."""
+    name = name, folding.lemmas, column.derivation
     pool = column.vocabulary.kept(("pool", name), _Pool)
 
     def list_words(codes: Ints) -> Ints:
@@ -52,14 +57,14 @@ def word_lists(column: Column, folding: Folding, table: Interner, name: Hashable
             )
         return pointers
 
-    pointers = column.vocabulary.memoized(("words", name), column.codes, list_words)
-    return WordLists(pointers, pool.words)
+    pointers = column.vocabulary.tabulated(("words", name), list_words)
+    return WordLists(np.ascontiguousarray(column.codes), pointers, pool.words)
 
 
 def _keys(column: Column, folding: Folding) -> tuple[Ranges, Ints]:
     """Folded values and the sizes of their endings, worked out once for all lexicons that fold alike."""
     language, ignore_case, lemmas, stems = folding
-    name = language.key, ignore_case
+    name = language.key, ignore_case, lemmas
     keys = column.vocabulary.kept(("keys", name), Interner)
 
     def fold(values: list[str]) -> list[str]:

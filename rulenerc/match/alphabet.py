@@ -6,8 +6,9 @@ judged once for each distinct letter, and letters that pass the same guards shar
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
+from weakref import ref
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class Alphabet:
         self._automaton = automaton
         self._letters, self._symbols = Interner(), Interner()
         self._symbol_of = np.empty(0, np.int32)
+        self._keys, self._symbol_of_key = Interner(), np.empty(0, np.int32)
+        self._key_scheme: Callable[[], object] = lambda: None
 
     @property
     def verdicts(self) -> Bytes:
@@ -30,7 +33,7 @@ class Alphabet:
 
     @property
     def bytes_used(self) -> int:
-        return len(self._letters.table.arena) + len(self.verdicts)
+        return self._letters.nbytes + self._symbols.nbytes + self._keys.nbytes
 
     def symbols(self, classes: Longs, readings: Ints | None) -> Ints:
         """`classes` has a row for each reading and a column for each probe."""
@@ -49,6 +52,16 @@ class Alphabet:
             packed = np.packbits(passed, axis=0, bitorder="little").T[bounds[:-1]]
             self._symbol_of = np.concatenate((self._symbol_of, self._symbols.intern(Ranges.of_rows(packed))))
         return self._symbol_of.take(letters)
+
+    def symbols_of_keys(self, keys: Longs, scheme: object, unpacked: Callable[[Longs], Longs]) -> Ints:
+        """For rows that stand for the classes in short. They keep their meaning while `scheme` is the same."""
+        if self._key_scheme() is not scheme:
+            self._keys, self._symbol_of_key, self._key_scheme = Interner(), np.empty(0, np.int32), ref(scheme)
+        codes, known = self._keys.intern(Ranges.of_rows(keys)), len(self._symbol_of_key)
+        if len(self._keys) > known:
+            new = self._keys.frozen().arena.view(np.int64).reshape(-1, keys.shape[1])[known:]
+            self._symbol_of_key = np.concatenate((self._symbol_of_key, self.symbols(unpacked(new), None)))
+        return self._symbol_of_key.take(codes)
 
 
 def _evaluate(nodes: Sequence[Node], classes: Longs, readings: Ints | None) -> list[Mask]:

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.compiler import instructions
-from rulenerc.compiler.program import NONE, DecisionPhase, Probe
+from rulenerc.compiler.program import NONE, DecisionPhase, Probe, Source
 from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Location, error
 from rulenerc.match import decide_kernels as kernels
 from rulenerc.match.evidence import Evidence
+from rulenerc.match.marks import mark_spans
 from rulenerc.match.resolve import resolve
 from rulenerc.match.scanner import TooManyCandidatesError
-from rulenerc.native.kernel import Floats, Ints, Longs
+from rulenerc.native.kernel import Floats, Ints, Longs, Mask
 
 
 class Decisions(NamedTuple):
@@ -40,13 +41,12 @@ def decide(
 ) -> Decisions:
     tokens, count, label_count = evidence.tokens, spans.size, len(phase.labels)
     rows, needed = _rows_in_reach(evidence, phase, spans)
-    classes = np.empty((rows[-1], len(phase.probes)), np.int32)
-    for number, probe in enumerate(phase.probes if count else ()):
-        classes[:, number] = evidence.classes(probe, needed)
+    classes = _token_classes(evidence, phase, rows, needed) if count else np.empty((0, 0), np.int32)
     span_classes = np.empty((count, len(phase.span_probes)), np.int32)
+    listed = _listed(evidence, phase, spans) if count else {}
     for number, probe in enumerate(phase.span_probes if count else ()):
         try:
-            span_classes[:, number] = _span_classes(evidence, probe, spans)
+            span_classes[:, number] = listed[number] if number in listed else _span_classes(evidence, probe, spans)
         except TooManyCandidatesError:
             _, path, line = evidence.program.origins[phase.origin]
             message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
@@ -75,17 +75,49 @@ def _rows_in_reach(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> tu
     if phase.over is None:
         return tokens.row_bounds(), None
     before, after = phase.reach
-    near = spans._replace(
-        start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, tokens.size)
-    ).cover(tokens.size)
+    near = np.zeros(tokens.size, np.uint8)
+    widened = spans._replace(start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, tokens.size))
+    mark_spans(Probe("cover", Source("layer")), widened, near[:, None], np.arange(tokens.size + 1, dtype=np.int32), 0)
+    near = near != 0
     rows = np.zeros(tokens.size + 1, np.int32)
     np.cumsum(near if tokens.readings is None else near * np.diff(tokens.readings), out=rows[1:])
     return rows, np.flatnonzero(tokens.per_reading(near))
 
 
+def _token_classes(evidence: Evidence, phase: DecisionPhase, rows: Ints, needed: Longs | None) -> Ints:
+    profiles = evidence.profiles(phase.probes)
+    classes = (
+        profiles.classes(profiles.numbers(needed)) if profiles else np.empty((rows[-1], len(phase.probes)), np.int32)
+    )
+    for number in (field.probe for field in profiles.plan.fields) if profiles else range(len(phase.probes)):
+        probe = phase.probes[number]
+        if profiles and probe.kind == "cover":
+            evidence.mark_spans(probe, evidence.spans_beyond_words(probe.subject, profiles), classes, rows, 32 * number)
+        else:
+            classes[:, number] = evidence.classes(probe, needed)
+    return classes
+
+
+def _listed(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> dict[int, Mask]:
+    """`span in LEXICON` by the short cut: a single word's profile says it, and longer entries are few."""
+    profiles = evidence.profiles(phase.span_probes)
+    if not profiles:
+        return {}
+    of_first_word, longer = profiles.classes(profiles.numbers(spans.start)), np.flatnonzero(spans.end - spans.start > 1)
+    listed, start, end = {}, spans.start[longer], spans.end[longer]
+    for number in profiles.plan.by_word:
+        source = phase.span_probes[number].subject
+        phrases = profiles.types.phrases(source.number)
+        listed[number] = of_first_word[:, number] != 0
+        listed[number][longer] = (phrases if source.label is None else phrases.labelled(source.label)).find(
+            start, end
+        ) != NONE
+    return listed
+
+
 def _span_classes(evidence: Evidence, probe: Probe, spans: Spans) -> np.ndarray:
     if probe.kind == "in":
-        return evidence.spans(probe.subject).find(spans.start, spans.end) != NONE
+        return evidence.spans_at(probe.subject, spans.start).find(spans.start, spans.end) != NONE
     sizes = spans.end - spans.start
     if probe.kind == "matches":
         scanner, symbols = evidence.scan(probe.subject)

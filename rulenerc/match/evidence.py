@@ -2,43 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.compiler import program
-from rulenerc.compiler.program import Attribute, Automaton, Probe, Program, Source
+from rulenerc.compiler.program import Attribute, Automaton, Probe, Source
 from rulenerc.corpus import attributes
-from rulenerc.corpus.columns import Column, Judge, ShortColumn, Tokens
+from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import error
-from rulenerc.lexicon.index import Lexicon, load_lexicon
 from rulenerc.lexicon.memory import recall
+from rulenerc.match import word_types
+from rulenerc.match.marks import mark_spans
+from rulenerc.match.resources import Resources as Resources
 from rulenerc.match.scanner import Scanner
 from rulenerc.match.values import JUDGES
+from rulenerc.match.word_types import Profiles, WordTypes
 from rulenerc.native.kernel import Ints, Longs
 
 _MOST_WAITING_PHASES = 20
-
-
-class Resources:
-    """What outlives a batch: lexicons and judges, which threads share, and scanners, which they borrow."""
-
-    def __init__(self, compiled: Program) -> None:
-        self.program = compiled
-        self.lexicons: list[Lexicon] = [
-            load_lexicon(use.declared, compiled.languages[use.language]) for use in compiled.lexicons
-        ]
-        self.idle_scanners: list[dict[int, Scanner]] = []
-        self.plans: dict[int, Any] = {}
-        self._judges: dict[str, Judge] = {}
-
-    def judged(self, probe: Probe, column: Column | ShortColumn) -> Ints:
-        if probe.key not in self._judges:
-            self._judges[probe.key] = JUDGES[probe.kind](probe)
-        return column.judged(probe.key, self._judges[probe.key])
 
 
 class Evidence:
@@ -47,6 +33,9 @@ class Evidence:
         self.scanners: dict[int, Scanner] = {}
         self._run_phase = run_phase
         self._waiting_phases = 0
+        self._assumes = False
+        self._types: WordTypes | None = None
+        self._recalled: dict[Source, tuple[Ints, Spans]] = {}
         self._spans: dict[Source, Spans] = {}
         self._attributes: dict[tuple[str, int, int], Column | ShortColumn] = {}
         self._marks: dict[tuple[str, Source | None], NDArray[Any]] = {}
@@ -60,6 +49,7 @@ class Evidence:
     def assume(self, source: Source, spans: Spans) -> None:
         """Takes these for the source's spans, as learners do for what they hold back."""
         self._spans[source] = spans
+        self._assumes = True
 
     def _find(self, source: Source) -> Spans:
         if source.label is not None:
@@ -69,8 +59,7 @@ class Evidence:
         if source.kind == "lexicon":
             return self.resources.lexicons[source.number].find(self.tokens)
         if source.kind == "memory":
-            _, part, names, language = self.program.memories[source.number]
-            return recall(self.tokens, self.spans(names), part, self.program.languages[language])
+            return self._recall(source.number)
         return self.tokens.entities()
 
     def _layer(self, number: int) -> Spans:
@@ -106,26 +95,46 @@ class Evidence:
         return marks if rows is None else marks.take(rows)
 
     def _mark(self, probe: Probe) -> NDArray[Any]:
-        marks = np.zeros(self.tokens.size, np.int64 if probe.kind == "lengths" else np.int8)
+        if probe.kind == "opens":
+            return self.resources.lexicons[probe.subject.number].openings(self.tokens)
+        marks = np.zeros((self.tokens.size, 1), np.int64)
         if probe.kind == "edge":
             marks[self.tokens.sentences[:-1]] = 1 << program.FIRST_TOKEN
             marks[self.tokens.sentences[1:] - 1] |= 1 << program.LAST_TOKEN
-        elif not (spans := self.spans(probe.subject)).size:
-            pass
-        elif probe.kind == "cover":
-            marks = spans.cover(self.tokens.size).view(np.int8)
-            marks[spans.start] |= 1 << program.STARTS
-            marks[spans.end - 1] |= 1 << program.ENDS
         else:
-            sizes = (spans.end - spans.start).astype(np.int64)
-            if sizes.max() > program.LONGEST_WHOLE_SPAN:
-                name = self.program.phases[probe.subject.number].name
-                message = f"@{name} may overlap, so a pattern cannot match its span of {sizes.max():,} words"
-                raise error(
-                    message, hint=f"the limit is {program.LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}"
-                )
-            np.bitwise_or.at(marks, spans.start, 1 << (sizes - 1))
-        return marks
+            rows = np.arange(self.tokens.size + 1, dtype=np.int32)
+            self.mark_spans(probe, self.spans(probe.subject._replace(label=None)), marks, rows, 0)
+        return marks[:, 0]
+
+    def mark_spans(self, probe: Probe, spans: Spans, matrix: NDArray[Any], rows: Ints, bit: int) -> None:
+        """Sets the bits of a "cover" or "lengths" probe, from `bit` on, in the rows that `rows` gives each token."""
+        if (size := mark_spans(probe, spans, matrix, rows, bit)) > program.LONGEST_WHOLE_SPAN:
+            name = self.program.phases[probe.subject.number].name
+            message = f"@{name} may overlap, so a pattern cannot match its span of {size:,} words"
+            raise error(message, hint=f"the limit is {program.LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}")
+
+    def spans_at(self, source: Source, starts: Ints) -> Spans:
+        """At least the source's spans that start at these tokens."""
+        whole = source._replace(label=None)
+        if source.kind != "memory" or whole in self._spans:
+            return self.spans(source)
+        if self._recalled.get(whole, (None,))[0] is not starts:
+            self._recalled[whole] = starts, self._recall(source.number, distinct(starts))
+        return self._recalled[whole][1] if source.label is None else self._recalled[whole][1].labelled(source.label)
+
+    def _recall(self, number: int, starts: Ints | None = None) -> Spans:
+        _, part, names, language = self.program.memories[number]
+        return recall(self.tokens, self.spans(names), part, self.program.languages[language], starts)
+
+    def profiles(self, probes: Sequence[Probe]) -> Profiles | None:
+        """The short cut through word types, where it pays."""
+        if self.tokens.size < word_types.FEWEST_TOKENS or self.tokens.readings is not None or self._assumes:
+            return None
+        if self._types is None:
+            self._types = WordTypes(
+                self.tokens, self.resources, lambda tokens: Evidence(self.resources, tokens, self._run_phase).classes
+            )
+        return self._types.profiles(probes)
 
     def _contexts(self, automaton: Automaton, reverse: bool) -> Longs:
         scanner, symbols = self.scan(automaton)
@@ -142,6 +151,8 @@ class Evidence:
         scanner = self.scanners.get(id(automaton))
         if scanner is None or scanner.over_budget:
             scanner = self.scanners[id(automaton)] = Scanner(automaton)
+        if profiles := self.profiles(automaton.probes):
+            return scanner, self._symbols_by_profile(scanner, profiles)
         readings = self.tokens.readings
         classes = np.zeros(
             (self.tokens.size if readings is None else readings[-1], len(automaton.probes) or 1), np.int64
@@ -149,3 +160,24 @@ class Evidence:
         for number, probe in enumerate(automaton.probes):
             classes[:, number] = self.classes(probe)
         return scanner, scanner.alphabet.symbols(classes, readings)
+
+    def _symbols_by_profile(self, scanner: Scanner, profiles: Profiles) -> Ints:
+        """A token's key is its profile, with the bits of what its place adds packed after it."""
+        plan, rows = profiles.plan, self.tokens.row_bounds()
+        keys = np.zeros((self.tokens.size, plan.key_words), np.int64)
+        keys[:, 0] = profiles.numbers()
+        for number, bit, _ in plan.fields:
+            probe = plan.probes[number]
+            if probe.kind in ("cover", "lengths"):
+                self.mark_spans(probe, self.spans_beyond_words(probe.subject, profiles), keys, rows, bit)
+            else:
+                keys[:, bit // 64] |= np.left_shift(self.classes(probe), bit % 64, dtype=np.int64)
+        return scanner.alphabet.symbols_of_keys(keys, profiles.store, profiles.unpacked)
+
+    def spans_beyond_words(self, source: Source, profiles: Profiles) -> Spans:
+        """The spans, of any label, that profiles do not account for."""
+        return (
+            profiles.types.phrases(source.number)
+            if source.kind == "lexicon"
+            else self.spans(source._replace(label=None))
+        )

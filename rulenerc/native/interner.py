@@ -55,6 +55,10 @@ class Interner:
     def __len__(self) -> int:
         return int(self._count[0])
 
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.table)
+
     def intern(self, ranges: Ranges) -> Ints:
         count = len(ranges.starts)
         codes, done = np.empty(count, np.int32), 0

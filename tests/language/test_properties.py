@@ -3,44 +3,53 @@
 import re
 from importlib.resources import files
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from unicodedata import normalize
+from unittest.mock import patch
 
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from reference.generated_grammars import FOCUSES, trials
-from reference.generated_texts import as_tokens, write_files
+from reference.generated_texts import any_text, as_tokens, write_files
 from reference.interpreter import Interpreter
 
+from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.evaluate.examples import chosen_rules
+from rulenerc.match import word_types
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar
 from rulenerc.syntax.printer import print_grammar
 
-
-def check(trial):
-    expected = Interpreter(trial.grammar, trial.text, trial.files)
-    with TemporaryDirectory() as folder:
-        write_files(Path(folder), trial.files)
-        try:
-            recognizer = Recognizer.from_text(print_grammar(trial.grammar), f"{folder}/trial.grammar")
-        except RulenercError as raised:
-            assume("needs more than" not in str(raised))  # a difference of overlapping sources can pass the limits
-            raise
-        run = recognizer.run(as_tokens(trial.text))
-        for phase in (line for line in trial.grammar.declarations if isinstance(line, tree.Phase)):
-            assert sorted(run.layer(phase.name).triples()) == expected.scope.layers[phase.name], phase.name
-            assert chosen_rules(run, phase.name) == expected.chosen.get(phase.name, set()), phase.name
-        assert sorted(run.result.spans.triples()) == expected.result
+OTHER_TEXT = any_text(Random(103))  # two documents, with ambiguous readings
+PLAIN_TEXT = next(
+    text for seed in range(99) if as_tokens(text := any_text(Random(seed)), Vocabularies()).readings is None
+)
 
 
 @pytest.mark.parametrize("focus", FOCUSES)
 @given(data=st.data())
 def test_the_matcher_agrees_with_the_reference(focus, data):
-    check(data.draw(trials(focus)))
+    grammar, files, text = data.draw(trials(focus))
+    with TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        try:
+            recognizer = Recognizer.from_text(print_grammar(grammar), f"{folder}/trial.grammar")
+        except RulenercError as raised:
+            assume("needs more than" not in str(raised))  # a difference of overlapping sources can pass the limits
+            raise
+    vocabularies = Vocabularies()
+    for batch in (OTHER_TEXT, PLAIN_TEXT, text):  # each meets what the matcher has remembered of those before
+        run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
+        with patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=0):  # the short cut for large batches
+            assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
+        for phase in (line.name for line in grammar.declarations if isinstance(line, tree.Phase)):
+            assert sorted(run.layer(phase).triples()) == expected.scope.layers[phase], phase
+            assert chosen_rules(run, phase) == expected.chosen.get(phase, set()), phase
+        assert sorted(run.result.spans.triples()) == expected.result
 
 
 @given(st.sampled_from(FOCUSES).flatmap(trials))
