@@ -26,14 +26,15 @@ def read(lines: list[str], binding: Binding) -> Model:
     return _Reader(lines, binding).model()
 
 
-def _soft_threshold(low: float, middle: float, high: float) -> list[tuple[Values, Sequence[float]]]:
-    """The lower branch's share falls from all at `low`, through a half at `middle`, to nothing at `high`."""
-    shared: list[tuple[Values, Sequence[float]]] = []
-    for number in range(max(0, math.floor(low) + 1), min(math.ceil(high), _WIDEST_SOFT_THRESHOLD)):
-        start, end, top = (low, middle, 1.0) if number <= middle else (middle, high, 0.5)
-        lower = top - 0.5 * (number - start) / (end - start + 1e-6)
-        shared.append((Values.of(str(number) if number else OUT), (0, lower, 1 - lower)))
-    return shared
+def _soft_threshold(low: float, cut: float, high: float) -> list[tuple[Values, Sequence[float]]]:
+    """The lower branch's share falls from all at `low`, through a half at `cut`, to nothing at `high`."""
+    numbers = range(max(0, math.floor(low) + 1), min(math.floor(max(cut, high)) + 1, _WIDEST_SOFT_THRESHOLD))
+    shares = (0.0 if number >= high else float(np.interp(number, (low, cut, high), (1, 0.5, 0))) for number in numbers)
+    return [
+        (Values.of(str(number) if number else OUT), (0, share, 1 - share))
+        for number, share in zip(numbers, shares, strict=True)
+        if share or number <= cut
+    ]
 
 
 class _Record:
@@ -130,7 +131,7 @@ class _Reader:
                 f"this node has {record.text('forks')} branches, but the schema gives it {len(sets)}",
                 "give the .names file that trained this model",
             )
-        shared = _soft_threshold(*map(record.number, ("low", "mid", "high"))) if record.lists("low") else []
+        shared = _soft_threshold(*map(record.number, ("low", "cut", "high"))) if record.lists("low") else []
         branches = [(values, self._node(self._next(), depth + 1)) for values in sets]
         return Counted(np.array(counts), column, branches, shared)
 

@@ -9,10 +9,12 @@ from functools import cache
 
 import pyparsing as pp
 
+from rulenerc.diagnostics import RulenercError
 from rulenerc.importers.binding import Binding
+from rulenerc.importers.counted import Classifier
 from rulenerc.importers.models import Branch, Leaf, Model, Split
 from rulenerc.importers.printed_trees import NUMBER, Line, bind, parse_comparison, parse_line, parse_tree
-from rulenerc.importers.recount import printed_model
+from rulenerc.importers.recount import printed_model, recount
 from rulenerc.importers.rule_sets import VotingRule, on_known_values, voting_rules
 
 _TREE = r"(?:Simplified )?Decision [Tt]ree:"
@@ -61,12 +63,18 @@ def _tree(numbered: list[tuple[int, str]], binding: Binding, heading: str) -> Mo
         return printed_model(root, binding, "C4.5", rounding=0.05)
     if binding.outside == "unknown":
         raise binding.error("with unknown values, a printed tree lacks the class counts that it predicts by", _SAVED)
-    if ties := sum(bool(leaf.cases) and 2 * leaf.errors >= (leaf.cases or 0) for leaf in root.leaves()):
+    model = printed_model(root, binding, "C5.0", rounding=0.05)
+    if not (ties := sum(bool(leaf.cases) and 2 * leaf.errors >= (leaf.cases or 0) for leaf in root.leaves())):
+        return model
+    try:
+        counted = recount(root, binding, model.labels, rounding=0.05)
+    except RulenercError:  # the training rows are not at hand
         binding.warnings.append(
             f"{ties} leaves may hide a tie that C5.0 settles for another label than it prints; "
-            "the saved .tree file is exact"
+            "the saved .tree file is exact, and so is this one if the .data file lies beside the schema"
         )
-    return printed_model(root, binding, "C5.0", rounding=0.05)
+        return model
+    return replace(model, root=Classifier(model.labels, preferred=int(counted.counts.argmax())).deciding(counted))
 
 
 def _unwrapped(

@@ -1,6 +1,6 @@
-"""Printed trees under unknown values.
+"""Restores the class counts of a printed tree.
 
-A printed leaf shows only its best class, but an unknown value needs every class's count. Sending the
+A printed leaf shows only its best class, but unknown values and ties need every count. Sending the
 training table down the tree again restores them, and the printed totals confirm the result.
 """
 
@@ -29,16 +29,20 @@ def printed_model(root: Printed, binding: Binding, tool: str, rounding: float) -
     description = f"{tool} tree with {len(leaves):,} leaves"
     columns = columns_in(node)
     binding.line = 0
-    if binding.outside is None and any(column.can_be_outside for column in columns):  # noqa: SIM102
-        if not binding.schema and any((leaf.cases or 0) % 1 for leaf in leaves):
-            raise binding.error(
-                "the leaves count fractions of cases, so the table had unknown values",
-                "add --outside unknown with --schema TABLE; or --outside out, if the cases were only weighted",
-            )
+    unexplained = binding.outside is None and not binding.schema and any(each.can_be_outside for each in columns)
+    if unexplained and any((leaf.cases or 0) % 1 for leaf in leaves):
+        raise binding.error(
+            "the leaves count fractions of cases, so the table had unknown values",
+            "add --outside unknown with --schema TABLE; or --outside out, if the cases were only weighted",
+        )
     if any(map(binding.is_unknown, columns)):
-        counted = _Recounter(binding, labels, rounding).count(root)
+        counted = recount(root, binding, labels, rounding)
         node = Classifier(labels, binding.is_unknown, empty=_WEKA_ZERO).deciding(counted)
     return Model(labels, node, description=description)
+
+
+def recount(root: Printed, binding: Binding, labels: Sequence[str], rounding: float) -> Counted:
+    return _Recounter(binding, labels, rounding).count(root)
 
 
 class _Recounter:

@@ -158,7 +158,7 @@ text <- function(path) paste0(paste(readLines(path), collapse = "\\n"), "\\n")
 given <- as.integer(commandArgs(TRUE))
 names <- text("train.names")
 fit <- .C("C50", names, text("train.data"), "", given[1] > 0, given[2] > 0, 0L, given[3], FALSE, 0, 1L, 0L, 0.5, 2L,
-          FALSE, FALSE, tree = "", rules = "", output = "", PACKAGE = "C50")
+          given[4] > 0, FALSE, tree = "", rules = "", output = "", PACKAGE = "C50")
 writeLines(if (given[2]) fit$rules else fit$tree, "model")
 writeLines(fit$output, "printed")
 rows <- length(readLines("test.data"))
@@ -171,12 +171,15 @@ writeLines(classes[found$pred], "labels")
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 @pytest.mark.parametrize("unit", TABLES)
-@pytest.mark.parametrize("subsets_rules_trials", ["0 0 1", "1 0 3", "1 1 1", "1 1 3"])
-def test_c50(tables, agrees, unit, subsets_rules_trials):
+@pytest.mark.parametrize("subsets_rules_trials_soft", ["0 0 1 0", "1 0 3 1", "1 1 1 0", "1 1 3 0"])
+def test_c50(tables, agrees, unit, subsets_rules_trials_soft):
     if subprocess.run(["Rscript", "-e", "find.package('C50')"], capture_output=True).returncode:
         pytest.skip("R's C50 is not installed")
     tables("names", TABLES[unit], SHAPE)
     Path("train.R").write_text(C50)
-    subprocess.run(["Rscript", "train.R", *subsets_rules_trials.split()], check=True)
-    for model in ["model", "printed"] if subsets_rules_trials == "1 1 1" else ["model"]:
+    subprocess.run(["Rscript", "train.R", *subsets_rules_trials_soft.split()], check=True)
+    print_is_exact = subsets_rules_trials_soft == "1 1 1 0" or (
+        subsets_rules_trials_soft[0] == "0" and unit != "unknowns"
+    )
+    for model in ["model", "printed"] if print_is_exact else ["model"]:
         agrees(f"{model} --schema train.names {TABLES[unit]}", Path("labels").read_text().split())
