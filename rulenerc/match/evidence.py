@@ -131,9 +131,8 @@ class Evidence:
         if self.tokens.size < word_types.FEWEST_TOKENS or self.tokens.readings is not None or self._assumes:
             return None
         if self._types is None:
-            self._types = WordTypes(
-                self.tokens, self.resources, lambda tokens: Evidence(self.resources, tokens, self._run_phase).classes
-            )
+            resources, run_phase = self.resources, self._run_phase  # no cycle, so that the batch is freed at once
+            self._types = WordTypes(self.tokens, resources, lambda words: Evidence(resources, words, run_phase).classes)
         return self._types.profiles(probes)
 
     def _contexts(self, automaton: Automaton, reverse: bool) -> Longs:
