@@ -5,16 +5,20 @@ from __future__ import annotations
 import shlex
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
 from rulenerc.cli.method_options import add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
 from rulenerc.corpus.columns import Tokens
-from rulenerc.learn.corpus import read_training
+from rulenerc.diagnostics import error
+from rulenerc.learn.corpus import read_texts, read_training
 from rulenerc.learn.default import DEFAULT_RULES, Progress, Settings, learn
 from rulenerc.learn.learned import Learned, check_destination, write_learned
 from rulenerc.learn.methods.learner import follow
+from rulenerc.learn.taught import taught
+from rulenerc.learn.teacher import Training
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,6 +40,12 @@ def add_learner_options(parser: ArgumentParser) -> None:
     add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
     add("--no-world-lists", dest="world_lists", action="store_false", help="leave out the shipped lists of names")
     add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
+    add("--unlabelled", action="append", default=[], metavar="CORPUS",
+        help="text to grow lexicons from, or for the teacher to label; repeatable")  # fmt: skip
+    add("--teacher", metavar="MODEL", help="a Hugging Face encoder to fine-tune, such as FacebookAI/xlm-roberta-base")
+    add("--teacher-folder", type=Path, default=Path("teacher"), metavar="FOLDER",
+        help="keeps the teacher and its labels, so that a rerun goes on from there (default: teacher)")  # fmt: skip
+    add("--teacher-device", default="cpu", metavar="DEVICE", help="as torch names it, such as cuda (default: cpu)")
     add_method_options(parser)
 
 
@@ -45,12 +55,22 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
         arguments.on_top_of,
     )  # fmt: skip
     if recipe := recipe_from(arguments):
+        if arguments.unlabelled or arguments.teacher:
+            raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
         return follow(tokens, recipe, settings, progress).learned
-    return learn(tokens, settings, progress)
+    text = read_texts(arguments.unlabelled, reading_from(arguments)) if arguments.unlabelled else None
+    if not arguments.teacher:
+        return learn(tokens, replace(settings, unlabelled=text), progress)
+    if text is None:
+        raise error("a teacher needs text to label", hint="name it with --unlabelled")
+    training = Training(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
+    labelled = taught(tokens, text, training, arguments.teacher_folder, progress)
+    return learn(tokens, replace(settings, taught=labelled), progress)
 
 
 def run(arguments: Namespace) -> int:
     inputs = [*arguments.corpora, *arguments.lexicons, *filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
+    inputs += arguments.unlabelled
     check_destination(arguments.output, inputs)
     tokens = read_training(arguments.corpora, reading_from(arguments))
     with progress_line() as show:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -138,4 +139,4 @@ def features_of(tokens: Tokens) -> list[str]:
 def by_sentence(tokens: Tokens, items: list[str]) -> list[list[str]]:
     """Items that belong to the tokens, as a list for each sentence."""
     bounds = tokens.sentences.tolist()
-    return [items[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [items[start:end] for start, end in pairwise(bounds)]

@@ -1,87 +1,139 @@
-"""The default learner: candidates, lexicons, a first pass, and a second that also knows the rest of the document."""
+"""The default learner: lexicons, candidates, a first pass, and a second that also knows the rest of the document."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import Spans
 from rulenerc.importers.table import distinct_bounds
 from rulenerc.learn.candidates import declare_candidates
+from rulenerc.learn.corpus import outermost, with_entities
 from rulenerc.learn.design import design
 from rulenerc.learn.draft import Draft
 from rulenerc.learn.endings import declare_language
 from rulenerc.learn.features import Clues, sections, telling_features
 from rulenerc.learn.given import build_on, by_label, declare_lists, world_lists
-from rulenerc.learn.harvest import harvest_name_words, harvest_names
+from rulenerc.learn.harvest import Band, harvest_common_words, harvest_name_words, harvest_names
 from rulenerc.learn.learned import Learned
 from rulenerc.learn.span_model import Problem
 from rulenerc.learn.span_phase import decisions
-from rulenerc.learn.tuning import Trainer
+from rulenerc.learn.triggers import harvest_triggers
+from rulenerc.learn.tuning import Trainer, Tuned
 from rulenerc.syntax import tree
 
+E = lambda k, d: type(d)(os.environ.get(k, d))
 Progress = Callable[[str], None]
 DEFAULT_RULES = 5000
 _FIRST_PASS_SHARE = 0.2
 _FEWEST_RULES_FOR_TWO_PASSES = 500
+_TAUGHT_IMPORTANCE = 0.5
+_MEMORIES: dict[str, Literal["names", "last words", "first words", "acronyms"]] = {
+    "named_elsewhere": "names",
+    "last_of_a_name": "last words",
+    "first_of_a_name": "first words",
+    "acronym_of_a_name": "acronyms",
+}
+_TAUGHT_NAMES = Band("taught_names", "Names that the teacher mostly gave this type (model-labelled).", above=0.4)
+_GROWN_NAMES = Band("grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5)
 
 
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    max_rules: int = DEFAULT_RULES  # rows of tables and conditions
+    max_rules: int = DEFAULT_RULES  # rows of tables and conditions, in all phases
     language: str | None = None
     lexicons: Sequence[str | Path] = ()
     world_lists: bool = True
     on_top_of: str | Path | None = None
+    unlabelled: Tokens | None = None
+    taught: Tokens | None = None  # text with a teacher's entities
 
 
 def learn(tokens: Tokens, settings: Settings = Settings(), progress: Progress = lambda _: None) -> Learned:
-    draft, clues, sources = Draft.of(tokens), Clues(), []
-    progress("harvesting lexicons")
-    given = None
-    if settings.on_top_of:
-        given, clues = build_on(draft, settings.on_top_of)
-        sources.append(given)
-    if settings.language or not draft.language.endings:
-        declare_language(draft, settings.language)
-    morphology = telling_features(draft)
-    names = [lexicon.name for lexicon in harvest_names(draft)]
-    sources += [tree.Name(name) for name in names[:1]]
-    names += [lexicon.name for lexicon in harvest_name_words(draft)]
-    names += declare_lists(draft, [*settings.lexicons, *(world_lists() if settings.world_lists and not given else ())])
-    clues = clues.plus(Clues(by_label(draft, names)))
-    candidates = declare_candidates(draft, sources)
-    spans = distinct_bounds(draft.spans(candidates))
+    learner = _Learner(Draft.of(tokens, *filter(None, [settings.taught])), settings, progress)
+    tuned = learner.learn()
+    entities, rules = tokens.entities(), sum(learner.rules)
+    summary = [f"{rules:,} rules from {entities.size:,} entities ({', '.join(entities.labels)})."]
+    if not (settings.taught or settings.on_top_of):  # both have seen the folds that are held back
+        summary.append(f"F1 on held-back folds of the corpus: {100 * tuned.f1:.1f}.")
+    return learner.draft.finished(summary)
 
-    def phase(name: str, clues: Clues, rules: int, first: bool) -> tuple[str, float]:
-        planned = design(draft, sections(draft, clues, morphology), spans)
-        problem = Problem.of(tokens, planned, np.ones(tokens.size))
-        tuned = Trainer(problem, draft.folds, np.ones(tokens.size, bool), rules, settings.seed, progress).tuned(first)
-        name = draft.fresh(name)
-        draft.declarations.append(
-            tree.Phase(name, decisions(planned, tuned.weights, problem.labels), "best", candidates)
+
+@dataclass
+class _Learner:
+    draft: Draft
+    settings: Settings
+    progress: Progress
+    rules: list[int] = field(default_factory=list)  # of each phase so far
+
+    def learn(self) -> Tuned:
+        draft, settings = self.draft, self.settings
+        self.progress("harvesting lexicons")
+        given, clues = build_on(draft, settings.on_top_of) if settings.on_top_of else (None, Clues())
+        if settings.language or not draft.language.endings:
+            declare_language(draft, settings.language)
+        self._morphology = telling_features(draft)
+        world = world_lists() if settings.world_lists and not given else []
+        listed = Clues(by_label(draft, declare_lists(draft, [*settings.lexicons, *world])))
+        names = harvest_names(draft, within=draft.gold)
+        known = [tree.Name(lexicon.name) for lexicon in names[:1]]
+        names += [*harvest_name_words(draft), *harvest_common_words(draft)]
+        if settings.taught:
+            names += harvest_names(draft, [_TAUGHT_NAMES], ~draft.gold)
+        self._candidates = declare_candidates(draft, [given, *known] if given else known)
+        if settings.unlabelled:
+            names += self._grown(settings.unlabelled, listed, known)
+        clues = clues.plus(listed).plus(Clues(by_label(draft, [lexicon.name for lexicon in names]), known=known))
+        if settings.max_rules >= _FEWEST_RULES_FOR_TWO_PASSES and (not given or E("TWO", 0)):
+            clues = clues.plus(self._first_pass(clues))
+        phase, tuned = self._phase("learned", clues, settings.max_rules - sum(self.rules))
+        self._declare(phase, tuned, "Each candidate gets the heaviest label; the heaviest that do not overlap stay.")
+        return tuned
+
+    def _first_pass(self, clues: Clues) -> Clues:
+        draft, budget = self.draft, int(self.settings.max_rules * E("SHARE", _FIRST_PASS_SHARE))
+        phase, tuned = self._phase("first_pass", clues, budget, everywhere=True)
+        self._declare(phase, tuned, "A first opinion of each candidate, for the document's memories.")
+        layer = tree.Name(phase.name, layer=True)
+        memories = [tree.Memory(draft.fresh(name), part, layer) for name, part in _MEMORIES.items()]
+        draft.declarations += [tree.Comment(), *memories]
+        return Clues(
+            memories=by_label(draft, [memory.name for memory in memories]),
+            neighbours=by_label(draft, [f"@{phase.name}"]),
         )
-        draft.withheld[f"@{name}"] = tuned.held_back
-        return name, tuned.f1
 
-    rules = settings.max_rules
-    if rules >= _FEWEST_RULES_FOR_TWO_PASSES and not given and not os.environ.get("ONE"):
-        first, _ = phase("first_pass", clues, int(rules * _FIRST_PASS_SHARE), True)
-        rules -= int(rules * _FIRST_PASS_SHARE)
-        memories = []
-        for name, part in (
-            ("again", "names"),
-            ("last_word", "last words"),
-            ("first_word", "first words"),
-            ("acronym", "acronyms"),
-        ):
-            memories.append(draft.fresh(name))
-            draft.declarations.append(tree.Memory(memories[-1], part, tree.Name(first, layer=True)))
-        clues = clues.plus(Clues(memories=by_label(draft, memories), context=by_label(draft, [f"@{first}"])))
-    _, f1 = phase("learned", clues, rules, False)
-    return draft.finished([f"F1 on held-back folds: {100 * f1:.1f}"])
+    def _grown(self, text: Tokens, clues: Clues, known: Sequence[tree.Name]) -> list[tree.Lexicon]:
+        """The known names show which words are triggers; those and other contexts then type the text's new names."""
+        self.progress("growing lexicons from the unlabelled text")
+        plain = self.draft.over(with_entities(text, Spans.none()))
+        seeds = outermost(Spans.joined([plain.spans(source) for source in known]))
+        triggers = harvest_triggers(plain.over(with_entities(text, seeds))) if seeds.size else []
+        clues = clues.plus(Clues(by_label(self.draft, [lexicon.name for lexicon in triggers])))
+        phase, _ = self._phase("by_context", clues, DEFAULT_RULES, anonymous=True)
+        typed = plain.over(with_entities(text, outermost(plain.run(phase).layer(phase.name))))
+        return [*triggers, *harvest_names(typed, [_GROWN_NAMES]), *harvest_common_words(typed, "more_common_words")]
+
+    def _phase(
+        self, name: str, clues: Clues, rules: int, everywhere: bool = False, anonymous: bool = False
+    ) -> tuple[tree.Phase, Tuned]:
+        draft, name = self.draft, self.draft.fresh(name)
+        spans = distinct_bounds(draft.spans(self._candidates))
+        planned = design(draft, sections(draft, clues, self._morphology, anonymous), spans)
+        problem = Problem.of(draft.tokens, planned, np.where(draft.gold, 1.0, E("IMP", _TAUGHT_IMPORTANCE)))
+        trainer = Trainer(
+            problem, draft.folds, draft.gold, rules, self.settings.seed, lambda text: self.progress(f"{name}: {text}")
+        )
+        tuned = trainer.cross_validated() if everywhere else trainer.tuned()
+        return tree.Phase(name, decisions(planned, tuned.weights, problem.labels), "best", self._candidates), tuned
+
+    def _declare(self, phase: tree.Phase, tuned: Tuned, about: str) -> None:
+        self.draft.declarations += [tree.Comment(), tree.Comment(about), phase]
+        self.draft.withheld[f"@{phase.name}"] = tuned.held_back
+        self.rules.append(1 + int(tuned.weights[1:].any(axis=1).sum()))

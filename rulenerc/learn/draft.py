@@ -7,24 +7,24 @@ entries that the other folds support, and a learned phase is stood in for by its
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import cast
 
 import numpy as np
 
-from rulenerc.compiler.modules import compile_grammar
 from rulenerc.compiler.program import DecisionPhase, Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
-from rulenerc.learn.corpus import sentence_folds
-from rulenerc.learn.learned import LISTS, Learned, placed
+from rulenerc.learn.corpus import joined, sentence_folds
+from rulenerc.learn.learned import LISTS, Learned, compiled
 from rulenerc.match.decide import decide
-from rulenerc.match.evidence import Resources
 from rulenerc.match.run import Run
 from rulenerc.native.kernel import Ints, Mask
+from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
+from rulenerc.syntax.traverse import descendants
 
 FOLDS = 10
 _BITS = 52  # a float adds that many powers of two exactly
@@ -32,13 +32,14 @@ _BITS = 52  # a float adds that many powers of two exactly
 
 @dataclass
 class Draft:
-    """`folds` has a fold for each token.
+    """For each token, `folds` has its fold, and `gold` whether its label is the corpus's own and not a teacher's.
 
     `withheld` has the spans that stand in for a lexicon, by its name, or for a phase, by `@name`.
     """
 
     tokens: Tokens
     folds: Ints
+    gold: Mask
     declarations: list[tree.Declaration] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     withheld: dict[str, Spans] = field(default_factory=dict)
@@ -46,8 +47,14 @@ class Draft:
     language: Language = field(default_factory=Language)
 
     @staticmethod
-    def of(tokens: Tokens) -> Draft:
-        return Draft(tokens, sentence_folds(tokens, FOLDS).take(tokens.sentence_of()))
+    def of(tokens: Tokens, *taught: Tokens) -> Draft:
+        folds = np.concatenate([sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *taught)])
+        return Draft(joined((tokens, *taught)), folds, np.arange(len(folds)) < tokens.size)
+
+    def over(self, tokens: Tokens) -> Draft:
+        """The same grammar over other text, from which nothing is withheld. What one declares, both have."""
+        other = Draft.of(tokens)
+        return replace(self, tokens=tokens, folds=other.folds, gold=other.gold, withheld={})
 
     def fresh(self, name: str) -> str:
         """That name, or one like it that is not taken. It is then taken."""
@@ -61,18 +68,14 @@ class Draft:
         return f"{LISTS}/{name}"
 
     def program(self, *more: tree.Declaration) -> Program:
-        with placed(self.files) as path:
-            return compile_grammar(path, tree.Grammar((*self.declarations, *more)))
+        return compiled(Learned((*self.declarations, *more), self.files))
 
-    def run(self, *more: tree.Declaration, tokens: Tokens | None = None) -> Run:
-        """With further declarations, for this run alone. Nothing is withheld from other `tokens`."""
-        with placed(self.files) as path:
-            program = compile_grammar(path, tree.Grammar((*self.declarations, *more)))
-            run = Run(Resources(program), self.tokens if tokens is None else tokens)
-        if tokens is None:
-            with run.evidence() as evidence:
-                for name, spans in self.withheld.items():
-                    evidence.assume(run.source(name), spans)
+    def run(self, *more: tree.Declaration) -> Run:
+        """With further declarations, for this run alone."""
+        run = Recognizer(self.program(*more)).run(self.tokens)
+        with run.evidence() as evidence:
+            for name, spans in self.withheld.items():
+                evidence.assume(run.source(name), spans)
         return run
 
     def spans(self, source: tree.Name) -> Spans:
@@ -100,17 +103,9 @@ class Draft:
         for declaration in reversed(self.declarations):
             if not isinstance(declaration, tree.Lexicon | tree.Memory | tree.Let) or declaration.name in used:
                 kept.append(declaration)
-                used.update(_names_in(declaration))
+                used.update(node.name for node in descendants(declaration) if isinstance(node, tree.Name))
         paths = {path for item in kept if isinstance(item, tree.Lexicon) for path in item.paths}
         files = {
             name: text for name, text in self.files.items() if f"{LISTS}/{name}" in paths or not name.endswith(".txt")
         }
         return Learned(tuple(reversed(kept)), files, tuple(summary))
-
-
-def _names_in(node: object) -> Iterator[str]:
-    if isinstance(node, tree.Name):
-        yield node.name
-    elif isinstance(node, tree.Node | tuple) and not isinstance(node, tree.ScoreTable):
-        for part in node if isinstance(node, tuple) else vars(node).values():
-            yield from _names_in(part)

@@ -59,9 +59,12 @@ def build_on(draft: Draft, grammar: str | Path) -> tuple[tree.Name, Clues]:
     layers = [name for name, source in program.names if source.kind == "layer" and source.number != program.result]
     classes = [tree.Name(name) for name, one_token in program.lets if one_token]
     return tree.Name(result, layer=True), Clues(
-        by_label(draft, named["lexicon"]), by_label(draft, [f"@{result}"]), by_label(draft, named["memory"]), classes,
-        by_label(draft, layers),
-    )  # fmt: skip
+        lists=by_label(draft, named["lexicon"]),
+        layers=by_label(draft, [f"@{result}"]),
+        steps=by_label(draft, layers),
+        memories=by_label(draft, named["memory"]),
+        classes=classes,
+    )
 
 
 def by_label(draft: Draft, names: Sequence[str]) -> list[tree.Name]:

@@ -8,9 +8,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from rulenerc.corpus.attributes import attribute
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import comparable, equal_in
+from rulenerc.importers.columns import NO
+from rulenerc.learn.corpus import has_column
 from rulenerc.learn.draft import Draft
 from rulenerc.learn.teacher_bases import base_forms, stems_in
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
@@ -34,24 +37,48 @@ class Band(NamedTuple):
         return (hits >= self.least) & (hits > self.above * matches) & (hits <= self.up_to * matches)
 
 
-def harvest_names(draft: Draft) -> list[tree.Lexicon]:
-    """Declares the corpus's names, with their types: first the reliable ones, then the doubtful."""
-    entities = draft.tokens.entities()
-    bands = (
-        Band("known_names", "Names that mostly had this type in the training corpus.", above=0.5),
-        Band("doubtful_names", "Names that had this type at times, and as often another or none.", 0.02, 0.5),
-    )
-    return harvest(draft, base_entries(draft, entities), bands, among(entities))
+KNOWN_NAMES = (
+    Band("known_names", "Names that mostly had this type in the training corpus.", above=0.5),
+    Band("doubtful_names", "Names that had this type in the training corpus, and as often another or none.", 0.02, 0.5),
+)
+_FIRST_WORDS = Band("first_words", "Words that often opened a longer name of this type.", above=0.1)
+_LAST_WORDS = Band("last_words", "Words that often closed a longer name of this type.", above=0.1)
+
+
+def harvest_names(draft: Draft, bands: Sequence[Band] = KNOWN_NAMES, within: Mask | None = None) -> list[tree.Lexicon]:
+    """Declares the names of the corpus, or of its part `within`, with their types."""
+    entities = _entities(draft, within)
+    return harvest(draft, base_entries(draft, entities), bands, among(entities), within=within)
 
 
 def harvest_name_words(draft: Draft) -> list[tree.Lexicon]:
-    """Declares the words of the corpus's names."""
+    """Declares the words that open the corpus's longer names, and those that close them."""
+    names = draft.tokens.entities()
+    names = names.at(names.end - names.start > 1)
+    return [
+        lexicon
+        for band, words in (
+            (_FIRST_WORDS, names._replace(end=names.start + 1)),
+            (_LAST_WORDS, names._replace(start=names.end - 1)),
+        )
+        for lexicon in harvest(draft, base_entries(draft, words), [band], among(words), ignore_case=True)
+    ]
+
+
+def harvest_common_words(draft: Draft, name: str = "common_words") -> list[tree.Lexicon]:
+    """Declares the words that occur without a capital, outside names."""
+    tokens = draft.tokens
+    codes, values = attribute(tokens, "capitalized", draft.language).at(tokens.row_bounds()[:-1]).factorized()
+    plain = (np.array(values) == NO)[codes] & ~tokens.entities().cover(tokens.size)
+    words = tokens.first_readings("lemma" if has_column(tokens, "lemma") else "form").at(plain).factorized()[1]
+    band = Band(name, "Words that occur without a capital, outside names.")
+    entries = {((word,), "") for word in words if word.isalpha()}
+    return harvest(draft, entries, [band], lambda found: plain[found.start], ignore_case=True)
+
+
+def _entities(draft: Draft, within: Mask | None) -> Spans:
     entities = draft.tokens.entities()
-    entities = entities.at(entities.end - entities.start > 1)
-    inside = entities.token_numbers().astype(np.int32)
-    words = Spans.plain(inside, inside + 1, entities.label.repeat(entities.end - entities.start), entities.labels)
-    band = Band("name_words", "Words that often stood in longer names of this type.", above=0.15)
-    return harvest(draft, base_entries(draft, words), [band], among(words), ignore_case=True)
+    return entities if within is None else entities.at(within[entities.start])
 
 
 def among(right: Spans) -> Support:
@@ -71,13 +98,20 @@ def base_entries(draft: Draft, spans: Spans) -> set[Typed]:
     bases = base_forms(Counter(last_words), stems_in(draft.language))
     return {
         ((*words[start : end - 1], base), spans.labels[label])
-        for start, end, word, lemma, label in zip([0, *ends], ends, last_words, lemmas, spans.label.tolist())
+        for start, end, word, lemma, label in zip(
+            [0, *ends][:-1], ends, last_words, lemmas, spans.label.tolist(), strict=True
+        )
         for base in {bases[word], lemma if lemma != EMPTY and lemma[:1] == word[:1] else bases[word]}
     }
 
 
 def harvest(
-    draft: Draft, entries: Iterable[Typed], bands: Sequence[Band], support: Support, ignore_case: bool = False
+    draft: Draft,
+    entries: Iterable[Typed],
+    bands: Sequence[Band],
+    support: Support,
+    ignore_case: bool = False,
+    within: Mask | None = None,
 ) -> list[tree.Lexicon]:
     """Declares a lexicon for each band that has entries."""
     if ignore_case:
@@ -87,9 +121,10 @@ def harvest(
         return []
     trial = tree.Lexicon(draft.fresh("trial"), (), tuple(map(_line, listed)), matching(draft), ignore_case)
     found = draft.run(trial).lexicon_spans(trial.name)
-    right = support(found)
-    hits, matches = (np.bincount(origins, minlength=len(listed)) for origins in (found.origin[right], found.origin))
-    elsewhere = _counts_elsewhere(found, right, draft.folds), _counts_elsewhere(found, right | True, draft.folds)
+    counted = np.ones(found.size, np.bool_) if within is None else within[found.start]
+    right = support(found) & counted
+    hits, matches = (np.bincount(found.origin[rows], minlength=len(listed)) for rows in (right, counted))
+    elsewhere = _counts_elsewhere(found, right, draft.folds), _counts_elsewhere(found, counted, draft.folds)
     lexicons = []
     for band in bands:
         if kept := [listed[number] for number in np.flatnonzero(band.holds(hits, matches)).tolist()]:
@@ -100,7 +135,7 @@ def harvest(
 
 def withhold(draft: Draft, name: str) -> None:
     """Treats a declared lexicon as harvested: no fold sees an entry that only its own names account for."""
-    found, entities = draft.spans(tree.Name(name)), draft.tokens.entities()
+    found, entities = draft.spans(tree.Name(name)), _entities(draft, draft.gold)
     right = among(entities)(found) if any(found.labels) else entities.find(found.start, found.end) >= 0
     draft.withheld[name] = found.at(_counts_elsewhere(found, right, draft.folds) > 0)
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from rulenerc.compiler.modules import compile_grammar
+from rulenerc.compiler.program import Program
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import SHIPPED, read_bytes, replacing
 from rulenerc.recognizer import Recognizer
@@ -30,19 +31,25 @@ class Learned(NamedTuple):
     summary: tuple[str, ...] = ()  # lines for the user, which also head the grammar
 
 
-@contextmanager
-def placed(files: Mapping[str, str]) -> Iterator[Path]:
-    """A path for a grammar that has those files beside it for a while."""
+def compiled(learned: Learned) -> Program:
+    """Own lists are written in place, so that the cache keeps no lexicon of a folder that is gone."""
+
+    def in_place(declaration: tree.Declaration) -> tree.Declaration:
+        if not (isinstance(declaration, tree.Lexicon) and any(map(_is_own, declaration.paths))):
+            return declaration
+        lines = (line for path in declaration.paths for line in learned.files[Path(path).name].split("\n"))
+        return replace(declaration, paths=(), entries=tuple(line for line in lines if line and line[:2] != "# "))
+
     with TemporaryDirectory(prefix="rulenerc-") as folder:
         Path(folder, LISTS).mkdir()
-        for name, text in files.items():
-            Path(folder, LISTS, name).write_bytes(text.encode())
-        yield Path(folder, "learned.grammar")
+        Path(folder, LISTS, LANGUAGE_FILE).write_bytes(learned.files.get(LANGUAGE_FILE, "").encode())
+        return compile_grammar(
+            Path(folder, "learned.grammar"), tree.Grammar(tuple(map(in_place, learned.declarations)))
+        )
 
 
 def recognizer_of(learned: Learned) -> Recognizer:
-    with placed(learned.files) as path:
-        return Recognizer.from_tree(tree.Grammar(learned.declarations), path)
+    return Recognizer(compiled(learned))
 
 
 def lists_folder(grammar: Path) -> str:
@@ -85,9 +92,9 @@ def write_learned(
 
 def _relocated(declaration: tree.Declaration, beside: Path, folder: str) -> tree.Declaration:
     def moved(path: str) -> str:
-        return (
-            _seen_from(beside, Path(path)) if os.path.isabs(path) else re.sub(f"^{LISTS}(?=/)", lambda _: folder, path)
-        )
+        if _is_own(path):
+            return folder + path.removeprefix(LISTS)
+        return _seen_from(beside, Path(path)) if os.path.isabs(path) else path
 
     match declaration:
         case tree.Language(code) if code == LISTS:
@@ -108,3 +115,7 @@ def _seen_from(beside: Path, path: Path) -> str:
             if not (beside / name).exists() or (beside / name).samefile(path):
                 return name.as_posix()
     return Path(os.path.relpath(path, beside.resolve())).as_posix()
+
+
+def _is_own(path: str) -> bool:
+    return path.startswith(f"{LISTS}/")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,21 +14,22 @@ from rulenerc.learn.span_model import Problem, Schedule, best_features, tidied
 from rulenerc.native.kernel import Floats, Ints, Mask
 
 _PARTS = 5
-_ENOUGH_HELD_BACK = 5000  # entities; a large corpus need not hold back every part in turn
-_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 80_000, 6, 20
+_PLENTY = 75_000  # candidates; a larger corpus holds back one part only, and has no use for a tuned rate
+_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000, 6, 15
 _RATES = (0.1, 0.05, 0.2)
-_LEANINGS = (0.5, 0.0, 0.25, 0.75, 1.0, 1.5, -0.5)  # weight taken from `reject`; ties go to the earlier
+_LEANINGS = (0.5, 0.0, 1.0, -0.5, 1.5)  # weight taken from `reject`
+_CLEAR_GAIN = 0.002  # in F1, without which the first, usual setting stays
 _PRUNING_STEPS = (3, 1)  # multiples of the budget
 
 
 class Tuned(NamedTuple):
     weights: Floats
-    held_back: Spans  # what models that never saw a part find in it
+    held_back: Spans  # what models that did not learn from a part find in it
     f1: float
 
 
 class Trainer(NamedTuple):
-    """`folds` is by token, and only the tokens in `judged` are held back and scored."""
+    """`folds` is by token, and only the tokens in `judged` are scored."""
 
     problem: Problem
     folds: Ints
@@ -36,52 +38,60 @@ class Trainer(NamedTuple):
     seed: int
     progress: Callable[[str], None]
 
-    def tuned(self, everywhere: bool = False) -> Tuned:
-        """With `everywhere`, the held-back result covers the whole corpus."""
-        problem, parts, entities = self.problem, self.folds % _PARTS, self.problem.tokens.entities()
-        entities = entities.at(self.judged[entities.start])
-        sizes = np.bincount(parts[entities.start], minlength=_PARTS)
-        enough = min(_PARTS, int(sizes.cumsum().searchsorted(_ENOUGH_HELD_BACK)) + 1)
-        tried = self.judged & (parts < enough)
-
-        def f1(sums: Floats) -> float:
-            found = problem.decoded(sums)
-            return score(entities.at(tried[entities.start]), found.at(tried[found.start])).entities.f1
-
-        def held_back(count: int, train: Callable[[Mask], Floats]) -> Floats:
-            sums = np.zeros((problem.spans.size, len(problem.labels) + 1))
-            for part in range(count):
-                own = parts[problem.spans.start] == part
-                sums[own] = problem.sums(train(parts != part))[own]
-            return sums
-
-        def rated(schedule: Schedule) -> float:
-            self.progress(f"trying a rate of {schedule.rate}")
-            return f1(held_back(enough, lambda among: problem.fit(schedule, self.seed, among).weights))
-
-        epochs = int(np.clip(_ENOUGH_STEPS // len(problem.clusters), _FEWEST_EPOCHS, _MOST_EPOCHS))
-        schedule = Schedule(epochs, _RATES[0])
-        if not everywhere:
-            schedule = max((Schedule(epochs, rate) for rate in _RATES), key=rated)
-        self.progress("testing on held-back folds")
-        sums = held_back(_PARTS if everywhere else enough, lambda among: self._pruned(schedule, among))
-        leaning = max(_LEANINGS, key=lambda leaning: f1(_leant(sums, leaning)))
+    def tuned(self) -> Tuned:
+        schedule, parts = self._usual(), int(np.clip(_PLENTY // self.problem.spans.size, 1, _PARTS))
+        if self.problem.spans.size < _PLENTY and not __import__("os").environ.get("QUICK"):
+            schedule = schedule._replace(rate=_best(_RATES, partial(self._rated, schedule, parts)))
+        sums = self._held_back(parts, lambda among: self._pruned(schedule, among)[1], "testing")
         self.progress("training on the whole corpus")
-        weights = self._pruned(schedule, None)
-        weights[0, 0] = round(weights[0, 0] - leaning, 2)
-        sums = _leant(sums, leaning)
-        return Tuned(weights, problem.decoded(sums), f1(sums))
+        return self._leaning_best(self._pruned(schedule, None)[1], sums, parts)
 
-    def _pruned(self, schedule: Schedule, among: Mask | None) -> Floats:
+    def cross_validated(self) -> Tuned:
+        """For a model that another builds on: its held-back result covers the corpus. Its rules are chosen once."""
+        self.progress("training on the whole corpus")
+        schedule = self._usual()
+        pruned, weights = self._pruned(schedule, None)
+        sums = self._held_back(_PARTS, lambda among: pruned.fit(schedule, self.seed, among).weights, "tagging")
+        return self._leaning_best(weights, sums, _PARTS)
+
+    def _usual(self) -> Schedule:
+        epochs = np.clip(_ENOUGH_STEPS // len(self.problem.clusters), _FEWEST_EPOCHS, _MOST_EPOCHS)
+        return Schedule(int(epochs), _RATES[0])
+
+    def _rated(self, schedule: Schedule, parts: int, rate: float) -> float:
+        fit = partial(self.problem.fit, schedule._replace(rate=rate), self.seed)
+        return self._f1(self._held_back(parts, lambda among: fit(among).weights, f"trying the rate {rate} on"), parts)
+
+    def _pruned(self, schedule: Schedule, among: Mask | None) -> tuple[Problem, Floats]:
         problem = self.problem
         fit = problem.fit(schedule, self.seed, among)
         for multiple in _PRUNING_STEPS:
             if multiple * self.rules < problem.size:
                 problem = problem.keeping(best_features(fit, multiple * self.rules))
                 fit = problem.fit(schedule, self.seed, among)
-        return tidied(fit.weights)
+        return problem, tidied(fit.weights)
+
+    def _held_back(self, parts: int, train: Callable[[Mask], Floats], doing: str) -> Floats:
+        problem, part_of = self.problem, self.folds % _PARTS
+        sums = np.zeros((problem.spans.size, len(problem.labels) + 1))
+        for part in range(parts):
+            self.progress(f"{doing} held-back part {part + 1} of {parts}")
+            own = part_of[problem.spans.start] == part
+            sums[own] = problem.sums(train(part_of != part))[own]
+        return sums
+
+    def _f1(self, sums: Floats, parts: int) -> float:
+        scored = self.judged & (self.folds % _PARTS < parts)
+        gold, found = self.problem.tokens.entities(), self.problem.decoded(sums)
+        return score(gold.at(scored[gold.start]), found.at(scored[found.start])).entities.f1
+
+    def _leaning_best(self, weights: Floats, sums: Floats, parts: int) -> Tuned:
+        rejecting = np.arange(sums.shape[1]) == 0
+        leaning = _best(_LEANINGS, lambda leaning: self._f1(sums - leaning * rejecting, parts))
+        weights[0, 0] = round(weights[0, 0] - leaning, 2)
+        sums = sums - leaning * rejecting
+        return Tuned(weights, self.problem.decoded(sums), self._f1(sums, parts))
 
 
-def _leant(sums: Floats, leaning: float) -> Floats:
-    leant: Floats = sums - leaning * (np.arange(sums.shape[1]) == 0)
-    return leant
+def _best(settings: tuple[float, ...], f1: Callable[[float], float]) -> float:
+    return max(settings, key=lambda setting: f1(setting) + _CLEAR_GAIN * (setting == settings[0]))
