@@ -6,10 +6,15 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
-from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, error
+from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
 from rulenerc.formats.reading import STANDARD_INPUT
+
+if TYPE_CHECKING:
+    from rulenerc.corpus.result import Result
+    from rulenerc.evaluate.corpora import Labelled
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the same corpus as tagged, or a grammar, which may come first",
     )
     add("--grammar", help="a .grammar file or a shipped grammar's name, to run on GOLD")
-    add("--predicted-key", metavar="KEY", help="where the predicted tags are (default: as --key)")
+    add("--predicted-key", metavar="KEY", help="where the predicted tags are (default: found)")
     add("--strict", action="store_true", help="ignore entities with ill-formed tags, such as a stray I-")
     add("--errors", action="store_true", help="also list each error, at its line of GOLD")
     add("--json", action="store_true", help="print JSON in place of tables")
@@ -30,32 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from rulenerc.corpus.result import Result
     from rulenerc.evaluate import report
-    from rulenerc.evaluate.corpora import check_same_text, read_gold, read_labelled
+    from rulenerc.evaluate.corpora import read_gold
     from rulenerc.evaluate.evaluation import evaluate
 
     corpora, grammar = _inputs(arguments)
-    reading = reading_from(arguments)
-    if grammar:
-        from rulenerc.recognizer import Recognizer
-
-        recognizer = Recognizer.load(grammar)
-        gold = read_gold(corpora[0], reading, arguments.strict)
-        result = recognizer.run(gold.tokens).result
-    else:
-        gold = read_gold(corpora[0], reading, arguments.strict)
-        reading = reading._replace(gold_key=arguments.predicted_key or reading.gold_key)
-        predicted = read_labelled(corpora[1], reading, arguments.strict)
-        check_same_text(gold, predicted)
-        result = Result(predicted.entities)
-        if not result.spans.size:
-            hint = "--predicted-key names the MISC key or the column that holds its tags"
-            print(
-                Diagnostic("this corpus has no entities", Location(predicted.path), hint, "", "warning"),
-                file=sys.stderr,
-            )
-
+    gold = read_gold(corpora[0], reading_from(arguments), arguments.strict)
+    result = _recognized(grammar, gold) if grammar else _read(corpora[1], gold, arguments)
     evaluation = evaluate(gold.tokens, gold.entities, result)
     if arguments.json:
         listed = {"errors": report.mistakes_json(evaluation, gold)} if arguments.errors else {}
@@ -65,6 +51,34 @@ def run(arguments: Namespace) -> int:
             print(mistakes, end="\n\n")
         print(report.evaluation_text(evaluation))
     return 0
+
+
+def _recognized(grammar: str, gold: Labelled) -> Result:
+    from rulenerc.match.coverage import Coverage
+    from rulenerc.recognizer import Recognizer
+
+    recognizer = Recognizer.load(grammar)
+    coverage = Coverage(recognizer.program)
+    coverage.observe(gold.tokens)
+    notices = list(coverage.diagnostics())
+    if any(notice.severity == "error" for notice in notices):
+        raise RulenercError(*notices)
+    for notice in notices:
+        print(notice, file=sys.stderr)
+    return recognizer.run(gold.tokens).result
+
+
+def _read(path: str, gold: Labelled, arguments: Namespace) -> Result:
+    from rulenerc.corpus.result import Result
+    from rulenerc.evaluate.corpora import read_predicted
+
+    reading = reading_from(arguments)._replace(gold_key=arguments.predicted_key, tagger=None)
+    predicted = read_predicted(path, reading, gold, arguments.strict)
+    if not predicted.entities.size:
+        hint = "--predicted-key names the MISC key or the column that holds its tags"
+        warning = Diagnostic("this corpus has no entities", Location(predicted.path), hint, severity="warning")
+        print(warning, file=sys.stderr)
+    return Result(predicted.entities)
 
 
 def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:

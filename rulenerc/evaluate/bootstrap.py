@@ -8,7 +8,7 @@ import numpy as np
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.native.kernel import Ints
+from rulenerc.native.kernel import Ints, Longs
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
@@ -36,6 +36,10 @@ def intervals(gold: Spans, predicted: Spans, sentences: Ints) -> Intervals:
     kinds, frequencies = np.unique(np.ravel_multi_index(tuple(tallies), shape), return_counts=True)
     drawn = np.random.default_rng(0).multinomial(count, frequencies / count, RESAMPLES)
     correct, found, wanted = np.array(np.unravel_index(kinds, shape)) @ drawn.T
-    ratios = np.array([correct, correct, 2 * correct]) / np.maximum(1, [found, wanted, found + wanted])
-    tail = (1 - CONFIDENCE) / 2
-    return Intervals(*(Interval(*bounds) for bounds in np.quantile(ratios, [tail, 1 - tail], axis=1).T.tolist()))
+    return Intervals(_interval(correct, found), _interval(correct, wanted), _interval(2 * correct, found + wanted))
+
+
+def _interval(parts: Longs, wholes: Longs) -> Interval:
+    """A resample without any span of a rare label says nothing about its score."""
+    ratios, tail = parts[wholes > 0] / wholes[wholes > 0], (1 - CONFIDENCE) / 2
+    return Interval(*np.quantile(ratios, [tail, 1 - tail]).tolist()) if len(ratios) else Interval(0.0, 0.0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,15 +9,16 @@ import numpy as np
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans, split_tag
-from rulenerc.diagnostics import Location, error
-from rulenerc.formats.stream import Reading, read_corpus
+from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.evaluate.scores import comparable, equal_in
+from rulenerc.formats.stream import Block, Reading, read_corpus
 from rulenerc.native.kernel import Ints
 
 _SAME_TEXT = "both files must hold the same sentences, tokenized alike"
 
 
 class Labelled(NamedTuple):
-    """A corpus file and its entities. `lines` has each token's line."""
+    """A corpus file and its entities. `lines` has each token's line, counted from 0."""
 
     path: str
     tokens: Tokens
@@ -26,7 +26,7 @@ class Labelled(NamedTuple):
     lines: Ints
 
     def place(self, token: int) -> Location:
-        return Location(self.path, int(self.lines[token]))
+        return Location(self.path, int(self.lines[token]) + 1)
 
     def form(self, token: int) -> str:
         return self.forms(slice(token, token + 1))[0]
@@ -41,30 +41,40 @@ class Labelled(NamedTuple):
 
 def read_labelled(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
     block = read_corpus(path, reading)
-    entities = block.tokens.entities()
+    entities = block.annotation().spans
     if strict:
-        entities = _well_formed(entities, block.tokens, reading.gold_key or reading.key)
-    return Labelled(str(path), block.tokens, entities, block.lines)
+        entities, ill_formed = comparable(entities, _ill_formed(block))
+        entities = entities.at(equal_in(ill_formed, entities) < 0)
+    return Labelled(block.source.path, block.tokens, entities, block.lines)
 
 
 def read_gold(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
     gold = read_labelled(path, reading, strict)
     if not gold.entities.size:
         hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
-        raise error("the gold corpus has no entities", Location(str(path)), hint)
+        raise error("the gold corpus has no entities", Location(gold.path), hint)
     return gold
 
 
-def _well_formed(entities: Spans, tokens: Tokens, key: str) -> Spans:
-    """Those that open with `B-` or `S-` and, in a file that marks ends at all, close with `E-` or `S-`."""
-    item = re.compile(rf"(?:^|\|){re.escape(key)}=([^|]*)")
-    codes, fields = tokens.column("misc").factorized()
-    prefixes = np.array([split_tag(found[1] if (found := item.search(misc)) else "")[0] for misc in fields])
+def read_predicted(path: str | Path, reading: Reading, gold: Labelled, strict: bool = False) -> Labelled:
+    try:
+        predicted = read_labelled(path, reading, strict)
+    except RulenercError as raised:  # the reader knows only the option that names the gold tags
+        problem = raised.diagnostics[0]
+        raise RulenercError(problem._replace(hint=problem.hint.replace("--gold-key", "--predicted-key"))) from None
+    _check_same_text(gold, predicted)
+    return predicted
+
+
+def _ill_formed(block: Block) -> Spans:
+    """The outermost entities that do not open with `B-` or `S-` or, in a file that marks ends, close with one."""
+    (codes, tags), entities = block.tags().factorized(), block.entities()
+    prefixes = np.array([split_tag(tag)[0] for tag in tags])
     opens, closes = np.isin(prefixes, list("BSU")), np.isin(prefixes, list("ELSU"))
-    return entities.at(opens[codes[entities.start]] & (closes[codes[entities.end - 1]] | ~closes.any()))
+    return entities.at(~opens[codes[entities.start]] | (~closes[codes[entities.end - 1]] & closes.any()))
 
 
-def check_same_text(gold: Labelled, predicted: Labelled) -> None:
+def _check_same_text(gold: Labelled, predicted: Labelled) -> None:
     """Raises an error at the first token where the files part."""
     shared = min(gold.tokens.size, predicted.tokens.size)
     gold_codes, gold_forms = gold.tokens.first_readings("form").factorized()

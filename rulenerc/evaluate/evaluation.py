@@ -53,9 +53,9 @@ class Evaluation(NamedTuple):
             return Mistake(Kind(kind), gold[gold_row], predicted[row], origin)
 
         wrong = np.flatnonzero(self.predicted.kind)
-        for row in wrong:
+        for row in wrong.tolist():
             yield mistake(self.predicted.kind[row], self.predicted.partner[row], row)
-        for row in np.setdiff1d(np.flatnonzero(self.gold.kind), self.predicted.partner[wrong]):
+        for row in np.setdiff1d(np.flatnonzero(self.gold.kind), self.predicted.partner[wrong]).tolist():
             yield mistake(self.gold.kind[row], row, self.gold.partner[row])
 
 

@@ -87,7 +87,7 @@ def confusion(gold: Judged, predicted: Judged) -> Confusion:
     unpaired = np.ones(predicted.spans.size + 1, np.bool_)
     unpaired[partners] = False
     np.add.at(counts[-1], predicted.spans.label[unpaired[:-1]], 1)
-    used = np.flatnonzero((counts.any(axis=0) | counts.any(axis=1))[:-1]).tolist()
+    used = np.flatnonzero(counts[:-1].sum(axis=1) + counts[:, :-1].sum(axis=0)).tolist()
     return Confusion([labels[label] for label in used], counts[np.ix_([*used, -1], [*used, -1])].tolist())
 
 
@@ -95,5 +95,5 @@ def rule_scores(predicted: Judged, origins: Sequence[Origin]) -> list[RuleScore]
     """Of the rules and decisions that made a span; those with most mistakes come first."""
     counts = np.zeros((len(origins) + 1, len(Kind)), np.int64)
     np.add.at(counts, (predicted.spans.origin, predicted.kind), 1)  # spans without an origin fall in the spare row
-    scores = [RuleScore(origins[row], counts[row].tolist()) for row in np.flatnonzero(counts[:-1].any(axis=1))]
+    scores = [RuleScore(origin, kinds) for origin, kinds in zip(origins, counts.tolist(), strict=False) if any(kinds)]
     return sorted(scores, key=lambda rule: (rule.correct - rule.predicted, -rule.predicted))

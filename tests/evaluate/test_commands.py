@@ -76,6 +76,26 @@ def test_one_file_may_hold_both_sides(command):
     assert [report["entities"][key] for key in ("correct", "predicted", "gold")] == [1, 1, 3]
 
 
+def test_gold_tags_are_not_taken_for_predictions(command):
+    both = conllu(GOLD).replace("NER=B-LOC", "NER=B-LOC|MINE=B-LOC")
+    status, _, err = command("eval b.conllu b.conllu --key NER", b_conllu=both)
+    assert status and "--predicted-key" in err
+
+
+def test_nested_entities_count_and_formats_may_differ(command):
+    nested = conllu(GOLD).replace("NER=B-ORG", "NER=B-ORG|NER.2=B-LOC")
+    columns = "Ana I-PER\nEtxeberria I-PER\neta O\nBilbo B-LOC\n\nEusko B-ORG\nJaurlaritza I-ORG\ngaur O\n"
+    for option, counts in (("", [3, 3, 4]), ("--strict", [2, 2, 4])):
+        report = json.loads(command(f"eval a.conllu b.iob --json {option}", a_conllu=nested, b_iob=columns)[1])
+        assert [report["entities"][key] for key in ("correct", "predicted", "gold")] == counts
+
+
+def test_a_grammar_that_needs_a_missing_column_is_not_scored(command):
+    status, out, err = command("eval gold.conllu a.grammar", a_grammar="phase p\n    rule r: [upos = PROPN] -> PER")
+    assert (status, out) == (1, "")
+    assert "UPOS" in err
+
+
 @pytest.mark.parametrize(
     ("predicted", "message"),
     [

@@ -74,3 +74,9 @@ def test_intervals_agree_with_resampling_each_sentence():
     samples = [correct / given_spans, correct / right, 2 * correct / (given_spans + right)]
     expected = np.quantile(samples, [0.025, 0.975], axis=1).T
     assert np.allclose(intervals(gold, predicted, np.arange(count + 1) * 4), expected, atol=0.004)
+
+
+def test_a_resample_without_spans_does_not_widen_an_interval():
+    rare = Spans.of([(3, 4, "X")])
+    assert intervals(rare, rare, np.arange(50)).f1 == (1, 1)
+    assert intervals(rare, Spans.none(), np.arange(50)) == ((0, 0), (0, 0), (0, 0))

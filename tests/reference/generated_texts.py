@@ -60,7 +60,7 @@ def any_text(random):
     return Text(documents, entities)
 
 
-def as_tokens(text):
+def as_tokens(text, vocabularies=None):
     rows = [(word.form, *reading) for word in text.words for reading in word.readings]
     columns = dict(zip(("form", *Reading._fields), map(list, zip(*rows, strict=True)), strict=True))
     readings = list(accumulate((len(word.readings) for word in text.words), initial=0))
@@ -68,6 +68,7 @@ def as_tokens(text):
         columns,
         [0, *(sentence.stop for sentence in text.sentences)],
         list(accumulate(map(len, text.documents[:-1]), initial=0)),
+        vocabularies,
         entities=Spans.of(text.entities).in_order(),
         readings=readings if len(rows) > len(text.words) else None,
     )

@@ -23,9 +23,6 @@ class Interpreter:
         self.scope = Scope(text, layers={"input": text.entities})
         self.chosen = {}  # for each phase, the names of the rules among its chosen matches
         self.result = []
-        self._declare(grammar)
-
-    def _declare(self, grammar):
         for declaration in grammar.declarations:
             scope = self.scope
             match declaration:
@@ -33,14 +30,14 @@ class Interpreter:
                     keys = yaml.load(self.files.get(f"{code}/language.yaml", "{}"), yaml.BaseLoader)
                     self.scope = replace(scope, language=Language(**keys))
                 case tree.Let(name, value):
-                    self._add("lets", name, (value, scope))
+                    self._add("lets", name, (value, None))
                 case tree.Lexicon(name, paths, entries):
                     lines = [*entries, *(line for path in paths for line in self.files[path].splitlines())]
                     self._add("lexicons", name, lexicon_spans(scope.text, scope.language, declaration, lines))
                 case tree.Memory(name, part, source):
                     self._add("memories", name, memory_spans(scope.text, scope.language, part, scope.spans(source)))
                 case tree.Use(path, None):
-                    self._declare(parse_grammar(self.files[path]))
+                    self._take_in(Interpreter(parse_grammar(self.files[path]), scope.text, self.files))
                 case tree.Use(path, alias):
                     self._add(
                         "layers", alias, Interpreter(parse_grammar(self.files[path]), scope.text, self.files).result
@@ -48,6 +45,16 @@ class Interpreter:
                 case tree.Phase(name):
                     self.result = sorted(set(self._phase(declaration)))
                     self._add("layers", name, self.result)
+
+    def _take_in(self, used):
+        for name, (value, home) in used.scope.lets.items():
+            self._add("lets", name, (value, home or used.scope))
+        for kind in ("lexicons", "memories", "layers"):
+            for name, spans in getattr(used.scope, kind).items():
+                self._add(kind, name, spans)
+        if self.scope.language == Language():
+            self.scope = replace(self.scope, language=used.scope.language)
+        self.result = used.result
 
     def _add(self, kind, name, value):
         self.scope = replace(self.scope, **{kind: getattr(self.scope, kind) | {name: value}})

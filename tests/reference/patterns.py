@@ -14,7 +14,7 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 
 @dataclass(frozen=True)
 class Scope:
-    """What has been declared so far. A `let` is kept with the scope that it was declared in."""
+    """What has been declared so far. A `let` from another file is kept with that file's scope."""
 
     text: Text
     language: Language = field(default_factory=Language)
@@ -81,7 +81,7 @@ def _reading_passes(scope, test, token, reading):
                 return any(token in range(start, end)[places] for start, end, _ in scope.spans(source))
             case tree.Name(name) if name in scope.lets:
                 bracket, home = scope.lets[name]
-                return _reading_passes(home, bracket.test, token, reading)
+                return _reading_passes(home or scope, bracket.test, token, reading)
         return scope.value(part.name, token, reading) == "yes"
 
     return logic(test, leaf)
@@ -112,7 +112,7 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
             return taken([start] if start == (sentence.start if side == "^" else sentence.stop) else [])
         case tree.Name(name, layer=False) if name in scope.lets:
             value, home = scope.lets[name]
-            return parses(home, value, start, sentence, place, captures)
+            return parses(home or scope, value, start, sentence, place, captures)
         case tree.Name():
             return taken(end for first, end, _ in scope.spans(pattern) if first == start and start in sentence)
         case tree.Capture(name, part):
