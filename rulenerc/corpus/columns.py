@@ -42,13 +42,13 @@ class Column(NamedTuple):
 
     def texts(self) -> list[str]:
         """A value for each row; not for bulk work."""
-        return self._values(self.codes)
+        return self.derive(self.vocabulary.values(self.codes))
 
     def at(self, rows: NDArray[Any] | slice) -> Column:
         return self._replace(codes=self.codes[rows])
 
     def _values(self, codes: Ints) -> list[str]:
-        return self.derive(self.vocabulary.values(codes))
+        return self.vocabulary.derived(codes, self.derive, self.derivation)
 
 
 class ShortColumn(NamedTuple):

@@ -44,6 +44,7 @@ class Vocabulary(Interner):
         super().__init__()
         self._values: list[str] = []
         self._decoding = threading.Lock()
+        self._last_derived: dict[Hashable, tuple[bytes, list[str]]] = {}
         self._kept: dict[Hashable, Any] = {}
 
     def values(self, codes: Ints) -> list[str]:
@@ -53,6 +54,16 @@ class Vocabulary(Interner):
                 count = len(self)
             self._values += [normalize("NFC", text) for text in self.texts(len(self._values), count)]
         return list(map(self._values.__getitem__, codes.tolist()))
+
+    def derived(self, codes: Ints, derive: Callable[[list[str]], list[str]], derivation: Hashable) -> list[str]:
+        """Probe after probe asks about the same new codes, so the last answer is kept. Callers must not change it."""
+        if derivation is None and derive is not list:
+            return derive(self.derived(codes, list, None))
+        asked, last = codes.tobytes(), self._last_derived.get(derivation)
+        if last is None or last[0] != asked:
+            values = self.values(codes) if derivation is None else derive(self.derived(codes, list, None))
+            last = self._last_derived[derivation] = asked, values
+        return last[1]
 
     def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
         """Something that lives as long as these codes do. It must have `nbytes`."""
@@ -71,7 +82,7 @@ class Vocabulary(Interner):
         with memo.lock:
             new = distinct(codes[memo.known.take(codes) < 0])
             if len(new):
-                memo.known[new] = compute(new)
+                memo.known[new] = _as_array(compute(new))
             return memo.known.take(codes)
 
     def tabulated(self, key: Hashable, compute: Callable[[Ints], Any]) -> Ints:
@@ -113,6 +124,10 @@ class Vocabularies(dict[str, Vocabulary]):
             return self
         self._weighed_at = time.monotonic()
         return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MOST_BYTES else self
+
+
+def _as_array(numbers: Any) -> Any:
+    return np.fromiter(numbers, np.int32, len(numbers)) if isinstance(numbers, list) else numbers
 
 
 def distinct(codes: Ints) -> Ints:

@@ -158,7 +158,8 @@ def _compile(entries: Iterable[Entry], folding: Folding) -> _Compiled:
         np.concatenate((codes[last], codes[len(words) :])),
         np.arange(len(size) + len(changed)) >= len(size),
     )
-    trie = build_trie(1, Paths(np.zeros(len(size), np.int32), codes, last - size + 1, size - 1, type_of), endings)
+    paths = Paths(np.zeros(len(size), np.int32), codes, last - size + 1, size - 1, type_of)
+    trie = build_trie(1, paths, endings, len(table))
     stored_fields = Ranges.of_texts(outputs if any(output != "\t" for output in outputs) else [])
     return _Compiled(table.frozen(), trie, list(types), type_of, max(sizes, default=0), *stored_fields)
 

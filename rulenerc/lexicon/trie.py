@@ -61,7 +61,8 @@ class Walk(NamedTuple):
     fewest_words: int = 1
 
 
-def build_trie(root_count: int, paths: Paths, last: LastWords) -> Trie:
+def build_trie(root_count: int, paths: Paths, last: LastWords, word_count: int = 0) -> Trie:
+    """The first root gets a child for each of `word_count` words, so that it needs no search."""
     node_of = paths.roots.astype(np.int64)
     final = np.empty(len(last.entries), np.int64)
     levels, count = [np.full(root_count, -1, np.int64)], root_count
@@ -71,9 +72,10 @@ def build_trie(root_count: int, paths: Paths, last: LastWords) -> Trie:
         steps = (
             node_of[going] << 32 | paths.words[paths.firsts[going] + depth],
             node_of[last.entries[ending]] << 32 | last.words[ending],
+            np.arange(0 if depth else word_count),
         )
         edges, nodes = np.unique(np.concatenate(steps), return_inverse=True)
-        node_of[going], final[ending] = np.split(nodes + count, [len(going)])
+        node_of[going], final[ending], _ = np.split(nodes + count, [len(going), len(going) + len(ending)])
         levels.append(edges)
         count += len(edges)
     edges = np.concatenate(levels)
@@ -113,6 +115,8 @@ def walk(
 def _child(words: Ints, children: Ints, node: int, word: int) -> int:
     """A binary search without unpredictable branches."""
     low, size = np.int64(children[node]), np.int64(children[node + 1] - children[node])
+    if word < size and words[low + word] == word:  # a lexicon's root has every word
+        return int(low + word)
     while size > 1:
         half = size >> 1
         low, size = low + half * (words[low + half] <= word), size - half
