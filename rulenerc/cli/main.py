@@ -53,7 +53,7 @@ def run(argv: Sequence[str]) -> int:
 
     try:
         parser = build_parser(argv[:1])
-        arguments = parser.parse_args(argv)
+        arguments = parser.parse_args(argv, argparse.Namespace(argv=argv))
         if arguments.version:
             print("rulenerc", import_module("importlib.metadata").version("rulenerc"))
             return 0
