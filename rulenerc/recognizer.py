@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -47,6 +47,7 @@ class Entity(NamedTuple):
 
 
 Sentence = Sequence[Token | str]
+_DOCUMENTS_PER_BATCH = 1000
 
 
 class Recognizer:
@@ -93,7 +94,20 @@ class Recognizer:
 
     def tag_document(self, sentences: Iterable[Sentence]) -> list[Entity]:
         """Several sentences that share a document memory."""
-        listed = list(sentences)
+        return self._tag(list(sentences), ())
+
+    def tag_documents(self, documents: Iterable[Iterable[Sentence]]) -> Iterator[list[Entity]]:
+        """Each document's entities. Many times as fast as a call for each, since they are matched in batches."""
+        remaining = iter(documents)
+        while batch := list(map(list, islice(remaining, _DOCUMENTS_PER_BATCH))):
+            firsts = [0, *accumulate(map(len, batch))]
+            found: list[list[Entity]] = [[] for _ in batch]
+            for entity in self._tag(list(chain.from_iterable(batch)), firsts):
+                number = bisect_right(firsts, entity.sentence) - 1
+                found[number].append(entity._replace(sentence=entity.sentence - firsts[number]))
+            yield from found
+
+    def _tag(self, listed: list[Sentence], first_sentences: Sequence[int]) -> list[Entity]:
         if str in map(type, listed):
             raise TypeError("a sentence is a list of tokens, not one string")
         words = [word if type(word) is Token else _token(word) for sentence in listed for word in sentence]
@@ -102,7 +116,9 @@ class Recognizer:
         columns = dict(zip(COLUMNS, zip(*words, strict=True), strict=True))
         bounds = [0, *accumulate(map(len, listed))]
         vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
-        tokens = Tokens.of_texts(columns, bounds if all(listed) else sorted(set(bounds)), vocabularies=vocabularies)
+        filled = bounds if all(listed) else sorted(set(bounds))
+        marked = [bisect_left(filled, bounds[first]) for first in first_sentences]
+        tokens = Tokens.of_texts(columns, filled, marked, vocabularies)
         return _entities(self.run(tokens).result, columns["form"], bounds, 0)
 
     def tag_file(self, path: str | Path, reading: Reading | None = None) -> Iterator[Entity]:

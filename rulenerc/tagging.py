@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rulenerc.compiler.program import Program
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
 from rulenerc.formats.output import Finding, write_corpora
@@ -30,8 +31,12 @@ def tag_files(
     reading: Reading | None = None,
     progress: Callable[[int], None] | None = None,
     to: str | None = None,
+    match: Callable[[Tokens], Result] | None = None,
 ) -> list[Diagnostic]:
-    """Writes to a stream, a file or a folder, and returns notices. `progress` gets the number of tokens done."""
+    """Writes to a stream, a file or a folder, and returns notices.
+
+    `progress` gets the number of tokens done. `match` runs the recognizer elsewhere, such as on a cluster.
+    """
     program, coverage = recognizer.program, Coverage(recognizer.program)
     notices: list[Diagnostic] = []
 
@@ -39,7 +44,7 @@ def tag_files(
         require_tagger(program, block)
         tokens = block.tokens
         coverage.observe(tokens)
-        return recognizer.run(tokens).result
+        return match(tokens) if match else recognizer.run(tokens).result
 
     def check() -> None:
         notices.extend(map(_with_taggers, coverage.diagnostics()))

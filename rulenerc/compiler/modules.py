@@ -201,6 +201,7 @@ class _Compiler:
             labels=sorted(scope.result.labels) if scope.result else [],
             needs_documents="seen_lower" in tested
             or any(isinstance(read, Source) and read.kind == "memory" for read in reads),
+            needs_input=Source(INPUT) in reads,
             tested_columns=list({attributes.column_of(name): at for name, at in reversed(tested.items())}.items()),
             tested_features=[(name, at) for name, at in tested.items() if not attributes.is_attribute(name)],
             files=list(self._search.consulted.items()),

@@ -193,6 +193,7 @@ class Program(NamedTuple):
     origins: Sequence[Origin]
     labels: Sequence[str]  # those that the result can have, besides the input's own
     needs_documents: bool
+    needs_input: bool  # whether the result depends on the corpus's own entities
     tested_columns: Sequence[tuple[str, Location]]
     tested_features: Sequence[tuple[str, Location]]
     files: Sequence[tuple[str, str]]  # every path consulted, with its content's digest, or "" if it was missing

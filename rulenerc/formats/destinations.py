@@ -55,12 +55,16 @@ def input_files(inputs: Sequence[str | Path], folder: str | None) -> list[tuple[
         found = [file for file in corpus_files(given) if not (inner and Path(file).resolve().is_relative_to(inner))]
         files += [(file, Path(file).relative_to(given)) for file in found]
     if folder is not None:
-        for place, count in Counter(_stem(place) for _, place in files).items():
-            if count > 1:
-                clashing = [file for file, other in files if _stem(other) == place]
-                message = f"{clashing[0]} and {clashing[1]} would get the same name here"
-                raise error(message, Location(folder), "rename one, or give each an output folder of its own")
+        check_names_differ(files, folder)
     return files
+
+
+def check_names_differ(files: list[tuple[str, Path]], folder: str) -> None:
+    for place, count in Counter(_stem(place) for _, place in files).items():
+        if count > 1:
+            clashing = [file for file, other in files if _stem(other) == place]
+            message = f"{clashing[0]} and {clashing[1]} would get the same name here"
+            raise error(message, Location(folder), "rename one, or give each an output folder of its own")
 
 
 def name_in_folder(place: Path, source: Source, to: str) -> Path:

@@ -38,6 +38,7 @@ class Reading(NamedTuple):
     fields: tuple[str, ...] | None = None  # the names of a column file's columns
     tagger: str | None = None
     split_at_entities: bool = False  # in untokenized text, let no token cross the edge of a marked entity
+    base: str = ""  # the folder that relative paths start from, if not the current one
 
     @property
     def is_utf8(self) -> bool:

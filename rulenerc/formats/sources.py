@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from io import BufferedReader
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from rulenerc.diagnostics import Location, error
+from rulenerc.extras import require
 from rulenerc.formats.detect import is_brat, is_docbin
 from rulenerc.formats.reading import STANDARD_INPUT, Reading
 
@@ -37,14 +38,14 @@ def corpus_files(path: str | Path) -> list[str]:
     files = []
     for folder, subfolders, names in os.walk(path, onerror=refuse):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
-        files += [os.path.join(folder, name) for name in sorted(names) if _is_corpus(name)]
+        files += [os.path.join(folder, name) for name in sorted(names) if is_corpus(name)]
     files = [file for file in files if not (file.endswith(".txt") and is_brat(file))]
     if not files:
         raise error("the folder holds no files", Location(str(path)))
     return files
 
 
-def _is_corpus(name: str) -> bool:
+def is_corpus(name: str) -> bool:
     name = name.lower()
     return not (name.startswith(".") or name.endswith(("~", ".conf")) or {name, Path(name).stem} & set(_NOT_CORPORA))
 
@@ -54,7 +55,8 @@ def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
     try:
         with ExitStack() as stack:
             stream = cast(
-                BufferedReader, sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open(path, "rb"))
+                BufferedReader,
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(str(path), reading)),
             )
             if stream.peek(2)[:2] == _GZIP_MAGIC:
                 import gzip
@@ -67,6 +69,28 @@ def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
         raise error(_DAMAGED, at) from None
     except OSError as failure:  # only gzip's own have no number
         raise error(f"cannot read it: {failure.strerror}" if failure.errno else _DAMAGED, at) from None
+
+
+def is_url(path: str | Path) -> bool:
+    return "://" in str(path) and not os.path.exists(path)
+
+
+def file_system(url: str) -> tuple[Any, str]:
+    """fsspec's, and the path within it."""
+    try:
+        found: tuple[Any, str] = require("fsspec", "dask").url_to_fs(url)
+    except (ImportError, ValueError) as failure:
+        raise error(f"cannot reach it: {failure}", Location(url)) from None
+    return found
+
+
+def _open(path: str, reading: Reading) -> BufferedReader:
+    if not is_url(path):
+        return open(os.path.join(reading.base, path), "rb")
+    files, inner = file_system(path)
+    if not files.isfile(inner):
+        raise error("cannot read it: there is no such file", Location(path))
+    return BufferedReader(files.open(inner, "rb"))
 
 
 def _as_utf8(raw: Iterable[bytes], encoding: str, at: Location) -> Iterator[bytes]:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -18,13 +17,13 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from rulenerc.files import SHIPPED
+from rulenerc.integrations.bundle import Bundle
 
 if TYPE_CHECKING:
     from rulenerc.integrations.spacy_columns import DocReader
     from rulenerc.recognizer import Recognizer
 
-_SETTINGS = "settings.json"
+_SETTINGS, _FILES = "settings.json", "files"
 
 
 class Component:
@@ -117,24 +116,16 @@ class Component:
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """Copies the user's grammars and lexicons, keeping their places relative to one another."""
-        folder, main = Path(path), os.path.abspath(self.recognizer.path)
+        folder, bundle = Path(path), Bundle.of(self.recognizer)
         folder.mkdir(parents=True, exist_ok=True)
-        shipped = tuple(str(SHIPPED / name) + os.sep for name in ("grammars", "lexicons", "compiled"))
-        own = [file for file, digest in self.recognizer.program.files if digest and not file.startswith(shipped)]
-        settings = {"grammar": self.grammar, "copied": main in own}
-        if main in own:
-            root = os.path.commonpath([os.path.dirname(file) for file in own])
-            settings["grammar"] = Path("files", os.path.relpath(main, root)).as_posix()
-            for file in own:
-                copy = folder / "files" / os.path.relpath(file, root)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                if not (copy.exists() and copy.samefile(file)):
-                    shutil.copyfile(file, copy)
-        (folder / _SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
+        bundle.unpack(folder / _FILES)
+        (folder / _SETTINGS).write_text(json.dumps({"grammar": bundle.main, "copied": bool(bundle.files)}), "utf-8")
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Component:
         settings = json.loads((Path(path) / _SETTINGS).read_text(encoding="utf-8"))
-        self.grammar = os.path.abspath(Path(path) / settings["grammar"]) if settings["copied"] else settings["grammar"]
+        self.grammar = (
+            os.path.abspath(Path(path) / _FILES / settings["grammar"]) if settings["copied"] else settings["grammar"]
+        )
         vars(self).pop("recognizer", None)
         return self
 

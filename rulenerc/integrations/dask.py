@@ -1,0 +1,159 @@
+"""Tagging on a Dask cluster, with the same bytes as a single process gives.
+
+Into a folder, each file is a task that a worker reads and writes itself. A very large file, and any
+run with a single output, is read here and cut at document boundaries, and workers match the pieces.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+from rulenerc import cache
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.result import Result
+from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.extras import require
+from rulenerc.formats import destinations
+from rulenerc.formats.sources import file_system, is_corpus, is_url
+from rulenerc.formats.stream import STANDARD_INPUT, Reading
+from rulenerc.integrations.dask_tasks import Batch, FileJob, Grammar, match_batch, tag_file, tag_partition, upload
+from rulenerc.recognizer import Recognizer
+from rulenerc.tagging import tag_files
+
+LARGEST_WHOLE_FILE = 256 << 20
+_MOST_BATCHES_IN_FLIGHT = 32
+_CONNECT_SECONDS = 10
+
+
+def tag_bag(documents: Any, grammar: str | Path) -> Any:
+    """From a bag of documents, each a list of sentences, to a bag of their lists of entities."""
+    shared = require("dask", "dask").delayed(Grammar(Recognizer.load(grammar)))
+    return documents.map_partitions(tag_partition, shared)
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    distributed = require("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as failure:
+        raise error(f"cannot reach the scheduler at {address}", hint=str(failure)) from None
+    with client:
+        try:
+            yield client
+        except (distributed.KilledWorker, distributed.client.FutureCancelledError) as failure:
+            raise error(f"the cluster gave up: {failure}", hint="run the same command to resume") from None
+
+
+def tag_files_on(
+    client: Any,
+    recognizer: Recognizer,
+    paths: Sequence[str | Path],
+    output: str | Path | BinaryIO,
+    reading: Reading | None = None,
+    progress: Callable[[int], None] | None = None,
+    to: str | None = None,
+) -> list[Diagnostic]:
+    """Like `tag_files`, with fsspec URLs too. Files that an earlier run finished in the folder are skipped."""
+    grammar, reading = Grammar(recognizer), reading or Reading()
+    # A task, not scattered data, so that it is made again if its worker is lost.
+    shared = client.submit(_same, grammar)
+
+    def match(tokens: Tokens) -> Result:
+        batch = Batch.of(tokens, recognizer.program.needs_input)
+        result: Result = client.submit(match_batch, shared, batch, pure=False).result()
+        return result._replace(origins=recognizer.program.origins)
+
+    in_flight = reading.threads or min(_MOST_BATCHES_IN_FLIGHT, 2 * sum(client.nthreads().values()) + 2)
+    streaming = reading._replace(threads=in_flight)
+    if not isinstance(output, str | Path) or not _is_folder(str(output), paths):
+        return _one_output(recognizer, paths, output, streaming, progress, to, match)
+    jobs = _jobs(paths, str(output), reading._replace(threads=1, base=os.getcwd()), to, grammar.key)
+    waiting = [(job, size) for job, size in jobs if not job.is_finished()]
+    futures = [client.submit(tag_file, shared, job, pure=False) for job, size in waiting if size <= LARGEST_WHOLE_FILE]
+    large = (
+        job._replace(reading=streaming).run(recognizer, match) for job, size in waiting if size > LARGEST_WHOLE_FILE
+    )
+    tokens, notices = 0, dict[Diagnostic, None]()
+    for outcomes in (large, (future.result() for future in futures)):
+        for count, found in outcomes:
+            tokens, notices = tokens + count, notices | dict.fromkeys(found)
+            if progress:
+                progress(tokens)
+    skipped = Diagnostic(f"{len(jobs) - len(waiting):,} of {len(jobs):,} files were finished already", severity="note")
+    return [*notices, *[skipped] * (len(waiting) < len(jobs))]
+
+
+def _same(grammar: Grammar) -> Grammar:
+    return grammar
+
+
+def _is_folder(output: str, paths: Sequence[str | Path]) -> bool:
+    if not is_url(output):
+        return destinations.is_folder(output, paths)
+    files, inner = file_system(output)
+    return output.endswith("/") or files.isdir(inner)
+
+
+def _listed(given: str | Path) -> list[tuple[str, Path]]:
+    """The files at a URL, each with its place in an output folder."""
+    files, inner = file_system(str(given))
+    if not files.isdir(inner):
+        return [(str(given), Path(posixpath.basename(inner)))]
+    places = sorted(
+        (Path(posixpath.relpath(file, inner)) for file in files.find(inner)),
+        key=lambda place: (place.parent.parts, place.name),
+    )
+    return [
+        (posixpath.join(str(given), place.as_posix()), place) for place in places if all(map(is_corpus, place.parts))
+    ]
+
+
+def _one_output(
+    recognizer: Recognizer, paths: Sequence[str | Path], output: str | Path | BinaryIO, reading: Reading,
+    progress: Callable[[int], None] | None, to: str | None, match: Callable[[Tokens], Result],
+) -> list[Diagnostic]:  # fmt: skip
+    sources = [file for given in paths for file in ([name for name, _ in _listed(given)] if is_url(given) else [given])]
+    if isinstance(output, str | Path) and _address(str(output)) in (_address(str(source)) for source in sources):
+        raise error("the output would overwrite an input", Location(str(output)), "choose another output file")
+    if not (isinstance(output, str) and is_url(output)):
+        return tag_files(recognizer, sources, output, reading, progress, to, match)
+    folder, _, name = output.rpartition("/")
+    with TemporaryDirectory() as local:
+        notices = tag_files(recognizer, sources, Path(local, name), reading, progress, to, match)
+        upload(Path(local), folder + "/")
+    return notices
+
+
+def _address(path: str) -> str:
+    """One spelling for each place."""
+    files, inner = file_system(path if is_url(path) else os.path.realpath(path))
+    return str(files.unstrip_protocol(inner))
+
+
+def _jobs(
+    paths: Sequence[str | Path], output: str, reading: Reading, to: str | None, grammar: str
+) -> list[tuple[FileJob, int]]:
+    if STANDARD_INPUT in paths:
+        raise error("workers cannot read standard input", hint="name the files, or write to one output")
+    listed = destinations.input_files([path for path in paths if not is_url(path)], None if is_url(output) else output)
+    listed += [file for path in paths if is_url(path) for file in _listed(path)]
+    destinations.check_names_differ(listed, output)
+    jobs, root = [], _address(output).rstrip("/") + "/"
+    for source, place in listed:
+        files, inner = file_system(_address(source))
+        if _address(source).startswith(root):
+            raise error(f"the input {source} lies in the output folder", Location(output), "choose another folder")
+        if not files.isfile(inner):
+            raise error("cannot read it: there is no such file", Location(source))
+        stamp = cache.digest(grammar, source, reading._replace(threads=None), to, files.ukey(inner))
+        jobs.append(
+            (FileJob(source, root + place.parent.as_posix().removeprefix("."), reading, to, stamp), files.size(inner))
+        )
+    return jobs
