@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
@@ -23,12 +24,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from rulenerc.formats.stream import read_corpus
-    from rulenerc.workbench.draft import Draft
+    from rulenerc.workbench.draft import Draft, lacking
     from rulenerc.workbench.explanation import SentenceReport, reason_json, reason_lines
     from rulenerc.workbench.passages import find_sentence, find_words, sentence_with
 
     draft = Draft.load(arguments.grammar)
     corpus = read_corpus(arguments.corpus, reading_from(arguments))
+    for notice in lacking(draft.program, corpus.tokens):
+        print(notice, file=sys.stderr)
     ids = corpus.sentence_ids()
     if arguments.sentence is None and arguments.words:
         sentence = sentence_with(corpus.tokens, arguments.words)

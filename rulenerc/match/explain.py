@@ -155,6 +155,15 @@ class Explainer:
         rest = (reason._replace(folded=True) for reason in reasons[shown:])
         return [*kept, *reasons[:shown], *fold("other rules that fail: {}", rest)]
 
+    def analyses(self, start: int, end: int) -> Reason:
+        """What the corpus says of each word."""
+        lines = (
+            Reason("", f"{self._scene.words(token, token + 1)} {self._scene.analysis(reading)}")
+            for token in range(self._first + start, self._first + end)
+            for reading in self._scene.readings(token)
+        )
+        return Reason("", "the words in the corpus", details=tuple(lines))
+
     def rule(self, name: str, words: tuple[int, int] | None = None) -> list[Reason]:
         """What became of each rule or phase of that name, which may be `phase.rule`: at the words, or anywhere."""
         start, end = (self._first + words[0], self._first + words[1]) if words else (self._first, self._scene.last)

@@ -15,7 +15,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE
 from rulenerc.match.decide import Decisions, decide, subjects, token_tags
 from rulenerc.match.explain_conditions import Conditions, Subject
-from rulenerc.match.explain_rules import defeat
+from rulenerc.match.explain_rules import blocker, defeat
 from rulenerc.match.explain_scene import Reason, Scene, fold, overlapping, shortened
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
@@ -133,10 +133,14 @@ class DecisionExplainer:
             return ""
         if not winners.size:
             return f"; but its score, {score:.4g}, is below zero"
-        winner = winners.triples()[0]
-        higher = "scores higher" if winners.score[0] > score else "scores as much and comes first"
+        row = blocker(self._phase.policy, winners)
+        winner, theirs = (
+            winners.triples()[row],
+            winners.score.sum() if self._phase.policy == "best" else winners.score[row],
+        )
+        higher = "scores higher" if theirs > score else "scores as much and comes first"
         why = defeat(self._phase.policy, (start, end), winner[:2], higher)
-        return f"; but it loses to {self._scene.words(*winner)}, which {why} ({winners.score.sum():.4g} against {score:.4g})"
+        return f"; but it loses to {self._scene.words(*winner)}, which {why} ({theirs:.4g} against {score:.4g})"
 
 
 class _PathReader:

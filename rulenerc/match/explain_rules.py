@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rulenerc.compiler.program import NONE, Outcome, RulePhase
+from rulenerc.compiler.program import Attribute, Outcome, RulePhase
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.spans import Spans
+from rulenerc.lexicon.index import UNTYPED
 from rulenerc.match.captures import Replay
 from rulenerc.match.explain_patterns import Step, Trial
 from rulenerc.match.explain_scene import Reason, Scene, bounded, fold, overlapping, shortened
@@ -95,7 +96,7 @@ class RuleExplainer:
 
     def rivals(self, start: int, end: int) -> list[Reason]:
         """The matches that overlap these words and were not chosen; of each rule's, the longest is shown first."""
-        matches, shown, others = overlapping(self.candidates, start, end), [], []
+        matches, shown, others = overlapping(self.candidates, start, end), list[Reason](), list[Reason]()
         seen = set(overlapping(self.chosen, start, end).label.tolist())
         rows = np.lexsort((matches.label, matches.start - matches.end))
         for first, last, rule in zip(*(column[rows].tolist() for column in matches[:3]), strict=True):
@@ -114,7 +115,7 @@ class RuleExplainer:
         winners = overlapping(self.chosen, start, end)
         if not winners.size:
             return "its weight is below zero"
-        first, last, other = (int(column[0]) for column in winners[:3])
+        first, last, other = (int(column[blocker(self._phase.policy, winners)]) for column in winners[:3])
         own, winner = self.rules[rule], self.rules[other]
         higher = "has a higher priority" if winner.priority > own.priority else "stands earlier in the phase"
         why = defeat(self._phase.policy, (start, end), (first, last), higher if other != rule else "")
@@ -179,48 +180,55 @@ class RuleExplainer:
         evidence, changed = self._scene.evidence, self._phase.rules[rule]._replace(**changes)  # type: ignore[arg-type]
         return Replay(evidence, changed, rule, evidence.scan(self._phase.automaton), Spans.of([(start, end, "")]))
 
-    def _captured(self, rule: int, start: int, end: int, capture: int) -> tuple[int, int] | None:
-        """Its last run of tokens."""
-        (runs,) = self._replay(rule, start, end, outcomes=[Outcome(capture, "")]).spans()
-        return (int(runs.start[-1]), int(runs.end[-1])) if runs.size else None
+    def _captured(self, rule: int, start: int, end: int, capture: int) -> Spans:
+        """Its runs of tokens; for NONE, the whole match."""
+        return self._replay(rule, start, end, outcomes=[Outcome(capture, "")]).spans()[0]
 
     def _agreements(self, rule: int, start: int, end: int) -> Iterator[Reason]:
+        verdicts = []
         for node, test in zip(self.rules[rule].agreements, self._phase.rules[rule].agreements, strict=True):
             sides = []
             for name, capture, attribute in ((node.left, *test[:2]), (node.right, *test[2:4])):
-                run = self._captured(rule, start, end, capture)
-                readings = self._scene.readings(run[1] - 1) if run else ()
-                values = dict.fromkeys(
-                    shown_value(self._scene.value(attribute, row), attribute.name) for row in readings
-                )
-                word = self._scene.words(run[1] - 1, run[1]) if run else ""
-                sides.append(f"{word} has {' or '.join(values)}" if run else f"{name} took no word")
+                ends = self._captured(rule, start, end, capture).end.tolist()
+                sides.append(self._values(ends[-1] - 1, attribute) if ends else f"{name} took no word")
             holds = bool(self._replay(rule, start, end, agreements=[test], outcomes=[]).acceptable()[0])
             code = f"{node.left}.{node.left_attribute} {'!' * node.negated}= {node.right}.{node.right_attribute}"
+            verdicts.append(holds)
             yield Reason(f"where {code}", ", and ".join(sides), holds, node.at)
+        if all(verdicts) and not self._replay(rule, start, end, outcomes=[]).acceptable()[0]:
+            yield Reason("where", "no one choice of readings passes all the comparisons", False)
+
+    def _values(self, token: int, attribute: Attribute) -> str:
+        values = (self._scene.value(attribute, reading) for reading in self._scene.readings(token))
+        shown = dict.fromkeys(shown_value(value, attribute.name) for value in values)
+        return f"{self._scene.words(token, token + 1)} has {' or '.join(shown)}"
 
     def _copied_labels(self, rule: int, start: int, end: int, follow: bool = False) -> Iterator[Reason]:
         for node, outcome in zip(self.rules[rule].outcomes, self._phase.rules[rule].outcomes, strict=False):
             if outcome.source is None or not isinstance(node.label, tree.Name):
                 continue
-            code = f"label of {print_name(node.label)}"
-            run = (start, end) if outcome.model == NONE else self._captured(rule, start, end, outcome.model)
-            replay = self._replay(rule, start, end, agreements=[], outcomes=[outcome._replace(capture=NONE)])
-            if run is None or not replay.acceptable()[0]:
-                text = f"finds no label for {self._scene.words(*run)}" if run else "took no word"
+            code, runs = f"label of {print_name(node.label)}", self._captured(rule, start, end, outcome.model)
+            if not self._replay(rule, start, end, agreements=[], outcomes=[outcome]).acceptable()[0]:
+                text = f"finds no label for {self._scene.listed(runs)}" if runs.size else "took no word"
                 yield Reason(code, text, False, node.at)
                 continue
-            label = replay.spans()[0].triples()[0][2]
-            model = bounded(self._scene.evidence.spans(outcome.source), *run).labelled(label).at(slice(1))
-            yield Reason(
-                code, f"is {label}", True, details=tuple(self._scene.provenance(outcome.source, model, follow))
-            )
+            models = bounded(self._scene.evidence.spans(outcome.source), int(runs.start[-1]), int(runs.end[-1]))
+            model = models.at(np.flatnonzero([label != UNTYPED for _, _, label in models.triples()])[:1])
+            details = tuple(self._scene.provenance(outcome.source, model, follow))
+            yield Reason(code, f"is {model.triples()[0][2]}", True, details=details)
+
+
+def blocker(policy: str, winners: Spans) -> int:
+    """Of the chosen spans that overlap a loser, the one that the policy took first."""
+    return int((winners.end - winners.start).argmax()) if policy == "widest" else 0
 
 
 def defeat(policy: str, loser: tuple[int, int], winner: tuple[int, int], higher: str) -> str:
     """What the policy prefers in the winner. `higher` says why it ranks higher, and is empty if it does not."""
     if policy == "best":
         return "is part of a choice that weighs more, or as much and comes first"
+    if policy == "widest" and winner[1] - winner[0] > loser[1] - loser[0]:
+        return "is longer"
     if winner[0] != loser[0]:
         return "starts earlier"
     if winner[1] == loser[1] or (policy == "first" and higher):

@@ -13,6 +13,8 @@ from rulenerc.evaluate.mistakes import Kind, judge
 from rulenerc.evaluate.scores import comparable, equal_in
 from rulenerc.native.kernel import Longs, Mask
 
+_FAR = np.iinfo(np.int32).max
+
 
 class Change(IntEnum):
     GAINED = 0
@@ -25,6 +27,7 @@ class Effect(IntEnum):
     FIXED = 0  # a right entity came, or a wrong one went
     BROKEN = 1
     STILL_WRONG = 2
+    UNJUDGED = 3  # gold never has these labels
 
 
 class Row(NamedTuple):
@@ -48,6 +51,13 @@ class Difference(NamedTuple):
     def count(self, kind: Change | Effect) -> int:
         kinds = self.change if isinstance(kind, Change) else self.effect
         return 0 if kinds is None else int((kinds == kind).sum())
+
+    def places(self) -> Spans:
+        """For each change, the stretch that its old and its new span cover."""
+        old, new = self.old, self.new
+        start = np.minimum(np.append(old.start, _FAR)[self.old_row], np.append(new.start, _FAR)[self.new_row])
+        end = np.maximum(np.append(old.end, 0)[self.old_row], np.append(new.end, 0)[self.new_row])
+        return Spans.plain(start.astype(np.int32), end.astype(np.int32), np.zeros(len(start), np.int32), [""])
 
     def rows(self, numbers: slice | Longs = slice(None)) -> Iterator[Row]:
         for number in np.arange(len(self.start))[numbers].tolist():
@@ -74,7 +84,9 @@ def difference(old: Spans, new: Spans, gold: Spans | None = None) -> Difference:
     was_right, is_right = np.append(among(old, gold), False)[old_row], np.append(among(new, gold), False)[new_row]
     fixed = ~was_right & (is_right | (change == Change.LOST))
     broken = ~is_right & (was_right | (change == Change.GAINED))
-    effect = np.select([fixed, broken], [Effect.FIXED, Effect.BROKEN], Effect.STILL_WRONG)
+    known = np.array([*(gold.labelled(label).size > 0 for label in new.labels), False])
+    judged = known[np.append(old.label, -1)[old_row]] | known[np.append(new.label, -1)[new_row]]
+    effect = np.select([~judged, fixed, broken], [Effect.UNJUDGED, Effect.FIXED, Effect.BROKEN], Effect.STILL_WRONG)
     return Difference(old, new, old_row, new_row, start, change, effect)
 
 

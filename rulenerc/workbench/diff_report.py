@@ -38,6 +38,10 @@ def summary(changes: Difference, old: Spans, new: Spans, gold: Spans | None) -> 
     text = ", ".join(f"{changes.count(kind):,} {spoken(kind)}" for kind in Change)
     if gold is None:
         return text
-    before, after = (100 * score(gold, spans).entities.f1 for spans in (old, new))
-    effects = ", ".join(f"{changes.count(kind):,} {spoken(kind)}" for kind in Effect)
+    scores = [score(gold, spans) for spans in (old, new)]
+    before, after = (100 * own.entities.f1 for own in scores)
+    effects = ", ".join(f"{changes.count(kind):,} {spoken(kind)}" for kind in Effect if kind is not Effect.UNJUDGED)
+    if unjudged := changes.count(Effect.UNJUDGED):
+        unknown = sorted({label for own in scores for label, counts in own.by_label.items() if not counts.gold})
+        effects += f"\n{unjudged:,} unjudged, since the corpus has no {' or '.join(unknown)}; F1 counts those as errors"
     return f"{text}\n{effects}\nF1 {before:.2f} -> {after:.2f} ({after - before:+.2f})"

@@ -99,7 +99,7 @@ def short_path(path: str) -> str:
 
 def reason_json(reason: Reason) -> dict[str, object]:
     """Empty fields are left out."""
-    fields = {
+    fields: dict[str, object] = {
         "code": reason.code,
         "text": reason.text,
         "path": reason.at.line and os.path.realpath(reason.at.path),

@@ -32,10 +32,10 @@ def find_sentence(ids: Sequence[str], wanted: str) -> int:
 
 
 def find_words(forms: Sequence[str], wanted: str) -> tuple[int, int]:
-    """The bounds of `3-5`, counted from 1, or of the first place that has these words."""
+    """The bounds of the first place that has these words, or else of `3-5`, counted from 1."""
     words = normalize("NFC", wanted).split()
     numbers = _NUMBERS.fullmatch(wanted.strip())
-    if numbers and 1 <= int(numbers[1]) <= int(numbers[2] or numbers[1]) <= len(forms):
+    if numbers and words[0] not in forms and 1 <= int(numbers[1]) <= int(numbers[2] or numbers[1]) <= len(forms):
         return int(numbers[1]) - 1, int(numbers[2] or numbers[1])
     for same in (str, str.casefold):
         for start in range(len(forms)):
@@ -58,7 +58,13 @@ def _spelled(forms: Sequence[str], joined: str, same: Callable[[str], str]) -> i
 
 
 def sentence_with(tokens: Tokens, wanted: str) -> int:
-    """The first that has these words."""
+    """The first that has these words; for their numbers, simply the first."""
+    if (
+        _NUMBERS.fullmatch(wanted.strip())
+        and tokens.size
+        and wanted.strip() not in tokens.column("form").factorized()[1]
+    ):
+        return 0
     words, (codes, forms) = normalize("NFC", wanted).split(), tokens.first_readings("form").factorized()
     for same in (str, str.casefold):
         joined = same("".join(words))
@@ -68,7 +74,7 @@ def sentence_with(tokens: Tokens, wanted: str) -> int:
             end = min(start + len(joined), sentence_bounds(tokens, sentence)[1])
             if _spelled(forms_of(tokens, start, end), joined, same):
                 return sentence
-    raise error(f"the corpus has no words '{wanted}'", hint="with --sentence, they may be given by their numbers")
+    raise error(f"the corpus has no words '{wanted}'")
 
 
 def forms_of(tokens: Tokens, start: int, end: int) -> list[str]:

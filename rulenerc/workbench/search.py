@@ -13,12 +13,11 @@ from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus.columns import ABSENT, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
-from rulenerc.match.coverage import Coverage
 from rulenerc.native.kernel import Ints
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote
 from rulenerc.syntax.parser import parse_grammar, source_lines
-from rulenerc.workbench.draft import Draft
+from rulenerc.workbench.draft import Draft, lacking
 
 _PATH = "<pattern>"
 _PATTERN_LINE, _MARGIN = 5, 8
@@ -40,9 +39,8 @@ class Search:
 
     def notices(self) -> list[Diagnostic]:
         """About what the pattern tests and the corpus lacks."""
-        coverage = Coverage(self._draft.program)
-        coverage.observe(self._tokens)
-        return [notice._replace(at=NOWHERE, severity="warning") for notice in coverage.diagnostics()]
+        notices = lacking(self._draft.program, self._tokens)
+        return [own._replace(message=own.message.replace("the grammar", "the pattern"), at=NOWHERE) for own in notices]
 
     def counts(self, attributes: Sequence[str]) -> list[tuple[tuple[str, ...], int]]:
         """By `upos` (of every word), `after(1).lemma`, `word(last).Case`, `size` or `gold`; the commonest first."""
@@ -112,7 +110,9 @@ def _in_pattern(problem: Diagnostic, pattern: str, has_grammar: bool) -> Diagnos
     if problem.at.line > _PATTERN_LINE:
         hint = "give only the pattern, without '->'" if "->" in pattern else 'an example: "in" [capitalized]+'
         return Diagnostic("the pattern is not complete", Location(_PATH), hint, pattern)
-    if problem.message.startswith(("nothing is named", "no layer named")) and not has_grammar:
+    if problem.message.startswith(("nothing is named", "no layer named")) and not (
+        has_grammar or problem.hint.endswith("?")
+    ):
         problem = problem._replace(hint="quote a word, as in '\"word\"', or give --grammar for its names")
     column = max(problem.at.column - _MARGIN, 0) if problem.at.line == _PATTERN_LINE else 0
     message = problem.message.replace("the rule 'pattern'", "the pattern")

@@ -14,9 +14,10 @@ import numpy as np
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.evaluate.mistakes import Kind, judge
 from rulenerc.evaluate.scores import Counts, score
 from rulenerc.lexicon.entries import Entry, can_print
-from rulenerc.native.kernel import Floats, Longs, Mask
+from rulenerc.native.kernel import Floats, Mask
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote, spell
 from rulenerc.syntax.parser import parse_grammar
@@ -55,7 +56,7 @@ class Suggestions(NamedTuple):
 
 class _Tried(NamedTuple):
     suggestion: Suggestion
-    places: Longs  # where it changes the mined sentences
+    places: Spans  # the stretches that it changes in the mined sentences
     worths: Floats
 
 
@@ -91,8 +92,8 @@ def _chosen(tried: list[_Tried], most: int, least: int) -> list[Suggestion]:
         if has_room and worths.sum() > 0 and (worths > 0).sum() >= (least if best.is_rule else 1):
             chosen.append(best)
             for number, own in enumerate(tried):
-                fresh = ~np.isin(own.places, places)
-                tried[number] = own._replace(places=own.places[fresh], worths=own.worths[fresh])
+                fresh = judge(own.places, places.in_order()).kind == Kind.UNMATCHED
+                tried[number] = own._replace(places=own.places.at(fresh), worths=own.worths[fresh])
     return chosen
 
 
@@ -141,13 +142,16 @@ class _Trial:
             mined, held_out = (Tally(int(np.sum(fixed & own)), int(np.sum(broken & own))) for own in (~held, held))
             came, went = (np.append(self.worth(spans), 0) for spans in (changes.new, changes.old))
             worths = came[changes.new_row] - went[changes.old_row]
-            yield _Tried(suggestion._replace(mined=mined, held_back=held_out), changes.start[~held], worths[~held])
+            yield _Tried(
+                suggestion._replace(mined=mined, held_back=held_out), changes.places().at(~held), worths[~held]
+            )
 
     def text(self, chosen: Sequence[Suggestion]) -> str:
         declarations = parse_grammar(self._draft.sources.texts[str(self._draft.path)]).declarations
         allowed = {label for item in declarations if isinstance(item, tree.Labels) for label in item.labels}
-        new = sorted({suggestion.label for suggestion in chosen} - allowed - {""}) if allowed else []
-        return "".join(f"labels {spell(label)}\n" for label in new) + self._phase(chosen, "corrected")
+        needed = {suggestion.label for suggestion in chosen if suggestion.label} | allowed
+        more = f"labels {', '.join(sorted(map(spell, needed)))}\n" if allowed and needed > allowed else ""
+        return more + self._phase(chosen, "corrected")
 
     def _phase(self, chosen: Sequence[Suggestion], name: str) -> str:
         result, phase, lexicon = self._result, *(self._draft.unused_name(name + end) for end in ("", "_names"))

@@ -113,7 +113,8 @@ class _Templates:
         for label in self._found.labels:
             own, name = self._found.labelled(label), f"{self._result}.{spell(label)}"
             worth = self._worth(own.start, own.end, label)
-            yield from self._anywhere(name, "", own, -worth)
+            if label in self._labels:  # gold says nothing against a label that it never uses
+                yield from self._anywhere(name, "", own, -worth)
             for other in self._labels:
                 if other != label:
                     yield from self._anywhere(name, other, own, self._worth(own.start, own.end, other) - worth)

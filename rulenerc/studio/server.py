@@ -1,0 +1,94 @@
+"""Serves the page to this computer alone.
+
+Other sites can make a browser send requests here, and other users of the computer can reach the port. So
+every question must name this host, come from this page, and carry the secret that is in the page's address.
+"""
+
+from __future__ import annotations
+
+import logging
+import secrets
+import socket
+
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import BaseWSGIServer, make_server
+
+from rulenerc.diagnostics import RulenercError, error
+from rulenerc.studio.bench import Bench
+from rulenerc.studio.comparison import Json
+from rulenerc.studio.documents import ChangedOnDiskError
+from rulenerc.studio.questions import Questions, in_one_line, problem_json
+
+HOST = "127.0.0.1"
+SECRET_HEADER = "X-Studio-Secret"
+_MOST_REQUEST_BYTES = 64 << 20
+_HEADERS = {
+    # The editor writes its own style sheet into the page.
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def make_app(bench: Bench, secret: str) -> Flask:
+    app, questions = Flask(__name__, static_url_path=""), Questions(bench)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MOST_REQUEST_BYTES)
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        own = f"http://{request.host}"
+        if request.headers.get("Origin", own) != own:
+            abort(403, "The studio answers only its own page.")
+        given = request.headers.get(SECRET_HEADER, "")
+        if request.method == "POST" and not secrets.compare_digest(given.encode(), secret.encode()):
+            abort(403, "Open the address that `rulenerc studio` printed, with all that follows the #.")
+
+    @app.after_request
+    def restrict(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.post("/api/check")
+    def check() -> Json:
+        with bench.lock:
+            draft = bench.outcome(request.get_json()["texts"]).draft
+        return {"problems": list(map(problem_json, bench.warnings(draft)))}
+
+    @app.post("/api/<name>")
+    def answer(name: str) -> Json:
+        if name.startswith("_") or name not in vars(Questions):
+            abort(404)
+        with bench.lock:
+            answered: Json = getattr(questions, name)(**request.get_json())
+        return answered
+
+    @app.errorhandler(RulenercError)
+    def refusal(raised: RulenercError) -> tuple[Json, int]:
+        return {"error": in_one_line(raised)}, 409 if isinstance(raised, ChangedOnDiskError) else 422
+
+    @app.errorhandler(HTTPException)
+    def failure(raised: HTTPException) -> tuple[Json, int]:
+        return {"error": raised.description}, raised.code or 500
+
+    return app
+
+
+def listen(bench: Bench, port: int) -> tuple[BaseWSGIServer, str]:
+    """A server that has yet to `serve_forever`, and its page's address. Port 0 is any free one."""
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    secret = secrets.token_urlsafe(24)
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as failure:
+        raise error(f"cannot listen on port {port}", hint="choose another, or leave out --port") from failure
+    with listener:
+        server = make_server(HOST, port, make_app(bench, secret), threaded=True, fd=listener.fileno())
+        return server, f"http://{HOST}:{listener.getsockname()[1]}/#{secret}"

@@ -1,0 +1,100 @@
+import gzip
+
+import pytest
+
+from rulenerc.cli import main
+from rulenerc.diagnostics import RulenercError
+from rulenerc.formats.reading import Reading
+from rulenerc.formats.stream import read_corpus
+from rulenerc.studio.documents import ChangedOnDiskError
+
+NOBEL_PRIZE = (12, 14, "AWARD")
+
+
+def entities(path, **reading):
+    return read_corpus(path, Reading(**reading)).annotation().spans.triples()
+
+
+@pytest.mark.parametrize(
+    "variant", [lambda data: data, lambda data: data.replace(b"\n", b"\r\n").replace(b"NER=", b"ne=")]
+)
+def test_saving_changes_only_the_corrected_tags(open_bench, project, variant):
+    path = project / "sample.conllu"
+    before = path.read_bytes()
+    path.write_bytes(variant(before))
+    corpus = open_bench().corpus
+    corpus.label(*NOBEL_PRIZE)
+    corpus.label(3, 4, "")
+    assert corpus.unsaved
+    corpus.save()
+    expected = before.replace(b"Warsaw\tPROPN\t_\t_\t_\t_\t_\tNER=B-LOC", b"Warsaw\tPROPN\t_\t_\t_\t_\t_\t_")
+    for word, tag in ((b"Nobel", b"B"), (b"Prize", b"I")):
+        line = word + b"\tPROPN\t_\t_\t_\t_\t_\t"
+        expected = expected.replace(line + b"_", line + b"NER=" + tag + b"-AWARD", 1)
+    assert path.read_bytes() == variant(expected) and not corpus.unsaved
+
+
+@pytest.mark.parametrize("suffix", ["iob2", "bioes", "conllup", "jsonl", "cg", "apertium", "sgml", "conllu.gz"])
+def test_labels_are_saved_in_the_corpus_own_format(open_bench, project, suffix):
+    path = project / f"other.{suffix}"
+    assert main.run(["convert", str(project / "sample.conllu"), "-o", str(path)]) == 0
+    before, corpus = entities(path), open_bench(path.name).corpus
+    for _ in range(2):
+        corpus.label(*NOBEL_PRIZE)
+        corpus.save()
+    assert entities(path) == sorted([*before, NOBEL_PRIZE])
+    assert suffix != "conllu.gz" or gzip.decompress(path.read_bytes())
+
+
+def test_the_encoding_nested_entities_and_identifiers_stay(open_bench, project):
+    row = "{}\t{}\t_\t_\t_\t_\t_\t_\t_\t{}\n".format
+    text = (
+        row(1, "Iruñeko", "NER=B-ORG|NER.id=Q1|NER.2=B-LOC") + row(2, "Udala", "NER=I-ORG") + row(3, "Ana", "_") + "\n"
+    )
+    (project / "latin.conllu").write_bytes(text.encode("latin-1"))
+    corpus = open_bench("latin.conllu", encoding="latin-1").corpus
+    corpus.label(2, 3, "PER")
+    corpus.save()
+    assert (project / "latin.conllu").read_bytes() == text.replace("_\n\n", "NER=B-PER\n\n").encode("latin-1")
+
+
+def test_raw_text_is_labelled_from_the_grammar_into_a_new_file(open_bench, project):
+    (project / "news.txt").write_text("Marie Curie left Warsaw. Charles Darwin left Rome.\n")
+    with pytest.raises(RulenercError, match="-o FILE"):
+        open_bench("news.txt").corpus.save()
+    bench = open_bench("news.txt", "labelled.conllu")
+    bench.corpus.accept(bench.spans({}), [1])
+    bench.corpus.label(8, 9, "LOC")
+    bench.corpus.save()
+    assert entities(project / "labelled.conllu") == [(5, 7, "PER"), (8, 9, "LOC")]
+    assert bench.corpus.reviewed.tolist() == [False, True]
+    with pytest.raises(RulenercError, match="this file exists"):
+        open_bench("news.txt", "labelled.conllu")
+
+
+def test_a_change_on_disk_is_kept_and_a_copy_can_be_had(open_bench, project):
+    corpus = open_bench().corpus
+    corpus.label(*NOBEL_PRIZE)
+    (project / "sample.conllu").write_text("theirs")
+    with pytest.raises(ChangedOnDiskError):
+        corpus.save()
+    assert (project / "sample.conllu").read_text() == "theirs" and b"NER=B-AWARD" in corpus.as_conllu()
+
+
+def test_undo_and_bad_labels(open_bench):
+    corpus = open_bench().corpus
+    before = corpus.gold.triples()
+    corpus.label(1, 4, "ORG")
+    assert corpus.gold.triples() == [(1, 4, "ORG"), *before[2:]]
+    with pytest.raises(RulenercError, match="no spaces"):
+        corpus.label(0, 1, "A B")
+    corpus.undo()
+    assert corpus.gold.triples() == before and not corpus.unsaved
+
+
+def test_a_grammar_that_reads_the_labels_sees_the_corrections(open_bench, project):
+    (project / "copy.grammar").write_text("phase copy\n    keep @input\n")
+    bench = open_bench(grammar="copy.grammar")
+    bench.corpus.label(*NOBEL_PRIZE)
+    bench.labels_changed()
+    assert NOBEL_PRIZE in bench.spans({}).triples()
