@@ -183,3 +183,15 @@ def test_c50(tables, agrees, unit, subsets_rules_trials_soft):
     )
     for model in ["model", "printed"] if print_is_exact else ["model"]:
         agrees(f"{model} --schema train.names {TABLES[unit]}", Path("labels").read_text().split())
+
+
+def test_lightgbm_with_category_columns(tables, agrees):
+    pandas = pytest.importorskip("pandas")
+    tables("csv", shape=SHAPE)
+    train, test = (pandas.read_csv(f"{name}.csv", keep_default_na=False) for name in ("train", "test"))
+    labels, _ = train.pop("label"), test.pop("label")
+    kinds = {name: "category" for name in train if not name.startswith("length")}
+    fitted = lightgbm.LGBMClassifier(n_estimators=4, min_data_per_group=5, verbose=-1, n_jobs=1)
+    fitted.fit(train.astype(kinds), labels).booster_.save_model("model.txt")
+    Path("labels.txt").write_text("\n".join(fitted.classes_))
+    agrees("model.txt --labels labels.txt", list(fitted.predict(test.astype(kinds))))
