@@ -49,11 +49,21 @@ def add_learner_options(parser: ArgumentParser) -> None:
     add_method_options(parser)
 
 
-def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
-    settings = Settings(
+def settings_from(arguments: Namespace) -> Settings:
+    return Settings(
         arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
         arguments.on_top_of,
     )  # fmt: skip
+
+
+def inputs_of(arguments: Namespace) -> list[str]:
+    """The files that no output may overwrite."""
+    grammars = [*filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
+    return [*arguments.corpora, *arguments.unlabelled, *arguments.lexicons, *grammars]
+
+
+def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
+    settings = settings_from(arguments)
     if recipe := recipe_from(arguments):
         if arguments.unlabelled or arguments.teacher:
             raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
@@ -69,14 +79,13 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
 
 
 def run(arguments: Namespace) -> int:
-    inputs = [*arguments.corpora, *arguments.lexicons, *filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
-    inputs += arguments.unlabelled
+    inputs = inputs_of(arguments)
     check_destination(arguments.output, inputs)
     tokens = read_training(arguments.corpora, reading_from(arguments))
     with progress_line() as show:
         learned = learned_from(tokens, arguments, show)
     header = [f"Licence: {arguments.licence}"] if arguments.licence else []
-    header.append(f"Rebuild: {shlex.join(['rulenerc', *sys.argv[1:]])}")
+    header.append(f"Rebuild: {shlex.join(['rulenerc', *arguments.argv])}")
     written = write_learned(learned, arguments.output, header, inputs, arguments.lists)
     print(*learned.summary, f"Wrote {', '.join(map(str, written))}", sep="\n", file=sys.stderr)
     return 0

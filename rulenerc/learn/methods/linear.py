@@ -1,4 +1,4 @@
-"""Naive Bayes and the linear support vector machine, fitted by scikit-learn. Each is a table of weights for a column."""
+"""Naive Bayes and the linear support vector machine, fitted by scikit-learn: a table of weights for each column."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from rulenerc.learn.methods.recipe import Tuning
 
 # Naive Bayes keeps a row for every listed value, and pools the rest, which also stands for unseen words.
 _LEAST_FOR_BAYES, _LEAST_FOR_SVM = 5, 2
+_SVM_PASSES = 40  # later ones take ten times as long, and hardly change a prediction
 
 
 def fit_naive_bayes(examples: Examples, _: Tuning) -> Fit:
@@ -35,7 +36,8 @@ def fit_naive_bayes(examples: Examples, _: Tuning) -> Fit:
 def fit_svm(examples: Examples, tuning: Tuning) -> Fit:
     """Each label against the rest. The L1 penalty leaves most values without a weight, so the grammar stays short."""
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_SVM), examples.labels
-    svm = require("sklearn.svm", "learn").LinearSVC("l1", C=tuning.cost, tol=0.003, random_state=tuning.seed % 2**32)
+    svm = require("sklearn.svm", "learn").LinearSVC("l1", C=tuning.cost, tol=0.003, max_iter=_SVM_PASSES)
+    svm.set_params(random_state=tuning.seed % 2**32)
     with warnings.catch_warnings(action="ignore", category=require("sklearn.exceptions", "learn").ConvergenceWarning):
         svm.fit(encoding.matrix(examples.cells), codes)
     svm.coef_, svm.intercept_ = whole(svm.coef_), whole(svm.intercept_)

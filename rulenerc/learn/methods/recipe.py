@@ -40,7 +40,7 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Recipe:
-    """With a `classifier`, `method` finds the names and the classifier types them. A voter is a learner or a grammar."""
+    """With a `classifier`, `method` finds the names and the classifier types them. Voters are learners or grammars."""
 
     method: str
     task: Task = "both"

@@ -45,7 +45,7 @@ class Phase(NamedTuple):
 
 @dataclass
 class Step:
-    """The phase runs `over` tokens or a source. A classifier learns from the corpus's entities whatever it runs over."""
+    """The phase runs `over` tokens or a source. A classifier always learns from the corpus's entities."""
 
     draft: Draft
     recipe: Recipe

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.importers.columns import NO, OUT, YES, Column, Test, Values
+from rulenerc.importers.columns import NO, OTHER, OUT, YES, Column, Test, Values
 from rulenerc.importers.models import Branch, Model, Node, Score, Split, Sum, Table, Weights
 from rulenerc.learn.methods.examples import Examples, Fit, having, weights_of, whole
 from rulenerc.learn.methods.recipe import Tuning
@@ -34,10 +34,9 @@ _WRITINGS: tuple[Writing, ...] = (
 
 
 class Trie(NamedTuple):
-    """`nodes` has, by depth and affix, the log of each label's odds against those of the root."""
+    """`nodes` has, by depth and value, the log of each label's odds against those of the root."""
 
-    word: int
-    affix: str
+    levels: list[Column]
     nodes: dict[tuple[int, str], Floats]
 
 
@@ -51,11 +50,11 @@ class Tries(NamedTuple):
 
 def columns(by_token: bool) -> list[Column]:
     flags = [Column(name, "word", 1) for writing in _WRITINGS for name, _ in writing]
-    return flags + [column for word, affix in _readings(by_token) for column in _levels(word, affix)]
+    return flags + [column for levels in _readings(by_token) for column in levels]
 
 
 def fit(examples: Examples, _: Tuning) -> Fit:
-    """Over spans there is no sequence, and the tries read the first word and the last.
+    """Over spans there is no sequence, so the shapes of the words at their bounds stand in for it.
 
     The estimator is the tries of each writing, and the transitions, whose last row and column are the sentence's edge.
     """
@@ -71,7 +70,7 @@ def fit(examples: Examples, _: Tuning) -> Fit:
         root = _smoothed(np.bincount(codes[rows], minlength=len(labels)), prior)
         # A hidden Markov model wants the word given the label, and has the labels' own odds in its transitions.
         weights = whole(np.log(root if examples.sentences is None else root / prior))
-        grown = [_grown(examples, rows, root, *reading) for reading in _readings(examples.sentences is not None)]
+        grown = [_grown(examples, rows, root, levels) for levels in _readings(examples.sentences is not None)]
         every.append(Tries(writing, weights, [trie for trie, _ in grown]))
         tests = tuple(Test(Column(name, "word", 1), Values.of(value)) for name, value in writing)
         first = Score(tuple(zip(labels, weights.tolist(), strict=True)))
@@ -83,8 +82,16 @@ def fit(examples: Examples, _: Tuning) -> Fit:
     return Fit(model, sum(len(trie.nodes) for each in every for trie in each.tries), "node", (every, steps))
 
 
-def _readings(by_token: bool) -> list[tuple[int, str]]:
-    return [(1, "prefix"), (1, "suffix")] if by_token else [(1, "prefix"), (-1, "prefix"), (-1, "suffix")]
+def _readings(by_token: bool) -> list[list[Column]]:
+    if by_token:
+        return [_levels(1, "prefix"), _levels(1, "suffix")]
+    bounds = (
+        [Column("shape", "before", 1)],
+        [Column("shape", "word", -1)],
+        [Column("shape", "after", 1)],
+        [Column("size")],
+    )
+    return [_levels(1, "prefix"), _levels(-1, "prefix"), _levels(-1, "suffix"), *bounds]
 
 
 def _levels(word: int, affix: str) -> list[Column]:
@@ -96,18 +103,20 @@ def _smoothed(counts: Longs, parent: Floats) -> Floats:
     return estimate
 
 
-def _grown(examples: Examples, rows: Longs, root: Floats, word: int, affix: str) -> tuple[Trie, list[Node]]:
+def _grown(examples: Examples, rows: Longs, root: Floats, levels: list[Column]) -> tuple[Trie, list[Node]]:
     labels, classes = examples.labels.values, len(examples.labels.values)
-    trie, tables = Trie(word, affix, {}), list[Node]()
+    trie, tables = Trie(levels, {}), list[Node]()
     estimates, reached = root[None], np.zeros(len(rows), np.intp)  # each row's deepest node so far
-    for depth, column in enumerate(_levels(word, affix), 1):
+    for depth, column in enumerate(levels, 1):
         codes, values = examples.cells[column]
         present, firsts, nodes = np.unique(codes[rows], return_index=True, return_inverse=True)
         counts = np.bincount(nodes * classes + examples.labels.codes[rows], minlength=len(present) * classes)
         counts, parents = counts.reshape(-1, classes), estimates[reached[firsts]]
         own = _smoothed(counts, parents)
         # An affix one short of the depth marks the word's end, and shorter ones repeat that node.
-        fresh = np.array([depth - 1 <= len(values[code]) <= depth for code in present.tolist()], np.bool_)
+        fresh = np.array(
+            [values[code] != OTHER and len(values[code]) >= depth - 1 for code in present.tolist()], np.bool_
+        )
         kept = fresh & ((counts * np.log(own / parents)).sum(axis=1) >= _LEAST_GAIN)
         odds, earlier = (whole(_TRUST * np.log(estimate[kept] / root)) for estimate in (own, parents))
         table: dict[str, Weights] = {}

@@ -1,0 +1,69 @@
+"""Random parts of a learner's word lists, as files that stand in for them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rulenerc.compiler.search import Search
+from rulenerc.diagnostics import NOWHERE, error
+from rulenerc.files import read_text, write_text
+from rulenerc.lexicon.entries import Entry, listed_entries, print_entry, read_entries
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+from rulenerc.syntax.printer import print_grammar
+
+
+class Lists(NamedTuple):
+    """Lexicon files, and a grammar that declares more."""
+
+    files: Sequence[str]
+    grammar: str | None
+
+
+class Sample(NamedTuple):
+    lists: Lists
+    entries: int
+
+
+def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
+    """Each entry stays with that probability, and stays in every larger sample of the same seed."""
+    if not (lists.files or lists.grammar):
+        raise error("there are no gazetteers to vary", hint="name them with --lexicon FILE or --lexicons-of GRAMMAR")
+    counts: list[int] = []
+
+    def copy(entries: Iterable[Entry], name: str) -> str:
+        lines = [f"{print_entry(entry)}\n" for entry in entries if _draw(entry, seed) < share]
+        counts.append(len(lines))
+        (path := folder / str(len(counts)) / name).parent.mkdir(parents=True)
+        write_text(path, "".join(lines))
+        return str(path)
+
+    def copy_file(path: Path) -> str:
+        return copy(read_entries(read_text(path), str(path)), path.name)  # the name tells a learner the list's kind
+
+    files = [copy_file(Search().lexicon(name, Path(), NOWHERE)) for name in lists.files]
+    if not lists.grammar:
+        return Sample(Lists(files, None), sum(counts))
+    program = Recognizer.load(lists.grammar).program
+    declarations: list[tree.Declaration] = [tree.Use(os.path.abspath(program.path), "original")]
+    for name, source in program.names:
+        if source.kind == "lexicon":
+            declared = program.lexicons[source.number].declared
+            paths = [copy_file(Path(path)) for path in declared.paths]
+            paths = paths or [copy(listed_entries(declared.entries, declared.at), "listed.txt")]
+            declarations.append(
+                replace(tree.Lexicon(name, tuple(paths)), by=declared.by, ignore_case=declared.ignore_case)
+            )
+    folder.mkdir(exist_ok=True)
+    write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
+    return Sample(Lists(files, str(grammar)), sum(counts))
+
+
+def _draw(entry: Entry, seed: int) -> float:
+    digest = hashlib.blake2b(f"{seed} {' '.join(entry.words)}".encode(), digest_size=6).digest()
+    return int.from_bytes(digest) / 2**48
