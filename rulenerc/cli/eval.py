@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the same corpus as tagged, or a grammar, which may come first",
     )
     add("--grammar", help="a .grammar file or a shipped grammar's name, to run on GOLD")
+    add("--phase", help="score that phase's layer, and its rules, in place of the grammar's result")
     add("--predicted-key", metavar="KEY", help="where the predicted tags are (default: found)")
     add("--strict", action="store_true", help="ignore entities with ill-formed tags, such as a stray I-")
     add("--errors", action="store_true", help="also list each error, at its line of GOLD")
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> int:
 
     corpora, grammar = _inputs(arguments)
     gold = read_gold(corpora[0], reading_from(arguments), arguments.strict)
-    result = _recognized(grammar, gold) if grammar else _read(corpora[1], gold, arguments)
+    result = _recognized(grammar, arguments.phase, gold) if grammar else _read(corpora[1], gold, arguments)
     evaluation = evaluate(gold.tokens, gold.entities, result)
     if arguments.json:
         listed = {"errors": report.mistakes_json(evaluation, gold)} if arguments.errors else {}
@@ -53,7 +54,8 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _recognized(grammar: str, gold: Labelled) -> Result:
+def _recognized(grammar: str, phase: str | None, gold: Labelled) -> Result:
+    from rulenerc.corpus.result import Result
     from rulenerc.match.coverage import Coverage
     from rulenerc.recognizer import Recognizer
 
@@ -65,7 +67,8 @@ def _recognized(grammar: str, gold: Labelled) -> Result:
         raise RulenercError(*notices)
     for notice in notices:
         print(notice, file=sys.stderr)
-    return recognizer.run(gold.tokens).result
+    found = recognizer.run(gold.tokens)
+    return Result(found.layer(phase.removeprefix("@")), found.program.origins) if phase else found.result
 
 
 def _read(path: str, gold: Labelled, arguments: Namespace) -> Result:
@@ -90,6 +93,8 @@ def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:
     if arguments.grammar or len(given) < 2 or not corpora:
         hint = "rulenerc eval GOLD PREDICTED, or rulenerc eval GOLD --grammar GRAMMAR"
         raise error("give a gold corpus, and either a tagged corpus or a grammar", NOWHERE, hint)
+    if arguments.phase and len(corpora) == 2:
+        raise error("--phase needs a grammar", NOWHERE, "rulenerc eval GOLD GRAMMAR --phase NAME")
     if corpora == [STANDARD_INPUT] * 2:
         raise error("only one of the corpora can come from standard input")
     return corpora, next(filter(_names_grammar, given), None)

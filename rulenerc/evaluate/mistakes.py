@@ -58,6 +58,10 @@ class RuleScore(NamedTuple):
     def precision(self) -> float:
         return ratio(self.correct, self.predicted)
 
+    @property
+    def boundary_precision(self) -> float:
+        return ratio(self.correct + self.kinds[Kind.TYPE], self.predicted)
+
 
 def judge(spans: Spans, others: Spans) -> Judged:
     """The two must be `comparable`."""
@@ -92,8 +96,12 @@ def confusion(gold: Judged, predicted: Judged) -> Confusion:
 
 
 def rule_scores(predicted: Judged, origins: Sequence[Origin]) -> list[RuleScore]:
-    """Of the rules and decisions that made a span; those with most mistakes come first."""
+    """Of the rules and decisions that made a span; those with most mistakes come first.
+
+    Types are left out of that count if none is ever right, as in a phase that only finds boundaries.
+    """
     counts = np.zeros((len(origins) + 1, len(Kind)), np.int64)
     np.add.at(counts, (predicted.spans.origin, predicted.kind), 1)  # spans without an origin fall in the spare row
     scores = [RuleScore(origin, kinds) for origin, kinds in zip(origins, counts.tolist(), strict=False) if any(kinds)]
-    return sorted(scores, key=lambda rule: (rule.correct - rule.predicted, -rule.predicted))
+    first_mistake = Kind.TYPE if predicted.count(Kind.CORRECT) else Kind.BOUNDARIES
+    return sorted(scores, key=lambda rule: (-sum(rule.kinds[first_mistake:]), -rule.predicted))

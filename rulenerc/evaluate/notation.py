@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
+from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, RulenercError, error
 
@@ -31,7 +32,9 @@ class Passage(NamedTuple):
     entities: list[Entity]
 
     def tokens(self) -> Tokens:
-        return Tokens.of_texts(self.columns, self.sentences, entities=Spans.of(self.entities).in_order())
+        """As from a corpus, `@input` gets only the outermost entities."""
+        outermost = Result(Spans.of(self.entities).in_order()).levels()[0].spans
+        return Tokens.of_texts(self.columns, self.sentences, entities=outermost)
 
 
 def parse_passage(text: str) -> Passage:

@@ -59,11 +59,12 @@ def _rules_table(rules: Sequence[RuleScore]) -> str:
         (
             f"{rule.origin.name} ({Path(rule.origin.path).name}:{rule.origin.line})",
             _percent(rule.precision),
+            _percent(rule.boundary_precision),
             *rule.kinds,
         )
         for rule in rules[:_SHOWN_RULES]
     ]
-    table = _table(("rule", "precision", "correct", "type", "boundaries", "both", "spurious"), rows)
+    table = _table(("rule", "precision", "of bounds", "correct", "type", "boundaries", "both", "spurious"), rows)
     hidden = len(rules) - len(rows)
     return f"{table}\nand {hidden} more, with no more errors each; --json lists all" if hidden else table
 
@@ -114,7 +115,12 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
         },
         "confusion": evaluation.confusion._asdict(),
         "rules": [
-            {**rule.origin._asdict(), "precision": rule.precision, **_kinds_json(rule.kinds, "spurious")}
+            {
+                **rule.origin._asdict(),
+                "precision": rule.precision,
+                "boundary_precision": rule.boundary_precision,
+                **_kinds_json(rule.kinds, "spurious"),
+            }
             for rule in evaluation.rules
         ],
     }

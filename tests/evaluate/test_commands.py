@@ -62,6 +62,14 @@ def test_a_grammar_is_scored_rule_by_rule(command, inputs):
     ]
 
 
+def test_an_earlier_phase_can_be_scored(command):
+    grammar = GRAMMAR + '    rule wrong: "gaur" -> LOC\nphase typed over names\n    MISC\n'
+    report = json.loads(command("eval gold.conllu a.grammar --phase names --json", a_grammar=grammar)[1])
+    assert [(rule["name"], rule["precision"], rule["boundary_precision"]) for rule in report["rules"]] == [
+        ("pair", 0.5, 1), ("wrong", 0, 0), ("single", 1, 1),
+    ]  # fmt: skip
+
+
 def test_errors_are_listed_at_their_lines(command):
     assert command("eval gold.conllu names.grammar --errors")[1].splitlines()[:3] == [
         "gold.conllu:6: wrong type (rule pair)",
@@ -119,6 +127,8 @@ def test_corpora_that_differ_are_refused(command, predicted, message):
         ("names.grammar names.grammar", "give a gold corpus"),
         ("gold.conllu gold.conllu --grammar names.grammar", "either a tagged corpus or a grammar"),
         ("- -", "only one"),
+        ("gold.conllu gold.conllu --phase names", "needs a grammar"),
+        ("gold.conllu names.grammar --phase nams", "did you mean '@names'"),
     ],
 )
 def test_senseless_inputs_are_refused(command, inputs, cause):

@@ -35,6 +35,7 @@ def test_entities_nest_and_sentences_part():
     passage = parse_passage("[[Bilboko]LOC Udala]ORG || || gaur [ Ana ]PER ||")
     assert passage.sentences == [0, 2, 4]
     assert passage.entities == [(0, 1, "LOC"), (0, 2, "ORG"), (3, 4, "PER")]
+    assert passage.tokens().entities().triples() == [(0, 2, "ORG"), (3, 4, "PER")]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def decided_matches(scope, phase):
     for start, end, old in scope.spans(source):
         label, score = _Case(scope, range(start, end), old).decide(phase)
         if label not in (Special.REJECT, None):
-            matches.append(Match(start, end, (-score,), score, ((start, end, label),)))
+            matches.append(Match(start, end, (-score, label), score, ((start, end, label),)))
     return matches
 
 

@@ -114,7 +114,7 @@ class Grammars(Patterns):
             case "votes":
                 body, policy = self.combination(), None
             case "decisions":
-                source = self.source(layer=True)
+                source = self.source(layer=not self.chance(0.3))
                 over, body = tree.Name(source.name, source.label), self.decisions(LABELS, source)
             case "tags":
                 over, policy, body = tree.Name("tokens"), None, self.decisions(TAGS, None)
@@ -131,7 +131,8 @@ class Grammars(Patterns):
         return tree.Phase(name, body, policy, over)
 
     def taken(self):
-        source = self.source(layer=True)
+        source = self.source()
+        source = source if "recalled" in source.name else self.source(layer=True)
         self.result_labels.update(self.labels(source))
         return source
 
@@ -142,11 +143,13 @@ class Grammars(Patterns):
     # Rules
 
     def rule(self, focus):
-        inside, around = ([], []) if focus == "captures" else (None, None)
+        inside, around = [] if focus == "captures" else None, []
 
         def context():
-            negated = self.chance(0.3)
-            return tree.Context(self.pattern(self.pick(1, 2), None if negated else around), negated)
+            negated, own = self.chance(0.3), []
+            pattern = self.pattern(self.pick(1, 2), own if focus == "captures" and not negated else None)
+            around.extend(own)
+            return tree.Context(pattern, negated)
 
         pattern = self.solid(self.pattern(self.pick(1, 2, 2, 3), inside))
         left, right = (context() if self.chance(0.25) else None for _ in range(2))
@@ -169,7 +172,7 @@ class Grammars(Patterns):
             outcomes = kept + [tree.Outcome(self.pick(*copied or LABELS), name) for name in self.subset(inside)]
         for label in (outcome.label for outcome in outcomes if outcome.label is not Special.SKIP):
             self.result_labels.update([label] if isinstance(label, str) else self.labels(source))
-        names = [*(inside or ()), *(around or ())]
+        names = sorted({*(inside or ()), *around})
         agreements = self.some(lambda: self.agreement(names), 1, 2) if len(names) > 1 and self.chance(0.4) else ()
         priority, weight = self.pick(0, 0, 1, -1), self.pick(*WEIGHTS)
         return tree.Rule(self.fresh("rule"), pattern, tuple(outcomes), left, right, priority, weight, agreements)

@@ -94,7 +94,7 @@ class Patterns:
             return self.pattern(depth - 1, captures, plain)
 
         if captures is not None and self.chance(0.35):
-            captures.append(name := self.fresh("part"))
+            captures.append(name := self.pick(*captures) if captures and self.chance(0.2) else self.fresh("part"))
             return tree.Capture(name, self.pattern(depth, captures, plain))
         nested = ["repeat", "sequence"] * 3 + ["choice", "choice", "intersection", "intersection"]
         match self.pick("bracket", "bracket", "form", "source", "let", "edge", *(nested if depth > 0 else ())):
