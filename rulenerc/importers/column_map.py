@@ -45,7 +45,9 @@ def read_column_map(path: Path) -> ColumnMap:
     import yaml
 
     try:
-        root = yaml.compose("\n".join(read_lines(path)).expandtabs(4), yaml.SafeLoader)
+        root = yaml.compose(
+            "\n".join(read_lines(path)).expandtabs(4).replace("\N{NO-BREAK SPACE}", " "), yaml.SafeLoader
+        )
     except yaml.YAMLError as fault:
         mark = getattr(fault, "problem_mark", None)
         problem = getattr(fault, "problem", fault)

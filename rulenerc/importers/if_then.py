@@ -38,10 +38,10 @@ def _grammar() -> pp.ParserElement:
         return pp.CaselessKeyword(text, ident_chars=pp.identbodychars + "-")
 
     quoted = pp.QuotedString('"', esc_char="\\", convert_whitespace_escapes=False)
-    value = quoted | pp.Regex(r"[^\s,{}]+")
+    value = (quoted | pp.Regex(r"[^\s,{}]+")).set_name("a value")
     members = pp.Suppress("{") - pp.Group(pp.DelimitedList(value))("values") + pp.Suppress("}")
     comparison = pp.Group(
-        pp.Regex(r"[^\s=!<>{}(),]+(?:\([^()\s]*\))?")("name")
+        pp.Regex(r"[^\s=!<>{}(),]+(?:\([^()\s]*\))?").set_name("a column")("name")
         + (
             (pp.Opt(word("NOT"))("negated") + word("IN") - members)
             | (pp.one_of("!= <>")("negated") + pp.Group(value)("values"))
@@ -66,6 +66,7 @@ def _grammar() -> pp.ParserElement:
 def read(lines: list[str], binding: Binding) -> Model:
     # Captions and code fences may come along when rules are copied from a paper.
     text = "\n".join("" if line.lstrip().startswith(("#", "```", "**")) else line for line in lines)
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
         clauses = deque(_grammar().parse_string(text))
     except pp.ParseBaseException as fault:

@@ -76,7 +76,7 @@ def parse_line(element: pp.ParserElement, number: int, text: str, binding: Bindi
 
 def parse_comparison(number: int, text: str, binding: Binding) -> Comparison:
     found = parse_line(_grammar(True).comparison, number, text, binding, "a test like 'COLUMN = VALUE'")
-    return Comparison(number, found.name, found.operator, found.operand.strip())
+    return Comparison(number, found.name, found.operator, found.operand.strip(" "))
 
 
 def parse_tree(
@@ -101,7 +101,9 @@ def parse_tree(
             if above + depth > DEEPEST_TREE:
                 raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "prune it")
             child = Printed(_leaf(found) if found.label else None)
-            path[depth].branches.append((Comparison(number, found.name, found.operator, found.operand.strip()), child))
+            path[depth].branches.append(
+                (Comparison(number, found.name, found.operator, found.operand.strip(" ")), child)
+            )
             path[depth + 1 :] = [] if found.label or found.subtree else [child]
             if found.subtree:
                 if found.subtree not in unread:

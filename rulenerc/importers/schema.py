@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ Row = list[str | None]  # None is an unknown value
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ARFF_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_ARFF_ITEM = re.compile(rf"{_QUOTED}|[^\s,{{}}%]+|[{{}}%]")
+_ARFF_ITEM = re.compile(rf"{_QUOTED}|[^\s,{{}}%]+|[{{}}%]", re.ASCII)
 _ARFF_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
 # A period ends an entry only before white space or a comment.
 _NAMES_ITEM = re.compile(r"\|[^\n]*|((?:\\.|[^\\,:|.\n]|\.(?![\s|]|\Z))+)|([,:.\n])")
@@ -46,7 +45,7 @@ def read_schema(path: Path) -> Schema:
         return _arff(lines, str(path))
     if "\t" in first and "=" in first:
         return _crfsuite(lines, str(path))
-    if first.count(",") and not first.endswith(".") and re.search(rf'(?:^|,)"?{LABEL}"?(?:,|$)', first):
+    if path.suffix.lower() in (".csv", ".tsv") or re.search(rf'[,;\t] *"?{LABEL}"?$', first, re.IGNORECASE):
         return _csv(lines, str(path))
     return _names(lines, path)
 
@@ -145,13 +144,22 @@ def _entries(lines: list[str], ends: str) -> Iterator[tuple[int, str | None, lis
 
 
 def _csv(lines: list[str], path: str) -> Schema:
-    header, *rows = filter(None, csv.reader(io.StringIO("\n".join(lines))))
-    for number, row in enumerate(rows, 2):
+    """Spreadsheets may have parted the fields otherwise, and said so in a first line."""
+    filled = [line for line in lines if line.strip(" \t,;") and not line.startswith("sep=")]
+    delimiter = max(",;\t", key="".join(filled[:1]).count)
+    try:
+        header, *rows = [*csv.reader(filled, delimiter=delimiter, skipinitialspace=True)] or [[]]
+    except csv.Error as fault:
+        raise error(f"this is not CSV: {fault}", Location(path)) from None
+    if not rows:
+        raise error("the table has no rows, so it lists no values", Location(path), "give the whole training table")
+    for number, row in enumerate(rows, 1):
         if len(row) != len(header):
-            raise error(f"this row has {len(row)} fields, and the header {len(header)}", Location(path, number))
-    values = [tuple(sorted({row[place] for row in rows})) for place in range(len(header))]
-    columns = {name: None if _numeric(name) else listed for name, listed in zip(header, values, strict=True)}
-    return Schema(columns, LABEL, path, declared=False)
+            raise error(f"row {number} has {len(row)} fields, and the header {len(header)}", Location(path))
+    names = [LABEL if name.strip().lower() == LABEL else name.strip() for name in header]
+    values = [tuple(sorted({row[place].strip(" ") for row in rows})) for place in range(len(names))]
+    columns = {name: None if _numeric(name) else listed for name, listed in zip(names, values, strict=True)}
+    return Schema(columns, LABEL if LABEL in columns else names[-1], path, declared=False)
 
 
 def _crfsuite(lines: list[str], path: str) -> Schema:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import codecs
+import re
 from pathlib import Path
 from unicodedata import normalize
 
 from rulenerc.files import decode, read_bytes
+
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def read_lines(path: str | Path) -> list[str]:
@@ -17,4 +20,9 @@ def to_lines(data: bytes, path: str | Path) -> list[str]:
     """PowerShell saves a tool's redirected output as UTF-16."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
-    return normalize("NFC", decode(data, path)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return (
+        normalize("NFC", _TERMINAL_COLOUR.sub("", decode(data, path)))
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        .split("\n")
+    )

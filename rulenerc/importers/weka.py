@@ -10,8 +10,8 @@ from rulenerc.importers.printed_trees import Line, Printed, parse_tree
 from rulenerc.importers.recount import printed_model
 
 SIGNATURE = re.compile(r"^\s*J48 (?:un)?pruned tree\s*$", re.MULTILINE)
-_MARGIN = re.compile(r"(?:\|\s+)*")
-_LEAF_COUNT = re.compile(r"\s*Number of Leaves\s*:\s*(\d+)")
+_MARGIN = re.compile(r"\s*(?:\|\s+)*")
+_LEAF_COUNT = re.compile(r"\s*Number\sof\sLeaves\s*:\s*(\d+)")
 _LAPLACE = re.compile(r"(?:Options:|Scheme:).* -A\b")
 
 
@@ -23,8 +23,8 @@ def read(lines: list[str], binding: Binding) -> Model:
         if promised := _LEAF_COUNT.match(line):
             break
         if line.strip("- \t"):
-            text = _MARGIN.sub("", line.strip(), count=1)
-            body.append(Line(number, line.strip().removesuffix(text).count("|"), text))
+            text = _MARGIN.sub("", line, count=1)
+            body.append(Line(number, line.removesuffix(text).count("|"), text.rstrip(" \t")))
     else:
         raise binding.cut_short("the line 'Number of Leaves' that ends a J48 tree is missing")
     root = parse_tree(body, binding, closing_colon=False)

@@ -94,6 +94,13 @@ def test_j48_as_people_save_it(compiled, saved):
     assert labels_of(compiled(saved), SPANS) == ["LOC", "ORG", "PER", "O"]
 
 
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", ", "])
+def test_a_table_from_a_spreadsheet_serves_as_the_schema(compiled, delimiter):
+    table = "lemma_before1,length_word1,Label\né,1,LOC\n \n:,1,ORG\n__other__,1,O\n".replace(",", delimiter)
+    grammar = compiled(J48.replace("= :", "= __other__"), schema=table)
+    assert labels_of(grammar, SPANS) == ["LOC", "O", "ORG", "O"]
+
+
 @pytest.mark.parametrize("model", [C45, C45_RULES])
 def test_c45_prints(compiled, model):
     assert labels_of(compiled(model, schema=NAMES), SPANS) == ["LOC", "ORG", "PER", "PER"]
