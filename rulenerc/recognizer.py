@@ -113,7 +113,10 @@ class Recognizer:
         words = [word if type(word) is Token else _token(word) for sentence in listed for word in sentence]
         if not words:
             return []
-        columns = dict(zip(COLUMNS, zip(*words, strict=True), strict=True))
+        columns = {
+            name: values if all(values) else [value or EMPTY for value in values]
+            for name, values in zip(COLUMNS, zip(*words, strict=True), strict=True)
+        }
         bounds = [0, *accumulate(map(len, listed))]
         vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
         filled = bounds if all(listed) else sorted(set(bounds))

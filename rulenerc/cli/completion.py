@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _SubParsersAction
 
 import shtab
 
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
 
 def _complete_paths(parser: ArgumentParser) -> None:
     for action in parser._actions:
-        if isinstance(action.choices, dict):
+        if isinstance(action, _SubParsersAction):
             for subparser in action.choices.values():
                 _complete_paths(subparser)
         elif action.nargs != 0 and not action.choices and action.type not in (int, float):

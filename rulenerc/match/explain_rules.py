@@ -18,7 +18,7 @@ from rulenerc.match.explain_scene import Reason, Scene, bounded, fold, overlappi
 from rulenerc.match.explain_tests import TokenTests, shown_value
 from rulenerc.match.rules import RuleRun
 from rulenerc.syntax import tree
-from rulenerc.syntax.expressions import BREAK, print_name, print_pattern
+from rulenerc.syntax.expressions import BREAK, print_name, print_pattern, unbroken
 from rulenerc.syntax.printer import breakable_rule
 
 _MOST_RIVALS = 40
@@ -54,7 +54,7 @@ class RuleExplainer:
 
     def _heading(self, rule: int, text: str, holds: bool, details: list[Reason]) -> Reason:
         node = self.rules[rule]
-        body = Reason(shortened(breakable_rule(node).partition(BREAK)[2].replace(BREAK, " ")))
+        body = Reason(shortened(unbroken(breakable_rule(node).partition(BREAK)[2])))
         return Reason(f"rule {node.name}", text, holds, node.at, (body, *details))
 
     def why(self, start: int, end: int, label: str, origin: int) -> list[Reason]:

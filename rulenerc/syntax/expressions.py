@@ -1,4 +1,4 @@
-"""Prints tests, conditions and patterns. A line may be broken wherever the text has BREAK."""
+"""Prints tests, conditions and patterns. A line may be broken wherever the text has one of BREAKS."""
 
 from __future__ import annotations
 
@@ -9,19 +9,31 @@ from typing import assert_never
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote, spell, spell_number
 
-BREAK = "\x00"  # stands for a space; strings escape this character
+# Stand for a space, from the best place to break a line to the worst. Strings escape these characters.
+BREAKS = "".join(map(chr, range(9)))
+BREAK = BREAKS[0]
+_DEMOTED, _SPACES = str.maketrans(BREAKS[:-1], BREAKS[1:]), str.maketrans(BREAKS, " " * len(BREAKS))
 _TEXT_ATTRIBUTE = re.compile(r"form|lemma|lower|stem|ending|shape|(?:pre|suf)fix\d+")
 _REPEATS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
 _CHOICE, _INTERSECTION, _SEQUENCE, _CAPTURE, _REPEAT = range(5)
 _OR, _AND, _NOT = range(3)
 
 
+def unbroken(text: str) -> str:
+    return text.translate(_SPACES)
+
+
+def joined(parts: Iterable[str], operator: str = "") -> str:
+    """A line breaks between the parts sooner than inside one."""
+    return (BREAK + operator).join(part.translate(_DEMOTED) for part in parts)
+
+
 def print_pattern(pattern: tree.Pattern) -> str:
-    return breakable_pattern(pattern).replace(BREAK, " ")
+    return unbroken(breakable_pattern(pattern))
 
 
 def print_test(test: tree.Test) -> str:
-    return breakable_test(test).replace(BREAK, " ")
+    return unbroken(breakable_test(test))
 
 
 def breakable_pattern(pattern: tree.Pattern, binding: int = _CHOICE) -> str:
@@ -40,12 +52,12 @@ def breakable_pattern(pattern: tree.Pattern, binding: int = _CHOICE) -> str:
         case tree.Capture(name, inner):
             own, text = _CAPTURE, f"{name}:{breakable_pattern(inner, _REPEAT)}"
         case tree.Sequence(parts):
-            own, text = _SEQUENCE, BREAK.join(breakable_pattern(part, _CAPTURE) for part in parts)
+            own, text = _SEQUENCE, joined(breakable_pattern(part, _CAPTURE) for part in parts)
         case tree.Intersection(left, right, negated):
             sides = breakable_pattern(left, _INTERSECTION), breakable_pattern(right, _SEQUENCE)
-            own, text = _INTERSECTION, f"{BREAK}{'-' if negated else '&'} ".join(sides)
+            own, text = _INTERSECTION, joined(sides, "- " if negated else "& ")
         case tree.Choice(parts):
-            own, text = _CHOICE, f"{BREAK}| ".join(breakable_pattern(part, _INTERSECTION) for part in parts)
+            own, text = _CHOICE, joined((breakable_pattern(part, _INTERSECTION) for part in parts), "| ")
         case _:
             assert_never(pattern)
     return f"({text})" if own < binding else text
@@ -54,9 +66,10 @@ def breakable_pattern(pattern: tree.Pattern, binding: int = _CHOICE) -> str:
 def breakable_test(test: tree.Test, binding: int = _OR) -> str:
     match test:
         case tree.Or(parts):
-            own, text = _OR, f"{BREAK}or ".join(breakable_test(part, _AND) for part in parts)
+            # `and` binds tighter, but few readers trust that without parentheses.
+            own, text = _OR, joined((breakable_test(part, _NOT) for part in parts), "or ")
         case tree.And(parts):
-            own, text = _AND, f"{BREAK}and ".join(breakable_test(part, _NOT) for part in parts)
+            own, text = _AND, joined((breakable_test(part, _NOT) for part in parts), "and ")
         case tree.Not(part):
             return f"not {breakable_test(part, _NOT)}"
         case tree.Compare():
@@ -97,7 +110,13 @@ def print_position(position: tree.Position) -> str:
 
 def print_value(value: tree.Value, attribute: str) -> str:
     """Words of the text are always quoted, tags only when they must be."""
-    return quote(value) if isinstance(value, str) and _TEXT_ATTRIBUTE.fullmatch(attribute) else spell(value)
+    if isinstance(value, str) and _TEXT_ATTRIBUTE.fullmatch(attribute):
+        return quote(value)
+    return (
+        value
+        if isinstance(value, str) and value.isascii() and value.isdecimal() and attribute != "label"
+        else spell(value)
+    )
 
 
 def _operand(compare: tree.Compare) -> str:
@@ -107,11 +126,12 @@ def _operand(compare: tree.Compare) -> str:
         case tree.Name():
             return print_name(operand)
         case tree.Regex(source, ignore_case):
-            escaped = re.sub(r"\\.|/|\x00|\n", lambda found: _REGEX_ESCAPES.get(found[0], found[0]), source)
+            escaped = re.sub(r"\\?([/\x00-\x08\n])|\\.", _escaped_in_regex, source)
             return f"/{escaped}/{'i' * ignore_case}"
         case str() | tree.Special():
             return print_value(operand, compare.attribute)
     return spell_number(operand)
 
 
-_REGEX_ESCAPES = {"/": r"\/", "\x00": r"\x00", "\\\x00": r"\x00", "\n": r"\n"}
+def _escaped_in_regex(found: re.Match[str]) -> str:
+    return found[0] if found[1] is None else r"\/" if found[1] == "/" else f"\\x{ord(found[1]):02x}"

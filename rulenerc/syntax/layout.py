@@ -14,7 +14,7 @@ from rulenerc.syntax.tree import Remark
 MAX_NESTING = 150
 _OPENING = {"LPAR", "LSQB", "LBRACE"}
 _CLOSING = {"RPAR", "RSQB", "RBRACE"}
-_CONTINUABLE = {"RULE", "LET"}
+_CONTINUABLE = {"RULE", "LET", "LEXICON"}
 _TAB_WIDTH = 4
 _CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/)*+(#.*)')
 

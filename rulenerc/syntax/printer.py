@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import (
-    BREAK,
+    BREAKS,
     breakable_pattern,
     breakable_set,
     breakable_test,
+    joined,
     print_name,
     print_position,
     print_value,
+    unbroken,
 )
 from rulenerc.syntax.literals import quote, spell, spell_number
 
@@ -57,13 +59,21 @@ def print_grammar(grammar: tree.Grammar) -> str:
 
 
 def _wrap(text: str, margin: str) -> list[str]:
-    first, *pieces = text.split(BREAK)
-    lines = [margin + first]
-    for piece in pieces:
-        if len(lines[-1]) + len(piece) < max(WIDTH, len(margin) + WIDTH // 2):
-            lines[-1] += " " + piece
-        else:
-            lines.append(margin + _INDENT * 2 + piece)
+    width, lines = max(WIDTH, len(margin) + WIDTH // 2), [margin]
+
+    def place(text: str, level: int) -> None:
+        """Each part goes on the line in hand, else on a new one, and is broken only if it fits on neither."""
+        for number, part in enumerate(text.split(BREAKS[level])):
+            if number and len(lines[-1] + part) < width:
+                lines[-1] += " "
+            elif number:
+                lines.append(margin + _INDENT * 2)
+            if len(lines[-1] + part) <= width or level == len(BREAKS) - 1:
+                lines[-1] += unbroken(part)
+            else:
+                place(part, level + 1)
+
+    place(text, 0)
     return lines
 
 
@@ -71,7 +81,7 @@ def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
     for node in nodes:
         match node:
             case tree.Comment(text):
-                comments = [f"# {comment.replace(BREAK, ' ')}".rstrip() for comment in text.splitlines()]
+                comments = [f"# {unbroken(comment)}".rstrip() for comment in text.splitlines()]
                 yield from (_Line(depth, comment, node) for comment in comments or [""])
             case tree.Phase(name, body, policy, over):
                 header = f"phase {name}" + (f" over {print_name(over)}" if over else "")
@@ -110,7 +120,7 @@ def _branch_header(branch: tree.Branch, number: int) -> str:
     condition = breakable_test(branch.condition)
     if isinstance(branch.condition, tree.And | tree.Or):
         # A condition goes on over lines only inside parentheses.
-        condition = f"({condition})" if len(condition) > WIDTH - 20 else condition.replace(BREAK, " ")
+        condition = f"({condition})" if len(condition) > WIDTH - 20 else unbroken(condition)
     return f"{'elif' if number else 'if'} {condition}:"
 
 
@@ -138,7 +148,7 @@ def breakable_rule(rule: tree.Rule) -> str:
     for number, test in enumerate(rule.agreements):
         sides = f"{test.left}.{test.left_attribute} {'!' * test.negated}= {test.right}.{test.right_attribute}"
         parts.append(f"{'and' if number else 'where'} {sides}")
-    return BREAK.join(parts)
+    return joined(parts)
 
 
 def _outcome(outcome: tree.Outcome) -> str:
@@ -162,7 +172,7 @@ def print_line(node: tree.Node) -> str:
         case tree.Use(path, alias):
             return f"use {quote(path)}" + (f" as {alias}" if alias else "")
         case tree.Lexicon(name, paths, entries, by, ignore_case):
-            content = ", ".join(map(quote, paths)) if paths else breakable_set(map(quote, entries))
+            content = f",{BREAKS[0]}".join(map(quote, paths)) if paths else breakable_set(map(quote, entries))
             return f"lexicon {name} = {content}" + (f" by {by}" if by else "") + " ignoring case" * ignore_case
         case tree.Memory(name, part, source):
             return f"memory {name} = {part} of {print_name(source)}"

@@ -1,0 +1,153 @@
+"""Times each way to call rulenerc, on one sentence, on a corpus, and on ten times that.
+
+    python benchmarks/interfaces.py CORPUS.conllu[.gz] [PART ...]
+
+Parts: start commands policies grammars lexicons python spacy. The corpus needs gold entities.
+"""
+
+import os
+import sys
+import time
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from timing import NAMES, RULENERC, corpus_text, sentences_of, timed, write_repeated
+
+from rulenerc import Recognizer, Token
+
+
+def seconds_of(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+class Bench:
+    def __init__(self, corpus, folder):
+        self.folder, self.text = folder, corpus_text(corpus, entities=True)
+        sentence = self.text[: self.text.index("\n\n") + 2]
+        sizes = (("one", sentence, 1), ("usual", self.text, 1), ("tenfold", self.text, 10))
+        self.files = [write_repeated(folder / f"{name}.conllu", text, times) for name, text, times in sizes]
+
+    @cached_property
+    def sentences(self):
+        return [[Token(*row[1:6]) for row in rows] for rows in sentences_of(self.text)]
+
+    def time(self, *arguments, **options):
+        return timed([RULENERC, *arguments], self.folder / "out", **options)
+
+    def row(self, name, *arguments):
+        """`...` stands for the corpus."""
+        one, usual, tenfold = (
+            self.time(*(file if argument is ... else argument for argument in arguments), runs=runs)
+            for file, runs in zip(self.files, (5, 3, 1), strict=True)
+        )
+        print(
+            f"{name:24} {one:6.2f} s {usual:6.2f} s {tenfold:6.2f} s   tenfold takes {tenfold / usual:4.1f}x",
+            flush=True,
+        )
+
+    def grammar(self, text):
+        (path := self.folder / "trial.grammar").write_text(text)
+        return path
+
+    def start(self):
+        print(f"--help {self.time('--help', runs=5):.2f} s")
+        for grammar in (NAMES, "eu/eihera"):
+            with TemporaryDirectory() as cache:
+                fresh = os.environ | {"RULENERC_CACHE": cache}
+                first, later = (
+                    self.time("apply", grammar, self.files[0], runs=runs, environment=fresh) for runs in (1, 5)
+                )
+            print(f"{Path(grammar).name}: first run {first:.1f} s, later {later:.2f} s")
+        stars = self.grammar('phase p\n    rule r: ([]* []*)* [upos = NOUN]+ "never" -> X\n')
+        for size in (200_000, 800_000):
+            (path := self.folder / "long.conllu").write_text(
+                "".join(f"{n}\tw\tw\tNOUN" + "\t_" * 6 + "\n" for n in range(1, size))
+            )
+            print(f"nested stars on one sentence of {size:,} tokens {self.time('apply', stars, path):.2f} s")
+
+    def commands(self):
+        self.row("apply", "apply", NAMES, ...)
+        self.row("convert --to iob2", "convert", ..., "--to", "iob2")
+        self.row("eval", "eval", ..., ...)
+        self.row("search", "search", "[upos = ADJ] [upos = PROPN]", ...)
+        self.row("features", "features", ...)
+
+    def policies(self):
+        for policy in ("shortest", "first", "widest", "best", "all"):
+            self.row(policy, "apply", self.grammar(NAMES.read_text().replace("longest", policy)), ...)
+
+    def grammars(self):
+        for name in (NAMES, "eu/eihera", "en/newswire", "hu/names", "eu", "en", "hu"):
+            self.row(Path(name).name, "apply", name, ...)
+
+    def lexicons(self):
+        random, words = (
+            Random(0),
+            sorted({token.form for sentence in self.sentences for token in sentence if token.form.isalpha()}),
+        )
+        for size in (1000, 1_000_000):
+            entries = (
+                " ".join(random.choices(words, k=random.randint(1, 3))) + f"{n}" * (n > 500) + "\n" for n in range(size)
+            )
+            (self.folder / "entries.txt").write_text("".join(entries))
+            self.row(
+                f"{size:,} entries",
+                "apply",
+                self.grammar('lexicon all = "entries.txt"\nphase p\n    rule r: all -> X\n'),
+                ...,
+            )
+
+    def python(self):
+        recognizer, twenty = Recognizer.load(NAMES), [sentence for sentence in self.sentences if len(sentence) == 20]
+        recognizer.tag(self.sentences[0])
+        for meeting in ("new", "seen before"):
+            seconds = seconds_of(lambda: list(map(recognizer.tag, twenty)))
+            print(f"tag, 20-token sentences {meeting}: {1000 * seconds / len(twenty):.3f} ms")
+        tokens = sum(map(len, self.sentences))
+        for name, work in (
+            ("tag_documents", lambda: list(recognizer.tag_documents([sentence] for sentence in self.sentences))),
+            ("tag_file", lambda: list(recognizer.tag_file(self.files[1]))),
+        ):
+            print(f"{name}: {tokens / seconds_of(work):,.0f} tokens/s")
+
+    def spacy(self):
+        import spacy
+        from spacy.matcher import Matcher
+        from spacy.tokens import Doc
+
+        nlp = spacy.blank("xx")
+        capitalized = nlp.vocab.add_flag(lambda form: form[:1].isupper(), spacy.attrs.IS_TITLE) and {"IS_TITLE": True}
+        columns = (map(list, zip(*sentence, strict=True)) for sentence in self.sentences)
+        docs = [
+            Doc(
+                nlp.vocab,
+                forms,
+                tags=tags,
+                morphs=feats,
+                pos=[tag if tag in spacy.parts_of_speech.IDS else "X" for tag in tags],
+            )
+            for forms, _, tags, _, feats in columns
+        ]
+        nominal = capitalized | {"POS": {"IN": ["PROPN", "NOUN", "ADJ"]}}
+        run = [nominal | {"MORPH": {"INTERSECTS": ["Case=Nom", "Case=Gen"]}, "OP": "+"}, nominal]
+        matcher, component = Matcher(nlp.vocab), nlp.add_pipe("rulenerc", config={"grammar": str(NAMES)})
+        matcher.add("NE", [[capitalized | {"POS": "PROPN"}], run], greedy="LONGEST")
+        component(docs[0].copy())
+        counts = []
+        theirs = seconds_of(lambda: counts.extend(len(matcher(doc)) for doc in docs))
+        ours = seconds_of(lambda: list(nlp.pipe(docs)))
+        found = sum(len(doc.ents) for doc in docs)
+        print(
+            f"Matcher {theirs:.2f} s, {sum(counts):,} names; component {ours:.2f} s, {found:,} names; {theirs / ours:.1f}x"
+        )
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        bench = Bench(sys.argv[1], Path(temporary))
+        for part in sys.argv[2:] or ["start", "commands", "policies", "grammars", "lexicons", "python", "spacy"]:
+            getattr(bench, part)()

@@ -1,0 +1,31 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from rulenerc.cli.main import COMMANDS, run
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        run([command, "--help"])
+    assert f"usage: rulenerc {command}" in capsys.readouterr().out
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "rulenerc", "--help"], capture_output=True, text=True
+    )
+    assert "tag a corpus" in done.stdout
+    assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("rulenerc ap", "apply"), ("rulenerc apply --sch", "--scheduler")])
+def test_bash_completes(typed, offered, capsys):
+    assert run(["completion", "bash"]) == 0
+    words = typed.split()
+    asking = f"COMP_WORDS=({shlex.join(words)}); COMP_CWORD={len(words) - 1}; COMP_LINE={shlex.quote(typed)}; COMP_POINT={len(typed)}"
+    script = f'{capsys.readouterr().out}\n{asking}; _shtab_rulenerc; echo "${{COMPREPLY[@]}}"'
+    assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout.split() == [offered]
