@@ -11,10 +11,11 @@ from pathlib import Path
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
 from rulenerc.cli.method_options import add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
+from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
 from rulenerc.learn.corpus import read_texts, read_training
-from rulenerc.learn.default import DEFAULT_RULES, Progress, Settings, learn
+from rulenerc.learn.default import Progress, Settings, learn
 from rulenerc.learn.learned import Learned, check_destination, write_learned
 from rulenerc.learn.methods.learner import follow
 from rulenerc.learn.taught import taught
@@ -33,18 +34,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_learner_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("learning").add_argument
-    add("--max-rules", type=_positive, default=DEFAULT_RULES, metavar="N",
-        help=f"the most weighted rules to keep (default: {DEFAULT_RULES})")  # fmt: skip
+    add("--max-rules", type=_positive, metavar="N",
+        help="the most lines with weights (default: 5000, and more for a large corpus)")  # fmt: skip
     add("--seed", type=_natural, default=0, metavar="N", help="the same seed gives the same files (default: 0)")
     add("--language", metavar="CODE", help="whose endings to use, such as eu (default: found in the corpus)")
     add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
     add("--no-world-lists", dest="world_lists", action="store_false", help="leave out the shipped lists of names")
     add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
+    add("--one-pass", dest="two_passes", action="store_false", help="leave out document memory, to tag faster")
     add("--unlabelled", action="append", default=[], metavar="CORPUS",
         help="text to grow lexicons from, or for the teacher to label; repeatable")  # fmt: skip
     add("--teacher", metavar="MODEL", help="a Hugging Face encoder to fine-tune, such as FacebookAI/xlm-roberta-base")
-    add("--teacher-folder", type=Path, default=Path("teacher"), metavar="FOLDER",
-        help="keeps the teacher and its labels, so that a rerun goes on from there (default: teacher)")  # fmt: skip
+    add("--teacher-folder", type=Path, metavar="FOLDER",
+        help="keeps the teacher and its labels, so that a rerun goes on (default: NAME-teacher)")  # fmt: skip
     add("--teacher-device", default="cpu", metavar="DEVICE", help="as torch names it, such as cuda (default: cpu)")
     add_method_options(parser)
 
@@ -52,14 +54,15 @@ def add_learner_options(parser: ArgumentParser) -> None:
 def settings_from(arguments: Namespace) -> Settings:
     return Settings(
         arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
-        arguments.on_top_of,
+        arguments.on_top_of, arguments.two_passes,
     )  # fmt: skip
 
 
 def inputs_of(arguments: Namespace) -> list[str]:
     """The files that no output may overwrite."""
     grammars = [*filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
-    return [*arguments.corpora, *arguments.unlabelled, *arguments.lexicons, *grammars]
+    parts = [path for grammar in grammars for path, _ in load_program(find_grammar(grammar)).files]
+    return [*arguments.corpora, *arguments.unlabelled, *arguments.lexicons, *parts]
 
 
 def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
@@ -74,8 +77,8 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
     if text is None:
         raise error("a teacher needs text to label", hint="name it with --unlabelled")
     training = Training(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
-    labelled = taught(tokens, text, training, arguments.teacher_folder, progress)
-    return learn(tokens, replace(settings, taught=labelled), progress)
+    folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
+    return learn(tokens, replace(settings, taught=taught(tokens, text, training, folder, progress)), progress)
 
 
 def run(arguments: Namespace) -> int:

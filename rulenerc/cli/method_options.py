@@ -9,7 +9,6 @@ from typing import get_args
 from rulenerc.cli.table_options import names
 from rulenerc.diagnostics import error
 from rulenerc.importers.presets import PRESETS
-from rulenerc.learn.default import DEFAULT_RULES
 from rulenerc.learn.methods import recipe as methods
 from rulenerc.learn.methods.recipe import DEFAULT_TABLE, LEARNERS, LISTS, METHODS, Recipe, Task, Tuning
 
@@ -112,7 +111,7 @@ def recipe_from(arguments: Namespace) -> Recipe | None:
             option = _TUNING[name][0] if name in _TUNING else f"--{name.replace('_', '-')}"
             raise error(f"{option} needs --method", hint=f"the methods are {', '.join(METHODS)}")
         return None
-    if arguments.max_rules != DEFAULT_RULES:
+    if arguments.max_rules:
         raise error(
             "--max-rules is for the default learner", hint="--max-nodes, --cost and --rounds size a method's model"
         )
@@ -122,10 +121,11 @@ def recipe_from(arguments: Namespace) -> Recipe | None:
     if arguments.lexicons_of:
         reading = () if {LISTS, "gaz"} & set(table.attributes) else (LISTS,)
         table = table._replace(lexicons=arguments.lexicons_of, attributes=table.attributes + reading)
+    tuning = Tuning(seed=arguments.seed, **{name: given[name] for name in _TUNING if name in given})
     recipe = Recipe(
         arguments.method, arguments.task or "both", arguments.classifier, table, tuple(arguments.without or ()),
-        "select_instances" in given, Tuning(seed=arguments.seed, **{name: given[name] for name in _TUNING if name in given}),
-        tuple(arguments.voter or ()), tuple(arguments.type_voter or ()), "weighted" in given,
+        "select_instances" in given, tuning, tuple(arguments.voter or ()), tuple(arguments.type_voter or ()),
+        "weighted" in given,
     )  # fmt: skip
     for name, (option, readers) in _TUNING.items():
         if name in given and not {*recipe.finders, *recipe.typers} & set(readers):

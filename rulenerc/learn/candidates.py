@@ -6,7 +6,7 @@ Each of those four classes is grown greedily from simple tests, so a script with
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -26,11 +26,17 @@ _LONGEST_GAP = 3
 # A test joins a class if this share of the tokens that it adds are wanted.
 _FOR_NAME_WORDS, _FOR_OTHERS = 0.2, 0.02
 _MOST_MISSED = 0.03  # beyond this share of names, the class of name words takes whatever tests it needs
+_CROWDED, _FEW_ENOUGH = 0.5, 5000  # name words, as a share of the tokens and as a number
 _DOUBT = 5  # unwanted tokens added to each test's count, so that a rare word has to earn its place
 
 
-def declare_candidates(draft: Draft, also: Sequence[tree.Name] = ()) -> tree.Name:
-    """Declares the phase, which proposes the spans of the sources in `also` too. Gives its layer."""
+def declare_candidates(
+    draft: Draft, also: Sequence[tree.Name] = (), likely_words: Callable[[], tree.Name] | None = None
+) -> tree.Name:
+    """Declares the phase, which proposes the spans of the sources in `also` too. Gives its layer.
+
+    Where simple tests would take most tokens for name words, `likely_words` is asked for a layer of fewer.
+    """
     tokens, entities = draft.tokens, draft.tokens.entities()
     names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape", "lower"]
     table = Evidence(tokens, draft.language).table(Column(name, "word", 1) for name in names)
@@ -39,9 +45,12 @@ def declare_candidates(draft: Draft, also: Sequence[tree.Name] = ()) -> tree.Nam
     general = {name: cells[name] for name in names[:-1]}
     test, words = _grown(general, anywhere, inside, _FOR_NAME_WORDS)
     if entities.clear_of(words).size > _MOST_MISSED * entities.size:
-        test, words = _grown(cells, anywhere, inside, 0.0, _MOST_MISSED / 3)
-    word = _let(draft, "name_word", test or tree.Bracket())
+        test, words = _grown(general, anywhere, inside, 0.0, _MOST_MISSED / 3)
     words |= test is None
+    if likely_words and words.mean() > _CROWDED and words.sum() > _FEW_ENOUGH:
+        layer = likely_words()
+        test, words = tree.Bracket(tree.Covered("in", layer)), draft.spans(layer).cover(tokens.size)
+    word = _let(draft, "name_word", test or tree.Bracket())
     longest = int(np.clip(np.quantile(entities.end - entities.start, _LONG_ENOUGH_FOR), 2, _MOST_WORDS))
     classes: dict[str, tree.Name] = {}
     for name, (where, wanted) in _places(entities, words, inside).items():

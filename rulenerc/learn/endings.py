@@ -6,6 +6,8 @@ import json
 from collections import Counter
 
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.language import Language
+from rulenerc.diagnostics import error
 from rulenerc.learn.draft import Draft
 from rulenerc.learn.learned import LANGUAGE_FILE, LISTS
 from rulenerc.syntax import tree
@@ -27,6 +29,9 @@ def declare_language(draft: Draft, code: str | None = None) -> None:
         draft.declarations.insert(0, tree.Language(code))
         program = draft.program()
         draft.language = program.languages[program.language]
+        if draft.language == Language():
+            hint = "leave out --language, and they are found in the corpus"
+            raise error(f"no endings are known for the language '{code}'", hint=hint)
 
 
 def name_endings(tokens: Tokens) -> list[str]:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT
-from rulenerc.importers.columns import Column
+from rulenerc.importers.columns import OTHER, OUT, Column
+from rulenerc.importers.conditions import row_key
+from rulenerc.importers.table import Evidence
 from rulenerc.learn.corpus import features_of, has_column
 from rulenerc.learn.design import Section, Template
 from rulenerc.learn.draft import Draft
 from rulenerc.syntax import tree
 
+_Side = Literal["word", "before", "after"]
+_BESIDE: tuple[_Side, ...] = ("before", "after")
 _MOST_FEATURES = 6
 _ONE_WORD = tree.SpanCompare(tree.Compare("size", "<=", 1.0))
 _SEVERAL_WORDS = tree.SpanCompare(tree.Compare("size", ">", 1.0))
@@ -37,28 +42,56 @@ class Clues(NamedTuple):
         return Clues(*([*own, *more] for own, more in zip(self, other, strict=True)))
 
 
-def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: bool = False) -> list[Section]:
-    """If `anonymous`, nothing tells which name a candidate is: only its kind and its context count."""
-    absent = {name for name in ("lemma", "upos", "xpos") if not has_column(draft.tokens, name)}
-    absent |= {"lemma_capitalized", "seen_lower"} if "lemma" in absent else set()
-    absent |= set() if draft.language.endings else {"ending"}
-    base = "lemma" if "lemma" not in absent else "stem" if draft.language.endings else "lower"
+class _Looks:
+    """Makes templates of those attributes that the corpus has. `base` is the best that it has for a word's base."""
 
-    def at(side: Literal["word", "before", "after"], number: int, *looks: str | tree.Test) -> list[Template]:
+    def __init__(self, draft: Draft, anonymous: bool = False) -> None:
+        absent = {name for name in ("lemma", "upos", "xpos") if not has_column(draft.tokens, name)}
+        absent |= {"lemma_capitalized", "seen_lower"} if "lemma" in absent else set()
+        absent |= set() if draft.language.endings else {"ending"}
+        self.base = "lemma" if "lemma" not in absent else "stem" if draft.language.endings else "lower"
+        self._absent, self._absent_inside = absent, {*absent, self.base, *_IDENTIFYING} if anonymous else absent
+
+    def __call__(self, side: _Side, number: int, *looks: str | tree.Test) -> list[Template]:
         """A table for each attribute, and a condition for each test."""
-        hidden = {*absent, base, *_IDENTIFYING} if anonymous and side == "word" else absent
         return [
             Column(look, side, number) if isinstance(look, str) else _at(side, number, look)
             for look in dict.fromkeys(looks)
-            if look not in hidden
+            if look not in (self._absent_inside if side == "word" else self._absent)
         ]
 
+
+def word_sections(draft: Draft, clues: Clues, morphology: Sequence[str]) -> list[Section]:
+    """For a model of single words."""
+    at, listed = _Looks(draft), _in((*clues.lists, *clues.layers))
+    affixes = ("prefix2", "prefix4", "suffix1", "suffix2", "suffix3")
+    own = at("word", 1, at.base, "upos", "xpos", "shape", "length", *affixes, *morphology[:2], *listed)
+    before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _BESIDE)
+    return [Section("The word.", own), Section("The word before it.", before), Section("The word after it.", after)]
+
+
+def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: bool = False) -> list[Section]:
+    """If `anonymous`, nothing tells which name a candidate is: only its kind and its context count."""
+    at = _Looks(draft, anonymous)
+    base = at.base
     listed, recalled, found = (*_in(clues.lists), *clues.classes), _in(clues.memories), _in(clues.layers)
     nearby = (*found, *_in(clues.neighbours))
     whole = [tree.SpanIn(source) for source in (*clues.lists, *clues.layers, *clues.steps, *clues.memories)]
     case, size = morphology[:1], Column("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
-    beside = ("lower", base, "upos", "xpos", "shape", "suffix2", "prefix4", *morphology[:2], *listed, *nearby)
+    beside = (
+        "lower",
+        base,
+        "upos",
+        "xpos",
+        "shape",
+        "suffix1",
+        "suffix3",
+        "prefix4",
+        *morphology[:2],
+        *listed,
+        *nearby,
+    )
     further = (base, "upos", "shape", *case)
     one_word = at("word", 1, base, *kind, "prefix3", "prefix5", "length", "suffix2", *case, *listed)
     several_words = [
@@ -75,15 +108,34 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
         *at("after", 1, "upos", "shape", base),
     ]
     ending = at("word", -1, "suffix1", "suffix2", "suffix3", "suffix4", "ending", *morphology)
-    before = [*at("before", 1, *beside), *at("before", 2, *further, *nearby), *at("before", 3, base)]
-    after = [*at("after", 1, *beside), *at("after", 2, *further, "prefix4", *listed, *nearby), *at("after", 3, base)]
+    before, after = (
+        [
+            *at(side, 1, *beside),
+            *at(side, 2, *further, "prefix4", *listed * (side == "after"), *nearby),
+            *(template for distance in (3, 4) for template in at(side, distance, base)),
+            *(_nearest(side, layer) for layer in clues.neighbours),
+        ]
+        for side in _BESIDE
+    )
+    context = [*at("word", -1, *case), *at("before", 1, "lower", "upos"), *at("after", 1, base, "xpos")]
+    known = [name for name in clues.lists if name.name in {source.name for source in clues.known}]
+    setting = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
     each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
     return [
         Section("The span as a whole.", [size, *whole, *at("word", 1, "headline")]),
         Section("A name of one word.", [*whole, *one_word], _ONE_WORD),
         Section("A name of several words.", several_words, _SEVERAL_WORDS),
         Section("A name that opens its sentence.", opening, _OPENS_SENTENCE),
-        *(Section(f"A name that {known.name} lacks.", unknown, tree.Not(tree.SpanIn(known))) for known in clues.known),
+        *(
+            Section(f"A name that {lexicon.name} lacks.", unknown, tree.Not(tree.SpanIn(lexicon)))
+            for lexicon in clues.known
+        ),
+        *(
+            Section(f"A name that is known as {name.label}.", context, tree.SpanIn(name))
+            for name in known
+            if name.label
+        ),
+        *(Section("A name in its commonest setting.", setting, guard) for guard in _commonest(draft, case)),
         Section("How it ends.", ending),
         Section("Each of its words.", each_word, each_word=True),
         Section("The words before it.", before),
@@ -91,11 +143,30 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
     ]
 
 
+def _commonest(draft: Draft, case: Sequence[str]) -> Iterator[tree.Test]:
+    """The part of speech that most often precedes a name, and the case that a name most often has."""
+    columns = [Column("upos", "before", 1)] * has_column(draft.tokens, "upos")
+    columns += [Column(name, "word", -1) for name in case]
+    for column, cells in Evidence(draft.tokens, draft.language).table(columns, draft.tokens.entities()).items():
+        value = cells.values[int(np.argmax(cells.counts()))]
+        if column.position and value not in (OUT, OTHER):
+            yield tree.At(column.position, tree.Bracket(tree.Compare(column.attribute, "=", row_key(value))))
+
+
+def _nearest(side: _Side, labelled: tree.Name) -> tree.Test:
+    """The layer's nearest span on that side, in the sentence, has the label."""
+    inside = tree.Bracket(tree.Covered("in", labelled))
+    gap = tree.Repeat(tree.Bracket(tree.Not(tree.Covered("in", replace(labelled, label=None)))), 0, None)
+    if side == "before":
+        return tree.SpanPattern("follows", tree.Sequence((inside, gap)))
+    return tree.SpanPattern("precedes", tree.Sequence((gap, inside)))
+
+
 def _in(sources: Iterable[tree.Name]) -> list[tree.Test]:
     return [tree.Covered("in", source) for source in sources]
 
 
-def _at(side: Literal["word", "before", "after"], number: int | str, test: tree.Test) -> tree.At:
+def _at(side: _Side, number: int | str, test: tree.Test) -> tree.At:
     return tree.At(tree.Position(side, number), tree.Bracket(test))
 
 

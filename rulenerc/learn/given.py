@@ -68,11 +68,13 @@ def build_on(draft: Draft, grammar: str | Path) -> tuple[tree.Name, Clues]:
 
 
 def by_label(draft: Draft, names: Sequence[str]) -> list[tree.Name]:
-    """Each source once for each label that its spans have, or whole if they have one label or none."""
+    """Each source once for each label that its spans have, and whole if that leaves any out or there is only one."""
     run, sources = draft.run(), []
     for name in names:
         spans = run.spans(run.source(name))
-        labels = sorted({spans.labels[label] for label in set(spans.label.tolist())} - {""})
-        whole = len(labels) < 2 and spans.size > 0
-        sources += [tree.Name(name.removeprefix("@"), label, name[0] == "@") for label in ([None] if whole else labels)]
+        labels = sorted({spans.labels[label] for label in set(spans.label.tolist())})
+        sources += [
+            tree.Name(name.removeprefix("@"), label if label and len(labels) > 1 else None, name[0] == "@")
+            for label in labels
+        ]
     return sources

@@ -81,7 +81,7 @@ def write_learned(
             raise error("this file was not learned, and would be overwritten", Location(str(path)), "move it away")
         texts[path] = heading + text
     if learned.files:
-        (grammar.parent / folder).mkdir(exist_ok=True)
+        (grammar.parent / folder).mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         for path, text in texts.items():
             stream = stack.enter_context(replacing(path, inputs))

@@ -36,9 +36,8 @@ def train_epoch(
     width: int, weights: Floats, squares: Floats, settings: Floats, salt: int, importance: Floats,
     scores: Floats, totals: Floats, forward: Floats, backward: Floats,
 ) -> int:  # fmt: skip
-    """One pass of AdaGrad with dropout. `settings` has the rate, the share dropped, the margin and the decay."""
+    """One pass of AdaGrad with dropout. `settings` has the rate and the share dropped."""
     rate, scale, below = settings[0], 1 / (1 - settings[1]), np.int64(settings[1] * _RANDOM_BITS)
-    margin, decay = settings[2], settings[3]
     for case in range(cases):
         first, stop = clusters[order[case]], clusters[order[case] + 1]
         origin, length = np.int64(starts[first]), np.int64(0)
@@ -52,7 +51,7 @@ def train_epoch(
                         scores[own + label] += weights[features[at] * width + label]
             total = -1e30
             for label in range(1, width):
-                scores[own + label] = (scores[own + label] - scores[own]) * scale - margin * (label == truth[row])
+                scores[own + label] = (scores[own + label] - scores[own]) * scale
                 total = _log_sum(total, scores[own + label])
             totals[row - first] = total
         for place in range(length + 1):
@@ -84,10 +83,8 @@ def train_epoch(
                     feature = np.int64(features[at])
                     squares[feature] += error * error
                     step = rate / squares[feature] ** 0.5  # math.sqrt would call the C library
-                    shrunk = 1 - min(0.5, step * decay * error)
                     for label in range(width):
-                        cell = feature * width + label
-                        weights[cell] = weights[cell] * shrunk - step * scores[own + label]
+                        weights[feature * width + label] -= step * scores[own + label]
     return 0
 
 

@@ -15,6 +15,7 @@ from rulenerc.learn.design import Design, Rows
 from rulenerc.match.resolve import resolve
 from rulenerc.native.kernel import Floats, Ints, Longs, Mask
 
+_CAUTION = 1.0  # AdaGrad's first sum of squares, which slows rare features
 _SLIGHT = 0.05  # a smaller weight is left out
 _DECIMALS = 2
 
@@ -23,9 +24,6 @@ class Schedule(NamedTuple):
     epochs: int = 20
     rate: float = 0.1
     dropout: float = 0.3  # the share of a candidate's features hidden at each step
-    margin: float = 0.0  # by how much more the right label must win
-    decay: float = 0.0
-    caution: float = 1.0  # AdaGrad's first sum of squares, which slows rare features
 
 
 class Fit(NamedTuple):
@@ -39,7 +37,7 @@ class Problem(NamedTuple):
     tokens: Tokens
     spans: Spans
     rows: Rows
-    size: int
+    templates: Longs  # the number of each feature's template
     labels: Sequence[str]
     truth: Ints
     importance: Floats
@@ -51,10 +49,24 @@ class Problem(NamedTuple):
         spans, (truth, labels) = design.spans, span_labels(design.spans, tokens.entities())
         reached = np.maximum.accumulate(np.concatenate(([0], spans.end)))[:-1]
         clusters = np.append(np.flatnonzero(spans.start >= reached), spans.size)
-        return Problem(tokens, spans, design.rows, design.size, labels[1:], truth, importance[spans.start], clusters)
+        sizes = [1, *(len(slot.values) for _, slots in design.sections for slot in slots)]
+        templates = np.arange(len(sizes)).repeat(sizes)
+        return Problem(tokens, spans, design.rows, templates, labels[1:], truth, importance[spans.start], clusters)
 
-    def keeping(self, features: Mask) -> Problem:
-        return self._replace(rows=self.rows.keeping(features))
+    @property
+    def size(self) -> int:
+        """The number of features."""
+        return len(self.templates)
+
+    def best(self, fit: Fit, rules: int, templates: int) -> Problem:
+        """With only the best features, of the best templates: a row of a table costs space, and a template time."""
+        merits = np.append(np.inf, fit.merits[1:])  # every candidate has feature 0, and must have one
+        leading = np.argsort(-merits, kind="stable")[:rules]
+        totals = np.bincount(self.templates[leading], merits[leading], self.templates[-1] + 1)
+        merits[~np.isin(self.templates, np.argsort(-totals, kind="stable")[:templates])] = 0
+        kept = np.zeros(self.size, np.bool_)
+        kept[np.argsort(-merits, kind="stable")[:rules]] = True
+        return self._replace(rows=self.rows.keeping(kept & (merits > 0)))
 
     def fit(self, schedule: Schedule, seed: int, among: Mask | None = None) -> Fit:
         """Learns from the candidates that start `among` those tokens."""
@@ -62,11 +74,11 @@ class Problem(NamedTuple):
         firsts = spans.start[self.clusters[:-1]]
         cases = np.arange(len(firsts)) if among is None else np.flatnonzero(among[firsts])
         weights, mean = np.zeros((2, self.size, width))
-        squares = np.full(self.size, float(schedule.caution))
+        squares = np.full(self.size, _CAUTION)
         most = int(np.diff(self.clusters).max())
         longest = int((np.maximum.reduceat(spans.end, self.clusters[:-1]) - firsts).max())
         room = np.empty(most * width), np.empty(most), np.empty(longest + 1), np.empty(longest + 1)
-        settings = np.array((schedule.rate, schedule.dropout, schedule.margin, schedule.decay))
+        settings = np.array((schedule.rate, schedule.dropout))
         averaged = schedule.epochs - schedule.epochs // 3
         for epoch in range(schedule.epochs):
             kernels.train_epoch(
@@ -75,7 +87,7 @@ class Problem(NamedTuple):
             )  # fmt: skip
             if epoch >= schedule.epochs - averaged:
                 mean += weights / averaged
-        return Fit(mean, (mean**2).sum(axis=1) * np.sqrt(squares - schedule.caution))
+        return Fit(mean, (mean**2).sum(axis=1) * np.sqrt(squares - _CAUTION))
 
     def sums(self, weights: Floats) -> Floats:
         sums = np.zeros((self.spans.size, weights.shape[1]))
@@ -88,14 +100,6 @@ class Problem(NamedTuple):
         scores = sums[np.arange(len(best)), best] - sums[:, 0]
         spans = self.spans._replace(label=best.astype(np.int32) - 1, score=scores, labels=self.labels).at(best > 0)
         return spans if overlapping else spans.at(resolve(spans, -spans.score, "best", self.tokens))
-
-
-def best_features(fit: Fit, count: int) -> Mask:
-    """Feature 0, which every candidate has, is always among them."""
-    kept = np.zeros(len(fit.merits), np.bool_)
-    kept[1 + np.argsort(-fit.merits[1:], kind="stable")[: count - 1]] = True
-    kept[0] = True
-    return kept
 
 
 def tidied(weights: Floats) -> Floats:

@@ -10,15 +10,17 @@ import numpy as np
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
-from rulenerc.learn.span_model import Problem, Schedule, best_features, tidied
+from rulenerc.learn.span_model import Problem, Schedule, tidied
 from rulenerc.native.kernel import Floats, Ints, Mask
 
 _PARTS = 5
 _PLENTY = 75_000  # candidates; a larger corpus holds back one part only, and has no use for a tuned rate
-_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000, 6, 15
-_RATES = (0.1, 0.05, 0.2)
+_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000, 5, 12
+_RATES = (0.1, 0.05)
 _LEANINGS = (0.5, 0.0, 1.0, -0.5, 1.5)  # weight taken from `reject`
+_NEARLY_ALL = 0.98
 _CLEAR_GAIN = 0.002  # in F1, without which the first, usual setting stays
+_TEMPLATES_BY_ROOT = 2.5  # tables and conditions, for the square root of the rules
 _PRUNING_STEPS = (3, 1)  # multiples of the budget
 
 
@@ -40,19 +42,28 @@ class Trainer(NamedTuple):
 
     def tuned(self) -> Tuned:
         schedule, parts = self._usual(), int(np.clip(_PLENTY // self.problem.spans.size, 1, _PARTS))
-        if self.problem.spans.size < _PLENTY and not __import__("os").environ.get("QUICK"):
+        if self.problem.spans.size < _PLENTY:
             schedule = schedule._replace(rate=_best(_RATES, partial(self._rated, schedule, parts)))
         sums = self._held_back(parts, lambda among: self._pruned(schedule, among)[1], "testing")
         self.progress("training on the whole corpus")
         return self._leaning_best(self._pruned(schedule, None)[1], sums, parts)
 
     def cross_validated(self) -> Tuned:
-        """For a model that another builds on: its held-back result covers the corpus. Its rules are chosen once."""
+        """For a model that another builds on: its held-back result covers the corpus."""
+        return self._leaning_best(*self._everywhere(), _PARTS)
+
+    def lenient(self) -> Tuned:
+        """Like `cross_validated`, but leaning so far that nearly every right span passes."""
+        weights, sums = self._everywhere()
+        shortfalls = (sums[:, 0] - sums[:, 1:].max(axis=1))[self.problem.truth > 0]
+        return self._leant(weights, sums, _PARTS, round(float(np.quantile(shortfalls, _NEARLY_ALL)), 2) + 0.01)
+
+    def _everywhere(self) -> tuple[Floats, Floats]:
+        """The weights, and held-back sums for the whole corpus. The rules are chosen only once, which is quicker."""
         self.progress("training on the whole corpus")
         schedule = self._usual()
         pruned, weights = self._pruned(schedule, None)
-        sums = self._held_back(_PARTS, lambda among: pruned.fit(schedule, self.seed, among).weights, "tagging")
-        return self._leaning_best(weights, sums, _PARTS)
+        return weights, self._held_back(_PARTS, lambda among: pruned.fit(schedule, self.seed, among).weights, "tagging")
 
     def _usual(self) -> Schedule:
         epochs = np.clip(_ENOUGH_STEPS // len(self.problem.clusters), _FEWEST_EPOCHS, _MOST_EPOCHS)
@@ -65,10 +76,9 @@ class Trainer(NamedTuple):
     def _pruned(self, schedule: Schedule, among: Mask | None) -> tuple[Problem, Floats]:
         problem = self.problem
         fit = problem.fit(schedule, self.seed, among)
-        for multiple in _PRUNING_STEPS:
-            if multiple * self.rules < problem.size:
-                problem = problem.keeping(best_features(fit, multiple * self.rules))
-                fit = problem.fit(schedule, self.seed, among)
+        for rules in (multiple * self.rules for multiple in _PRUNING_STEPS):
+            problem = problem.best(fit, rules, int(_TEMPLATES_BY_ROOT * rules**0.5))
+            fit = problem.fit(schedule, self.seed, among)
         return problem, tidied(fit.weights)
 
     def _held_back(self, parts: int, train: Callable[[Mask], Floats], doing: str) -> Floats:
@@ -88,8 +98,11 @@ class Trainer(NamedTuple):
     def _leaning_best(self, weights: Floats, sums: Floats, parts: int) -> Tuned:
         rejecting = np.arange(sums.shape[1]) == 0
         leaning = _best(_LEANINGS, lambda leaning: self._f1(sums - leaning * rejecting, parts))
+        return self._leant(weights, sums, parts, leaning)
+
+    def _leant(self, weights: Floats, sums: Floats, parts: int, leaning: float) -> Tuned:
         weights[0, 0] = round(weights[0, 0] - leaning, 2)
-        sums = sums - leaning * rejecting
+        sums[:, 0] -= leaning
         return Tuned(weights, self.problem.decoded(sums), self._f1(sums, parts))
 
 
