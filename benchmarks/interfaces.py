@@ -140,10 +140,8 @@ class Bench:
         counts = []
         theirs = seconds_of(lambda: counts.extend(len(matcher(doc)) for doc in docs))
         ours = seconds_of(lambda: list(nlp.pipe(docs)))
-        found = sum(len(doc.ents) for doc in docs)
-        print(
-            f"Matcher {theirs:.2f} s, {sum(counts):,} names; component {ours:.2f} s, {found:,} names; {theirs / ours:.1f}x"
-        )
+        found, ratio = sum(len(doc.ents) for doc in docs), theirs / ours
+        print(f"Matcher {theirs:.2f} s, {sum(counts):,} names; component {ours:.2f} s, {found:,} names; {ratio:.1f}x")
 
 
 if __name__ == "__main__":

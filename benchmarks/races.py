@@ -86,7 +86,8 @@ def rules(sentences, folder):
         for number, (lemma, between, one, other) in enumerate(listed)
     )
     pmatch = " | ".join(
-        f"[{pmatch_token(either([lemma]), ANYTHING)} {pmatch_token(ANYTHING, either([between]))}* {pmatch_token(ANYTHING, either(last))}]"
+        f"[{pmatch_token(either([lemma]), ANYTHING)} {pmatch_token(ANYTHING, either([between]))}* "
+        f"{pmatch_token(ANYTHING, either(last))}]"
         for lemma, between, *last in listed
     )
     patterns = [

@@ -26,6 +26,7 @@ def test_help_imports_nothing_heavy():
 def test_bash_completes(typed, offered, capsys):
     assert run(["completion", "bash"]) == 0
     words = typed.split()
-    asking = f"COMP_WORDS=({shlex.join(words)}); COMP_CWORD={len(words) - 1}; COMP_LINE={shlex.quote(typed)}; COMP_POINT={len(typed)}"
+    asking = f"COMP_WORDS=({shlex.join(words)}); COMP_CWORD={len(words) - 1}"
+    asking += f"; COMP_LINE={shlex.quote(typed)}; COMP_POINT={len(typed)}"
     script = f'{capsys.readouterr().out}\n{asking}; _shtab_rulenerc; echo "${{COMPREPLY[@]}}"'
     assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout.split() == [offered]

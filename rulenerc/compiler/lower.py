@@ -11,7 +11,7 @@ from rulenerc.compiler import formulas, patterns
 from rulenerc.compiler.formulas import Atom, Formula
 from rulenerc.compiler.positions import MOST_STATES, TooLargeError
 from rulenerc.compiler.program import COVERED, ENDS, STARTS, Attribute
-from rulenerc.compiler.scope import Definition, Scope, Supply
+from rulenerc.compiler.scope import Definition, Expansion, Scope, Supply
 from rulenerc.corpus.attributes import NO_YES, YES_OR_NO
 from rulenerc.corpus.columns import ABSENT, EMPTY
 from rulenerc.diagnostics import did_you_mean, error
@@ -36,19 +36,23 @@ class Lowering:
 
     def __init__(self) -> None:
         self.captures: dict[str, Captured] = {}
-        self._parts = self._steps = self._depth = self._products = 0
+        self._parts = self._steps = self._depth = self._deepest = self._products = 0
         self._last_supply: Supply | None = None
 
     @contextmanager
     def _deeper(self) -> Iterator[None]:
-        self._steps += 1
+        self._count(1, 1)
         self._depth += 1
-        if self._depth > MAX_NESTING + 10:
+        yield
+        self._depth -= 1
+
+    def _count(self, steps: int, depth: int) -> None:
+        self._steps += steps
+        self._deepest = max(self._deepest, self._depth + depth)
+        if self._deepest > MAX_NESTING + 10:
             raise TooLargeError(f"more than {MAX_NESTING} levels of nesting")
         if self._steps > 5 * MOST_STATES:
             raise TooLargeError(f"more than {MOST_STATES:,} states")
-        yield
-        self._depth -= 1
 
     def _next_part(self) -> int:
         self._parts += 1
@@ -137,12 +141,31 @@ class Lowering:
             raise error(f"'{name.name}' holds spans, and is not a test", name.at, f"write [in {name.name}]")
         match found.value:
             case tree.Bracket(test, every=False):
-                return formulas.TRUE if test is None else self.test(test, found.scope)
+                return formulas.TRUE if test is None else self._expanded(test, found.scope)
             case tree.Form(text):
                 return self.test(tree.Compare("form", "=", text, at=name.at), found.scope)
             case tree.Name(label=None, layer=False) as other:
                 return self.test(other, found.scope)
         raise error(f"'{name.name}' is not one plain bracket, so it cannot stand inside one", name.at)
+
+    def _expanded(self, test: tree.Test, scope: Scope) -> Formula:
+        """Lowered once for all its uses, unless it tests `gaz`, which changes as lexicons are declared."""
+        assembly = scope.assembly
+        if known := scope.expansions.get(id(test)):
+            self._count(known.steps, known.depth)
+        else:
+            reads, steps, deepest = assembly.reads, self._steps, self._deepest
+            assembly.reads, self._deepest = {}, self._depth
+            try:
+                formula = self.test(test, scope)
+                known = Expansion(formula, assembly.reads, self._steps - steps, self._deepest - self._depth)
+            finally:
+                assembly.reads, self._deepest = reads, max(deepest, self._deepest)
+            if "gaz" not in known.reads:
+                scope.expansions[id(test)] = known
+        for read, at in known.reads.items():
+            assembly.reads.setdefault(read, at)
+        return known.formula
 
 
 def stored_value(value: tree.Value, attribute: str) -> str:

@@ -51,7 +51,7 @@ def compile_rules(phase: tree.Phase, scope: Scope) -> tuple[program.RulePhase, P
 
 
 def _keeps(lines: list[tree.Keep], scope: Scope, output: PhaseOutput) -> list[program.Keep]:
-    keeps = []
+    keeps: list[program.Keep] = []
     for line in lines:
         supply = scope.supply(line.source, layer_first=True)
         if supply.source.kind == "lexicon":

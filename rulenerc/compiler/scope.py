@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rulenerc.compiler import program
+from rulenerc.compiler.formulas import Formula
 from rulenerc.compiler.positions import TooLargeError
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language
@@ -32,6 +33,15 @@ class Definition(NamedTuple):
 
     value: tree.Pattern | tree.ValueSet
     scope: Scope
+
+
+class Expansion(NamedTuple):
+    """A `let` of one bracket, lowered: what it reads, and what it counts toward the limits."""
+
+    formula: Formula
+    reads: dict[program.Source | str, Location]
+    steps: int
+    depth: int
 
 
 @dataclass
@@ -70,6 +80,7 @@ class Scope:
     features: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)  # names whose errors have been reported
     result: Supply | None = None
+    expansions: dict[int, Expansion] = field(default_factory=dict)  # by the id of a `let`'s test
 
     def define(self, name: str, meaning: Definition | Supply, at: Location) -> None:
         if self.names.setdefault(name, meaning) is not meaning:

@@ -19,7 +19,7 @@ EMPTY = "_"  # a column without a value, as in CoNLL-U
 ABSENT = ""  # an attribute without a value
 SENTENCES_PER_DOCUMENT = 1000
 
-Judge = Callable[[list[str]], Sequence[int]]
+Judge = Callable[[list[str]], Sequence[int] | Ints]
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 

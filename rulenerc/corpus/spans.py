@@ -95,7 +95,8 @@ class Spans(NamedTuple):
     def token_numbers(self) -> Longs:
         """The tokens of each span in turn."""
         sizes = self.end - self.start
-        return np.arange(sizes.sum()) + (self.end - sizes.cumsum()).repeat(sizes)
+        numbers: Longs = np.arange(sizes.sum()) + (self.end - sizes.cumsum()).repeat(sizes)
+        return numbers
 
     def cover(self, size: int) -> Mask:
         covered = np.zeros(size, np.bool_)

@@ -65,7 +65,7 @@ def _identifier(text: str) -> str:
 
 
 def _entries(path: Path, label: str, separator: str | None, problems: list[Diagnostic]) -> list[str]:
-    text, lines = read_text(path), []
+    text, lines = read_text(path), list[str]()
     separator = separator or (usual[1] if (usual := _USUAL_SEPARATORS.search(text)) else "\t")
     feature_start = re.compile(rf"{re.escape(separator)}(?=[^=\s]+=)")
     unknown: dict[str, int] = {}
@@ -91,9 +91,9 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
                 )
             )
     problems += [
-        Diagnostic(f"the feature '{key}' is not translated", Location(str(path), number), "a lexicon holds type, id and name", severity="warning")
+        Diagnostic(f"the feature '{key}' is not translated", Location(str(path), number), severity="warning")
         for key, number in unknown.items()
-    ]  # fmt: skip
+    ]
     return lines
 
 

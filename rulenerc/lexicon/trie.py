@@ -127,7 +127,8 @@ def _child(words: Ints, children: Ints, node: int, word: int) -> int:
 def _walk(
     words: Ints, children: Ints, ends: Ints, entries: Ints, starts: Ints, roots: Ints, fewest_words: int,
     start_count: int, sentences: Ints, sentence_of: Ints, rows: Ints, forms: Ints, form_pointers: Ints, form_pool: Ints,
-    lemmas: Ints, lemma_pointers: Ints, lemma_pool: Ints, by_lemma: int, stack: Longs, opens: Bytes, found: Ints, room: int,
+    lemmas: Ints, lemma_pointers: Ints, lemma_pool: Ints, by_lemma: int,
+    stack: Longs, opens: Bytes, found: Ints, room: int,
 ) -> int:  # fmt: skip
     count = 0
     for number in range(start_count):

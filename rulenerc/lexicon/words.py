@@ -11,7 +11,7 @@ from rulenerc.corpus.columns import EMPTY, Column
 from rulenerc.corpus.language import LONGEST_ENDING_BYTES, Language
 from rulenerc.lexicon.trie import WordLists
 from rulenerc.native.interner import Interner, Ranges, find
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, wide
 
 _NO_WORDS = np.full(2, -1, np.int32)
 
@@ -82,8 +82,8 @@ def _list_words(
     count: int, pool: Ints, used: int, pointers: Ints,
 ) -> int:  # fmt: skip
     for value in range(count):
-        at, cuts, cut, any_found = used, np.int64(endings[value]) | 1, 0, False
-        start, end = np.int64(starts[value]), np.int64(ends[value])
+        at, cuts, cut, any_found = used, wide(endings[value]) | 1, 0, False
+        start, end = wide(starts[value]), wide(ends[value])
         while cuts:
             if cuts & 1:
                 word = find(slots, size, offsets, arena, data, start, end - cut) if end > start else -1

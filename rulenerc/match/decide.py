@@ -12,6 +12,7 @@ from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Location, error
 from rulenerc.match import decide_kernels as kernels
+from rulenerc.match.ensembles import as_ensemble, weigh
 from rulenerc.match.evidence import Evidence
 from rulenerc.match.marks import mark_spans
 from rulenerc.match.resolve import resolve
@@ -51,11 +52,13 @@ def decide(
             _, path, line = evidence.program.origins[phase.origin]
             message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
             raise error(message, Location(path, line), "bound the repeats that make them, as in name{1,20}") from None
+    over_tokens = phase.over is None
+    if not trail_room and tokens.readings is None and (ensemble := as_ensemble(phase.code, count)):
+        return _heaviest(phase, *weigh(ensemble, phase, tokens, spans, classes, rows, span_classes))
     found = Decisions(
         np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),
         np.empty((count if keep_weights else 1, label_count)), np.empty((trail_room, 3), np.int64),
     )  # fmt: skip
-    over_tokens = phase.over is None
     steps = kernels.decide(
         phase.code, phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_labels,
         phase.row_weights, label_count, phase.reject, phase.reject if over_tokens else instructions.REJECTED,
@@ -67,6 +70,13 @@ def decide(
     if not over_tokens and phase.reject != NONE:
         found.label[found.label == phase.reject] = instructions.REJECTED
     return found._replace(trail=found.trail[:steps])
+
+
+def _heaviest(phase: DecisionPhase, weights: Floats, weighed: Mask) -> Decisions:
+    label = weights.argmax(axis=1).astype(np.int32)
+    score = weights[np.arange(len(label)), label] - (weights[:, phase.reject] if phase.reject != NONE else 0)
+    label[~weighed | (label == phase.reject)] = phase.reject if phase.over is None else instructions.REJECTED
+    return Decisions(label, score, np.full(len(label), phase.origin, np.int32), weights, np.empty((0, 3), np.int64))
 
 
 def _rows_in_reach(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> tuple[Ints, Longs | None]:
@@ -117,11 +127,11 @@ def _listed(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> dict[int,
 
 def _span_classes(evidence: Evidence, probe: Probe, spans: Spans) -> np.ndarray:
     if probe.kind == "in":
-        return evidence.spans_at(probe.subject, spans.start).find(spans.start, spans.end) != NONE
+        return evidence.spans_at(probe.subject, spans.start).find(spans.start, spans.end) >= 0
     sizes = spans.end - spans.start
     if probe.kind == "matches":
         scanner, symbols = evidence.scan(probe.subject)
-        return scanner.parts(symbols, 0, spans.start, spans.end)[sizes.cumsum() - 1] != NONE
+        return scanner.parts(symbols, 0, spans.start, spans.end)[sizes.cumsum() - 1] >= 0
     if probe.subject.name == "label":
         return evidence.resources.judged(probe, ShortColumn(spans.label, spans.labels))
     return evidence.resources.judged(probe, ShortColumn(sizes, [str(size) for size in range(sizes.max() + 1)]))

@@ -49,7 +49,7 @@ class Evidence:
     def assume(self, source: Source, spans: Spans) -> None:
         """Takes these for the source's spans, as learners do for what they hold back."""
         self._spans[source] = spans
-        self._assumes = True
+        self._assumes |= source.kind == "lexicon"  # word types answer for lexicons only
 
     def _find(self, source: Source) -> Spans:
         if source.label is not None:
@@ -96,7 +96,7 @@ class Evidence:
 
     def _mark(self, probe: Probe) -> NDArray[Any]:
         if probe.kind == "opens":
-            return self.resources.lexicons[probe.subject.number].openings(self.tokens)
+            return self.resources.lexicons[int(probe.subject.number)].openings(self.tokens)
         marks = np.zeros((self.tokens.size, 1), np.int64)
         if probe.kind == "edge":
             marks[self.tokens.sentences[:-1]] = 1 << program.FIRST_TOKEN

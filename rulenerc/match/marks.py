@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rulenerc.compiler.program import COVERED, ENDS, LONGEST_WHOLE_SPAN, NONE, STARTS, Probe
 from rulenerc.corpus.spans import Spans
-from rulenerc.native.kernel import Bytes, Ints, kernel, subroutine
+from rulenerc.native.kernel import Bytes, Ints, kernel, subroutine, wide
 
 assert sys.byteorder == "little"  # bits are set bytewise and read as integers
 
@@ -41,7 +41,7 @@ def _mark(
 ) -> int:  # fmt: skip
     covered = 0
     for span in range(count):
-        start, end = np.int64(starts[span]), np.int64(ends[span])
+        start, end = wide(starts[span]), wide(ends[span])
         if wanted != NONE and labels[span] != wanted:
             continue
         if by_length:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 
 _CODE_BITS = 0xFFFFFFFF
 
@@ -128,7 +128,7 @@ def _hash(data: Bytes, start: int, end: int) -> int:
     state, at = mix(np.uint64(0), np.uint64(end - start)), start
     while at < end - 8:
         state, at = mix(state, _eight(data, at)), at + 8
-    return int(np.int64(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33)))
+    return wide(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33))
 
 
 @subroutine
@@ -149,7 +149,7 @@ def _slot(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, sta
         if slots[slot] >> 32 == hashed:
             code = (slots[slot] & _CODE_BITS) - 1
             if offsets[code + 1] - offsets[code] == end - start and _same(
-                arena, np.int64(offsets[code]), data, start, end - start
+                arena, wide(offsets[code]), data, start, end - start
             ):
                 break
         slot = (slot + 1) & (size - 1)
@@ -169,7 +169,7 @@ def _intern(
 ) -> int:  # fmt: skip
     """Returns how far it got before the table was full."""
     for item in range(first, total):
-        start, end = np.int64(starts[item]), np.int64(ends[item])
+        start, end = wide(starts[item]), wide(ends[item])
         hashed = _hash(data, start, end)
         slot = _slot(slots, size, offsets, arena, data, start, end, hashed)
         if not slots[slot]:

@@ -28,6 +28,9 @@ Longs = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+# Widens an array's element in a kernel, so that a variable has one type throughout.
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
 DTYPES = {"Bytes": "uint8", "Ints": "int32", "Longs": "int64", "Floats": "float64", "Mask": "bool_"}
 SUBROUTINES: list[Callable[..., Any]] = []
 

@@ -151,7 +151,9 @@ class Assistant:
             raise error("there is no name here to rename" if own else "mend the grammar's syntax before renaming")
         if Path(symbol.at.path).is_relative_to(SHIPPED) and not Path(self._path).is_relative_to(SHIPPED):
             raise error(f"'{symbol.key}' belongs to a shipped grammar")
-        outlines = [found for file in (self._path, symbol.at.path, *project) if (found := outliner.outline(file))]
+        outlines = [
+            found for file in (self._path, symbol.at.path, *map(str, project)) if (found := outliner.outline(file))
+        ]
         outlines = [
             found for found in outlines if symbol.key in found.symbols and found.symbols[symbol.key].at == symbol.at
         ]

@@ -75,9 +75,11 @@ class _Prover:
 
     def _spread(self, outer_guard: list[int], edges: dict[int, list[int]]) -> frozenset[int]:
         queue = [
-            state for state in edges
-            if outer_guard[state] != NONE and self._example(((self._guard[state], True), (outer_guard[state], True))) is not None
-        ]  # fmt: skip
+            state
+            for state in edges
+            if outer_guard[state] != NONE
+            and self._example(((self._guard[state], True), (outer_guard[state], True))) is not None
+        ]
         reached = set(queue)
         for state in queue:
             queue += [target for target in edges[state] if target not in reached]
@@ -96,13 +98,20 @@ class _Prover:
         ):
             return False
         pairs = {
-            (state, rival) for state in own for rival in rivals
+            (state, rival)
+            for state in own
+            for rival in rivals
             if self._implies(state, self._guard, rival) and self._implies(state, self._last, rival)
-        }  # fmt: skip
+        }
         while stuck := {
-            (state, rival) for state, rival in pairs
-            if not all(any((step, answer) in pairs for answer in self._follows[rival]) for step in self._follows[state] if step in own)
-        }:  # fmt: skip
+            (state, rival)
+            for state, rival in pairs
+            if not all(
+                any((step, answer) in pairs for answer in self._follows[rival])
+                for step in self._follows[state]
+                if step in own
+            )
+        }:
             pairs -= stuck
         return all(any((state, rival) in pairs and starts_like(state, rival) for rival in rivals) for state in firsts)
 

@@ -18,7 +18,7 @@ from reference.interpreter import Interpreter
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.evaluate.examples import chosen_rules
-from rulenerc.match import word_types
+from rulenerc.match import ensembles, word_types
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar
@@ -44,7 +44,10 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
     vocabularies = Vocabularies()
     for batch in (OTHER_TEXT, PLAIN_TEXT, text):  # each meets what the matcher has remembered of those before
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
-        with patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=0):  # the short cut for large batches
+        with (  # the short cuts for large batches
+            patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=0),
+            patch.multiple(ensembles, _LEAST_ADDITIONS=1, _LEAST_SPANS=1),
+        ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
         for phase in (line.name for line in grammar.declarations if isinstance(line, tree.Phase)):
             assert sorted(run.layer(phase).triples()) == expected.scope.layers[phase], phase
