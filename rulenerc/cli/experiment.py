@@ -75,6 +75,7 @@ def _add_validation_options(parser: ArgumentParser) -> None:
     add("--test", metavar="CORPUS", help="score on this corpus, in place of folds")
     parser.add_argument("--json", action="store_true", help="print JSON, with ratios from 0 to 1")
     add_learner_options(parser)
+    parser.set_defaults(output=Path("experiment"))  # a teacher's folder is named after it
 
 
 def _numbers(least: int, most: int) -> Callable[[str], list[int]]:

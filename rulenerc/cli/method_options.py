@@ -111,6 +111,8 @@ def recipe_from(arguments: Namespace) -> Recipe | None:
             option = _TUNING[name][0] if name in _TUNING else f"--{name.replace('_', '-')}"
             raise error(f"{option} needs --method", hint=f"the methods are {', '.join(METHODS)}")
         return None
+    if not arguments.two_passes:
+        raise error("--one-pass is for the default learner", hint="a method makes one pass anyway")
     if arguments.max_rules:
         raise error(
             "--max-rules is for the default learner", hint="--max-nodes, --cost and --rounds size a method's model"
@@ -135,8 +137,8 @@ def recipe_from(arguments: Namespace) -> Recipe | None:
 
 def grammars_named(arguments: Namespace) -> list[str]:
     """Which no output may overwrite."""
-    named = [arguments.over, arguments.lexicons_of, *(arguments.voter or ()), *(arguments.type_voter or ())]
-    return [path for name in named if name and name not in LEARNERS for path in (name, f"{name}.grammar")]
+    recipe = recipe_from(arguments)
+    return recipe.grammars if recipe else []
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:

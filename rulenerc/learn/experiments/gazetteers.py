@@ -17,6 +17,8 @@ from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
+_LANGUAGE = "language_of_the_lists"
+
 
 class Lists(NamedTuple):
     """Lexicon files, and a grammar that declares more."""
@@ -50,7 +52,10 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
     if not lists.grammar:
         return Sample(Lists(files, None), sum(counts))
     program = Recognizer.load(lists.grammar).program
-    declarations: list[tree.Declaration] = [tree.Use(os.path.abspath(program.path), "original")]
+    # Used under a name, a grammar lends its language without its lexicons. For that it needs a result.
+    idle = tree.Phase(_LANGUAGE, (tree.Combine("precedence", (tree.Voter(tree.Name("input", layer=True)),)),))
+    original = _saved([tree.Use(os.path.abspath(program.path)), idle], folder / "original.grammar")
+    declarations: list[tree.Declaration] = [tree.Use(original, _LANGUAGE)]
     for name, source in program.names:
         if source.kind == "lexicon":
             declared = program.lexicons[source.number].declared
@@ -59,9 +64,13 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
             declarations.append(
                 replace(tree.Lexicon(name, tuple(paths)), by=declared.by, ignore_case=declared.ignore_case)
             )
-    folder.mkdir(exist_ok=True)
-    write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
-    return Sample(Lists(files, str(grammar)), sum(counts))
+    return Sample(Lists(files, _saved(declarations, folder / "lists.grammar")), sum(counts))
+
+
+def _saved(declarations: Sequence[tree.Declaration], path: Path) -> str:
+    path.parent.mkdir(exist_ok=True)
+    write_text(path, print_grammar(tree.Grammar(tuple(declarations))))
+    return str(path)
 
 
 def _draw(entry: Entry, seed: int) -> float:

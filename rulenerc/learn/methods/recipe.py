@@ -88,6 +88,12 @@ class Recipe:
         return () if self.only_types else self.voters if self.method == VOTE else (self.method,)
 
     @property
+    def grammars(self) -> list[str]:
+        candidates = [self.over] * (self.over not in (TOKENS, INPUT, SPANS))
+        voters = [voter for voter in (*self.voters, *self.type_voters) if voter not in LEARNERS]
+        return [*candidates, *filter(None, [self.table.lexicons]), *voters]
+
+    @property
     def typing_method(self) -> str | None:
         """Of the step that only types names, if there is one."""
         if self.only_types:

@@ -122,10 +122,8 @@ class Step:
             kept = kept & tokens[self.rows.start]
         with deep_recursion():
             fit = self._fitted(self.examples.tidied(kept))
-        # A tree's verdicts all weigh the same, and `best` would prefer many short spans to one long one.
-        policy: tree.Policy = "all" if self.recipe.keep_overlaps else "longest" if self.method == names.C45 else "best"
         declarations = translate(
-            self._guarded(fit.model), name, self.over, policy=None if self.by_token else policy,
+            self._guarded(fit.model), name, self.over, policy=self._policy(fit.model),
             labels={} if self.by_token else {OUTSIDE: tree.Special.REJECT}, taken=self.draft.names,
         )  # fmt: skip
         size, unit = f"{fit.size:,} {fit.unit}{'s' * (fit.size != 1)}", "tokens" if self.by_token else "spans"
@@ -140,6 +138,14 @@ class Step:
         if len(labels) == 1 or not examples.cells:
             return Fit(Model(labels, Leaf(labels[int(np.argmax(examples.labels.counts()))])), 1, "node")
         return _FITTERS[self.method](examples, self.recipe.tuning)
+
+    def _policy(self, model: Model) -> tree.Policy | None:
+        """`best` needs scores that say how far a span is from being rejected. A tree's verdicts all weigh the same."""
+        if self.by_token:
+            return None
+        if self.recipe.keep_overlaps or self.task == "classification":
+            return "all"
+        return "best" if OUTSIDE in model.labels and self.method != names.C45 else "longest"
 
     def _guarded(self, model: Model) -> Model:
         if self.by_token and OUTSIDE not in model.labels:  # over tokens O competes, even if no example had it

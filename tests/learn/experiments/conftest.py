@@ -1,0 +1,1 @@
+from importers.conftest import command  # noqa: F401
