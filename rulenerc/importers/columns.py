@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast
 
@@ -75,8 +75,9 @@ class Column(NamedTuple):
 
     @property
     def possible(self) -> Values:
-        inside = Values.of(YES, NO) if self.yes_or_no else ~Values.of(OUT)
-        return inside | Values.of(OUT) if self.can_be_outside else inside
+        if self.yes_or_no:
+            return Values.of(YES, NO, OUT) if self.can_be_outside else Values.of(YES, NO)
+        return ANYTHING if self.can_be_outside else ~OUTSIDE
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +109,21 @@ class Values:
             else:
                 listed |= values.listed
         return open_ended | Values(frozenset(listed))
+
+    def shared_among(self, claims: Iterable[Values]) -> Iterator[Values]:
+        """What each claim gets of these values, after the earlier ones. Linear, for splits with a branch a word."""
+        left, negated = set(self.listed), self.negated
+        for claim in claims:
+            if claim.negated:
+                rest = Values(frozenset(left), negated)
+                yield rest & claim
+                left, negated = set((rest - claim).listed), False
+            elif negated:
+                yield Values(frozenset(value for value in claim.listed if value not in left))
+                left |= claim.listed
+            else:
+                yield Values(claim.listed & left)
+                left -= claim.listed
 
     def __invert__(self) -> Values:
         return Values(self.listed, not self.negated)

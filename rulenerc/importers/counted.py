@@ -167,13 +167,8 @@ class Classifier:
 def _reachable(
     column: Column, cells: Sequence[tuple[Values, _Part]], known: Knowledge
 ) -> list[tuple[Values, _Part, Knowledge]]:
-    reachable = []
-    left = known.possible(column)
-    for values, part in cells:
-        if taken := left & values:
-            reachable.append((taken, part, known.given(Test(column, taken))))
-            left -= taken
-    return reachable
+    shares = zip(known.possible(column).shared_among(values for values, _ in cells), cells, strict=True)
+    return [(taken, part, known.given(Test(column, taken))) for taken, (_, part) in shares if taken]
 
 
 def _split(column: Column, cells: list[tuple[Values, Node]]) -> Node:

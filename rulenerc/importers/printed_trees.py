@@ -57,13 +57,11 @@ class _Grammar(NamedTuple):
 def _grammar(closing_colon: bool) -> _Grammar:
     """Values are printed raw, so an operand reaches up to the last thing that can be the line's outcome."""
     leaf = rf"(?P<label>(?:(?!: ).)+?) \((?P<cases>{NUMBER})(?:/(?P<errors>{NUMBER}))?\)$"
-    counts = rf"\({NUMBER}(?:/{NUMBER})?\)"
-    name = pp.Regex(r".+?(?= (?:!?=|<=|>|in) )")("name") + pp.Regex(r"!?=|<=|>|in")("operator")
-    to_leaf = pp.Regex(rf".+(?=: (?:(?!: ).)+ {counts}$)")("operand") + ":" + pp.Regex(leaf)
-    to_subtree = pp.Regex(r".+(?=: ?\[S\d+\]$)")("operand") + ":" + pp.Regex(r"\[(?P<subtree>S\d+)\]")
-    to_children = pp.Regex(r".+(?=:$)")("operand") + ":" if closing_colon else pp.Regex(".+")("operand")
-    branch = name + (to_leaf | to_subtree | to_children)
-    return _Grammar(pp.Opt(":") + pp.Regex(leaf), name + pp.Regex(".+")("operand"), branch)
+    test = r"(?>(?P<name>.+?) (?P<operator>!?=|<=|>|in) )(?P<operand>.+)"
+    # A terminal for each kind of line, since a tree over words has tens of thousands.
+    to_leaf, to_subtree = pp.Regex(rf"{test}: {leaf}"), pp.Regex(rf"{test}: ?\[(?P<subtree>S\d+)\]$")
+    to_children = pp.Regex(f"{test}:$" if closing_colon else test)
+    return _Grammar(pp.Opt(":") + pp.Regex(leaf), pp.Regex(test), to_leaf | to_subtree | to_children)
 
 
 def parse_line(element: pp.ParserElement, number: int, text: str, binding: Binding, expected: str) -> pp.ParseResults:

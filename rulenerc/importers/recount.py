@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.columns import Values
+from rulenerc.importers.columns import OTHER
 from rulenerc.importers.counted import Classifier, Counted, Vector
 from rulenerc.importers.models import Model, columns_in
 from rulenerc.importers.printed_trees import Printed, branch_values, to_node
@@ -57,7 +57,7 @@ class _Recounter:
             raise binding.error(f"a row of {binding.schema.path} does not have one value for each column")
         self._binding, self._rounding, self._classes = binding, rounding, len(labels)
         self._cells = dict(zip(binding.schema.columns, zip(*rows, strict=True), strict=True))
-        self._coded: dict[str, tuple[list[Values | None], NDArray[np.intp]]] = {}
+        self._coded: dict[str, tuple[list[str | None], NDArray[np.intp]]] = {}
         places = {label: place for place, label in enumerate(labels)}
         self._labels = np.array([places.get(label, -1) for label in self._cells[binding.schema.target]])
 
@@ -76,10 +76,9 @@ class _Recounter:
             return counted
         counted.column, sets = branch_values(node, self._binding)
         meanings, codes = self._column(node.branches[0][0].name)
-        branch_of = [
-            -1 if meant is None else next((place for place, values in enumerate(sets) if values & meant), len(sets))
-            for meant in meanings
-        ]
+        listing = {value: place for place, values in enumerate(sets) if not values.negated for value in values.listed}
+        rest = next((place for place, values in enumerate(sets) if values.negated), len(sets))
+        branch_of = [-1 if meant is None else listing.get(meant, rest) for meant in meanings]
         taken = np.array(branch_of)[codes[rows]]
         unknown = taken < 0
         known_weight = weights[~unknown].sum()
@@ -91,10 +90,15 @@ class _Recounter:
             counted.branches.append((sets[place], self._count(child, rows[going], shared[going])))
         return counted
 
-    def _column(self, name: str) -> tuple[list[Values | None], NDArray[np.intp]]:
+    def _column(self, name: str) -> tuple[list[str | None], NDArray[np.intp]]:
         if name not in self._coded:
             places: dict[str | None, int] = {}
             codes = np.array([places.setdefault(value, len(places)) for value in self._cells[name]])
-            meanings = [None if value is None else self._binding.test(name, [value]).values for value in places]
+            meanings = [None if value is None else self._example(name, value) for value in places]
             self._coded[name] = meanings, codes
         return self._coded[name]
+
+    def _example(self, name: str, value: str) -> str:
+        """One of the corpus's values that the table's value stands for."""
+        values = self._binding.test(name, [value]).values
+        return OTHER if values.negated else min(values.listed)

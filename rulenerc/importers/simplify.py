@@ -178,8 +178,7 @@ def _cells(node: Node, column: Column, possible: Values) -> list[tuple[Values, N
         if not isinstance(node, Split) or _only_column(node) != column:
             cells.append((values, node))
             continue
-        for tests, child in (*node.branches, Branch((Test(column, ANYTHING),), node.otherwise)):
-            if taken := values & tests[0].values:
-                pending.append((taken, child))
-                values -= taken
+        shares = values.shared_among([*(tests[0].values for tests, _ in node.branches), ANYTHING])
+        children = [*(child for _, child in node.branches), node.otherwise]
+        pending += ((taken, child) for taken, child in zip(shares, children, strict=True) if taken)
     return cells

@@ -192,3 +192,11 @@ def test_predictions_that_do_not_fit_are_refused(command, labels, message):
     Path("tree.txt").write_text(J48)
     Path("labels").write_text(labels)
     assert message in command("compile tree.txt --over input --verify labels test.conllu")[2]
+
+
+def test_a_gazetteer_that_the_lexicons_lack_is_refused(command):
+    Path("lists.grammar").write_text('lexicon people = {"Ana"}\nlexicon places = {"Irun"}\n')
+    Path("rules.txt").write_text("IF gaz_word1 IN {places+people, plaxes} THEN LOC ELSE O")
+    assert "did you mean 'places'" in command("compile rules.txt --over input --lexicons lists.grammar")[2]
+    Path("rules.txt").write_text("IF gaz_word1 = places+people THEN LOC ELSE O")
+    assert 'word(1)[gaz = "people+places"]' in command("compile rules.txt --over input --lexicons lists.grammar")[1]

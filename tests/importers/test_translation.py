@@ -5,6 +5,7 @@ from functools import cache
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.notation import parse_passage
 from rulenerc.importers.columns import NONE, OUT, Column, Test, Values
@@ -62,7 +63,8 @@ def every_span():
     passage = parse_passage(TEXT)
     bounds = list(zip(passage.sentences, passage.sentences[1:], strict=False))
     spans = [(a, b, "NE") for start, end in bounds for a in range(start, end) for b in range(a + 1, end + 1)]
-    tokens, rows = passage._replace(entities=spans).tokens(), Spans.of(spans).in_order()
+    rows = Spans.of(spans).in_order()
+    tokens = Tokens.of_texts(passage.columns, passage.sentences, entities=rows)
     table = {column: cells.texts() for column, cells in Evidence(tokens).table(COLUMNS, rows).items()}
     return tokens, rows, [{column: table[column][row] for column in COLUMNS} for row in range(rows.size)]
 
