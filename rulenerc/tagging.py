@@ -68,4 +68,6 @@ def require_tagger(program: Program, block: Block) -> None:
 
 
 def _with_taggers(notice: Diagnostic) -> Diagnostic:
-    return notice._replace(hint=notice.hint.replace("tag the corpus first", "tag its words with --tagger udpipe:FILE"))
+    """An error here means that no rule can match without a column that the corpus lacks."""
+    hint = "\n    ".join((*_TAGGERS, "or map the corpus's own tags with --tagset"))
+    return notice._replace(hint=hint) if notice.severity == "error" else notice

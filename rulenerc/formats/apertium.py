@@ -6,21 +6,29 @@ import re
 
 import numpy as np
 
-from rulenerc.formats import cohorts, tags
+from rulenerc.corpus.columns import EMPTY
+from rulenerc.formats import cohorts
 from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, Part
 from rulenerc.formats.weave import spelled, translated
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
 
-_PIECE = re.compile(r"<((?:\\.|[^\\>])*)>|(\+)|((?:\\.|[^\\<+])+|.)", re.DOTALL)
+_PIECE = re.compile(r"<((?:\\.|[^\\<>])*)>|(\+)|((?:\\.|[^\\<+])+|.)", re.DOTALL)
+_TO_LAST_TAG = re.compile(r"(?:(?:\\.|[^\\>]++)*+>)++")
+_PLAIN = re.compile(r"([^\\<#]*)<((?:[^\\<>]++|><)++)>")
+_ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "\\^$/<>@[]{}"})
 _BACKSLASH, _CARET, _DOLLAR, _SLASH, _LESS, _GREATER, _OPEN, _CLOSE, _NEWLINE = b"\\^$/<>[]\n"
 
 
 class Block(cohorts.Block):
+    stem = re.compile(r"\A[^*\\<][^\\<]*+(?=<)")
+
     @staticmethod
     def parts(reading: str) -> list[Part]:
         """A `+` joins parts only after a tag. The fixed rest of a multiword, after `#`, belongs to the stem."""
+        if plain := _PLAIN.fullmatch(reading):
+            return [Part(plain[1], plain[2].split("><"))]
         lemmas, found = [""], [list[str]()]
         for tag, plus, text in _PIECE.findall(reading):
             if plus and found[-1]:
@@ -36,23 +44,23 @@ class Block(cohorts.Block):
 
     @staticmethod
     def retagged(reading: str, key: str, items: list[str]) -> str:
-        pieces = [piece for piece in _PIECE.finditer(reading) if not tags.is_under(piece[1] or "", key)]
-        end = max((at + 1 for at, piece in enumerate(pieces) if piece[1]), default=len(pieces))
-        texts = [piece[0] for piece in pieces]
-        return "".join((*texts[:end], *(f"<{_escaped(item)}>" for item in items), *texts[end:]))
+        if key in reading:
+            reading = re.sub(rf"(\\.)|<{re.escape(key)}[=.](?:\\.|[^\\<>])*+>", r"\1", reading)
+        end = found.end() if (found := _TO_LAST_TAG.match(reading)) else len(reading)
+        return "".join((reading[:end], *(f"<{_escaped(item)}>" for item in items), reading[end:]))
 
     @staticmethod
     def _gap_kind(gap: str) -> int:
-        if re.search(r"(?i)\[# *newdoc\b", gap):
+        if re.search(r"(?i)# *newdoc\b", gap):
             return NEW_DOCUMENT
-        if re.search(r"\n[ \t\r\[\]]*\n|\0|\[\]", gap):  # the deformatter puts [] where a paragraph ends
+        if re.search(r"\n[ \t\r\[\]]*\n|\0|\[\]|# sent_id", gap):  # the deformatter puts [] where a paragraph ends
             return SENTENCE_BREAK
         return LINE_BREAK if "\n" in gap else 0
 
     @classmethod
-    def _whole_tokens(cls, data: bytes) -> bytes:
-        ends = _scanned(data)[0][1]
-        return data[: ends[-1] if len(ends) else 0]
+    def _whole_tokens(cls, data: bytes, tail: int = 0) -> slice:
+        ends = np.append(0, _scanned(data)[0][1])
+        return slice(int(ends[max(0, ends.searchsorted(len(data) - tail) - 1)]) if tail else 0, int(ends[-1]))
 
     def _split(self) -> None:
         (self.offsets, self._ends, form_ends, firsts), texts, unclosed = _scanned(self.data)
@@ -65,8 +73,13 @@ class Block(cohorts.Block):
         if (empty := form_ends == self.offsets + 1).any():
             raise self.problem("the token is empty", self.lines[empty.argmax()], "expected ^word/lemma<tag>$")
         self._texts, self.readings = texts, np.append(firsts, len(texts.starts)).astype(np.int32)
-        written = self._coded("apertium forms", Ranges(self.bytes, self.offsets + 1, form_ends))
-        self._forms = translated(written, self.vocabularies["form"], "form", _form)
+        self._forms = self._coded("form", written := Ranges(self.bytes, self.offsets + 1, form_ends))
+        signs = np.flatnonzero((self.bytes == _BACKSLASH) | (self.bytes == _LESS)).astype(np.int32)
+        odd = np.flatnonzero(signs.searchsorted(written.starts) < signs.searchsorted(form_ends))
+        self._forms.codes[odd] = translated(self._forms.at(odd), self._forms.vocabulary, "unescaped", _form).codes
+
+    def comment(self, sentence: int, name: str) -> str:
+        return _unescaped(super().comment(sentence, name))
 
     def spaces(self) -> Ranges:
         def plain(gap: str) -> str:
@@ -79,12 +92,12 @@ class Block(cohorts.Block):
 
 def _blank(piece: re.Match[str]) -> str:
     """A superblank holds markup or spacing."""
-    return piece[1] or (" " if piece[2].isspace() else "")
+    return piece[1] or (" " if "\n" in piece[2] or piece[2].isspace() else "")
 
 
 def _form(text: str) -> str:
     """A tagger's output may have no forms, and then the lemma stands in."""
-    return (Block.parts(text)[0].lemma if "<" in text else "") or _unescaped(text)
+    return Block.parts(text)[0].lemma or EMPTY if "<" in text.replace("\\<", "") else _unescaped(text)
 
 
 def _unescaped(text: str) -> str:
@@ -92,7 +105,7 @@ def _unescaped(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\^$/<>@\[\]{}]", r"\\\g<0>", one_line(text))
+    return one_line(text).translate(_ESCAPES)
 
 
 def _scanned(data: bytes) -> tuple[Ints, Ranges, int]:
@@ -138,7 +151,7 @@ def _scan(data: Bytes, size: int, tokens: Ints, room: int, starts: Ints, ends: I
 
 
 class Writer(cohorts.Writer):
-    kind, token_end, sentence_end = Block, "$ ", "$[\n\n]"
+    kind, token_end, sentence_end = Block, "$ ", "$[\n]"
 
     @staticmethod
     def token(form: str) -> str:
@@ -146,7 +159,7 @@ class Writer(cohorts.Writer):
 
     @staticmethod
     def reading(parts: list[Part]) -> str:
-        lemmas = (re.sub("[+#]", r"\\\g<0>", _escaped(part.lemma)) for part in parts)
+        lemmas = (_escaped(part.lemma).replace("+", "\\+").replace("#", "\\#") for part in parts)
         tagged = ("".join(f"<{_escaped(tag)}>" for tag in part.tags) for part in parts)
         return "/" + "+".join(map(str.__add__, lemmas, tagged))
 

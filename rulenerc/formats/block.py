@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 TAGGED_COLUMNS = ("lemma", "upos", "xpos", "feats")
 _BLANK_LINE = re.compile(rb"(?s:.*)\n[ \t\r]*\n")
-_COMMENT = r"(?im)^[\ufeff \t\[]*#[ \t]*{}[ \t]*=[ \t]?([^\r\n]*)"
+_COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
 
 
 class Source(NamedTuple):
@@ -82,15 +82,15 @@ class Block:
         return source
 
     @classmethod
-    def last_cut(cls, data: bytes, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
         """The last offset at which a block may end, or 0."""
         cut = found.end() if (found := _BLANK_LINE.match(data)) else 0
-        return cls._cut_by_parsing(data[:cut], source, True) if whole_documents and cut else cut
+        return cls._cut_by_parsing(data[:cut], coded, source, True) if whole_documents and cut else cut
 
     @classmethod
-    def _cut_by_parsing(cls, data: bytes, source: Source, whole_documents: bool) -> int:
+    def _cut_by_parsing(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
         try:
-            block = cls(data, Vocabularies(), source._replace(reading=source.reading._replace(tagger=None)))
+            block = cls(data, coded, source._replace(reading=source.reading._replace(tagger=None)))
         except RulenercError:
             return len(data)  # whoever reads the block reports it, with its line
         bounds = block.documents if whole_documents else block.sentences
@@ -99,7 +99,7 @@ class Block:
     @property
     def tokens(self) -> Tokens:
         # Tokens refer to the block. Referring back weakly lets both be freed as soon as they are written.
-        tokens = self._tokens and self._tokens()
+        tokens = self._tokens() if self._tokens else None
         if tokens is None:
             tokens = Tokens(self.sentences, self.documents, self.column, self.entities, self.readings)
             self._tokens = weakref.ref(tokens)

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 
 import numpy as np
 
-from rulenerc.formats import cohorts, tags
+from rulenerc.formats import cohorts
 from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, WINDOW_BREAK, Part
-from rulenerc.formats.weave import judged, translated
+from rulenerc.formats.line_kernels import split_columns
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import Bytes, Ints
 
-_COHORT = re.compile(r'\ufeff?"<(.*?)>"(?!\S)')
-_READING = re.compile(r'([ \t]+)"(.*?)"(?!\S)(.*)')
-_TEXT, _TOKEN, _BROKEN, _UNINDENTED_READING = range(4)  # a reading adds its indentation to the last
+_READING = re.compile(r'([ \t]+)"(.*?)"(?![^\0- ])(.*)')
+_TEXT, _TOKEN = range(2)  # kinds of line; that of a reading is _TOKEN plus its indentation
 
 
 class Block(cohorts.Block):
+    stem = re.compile(r'(?<=[ \t]")[^*"\s][^"\n]*+(?="(?: [^"\n]*+)?\Z)')
+
     @staticmethod
     def parts(reading: str) -> list[Part]:
         """The deepest sub-reading is the stem, as cg-conv writes it."""
@@ -29,7 +32,7 @@ class Block(cohorts.Block):
         main, newline, rest = reading.partition("\n")
         if (line := _READING.match(main)) is None:
             return " ".join(('\n\t"_"', *items)) if items else reading
-        kept = re.sub(r"\s+(\S+)", lambda tag: "" if tags.is_under(tag[1], key) else tag[0], line[3])
+        kept = re.sub(rf"[ \t]{re.escape(key)}[=.]\S*", "", line[3]) if key in main else line[3]
         end = len(kept.rstrip())
         return " ".join((main[: line.start(3)] + kept[:end], *items)) + kept[end:] + newline + rest
 
@@ -43,21 +46,30 @@ class Block(cohorts.Block):
         return line_break | (WINDOW_BREAK if re.search(r"\n[ \t\r]*\n", gap) else 0)
 
     @classmethod
-    def _whole_tokens(cls, data: bytes) -> bytes:
-        return data[: data.rfind(b'\n"<') + 1]
+    def _whole_tokens(cls, data: bytes, tail: int = 0) -> slice:
+        start = data.rfind(b'\n"<', 0, max(0, len(data) - tail)) + 1 if tail else 0
+        return slice(start, data.rfind(b'\n"<') + 1)
 
     def _split(self) -> None:
-        ends = np.append(np.flatnonzero(self.bytes == ord("\n")), len(self.data)).astype(np.int32)
-        starts = np.concatenate((np.zeros(1, np.int32), ends[:-1] + 1))
-        if len(self.data):
-            ends -= (ends > starts) & (self.bytes[ends - 1] == ord("\r"))
-        lines = self._coded("cg3 lines", Ranges(self.bytes, starts, ends))
-        kinds = judged(lines, "kind", _line_kind)
-        if (broken := kinds == _BROKEN).any():
-            raise self.problem('the token is empty or not closed by >"', int(broken.argmax()), 'expected "<word>"')
-        self.lines = np.flatnonzero(kinds == _TOKEN).astype(np.int32)
-        self.offsets = starts[self.lines]
-        self._forms = translated(lines.at(self.lines), self.vocabularies["form"], "form", _form)
+        data = np.concatenate((self.bytes, np.frombuffer(b"\n\n", np.uint8)))
+        ends = np.flatnonzero(data[:-1] == ord("\n")).astype(np.int32)
+        starts = np.append(np.int32(len(BOM_UTF8) * self.data.startswith(BOM_UTF8)), ends[:-1] + 1)
+        ends -= (ends > starts) & (data[ends - 1] == ord("\r"))
+        # A quote closes a form or a lemma only before white space.
+        quotes = np.flatnonzero(data == ord('"')).astype(np.int32)
+        closers = quotes[data[quotes + 1] <= ord(" ")]
+        form_closers = closers[data[closers - 1] == ord(">")]
+        first_quote, visible = _next(quotes, starts), _visible_starts(self.bytes, int(starts[0]), len(starts))
+        is_reading = (first_quote == visible) & (visible > starts) & (_next(closers, visible + 1) < ends)
+        kinds = np.where(is_reading, _TOKEN + visible - starts, _TEXT)
+        self.lines = np.flatnonzero((data[starts] == ord('"')) & (data[starts + 1] == ord("<"))).astype(np.int32)
+        self.offsets, kinds[self.lines] = starts[self.lines], _TOKEN
+        form_ends = _next(form_closers, self.offsets + 4) - 1
+        if (broken := form_ends >= ends[self.lines]).any():
+            raise self.problem(
+                'the token is empty or not closed by >"', self.lines[broken.argmax()], 'expected "<word>"'
+            )
+        self._forms = self._coded("form", Ranges(self.bytes, self.offsets + 2, form_ends))
 
         # Each token's line and its reading lines, in order. Anything else is text, which CG-3 passes through.
         rows = np.flatnonzero((kinds != _TEXT) & ((kinds == _TOKEN).cumsum() > 0))
@@ -75,16 +87,16 @@ class Block(cohorts.Block):
         return self.data.find(b"\n", self._ends[token]) + 1
 
 
-def _line_kind(line: str) -> int:
-    if reading := _READING.match(line):
-        return _UNINDENTED_READING + len(reading[1])
-    if line.startswith(('"<', '\ufeff"<')):
-        return _TOKEN if _form(line) else _BROKEN
-    return _TEXT
+def _next(places: Ints, starts: Ints) -> Ints:
+    """The first of `places` at or after each start, or a number beyond all."""
+    return np.append(places, np.int32(np.iinfo(np.int32).max))[places.searchsorted(starts)]
 
 
-def _form(line: str) -> str:
-    return found[1] if (found := _COHORT.match(line)) else ""
+def _visible_starts(data: Bytes, first: int, lines: int) -> Ints:
+    """Where each line's indentation ends."""
+    visible, *unused = np.empty((5, lines), np.int32)
+    split_columns(data, first, len(data), 1, lines, unused[0], unused[1], visible, unused[2], unused[3])
+    return visible  # type: ignore[no-any-return]
 
 
 def _quoted(text: str) -> str:

@@ -6,7 +6,9 @@ A reading is interned whole and taken apart once, however often it occurs.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +31,7 @@ LINE_BREAK, WINDOW_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4, 8
 _FINAL_TAGS = frozenset(("sent", "<<<"))
 _ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU]-.+|SpaceAfter=No")
 _XPOS = "xpos="
+_TAIL_BYTES = 20_000
 _SURVEYED_CHARACTERS = 30_000
 
 
@@ -47,6 +50,7 @@ class Layout(NamedTuple):
 class Block(block.Block):
     """A format's `_split` sets `readings`, `offsets`, `lines` and these."""
 
+    stem: re.Pattern[str]  # finds the lemma of a plain, known stem
     readings: Ints
     _forms: Column
     _texts: Ranges  # of the readings
@@ -66,8 +70,8 @@ class Block(block.Block):
         raise NotImplementedError
 
     @classmethod
-    def _whole_tokens(cls, data: bytes) -> bytes:
-        """Without the last token, which may be cut."""
+    def _whole_tokens(cls, data: bytes, tail: int = 0) -> slice:
+        """Without the last token, which may be cut; with a `tail`, only about that many bytes."""
         raise NotImplementedError
 
     def _split(self) -> None:
@@ -78,21 +82,25 @@ class Block(block.Block):
         data = head[:_SURVEYED_CHARACTERS].encode()
         layout, sample = Layout(), list[Analysis]()
         with suppress(RulenercError):  # reported when the file is read
-            data = cls._whole_tokens(data) if len(head) > _SURVEYED_CHARACTERS else data
+            data = data[cls._whole_tokens(data)] if len(head) > _SURVEYED_CHARACTERS else data
             first = cls(data, Vocabularies(), Source(layout=layout))
             sample = [_analysis(cls.parts(text)) for text in strings(taken(first._texts, first.readings[:-1][:300]))]
-            gaps, final, stops = first._gap_kinds()[1:], first._tagged_final(), first._stops()
-            at_breaks = (final | stops)[:-1][gaps & LINE_BREAK > 0]
+            gaps, final, stops = first._gap_kinds(), first._tagged_final(), first._stops()
+            at_breaks = (final | stops)[:-1][gaps[1:] & LINE_BREAK > 0]
             breaks = layout.gaps | (LINE_BREAK if len(at_breaks) and at_breaks.mean() >= 0.7 else 0)
             # Without delimiters, CG-3 ends a window every few hundred tokens, wherever that falls.
             if 10 * np.count_nonzero(gaps & WINDOW_BREAK) < np.count_nonzero(final | stops):
                 breaks &= ~WINDOW_BREAK
-            layout = Layout(breaks, not (final.any() or (gaps & breaks & ~LINE_BREAK).any()))
+            layout = Layout(breaks, not (final.any() or "# sent_id" in head or (gaps[1:] & breaks & ~LINE_BREAK).any()))
         return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
 
     @classmethod
-    def last_cut(cls, data: bytes, source: Source, whole_documents: bool) -> int:
-        return cls._cut_by_parsing(cls._whole_tokens(data), source, whole_documents)
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+        for tail in (0,) if whole_documents else (_TAIL_BYTES, 0):
+            part = cls._whole_tokens(data, tail)
+            if cut := cls._cut_by_parsing(data[part], coded, source, whole_documents):
+                return int(part.start) + cut
+        return 0
 
     def _parse(self) -> None:
         self._split()
@@ -116,7 +124,7 @@ class Block(block.Block):
 
     def _tagged_final(self) -> Mask:
         def is_final(text: str) -> bool:
-            return any(not _FINAL_TAGS.isdisjoint(part.tags) for part in self.parts(text))
+            return ("sent" in text or "<<<" in text) and any(_FINAL_TAGS & set(part.tags) for part in self.parts(text))
 
         return judged(self.analyses.at(self.readings[:-1]), "final", is_final) > 0
 
@@ -130,7 +138,7 @@ class Block(block.Block):
         if name == "form":
             return self._forms.at(owners(self.readings))
         tagset = self.source.tagset or Tagset()
-        describe = {
+        describe: Callable[[list[Part]], str] | None = {
             "lemma": _lemma,
             "upos": lambda parts: tagset.upos(_analysis(parts)),
             "feats": lambda parts: tagset.feats(_analysis(parts)),
@@ -140,19 +148,26 @@ class Block(block.Block):
         if describe is None:
             return super()._column(name)
         key = name, tagset.name
-        return translated(self.analyses, self.vocabularies[name], key, lambda text: describe(self.parts(text)) or EMPTY)
+        readings = self.analyses if name == "lemma" else self._without_stems
+        return translated(readings, self.vocabularies[name], key, lambda text: describe(self.parts(text)) or EMPTY)
+
+    @cached_property
+    def _without_stems(self) -> Column:
+        """Far fewer distinct values, with the same tags."""
+        into, stem = self.vocabularies[f"{self.source.format} tags"], self.stem.sub
+        return translated(self.analyses, into, "without stem", lambda text: stem("x", text, 1))
 
     def tagged(self, result: Result) -> bytes:
         """Each reading of a token gets its tags, so that they outlive disambiguation."""
         key = self.source.reading.key
         item_of, items = tags.items_of(result, self.size, key)
         item_of = item_of.repeat(np.diff(self.readings))
-        old = judged(self.analyses, ("has", key), lambda text: self.retagged(text, key, []) != text)
+        old = judged(self.analyses, ("has", key), lambda text: key in text and self.retagged(text, key, []) != text)
         self.replaced_tags = int(old[self.readings[:-1]].sum())
         rows = np.flatnonzero(old | item_of)
         pairs, codes = np.unique(self.analyses.codes[rows].astype(np.int64) << 32 | item_of[rows], return_inverse=True)
         texts = strings(self.analyses.vocabulary.ranges((pairs >> 32).astype(np.int32)))
-        wanted = (items[item].split("|") if item else [] for item in (pairs & 0xFFFFFFFF).tolist())
+        wanted: list[list[str]] = [items[item].split("|") if item else [] for item in (pairs & 0xFFFFFFFF).tolist()]
         new = [self.retagged(text, key, added) for text, added in zip(texts, wanted, strict=True)]
         return spliced(taken(self._texts, rows), chosen(new, codes.astype(np.int32)))
 
@@ -205,10 +220,10 @@ class Writer(writer.Writer):
             return b""
         cells, rows = block.vocabularies["cells"], block.tokens.row_bounds()
         firsts = rows[block.sentences]
-        starts = {
-            int(firsts[at]): self.comment(f"# newdoc id = {one_line(name)}")
-            for at, name in self.new_documents(block).items()
-        }
+        documents, starts = self.new_documents(block), {}
+        for sentence, name in enumerate(self.sentence_ids(block)):
+            document = self.comment(f"# newdoc id = {one_line(documents[sentence])}") if sentence in documents else ""
+            starts[int(firsts[sentence])] = document + self.comment(f"# sent_id = {one_line(name)}")
         forms = spelled(translated(block.column("form"), cells, ("token", self.format), self.token))
         later = np.ones(rows[-1], np.bool_)
         later[rows[:-1]] = False

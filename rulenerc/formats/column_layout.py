@@ -53,7 +53,10 @@ def surveyed(head: str, source: Source) -> Source:
     width = len(titles) or _usual_width(rows)
     if width > MOST_COLUMNS:
         raise error(f"there are more than {MOST_COLUMNS} columns", Location("", 1), "for raw text, give --from text")
-    rows = [row for row in rows if len(row) == width and not (width > 1 and re.fullmatch(r"\d+[-.]\d+", row[0]))]
+    rows = [row for row in rows if len(row) == width]
+    if width > 1 and len(rows) > 1 and all(re.fullmatch('".+"', row[-1]) for row in rows):
+        raise error("the fields stand in quotes", Location("", 1), "save the file with tabs and without quoting")
+    rows = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row[0])] or rows
     columns = [[row[column] for row in rows] for column in range(width)]
     roles = _named(titles, columns, source) if titles else _inferred(columns)
     layout = Layout(
@@ -113,7 +116,7 @@ def _holds_tags(values: list[str]) -> bool:
 
 def _inferred(columns: list[list[str]]) -> list[str]:
     if not columns[0]:
-        return ["form", NER]
+        return ["form", *[UNUSED] * (len(columns) - 2), NER][: len(columns)]
     numbers = [int(value) if value.isdecimal() and len(value) < 9 else -2 for value in columns[0]]
     counting = sum(number in (before + 1, 0, 1) for before, number in zip([-5, *numbers], numbers, strict=False))
     numbered = len(columns) > 1 and counting > 0.8 * len(numbers) and (len(columns) > 2 or not _holds_tags(columns[1]))

@@ -86,8 +86,10 @@ class Block(block.Block):
         if text == self._layout.header:
             return _SKIPPED
         if text.startswith("#"):
-            if count != len(roles) or roles[0] == "id":
+            if count != len(roles):
                 return _SKIPPED
+            if roles[0] == "id":  # a spreadsheet's #N/A is a broken token, and no comment
+                return _TOKEN if re.match(r"#\S+\t", text) else _SKIPPED
             fields = [self.data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
             if columns := [column for column in self._layout.holding(NER) if self._layout.schemes[column] != "io"]:
                 return _TOKEN if tags.is_tag(fields[columns[0]]) else _SKIPPED

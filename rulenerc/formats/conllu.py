@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from rulenerc.corpus.result import Result
+from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.formats import block, tags
 from rulenerc.formats import line_kernels as kernels
 from rulenerc.formats.block import Source
@@ -38,12 +39,12 @@ class Block(block.Block):
         return source._replace(tagset=tagset, format="conllx" if is_conllx else "conllu")
 
     @classmethod
-    def last_cut(cls, data: bytes, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
         if whole_documents and (mark := data.rfind(b"\n# newdoc ")) > 0:
             return mark + 1
         # Without blank lines, sentences show only in their numbering.
-        return super().last_cut(data, source, whole_documents) or (
-            0 if whole_documents else cls._cut_by_parsing(data[: data.rfind(b"\n") + 1], source, False)
+        return super().last_cut(data, coded, source, whole_documents) or (
+            0 if whole_documents else cls._cut_by_parsing(data[: data.rfind(b"\n") + 1], coded, source, False)
         )
 
     def _parse(self) -> None:
@@ -89,11 +90,23 @@ class Block(block.Block):
 def with_items(misc: Ranges, result: Result, key: str) -> tuple[memoryview, int]:
     """All of `misc.data` with the entities in these fields, and the number of old items that gave way."""
     item_of, items = tags.items_of(result, len(misc.starts), key)
-    texts, name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
-    added = int((texts.ends - texts.starts + 1).take(item_of).sum())
+    (texts, starts, ends), name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
+    added = int((ends - starts + 1).take(item_of).sum())
     out, replaced = np.empty(len(misc.data) + added + 1, np.uint8), np.zeros(1, np.int64)
     size = kernels.splice(
-        misc.data, 0, len(misc.data), *misc[1:], len(item_of), name, len(name), item_of, *texts, out, replaced
+        misc.data,
+        0,
+        len(misc.data),
+        *misc[1:],
+        len(item_of),
+        name,
+        len(name),
+        item_of,
+        texts,
+        starts,
+        ends,
+        out,
+        replaced,
     )
     return out[:size].data, int(replaced[0])
 

@@ -11,13 +11,13 @@ from rulenerc.diagnostics import Location, error
 from rulenerc.formats.tags import PREFIXED
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
-PLUS_HEADER = r"(?im)^[ \t]*#[ \t]*global\.columns[ \t]*=(.*)"
+PLUS_HEADER = r"(?im)^[ \t]*#[ \t\xa0]*global\.columns[ \t\xa0]*=(.*)"
 _NOT_A_TOKEN = re.compile(rf"#(?!\S*\t)|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$")
 _NUMBERED = re.compile(r"\d+(?:[-.]\d+)?[ \t]")
 _SIGNS = {
-    "jsonl": r'\A\s*(?:\[\s*)?\{\s*"',
-    "cg3": r'(?m)^"<.*>".*\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$',
-    "apertium": r"\A(?:\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$",
+    "jsonl": r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:',
+    "cg3": r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$',
+    "apertium": r"\A(?:# [^\n^]*\n|\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$",
     "inline": r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>",
 }
 _BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive or an office document", b"\xfd7zXZ": "an xz archive",

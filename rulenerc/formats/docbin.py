@@ -88,7 +88,7 @@ class Block(block.Block):
         docs = [doc.copy() for doc in self._docs]
         for doc, kept, first in zip(docs, self._kept, self._firsts, strict=False):
             _set_entities(doc, kept, first, result, key)
-        return DocBin(store_user_data=True, docs=docs).to_bytes()
+        return bytes(DocBin(store_user_data=True, docs=docs).to_bytes())
 
 
 def _set_entities(doc: Any, words: Sequence[int], first: int, result: Result, key: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats import block, text, writer
 from rulenerc.formats.block import Source
@@ -37,10 +38,9 @@ class Block(text.Block):
         return super().surveyed(head, source)._replace(layout=bool(re.search("(?i)<b_(?:ena|ti|nu)mex|<IEER", head)))
 
     @classmethod
-    def last_cut(cls, data: bytes, source: Source, whole_documents: bool) -> int:
-        if re.search(rb"(?i)<doc[\s>]", data):
-            return found.end() if (found := re.match(rb"(?is).*</doc>", data)) else 0
-        return super().last_cut(data, source, whole_documents)
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+        """Anywhere else, an entity may be open."""
+        return found.end() if (found := re.match(rb"(?is).*</doc>", data)) else 0
 
     def _content(self) -> Content:
         pieces, content, size, done = list[str](), Content("", [], {}), 0, 0

@@ -7,7 +7,7 @@ import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -60,14 +60,14 @@ class Block(block.Block):
         return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
 
     @classmethod
-    def last_cut(cls, data: bytes, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
         cut = data.rfind(b"\n") + 1
-        return cls._cut_by_parsing(data[:cut], source, True) if whole_documents else cut
+        return cls._cut_by_parsing(data[:cut], coded, source, True) if whole_documents else cut
 
     def _parse(self) -> None:
         self._texts = self.data.decode("utf-8-sig").split("\n")
         self._records: list[dict[str, Any]] = []
-        self._numbers, self.marked, sizes, document = list[int](), [], [], ""
+        self._numbers, self.marked, sizes, document = list[int](), [], list[int](), ""
         for number, line in enumerate(self._texts):
             if not line.strip():
                 continue
@@ -91,11 +91,14 @@ class Block(block.Block):
         except (ValueError, RecursionError) as failure:
             cause = getattr(failure, "msg", None) or getattr(failure, "reason", "it is nested too deeply or too long")
             raise self.problem(f"this line is not a JSON object: {cause}", number, _EXAMPLE) from None
-        forms = _first_of(record, _KEYS["form"]) if isinstance(record, dict) else None
+        if not isinstance(record, dict):
+            raise self.problem("this line is not a JSON object", number, f"{_EXAMPLE}; jq -c '.[]' splits an array")
+        forms = _first_of(record, _KEYS["form"])
         if not _are_strings(forms):
             raise self.problem("this line has no list of strings under 'tokens'", number, _EXAMPLE)
-        for key in (*chain(*_KEYS.values()), *_USUAL_TAG_KEYS, *self.source.layout.tag_keys):
-            if _are_strings(values := record.get(key)) and values and len(values) != len(forms):
+        for key, values in record.items():
+            uneven = isinstance(values, list) and len(values) not in (0, len(forms))
+            if uneven and key in (*chain(*_KEYS.values()), *_USUAL_TAG_KEYS, *self.source.layout.tag_keys):
                 raise self.problem(f"there are {len(forms)} tokens, but {len(values)} values under '{key}'", number)
         return record, forms
 
@@ -162,7 +165,7 @@ class Block(block.Block):
         return (BOM_UTF8 if self.data.startswith(BOM_UTF8) else b"") + "\n".join(lines).encode()
 
 
-def _are_strings(values: object) -> bool:
+def _are_strings(values: object) -> TypeGuard[list[str]]:
     return isinstance(values, list) and set(map(type, values)) <= {str}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 
 FIELDS = 10
 TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND = range(5)  # the counts that `split_conllu` reports
@@ -131,7 +131,7 @@ def split_conllu(
                 if not in_sentence or (stop == start + 1 and data[start] == _ONE and data[starts[token - 1]] != _ZERO):
                     sentences[sentence] = token
                     sentence, in_sentence = sentence + 1, True
-                lines[token] = line
+                lines[token] = line - 1
                 token += 1
             elif not (start < stop < ends[token] - 1 and _is_id_tail(data, stop, ends[token])):
                 return BAD_ID
@@ -212,7 +212,7 @@ def splice(
     """Copies `data`, putting each token's item, 0 being none, in the place of any old one. Returns the size."""
     copied, at = first, 0
     for token in range(tokens):
-        start, end, item = np.int64(starts[token]), np.int64(ends[token]), item_of[token]
+        start, end, item = wide(starts[token]), wide(ends[token]), item_of[token]
         if item == 0 and end - start <= key_size:
             continue
         at = field = _copy(data, copied, start, out, at)

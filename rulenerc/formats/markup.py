@@ -32,7 +32,7 @@ def at_sentences(block: Block, text: Text, inserted: dict[int, str]) -> list[Edi
 
 def edited(string: str, edits: Iterable[Edit], escape: Callable[[str], str] = str) -> str:
     """Edits at one place keep their order."""
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         pieces += escape(string[done:start]), new
         done = end

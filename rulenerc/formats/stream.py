@@ -57,26 +57,25 @@ def map_files(
     files: Iterable[str], work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
 ) -> Iterator[tuple[Block, _Outcome]]:
     """Each file gives at least one block, and the blocks of a file share their `source`."""
+    vocabularies = Vocabularies()
+
+    def coded() -> Vocabularies:
+        nonlocal vocabularies
+        vocabularies = vocabularies.renewed_if_full()
+        return vocabularies
 
     def read_and_work(kind: type[Block], data: bytes, coded: Vocabularies, source: Source) -> tuple[Block, _Outcome]:
         block = kind(data, coded, source)
         return block, work(block)
 
-    def jobs(
-        kind: type[Block], source: Source, pieces: Iterator[bytes]
-    ) -> Iterator[Callable[[], tuple[Block, _Outcome]]]:
-        nonlocal vocabularies
-        for data in _chunks(kind, source, pieces, whole_documents):
-            vocabularies = vocabularies.renewed_if_full()
-            yield partial(read_and_work, kind, data, vocabularies, source)
-
-    # Taggers and tokenizers hold the interpreter's lock, so more threads would only delay an interrupt.
+    # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
     threads = 1 if reading.tags_words else reading.threads or min(_MOST_THREADS, _usable_cores())
-    vocabularies = Vocabularies()
     for file in files:
         name, position = sources.name_of(file), Position()
         kind, source, pieces = _recognized(sources.pieces(file, reading), name, reading)
-        outcomes = _in_order(jobs(kind, source, pieces), 1 if source.format in UNTOKENIZED else threads)
+        chunks = _chunks(kind, coded, source, pieces, whole_documents)
+        jobs = (partial(read_and_work, kind, data, coded(), source) for data in chunks)
+        outcomes = _in_order(jobs, 1 if source.format in UNTOKENIZED else threads)
         while True:
             with _located(name, position.lines):
                 done = next(outcomes, None)
@@ -156,7 +155,9 @@ def _joined(pieces: Iterable[bytes], name: str) -> bytes:
     return b"".join(held)
 
 
-def _chunks(kind: type[Block], source: Source, pieces: Iterator[bytes], whole_documents: bool) -> Iterator[bytes]:
+def _chunks(
+    kind: type[Block], coded: Callable[[], Vocabularies], source: Source, pieces: Iterator[bytes], whole_documents: bool
+) -> Iterator[bytes]:
     """At least one, even of an empty file."""
     if not kind.usual_bytes:
         yield _joined(pieces, source.path)
@@ -165,7 +166,7 @@ def _chunks(kind: type[Block], source: Source, pieces: Iterator[bytes], whole_do
     for piece in pieces:
         if size >= due:
             data = b"".join(held)
-            if cut := kind.last_cut(data, source, whole_documents):
+            if cut := kind.last_cut(data, coded(), source, whole_documents):
                 yield data[:cut]
             elif size >= MOST_BLOCK_BYTES:
                 message = (

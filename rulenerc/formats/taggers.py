@@ -106,7 +106,7 @@ class _UDPipe(Tagger):
     def _words(self, sentence: Any) -> list[Word]:
         if not self._model.tag(sentence, ""):
             raise error("the model has no tagger", self._at)
-        return [(word.form, word.lemma, word.upostag, word.xpostag, word.feats) for word in sentence.words][1:]
+        return [(word.form, word.lemma, word.upostag, word.xpostag, word.feats) for word in list(sentence.words)[1:]]
 
 
 class _Spacy(Tagger):

@@ -9,6 +9,7 @@ import numpy as np
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans, to_tags
+from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import block, writer
 from rulenerc.formats.block import TAGGED_COLUMNS, Position, Source
@@ -40,9 +41,9 @@ class Block(block.Block):
         return source
 
     @classmethod
-    def last_cut(cls, data: bytes, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
         """Without blank lines, after a line or at last a sentence that seems to be whole."""
-        cut = super().last_cut(data, source, False)
+        cut = super().last_cut(data, coded, source, False)
         for ending in (b"\n",) if source.format == "lines" else (b".\n", b".\r\n", b". ", b"\n"):
             if not cut and (found := data.rfind(ending)) >= 0:
                 cut = found + len(ending)

@@ -19,7 +19,7 @@ BLANK = r"[\s\x00-\x1f\u200b\ufeff]"
 _STOP, _CLOSER, _SMALL = 1, 2, 3
 _TOKEN = r"""
     (?:https?://|www\.) [^\s<>"]{0,2000} [\w/]
-  | (?=[^\s.]{0,12}\.) (?: (?:\p{L}\p{M}*\.){2,}+ (?!\w) | \p{Lu}\p{M}*\. (?=\s+\p{Lu}) | \L<abbreviations>\. (?!\w) )
+  | (?=[^\s.]{0,12}\.) (?: (?:\p{L}\p{M}*\.){2,12}+ (?!\w) | \p{Lu}\p{M}*\. (?=\s+\p{Lu}) | \L<abbreviations>\. (?!\w) )
   | \w++ (?: (?: (?!\L<clitics>\b) ['’] | [&@·] | -(?!\d) | (?<!\d)- | \.(?=\p{Ll}) | (?<=\d)[.,:](?=\d) ) \w++ )*+
   | (?<=\w) \L<clitics>\b
   | \.{2,} | -{2,} | [!?]+ | `` | '' | (?!BLANK) . \p{M}*
@@ -66,9 +66,11 @@ def tokenize(text: str, paragraphs: Sequence[int]) -> Words:
 
 
 def _kind(form: str) -> int:
+    if form[0].isalnum():
+        return _SMALL * form[0].islower()
     if not form.strip(".!?…。！？؟।"):
         return _STOP
-    return _CLOSER if re.fullmatch(r"""["'»«”“’)\]]+""", form) else _SMALL * (form[0].islower() or form in ",;:")
+    return _CLOSER if re.fullmatch(r"""["'»«”“’)\]]+""", form) else _SMALL * (form in ",;:")
 
 
 @cache

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from rulenerc.cli.main import run
@@ -37,7 +39,7 @@ class Seen:
     def __init__(self, content, **options):
         self.block = block = parse_corpus(content, Reading(**options))
         self.format, forms, bounds = block.source.format, block.first("form").texts(), block.sentences.tolist()
-        self.sentences = [forms[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+        self.sentences = [forms[start:end] for start, end in pairwise(bounds)]
         self.documents = block.documents.tolist()
 
     def __getitem__(self, column):

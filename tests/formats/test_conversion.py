@@ -153,7 +153,8 @@ SAMPLES = {
     "ud-ewt.conllu": ("conllu", 25147, 0), "nerkor.conllup": ("conllup", 252, 2), "ieer.sgml": ("inline", 679, 62),
     "uner-ewt.iob2": ("columns", 25149, 966), "sec-filings.iob1.txt": ("columns", 41010, 1168),
     "wikigold.iob1.txt": ("columns", 39007, 3558), "basqueglue.jsonl": ("jsonl", 12936, 1221),
-    "basque-ixa-tags.conll": ("conllx", 10096, 0), "basque.apertium": ("apertium", 1677, 0), "basque.cg": ("cg3", 1677, 0),
+    "basque-ixa-tags.conll": ("conllx", 10096, 0), "basque.apertium": ("apertium", 1677, 0),
+    "basque.cg": ("cg3", 1677, 0),
 }  # fmt: skip
 
 

@@ -87,6 +87,12 @@ def test_blocks_add_up_to_the_whole_file(cli, write, small_blocks, to, per_docum
     assert cli("apply", "names.grammar", "in", "--threads", 1) == cli("apply", "names.grammar", "in", "--threads", 4)
 
 
+@pytest.mark.parametrize("to", ["conllu", "conllup", "iob2", "jsonl", "cg3", "apertium", "inline", "text"])
+def test_each_token_knows_its_line(cli, write, read, to):
+    text = cli("convert", write("in", long_corpus(3, 2)), "--to", to)
+    assert "Town2" in text.split("\n")[read(text).block.lines[7]]
+
+
 def test_a_late_fault_has_its_line_and_leaves_the_old_output(cli, write, conllu, small_blocks):
     write("in", conllu("1 a", "") * 1000 + "1\tb\n")
     assert "in:2001: error" in cli("apply", "names.grammar", "in", "-o", write("out", "old"), status=1)

@@ -17,7 +17,8 @@ def entities(output):
 @pytest.mark.parametrize(
     ("raw", "expected"),
     [
-        ("Mr. J. Smith's firm, AT&T Corp., won. It paid $3.50!", "Mr. J. Smith 's firm , AT&T Corp. , won .|It paid $ 3.50 !"),
+        ("Mr. J. Smith's firm, AT&T Corp., won. It paid $3.50!",
+         "Mr. J. Smith 's firm , AT&T Corp. , won .|It paid $ 3.50 !"),
         ('"Why?" he said. "No." (See www.x.org/a.) Go', '" Why ? " he said .|" No . "|( See www.x.org/a . )|Go'),
         ("BBK-ko 2003. urtean İzmir'de, 1-31 U.S. firms", "BBK-ko 2003 . urtean İzmir'de , 1 - 31 U.S. firms"),
         ("A title\r\n \r\nIn New\r\nYork now", "A title|In New York now"),
@@ -33,8 +34,18 @@ def test_lines_are_paragraphs_on_request(read):
     assert read("In New\nYork now\n", format="lines").sentences == [["In", "New"], ["York", "now"]]
 
 
-@pytest.mark.parametrize("raw", ["I saw a U-turn", "Take vitamin O\nor not, as you like.", "# A title\n\nSome words.",
-                                 "1 cup of milk\n2 eggs\n", "a < b and x^2/y costs $5", "\tIndented text.\n\tAnd more."])  # fmt: skip
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "I saw a U-turn",
+        "Take vitamin O\nor not, as you like.",
+        "# A title\n\nSome words.",
+        "1 cup of milk\n2 eggs\n",
+        "a < b and x^2/y costs $5",
+        "\tIndented text.\n\tAnd more.",
+        "Use ^a/b$ here.",
+    ],
+)
 def test_prose_is_not_taken_for_another_format(read, raw):
     assert read(raw).format == "text"
 
@@ -137,7 +148,8 @@ def test_ieer_markup_stays_so(cli, write):
 
 @pytest.mark.parametrize(
     ("markup", "message"),
-    [('a\n<ENAMEX TYPE="X">b', "never closed"), ('<ENAMEX TYPE="X">a\n</TIMEX>', "closes no"), ("\n<ENAMEX >a", "no TYPE")],
+    [('a\n<ENAMEX TYPE="X">b', "never closed"), ('<ENAMEX TYPE="X">a\n</TIMEX>', "closes no"),
+     ("\n<ENAMEX >a", "no TYPE")],
 )  # fmt: skip
 def test_broken_markup_is_located(read, markup, message):
     with pytest.raises(RulenercError, match=f":2: error: .*{message}"):
