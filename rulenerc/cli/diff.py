@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
-from rulenerc.cli.listing import add_context_option, count, print_rows
+from rulenerc.cli.listing import add_context_option, count, print_lines, print_rows
 
 _KINDS = ("gained", "lost", "retyped", "resized", "fixed", "broken")
 
@@ -43,5 +43,5 @@ def run(arguments: Namespace) -> int:
     rows = (row for row in changes.rows() if arguments.only in (None, *diff_report.kinds(row)))
     lines = [diff_report.cells(row, old, new, tokens, ids, arguments.context) for row in islice(rows, arguments.limit)]
     print_rows(lines)
-    print("\n" * bool(lines) + diff_report.summary(changes, old.spans, new.spans, gold))
+    print_lines(["\n" * bool(lines) + diff_report.summary(changes, old.spans, new.spans, gold)])
     return int(arguments.exit_code and len(changes.start) > 0)

@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.cli.listing import print_lines
 from rulenerc.diagnostics import printable
 
 
@@ -52,5 +53,5 @@ def run(arguments: Namespace) -> int:
         lines += ["", *reason_lines(reason, arguments.all)]
     if not reasons:
         lines += ["", "no entity here; ask why not with --words or --rule"]
-    print("\n".join(map(printable, lines)))
+    print_lines(map(printable, lines))
     return 0

@@ -45,6 +45,5 @@ def run(arguments: Namespace) -> int:
             left, words, right = surroundings(tokens, start, end, arguments.context)
             rows.append((ids[tokens.sentence_of()[start]], left, f"[{words}] {right}"))
         print_rows(rows, right=(1,))
-    sys.stdout.flush()
     print(*search.notices(), f"{total:,} match{'es' * (total != 1)}", sep="\n", file=sys.stderr)
     return 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
-from rulenerc.cli.listing import count
+from rulenerc.cli.listing import count, print_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,8 +27,8 @@ def run(arguments: Namespace) -> int:
     if not found.suggestions:
         print("# No rule or entry to suggest: the errors, if any, have too little in common.")
         return 0
-    print("\n# Suggestions, for the end of the grammar. They were found in two thirds of the corpus.")
     scores = f"F1 {100 * found.before.f1:.2f} -> {100 * found.after.f1:.2f}"
-    print(f"# Together, on the third held back ({found.before.gold:,} entities): {scores}")
-    print(found.text, end="")
+    heading = "\n# Suggestions, for the end of the grammar. They were found in two thirds of the corpus."
+    together = f"# Together, on the third held back ({found.before.gold:,} entities): {scores}"
+    print_lines([heading, together, found.text.rstrip("\n")])
     return 0

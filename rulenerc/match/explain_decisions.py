@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from rulenerc.syntax.printer import print_line
 
 _FIRST_ROOM = 1 << 12
 _MOST_STATEMENTS = 12  # of a large model, those that weigh most are shown first
+_MOST_WEIGHTS = _MOST_BRANCHES = 4
 _MOST_CONDITIONS = 150  # beyond these, a condition is shown without the values that decided it
 
 
@@ -157,19 +159,18 @@ class _PathReader:
 
     def read(self, body: Sequence[tree.Node], visits: Iterator[_Visit]) -> list[Reason]:
         self._visits = list(visits)[::-1]
-        found: list[tuple[float, Reason]] = []
+        found: list[tuple[float, list[Reason]]] = []
         for statement in body:
             self._heaviest = 0.0
-            reasons = list(self._statement(statement))
-            found += [(self._heaviest, reason) for reason in reasons]
-        shown = sorted(sorted(range(len(found)), key=lambda number: -found[number][0])[:_MOST_STATEMENTS])
-        lighter = (reason for number, (_, reason) in enumerate(found) if number not in shown)
+            if reasons := list(self._statement(statement)):
+                found.append((self._heaviest, reasons))
+        heaviest = sorted(range(len(found)), key=lambda number: -found[number][0])[:_MOST_STATEMENTS]
+        shown = [reason for number in sorted(heaviest) for reason in found[number][1]]
+        if lighter := [reasons for number, (_, reasons) in enumerate(found) if number not in heaviest]:
+            text = f"and {len(lighter)} more that weigh less"
+            shown.append(Reason("", text, True, details=tuple(chain(*lighter)), folded=True))
         failed = (self._branch("if", branch, False, word) for branch, word in self._passed_over[:_MOST_CONDITIONS])
-        return [
-            *(found[number][1] for number in shown),
-            *fold("statements of less weight: {}", lighter),
-            *fold("conditions that fail: {}", failed),
-        ]
+        return [*shown, *fold("conditions that fail: {}", failed)]
 
     def _take(self, owner: tree.Node) -> _Visit | None:
         return self._visits.pop() if self._visits and self._visits[-1].owner is owner else None
@@ -196,41 +197,51 @@ class _PathReader:
     def _weights(self, statement: tree.Node, visit: _Visit) -> Reason:
         cells = slice(*self._phase.row_bounds[visit.row : visit.row + 2])
         self.weighed, self._heaviest = True, max([self._heaviest, *np.abs(self._phase.row_weights[cells])])
+        added = sorted(
+            zip(self._phase.row_weights[cells].tolist(), self._phase.row_labels[cells].tolist(), strict=True),
+            key=lambda cell: -abs(cell[0]),
+        )
+        weights = [f"{self._phase.labels[label] or 'reject'} {weight:+.4g}" for weight, label in added]
+        summary = ", ".join(weights[:_MOST_WEIGHTS]) + ", …" * (len(weights) > _MOST_WEIGHTS)
         if not isinstance(statement, tree.ScoreTable):
-            return Reason(shortened(print_line(statement)), at=statement.at)
+            is_short = len(added) <= _MOST_WEIGHTS and all(round(weight, 4) == weight for weight, _ in added)
+            return Reason(print_line(statement) if is_short else summary, at=statement.at)
         row = self._conditions.table_row(statement, self._subject, visit.word)
         where = print_position(statement.position) if statement.position else "span"
-        added = zip(self._phase.row_labels[cells].tolist(), self._phase.row_weights[cells].tolist(), strict=True)
-        weights = ", ".join(f"{self._phase.labels[label] or 'reject'} {weight:+.4g}" for label, weight in added)
-        return Reason(f"score by {where}.{statement.attribute}", f"{row.text}: {weights}", at=row.at)
+        return Reason(f"score by {where}.{statement.attribute}", f"{row.text}: {summary}", at=row.at)
 
     def _branches(self, branches: Sequence[tree.Branch]) -> Iterator[Reason]:
         failed: list[tuple[tree.Branch, int]] = []
-        for number, branch in enumerate(branches):
+        for branch in branches:
             visit = self._take(branch)
             if visit is None and not (failed and branch.condition is None):
                 break
-            if visit is not None and visit.following is not _opening(branch.body):
-                failed.append((branch, visit.word))
-                continue
-            if visit is None:
-                tried = [
-                    self._branch("elif" if at else "if", own, False, word) for at, (own, word) in enumerate(failed)
-                ]
-                yield from tried if len(tried) <= 3 else fold("branches that fail: {}", tried)
-                heading = Reason("else", holds=True, at=branch.at)
-            else:
-                self._passed_over += failed
-                heading = self._branch("elif" if number else "if", branch, True, visit.word)
-            inner = self._block(branch.body)
-            if len(branch.body) == 1 and isinstance(branch.body[0], tree.Verdict | tree.AddWeights):
-                yield heading._replace(code=f"{heading.code}: {inner[0].code}")
-            elif len(branch.body) == 1 and isinstance(branch.body[0], tree.If):  # a tree's path reads best as a list
-                yield from [heading, *inner] if inner else ()
-            elif inner:
-                yield heading._replace(details=(*fold("because", heading.details), *inner), folded=False)
-            return
+            if visit is None or visit.following is _opening(branch.body):
+                yield from self._taken(branch, visit, failed)
+                return
+            failed.append((branch, visit.word))
         self._passed_over += failed
+
+    def _taken(
+        self, branch: tree.Branch, visit: _Visit | None, failed: list[tuple[tree.Branch, int]]
+    ) -> Iterator[Reason]:
+        """Without a visit the branch is an `else`."""
+        heading = Reason("else", holds=True, at=branch.at)
+        if visit is not None:
+            heading = self._branch("elif" if failed else "if", branch, True, visit.word)
+        inner = self._block(branch.body)
+        if self.verdict or (inner and visit is None):  # then what failed is part of the reason
+            tried = [self._branch("elif" if at else "if", own, False, word) for at, (own, word) in enumerate(failed)]
+            folded = Reason("", f"the {len(tried)} branches before", False, details=tuple(tried), folded=True)
+            yield from tried if len(tried) <= _MOST_BRANCHES else [folded]
+        else:
+            self._passed_over += failed
+        if len(branch.body) == 1 and isinstance(branch.body[0], tree.Verdict | tree.AddWeights):
+            yield heading._replace(code=f"{heading.code}: {inner[0].code}")
+        elif self.verdict:  # a tree's path reads best as a list
+            yield from (heading, *inner)
+        elif inner:
+            yield heading._replace(details=(*fold("because", heading.details), *inner), folded=False)
 
     def _branch(self, keyword: str, branch: tree.Branch, holds: bool, word: int) -> Reason:
         assert branch.condition is not None

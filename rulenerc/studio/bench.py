@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Diagnostic, RulenercError
 from rulenerc.evaluate.examples import run_examples
 from rulenerc.match.run import Run
@@ -84,10 +83,6 @@ class Bench:
             for column in self.corpus.tokens.columns.values():
                 column.vocabulary.forget_if_crowded()
             self._checking.release()
-
-    def spans(self, texts: Texts | None) -> Spans:
-        """None stands for no grammar, while none has compiled."""
-        return Spans.none() if texts is None else self.outcome(texts).result.spans
 
     def files(self) -> list[Document]:
         found = []

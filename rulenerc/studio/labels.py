@@ -50,6 +50,10 @@ class LabelledCorpus:
         return self.gold is not self._saved
 
     @property
+    def can_undo(self) -> bool:
+        return bool(self._history)
+
+    @property
     def obstacle(self) -> str:
         """Why labels cannot be saved, if they cannot."""
         needs_output = self.path == STANDARD_INPUT or self.source.format in (*RAW_TEXT, "brat")

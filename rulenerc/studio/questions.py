@@ -71,6 +71,7 @@ class Questions:
             "labels": sorted({*self._corpus.gold.labels, *(outcome.draft.program.labels if outcome else ())} - {""}),
             "decisions": [(n, phase.name) for n, phase in enumerate(phases) if isinstance(phase, DecisionPhase)],
             "unsavedLabels": self._corpus.unsaved,
+            "canUndo": self._corpus.can_undo,
             "paths": self._bench.paths,
         }
 
@@ -126,12 +127,12 @@ class Questions:
         self._corpus.label(first + start, first + end, label)
         return self._relabelled()
 
-    def accept(self, texts: Texts | None, sentence: int | None) -> Json:
+    def accept(self, texts: Texts, sentence: int | None) -> Json:
         """Without a sentence, for all that have no labels yet."""
         if sentence is not None:
             self._words(sentence, 0, 1)
         sentences = np.flatnonzero(~self._corpus.reviewed) if sentence is None else [sentence]
-        self._corpus.accept(self._bench.spans(texts), sentences)
+        self._corpus.accept(self._bench.outcome(texts).result.spans, sentences)
         return self._relabelled()
 
     def undo(self) -> Json:

@@ -26,7 +26,7 @@ class Reruns:
 
     def run(self, draft: Draft) -> Run:
         run, keys = draft.recognizer.run(self.tokens), dict[Source, str]()
-        wanted = {source._replace(label=None) for source in draft.sources.needed()} - {Source("input")}
+        wanted = {source._replace(label=None) for source in draft.sources.needed() if source.kind == "layer"}
         known = {key: spans for layers in self._recent for key, spans in layers.items()}
         with run.evidence() as evidence:
             for source in wanted:

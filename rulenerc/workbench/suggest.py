@@ -155,8 +155,7 @@ class _Trial:
 
     def _phase(self, chosen: Sequence[Suggestion], name: str) -> str:
         result, phase, lexicon = self._result, *(self._draft.unused_name(name + end) for end in ("", "_names"))
-        listed = [entry for entry in chosen if not entry.is_rule]
-        entries = [f"    {quote(entry.text)}{',' * (entry is not listed[-1])}  # {_effect(entry)}" for entry in listed]
+        entries = [f"    {quote(entry.text)},  # {_effect(entry)}" for entry in chosen if not entry.is_rule]
         by_stem = " by stem" * bool(self._draft.recognizer.language.endings)
         lines = [f"lexicon {lexicon} = {{", *entries, f"}}{by_stem}", ""] if entries else []
         lines += [f"phase {phase}: longest", f"    keep {result}"]

@@ -63,7 +63,7 @@ def test_raw_text_is_labelled_from_the_grammar_into_a_new_file(open_bench, proje
     with pytest.raises(RulenercError, match="-o FILE"):
         open_bench("news.txt").corpus.save()
     bench = open_bench("news.txt", "labelled.conllu")
-    bench.corpus.accept(bench.spans({}), [1])
+    bench.corpus.accept(bench.outcome({}).result.spans, [1])
     bench.corpus.label(8, 9, "LOC")
     bench.corpus.save()
     assert entities(project / "labelled.conllu") == [(5, 7, "PER"), (8, 9, "LOC")]
@@ -97,4 +97,4 @@ def test_a_grammar_that_reads_the_labels_sees_the_corrections(open_bench, projec
     bench = open_bench(grammar="copy.grammar")
     bench.corpus.label(*NOBEL_PRIZE)
     bench.labels_changed()
-    assert NOBEL_PRIZE in bench.spans({}).triples()
+    assert NOBEL_PRIZE in bench.outcome({}).result.spans.triples()

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -175,3 +178,10 @@ def test_a_wrong_request_says_what_there_is(rulenerc, write, options, message):
 def test_a_missing_column_is_named(rulenerc, write):
     write(g_grammar=LETS + TREE, c_conllu="Ana Ruiz")
     assert "the FEATS column, which is empty" in rulenerc("explain g.grammar c.conllu")[2]
+
+
+def test_the_output_is_utf8_in_any_locale(write, tmp_path):
+    write(g_grammar=LETS + TREE, c_conllu=TEXT)
+    command = [sys.executable, "-m", "rulenerc", "explain", "g.grammar", "c.conllu"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert done.returncode == 0 and "✓ [Europako Bankuan]ORG" in done.stdout.decode()

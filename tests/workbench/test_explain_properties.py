@@ -5,26 +5,32 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from reference.generated_grammars import FOCUSES, trials
 from reference.generated_texts import as_tokens, write_files
 
 from rulenerc.compiler.program import Source
+from rulenerc.diagnostics import RulenercError
+from rulenerc.formats.stream import read_corpus
 from rulenerc.match.explain_decisions import DecisionExplainer, _PathReader
 from rulenerc.match.explain_rules import RuleExplainer
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax.printer import print_grammar
 from rulenerc.workbench.draft import Draft
-from rulenerc.workbench.explanation import reason_lines
-from rulenerc.workbench.passages import entities_within
+from rulenerc.workbench.explanation import SentenceReport, reason_lines
+from rulenerc.workbench.passages import entities_within, sentence_bounds
 
 
 def check(trial, choose):
     with TemporaryDirectory() as folder:
         write_files(Path(folder), trial.files)
         path, text, tokens = Path(folder, "trial.grammar"), print_grammar(trial.grammar), as_tokens(trial.text)
-        applied, draft = Recognizer.from_text(text, path).run(tokens), Draft(path, text)
+        try:
+            applied, draft = Recognizer.from_text(text, path).run(tokens), Draft(path, text)
+        except RulenercError as raised:
+            assume("needs more than" not in str(raised))  # a generated grammar can pass the limits
+            raise
         for sentence, (first, last) in enumerate(pairwise(tokens.sentences.tolist())):
             explainer, result = draft.explainer(tokens, sentence), applied.result
             explained = explainer.entities()
@@ -86,7 +92,18 @@ def conditions_agree_with_the_trail(monkeypatch):
 
 
 @pytest.mark.parametrize("focus", FOCUSES)
-@settings(max_examples=settings().max_examples // 8)
+@settings(max_examples=settings().max_examples // 8, phases=[Phase.generate])  # shrinking takes minutes
 @given(data=st.data())
 def test_explanations_agree_with_apply(focus, conditions_agree_with_the_trail, data):
     check(data.draw(trials(focus)), lambda low, high: data.draw(st.integers(low, high)))
+
+
+@pytest.mark.parametrize(("grammar", "corpus"), [("eu/eihera", "eu/train.conllu"), ("en/newswire", "en/train.conllu")])
+def test_explanations_agree_with_apply_on_real_text(shared, conditions_agree_with_the_trail, grammar, corpus):
+    """Here the matcher takes the short cuts that it keeps for large batches."""
+    draft, tokens = Draft.load(grammar), read_corpus(shared / "corpora" / corpus).tokens
+    applied = Recognizer.load(grammar).run(tokens).result.spans
+    for sentence in tokens.sentence_of()[applied.start[:: applied.size // 3]].tolist():
+        report = SentenceReport.of(draft, tokens, sentence)
+        assert report.found == entities_within(applied, *sentence_bounds(tokens, sentence))
+        assert len(report.everything()) >= len(report.found) > 0

@@ -77,6 +77,9 @@ export class Editor {
     notify(message, button("Load it (Ctrl+Z brings yours back)", loadFromDisk), copyButton(file));
   }
 
+  /** Buttons that download the unsaved files. */
+  copyButtons = () => [...this.#files.values()].filter(isEdited).map(copyButton);
+
   has = (path) => this.#files.has(path);
 
   /** The unsaved files' texts, by their paths. */
@@ -154,4 +157,4 @@ export class Editor {
 }
 
 const isEdited = (file) => file.state.doc.length !== file.text.length || file.state.doc.toString() !== file.text;
-const copyButton = (file) => button("Download yours", () => download(file.name, file.state.doc.toString()));
+const copyButton = (file) => button(`Download your ${file.name}`, () => download(file.name, file.state.doc.toString()));

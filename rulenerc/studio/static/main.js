@@ -28,6 +28,7 @@ const editor = new Editor(() => {
 });
 const sentences = new Sentences(() => {
   panel = "why";
+  byId("panel").scrollTop = 0;
   showLabelling();
   showPanel();
 });
@@ -67,7 +68,8 @@ async function look() {
 }
 
 const watch = latest(async () => {
-  if (!await look()) return;
+  const changed = await look().catch((failure) => notify(failure.message, ...editor.copyButtons()));
+  if (!changed) return;
   editedAt = performance.now();
   await refresh();
 });
@@ -86,7 +88,9 @@ function narrow(lines, name) {
 
 function showView(fresh) {
   shown = fresh;
-  const { summary, page, labels } = fresh;
+  const { summary, page } = fresh;
+  // New labels go last, so that the others keep their keys and colours.
+  const labels = [...new Set([...sentences.labels.filter((label) => fresh.labels.includes(label)), ...fresh.labels])];
   showScores(summary);
   const options = (items, current) => items.map(([value, text]) => element("option", { value, selected: value === current }, text));
   const kinds = Object.entries(KINDS).filter(([kind]) => summary.kinds[kind] || kind === view.kind);
@@ -165,17 +169,19 @@ async function corpusPanel() {
     element("p", {}, element("label", {}, element("input", { type: "checkbox", id: "all-labelled", "data-key": "all", checked: view.allLabelled, onchange }),
       " The whole corpus is labelled. Otherwise only sentences that have a label, or that you have accepted, are scored.")),
     element("p", {}, button(`Accept the grammar's entities in the ${number(unlabelled)} sentences without labels`,
-      () => relabel("accept", { texts: working, sentence: null }), { id: "accept-all", disabled: !unlabelled || view.allLabelled })),
+      () => relabel("accept", { texts: working, sentence: null }), { id: "accept-all", disabled: !unlabelled || !working || view.allLabelled })),
     element("p", {}, button("Download a copy with its labels", copyLabels)),
   ];
 }
 
 function showLabelling() {
   const { words } = sentences;
-  byId("selection").textContent = words ? `“${sentences.selection.sentence.words.slice(words.start, words.end).join(" ")}”` : "Select words to label";
+  byId("selection").textContent = words ? `“${sentences.selection.sentence.words.slice(words.start, words.end).join(" ")}”` : "Select words";
   const choice = (label, key, text) => button([text, key !== null && element("kbd", {}, key)], () => setLabel(label), { disabled: !words, "data-key": `is ${label}` });
   refill(byId("label-buttons"), [...sentences.labels.map((label, at) => choice(label, at < 9 ? at + 1 : null, label)), choice("", 0, "none")]);
-  byId("accept").disabled = byId("new-label").disabled = !words;
+  byId("accept").disabled = !(words && working);
+  byId("new-label").disabled = !words;
+  byId("undo").disabled = !shown.canUndo;
   byId("save-labels").disabled = !shown.unsavedLabels;
 }
 
@@ -185,7 +191,7 @@ async function relabel(question, content) {
 }
 
 const setLabel = (label) => sentences.words && relabel("label", { ...sentences.words, label });
-const accept = () => sentences.words && relabel("accept", { texts: working, sentence: sentences.words.sentence });
+const accept = () => sentences.words && working && relabel("accept", { texts: working, sentence: sentences.words.sentence });
 const copyLabels = async () => download("labels.conllu", (await ask("copy_labels")).text);
 const saveLabels = () => ask("save_labels").then(refresh, (failure) => notify(failure.message, button("Download a copy", copyLabels)));
 const turnPage = (pages) => filter({ first: view.first + pages * shown.page.size });

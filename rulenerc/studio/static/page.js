@@ -57,7 +57,7 @@ export async function ask(question, content = {}) {
     headers: { "Content-Type": "application/json", "X-Studio-Secret": location.hash.slice(1) },
     body: JSON.stringify(content),
   }).catch(() => {
-    throw new Error("The studio has stopped. Your text is still here: download it before you close the page.");
+    throw new Error("The studio has stopped.");
   });
   const answer = await response.json();
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
