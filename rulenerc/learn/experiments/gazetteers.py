@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from rulenerc.compiler.program import Program
 from rulenerc.compiler.search import Search
+from rulenerc.corpus.language import read_language
 from rulenerc.diagnostics import NOWHERE, error
 from rulenerc.files import read_text, write_text
+from rulenerc.learn.learned import LANGUAGE_FILE
 from rulenerc.lexicon.entries import Entry, listed_entries, print_entry, read_entries
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
-
-_LANGUAGE = "language_of_the_lists"
 
 
 class Lists(NamedTuple):
@@ -52,10 +52,7 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
     if not lists.grammar:
         return Sample(Lists(files, None), sum(counts))
     program = Recognizer.load(lists.grammar).program
-    # Used under a name, a grammar lends its language without its lexicons. For that it needs a result.
-    idle = tree.Phase(_LANGUAGE, (tree.Combine("precedence", (tree.Voter(tree.Name("input", layer=True)),)),))
-    original = _saved([tree.Use(os.path.abspath(program.path)), idle], folder / "original.grammar")
-    declarations: list[tree.Declaration] = [tree.Use(original, _LANGUAGE)]
+    declarations: list[tree.Declaration] = [*_language_of(program)]
     for name, source in program.names:
         if source.kind == "lexicon":
             declared = program.lexicons[source.number].declared
@@ -64,13 +61,16 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
             declarations.append(
                 replace(tree.Lexicon(name, tuple(paths)), by=declared.by, ignore_case=declared.ignore_case)
             )
-    return Sample(Lists(files, _saved(declarations, folder / "lists.grammar")), sum(counts))
+    folder.mkdir(exist_ok=True)
+    write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
+    return Sample(Lists(files, str(grammar)), sum(counts))
 
 
-def _saved(declarations: Sequence[tree.Declaration], path: Path) -> str:
-    path.parent.mkdir(exist_ok=True)
-    write_text(path, print_grammar(tree.Grammar(tuple(declarations))))
-    return str(path)
+def _language_of(program: Program) -> list[tree.Language]:
+    """Named by its folder, since the samples lie elsewhere."""
+    files = (Path(path) for path, found in program.files if found and Path(path).name == LANGUAGE_FILE)
+    own = program.languages[program.language]
+    return [tree.Language(str(file.parent)) for file in files if read_language(file).key == own.key][:1]
 
 
 def _draw(entry: Entry, seed: int) -> float:

@@ -14,7 +14,7 @@ _WIDTH, _HEIGHT = 420, 280
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 396, 48, 238  # of the frame
 _MOST_TICKS = 6
 # Colours that the colour-blind can tell apart, and dashes for print.
-_STROKES = ('stroke="#0072b2"', 'stroke="#d55e00" stroke-dasharray="6 3"', 'stroke="#333" stroke-dasharray="2 2"')
+_STROKES = (("#0072b2", ""), ("#d55e00", ' stroke-dasharray="6 3"'), ("#333", ' stroke-dasharray="2 2"'))
 
 
 def curve_plot(curve: Curve, title: str, label: str | None = None) -> str:
@@ -42,13 +42,13 @@ def _plot(title: str, unit: str, sizes: Sequence[float], lines: Mapping[str, Seq
         *(_text(_LEFT - 6, y(tick) + 4, f"{tick}%", "end") for tick in up),
         *(_text(x(tick), _BOTTOM + 16, f"{tick:,}", "middle") for tick in across),
     ]
-    for number, ((name, line), stroke) in enumerate(zip(lines.items(), _STROKES, strict=False)):
+    for number, ((name, line), (colour, dashes)) in enumerate(zip(lines.items(), _STROKES, strict=False)):
         points, key = [(x(size), y(percent)) for size, percent in zip(sizes, line, strict=True)], _LEFT + 104 * number
         path = f"M{key} 32h24M" + " ".join(f"{left} {top}" for left, top in points)
         dots = "".join(f"M{left} {top}h0" for left, top in points)
         shapes += [
-            f'<path fill="none" stroke-width="1.5" {stroke} d="{path}"/>',
-            f'<path stroke-width="5" stroke-linecap="round" {stroke} d="{dots}"/>',
+            f'<path fill="none" stroke-width="1.5" stroke="{colour}"{dashes} d="{path}"/>',
+            f'<path stroke-width="5" stroke-linecap="round" stroke="{colour}" d="{dots}"/>',
             _text(key + 30, 36, name, "start"),
         ]
     return (

@@ -107,7 +107,7 @@ class Step:
 
     @cached_property
     def examples(self) -> Examples:
-        if not self.columns:
+        if not (self.columns or LISTS in self.selection.attributes):  # lists may just fail to match
             raise error("no attribute is left to learn from", hint="name some with --attributes")
         if self.labels.occurring().values in ((), (OUTSIDE,)):
             raise error("no candidate is an entity of the corpus", hint="does the grammar of --over suit this corpus?")
