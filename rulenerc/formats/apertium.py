@@ -60,7 +60,7 @@ class Block(cohorts.Block):
     @classmethod
     def _whole_tokens(cls, data: bytes, tail: int = 0) -> slice:
         ends = np.append(0, _scanned(data)[0][1])
-        return slice(int(ends[max(0, ends.searchsorted(len(data) - tail) - 1)]) if tail else 0, int(ends[-1]))
+        return slice(int(ends[max(0, int(ends.searchsorted(len(data) - tail)) - 1)]) if tail else 0, int(ends[-1]))
 
     def _split(self) -> None:
         (self.offsets, self._ends, form_ends, firsts), texts, unclosed = _scanned(self.data)

@@ -42,8 +42,9 @@ class Block(text.Block):
                 hint = "expected a line such as T1<tab>PER 0 5<tab>Maria"
                 raise error("this is no brat annotation", self._at(number), hint, self._lines[number])
         entities = {number: found for number, found in marked.items() if found}
-        if any(_misfits(self.decoded, entities)):
-            self.decoded = self.decoded.replace("\r\n", "\n")  # the line ends were changed after annotation
+        # brat counts a byte-order mark, and line ends may have been changed after annotation.
+        spellings = self.decoded, self.data.decode(), self.decoded.replace("\r\n", "\n")
+        self.decoded = next((text for text in spellings if not any(_misfits(text, entities))), self.decoded)
         for number, covered in _misfits(self.decoded, entities):
             hint = "was the text changed after it was annotated?"
             raise error(f"the text has {covered[:60]!r} at these offsets", self._at(number), hint, self._lines[number])

@@ -96,7 +96,7 @@ def _visible_starts(data: Bytes, first: int, lines: int) -> Ints:
     """Where each line's indentation ends."""
     visible, *unused = np.empty((5, lines), np.int32)
     split_columns(data, first, len(data), 1, lines, unused[0], unused[1], visible, unused[2], unused[3])
-    return visible  # type: ignore[no-any-return]
+    return visible
 
 
 def _quoted(text: str) -> str:

@@ -97,5 +97,6 @@ def _is_vertical(rows: list[list[str]], width: int, tabbed: bool) -> bool:
     """Whether lines of equal width without entity tags hold a token each."""
     if tabbed:
         return 2 * sum(" " not in "".join(row[:2]) for row in rows) > len(rows)
-    codes = sum(any(field == field.upper() for field in row[1:]) for row in rows)
-    return len(rows) > 2 and (width == 1 or 10 * codes >= 9 * len(rows))
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))[1:]
+    has_codes = any("".join(column).isupper() and len(set(column)) > 1 for column in columns)  # parts of speech
+    return len(rows) > 2 and (width == 1 or has_codes)

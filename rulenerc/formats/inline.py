@@ -24,6 +24,7 @@ _MARKUP = re.compile(
     r"|<(?P<closes>/|e_)?(?:b_)?(?P<name>[a-z][\w:.-]*+)(?P<attributes>[^<>]*)>|<[!?][^<>]*>|(?P<sign>&#?\w{1,30};)",
     re.IGNORECASE,
 )
+_PARAGRAPH_END = "\n\n"
 _TYPED = ("ENAMEX", "TIMEX", "NUMEX")
 _NAMED = ("PER", "PERSON", "LOC", "LOCATION", "ORG", "ORGANIZATION", "MISC")  # as in <PERSON>…</PERSON>
 _WITHIN_SENTENCES = ("A", "B", "I", "U", "EM", "STRONG", "SPAN", "HI")
@@ -50,6 +51,8 @@ class Block(text.Block):
 
         def add(piece: str, start: int, end: int) -> None:
             nonlocal size
+            if not pieces or pieces[-1] == _PARAGRAPH_END:  # the spacing between elements is no text
+                start, piece = start + len(piece) - len(piece.lstrip()), piece.lstrip()
             if piece:
                 pieces.append(piece)
                 segments.append((size, start, end))
@@ -72,8 +75,7 @@ class Block(text.Block):
             elif name == "DOC" and open_tags:
                 break
             elif name not in _WITHIN_SENTENCES:
-                if size and pieces[-1] != "\n\n":
-                    add("\n\n", *tag.span())
+                add(_PARAGRAPH_END, *tag.span())
                 if name == "DOC" and not tag["closes"]:
                     content.documents[size] = _attribute(tag, "id")
                 elif (tag["about"] or "").upper() in ("DOCNO", "DOCID") and content.documents:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from html import escape
 from zlib import crc32
@@ -52,13 +53,17 @@ class Writer(writer.Writer):
         edits = nested_tags(spans, text.starts, text.ends, tags)
         self.lost_entities += spans.size - len(edits) // 2
         headings = {sentence: f"<h2>{escape(name)}</h2>" for sentence, name in self.new_documents(block).items()}
-        return edited(text.string, at_sentences(block, text, headings) + edits, escape).encode()
+        return edited(text.string, at_sentences(block, text, headings) + edits, _shown).encode()
 
     def closing(self) -> bytes:
         legend = [
             f"{_mark(label, label)}{escape(label)} {count:,}</mark>" for label, count in self._counts.most_common()
         ]
         return f"</main>\n<header>{' '.join(legend) or 'No entities'}</header>\n</body>\n</html>\n".encode()
+
+
+def _shown(text: str) -> str:
+    return re.sub(r"\n\s*\n", "\n\n", escape(text))
 
 
 def _mark(label: str, title: str) -> str:

@@ -65,6 +65,10 @@ def test_columns_are_recognized_by_their_values(read):
     assert [seen[name][0] for name in ("lemma", "upos", "xpos", "feats")] == ["Bilbo", "PROPN", "_", "Case=Ine"]
 
 
+def test_words_and_parts_of_speech_alone(read):
+    assert read("Ann NNP\nran VBD\n. .\n")["upos"] == ["PROPN", "VERB", "PUNCT"]
+
+
 def test_columns_are_named_by_a_header_or_an_option(read):
     assert read("Tag\tWord\nB-LOC\tRome\nO\tis\n").entities == [("Rome", "LOC")]
     seen = read("LOC x Rome\nO y is\n", fields=("ner", "lemma", "form"))

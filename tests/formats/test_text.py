@@ -134,6 +134,7 @@ def test_inline_markup(cli, write, read):
     seen = read(MUC)
     assert (seen.sentences, seen.block.document_ids()) == ([["at", "Oslo", "R&D", "in", "May-june"]], ["N1"])
     assert seen.entities == [("Oslo R&D", "ORG"), ("Oslo", "LOC"), ("May-june", "DATE")]
+    assert seen.block.text().string == "at Oslo R&D in May-june\n\n\n"
     found = entities(cli("convert", write("in", MUC), "--to", "entities-jsonl"))
     assert [entity["text"] for entity in found] == ["Oslo R&D", "Oslo", "May"]
     assert [MUC[entity["start"] : entity["end"]] for entity in found] == ["Oslo</ENAMEX> R&amp;D", "Oslo", "May"]
@@ -168,6 +169,13 @@ def test_brat_keeps_what_is_found_again(cli, write):
     assert Path("b.ann").read_text() == "T1\tNE 0 3\tİda\n#1\tAnnotatorNotes T1\tsure\nT3\tNE 9 17\tNew York\n"
     assert Path("b.txt").read_text() == "İda  saw New York"
     assert "overwrite an input" in cli("apply", "names.grammar", "a.txt", "-o", "a.ann", status=1)
+
+
+@pytest.mark.parametrize(("text", "start"), [("\ufeffa\nBo", 2), ("\ufeffa\nBo", 3), ("a\r\nBo", 2), ("a\r\nBo", 3)])
+def test_brat_as_windows_saves_it(cli, write, text, start):
+    write("a.txt", text)
+    write("a.ann", f"\ufeffT1\tPER {start} {start + 2}\tBo\r\n")
+    assert cli("convert", "a.ann", "--to", "iob2") == "a\tO\n\nBo\tB-PER\n\n"
 
 
 def test_brat_offsets_are_checked(cli, write):
