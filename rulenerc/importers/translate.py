@@ -107,6 +107,8 @@ class _Writer:
         if column.source or column.condition or column.side == "previous":
             branches = (models.Branch((Test(column, Values.of(value)),), models.Score(rows[value])) for value in rows)
             return self.statements(simplify(models.Split(tuple(branches), models.Score(table.otherwise))), known)
+        if table.otherwise and OUT in possible:
+            rows.setdefault(OUT, table.otherwise)  # the language's `else` needs a token
         nothing = tuple((label, 0.0) for label, _ in table.otherwise[:1])
         printed = [
             tree.Row(row_key(value), self._weights(rows[value] or nothing))

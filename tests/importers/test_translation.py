@@ -130,3 +130,8 @@ def test_a_very_deep_tree_is_printed_as_a_chain():
     text = text_of(root)
     assert text.count("elif") > 1000
     assert max(len(line) - len(line.lstrip()) for line in text.splitlines()) <= 40
+
+
+def test_the_last_row_of_a_table_also_serves_an_empty_position():
+    text = text_of(Table(Column.parse("upos_before1"), {"NOUN": ()}, (("B", 1),)))
+    assert text.split()[-9:] == ["NOUN:", "B", "+0", "outside:", "B", "+1", "else:", "B", "+1"]
