@@ -35,7 +35,7 @@ def decisions(design: Design, weights: Floats, labels: Sequence[str]) -> tuple[t
 def _statement(slot: Slot, weights: Floats, names: Sequence[tree.Value], each_word: bool) -> Iterator[tree.Statement]:
     template, own = slot.template, weights[slot.first : slot.first + len(slot.values)]
     # The heaviest rows come first, so that the head of a table tells what it is for.
-    weighted = np.argsort(-np.ptp(own, axis=1), kind="stable")[: own.any(axis=1).sum()].tolist()
+    weighted = np.argsort(-np.abs(own).max(axis=1, initial=0), kind="stable")[: own.any(axis=1).sum()].tolist()
     if not weighted:
         return
     if isinstance(template, Column):

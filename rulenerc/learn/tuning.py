@@ -15,12 +15,12 @@ from rulenerc.native.kernel import Floats, Ints, Mask
 
 _PARTS = 5
 _PLENTY = 75_000  # candidates; a larger corpus holds back one part only, and has no use for a tuned rate
-_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000, 5, 12
+_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000, 5, 15
 _RATES = (0.1, 0.05)
 _LEANINGS = (0.5, 0.0, 1.0, -0.5, 1.5)  # weight taken from `reject`
 _NEARLY_ALL = 0.98
 _CLEAR_GAIN = 0.002  # in F1, without which the first, usual setting stays
-_TEMPLATES_BY_ROOT = 2.5  # tables and conditions, for the square root of the rules
+_TEMPLATES_BY_ROOT = 6  # tables and conditions, for the square root of the rules
 _PRUNING_STEPS = (3, 1)  # multiples of the budget
 
 
