@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from rulenerc.compiler.program import Program
 from rulenerc.compiler.search import Search
@@ -58,9 +57,8 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
             declared = program.lexicons[source.number].declared
             paths = [copy_file(Path(path)) for path in declared.paths]
             paths = paths or [copy(listed_entries(declared.entries, declared.at), "listed.txt")]
-            declarations.append(
-                replace(tree.Lexicon(name, tuple(paths)), by=declared.by, ignore_case=declared.ignore_case)
-            )
+            by = cast(Literal["form", "lemma", "stem"] | None, declared.by)
+            declarations.append(tree.Lexicon(name, tuple(paths), (), by, declared.ignore_case))
     folder.mkdir(exist_ok=True)
     write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
     return Sample(Lists(files, str(grammar)), sum(counts))
