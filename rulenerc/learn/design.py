@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -95,8 +96,9 @@ def _conditions(section: Section, each_word: bool) -> Iterator[tree.Test]:
 def _numbered(cells: Coded, first: int) -> tuple[Ints, list[str]]:
     """A feature for each cell, or 0 where its value is too rare; and the values that have one."""
     common = np.array(cells.counts()) >= LEAST_COUNT
-    if OTHER in cells.values:
-        common[cells.values.index(OTHER)] = False
+    for code in np.flatnonzero(common).tolist():
+        # A grammar is read in NFC, which a word may leave when it is lower-cased.
+        common[code] = cells.values[code] != OTHER and is_normalized("NFC", cells.values[code])
     numbers = (common.cumsum(dtype=np.int32) + np.int32(first - 1)) * common
     return numbers.take(cells.codes), [cells.values[code] for code in np.flatnonzero(common).tolist()]
 

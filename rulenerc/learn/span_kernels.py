@@ -37,7 +37,7 @@ def train_epoch(
     scores: Floats, totals: Floats, forward: Floats, backward: Floats,
 ) -> int:  # fmt: skip
     """One pass of AdaGrad with dropout. `settings` has the rate and the share dropped."""
-    rate, scale, below = settings[0], 1 / (1 - settings[1]), np.int64(settings[1] * _RANDOM_BITS)
+    rate, scale, below = settings[0], 1 / (1 - settings[1]), int(settings[1] * _RANDOM_BITS)
     for case in range(cases):
         first, stop = clusters[order[case]], clusters[order[case] + 1]
         origin, length = np.int64(starts[first]), np.int64(0)

@@ -14,7 +14,7 @@ from rulenerc.syntax import tree
 
 _FEWEST_NAMES = 3
 _LEAST_PURITY = 0.7  # of the names beside the word, those of the type
-_LEAST_SHARE = 0.05  # of the word's uses, those beside a name of the type
+_LEAST_SHARE = 0.1  # of the word's uses, those beside a name of the type
 
 
 def harvest_triggers(draft: Draft) -> list[tree.Lexicon]:
