@@ -52,13 +52,15 @@ def _is_newdoc(data: Bytes, at: int, end: int) -> bool:
 
 
 @subroutine
-def _split_at_blanks(data: Bytes, at: int, end: int, starts: Ints, ends: Ints, room: int, token: int) -> int:
+def _split_at_blanks(
+    data: Bytes, at: int, end: int, starts: Ints, ends: Ints, width: int, room: int, token: int
+) -> int:
     count = 0
     while at < end:
         first = at
         while at < end and not _is_blank(data[at]):
             at += 1
-        if count < FIELDS:
+        if count < width:
             starts[count * room + token], ends[count * room + token] = first, at
         count += 1
         while at < end and _is_blank(data[at]):
@@ -121,7 +123,7 @@ def split_conllu(
             if count == FIELDS - 1:
                 starts[last], ends[last] = field_start, max(end, field_start)
             if count < FIELDS - 1 or end > ends[last] or empty:
-                found = _split_at_blanks(data, start, end, starts, ends, room, token)
+                found = _split_at_blanks(data, start, end, starts, ends, FIELDS, room, token)
                 if found != FIELDS:
                     counts[FOUND] = found
                     return EMPTY_FIELD if count == FIELDS - 1 else WRONG_FIELD_COUNT
@@ -173,15 +175,7 @@ def split_columns(
                 starts[count * room + line], ends[count * room + line] = low, high
                 count, at = count + 1, at + 1
         else:
-            while first < last:
-                low = first
-                while first < last and not _is_blank(data[first]):
-                    first += 1
-                if count < width:
-                    starts[count * room + line], ends[count * room + line] = low, first
-                count += 1
-                while first < last and _is_blank(data[first]):
-                    first += 1
+            count = _split_at_blanks(data, first, last, starts, ends, width, room, line)
         counts[line], start = count, end + 1
     return 0
 

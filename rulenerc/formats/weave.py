@@ -48,10 +48,10 @@ def taken(ranges: Ranges, rows: Ints | Longs) -> Ranges:
     return Ranges(ranges.data, ranges.starts.take(rows), ranges.ends.take(rows))
 
 
-def sparse(texts: Mapping[int, str], rows: int, otherwise: str = "") -> Ranges:
+def sparse(texts: Mapping[int, str], rows: int) -> Ranges:
     codes = np.zeros(rows, np.int32)
     codes[list(texts)] = np.arange(1, len(texts) + 1)
-    return chosen([otherwise, *texts.values()], codes)
+    return chosen(["", *texts.values()], codes)
 
 
 def spelled(column: Column) -> Ranges:
