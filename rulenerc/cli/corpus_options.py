@@ -24,7 +24,7 @@ def add_reading_options(parser: ArgumentParser, writes: bool = False) -> None:
         help="a column file's columns, such as form,xpos,_,ner (default: recognized)")  # fmt: skip
     add("--tagset", metavar="MAP", help="ixa, apertium, penn, a YAML file, or none (default: recognized)")
     add("--tagger", metavar="TOOL:MODEL", help="udpipe:FILE, spacy:NAME or stanza:LANGUAGE, to tag the words first")
-    add("--threads", type=_threads, metavar="N", help="how many to use (default: one a core, up to 8)")
+    add("--threads", type=_threads, metavar="N", help="how many to use (default: one a core, up to 4)")
 
 
 def add_corpora(parser: ArgumentParser) -> None:

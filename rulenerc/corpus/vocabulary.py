@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
 
-_MOST_BYTES = 120 << 20
+_MOST_BYTES = 150 << 20
 _BYTES_PER_STRING = 70
 _WEIGH_EVERY_SECONDS = 0.01
 _MOST_MEMOS = 1000
@@ -21,10 +22,10 @@ _Kept = TypeVar("_Kept")
 
 
 class _Memo:
-    """A number for each code, or -1 until it is first asked for."""
+    """A number for each code, or -1 until it is first asked for. Most are small, so it starts with a byte for each."""
 
     def __init__(self) -> None:
-        self.known = np.empty(0, np.int32)
+        self.known: NDArray[Any] = np.empty(0, np.int8)
         self.complete = 0  # all codes below this one are known
         self.lock = threading.Lock()
 
@@ -34,7 +35,13 @@ class _Memo:
 
     def make_room(self, count: int) -> None:
         if len(self.known) < count:
-            self.known = np.concatenate((self.known, np.full(count * 3 // 2 - len(self.known), -1, np.int32)))
+            self.known = np.concatenate((self.known, np.full(count * 3 // 2 - len(self.known), -1, np.int8)))
+
+    def store(self, codes: Ints | slice, numbers: Any, widest: bool = False) -> None:
+        numbers = np.fromiter(numbers, np.int32, len(numbers)) if isinstance(numbers, list) else numbers
+        if self.known.dtype == np.int8 and (widest or numbers.max() > 127):
+            self.known = self.known.astype(np.int32)
+        self.known[codes] = numbers
 
 
 class Vocabulary(Interner):
@@ -78,12 +85,12 @@ class Vocabulary(Interner):
                 memo.make_room(len(self))
         results = memo.known.take(codes)
         if not len(results) or results[results.argmin()] >= 0:
-            return results
+            return results.astype(np.int32, copy=False)
         with memo.lock:
             new = distinct(codes[memo.known.take(codes) < 0])
             if len(new):
-                memo.known[new] = _as_array(compute(new))
-            return memo.known.take(codes)
+                memo.store(new, compute(new))
+            return memo.known.take(codes).astype(np.int32, copy=False)
 
     def tabulated(self, key: Hashable, compute: Callable[[Ints], Any]) -> Ints:
         """Like `memoized` for all the codes so far, which spares looking at a batch's."""
@@ -94,9 +101,10 @@ class Vocabulary(Interner):
                     count = len(self)
                 memo.make_room(count)
                 if memo.complete < count:
-                    memo.known[memo.complete : count] = compute(np.arange(memo.complete, count, dtype=np.int32))
+                    new = np.arange(memo.complete, count, dtype=np.int32)
+                    memo.store(slice(memo.complete, count), compute(new), widest=True)
                     memo.complete = count
-        return memo.known
+        return memo.known.astype(np.int32, copy=False)
 
     @property
     def nbytes(self) -> int:
@@ -124,10 +132,6 @@ class Vocabularies(dict[str, Vocabulary]):
             return self
         self._weighed_at = time.monotonic()
         return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MOST_BYTES else self
-
-
-def _as_array(numbers: Any) -> Any:
-    return np.fromiter(numbers, np.int32, len(numbers)) if isinstance(numbers, list) else numbers
 
 
 def distinct(codes: Ints) -> Ints:

@@ -28,7 +28,7 @@ from rulenerc.formats.writer import Writer
 
 MOST_BLOCK_BYTES = 64 << 20
 MOST_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
-_MOST_THREADS = 8
+_MOST_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _Outcome = TypeVar("_Outcome")
 
 
