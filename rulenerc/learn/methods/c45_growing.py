@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -87,20 +87,21 @@ class Grower:
     def counted(self, cases: Cases) -> Floats:
         return np.bincount(self._labels[cases.rows], cases.weights, self._classes).astype(np.float64, copy=False)
 
-    def parted(self, cases: Cases, question: Question) -> Iterator[tuple[int, Cases]]:
+    def parted(self, cases: Cases, question: Question) -> list[tuple[int, Cases]]:
         """The branches that get cases. One with an unknown value goes down each, in proportion to the others."""
         codes = self._codes[question.column].take(cases.rows)
         known, unknown = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
         answers = question.answers(codes[known])
         order = answers.argsort(kind="stable")
         branches, starts = np.unique(answers[order], return_index=True)
-        known_weight = cases.weights[known].sum()
+        known_weight, parts = cases.weights[known].sum(), []
         for branch, own in zip(branches.tolist(), np.split(known[order], starts[1:]), strict=False):
             rows, weights = cases.rows[own], cases.weights[own]
             if len(unknown):
                 rows = np.concatenate((rows, cases.rows[unknown]))
                 weights = np.concatenate((weights, cases.weights[unknown] * (weights.sum() / known_weight)))
-            yield branch, Cases(rows, weights)
+            parts.append((branch, Cases(rows, weights)))
+        return parts  # a generator would hold the arrays above at every level of a deep tree
 
     def _rate(self, cases: Cases, first: int, end: int) -> int:
         return splits.rate_columns(
