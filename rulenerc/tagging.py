@@ -47,7 +47,7 @@ def tag_files(
         return match(tokens) if match else recognizer.run(tokens).result
 
     def check() -> None:
-        notices.extend(map(_with_taggers, coverage.diagnostics()))
+        notices.extend(coverage.diagnostics())
         if any(notice.severity == "error" for notice in notices):
             raise RulenercError(*notices)
 
@@ -65,9 +65,3 @@ def require_tagger(program: Program, block: Block) -> None:
         )
         hint = "\n    ".join((*_TAGGERS, "or run only the rules that need none: --tagger none"))
         raise error(message, Location(block.source.path), hint)
-
-
-def _with_taggers(notice: Diagnostic) -> Diagnostic:
-    """An error here means that no rule can match without a column that the corpus lacks."""
-    hint = "\n    ".join((*_TAGGERS, "or map the corpus's own tags with --tagset"))
-    return notice._replace(hint=hint) if notice.severity == "error" else notice

@@ -52,6 +52,8 @@ def read_gold(path: str | Path, reading: Reading, strict: bool = False) -> Label
     gold = read_labelled(path, reading, strict)
     if not gold.entities.size:
         hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
+        if strict and read_labelled(path, reading).entities.size:
+            hint = "none opens with B-, as --strict demands; for IOB1, leave --strict out or convert it: --to iob2"
         raise error("the gold corpus has no entities", Location(gold.path), hint)
     return gold
 

@@ -11,6 +11,7 @@ from rulenerc.diagnostics import Location, error
 
 MOST_WORDS = 63
 _FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
+_FIELD_AFTER_COMMA = re.compile(r'[,;]"?(?:type|id|name)=', re.IGNORECASE)
 _NO_FIELDS: Mapping[str, str] = {}
 
 
@@ -23,11 +24,8 @@ def read_entries(text: str, path: str) -> Iterator[Entry]:
     for number, line in enumerate(normalize("NFC", text).splitlines(), 1):
         words = line.split()
         if words and words[0] != "#":
-            yield (
-                _entry(line, Location(path, number))
-                if "=" in line or "\t" in line or "\\" in line or len(words) > MOST_WORDS
-                else Entry(words)
-            )
+            plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MOST_WORDS
+            yield Entry(words) if plain else _entry(line, Location(path, number))
 
 
 def listed_entries(lines: Iterable[str], at: Location) -> Iterator[Entry]:
@@ -42,6 +40,8 @@ def _entry(line: str, at: Location) -> Entry:
     shown = "" if at.column else line
     if "\t" in name.strip() or any("\t" in value for value in fields.values()):
         raise error("a tab is not followed by a field", at, "write fields as type=…, id=… or name=…", shown)
+    if found := _FIELD_AFTER_COMMA.search(line):
+        raise error(f"a field follows '{found[0][0]}'", at, "save the list with tabs between its fields", shown)
     if not words:
         raise error("an entry has no words", at, source_line=shown)
     if len(words) > MOST_WORDS:
@@ -57,4 +57,5 @@ def print_entry(entry: Entry) -> str:
 
 def can_print(entry: Entry) -> bool:
     """False if a word would be read back as a field."""
-    return bool(entry.words) and len(entry.words) <= MOST_WORDS and not _FIELD.search(" ".join(entry.words))
+    text = " ".join(entry.words)
+    return 0 < len(entry.words) <= MOST_WORDS and not _FIELD.search(text) and not _FIELD_AFTER_COMMA.search(text)

@@ -41,7 +41,7 @@ class Coverage:
             Diagnostic(
                 f"the grammar tests the {column.upper()} column, which is empty throughout the input"
                 + ("; no rule can match without it" if hopeless else ""),
-                at._replace(column=0), "tag the corpus first, or map its own tags with --tagset",
+                at._replace(column=0), "tag its words with --tagger udpipe:FILE, or map its own tags with --tagset",
                 severity="error" if hopeless else "warning",
             )
             for column, at in self._program.tested_columns

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -14,7 +16,14 @@ from rulenerc.native.kernel import DTYPES, SUBROUTINES
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
 
 
+@cache
+def _explain_the_wait() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("rulenerc: note: compiling the matcher for this machine; later runs start at once", file=sys.stderr)
+
+
 def object_code(function: Callable[..., int], kinds: tuple[str, ...], symbol: str, machine: Any) -> bytes:
+    _explain_the_wait()
     while SUBROUTINES:
         register_jitable(error_model="numpy", forceinline=True, _nrt=False)(SUBROUTINES.pop())
     types = [
