@@ -37,13 +37,15 @@ def edits(draft: Draft) -> dict[str, Callable[[int], dict[str, str]]]:
     new_phase = f"\nphase tried\n    keep {result}\n    rule long: [capitalized and length > 9] -> PER\n"
 
     def in_every_let(test: str) -> dict[str, str]:
-        return {path: _BRACKET_LET.sub(rf"\1{test} and ", text) for path, text in texts.items()}
+        """Of the file that has most."""
+        path = max(texts, key=lambda path: len(_BRACKET_LET.findall(texts[path])))
+        return {path: _BRACKET_LET.sub(rf"\1{test} and ", texts[path])}
 
     return {
         "a weight in the last phase": lambda n: {main: _LAST_WEIGHT.sub(rf"\g<1>1.{n}1", texts[main])},
         "a new rule in a new phase": lambda n: {main: texts[main] + new_phase.replace("9", str(n + 9))},
-        "a value in every let (all phases rerun)": lambda n: in_every_let(f'form != "x{n}"'),
-        "a new regex in every let": lambda n: in_every_let(f"not form ~ /.*x{n}/"),
+        "a value in every let of one file": lambda n: in_every_let(f'form != "x{n}"'),
+        "a new regex in every let of one file": lambda n: in_every_let(f"not form ~ /.*x{n}/"),
     }
 
 

@@ -14,7 +14,7 @@ from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats.destinations import output_format
-from rulenerc.formats.reading import RAW_TEXT, STANDARD_INPUT, Reading
+from rulenerc.formats.reading import RAW_TEXT, Reading
 from rulenerc.formats.sink import Data, Sink
 from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.formats.writer import Writer
@@ -56,7 +56,7 @@ class LabelledCorpus:
     @property
     def obstacle(self) -> str:
         """Why labels cannot be saved, if they cannot."""
-        needs_output = self.path == STANDARD_INPUT or self.source.format in (*RAW_TEXT, "brat")
+        needs_output = not os.path.isfile(self.path) or self.source.format in (*RAW_TEXT, "brat")
         return _TO_ANOTHER_FILE if needs_output and self.target == self.path else ""
 
     def label(self, start: int, end: int, label: str) -> None:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from rulenerc import cache
-from rulenerc.compiler.program import Source
+from rulenerc.compiler.program import Node, Probe, Source
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.diagnostics import Location
 from rulenerc.match.run import Run
 from rulenerc.workbench.draft import Draft
 
@@ -42,21 +39,20 @@ class Reruns:
         if source.kind == "lexicon":
             keys[source] = draft.recognizer.lexicons[source.number].key
         elif source.kind == "input":
-            keys[source] = cache.digest(*_content(self.tokens.entities()))
+            keys[source] = cache.digest(_content(self.tokens.entities()))
         else:
             compiled = (program.phases if source.kind == "layer" else program.memories)[source.number]
             read = [(other, self._key(draft, other, keys)) for other in draft.sources.reads(source)]
-            keys[source] = cache.digest(*_content((compiled, read, [own.key for own in program.languages])))
+            keys[source] = cache.digest(_content(compiled), read, [own.key for own in program.languages])
         return keys[source]
 
 
-def _content(value: object) -> Iterator[object]:
-    """Without the places in the file, which an edit above moves."""
+def _content(value: object) -> object:
+    """As plain values, without the places in the file, which an edit above moves."""
     if isinstance(value, np.ndarray):
-        yield value.tobytes()
-    elif isinstance(value, tuple | list) and not isinstance(value, Location):
-        yield len(value)
-        for item in value:
-            yield from _content(item)
-    elif not isinstance(value, Location):
-        yield value
+        return cache.digest(value.tobytes())
+    if isinstance(value, Probe):
+        return value.kind, _content(value.subject), value.key or value.operand
+    if isinstance(value, Node):
+        return tuple(value)
+    return list(map(_content, value)) if isinstance(value, tuple | list) else value

@@ -98,3 +98,13 @@ def test_a_grammar_that_reads_the_labels_sees_the_corrections(open_bench, projec
     bench.corpus.label(*NOBEL_PRIZE)
     bench.labels_changed()
     assert NOBEL_PRIZE in bench.outcome({}).result.spans.triples()
+
+
+def test_a_folder_is_saved_only_to_a_new_file(open_bench, project):
+    (project / "texts").mkdir()
+    (project / "sample.conllu").rename(project / "texts" / "a.conllu")
+    assert "-o FILE" in open_bench("texts").corpus.obstacle
+    corpus = open_bench("texts", "all.conllu").corpus
+    corpus.label(*NOBEL_PRIZE)
+    corpus.save()
+    assert entities(project / "all.conllu") == sorted([*entities(project / "texts" / "a.conllu"), NOBEL_PRIZE])

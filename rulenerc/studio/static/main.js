@@ -5,7 +5,8 @@ import { ask, button, byId, download, element, latest, notify, number, percent, 
 import { reasonRows, scoreTables, twigRows } from "./panels.js";
 import { Sentences } from "./sentences.js";
 
-const PAUSE_BEFORE_RUN = 30, PAUSE_BEFORE_CHECK = 1200, PAUSE_BETWEEN_LOOKS = 1500; // milliseconds
+// In milliseconds. Reasons and warnings wait for a pause in typing, so that they never hold up a result.
+const PAUSE_BEFORE_RUN = 10, PAUSE_BEFORE_PANEL = 300, PAUSE_BEFORE_CHECK = 1200, PAUSE_BETWEEN_LOOKS = 1500;
 const KINDS = {
   all: "All sentences", errors: "Any error", "wrong type": "Wrong type", "wrong boundaries": "Wrong boundaries",
   "wrong type and boundaries": "Both wrong", spurious: "Spurious", missed: "Missed",
@@ -17,13 +18,12 @@ const view = { kind: "all", label: null, pattern: "", lines: null, first: 0, pin
 const openTwigs = new Map();
 let project = {}, shown = null, panel = "why", treePhase = null;
 let working = null; // the unsaved texts of the last grammar that compiled
-let runTimer, checkTimer, editedAt;
+let runTimer, panelTimer, checkTimer, editedAt;
 
 const editor = new Editor(() => {
   editedAt = performance.now();
   document.body.dataset.state = "busy";
-  clearTimeout(runTimer);
-  clearTimeout(checkTimer);
+  [runTimer, panelTimer, checkTimer].forEach(clearTimeout);
   runTimer = setTimeout(refresh, PAUSE_BEFORE_RUN);
 });
 const sentences = new Sentences(() => {
@@ -44,6 +44,7 @@ const refresh = latest(async () => {
   if (!fresh.paths.every(editor.has)) await look();
   showView(fresh);
   if (!isCurrent(texts)) return;
+  panelTimer = setTimeout(showPanel, started && panel !== "scores" ? PAUSE_BEFORE_PANEL : 0);
   document.body.dataset.state = answer.view ? "current" : "stale";
   if (started || !answer.view) editor.showProblems(answer.problems);
   if (started) byId("timing").textContent = answer.view ? `${Math.round(performance.now() - started)} ms` : "showing the last grammar that worked";
@@ -105,7 +106,6 @@ function showView(fresh) {
   Object.assign(byId("search-problem"), { hidden: !fresh.searchProblem, textContent: fresh.searchProblem });
   sentences.show(page.sentences, labels);
   showLabelling();
-  showPanel();
 }
 
 function showScores({ scores, saved, effects, changes, found }) {
@@ -234,5 +234,6 @@ window.addEventListener("beforeunload", (event) => {
   if (Object.keys(editor.texts()).length) event.preventDefault();
 });
 
+showPanel();
 await watch();
 setInterval(() => document.hidden || watch(), PAUSE_BETWEEN_LOOKS);
