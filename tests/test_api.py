@@ -57,3 +57,9 @@ def test_the_manual_s_programs_run(page, library, tmp_path, monkeypatch):
     assert programs
     for program in programs:
         exec(program, {})
+
+
+def test_a_let_hides_an_attribute_only_from_its_line_on():
+    lets = "let opening = [initial]\nlet initial = [length = 2 and not initial]\n"
+    recognizer = Recognizer.from_text(lets + "phase p\n  rule a: [initial] -> LETTER\n  rule b: opening -> FIRST\n")
+    assert [entity.label for entity in recognizer.tag(["Mr", "J.", "Smith"])] == ["FIRST", "LETTER"]

@@ -134,7 +134,7 @@ class Lowering:
             raise error("this condition cannot stand inside a bracket", node.at)
 
     def _named_test(self, name: tree.Name, scope: Scope) -> Formula:
-        if name.name in YES_OR_NO:
+        if name.name in scope.flags:
             return self.test(tree.Compare(name.name, "=", "yes", at=name.at), scope)
         found = scope.look_up(name, YES_OR_NO)
         if isinstance(found, Supply):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 
 from rulenerc.compiler import program
@@ -97,7 +98,7 @@ class _Compiler:
             case tree.Let(name, value):
                 if not isinstance(value, tree.ValueSet):
                     Lowering().pattern(value, scope)
-                scope.define(name, Definition(value, scope), declaration.at)
+                scope.define(name, Definition(value, copy(scope)), declaration.at)
             case tree.Phase():
                 self._phase(declaration, scope)
 

@@ -79,12 +79,15 @@ class Scope:
     names: dict[str, Definition | Supply] = field(default_factory=dict)  # layers start with @
     features: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)  # names whose errors have been reported
+    flags: frozenset[str] = frozenset(attributes.YES_OR_NO)  # the attributes that no `let` hides so far
     result: Supply | None = None
     expansions: dict[int, Expansion] = field(default_factory=dict)  # by the id of a `let`'s test
 
     def define(self, name: str, meaning: Definition | Supply, at: Location) -> None:
         if self.names.setdefault(name, meaning) is not meaning:
             raise error(f"'{name.removeprefix('@')}' is already defined", at, "give one of them another name")
+        if isinstance(meaning, Definition):
+            self.flags -= {name}
 
     def look_up(self, name: tree.Name, also: tuple[str, ...] = ()) -> Definition | Supply:
         key = "@" * name.layer + name.name

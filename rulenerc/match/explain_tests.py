@@ -8,7 +8,6 @@ from rulenerc.compiler.formulas import Atom, Formula
 from rulenerc.compiler.lower import Lowering
 from rulenerc.compiler.program import Attribute
 from rulenerc.compiler.scope import Definition, Scope
-from rulenerc.corpus.attributes import YES_OR_NO
 from rulenerc.corpus.columns import ABSENT
 from rulenerc.match.explain_scene import Reason, Scene, shortened
 from rulenerc.syntax import tree
@@ -79,7 +78,7 @@ class TokenTests:
             case tree.Not(part):
                 inner = self._test(part, scope, token, reading)
                 return inner._replace(code=code, holds=not inner.holds)
-            case tree.Name(name) if name not in YES_OR_NO:
+            case tree.Name(name) if name not in scope.flags:
                 return self._defined(test, scope, token, reading)
         holds = self._passes(Lowering().test(test, scope), reading)
         if isinstance(test, tree.Compare):

@@ -76,3 +76,10 @@ a list may end in a comma:
     phase p
         rule r: words [upos in {NOUN,}] -> X
   texts: ["[a b/NOUN]X"]
+
+a let hides an attribute of its name:
+  grammar: |
+    let initial = [form ~ /\p{Lu}\./]
+    phase p
+        rule letter: [initial and capitalized] -> LETTER
+  texts: ["Mr [J.]LETTER Smith"]
