@@ -34,7 +34,8 @@ class Comparison:
         self._changes = difference(found if saved is None else saved, found, gold)
 
     def _is_judged(self, start: np.ndarray) -> Mask:
-        return self._judged.take(self._sentence_of[start])
+        judged: Mask = self._judged[self._sentence_of[start]]
+        return judged
 
     def _scored(self, side: Judged) -> Judged:
         rows = self._is_judged(side.spans.start)
