@@ -18,6 +18,7 @@ _MOST_BYTES = 150 << 20
 _BYTES_PER_STRING = 70
 _WEIGH_EVERY_SECONDS = 0.01
 _MOST_MEMOS = 1000
+_MOST_BYTES_GAINED = 400 << 20
 _Kept = TypeVar("_Kept")
 
 
@@ -53,6 +54,7 @@ class Vocabulary(Interner):
         self._decoding = threading.Lock()
         self._last_derived: dict[Hashable, tuple[bytes, list[str]]] = {}
         self._kept: dict[Hashable, Any] = {}
+        self._kept_for_one_grammar = 0  # bytes
 
     def values(self, codes: Ints) -> list[str]:
         """In NFC."""
@@ -114,8 +116,11 @@ class Vocabulary(Interner):
 
     def forget_if_crowded(self) -> None:
         """For callers that try grammar after grammar; never while one runs."""
-        if len(self._kept) > _MOST_MEMOS:
+        size = sum(kept.nbytes for kept in list(self._kept.values()))
+        self._kept_for_one_grammar = self._kept_for_one_grammar or size
+        if len(self._kept) > _MOST_MEMOS or size > self._kept_for_one_grammar + _MOST_BYTES_GAINED:
             self._kept.clear()
+            self._kept_for_one_grammar = 0
 
 
 class Vocabularies(dict[str, Vocabulary]):
