@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from rulenerc.evaluate.scores import score
-from rulenerc.formats.stream import Reading, map_blocks, read_corpus
+from rulenerc.formats.stream import Reading, map_files, read_corpus
 from rulenerc.recognizer import Recognizer
 
 # For each language: its training file, its test files, and its longest file, on which speed is measured.
@@ -36,12 +36,16 @@ def f1(recognizer, path):
 
 
 def tokens_a_second(recognizer, path):
+    """On first reading the file, and on reading it again, when its words are known as most are in a long corpus."""
+
     def work(block):
         return recognizer.run(block.tokens).result
 
+    blocks = map_files([str(path)] * 2, work, Reading(threads=1), recognizer.program.needs_documents)
     started = time.process_time()
-    blocks = map_blocks(path, work, Reading(threads=1), recognizer.program.needs_documents)
-    return sum(block.tokens.size for block, _ in blocks) / (time.process_time() - started)
+    sizes, times = zip(*((block.tokens.size, time.process_time()) for block, _ in blocks), strict=True)
+    halfway = times[len(times) // 2 - 1]
+    return sum(sizes) / 2 / (halfway - started), sum(sizes) / 2 / (times[-1] - halfway)
 
 
 def measured(grammar, tests, longest):
@@ -64,7 +68,11 @@ def crf(peers, train, tests, longest):
     command = [sys.executable, "-B", "-c", ON_CPU_TIME, train, *tests, longest]
     printed = subprocess.run(command, cwd=peers, check=True, capture_output=True, text=True).stdout
     scores, speeds = (list(map(float, re.findall(pattern, printed))) for pattern in (r"F1 (\S+)", r"(\d+) tokens/s"))
-    return scores[:-1], speeds[-1], f"{float(re.search(r'trained in (.+) s', printed)[1]):.0f} s"
+    return scores[:-1], speeds[-1:], f"{float(re.search(r'trained in (.+) s', printed)[1]):.0f} s"
+
+
+def listed(numbers, style):
+    return "; ".join(format(number, style) for number in numbers)
 
 
 def main():
@@ -74,16 +82,20 @@ def main():
     parser.add_argument("--no-crf", action="store_true", help="leave out CRFsuite, which takes minutes on hu")
     parser.add_argument("--no-learn", action="store_true", help="leave out learning")
     arguments = parser.parse_args()
-    print("| Language | System | F1 on dev | Training | Tokens a second | Times the CRF's |\n" + "| --- " * 6 + "|")
+    print(
+        "| Language | System | F1 on dev | Training | Tokens a second: first reading; second | Times the CRF's |\n"
+        + "| --- " * 6
+        + "|"
+    )
     for language in arguments.languages:
         folder, (train, tests, longest) = arguments.shared / "corpora" / language, CORPORA[language]
         train, tests, longest = folder / train, [folder / name for name in tests], folder / longest
         rows = {} if arguments.no_crf else {"CRFsuite": crf(arguments.shared / "peers", train, tests, longest)}
         rows |= {} if arguments.no_learn else {"`learn`": learned(train, tests, longest)}
         rows["shipped"] = *measured(language, tests, longest), ""
-        for system, (scores, speed, training) in rows.items():
-            ratio = f"{speed / rows['CRFsuite'][1]:.1f}" if "CRFsuite" in rows else ""
-            cells = (language, system, ", ".join(f"{value:.1f}" for value in scores), training, f"{speed:,.0f}", ratio)
+        for system, (scores, speeds, training) in rows.items():
+            ratios = [speed / rows["CRFsuite"][1][0] for speed in speeds] if "CRFsuite" in rows else []
+            cells = (language, system, listed(scores, ".1f"), training, listed(speeds, ",.0f"), listed(ratios, ".1f"))
             print(f"| {' | '.join(cells)} |", flush=True)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -22,24 +21,19 @@ from rulenerc.learn.features import Clues, sections, telling_features, word_sect
 from rulenerc.learn.given import build_on, by_label, declare_lists, world_lists
 from rulenerc.learn.harvest import Band, harvest_common_words, harvest_name_words, harvest_names
 from rulenerc.learn.learned import Learned
+from rulenerc.learn.memories import declare_memories, declare_settings
 from rulenerc.learn.span_model import Problem
 from rulenerc.learn.span_phase import decisions
 from rulenerc.learn.triggers import harvest_triggers
 from rulenerc.learn.tuning import Trainer, Tuned
+from rulenerc.native.kernel import Floats
 from rulenerc.syntax import tree
 
 Progress = Callable[[str], None]
 _USUAL_RULES, _MOST_USUAL_RULES, _ENTITIES_A_RULE = 5000, 30_000, 3
 _FIRST_PASS_SHARE = 0.2
 _FEWEST_RULES_FOR_TWO_PASSES = 500
-_TAUGHT_IMPORTANCE = 0.5
 _WORD = "WORD"
-_MEMORIES: dict[str, Literal["names", "last words", "first words", "acronyms"]] = {
-    "named_elsewhere": "names",
-    "last_of_a_name": "last words",
-    "first_of_a_name": "first words",
-    "acronym_of_a_name": "acronyms",
-}
 _TAUGHT_NAMES = Band("taught_names", "Names that the teacher mostly gave this type (model-labelled).", above=0.4)
 _GROWN_NAMES = Band("grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5)
 
@@ -107,10 +101,9 @@ class _Learner:
         phase, tuned = self._phase("first_pass", self._sections(clues), budget, Trainer.cross_validated)
         self._declare(phase, tuned, "A first opinion of each candidate, for the document's memories.")
         layer = tree.Name(phase.name, layer=True)
-        memories = [tree.Memory(draft.fresh(name), part, layer) for name, part in _MEMORIES.items()]
-        draft.declarations += [tree.Comment(), *memories]
         return Clues(
-            memories=by_label(draft, [memory.name for memory in memories]),
+            memories=by_label(draft, declare_memories(draft, layer)),
+            settings=by_label(draft, declare_settings(draft, layer, self._morphology[:1])),
             neighbours=by_label(draft, [f"@{phase.name}"]),
         )
 
@@ -154,7 +147,7 @@ class _Learner:
         """By default over the candidates, to find the corpus's entities."""
         draft, name, over = self.draft, self.draft.fresh(name), over or self._candidates
         planned = design(draft, looks, distinct_bounds(draft.spans(over)))
-        problem = Problem.of(answers or draft.tokens, planned, np.where(draft.gold, 1.0, _TAUGHT_IMPORTANCE))
+        problem = Problem.of(answers or draft.tokens, planned, _importance(draft))
 
         def progress(text: str) -> None:
             self.progress(f"{name}: {text}")
@@ -172,3 +165,9 @@ class _Learner:
         self.draft.declarations += [tree.Comment(), tree.Comment(about), phase]
         self.draft.withheld[f"@{phase.name}"] = tuned.held_back
         self.rules.append(1 + int(tuned.weights[1:].any(axis=1).sum()))
+
+
+def _importance(draft: Draft) -> Floats:
+    """By token. All that a teacher labelled counts for no more than the corpus does."""
+    gold = int(draft.gold.sum())
+    return np.where(draft.gold, 1.0, gold / max(gold, len(draft.gold) - gold))

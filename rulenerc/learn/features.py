@@ -10,12 +10,11 @@ import numpy as np
 
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT
-from rulenerc.importers.columns import OTHER, OUT, Column
-from rulenerc.importers.conditions import row_key
-from rulenerc.importers.table import Evidence
+from rulenerc.importers.columns import Column
 from rulenerc.learn.corpus import features_of, has_column
 from rulenerc.learn.design import Section, Template
 from rulenerc.learn.draft import Draft
+from rulenerc.learn.memories import commonest
 from rulenerc.syntax import tree
 
 _Side = Literal["word", "before", "after"]
@@ -34,6 +33,7 @@ class Clues(NamedTuple):
     layers: Sequence[tree.Name] = ()  # layers of entities, found in the same text
     steps: Sequence[tree.Name] = ()  # layers on the way to an opinion
     memories: Sequence[tree.Name] = ()
+    settings: Sequence[tree.Name] = ()  # memories of where a whole name stood
     neighbours: Sequence[tree.Name] = ()  # layers that may tell only of the names nearby
     classes: Sequence[tree.Name] = ()  # `let`s of one bracket
     known: Sequence[tree.Name] = ()  # lexicons of whole names, without which the context has more to say
@@ -76,7 +76,8 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
     base = at.base
     listed, recalled, found = (*_in(clues.lists), *clues.classes), _in(clues.memories), _in(clues.layers)
     nearby = (*found, *_in(clues.neighbours))
-    whole = [tree.SpanIn(source) for source in (*clues.lists, *clues.layers, *clues.steps, *clues.memories)]
+    whole = [tree.SpanIn(source) for source in (*clues.lists, *clues.layers, *clues.steps)]
+    remembered = [tree.SpanIn(source) for source in (*clues.memories, *clues.settings)]
     case, size = morphology[:1], Column("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
     beside = (
@@ -103,6 +104,7 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
     opening = [size, *at("word", 1, *kind, "suffix2", *case), *at("after", 1, "upos")]
     unknown = [
         size,
+        *remembered,
         *at("word", -1, "upos", "shape", "suffix2", "suffix3", *case),
         *at("before", 1, "upos", "shape", "lower"),
         *at("after", 1, "upos", "shape", base),
@@ -122,8 +124,8 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
     setting = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
     each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
     return [
-        Section("The span as a whole.", [size, *whole, *at("word", 1, "headline")]),
-        Section("A name of one word.", [*whole, *one_word], _ONE_WORD),
+        Section("The span as a whole.", [size, *whole, *remembered, *at("word", 1, "headline")]),
+        Section("A name of one word.", [*whole, *remembered, *one_word], _ONE_WORD),
         Section("A name of several words.", several_words, _SEVERAL_WORDS),
         Section("A name that opens its sentence.", opening, _OPENS_SENTENCE),
         *(
@@ -147,10 +149,10 @@ def _commonest(draft: Draft, case: Sequence[str]) -> Iterator[tree.Test]:
     """The part of speech that most often precedes a name, and the case that a name most often has."""
     columns = [Column("upos", "before", 1)] * has_column(draft.tokens, "upos")
     columns += [Column(name, "word", -1) for name in case]
-    for column, cells in Evidence(draft.tokens, draft.language).table(columns, draft.tokens.entities()).items():
-        value = cells.values[int(np.argmax(cells.counts()))]
-        if column.position and value not in (OUT, OTHER):
-            yield tree.At(column.position, tree.Bracket(tree.Compare(column.attribute, "=", row_key(value))))
+    for column in columns:
+        for value in commonest(draft, column, 1):
+            assert column.position
+            yield tree.At(column.position, tree.Bracket(tree.Compare(column.attribute, "=", value)))
 
 
 def _nearest(side: _Side, labelled: tree.Name) -> tree.Test:

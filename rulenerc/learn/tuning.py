@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -41,6 +42,9 @@ class Trainer(NamedTuple):
     progress: Callable[[str], None]
 
     def tuned(self) -> Tuned:
+        if not self.judged.all():  # the teacher has seen every fold, so none can be held back from its student
+            self.progress("training on the corpus and the teacher's labels")
+            return Tuned(self._pruned(self._usual(), None)[1], Spans.none(), math.nan)
         schedule, parts = self._usual(), int(np.clip(_PLENTY // self.problem.spans.size, 1, _PARTS))
         if self.problem.spans.size < _PLENTY:
             schedule = schedule._replace(rate=_best(_RATES, partial(self._rated, schedule, parts)))
