@@ -63,3 +63,10 @@ def test_a_let_hides_an_attribute_only_from_its_line_on():
     lets = "let opening = [initial]\nlet initial = [length = 2 and not initial]\n"
     recognizer = Recognizer.from_text(lets + "phase p\n  rule a: [initial] -> LETTER\n  rule b: opening -> FIRST\n")
     assert [entity.label for entity in recognizer.tag(["Mr", "J.", "Smith"])] == ["FIRST", "LETTER"]
+
+
+@pytest.mark.parametrize("odd", ["e\u0301", "a\0b", "\ud800"])
+def test_many_new_forms_at_once_keep_their_text(odd):
+    recognizer = Recognizer.from_text('phase p\n  rule r: [length = 1 or form = "a\\u0000b"] -> X\n')
+    forms = [*(f"wörd{number}" for number in range(300)), odd, "last"]
+    assert [entity.start for entity in recognizer.tag(forms)] == [300]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -32,6 +33,7 @@ COMMANDS = {
 }
 _MODULES = {"import": "import_"}
 _SIGNAL_EXIT = 128
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than the imports make, none of which is garbage
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
@@ -81,7 +83,9 @@ def main() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads delays NumPy's import
     # Leave by an exception, so that a half-written output is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
+    gc.freeze()  # the collections at exit would only delay it
     try:
         sys.stdout.flush()
     except OSError:  # already reported; Python would try again at exit

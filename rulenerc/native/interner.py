@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 
 _CODE_BITS = 0xFFFFFFFF
+_FEW = 200
 
 
 class Ranges(NamedTuple):
@@ -76,6 +77,10 @@ class Interner:
 
     def texts(self, first: int, end: int) -> list[str]:
         _, offsets, arena = self.table
+        if end - first > _FEW and (stored := arena[offsets[first] : offsets[end]]).all():
+            # No value has a NUL, so it can part them, and one call decodes all.
+            parted = np.insert(stored, offsets[first + 1 : end] - offsets[first], 0)
+            return str(parted.data, "utf-8", "surrogatepass").split("\0")
         bounds = offsets[first : end + 1].tolist()
         blob, base = arena[bounds[0] : bounds[-1]].tobytes(), bounds[0]
         return [blob[start - base : stop - base].decode("utf-8", "surrogatepass") for start, stop in pairwise(bounds)]
