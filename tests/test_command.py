@@ -30,3 +30,11 @@ def test_bash_completes(typed, offered, capsys):
     asking += f"; COMP_LINE={shlex.quote(typed)}; COMP_POINT={len(typed)}"
     script = f'{capsys.readouterr().out}\n{asking}; _shtab_rulenerc; echo "${{COMPREPLY[@]}}"'
     assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout.split() == [offered]
+
+
+@pytest.mark.parametrize(("feats", "warned"), [("Case=Gen", []), ("Gender=Fem", ["Case", "Number"])])
+def test_features_are_missed_aloud_only_if_all_are_absent(tmp_path, capsys, feats, warned):
+    (tmp_path / "a.grammar").write_text("phase p\n    rule r: [Case = Gen or Number = Plur] -> X\n")
+    (tmp_path / "in.conllu").write_text(f"1\ta\t_\t_\t_\t{feats}\t_\t_\t_\t_\n\n")
+    assert run(["apply", str(tmp_path / "a.grammar"), str(tmp_path / "in.conllu")]) == 0
+    assert [line.split()[-1] for line in capsys.readouterr().err.splitlines()] == warned

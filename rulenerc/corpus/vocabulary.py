@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Hashable
-from itertools import repeat
+from functools import partial
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -62,7 +62,7 @@ class Vocabulary(Interner):
         with self._decoding:
             with self.lock:
                 count = len(self)
-            self._values += map(normalize, repeat("NFC"), self.texts(len(self._values), count))
+            self._values += map(partial(normalize, "NFC"), self.texts(len(self._values), count))
         return list(map(self._values.__getitem__, codes.tolist()))
 
     def derived(self, codes: Ints, derive: Callable[[list[str]], list[str]], derivation: Hashable) -> list[str]:

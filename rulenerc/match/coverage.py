@@ -31,7 +31,8 @@ class Coverage:
             if column.judged("present", lambda values: [value != ABSENT for value in values]).any():
                 self._absent.discard(name)
 
-    def diagnostics(self) -> list[Diagnostic]:
+    def diagnostics(self, each_feature: bool = False) -> list[Diagnostic]:
+        """A short text lacks many features, so by default they are named only if it has none of those tested."""
         if not self._any_tokens:
             return []
         hopeless = bool(self._empty) and not _Prospects(self._program, self._empty).possible(
@@ -47,6 +48,8 @@ class Coverage:
             for column, at in self._program.tested_columns
             if column in self._empty
         ]  # fmt: skip
+        if not each_feature and len(self._absent) < len(self._program.tested_features):
+            return found
         return found + [
             Diagnostic(f"no token of the input has the feature {feature}", at._replace(column=0), severity="warning")
             for feature, at in self._program.tested_features

@@ -131,7 +131,8 @@ def _span_classes(evidence: Evidence, probe: Probe, spans: Spans) -> np.ndarray:
     sizes = spans.end - spans.start
     if probe.kind == "matches":
         scanner, symbols = evidence.scan(probe.subject)
-        return scanner.parts(symbols, 0, spans.start, spans.end)[sizes.cumsum() - 1] >= 0
+        matches: Mask = scanner.parts(symbols, 0, spans.start, spans.end)[sizes.cumsum() - 1] != NONE
+        return matches
     if probe.subject.name == "label":
         return evidence.resources.judged(probe, ShortColumn(spans.label, spans.labels))
     return evidence.resources.judged(probe, ShortColumn(sizes, [str(size) for size in range(sizes.max() + 1)]))

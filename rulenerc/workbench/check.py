@@ -55,7 +55,7 @@ def _coverage(program: Program, tokens: Tokens | None) -> list[Diagnostic]:
     coverage = Coverage(program)
     if tokens is not None:
         coverage.observe(tokens)
-    return coverage.diagnostics()
+    return coverage.diagnostics(each_feature=True)
 
 
 def _values(tokens: Tokens, name: str, recognizer: Recognizer) -> Collection[str]:
