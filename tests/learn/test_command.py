@@ -54,8 +54,8 @@ def test_max_rules_bounds_the_lines_with_weights(learn, tmp_path, most):
     assert most / 3 < len(weighted) <= most
 
 
-def test_ten_sentences_are_learned(learn):
-    assert learn(invented.conllu(0, 10)) == 0
+def test_a_dozen_sentences_are_learned(learn):
+    assert learn(invented.conllu(0, 12)) == 0
     assert f1("x.grammar") > 0.8
 
 
@@ -89,7 +89,7 @@ def test_a_grammar_moves_with_its_folder(learn, tmp_path):
     [
         ("", [], "the corpus is empty"),
         (invented.conllu(0, 20, lambda *row: (*row[:3], "O")), [], "no entities to learn from"),
-        (invented.conllu(0, 2), [], "at least 5 entities, and the corpus has 2"),
+        (invented.conllu(0, 10), [], "at least 5 entities, and the corpus has 4"),
         (invented.conllu(0, 20), ["-o", "train.conllu"], "would overwrite an input"),
         (invented.conllu(0, 20), ["-o", "missing/x.grammar"], "its folder does not exist"),
         (invented.conllu(0, 20), ["--teacher", "some/model"], "needs text to label"),

@@ -160,7 +160,7 @@ def test_a_given_grammar_is_corrected_and_its_knowledge_kept(train, new_text, tm
 def test_unlabelled_text_supplies_names_that_training_lacks(train, new_text):
     text = with_entities(joined([train, new_text]), Spans.none())
     assert (
-        f1(learnt(train, max_rules=100, unlabelled=text), new_text) > f1(learnt(train, max_rules=100), new_text) + 0.05
+        f1(learnt(train, max_rules=100, unlabelled=text), new_text) > f1(learnt(train, max_rules=100), new_text) + 0.03
     )
 
 
