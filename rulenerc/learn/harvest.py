@@ -129,7 +129,9 @@ def harvest(
     for band in bands:
         if kept := [listed[number] for number in np.flatnonzero(band.holds(hits, matches)).tolist()]:
             lexicons.append(declare(draft, band.name, band.about, kept, ignore_case))
-            draft.withheld[lexicons[-1].name] = found.at(band.holds(*elsewhere))
+            # A grammar cannot ask for a type that its lexicon lacks, though some fold's lexicon might have had it.
+            has_type = np.isin(found.labels, [type_ for _, type_ in kept])[found.label]
+            draft.withheld[lexicons[-1].name] = found.at(band.holds(*elsewhere) & has_type)
     return lexicons
 
 

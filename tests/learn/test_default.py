@@ -133,6 +133,17 @@ def test_no_fold_sees_a_name_that_only_it_has():
     assert draft.files["known-names.txt"].splitlines()[1:] == ["Ane\ttype=WHO", "Jon\ttype=WHO", "Miren\ttype=WHO"]
 
 
+def test_no_fold_sees_a_type_that_the_lexicon_lacks():
+    tokens = mentions(*["Ane"] * 5, *["Jon"] * 3)
+    tokens = with_entities(
+        tokens, Spans.of([(at, at + 1, "WHO" if at in (0, 1, 2, 5, 6) else "WHERE") for at in range(7)])
+    )
+    draft = Draft.of(tokens)
+    doubtful = harvest_names(draft)[1]
+    assert draft.files["doubtful-names.txt"].splitlines()[1:] == ["Ane\ttype=WHERE"]
+    assert {label for *_, label in draft.spans(tree.Name(doubtful.name)).triples()} == {"WHERE"}
+
+
 def test_a_given_grammar_sees_neither_the_answers_nor_names_listed_from_its_own_fold(tmp_path):
     (tmp_path / "train-names.txt").write_text("Ane\nJon\n")
     (tmp_path / "hand.grammar").write_text(
