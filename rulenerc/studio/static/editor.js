@@ -61,7 +61,8 @@ export class Editor {
 
   #replace(file, onDisk) {
     Object.assign(file, onDisk);
-    const change = { changes: { from: 0, to: file.state.doc.length, insert: onDisk.text } };
+    // Named, or the history would merge it with what was just typed, and undoing would lose that too.
+    const change = { changes: { from: 0, to: file.state.doc.length, insert: onDisk.text }, userEvent: "reload" };
     if (file.state.doc.toString() === onDisk.text) return;
     if (file.path === this.#path) this.view.dispatch(change);
     else file.state = file.state.update(change).state;
