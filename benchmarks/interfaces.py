@@ -27,7 +27,7 @@ def seconds_of(work):
 class Bench:
     def __init__(self, corpus, folder):
         self.folder, self.text = folder, corpus_text(corpus, entities=True)
-        sentence = self.text[: self.text.index("\n\n") + 2]
+        sentence = next(block for block in self.text.split("\n\n") if "NER=" in block) + "\n\n"
         sizes = (("one", sentence, 1), ("usual", self.text, 1), ("tenfold", self.text, 10))
         self.files = [write_repeated(folder / f"{name}.conllu", text, times) for name, text, times in sizes]
 

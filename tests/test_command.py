@@ -1,3 +1,4 @@
+import os
 import shlex
 import subprocess
 import sys
@@ -38,3 +39,11 @@ def test_features_are_missed_aloud_only_if_all_are_absent(tmp_path, capsys, feat
     (tmp_path / "in.conllu").write_text(f"1\ta\t_\t_\t_\t{feats}\t_\t_\t_\t_\n\n")
     assert run(["apply", str(tmp_path / "a.grammar"), str(tmp_path / "in.conllu")]) == 0
     assert [line.split()[-1] for line in capsys.readouterr().err.splitlines()] == warned
+
+
+def test_reports_are_utf8_in_any_locale(tmp_path):
+    (tmp_path / "a.grammar").write_text("let año = [Cse = Gen]\n")
+    command, narrow = [sys.executable, "-m", "rulenerc", "check", "a.grammar"], {"PYTHONIOENCODING": "ascii"}
+    assert (
+        "let año" in subprocess.run(command, cwd=tmp_path, env=os.environ | narrow, capture_output=True).stdout.decode()
+    )
