@@ -12,7 +12,7 @@ from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Location, error
 from rulenerc.match import decide_kernels as kernels
-from rulenerc.match.ensembles import as_ensemble, weigh
+from rulenerc.match.ensembles import as_ensemble, suits, weigh
 from rulenerc.match.evidence import Evidence
 from rulenerc.match.marks import mark_spans
 from rulenerc.match.resolve import resolve
@@ -53,8 +53,10 @@ def decide(
             message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
             raise error(message, Location(path, line), "bound the repeats that make them, as in name{1,20}") from None
     over_tokens = phase.over is None
-    if not trail_room and tokens.readings is None and (ensemble := as_ensemble(phase.code, count)):
-        return _heaviest(phase, *weigh(ensemble, phase, tokens, spans, classes, rows, span_classes))
+    if not trail_room and tokens.readings is None and suits(phase.code, count):
+        plans = evidence.resources.plans
+        ensemble = plans.get(id(phase.code)) or plans.setdefault(id(phase.code), as_ensemble(phase.code))
+        return _concluded(phase, *weigh(ensemble, phase, tokens, spans, classes, rows, span_classes))
     found = Decisions(
         np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),
         np.empty((count if keep_weights else 1, label_count)), np.empty((trail_room, 3), np.int64),
@@ -72,11 +74,18 @@ def decide(
     return found._replace(trail=found.trail[:steps])
 
 
-def _heaviest(phase: DecisionPhase, weights: Floats, weighed: Mask) -> Decisions:
-    label = weights.argmax(axis=1).astype(np.int32)
+def _concluded(phase: DecisionPhase, weights: Floats, weighed: Mask, verdicts: Ints) -> Decisions:
+    label, origin = weights.argmax(axis=1).astype(np.int32), np.full(len(weights), phase.origin, np.int32)
     score = weights[np.arange(len(label)), label] - (weights[:, phase.reject] if phase.reject != NONE else 0)
-    label[~weighed | (label == phase.reject)] = phase.reject if phase.over is None else instructions.REJECTED
-    return Decisions(label, score, np.full(len(label), phase.origin, np.int32), weights, np.empty((0, 3), np.int64))
+    no_label = phase.reject if phase.over is None else instructions.REJECTED
+    label[~weighed] = no_label
+    decided = np.flatnonzero(verdicts != instructions.STOP)
+    label[decided], origin[decided], row = phase.code[verdicts[decided]].T[
+        [instructions.LOW, instructions.INDEX, instructions.HIGH]
+    ]
+    score[decided] = phase.row_weights[phase.row_bounds[row]]
+    label[label == phase.reject] = no_label
+    return Decisions(label, score, origin, weights, np.empty((0, 3), np.int64))
 
 
 def _rows_in_reach(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> tuple[Ints, Longs | None]:

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from rulenerc.compiler import instructions as op
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine
+from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine, wide
 
 
 @subroutine
-def _class_passes(code: Ints, at: int, truths: Bytes, value: int) -> bool:
+def class_passes(code: Ints, at: int, truths: Bytes, value: int) -> bool:
     low, high = code[at + op.LOW], code[at + op.HIGH]
     if code[at + op.MODE] == op.RANGE:
         return bool(low <= value <= high)
     if code[at + op.MODE] == op.TRUTHS:
         return bool(value <= high and truths[low + value] != 0)
     return bool((value >> low) & 1)
+
+
+@subroutine
+def token_at(place: int, index: int, start: int, end: int, cursor: int, sentences: Ints, sentence_of: Ints) -> int:
+    """The token at a place in or beside a span, or -1."""
+    low, high = start, end
+    if place == op.FROM_START or place == op.SPAN:
+        token = start + index
+    elif place == op.FROM_END:
+        token = end - index
+    elif place == op.BEFORE:
+        token, low = start - index, sentences[sentence_of[start]]
+    elif place == op.AFTER:
+        token, high = end + index, sentences[sentence_of[start] + 1]
+    else:
+        token = cursor
+    return token if low <= token < high else -1
 
 
 @kernel
@@ -32,8 +47,8 @@ def decide(
     """
     steps = 0
     for span in range(count):
-        start, end, own = np.int64(starts[span]), np.int64(ends[span]), span * stride
-        sentence_start, sentence_end = sentences[sentence_of[start]], sentences[sentence_of[start] + 1]
+        start, end, own = wide(starts[span]), wide(ends[span]), span * stride
+        sentence_start = sentences[sentence_of[start]]
         for label in range(label_count):
             weights[own + label] = 0.0
         loop = search = row = row_end = start
@@ -41,34 +56,24 @@ def decide(
         while current != op.STOP:
             at = current * op.WIDTH
             operation, place, index = code[at], code[at + op.PLACE], code[at + op.INDEX]
-            low, high = start, end
-            if place == op.FROM_START:
-                token = start + index
-            elif place == op.FROM_END:
-                token = end - index
-            elif place == op.BEFORE:
-                token, low = start - index, sentence_start
-            elif place == op.AFTER:
-                token, high = end + index, sentence_end
-            else:
-                token = loop if place == op.LOOP_CURSOR else search if place == op.SEARCH_CURSOR else start
-            holds, added = low <= token < high, -1
+            cursor = loop if place == op.LOOP_CURSOR else search
+            token = token_at(place, index, start, end, cursor, sentences, sentence_of)
+            holds, added = token >= 0, -1
             if operation == op.TEST:
                 wanted = code[at + op.NEGATED] == 0
                 if place == op.SPAN:
                     holds = (
-                        _class_passes(code, at, truths, span_classes[span * span_probes + code[at + op.PROBE]])
-                        == wanted
+                        class_passes(code, at, truths, span_classes[span * span_probes + code[at + op.PROBE]]) == wanted
                     )
                 elif holds:
-                    holds, reading = False, np.int64(rows[token])
+                    holds, reading = False, wide(rows[token])
                     while not holds and reading < rows[token + 1]:
                         holds = (
-                            _class_passes(code, at, truths, classes[reading * probes + code[at + op.PROBE]]) == wanted
+                            class_passes(code, at, truths, classes[reading * probes + code[at + op.PROBE]]) == wanted
                         )
                         reading += 1
             elif operation == op.CHECK:
-                holds = _class_passes(code, at, truths, classes[row * probes + code[at + op.PROBE]])
+                holds = class_passes(code, at, truths, classes[row * probes + code[at + op.PROBE]])
             elif operation == op.ENTER:
                 if holds:
                     row, row_end = rows[token], rows[token + 1]
@@ -120,7 +125,7 @@ def heaviest_tags(
     """Viterbi. Turns `weights` into the totals of the best paths; ties go to the earlier tag."""
     width = count + 1
     for sentence in range(sentence_count):
-        first, last = np.int64(sentences[sentence]), np.int64(sentences[sentence + 1]) - 1
+        first, last = wide(sentences[sentence]), wide(sentences[sentence + 1]) - 1
         for tag in range(count):
             weights[first * count + tag] += transitions[count * width + tag]
         for token in range(first + 1, last + 2):

@@ -1,8 +1,9 @@
-"""Runs decisions that only test and add, such as boosted trees, for 64 spans at once: a bit for each.
+"""Runs decisions that add many weights, such as boosted trees and linear models, for 64 spans at once.
 
-Following one span through hundreds of trees waits on every jump. Here each instruction is visited once
-for the group, in the order of the file, so the sums are exactly those of `decide`. A test that many
-trees repeat is judged once, in a loop without jumps. Every token must have a single reading.
+Following one span through thousands of instructions waits on every jump. Here an instruction has a
+mask of the spans that wait at it, and a test is judged once for the group, in a loop without jumps.
+Each span still takes the steps that `decide` would, in the same order, so the sums are exactly equal.
+Every token must have a single reading.
 """
 
 from __future__ import annotations
@@ -15,30 +16,32 @@ from rulenerc.compiler import instructions as op
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, Mask, kernel, subroutine
+from rulenerc.match.decide_kernels import class_passes, token_at
+from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, Mask, kernel, subroutine, wide
 
 GROUP = 64
-_LEAST_ADDITIONS, _LEAST_SPANS = 50, 500  # below these, `decide` is as quick
+LEAST_ADDITIONS, LEAST_SPANS = 50, 500  # below these, `decide` is as quick
 _DE_BRUIJN = 0x03F79D71B4CB0A89
 _BIT_NUMBERS = np.argsort([(_DE_BRUIJN << bit) % 2**64 >> 58 for bit in range(GROUP)]).astype(np.int32)
 
 
 class Ensemble(NamedTuple):
-    """Code in which every test has its place, and the numbers that equal columns and equal tests share."""
+    """Code in which every test has its place, and the numbers that equal places and equal tests share."""
 
     code: Ints
-    column: Ints
+    place: Ints
     test: Ints
 
 
-def as_ensemble(code: Ints, span_count: int) -> Ensemble | None:
-    if span_count < _LEAST_SPANS:
-        return None
-    operation = code[:, op.OPERATION]
-    plain = np.isin(operation, (op.TEST, op.ENTER, op.CHECK, op.NEXT, op.ADD))
-    if not plain.all() or np.count_nonzero(operation == op.ADD) < _LEAST_ADDITIONS:
-        return None
-    code = code.copy()
+def suits(code: Ints, span_count: int) -> bool:
+    if span_count < LEAST_SPANS:
+        return False
+    counts = np.bincount(code[:, op.OPERATION], minlength=op.DECIDE + 1)
+    return bool(counts[op.ADD] + counts[op.LOOK_UP] >= LEAST_ADDITIONS and not counts[op.PREVIOUS])
+
+
+def as_ensemble(code: Ints) -> Ensemble:
+    code, operation = code.copy(), code[:, op.OPERATION]
     # Code is emitted back to front, so a CHECK's place is that of the next ENTER.
     enters, checks = np.flatnonzero(operation == op.ENTER), np.flatnonzero(operation == op.CHECK)
     code[checks, op.PLACE : op.INDEX + 1] = code[enters[enters.searchsorted(checks)], op.PLACE : op.INDEX + 1]
@@ -48,102 +51,130 @@ def as_ensemble(code: Ints, span_count: int) -> Ensemble | None:
         known: dict[bytes, int] = {}
         return np.array([known.setdefault(row.tobytes(), len(known)) for row in code[:, first : last + 1]], np.int32)
 
-    return Ensemble(code, numbers(op.PLACE, op.PROBE), numbers(op.OPERATION, op.NEGATED))
+    return Ensemble(code, numbers(op.PLACE, op.INDEX), numbers(op.OPERATION, op.NEGATED))
 
 
 def weigh(
     ensemble: Ensemble, phase: DecisionPhase, tokens: Tokens, spans: Spans, classes: Ints, rows: Ints,
     span_classes: Ints,
-) -> tuple[Floats, Mask]:  # fmt: skip
-    """Each span's weights, and whether it got any."""
+) -> tuple[Floats, Mask, Ints]:  # fmt: skip
+    """Each span's weights, whether it got any, and the instruction that decided on it, or STOP."""
     weights, weighed = np.zeros((spans.size, len(phase.labels))), np.zeros(spans.size // GROUP + 1, np.int64)
-    column_count, test_count = ensemble.column.max() + 1, ensemble.test.max() + 1
+    places, tests, verdicts = ensemble.place.max() + 1, ensemble.test.max() + 1, np.full(spans.size, op.STOP, np.int32)
     _add_weights(
-        ensemble.code, phase.entry, ensemble.column, ensemble.test, phase.truths, phase.row_bounds, phase.row_labels,
+        *ensemble, phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_labels,
         phase.row_weights, len(phase.labels), classes, len(phase.probes), rows, span_classes, len(phase.span_probes),
         np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), spans.size, tokens.sentences,
-        tokens.sentence_of(), _BIT_NUMBERS, np.zeros(len(ensemble.code), np.int64),
-        np.zeros(2 * column_count, np.int64), np.zeros(GROUP * column_count, np.int32),
-        np.zeros(2 * test_count, np.int64), weights, weighed,
+        tokens.sentence_of(), _BIT_NUMBERS, np.zeros(len(ensemble.code), np.int64), np.zeros(2 * places, np.int64),
+        np.zeros(GROUP * places, np.int64), np.zeros(2 * tests, np.int64), np.zeros(2 * GROUP, np.int64),
+        weights, weighed, verdicts,
     )  # fmt: skip
-    return weights, np.unpackbits(weighed.astype("<i8").view(np.uint8), count=spans.size, bitorder="little") > 0
+    return weights, np.unpackbits(weighed.view(np.uint8), count=spans.size, bitorder="little") > 0, verdicts
 
 
 @subroutine
-def _verdicts(code: Ints, at: int, truths: Bytes, values: Ints, offset: int) -> int:
-    low, high, mask = code[at + op.LOW], code[at + op.HIGH], np.int64(0)
+def _lowest(bit_numbers: Ints, mask: int) -> int:
+    return wide(bit_numbers[((mask & -mask) * _DE_BRUIJN >> 58) & 63])
+
+
+@subroutine
+def _passing(code: Ints, at: int, truths: Bytes, classes: Ints, cells: Longs, first_cell: int) -> int:
+    low, high, probe, mask = code[at + op.LOW], code[at + op.HIGH], code[at + op.PROBE], 0
     if code[at + op.MODE] == op.RANGE:
         for bit in range(GROUP):
-            mask |= np.int64((low <= values[offset + bit]) & (values[offset + bit] <= high)) << bit
+            value = classes[cells[first_cell + bit] + probe]
+            mask |= wide((low <= value) & (value <= high)) << bit
     elif code[at + op.MODE] == op.TRUTHS:
         for bit in range(GROUP):
-            value = values[offset + bit]
-            mask |= np.int64((value <= high) & (truths[low + min(value, high)] != 0)) << bit
+            value = classes[cells[first_cell + bit] + probe]
+            mask |= wide((value <= high) & (truths[low + min(value, high)] != 0)) << bit
     else:
         for bit in range(GROUP):
-            mask |= np.int64((values[offset + bit] >> low) & 1) << bit
-    return int(~mask if code[at + op.NEGATED] else mask)
+            mask |= wide((classes[cells[first_cell + bit] + probe] >> low) & 1) << bit
+    return ~mask if code[at + op.NEGATED] else mask
 
 
 @kernel
 def _add_weights(
-    code: Ints, entry: int, column_of: Ints, test_of: Ints, truths: Bytes, row_bounds: Ints,
+    code: Ints, place_of: Ints, test_of: Ints, entry: int, truths: Bytes, row_of_class: Ints, row_bounds: Ints,
     row_labels: Ints, row_weights: Floats, label_count: int, classes: Ints, probes: int, rows: Ints,
     span_classes: Ints, span_probes: int, starts: Ints, ends: Ints, count: int, sentences: Ints, sentence_of: Ints,
-    bit_numbers: Ints, reached: Longs, columns: Longs, values: Ints, tests: Longs, weights: Floats, weighed: Longs,
+    bit_numbers: Ints, waiting: Longs, places: Longs, cells: Longs, tests: Longs, cursors: Longs,
+    weights: Floats, weighed: Longs, verdicts: Ints,
 ) -> int:  # fmt: skip
-    """The last six arrays start as zeros.
-
-    `reached` has a mask for each instruction and `weighed` for each group. `columns` and `tests` have pairs:
-    the group that they were last worked out for, counted from 1, and the spans that have a token, or pass.
+    """`places` and `tests` have pairs: the group that they were last worked out for, counted from 1, and the
+    spans that have a token there, or pass. `cells` has, for each place and span, where its classes start.
     """
     for group in range((count + GROUP - 1) // GROUP):
         first = group * GROUP
-        size = min(GROUP, count - first)
-        reached[entry] = -1 if size == GROUP else (1 << size) - 1
-        for current in range(entry, -1, -1):
-            here = reached[current]
+        size, current = min(GROUP, count - first), entry
+        waiting[entry] = -1 if size == GROUP else (1 << size) - 1
+        while current >= 0:
+            here = waiting[current]
             if here == 0:
+                current -= 1
                 continue
-            reached[current], at, column, test = 0, current * op.WIDTH, column_of[current], test_of[current]
-            operation, holding = code[at], here
-            if operation != op.ADD and operation != op.NEXT and columns[2 * column] <= group:
-                place, index, probe, present = code[at + op.PLACE], code[at + op.INDEX], code[at + op.PROBE], 0
-                for bit in range(size):
-                    low, high = np.int64(starts[first + bit]), np.int64(ends[first + bit])
-                    if place == op.BEFORE:
-                        token, low = low - index, sentences[sentence_of[low]]
-                    elif place == op.AFTER:
-                        token, high = high + index, sentences[sentence_of[low] + 1]
-                    else:
-                        token = high - index if place == op.FROM_END else low + index
-                    value = 0
-                    if place == op.SPAN:
-                        value = span_classes[(first + bit) * span_probes + probe] if span_probes else 0
-                    elif low <= token < high and probes:
-                        value = classes[rows[token] * probes + probe]
-                    values[column * GROUP + bit] = value
-                    present |= (1 if low <= token < high else 0) << bit
-                columns[2 * column], columns[2 * column + 1] = group + 1, present
-            if operation == op.TEST:
+            waiting[current], at, known, test = 0, current * op.WIDTH, place_of[current], test_of[current]
+            operation, place, index, holding = code[at], code[at + op.PLACE], code[at + op.INDEX], here
+            moving = place == op.LOOP_CURSOR or place == op.SEARCH_CURSOR
+            table = span_classes if place == op.SPAN else classes
+            if operation == op.TEST or operation == op.ENTER or operation == op.LOOK_UP:  # noqa: SIM102
+                if moving or places[2 * known] <= group:
+                    present, pending = 0, here if moving else -1 if size == GROUP else (1 << size) - 1
+                    while pending:
+                        bit, pending = _lowest(bit_numbers, pending), pending & (pending - 1)
+                        span = first + bit
+                        cursor = cursors[2 * bit + (place == op.LOOP_CURSOR)]
+                        token = token_at(
+                            place, index, wide(starts[span]), wide(ends[span]), cursor, sentences, sentence_of
+                        )
+                        cell = span * span_probes if place == op.SPAN else rows[token] * probes if token >= 0 else 0
+                        cells[known * GROUP + bit], present = cell, present | wide(token >= 0) << bit
+                    places[2 * known], places[2 * known + 1] = group + 1, present
+            if operation == op.TEST and not moving:
                 if tests[2 * test] <= group:
                     tests[2 * test] = group + 1
-                    tests[2 * test + 1] = _verdicts(code, at, truths, values, column * GROUP) & columns[2 * column + 1]
-                holding &= tests[2 * test + 1]
+                    tests[2 * test + 1] = _passing(code, at, truths, table, cells, known * GROUP)
+                holding &= tests[2 * test + 1] & places[2 * known + 1]
             elif operation == op.ENTER:
-                holding &= columns[2 * column + 1]
+                holding &= places[2 * known + 1]
             elif operation == op.NEXT:
                 holding = 0
             else:
-                weighed[group] |= here
-                for cell in range(row_bounds[code[at + op.LOW]], row_bounds[code[at + op.LOW] + 1]):
-                    own, weight, pending = first * label_count + row_labels[cell], row_weights[cell], here
-                    while pending:
-                        bit = bit_numbers[((pending & -pending) * _DE_BRUIJN >> 58) & 63]
-                        weights[own + bit * label_count] += weight
-                        pending &= pending - 1
-            if holding and code[at + op.YES] != op.STOP:
-                reached[code[at + op.YES]] |= holding
-            if here != holding and code[at + op.NO] != op.STOP:
-                reached[code[at + op.NO]] |= here & ~holding
+                pending = here
+                while pending:
+                    bit, pending = _lowest(bit_numbers, pending), pending & (pending - 1)
+                    span, added, holds = first + bit, -1, True
+                    if operation == op.ADD:
+                        added = code[at + op.LOW]
+                    elif operation == op.LOOK_UP or operation == op.TEST:
+                        value = table[cells[known * GROUP + bit] + code[at + op.PROBE]]
+                        if operation == op.TEST:
+                            holds = class_passes(code, at, truths, value) == (code[at + op.NEGATED] == 0)
+                        elif (places[2 * known + 1] >> bit) & 1:
+                            added = row_of_class[code[at + op.LOW] + value]
+                        else:
+                            added = code[at + op.HIGH]
+                    elif operation == op.DECIDE:
+                        verdicts[span] = current
+                    else:
+                        own = 2 * bit + (code[at + op.CURSOR] == op.LOOP_CURSOR)
+                        start, end = wide(starts[span]), wide(ends[span])
+                        if operation == op.STEP:
+                            cursors[own] += index
+                        else:
+                            cursors[own] = token_at(place, index, start, end, 0, sentences, sentence_of)
+                        holds = start <= cursors[own] < end
+                    holding &= ~(wide(not holds) << bit)
+                    if added >= 0:
+                        weighed[group] |= 1 << bit
+                        for cell in range(row_bounds[added], row_bounds[added + 1]):
+                            weights[span * label_count + row_labels[cell]] += row_weights[cell]
+            yes, no = code[at + op.YES], code[at + op.NO]
+            if holding and yes != op.STOP:
+                waiting[yes] |= holding
+                current = max(current, yes)  # only a loop jumps back
+            if here != holding and no != op.STOP:
+                waiting[no] |= here & ~holding
+                current = max(current, no)
     return 0

@@ -15,6 +15,7 @@ import threading
 from collections.abc import Callable
 from functools import cache as once
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -45,6 +46,7 @@ _DATA_POINTER_OFFSET = object.__basicsize__
 def subroutine(function: _Function) -> _Function:
     """Lets kernels call this function."""
     SUBROUTINES.append(function)
+    vars(function)["is_subroutine"] = True
     return function
 
 
@@ -90,7 +92,12 @@ def _address(function: Callable[..., int], kinds: tuple[str, ...]) -> int:
 
 @once
 def _source_digest(module: str) -> str:
-    return cache.digest(Path(str(sys.modules[module].__file__)).read_bytes())
+    """Of all that a kernel's code can take in: its module, and the constants and subroutines that it imports."""
+    imported = list(vars(sys.modules[module]).values())
+    homes = {value.__module__ for value in imported if hasattr(value, "is_subroutine")}
+    homes |= {value.__name__ for value in imported if isinstance(value, ModuleType) and "rulenerc" in value.__name__}
+    sources = (Path(str(sys.modules[home].__file__)).read_bytes() for home in sorted({module, *homes}))
+    return cache.digest(*sources, [value for value in imported if isinstance(value, int)])
 
 
 @once

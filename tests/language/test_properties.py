@@ -46,7 +46,7 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
         with (  # the short cuts for large batches
             patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=0),
-            patch.multiple(ensembles, _LEAST_ADDITIONS=1, _LEAST_SPANS=1),
+            patch.multiple(ensembles, LEAST_ADDITIONS=1, LEAST_SPANS=1),
         ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
         for phase in (line.name for line in grammar.declarations if isinstance(line, tree.Phase)):
