@@ -1,6 +1,7 @@
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import pytest
 
@@ -70,3 +71,18 @@ def test_many_new_forms_at_once_keep_their_text(odd):
     recognizer = Recognizer.from_text('phase p\n  rule r: [length = 1 or form = "a\\u0000b"] -> X\n')
     forms = [*(f"wörd{number}" for number in range(300)), odd, "last"]
     assert [entity.start for entity in recognizer.tag(forms)] == [300]
+
+
+def test_a_long_file_gives_what_its_sentences_give_one_by_one(tmp_path):
+    """Large batches take short cuts that single sentences do not."""
+    random = Random(0)
+    choices = (["Ana", "Bilbo", "da", "eta"], ["_"], ["PROPN", "NOUN", "VERB"], ["_"], ["_", "Case=Gen", "Case=Ine"])
+    sentences = [[Token(*map(random.choice, choices)) for _ in range(6)] for _ in range(500)]
+    lines = (
+        "".join("\t".join((str(n), *token, *"____")) + "\n" for n, token in enumerate(one, 1)) for one in sentences
+    )
+    (tmp_path / "in.conllu").write_text("\n".join(lines))
+    recognizer = Recognizer.load(SHIPPED / "benchmarks" / "names.grammar")
+    expected = [found._replace(sentence=n) for n, one in enumerate(sentences) for found in recognizer.tag(one)]
+    assert len(expected) > 300
+    assert list(recognizer.tag_file(tmp_path / "in.conllu")) == expected

@@ -92,6 +92,7 @@ class Tokens:
         read_column: Callable[[str], Column],
         read_entities: Callable[[], Spans] = Spans.none,
         readings: Ints | None = None,
+        read_rows: Callable[[str, NDArray[Any]], Column] | None = None,
     ) -> None:
         self.size = int(sentences[-1])
         self.sentences = sentences
@@ -99,7 +100,7 @@ class Tokens:
         self.readings = readings
         self.entities = read_entities
         self.columns: dict[str, Column] = {}
-        self._read_column = read_column
+        self._read_column, self._read_rows = read_column, read_rows
         self._sentence_of: Ints | None = None
         self._row_bounds = readings
 
@@ -132,6 +133,12 @@ class Tokens:
         if name not in self.columns:
             self.columns[name] = self._read_column(name)
         return self.columns[name]
+
+    def words_at(self, rows: NDArray[Any]) -> Tokens:
+        """Those rows as sentences of one word. A format may then spare reading the other rows."""
+        bounds = np.arange(len(rows) + 1, dtype=np.int32)
+        read_rows = self._read_rows or (lambda name, _: self.column(name).at(rows))
+        return Tokens(bounds, bounds, lambda name: read_rows(name, rows))
 
     def first_readings(self, name: str) -> Column:
         """The column with a row for each token."""

@@ -101,7 +101,7 @@ class Block:
         # Tokens refer to the block. Referring back weakly lets both be freed as soon as they are written.
         tokens = self._tokens() if self._tokens else None
         if tokens is None:
-            tokens = Tokens(self.sentences, self.documents, self.column, self.entities, self.readings)
+            tokens = Tokens(self.sentences, self.documents, self.column, self.entities, self.readings, self.column_at)
             self._tokens = weakref.ref(tokens)
         return tokens
 
@@ -110,6 +110,9 @@ class Block:
         if name not in self._columns:
             self._columns[name] = self._column(name)
         return self._columns[name]
+
+    def column_at(self, name: str, rows: Any) -> Column:
+        return self.column(name).at(rows)
 
     def first(self, name: str) -> Column:
         """With a row for each token."""

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from rulenerc.corpus.columns import Column
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.formats import block, tags
@@ -63,6 +65,12 @@ class Block(block.Block):
         self._starts, self._ends, self.lines = starts[:, :size], ends[:, :size], lines[:size]
         self.offsets = self._starts[0]
         self.sentences, self.marked = sentences[: sentence_count + 1], documents[:document_count].tolist()
+
+    def column_at(self, name: str, rows: Any) -> Column:
+        if name in self._columns or self.source.tagset:
+            return super().column_at(name, rows)
+        data, starts, ends = self._field(name)
+        return self._coded(name, Ranges(data, starts[rows], ends[rows]))
 
     def _field(self, name: str) -> Ranges:
         field = CONLLU_FIELDS.index(name)

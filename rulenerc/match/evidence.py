@@ -17,6 +17,7 @@ from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import error
 from rulenerc.lexicon.memory import recall
 from rulenerc.match import word_types
+from rulenerc.match.gates import Gate, find_gate
 from rulenerc.match.marks import mark_spans
 from rulenerc.match.resources import Resources as Resources
 from rulenerc.match.scanner import Scanner
@@ -152,13 +153,28 @@ class Evidence:
             scanner = self.scanners[id(automaton)] = Scanner(automaton)
         if profiles := self.profiles(automaton.probes):
             return scanner, self._symbols_by_profile(scanner, profiles)
-        readings = self.tokens.readings
+        large = self.tokens.size >= word_types.FEWEST_TOKENS and self.tokens.readings is None
+        if large and (gate := find_gate(automaton)):
+            return scanner, self._symbols_through(gate, scanner)
+        return scanner, self._symbols(scanner)
+
+    def _symbols_through(self, gate: Gate, scanner: Scanner) -> Ints:
+        """The tokens that the gate stops enter no state, so one of them can stand for all."""
+        through = gate.passable.take(self.classes(gate.probe), mode="clip")
+        rows = np.append(np.flatnonzero(through), through.argmin())
+        found = Evidence(self.resources, self.tokens.words_at(rows), self._run_phase)._symbols(scanner)
+        symbols = np.full(self.tokens.size, found[-1], np.int32)
+        symbols[rows] = found
+        return symbols
+
+    def _symbols(self, scanner: Scanner) -> Ints:
+        automaton, readings = scanner.automaton, self.tokens.readings
         classes = np.zeros(
             (self.tokens.size if readings is None else readings[-1], len(automaton.probes) or 1), np.int64
         )
         for number, probe in enumerate(automaton.probes):
             classes[:, number] = self.classes(probe)
-        return scanner, scanner.alphabet.symbols(classes, readings)
+        return scanner.alphabet.symbols(classes, readings)
 
     def _symbols_by_profile(self, scanner: Scanner, profiles: Profiles) -> Ints:
         """A token's key is its profile, with the bits of what its place adds packed after it."""

@@ -45,13 +45,13 @@ class Plan:
 
     def __init__(self, probes: Sequence[Probe], resources: Resources) -> None:
         self.probes, self.fields = probes, list[Field]()
-        self.by_word = [number for number, probe in enumerate(probes) if _is_of_word(probe) or _is_of_lexicon(probe)]
+        self.by_word = [number for number, probe in enumerate(probes) if is_of_word(probe) or _is_of_lexicon(probe)]
         self.key = cache.digest(
             len(probes), [(number, _identity(probes[number], resources)) for number in self.by_word]
         )
         bit = _PROFILE_BITS
         for number, probe in enumerate(probes):
-            if not _is_of_word(probe):
+            if not is_of_word(probe):
                 width = _width(probe, resources)
                 bit += -bit % 64 if bit % 64 + width > 64 else 0
                 self.fields.append(Field(number, bit, width))
@@ -59,7 +59,7 @@ class Plan:
         self.key_words = (bit + 63) // 64
 
 
-def _is_of_word(probe: Probe) -> bool:
+def is_of_word(probe: Probe) -> bool:
     if probe.kind not in JUDGES:
         return False
     name = probe.subject.name
@@ -98,9 +98,9 @@ class _Overview:
         for probe in probes:
             probes += getattr(probe.subject, "probes", ())
         lexicons = sorted({probe.subject.number for probe in probes if _is_of_lexicon(probe)})
-        columns = {attributes.column_of(probe.subject.name) for probe in probes if _is_of_word(probe)}
+        columns = {attributes.column_of(probe.subject.name) for probe in probes if is_of_word(probe)}
         self.columns = sorted(columns.union(*(resources.lexicons[number].columns for number in lexicons)) | {"form"})
-        self.pays = sum(_is_of_word(probe) + 3 * _is_of_lexicon(probe) for probe in probes) >= FEWEST_PROBES
+        self.pays = sum(is_of_word(probe) + 3 * _is_of_lexicon(probe) for probe in probes) >= FEWEST_PROBES
         self.lists = {id(listed) for listed in _probe_lists(resources, probes)}
         self.openings = [
             Probe("opens", Source("lexicon", number)) for number in lexicons if resources.lexicons[number].longest > 1

@@ -18,6 +18,7 @@ from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 
 _CODE_BITS = 0xFFFFFFFF
 _FEW = 200
+_AHEAD, _SLOTS_THAT_STAY_CACHED = 256, 16384
 
 
 class Ranges(NamedTuple):
@@ -51,7 +52,7 @@ class Interner:
     def __init__(self, table: Table | None = None) -> None:
         self.table = table or Table(np.zeros(256, np.int64), np.zeros(129, np.int32), np.empty(1024, np.uint8))
         self.lock = threading.RLock()
-        self._count = np.array([len(table.offsets) - 1 if table else 0], np.int64)
+        self._count = np.array([len(table.offsets) - 1 if table else 0, 0], np.int64)  # and a sink for reads
 
     def __len__(self) -> int:
         return int(self._count[0])
@@ -93,8 +94,8 @@ class Interner:
     def _grow(self, needed: int) -> None:
         slots, offsets, arena = self.table
         used = int(offsets[len(self)])
-        if used + needed > len(arena):
-            arena = np.concatenate((arena[:used], np.empty(used + 2 * needed, np.uint8)))
+        if used + needed >= len(arena):
+            arena = np.concatenate((arena[:used], np.empty(used + 2 * needed + 8, np.uint8)))
         if 2 * len(self) >= len(slots):
             larger = np.zeros(2 * len(slots), np.int64)
             _rehash(slots, len(slots), larger)
@@ -173,13 +174,21 @@ def _intern(
     data: Bytes, starts: Ints, ends: Ints, first: int, total: int, codes: Ints,
 ) -> int:  # fmt: skip
     """Returns how far it got before the table was full."""
+    large = size > _SLOTS_THAT_STAY_CACHED
     for item in range(first, total):
+        if large and (item - first) % _AHEAD == 0:
+            ahead = min(total, item + _AHEAD)
+            for later in range(item, ahead):
+                codes[later] = _hash(data, wide(starts[later]), wide(ends[later]))
+            # These reads do not wait for one another, and bring what the lookups need into the processor's cache.
+            for later in range(item, ahead):
+                count[1] += arena[offsets[max((slots[codes[later] & (size - 1)] & _CODE_BITS) - 1, 0)]]
         start, end = wide(starts[item]), wide(ends[item])
-        hashed = _hash(data, start, end)
+        hashed = wide(codes[item]) if large else _hash(data, start, end)
         slot = _slot(slots, size, offsets, arena, data, start, end, hashed)
         if not slots[slot]:
             used = offsets[count[0]]
-            if 2 * count[0] >= size or used + end - start > room:
+            if 2 * count[0] >= size or used + end - start >= room:
                 return item
             for at in range(end - start):
                 arena[used + at] = data[start + at]

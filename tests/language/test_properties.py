@@ -49,6 +49,8 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
             patch.multiple(ensembles, LEAST_ADDITIONS=1, LEAST_SPANS=1),
         ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
+        with patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=10**6):  # gates, in place of word types
+            assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
         for phase in (line.name for line in grammar.declarations if isinstance(line, tree.Phase)):
             assert sorted(run.layer(phase).triples()) == expected.scope.layers[phase], phase
             assert chosen_rules(run, phase) == expected.chosen.get(phase, set()), phase
