@@ -38,7 +38,7 @@ class Evidence:
         self._types: WordTypes | None = None
         self._recalled: dict[Source, tuple[Ints, Spans]] = {}
         self._spans: dict[Source, Spans] = {}
-        self._attributes: dict[tuple[str, int, int], Column | ShortColumn] = {}
+        self._attributes: dict[tuple[object, ...], Column | ShortColumn] = {}
         self._marks: dict[tuple[str, Source | None], NDArray[Any]] = {}
 
     def spans(self, source: Source) -> Spans:
@@ -75,12 +75,13 @@ class Evidence:
 
     def attribute(self, attribute: Attribute) -> Column | ShortColumn:
         name, language, lexicons = attribute
-        key = name, language, id(lexicons) if lexicons else 0
+        key = name, language, *map(tuple, lexicons)  # a cached program has lists
         if key not in self._attributes:
             if name == "gaz":
                 found = {lexicon: self.spans(Source("lexicon", number)) for lexicon, number in lexicons}
-                return attributes.gazetteer_tags(self.tokens, found)
-            self._attributes[key] = attributes.attribute(self.tokens, name, self.program.languages[language])
+                self._attributes[key] = attributes.gazetteer_tags(self.tokens, found)
+            else:
+                self._attributes[key] = attributes.attribute(self.tokens, name, self.program.languages[language])
         return self._attributes[key]
 
     def classes(self, probe: Probe, rows: Longs | None = None) -> NDArray[Any]:

@@ -7,7 +7,7 @@ many tests and lexicons there are, plus what only its place can tell: layers, co
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 from weakref import ref
 
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc import cache
-from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, Probe, Source
+from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, Automaton, DecisionPhase, Probe, RulePhase, Source
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
@@ -91,29 +91,27 @@ class _Overview:
     """What a whole program asks of words."""
 
     def __init__(self, resources: Resources) -> None:
-        probes: list[Probe] = []
-        for phase in resources.program.phases:
-            holder: Any = getattr(phase, "automaton", phase)
-            probes += (*getattr(holder, "probes", ()), *getattr(holder, "span_probes", ()))
-        for probe in probes:
-            probes += getattr(probe.subject, "probes", ())
+        lists = list(_probe_lists(resources.program.phases))
+        probes = [probe for listed in lists for probe in listed]
         lexicons = sorted({probe.subject.number for probe in probes if _is_of_lexicon(probe)})
         columns = {attributes.column_of(probe.subject.name) for probe in probes if is_of_word(probe)}
         self.columns = sorted(columns.union(*(resources.lexicons[number].columns for number in lexicons)) | {"form"})
         self.pays = sum(is_of_word(probe) + 3 * _is_of_lexicon(probe) for probe in probes) >= FEWEST_PROBES
-        self.lists = {id(listed) for listed in _probe_lists(resources, probes)}
         self.openings = [
             Probe("opens", Source("lexicon", number)) for number in lexicons if resources.lexicons[number].longest > 1
         ]
-        self.lists.add(id(self.openings))
+        self.lists = set(map(id, (*lists, self.openings)))
 
 
-def _probe_lists(resources: Resources, probes: list[Probe]) -> list[object]:
-    holders = [
-        *(getattr(phase, "automaton", phase) for phase in resources.program.phases),
-        *(probe.subject for probe in probes),
-    ]
-    return [getattr(holder, name) for holder in holders for name in ("probes", "span_probes") if hasattr(holder, name)]
+def _probe_lists(parts: Iterable[object]) -> Iterator[Sequence[Probe]]:
+    """Of these phases and automata, and of the automata that their probes run."""
+    for part in parts:
+        if isinstance(part, RulePhase):
+            yield from _probe_lists([part.automaton])
+        elif isinstance(part, Automaton | DecisionPhase):
+            for probes in (part.probes, part.span_probes) if isinstance(part, DecisionPhase) else (part.probes,):
+                yield probes
+                yield from _probe_lists(probe.subject for probe in probes)
 
 
 class WordTypes:

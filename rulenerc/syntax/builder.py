@@ -56,7 +56,7 @@ class Builder(Transformer[Token, Any]):
     def _only(self, parts: Parts) -> Any:
         return parts[0]
 
-    lone_pattern = label = special = value = _only
+    label = special = value = _only
 
     # Declarations
 

@@ -35,12 +35,7 @@ _LOCK = threading.Lock()  # the builder holds the path of the file in hand
 @lru_cache(maxsize=32)
 def parse_grammar(text: str, path: str = "<grammar>") -> tree.Grammar:
     lines = source_lines(text)
-    return tree.Grammar(_parse(lines, path, "start"), remarks(lines))
-
-
-def parse_pattern(text: str, path: str = "<pattern>") -> tree.Pattern:
-    pattern: tree.Pattern = _parse(source_lines(text), path, "lone_pattern")
-    return pattern
+    return tree.Grammar(_parse(lines, path), remarks(lines))
 
 
 def source_lines(text: str) -> list[str]:
@@ -51,17 +46,14 @@ def source_lines(text: str) -> list[str]:
 
 @cache
 def _lark() -> Lark:
-    return Lark.open(
-        "grammar.lark", rel_to=__file__, parser="lalr", start=["start", "lone_pattern"], postlex=Layout(),
-        transformer=_BUILDER,
-    )  # fmt: skip
+    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", postlex=Layout(), transformer=_BUILDER)
 
 
-def _parse(lines: list[str], path: str, start: str) -> Any:
+def _parse(lines: list[str], path: str) -> Any:
     try:
         with _LOCK:
             _BUILDER.path = path
-            parsed = _lark().parse("\n".join(lines) + "\n", start)
+            parsed = _lark().parse("\n".join(lines) + "\n")
         _check_depth(parsed)
         return parsed
     except UnexpectedToken as unexpected:

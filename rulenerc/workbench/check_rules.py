@@ -48,7 +48,7 @@ def _rivals(phase: RulePhase, number: int) -> Iterator[int]:
 
 class _Prover:
     def __init__(self, automaton: Automaton) -> None:
-        self._nodes, self._probes = automaton.nodes, automaton.probes
+        self._nodes = automaton.nodes
         self._guard, self._first, self._last = (
             [NONE if guard == NONE else automaton.guard_nodes[guard] for guard in array.tolist()]
             for array in (automaton.guard, automaton.first_guard, automaton.last_guard)
