@@ -129,7 +129,10 @@ class _StatementCode:
         return self._code.emit(code.DECIDE, (0, origin), low=label, high=len(self._row_bounds) - 2)
 
     def _row(self, weights: tree.Weights) -> int:
-        self._weights += [(self._numbers[label], weight) for label, weight in weights]
+        summed: dict[int, float] = {}
+        for label, weight in weights:
+            summed[self._numbers[label]] = summed.get(self._numbers[label], 0.0) + weight
+        self._weights += summed.items()
         self._row_bounds.append(len(self._weights))
         return len(self._row_bounds) - 2
 

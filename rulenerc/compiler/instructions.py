@@ -25,5 +25,9 @@ FROM_START, FROM_END, BEFORE, AFTER, LOOP_CURSOR, SEARCH_CURSOR, SPAN = range(7)
 # Modes: the class lies from LOW to HIGH; it is at most HIGH and the truths at LOW hold for it; it has bit LOW.
 RANGE, TRUTHS, BIT = range(3)
 
+# Where a probe's class stands in a packed row: it is `row[WORD] >> SHIFT & MASK`.
+WORD, SHIFT, MASK = range(3)
+FIELD_WIDTH = 3
+
 STOP = -1
 REJECTED, SAME_LABEL = -1, -2

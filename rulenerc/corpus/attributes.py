@@ -7,18 +7,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, Column, ShortColumn, Tokens
+from rulenerc.corpus.endings import longest_endings
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
+from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Ints, Mask, kernel
 
-Derive = Callable[[list[str], Language], list[str]]
+Derive = Callable[[Column, Language], Column | ShortColumn]
 
 NO_YES = ("no", "yes")
 NO_LEXICON = "NOTAG"
@@ -46,35 +48,75 @@ class _Shapes(dict[int, str]):
 _SHAPES = _Shapes()
 
 
-def _capitalized(words: list[str], _: Language) -> list[str]:
-    return ["yes" if word[:1].isupper() else "no" for word in words]
+def _spelled_out(text: str) -> str:
+    return text.translate(_SHAPES)
 
 
-def _allcaps(words: list[str], _: Language) -> list[str]:
-    return ["yes" if word.isupper() else "no" for word in words]
+def _shape(column: Column, _: Language) -> Column:
+    def collapsed(shapes: Words) -> Ranges:
+        return Ranges.of_texts(["".join(sign for sign, _ in groupby(shape)) for shape in shapes])
+
+    return column.derived("signs", lambda words: words.changed(_spelled_out).ranges).derived("shape", collapsed)
 
 
-def _shape(words: list[str], _: Language) -> list[str]:
-    spelled = [word.translate(_SHAPES) for word in words]
-    collapsed = {shape: "".join(sign for sign, _ in groupby(shape)) for shape in set(spelled)}
-    return list(map(collapsed.__getitem__, spelled))
+def _first_character(column: Column) -> Column:
+    return column.derived("first character", lambda words: words.cut(1)[0])
 
 
-def _affix(cut: slice, words: list[str], language: Language) -> list[str]:
-    return [word[cut] for word in language.lower(words)]
+def _where(column: Column, test: Callable[[str], int]) -> Ints:
+    return column.judged(test, lambda words: list(map(test, words)))
 
 
-def _feature(name: str, bundles: list[str], _: Language) -> list[str]:
-    item = re.compile(rf"(?:^|\|){re.escape(name)}=([^|]*)", re.IGNORECASE)
-    return [found[1] if (found := item.search(bundle)) else ABSENT for bundle in bundles]
+def _capitalized(column: Column, _: Language) -> ShortColumn:
+    return ShortColumn(_where(_first_character(column), str.isupper), NO_YES)
+
+
+def _allcaps(column: Column, _: Language) -> ShortColumn:
+    return ShortColumn(_where(column, str.isupper), NO_YES)
+
+
+def _lower(column: Column, language: Language) -> Column:
+    return column.derived(("lower", language.key), lambda words: words.changed(language.lowered).ranges)
+
+
+def _length(column: Column, _: Language) -> Column:
+    def digits(words: Words) -> Ranges:
+        present = distinct(lengths := words.lengths())
+        return Ranges.of_texts(list(map(str, present.tolist()))).at(present.searchsorted(lengths))
+
+    return column.derived("length", digits)
+
+
+def _ending(column: Column, language: Language) -> Column:
+    return column.derived(("ending", language.key), lambda words: longest_endings(language.folded(words), language))
+
+
+def _stem(column: Column, language: Language) -> Column:
+    def stems(words: Words) -> Ranges:
+        return words.cut(Words(longest_endings(language.folded(words), language)).lengths(), from_end=True)[0]
+
+    return column.derived(("stem", language.key), stems)
+
+
+def _affix(size: int, from_end: bool, column: Column, language: Language) -> Column:
+    key = "affix", size, from_end, language.key
+    return column.derived(key, lambda words: words.changed(language.lowered).cut(size, from_end)[from_end])
+
+
+def _feature(name: str, column: Column, _: Language) -> Column:
+    def values(bundles: Words) -> Ranges:
+        item = re.compile(rf"(?:^|\|){re.escape(name)}=([^|]*)", re.IGNORECASE)
+        return Ranges.of_texts([found[1] if (found := item.search(bundle)) else ABSENT for bundle in bundles])
+
+    return column.derived(("feature", name), values)
 
 
 _OF_WORDS: dict[str, tuple[str, Derive]] = {
     **{column: (column, lambda words, _: words) for column in COLUMNS},
-    "lower": ("form", lambda words, language: language.lower(words)),
-    "stem": ("form", lambda words, language: [stem for stem, _ in language.split_endings(words)]),
-    "ending": ("form", lambda words, language: [ending for _, ending in language.split_endings(words)]),
-    "length": ("form", lambda words, _: [str(len(word)) for word in words]),
+    "lower": ("form", _lower),
+    "stem": ("form", _stem),
+    "ending": ("form", _ending),
+    "length": ("form", _length),
     "shape": ("form", _shape),
     "capitalized": ("form", _capitalized),
     "allcaps": ("form", _allcaps),
@@ -83,12 +125,20 @@ _OF_WORDS: dict[str, tuple[str, Derive]] = {
 }
 
 
-def _forms_where(tokens: Tokens, key: str, test: Callable[[str], int]) -> Ints:
-    return tokens.first_readings("form").judged(key, lambda forms: list(map(test, forms)))
+def _is_wordlike(form: str) -> bool:
+    return form.isalnum() or any(map(str.isalnum, form))
+
+
+def _letter_cases(form: str) -> int:
+    return 1 if form.isupper() else 2 * (form.islower() or any(map(str.islower, form)))
+
+
+def _quote_kind(form: str) -> int:
+    return _QUOTES.get(form, 0)
 
 
 def _initial(tokens: Tokens, _: Language) -> ShortColumn:
-    wordlike = _forms_where(tokens, "wordlike", lambda form: form.isalnum() or any(map(str.isalnum, form)))
+    wordlike = _where(tokens.first_readings("form"), _is_wordlike)
     words = np.append(np.flatnonzero(wordlike != 0), tokens.size)
     starts, ends = tokens.sentences[:-1], tokens.sentences[1:]
     up_to_first_word = np.minimum(words[words.searchsorted(starts)] + 1, ends).astype(np.int32)
@@ -96,20 +146,14 @@ def _initial(tokens: Tokens, _: Language) -> ShortColumn:
 
 
 def _headline(tokens: Tokens, _: Language) -> ShortColumn:
-    cases = _forms_where(tokens, "cases", lambda form: 1 if form.isupper() else 2 * any(map(str.islower, form)))
+    cases = _where(tokens.first_readings("form"), _letter_cases)
     return _yes_where((np.bitwise_or.reduceat(cases, tokens.sentences[:-1]) == 1)[tokens.sentence_of()])
 
 
 def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
-    lemmas = tokens.first_readings("lemma")
-    lowered = lemmas.vocabulary.kept(("lowered lemmas", language.key), Interner)
-    codes = lemmas.judged(
-        ("lowered", language.key),
-        lambda values: (
-            (lowered.intern(Ranges.of_texts(language.lower(values))) + 1) * [value != EMPTY for value in values]
-        ),
-    )
-    small = _forms_where(tokens, "small", lambda form: form[:1].islower())
+    codes, lowered = _lower(tokens.first_readings("lemma"), language)
+    codes = (codes + 1) * (codes != lowered.intern(Ranges.of_texts([EMPTY]))[0])
+    small = _where(_first_character(tokens.first_readings("form")), str.islower)
     seen, last_document = np.empty(tokens.size, np.int32), np.full(len(lowered) + 1, -1, np.int32)
     _share_in_documents(codes, small, tokens.documents, len(tokens.documents) - 1, last_document, seen)
     return ShortColumn(seen, NO_YES)
@@ -129,7 +173,7 @@ def _share_in_documents(
 
 
 def _quote(tokens: Tokens, _: Language) -> ShortColumn:
-    kinds = _forms_where(tokens, "quote", lambda form: _QUOTES.get(form, 0))
+    kinds = _where(tokens.first_readings("form"), _quote_kind)
     straight = np.flatnonzero(kinds == _QUOTES['"'])
     earlier = np.arange(len(straight)) - straight.searchsorted(tokens.sentences[tokens.sentence_of()[straight]])
     kinds[straight] = 1 + earlier % 2
@@ -170,17 +214,16 @@ def attribute(tokens: Tokens, name: str, language: Language) -> Column | ShortCo
     if name in _OF_CONTEXT:
         column = _OF_CONTEXT[name](tokens, language)
         return column._replace(codes=tokens.per_reading(column.codes))
+    return of_words(tokens.column(column_of(name)), name, language)
+
+
+def of_words(column: Column, name: str, language: Language) -> Column | ShortColumn:
+    """An attribute that depends on no context, from its column."""
     if name in _OF_WORDS:
-        base, derive = _OF_WORDS[name]
-    elif affix := _AFFIX.fullmatch(name):
-        base, derive = (
-            "form",
-            partial(_affix, slice(int(affix[2])) if affix[1] == "prefix" else slice(-int(affix[2]), None)),
-        )
-    else:
-        base, derive = "feats", partial(_feature, name)
-    codes, vocabulary, _, _ = tokens.column(base)
-    return Column(codes, vocabulary, lambda values: derive(values, language), (name, language.key))
+        return _OF_WORDS[name][1](column, language)
+    if affix := _AFFIX.fullmatch(name):
+        return _affix(int(affix[2]), affix[1] == "suffix", column, language)
+    return _feature(name, column, language)
 
 
 def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:

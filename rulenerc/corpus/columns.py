@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct
+from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 
@@ -19,46 +20,56 @@ EMPTY = "_"  # a column without a value, as in CoNLL-U
 ABSENT = ""  # an attribute without a value
 SENTENCES_PER_DOCUMENT = 1000
 
-Judge = Callable[[list[str]], Sequence[int] | Ints]
+Judge = Callable[[Words], list[int] | list[bool] | Ints]
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
 class Column(NamedTuple):
-    """Codes into a vocabulary, whose values `derive` may turn into those of an attribute."""
-
     codes: Ints
     vocabulary: Vocabulary
-    derive: Callable[[list[str]], list[str]] = list
-    derivation: Hashable = None  # names `derive` in the vocabulary's memos
+
+    def verdicts(self, key: Hashable, judge: Judge) -> Ints:
+        """By code. Each distinct value is judged once; `key` names the judge."""
+        vocabulary = self.vocabulary
+        return vocabulary.tabulated(key, self.codes, lambda first, end: judge(vocabulary.between(first, end)))
 
     def judged(self, key: Hashable, judge: Judge) -> Ints:
-        """Judge each distinct value once, then spread the verdicts over the rows."""
-        return self.vocabulary.memoized((self.derivation, key), self.codes, lambda new: judge(self._values(new)))
+        """By row."""
+        return self.verdicts(key, judge).take(self.codes)
+
+    def judged_where_asked(self, key: Hashable, judge: Judge) -> Ints:
+        """For a few rows of a large vocabulary."""
+        return self.vocabulary.memoized(key, self.codes, lambda new: judge(self.vocabulary.words(new)))
+
+    def derived(self, key: Hashable, derive: Callable[[Words], Ranges]) -> Column:
+        """What each value turns into. Tests on it are then judged once for each distinct outcome."""
+        outcomes = self.vocabulary.kept(("outcomes", key), lambda: Vocabulary(as_spelled=True))
+        return Column(self.judged(key, lambda words: outcomes.intern(derive(words))), outcomes)
 
     def factorized(self) -> tuple[Ints, list[str]]:
         """Codes into the sorted list of the values that occur."""
         present = distinct(self.codes)
-        return _factorized(self.codes, present, self._values(present))
+        return _factorized(self.codes, present, list(self.vocabulary.words(present)))
 
     def texts(self) -> list[str]:
         """A value for each row; not for bulk work."""
-        return self.derive(self.vocabulary.values(self.codes))
+        return list(self.vocabulary.words(self.codes))
 
     def at(self, rows: NDArray[Any] | slice) -> Column:
-        return self._replace(codes=self.codes[rows])
-
-    def _values(self, codes: Ints) -> list[str]:
-        return self.vocabulary.derived(codes, self.derive, self.derivation)
+        return Column(self.codes[rows], self.vocabulary)
 
 
 class ShortColumn(NamedTuple):
-    """A Column with so few values that nothing is worth remembering about them."""
+    """A Column with so few values that they need no vocabulary."""
 
     codes: Ints
     values: Sequence[str]
 
+    def verdicts(self, key: Hashable, judge: Judge) -> Ints:
+        return np.array(judge(Words(self.values)), np.int32)
+
     def judged(self, key: Hashable, judge: Judge) -> Ints:
-        return np.array(judge(list(self.values)), np.int32).take(self.codes)
+        return self.verdicts(key, judge).take(self.codes)
 
     def factorized(self) -> tuple[Ints, list[str]]:
         present = distinct(self.codes)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from rulenerc import cache
+from rulenerc.corpus.words import PARTING, Words
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.files import read_text
 
@@ -15,7 +17,6 @@ SHORTEST_STEM = 2
 SHORTEST_CHANGED_STEM = 3
 LONGEST_ENDING_BYTES = 30
 _KEYS = {"endings": list, "joiners": list, "stem_changes": dict, "compound_marks": list, "lower": dict}
-_ENDING_TABLES: dict[str, dict[str, int]] = {}
 
 
 class Language(NamedTuple):
@@ -25,51 +26,27 @@ class Language(NamedTuple):
     compound_marks: Sequence[str] = ()
     lower_letters: Sequence[Sequence[str]] = ()
 
-    def lower(self, words: list[str]) -> list[str]:
+    def lowered(self, text: str) -> str:
         for capital, small in self.lower_letters:
-            words = [word.replace(capital, small) for word in words]
-        return list(map(str.lower, words))
+            text = text.replace(capital, small)
+        return text.lower()
 
-    def fold(self, words: list[str], ignore_case: bool, lemmas: bool = False) -> list[str]:
+    def without_marks(self, lemmas: str) -> str:
+        """A mark at a lemma's edge stays."""
+        for mark in self.compound_marks:
+            if mark in lemmas:
+                literal = re.escape(mark)
+                lemmas = re.sub(f"{literal}(?<=[^{PARTING}]{literal})(?=[^{PARTING}])", "", lemmas)
+        return lemmas
+
+    def folded(self, words: Words, ignore_case: bool = False, lemmas: bool = False) -> Words:
         """The keys by which lexicons compare words that are in NFC."""
-        for mark in self.compound_marks if lemmas else ():
-            words = [
-                word[0] + word[1:-1].replace(mark, "") + word[-1] if mark in word[1:-1] else word for word in words
-            ]
-        words = [
-            word if word.isascii() else word.replace("’", "'").replace("ʼ", "'").replace("‘", "'") for word in words
-        ]
-        return self.lower(words) if ignore_case else words
+        words = (words.changed(self.without_marks) if lemmas else words).changed(_straightened)
+        return words.changed(self.lowered) if ignore_case else words
 
-    def ending_sizes(self, words: list[str]) -> list[int]:
-        """For each word, bit n is set if its last n bytes are an ending that leaves a stem."""
-        table = self._ending_table()
-        masks = []
-        for word in words:
-            mask = 0
-            for cut in range(len(word) - 1, SHORTEST_STEM - 1, -1):
-                bit = table.get(word[cut:])
-                if bit is None:
-                    break
-                mask |= bit
-            masks.append(mask)
-        return masks
 
-    def split_endings(self, words: list[str]) -> list[tuple[str, str]]:
-        """Each word's shortest stem, and its ending."""
-        folded = self.fold(words, ignore_case=False)
-        endings = [
-            key.encode(errors="replace")[1 - mask.bit_length() :].decode() if mask else ""
-            for key, mask in zip(folded, self.ending_sizes(folded), strict=True)
-        ]
-        return [(word[: len(word) - len(ending)], ending) for word, ending in zip(words, endings, strict=True)]
-
-    def _ending_table(self) -> dict[str, int]:
-        """Every tail of an ending is listed, so that a search from the word's end can stop early."""
-        if self.key not in _ENDING_TABLES:
-            tails = {ending[cut:]: 0 for ending in self.endings for cut in range(len(ending))}
-            _ENDING_TABLES[self.key] = tails | {ending: 1 << len(ending.encode()) for ending in self.endings}
-        return _ENDING_TABLES[self.key]
+def _straightened(text: str) -> str:
+    return text.replace("’", "'").replace("ʼ", "'").replace("‘", "'")
 
 
 def read_yaml(path: str | Path) -> Any:
@@ -97,9 +74,9 @@ def read_language(path: Path) -> Language:
 
     def words(key: str, items: Any) -> list[str]:
         listed = [items] if isinstance(items, str) else list(items)
-        if not all(isinstance(item, str) for item in listed):
+        if not all(isinstance(item, str) and PARTING not in item for item in listed):
             raise error(f"'{key}' must hold plain words", at, "quote any that have a colon or a bracket")
-        return Language().fold(listed, ignore_case=False)
+        return list(map(_straightened, listed))
 
     joiners, plain, marks = (words(key, content.get(key, ())) for key in ("joiners", "endings", "compound_marks"))
     endings = sorted({joiner + ending for ending in plain if ending for joiner in ("", *joiners)})
@@ -109,5 +86,7 @@ def read_language(path: Path) -> Language:
         [(old, new) for old, news in content.get(key, {}).items() for new in words(key, news)]
         for key in ("stem_changes", "lower")
     )
+    if not all(old and PARTING not in old for old, _ in letters):
+        raise error("'lower' must give letters their lower case", at, "write it as in lower: {I: ı}")
     fields = endings, changes, list(filter(None, marks)), letters
     return Language(cache.digest(*fields), *fields)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.native.kernel import Floats, Ints, Longs, Mask
+from rulenerc.corpus.ordering import ordered
+from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, Mask, kernel, wide
 
 OUTSIDE = "O"
 _OPENING, _CLOSING = ("B", "S", "U"), ("E", "L", "S", "U")
@@ -61,6 +62,8 @@ class Spans(NamedTuple):
 
     def at(self, rows: NDArray[Any] | slice) -> Spans:
         start, end, label, origin, score, labels = self
+        if not isinstance(rows, slice) and rows.dtype == np.bool_:
+            rows = np.flatnonzero(rows)  # once, rather than for each array
         return Spans(start[rows], end[rows], label[rows], origin[rows], score[rows], labels)
 
     def labelled(self, label: str) -> Spans:
@@ -79,8 +82,7 @@ class Spans(NamedTuple):
     def in_order(self) -> Spans:
         """Sorted by `keys` and then by label, without repeats; of equal spans the first stays."""
         spans = self.with_labels(sorted(self.labels))
-        spans = spans.at(np.lexsort((spans.label, spans.keys())))
-        return spans.at((np.diff(spans.keys(), prepend=-1) != 0) | (np.diff(spans.label, prepend=-1) != 0))
+        return spans.at(ordered(spans.start, -spans.end, spans.label, distinct=True))
 
     def find(self, start: Ints, end: Ints) -> Longs:
         """Among spans sorted by `keys`, the first with each of these bounds, or -1."""
@@ -94,18 +96,11 @@ class Spans(NamedTuple):
 
     def token_numbers(self) -> Longs:
         """The tokens of each span in turn."""
-        sizes = self.end - self.start
-        numbers: Longs = np.arange(sizes.sum()) + (self.end - sizes.cumsum()).repeat(sizes)
-        return numbers
+        return numbers_between(self.start, self.end)
 
     def cover(self, size: int) -> Mask:
         covered = np.zeros(size, np.bool_)
-        if self.overlapping():
-            covered[:] = (np.bincount(self.start, minlength=size + 1) - np.bincount(self.end, minlength=size + 1))[
-                :-1
-            ].cumsum()
-        else:
-            covered[self.token_numbers()] = True
+        _cover(np.ascontiguousarray(self.start), np.ascontiguousarray(self.end), self.size, covered.view(np.uint8))
         return covered
 
     def clear_of(self, covered: Mask) -> Spans:
@@ -115,6 +110,24 @@ class Spans(NamedTuple):
 
 def bounds_key(start: Ints, end: Ints) -> Longs:
     return ((start.astype(np.int64) + 1) << 32) - end
+
+
+def numbers_between(starts: Ints, ends: Ints) -> Longs:
+    sizes = ends - starts
+    numbers: Longs = np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes)
+    return numbers
+
+
+@kernel
+def _cover(starts: Ints, ends: Ints, count: int, covered: Bytes) -> int:
+    """Spans sorted by their start have each token set once."""
+    low = high = 0
+    for span in range(count):
+        if not low <= starts[span] <= high:
+            low = high = wide(starts[span])
+        while high < ends[span]:
+            covered[high], high = 1, high + 1
+    return 0
 
 
 def to_tags(spans: Spans, size: int) -> tuple[Ints, list[str]]:

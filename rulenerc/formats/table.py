@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.result import Result
+from rulenerc.corpus.words import Words
 from rulenerc.formats import writer
 from rulenerc.formats.block import Block
 from rulenerc.formats.writer import one_line
@@ -48,9 +49,9 @@ class Writer(writer.Writer):
         name = normalize("NFC", " ".join(name.split()))
         if lemma in (EMPTY, "") or not name.endswith(form) or ("Number=Plur" in feats and "Case=" not in feats):
             return name
-        lemma = self.language.fold([lemma], ignore_case=False, lemmas=True)[0]
+        (lemma,) = self.language.folded(Words([lemma]), lemmas=True)
         letters = [
-            written if written.isupper() and self.language.lower([written])[0][0] == letter else letter
+            written if written.isupper() and self.language.lowered(written)[0] == letter else letter
             for written, letter in zip(form, lemma, strict=False)
         ]
         return name[: len(name) - len(form)] + "".join(letters) + lemma[len(letters) :]

@@ -10,8 +10,9 @@ import numpy as np
 from rulenerc.corpus.columns import EMPTY, Column, Tokens, document_bounds
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary
+from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Longs
+from rulenerc.native.kernel import Ints, Longs
 
 _ATTRIBUTES = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH"}
 _STRUCTURE = ("SENT_START", "IS_SPACE", "ENT_IOB", "ENT_TYPE")
@@ -23,8 +24,9 @@ class _Hashes(Vocabulary):
         super().__init__()
         self._strings = strings
 
-    def texts(self, first: int, end: int) -> list[str]:
-        return [self._strings[key] or EMPTY for key in self.table.arena[8 * first : 8 * end].view(np.uint64).tolist()]
+    def _spelled(self, codes: Ints) -> Words:
+        keys = self.table.arena[: 8 * len(self)].view(np.uint64).take(codes)
+        return Words([self._strings[key] or EMPTY for key in keys.tolist()])
 
 
 class Batch(NamedTuple):

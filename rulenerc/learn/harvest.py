@@ -115,7 +115,7 @@ def harvest(
 ) -> list[tree.Lexicon]:
     """Declares a lexicon for each band that has entries."""
     if ignore_case:
-        entries = {(tuple(draft.language.lower(list(words))), type_) for words, type_ in entries}
+        entries = {(tuple(map(draft.language.lowered, words)), type_) for words, type_ in entries}
     listed = sorted(entry for entry in entries if is_printable(entry))
     if not listed:
         return []

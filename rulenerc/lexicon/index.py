@@ -1,4 +1,4 @@
-"""A lexicon compiled for lookup, and cached if it is large."""
+"""A lexicon's entries as arrays of word numbers, cached if it is large."""
 
 from __future__ import annotations
 
@@ -9,16 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc import cache
-from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
-from rulenerc.corpus.spans import Spans, bounds_key
+from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location
 from rulenerc.files import decode, read_bytes
 from rulenerc.lexicon.entries import Entry, listed_entries, read_entries
-from rulenerc.lexicon.trie import LastWords, Paths, Trie, Walk, build_trie, walk
-from rulenerc.lexicon.words import Folding, no_words, word_lists
-from rulenerc.native.interner import Interner, Ranges, Table
-from rulenerc.native.kernel import Bytes, Ints, Mask
+from rulenerc.native.interner import Interner, Ranges
+from rulenerc.native.kernel import Ints
 
 UNTYPED = ""
 OUTPUT_FIELDS = ("id", "name")
@@ -36,59 +33,29 @@ class Declared(NamedTuple):
     at: Location
 
 
-class _Compiled(NamedTuple):
-    words: Table
-    trie: Trie
+class Compiled(NamedTuple):
+    words: Ranges  # folded, each once
+    codes: Ints  # the words of each entry in turn
+    sizes: Ints
+    changed_entries: Ints  # those whose last word has another stem before an ending
+    changed_stems: Ints
     types: Sequence[str]
     type_of: Ints
     longest: int
-    fields: Bytes  # each entry's id and name, parted by a tab; empty if no entry has either
-    field_starts: Ints
-    field_ends: Ints
+    fields: Ranges  # each entry's id and name, parted by a tab; empty if no entry has either
 
 
 class Lexicon:
-    def __init__(self, key: str, by: str | None, folding: Folding, compiled: _Compiled) -> None:
+    def __init__(self, key: str, declared: Declared, language: Language, compiled: Compiled) -> None:
+        self.key, self.language, self.compiled = key, language, compiled
+        self.by, self.ignore_case = declared.by, declared.ignore_case
         self.types = [name for name in compiled.types if name != UNTYPED]
         self.longest = compiled.longest
-        self.columns = [by] if by in ("form", "lemma") else ["form", "lemma"]
-        self.has_fields = len(compiled.fields) > 0
-        self.key, self._by, self._folding, self._compiled = key, by, folding, compiled
-        self._words = Interner(compiled.words)
-
-    def find(self, tokens: Tokens, starts: Ints | None = None, fewest_words: int = 1) -> Spans:
-        """The entries at every token, or at `starts`, sorted by bounds and then by entry."""
-        start, end, entry = self._walk(tokens, starts, fewest_words)[0].T
-        order = np.lexsort((entry, bounds_key(start, end)))
-        entry = entry[order]
-        return Spans(
-            start[order],
-            end[order],
-            self._compiled.type_of.take(entry),
-            entry,
-            np.ones(len(entry)),
-            self._compiled.types,
-        )
-
-    def openings(self, tokens: Tokens) -> Mask:
-        """The tokens with which an entry of several words can begin."""
-        return self._walk(tokens, None, 2)[1]
-
-    def _walk(self, tokens: Tokens, starts: Ints | None, fewest_words: int) -> tuple[Ints, Mask]:
-        rows, folding = tokens.row_bounds()[-1], self._folding
-        forms = (
-            no_words(rows) if self._by == "lemma" else word_lists(tokens.column("form"), folding, self._words, self.key)
-        )
-        folding = folding._replace(lemmas=True, stems=False)
-        lemmas = (
-            no_words(rows) if self._by == "form" else word_lists(tokens.column("lemma"), folding, self._words, self.key)
-        )
-        starts = np.arange(tokens.size, dtype=np.int32) if starts is None else starts
-        task = Walk(starts, np.zeros(len(starts), np.int32), fewest_words)
-        return walk(self._compiled.trie, tokens, task, forms, lemmas, self._by == "lemma")
+        self.has_fields = len(compiled.fields.data) > 0
 
     def fields(self, entry: int) -> dict[str, str]:
-        stored = self._compiled.fields[self._compiled.field_starts[entry] : self._compiled.field_ends[entry]]
+        data, starts, ends = self.compiled.fields
+        stored = data[starts[entry] : ends[entry]]
         return {
             key: value for key, value in zip(OUTPUT_FIELDS, stored.tobytes().decode().split("\t"), strict=True) if value
         }
@@ -126,19 +93,18 @@ def load_lexicon(declared: Declared, language: Language) -> Lexicon:
 @lru_cache(maxsize=128)
 def _load(request: _Request) -> Lexicon:
     declared = request.declared
-    folding = Folding(request.language, declared.ignore_case, stems=declared.by == "stem")
     options = declared.by, declared.ignore_case, request.language.key, cache.code_version("lexicon", "native", "corpus")
     name = f"lexicon-{cache.digest(list(declared.paths), options)}"
     worth_caching = sum(map(len, request.contents)) > _WORTH_CACHING_BYTES
-    stored = cache.load_record(name, (_Compiled, Table, Trie)) if worth_caching else None
+    stored = cache.load_record(name, (Compiled, Ranges)) if worth_caching else None
     if stored is None or stored[0] != request.key:
-        stored = request.key, _compile(request.entries(), folding._replace(lemmas=declared.by == "lemma"))
+        stored = request.key, _compile(request.entries(), declared, request.language)
         if worth_caching:
             cache.save_record(name, stored)
-    return Lexicon(request.key, declared.by, folding, stored[1])
+    return Lexicon(request.key, declared, request.language, stored[1])
 
 
-def _compile(entries: Iterable[Entry], folding: Folding) -> _Compiled:
+def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -> Compiled:
     words: list[str] = []
     sizes, type_numbers, outputs = [], [], []
     types = {UNTYPED: 0}
@@ -147,27 +113,23 @@ def _compile(entries: Iterable[Entry], folding: Folding) -> _Compiled:
         sizes.append(len(entry_words))
         type_numbers.append(types.setdefault(fields.get("type", UNTYPED), len(types)) if fields else 0)
         outputs.append(f"{fields.get('id', '')}\t{fields.get('name', '')}" if fields else "\t")
-    words = folding.language.fold(words, folding.ignore_case, folding.lemmas)
+    words = list(language.folded(Words(words), declared.ignore_case, declared.by == "lemma"))
     size, type_of = np.array(sizes, np.int32), np.array(type_numbers, np.int32)
-    last = size.cumsum(dtype=np.int32) - 1
-    changed = _changed_stems([words[at] for at in last.tolist()], folding) if folding.stems else []
-    table = Interner()
+    last_words = [words[end - 1] for end in size.cumsum().tolist()] if declared.by == "stem" else []
+    changed, table = _changed_stems(last_words, language), Interner()
     codes = table.intern(Ranges.of_texts(words + [stem for _, stem in changed]))
-    endings = LastWords(
-        np.concatenate((np.arange(len(size), dtype=np.int32), np.array([entry for entry, _ in changed], np.int32))),
-        np.concatenate((codes[last], codes[len(words) :])),
-        np.arange(len(size) + len(changed)) >= len(size),
-    )
-    paths = Paths(np.zeros(len(size), np.int32), codes, last - size + 1, size - 1, type_of)
-    trie = build_trie(1, paths, endings, len(table))
-    stored_fields = Ranges.of_texts(outputs if any(output != "\t" for output in outputs) else [])
-    return _Compiled(table.frozen(), trie, list(types), type_of, max(sizes, default=0), *stored_fields)
+    _, offsets, arena = table.frozen()
+    return Compiled(
+        Ranges(arena, offsets[:-1], offsets[1:]), codes[: len(words)], size,
+        np.array([entry for entry, _ in changed], np.int32), codes[len(words) :], list(types), type_of,
+        max(sizes, default=0), Ranges.of_texts(outputs if any(output != "\t" for output in outputs) else []),
+    )  # fmt: skip
 
 
-def _changed_stems(last_words: list[str], folding: Folding) -> list[tuple[int, str]]:
+def _changed_stems(last_words: list[str], language: Language) -> list[tuple[int, str]]:
     return [
         (entry, stem)
-        for old, new in folding.language.stem_changes
+        for old, new in language.stem_changes
         for entry, word in enumerate(last_words)
         if word.endswith(old) and len(stem := word.removesuffix(old) + new) >= SHORTEST_CHANGED_STEM
     ]

@@ -4,39 +4,55 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.corpus.columns import Tokens, owners
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
-from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.ordering import ordered
+from rulenerc.corpus.spans import Spans, numbers_between
+from rulenerc.corpus.words import Words
 from rulenerc.lexicon.entries import MOST_WORDS
-from rulenerc.lexicon.trie import LastWords, Paths, Walk, WordLists, build_trie, walk
-from rulenerc.lexicon.words import Folding, word_lists
+from rulenerc.lexicon.trie import LastWords, Paths, Trie
+from rulenerc.lexicon.ways import ANY_ROLE, FORM, ROLE_BITS, Spelling, Ways
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
 
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)
 
 
-def recall(tokens: Tokens, names: Spans, part: str, language: Language, starts: Ints | None = None) -> Spans:
-    """The other mentions, in their documents, of that part of the names; all, or those at `starts`."""
-    names, start, end = _remembered(tokens, names, part)
-    if not names.size:
-        return names
-    form_column, key = tokens.column("form"), ("memory", language.key)
-    table = form_column.vocabulary.kept(key, Interner)
-    forms = word_lists(form_column, Folding(language, stems=True), table, key, adding=True)
-    lemmas = word_lists(tokens.column("lemma"), Folding(language, lemmas=True), table, key, adding=True)
-    rows, documents, sizes = tokens.row_bounds(), tokens.documents[1:], end - start
-    words = forms.pool.take(forms.at(rows.take(names._replace(start=start, end=end).token_numbers()))).clip(0)
-    roots = documents.searchsorted(start, "right").astype(np.int32)
-    paths = Paths(roots, words, sizes.cumsum(dtype=np.int32) - sizes, sizes - 1, names.label)
-    trie = build_trie(len(documents), paths, _last_words(rows[end - 1], rows[end], forms, lemmas))
-    if starts is None:
-        task = Walk(np.arange(tokens.size, dtype=np.int32), owners(tokens.documents))
-    else:
-        task = Walk(starts, documents.searchsorted(starts, "right").astype(np.int32))
-    found_start, found_end, name = walk(trie, tokens, task, forms, lemmas, False)[0].T
-    elsewhere = (found_end <= names.start[name]) | (found_start >= names.end[name])
-    return names.at(name[elsewhere])._replace(start=found_start[elsewhere], end=found_end[elsewhere]).in_order()
+class Memories:
+    """Of one batch, in one language."""
+
+    def __init__(self, tokens: Tokens, language: Language) -> None:
+        self._tokens, key = tokens, ("memory", language.key)
+        table = tokens.column("form").vocabulary.kept(key, Interner)
+        self._spelling = Spelling(table, key, language, ANY_ROLE, open=True)
+        self._ways: Ways | None = None
+
+    def recall(self, names: Spans, part: str) -> Spans:
+        """The other mentions, in their documents, of that part of the names."""
+        tokens = self._tokens
+        names, start, end = _remembered(tokens, names, part)
+        if not names.size:
+            return names
+        bounds, ways = self._ways = self._ways or self._spelling.of_tokens(tokens)
+        documents, leading = tokens.documents[1:], end - start - 1
+        words = ways.take(bounds.take(numbers_between(start, end - 1))) >> ROLE_BITS
+        roots = documents.searchsorted(start, "right").astype(np.int32)
+        paths = Paths(roots, words, leading.cumsum(dtype=np.int32) - leading, leading, names.label.copy())
+        firsts, ends = bounds.take(end - 1), bounds.take(end)
+        entries = np.arange(names.size, dtype=np.int32).repeat(ends - firsts)
+        last = LastWords(entries, ways.take(numbers_between(firsts, ends)) | ANY_ROLE)
+        trie = Trie.of(paths, last, len(documents), sole_root=False)
+        roots = documents.searchsorted(tokens.sentences, "right").astype(np.int32)
+        start, end, name = trie.walk(self._ways, tokens.sentences, roots, FORM, several=False)
+        elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
+        return _mentions(names, start.take(elsewhere), end.take(elsewhere), name.take(elsewhere))
+
+
+def _mentions(names: Spans, start: Ints, end: Ints, name: Ints) -> Spans:
+    """Of the names with one label that a mention recalls, the first stands for all."""
+    names = names.with_labels(sorted(names.labels))
+    rows = ordered(start, -end, names.label.take(name), distinct=True, least=name)
+    return names.at(name.take(rows))._replace(start=start.take(rows), end=end.take(rows))
 
 
 def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:
@@ -48,27 +64,12 @@ def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, I
         names = names.at(names.end + 3 <= tokens.sentences[tokens.sentence_of()[names.start] + 1])
         forms = tokens.first_readings("form")
         for offset, wanted in enumerate((_OPENING, _ACRONYM, _CLOSING)):
-            names = names.at(forms.at(names.end + offset).judged("acronym", _kinds) == wanted)
+            names = names.at(forms.at(names.end + offset).judged_where_asked("acronym", _kinds) == wanted)
         return names, names.end + 1, names.end + 2
     names = names.at(names.end - names.start > 1)
     return (names, names.start, names.start + 1) if part == "first words" else (names, names.end - 1, names.end)
 
 
-def _kinds(forms: list[str]) -> list[int]:
+def _kinds(forms: Words) -> list[int]:
     signs = {"(": _OPENING, ")": _CLOSING}
     return [signs.get(form, _ACRONYM if sum(map(str.isupper, form)) > 1 else _OTHER) for form in forms]
-
-
-def _last_words(first_rows: Ints, end_rows: Ints, forms: WordLists, lemmas: WordLists) -> LastWords:
-    ways = []
-    entries, pointers = np.arange(len(first_rows), dtype=np.int32), forms.at(first_rows)
-    while len(entries):
-        ways.append((entries, forms.pool[pointers]))
-        more = forms.pool[pointers + 1] >= 0
-        entries, pointers = entries[more], pointers[more] + 1
-    for reading in range(int((end_rows - first_rows).max())):
-        entries = np.flatnonzero(first_rows + reading < end_rows).astype(np.int32)
-        ways.append((entries, lemmas.pool[lemmas.at(first_rows[entries] + reading)]))
-    entries, words = map(np.concatenate, zip(*ways, strict=True))
-    known = words >= 0
-    return LastWords(entries[known], words[known], np.zeros(known.sum(), np.bool_))

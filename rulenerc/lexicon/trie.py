@@ -1,6 +1,7 @@
-"""A trie over word numbers, built level by level with NumPy, and the kernel that walks it from every token.
+"""A trie over word numbers, and the kernel that walks it from every token.
 
-Nodes are numbered breadth first, so a node's children are a sorted stretch of one array.
+Its edges are one hash table, keyed on a node and a word, and the node that an edge leads to is numbered by the
+edge's slot. Building it takes one pass, so a trie is never stored.
 """
 
 from __future__ import annotations
@@ -9,16 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.corpus.columns import Tokens
 from rulenerc.lexicon.entries import MOST_WORDS
-from rulenerc.native.kernel import Bytes, Ints, Longs, Mask, kernel, subroutine
+from rulenerc.lexicon.ways import ANY_ROLE, ROLE_BITS, Ways
+from rulenerc.native.interner import mix
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 
-
-class Trie(NamedTuple):
-    words: Ints  # the word that leads to each node
-    children: Ints  # offsets into nodes
-    ends: Ints  # offsets into `entries`
-    entries: Ints  # twice the entry's number, plus one if the last word must have an ending
+SOLE_ROOT = -1  # has no edges: the node of an entry's first word is that word's number
+_BEGINS, _BEGINS_SEVERAL = 1, 2
 
 
 class Paths(NamedTuple):
@@ -32,138 +30,132 @@ class Paths(NamedTuple):
 
 
 class LastWords(NamedTuple):
-    """Each way in which an entry can end."""
+    """Each way in which an entry can end, with the roles in which a token may have that word."""
 
     entries: Ints
-    words: Ints
-    need_ending: Mask
+    ways: Ints
 
 
-class WordLists(NamedTuple):
-    """At `pool[pointers[codes[row]]]`: the row's own word number or -1, those of its stems, and -1.
+class Trie(NamedTuple):
+    edges: Longs
+    size: int
+    first_node: int  # that of the first slot; those below are roots, or first words
+    heads: Ints  # by node: twice its latest place in `endings`, plus one if it has children
+    endings: Ints  # pairs: an entry above its roles, and the place of the node's previous pair or 0
+    begins: Bytes  # by a word's lowest bits: a quick test of whether entries may begin with it
+    word_mask: int
 
-    Pointer 0 has none.
-    """
-
-    codes: Ints
-    pointers: Ints
-    pool: Ints
-
-    def at(self, rows: Ints | Longs) -> Ints:
-        return self.pointers.take(self.codes.take(rows))
-
-
-class Walk(NamedTuple):
-    """The tokens to walk from, each with its root, and the fewest words of an entry that counts."""
-
-    starts: Ints
-    roots: Ints
-    fewest_words: int = 1
-
-
-def build_trie(root_count: int, paths: Paths, last: LastWords, word_count: int = 0) -> Trie:
-    """The first root gets a child for each of `word_count` words, so that it needs no search."""
-    node_of = paths.roots.astype(np.int64)
-    final = np.empty(len(last.entries), np.int64)
-    levels, count = [np.full(root_count, -1, np.int64)], root_count
-    last_depth = paths.leading[last.entries]
-    for depth in range(int(paths.leading.max(initial=-1)) + 1):
-        going, ending = np.flatnonzero(paths.leading > depth), np.flatnonzero(last_depth == depth)
-        steps = (
-            node_of[going] << 32 | paths.words[paths.firsts[going] + depth],
-            node_of[last.entries[ending]] << 32 | last.words[ending],
-            np.arange(0 if depth else word_count),
-        )
-        edges, nodes = np.unique(np.concatenate(steps), return_inverse=True)
-        node_of[going], final[ending], _ = np.split(nodes + count, [len(going), len(going) + len(ending)])
-        levels.append(edges)
-        count += len(edges)
-    edges = np.concatenate(levels)
-    kinds = paths.kinds[last.entries].astype(np.int64) * 2 + last.need_ending
-    groups = final << 32 | kinds
-    order = groups.argsort()
-    firsts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    entries = (last.entries * 2 + last.need_ending)[order]
-    extremes = np.column_stack((np.minimum.reduceat(entries, firsts), np.maximum.reduceat(entries, firsts)))
-    different = np.column_stack((np.ones(len(firsts), np.bool_), extremes[:, 0] != extremes[:, 1]))
-    children = np.bincount(edges[root_count:] >> 32, minlength=count).cumsum() + root_count
-    ends = np.bincount(final[order[firsts]], different.sum(axis=1), count).cumsum()
-    arrays = edges & 0xFFFFFFFF, np.append(root_count, children), np.append(0, ends), extremes[different]
-    return Trie._make(array.astype(np.int32) for array in arrays)
-
-
-def walk(
-    trie: Trie, tokens: Tokens, task: Walk, forms: WordLists, lemmas: WordLists, by_lemma: bool
-) -> tuple[Ints, Mask]:
-    """Rows of start, end and entry; and for each start, whether an entry of several words can begin with it."""
-    rows, starts = tokens.row_bounds(), task.starts
-    most_readings = 1 if tokens.readings is None else int(np.diff(rows).max(initial=1))
-    stack, room = np.empty(2 * (MOST_WORDS + 1) * (most_readings + 1), np.int64), 2 * len(starts) + 8
-    opens = np.zeros(len(starts), np.uint8)
-    while True:
-        found = np.empty((room, 3), np.int32)
-        count = _walk(
-            *trie, *task, len(starts), tokens.sentences, tokens.sentence_of(), rows, *forms, *lemmas, by_lemma,
-            stack, opens, found, room,
+    @staticmethod
+    def of(paths: Paths, last: LastWords, first_node: int, sole_root: bool) -> Trie:
+        leading = paths.leading.take(last.entries)
+        steps = int(paths.leading.sum()) + len(leading) - sole_root * len(paths.leading)
+        size, word_mask = 3 * steps // 2 + 1, (1 << (first_node if sole_root else 32 * len(leading)).bit_length()) - 1
+        trie = Trie(
+            np.zeros(size, np.int64), size, first_node, np.zeros(first_node + size, np.int32),
+            np.zeros(2 * len(leading) + 2, np.int32), np.zeros(word_mask + 1, np.uint8), word_mask,
         )  # fmt: skip
-        if count <= room:
-            return found[:count], opens.view(np.bool_)
-        room = count
+        _insert(*trie, *paths, *last, len(leading))
+        return trie
+
+    def walk(self, tokens: Ways, sentences: Ints, roots: Ints | None, leading_role: int, several: bool) -> Ints:
+        """Three rows: starts, in order, ends and entries.
+
+        `roots` are by sentence. Words before the last count in that role, and with `several` there must be some.
+        """
+        roots = np.full(len(sentences), SOLE_ROOT, np.int32) if roots is None else roots
+        most_ways = int((tokens.bounds[1:] - tokens.bounds[:-1]).max(initial=0))
+        stack, room = np.empty(2 * (MOST_WORDS + 1) * (most_ways + 1), np.int64), 4 * len(tokens.bounds)
+        while True:
+            found = np.empty((3, room), np.int32)
+            count = _walk(
+                *self, *tokens, sentences, roots, len(sentences) - 1, leading_role, several, stack,
+                found[0], found[1], found[2], room,
+            )  # fmt: skip
+            if count <= room:
+                return found[:, :count]
+            room = count
 
 
 @subroutine
-def _child(words: Ints, children: Ints, node: int, word: int) -> int:
-    """A binary search without unpredictable branches."""
-    low, size = np.int64(children[node]), np.int64(children[node + 1] - children[node])
-    if word < size and words[low + word] == word:  # a lexicon's root has every word
-        return int(low + word)
-    while size > 1:
-        half = size >> 1
-        low, size = low + half * (words[low + half] <= word), size - half
-    return int(low) if size and words[low] == word else -1
+def _slot(edges: Longs, size: int, key: int) -> int:
+    """The one that holds the key, or the empty one where it belongs."""
+    slot = wide((mix(np.uint64(0), np.uint64(key)) >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))
+    while edges[slot] and edges[slot] != key:
+        slot = slot + 1 if slot + 1 < size else 0
+    return slot
+
+
+@subroutine
+def _key(node: int, word: int) -> int:
+    return (node + 1) << 32 | word
+
+
+@kernel
+def _insert(
+    edges: Longs, size: int, first_node: int, heads: Ints, endings: Ints, begins: Bytes, word_mask: int,
+    roots: Ints, words: Ints, firsts: Ints, leading: Ints, kinds: Ints, entries: Ints, ways: Ints, count: int,
+) -> int:  # fmt: skip
+    used = 1
+    for number in range(count):
+        entry, roles, node = entries[number], ways[number] & ANY_ROLE, wide(roots[entries[number]])
+        for depth in range(leading[entry] + 1):
+            word = wide(words[firsts[entry] + depth] if depth < leading[entry] else ways[number] >> ROLE_BITS)
+            if depth:
+                heads[node] |= 1
+            else:
+                begins[word & word_mask] |= _BEGINS | _BEGINS_SEVERAL if leading[entry] else _BEGINS
+            if node == SOLE_ROOT:
+                node = word
+            else:
+                slot = _slot(edges, size, _key(node, word))
+                edges[slot], node = _key(node, word), first_node + slot
+        at, latest, alike = wide(heads[node] >> 1), 0, 0
+        while at:
+            if endings[2 * at] & ANY_ROLE == roles and kinds[endings[2 * at] >> ROLE_BITS] == kinds[entry]:
+                latest, alike = latest or at, alike + 1
+            at = wide(endings[2 * at + 1])
+        if alike < 2:
+            endings[2 * used + 1], heads[node] = heads[node] >> 1, 2 * used | heads[node] & 1
+            latest, used = used, used + 1
+        endings[2 * latest] = entry << ROLE_BITS | roles
+    return used
 
 
 @kernel
 def _walk(
-    words: Ints, children: Ints, ends: Ints, entries: Ints, starts: Ints, roots: Ints, fewest_words: int,
-    start_count: int, sentences: Ints, sentence_of: Ints, rows: Ints, forms: Ints, form_pointers: Ints, form_pool: Ints,
-    lemmas: Ints, lemma_pointers: Ints, lemma_pool: Ints, by_lemma: int,
-    stack: Longs, opens: Bytes, found: Ints, room: int,
+    edges: Longs, size: int, first_node: int, heads: Ints, endings: Ints, begins: Bytes, word_mask: int,
+    bounds: Ints, ways: Ints, sentences: Ints, roots: Ints, sentence_count: int, leading_role: int, several: int,
+    stack: Longs, starts: Ints, ends: Ints, entries: Ints, room: int,
 ) -> int:  # fmt: skip
-    count = 0
-    for number in range(start_count):
-        start = starts[number]
-        row = rows[start]
-        if form_pointers[forms[row]] == 0 and lemma_pointers[lemmas[row]] == 0 and rows[start + 1] == row + 1:
+    count = sentence = 0
+    start, beginning = 0, _BEGINS_SEVERAL if several else _BEGINS
+    # Going by ways rather than by tokens, the loop has no branch that is hard to predict.
+    for first_way in range(bounds[sentences[sentence_count]]):
+        if not begins[ways[first_way] >> ROLE_BITS & word_mask] & beginning:
             continue
-        stack[0], stack[1], depth = roots[number], start, 2
+        while bounds[sentences[sentence + 1]] <= first_way:
+            sentence += 1
+        start = max(start, sentences[sentence])
+        while bounds[start + 1] <= first_way:
+            start += 1
+        stack[0], stack[1], depth = roots[sentence], start, 2
         while depth:
             depth -= 2
             node, token = stack[depth], stack[depth + 1]
-            first, pointer = rows[token], form_pointers[forms[rows[token]]]
-            listed = 1
-            while form_pool[pointer + listed] >= 0:
-                listed += 1
-            # The token's ways to be a word: its form, its stems, and each reading's lemma.
-            for way in range(listed + rows[token + 1] - first):
-                if way < listed:
-                    word = form_pool[pointer + way]
-                else:
-                    word = lemma_pool[lemma_pointers[lemmas[first + way - listed]]]
-                    for earlier in range(first, first + way - listed):
-                        word = -1 if lemma_pool[lemma_pointers[lemmas[earlier]]] == word else word
-                    word = -1 if word == form_pool[pointer] else word
-                child = _child(words, children, node, word) if word >= 0 else -1
-                if child < 0:
-                    continue
-                for end in range(ends[child], ends[child + 1]):
-                    if (0 < way < listed or not entries[end] & 1) and token + 1 - start >= fewest_words:
+            for way in range(bounds[token], bounds[token + 1]) if token > start else range(first_way, first_way + 1):
+                child = wide(ways[way] >> ROLE_BITS)
+                if node != SOLE_ROOT:
+                    slot = _slot(edges, size, _key(node, child))
+                    if not edges[slot]:
+                        continue
+                    child = first_node + slot
+                at = 0 if several and token == start else wide(heads[child] >> 1)
+                while at:
+                    if endings[2 * at] & ways[way] & ANY_ROLE:
                         if count < room:
-                            found[3 * count], found[3 * count + 1] = start, token + 1
-                            found[3 * count + 2] = entries[end] >> 1
+                            starts[count], ends[count], entries[count] = start, token + 1, endings[2 * at] >> ROLE_BITS
                         count += 1
-                if children[child] < children[child + 1] and (way == 0 or by_lemma):
-                    opens[number] = 1
-                    if token + 1 < sentences[sentence_of[start] + 1]:
-                        stack[depth], stack[depth + 1], depth = child, token + 1, depth + 2
+                    at = wide(endings[2 * at + 1])
+                if heads[child] & 1 and ways[way] & leading_role and token + 1 < sentences[sentence + 1]:
+                    stack[depth], stack[depth + 1], depth = child, token + 1, depth + 2
     return count

@@ -124,9 +124,8 @@ class _Prospects:
         if probe.kind in ("cover", "lengths"):
             return None if self.possible(probe.subject) else 0
         if probe.kind in JUDGES and attributes.column_of(probe.subject.name) in self._empty:
-            return int(
-                JUDGES[probe.kind](probe)(attributes.attribute(self._blank, probe.subject.name, Language()).texts())[0]
-            )
+            blank = attributes.attribute(self._blank, probe.subject.name, Language())
+            return int(blank.judged(probe.key, JUDGES[probe.kind](probe))[0])
         return None
 
 

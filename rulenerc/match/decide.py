@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.compiler import instructions
-from rulenerc.compiler.program import NONE, DecisionPhase, Probe, Source
+from rulenerc.compiler.program import NONE, Automaton, DecisionPhase
 from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Location, error
 from rulenerc.match import decide_kernels as kernels
-from rulenerc.match.ensembles import as_ensemble, suits, weigh
-from rulenerc.match.evidence import Evidence
-from rulenerc.match.marks import mark_spans
+from rulenerc.match import ensembles
+from rulenerc.match.evidence import Evidence, Resources
+from rulenerc.match.layout import Layout
+from rulenerc.match.packing import packed_spans, packed_tokens, put, put_classes
 from rulenerc.match.resolve import resolve
 from rulenerc.match.scanner import TooManyCandidatesError
 from rulenerc.native.kernel import Floats, Ints, Longs, Mask
+
+_USUAL_SIZES = tuple(map(str, range(64)))
 
 
 class Decisions(NamedTuple):
@@ -41,110 +46,79 @@ def decide(
     evidence: Evidence, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trail_room: int = 0
 ) -> Decisions:
     tokens, count, label_count = evidence.tokens, spans.size, len(phase.labels)
-    rows, needed = _rows_in_reach(evidence, phase, spans)
-    classes = _token_classes(evidence, phase, rows, needed) if count else np.empty((0, 0), np.int32)
-    span_classes = np.empty((count, len(phase.span_probes)), np.int32)
-    listed = _listed(evidence, phase, spans) if count else {}
-    for number, probe in enumerate(phase.span_probes if count else ()):
-        try:
-            span_classes[:, number] = listed[number] if number in listed else _span_classes(evidence, probe, spans)
-        except TooManyCandidatesError:
-            _, path, line = evidence.program.origins[phase.origin]
-            message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
-            raise error(message, Location(path, line), "bound the repeats that make them, as in name{1,20}") from None
-    over_tokens = phase.over is None
-    if not trail_room and tokens.readings is None and suits(phase.code, count):
-        plans = evidence.resources.plans
-        ensemble = plans.get(id(phase.code)) or plans.setdefault(id(phase.code), as_ensemble(phase.code))
-        return _concluded(phase, *weigh(ensemble, phase, tokens, spans, classes, rows, span_classes))
     found = Decisions(
         np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),
         np.empty((count if keep_weights else 1, label_count)), np.empty((trail_room, 3), np.int64),
     )  # fmt: skip
-    steps = kernels.decide(
-        phase.code, phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_labels,
-        phase.row_weights, label_count, phase.reject, phase.reject if over_tokens else instructions.REJECTED,
-        classes, len(phase.probes), rows, span_classes, len(phase.span_probes),
-        np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), count,
-        tokens.sentences, tokens.sentence_of(), found.weights, label_count * keep_weights, found.label, found.score,
-        found.origin, found.trail, trail_room,
+    if not count:
+        return found._replace(trail=found.trail[:0])
+    plan = evidence.resources.plan(phase, lambda: _Plan(phase, evidence.resources))
+    by_token, rows, _, _ = packed_tokens(evidence, plan.tokens, _in_reach(phase, spans, tokens.size))
+    over_tokens = phase.over is None
+    common = (
+        phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_weights, label_count, phase.reject,
+        phase.reject if over_tokens else instructions.REJECTED, plan.fields, len(phase.probes),
+        by_token, plan.tokens.words, rows, _packed_spans(evidence, phase, plan.spans, spans), plan.spans.words,
+        np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), count, tokens.sentences,
+        tokens.sentence_of(), found.weights, label_count * keep_weights, found.label, found.score, found.origin,
     )  # fmt: skip
+    steps = 0
+    if count >= ensembles.LEAST_SPANS and not trail_room and tokens.readings is None and plan.ensemble:
+        plan.ensemble.decide(*common)
+    else:
+        steps = kernels.decide(phase.code, phase.row_labels, found.trail, trail_room, *common)
     if not over_tokens and phase.reject != NONE:
-        found.label[found.label == phase.reject] = instructions.REJECTED
+        np.putmask(found.label, found.label == phase.reject, instructions.REJECTED)
     return found._replace(trail=found.trail[:steps])
 
 
-def _concluded(phase: DecisionPhase, weights: Floats, weighed: Mask, verdicts: Ints) -> Decisions:
-    label, origin = weights.argmax(axis=1).astype(np.int32), np.full(len(weights), phase.origin, np.int32)
-    score = weights[np.arange(len(label)), label] - (weights[:, phase.reject] if phase.reject != NONE else 0)
-    no_label = phase.reject if phase.over is None else instructions.REJECTED
-    label[~weighed] = no_label
-    decided = np.flatnonzero(verdicts != instructions.STOP)
-    label[decided], origin[decided], row = phase.code[verdicts[decided]].T[
-        [instructions.LOW, instructions.INDEX, instructions.HIGH]
-    ]
-    score[decided] = phase.row_weights[phase.row_bounds[row]]
-    label[label == phase.reject] = no_label
-    return Decisions(label, score, origin, weights, np.empty((0, 3), np.int64))
+class _Plan:
+    def __init__(self, phase: DecisionPhase, resources: Resources) -> None:
+        self._phase = phase
+        self.tokens, self.spans = Layout(phase.probes, resources), Layout(phase.span_probes, resources)
+        self.fields = np.concatenate((self.tokens.fields, self.spans.fields))
+
+    @cached_property
+    def ensemble(self) -> ensembles.Ensemble | None:
+        return ensembles.as_ensemble(self._phase, self.fields)
 
 
-def _rows_in_reach(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> tuple[Ints, Longs | None]:
-    """Only tokens near a span are probed. Gives each token's offset among their readings, and those readings."""
-    tokens = evidence.tokens
+def _in_reach(phase: DecisionPhase, spans: Spans, size: int) -> Mask | None:
+    """Only tokens near a span are probed."""
     if phase.over is None:
-        return tokens.row_bounds(), None
+        return None
     before, after = phase.reach
-    near = np.zeros(tokens.size, np.uint8)
-    widened = spans._replace(start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, tokens.size))
-    mark_spans(Probe("cover", Source("layer")), widened, near[:, None], np.arange(tokens.size + 1, dtype=np.int32), 0)
-    near = near != 0
-    rows = np.zeros(tokens.size + 1, np.int32)
-    np.cumsum(near if tokens.readings is None else near * np.diff(tokens.readings), out=rows[1:])
-    return rows, np.flatnonzero(tokens.per_reading(near))
+    widened = spans._replace(start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, size))
+    return widened.cover(size)
 
 
-def _token_classes(evidence: Evidence, phase: DecisionPhase, rows: Ints, needed: Longs | None) -> Ints:
-    profiles = evidence.profiles(phase.probes)
-    classes = (
-        profiles.classes(profiles.numbers(needed)) if profiles else np.empty((rows[-1], len(phase.probes)), np.int32)
-    )
-    for number in (field.probe for field in profiles.plan.fields) if profiles else range(len(phase.probes)):
-        probe = phase.probes[number]
-        if profiles and probe.kind == "cover":
-            evidence.mark_spans(probe, evidence.spans_beyond_words(probe.subject, profiles), classes, rows, 32 * number)
+def _packed_spans(evidence: Evidence, phase: DecisionPhase, layout: Layout, spans: Spans) -> Longs:
+    target, sizes = packed_spans(evidence, layout, spans), spans.end - spans.start
+    for number in layout.of_places:
+        probe = layout.probes[number]
+        if probe.kind == "matches":
+            put_classes(layout, number, _matches(evidence, phase, probe.subject, spans), target)
+        elif probe.subject.name == "label":
+            put(evidence.resources, layout, number, ShortColumn(spans.label, tuple(spans.labels)), target)
         else:
-            classes[:, number] = evidence.classes(probe, needed)
-    return classes
+            put(evidence.resources, layout, number, ShortColumn(sizes, _numerals(int(sizes.max()))), target)
+    return target.matrix
 
 
-def _listed(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> dict[int, Mask]:
-    """`span in LEXICON` by the short cut: a single word's profile says it, and longer entries are few."""
-    profiles = evidence.profiles(phase.span_probes)
-    if not profiles:
-        return {}
-    of_first_word, longer = profiles.classes(profiles.numbers(spans.start)), np.flatnonzero(spans.end - spans.start > 1)
-    listed, start, end = {}, spans.start[longer], spans.end[longer]
-    for number in profiles.plan.by_word:
-        source = phase.span_probes[number].subject
-        phrases = profiles.types.phrases(source.number)
-        listed[number] = of_first_word[:, number] != 0
-        listed[number][longer] = (phrases if source.label is None else phrases.labelled(source.label)).find(
-            start, end
-        ) != NONE
-    return listed
+def _numerals(highest: int) -> Sequence[str]:
+    return _USUAL_SIZES if highest < len(_USUAL_SIZES) else list(map(str, range(highest + 1)))
 
 
-def _span_classes(evidence: Evidence, probe: Probe, spans: Spans) -> np.ndarray:
-    if probe.kind == "in":
-        return evidence.spans_at(probe.subject, spans.start).find(spans.start, spans.end) >= 0
-    sizes = spans.end - spans.start
-    if probe.kind == "matches":
-        scanner, symbols = evidence.scan(probe.subject)
-        matches: Mask = scanner.parts(symbols, 0, spans.start, spans.end)[sizes.cumsum() - 1] != NONE
-        return matches
-    if probe.subject.name == "label":
-        return evidence.resources.judged(probe, ShortColumn(spans.label, spans.labels))
-    return evidence.resources.judged(probe, ShortColumn(sizes, [str(size) for size in range(sizes.max() + 1)]))
+def _matches(evidence: Evidence, phase: DecisionPhase, automaton: Automaton, spans: Spans) -> Mask:
+    scanner, symbols = evidence.scan(automaton)
+    try:
+        parts = scanner.parts(symbols, 0, spans.start, spans.end)
+    except TooManyCandidatesError:
+        _, path, line = evidence.program.origins[phase.origin]
+        message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
+        raise error(message, Location(path, line), "bound the repeats that make them, as in name{1,20}") from None
+    matches: Mask = parts[(spans.end - spans.start).cumsum() - 1] != NONE
+    return matches
 
 
 def token_tags(evidence: Evidence, phase: DecisionPhase) -> Decisions:

@@ -33,12 +33,32 @@ def token_at(place: int, index: int, start: int, end: int, cursor: int, sentence
     return token if low <= token < high else -1
 
 
+@subroutine
+def class_in(packed: Longs, row: int, fields: Longs, field: int) -> int:
+    """`row` and `field` are offsets."""
+    return wide(packed[row + fields[field + op.WORD]] >> fields[field + op.SHIFT] & fields[field + op.MASK])
+
+
+@subroutine
+def conclude(
+    weights: Floats, own: int, label_count: int, weighed: bool, reject: int, fallback: int, labels: Ints,
+    scores: Floats, span: int,
+) -> None:  # fmt: skip
+    """For a span that met no verdict."""
+    heaviest = 0
+    for label in range(1, label_count):
+        heaviest = label if weights[own + label] > weights[own + heaviest] else heaviest
+    labels[span] = heaviest if weighed else fallback
+    scores[span] = weights[own + heaviest] - (weights[own + reject] if reject >= 0 else 0.0) if weighed else 0.0
+
+
 @kernel
 def decide(
-    code: Ints, entry: int, truths: Bytes, row_of_class: Ints, row_bounds: Ints, row_labels: Ints, row_weights: Floats,
-    label_count: int, reject: int, fallback: int, classes: Ints, probes: int, rows: Ints, span_classes: Ints,
-    span_probes: int, starts: Ints, ends: Ints, count: int, sentences: Ints, sentence_of: Ints,
-    weights: Floats, stride: int, labels: Ints, scores: Floats, origins: Ints, trail: Longs, trail_room: int,
+    code: Ints, row_labels: Ints, trail: Longs, trail_room: int,
+    entry: int, truths: Bytes, row_of_class: Ints, row_bounds: Ints, row_weights: Floats, label_count: int, reject: int,
+    fallback: int, fields: Longs, token_probes: int, by_token: Longs, token_words: int, rows: Ints, by_span: Longs,
+    span_words: int, starts: Ints, ends: Ints, count: int, sentences: Ints, sentence_of: Ints,
+    weights: Floats, stride: int, labels: Ints, scores: Floats, origins: Ints,
 ) -> int:  # fmt: skip
     """Gives each span a label, a score and, for a verdict, its origin. Returns the length of the trail.
 
@@ -59,21 +79,19 @@ def decide(
             cursor = loop if place == op.LOOP_CURSOR else search
             token = token_at(place, index, start, end, cursor, sentences, sentence_of)
             holds, added = token >= 0, -1
+            field = op.FIELD_WIDTH * (code[at + op.PROBE] + (token_probes if place == op.SPAN else 0))
             if operation == op.TEST:
                 wanted = code[at + op.NEGATED] == 0
                 if place == op.SPAN:
-                    holds = (
-                        class_passes(code, at, truths, span_classes[span * span_probes + code[at + op.PROBE]]) == wanted
-                    )
+                    value = class_in(by_span, span * span_words, fields, field)
+                    holds = class_passes(code, at, truths, value) == wanted
                 elif holds:
                     holds, reading = False, wide(rows[token])
                     while not holds and reading < rows[token + 1]:
-                        holds = (
-                            class_passes(code, at, truths, classes[reading * probes + code[at + op.PROBE]]) == wanted
-                        )
-                        reading += 1
+                        value = class_in(by_token, reading * token_words, fields, field)
+                        holds, reading = class_passes(code, at, truths, value) == wanted, reading + 1
             elif operation == op.CHECK:
-                holds = class_passes(code, at, truths, classes[row * probes + code[at + op.PROBE]])
+                holds = class_passes(code, at, truths, class_in(by_token, row * token_words, fields, field))
             elif operation == op.ENTER:
                 if holds:
                     row, row_end = rows[token], rows[token + 1]
@@ -84,9 +102,10 @@ def decide(
                 added = code[at + op.LOW]
             elif operation == op.LOOK_UP:
                 if place == op.SPAN:
-                    added = row_of_class[code[at + op.LOW] + span_classes[span * span_probes + code[at + op.PROBE]]]
+                    added = row_of_class[code[at + op.LOW] + class_in(by_span, span * span_words, fields, field)]
                 elif holds:
-                    added = row_of_class[code[at + op.LOW] + classes[rows[token] * probes + code[at + op.PROBE]]]
+                    value = class_in(by_token, rows[token] * token_words, fields, field)
+                    added = row_of_class[code[at + op.LOW] + value]
                 else:
                     added, holds = code[at + op.HIGH], True
             elif operation == op.PREVIOUS:
@@ -110,11 +129,7 @@ def decide(
                 steps += 1
             current = following
         if not decided:
-            heaviest = 0
-            for label in range(1, label_count):
-                heaviest = label if weights[own + label] > weights[own + heaviest] else heaviest
-            labels[span] = heaviest if weighed else fallback
-            scores[span] = weights[own + heaviest] - (weights[own + reject] if reject >= 0 else 0.0) if weighed else 0.0
+            conclude(weights, own, label_count, weighed, reject, fallback, labels, scores, span)
     return steps
 
 

@@ -12,6 +12,7 @@ from rulenerc.compiler.formulas import atoms
 from rulenerc.compiler.lower import comparison, stored_value
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.columns import ABSENT
+from rulenerc.corpus.words import Words
 from rulenerc.match.explain_patterns import Trial
 from rulenerc.match.explain_scene import Reason, Scene, bounded, shortened
 from rulenerc.match.explain_tests import TokenTests, decisive, opened, shown_value
@@ -75,7 +76,7 @@ class Conditions:
         formula = comparison(compare, span_attribute(compare.attribute, compare.at), self._scope)
         (atom,) = atoms(formula)
         (probe,), checks = group_atoms([atom])
-        return (JUDGES[probe.kind](probe)([value])[0] in checks[atom].classes) == (formula is atom)
+        return (JUDGES[probe.kind](probe)(Words([value]))[0] in checks[atom].classes) == (formula is atom)
 
     def _tokens(self, position: tree.Position, subject: Subject, word: int) -> list[int]:
         side, index, (start, end) = position.side, position.index, subject[:2]

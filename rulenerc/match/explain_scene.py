@@ -14,8 +14,9 @@ from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location
 from rulenerc.files import read_text
-from rulenerc.lexicon.memory import recall
 from rulenerc.match.evidence import Evidence
+from rulenerc.match.layout import Layout
+from rulenerc.match.packing import packed_tokens
 from rulenerc.match.scanner import Scanner
 from rulenerc.native.kernel import Ints
 
@@ -70,13 +71,12 @@ class Scene:
 
     def scan(self, automaton: Automaton, each_reading: bool = False) -> tuple[Scanner, Ints]:
         """Of this sentence alone. With `each_reading`, every reading is a symbol of its own."""
-        bounds = self._rows[self.first : self.last + 1]
-        rows, scanner = np.arange(bounds[0], bounds[-1]), Scanner(automaton)
-        classes = np.zeros((len(rows), len(automaton.probes) or 1), np.int64)
-        for number, probe in enumerate(automaton.probes):
-            classes[:, number] = self.evidence.classes(probe, rows)
+        bounds, wanted = self._rows[self.first : self.last + 1], np.zeros(self.tokens.size, np.bool_)
+        wanted[self.first : self.last] = True
+        layout = Layout(automaton.probes, self.evidence.resources)
+        scanner, packed = Scanner(automaton, layout), packed_tokens(self.evidence, layout, wanted).matrix
         single = each_reading or self.tokens.readings is None
-        return scanner, scanner.alphabet.symbols(classes, None if single else bounds - bounds[0])
+        return scanner, scanner.alphabet.symbols(packed, None if single else bounds - bounds[0])
 
     def overlapping(self, source: Source, start: int, end: int) -> Spans:
         return overlapping(self.evidence.spans(source), start, end)
@@ -121,10 +121,9 @@ class Scene:
         return "?", declared.at  # the file has shrunk since it was compiled
 
     def _recalled(self, source: Source, start: int, end: int, label: str) -> str:
-        _, part, remembered, language = self.sources.program.memories[source.number]
-        names = self.evidence.spans(remembered)
+        names = self.evidence.spans(self.sources.program.memories[source.number].source)
         numbered = names._replace(origin=np.arange(names.size, dtype=np.int32))
-        mentions = bounded(recall(self.tokens, numbered, part, self.sources.program.languages[language]), start, end)
+        mentions = bounded(self.evidence.recall(source.number, numbered), start, end)
         name = names.at(mentions.labelled(label).origin[:1])
         distance = int(np.subtract(*self.tokens.sentence_of()[[name.start[0], start]]))
         sentences = f"{abs(distance)} sentence{'s' * (abs(distance) > 1)} {'earlier' if distance < 0 else 'later'}"

@@ -12,9 +12,10 @@ import numpy as np
 from rulenerc.compiler.program import Automaton, Probe
 from rulenerc.corpus import attributes
 from rulenerc.match.coverage import three_valued
-from rulenerc.match.word_types import is_of_word
+from rulenerc.match.layout import is_of_word
 from rulenerc.native.kernel import Mask
 
+FEWEST_TOKENS = 2000
 _MOST_CLASSES = 8
 
 

@@ -1,56 +1,84 @@
-"""Writes what "cover" and "lengths" probes say of a source's spans into a matrix, as bits."""
+"""Writes what "cover", "lengths" and "in" probes say of a source's spans into packed rows."""
 
 from __future__ import annotations
 
-import sys
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rulenerc.compiler.program import COVERED, ENDS, LONGEST_WHOLE_SPAN, NONE, STARTS, Probe
-from rulenerc.corpus.spans import Spans
-from rulenerc.native.kernel import Bytes, Ints, kernel, subroutine, wide
-
-assert sys.byteorder == "little"  # bits are set bytewise and read as integers
+from rulenerc.compiler.program import COVERED, ENDS, LONGEST_WHOLE_SPAN, STARTS
+from rulenerc.native.kernel import Ints, Longs, kernel, subroutine, wide
 
 
-def mark_spans(probe: Probe, spans: Spans, matrix: NDArray[Any], rows: Ints, bit: int) -> int:
-    """Of spans sorted by start, those with the probe's label. Returns the size of one too long to mark, or 0."""
-    label = probe.subject.label
-    if not spans.size or (label is not None and label not in spans.labels):
-        return 0
-    start, end, labels = map(np.ascontiguousarray, spans[:3])
-    wanted = NONE if label is None else spans.labels.index(label)
-    row_bytes = matrix.shape[1] * matrix.itemsize
-    return _mark(
-        start, end, labels, spans.size, wanted, probe.kind == "lengths", matrix.view(np.uint8), row_bytes, rows, bit
-    )
+class Target(NamedTuple):
+    """`rows` gives each token's offset among the matrix's rows: its readings, or the spans that start there."""
+
+    matrix: Longs
+    rows: Ints
+    ends: Ints | None = None  # those spans', longest first
+    first_word: int = 0  # of a whole row, where the matrix holds only part
+
+
+class Marks(NamedTuple):
+    """For each label, pairs: a field's first bit, and its width or 0 for a "cover" probe."""
+
+    bounds: Ints
+    fields: Ints
+
+    @staticmethod
+    def of(by_label: Iterable[Sequence[tuple[int, int]]]) -> Marks:
+        listed = list(by_label)
+        bounds = np.array([0, *accumulate(map(len, listed))], np.int32)
+        return Marks(bounds, np.array([field for fields in listed for field in fields], np.int32))
+
+    def write(self, start: Ints, end: Ints, label: Ints, target: Target) -> int:
+        """Of spans sorted by their start. Returns the size of one that is too long to mark, or 0."""
+        if not len(start):
+            return 0
+        matrix, rows, ends, first_word = target
+        start, end, label = map(np.ascontiguousarray, (start, end, label))
+        return _mark(
+            start, end, label, len(start), *self, np.zeros(len(self.fields), np.int32),
+            matrix, matrix.shape[1], first_word, rows, rows if ends is None else ends, ends is not None,
+        )  # fmt: skip
 
 
 @subroutine
-def _set(matrix: Bytes, row_bytes: int, first_row: int, end_row: int, bit: int) -> None:
-    for row in range(first_row, end_row):
-        matrix[row * row_bytes + (bit >> 3)] |= 1 << (bit & 7)
+def _set(matrix: Longs, words: int, first_row: int, end_row: int, bit: int) -> None:
+    while first_row < end_row:
+        matrix[first_row * words + (bit >> 6)] |= 1 << (bit & 63)
+        first_row += 1
 
 
 @kernel
 def _mark(
-    starts: Ints, ends: Ints, labels: Ints, count: int, wanted: int, by_length: int,
-    matrix: Bytes, row_bytes: int, rows: Ints, bit: int,
+    starts: Ints, ends: Ints, labels: Ints, count: int, bounds: Ints, fields: Ints, covered: Ints,
+    matrix: Longs, words: int, first_word: int, rows: Ints, row_ends: Ints, of_spans: int,
 ) -> int:  # fmt: skip
-    covered = 0
     for span in range(count):
         start, end = wide(starts[span]), wide(ends[span])
-        if wanted != NONE and labels[span] != wanted:
-            continue
-        if by_length:
-            if end - start > LONGEST_WHOLE_SPAN:
-                return int(end - start)
-            _set(matrix, row_bytes, rows[start], rows[start + 1], bit + end - start - 1)
-        else:
-            _set(matrix, row_bytes, rows[max(start, covered)], rows[end], bit + COVERED)
-            _set(matrix, row_bytes, rows[start], rows[start + 1], bit + STARTS)
-            _set(matrix, row_bytes, rows[end - 1], rows[end], bit + ENDS)
-            covered = max(covered, end)
+        low, high = wide(rows[start]), wide(rows[start + 1])
+        if of_spans:
+            above = high
+            while low < above:
+                middle = (low + above) >> 1
+                low, above = (middle + 1, above) if row_ends[middle] > end else (low, middle)
+            while above < high and row_ends[above] == end:
+                above += 1
+            high = above
+        for field in range(bounds[labels[span]], bounds[labels[span] + 1]):
+            bit, width = fields[2 * field] - 64 * first_word, fields[2 * field + 1]
+            if of_spans:
+                _set(matrix, words, low, high, bit)
+            elif not width:
+                _set(matrix, words, wide(rows[max(start, covered[field])]), wide(rows[end]), bit + COVERED)
+                _set(matrix, words, low, high, bit + STARTS)
+                _set(matrix, words, wide(rows[end - 1]), wide(rows[end]), bit + ENDS)
+                covered[field] = max(covered[field], end)
+            elif end - start <= width:
+                _set(matrix, words, low, high, bit + end - start - 1)
+            elif width == LONGEST_WHOLE_SPAN:
+                return end - start
     return 0

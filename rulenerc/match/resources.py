@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulenerc.compiler.program import Probe, Program
 from rulenerc.corpus.columns import Column, Judge, ShortColumn
 from rulenerc.lexicon.index import Lexicon, load_lexicon
-from rulenerc.match.scanner import Scanner
+from rulenerc.lexicon.shelf import shelved
 from rulenerc.match.values import JUDGES
 from rulenerc.native.kernel import Ints
+
+if TYPE_CHECKING:
+    from rulenerc.match.scanner import Scanner
+
+_Plan = TypeVar("_Plan")
 
 
 class Resources:
@@ -20,11 +26,24 @@ class Resources:
         self.lexicons: list[Lexicon] = [
             load_lexicon(use.declared, compiled.languages[use.language]) for use in compiled.lexicons
         ]
+        self.shelves = shelved(self.lexicons)
         self.idle_scanners: list[dict[int, Scanner]] = []
-        self.plans: dict[int, Any] = {}
+        self._plans: dict[int, tuple[object, Any]] = {}
         self._judges: dict[str, Judge] = {}
+        self._short_verdicts: dict[tuple[str, tuple[str, ...]], Ints] = {}
 
-    def judged(self, probe: Probe, column: Column | ShortColumn) -> Ints:
+    def plan(self, part: object, make: Callable[[], _Plan]) -> _Plan:
+        """What is worked out once for a part of the program."""
+        found: _Plan = (self._plans.get(id(part)) or self._plans.setdefault(id(part), (part, make())))[1]
+        return found
+
+    def verdicts(self, probe: Probe, column: Column | ShortColumn) -> Ints:
+        """By code."""
         if probe.key not in self._judges:
             self._judges[probe.key] = JUDGES[probe.kind](probe)
-        return column.judged(probe.key, self._judges[probe.key])
+        judge = self._judges[probe.key]
+        if isinstance(column, Column) or not isinstance(column.values, tuple):  # a tuple is the same in every batch
+            return column.verdicts(probe.key, judge)
+        if (key := (probe.key, column.values)) not in self._short_verdicts:
+            self._short_verdicts[key] = column.verdicts(probe.key, judge)
+        return self._short_verdicts[key]

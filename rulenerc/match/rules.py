@@ -48,8 +48,7 @@ class RuleRun:
     """In `candidates` and `chosen`, a span's label is the number of its rule in the phase."""
 
     def __init__(self, evidence: Evidence, phase: RulePhase) -> None:
-        plans = evidence.resources.plans
-        self._plan: _Plan = plans.get(id(phase)) or plans.setdefault(id(phase), _Plan(phase))
+        self._plan = evidence.resources.plan(phase, lambda: _Plan(phase))
         self._evidence, self._phase = evidence, phase
         self._scan = evidence.scan(phase.automaton)
 

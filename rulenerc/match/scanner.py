@@ -7,6 +7,7 @@ import numpy as np
 from rulenerc.compiler.program import Automaton
 from rulenerc.match import scan_kernels as kernels
 from rulenerc.match.alphabet import Alphabet
+from rulenerc.match.layout import Layout
 from rulenerc.native.kernel import Ints, Longs
 
 MOST_CANDIDATES = 5_000_000
@@ -22,9 +23,9 @@ class TooManyCandidatesError(Exception):
 class Scanner:
     """For one thread at a time."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Automaton, layout: Layout) -> None:
         self.automaton = automaton
-        self.alphabet = Alphabet(automaton)
+        self.alphabet = Alphabet(automaton, layout)
         self._width = (len(automaton.guard) + 63) // 64 + 1
         self._start_afresh(_FIRST_ROOM)
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from itertools import count, repeat
+from collections.abc import Callable
+
+import numpy as np
 
 from rulenerc.compiler.program import Probe
 from rulenerc.corpus.columns import ABSENT, Judge
+from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
+from rulenerc.native.interner import Interner, Ranges
 
 REGEX_SECONDS = 1.0
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
@@ -17,8 +20,11 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 
 def _set(probe: Probe) -> Judge:
     listed, *classes = probe.operand
-    class_of = dict(zip(listed, classes[0] if classes else count(1), strict=False))
-    return lambda values: list(map(class_of.get, values, repeat(0)))
+    values = Ranges.of_texts(listed)
+    table = Interner(len(listed), len(values.data))
+    class_of = np.zeros(len(listed) + 1, np.int32)  # the last, for -1
+    class_of[table.intern(values)] = classes[0] if classes else np.arange(1, len(listed) + 1)
+    return lambda words: class_of.take(table.codes(words.ranges))
 
 
 def _number(probe: Probe) -> Judge:
@@ -28,7 +34,7 @@ def _number(probe: Probe) -> Judge:
         below = bisect_left(probe.operand, float(value))
         return 2 * below + 1 + (float(value) in probe.operand[below : below + 1])
 
-    def judge(values: list[str]) -> Sequence[int]:
+    def judge(values: Words) -> list[int]:
         return list(map({value: class_of(value) for value in set(values)}.__getitem__, values))
 
     return judge
@@ -45,7 +51,7 @@ def _regex(probe: Probe) -> Judge:
     source, ignore_case = probe.operand
     matches = regex.compile(source, regex.IGNORECASE if ignore_case else 0).fullmatch
 
-    def judge(values: list[str]) -> Sequence[int]:
+    def judge(values: Words) -> list[int]:
         try:
             # By position, as keywords cost as much as the match. Keeping the GIL spares a handover for each value.
             return [

@@ -11,7 +11,8 @@ import llvmlite.binding as llvm
 import numba
 from numba.extending import register_jitable
 
-from rulenerc.native.kernel import DTYPES, SUBROUTINES
+from rulenerc.native.kernel import SUBROUTINES
+from rulenerc.native.lowering import signature
 
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
 
@@ -26,10 +27,7 @@ def object_code(function: Callable[..., int], kinds: tuple[str, ...], symbol: st
     _explain_the_wait()
     while SUBROUTINES:
         register_jitable(error_model="numpy", forceinline=True, _nrt=False)(SUBROUTINES.pop())
-    types = [
-        numba.int64 if kind == "int" else numba.types.CPointer(getattr(numba.types, DTYPES[kind])) for kind in kinds
-    ]
-    compiled = numba.cfunc(numba.int64(*types), error_model="numpy", forceinline=True, _nrt=False)(function)
+    compiled = numba.cfunc(signature(kinds), error_model="numpy", forceinline=True, _nrt=False)(function)
     module = llvm.parse_assembly(compiled.inspect_llvm())
     for defined in (*module.functions, *module.global_variables):
         if defined.name == compiled.native_name:

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.primitives import copy
 
 _CODE_BITS = 0xFFFFFFFF
-_FEW = 200
 _AHEAD, _SLOTS_THAT_STAY_CACHED = 256, 16384
 
 
@@ -41,6 +41,9 @@ class Ranges(NamedTuple):
         bounds = rows * (matrix.shape[1] * matrix.itemsize)
         return Ranges(np.ascontiguousarray(matrix).view(np.uint8), bounds[:-1], bounds[1:])
 
+    def at(self, rows: NDArray[Any]) -> Ranges:
+        return Ranges(self.data, self.starts.take(rows), self.ends.take(rows))
+
 
 class Table(NamedTuple):
     slots: Longs
@@ -49,10 +52,12 @@ class Table(NamedTuple):
 
 
 class Interner:
-    def __init__(self, table: Table | None = None) -> None:
-        self.table = table or Table(np.zeros(256, np.int64), np.zeros(129, np.int32), np.empty(1024, np.uint8))
+    def __init__(self, strings: int = 128, size: int = 1024) -> None:
+        """With room for that many strings and bytes before it must grow."""
+        half = 1 << max(strings - 1, 1).bit_length()
+        self.table = Table(np.zeros(2 * half, np.int64), np.zeros(half + 1, np.int32), np.empty(size + 8, np.uint8))
         self.lock = threading.RLock()
-        self._count = np.array([len(table.offsets) - 1 if table else 0, 0], np.int64)  # and a sink for reads
+        self._count = np.zeros(2, np.int64)  # and a sink for reads
 
     def __len__(self) -> int:
         return int(self._count[0])
@@ -74,17 +79,13 @@ class Interner:
 
     def ranges(self, codes: Ints) -> Ranges:
         _, offsets, arena = self.table
-        return Ranges(arena, offsets[codes], offsets[codes + 1])
+        return Ranges(arena, offsets.take(codes), offsets[1:].take(codes))
 
-    def texts(self, first: int, end: int) -> list[str]:
-        _, offsets, arena = self.table
-        if end - first > _FEW and (stored := arena[offsets[first] : offsets[end]]).all():
-            # No value has a NUL, so it can part them, and one call decodes all.
-            parted = np.insert(stored, offsets[first + 1 : end] - offsets[first], 0)
-            return str(parted.data, "utf-8", "surrogatepass").split("\0")
-        bounds = offsets[first : end + 1].tolist()
-        blob, base = arena[bounds[0] : bounds[-1]].tobytes(), bounds[0]
-        return [blob[start - base : stop - base].decode("utf-8", "surrogatepass") for start, stop in pairwise(bounds)]
+    def codes(self, ranges: Ranges) -> Ints:
+        """-1 for a string that it has not met."""
+        codes, (slots, offsets, arena) = np.empty(len(ranges.starts), np.int32), self.table
+        _intern(slots, len(slots), offsets, arena, -1, self._count, *ranges, 0, len(codes), codes)
+        return codes
 
     def frozen(self) -> Table:
         """The table without its spare room, for lookups only."""
@@ -173,7 +174,7 @@ def _intern(
     slots: Longs, size: int, offsets: Ints, arena: Bytes, room: int, count: Longs,
     data: Bytes, starts: Ints, ends: Ints, first: int, total: int, codes: Ints,
 ) -> int:  # fmt: skip
-    """Returns how far it got before the table was full."""
+    """Returns how far it got before the table was full. With a room of -1 it adds nothing."""
     large = size > _SLOTS_THAT_STAY_CACHED
     for item in range(first, total):
         if large and (item - first) % _AHEAD == 0:
@@ -186,13 +187,11 @@ def _intern(
         start, end = wide(starts[item]), wide(ends[item])
         hashed = wide(codes[item]) if large else _hash(data, start, end)
         slot = _slot(slots, size, offsets, arena, data, start, end, hashed)
-        if not slots[slot]:
+        if not slots[slot] and room >= 0:
             used = offsets[count[0]]
             if 2 * count[0] >= size or used + end - start >= room:
                 return item
-            for at in range(end - start):
-                arena[used + at] = data[start + at]
-            offsets[count[0] + 1] = used + end - start
+            offsets[count[0] + 1] = copy(data, start, end, arena, used)
             count[0] += 1
             slots[slot] = hashed << 32 | count[0]
         codes[item] = (slots[slot] & _CODE_BITS) - 1

@@ -32,7 +32,7 @@ Mask = NDArray[np.bool_]
 # Widens an array's element in a kernel, so that a variable has one type throughout.
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
-DTYPES = {"Bytes": "uint8", "Ints": "int32", "Longs": "int64", "Floats": "float64", "Mask": "bool_"}
+DTYPES = {"Bytes": "uint8", "Ints": "int32", "Longs": "int64", "Floats": "float64"}
 SUBROUTINES: list[Callable[..., Any]] = []
 
 _Parameters = ParamSpec("_Parameters")
@@ -50,8 +50,12 @@ def subroutine(function: _Function) -> _Function:
     return function
 
 
+def parameter_kinds(function: Callable[..., Any]) -> list[str]:
+    return [kind for name, kind in function.__annotations__.items() if name != "return"]
+
+
 def kernel(function: Callable[_Parameters, int]) -> Callable[_Parameters, int]:
-    kinds = [kind for name, kind in function.__annotations__.items() if name != "return"]
+    kinds = parameter_kinds(function)
     arrays = [(number, np.dtype(DTYPES[kind])) for number, kind in enumerate(kinds) if kind != "int"]
     pointer_at = ctypes.c_void_p.from_address
     linked: list[Callable[..., int]] = []

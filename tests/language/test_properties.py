@@ -15,10 +15,11 @@ from reference.generated_grammars import FOCUSES, trials
 from reference.generated_texts import any_text, as_tokens, write_files
 from reference.interpreter import Interpreter
 
+from rulenerc.corpus import words
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.evaluate.examples import chosen_rules
-from rulenerc.match import ensembles, word_types
+from rulenerc.match import ensembles, gates, packing
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar
@@ -45,12 +46,15 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
     for batch in (OTHER_TEXT, PLAIN_TEXT, text):  # each meets what the matcher has remembered of those before
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
         with (  # the short cuts for large batches
-            patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=0),
-            patch.multiple(ensembles, LEAST_ADDITIONS=1, LEAST_SPANS=1),
+            patch.multiple(gates, FEWEST_TOKENS=0),
+            patch.multiple(ensembles, LEAST_SPANS=1),
         ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
-        with patch.multiple(word_types, FEWEST_TOKENS=0, FEWEST_PROBES=10**6):  # gates, in place of word types
-            assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
+        with (  # many words as one text, and no word remembered
+            patch.multiple(words, FEW=0),
+            patch.multiple(packing, VALUES_A_ROW=0),
+        ):
+            assert sorted(recognizer.run(as_tokens(batch, Vocabularies())).result.spans.triples()) == expected.result
         for phase in (line.name for line in grammar.declarations if isinstance(line, tree.Phase)):
             assert sorted(run.layer(phase).triples()) == expected.scope.layers[phase], phase
             assert chosen_rules(run, phase) == expected.chosen.get(phase, set()), phase

@@ -1,0 +1,55 @@
+"""Sorts rows that are nearly in order already, as spans are."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulenerc.native.kernel import Ints, Longs, kernel, subroutine, wide
+
+_MOST_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
+
+
+def ordered(*keys: NDArray[Any], distinct: bool = False, least: Ints | None = None) -> Longs:
+    """Rows sorted by integer keys, of which the first counts most. Ties keep their order, or go by `least`.
+
+    With `distinct`, only the first of a tie stays.
+    """
+    matrix = np.array([*keys] if least is None else [*keys, least], np.int64)
+    rows = np.arange(matrix.shape[1])
+    if not _sort_nearly_sorted(matrix, len(matrix), len(rows), rows):
+        rows = np.lexsort(matrix[::-1])
+    return rows[: _drop_ties(matrix, len(keys), len(rows), rows)] if distinct else rows
+
+
+@subroutine
+def _difference(keys: Longs, key_count: int, count: int, one: int, other: int) -> int:
+    key = 0
+    while key < key_count - 1 and keys[key * count + one] == keys[key * count + other]:
+        key += 1
+    return wide(keys[key * count + one] - keys[key * count + other])
+
+
+@kernel
+def _sort_nearly_sorted(keys: Longs, key_count: int, count: int, rows: Longs) -> int:
+    """Insertion sort. Returns 0 as soon as it has moved too many rows to stay linear."""
+    moves = 0
+    for row in range(1, count):
+        at = row
+        while at and _difference(keys, key_count, count, rows[at - 1], row) > 0:
+            rows[at], at = rows[at - 1], at - 1
+        rows[at], moves = row, moves + row - at
+        if moves > _MOST_MOVES * count:
+            return 0
+    return 1
+
+
+@kernel
+def _drop_ties(keys: Longs, key_count: int, count: int, rows: Longs) -> int:
+    kept = min(count, 1)
+    for at in range(1, count):
+        rows[kept] = rows[at]
+        kept += _difference(keys, key_count, count, rows[kept - 1], rows[at]) != 0
+    return kept

@@ -1,0 +1,95 @@
+"""Lexicons that spell words alike, in one trie, so that a token is looked up once however many they are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc import cache
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.ordering import ordered
+from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.words import Words
+from rulenerc.lexicon.index import Lexicon
+from rulenerc.lexicon.trie import SOLE_ROOT, LastWords, Paths, Trie
+from rulenerc.lexicon.ways import ANY_ROLE, FORM, LEMMA, ROLE_BITS, STEM, Spelling, Ways
+from rulenerc.native.interner import Interner
+from rulenerc.native.kernel import Ints
+
+_ROLES = {"form": FORM, "lemma": LEMMA, None: FORM | LEMMA, "stem": ANY_ROLE}
+
+
+class Entries(NamedTuple):
+    """Where entries stand in a text, sorted by start. One that a token ends in several ways is there several times."""
+
+    start: Ints
+    end: Ints
+    kind: Ints
+    entry: Ints
+
+
+class Shelf:
+    """Entries are numbered through all the lexicons. So are `kinds`: each lexicon's types, by its place here."""
+
+    def __init__(self, lexicons: Sequence[Lexicon]) -> None:
+        self.lexicons = lexicons
+        self.kinds = [(place, name) for place, lexicon in enumerate(lexicons) for name in lexicon.compiled.types]
+        self._first_entries = [0, *accumulate(len(lexicon.compiled.sizes) for lexicon in lexicons)]
+        self.has_phrases = any(lexicon.longest > 1 for lexicon in lexicons)
+        spelled = [lexicon.compiled.words for lexicon in lexicons]
+        table = Interner(sum(len(words.starts) for words in spelled), sum(len(words.data) for words in spelled))
+        words, kinds, ways, changed, roles, first_kind = [], [], [], [], 0, 0
+        for lexicon, first_entry in zip(lexicons, self._first_entries, strict=False):
+            own, numbers = lexicon.compiled, table.intern(lexicon.compiled.words)
+            words.append(numbers.take(own.codes))
+            kinds.append(own.type_of + first_kind)
+            ways.append(words[-1].take(own.sizes.cumsum() - 1) << ROLE_BITS | _ROLES[lexicon.by])
+            changed.append((own.changed_entries + first_entry, numbers.take(own.changed_stems) << ROLE_BITS | STEM))
+            roles, first_kind = roles | _ROLES[lexicon.by], first_kind + len(own.types)
+        self._kind_of, sizes = np.concatenate(kinds), np.concatenate([lexicon.compiled.sizes for lexicon in lexicons])
+        roots, firsts = np.full(len(sizes), SOLE_ROOT, np.int32), sizes.cumsum(dtype=np.int32) - sizes
+        whole = np.arange(len(sizes), dtype=np.int32), np.concatenate(ways)
+        last = LastWords(*map(np.concatenate, zip(whole, *changed, strict=True)))
+        paths = Paths(roots, np.concatenate(words), firsts, sizes - 1, self._kind_of)
+        self._trie = Trie.of(paths, last, len(table), sole_root=True)
+        self.key = cache.digest([lexicon.key for lexicon in lexicons])
+        self._spelling = Spelling(table, self.key, lexicons[0].language, roles, lexicons[0].ignore_case)
+        self._leading_role = FORM if roles & FORM else LEMMA
+        self.columns = [name for name, role in (("form", FORM), ("lemma", LEMMA)) if roles & role]
+
+    def find(self, tokens: Tokens, several_words: bool = False) -> Entries:
+        return self._walk(self._spelling.of_tokens(tokens), tokens.sentences, several_words)
+
+    def find_alone(self, values: Words, column: str) -> Entries:
+        """The entries of one word that these values of a column are."""
+        ways = self._spelling.of_values(values, lemmas=column == "lemma")
+        return self._walk(ways, np.arange(len(values) + 1, dtype=np.int32), several_words=False)
+
+    def _walk(self, ways: Ways, sentences: Ints, several_words: bool) -> Entries:
+        start, end, entry = self._trie.walk(ways, sentences, None, self._leading_role, several_words)
+        return Entries(start, end, self._kind_of.take(entry), entry)
+
+    def spans(self, found: Entries, place: int) -> Spans:
+        """One lexicon's, sorted by bounds and then by entry."""
+        first, after = self._first_entries[place : place + 2]
+        own, compiled = np.flatnonzero((found.entry >= first) & (found.entry < after)), self.lexicons[place].compiled
+        start, end, entry = found.start.take(own), found.end.take(own), found.entry.take(own) - first
+        spans = Spans(start, end, compiled.type_of.take(entry), entry, np.ones(len(entry)), compiled.types)
+        return spans.at(ordered(start, -end, entry, distinct=True))
+
+
+def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[Shelf, int]]:
+    """Each lexicon's shelf, and its place there."""
+    alike: dict[object, list[Lexicon]] = {}
+    for lexicon in dict.fromkeys(lexicons):
+        alike.setdefault((lexicon.language.key, lexicon.ignore_case, lexicon.by == "lemma"), []).append(lexicon)
+    shelves = map(_shelf, map(tuple, alike.values()))
+    places = {lexicon: (shelf, place) for shelf in shelves for place, lexicon in enumerate(shelf.lexicons)}
+    return [places[lexicon] for lexicon in lexicons]
+
+
+_shelf = lru_cache(maxsize=8)(Shelf)  # an edit to a grammar mostly leaves its lexicons alone
