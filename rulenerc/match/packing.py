@@ -82,12 +82,13 @@ def _by_values(
         np.cumsum(wanted if tokens.readings is None else wanted * np.diff(tokens.readings), out=rows[1:])
     matrix = np.zeros((rows[-1], layout.words), np.int64)
     for name, (key, words) in layout.columns.items() if len(matrix) else ():
-        codes, vocabulary = tokens.column(name)
-        codes = np.ascontiguousarray(codes) if readings is None else codes.take(readings)
+        every, vocabulary = tokens.column(name)
+        codes = np.ascontiguousarray(every) if readings is None else every.take(readings)
         if vocabulary.untabulated(key) > VALUES_A_ROW * len(codes):
             values, vocabulary = vocabulary.words(codes), Vocabulary()
-            codes = vocabulary.intern(values.ranges)
-        table = vocabulary.tabulated(key, codes, partial(_of_values, resources, layout, name, vocabulary))
+            every = codes = vocabulary.intern(values.ranges)
+        # For the whole batch, so that all phases meet the same new values and share the work on them.
+        table = vocabulary.tabulated(key, every, partial(_of_values, resources, layout, name, vocabulary))
         _merge(matrix, layout.words, words.start, table, table.shape[1], codes, len(codes))
     if tokens.readings is not None and layout.of_lexicons and len(matrix):  # an entry that one reading is, all are
         mask, sizes = layout.mask([number for own in layout.of_lexicons.values() for number in own]), np.diff(rows)

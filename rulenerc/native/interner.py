@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
-from rulenerc.native.primitives import copy
+from rulenerc.native.primitives import copy, prefetch
 
 _CODE_BITS = 0xFFFFFFFF
-_AHEAD, _SLOTS_THAT_STAY_CACHED = 256, 16384
+_AHEAD, _SLOTS_THAT_STAY_CACHED = 128, 16384
 
 
 class Ranges(NamedTuple):
@@ -57,7 +57,7 @@ class Interner:
         half = 1 << max(strings - 1, 1).bit_length()
         self.table = Table(np.zeros(2 * half, np.int64), np.zeros(half + 1, np.int32), np.empty(size + 8, np.uint8))
         self.lock = threading.RLock()
-        self._count = np.zeros(2, np.int64)  # and a sink for reads
+        self._count = np.zeros(1, np.int64)
 
     def __len__(self) -> int:
         return int(self._count[0])
@@ -164,9 +164,11 @@ def _slot(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, sta
 
 
 @subroutine
-def find(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, start: int, end: int) -> int:
-    """The string's code, or -1."""
-    return int(slots[_slot(slots, size, offsets, arena, data, start, end, _hash(data, start, end))] & _CODE_BITS) - 1
+def _likely_code(slots: Longs, size: int, hashed: int) -> int:
+    """Without a branch, and so perhaps wrong."""
+    first, second = slots[hashed & (size - 1)], slots[(hashed + 1) & (size - 1)]
+    likely = first if first >> 32 == hashed else second
+    return wide(max((likely & _CODE_BITS) - 1, 0) * (likely >> 32 == hashed))
 
 
 @kernel
@@ -181,9 +183,12 @@ def _intern(
             ahead = min(total, item + _AHEAD)
             for later in range(item, ahead):
                 codes[later] = _hash(data, wide(starts[later]), wide(ends[later]))
-            # These reads do not wait for one another, and bring what the lookups need into the processor's cache.
+                prefetch(slots, codes[later] & (size - 1))
+            # A lookup reads three places in turn. Asking for each ahead of time lets the waits overlap.
             for later in range(item, ahead):
-                count[1] += arena[offsets[max((slots[codes[later] & (size - 1)] & _CODE_BITS) - 1, 0)]]
+                prefetch(offsets, _likely_code(slots, size, wide(codes[later])))
+            for later in range(item, ahead):
+                prefetch(arena, offsets[_likely_code(slots, size, wide(codes[later]))])
         start, end = wide(starts[item]), wide(ends[item])
         hashed = wide(codes[item]) if large else _hash(data, start, end)
         slot = _slot(slots, size, offsets, arena, data, start, end, hashed)

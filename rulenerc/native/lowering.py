@@ -27,9 +27,11 @@ def signature(kinds: Sequence[str]) -> Any:
 
 def _lowers(function: Callable[..., int]) -> Callable[[_Emit], None]:
     def register(emit: _Emit) -> None:
-        own = signature(parameter_kinds(function))
-        infer_global(function)(type(function.__name__, (ConcreteTemplate,), {"cases": [own]}))
-        lower_builtin(function, *own.args)(lambda context, builder, _, arguments: emit(builder, *arguments))
+        kinds = parameter_kinds(function)
+        cases = [signature([each if kind == "NDArray[Any]" else kind for kind in kinds]) for each in DTYPES]
+        infer_global(function)(type(function.__name__, (ConcreteTemplate,), {"cases": list(set(cases))}))
+        for case in set(cases):
+            lower_builtin(function, *case.args)(lambda context, builder, _, arguments: emit(builder, *arguments))
 
     return register
 
@@ -64,6 +66,16 @@ def _bytes_within(builder: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
 def _fields_within(builder: Any, words: Any, at: Any, mask: Any, low: Any, extent: Any) -> Any:
     lanes = builder.load(_vector_at(builder, words, at, _LONG, LANES), align=8)
     return _within(builder, builder.and_(lanes, _in_each_lane(builder, mask)), low, extent)
+
+
+@_lowers(primitives.prefetch)
+def _prefetch(builder: Any, array: Any, at: Any) -> Any:
+    address, number = builder.bitcast(builder.gep(array, [at]), _BYTE.as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+    to_read, into_every_level, as_data = number(0), number(3), number(1)
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, to_read, into_every_level, as_data])
+    return _LONG(0)
 
 
 @_lowers(primitives.add_eight)

@@ -5,6 +5,10 @@ Each body says what the step does. In a kernel, `lowering.py` puts portable LLVM
 
 from __future__ import annotations
 
+from typing import Any
+
+from numpy.typing import NDArray
+
 from rulenerc.native.kernel import Bytes, Floats, Longs
 
 LANES = 64
@@ -27,6 +31,11 @@ def bytes_within(data: Bytes, at: int, low: int, high: int) -> int:
 def fields_within(words: Longs, at: int, mask: int, low: int, extent: int) -> int:
     """A bit for each of the next 64 words whose bits in `mask` are `low` or at most `extent` more, unsigned."""
     return _bits([((word & mask) - low) % 2**64 <= extent % 2**64 for word in words[at : at + LANES].tolist()])
+
+
+def prefetch(array: NDArray[Any], at: int) -> int:
+    """Asks for this element to be brought into the cache, without waiting for it."""
+    return 0
 
 
 def add_eight(target: Floats, at: int, source: Floats, start: int) -> int:
