@@ -50,7 +50,7 @@ def load(name: str) -> memoryview | None:
     return content if stored[:_CHECKSUM_BYTES] == _checksum(name, content) else None
 
 
-def save(name: str, content: bytes) -> None:
+def save(name: str, content: bytes, most_of_its_kind: int = _MOST_ENTRIES) -> None:
     with suppress(OSError, RulenercError):  # without a cache, runs only start more slowly
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(_folder() / f"{name}.cache") as stream:
@@ -58,8 +58,8 @@ def save(name: str, content: bytes) -> None:
             stream.write(content)
         # Machine code is the dearest to rebuild and hardly grows, so each kind has its own allowance.
         same_kind = list(_folder().glob(f"{name.partition('-')[0]}-*.cache"))
-        if len(same_kind) > _MOST_ENTRIES:
-            for old in sorted(same_kind, key=os.path.getmtime)[: _MOST_ENTRIES // 2]:
+        if len(same_kind) > most_of_its_kind:
+            for old in sorted(same_kind, key=os.path.getmtime)[: most_of_its_kind // 2]:
                 old.unlink()
 
 
@@ -67,7 +67,7 @@ def _checksum(name: str, content: bytes | memoryview) -> bytes:
     return zlib.crc32(content, zlib.crc32(name.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
-def save_record(name: str, record: object) -> None:
+def save_record(name: str, record: object, most_of_its_kind: int = _MOST_ENTRIES) -> None:
     """Store named tuples, sequences, scalars and arrays. Sequences come back as lists."""
     blob = bytearray()
 
@@ -83,7 +83,7 @@ def save_record(name: str, record: object) -> None:
 
     text = json.dumps(plain(record), separators=(",", ":")).encode()
     text += b" " * (-len(text) % _ALIGNMENT)
-    save(name, len(text).to_bytes(_ALIGNMENT) + text + blob)
+    save(name, len(text).to_bytes(_ALIGNMENT) + text + blob, most_of_its_kind)
 
 
 def load_record(name: str, types: Iterable[type]) -> Any:

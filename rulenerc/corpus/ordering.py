@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.native.kernel import Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import Floats, Longs, kernel, subroutine, wide
 
 _MOST_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
 
 
-def ordered(*keys: NDArray[Any], distinct: bool = False, least: Ints | None = None) -> Longs:
-    """Rows sorted by integer keys, of which the first counts most. Ties keep their order, or go by `least`.
+def ordered(*keys: NDArray[Any], distinct: bool = False, least: NDArray[Any] | None = None) -> Longs:
+    """Rows sorted by keys, of which the first counts most. Ties keep their order, or go by `least`.
 
     With `distinct`, only the first of a tie stays.
     """
-    matrix = np.array([*keys] if least is None else [*keys, least], np.int64)
+    matrix = np.array([*keys] if least is None else [*keys, least], np.float64)
     rows = np.arange(matrix.shape[1])
     if not _sort_nearly_sorted(matrix, len(matrix), len(rows), rows):
         rows = np.lexsort(matrix[::-1])
@@ -25,20 +25,21 @@ def ordered(*keys: NDArray[Any], distinct: bool = False, least: Ints | None = No
 
 
 @subroutine
-def _difference(keys: Longs, key_count: int, count: int, one: int, other: int) -> int:
+def _comparison(keys: Floats, key_count: int, count: int, one: int, other: int) -> int:
     key = 0
     while key < key_count - 1 and keys[key * count + one] == keys[key * count + other]:
         key += 1
-    return wide(keys[key * count + one] - keys[key * count + other])
+    first, second = keys[key * count + one], keys[key * count + other]
+    return wide(first > second) - wide(first < second)
 
 
 @kernel
-def _sort_nearly_sorted(keys: Longs, key_count: int, count: int, rows: Longs) -> int:
+def _sort_nearly_sorted(keys: Floats, key_count: int, count: int, rows: Longs) -> int:
     """Insertion sort. Returns 0 as soon as it has moved too many rows to stay linear."""
     moves = 0
     for row in range(1, count):
         at = row
-        while at and _difference(keys, key_count, count, rows[at - 1], row) > 0:
+        while at and _comparison(keys, key_count, count, rows[at - 1], row) > 0:
             rows[at], at = rows[at - 1], at - 1
         rows[at], moves = row, moves + row - at
         if moves > _MOST_MOVES * count:
@@ -47,9 +48,9 @@ def _sort_nearly_sorted(keys: Longs, key_count: int, count: int, rows: Longs) ->
 
 
 @kernel
-def _drop_ties(keys: Longs, key_count: int, count: int, rows: Longs) -> int:
+def _drop_ties(keys: Floats, key_count: int, count: int, rows: Longs) -> int:
     kept = min(count, 1)
     for at in range(1, count):
         rows[kept] = rows[at]
-        kept += _difference(keys, key_count, count, rows[kept - 1], rows[at]) != 0
+        kept += _comparison(keys, key_count, count, rows[kept - 1], rows[at]) != 0
     return kept

@@ -79,10 +79,10 @@ class Spans(NamedTuple):
         """Numbers that order spans by their start, and then the longer first."""
         return bounds_key(self.start, self.end)
 
-    def in_order(self) -> Spans:
-        """Sorted by `keys` and then by label, without repeats; of equal spans the first stays."""
+    def in_order(self, least: NDArray[Any] | None = None) -> Spans:
+        """Sorted by `keys` and then by label, without repeats; of equal spans the first stays, or the least."""
         spans = self.with_labels(sorted(self.labels))
-        return spans.at(ordered(spans.start, -spans.end, spans.label, distinct=True))
+        return spans.at(ordered(spans.start, -spans.end, spans.label, distinct=True, least=least))
 
     def find(self, start: Ints, end: Ints) -> Longs:
         """Among spans sorted by `keys`, the first with each of these bounds, or -1."""

@@ -36,10 +36,11 @@ class Growing:
     def nbytes(self) -> int:
         return self.rows[: self.used].nbytes  # the system backs the rest with memory only when it is written
 
-    def extend(self, new: NDArray[Any]) -> None:
+    def extend(self, new: NDArray[Any], spare: int = 0) -> None:
+        """Leaves at least `spare` rows that a kernel may read past the end."""
         end = self.used + len(new)
-        if end > len(self.rows):
-            larger = np.empty((4 * end, *new.shape[1:]), new.dtype)
+        if end + spare > len(self.rows):
+            larger = np.empty((4 * end + spare, *new.shape[1:]), new.dtype)
             if self.used:
                 larger[: self.used] = self.rows[: self.used]
             self.rows = larger

@@ -82,6 +82,10 @@ class _Request:
             yield from read_entries(decode(content, path), path)
 
 
+def code_version() -> str:
+    return cache.code_version("lexicon", "native", "corpus")
+
+
 def load_lexicon(declared: Declared, language: Language) -> Lexicon:
     request = _Request(declared, language)
     try:
@@ -93,7 +97,7 @@ def load_lexicon(declared: Declared, language: Language) -> Lexicon:
 @lru_cache(maxsize=128)
 def _load(request: _Request) -> Lexicon:
     declared = request.declared
-    options = declared.by, declared.ignore_case, request.language.key, cache.code_version("lexicon", "native", "corpus")
+    options = declared.by, declared.ignore_case, request.language.key, code_version()
     name = f"lexicon-{cache.digest(list(declared.paths), options)}"
     worth_caching = sum(map(len, request.contents)) > _WORTH_CACHING_BYTES
     stored = cache.load_record(name, (Compiled, Ranges)) if worth_caching else None

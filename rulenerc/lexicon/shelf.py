@@ -14,13 +14,14 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.words import Words
-from rulenerc.lexicon.index import Lexicon
+from rulenerc.lexicon.index import Lexicon, code_version
 from rulenerc.lexicon.trie import SOLE_ROOT, LastWords, Paths, Trie
 from rulenerc.lexicon.ways import ANY_ROLE, FORM, LEMMA, ROLE_BITS, STEM, Spelling, Ways
-from rulenerc.native.interner import Interner
+from rulenerc.native.interner import Interner, Table
 from rulenerc.native.kernel import Ints
 
 _ROLES = {"form": FORM, "lemma": LEMMA, None: FORM | LEMMA, "stem": ANY_ROLE}
+_WORTH_CACHING_ENTRIES, _MOST_CACHED = 20_000, 24
 
 
 class Entries(NamedTuple):
@@ -37,29 +38,37 @@ class Shelf:
 
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         self.lexicons = lexicons
+        self.key = cache.digest([lexicon.key for lexicon in lexicons], code_version())
         self.kinds = [(place, name) for place, lexicon in enumerate(lexicons) for name in lexicon.compiled.types]
-        self._first_entries = [0, *accumulate(len(lexicon.compiled.sizes) for lexicon in lexicons)]
         self.has_phrases = any(lexicon.longest > 1 for lexicon in lexicons)
-        spelled = [lexicon.compiled.words for lexicon in lexicons]
-        table = Interner(sum(len(words.starts) for words in spelled), sum(len(words.data) for words in spelled))
-        words, kinds, ways, changed, roles, first_kind = [], [], [], [], 0, 0
-        for lexicon, first_entry in zip(lexicons, self._first_entries, strict=False):
+        self._first_entries = [0, *accumulate(len(lexicon.compiled.sizes) for lexicon in lexicons)]
+        first_kinds = [0, *accumulate(len(lexicon.compiled.types) for lexicon in lexicons)]
+        self._kind_of = np.concatenate(
+            [lexicon.compiled.type_of + first for lexicon, first in zip(lexicons, first_kinds, strict=False)]
+        )
+        worth_caching = len(self._kind_of) > _WORTH_CACHING_ENTRIES
+        stored = cache.load_record(f"shelf-{self.key}", (Table, Trie)) if worth_caching else None
+        words, self._trie = built = stored or self._build()
+        if worth_caching and not stored:
+            cache.save_record(f"shelf-{self.key}", built, _MOST_CACHED)
+        roles = int(np.bitwise_or.reduce([_ROLES[lexicon.by] for lexicon in lexicons]))
+        self._spelling = Spelling(Interner(words), self.key, lexicons[0].language, roles, lexicons[0].ignore_case)
+        self._leading_role = FORM if roles & FORM else LEMMA
+        self.columns = [name for name, role in (("form", FORM), ("lemma", LEMMA)) if roles & role]
+
+    def _build(self) -> tuple[Table, Trie]:
+        table, words, ways, changed = Interner(), [], [], []
+        for lexicon, first_entry in zip(self.lexicons, self._first_entries, strict=False):
             own, numbers = lexicon.compiled, table.intern(lexicon.compiled.words)
             words.append(numbers.take(own.codes))
-            kinds.append(own.type_of + first_kind)
             ways.append(words[-1].take(own.sizes.cumsum() - 1) << ROLE_BITS | _ROLES[lexicon.by])
             changed.append((own.changed_entries + first_entry, numbers.take(own.changed_stems) << ROLE_BITS | STEM))
-            roles, first_kind = roles | _ROLES[lexicon.by], first_kind + len(own.types)
-        self._kind_of, sizes = np.concatenate(kinds), np.concatenate([lexicon.compiled.sizes for lexicon in lexicons])
+        sizes = np.concatenate([lexicon.compiled.sizes for lexicon in self.lexicons])
         roots, firsts = np.full(len(sizes), SOLE_ROOT, np.int32), sizes.cumsum(dtype=np.int32) - sizes
         whole = np.arange(len(sizes), dtype=np.int32), np.concatenate(ways)
         last = LastWords(*map(np.concatenate, zip(whole, *changed, strict=True)))
         paths = Paths(roots, np.concatenate(words), firsts, sizes - 1, self._kind_of)
-        self._trie = Trie.of(paths, last, len(table), sole_root=True)
-        self.key = cache.digest([lexicon.key for lexicon in lexicons])
-        self._spelling = Spelling(table, self.key, lexicons[0].language, roles, lexicons[0].ignore_case)
-        self._leading_role = FORM if roles & FORM else LEMMA
-        self.columns = [name for name, role in (("form", FORM), ("lemma", LEMMA)) if roles & role]
+        return table.frozen(), Trie.of(paths, last, len(table), sole_root=True)
 
     def find(self, tokens: Tokens, several_words: bool = False) -> Entries:
         return self._walk(self._spelling.of_tokens(tokens), tokens.sentences, several_words)
@@ -92,4 +101,4 @@ def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[Shelf, int]]:
     return [places[lexicon] for lexicon in lexicons]
 
 
-_shelf = lru_cache(maxsize=8)(Shelf)  # an edit to a grammar mostly leaves its lexicons alone
+_shelf = lru_cache(maxsize=6)(Shelf)  # an edit to a grammar mostly leaves its lexicons alone

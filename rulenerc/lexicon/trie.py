@@ -1,7 +1,7 @@
 """A trie over word numbers, and the kernel that walks it from every token.
 
 Its edges are one hash table, keyed on a node and a word, and the node that an edge leads to is numbered by the
-edge's slot. Building it takes one pass, so a trie is never stored.
+edge's slot. Building it takes one pass.
 """
 
 from __future__ import annotations

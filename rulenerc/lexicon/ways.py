@@ -14,16 +14,17 @@ from rulenerc.corpus.vocabulary import Growing
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Bytes, Ints, kernel, wide
-from rulenerc.native.primitives import lowest_bit
+from rulenerc.native.primitives import lowest_bit, prefetch
 
 FORM, STEM, LEMMA = 1, 2, 4
 ANY_ROLE, ROLE_BITS = FORM | STEM | LEMMA, 3
+_USUAL_WAYS, _AHEAD = 4, 8
 _NO_LEMMA = ord(EMPTY)
 _UNREAD = (np.empty(0, np.int32),) * 3
 
 
 class Ways(NamedTuple):
-    """A token's stretch of `ways` has each of its words once, above the bits of its roles. The form's is first."""
+    """A token's stretch of `ways` has its words, each above the bits of its roles. The form's is first."""
 
     bounds: Ints
     ways: Ints
@@ -46,7 +47,7 @@ class Spelling(NamedTuple):
         forms = self._of_column(tokens.column("form"), False) if self.roles & FORM else _UNREAD
         lemmas = self._of_column(tokens.column("lemma"), True) if self.roles & LEMMA else _UNREAD
         rows, bounds = tokens.row_bounds(), np.zeros(tokens.size + 1, np.int32)
-        room = 4 * int(rows[-1])
+        room = _USUAL_WAYS * (int(rows[-1]) + 2)
         while not _join(*forms, *lemmas, self.roles, rows, tokens.size, bounds, ways := np.empty(room, np.int32), room):
             room *= 2
         return Ways(bounds, ways)
@@ -72,7 +73,7 @@ class Spelling(NamedTuple):
 
         def stretches(first: int, end: int) -> Ints:
             (bounds, ways), used = self.of_values(vocabulary.between(first, end), lemmas), pool.used
-            pool.extend(ways)
+            pool.extend(ways, spare=_USUAL_WAYS)
             return np.column_stack((bounds[:-1], bounds[1:])) + used
 
         table = vocabulary.tabulated(("ways", self.key, lemmas), codes, stretches)
@@ -104,20 +105,30 @@ def _join(
     """Returns whether there was room."""
     used = 0
     for token in range(count):
-        own, first, end = used, 0, 0
+        own, first, size = used, 0, 0
         if roles & FORM:
-            first, end = wide(form_stretches[2 * forms[rows[token]]]), wide(form_stretches[2 * forms[rows[token]] + 1])
-        if used + end - first + rows[token + 1] - rows[token] > room:
+            prefetch(form_stretches, 2 * forms[rows[min(token + 2 * _AHEAD, count - 1)]])
+            prefetch(form_pool, form_stretches[2 * forms[rows[min(token + _AHEAD, count - 1)]]])
+            first = wide(form_stretches[2 * forms[rows[token]]])
+            size = form_stretches[2 * forms[rows[token]] + 1] - first
+        if used + size + rows[token + 1] - rows[token] + _USUAL_WAYS > room:
             return 0
-        while first < end:
-            ways[used], used, first = form_pool[first], used + 1, first + 1
+        for way in range(_USUAL_WAYS if roles & FORM else 0):  # a loop of a fixed length is never mispredicted
+            ways[used + way] = form_pool[first + way]
+        for way in range(_USUAL_WAYS, size):
+            ways[used + way] = form_pool[first + way]
+        used += size
         for row in range(rows[token], rows[token + 1] if roles & LEMMA else 0):
-            if lemma_stretches[2 * lemmas[row]] < lemma_stretches[2 * lemmas[row] + 1]:
-                way, at = lemma_pool[lemma_stretches[2 * lemmas[row]]], own
-                ways[used] = way
+            prefetch(lemma_stretches, 2 * lemmas[min(row + _AHEAD, rows[count] - 1)])
+            way = lemma_pool[lemma_stretches[2 * lemmas[row]]]
+            known = lemma_stretches[2 * lemmas[row]] < lemma_stretches[2 * lemmas[row] + 1]
+            ways[used], at = way, own
+            if row == rows[token]:
+                at = own if ways[own] ^ way <= ANY_ROLE else used
+            else:
                 while ways[at] ^ way > ANY_ROLE:
                     at += 1
-                ways[at] |= way
-                used += at == used
+            ways[at] |= way * known
+            used += known & (at == used)
         bounds[token + 1] = used
     return 1

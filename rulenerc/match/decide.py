@@ -159,5 +159,5 @@ def decided_layer(evidence: Evidence, phase: DecisionPhase) -> Spans:
     spans = accepted(evidence, phase)
     if phase.policy != "best" and not spans.overlapping():
         return spans
-    spans = spans.at((-spans.score).argsort(kind="stable")).in_order()
+    spans = spans.in_order(least=-spans.score)
     return spans if phase.policy == "all" else spans.at(resolve(spans, -spans.score, phase.policy, evidence.tokens))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
 from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel
 
@@ -15,8 +16,7 @@ from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel
 def resolve(candidates: Spans, rank: NDArray[Any], policy: str, tokens: Tokens) -> Longs:
     """The rows that the policy chooses, leftmost first. A lower rank is better."""
     start, end = candidates.start, candidates.end
-    keys = {"shortest": (rank, end, start), "first": (-end, rank, start)}.get(policy, (rank, -end, start))
-    order = np.lexsort(keys)
+    order = ordered(start, *{"shortest": (end, rank), "first": (rank, -end)}.get(policy, (-end, rank)))
     if policy == "all":
         return order
     if policy == "widest":

@@ -12,18 +12,18 @@ from rulenerc.compiler.program import Probe
 from rulenerc.corpus.columns import ABSENT, Judge
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
-from rulenerc.native.interner import Interner, Ranges
+from rulenerc.native.interner import Interner
 
 REGEX_SECONDS = 1.0
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+# Groups other than plain ones and lookarounds, verbs, references and rare escapes, possessive and fuzzy repeats.
+_DEPENDS_ON_DIRECTION = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[0-9gGKLRX]|[*+?}]\+|(?<![pP])\{(?![0-9,]*\})")
 
 
 def _set(probe: Probe) -> Judge:
     listed, *classes = probe.operand
-    values = Ranges.of_texts(listed)
-    table = Interner(len(listed), len(values.data))
-    class_of = np.zeros(len(listed) + 1, np.int32)  # the last, for -1
-    class_of[table.intern(values)] = classes[0] if classes else np.arange(1, len(listed) + 1)
+    table, class_of = Interner(), np.zeros(len(listed) + 1, np.int32)  # the last is for -1
+    class_of[table.intern(Words(listed).ranges)] = classes[0] if classes else np.arange(1, len(listed) + 1)
     return lambda words: class_of.take(table.codes(words.ranges))
 
 
@@ -49,7 +49,8 @@ def _regex(probe: Probe) -> Judge:
     import regex
 
     source, ignore_case = probe.operand
-    matches = regex.compile(source, regex.IGNORECASE if ignore_case else 0).fullmatch
+    backward = source.startswith((".*", ".+")) and not _DEPENDS_ON_DIRECTION.search(source)  # it tests an ending
+    matches = regex.compile(source, regex.IGNORECASE * ignore_case | regex.REVERSE * backward).fullmatch
 
     def judge(values: Words) -> list[int]:
         try:

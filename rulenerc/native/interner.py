@@ -52,12 +52,10 @@ class Table(NamedTuple):
 
 
 class Interner:
-    def __init__(self, strings: int = 128, size: int = 1024) -> None:
-        """With room for that many strings and bytes before it must grow."""
-        half = 1 << max(strings - 1, 1).bit_length()
-        self.table = Table(np.zeros(2 * half, np.int64), np.zeros(half + 1, np.int32), np.empty(size + 8, np.uint8))
+    def __init__(self, frozen: Table | None = None) -> None:
+        self.table = frozen or Table(np.zeros(256, np.int64), np.zeros(129, np.int32), np.empty(1024, np.uint8))
         self.lock = threading.RLock()
-        self._count = np.zeros(1, np.int64)
+        self._count = np.array([len(frozen.offsets) - 1 if frozen else 0], np.int64)
 
     def __len__(self) -> int:
         return int(self._count[0])
