@@ -12,13 +12,16 @@ from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, P
 from rulenerc.formats.weave import spelled, translated
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
 
-_PIECE = re.compile(r"<((?:\\.|[^\\<>])*)>|(\+)|((?:\\.|[^\\<+])+|.)", re.DOTALL)
+# cg-proc leaves the brackets in CG-3's tags bare: <@<SUBJ>, <@>N>.
+_PIECE = re.compile(r"<((?:\\.|[^\\>]|>(?=[^\\<>+#]*+>))*+)>|(\+)|((?:\\.|[^\\<+])+|.)", re.DOTALL)
+_IN_LEMMA = re.compile(r"\\(.)|#(?=[ -])")  # apertium-pretransfer moves the rest of a multiword there, with its mark
 _TO_LAST_TAG = re.compile(r"(?:(?:\\.|[^\\>]++)*+>)++")
 _PLAIN = re.compile(r"([^\\<#]*)<((?:[^\\<>]++|><)++)>")
 _ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "\\^$/<>@[]{}"})
 _BACKSLASH, _CARET, _DOLLAR, _SLASH, _LESS, _GREATER, _OPEN, _CLOSE, _NEWLINE = b"\\^$/<>[]\n"
+_REMOVED_LEAD, _REMOVED_TRAIL = "¬".encode()
 
 
 class Block(cohorts.Block):
@@ -39,7 +42,7 @@ class Block(cohorts.Block):
             elif found[-1]:
                 lemmas[0] += _unescaped(text.lstrip("~#"))
             else:
-                lemmas[-1] += plus or _unescaped(text.replace("# ", " "))
+                lemmas[-1] += plus or _IN_LEMMA.sub(r"\1", text)
         return list(map(Part, lemmas, found))
 
     @staticmethod
@@ -53,7 +56,8 @@ class Block(cohorts.Block):
     def _gap_kind(gap: str) -> int:
         if re.search(r"(?i)# *newdoc\b", gap):
             return NEW_DOCUMENT
-        if re.search(r"\n[ \t\r\[\]]*\n|\0|\[\]|# sent_id", gap):  # the deformatter puts [] where a paragraph ends
+        # The deformatter puts [] where a paragraph ends.
+        if re.search(r"\n[ \t\r\[\]]*\n|\0|\[\]|# sent_id", re.sub(r"\\[\\\[\]]", "x", gap)):
             return SENTENCE_BREAK
         return LINE_BREAK if "\n" in gap else 0
 
@@ -74,30 +78,40 @@ class Block(cohorts.Block):
             raise self.problem("the token is empty", self.lines[empty.argmax()], "expected ^word/lemma<tag>$")
         self._texts, self.readings = texts, np.append(firsts, len(texts.starts)).astype(np.int32)
         self._forms = self._coded("form", written := Ranges(self.bytes, self.offsets + 1, form_ends))
-        signs = np.flatnonzero((self.bytes == _BACKSLASH) | (self.bytes == _LESS)).astype(np.int32)
-        odd = np.flatnonzero(signs.searchsorted(written.starts) < signs.searchsorted(form_ends))
-        self._forms.codes[odd] = translated(self._forms.at(odd), self._forms.vocabulary, "unescaped", _form).codes
+        signs = np.flatnonzero(self.bytes == _BACKSLASH).astype(np.int32)
+        formless = texts.starts[firsts] == written.starts
+        escaped = ~formless & (signs.searchsorted(written.starts) < signs.searchsorted(form_ends))
+        for rows, form in ((np.flatnonzero(formless), _lemma_as_form), (np.flatnonzero(escaped), _unescaped)):
+            self._forms.codes[rows] = translated(self._forms.at(rows), self._forms.vocabulary, form, form).codes
 
     def comment(self, sentence: int, name: str) -> str:
         return _unescaped(super().comment(sentence, name))
 
     def spaces(self) -> Ranges:
         def plain(gap: str) -> str:
-            return one_line(re.sub(r"\\(.)|\[((?:\\.|[^\\\]])*)\]+", _blank, gap))
+            text = one_line(re.sub(r"\\(.)|\[((?:\\.|[^\\\]])*)\]+", _blank, gap))
+            return text or (" " if self._gap_kind(gap) else "")
 
-        return spelled(
-            translated(self._gaps().at(np.roll(np.arange(self.size), -1)), self.vocabularies["spaces"], "plain", plain)
-        )
+        following = self._gaps().at(np.roll(np.arange(self.size), -1))
+        following.codes[-1:] = following.vocabulary.intern(Ranges.of_texts([" "]))  # the true one is the next block's
+        return spelled(translated(following, self.vocabularies["spaces"], "plain", plain))
 
 
 def _blank(piece: re.Match[str]) -> str:
-    """A superblank holds markup or spacing."""
-    return piece[1] or (" " if "\n" in piece[2] or piece[2].isspace() else "")
+    """A superblank holds markup, spacing and HTML's character references."""
+    from html import unescape
+
+    if piece[1]:
+        return piece[1]
+    if "\n" in piece[2] or piece[2].startswith("["):  # a comment, or markup that is bound to a word
+        return " " * ("\n" in piece[2])
+    kept = re.findall(r"&#?\w+;|[\s~]", re.sub(r"<[^<>]*>", "", piece[2]))
+    return re.sub(r"\s+", " ", unescape("".join(kept)))
 
 
-def _form(text: str) -> str:
-    """A tagger's output may have no forms, and then the lemma stands in."""
-    return Block.parts(text)[0].lemma or EMPTY if "<" in text.replace("\\<", "") else _unescaped(text)
+def _lemma_as_form(reading: str) -> str:
+    """A tagger's output may have no forms."""
+    return cohorts.lemma_of(Block.parts(reading)) or EMPTY
 
 
 def _unescaped(text: str) -> str:
@@ -117,6 +131,12 @@ def _scanned(data: bytes) -> tuple[Ints, Ranges, int]:
     return tokens[:, : counts[0]], Ranges(raw, starts[: counts[1]], ends[: counts[1]]), unclosed
 
 
+@subroutine
+def _is_removed(data: Bytes, at: int) -> bool:
+    """`cg-proc --trace` lists the readings that it removed after the others, each behind a ¬."""
+    return bool(data[at] == _REMOVED_LEAD and data[at + 1] == _REMOVED_TRAIL)
+
+
 @kernel
 def _scan(data: Bytes, size: int, tokens: Ints, room: int, starts: Ints, ends: Ints, counts: Longs) -> int:
     token = reading = field = at = 0
@@ -134,11 +154,13 @@ def _scan(data: Bytes, size: int, tokens: Ints, room: int, starts: Ints, ends: I
         elif byte == _NEWLINE or (byte == _CARET and not in_tag):
             break
         elif byte == _LESS or byte == _GREATER:  # noqa: SIM109
-            in_tag, has_tags = byte == _LESS, True
+            in_tag, has_tags = byte == _LESS, has_tags or byte == _LESS
         elif byte == _DOLLAR or (byte == _SLASH and not in_tag):
             if field == opened + 1:
                 tokens[token], tokens[2 * room + token], tokens[3 * room + token] = opened, at, reading
-            if field > opened + 1 or has_tags or byte == _DOLLAR:
+            if (field > opened + 1 or has_tags or byte == _DOLLAR) and not (
+                reading > tokens[3 * room + token] and _is_removed(data, field) and not _is_removed(data, opened + 1)
+            ):
                 starts[reading], ends[reading] = field, at
                 reading += 1
             field = at + 1

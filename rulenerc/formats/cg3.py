@@ -4,28 +4,40 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
+from functools import cached_property
 
 import numpy as np
 
+from rulenerc.corpus.columns import Column, owners
 from rulenerc.formats import cohorts
 from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, WINDOW_BREAK, Part
 from rulenerc.formats.line_kernels import split_columns
+from rulenerc.formats.weave import spelled, translated, weave
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Bytes, Ints
 
-_READING = re.compile(r'([ \t]+)"(.*?)"(?![^\0- ])(.*)')
+_READING = re.compile(r'([ \t]+)"(.*?)"(?![^\0- \xa0])(.*)')
+_TAG = re.compile(r'"[^"]*"\S*|\S+')
+_IN_LEMMA = re.compile(r"\\([\\ \xa0])|#(?= )")  # escapes, and the mark before the rest of Apertium's multiwords
+_TO_ESCAPE = re.compile(r'(?<=")[ \xa0]|(?<=#) |\\(?![^\\ \xa0])')
+_NO_BREAK = "\xa0".encode()  # white space to CG-3
 _TEXT, _TOKEN = range(2)  # kinds of line; that of a reading is _TOKEN plus its indentation
 
 
 class Block(cohorts.Block):
-    stem = re.compile(r'(?<=[ \t]")[^*"\s][^"\n]*+(?="(?: [^"\n]*+)?\Z)')
+    stem = re.compile(r'(?:(?<=\t")|(?<=  "))[^*<"\s][^"\n]*+(?="(?: [^"\n]*+)?\Z)')
 
     @staticmethod
     def parts(reading: str) -> list[Part]:
         """The deepest sub-reading is the stem, as cg-conv writes it."""
         found = filter(None, map(_READING.match, reversed(reading.split("\n"))))
-        return [Part(line[2], line[3].split()) for line in found] or [Part("", [])]
+        parts = [Part(line[2], _TAG.findall(line[3]) if '"' in line[3] else line[3].split()) for line in found]
+        if "# " in reading or "\\" in reading:
+            rests = [lemma[lemma.index("# ") :] for lemma, _ in parts[1:] if "# " in lemma]
+            lemmas = [lemma.partition("# ")[0] if at else lemma + "".join(rests) for at, (lemma, _) in enumerate(parts)]
+            parts = [Part(_IN_LEMMA.sub(r"\1", lemma), part.tags) for lemma, part in zip(lemmas, parts, strict=True)]
+        return parts or [Part("", [])]
 
     @staticmethod
     def retagged(reading: str, key: str, items: list[str]) -> str:
@@ -54,10 +66,13 @@ class Block(cohorts.Block):
         data = np.concatenate((self.bytes, np.frombuffer(b"\n\n", np.uint8)))
         ends = np.flatnonzero(data[:-1] == ord("\n")).astype(np.int32)
         starts = np.append(np.int32(len(BOM_UTF8) * self.data.startswith(BOM_UTF8)), ends[:-1] + 1)
+        if (data[starts] == 0).any():  # a flush, which no line break follows
+            starts = _next(np.flatnonzero(data).astype(np.int32), starts)
         ends -= (ends > starts) & (data[ends - 1] == ord("\r"))
         # A quote closes a form or a lemma only before white space.
         quotes = np.flatnonzero(data == ord('"')).astype(np.int32)
-        closers = quotes[data[quotes + 1] <= ord(" ")]
+        after = data[quotes + 1]
+        closers = quotes[(after <= ord(" ")) | ((after == _NO_BREAK[0]) & (data[quotes + 2] == _NO_BREAK[1]))]
         form_closers = closers[data[closers - 1] == ord(">")]
         first_quote, visible = _next(quotes, starts), _visible_starts(self.bytes, int(starts[0]), len(starts))
         is_reading = (first_quote == visible) & (visible > starts) & (_next(closers, visible + 1) < ends)
@@ -70,6 +85,11 @@ class Block(cohorts.Block):
                 'the token is empty or not closed by >"', self.lines[broken.argmax()], 'expected "<word>"'
             )
         self._forms = self._coded("form", Ranges(self.bytes, self.offsets + 2, form_ends))
+        self._static = Ranges(self.bytes, form_ends + 2, ends[self.lines])
+        spaced = np.flatnonzero(is_reading & (data[starts] == ord(" ")))
+        indented = (data[visible[spaced] + 1] == ord("<")) & (_next(form_closers, visible[spaced]) == ends[spaced] - 1)
+        if indented.any():
+            raise self.problem("a token's line is indented", spaced[indented.argmax()], "only readings are")
 
         # Each token's line and its reading lines, in order. Anything else is text, which CG-3 passes through.
         rows = np.flatnonzero((kinds != _TEXT) & ((kinds == _TOKEN).cumsum() > 0))
@@ -82,6 +102,17 @@ class Block(cohorts.Block):
         self._texts = Ranges(self.bytes, np.where(kinds[firsts] == _TOKEN, ends[firsts], starts[firsts]), ends[lasts])
         self.readings = np.append(firsts.searchsorted(self.lines), len(firsts)).astype(np.int32)
         self._ends = self._texts.ends[self.readings[1:] - 1]
+
+    @cached_property
+    def _described(self) -> Column:
+        if not (self._static.ends > self._static.starts).any():
+            return self.analyses
+
+        def own(static: str) -> str:
+            return " ".join(("", *cohorts.own_tags(Part("", _TAG.findall(static)))))
+
+        static = translated(self._coded("static tags", self._static), self.vocabularies["own static tags"], "own", own)
+        return self._coded("cg3 readings", weave(self._texts, spelled(static.at(owners(self.readings)))))
 
     def _end_of(self, token: int) -> int:
         return self.data.find(b"\n", self._ends[token]) + 1
@@ -99,9 +130,9 @@ def _visible_starts(data: Bytes, first: int, lines: int) -> Ints:
     return visible
 
 
-def _quoted(text: str) -> str:
-    """A quote before a space would end it."""
-    return '"' + one_line(text).replace('" ', '"\\ ') + '"'
+def _quoted(lemma: str) -> str:
+    """A quote before a space would end it, and a backslash before the last quote would not let it end."""
+    return '"' + _TO_ESCAPE.sub(r"\\\g<0>", one_line(lemma)) + '"'
 
 
 class Writer(cohorts.Writer):
@@ -109,7 +140,7 @@ class Writer(cohorts.Writer):
 
     @staticmethod
     def token(form: str) -> str:
-        return _quoted(f"<{form}>") + "\n"
+        return '"<' + re.sub(r'>"(?=[ \xa0])', r'>"\\', one_line(form)) + '>"\n'
 
     @staticmethod
     def reading(parts: list[Part]) -> str:

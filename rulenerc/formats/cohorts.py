@@ -30,6 +30,8 @@ from rulenerc.native.kernel import Ints, Mask
 LINE_BREAK, WINDOW_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4, 8
 _FINAL_TAGS = frozenset(("sent", "<<<"))
 _ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU]-.+|SpaceAfter=No")
+# What CG-3 adds even to an unknown word: functions, dependencies, relations, weights and traces.
+_ADDED = re.compile(r"[@#<>]|[A-Z]+(?:\(.*\))?:")
 _XPOS = "xpos="
 _TAIL_BYTES = 20_000
 _SURVEYED_CHARACTERS = 30_000
@@ -139,7 +141,7 @@ class Block(block.Block):
             return self._forms.at(owners(self.readings))
         tagset = self.source.tagset or Tagset()
         describe: Callable[[list[Part]], str] | None = {
-            "lemma": _lemma,
+            "lemma": lemma_of,
             "upos": lambda parts: tagset.upos(_analysis(parts)),
             "feats": lambda parts: tagset.feats(_analysis(parts)),
             "xpos": _xpos,
@@ -152,10 +154,15 @@ class Block(block.Block):
         return translated(readings, self.vocabularies[name], key, lambda text: describe(self.parts(text)) or EMPTY)
 
     @cached_property
+    def _described(self) -> Column:
+        """The readings, each with the tags that its token has for all of them."""
+        return self.analyses
+
+    @cached_property
     def _without_stems(self) -> Column:
         """Far fewer distinct values, with the same tags."""
         into, stem = self.vocabularies[f"{self.source.format} tags"], self.stem.sub
-        return translated(self.analyses, into, "without stem", lambda text: stem("x", text, 1))
+        return translated(self._described, into, "without stem", lambda text: stem("x", text, 1))
 
     def tagged(self, result: Result) -> bytes:
         """Each reading of a token gets its tags, so that they outlive disambiguation."""
@@ -172,27 +179,28 @@ class Block(block.Block):
         return spliced(taken(self._texts, rows), chosen(new, codes.astype(np.int32)))
 
 
-def _own_tags(part: Part) -> list[str]:
+def own_tags(part: Part) -> list[str]:
+    """Without those that hold entities or spacing."""
     return [tag for tag in part.tags if not _ITEM.fullmatch(tag)]
 
 
 def _is_unknown(parts: list[Part]) -> bool:
-    return len(parts[0].lemma) > 1 and parts[0].lemma[0] == "*" and not _own_tags(parts[0])
+    return len(parts[0].lemma) > 1 and parts[0].lemma[0] == "*" and all(map(_ADDED.match, own_tags(parts[0])))
 
 
-def _lemma(parts: list[Part]) -> str:
+def lemma_of(parts: list[Part]) -> str:
     return parts[0].lemma[_is_unknown(parts) :]
 
 
 def _analysis(parts: list[Part]) -> Analysis:
     """A tagset also sees each ending's own lemma, as `+ko`, and whether the analyser knew the word."""
     if _is_unknown(parts):
-        return [["(Unknown)" if parts[0].lemma[1].isupper() else "(unknown)"]]
-    return [_own_tags(parts[0]), *([f"+{part.lemma}", *_own_tags(part)] for part in parts[1:])]
+        return [["(Unknown)" if parts[0].lemma[1].isupper() else "(unknown)", *own_tags(parts[0])]]
+    return [own_tags(parts[0]), *([f"+{part.lemma}", *own_tags(part)] for part in parts[1:])]
 
 
 def _xpos(parts: list[Part]) -> str:
-    merged = dict.fromkeys(tag for part in parts for tag in _own_tags(part))
+    merged = dict.fromkeys(tag for part in parts for tag in own_tags(part))
     return next((tag.removeprefix(_XPOS) for tag in merged if tag.startswith(_XPOS)), ",".join(merged))
 
 
@@ -241,9 +249,9 @@ class Writer(writer.Writer):
         if isinstance(source, Block) and not source.source.reading.tags_words:
 
             def reprinted(text: str) -> str:
-                return self.reading([Part(part.lemma, _own_tags(part)) for part in source.parts(text)])
+                return self.reading([Part(part.lemma, own_tags(part)) for part in source.parts(text)])
 
-            return translated(source.analyses, cells, key, reprinted)
+            return translated(source._described, cells, key, reprinted)
         columns = (translated(source.column(name), cells, "one line", one_line) for name in block.TAGGED_COLUMNS)
         rows = weave(*(part for column in columns for part in (spelled(column), "\t")))
         joined = source.vocabularies["analyses"]

@@ -11,7 +11,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.formats.block import Block
 from rulenerc.formats.reading import WRITERS
 
-_LINE_BREAKS = dict.fromkeys(map(ord, "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
+_LINE_BREAKS = dict.fromkeys(map(ord, "\0\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
 
 class Writer:

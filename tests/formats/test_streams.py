@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 
@@ -107,3 +108,71 @@ def test_cg3_itself_agrees(cli, write, read):
         assert read(other).entities == [("Bilboko", "NE"), ("Zzz", "NE")]
         for name in ("form", "lemma", "upos", "feats"):
             assert read(other)[name] == read(tagged)[name]
+
+
+def test_a_taggers_unknown_words_are_known_by_their_spelling(cli, write, read):
+    text = "^*Zzz$ ^izan<vbsint>$ ^*<sym>$ ^take# out<vblex>$ ^mother#-in-law<n>$"
+    tagged = read(cli("apply", "names.grammar", write("in", text)))
+    assert tagged.sentences == read(text).sentences == [["Zzz", "izan", "*", "take out", "mother-in-law"]]
+    assert tagged.entities == [("Zzz", "NE")]
+
+
+def test_what_cg_proc_adds_changes_no_lemma(read):
+    seen = read(
+        "^Jon/Jon<np><@<SUBJ><@>N><<W:1>>$ ^da/izan<vbsint><@OBJ>>/¬da<n><REMOVE:2>$ ^Zzz/*Zzz<@X><#3→1><MAP:3>$"
+        " ^¬/¬<sym>/¬<n>$ ^>/><sym>$",
+        tagset="apertium",
+    )
+    assert seen["lemma"] == ["Jon", "izan", "Zzz", "¬", "¬", ">"]
+    assert (seen["xpos"][:2], seen["upos"][2]) == (["np,@<SUBJ,@>N,<W:1>", "vbsint,@OBJ>"], "PROPN")
+
+
+def test_superblanks_keep_their_spacing(read):
+    block = read(
+        r"^A/A<n>$[ <b>]^B/B<n>$[<\/b> &amp; ]^C/C<n>$[&nbsp;]^D/D<n>$[<i class=x>][x\[][[t:a b]]^E/E<n>$[[/]][]"
+        "^F/F<n>$"
+    ).block
+    assert block.text().string == "A B & C DE\nF\n"
+
+
+def test_no_paragraph_or_block_ends_without_a_space(cli, write):
+    assert "SpaceAfter" not in cli("convert", write("in", "^A/A<n>$[][<p>]^B/B<n>$\n"), "--to", "conllu")
+
+
+def test_cg3_static_tags_quoted_tags_and_multiwords(read):
+    seen = read(
+        '"<Zzz>"\n\t"*Zzz" @SUBJ #1->2 ID:1\n"<a>" Foreign=Yes\n\t"a" n "x adj y"S\n\t"a"\xa0adv\n'
+        '"<take it out>"\n\t"it# out" prn\n\t\t"take" vblex\n\0"<a b>"\n\t"b" n "<b>"\n\t\t"a" adj "<a>"\n',
+        tagset="apertium",
+    )
+    assert seen.sentences == [["Zzz", "a", "take it out"], ["a b"]]
+    assert seen["lemma"] == ["Zzz", "a", "a", "take out", "a"]
+    assert seen["upos"] == ["PROPN", "NOUN", "ADV", "VERB", "ADJ"]
+    assert seen["feats"][1:3] == ["Foreign=Yes"] * 2
+    assert seen["xpos"][4] == 'adj,"<a>",n,"<b>"'
+
+
+def test_an_indented_token_is_no_reading(read):
+    with pytest.raises(RulenercError, match=":3: error: a token's line is indented"):
+        read('"<a>"\n\t"a" n\n "<b>"\n\t"b" n\n')
+
+
+AWKWARD = ["\\", "a\\", "a\\\\", "a\\b", "a\\ b", '"', 'a" b', 'a"\xa0b', "C# 7", "C#-", "a+b", "¬a", "*a", "/", "[]"]
+
+
+@pytest.fixture
+def awkward(write):
+    return write("in.jsonl", json.dumps({"tokens": AWKWARD, "lemmas": AWKWARD, "upos": ["X"] * len(AWKWARD)}))
+
+
+@pytest.mark.parametrize("to", ["cg3", "apertium"])
+def test_awkward_words_are_read_as_written(cli, read, awkward, to):
+    seen = read(cli("convert", awkward, "--to", to))
+    assert seen["form"] == seen["lemma"] == AWKWARD
+
+
+@pytest.mark.skipif(not shutil.which("cg-conv"), reason="CG-3 is not installed")
+def test_cg3_itself_finds_every_awkward_reading(cli, awkward):
+    stream = cli("convert", awkward, "--to", "cg3").encode()
+    done = subprocess.run(["cg-conv", "-c", "-A"], input=stream, capture_output=True, check=True, timeout=20)
+    assert (done.stdout.count(b"<X>$"), done.stderr) == (len(AWKWARD), b"")
