@@ -47,7 +47,8 @@ def recount(root: Printed, binding: Binding, labels: Sequence[str], rounding: fl
 
 class _Recounter:
     def __init__(self, binding: Binding, labels: Sequence[str], rounding: float) -> None:
-        rows = list(binding.schema.rows()) if binding.schema else []
+        cases = list(binding.schema.rows()) if binding.schema else []
+        rows, self._weights = [row for row, _ in cases], np.array([weight for _, weight in cases], np.float64)
         if not (binding.schema and rows):
             raise binding.error(
                 "with unknown values, a printed tree lacks the class counts that decide its predictions",
@@ -63,7 +64,7 @@ class _Recounter:
 
     def count(self, root: Printed) -> Counted:
         rows = np.flatnonzero(self._labels >= 0)
-        return self._count(root, rows, np.ones(len(rows)))
+        return self._count(root, rows, self._weights[rows])
 
     def _count(self, node: Printed, rows: NDArray[np.intp], weights: Vector) -> Counted:
         counted = Counted(np.bincount(self._labels[rows], weights, self._classes).astype(np.float64))

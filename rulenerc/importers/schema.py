@@ -13,12 +13,14 @@ from rulenerc.importers.columns import UNKNOWN, Column
 from rulenerc.importers.text import read_lines
 
 LABEL = "label"
-Row = list[str | None]  # None is an unknown value
+Row = tuple[list[str | None], float]  # the values, None for an unknown one, and the case's weight
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ARFF_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_ARFF_ITEM = re.compile(rf"{_QUOTED}|[^\s,{{}}%]+|[{{}}%]", re.ASCII)
-_ARFF_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
+_ARFF_ITEM = re.compile(rf"{_QUOTED}|[^\x00-\x20,{{}}%]+|[{{}}%]")
+# Those of Java's StreamTokenizer, which Weka reads with.
+_ARFF_ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(.))")
+_ARFF_LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_ARFF_UNLISTED = ("numeric", "real", "integer", "string", "date", "relational")
 # A period ends an entry only before white space or a comment.
 _NAMES_ITEM = re.compile(r"\|[^\n]*|((?:\\.|[^\\,:|.\n]|\.(?![\s|]|\Z))+)|([,:.\n])")
 
@@ -67,25 +69,50 @@ def _numeric(name: str) -> bool:
 
 def _arff(lines: list[str], path: str) -> Schema:
     columns: dict[str, tuple[str, ...] | None] = {}
+    depth = 0  # the attributes within a relational one are no columns
     for number, line in enumerate(lines, 1):
-        if line.strip().lower().startswith("@data") and columns:
+        keyword, *items = _arff_items(line) or ["@relation"]
+        if (keyword := keyword.lower()) == "@data" and columns:
             break
-        if not (found := _ARFF_ATTRIBUTE.match(line)):
-            if line.strip() and not line.strip().lower().startswith(("%", "@relation")):
-                raise error("expected '@attribute NAME TYPE'", Location(path, number), source_line=line)
+        depth -= keyword == "@end" and depth > 0
+        if keyword in ("@relation", "@end"):
             continue
-        items = _arff_items(found[2])
-        if items[:1] == ["{"] and items[-1] != "}":
+        if keyword != "@attribute" or len(items) < 2 or (kind := items[1].lower()) not in ("{", *_ARFF_UNLISTED):
+            raise error("expected '@attribute NAME TYPE'", Location(path, number), source_line=line)
+        if kind == "{" and items[-1] != "}":
             raise error("the list of values has no closing brace", Location(path, number), "is the file cut short?")
-        columns[_arff_value(found[1])] = tuple(map(_arff_value, items[1:-1])) if items[:1] == ["{"] else None
+        if not depth:
+            columns[_arff_value(items[0])] = tuple(map(_arff_value, items[2:-1])) if kind == "{" else None
+        depth += kind == "relational"
     else:
         raise error("the ARFF header ends without '@data'", Location(path), "the file is cut short: copy it again")
 
     def rows() -> Iterator[Row]:
-        for items in filter(None, map(_arff_items, lines[number:])):
-            yield [None if item == UNKNOWN else _arff_value(item) for item in items]
+        omitted = [values[0] if values else "0" for values in columns.values()]
+        for at, line in enumerate(lines[number:], number + 1):
+            try:
+                if items := _arff_items(line):
+                    yield _arff_row(items, omitted)
+            except (ValueError, IndexError):
+                message = f"expected {len(columns)} values or {{INDEX VALUE, …}}, and perhaps a {{WEIGHT}}"
+                raise error(message, Location(path, at), source_line=line) from None
 
     return Schema(columns, LABEL if LABEL in columns else list(columns)[-1], path, rows)
+
+
+def _arff_row(items: list[str], omitted: list[str]) -> Row:
+    """`omitted` holds the values that a sparse row leaves out."""
+    weight = 1.0
+    if len(items) > 3 and items[-3::2] == ["{", "}"]:
+        items, weight = items[:-3], float(items[-2])
+    values: list[str | None] = list(omitted)
+    if (items[0], items[-1]) == ("{", "}"):
+        given = zip(map(int, items[1:-1:2]), items[2:-1:2], strict=True)
+    else:
+        given = zip(range(len(values)), items, strict=True)
+    for place, item in given:
+        values[place] = None if item == UNKNOWN else _arff_value(item)
+    return values, weight
 
 
 def _arff_items(text: str) -> list[str]:
@@ -96,7 +123,9 @@ def _arff_items(text: str) -> list[str]:
 def _arff_value(item: str) -> str:
     if item[0] not in "'\"":
         return item
-    return re.sub(r"\\(.)", lambda found: _ARFF_ESCAPES.get(found[1], found[1]), item[1:-1])
+    return _ARFF_ESCAPE.sub(
+        lambda found: chr(int(found[1], 8)) if found[1] else _ARFF_LETTERS.get(found[2], found[2]), item[1:-1]
+    )
 
 
 def _names(lines: list[str], path: Path) -> Schema:
@@ -117,7 +146,7 @@ def _names(lines: list[str], path: Path) -> Schema:
     def rows() -> Iterator[Row]:
         data = path.with_suffix(".data")
         for _, _, values in _entries(read_lines(data), ends=".\n") if data.is_file() else ():
-            yield [None if value == UNKNOWN else value for value in values]
+            yield [None if value == UNKNOWN else value for value in values], 1
 
     return Schema(columns, target or LABEL, str(path), rows)
 

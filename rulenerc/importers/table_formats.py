@@ -28,7 +28,7 @@ class TableFormat(NamedTuple):
 
 
 def _arff_cell(value: str) -> str:
-    plain = value != UNKNOWN and not re.search(r"""[\x00-\x20\s,'"%{}\\]""", value)
+    plain = value not in (UNKNOWN, "") and not re.search(r"""[\x00-\x20\s,'"%{}\\]""", value)
     return value if plain else f"'{value.translate(_ARFF_ESCAPES)}'"
 
 

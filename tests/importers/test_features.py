@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from importers.tooling import AWKWARD
 
+from rulenerc.diagnostics import RulenercError
 from rulenerc.importers.schema import read_schema
+from rulenerc.importers.table_formats import FORMATS
 
 SENTENCE = """1\tEuskal\teuskal\tNOUN\t_\t_\t_\t_\t_\tNER=B-LOC
 2\tHerrian\therri\tNOUN\t_\tCase=Ine\t_\t_\t_\tNER=I-LOC
@@ -108,3 +110,42 @@ def test_faults_are_named(command, options, message):
     status, output, messages = command(f"features train.conllu {options}")
     assert (status, output) == (1, "")
     assert message in messages
+
+
+ARFF = r"""% a comment
+@RELATION 'a b'
+@attribute 'a\'s'{'\101\t', "?", '', x} % another
+@attribute n REAL [0,9]
+@attribute bag relational
+  @attribute inner {p}
+@end bag
+@attribute when date "yyyy-MM-dd"
+@attribute label {A,B}
+@data
+'?' 1,'p\np',?,B % the end
+{0 x, 4 ?}
+{}, {0.5}
+x,2,?,2001-01-01,A,{3}
+"""
+
+
+def test_arff_is_read_as_weka_reads_it(tmp_path):
+    (path := tmp_path / "a.arff").write_text(ARFF)
+    schema = read_schema(path)
+    assert schema.columns == {"a's": ("A\t", "?", "", "x"), "n": None, "bag": None, "when": None, "label": ("A", "B")}
+    assert list(schema.rows()) == [
+        (["?", "1", "p\np", None, "B"], 1),
+        (["x", "0", "0", "0", None], 1),
+        (["A\t", "0", "0", "0", "A"], 0.5),
+        (["x", "2", None, "2001-01-01", "A"], 3),
+    ]
+    assert list(map(FORMATS["arff"].cell, schema.columns["a's"])) == [r"'A\t'", "'?'", "''", "x"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"), [("REAL", "a,b}", 4), ("4 ?", "5 ?", 12), ("4 ?", "4", 12), ("x,2,", "x,", 14)]
+)
+def test_a_fault_in_arff_is_located(tmp_path, old, new, line):
+    (path := tmp_path / "a.arff").write_text(ARFF.replace(old, new))
+    with pytest.raises(RulenercError, match=f":{line}: error: expected"):
+        list(read_schema(path).rows())

@@ -152,6 +152,24 @@ def test_weka(tables, command, unit, options):
     assert status == 0, output
 
 
+@pytest.mark.skipif(not Path("/usr/share/java/weka.jar").exists(), reason="Weka is not installed")
+def test_weka_on_a_sparse_and_weighted_table(tables, command):
+    tables("arff", TABLES["unknowns"], SHAPE)
+    header, rows = Path("train.arff").read_text(encoding="utf-8").split("@data\n")
+    weighted = "".join(f"{row},{{{1 + number % 3 / 2}}}\n" for number, row in enumerate(rows.splitlines()))
+    Path("weighted.arff").write_text(f"{header}@data\n{weighted}", encoding="utf-8")
+    for line in (
+        "filters.unsupervised.instance.NonSparseToSparse -i weighted.arff -o train.arff",
+        "classifiers.trees.J48 -t train.arff -no-cv -d j48.bin > tree.txt",
+        "classifiers.trees.J48 -l j48.bin -T test.arff -p 0 > predicted.txt",
+    ):
+        subprocess.run(f"java -Dfile.encoding=UTF-8 -cp /usr/share/java/weka.jar weka.{line}", shell=True, check=True)
+    assert "},{1.5}" in Path("train.arff").read_text(encoding="utf-8")
+    options = f"--schema train.arff {TABLES['unknowns']} --verify predicted.txt test.conllu"
+    status, *printed = command(f"compile tree.txt {options}")
+    assert status == 0, printed
+
+
 C50 = """
 dyn.load(file.path(system.file("libs", package = "C50"), "C50.so"))
 text <- function(path) paste0(paste(readLines(path), collapse = "\\n"), "\\n")
