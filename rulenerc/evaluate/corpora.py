@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from bisect import bisect_right
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,22 +14,24 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans, split_tag
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.formats.stream import Block, Reading, read_corpus
+from rulenerc.formats.stream import Block, Reading, map_blocks, read_corpus
 from rulenerc.native.kernel import Ints
 
 _SAME_TEXT = "both files must hold the same sentences, tokenized alike"
 
 
 class Labelled(NamedTuple):
-    """A corpus file and its entities. `lines` has each token's line, counted from 0."""
+    """A corpus and its entities. `lines` has each token's line, counted from 0, and `files` each file's first token."""
 
     path: str
     tokens: Tokens
     entities: Spans
     lines: Ints
+    files: list[tuple[str, int]]
 
     def place(self, token: int) -> Location:
-        return Location(self.path, int(self.lines[token]) + 1)
+        path, _ = self.files[bisect_right(self.files, token, key=itemgetter(1)) - 1]
+        return Location(path, int(self.lines[token]) + 1)
 
     def form(self, token: int) -> str:
         return self.forms(slice(token, token + 1))[0]
@@ -43,9 +48,11 @@ def read_labelled(path: str | Path, reading: Reading, strict: bool = False) -> L
     block = read_corpus(path, reading)
     entities = block.annotation().spans
     if strict:
-        entities, ill_formed = comparable(entities, _ill_formed(block))
+        entities, ill_formed = comparable(
+            entities, _ill_formed_in(path, reading) if os.path.isdir(path) else _ill_formed(block)
+        )
         entities = entities.at(equal_in(ill_formed, entities) < 0)
-    return Labelled(block.source.path, block.tokens, entities, block.lines)
+    return Labelled(block.source.path, block.tokens, entities, block.lines, list(block.files.items()))
 
 
 def read_gold(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
@@ -74,6 +81,15 @@ def _ill_formed(block: Block) -> Spans:
     prefixes = np.array([split_tag(tag)[0] for tag in tags])
     opens, closes = np.isin(prefixes, list("BSU")), np.isin(prefixes, list("ELSU"))
     return entities.at(~opens[codes[entities.start]] | (~closes[codes[entities.end - 1]] & closes.any()))
+
+
+def _ill_formed_in(folder: str | Path, reading: Reading) -> Spans:
+    """Joining its files mends their tags, so they are read again."""
+    found, size = [], 0
+    for block, spans in map_blocks(folder, _ill_formed, reading, whole_documents=False):
+        found.append(spans._replace(start=spans.start + size, end=spans.end + size))
+        size += block.size
+    return Spans.joined(found)
 
 
 def _check_same_text(gold: Labelled, predicted: Labelled) -> None:

@@ -136,6 +136,7 @@ def mistakes_json(evaluation: Evaluation, corpus: Labelled) -> list[dict[str, An
     return [
         {
             "kind": _mistake_name(mistake),
+            "path": corpus.place(mistake.start).path,
             "gold": entity_json(mistake.gold),
             "predicted": entity_json(mistake.predicted),
             "rule": mistake.origin.name if mistake.origin else None,

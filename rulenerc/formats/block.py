@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import weakref
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -66,6 +67,7 @@ class Block:
         self.data, self.vocabularies, self.source = data, vocabularies, source
         self.bytes = np.frombuffer(data, np.uint8)
         self.before = Position()
+        self.files = {source.path: 0}  # each one's first token; a folder that is read whole has several
         self.replaced_tags = self.lost_entities = 0
         self._columns: dict[str, Column] = {}
         self._tokens: weakref.ref[Tokens] | None = None
@@ -161,6 +163,10 @@ class Block:
     def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:
         """By the first word: the spelling, the number of words, and MISC."""
         return {}
+
+    def other_lines(self) -> Iterator[tuple[int, bool, str]]:
+        """CoNLL-U's empty nodes and further comments: a token, whether the line follows it, and the line."""
+        return iter(())
 
     def comment(self, sentence: int, name: str) -> str:
         """The value of `# name = …` before the sentence."""

@@ -16,6 +16,8 @@ from rulenerc.formats.tagset import FEATURE, UPOS, choose_tagset
 
 NER, UNUSED = "ner", "_"
 MOST_COLUMNS = 100
+NO_WORD_ID = re.compile(r"\d+[-.][1-9]\d*")  # a multiword token's or an empty node's
+_WHOLE_NUMBER = re.compile(r"\d{1,8}(?:[.,]0+)?|\d(?:[.,]\d+)?[Ee]\+?0*[0-7]")  # also as spreadsheets restyle it
 _SURVEYED_LINES = 5000
 _ROLES = {name: name for name in (*CONLLU_FIELDS, NER, UNUSED)} | {
     "word": "form", "words": "form", "token": "form", "tokens": "form", "pos": "xpos",
@@ -56,7 +58,7 @@ def surveyed(head: str, source: Source) -> Source:
     rows = [row for row in rows if len(row) == width]
     if width > 1 and len(rows) > 1 and all(re.fullmatch('".+"', row[-1]) for row in rows):
         raise error("the fields stand in quotes", Location("", 1), "save the file with tabs and without quoting")
-    rows = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row[0])] or rows
+    rows = [row for row in rows if not NO_WORD_ID.fullmatch(row[0])] or rows
     columns = [[row[column] for row in rows] for column in range(width)]
     roles = _named(titles, columns, source) if titles else _inferred(columns)
     layout = Layout(
@@ -117,7 +119,7 @@ def _holds_tags(values: list[str]) -> bool:
 def _inferred(columns: list[list[str]]) -> list[str]:
     if not columns[0]:
         return ["form", *[UNUSED] * (len(columns) - 2), NER][: len(columns)]
-    numbers = [int(value) if value.isdecimal() and len(value) < 9 else -2 for value in columns[0]]
+    numbers = [float(value.replace(",", ".")) if _WHOLE_NUMBER.fullmatch(value) else -2 for value in columns[0]]
     counting = sum(number in (before + 1, 0, 1) for before, number in zip([-5, *numbers], numbers, strict=False))
     numbered = len(columns) > 1 and counting > 0.8 * len(numbers) and (len(columns) > 2 or not _holds_tags(columns[1]))
     roles = ["id", "form"] if numbered else ["form"]

@@ -37,7 +37,7 @@ class Writer(writer.Writer):
         if self.format == "conllup":
             return self._conllu(block, weave("\t", chosen(names, codes)))
         starts = {int(block.sentences[sentence]): "-DOCSTART-\tO\n\n" for sentence in self.new_documents(block)}
-        lines = sparse(starts, block.size), _field(block, "form"), "\t", chosen(names, codes), _line_ends(block)
+        lines = sparse(starts, block.size), _field(block, "form"), "\t", chosen(names, codes), _line_ends(block, {})
         return weave(*lines).data.data
 
     def _conllu(self, block: Block, last: Ranges | None = None) -> bytes:
@@ -51,16 +51,20 @@ class Writer(writer.Writer):
         }
         for sentence, name in documents.items():
             before[firsts[sentence]] = f"# newdoc id = {one_line(name)}\n{before[firsts[sentence]]}"
+        after, wide = dict[int, str](), "\n" if last is None else "\t_\n"
+        for token, follows, line in block.other_lines():
+            lines = after if follows else before
+            lines[token] = lines.get(token, "") + line + ("\n" if line.startswith("#") else wide)
         numbers = np.arange(block.size) - bounds[owners(bounds)] + 1
         misc = _spacing(text) if text.original else _other_items(block)
         multiwords = _shared_spellings(text, misc) if text.original else block.multiword_tokens()
         for word, (form, count, items) in multiwords.items():
             if word < block.size:
                 fields = f"{numbers[word]}-{numbers[word] + count - 1}", one_line(form), *[EMPTY] * 7, items
-                before[word] = before.get(word, "") + "\t".join(fields) + ("\n" if last is None else "\t_\n")
+                before[word] = before.get(word, "") + "\t".join(fields) + wide
         columns = [part for name in CONLLU_FIELDS[1:-1] for part in ("\t", _field(block, name))]
-        parts = sparse(before, block.size), _numerals(numbers), *columns, "\t", misc, last or "", _line_ends(block)
-        return weave(*parts).data.tobytes()
+        parts = sparse(before, block.size), _numerals(numbers), *columns, "\t", misc, last or ""
+        return weave(*parts, _line_ends(block, after)).data.tobytes()
 
 
 def _cell(value: str) -> str:
@@ -71,10 +75,13 @@ def _field(block: Block, name: str) -> Ranges:
     return spelled(translated(block.first(name), block.vocabularies["cells"], "cell", _cell))
 
 
-def _line_ends(block: Block) -> Ranges:
+def _line_ends(block: Block, after: dict[int, str]) -> Ranges:
+    """With the lines that come `after` some tokens."""
     last = np.zeros(block.size, np.int32)
     last[block.sentences[1:] - 1] = 1
-    return chosen(["\n", "\n\n"], last)
+    if not after:
+        return chosen(["\n", "\n\n"], last)
+    return weave("\n", sparse(after, block.size), chosen(["", "\n"], last))
 
 
 def _numerals(numbers: Longs) -> Ranges:

@@ -131,7 +131,10 @@ class Block(block.Block):
         return weave(values, chosen(["", "_"], empty.astype(np.int32)))
 
     def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:
-        return conllu.multiword_tokens(self) if self._layout.roles[:2] == ("id", "form") else {}
+        return conllu.multiword_tokens(self, self._layout.roles) if self._layout.roles[0] == "id" else {}
+
+    def other_lines(self) -> Iterator[tuple[int, bool, str]]:
+        return conllu.other_lines(self, self._layout.roles) if self._layout.roles[0] == "id" else iter(())
 
     def _tag_column(self, key: str | None, option: str) -> int | None:
         layout = self._layout
@@ -198,4 +201,4 @@ class Block(block.Block):
 def _id_kind(text: str) -> int:
     if text.isdecimal():
         return _FIRST_ID if text in ("0", "1") else _NEXT_ID
-    return _RANGE_ID if re.fullmatch(r"\d+[-.]\d+", text) else _BAD_ID
+    return _RANGE_ID if column_layout.NO_WORD_ID.fullmatch(text) else _BAD_ID

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from rulenerc.corpus.columns import Column
+from rulenerc.corpus.columns import EMPTY, Column
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.formats import block, tags
 from rulenerc.formats import line_kernels as kernels
 from rulenerc.formats.block import Source
+from rulenerc.formats.detect import fields_of
 from rulenerc.formats.reading import CONLLU_FIELDS
 from rulenerc.formats.tagset import choose_tagset
 from rulenerc.formats.weave import spelled, spliced, weave
 from rulenerc.native.interner import Ranges
 
 _TOKEN_LINE = re.compile(r"^ *\d+[ \t].*", re.MULTILINE)
-_RANGE_LINE = re.compile(rb"^(?:\xef\xbb\xbf)? *(\d{1,9})-(\d{1,9})[ \t]+([^\r\n]*)", re.MULTILINE)
+_RANGE_LINE = re.compile(rb"^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)", re.MULTILINE)
+# An empty node, or a comment other than those that every writer makes anew.
+_OTHER_LINE = re.compile(
+    rb"\n *((\d+)\.\d+[ \t][^\r\n]*|#(?![ \t]*(?:(?:sent_id|text|global\.columns)[ \t]*=|newdoc\b))[^\r\n]*)",
+    re.IGNORECASE,
+)
 _SURVEYED_TOKENS = 300
 _PROBLEMS = {
     kernels.WRONG_FIELD_COUNT: ("expected 10 fields, found {found}", "CoNLL-U has ten fields, parted by tabs"),
@@ -92,7 +99,10 @@ class Block(block.Block):
         return out
 
     def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:
-        return multiword_tokens(self)
+        return multiword_tokens(self, CONLLU_FIELDS)
+
+    def other_lines(self) -> Iterator[tuple[int, bool, str]]:
+        return other_lines(self, CONLLU_FIELDS)
 
 
 def with_items(misc: Ranges, result: Result, key: str) -> tuple[memoryview, int]:
@@ -119,10 +129,24 @@ def with_items(misc: Ranges, result: Result, key: str) -> tuple[memoryview, int]
     return out[:size].data, int(replaced[0])
 
 
-def multiword_tokens(numbered: block.Block) -> dict[int, tuple[str, int, str]]:
+def multiword_tokens(numbered: block.Block, roles: Sequence[str]) -> dict[int, tuple[str, int, str]]:
     found = {}
     for line in _RANGE_LINE.finditer(numbered.data):
-        fields = line[3].decode().strip().split("\t" if b"\t" in line[3] else None) or ["_"]
+        _, form, *_, misc = _ten_fields(line[1], roles)
         word = int(numbered.offsets.searchsorted(np.int32(line.start())))
-        found[word] = fields[0], max(1, int(line[2]) - int(line[1]) + 1), fields[-1]
+        found[word] = form, max(1, int(line[3]) - int(line[2]) + 1), misc
     return found
+
+
+def other_lines(numbered: block.Block, roles: Sequence[str]) -> Iterator[tuple[int, bool, str]]:
+    for line in _OTHER_LINE.finditer(b"\n" + numbered.data.replace(BOM_UTF8, b"   ", numbered.data[:3] == BOM_UTF8)):
+        text = "\t".join(_ten_fields(line[1], roles)) if line[2] else line[1].decode().rstrip()
+        following = int(numbered.offsets.searchsorted(np.int32(line.start())))
+        follows = bool(following and line[2] and line[2] != b"0")
+        if following - follows < numbered.size:
+            yield following - follows, follows, text
+
+
+def _ten_fields(line: bytes, roles: Sequence[str]) -> list[str]:
+    fields = dict(zip(roles, fields_of(line.decode().strip()), strict=False))
+    return [fields.get(name) or EMPTY for name in CONLLU_FIELDS]

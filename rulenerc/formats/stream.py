@@ -134,14 +134,17 @@ def _whole(pieces: Iterator[bytes], name: str, reading: Reading) -> Block:
 
 def _whole_folder(path: str, reading: Reading) -> Block:
     """Its files become the documents of one corpus, and each token keeps the line that it had in its own."""
-    writer, pieces, lines = None, list[bytes](), []
+    writer, pieces, lines, files = None, list[bytes](), [], dict[str, int]()
+    size = 0
     for block, result in map_blocks(path, lambda block: block.annotation(), reading, whole_documents=False):
         to = "conllu" if block.readings is None else "cg3"
         writer = writer or Writer(to, DEFAULT_KEY, Language(), several=True).for_its_format()
         pieces.append(bytes(writer.write(block, result)))
         lines.append(block.lines + block.before.lines)
+        files.setdefault(block.source.path, size)
+        size += block.size
     whole = _whole(iter(pieces), path, Reading(format=writer.format if writer else None, tagset=reading.tagset))
-    whole.lines = np.concatenate(lines)
+    whole.lines, whole.files = np.concatenate(lines), files
     return whole
 
 

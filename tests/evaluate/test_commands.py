@@ -59,6 +59,7 @@ def test_a_grammar_is_scored_rule_by_rule(command, inputs):
     name = {"line": 6, "words": ["Eusko", "Jaurlaritza"]}
     assert report["errors"] == [
         {"kind": "wrong type", "gold": name | {"label": "ORG"}, "predicted": name | {"label": "PER"}, "rule": "pair"}
+        | {"path": "gold.conllu"}
     ]
 
 
@@ -185,3 +186,17 @@ def test_a_broken_grammar_does_not_stop_the_others(command):
     status, out, err = command("test a.grammar b.grammar", a_grammar="phase\n", b_grammar=EXAMPLES)
     assert (status, out) == (1, "b.grammar: 4 of 4 examples pass\n")
     assert err.startswith("a.grammar:1:")
+
+
+def test_a_folders_errors_are_located_in_its_files(command, tmp_path):
+    (tmp_path / "gold").mkdir()
+    files = {
+        "gold/a_conllu": conllu("[Bilbo]LOC da"),
+        "gold/b_conllu": "",
+        "gold/c_iob": "Irun I-LOC\nda O\nGaur B-X\n",
+    }
+    out = command("eval gold names.grammar --errors", **files)[1]
+    assert [line for line in out.splitlines() if "gold/" in line] == ["gold/c.iob:1: missed", "gold/c.iob:3: missed"]
+    errors = json.loads(command("eval gold names.grammar --errors --json --strict")[1])["errors"]
+    assert [(error["path"], error["gold"]["line"]) for error in errors] == [("gold/c.iob", 3)]
+    assert "but 'Irun' at gold/c.iob:1" in command("eval gold b.conllu", b_conllu=conllu("Bilbo da || Tolosa"))[2]

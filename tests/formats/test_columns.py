@@ -122,3 +122,20 @@ def test_a_line_of_another_width_is_located(read, line):
 def test_what_a_spreadsheet_spoiled_is_named(read, text, message):
     with pytest.raises(RulenercError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("spoiled", ["1E+00", "1.00E+00", "1,00E+00", "1.0", "1,00"])
+def test_a_restyled_id_is_no_word(read, spoiled):
+    with pytest.raises(RulenercError, match=":1: error: this is not a token's number"):
+        read(f"{spoiled}\tAnn\tB-PER\n{spoiled.replace('1', '2')}\tis\tO\n3\there\tO\n")
+
+
+def test_conllu_plus_keeps_empty_nodes_comments_and_multiword_tokens(cli, write, conllu):
+    text = conllu(
+        "# newdoc id = d", "# sent_id = s", "# text = del.", "# newpar", "# text_en = of the.", "0.1 x",
+        "1-2 del SpaceAfter=No", "1 de NER=B-X", "2 el", "2.1 y", "3 .", "3.1 z", "",
+        "# sent_id = t", "# text = a", "# note", "1 a", "",
+    )  # fmt: skip
+    plus = cli("convert", write("in", text), "--to", "conllup")
+    assert {line.count("\t") for line in plus.splitlines()} == {0, 10}
+    assert cli("convert", write("plus", plus), "--to", "conllu") == text
