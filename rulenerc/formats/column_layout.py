@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     schemes: tuple[str, ...]
     separator: str
     header: str  # the line that names the columns, if any
+    bare_labels: frozenset[str]  # those seen in a last column whose tags have no B- or I-
 
     def titled(self, key: str) -> int | None:
         for column, title in enumerate(self.titles):
@@ -61,12 +62,14 @@ def surveyed(head: str, source: Source) -> Source:
     rows = [row for row in rows if not NO_WORD_ID.fullmatch(row[0])] or rows
     columns = [[row[column] for row in rows] for column in range(width)]
     roles = _named(titles, columns, source) if titles else _inferred(columns)
+    schemes = [tags.scheme_of(column) if role == NER else "iob2" for role, column in zip(roles, columns, strict=True)]
     layout = Layout(
         tuple(roles),
         tuple(titles or map(str, range(1, width + 1))),
-        tuple(tags.scheme_of(column) if role == NER else "iob2" for role, column in zip(roles, columns, strict=True)),
+        tuple(schemes),
         " " if width > 1 and lines and "\t" not in lines[-1] else "\t",
         header,
+        frozenset(columns[-1] if schemes[-1] == "io" else ()) - tags.NO_TAG,
     )
     described = [column for role in ("upos", "xpos", "feats") for column in layout.holding(role)]
     sample = [[[tag for column in described for tag in row[column].split("|")]] for row in rows[:300]]

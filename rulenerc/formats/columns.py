@@ -81,19 +81,25 @@ class Block(block.Block):
     def _kind_of(self, line: int, count: int, starts: Ints, ends: Ints) -> int:
         """For the few lines that are not plainly tokens. May mend the bounds of their fields."""
         text, roles = self._line(line), self._layout.roles
-        if re.match(DOCSTART, text) or re.match(r"(?i)#[ \t]*newdoc(?:$|[ _]+id\b)", text):
+        if mark := re.match(DOCSTART, text):
+            # Without a hyphen it may be a word, and then it has neighbours.
+            neighbours = {max(0, line - 1), min(line + 1, self.line_count)} - {line}
+            is_word = "-" not in mark[0] and count == len(roles) and any(map(self._line, neighbours))
+            return _TOKEN if is_word else _DOCUMENT
+        if re.match(r"(?i)#[ \t]*newdoc(?:$|[ _]+id\b)", text):
             return _DOCUMENT
         if text == self._layout.header:
             return _SKIPPED
         if text.startswith("#"):
-            if count != len(roles):
+            if count != len(roles) or re.match(r"# [\w.]+ = ", text):
                 return _SKIPPED
             if roles[0] == "id":  # a spreadsheet's #N/A is a broken token, and no comment
                 return _TOKEN if re.match(r"#\S+\t", text) else _SKIPPED
             fields = [self.data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
             if columns := [column for column in self._layout.holding(NER) if self._layout.schemes[column] != "io"]:
                 return _TOKEN if tags.is_tag(fields[columns[0]]) else _SKIPPED
-            return _SKIPPED if re.match(r"# .*=|# newpar", text) or fields[0].startswith("# ") else _TOKEN
+            prose = fields[0].startswith("# ") or (text.startswith("# ") and self._layout.separator not in text)
+            return _SKIPPED if prose or re.match(r"# .*=|# newpar", text) else _TOKEN
         if count == len(roles):
             return _TOKEN
         if markup := re.fullmatch(r"<(/?)(s|p|doc|text)\b.*>", text):
@@ -108,11 +114,14 @@ class Block(block.Block):
         roles = self._layout.roles
         words = list(re.compile(rb"[^ \t]+").finditer(self.data, self._line_starts[line], self._line_ends[line]))
         form, surplus = roles.index("form"), len(words) - len(roles)
-        if surplus < 1 or roles[-1] != NER or not tags.is_tag(words[-1][0].decode()):
+        last, labels = words[-1][0].decode(), self._layout.bare_labels
+        if surplus < 1 or roles[-1] != NER or not (tags.is_tag(last) or last in labels or (labels and last.isupper())):
             return False
         start, end = words[form].start(), words[form + surplus].end()
         joined = [word[0].decode() for word in words[form + 1 : form + surplus + 1]]
-        if b"\t" in self.data[start:end] or any(word == OUTSIDE or tags.PREFIXED.fullmatch(word) for word in joined):
+        if b"\t" in self.data[start:end] or any(
+            word in (OUTSIDE, *labels) or tags.PREFIXED.fullmatch(word) for word in joined
+        ):
             return False
         bounds = [word.span() for word in words]
         bounds[form : form + surplus + 1] = [(start, end)]

@@ -139,3 +139,24 @@ def test_conllu_plus_keeps_empty_nodes_comments_and_multiword_tokens(cli, write,
     plus = cli("convert", write("in", text), "--to", "conllup")
     assert {line.count("\t") for line in plus.splitlines()} == {0, 10}
     assert cli("convert", write("plus", plus), "--to", "conllu") == text
+
+
+@pytest.mark.parametrize("to", ["iob2", "conllup"])
+def test_the_word_docstart_within_a_sentence(cli, write, read, conllu, to):
+    text = cli("convert", write("in", conllu("1 DOCSTART", "2 or", "3 DOCSTART")), "--to", to)
+    assert read(text).sentences == [["DOCSTART", "or", "DOCSTART"]]
+
+
+def test_a_token_with_a_space_beside_bare_labels(cli, write, read):
+    tagged = cli("apply", "names.grammar", write("in", "Ann PER\nis O\nnow O\nin O\nNew York O\n"))
+    assert read(tagged).entities == [("Ann", "NE"), ("New York", "NE")]
+    with pytest.raises(RulenercError, match=":4: error: expected 2 fields"):
+        read("Ann PER\nis O\nin O\nBo PER Li PER\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["# text = *\nAnn NNP x\nran VBD x\nfar RB x\n", "# two words\nAnn\tNNP\tx\nran\tVBD\tx\nfar\tRB\tx\n"]
+)
+def test_a_comment_as_wide_as_the_tokens(cli, write, read, text):
+    tagged = cli("apply", "names.grammar", write("in", text))
+    assert read(text).sentences == read(tagged).sentences == [["Ann", "ran", "far"]]
