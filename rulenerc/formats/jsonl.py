@@ -38,6 +38,8 @@ _TAGS = "tags"
 _USUAL_TAG_KEYS = (_TAGS, "ner_tags", "ner", "labels")
 _EXAMPLE = 'expected a line such as {"tokens": ["Bilbo"], "tags": ["B-LOC"]}'
 _SURVEYED_CHARACTERS = 100_000
+_DECODER = json.JSONDecoder()
+_ENCODERS = {style: json.JSONEncoder(ensure_ascii=False, separators=style) for style in ((", ", ": "), (",", ":"))}
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff{:,]*")
 
 
@@ -67,6 +69,7 @@ class Block(block.Block):
     def _parse(self) -> None:
         self._texts = self.data.decode("utf-8-sig").split("\n")
         self._records: list[dict[str, Any]] = []
+        self._parallel = {*chain(*_KEYS.values()), *_USUAL_TAG_KEYS, *self.source.layout.tag_keys}
         self._numbers, self.marked, sizes, document = list[int](), [], list[int](), ""
         for number, line in enumerate(self._texts):
             if not line.strip():
@@ -97,8 +100,7 @@ class Block(block.Block):
         if not _are_strings(forms):
             raise self.problem("this line has no list of strings under 'tokens'", number, _EXAMPLE)
         for key, values in record.items():
-            uneven = isinstance(values, list) and len(values) not in (0, len(forms))
-            if uneven and key in (*chain(*_KEYS.values()), *_USUAL_TAG_KEYS, *self.source.layout.tag_keys):
+            if type(values) is list and len(values) != len(forms) and values and key in self._parallel:
                 raise self.problem(f"there are {len(forms)} tokens, but {len(values)} values under '{key}'", number)
         return record, forms
 
@@ -109,8 +111,18 @@ class Block(block.Block):
             listed += values if _are_strings(values) and len(values) == end - start else [missing] * (end - start)
         return listed
 
+    def _ranges(self, keys: tuple[str, ...], missing: str) -> Ranges:
+        """`_listed`, encoded at one go where every record has a full list of strings."""
+        lists = [_first_of(record, keys) for record in self._records]
+        with suppress(TypeError):
+            if list(map(list.__len__, lists)) == np.diff(self.sentences).tolist():
+                data = np.frombuffer("\0".join(("", *map("\0".join, lists), "")).encode(), np.uint8)
+                if len(marks := np.flatnonzero(data == 0).astype(np.int32)) == self.sentences[-1] + 1:
+                    return Ranges(data, marks[:-1] + 1, marks[1:])
+        return Ranges.of_texts(self._listed(keys, missing))
+
     def _field(self, name: str) -> Ranges | None:
-        return Ranges.of_texts(self._listed(_KEYS[name], EMPTY)) if name in _KEYS else None
+        return self._ranges(_KEYS[name], EMPTY) if name in _KEYS else None
 
     def _end_of(self, token: int) -> int:
         return len(self.data) - len(self.data.split(b"\n", self.lines[token] + 1)[-1])
@@ -137,7 +149,7 @@ class Block(block.Block):
                 if isinstance(values := record.get(name), list) and not _are_strings(values):
                     message = f"'{name}' holds something other than the names of tags"
                     raise error(message, Location(self.source.path), _EXAMPLE)
-        return [self._coded("tags", Ranges.of_texts(self._listed(name, OUTSIDE))) for name in self._level_keys(key)]
+        return [self._coded("tags", self._ranges((name,), OUTSIDE)) for name in self._level_keys(key)]
 
     def _level_keys(self, key: str) -> list[str]:
         keys = [key]
@@ -152,7 +164,8 @@ class Block(block.Block):
             key = self._only(list(layout.tag_keys) or [key if taken else _TAGS], "--key")
         if key in chain(*_KEYS.values()):
             raise error(f"the tags would overwrite '{key}'", Location(self.source.path), "give --key a new name")
-        self.replaced_tags = sum(tag not in tags.NO_TAG for tag in self._listed(key, OUTSIDE))
+        old = self._listed(key, OUTSIDE)
+        self.replaced_tags = len(old) - sum(map(tags.NO_TAG.__contains__, old))
         levels = _levels(result, self.sentences, layout.scheme, key, len(self._level_keys(key)))
         lines = self._texts.copy()
         for record, number, (start, end) in zip(
@@ -161,21 +174,29 @@ class Block(block.Block):
             for name, listed in levels.items():
                 new = listed[start:end]
                 if record.get(name) != new and (name == key or name in record or set(new) != {OUTSIDE}):
-                    lines[number] = _with_value(lines[number], name, new)
+                    lines[number] = _with_value(lines[number], record, name, new)
         return (BOM_UTF8 if self.data.startswith(BOM_UTF8) else b"") + "\n".join(lines).encode()
 
 
 def _are_strings(values: object) -> TypeGuard[list[str]]:
-    return isinstance(values, list) and set(map(type, values)) <= {str}
+    try:
+        return isinstance(values, list) and isinstance("".join(values), str)  # quicker than asking each
+    except TypeError:
+        return False
 
 
 def _first_of(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
-    return next((record[key] for key in keys if key in record), None)
+    for key in keys:
+        if key in record:
+            return record[key]
+    return None
 
 
 def _stated(record: dict[str, Any], comment: str) -> str:
     value = _first_of(record, _COMMENTS[comment])
-    return str(value) if isinstance(value, str | int) else ""
+    if isinstance(value, float) and value.is_integer():  # as pandas writes a column with gaps
+        value = int(value)
+    return str(value) if isinstance(value, (str, int)) else ""
 
 
 def _levels(result: Result, sentences: Ints, scheme: str, key: str, least: int = 1) -> dict[str, list[str]]:
@@ -186,19 +207,35 @@ def _levels(result: Result, sentences: Ints, scheme: str, key: str, least: int =
     }
 
 
-def _with_value(line: str, key: str, value: list[str]) -> str:
+def _with_value(line: str, record: dict[str, Any], key: str, value: list[str]) -> str:
     """All else in the line stays as it is spelled."""
-    comma, colon = (", ", ": ") if '": ' in line else (",", ":")
-    new, decoder, at = json.dumps(value, ensure_ascii=False, separators=(comma, colon)), json.JSONDecoder(), 0
-    bounds = None
+    comma, colon = style = (", ", ": ") if '": ' in line else (",", ":")
+    name, new = map(_ENCODERS[style].encode, (key, value))
+    if key not in record:
+        end = len(line.rstrip()[:-1].rstrip())
+        return f"{line[:end]}{comma}{name}{colon}{new}{line[end:]}"
+    # With one object in the line, the last such key is the one that was read.
+    if (
+        line.count("{") == 1
+        and (at := line.rfind(name)) > 0
+        and line[at - 1] != "\\"
+        and line.startswith(colon + "[", at + len(name))
+    ):
+        start = at + len(name + colon)
+        end = _DECODER.raw_decode(line, start)[1]
+    else:
+        start, end = _value_bounds(line)[key]
+    return line[:start] + new + line[end:]
+
+
+def _value_bounds(line: str) -> dict[str, tuple[int, int]]:
+    bounds, at = {}, 0
     while line[at := _BETWEEN_VALUES.match(line, at).end()] != "}":  # type: ignore[union-attr]
-        name, after = decoder.raw_decode(line, at)
+        name, after = _DECODER.raw_decode(line, at)
         start = len(line) - len(line[after:].lstrip()[1:].lstrip())
-        at = last = decoder.raw_decode(line, start)[1]
-        bounds = (start, at) if name == key else bounds
-    if bounds:
-        return line[: bounds[0]] + new + line[bounds[1] :]
-    return f"{line[:last]}{comma}{json.dumps(key, ensure_ascii=False)}{colon}{new}{line[last:]}"
+        at = _DECODER.raw_decode(line, start)[1]
+        bounds[name] = start, at
+    return bounds
 
 
 class Writer(writer.Writer):

@@ -151,7 +151,7 @@ def test_a_token_with_a_space_beside_bare_labels(cli, write, read):
     tagged = cli("apply", "names.grammar", write("in", "Ann PER\nis O\nnow O\nin O\nNew York O\n"))
     assert read(tagged).entities == [("Ann", "NE"), ("New York", "NE")]
     with pytest.raises(RulenercError, match=":4: error: expected 2 fields"):
-        read("Ann PER\nis O\nin O\nBo PER Li PER\n")
+        read("Ann PER\nis O\nin O\nBo PER Li PER\nto O\n")
 
 
 @pytest.mark.parametrize(

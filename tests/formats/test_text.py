@@ -190,3 +190,14 @@ def test_brat_for_raw_text(cli, write):
     write("b.txt", "precious")
     assert "holds another" in cli("apply", "names.grammar", "a.txt", "-o", "b.ann", status=1)
     assert (Path("b.txt").read_text(), Path("b.ann").exists()) == ("precious", False)
+
+
+@pytest.mark.parametrize(
+    "rest", ["", ', "x": {"tags": ["B-X"]}', ', "x\\"tags": ["B-X"]', ', "x": "tags"', ', "lemmas": ["a\\u0000b"]']
+)
+def test_jsonl_changes_only_its_own_list_of_tags(cli, write, read, rest):
+    text = f'{{"id": 7.0, "tokens": ["Ann"], "tags": ["O"]{rest} }}\r\n'
+    tagged = cli("apply", "names.grammar", write("in", text), "--key", "tags")
+    assert tagged == text.replace('"O"', '"B-NE"')
+    seen = read(tagged)
+    assert (seen.block.sentence_ids(), seen["lemma"]) == (["7"], ["a\0b" if "lemmas" in rest else "_"])
