@@ -122,3 +122,41 @@ def test_a_line_of_another_width_is_located(read, line):
 def test_what_a_spreadsheet_spoiled_is_named(read, text, message):
     with pytest.raises(RulenercError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("spoiled", ["1E+00", "1.00E+00", "1,00E+00", "1.0", "1,00"])
+def test_a_restyled_id_is_no_word(read, spoiled):
+    with pytest.raises(RulenercError, match=":1: error: this is not a token's number"):
+        read(f"{spoiled}\tAnn\tB-PER\n{spoiled.replace('1', '2')}\tis\tO\n3\there\tO\n")
+
+
+def test_conllu_plus_keeps_empty_nodes_comments_and_multiword_tokens(cli, write, conllu):
+    text = conllu(
+        "# newdoc id = d", "# sent_id = s", "# text = del.", "# newpar", "# text_en = of the.", "0.1 x",
+        "1-2 del SpaceAfter=No", "1 de NER=B-X", "2 el", "2.1 y", "3 .", "3.1 z", "",
+        "# sent_id = t", "# text = a", "# note", "1 a", "",
+    )  # fmt: skip
+    plus = cli("convert", write("in", text), "--to", "conllup")
+    assert {line.count("\t") for line in plus.splitlines()} == {0, 10}
+    assert cli("convert", write("plus", plus), "--to", "conllu") == text
+
+
+@pytest.mark.parametrize("to", ["iob2", "conllup"])
+def test_the_word_docstart_within_a_sentence(cli, write, read, conllu, to):
+    text = cli("convert", write("in", conllu("1 DOCSTART", "2 or", "3 DOCSTART")), "--to", to)
+    assert read(text).sentences == [["DOCSTART", "or", "DOCSTART"]]
+
+
+def test_a_token_with_a_space_beside_bare_labels(cli, write, read):
+    tagged = cli("apply", "names.grammar", write("in", "Ann PER\nis O\nnow O\nin O\nNew York O\n"))
+    assert read(tagged).entities == [("Ann", "NE"), ("New York", "NE")]
+    with pytest.raises(RulenercError, match=":4: error: expected 2 fields"):
+        read("Ann PER\nis O\nin O\nBo PER Li PER\nto O\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["# text = *\nAnn NNP x\nran VBD x\nfar RB x\n", "# two words\nAnn\tNNP\tx\nran\tVBD\tx\nfar\tRB\tx\n"]
+)
+def test_a_comment_as_wide_as_the_tokens(cli, write, read, text):
+    tagged = cli("apply", "names.grammar", write("in", text))
+    assert read(text).sentences == read(tagged).sentences == [["Ann", "ran", "far"]]
