@@ -19,7 +19,7 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "a.grammar").write_text('use "lists"\nphase p\n    rule r: places -> LOC\n')
     (tmp_path / "in.conllu").write_text(SENTENCE)
     assert found(tmp_path) == ["Bilbo"]
-    kernels = shutil.ignore_patterns("program-*", "lexicon-*", ".*")
+    kernels = shutil.ignore_patterns("program-*", "lexicon-*", "shelf-*", ".*")
     shutil.copytree(os.environ["RULENERC_CACHE"], tmp_path / "cache", ignore=kernels)
     monkeypatch.setenv("RULENERC_CACHE", str(tmp_path / "cache"))
     assert found(tmp_path) == ["Bilbo"]

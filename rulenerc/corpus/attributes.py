@@ -59,16 +59,16 @@ def _shape(column: Column, _: Language) -> Column:
     return column.derived("signs", lambda words: words.changed(_spelled_out).ranges).derived("shape", collapsed)
 
 
-def _first_character(column: Column) -> Column:
-    return column.derived("first character", lambda words: words.cut(1)[0])
-
-
 def _where(column: Column, test: Callable[[str], int]) -> Ints:
     return column.judged(test, lambda words: list(map(test, words)))
 
 
+def _first_letter_where(column: Column, test: Callable[[str], bool]) -> Ints:
+    return column.judged(("first", test), lambda words: [test(word[:1]) for word in words])
+
+
 def _capitalized(column: Column, _: Language) -> ShortColumn:
-    return ShortColumn(_where(_first_character(column), str.isupper), NO_YES)
+    return ShortColumn(_first_letter_where(column, str.isupper), NO_YES)
 
 
 def _allcaps(column: Column, _: Language) -> ShortColumn:
@@ -153,7 +153,7 @@ def _headline(tokens: Tokens, _: Language) -> ShortColumn:
 def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
     codes, lowered = _lower(tokens.first_readings("lemma"), language)
     codes = (codes + 1) * (codes != lowered.intern(Ranges.of_texts([EMPTY]))[0])
-    small = _where(_first_character(tokens.first_readings("form")), str.islower)
+    small = _first_letter_where(tokens.first_readings("form"), str.islower)
     seen, last_document = np.empty(tokens.size, np.int32), np.full(len(lowered) + 1, -1, np.int32)
     _share_in_documents(codes, small, tokens.documents, len(tokens.documents) - 1, last_document, seen)
     return ShortColumn(seen, NO_YES)

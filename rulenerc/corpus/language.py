@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from rulenerc import cache
-from rulenerc.corpus.words import PARTING, Words
+from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.files import read_text
+from rulenerc.native.interner import PARTING
 
 SHORTEST_STEM = 2
 SHORTEST_CHANGED_STEM = 3

@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rulenerc.native.interner import Ranges
+from rulenerc.native.interner import PARTING, Ranges
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, wide
 from rulenerc.native.primitives import copy
 
-PARTING = "\0"
 FEW = 32
 _Kept = TypeVar("_Kept")
 
@@ -48,12 +47,8 @@ class Words:
     @property
     def ranges(self) -> Ranges:
         if self._ranges is None:
-            if isinstance(text := self._decoded(), str):
-                data = np.frombuffer(f"{PARTING}{text}{PARTING}".encode("utf-8", "surrogatepass"), np.uint8)
-                partings = np.flatnonzero(data == 0).astype(np.int32)
-                self._ranges = Ranges(data, partings[:-1] + 1, partings[1:])
-            else:
-                self._ranges = Ranges.of_texts(text)
+            text = self._decoded()
+            self._ranges = Ranges.of_parted(text) if isinstance(text, str) else Ranges.of_texts(text)
         return self._ranges
 
     def lengths(self) -> Ints:

@@ -18,9 +18,9 @@ from rulenerc.corpus.vocabulary import Vocabularies, distinct
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode
 from rulenerc.formats import tags
-from rulenerc.formats.line_kernels import is_utf8
+from rulenerc.formats.line_kernels import count_lines, is_utf8
 from rulenerc.formats.reading import ENCODING_HINT, Reading
-from rulenerc.formats.weave import spelled, strings, taken, translated, weave
+from rulenerc.formats.weave import spelled, strings, translated, weave
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 
@@ -215,7 +215,7 @@ class Block:
     def _count_lines(self) -> int:
         if not is_utf8(self.data):
             decode(self.data, "", ENCODING_HINT)
-        return int(np.count_nonzero(self.bytes == ord("\n")))
+        return count_lines(self.bytes, len(self.data))
 
     def _coded(self, name: str, values: Ranges) -> Column:
         return Column(self.vocabularies[name].intern(values), self.vocabularies[name])
@@ -245,7 +245,7 @@ class Block:
         words = load_tagger(str(self.source.reading.tagger)).tag([forms[start:end] for start, end in pairwise(bounds)])
         rows = self.tokens.per_reading(np.arange(self.size, dtype=np.int32))
         for column in TAGGED_COLUMNS:
-            self._columns[column] = self._coded(column, taken(Ranges.of_texts(words[column]), rows))
+            self._columns[column] = self._coded(column, Ranges.of_texts(words[column]).at(rows))
 
     @cached_property
     def _marks(self) -> list[int]:

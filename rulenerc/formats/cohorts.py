@@ -21,7 +21,7 @@ from rulenerc.formats import block, tags, writer
 from rulenerc.formats.block import Source
 from rulenerc.formats.reading import Reading
 from rulenerc.formats.tagset import Analysis, Tagset, choose_tagset
-from rulenerc.formats.weave import chosen, judged, sparse, spelled, spliced, strings, taken, translated, weave
+from rulenerc.formats.weave import chosen, judged, sparse, spelled, spliced, strings, translated, weave
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints, Mask
@@ -86,7 +86,7 @@ class Block(block.Block):
         with suppress(RulenercError):  # reported when the file is read
             data = data[cls._whole_tokens(data)] if len(head) > _SURVEYED_CHARACTERS else data
             first = cls(data, Vocabularies(), Source(layout=layout))
-            sample = [_analysis(cls.parts(text)) for text in strings(taken(first._texts, first.readings[:-1][:300]))]
+            sample = [_analysis(cls.parts(text)) for text in strings(first._texts.at(first.readings[:-1][:300]))]
             gaps, final, stops = first._gap_kinds(), first._tagged_final(), first._stops()
             at_breaks = (final | stops)[:-1][gaps[1:] & LINE_BREAK > 0]
             breaks = layout.gaps | (LINE_BREAK if len(at_breaks) and at_breaks.mean() >= 0.7 else 0)
@@ -176,7 +176,7 @@ class Block(block.Block):
         texts = strings(self.analyses.vocabulary.ranges((pairs >> 32).astype(np.int32)))
         wanted: list[list[str]] = [items[item].split("|") if item else [] for item in (pairs & 0xFFFFFFFF).tolist()]
         new = [self.retagged(text, key, added) for text, added in zip(texts, wanted, strict=True)]
-        return spliced(taken(self._texts, rows), chosen(new, codes.astype(np.int32)))
+        return spliced(self._texts.at(rows), chosen(new, codes.astype(np.int32)))
 
 
 def own_tags(part: Part) -> list[str]:

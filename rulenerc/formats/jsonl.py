@@ -112,13 +112,11 @@ class Block(block.Block):
         return listed
 
     def _ranges(self, keys: tuple[str, ...], missing: str) -> Ranges:
-        """`_listed`, encoded at one go where every record has a full list of strings."""
+        """`_listed`, without a look at each value where every record has a full list of strings."""
         lists = [_first_of(record, keys) for record in self._records]
-        with suppress(TypeError):
+        with suppress(TypeError, AttributeError):  # not all are strings
             if list(map(list.__len__, lists)) == np.diff(self.sentences).tolist():
-                data = np.frombuffer("\0".join(("", *map("\0".join, lists), "")).encode(), np.uint8)
-                if len(marks := np.flatnonzero(data == 0).astype(np.int32)) == self.sentences[-1] + 1:
-                    return Ranges(data, marks[:-1] + 1, marks[1:])
+                return Ranges.of_texts(list(chain.from_iterable(lists)))
         return Ranges.of_texts(self._listed(keys, missing))
 
     def _field(self, name: str) -> Ranges | None:

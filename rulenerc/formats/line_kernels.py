@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
 
 FIELDS = 10
 TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND = range(5)  # the counts that `split_conllu` reports
@@ -13,6 +14,7 @@ _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUA
     b"\t\n\r #-.019=_|"
 )
 _U = np.uint8
+_USUAL_CONTROLS = 16  # among 64 bytes
 _NEWDOC = int.from_bytes(b"newdoc")
 
 
@@ -34,6 +36,16 @@ def _breaks_utf8(data: Bytes, size: int) -> int:
         wrong |= ((before == _U(0xF0)) & (byte < _U(0x90))) | ((before == _U(0xF4)) & (byte > _U(0x8F)))
         broken = _U(broken | _U(wrong))
     return int(broken)
+
+
+@kernel
+def count_lines(data: Bytes, size: int) -> int:
+    count = 0
+    for at in range(0, size - LANES + 1, LANES):
+        count += bit_count(bytes_within(data, at, _NEWLINE, _NEWLINE))
+    for at in range(size - size % LANES, size):
+        count += data[at] == _NEWLINE
+    return count
 
 
 @subroutine
@@ -77,8 +89,33 @@ def _after_digits(data: Bytes, at: int, end: int) -> int:
 
 @subroutine
 def _is_id_tail(data: Bytes, at: int, end: int) -> bool:
-    """The `-4` of `3-4`, or the `.1` of `3.1`."""
-    return data[at] in (_HYPHEN, _DOT) and _after_digits(data, at + 1, end) == end
+    """The `-4` of `3-4`, or the `.1` of `3.1`; not the `.0` that a spreadsheet may add."""
+    return data[at] in (_HYPHEN, _DOT) and data[at + 1] != _ZERO and _after_digits(data, at + 1, end) == end
+
+
+@subroutine
+def _find_controls(data: Bytes, at: int, size: int, marks: Ints) -> int:
+    """Lists where tabs, line ends and the like stand, and then `size`. `marks` needs 64 places to spare."""
+    total = 0
+    while at + LANES <= size:
+        found = bytes_within(data, at, 0, _RETURN)
+        listed, total = total, total + bit_count(found)
+        while listed < total:
+            for _ in range(_USUAL_CONTROLS):  # what goes past the total is overwritten
+                marks[listed], listed, found = at + lowest_bit(found), listed + 1, found & (found - 1)
+        at += LANES
+    while at < size:
+        marks[total], total, at = at, total + (data[at] <= _RETURN), at + 1
+    marks[total] = size
+    return total
+
+
+@subroutine
+def _has_nine_tabs(data: Bytes, marks: Ints, mark: int) -> bool:
+    others = 0
+    for field in range(FIELDS - 1):
+        others |= data[marks[mark + field]] ^ _TAB
+    return others == 0
 
 
 @kernel
@@ -87,16 +124,18 @@ def split_conllu(
     lines: Ints, sentences: Ints, documents: Ints, counts: Longs,
 ) -> int:  # fmt: skip
     """Fills `starts` and `ends` by field and token. Returns the problem of line `counts[LINES]`, if any."""
-    total = 0
-    for at in range(first, size):
-        marks[total] = at
-        total += data[at] <= _RETURN
-    marks[total] = size
+    total = _find_controls(data, first, size, marks)
     token = sentence = document = line = mark = 0
     start, in_sentence = first, False
     while start < size:
         counts[LINES] = line
         count, field_start, empty = 0, start, False
+        if mark + FIELDS <= total and _has_nine_tabs(data, marks, mark):  # the usual line, without a branch a field
+            for field in range(FIELDS - 1):
+                at = wide(marks[mark + field])
+                starts[field * room + token], ends[field * room + token] = field_start, at
+                empty, field_start = empty | (at == field_start), at + 1
+            count, mark = FIELDS - 1, mark + FIELDS - 1
         while marks[mark] < size and data[marks[mark]] != _NEWLINE:
             at = marks[mark]
             if data[at] == _TAB and count < FIELDS:
@@ -181,13 +220,6 @@ def split_columns(
 
 
 @subroutine
-def _copy(source: Bytes, start: int, end: int, target: Bytes, at: int) -> int:
-    for offset in range(end - start):
-        target[at + offset] = source[start + offset]
-    return at + end - start
-
-
-@subroutine
 def _has_key(data: Bytes, start: int, end: int, key: Bytes, key_size: int) -> bool:
     """Whether the item is `KEY=…` or one of its companions, `KEY.id=…`."""
     if end - start <= key_size or (data[start + key_size] != _EQUALS and data[start + key_size] != _DOT):
@@ -209,7 +241,7 @@ def splice(
         start, end, item = wide(starts[token]), wide(ends[token]), item_of[token]
         if item == 0 and end - start <= key_size:
             continue
-        at = field = _copy(data, copied, start, out, at)
+        at = field = copy(data, copied, start, out, at)
         copied, changed = end, item != 0
         if end - start == 1 and data[start] == _UNDERSCORE:
             start = end
@@ -221,18 +253,18 @@ def splice(
                 replaced[0] += 1
                 changed = True
                 if item:
-                    at = _copy(items, item_starts[item], item_ends[item], out, at)
+                    at = copy(items, item_starts[item], item_ends[item], out, at)
                     out[at], at, item = _BAR, at + 1, 0
             else:
-                at = _copy(data, start, stop, out, at)
+                at = copy(data, start, stop, out, at)
                 out[at], at = _BAR, at + 1
             start = stop + 1
         if not changed:
-            at = _copy(data, starts[token], end, out, field)
+            at = copy(data, starts[token], end, out, field)
         elif item:
-            at = _copy(items, item_starts[item], item_ends[item], out, at)
+            at = copy(items, item_starts[item], item_ends[item], out, at)
         elif at > field:
             at -= 1
         else:
             out[at], at = _UNDERSCORE, at + 1
-    return _copy(data, copied, size, out, at)
+    return copy(data, copied, size, out, at)

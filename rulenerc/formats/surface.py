@@ -11,7 +11,7 @@ import numpy as np
 from rulenerc.corpus.columns import owners
 from rulenerc.formats.block import Block
 from rulenerc.formats.tags import parsed_items
-from rulenerc.formats.weave import judged, spelled, strings, taken, translated, weave
+from rulenerc.formats.weave import judged, spelled, strings, translated, weave
 from rulenerc.native.kernel import Ints, Longs
 
 _TOKEN_RANGE = re.compile(r"(?:^|\|)(?:TokenRange=(\d{1,9}):|start_char=(\d{1,9}))")
@@ -52,7 +52,7 @@ def rebuilt_text(block: Block) -> Text:
         if sentence in with_multiwords or stated not in ("", line):
             first, end = bounds[sentence : sentence + 2].tolist()
             rows = np.arange(first, end)
-            tokens = _written_tokens(strings(taken(forms, rows)), strings(taken(spaces, rows)), first, multiwords)
+            tokens = _written_tokens(strings(forms.at(rows)), strings(spaces.at(rows)), first, multiwords)
             for candidate in (stated, "".join(form + space for form, space, _ in tokens).rstrip(" "), line):
                 if places := _aligned(candidate, tokens):
                     lines[sentence], (starts[first:end], ends[first:end]) = candidate, zip(*places, strict=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rulenerc.corpus.columns import Column
 from rulenerc.corpus.vocabulary import Vocabulary
+from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
 
@@ -41,11 +42,7 @@ def spliced(old: Ranges, new: Ranges) -> bytes:
 
 
 def chosen(texts: list[str], codes: Ints) -> Ranges:
-    return taken(Ranges.of_texts(texts), codes)
-
-
-def taken(ranges: Ranges, rows: Ints | Longs) -> Ranges:
-    return Ranges(ranges.data, ranges.starts.take(rows), ranges.ends.take(rows))
+    return Ranges.of_texts(texts).at(codes)
 
 
 def sparse(texts: Mapping[int, str], rows: int) -> Ranges:
@@ -60,10 +57,7 @@ def spelled(column: Column) -> Ranges:
 
 
 def strings(ranges: Ranges) -> list[str]:
-    view = ranges.data.data
-    return [
-        str(view[start:end], "utf-8") for start, end in zip(ranges.starts.tolist(), ranges.ends.tolist(), strict=True)
-    ]
+    return list(Words(ranges))
 
 
 def judged(column: Column, key: Hashable, judge: Callable[[str], int]) -> Ints:

@@ -51,7 +51,7 @@ class Lexicon:
         self.by, self.ignore_case = declared.by, declared.ignore_case
         self.types = [name for name in compiled.types if name != UNTYPED]
         self.longest = compiled.longest
-        self.has_fields = len(compiled.fields.data) > 0
+        self.has_fields = len(compiled.fields.starts) > 0
 
     def fields(self, entry: int) -> dict[str, str]:
         data, starts, ends = self.compiled.fields

@@ -48,7 +48,8 @@ class Shelf:
         )
         worth_caching = len(self._kind_of) > _WORTH_CACHING_ENTRIES
         stored = cache.load_record(f"shelf-{self.key}", (Table, Trie)) if worth_caching else None
-        words, self._trie = built = stored or self._build()
+        built: tuple[Table, Trie] = stored or self._build()
+        words, self._trie = built
         if worth_caching and not stored:
             cache.save_record(f"shelf-{self.key}", built, _MOST_CACHED)
         roles = int(np.bitwise_or.reduce([_ROLES[lexicon.by] for lexicon in lexicons]))

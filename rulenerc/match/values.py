@@ -12,7 +12,7 @@ from rulenerc.compiler.program import Probe
 from rulenerc.corpus.columns import ABSENT, Judge
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
-from rulenerc.native.interner import Interner
+from rulenerc.native.interner import Interner, Ranges
 
 REGEX_SECONDS = 1.0
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
@@ -23,7 +23,7 @@ _DEPENDS_ON_DIRECTION = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[0-9gGKLRX]|[*+?
 def _set(probe: Probe) -> Judge:
     listed, *classes = probe.operand
     table, class_of = Interner(), np.zeros(len(listed) + 1, np.int32)  # the last is for -1
-    class_of[table.intern(Words(listed).ranges)] = classes[0] if classes else np.arange(1, len(listed) + 1)
+    class_of[table.intern(Ranges.of_texts(listed))] = classes[0] if classes else np.arange(1, len(listed) + 1)
     return lambda words: class_of.take(table.codes(words.ranges))
 
 

@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 from rulenerc.native.primitives import copy, prefetch
 
+PARTING = "\0"
+_FEW = 64
 _CODE_BITS = 0xFFFFFFFF
 _AHEAD, _SLOTS_THAT_STAY_CACHED = 128, 16384
 
@@ -30,9 +32,18 @@ class Ranges(NamedTuple):
 
     @staticmethod
     def of_texts(texts: Sequence[str]) -> Ranges:
+        if len(texts) > _FEW and len((ranges := Ranges.of_parted(PARTING.join(texts))).starts) == len(texts):
+            return ranges
         encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
         bounds = np.array([0, *accumulate(map(len, encoded))], np.int32)
         return Ranges(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:])
+
+    @staticmethod
+    def of_parted(text: str) -> Ranges:
+        """The stretches between NULs, encoded in one call."""
+        data = np.frombuffer(f"{PARTING}{text}{PARTING}".encode("utf-8", "surrogatepass"), np.uint8)
+        partings = np.flatnonzero(data == 0).astype(np.int32)
+        return Ranges(data, partings[:-1] + 1, partings[1:])
 
     @staticmethod
     def of_rows(matrix: NDArray[Any], groups: Ints | None = None) -> Ranges:
@@ -130,7 +141,8 @@ def _tail(data: Bytes, start: int, end: int) -> np.uint64:
 
 @subroutine
 def _hash(data: Bytes, start: int, end: int) -> int:
-    state, at = mix(np.uint64(0), np.uint64(end - start)), start
+    """Both ends are always read, so that only a string of over 16 bytes takes a branch that is hard to predict."""
+    state, at = mix(np.uint64(end - start) << np.uint64(56), _tail(data, start, min(start + 8, end))), start + 8
     while at < end - 8:
         state, at = mix(state, _eight(data, at)), at + 8
     return wide(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33))
@@ -138,12 +150,11 @@ def _hash(data: Bytes, start: int, end: int) -> int:
 
 @subroutine
 def _same(arena: Bytes, stored: int, data: Bytes, start: int, size: int) -> bool:
-    at = 0
+    head, at = min(size, 8), 8
+    differing = _tail(arena, stored, stored + head) ^ _tail(data, start, start + head)
     while at < size - 8:
-        if _eight(arena, stored + at) != _eight(data, start + at):
-            return False
-        at += 8
-    return bool(_tail(arena, stored, stored + size) == _tail(data, start, start + size))
+        differing, at = differing | _eight(arena, stored + at) ^ _eight(data, start + at), at + 8
+    return not differing | _tail(arena, stored, stored + size) ^ _tail(data, start, start + size)
 
 
 @subroutine

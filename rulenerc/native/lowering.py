@@ -53,7 +53,12 @@ def _within(builder: Any, lanes: Any, low: Any, extent: Any) -> Any:
 
 @_lowers(primitives.lowest_bit)
 def _lowest_bit(builder: Any, mask: Any) -> Any:
-    return builder.cttz(mask, cgutils.true_bit)
+    return builder.cttz(mask, cgutils.false_bit)
+
+
+@_lowers(primitives.bit_count)
+def _bit_count(builder: Any, mask: Any) -> Any:
+    return builder.ctpop(mask)
 
 
 @_lowers(primitives.bytes_within)

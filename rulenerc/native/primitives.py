@@ -19,8 +19,12 @@ def _bits(flags: list[bool]) -> int:
 
 
 def lowest_bit(mask: int) -> int:
-    """The number of the lowest bit that is set. The mask is not 0."""
-    return (mask & -mask).bit_length() - 1
+    """The number of the lowest bit that is set, or 64."""
+    return (mask & -mask).bit_length() - 1 if mask else 64
+
+
+def bit_count(mask: int) -> int:
+    return (mask % 2**64).bit_count()
 
 
 def bytes_within(data: Bytes, at: int, low: int, high: int) -> int:
