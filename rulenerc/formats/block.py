@@ -18,7 +18,7 @@ from rulenerc.corpus.vocabulary import Vocabularies, distinct
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode
 from rulenerc.formats import tags
-from rulenerc.formats.line_kernels import count_lines, is_utf8
+from rulenerc.formats.line_kernels import count_bytes, is_utf8
 from rulenerc.formats.reading import ENCODING_HINT, Reading
 from rulenerc.formats.weave import spelled, strings, translated, weave
 from rulenerc.native.interner import Ranges
@@ -215,7 +215,7 @@ class Block:
     def _count_lines(self) -> int:
         if not is_utf8(self.data):
             decode(self.data, "", ENCODING_HINT)
-        return count_lines(self.bytes, len(self.data))
+        return count_bytes(self.bytes, len(self.data), ord("\n"), ord("\n"))
 
     def _coded(self, name: str, values: Ranges) -> Column:
         return Column(self.vocabularies[name].intern(values), self.vocabularies[name])

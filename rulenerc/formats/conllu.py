@@ -21,7 +21,6 @@ from rulenerc.formats.reading import CONLLU_FIELDS
 from rulenerc.formats.tagset import choose_tagset
 from rulenerc.formats.weave import spelled, spliced, weave
 from rulenerc.native.interner import Ranges
-from rulenerc.native.primitives import LANES
 
 _TOKEN_LINE = re.compile(r"^ *\d+[ \t].*", re.MULTILINE)
 _RANGE_LINE = re.compile(rb"^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)", re.MULTILINE)
@@ -61,7 +60,7 @@ class Block(block.Block):
         data, room = self.data, self.line_count + 2
         starts, ends = np.empty((2, kernels.FIELDS, room), np.int32)
         lines, sentences, documents = np.empty((3, room), np.int32)
-        counts, marks = np.zeros(5, np.int64), np.empty(len(data) + LANES + 1, np.int32)
+        counts, marks = np.zeros(5, np.int64), kernels.room_for_marks(self.bytes)
         first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
         problem = kernels.split_conllu(
             self.bytes, first, len(data), marks, starts, ends, room, lines, sentences, documents, counts

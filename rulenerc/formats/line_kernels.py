@@ -13,39 +13,43 @@ FINE, WRONG_FIELD_COUNT, BAD_ID, EMPTY_FIELD, LONE_RETURN = range(5)
 _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUALS, _UNDERSCORE, _BAR = (
     b"\t\n\r #-.019=_|"
 )
-_U = np.uint8
-_USUAL_CONTROLS = 16  # among 64 bytes
+_USUAL_CONTROLS = 14  # among 64 bytes
 _NEWDOC = int.from_bytes(b"newdoc")
 
 
 def is_utf8(data: bytes) -> bool:
     """Ten times as fast as decoding it."""
-    parts = data, b"   " + data[:3], (b"   " + data[-3:])[-3:] + b"   "
+    rest = data[max(0, len(data) - 3) // LANES * LANES :]
+    parts = data, (b"   " + data[:LANES]).ljust(LANES + 3), rest.ljust(2 * LANES + 3)
     return not any(_breaks_utf8(np.frombuffer(part, np.uint8), len(part)) for part in parts)
 
 
 @kernel
 def _breaks_utf8(data: Bytes, size: int) -> int:
-    """Table 3-7 of the Unicode standard, from the fourth byte on. In bytes and branchless, to be vectorized."""
-    broken = _U(0)
-    for at in range(3, size):
-        byte, before = data[at], data[at - 1]
-        due = (before >= _U(0xC0)) | (data[at - 2] >= _U(0xE0)) | (data[at - 3] >= _U(0xF0))
-        wrong = ((_U(byte & 0xC0) == _U(0x80)) != due) | (_U(byte & 0xFE) == _U(0xC0)) | (byte > _U(0xF4))
-        wrong |= ((before == _U(0xE0)) & (byte < _U(0xA0))) | ((before == _U(0xED)) & (byte > _U(0x9F)))
-        wrong |= ((before == _U(0xF0)) & (byte < _U(0x90))) | ((before == _U(0xF4)) & (byte > _U(0x8F)))
-        broken = _U(broken | _U(wrong))
-    return int(broken)
+    """Table 3-7 of the Unicode standard, for each whole run of 64 bytes after the first three."""
+    wrong = 0
+    for at in range(3, size - LANES + 1, LANES):
+        due = bytes_within(data, at - 1, 0xC0, 0xFF) | bytes_within(data, at - 2, 0xE0, 0xFF)
+        wrong |= (due | bytes_within(data, at - 3, 0xF0, 0xFF)) ^ bytes_within(data, at, 0x80, 0xBF)
+        wrong |= bytes_within(data, at, 0xC0, 0xC1) | bytes_within(data, at, 0xF5, 0xFF)
+        low, lowest = bytes_within(data, at, 0, 0x9F), bytes_within(data, at, 0, 0x8F)
+        wrong |= bytes_within(data, at - 1, 0xE0, 0xE0) & low | bytes_within(data, at - 1, 0xED, 0xED) & ~low
+        wrong |= bytes_within(data, at - 1, 0xF0, 0xF0) & lowest | bytes_within(data, at - 1, 0xF4, 0xF4) & ~lowest
+    return wrong
 
 
 @kernel
-def count_lines(data: Bytes, size: int) -> int:
+def count_bytes(data: Bytes, size: int, low: int, high: int) -> int:
     count = 0
     for at in range(0, size - LANES + 1, LANES):
-        count += bit_count(bytes_within(data, at, _NEWLINE, _NEWLINE))
+        count += bit_count(bytes_within(data, at, low, high))
     for at in range(size - size % LANES, size):
-        count += data[at] == _NEWLINE
+        count += low <= data[at] <= high
     return count
+
+
+def room_for_marks(data: Bytes) -> Ints:
+    return np.empty(count_bytes(data, len(data), 0, _RETURN) + _USUAL_CONTROLS + 1, np.int32)
 
 
 @subroutine
@@ -95,7 +99,7 @@ def _is_id_tail(data: Bytes, at: int, end: int) -> bool:
 
 @subroutine
 def _find_controls(data: Bytes, at: int, size: int, marks: Ints) -> int:
-    """Lists where tabs, line ends and the like stand, and then `size`. `marks` needs 64 places to spare."""
+    """Lists where tabs, line ends and the like stand, and then `size`."""
     total = 0
     while at + LANES <= size:
         found = bytes_within(data, at, 0, _RETURN)

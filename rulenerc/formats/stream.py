@@ -73,7 +73,9 @@ def map_files(
     for file in files:
         name, position = sources.name_of(file), Position()
         kind, source, pieces = _recognized(sources.pieces(file, reading), name, reading)
-        chunks = _chunks(kind, coded, source, pieces, whole_documents)
+        # Larger blocks spread each phase's fixed costs, if few are in memory at once. Raw text is always cut alike.
+        usual = kind.usual_bytes * (2 if threads <= _MOST_THREADS // 2 and source.format not in UNTOKENIZED else 1)
+        chunks = _chunks(kind, coded, source, pieces, usual, whole_documents)
         jobs = (partial(read_and_work, kind, data, coded(), source) for data in chunks)
         outcomes = _in_order(jobs, 1 if source.format in UNTOKENIZED else threads)
         while True:
@@ -159,13 +161,14 @@ def _joined(pieces: Iterable[bytes], name: str) -> bytes:
 
 
 def _chunks(
-    kind: type[Block], coded: Callable[[], Vocabularies], source: Source, pieces: Iterator[bytes], whole_documents: bool
-) -> Iterator[bytes]:
+    kind: type[Block], coded: Callable[[], Vocabularies], source: Source, pieces: Iterator[bytes], usual_bytes: int,
+    whole_documents: bool,
+) -> Iterator[bytes]:  # fmt: skip
     """At least one, even of an empty file."""
-    if not kind.usual_bytes:
+    if not usual_bytes:
         yield _joined(pieces, source.path)
         return
-    held, size, due = list[bytes](), 0, kind.usual_bytes
+    held, size, due = list[bytes](), 0, usual_bytes
     for piece in pieces:
         if size >= due:
             data = b"".join(held)
@@ -177,7 +180,7 @@ def _chunks(
                 )
                 raise error(message, Location(source.path), "put a blank line after each sentence")
             held, size = [data[cut:]], size - cut
-            due = min(MOST_BLOCK_BYTES, max(kind.usual_bytes, 2 * size))
+            due = min(MOST_BLOCK_BYTES, max(usual_bytes, 2 * size))
         held.append(piece)
         size += len(piece)
     yield b"".join(held)

@@ -22,10 +22,16 @@ class Memories:
     """Of one batch, in one language."""
 
     def __init__(self, tokens: Tokens, language: Language) -> None:
-        self._tokens, key = tokens, ("memory", language.key)
+        self._tokens, self._language = tokens, language
+        self._words: tuple[Ways, Ints, Ints] | None = None
+
+    def _spelled(self) -> tuple[Ways, Ints, Ints]:
+        """Each token's ways and its form's word, and each sentence's document."""
+        tokens, key = self._tokens, ("memory", self._language.key)
         table = tokens.column("form").vocabulary.kept(key, Interner)
-        self._spelling = Spelling(table, key, language, ANY_ROLE, open=True)
-        self._ways: Ways | None = None
+        ways = Spelling(table, key, self._language, ANY_ROLE, open=True).of_tokens(tokens)
+        documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
+        return ways, ways.ways.take(ways.bounds[:-1]) >> ROLE_BITS, documents
 
     def recall(self, names: Spans, part: str) -> Spans:
         """The other mentions, in their documents, of that part of the names."""
@@ -33,17 +39,14 @@ class Memories:
         names, start, end = _remembered(tokens, names, part)
         if not names.size:
             return names
-        bounds, ways = self._ways = self._ways or self._spelling.of_tokens(tokens)
-        documents, leading = tokens.documents[1:], end - start - 1
-        words = ways.take(bounds.take(numbers_between(start, end - 1))) >> ROLE_BITS
-        roots = documents.searchsorted(start, "right").astype(np.int32)
-        paths = Paths(roots, words, leading.cumsum(dtype=np.int32) - leading, leading, names.label.copy())
-        firsts, ends = bounds.take(end - 1), bounds.take(end)
+        ways, forms, documents = self._words = self._words or self._spelled()
+        roots = documents.take(tokens.sentence_of().take(start))
+        paths = Paths(roots, forms, start.copy(), end - start - 1, names.label.copy())
+        firsts, ends = ways.bounds.take(end - 1), ways.bounds.take(end)
         entries = np.arange(names.size, dtype=np.int32).repeat(ends - firsts)
-        last = LastWords(entries, ways.take(numbers_between(firsts, ends)) | ANY_ROLE)
-        trie = Trie.of(paths, last, len(documents), sole_root=False)
-        roots = documents.searchsorted(tokens.sentences, "right").astype(np.int32)
-        start, end, name = trie.walk(self._ways, tokens.sentences, roots, FORM, several=False)
+        last = LastWords(entries, ways.ways.take(numbers_between(firsts, ends)) | ANY_ROLE)
+        trie = Trie.of(paths, last, len(tokens.documents), sole_root=False)
+        start, end, name = trie.walk(ways, tokens.sentences, documents, FORM, several=False)
         elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
         return _mentions(names, start.take(elsewhere), end.take(elsewhere), name.take(elsewhere))
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulenerc.compiler import instructions as op
-from rulenerc.compiler.program import DecisionPhase
-from rulenerc.match.decide_kernels import class_in, class_passes, conclude, token_at
+from rulenerc.compiler.program import NONE, DecisionPhase
+from rulenerc.match.decide_kernels import class_in, conclude, token_at
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine, wide
 from rulenerc.native.primitives import LANES, add_eight, fields_within, lowest_bit
@@ -182,15 +182,16 @@ def _decide(
                     pending = here & ~present[steps[step + _PLACE]]
                     while pending:
                         adding[lowest_bit(pending)], pending = code[at + op.HIGH], pending & (pending - 1)
-                found = here & ~fields_within(adding, 0, -1, -1, 0)
+                found = here & ~fields_within(adding, 0, -1, NONE, 0)
                 weighed |= found
                 _add(sums, width, found, dense, adding, 1)
             elif code[at] == op.TEST:
                 field, of_loop = _field(code, at, token_probes), wide(code[at + op.PLACE] == op.LOOP_CURSOR)
+                offset, shift, mask = fields[field + op.WORD], fields[field + op.SHIFT], fields[field + op.MASK]
                 while pending:
                     lane, pending = lowest_bit(pending), pending & (pending - 1)
-                    value = class_in(by_token, rows[cursors[2 * lane + of_loop]] * token_words, fields, field)
-                    holding ^= wide(class_passes(code, at, truths, value) == (code[at + op.NEGATED] != 0)) << lane
+                    adding[lane] = by_token[rows[cursors[2 * lane + of_loop]] * token_words + offset]
+                holding &= _passing(code, at, truths, adding, 0, shift, mask)
             elif code[at] == op.DECIDE:
                 decided |= here
                 while pending:
@@ -199,11 +200,12 @@ def _decide(
                     scores[span] = row_weights[row_bounds[code[at + op.HIGH]]]
             else:
                 place, index, of_loop = code[at + op.PLACE], code[at + op.INDEX], code[at + op.CURSOR] == op.LOOP_CURSOR
+                stepping = code[at] == op.STEP
                 while pending:
                     lane, pending = lowest_bit(pending), pending & (pending - 1)
                     start, end, own = wide(starts[first + lane]), wide(ends[first + lane]), 2 * lane + of_loop
-                    token = token_at(place, index, start, end, 0, sentences, sentence_of)
-                    cursors[own] = token = cursors[own] + index if code[at] == op.STEP else token
+                    token = start + index if place == op.FROM_START else end - index
+                    cursors[own] = token = cursors[own] + index if stepping else token
                     holding ^= wide((token < start) | (token >= end)) << lane
             waiting[yes] |= holding
             waiting[no] |= here ^ holding

@@ -11,7 +11,8 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc.native.interner import mix
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.primitives import lowest_bit
 
 LONGEST, SHORTEST, FIRST, ALL = range(4)
 MOVE_BITS = 16
@@ -31,11 +32,14 @@ def _holds(sets: Longs, set_at: int, state: int) -> bool:
 
 @kernel
 def live_states(
-    guard: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, pattern: Ints, states: int,
-    verdicts: Bytes, symbol_bytes: int, symbols: Ints, sentences: Ints, sentence_count: int,
+    guarded: Ints, guarded_bounds: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints,
+    pattern: Ints, verdicts: Bytes, symbol_bytes: int, symbols: Ints, sentences: Ints, sentence_count: int,
     sets: Longs, width: int, room: int, slots: Ints, moves: Longs, used: int, live: Ints,
 ) -> int:  # fmt: skip
-    """Returns the number of sets in use, or -1 if they need more room. Set 0 is the empty one."""
+    """Returns the number of sets in use, or -1 if they need more room. Set 0 is the empty one.
+
+    `guarded` lists the states of each guard.
+    """
     for sentence in range(sentence_count):
         current = 0
         for token in range(sentences[sentence + 1] - 1, sentences[sentence] - 1, -1):
@@ -47,17 +51,21 @@ def live_states(
                 new, symbol_at, hashed = used * width, symbols[token] * symbol_bytes, np.uint64(0)
                 for word in range(width):
                     sets[new + word] = 0
-                for state in range(states):
-                    if _passes(verdicts, symbol_at, guard[state]):
-                        alive, edge = _passes(verdicts, symbol_at, last_guard[state]), np.int64(follow_bounds[state])
-                        while not alive and edge < follow_bounds[state + 1]:
-                            alive, edge = _holds(sets, current * width, follows[edge]), edge + 1
-                        if alive:
-                            sets[new + 1 + (state >> 6)] |= 1 << (state & 63)
-                            hashed = mix(hashed, np.uint64(state + 1))
+                for byte in range(symbol_bytes):
+                    passed = wide(verdicts[symbol_at + byte])
+                    while passed:
+                        guard, passed = 8 * byte + lowest_bit(passed), passed & (passed - 1)
+                        for listed in range(guarded_bounds[guard], guarded_bounds[guard + 1]):
+                            state = guarded[listed]
+                            alive, edge = _passes(verdicts, symbol_at, last_guard[state]), wide(follow_bounds[state])
+                            while edge < follow_bounds[state + 1] and not alive:
+                                alive, edge = _holds(sets, current * width, follows[edge]), edge + 1
+                            sets[new + 1 + (state >> 6)] |= wide(alive) << (state & 63)
                             if _passes(verdicts, symbol_at, first_guard[state]):
-                                sets[new] |= 1 << min(pattern[state], LAST_PATTERN_BIT)
-                slot = np.int64(mix(hashed, np.uint64(sets[new])) >> np.uint64(1)) & (2 * room - 1)
+                                sets[new] |= wide(alive) << min(pattern[state], LAST_PATTERN_BIT)
+                for word in range(width):
+                    hashed = mix(hashed, np.uint64(sets[new + word]))
+                slot = np.int64(mix(hashed, np.uint64(0)) >> np.uint64(1)) & (2 * room - 1)
                 while slots[slot] >= 0:
                     word = 0
                     while word < width and sets[slots[slot] * width + word] == sets[new + word]:
@@ -75,12 +83,13 @@ def live_states(
 @kernel
 def scan(
     first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints, pattern: Ints, states: int,
-    firsts: Ints, first_count: int, verdicts: Bytes, symbol_bytes: int, symbols: Ints,
+    firsts: Longs, verdicts: Bytes, symbol_bytes: int, symbols: Ints,
     sentences: Ints, sentence_count: int, sets: Longs, width: int, live: Ints, policy: int,
     scratch: Longs, found: Ints, room: int,
 ) -> int:  # fmt: skip
     """Writes rows of start, end and pattern, and stops when they fill the room. Returns their number.
 
+    `firsts` has a bit for each state in which a match may start.
     `scratch` holds two lists of states, and for each state and each pattern the step that last saw it.
     """
     count = step = 0
@@ -92,14 +101,13 @@ def scan(
                 start += 1
                 continue
             here = size = 0
-            for first in range(first_count):
-                state = firsts[first]
-                if policy == FIRST and size and pattern[state] != pattern[scratch[0]]:
-                    break
-                if _holds(sets, live[start] * width, state) and _passes(
-                    verdicts, symbols[start] * symbol_bytes, first_guard[state]
-                ):
-                    scratch[size], size = state, size + 1
+            for word in range(width - 1):
+                opening = firsts[word] & sets[live[start] * width + 1 + word]
+                while opening:
+                    state, opening = 64 * word + lowest_bit(opening), opening & (opening - 1)
+                    outranked = policy == FIRST and size > 0 and pattern[state] != pattern[scratch[0]]
+                    if not outranked and _passes(verdicts, symbols[start] * symbol_bytes, first_guard[state]):
+                        scratch[size], size = state, size + 1
             end = best_end = start
             best = 0
             while size and not (policy == SHORTEST and best_end > start):

@@ -27,6 +27,12 @@ class Scanner:
         self.automaton = automaton
         self.alphabet = Alphabet(automaton, layout)
         self._width = (len(automaton.guard) + 63) // 64 + 1
+        self._guarded = automaton.guard.argsort(kind="stable").astype(np.int32)
+        guards = np.arange(len(automaton.guard_nodes) + 1)
+        self._guarded_bounds = automaton.guard.take(self._guarded).searchsorted(guards).astype(np.int32)
+        opening = np.zeros(64 * self._width, np.bool_)
+        opening[automaton.firsts] = True
+        self._firsts = np.packbits(opening, bitorder="little").view(np.int64)
         self._start_afresh(_FIRST_ROOM)
 
     def _start_afresh(self, room: int) -> None:
@@ -43,8 +49,8 @@ class Scanner:
         automaton, alphabet, live = self.automaton, self.alphabet, np.empty(len(symbols), np.int32)
         while True:
             self._used = kernels.live_states(
-                automaton.guard, automaton.first_guard, automaton.last_guard, automaton.follow_bounds,
-                automaton.follows, automaton.pattern, len(automaton.guard), alphabet.verdicts, alphabet.symbol_bytes,
+                self._guarded, self._guarded_bounds, automaton.first_guard, automaton.last_guard,
+                automaton.follow_bounds, automaton.follows, automaton.pattern, alphabet.verdicts, alphabet.symbol_bytes,
                 symbols, sentences, len(sentences) - 1,
                 self._sets, self._width, len(self._sets), self._slots, self._moves, self._used, live,
             )  # fmt: skip
@@ -66,7 +72,7 @@ class Scanner:
             found = np.empty((room, 3), np.int32)
             count = kernels.scan(
                 automaton.first_guard, automaton.last_guard, automaton.follow_bounds, automaton.follows,
-                automaton.pattern, len(automaton.guard), automaton.firsts, len(automaton.firsts),
+                automaton.pattern, len(automaton.guard), self._firsts,
                 alphabet.verdicts, alphabet.symbol_bytes, symbols, sentences, len(sentences) - 1,
                 self._sets, self._width, live, policy, scratch, found, room,
             )  # fmt: skip

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
-from rulenerc.native.primitives import copy, prefetch
+from rulenerc.native.primitives import copy, eight_bytes, prefetch
 
 PARTING = "\0"
 _FEW = 64
@@ -115,11 +115,7 @@ class Interner:
 
 @subroutine
 def _eight(data: Bytes, at: int) -> np.uint64:
-    """Compiles to a single load."""
-    word = np.uint64(0)
-    for byte in range(8):
-        word |= np.uint64(data[at + byte]) << np.uint64(8 * byte)
-    return word
+    return np.uint64(eight_bytes(data, at))
 
 
 @subroutine
@@ -141,8 +137,7 @@ def _tail(data: Bytes, start: int, end: int) -> np.uint64:
 
 @subroutine
 def _hash(data: Bytes, start: int, end: int) -> int:
-    """Both ends are always read, so that only a string of over 16 bytes takes a branch that is hard to predict."""
-    state, at = mix(np.uint64(end - start) << np.uint64(56), _tail(data, start, min(start + 8, end))), start + 8
+    state, at = mix(np.uint64(0), np.uint64(end - start)), start
     while at < end - 8:
         state, at = mix(state, _eight(data, at)), at + 8
     return wide(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33))
@@ -150,11 +145,12 @@ def _hash(data: Bytes, start: int, end: int) -> int:
 
 @subroutine
 def _same(arena: Bytes, stored: int, data: Bytes, start: int, size: int) -> bool:
-    head, at = min(size, 8), 8
-    differing = _tail(arena, stored, stored + head) ^ _tail(data, start, start + head)
+    at = 0
     while at < size - 8:
-        differing, at = differing | _eight(arena, stored + at) ^ _eight(data, start + at), at + 8
-    return not differing | _tail(arena, stored, stored + size) ^ _tail(data, start, start + size)
+        if _eight(arena, stored + at) != _eight(data, start + at):
+            return False
+        at += 8
+    return bool(_tail(arena, stored, stored + size) == _tail(data, start, start + size))
 
 
 @subroutine

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from numba.extending import lower_builtin
 from rulenerc.native import primitives
 from rulenerc.native.kernel import DTYPES, parameter_kinds
 from rulenerc.native.primitives import LANES
+
+assert sys.byteorder == "little"  # as the order of bytes in a number, and of lanes in a mask
 
 _Emit = Callable[..., Any]
 _LONG, _BYTE = ir.IntType(64), ir.IntType(8)
@@ -59,6 +62,11 @@ def _lowest_bit(builder: Any, mask: Any) -> Any:
 @_lowers(primitives.bit_count)
 def _bit_count(builder: Any, mask: Any) -> Any:
     return builder.ctpop(mask)
+
+
+@_lowers(primitives.eight_bytes)
+def _eight_bytes(builder: Any, data: Any, at: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [at]), _LONG.as_pointer()), align=1)
 
 
 @_lowers(primitives.bytes_within)

@@ -27,6 +27,11 @@ def bit_count(mask: int) -> int:
     return (mask % 2**64).bit_count()
 
 
+def eight_bytes(data: Bytes, at: int) -> int:
+    """As one number, the first byte lowest."""
+    return int.from_bytes(data[at : at + 8].tobytes(), "little", signed=True)
+
+
 def bytes_within(data: Bytes, at: int, low: int, high: int) -> int:
     """A bit for each of the next 64 bytes that lies from `low` to `high`."""
     return _bits([low <= byte <= high for byte in data[at : at + LANES].tolist()])
