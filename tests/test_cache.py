@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rulenerc import Recognizer
-from rulenerc.lexicon import index
+from rulenerc.lexicon import index, shelf
 
 FILLER = "".join(f"word{number}\n" for number in range(1000))  # small lexicons are not cached
 SENTENCE = "1\tBilbo" + "\t_" * 8 + "\n2\tIrun" + "\t_" * 8 + "\n\n"
@@ -18,8 +18,9 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "lists.grammar").write_text('lexicon places = "places.txt"\n')
     (tmp_path / "a.grammar").write_text('use "lists"\nphase p\n    rule r: places -> LOC\n')
     (tmp_path / "in.conllu").write_text(SENTENCE)
+    monkeypatch.setattr(shelf, "_WORTH_CACHING_ENTRIES", 100)
     assert found(tmp_path) == ["Bilbo"]
-    kernels = shutil.ignore_patterns("program-*", "lexicon-*", "shelf-*", ".*")
+    kernels = shutil.ignore_patterns("program-*", "lexicon-*", "wording-*", "shelf-*", ".*")
     shutil.copytree(os.environ["RULENERC_CACHE"], tmp_path / "cache", ignore=kernels)
     monkeypatch.setenv("RULENERC_CACHE", str(tmp_path / "cache"))
     assert found(tmp_path) == ["Bilbo"]
@@ -54,12 +55,14 @@ def test_a_new_file_beside_the_grammar_takes_over_from_a_shipped_one(project):
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:-40] + b"\xff" * 40])
-def test_damaged_entries_are_rebuilt(project, damage):
-    entries = [path for path in (project / "cache").iterdir() if not path.name.startswith("kernel")]
-    assert len(entries) == 2
-    for path in entries:
-        path.write_bytes(damage(path.read_bytes()))
+@pytest.mark.parametrize("kinds", ["program", "lexicon", "shelf", "shelf wording", "program lexicon shelf wording"])
+def test_damaged_entries_are_rebuilt(project, damage, kinds):
+    for kind in kinds.split():
+        (path,) = (project / "cache").glob(f"{kind}-*")
+        whole = path.read_bytes()
+        path.write_bytes(damage(whole))
     assert found(project) == ["Bilbo"]
+    assert path.read_bytes() != damage(whole)
 
 
 def test_a_cache_that_cannot_be_written_changes_nothing(project, monkeypatch):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, unrolled, wide
 from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
 
 FIELDS = 10
@@ -123,6 +123,7 @@ def _has_nine_tabs(data: Bytes, marks: Ints, mark: int) -> bool:
 
 
 @kernel
+@unrolled
 def split_conllu(
     data: Bytes, first: int, size: int, marks: Ints, starts: Ints, ends: Ints, room: int,
     lines: Ints, sentences: Ints, documents: Ints, counts: Longs,

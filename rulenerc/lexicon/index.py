@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rulenerc import cache
 from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
 from rulenerc.corpus.words import Words
-from rulenerc.diagnostics import Location
+from rulenerc.diagnostics import Location, error
 from rulenerc.files import decode, read_bytes
 from rulenerc.lexicon.entries import Entry, listed_entries, read_entries
 from rulenerc.native.interner import Interner, Ranges
@@ -33,28 +33,42 @@ class Declared(NamedTuple):
     at: Location
 
 
-class Compiled(NamedTuple):
+class Summary(NamedTuple):
+    types: Sequence[str]
+    type_of: Ints  # by entry
+    longest: int
+    fields: Ranges  # each entry's id and name, parted by a tab; empty if no entry has either
+
+
+class Wording(NamedTuple):
     words: Ranges  # folded, each once
     codes: Ints  # the words of each entry in turn
     sizes: Ints
     changed_entries: Ints  # those whose last word has another stem before an ending
     changed_stems: Ints
-    types: Sequence[str]
-    type_of: Ints
-    longest: int
-    fields: Ranges  # each entry's id and name, parted by a tab; empty if no entry has either
 
 
 class Lexicon:
-    def __init__(self, key: str, declared: Declared, language: Language, compiled: Compiled) -> None:
-        self.key, self.language, self.compiled = key, language, compiled
-        self.by, self.ignore_case = declared.by, declared.ignore_case
-        self.types = [name for name in compiled.types if name != UNTYPED]
-        self.longest = compiled.longest
-        self.has_fields = len(compiled.fields.starts) > 0
+    def __init__(self, request: _Request, summary: Summary, wording: Wording | None) -> None:
+        self.key, self.language, self.summary = request.key, request.language, summary
+        self.by, self.ignore_case = request.declared.by, request.declared.ignore_case
+        self.types = [name for name in summary.types if name != UNTYPED]
+        self.longest = summary.longest
+        self.has_fields = len(summary.fields.starts) > 0
+        self._request, self._wording = request, wording
+
+    def wording(self) -> Wording:
+        """Read only when it is needed, as a cached shelf spares it."""
+        wording = self._wording or self._request.cached("wording")
+        if wording is None:
+            again = _Request(self._request.declared, self.language)
+            if again != self._request:
+                raise error("the lexicon changed while it was being read", again.declared.at, "try again")
+            wording = again.compiled()[1]
+        return wording
 
     def fields(self, entry: int) -> dict[str, str]:
-        data, starts, ends = self.compiled.fields
+        data, starts, ends = self.summary.fields
         stored = data[starts[entry] : ends[entry]]
         return {
             key: value for key, value in zip(OUTPUT_FIELDS, stored.tobytes().decode().split("\t"), strict=True) if value
@@ -69,6 +83,7 @@ class _Request:
         self.contents = [read_bytes(path) for path in declared.paths]
         options = list(declared.entries), declared.by, declared.ignore_case, language.key
         self.key = cache.digest(*self.contents, *options)
+        self.worth_caching = sum(map(len, self.contents)) > _WORTH_CACHING_BYTES
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -76,7 +91,22 @@ class _Request:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Request) and other.key == self.key
 
-    def entries(self) -> Iterator[Entry]:
+    def cached(self, part: str) -> Any:
+        stored = cache.load_record(self._name(part), (Summary, Wording, Ranges))
+        return stored[1] if stored and stored[0] == self.key else None
+
+    def compiled(self) -> tuple[Summary, Wording]:
+        parts = _compile(self._entries(), self.declared, self.language)
+        for name, part in zip(("lexicon", "wording"), parts, strict=True) if self.worth_caching else ():
+            cache.save_record(self._name(name), (self.key, part))
+        return parts
+
+    def _name(self, part: str) -> str:
+        """The same after an edit, so that the old entry gives way."""
+        _, paths, _, by, ignore_case, _ = self.declared
+        return f"{part}-{cache.digest(list(paths), by, ignore_case, self.language.key, code_version())}"
+
+    def _entries(self) -> Iterator[Entry]:
         yield from listed_entries(self.declared.entries, self.declared.at)
         for path, content in zip(self.declared.paths, self.contents, strict=True):
             yield from read_entries(decode(content, path), path)
@@ -96,19 +126,11 @@ def load_lexicon(declared: Declared, language: Language) -> Lexicon:
 
 @lru_cache(maxsize=128)
 def _load(request: _Request) -> Lexicon:
-    declared = request.declared
-    options = declared.by, declared.ignore_case, request.language.key, code_version()
-    name = f"lexicon-{cache.digest(list(declared.paths), options)}"
-    worth_caching = sum(map(len, request.contents)) > _WORTH_CACHING_BYTES
-    stored = cache.load_record(name, (Compiled, Ranges)) if worth_caching else None
-    if stored is None or stored[0] != request.key:
-        stored = request.key, _compile(request.entries(), declared, request.language)
-        if worth_caching:
-            cache.save_record(name, stored)
-    return Lexicon(request.key, declared, request.language, stored[1])
+    summary = request.cached("lexicon") if request.worth_caching else None
+    return Lexicon(request, summary, None) if summary else Lexicon(request, *request.compiled())
 
 
-def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -> Compiled:
+def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -> tuple[Summary, Wording]:
     words: list[str] = []
     sizes, type_numbers, outputs = [], [], []
     types = {UNTYPED: 0}
@@ -123,10 +145,10 @@ def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -
     changed, table = _changed_stems(last_words, language), Interner()
     codes = table.intern(Ranges.of_texts(words + [stem for _, stem in changed]))
     _, offsets, arena = table.frozen()
-    return Compiled(
+    fields_kept = Ranges.of_texts(outputs if any(output != "\t" for output in outputs) else [])
+    return Summary(list(types), type_of, max(sizes, default=0), fields_kept), Wording(
         Ranges(arena, offsets[:-1], offsets[1:]), codes[: len(words)], size,
-        np.array([entry for entry, _ in changed], np.int32), codes[len(words) :], list(types), type_of,
-        max(sizes, default=0), Ranges.of_texts(outputs if any(output != "\t" for output in outputs) else []),
+        np.array([entry for entry, _ in changed], np.int32), codes[len(words) :],
     )  # fmt: skip
 
 

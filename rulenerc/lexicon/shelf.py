@@ -39,12 +39,12 @@ class Shelf:
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         self.lexicons = lexicons
         self.key = cache.digest([lexicon.key for lexicon in lexicons], code_version())
-        self.kinds = [(place, name) for place, lexicon in enumerate(lexicons) for name in lexicon.compiled.types]
+        self.kinds = [(place, name) for place, lexicon in enumerate(lexicons) for name in lexicon.summary.types]
         self.has_phrases = any(lexicon.longest > 1 for lexicon in lexicons)
-        self._first_entries = [0, *accumulate(len(lexicon.compiled.sizes) for lexicon in lexicons)]
-        first_kinds = [0, *accumulate(len(lexicon.compiled.types) for lexicon in lexicons)]
+        self._first_entries = [0, *accumulate(len(lexicon.summary.type_of) for lexicon in lexicons)]
+        first_kinds = [0, *accumulate(len(lexicon.summary.types) for lexicon in lexicons)]
         self._kind_of = np.concatenate(
-            [lexicon.compiled.type_of + first for lexicon, first in zip(lexicons, first_kinds, strict=False)]
+            [lexicon.summary.type_of + first for lexicon, first in zip(lexicons, first_kinds, strict=False)]
         )
         worth_caching = len(self._kind_of) > _WORTH_CACHING_ENTRIES
         stored = cache.load_record(f"shelf-{self.key}", (Table, Trie)) if worth_caching else None
@@ -59,12 +59,13 @@ class Shelf:
 
     def _build(self) -> tuple[Table, Trie]:
         table, words, ways, changed = Interner(), [], [], []
-        for lexicon, first_entry in zip(self.lexicons, self._first_entries, strict=False):
-            own, numbers = lexicon.compiled, table.intern(lexicon.compiled.words)
+        wordings = [lexicon.wording() for lexicon in self.lexicons]
+        for lexicon, own, first_entry in zip(self.lexicons, wordings, self._first_entries, strict=False):
+            numbers = table.intern(own.words)
             words.append(numbers.take(own.codes))
             ways.append(words[-1].take(own.sizes.cumsum() - 1) << ROLE_BITS | _ROLES[lexicon.by])
             changed.append((own.changed_entries + first_entry, numbers.take(own.changed_stems) << ROLE_BITS | STEM))
-        sizes = np.concatenate([lexicon.compiled.sizes for lexicon in self.lexicons])
+        sizes = np.concatenate([own.sizes for own in wordings])
         roots, firsts = np.full(len(sizes), SOLE_ROOT, np.int32), sizes.cumsum(dtype=np.int32) - sizes
         whole = np.arange(len(sizes), dtype=np.int32), np.concatenate(ways)
         last = LastWords(*map(np.concatenate, zip(whole, *changed, strict=True)))
@@ -86,9 +87,9 @@ class Shelf:
     def spans(self, found: Entries, place: int) -> Spans:
         """One lexicon's, sorted by bounds and then by entry."""
         first, after = self._first_entries[place : place + 2]
-        own, compiled = np.flatnonzero((found.entry >= first) & (found.entry < after)), self.lexicons[place].compiled
+        own, summary = np.flatnonzero((found.entry >= first) & (found.entry < after)), self.lexicons[place].summary
         start, end, entry = found.start.take(own), found.end.take(own), found.entry.take(own) - first
-        spans = Spans(start, end, compiled.type_of.take(entry), entry, np.ones(len(entry)), compiled.types)
+        spans = Spans(start, end, summary.type_of.take(entry), entry, np.ones(len(entry)), summary.types)
         return spans.at(ordered(start, -end, entry, distinct=True))
 
 

@@ -50,7 +50,8 @@ def object_code(function: Callable[..., int], kinds: tuple[str, ...], symbol: st
             defined.linkage = "internal"
     # Loops here are a few steps long, so the set-up that unrolled or vectorized ones need would cost more than they do.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
+    tuning.loop_unrolling = hasattr(function, "is_unrolled")
+    tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
     for _ in range(2):  # the first round shows that nothing raises, and the second drops the code for that
         builder = llvm.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)

@@ -20,7 +20,7 @@ from rulenerc.native.primitives import copy, eight_bytes, prefetch
 PARTING = "\0"
 _FEW = 64
 _CODE_BITS = 0xFFFFFFFF
-_AHEAD, _SLOTS_THAT_STAY_CACHED = 128, 16384
+_SOON, _AHEAD, _SLOTS_THAT_STAY_CACHED = 16, 128, 16384
 
 
 class Ranges(NamedTuple):
@@ -194,6 +194,7 @@ def _intern(
                 prefetch(offsets, _likely_code(slots, size, wide(codes[later])))
             for later in range(item, ahead):
                 prefetch(arena, offsets[_likely_code(slots, size, wide(codes[later]))])
+        prefetch(data, starts[min(item + (_AHEAD if large else _SOON), total - 1)])
         start, end = wide(starts[item]), wide(ends[item])
         hashed = wide(codes[item]) if large else _hash(data, start, end)
         slot = _slot(slots, size, offsets, arena, data, start, end, hashed)

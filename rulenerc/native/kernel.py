@@ -50,6 +50,12 @@ def subroutine(function: _Function) -> _Function:
     return function
 
 
+def unrolled(function: _Function) -> _Function:
+    """For a kernel whose inner loops have a fixed length."""
+    vars(function)["is_unrolled"] = True
+    return function
+
+
 def parameter_kinds(function: Callable[..., Any]) -> list[str]:
     return [kind for name, kind in function.__annotations__.items() if name != "return"]
 
