@@ -13,39 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.corpus.words import Words
+from rulenerc.native.growing import Growing
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
 
-_MOST_BYTES = 150 << 20
+_MOST_BYTES = 100 << 20
 _WEIGH_EVERY_SECONDS = 0.01
 _MOST_MEMOS = 1000
 _MOST_BYTES_GAINED = 400 << 20
 _NFC = partial(normalize, "NFC")
 _Kept = TypeVar("_Kept")
-
-
-class Growing:
-    """An array with spare room. Rows once written stay valid in the arrays that readers hold."""
-
-    def __init__(self) -> None:
-        self.rows: NDArray[Any] = np.empty(0, np.int32)
-        self.used = 0
-        self.lock = threading.Lock()
-
-    @property
-    def nbytes(self) -> int:
-        return self.rows[: self.used].nbytes  # the system backs the rest with memory only when it is written
-
-    def extend(self, new: NDArray[Any], spare: int = 0) -> None:
-        """Leaves at least `spare` rows that a kernel may read past the end."""
-        end = self.used + len(new)
-        if end + spare > len(self.rows):
-            larger = np.empty((4 * end + spare, *new.shape[1:]), new.dtype)
-            if self.used:
-                larger[: self.used] = self.rows[: self.used]
-            self.rows = larger
-        self.rows[self.used : end] = new
-        self.used = end
 
 
 class Vocabulary(Interner):

@@ -10,8 +10,8 @@ import numpy as np
 from rulenerc.corpus.columns import EMPTY, Column, Tokens
 from rulenerc.corpus.endings import ending_sizes
 from rulenerc.corpus.language import Language
-from rulenerc.corpus.vocabulary import Growing
 from rulenerc.corpus.words import Words
+from rulenerc.native.growing import Growing
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Bytes, Ints, kernel, wide
 from rulenerc.native.primitives import lowest_bit, prefetch

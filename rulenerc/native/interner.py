@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.native.growing import lasting_zeros, with_room
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 from rulenerc.native.primitives import copy, eight_bytes, prefetch
 
@@ -73,7 +74,9 @@ class Interner:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in self.table)
+        """Roughly: the arena has spare room that takes no memory."""
+        slots, offsets, arena = self.table
+        return slots.nbytes + offsets.nbytes + arena.nbytes // 2
 
     def intern(self, ranges: Ranges) -> Ints:
         count = len(ranges.starts)
@@ -105,11 +108,11 @@ class Interner:
         slots, offsets, arena = self.table
         used = int(offsets[len(self)])
         if used + needed >= len(arena):
-            arena = np.concatenate((arena[:used], np.empty(used + 2 * needed + 8, np.uint8)))
+            arena = with_room(arena, used, 4 * (used + needed) + 8)
         if 2 * len(self) >= len(slots):
-            larger = np.zeros(2 * len(slots), np.int64)
+            larger = lasting_zeros((2 * len(slots),), np.int64)
             _rehash(slots, len(slots), larger)
-            slots, offsets = larger, np.resize(offsets, len(slots) + 1)
+            slots, offsets = larger, with_room(offsets, len(offsets), len(slots) + 1)
         self.table = Table(slots, offsets, arena)
 
 
