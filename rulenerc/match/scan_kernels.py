@@ -16,6 +16,7 @@ from rulenerc.native.primitives import lowest_bit
 
 LONGEST, SHORTEST, FIRST, ALL = range(4)
 MOVE_BITS = 16
+_STRIDE = 40503  # spreads sets evenly over the cache of moves, and keeps the moves of one set together
 LAST_PATTERN_BIT = 62
 
 
@@ -44,7 +45,7 @@ def live_states(
         current = 0
         for token in range(sentences[sentence + 1] - 1, sentences[sentence] - 1, -1):
             key = (current + 1) << 32 | symbols[token]
-            move = 2 * np.int64(mix(np.uint64(0), np.uint64(key)) >> np.uint64(64 - MOVE_BITS))
+            move = 2 * ((current * _STRIDE + symbols[token]) & ((1 << MOVE_BITS) - 1))
             if moves[move] != key:
                 if used == room:
                     return -1
