@@ -15,6 +15,7 @@ from rulenerc.corpus.spans import Spans, split_tag
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.evaluate.scores import comparable, equal_in
 from rulenerc.formats.stream import Block, Reading, map_blocks, read_corpus
+from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
 
 _SAME_TEXT = "both files must hold the same sentences, tokenized alike"
@@ -95,11 +96,12 @@ def _ill_formed_in(folder: str | Path, reading: Reading) -> Spans:
 def _check_same_text(gold: Labelled, predicted: Labelled) -> None:
     """Raises an error at the first token where the files part."""
     shared = min(gold.tokens.size, predicted.tokens.size)
-    gold_codes, gold_forms = gold.tokens.first_readings("form").factorized()
-    codes, forms = predicted.tokens.first_readings("form").factorized()
-    numbers = {form: number for number, form in enumerate(gold_forms)}
-    as_in_gold = np.array([numbers.get(form, -1) for form in forms], np.int32).take(codes[:shared])
-    word = int(np.flatnonzero(as_in_gold != gold_codes[:shared]).min(initial=shared))
+    forms = Interner()
+    gold_codes, codes = (
+        forms.intern(vocabulary.words(np.arange(len(vocabulary), dtype=np.int32)).ranges).take(own[:shared])
+        for own, vocabulary in (corpus.tokens.first_readings("form") for corpus in (gold, predicted))
+    )
+    word = int(np.flatnonzero(codes != gold_codes).min(initial=shared))
     cut = int(np.setxor1d(gold.tokens.sentences, predicted.tokens.sentences).min(initial=shared))
     if cut < word:
         starts, goes_on = (gold, predicted) if cut in gold.tokens.sentences else (predicted, gold)

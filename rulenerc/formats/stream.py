@@ -29,24 +29,7 @@ from rulenerc.formats.writer import Writer
 MOST_BLOCK_BYTES = 64 << 20
 MOST_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
 _MOST_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
-_FEW_NEW_VALUES = 3000
 _Outcome = TypeVar("_Outcome")
-
-
-class _Coding:
-    """The vocabularies that a run's blocks share."""
-
-    def __init__(self) -> None:
-        self._vocabularies, self._values = Vocabularies(), 0
-
-    def __call__(self) -> Vocabularies:
-        self._vocabularies = self._vocabularies.renewed_if_full()
-        return self._vocabularies
-
-    def has_settled(self) -> bool:
-        """Whether few values have come since it was last asked."""
-        before, self._values = self._values, sum(map(len, list(self._vocabularies.values())))
-        return 0 < before <= self._values < before + _FEW_NEW_VALUES
 
 
 def read_corpus(path: str | Path, reading: Reading = Reading()) -> Block:  # noqa: B008
@@ -74,7 +57,12 @@ def map_files(
     files: Iterable[str], work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
 ) -> Iterator[tuple[Block, _Outcome]]:
     """Each file gives at least one block, and the blocks of a file share their `source`."""
-    coded = _Coding()
+    vocabularies = Vocabularies()
+
+    def coded() -> Vocabularies:
+        nonlocal vocabularies
+        vocabularies = vocabularies.renewed_if_full()
+        return vocabularies
 
     def read_and_work(kind: type[Block], data: bytes, coded: Vocabularies, source: Source) -> tuple[Block, _Outcome]:
         block = kind(data, coded, source)
@@ -85,8 +73,7 @@ def map_files(
     for file in files:
         name, position = sources.name_of(file), Position()
         kind, source, pieces = _recognized(sources.pieces(file, reading), name, reading)
-        may_grow = threads <= _MOST_THREADS // 2 and source.format not in UNTOKENIZED  # raw text is always cut alike
-        chunks = _chunks(kind, coded, source, pieces, may_grow, whole_documents)
+        chunks = _chunks(kind, coded, source, pieces, whole_documents)
         jobs = (partial(read_and_work, kind, data, coded(), source) for data in chunks)
         outcomes = _in_order(jobs, 1 if source.format in UNTOKENIZED else threads)
         while True:
@@ -172,7 +159,7 @@ def _joined(pieces: Iterable[bytes], name: str) -> bytes:
 
 
 def _chunks(
-    kind: type[Block], coded: _Coding, source: Source, pieces: Iterator[bytes], may_grow: bool, whole_documents: bool
+    kind: type[Block], coded: Callable[[], Vocabularies], source: Source, pieces: Iterator[bytes], whole_documents: bool
 ) -> Iterator[bytes]:
     """At least one, even of an empty file."""
     if not kind.usual_bytes:
@@ -190,9 +177,7 @@ def _chunks(
                 )
                 raise error(message, Location(source.path), "put a blank line after each sentence")
             held, size = [data[cut:]], size - cut
-            # Larger blocks spread each phase's fixed costs, but take much memory while most words are new.
-            usual = kind.usual_bytes * (2 if may_grow and coded.has_settled() else 1)
-            due = min(MOST_BLOCK_BYTES, max(usual, 2 * size))
+            due = min(MOST_BLOCK_BYTES, max(kind.usual_bytes, 2 * size))
         held.append(piece)
         size += len(piece)
     yield b"".join(held)

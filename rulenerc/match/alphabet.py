@@ -31,6 +31,10 @@ class Alphabet:
         return self._symbols.table.arena
 
     @property
+    def size(self) -> int:
+        return len(self._symbols)
+
+    @property
     def bytes_used(self) -> int:
         return self._letters.nbytes + self._symbols.nbytes
 

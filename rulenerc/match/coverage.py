@@ -9,6 +9,7 @@ from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import Diagnostic
+from rulenerc.match.gates import possible_guards
 from rulenerc.match.values import JUDGES
 
 
@@ -88,8 +89,7 @@ class _Prospects:
         )
 
     def _matching(self, automaton: Automaton) -> set[int]:
-        verdicts = self._verdicts(automaton)
-        can_pass = [verdicts[node] is not False for node in automaton.guard_nodes]
+        can_pass = self._possible_guards(automaton)
         entered = [can_pass[guard] for guard in automaton.guard.tolist()]
         queue = [
             state for state in automaton.firsts.tolist() if entered[state] and can_pass[automaton.first_guard[state]]
@@ -103,22 +103,19 @@ class _Prospects:
         last = automaton.last_guard
         return {int(automaton.pattern[state]) for state in reached if last[state] != NONE and can_pass[last[state]]}
 
-    def _verdicts(self, automaton: Automaton) -> list[bool | None]:
+    def _possible_guards(self, automaton: Automaton) -> list[bool]:
         classes = [self._fixed_class(probe) for probe in automaton.probes]
         contexts = [
             self._matching(probe.subject) if probe.kind in ("left", "right") else None for probe in automaton.probes
         ]
-        verdicts: list[bool | None] = []
-        for operation, arguments in automaton.nodes:
+
+        def test(operation: str, probe: int, wanted: Sequence[int]) -> bool | None:
             if operation == "classes":
-                verdicts.append(None if classes[arguments[0]] is None else classes[arguments[0]] in arguments[1:])
-            elif operation == "bit":
-                matching = contexts[arguments[0]]
-                never = classes[arguments[0]] == 0 or (matching is not None and arguments[1] not in matching)
-                verdicts.append(False if never else None)
-            else:
-                verdicts.append(three_valued(operation, [verdicts[argument] for argument in arguments]))
-        return verdicts
+                return None if classes[probe] is None else classes[probe] in wanted
+            matching = contexts[probe]
+            return False if classes[probe] == 0 or (matching is not None and wanted[0] not in matching) else None
+
+        return possible_guards(automaton, test)
 
     def _fixed_class(self, probe: Probe) -> int | None:
         if probe.kind in ("cover", "lengths"):
@@ -127,9 +124,3 @@ class _Prospects:
             blank = attributes.attribute(self._blank, probe.subject.name, Language())
             return int(blank.judged(probe.key, JUDGES[probe.kind](probe))[0])
         return None
-
-
-def three_valued(operation: str, parts: Sequence[bool | None]) -> bool | None:
-    deciding = operation != "and"
-    verdict = deciding if deciding in parts else None if None in parts else not deciding
-    return not verdict if operation == "not" and verdict is not None else verdict

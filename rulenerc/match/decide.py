@@ -22,6 +22,7 @@ from rulenerc.match.resolve import resolve
 from rulenerc.match.scanner import TooManyCandidatesError
 from rulenerc.native.kernel import Floats, Ints, Longs, Mask
 
+_MOST_WEIGHED_TAGS = 120_000_000
 _USUAL_SIZES = tuple(map(str, range(64)))
 
 
@@ -114,16 +115,24 @@ def _matches(evidence: Evidence, phase: DecisionPhase, automaton: Automaton, spa
     try:
         parts = scanner.parts(symbols, 0, spans.start, spans.end)
     except TooManyCandidatesError:
-        _, path, line = evidence.program.origins[phase.origin]
         message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
-        raise error(message, Location(path, line), "bound the repeats that make them, as in name{1,20}") from None
+        hint = "bound the repeats that make them, as in name{1,20}"
+        raise error(message, _location(evidence, phase), hint) from None
     matches: Mask = parts[(spans.end - spans.start).cumsum() - 1] != NONE
     return matches
+
+
+def _location(evidence: Evidence, phase: DecisionPhase) -> Location:
+    _, path, line = evidence.program.origins[phase.origin]
+    return Location(path, line)
 
 
 def token_tags(evidence: Evidence, phase: DecisionPhase) -> Decisions:
     """Each token's tag, before tags are decoded into spans."""
     tokens = evidence.tokens
+    if phase.policy == "best" and tokens.size * len(phase.labels) > _MOST_WEIGHED_TAGS:
+        message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
+        raise error(message, _location(evidence, phase), f"the limit is {_MOST_WEIGHED_TAGS:,} in all; use fewer tags")
     found = decide(evidence, phase, subjects(evidence, phase), keep_weights=phase.policy == "best")
     if phase.policy == "best":
         decided = np.flatnonzero(found.origin != phase.origin)

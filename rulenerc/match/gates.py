@@ -5,13 +5,13 @@ The other columns then need to be read only for the tokens that get through.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.compiler.program import Automaton, Probe
 from rulenerc.corpus import attributes
-from rulenerc.match.coverage import three_valued
 from rulenerc.match.layout import is_of_word
 from rulenerc.native.kernel import Mask
 
@@ -43,11 +43,23 @@ def find_gate(automaton: Automaton) -> Gate | None:
     return None
 
 
-def _may_enter(automaton: Automaton, probe: int, value: int) -> bool:
+def _may_enter(automaton: Automaton, gate: int, value: int) -> bool:
+    possible = possible_guards(automaton, lambda _, probe, classes: value in classes if probe == gate else None)
+    return any(map(possible.__getitem__, automaton.guard.tolist()))
+
+
+def possible_guards(automaton: Automaton, test: Callable[[str, int, Sequence[int]], bool | None]) -> list[bool]:
+    """Whether each guard can pass, in three-valued logic. `test` judges a test on a probe, or gives None."""
     verdicts: list[bool | None] = []
     for operation, arguments in automaton.nodes:
-        if operation == "classes":
-            verdicts.append(value in arguments[1:] if arguments[0] == probe else None)
+        if operation in ("classes", "bit"):
+            verdicts.append(test(operation, arguments[0], arguments[1:]))
         else:
             verdicts.append(three_valued(operation, [verdicts[argument] for argument in arguments]))
-    return any(verdicts[automaton.guard_nodes[guard]] is not False for guard in automaton.guard.tolist())
+    return [verdicts[node] is not False for node in automaton.guard_nodes]
+
+
+def three_valued(operation: str, parts: Sequence[bool | None]) -> bool | None:
+    deciding = operation != "and"
+    verdict = deciding if deciding in parts else None if None in parts else not deciding
+    return not verdict if operation == "not" and verdict is not None else verdict

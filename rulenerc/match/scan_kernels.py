@@ -15,7 +15,6 @@ from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 from rulenerc.native.primitives import lowest_bit
 
 LONGEST, SHORTEST, FIRST, ALL = range(4)
-MOVE_BITS = 16
 _STRIDE = 40503  # spreads sets evenly over the cache of moves, and keeps the moves of one set together
 LAST_PATTERN_BIT = 62
 
@@ -35,7 +34,7 @@ def _holds(sets: Longs, set_at: int, state: int) -> bool:
 def live_states(
     guarded: Ints, guarded_bounds: Ints, first_guard: Ints, last_guard: Ints, follow_bounds: Ints, follows: Ints,
     pattern: Ints, verdicts: Bytes, symbol_bytes: int, symbols: Ints, sentences: Ints, sentence_count: int,
-    sets: Longs, width: int, room: int, slots: Ints, moves: Longs, used: int, live: Ints,
+    sets: Longs, width: int, room: int, slots: Ints, moves: Longs, move_mask: int, used: int, live: Ints,
 ) -> int:  # fmt: skip
     """Returns the number of sets in use, or -1 if they need more room. Set 0 is the empty one.
 
@@ -45,7 +44,7 @@ def live_states(
         current = 0
         for token in range(sentences[sentence + 1] - 1, sentences[sentence] - 1, -1):
             key = (current + 1) << 32 | symbols[token]
-            move = 2 * ((current * _STRIDE + symbols[token]) & ((1 << MOVE_BITS) - 1))
+            move = 2 * ((current * _STRIDE + symbols[token]) & move_mask)
             if moves[move] != key:
                 if used == room:
                     return -1

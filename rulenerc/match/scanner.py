@@ -12,7 +12,7 @@ from rulenerc.native.kernel import Ints, Longs
 
 MOST_CANDIDATES = 5_000_000
 _BUDGET_BYTES = 16 << 20
-_FIRST_ROOM = 256
+_FIRST_ROOM, _MOST_MOVES = 256, 1 << 16
 
 
 class TooManyCandidatesError(Exception):
@@ -38,7 +38,7 @@ class Scanner:
     def _start_afresh(self, room: int) -> None:
         self._sets = np.zeros((room, self._width), np.int64)
         self._slots = np.full(2 * room, -1, np.int32)
-        self._moves = np.zeros(2 << kernels.MOVE_BITS, np.int64)
+        self._moves = np.zeros((1, 2), np.int64)
         self._used = 1
 
     @property
@@ -48,11 +48,15 @@ class Scanner:
     def _live(self, symbols: Ints, sentences: Ints) -> Ints:
         automaton, alphabet, live = self.automaton, self.alphabet, np.empty(len(symbols), np.int32)
         while True:
+            wanted = min(_MOST_MOVES, 4 * len(self._sets) * alphabet.size)
+            if len(self._moves) < wanted:  # only a cache, so it can start empty
+                self._moves = np.zeros((1 << (wanted - 1).bit_length(), 2), np.int64)
             self._used = kernels.live_states(
                 self._guarded, self._guarded_bounds, automaton.first_guard, automaton.last_guard,
                 automaton.follow_bounds, automaton.follows, automaton.pattern, alphabet.verdicts, alphabet.symbol_bytes,
                 symbols, sentences, len(sentences) - 1,
-                self._sets, self._width, len(self._sets), self._slots, self._moves, self._used, live,
+                self._sets, self._width, len(self._sets), self._slots, self._moves, len(self._moves) - 1, self._used,
+                live,
             )  # fmt: skip
             if self._used > 0:
                 return live

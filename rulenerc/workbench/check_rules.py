@@ -11,7 +11,7 @@ from functools import cache
 
 from rulenerc.compiler.program import NONE, Automaton, Program, RulePhase
 from rulenerc.diagnostics import Diagnostic, Location
-from rulenerc.match.coverage import three_valued
+from rulenerc.match.gates import three_valued
 
 _MOST_STEPS = 300
 _MOST_STATES_COMPARED = 200

@@ -61,7 +61,8 @@ def test_writing_beside_gold_tags_still_reads_them(cli, write, conllu):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [("2\tb\t_\t_", "expected 10 fields, found 4"), ("x\tb" + "\t_" * 8, "not a token's number"),
-     ("2-\tb" + "\t_" * 8, "not a token's number"), ("2\t" + "\t_" * 8, "a field is empty")],
+     ("2-\tb" + "\t_" * 8, "not a token's number"), ("2.0\tb" + "\t_" * 8, "not a token's number"),
+     ("2\t" + "\t_" * 8, "a field is empty")],
 )  # fmt: skip
 def test_a_malformed_line_is_located(cli, write, conllu, line, cause):
     message = cli("convert", write("in.conllu", conllu("# c", "1 a") + line + "\n"), status=1)
@@ -104,3 +105,9 @@ def test_a_bad_tagset_is_located(cli, write, content, expected):
 def test_utf8_is_checked_as_python_does(odd, text):
     for data in (bytes(odd), text.encode() + bytes(odd), bytes(odd) + text.encode() * 40):
         assert is_utf8(data) == (data.decode(errors="ignore").encode() == data)
+    for before in (*range(60, 70), *range(124, 134)):  # it reads 64 bytes at a time
+        assert (
+            is_utf8(b"a" * before + bytes(odd))
+            == is_utf8(b"a" * before + bytes(odd) + b"a" * 70)
+            == is_utf8(bytes(odd))
+        )
