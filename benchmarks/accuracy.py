@@ -2,7 +2,8 @@
 
     python benchmarks/accuracy.py ../shared [--languages eu en hu] [--no-crf] [--no-learn]
 
-Times are CPU time. As for the CRF, a speed counts reading a file and tagging it, after the model is loaded.
+Training and the first two speeds are in CPU time. As for the CRF, they count reading a file and tagging it, after the
+model is loaded. The other two are of the whole process `rulenerc apply`, file to file, by the clock.
 """
 
 import argparse
@@ -14,6 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from timing import RULENERC, corpus_text, sentences_of, timed, write_repeated
+
 from rulenerc.evaluate.scores import score
 from rulenerc.formats.stream import Reading, map_files, read_corpus
 from rulenerc.recognizer import Recognizer
@@ -24,6 +27,7 @@ CORPORA = {
     "en": ("train.conllu", ("dev.conllu",), "train.conllu"),
     "hu": ("train.conllu.gz", ("dev.conllu.gz",), "train.conllu.gz"),
 }
+LARGE_TOKENS = 8_000_000
 # The baseline's own clock is the wall's, which other work on the machine would slow.
 ON_CPU_TIME = (
     "import runpy, time; time.perf_counter = time.process_time; runpy.run_path('crf_baseline.py', None, '__main__')"
@@ -48,9 +52,20 @@ def tokens_a_second(recognizer, path):
     return sum(sizes) / 2 / (halfway - started), sum(sizes) / 2 / (times[-1] - halfway)
 
 
+def whole_process(grammar, path):
+    """Tokens a second on the file, and on the file repeated to a large size."""
+    text = corpus_text(path)
+    tokens = sum(map(len, sentences_of(text)))
+    with tempfile.TemporaryDirectory() as folder:
+        for times in (1, round(LARGE_TOKENS / tokens)):
+            corpus = write_repeated(Path(folder, "in.conllu"), text, times)
+            yield tokens * times / timed([RULENERC, "apply", grammar, corpus], Path(folder, "out"))
+
+
 def measured(grammar, tests, longest):
     recognizer = Recognizer.load(grammar)
-    return [f1(recognizer, path) for path in tests], tokens_a_second(recognizer, longest)
+    speeds = *tokens_a_second(recognizer, longest), *whole_process(grammar, longest)
+    return [f1(recognizer, path) for path in tests], speeds
 
 
 def learned(train, tests, longest):
@@ -83,9 +98,8 @@ def main():
     parser.add_argument("--no-learn", action="store_true", help="leave out learning")
     arguments = parser.parse_args()
     print(
-        "| Language | System | F1 on dev | Training | Tokens a second: first reading; second | Times the CRF's |\n"
-        + "| --- " * 6
-        + "|"
+        "| Language | System | F1 on dev | Training | Tokens a second: first reading; second; `apply` once; repeated "
+        "| Times the CRF's |\n" + "| --- " * 6 + "|"
     )
     for language in arguments.languages:
         folder, (train, tests, longest) = arguments.shared / "corpora" / language, CORPORA[language]

@@ -55,14 +55,14 @@ class Lexicon:
         self.types = [name for name in summary.types if name != UNTYPED]
         self.longest = summary.longest
         self.has_fields = len(summary.fields.starts) > 0
-        self._request, self._wording = request, wording
+        self.request, self._wording = request, wording
 
     def wording(self) -> Wording:
         """Read only when it is needed, as a cached shelf spares it."""
-        wording = self._wording or self._request.cached("wording")
+        wording = self._wording or self.request.cached("wording")
         if wording is None:
-            again = _Request(self._request.declared, self.language)
-            if again != self._request:
+            again = _Request(self.request.declared, self.language)
+            if again != self.request:
                 raise error("the lexicon changed while it was being read", again.declared.at, "try again")
             wording = again.compiled()[1]
         return wording
@@ -119,7 +119,9 @@ def code_version() -> str:
 def load_lexicon(declared: Declared, language: Language) -> Lexicon:
     request = _Request(declared, language)
     try:
-        return _load(request)
+        lexicon = _load(request)
+        lexicon.request = request  # the same content may have come from other files before
+        return lexicon
     finally:
         request.contents = []
 

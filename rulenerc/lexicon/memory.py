@@ -27,9 +27,10 @@ class Memories:
 
     def _spelled(self) -> tuple[Ways, Ints, Ints]:
         """Each token's ways and its form's word, and each sentence's document."""
-        tokens, key = self._tokens, ("memory", self._language.key)
-        table = tokens.column("form").vocabulary.kept(key, Interner)
-        ways = Spelling(table, key, self._language, ANY_ROLE, open=True).of_tokens(tokens)
+        tokens = self._tokens
+        table = tokens.column("form").vocabulary.kept(("memory", self._language.key), Interner)
+        # The table is its own key, as lemmas may still remember their words in an earlier one.
+        ways = Spelling(table, table, self._language, ANY_ROLE, open=True).of_tokens(tokens)
         documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
         return ways, ways.ways.take(ways.bounds[:-1]) >> ROLE_BITS, documents
 
