@@ -2,6 +2,7 @@
 
     python benchmarks/formats.py GRAMMAR CORPUS.conllu [REPEATS]
 
+The grammar should test only forms, which every format has.
 Times are CPU times of the whole process. The first number is that ratio, on the corpus ten times over; the second
 is how many times as long that takes as the corpus once.
 """
