@@ -75,7 +75,7 @@ class Layout:
         for name, numbers in asked.items():
             low, high = (extreme(self.bits[number] for number in numbers) // 64 for extreme in (min, max))
             parts = [(self.bits[number] - 64 * low, _identity(self.probes[number], resources)) for number in numbers]
-            columns[name] = cache.digest(parts), slice(low, high + 1)
+            columns[name] = cache.digest(name, parts), slice(low, high + 1)
         return columns
 
     def marks(self, source: Source, labels: Sequence[str]) -> Marks:

@@ -110,7 +110,7 @@ def _of_values(resources: Resources, layout: Layout, name: str, vocabulary: Voca
         put(resources, layout, number, found, target)
     for shelf, marks in layout.shelves.items():
         if name in shelf.columns:
-            marks.write(*values.kept(shelf.key, partial(shelf.find_alone, values, name))[:3], target)
+            marks.write(*values.kept((shelf, name), partial(shelf.find_alone, values, name))[:3], target)
     return matrix
 
 
