@@ -6,7 +6,6 @@ import numpy as np
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
-from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.words import Words
 from rulenerc.lexicon.entries import MOST_WORDS
@@ -49,14 +48,9 @@ class Memories:
         trie = Trie.of(paths, last, len(tokens.documents), sole_root=False)
         start, end, name = trie.walk(ways, tokens.sentences, documents, FORM, several=False)
         elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
-        return _mentions(names, start.take(elsewhere), end.take(elsewhere), name.take(elsewhere))
-
-
-def _mentions(names: Spans, start: Ints, end: Ints, name: Ints) -> Spans:
-    """Of the names with one label that a mention recalls, the first stands for all."""
-    names = names.with_labels(sorted(names.labels))
-    rows = ordered(start, -end, names.label.take(name), distinct=True, least=name)
-    return names.at(name.take(rows))._replace(start=start.take(rows), end=end.take(rows))
+        start, end, name = (array.take(elsewhere) for array in (start, end, name))
+        # Of the names with one label that a mention recalls, the first stands for all.
+        return names.at(name)._replace(start=start, end=end).in_order(least=name)
 
 
 def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:

@@ -34,6 +34,12 @@ def token_at(place: int, index: int, start: int, end: int, cursor: int, sentence
 
 
 @subroutine
+def field_of(code: Ints, at: int, token_probes: int) -> int:
+    """The offset of the instruction's probe in the fields, where those of spans follow those of tokens."""
+    return wide(op.FIELD_WIDTH * (code[at + op.PROBE] + (token_probes if code[at + op.PLACE] == op.SPAN else 0)))
+
+
+@subroutine
 def class_in(packed: Longs, row: int, fields: Longs, field: int) -> int:
     """`row` and `field` are offsets."""
     return wide(packed[row + fields[field + op.WORD]] >> fields[field + op.SHIFT] & fields[field + op.MASK])
@@ -79,7 +85,7 @@ def decide(
             cursor = loop if place == op.LOOP_CURSOR else search
             token = token_at(place, index, start, end, cursor, sentences, sentence_of)
             holds, added = token >= 0, -1
-            field = op.FIELD_WIDTH * (code[at + op.PROBE] + (token_probes if place == op.SPAN else 0))
+            field = field_of(code, at, token_probes)
             if operation == op.TEST:
                 wanted = code[at + op.NEGATED] == 0
                 if place == op.SPAN:

@@ -14,7 +14,7 @@ import numpy as np
 
 from rulenerc.compiler import instructions as op
 from rulenerc.compiler.program import NONE, DecisionPhase
-from rulenerc.match.decide_kernels import class_in, conclude, token_at
+from rulenerc.match.decide_kernels import class_in, conclude, field_of, token_at
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine, wide
 from rulenerc.native.primitives import LANES, add_eight, fields_within, lowest_bit
@@ -101,11 +101,6 @@ def _passing(code: Ints, at: int, truths: Bytes, lanes: Longs, first: int, shift
 
 
 @subroutine
-def _field(code: Ints, at: int, token_probes: int) -> int:
-    return wide(op.FIELD_WIDTH * (code[at + op.PROBE] + (token_probes if code[at + op.PLACE] == op.SPAN else 0)))
-
-
-@subroutine
 def _add(sums: Floats, width: int, spans: int, dense: Floats, rows: Longs, row_step: int) -> None:
     """To each of these spans its own row, or with a step of 0 the first."""
     for label in range(0, width, 8):
@@ -143,14 +138,14 @@ def _decide(
         for number in range(word_count):
             at, cell = words[number] * op.WIDTH, steps[words[number] * _STEP_WIDTH + _PLACE] * LANES
             packed = by_span if code[at + op.PLACE] == op.SPAN else by_token
-            offset = fields[_field(code, at, token_probes) + op.WORD]
+            offset = fields[field_of(code, at, token_probes) + op.WORD]
             for lane in range(size):
                 lanes[number * LANES + lane] = packed[cells[cell + lane] + offset]
         for number in range(test_count):
             at, step = tests[number] * op.WIDTH, tests[number] * _STEP_WIDTH
             holding = -1 if steps[step + _PLACE] == _NOT_JUDGED else present[steps[step + _PLACE]]
             if code[at] == op.TEST:
-                field, word = _field(code, at, token_probes), steps[step + _WORD] * LANES
+                field, word = field_of(code, at, token_probes), steps[step + _WORD] * LANES
                 holding &= _passing(code, at, truths, lanes, word, fields[field + op.SHIFT], fields[field + op.MASK])
             passing[number] = 0 if code[at] == op.NEXT else holding
         for cell in range(LANES * width):
@@ -168,7 +163,7 @@ def _decide(
             elif not here:
                 pass
             elif code[at] == op.LOOK_UP:
-                table, field = code[at + op.LOW], _field(code, at, token_probes)
+                table, field = code[at + op.LOW], field_of(code, at, token_probes)
                 if steps[step + _WORD] == _NOT_JUDGED:
                     while pending:
                         lane, pending = lowest_bit(pending), pending & (pending - 1)
@@ -186,7 +181,7 @@ def _decide(
                 weighed |= found
                 _add(sums, width, found, dense, adding, 1)
             elif code[at] == op.TEST:
-                field, of_loop = _field(code, at, token_probes), wide(code[at + op.PLACE] == op.LOOP_CURSOR)
+                field, of_loop = field_of(code, at, token_probes), wide(code[at + op.PLACE] == op.LOOP_CURSOR)
                 offset, shift, mask = fields[field + op.WORD], fields[field + op.SHIFT], fields[field + op.MASK]
                 while pending:
                     lane, pending = lowest_bit(pending), pending & (pending - 1)
