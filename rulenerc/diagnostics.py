@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -53,6 +54,19 @@ class RulenercError(Exception):
 
 def error(message: str, at: Location = NOWHERE, hint: str = "", source_line: str = "") -> RulenercError:
     return RulenercError(Diagnostic(message, at, hint, source_line))
+
+
+class RulenercWarning(UserWarning):
+    """Input was usable, but something in it was passed over or is probably a mistake."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+
+def warn(message: str, at: Location = NOWHERE, hint: str = "") -> None:
+    """Issue a Python warning, so that it reaches the user by every route. The command prints each one once."""
+    warnings.warn(RulenercWarning(Diagnostic(message, at, hint, severity="warning")), stacklevel=2)
 
 
 def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:

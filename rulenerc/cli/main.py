@@ -8,7 +8,9 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 COMMANDS = {
@@ -51,6 +53,26 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Print each of our warnings once, as a located message, whatever Python's filters say."""
+    from rulenerc.diagnostics import Diagnostic, RulenercWarning
+
+    printed: set[Diagnostic] = set()
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, *details: object) -> None:
+        if not isinstance(message, RulenercWarning):
+            show_others(message, *details)  # type: ignore[arg-type]
+        elif message.diagnostic not in printed:
+            printed.add(message.diagnostic)
+            print(message.diagnostic, file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=RulenercWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
 def run(argv: Sequence[str]) -> int:
     from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 
@@ -63,7 +85,8 @@ def run(argv: Sequence[str]) -> int:
         if "run_command" not in arguments:
             parser.print_help(sys.stderr)
             return 2
-        status: int = arguments.run_command(arguments)
+        with _printing_warnings():
+            status: int = arguments.run_command(arguments)
         sys.stdout.flush()
         return status
     except RulenercError as raised:
@@ -83,7 +106,9 @@ def main() -> None:
     if sys.argv[1:2] not in (["learn"], ["experiment"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads delays NumPy's import
     # Leave by an exception, so that a half-written output is removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT + number))
+    for name in ("SIGTERM", "SIGHUP"):  # Windows has no SIGHUP, and `nohup` has set it to be ignored
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(_SIGNAL_EXIT + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as corpora are written, in any locale
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
