@@ -63,6 +63,9 @@ class Builder(Transformer[Token, Any]):
     def language(self, parts: Parts) -> tree.Language:
         return tree.Language(_text(parts[0]), at=self._at(parts[0]))
 
+    def readings(self, parts: Parts) -> tree.FirstReadings:
+        return tree.FirstReadings(at=self._at(parts[0]))
+
     def features(self, names: Parts) -> tree.Features:
         return tree.Features(tuple(map(str, names)), at=self._at(names[0]))
 

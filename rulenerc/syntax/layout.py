@@ -31,6 +31,8 @@ class Layout(PostLex):
             if token.type != "_NL":
                 if not last and token.column:  # the first declaration sets the margin
                     indents = [token.column - 1]
+                if token.type == "READINGS" and len(indents) > 1:  # inside a phase, the word is a label
+                    token.type = "NAME"
                 last = token
                 first = token if first is None else first
                 if token.type in _OPENING:

@@ -165,6 +165,8 @@ def print_line(node: tree.Node) -> str:
     match node:
         case tree.Language(code):
             return f"language {spell(code)}"
+        case tree.FirstReadings():
+            return "readings first"
         case tree.Features(names):
             return f"features {', '.join(names)}"
         case tree.Labels(labels):

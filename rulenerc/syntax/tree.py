@@ -344,6 +344,11 @@ class Language(Node):
 
 
 @dataclass(frozen=True)
+class FirstReadings(Node):
+    """`readings first`: the phases of this file see only the first reading of each token."""
+
+
+@dataclass(frozen=True)
 class Features(Node):
     names: tuple[str, ...]
 
@@ -378,7 +383,7 @@ class Let(Node):
     value: Pattern | ValueSet
 
 
-Declaration = Language | Features | Labels | Use | Lexicon | Memory | Let | Phase | Example | Comment
+Declaration = Language | FirstReadings | Features | Labels | Use | Lexicon | Memory | Let | Phase | Example | Comment
 
 
 class Remark(NamedTuple):
