@@ -36,16 +36,38 @@ def read_text(path: str | Path) -> str:
     return decode(read_bytes(path), path).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def is_read_only(path: str | Path) -> bool:
+    """Tell whether this is a write-protected file. Its mode counts for root too, whom the system lets write."""
+    return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
+
+
+def check_writable(path: str | Path, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
+    """Raise if `path` is a folder, one of the `inputs` or, without `force`, a read-only file."""
+    at = Location(str(path))
+    if os.path.isdir(path):
+        raise error("cannot write it: it is a folder", at)
+    if os.path.isfile(path) and any(os.path.exists(source) and os.path.samefile(source, path) for source in inputs):
+        raise error("the output would overwrite an input", at, "choose another output file")
+    # Renaming a file over another needs no right to write that one, so the system would not refuse.
+    if not force and is_read_only(path):
+        raise error("this file is read-only, so nothing was written", at, "make it writable; --force replaces it")
+
+
+def check_folder_exists(path: str | Path) -> None:
+    """Raise before long work if its result could not be written at `path` for lack of a folder."""
+    if not Path(path).parent.is_dir():
+        raise error("cannot write it: its folder does not exist", Location(str(path)))
+
+
 @contextmanager
-def replacing(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[BinaryIO]:
-    """A stream whose content appears at `path` only if the block succeeds. Refuses to overwrite `inputs`."""
+def replacing(path: str | Path, inputs: Iterable[str | Path] = (), force: bool = False) -> Iterator[BinaryIO]:
+    """Give a stream whose content appears at `path` only if the block succeeds, after `check_writable`."""
+    check_writable(path, inputs, force)
     existing = os.stat(path) if os.path.exists(path) else None
     if existing and not stat.S_ISREG(existing.st_mode):  # a pipe or a device cannot be replaced
         with open(path, "wb") as stream:
             yield stream
         return
-    if existing and any(os.path.exists(source) and os.path.samefile(source, path) for source in inputs):
-        raise error("the output would overwrite an input", Location(str(path)), "choose another output file")
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.partial")
     try:
@@ -63,6 +85,6 @@ def replacing(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[B
             partial.unlink()
 
 
-def write_text(path: str | Path, text: str, inputs: Iterable[str | Path] = ()) -> None:
-    with replacing(path, inputs) as stream:
+def write_text(path: str | Path, text: str, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
+    with replacing(path, inputs, force) as stream:
         stream.write(text.encode())
