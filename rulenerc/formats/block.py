@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode
 from rulenerc.formats import tags
 from rulenerc.formats.line_kernels import count_bytes, is_utf8
+from rulenerc.formats.lookahead import Lookahead
 from rulenerc.formats.reading import ENCODING_HINT, Reading
 from rulenerc.formats.weave import spelled, strings, translated, weave
 from rulenerc.native.interner import Ranges
@@ -41,6 +42,7 @@ class Source(NamedTuple):
     reading: Reading = Reading()
     tagset: Tagset | None = None
     layout: Any = None  # the format's own
+    lookahead: Lookahead[Any] | None = None  # None where one block is the whole file
 
 
 class Position(NamedTuple):
@@ -69,6 +71,7 @@ class Block:
         self.before = Position()
         self.files = {source.path: 0}  # each one's first token; a folder that is read whole has several
         self.replaced_tags = self.lost_entities = 0
+        self.strays = tags.Strays()
         self._columns: dict[str, Column] = {}
         self._tokens: weakref.ref[Tokens] | None = None
         self.line_count = self._count_lines()
@@ -121,8 +124,8 @@ class Block:
         return self.column(name) if self.readings is None else self.column(name).at(self.readings[:-1])
 
     def tags(self) -> Column | ShortColumn:
-        """The corpus's own entity tags, as it writes them."""
-        return self._tag_levels()[0]
+        """The corpus's own entity tags, as it writes them, but with `O` for any that is stray."""
+        return self._checked_levels[0]
 
     def entities(self) -> Spans:
         """The corpus's own, without those nested in others."""
@@ -130,7 +133,7 @@ class Block:
 
     def annotation(self) -> Result:
         """All of the corpus's own entities."""
-        levels = [self._decoded(level) for level in self._tag_levels()]
+        levels = [self._decoded(level) for level in self._checked_levels]
         spans = Spans.joined(levels)
         order = spans.keys().argsort(kind="stable")
         fields = [found for depth, level in enumerate(levels, 1) for found in self._entity_fields(level, depth)]
@@ -255,9 +258,34 @@ class Block:
         stated = self.comment(self._marks[number], "newdoc[ _]+id").strip()
         return stated or f"{self.source.path}#{self.before.documents + number + 1}"
 
+    def _first_in_file(self, question: Hashable, find: Callable[[Self], list[str]], limit: int) -> list[str]:
+        lookahead = self.source.lookahead
+        return lookahead.first(question, find, limit) if lookahead else find(self)[:limit]
+
+    def _sample(self, place: Hashable, column: Callable[[Self], Column | ShortColumn]) -> list[str]:
+        """Return the file's first tags in the place where `column` finds those of a block."""
+        return self._first_in_file(("tags", place), lambda block: tags.sample(column(block)), tags.SAMPLE_SIZE)
+
+    @cached_property
+    def _checked_levels(self) -> list[ShortColumn]:
+        levels = [ShortColumn(*level.factorized()) for level in self._tag_levels()]
+        style, strays = tags.Style(), tags.Strays()
+        if not all(tags.NO_TAG.issuperset(level.values) for level in levels):
+            style = tags.style_of(self._sample(None, lambda block: block._tag_levels()[0]))
+        for depth, level in enumerate(levels):
+            is_stray = list(map(style.is_stray, level.values))
+            if any(is_stray):
+                rows = np.flatnonzero(np.array(is_stray)[level.codes])
+                strays = strays.plus((self.lines[rows] + 1).tolist(), level.at(rows))
+            values = [OUTSIDE if tag in tags.NO_TAG or style.is_stray(tag) else tag for tag in level.values]
+            levels[depth] = level._replace(values=values)
+        self.strays = strays
+        if not self.source.lookahead:  # otherwise they are summed up at the end of the file
+            strays.report(self.source.path)
+        return levels
+
     def _decoded(self, level: Column | ShortColumn) -> Spans:
-        codes, values = level.factorized()
-        return from_tags(codes, [OUTSIDE if value in tags.NO_TAG else value for value in values], self.sentences)
+        return from_tags(*level.factorized(), self.sentences)
 
     @cached_property
     def _items(self) -> tuple[Ints, list[dict[str, str]]]:
@@ -280,7 +308,9 @@ class Block:
                 if wanted in keys
                 else min((key for key in keys if key.lower() == wanted.lower()), default=wanted)
             )
-        return self._only(self.entity_keys() or [reading.key])
+        if not (own := self.entity_keys()):
+            return reading.key
+        return self._only(list(dict.fromkeys(self._first_in_file("key", Block.entity_keys, 1) + own)))
 
     def _only(self, candidates: list[str], option: str = "--gold-key") -> str:
         if len(candidates) > 1:

@@ -29,7 +29,7 @@ from rulenerc.native.kernel import Ints, Mask
 # What lies between two tokens.
 LINE_BREAK, WINDOW_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4, 8
 _FINAL_TAGS = frozenset(("sent", "<<<"))
-_ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU]-.+|SpaceAfter=No")
+_ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU][-_].+|(?:NER|NE|ner|ne|name)=.*|SpaceAfter=No")
 # What CG-3 adds even to an unknown word: functions, dependencies, relations, weights and traces.
 _ADDED = re.compile(r"[@#<>]|[A-Z]+(?:\(.*\))?:")
 _XPOS = "xpos="

@@ -28,7 +28,8 @@ _ROLES = {name: name for name in (*CONLLU_FIELDS, NER, UNUSED)} | {
 class Layout(NamedTuple):
     roles: tuple[str, ...]  # CoNLL-U's names, `ner` or `_`
     titles: tuple[str, ...]  # by which `--key` finds a column: its name, or else its number
-    schemes: tuple[str, ...]
+    prefixed: tuple[bool, ...]  # whether the head shows no bare labels in the column
+    blank: tuple[int, ...]  # the columns that may hold tags, though the head shows no entity in any
     separator: str
     header: str  # the line that names the columns, if any
     bare_labels: frozenset[str]  # those seen in a last column whose tags have no B- or I-
@@ -62,18 +63,28 @@ def surveyed(head: str, source: Source) -> Source:
     rows = [row for row in rows if not NO_WORD_ID.fullmatch(row[0])] or rows
     columns = [[row[column] for row in rows] for column in range(width)]
     roles = _named(titles, columns, source) if titles else _inferred(columns)
-    schemes = [tags.scheme_of(column) if role == NER else "iob2" for role, column in zip(roles, columns, strict=True)]
+    prefixed = [
+        role != NER or tags.style_of(column).scheme != "io" for role, column in zip(roles, columns, strict=True)
+    ]
     layout = Layout(
         tuple(roles),
         tuple(titles or map(str, range(1, width + 1))),
-        tuple(schemes),
+        tuple(prefixed),
+        () if titles else _blank_columns(roles, columns),
         " " if width > 1 and lines and "\t" not in lines[-1] else "\t",
         header,
-        frozenset(columns[-1] if schemes[-1] == "io" else ()) - tags.NO_TAG,
+        frozenset(() if prefixed[-1] else columns[-1]) - tags.NO_TAG,
     )
     described = [column for role in ("upos", "xpos", "feats") for column in layout.holding(role)]
     sample = [[[tag for column in described for tag in row[column].split("|")]] for row in rows[:300]]
     return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
+
+
+def _blank_columns(roles: list[str], columns: list[list[str]]) -> tuple[int, ...]:
+    blank = [at for at, role in enumerate(roles) if role in (NER, UNUSED) and tags.NO_TAG.issuperset(columns[at])]
+    if any(role == NER and at not in blank for at, role in enumerate(roles)):
+        return ()
+    return tuple(at for at in blank if at == len(roles) - 1 or "O" in columns[at])
 
 
 def _is_header(row: list[str]) -> bool:
@@ -116,6 +127,10 @@ def _share(values: Sequence[str], test: Callable[[str], object]) -> float:
 def _holds_tags(values: list[str]) -> bool:
     if not any(value in ("O", "o") or tags.PREFIXED.fullmatch(value) for value in set(values)):
         return False
+    if any(map(tags.PREFIXED.fullmatch, set(values))):  # a few strays must not hide a short column
+        values = ["O" if value == "0" else value for value in values]
+        if "O" in values and _share(values, tags.is_tag) > 0.5:
+            return True
     return _share(values, tags.is_tag) > 0.8 or (_share(values, "O".__eq__) > 0.3 and _share(values, str.isupper) > 0.5)
 
 

@@ -96,7 +96,7 @@ class Block(block.Block):
             if roles[0] == "id":  # a spreadsheet's #N/A is a broken token, and no comment
                 return _TOKEN if re.match(r"#\S+\t", text) else _SKIPPED
             fields = [self.data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
-            if columns := [column for column in self._layout.holding(NER) if self._layout.schemes[column] != "io"]:
+            if columns := [column for column in self._layout.holding(NER) if self._layout.prefixed[column]]:
                 return _TOKEN if tags.is_tag(fields[columns[0]]) else _SKIPPED
             prose = fields[0].startswith("# ") or (text.startswith("# ") and self._layout.separator not in text)
             return _SKIPPED if prose or re.match(r"# .*=|# newpar", text) else _TOKEN
@@ -149,15 +149,27 @@ class Block(block.Block):
         layout = self._layout
         if key and (column := layout.titled(key)) is not None:
             return column
-        if key not in (None, DEFAULT_KEY) or not (candidates := layout.holding(NER)):
+        if key not in (None, DEFAULT_KEY):
+            return None
+        candidates = layout.holding(NER)
+        if list(layout.blank) != candidates:
+            candidates = list(filter(self._has_late_tags, layout.blank)) or candidates
+        if not candidates:
             return None
         self._only([layout.titles[column] if layout.header else str(column + 1) for column in candidates], option)
         return candidates[0]
 
+    def _tags_at(self, column: int) -> Column:
+        return self._coded("tags", self._column_at(column))
+
+    def _has_late_tags(self, column: int) -> bool:
+        sample = self._sample(column, lambda block: block._tags_at(column))
+        return any(map(tags.PREFIXED.fullmatch, sample)) and tags.style_of(sample).scheme != "io"
+
     def _tag_levels(self) -> list[Column | ShortColumn]:
         key = self.source.reading.gold_key
         if (column := self._tag_column(key, "--gold-key")) is not None:
-            return [self._coded("tags", self._column_at(column))]
+            return [self._tags_at(column)]
         if key not in (None, DEFAULT_KEY) and "misc" not in self._layout.roles:
             raise error(f"no column is named {key}", Location(self.source.path), "give its number, counted from 1")
         return super()._tag_levels()
@@ -178,9 +190,9 @@ class Block(block.Block):
         if layout.roles[column] not in (NER, UNUSED):
             message = f"column {key} holds {layout.roles[column].upper()}, which the tags would overwrite"
             raise error(message, Location(self.source.path), "give --key a new name, to add a column")
-        codes, names = tags.encoded(self._outermost(result), self.sentences, scheme or layout.schemes[column])
-        old = self._coded("tags", self._column_at(column))
-        inside = judged(old, "inside", lambda tag: tag not in tags.NO_TAG)
+        scheme = scheme or tags.style_of(self._sample(column, lambda block: block._tags_at(column))).scheme
+        codes, names = tags.encoded(self._outermost(result), self.sentences, scheme)
+        inside = judged(self._tags_at(column), "inside", lambda tag: tag not in tags.NO_TAG)
         self.replaced_tags = int(inside.sum())
         rows = np.flatnonzero(inside | codes)
         return spliced(

@@ -45,7 +45,6 @@ _BETWEEN_VALUES = re.compile(r"[\s\ufeff{:,]*")
 
 class Layout(NamedTuple):
     tag_keys: tuple[str, ...] = ()
-    scheme: str = "iob2"
 
 
 class Block(block.Block):
@@ -57,7 +56,7 @@ class Block(block.Block):
             first = cls(data, Vocabularies(), Source(layout=Layout()))
             keys = first._tag_keys()
             columns = zip(*(first.column(name).texts()[:300] for name in ("upos", "xpos")), strict=True)
-            layout = Layout(tuple(keys), tags.scheme_of(first._listed(keys[0], OUTSIDE) if keys else []))
+            layout = Layout(tuple(keys))
             sample = [[list(row)] for row in columns]
         return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
 
@@ -136,18 +135,23 @@ class Block(block.Block):
         for key in keys if len(keys) < 100 else _USUAL_TAG_KEYS:
             values = set() if "." in key or key in chain(*_KEYS.values()) else set(self._listed(key, "")) - {""}
             bare = key.lower() in _USUAL_TAG_KEYS and (OUTSIDE in values or key != _TAGS)
-            if values and (bare or all(map(tags.is_tag, values))) and not tags.are_chunks(values):
+            if values and (bare or tags.are_mostly_tags(values)) and not tags.are_chunks(values):
                 found.append(key)
         return found
 
     def _tag_levels(self) -> list[Column | ShortColumn]:
-        key = self.source.reading.gold_key or self._only(self._tag_keys() or [""])
+        key = self.source.reading.gold_key or self._only(
+            list(dict.fromkeys((*self.source.layout.tag_keys, *self._tag_keys()))) or [""]
+        )
         for record in self._records:
             for name in (key,) if key else _USUAL_TAG_KEYS:
                 if isinstance(values := record.get(name), list) and not _are_strings(values):
                     message = f"'{name}' holds something other than the names of tags"
                     raise error(message, Location(self.source.path), _EXAMPLE)
-        return [self._coded("tags", self._ranges((name,), OUTSIDE)) for name in self._level_keys(key)]
+        return list(map(self._tags_under, self._level_keys(key)))
+
+    def _tags_under(self, key: str) -> Column:
+        return self._coded("tags", self._ranges((key,), OUTSIDE))
 
     def _level_keys(self, key: str) -> list[str]:
         keys = [key]
@@ -164,7 +168,9 @@ class Block(block.Block):
             raise error(f"the tags would overwrite '{key}'", Location(self.source.path), "give --key a new name")
         old = self._listed(key, OUTSIDE)
         self.replaced_tags = len(old) - sum(map(tags.NO_TAG.__contains__, old))
-        levels = _levels(result, self.sentences, layout.scheme, key, len(self._level_keys(key)))
+        model = key if key in layout.tag_keys else next(iter(layout.tag_keys), "")  # a new list follows the file's own
+        sample = self._sample(model, lambda block: block._tags_under(model)) if model else []
+        levels = _levels(result, self.sentences, tags.style_of(sample).scheme, key, len(self._level_keys(key)))
         lines = self._texts.copy()
         for record, number, (start, end) in zip(
             self._records, self._numbers, pairwise(self.sentences.tolist()), strict=True

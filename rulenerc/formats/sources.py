@@ -71,6 +71,11 @@ def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
         raise error(f"cannot read it: {failure.strerror}" if failure.errno else _DAMAGED, at) from None
 
 
+def can_reopen(path: str, reading: Reading) -> bool:
+    """Tell a file from a pipe, which can be read only once."""
+    return path != STANDARD_INPUT and (is_url(path) or os.path.isfile(os.path.join(reading.base, path)))
+
+
 def is_url(path: str | Path) -> bool:
     return "://" in str(path) and not os.path.exists(path)
 

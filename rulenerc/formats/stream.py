@@ -20,10 +20,12 @@ from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import sources
 from rulenerc.formats.block import Block as Block
 from rulenerc.formats.block import Position, Source
-from rulenerc.formats.detect import detect
+from rulenerc.formats.detect import detect, is_docbin
+from rulenerc.formats.lookahead import Lookahead, Replay
 from rulenerc.formats.reading import DEFAULT_KEY, READERS, UNTOKENIZED
 from rulenerc.formats.reading import STANDARD_INPUT as STANDARD_INPUT
 from rulenerc.formats.reading import Reading as Reading
+from rulenerc.formats.tags import Strays
 from rulenerc.formats.writer import Writer
 
 MOST_BLOCK_BYTES = 64 << 20
@@ -71,9 +73,9 @@ def map_files(
     # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
     threads = 1 if reading.tags_words else reading.threads or min(_MOST_THREADS, _usable_cores())
     for file in files:
-        name, position = sources.name_of(file), Position()
-        kind, source, pieces = _recognized(sources.pieces(file, reading), name, reading)
-        chunks = _chunks(kind, coded, source, pieces, whole_documents)
+        name, position, strays = sources.name_of(file), Position(), Strays()
+        kind, source, pieces = _with_lookahead(file, reading)
+        chunks = _chunks(kind, coded, source, pieces, whole_documents, kind.usual_bytes)
         jobs = (partial(read_and_work, kind, data, coded(), source) for data in chunks)
         outcomes = _in_order(jobs, 1 if source.format in UNTOKENIZED else threads)
         while True:
@@ -84,6 +86,24 @@ def map_files(
             done[0].before = position
             position = done[0].after()
             yield done
+            strays = strays.joined(done[0].strays, done[0].before.lines)
+        strays.report(name)
+
+
+def _with_lookahead(file: str, reading: Reading) -> tuple[type[Block], Source, Iterator[bytes]]:
+    """Open a file whose blocks may ask about the whole of it."""
+    reopened = partial(sources.pieces, file, reading)
+    replay = None if sources.can_reopen(file, reading) else Replay(reopened())
+    kind, source, pieces = _recognized(replay.whole() if replay else reopened(), sources.name_of(file), reading)
+    if source.format in (*UNTOKENIZED, "docbin"):  # these have no tags
+        return kind, source, pieces
+    plain, coded = source._replace(reading=reading._replace(tagger=None)), Vocabularies
+
+    def blocks() -> Iterator[Block]:
+        again = _with_line_feeds(replay.beginning() if replay else reopened())
+        return (kind(data, coded(), plain) for data in _chunks(kind, coded, plain, again, False, sources.PIECE_BYTES))
+
+    return kind, source._replace(lookahead=Lookahead(blocks)), pieces
 
 
 def _in_order(jobs: Iterator[Callable[[], _Outcome]], threads: int) -> Iterator[_Outcome]:
@@ -110,20 +130,25 @@ def _usable_cores() -> int:
 
 
 def _recognized(pieces: Iterator[bytes], name: str, reading: Reading) -> tuple[type[Block], Source, Iterator[bytes]]:
+    pieces = _with_line_feeds(pieces)
     first = next(filter(None, pieces), b"")
     pieces = chain([first], pieces)
     head = first[: sources.PIECE_BYTES].decode("utf-8-sig", errors="replace")
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
-    old_mac = "\r" in head and "\n" not in head
-    head = head.replace("\r", "\n") if old_mac else head
     with _located(name, 0):
         found = reading.format or ("columns" if reading.fields else detect(first, head, name))
         kind: type[Block] = import_module(f"rulenerc.formats.{READERS[found]}").Block
         source = kind.surveyed(head, Source(name, found, reading))
-    if old_mac and found != "docbin":
-        pieces = (piece.replace(b"\r", b"\n") for piece in pieces)
     return kind, source, pieces
+
+
+def _with_line_feeds(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Change the line ends of a file whose lines end in carriage returns alone."""
+    first = next(filter(None, pieces), b"")
+    pieces, head = chain([first], pieces), first[: sources.PIECE_BYTES]
+    old_mac = b"\n" not in head and b"\r" in head and not is_docbin(head)
+    return (piece.replace(b"\r", b"\n") for piece in pieces) if old_mac else pieces
 
 
 def _whole(pieces: Iterator[bytes], name: str, reading: Reading) -> Block:
@@ -159,13 +184,18 @@ def _joined(pieces: Iterable[bytes], name: str) -> bytes:
 
 
 def _chunks(
-    kind: type[Block], coded: Callable[[], Vocabularies], source: Source, pieces: Iterator[bytes], whole_documents: bool
+    kind: type[Block],
+    coded: Callable[[], Vocabularies],
+    source: Source,
+    pieces: Iterator[bytes],
+    whole_documents: bool,
+    usual_bytes: int,
 ) -> Iterator[bytes]:
     """At least one, even of an empty file."""
-    if not kind.usual_bytes:
+    if not usual_bytes:
         yield _joined(pieces, source.path)
         return
-    held, size, due = list[bytes](), 0, kind.usual_bytes
+    held, size, due = list[bytes](), 0, usual_bytes
     for piece in pieces:
         if size >= due:
             data = b"".join(held)
@@ -177,7 +207,7 @@ def _chunks(
                 )
                 raise error(message, Location(source.path), "put a blank line after each sentence")
             held, size = [data[cut:]], size - cut
-            due = min(MOST_BLOCK_BYTES, max(kind.usual_bytes, 2 * size))
+            due = min(MOST_BLOCK_BYTES, max(usual_bytes, 2 * size))
         held.append(piece)
         size += len(piece)
     yield b"".join(held)

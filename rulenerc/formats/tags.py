@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans, split_tag, to_tags
+from rulenerc.diagnostics import Location, warn
 from rulenerc.native.kernel import Ints
 
 PREFIXED = re.compile(r"[BIESLU][-_][^\W\d].*", re.IGNORECASE)
 NO_TAG = frozenset((OUTSIDE, "o", "_", "-", "*", ""))
 BARE = "(no key)"
+SAMPLE_SIZE = 500  # how many of its first tags show a file's style
+_SHOWN_STRAYS = 5
 # The prefixes of an entity's first, middle, last and only token.
 _SCHEMES = {"iob1": "IIII", "iob2": "BIIB", "bioes": "BIES", "bilou": "BILU", "io": ("",) * 4}
 _USUAL_KEYS = frozenset(("ner", "ne", "name"))
@@ -27,16 +32,73 @@ def is_tag(value: str) -> bool:
     return value in NO_TAG or PREFIXED.fullmatch(value) is not None
 
 
-def scheme_of(tags: Sequence[str]) -> str:
-    """That in which most of these running tags are written."""
-    prefixes = {tag[0].upper() for tag in set(tags) if PREFIXED.fullmatch(tag)}
-    if not prefixes:
-        return "iob2" if NO_TAG.issuperset(tags) else "io"
-    if prefixes & set("ESLU"):
-        return "bioes" if prefixes & set("ES") else "bilou"
-    parts = [split_tag(OUTSIDE if tag in NO_TAG else tag) for tag in (OUTSIDE, *tags)]
-    openers = [prefix for (_, before), (prefix, label) in pairwise(parts) if label != before]
-    return "iob1" if openers.count("I") > openers.count("B") else "iob2"
+class Style(NamedTuple):
+    """How a file writes its tags. The scheme `io` has bare labels, such as `PER`."""
+
+    scheme: str = "iob2"
+    separator: str = "-"  # between a prefix and its label
+
+    def is_stray(self, value: str) -> bool:
+        """Tell whether the value is out of place among prefixed tags, as `0`, `BPER` and `I-` are."""
+        return self.scheme != "io" and value not in NO_TAG and _separator(value) != self.separator
+
+
+def _separator(tag: str) -> str:
+    """Return what follows the tag's prefix, or nothing if it has none."""
+    return tag[1] if split_tag(tag)[1] not in (tag, "") else ""
+
+
+def sample(column: Column | ShortColumn) -> list[str]:
+    """Return the first tags of a column's entities, with one `O` before each run of them."""
+    codes, values = column.factorized()
+    rows = np.flatnonzero(np.array([value not in NO_TAG for value in values], np.bool_)[codes])[:SAMPLE_SIZE]
+    runs = zip(codes[rows].tolist(), (np.diff(rows, prepend=-2) > 1).tolist(), strict=True)
+    return [tag for code, opens in runs for tag in (*[OUTSIDE] * opens, values[code])]
+
+
+def style_of(tags: Sequence[str]) -> Style:
+    """Return the style in which most of these running tags are written."""
+    counts = Counter(tag for tag in tags if tag not in NO_TAG)
+    separators = Counter[str]()
+    for tag, count in counts.items():
+        if any(map(str.isalpha, tag)):  # however often `0` is typed for `O`, it is no sign of bare labels
+            separators[_separator(tag)] += count
+    if counts and (separators[""] > separators["-"] + separators["_"] or not separators):
+        return Style("io")
+    style = Style(separator=max("-_", key=separators.__getitem__))
+    split = {tag: split_tag(tag) for tag in counts if not style.is_stray(tag)}
+    parts = [split.get(tag, (OUTSIDE, "")) for tag in (OUTSIDE, *tags)]
+    openers = Counter(prefix for (_, before), (prefix, label) in pairwise(parts) if label and label != before)
+    prefixes = Counter(prefix for prefix, _ in parts)
+    bioes, bilou = prefixes["E"] + prefixes["S"], prefixes["L"] + prefixes["U"]
+    if 2 * (bioes + bilou) >= max(1, openers.total(), prefixes["B"]):
+        return style._replace(scheme="bioes" if bioes >= bilou else "bilou")
+    return style._replace(scheme="iob1" if openers["I"] > openers["B"] else "iob2")
+
+
+class Strays(NamedTuple):
+    """The values that were read as `O` because they are no tags: how many, and the first few with their lines."""
+
+    number: int = 0
+    first: tuple[tuple[int, str], ...] = ()
+
+    def plus(self, lines: Sequence[int], values: Column | ShortColumn) -> Strays:
+        shown = zip(lines, values.at(slice(_SHOWN_STRAYS)).texts(), strict=False)
+        return self.joined(Strays(len(lines), tuple(shown)))
+
+    def joined(self, later: Strays, lines_before: int = 0) -> Strays:
+        first = sorted((*self.first, *((line + lines_before, value) for line, value in later.first)))
+        return Strays(self.number + later.number, tuple(first[:_SHOWN_STRAYS]))
+
+    def report(self, path: str) -> None:
+        if not self.number:
+            return
+        (line, value), *others = self.first
+        message = f"{value[:40]!r} is not written like the file's other entity tags, and is read as O"
+        if others:
+            places = ", ".join(f"{value[:40]!r} in line {line}" for line, value in others)
+            message += f"; likewise {places}" + f" ({self.number:,} in all)" * (self.number > len(self.first))
+        warn(message, Location(path, line), "correct it to O, or to a prefix and a label such as B-PER")
 
 
 def encoded(spans: Spans, sentences: Ints, scheme: str) -> tuple[Ints, list[str]]:
@@ -108,7 +170,12 @@ def _are_entity_tags(key: str, values: set[str]) -> bool:
         return bool(values)
     # A lone `Gloss=I-said` or `Translit=U-Bahn` is no tag.
     opening = any(value[0] in "BS" or value.isupper() for value in values)
-    return opening and all(value[0].isupper() and is_tag(value) for value in values) and not are_chunks(values)
+    return opening and are_mostly_tags(values, cased=True) and not are_chunks(values)
+
+
+def are_mostly_tags(values: set[str], cased: bool = False) -> bool:
+    """Judge distinct values, allowing for a few strays."""
+    return 2 * sum(is_tag(value) and (not cased or value[0].isupper()) for value in values) > len(values)
 
 
 def are_chunks(tags: Iterable[str]) -> bool:

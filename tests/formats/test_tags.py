@@ -1,0 +1,122 @@
+"""What is decided for a file's tags as a whole: which values are stray, the scheme, and the key."""
+
+import io
+import json
+import sys
+import warnings
+
+import pytest
+
+from rulenerc.diagnostics import RulenercError, RulenercWarning
+from rulenerc.formats import block, lookahead, sources
+from rulenerc.formats.stream import Reading, map_blocks, read_corpus
+
+# A sentence of one token, and the number of lines that it takes.
+SENTENCES = {
+    "columns": (lambda tag: f"Ann\t{tag}\n\n", 2),
+    "conllu": (lambda tag: f"1\tAnn\t_\t_\t_\t_\t_\t_\t_\tNER={tag}\n\n", 2),
+    "own key": (lambda tag: f"1\tAnn\t_\t_\t_\t_\t_\t_\t_\tEnt={tag}\n\n", 2),
+    "jsonl": (lambda tag: json.dumps({"tokens": ["Ann"], "tags": [tag]}) + "\n", 1),
+    "own list": (lambda tag: json.dumps({"tokens": ["Ann"], "gold": [tag]}) + "\n", 1),
+    "cg3": (lambda tag: f'"<Ann>"\n\t"Ann" np NER={tag}\n\n', 3),
+    "apertium": (lambda tag: f"^Ann/Ann<np><NER={tag}>$\n\n", 2),
+}
+
+
+def corpus(kind, tags):
+    return "".join(map(SENTENCES[kind][0], tags))
+
+
+@pytest.fixture
+def small_blocks(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(block.Block, "usual_bytes", 1)
+    monkeypatch.setattr(sources, "PIECE_BYTES", 600)
+
+
+def labels_and_warnings(path, threads=None):
+    """Reads the file whole, or in blocks on that many threads."""
+    with warnings.catch_warnings(record=True, action="always", category=RulenercWarning) as caught:
+        if threads:
+            parts = [found for _, found in map_blocks(path, block.Block.entities, Reading(threads=threads), False)]
+        else:
+            parts = [read_corpus(path).annotation().spans]
+    found = [warning.message.diagnostic for warning in caught if warning.category is RulenercWarning]
+    return [label for part in parts for _, _, label in part.triples()], found
+
+
+@pytest.mark.parametrize("stray", ["0", "BPER", "B_LOC", "I-", "B-", "V"])
+@pytest.mark.parametrize("kind", SENTENCES)
+def test_a_stray_tag_is_located_and_is_no_entity(write, small_blocks, kind, stray):
+    write("in", corpus(kind, ["O", "B-PER", stray, "B-LOC", "O"]))
+    labels, (warning,) = labels_and_warnings("in")
+    assert labels == ["PER", "LOC"]
+    assert str(warning).startswith(f"in:{2 * SENTENCES[kind][1] + 1}: warning: {stray!r}")
+
+
+@pytest.mark.parametrize("threads", [None, 1, 3])
+@pytest.mark.parametrize("kind", ["columns", "conllu", "jsonl", "cg3", "apertium"])
+def test_strays_are_judged_and_counted_for_the_file(write, small_blocks, kind, threads):
+    write("in", corpus(kind, ["O"] * 100 + ["V"] + ["O"] * 100 + ["B-PER"] * 200 + ["BPER"] * 100))
+    labels, (warning,) = labels_and_warnings("in", threads)
+    lines = SENTENCES[kind][1]
+    assert (labels, warning.at.line) == (["PER"] * 200, 100 * lines + 1)
+    assert warning.message.endswith(f"'BPER' in line {404 * lines + 1} (101 in all)")
+
+
+@pytest.mark.parametrize("threads", [None, 2])
+@pytest.mark.parametrize("tag", ["LOC", "B_LOC"])
+@pytest.mark.parametrize("kind", ["columns", "conllu", "jsonl", "cg3", "apertium"])
+def test_a_consistent_style_has_no_strays(write, small_blocks, kind, tag, threads):
+    write("in", corpus(kind, ["O"] * 200 + [tag, "O", tag]))
+    assert labels_and_warnings("in", threads) == (["LOC", "LOC"], [])
+
+
+def test_zero_for_every_o(write, small_blocks):
+    labels, (warning,) = labels_and_warnings(write("in", "Ann B-PER\n" + "is 0\n" * 9 + "here O\n"), 1)
+    assert (labels, warning.at.line) == (["PER"], 2)
+
+
+def test_a_tag_in_a_reading_is_no_feature(read):
+    assert read(corpus("cg3", ["PER"]))["xpos"] == ["np"]
+
+
+def test_commands_warn_of_a_stray_tag_and_do_not_learn_it(cli, write, tmp_path):
+    write("in", "Anna\tB-PER\nleft\tO\nParis\tB-LOC\n.\tO\n\n" * 6 + "Anna\tBPER\nleft\tO\n")
+    for command in ("eval in names.grammar", "convert in --to jsonl", "learn in -o learned.grammar"):
+        assert "BPER" not in cli(*command.split())
+        assert cli.notices.count("in:31: warning: 'BPER'") == 1
+    assert "BPER" not in (tmp_path / "learned.grammar").read_text()
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("kind", ["columns", "jsonl"])
+@pytest.mark.parametrize(("late", "written"), [("S-PER", "S-NE"), ("U-PER", "U-NE"), ("I-PER", "I-NE"), ("PER", "NE")])
+def test_the_scheme_is_that_of_a_late_first_entity(cli, write, small_blocks, monkeypatch, kind, late, written, piped):
+    text = corpus(kind, ["O"] * 300 + [late])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(text.encode()))))
+    assert cli("apply", "names.grammar", "-" if piped else write("in", text)) == corpus(kind, [written] * 301)
+
+
+def test_one_odd_prefix_does_not_change_the_scheme(cli, write):
+    assert cli("apply", "names.grammar", write("in", corpus("columns", ["B-X"] * 5 + ["S-X"]))).count("B-NE") == 6
+
+
+@pytest.mark.parametrize(("blank", "late"), [("_", "B-PER"), ("O\tO", "B-PER\tO")])
+def test_a_column_whose_first_tag_comes_late(write, small_blocks, blank, late):
+    write("in", corpus("columns", [blank] * 300 + [late]))
+    assert labels_and_warnings("in") == labels_and_warnings("in", 2) == (["PER"], [])
+
+
+@pytest.mark.parametrize("threads", [None, 2])
+@pytest.mark.parametrize(("first", "second"), [("conllu", "own key"), ("jsonl", "own list")])
+def test_a_second_key_that_comes_late_is_named(write, small_blocks, first, second, threads):
+    write("in", corpus(first, ["B-X"] + ["O"] * 100) + corpus(second, ["O"] * 100 + ["B-X"]))
+    with pytest.raises(RulenercError, match="entity tags stand under both"):
+        labels_and_warnings("in", threads)
+
+
+def test_a_pipe_is_read_whole_after_a_look_at_its_beginning(monkeypatch):
+    monkeypatch.setattr(lookahead, "MAX_KEPT_BYTES", 2)
+    replay = lookahead.Replay(iter([b"a", b"b", b"c"]))
+    assert (list(replay.beginning()), list(replay.whole())) == ([b"a", b"b"], [b"a", b"b", b"c"])
