@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import json
-import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.cli.force_option import add_force_option, command_without_force
 from rulenerc.cli.learn import add_learner_options, inputs_of, learned_from, settings_from
 from rulenerc.cli.method_options import recipe_from, whole_number
 from rulenerc.cli.progress import progress_line
 from rulenerc.cli.table_options import names
 from rulenerc.diagnostics import error
-from rulenerc.files import write_text
+from rulenerc.files import check_folder_exists, write_text
+from rulenerc.generated import check_output
 from rulenerc.learn.corpus import read_training
 from rulenerc.learn.default import Progress
 from rulenerc.learn.experiments import alegria, paliouras, report
@@ -24,7 +25,7 @@ from rulenerc.learn.experiments.gazetteers import Lists
 from rulenerc.learn.experiments.plot import curve_plot
 from rulenerc.learn.experiments.validation import Learner, Split, folds_of, read_test, validated
 from rulenerc.learn.given import world_lists
-from rulenerc.learn.learned import check_destination, write_learned
+from rulenerc.learn.learned import Destination
 from rulenerc.learn.methods.recipe import C45
 
 _FOLDS = 10
@@ -53,9 +54,12 @@ def add_arguments(parser: ArgumentParser) -> None:
             "--points", type=_numbers(*bounds), default=default, metavar="N,N", help=f"{about} (default: {default})"
         )
         curve.add_argument("--plot", type=Path, metavar="FILE", help="draw the curve, as SVG")
+        add_force_option(curve)
         _add_validation_options(curve)
         curve.set_defaults(method=C45 if name == "tree-size" else None)
-    add = add_experiment("paliouras", "rerun the paper on decision trees over noun phrases", _paliouras).add_argument
+    paper = add_experiment("paliouras", "rerun the paper on decision trees over noun phrases", _paliouras)
+    add_force_option(paper)
+    add = paper.add_argument
     add("--folds", type=whole_number(2, 1000), metavar="N", help=f"default: {_FOLDS}")
     add(
         "-o", "--output", type=Path, metavar="FOLDER", help="for the plots of Figures 1 and 2, and the tree of Figure 3"
@@ -116,11 +120,12 @@ def _curve(arguments: Namespace, progress: Progress) -> str:
     if arguments.plot:
         if arguments.plot.suffix.lower() != ".svg":
             raise error("plots are drawn as SVG", hint="end the name of --plot in .svg")
-        check_destination(arguments.plot, inputs)
+        check_folder_exists(arguments.plot)
+        check_output(arguments.plot, inputs, arguments.force)
     curve = _measured(Trial(_splits(arguments), recipe, progress), arguments)
     if arguments.plot:
         title = f"{arguments.method or 'The default learner'}, by {arguments.experiment.replace('-', ' ')}"
-        write_text(arguments.plot, curve_plot(curve, title), inputs)
+        write_text(arguments.plot, curve_plot(curve, title), inputs, arguments.force)
     return json.dumps(report.curve_json(curve), indent=2) if arguments.json else report.curve_text(curve)
 
 
@@ -143,12 +148,15 @@ def _paliouras(arguments: Namespace, progress: Progress) -> str:
     tokens = read_training(arguments.corpora, reading_from(arguments))
     if folder := arguments.output:
         folder.mkdir(parents=True, exist_ok=True)
+        destination = Destination(folder / paliouras.TREE, arguments.corpora, force=arguments.force)
+        destination.check()
+        for name, _ in paliouras.FIGURES.values():
+            check_output(folder / name, arguments.corpora, arguments.force)
     text, plots, tree = paliouras.rerun(tokens, arguments.folds or _FOLDS, progress)
     if folder:
         for name, plot in plots.items():
-            write_text(folder / name, plot, arguments.corpora)
-        header = [f"Rebuild: {shlex.join(['rulenerc', *arguments.argv])}"]
-        write_learned(tree, folder / paliouras.TREE, header, arguments.corpora)
+            write_text(folder / name, plot, arguments.corpora, arguments.force)
+        destination.write(tree, [f"Rebuild: {command_without_force(arguments)}"])
     return text
 
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
 
+from rulenerc.cli.force_option import add_force_option
 from rulenerc.diagnostics import Diagnostic, error
-from rulenerc.files import replacing, write_text
+from rulenerc.generated import check_replaceable, with_checksum, write_generated
 from rulenerc.importers.gate import GRAMMAR_FILE, import_gazetteer
 from rulenerc.importers.spacy_patterns import import_patterns
 from rulenerc.syntax.printer import print_grammar
 from rulenerc.syntax.tree import Policy
+
+_COMMAND = "import"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--language", default="en", help="of spaCy's tokenizer for phrase patterns (default: en)")
     add("--separator", help="what stands before each feature in a GATE list (default: recognized)")
+    add_force_option(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -37,11 +40,13 @@ def run(arguments: Namespace) -> int:
 
 
 def _spacy(arguments: Namespace) -> list[Diagnostic]:
+    if arguments.output:
+        check_replaceable(arguments.output, _COMMAND, [arguments.source], arguments.force)
     grammar, problems = import_patterns(arguments.source, arguments.policy, arguments.language)
     if arguments.output:
-        write_text(arguments.output, print_grammar(grammar), [arguments.source])
+        write_generated({arguments.output: print_grammar(grammar)}, _COMMAND, [arguments.source], arguments.force)
     else:
-        sys.stdout.buffer.write(print_grammar(grammar).encode())
+        sys.stdout.buffer.write(with_checksum(print_grammar(grammar), _COMMAND).encode())
     return problems
 
 
@@ -49,11 +54,6 @@ def _gate(arguments: Namespace) -> list[Diagnostic]:
     if arguments.output is None:
         raise error("a gazetteer becomes several files", hint="name a folder for them: -o lexicons")
     files, sources, problems = import_gazetteer(arguments.source, arguments.separator)
-    for name, text in files.items():
-        if (old := arguments.output / name).exists() and old.read_bytes() != text.encode():
-            raise error(f"{old} exists already", hint="remove it, or name another folder")
     arguments.output.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        for name, text in files.items():
-            stack.enter_context(replacing(arguments.output / name, sources)).write(text.encode())
+    write_generated({arguments.output / name: text for name, text in files.items()}, _COMMAND, sources, arguments.force)
     return [*problems, Diagnostic(f"wrote {arguments.output / GRAMMAR_FILE} and its lexicons", severity="note")]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
+from rulenerc.cli.force_option import add_force_option, command_without_force
 from rulenerc.cli.method_options import add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
 from rulenerc.compiler.load import find_grammar, load_program
@@ -16,7 +16,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
 from rulenerc.learn.corpus import read_texts, read_training
 from rulenerc.learn.default import Progress, Settings, learn
-from rulenerc.learn.learned import Learned, check_destination, write_learned
+from rulenerc.learn.learned import Destination, Learned
 from rulenerc.learn.methods.learner import follow
 from rulenerc.learn.taught import taught
 from rulenerc.learn.teacher import Training
@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
     add("--lists", default="", metavar="FOLDER", help="for its word lists, beside it (default: NAME-lists)")
     add("--licence", metavar="TEXT", help="the terms of the data, to head each file with")
+    add_force_option(parser)
     add_learner_options(parser)
     add_reading_options(parser)
 
@@ -82,14 +83,14 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
 
 
 def run(arguments: Namespace) -> int:
-    inputs = inputs_of(arguments)
-    check_destination(arguments.output, inputs)
+    destination = Destination(arguments.output, inputs_of(arguments), arguments.lists, arguments.force)
+    destination.check()
     tokens = read_training(arguments.corpora, reading_from(arguments))
     with progress_line() as show:
         learned = learned_from(tokens, arguments, show)
     header = [f"Licence: {arguments.licence}"] if arguments.licence else []
-    header.append(f"Rebuild: {shlex.join(['rulenerc', *arguments.argv])}")
-    written = write_learned(learned, arguments.output, header, inputs, arguments.lists)
+    header.append(f"Rebuild: {command_without_force(arguments)}")
+    written = destination.write(learned, header)
     print(*learned.summary, f"Wrote {', '.join(map(str, written))}", sep="\n", file=sys.stderr)
     return 0
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import warn
 from rulenerc.importers.columns import YES, Column
 from rulenerc.importers.conditions import row_key
 from rulenerc.importers.table import Coded, Evidence
@@ -59,6 +60,10 @@ def declare_candidates(
     inner = tree.Bracket(tree.Or((word, classes["link"]))) if "link" in classes else word
     rest = tree.Sequence((tree.Repeat(inner, 0, longest - 2), word)) if longest > 2 else word
     before, after = ([tree.Repeat(classes[name], 0, 1)] if name in classes else [] for name in ("opener", "closer"))
+    reach = longest + len(before) + len(after)
+    if too_long := int(((entities.end - entities.start > reach) & draft.gold[entities.start]).sum()):
+        message = f"names of more than {reach} words are found only where a list or your grammar has them"
+        warn(f"{message} ({too_long:,} in the corpus)")
     patterns: dict[str, tree.Pattern] = {"name_like": tree.Sequence((*before, word, tree.Repeat(rest, 0, 1), *after))}
     patterns |= {f"in_{source.name}": source for source in also}
     rules = tuple(tree.Rule(name, pattern, (tree.Outcome(CANDIDATE),)) for name, pattern in patterns.items())

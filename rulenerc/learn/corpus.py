@@ -13,7 +13,7 @@ from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabulary
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, error, warn
 from rulenerc.formats.stream import Reading, read_corpus
 from rulenerc.importers.table import distinct_bounds
 from rulenerc.native.interner import Ranges
@@ -24,21 +24,28 @@ MOST_LABELS = 200
 MOST_TOKENS = 10_000_000
 
 
-def read_texts(paths: Sequence[str | Path], reading: Reading) -> Tokens:
-    """The files as one corpus."""
+def read_texts(paths: Sequence[str | Path], reading: Reading, labelled: bool = False) -> Tokens:
+    """Read the files as one corpus, and warn of what a learner leaves out of them."""
     parts = []
     for path in paths:
-        parts.append(read_corpus(path, reading).tokens)
+        corpus, at = read_corpus(path, reading), Location(str(path))
+        parts.append(corpus.tokens)
+        if corpus.tokens.readings is not None and (ambiguous := int((np.diff(corpus.tokens.readings) > 1).sum())):
+            warn(f"only the first reading is used where a token has several ({ambiguous:,} of {corpus.size:,})", at)
+        if labelled:
+            marked = corpus.annotation().spans.size
+            if nested := marked - outermost(corpus.tokens.entities()).size:
+                warn(f"entities that lie within another, or overlap it, are left out ({nested:,} of {marked:,})", at)
         if not parts[-1].size:
-            raise error("the corpus is empty", Location(str(path)))
+            raise error("the corpus is empty", at)
         if sum(part.size for part in parts) > MOST_TOKENS:
-            raise error(f"a learner takes at most {MOST_TOKENS:,} tokens", Location(str(path)), "use a part of it")
+            raise error(f"a learner takes at most {MOST_TOKENS:,} tokens", at, "use a part of it")
     return joined(parts)
 
 
 def read_training(paths: Sequence[str | Path], reading: Reading) -> Tokens:
     """The files as one corpus, if there is something to learn from it. Of nested entities the outermost stay."""
-    tokens = read_texts(paths, reading)
+    tokens = read_texts(paths, reading, labelled=True)
     entities, at = outermost(tokens.entities()), Location(str(paths[0]))
     if not entities.size:
         raise error("the corpus has no entities to learn from", at, "--key names the key or column of its tags")

@@ -40,7 +40,8 @@ class Draft:
     tokens: Tokens
     folds: Ints
     gold: Mask
-    declarations: list[tree.Declaration] = field(default_factory=list)
+    # Feature tables read a token's first reading, so the whole grammar must, to predict what was fitted.
+    declarations: list[tree.Declaration] = field(default_factory=lambda: [tree.FirstReadings()])
     files: dict[str, str] = field(default_factory=dict)
     withheld: dict[str, Spans] = field(default_factory=dict)
     names: set[str] = field(default_factory=lambda: {"input", "tokens"})

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,14 +13,20 @@ from typing import NamedTuple
 from rulenerc.compiler.modules import compile_grammar
 from rulenerc.compiler.program import Program
 from rulenerc.diagnostics import Location, error
-from rulenerc.files import SHIPPED, read_bytes, replacing
+from rulenerc.files import SHIPPED, check_folder_exists
+from rulenerc.generated import check_replaceable, write_generated
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
 LISTS = "lists"  # stands for the folder of lists, until the grammar has a place
 LANGUAGE_FILE = "language.yaml"
-SIGNATURE = "Learned by rulenerc"
+_COMMAND = "learn"
+# Every name that a learner may give a file, so that the folder can be checked before the learning starts.
+_OWN_FILE = re.compile(
+    r"((known|doubtful|grown|taught)-names|(first|last|common|more-common)-words|triggers-(before|after))(-\d+)?\.txt"
+    r"|language\.yaml"
+)
 
 
 class Learned(NamedTuple):
@@ -52,42 +58,40 @@ def recognizer_of(learned: Learned) -> Recognizer:
     return Recognizer(compiled(learned))
 
 
-def lists_folder(grammar: Path) -> str:
-    return f"{grammar.stem}-{LISTS}"
+class Destination(NamedTuple):
+    """Where a learned grammar and its lists go. No file of `inputs` may be overwritten."""
 
+    grammar: Path
+    inputs: Sequence[str | Path] = ()
+    lists: str = ""  # the folder, relative to the grammar; by default NAME-lists
+    force: bool = False
 
-def check_destination(grammar: Path, inputs: Iterable[str | Path]) -> None:
-    """Fails before the learning, where writing would fail after it."""
-    if grammar.is_dir() or not grammar.parent.is_dir():
-        cause = "it is a folder" if grammar.is_dir() else "its folder does not exist"
-        raise error(f"cannot write it: {cause}", Location(str(grammar)))
-    if grammar.exists() and any(os.path.exists(path) and grammar.samefile(path) for path in inputs):
-        raise error("the output would overwrite an input", Location(str(grammar)), "choose another output file")
+    @property
+    def _folder(self) -> str:
+        return self.lists or f"{self.grammar.stem}-{LISTS}"
 
+    def check(self) -> None:
+        """Raise before the learning where writing could fail after it."""
+        check_folder_exists(self.grammar)
+        folder = self.grammar.parent / self._folder
+        if folder.exists() and not folder.is_dir():
+            raise error("the word lists need a folder of this name", Location(str(folder)), "--lists names another")
+        for path in (self.grammar, *sorted(path for path in folder.glob("*") if _OWN_FILE.fullmatch(path.name))):
+            check_replaceable(path, _COMMAND, self.inputs, self.force)
 
-def write_learned(
-    learned: Learned, grammar: Path, header: Sequence[str], inputs: Sequence[str | Path] = (), folder: str = ""
-) -> list[Path]:
-    """Writes every file, headed by `header`, or none. Gives their paths."""
-    folder = folder or lists_folder(grammar)
-    comment = [f"{SIGNATURE}.", *(line for text in header for line in text.splitlines())]
-    heading = "".join(f"# {line}\n" for line in comment)
-    declarations = [_relocated(item, grammar.parent, folder) for item in learned.declarations]
-    opening = tree.Comment("\n".join((*comment, *learned.summary))), tree.Comment()
-    texts = {grammar: print_grammar(tree.Grammar((*opening, *declarations)))}
-    for name, text in learned.files.items():
-        path = grammar.parent / folder / name
-        if path.exists() and SIGNATURE.encode() not in read_bytes(path)[:100]:
-            raise error("this file was not learned, and would be overwritten", Location(str(path)), "move it away")
-        texts[path] = heading + text
-    if learned.files:
-        (grammar.parent / folder).mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        for path, text in texts.items():
-            stream = stack.enter_context(replacing(path, inputs))
-            stream.write(text.encode(errors="replace"))
-            stream.flush()
-    return list(texts)
+    def write(self, learned: Learned, header: Sequence[str]) -> list[Path]:
+        """Write every file, headed by `header`, or none, and return their paths."""
+        comment = ["Learned by rulenerc.", *(line for text in header for line in text.splitlines())]
+        heading = "".join(f"# {line}\n" for line in comment)
+        declarations = [_relocated(item, self.grammar.parent, self._folder) for item in learned.declarations]
+        opening = tree.Comment("\n".join((*comment, *learned.summary))), tree.Comment()
+        folder = self.grammar.parent / self._folder
+        texts = {self.grammar: print_grammar(tree.Grammar((*opening, *declarations)))}
+        texts |= {folder / name: heading + text for name, text in learned.files.items()}
+        if learned.files:
+            folder.mkdir(parents=True, exist_ok=True)
+        write_generated(texts, _COMMAND, self.inputs, self.force)
+        return list(texts)
 
 
 def _relocated(declaration: tree.Declaration, beside: Path, folder: str) -> tree.Declaration:

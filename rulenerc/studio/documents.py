@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rulenerc.compiler.search import fingerprint
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
-from rulenerc.files import read_bytes, read_text, replacing
+from rulenerc.files import is_read_only, read_bytes, read_text, replacing
 
 
 class ChangedOnDiskError(RulenercError):
@@ -32,7 +32,9 @@ class Documents:
 
     def read(self, path: str) -> Document:
         version = fingerprint(path)  # first, so that a change in between is a conflict and not a loss
-        return Document(path, Path(path).name, read_text(path), version, path in self._writable)
+        return Document(
+            path, Path(path).name, read_text(path), version, path in self._writable and not is_read_only(path)
+        )
 
     def save(self, path: str, text: str, version: str) -> Document:
         """Keeps the file's line ends and byte-order mark. `version` is that of the text that was edited."""

@@ -13,6 +13,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
+from rulenerc.files import is_read_only
 from rulenerc.formats.destinations import output_format
 from rulenerc.formats.reading import RAW_TEXT, Reading
 from rulenerc.formats.sink import Data, Sink
@@ -30,7 +31,7 @@ class LabelledCorpus:
     """`gold` has the outermost entities, in order. `reviewed` marks the sentences known to be labelled."""
 
     def __init__(self, path: str, reading: Reading, output: str | None) -> None:
-        if output and os.path.lexists(output) and not (os.path.exists(path) and os.path.samefile(path, output)):
+        if output and os.path.lexists(output) and not _same_file(path, output):
             raise error("this file exists", Location(output), "to go on labelling it, give it as the corpus")
         self.path, self.target = path, output or path
         self._version = fingerprint(self.target)
@@ -56,8 +57,11 @@ class LabelledCorpus:
     @property
     def obstacle(self) -> str:
         """Why labels cannot be saved, if they cannot."""
-        needs_output = not os.path.isfile(self.path) or self.source.format in (*RAW_TEXT, "brat")
-        return _TO_ANOTHER_FILE if needs_output and self.target == self.path else ""
+        # Inline markup is written anew from tokens, which would alter entities that nobody touched.
+        holds_labels = self.source.format not in (*RAW_TEXT, "brat", "inline")
+        in_place = self.target == self.path or (_same_file(self.target, self.path))
+        can_save = holds_labels and os.path.isfile(self.path) and not is_read_only(self.path)
+        return _TO_ANOTHER_FILE if in_place and not can_save else ""
 
     def label(self, start: int, end: int, label: str) -> None:
         """In place of whatever overlaps these tokens of one sentence. An empty label only removes."""
@@ -124,3 +128,7 @@ class LabelledCorpus:
         with Sink(copy, Writer("conllu", self.source.reading.key, Language(), False), (), "utf-8").opened() as sink:
             sink.write(self._block, self._result())
         return copy.getvalue()
+
+
+def _same_file(path: str, other: str) -> bool:
+    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)

@@ -105,13 +105,70 @@ def test_what_cannot_be_learned_is_named_and_nothing_is_written(learn, tmp_path,
     assert [path.name for path in tmp_path.iterdir()] == ["train.conllu"]
 
 
-def test_a_list_that_was_not_learned_is_never_overwritten(learn, tmp_path, capsys):
+@pytest.mark.parametrize("name", ["x.grammar", "x-lists/known-names.txt", "x-lists/language.yaml"])
+@pytest.mark.parametrize("change", ["edited", "written anew", "read-only"])
+def test_the_users_work_is_refused_before_learning_unless_forced(learn, tmp_path, capsys, monkeypatch, name, change):
+    corpus, path = invented.conllu(0, 40), tmp_path / name
+    assert learn(corpus) == 0
+    learned = contents(tmp_path)
+    if change == "read-only":
+        path.chmod(0o444)
+    else:
+        path.write_text(path.read_text() * (change == "edited") + "# mine\n")
+    mine = contents(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.delattr("rulenerc.cli.learn.learned_from")
+        assert learn(corpus) == 1
+    assert re.search(f"^{name}: error: .*nothing was written\n.*--force", capsys.readouterr().err, re.MULTILINE)
+    assert contents(tmp_path) == mine
+    assert learn(corpus, "--force") == 0
+    assert contents(tmp_path) == learned
+
+
+def test_the_users_other_lists_may_lie_in_the_folder(learn, tmp_path):
     (tmp_path / "x-lists").mkdir()
-    (tmp_path / "x-lists/known-names.txt").write_text("Mine\n")
-    assert learn(invented.conllu(0, 100)) == 1
-    assert "was not learned" in capsys.readouterr().err
-    assert (tmp_path / "x-lists/known-names.txt").read_text() == "Mine\n"
-    assert not (tmp_path / "x.grammar").exists()
+    (tmp_path / "x-lists/my-firms.txt").write_text("Mine\n")
+    assert learn(invented.conllu(0, 40)) == 0
+    assert (tmp_path / "x-lists/my-firms.txt").read_text() == "Mine\n"
+
+
+def test_nested_entities_and_long_names_are_counted(learn, capsys):
+    row = "{}\t{}\t_\tPROPN\t_\t_\t_\t_\t_\t{}\n".format
+    nested = row(1, "Ponti", "NER=B-WHO|NER.2=B-WHERE") + row(2, "Bank", "NER=I-WHO") + "\n"
+    long = "".join(row(at, "Word", f"NER={'I' if at > 1 else 'B'}-WHO") for at in range(1, 21)) + "\n"
+    assert learn(invented.conllu(0, 100) + 2 * nested + long) == 0
+    messages = capsys.readouterr().err
+    assert "train.conllu: warning: entities that lie within another, or overlap it, are left out (2 of 45)" in messages
+    assert "more than 12 words are found only where a list or your grammar has them (1 in the corpus)" in messages
+
+
+def test_further_readings_are_counted(learn, capsys):
+    stream = '"<to>"\n\t"to" ADP\n\t"to" PART\n"<Rome>"\n\t"Rome" PROPN NER=B-LOC\n"<.>"\n\t"." PUNCT\n\n'
+    assert learn(stream * 6) == 0
+    assert "only the first reading is used where a token has several (6 of 18)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("options", [["--lexicon", "all.txt"], ["--on-top-of", "hand.grammar"]])
+@pytest.mark.parametrize("labels", [("WHO", "WHERE"), ("WHO",)])
+def test_a_list_of_the_corpus_own_names_is_reported_and_withheld(learn, tmp_path, capsys, options, labels):
+    corpus = invented.conllu(0, 300)
+    (tmp_path / "train.conllu").write_text(corpus)
+    tokens = read_corpus("train.conllu").tokens
+    forms = tokens.column("form").texts()
+    names = [(" ".join(forms[start:end]), label) for start, end, label in tokens.entities().triples()]
+    (tmp_path / "all.txt").write_text("".join(f"{name}\ttype={label}\n" for name, label in names if label in labels))
+    (tmp_path / "hand.grammar").write_text('lexicon all = "all.txt"\nphase a\n    rule r: all -> label of all\n')
+    assert learn(corpus, *options) == 0
+    assert re.search(r"all.txt: warning: the list .* holds (\d+) of the training corpus's \1 ", capsys.readouterr().err)
+    (tmp_path / "new.conllu").write_text(invented.conllu(1, 100))
+    assert f1("x.grammar", "new.conllu") > 0.9
+
+
+def test_a_list_with_some_of_the_names_is_taken_as_it_is(learn, tmp_path, capsys):
+    names = [row[1] for rows in invented.sentences(0, 150) for row in rows if row[3] != "O"]
+    (tmp_path / "some.txt").write_text("\n".join(names))
+    assert learn(invented.conllu(0, 300), "--lexicon", "some.txt") == 0
+    assert "warning" not in capsys.readouterr().err
 
 
 def test_a_teacher_labels_the_text_once(learn, tmp_path, monkeypatch):

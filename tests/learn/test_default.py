@@ -17,7 +17,7 @@ from rulenerc.learn.endings import declare_language, name_endings
 from rulenerc.learn.features import Clues, sections, telling_features
 from rulenerc.learn.given import build_on, by_label
 from rulenerc.learn.harvest import harvest_names
-from rulenerc.learn.learned import recognizer_of, write_learned
+from rulenerc.learn.learned import Destination, recognizer_of
 from rulenerc.learn.span_model import Problem, Schedule, tidied
 from rulenerc.learn.span_phase import decisions
 from rulenerc.learn.triggers import harvest_triggers
@@ -93,7 +93,7 @@ def test_the_written_grammar_predicts_exactly_what_the_model_does(corpus, train,
     for weights in (fitted, np.random.default_rng(0).integers(-1, 2, fitted.shape) / 10):
         phase = tree.Phase(draft.fresh("learned"), decisions(planned, weights, problem.labels), "best", layer)
         draft.declarations.append(phase)
-        write_learned(draft.finished(), tmp_path / "x.grammar", [])
+        Destination(tmp_path / "x.grammar").write(draft.finished(), [])
         found = Recognizer.load(tmp_path / "x.grammar").run(tokens).result.spans
         expected = problem.decoded(problem.sums(weights))
         assert found.size > 100

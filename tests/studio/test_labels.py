@@ -1,5 +1,3 @@
-import gzip
-
 import pytest
 
 from rulenerc.cli import main
@@ -34,7 +32,7 @@ def test_saving_changes_only_the_corrected_tags(open_bench, project, variant):
     assert path.read_bytes() == variant(expected) and not corpus.unsaved
 
 
-@pytest.mark.parametrize("suffix", ["iob2", "bioes", "conllup", "jsonl", "cg", "apertium", "sgml", "conllu.gz"])
+@pytest.mark.parametrize("suffix", ["iob2", "bioes", "conllup", "jsonl", "cg", "apertium", "conllu.gz"])
 def test_labels_are_saved_in_the_corpus_own_format(open_bench, project, suffix):
     path = project / f"other.{suffix}"
     assert main.run(["convert", str(project / "sample.conllu"), "-o", str(path)]) == 0
@@ -43,7 +41,23 @@ def test_labels_are_saved_in_the_corpus_own_format(open_bench, project, suffix):
         corpus.label(*NOBEL_PRIZE)
         corpus.save()
     assert entities(path) == sorted([*before, NOBEL_PRIZE])
-    assert suffix != "conllu.gz" or gzip.decompress(path.read_bytes())
+    assert path.read_bytes().startswith(b"\x1f\x8b") == suffix.endswith(".gz")
+
+
+@pytest.mark.parametrize("output", [None, "gold.sgml", "./gold.sgml"])
+def test_inline_markup_is_not_saved_in_place(open_bench, project, output):
+    text = 'He joined <ENAMEX TYPE="ORG" STATUS="OPT">Yahoo! Japan</ENAMEX> in May.\n'
+    (project / "gold.sgml").write_text(text)
+    corpus = open_bench("gold.sgml", output).corpus
+    corpus.label(0, 1, "PER")
+    with pytest.raises(RulenercError, match="-o FILE"):
+        corpus.save()
+    assert (project / "gold.sgml").read_text() == text
+
+
+def test_a_read_only_corpus_needs_another_file(open_bench, project):
+    (project / "sample.conllu").chmod(0o444)
+    assert "-o FILE" in open_bench().corpus.obstacle
 
 
 def test_the_encoding_nested_entities_and_identifiers_stay(open_bench, project):

@@ -36,7 +36,7 @@ def folds_of(tokens: Tokens, count: int) -> list[Split]:
 
 
 def read_test(path: str, reading: Reading) -> Tokens:
-    tokens = read_texts([path], reading)
+    tokens = read_texts([path], reading, labelled=True)
     if not tokens.entities().size:
         raise error("the test corpus has no entities", Location(path), "--key names the key or column of its tags")
     return with_entities(tokens, outermost(tokens.entities()))

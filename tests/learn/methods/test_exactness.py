@@ -11,7 +11,7 @@ from rulenerc.importers.presets import PRESETS, Preset
 from rulenerc.importers.table import distinct_bounds, span_labels
 from rulenerc.learn.corpus import read_training
 from rulenerc.learn.default import Settings
-from rulenerc.learn.learned import write_learned
+from rulenerc.learn.learned import Destination
 from rulenerc.learn.methods.learner import follow
 from rulenerc.learn.methods.recipe import DEFAULT_TABLE, LEARNERS, Recipe, Tuning
 from rulenerc.recognizer import Recognizer
@@ -26,7 +26,7 @@ QUICK = Tuning(rounds=8)
 
 def check(training, test, recipe, folder):
     learned, fits = follow(training, replace(recipe, keep_overlaps=True), Settings(world_lists=False))
-    write_learned(learned, folder / "x.grammar", [])
+    Destination(folder / "x.grammar").write(learned, [])
     run = Recognizer.load(folder / "x.grammar").run(test)
     for name, (step, fit) in fits.items():
         if step.by_token:
