@@ -51,11 +51,23 @@ def _straightened(text: str) -> str:
 
 
 def read_yaml(path: str | Path) -> Any:
-    """Every scalar stays a string, so that the ending `on` is not read as true."""
+    """Every scalar stays a string, so that the ending `on` is not read as true. No key may have two values."""
     import yaml
 
+    class Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            mapping = super().construct_mapping(node, deep)
+            earlier: dict[str, tuple[int, Any]] = {}
+            for key, value in node.value:
+                line, meaning = key.start_mark.line + 1, self.construct_object(value, deep)
+                first_line, first_meaning = earlier.setdefault(key.value, (line, meaning))
+                if meaning != first_meaning:
+                    message = f"'{key.value}' has another value at line {first_line}"
+                    raise error(message, Location(str(path), line), "give each key once, with all its values")
+            return mapping
+
     try:
-        return yaml.load(normalize("NFC", read_text(path)), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return yaml.load(normalize("NFC", read_text(path)), Loader)
     except yaml.YAMLError as failure:
         mark = getattr(failure, "problem_mark", None)
         at = Location(str(path), mark.line + 1 if mark else 0)
