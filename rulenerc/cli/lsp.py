@@ -13,7 +13,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("pygls", "lsp")
-    from rulenerc.lsp.server import create_server
+    from rulenerc.lsp.server import serve
 
-    create_server().start_io()
-    return 0
+    return serve()

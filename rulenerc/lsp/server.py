@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import sys
 from itertools import count
 from pathlib import Path
 from unicodedata import normalize
@@ -37,6 +38,7 @@ def _path(uri: str) -> str:
 
 class _Server(LanguageServer):
     edits = 0
+    was_shut_down = False
 
     def unsaved(self) -> dict[str, str]:
         return {_path(uri): document.source for uri, document in self.workspace.text_documents.items()}
@@ -100,8 +102,21 @@ def _width(text: str) -> int:
     return len(normalize("NFC", text.removeprefix("\ufeff")))
 
 
-def create_server() -> LanguageServer:
+def serve() -> int:
+    """Talk over standard input and output. The protocol wants the status 0 after `shutdown`, and 1 without it."""
+    server = create_server()
+    # pygls closes the stream that it writes to, so it gets one of its own.
+    with open(os.dup(sys.stdout.fileno()), "wb") as output:
+        server.start_io(stdout=output)
+    return 0 if server.was_shut_down else 1
+
+
+def create_server() -> _Server:
     server = _Server("rulenerc", "1")
+
+    @server.feature(types.SHUTDOWN)
+    def shut_down(_: object) -> None:
+        server.was_shut_down = True
 
     async def changed(ls: _Server, _: object) -> None:
         await ls.check_open_files()
