@@ -2,12 +2,19 @@
 
 Guards are searched for a token that passes them. A rule is beaten if one of better rank can follow
 it state by state. The proofs are sound but not complete, and assume one reading a token.
+
+Comparing every pair of rules would take quadratic time. So each rule is filed under a few rare test outcomes, one of
+which all its matches need: `"New" "York"` under `form = "York"`, if other rules have "New" too. A rule is then
+compared only with those that are filed under an outcome of its own tokens.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
+from heapq import merge
+from itertools import groupby, takewhile
 
 from rulenerc.compiler.program import NONE, Automaton, Program, RulePhase
 from rulenerc.diagnostics import Diagnostic, Location
@@ -16,6 +23,7 @@ from rulenerc.match.gates import three_valued
 _MOST_STEPS = 300
 _MOST_STATES_COMPARED = 200
 _Unknown = tuple[int, int]  # a probe, and its bit or NONE
+_Outcome = tuple[_Unknown, int]
 _Token = dict[_Unknown, int]
 _Wanted = tuple[tuple[int, bool], ...]  # nodes and their verdicts
 
@@ -25,12 +33,13 @@ def hopeless_rules(program: Program, path: str) -> Iterator[Diagnostic]:
         if not isinstance(phase, RulePhase) or not phase.rules or program.origins[phase.rules[0].origin].path != path:
             continue
         prover = _Prover(phase.automaton)
+        rivals = _Rivals(phase, prover)
         for number, rule in enumerate(phase.rules):
             name, _, line = program.origins[rule.origin]
             if not prover.useful_states(number):
                 message, hint = "can never match", "its tests contradict one another"
             elif (
-                rival := next((rival for rival in _rivals(phase, number) if prover.includes(rival, number)), None)
+                rival := next((rival for rival in rivals.of(number) if prover.includes(rival, number)), None)
             ) is not None:
                 message = f"always loses to '{program.origins[phase.rules[rival].origin].name}'"
                 hint = "put it first, or give it a higher priority"
@@ -39,11 +48,33 @@ def hopeless_rules(program: Program, path: str) -> Iterator[Diagnostic]:
             yield Diagnostic(f"the rule '{name}' {message}", Location(path, line), hint, severity="warning")
 
 
-def _rivals(phase: RulePhase, number: int) -> Iterator[int]:
-    for rival, rule in enumerate(phase.rules[: number if phase.policy != "all" else 0]):
-        filtered = rule.agreements or any(outcome.source for outcome in rule.outcomes)
-        if not filtered and (phase.policy != "best" or rule.weight >= phase.rules[number].weight):
-            yield rival
+class _Rivals:
+    """An index of a phase's rules by the outcomes that their matches need."""
+
+    def __init__(self, phase: RulePhase, prover: _Prover) -> None:
+        self._phase, self._prover = phase, prover
+        self._filed: dict[_Outcome | None, list[int]] = {}
+        for number, rule in enumerate(phase.rules if phase.policy != "all" else ()):
+            if not (rule.agreements or any(outcome.source for outcome in rule.outcomes)):
+                needed = prover.needed_outcomes(number)
+                for outcome in (None,) if needed is None else needed:
+                    self._filed.setdefault(outcome, []).append(number)
+
+    def of(self, number: int) -> Iterator[int]:
+        """Yield the rules that might always beat this one, the best ranked first."""
+        rules, lists = self._phase.rules, (self._filed.get(own, ()) for own in (None, *self._prover.outcomes(number)))
+        for rival, _ in groupby(takewhile(number.__gt__, merge(*lists))):
+            if self._phase.policy != "best" or rules[rival].weight >= rules[number].weight:
+                yield rival
+
+
+def _united(parts: Iterable[set[_Outcome] | None]) -> set[_Outcome] | None:
+    united: set[_Outcome] = set()
+    for part in parts:
+        if part is None:
+            return None
+        united |= part
+    return united
 
 
 class _Prover:
@@ -58,6 +89,52 @@ class _Prover:
         self._bounds = automaton.pattern_bounds.tolist()
         self._steps = 0
         self.useful_states, self._example = cache(self._useful_states), cache(self._find_example)
+        self._needed = cache(self._needed_by_node)
+        guards = (node for nodes in (self._guard, self._first, self._last) for node in nodes if node != NONE)
+        self._uses = Counter[_Outcome]()
+        for node, count in Counter(guards).items():
+            self._uses.update(dict.fromkeys(self._mentioned(node), count))
+
+    def _mentioned(self, node: int) -> set[_Outcome]:
+        operation, arguments = self._nodes[node]
+        if operation == "bit":
+            return {((arguments[0], arguments[1]), 1)}
+        if operation == "classes":
+            return {((arguments[0], NONE), value) for value in arguments[1:]}
+        return {outcome for part in arguments for outcome in self._mentioned(part)}
+
+    def _needed_by_node(self, node: int) -> set[_Outcome] | None:
+        """Return outcomes of which a token needs one to pass, or None if it may pass without any."""
+        operation, arguments = self._nodes[node]
+        if operation in ("bit", "classes"):
+            return self._mentioned(node)
+        if operation == "not":
+            return None
+        return (self._rarest if operation == "and" else _united)(map(self._needed, arguments))
+
+    def _rarest(self, choices: Iterable[set[_Outcome] | None]) -> set[_Outcome] | None:
+        known = (choice for choice in choices if choice is not None)
+        return min(known, key=lambda choice: sum(map(self._uses.__getitem__, choice)), default=None)
+
+    def needed_outcomes(self, rule: int) -> set[_Outcome] | None:
+        """Return rare outcomes of which every match of the rule needs one, or None if there are none."""
+        states = self.useful_states(rule)
+        firsts, lasts = ({state for state in states if guards[state] != NONE} for guards in (self._first, self._last))
+        cuts = [(firsts, self._first), (lasts, self._last), (lasts, self._guard), (firsts, self._guard)]
+        # Until a match can end, every one passes through the states that lie so many steps from the start.
+        while (step := cuts[-1][0]) and step.isdisjoint(lasts) and len(cuts) < _MOST_STATES_COMPARED:
+            cuts.append(({target for state in step for target in self._follows[state]} & states, self._guard))
+        return self._rarest(_united(self._needed(guards[state]) for state in cut) for cut, guards in cuts)
+
+    def outcomes(self, rule: int) -> set[_Outcome]:
+        """Return the outcomes of a sample token for each of the rule's states."""
+        return {
+            outcome
+            for state in self.useful_states(rule)
+            for guards in (self._guard, self._first, self._last)
+            if guards[state] != NONE
+            for outcome in (self._example(((self._guard[state], True), (guards[state], True))) or {}).items()
+        }
 
     def _useful_states(self, rule: int) -> frozenset[int]:
         """Those on some path from a first state to a last one."""
