@@ -10,7 +10,7 @@ from unicodedata import normalize
 from rulenerc.diagnostics import Location, error
 
 MOST_WORDS = 63
-_FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
+FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
 _FIELD_AFTER_COMMA = re.compile(r'[,;]"?(?:type|id|name)=', re.IGNORECASE)
 _NO_FIELDS: Mapping[str, str] = {}
 
@@ -34,7 +34,7 @@ def listed_entries(lines: Iterable[str], at: Location) -> Iterator[Entry]:
 
 
 def _entry(line: str, at: Location) -> Entry:
-    name, *parts = _FIELD.split(line)
+    name, *parts = FIELD.split(line)
     fields = {key.lower(): value.strip() for key, value in zip(parts[::2], parts[1::2], strict=True) if value.strip()}
     words = name.split()
     shown = "" if at.column else line
@@ -58,4 +58,4 @@ def print_entry(entry: Entry) -> str:
 def can_print(entry: Entry) -> bool:
     """False if a word would be read back as a field."""
     text = " ".join(entry.words)
-    return 0 < len(entry.words) <= MOST_WORDS and not _FIELD.search(text) and not _FIELD_AFTER_COMMA.search(text)
+    return 0 < len(entry.words) <= MOST_WORDS and not FIELD.search(text) and not _FIELD_AFTER_COMMA.search(text)

@@ -13,13 +13,15 @@ from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import decode, read_bytes
-from rulenerc.lexicon.entries import Entry, listed_entries, read_entries
+from rulenerc.lexicon.entries import Entry, listed_entries, print_entry, read_entries
+from rulenerc.lexicon.tables import Suspicion, suspicions
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Ints
 
 UNTYPED = ""
 OUTPUT_FIELDS = ("id", "name")
 _WORTH_CACHING_BYTES = 4000
+_MAX_KEPT_BYTES = 256 << 10
 
 
 class Declared(NamedTuple):
@@ -38,6 +40,7 @@ class Summary(NamedTuple):
     type_of: Ints  # by entry
     longest: int
     fields: Ranges  # each entry's id and name, parted by a tab; empty if no entry has either
+    suspicions: Sequence[Suspicion] = ()  # kept, so that a cached lexicon warns as a fresh one does
 
 
 class Wording(NamedTuple):
@@ -83,7 +86,8 @@ class _Request:
         self.contents = [read_bytes(path) for path in declared.paths]
         options = list(declared.entries), declared.by, declared.ignore_case, language.key
         self.key = cache.digest(*self.contents, *options)
-        self.worth_caching = sum(map(len, self.contents)) > _WORTH_CACHING_BYTES
+        self.size = sum(map(len, self.contents))
+        self.worth_caching = self.size > _WORTH_CACHING_BYTES
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -92,14 +96,21 @@ class _Request:
         return isinstance(other, _Request) and other.key == self.key
 
     def cached(self, part: str) -> Any:
-        stored = cache.load_record(self._name(part), (Summary, Wording, Ranges))
+        stored = cache.load_record(self._name(part), (Summary, Wording, Ranges, Suspicion))
         return stored[1] if stored and stored[0] == self.key else None
 
     def compiled(self) -> tuple[Summary, Wording]:
-        parts = _compile(self._entries(), self.declared, self.language)
+        summary, wording = _compile(self._entries(), self.declared, self.language)
+        texts = map(decode, self.contents, self.declared.paths)
+        found = [suspicion for file, text in enumerate(texts) for suspicion in suspicions(text, file)]
+        parts = summary._replace(suspicions=found), wording
         for name, part in zip(("lexicon", "wording"), parts, strict=True) if self.worth_caching else ():
             cache.save_record(self._name(name), (self.key, part))
         return parts
+
+    def lines(self) -> list[str] | None:
+        """Return the entries as they were loaded, whatever has become of the files; None if they were too large."""
+        return list(map(print_entry, self._entries())) if self.size <= _MAX_KEPT_BYTES else None
 
     def _name(self, part: str) -> str:
         """The same after an edit, so that the old entry gives way."""
@@ -121,9 +132,12 @@ def load_lexicon(declared: Declared, language: Language) -> Lexicon:
     try:
         lexicon = _load(request)
         lexicon.request = request  # the same content may have come from other files before
+        for suspicion in lexicon.summary.suspicions:
+            suspicion.report(declared.paths[suspicion.file])
         return lexicon
     finally:
-        request.contents = []
+        if request.size > _MAX_KEPT_BYTES:
+            request.contents = []
 
 
 @lru_cache(maxsize=128)
