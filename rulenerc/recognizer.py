@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.compiler.program import Program
@@ -14,7 +17,9 @@ from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
+from rulenerc.diagnostics import Diagnostic, RulenercError
 from rulenerc.formats.stream import Reading, map_blocks
+from rulenerc.match.coverage import Coverage, Watch
 from rulenerc.match.evidence import Resources
 from rulenerc.match.run import Run
 
@@ -50,20 +55,75 @@ Sentence = Sequence[Token | str]
 _DOCUMENTS_PER_BATCH = 1000
 
 
-class Recognizer:
-    """A compiled grammar. Threads may share one."""
+class ResultOfInput(Result):
+    """A result that rests on the corpus's own entities. It can be worked out again, so that scoring can hide them."""
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    tokens: Tokens
+    recognizer: Recognizer
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, tuple(self)
+
+    def _replace(self, **changes: Any) -> Any:
+        return Result(*self)._replace(**changes)
+
+
+class _RunOnInput(Run):
+    recognizer: Recognizer
+
+    @property
+    def result(self) -> Result:
+        result = ResultOfInput(*super().result)
+        result.tokens, result.recognizer = self.tokens, self.recognizer
+        return result
+
+
+class Stream:
+    """One input that comes in batches, and is checked as a whole for what the grammar needs."""
+
+    def __init__(self, program: Program, match: Callable[[Tokens], Result]) -> None:
+        self.coverage, self._match = Coverage(program), match
+
+    def find(self, tokens: Tokens) -> Result:
+        self.coverage.observe(tokens)
+        return self._match(tokens)
+
+    def finish(self, refuse: bool) -> list[Diagnostic]:
+        """Warn of what the input lacked, and return the warnings. With `refuse`, raise if no rule could match."""
+        return self.coverage.conclude(refuse)
+
+
+class Recognizer:
+    """A compiled grammar. Threads may share one, and it can be pickled for other processes.
+
+    It warns when its input lacks a column that the grammar tests.
+    """
+
+    def __init__(self, program: Program, file: Path | None = None) -> None:
+        """`file` is the absolute path that the program was loaded from, if it was."""
+        self.program, self.file = program, file
         self.path = Path(program.path)
         self._resources = Resources(program)
         self.lexicons = self._resources.lexicons
         self._vocabularies = Vocabularies()
+        self._watch = Watch(program)
+        self._identity = os.urandom(16)
+        _LIVING[self._identity] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self._identity, self._snapshot)
+
+    @cached_property
+    def _snapshot(self) -> bytes:
+        from rulenerc.compiler.snapshot import take_snapshot
+
+        return take_snapshot(self.program, self.lexicons, self.file)
 
     @classmethod
     def load(cls, grammar: str | Path) -> Recognizer:
         """From a file, or a shipped grammar's name such as `eu/eihera`."""
-        return cls(load_program(find_grammar(grammar)))
+        path = find_grammar(grammar)
+        return cls(load_program(path), Path(os.path.abspath(path)))
 
     @classmethod
     def from_text(cls, text: str, path: str | Path = "<grammar>") -> Recognizer:
@@ -85,8 +145,34 @@ class Recognizer:
         return self.program.languages[self.program.language]
 
     def run(self, tokens: Tokens) -> Run:
-        """Over coded columns; gives every layer, as arrays."""
-        return Run(self._resources, tokens)
+        """Run over coded columns, which gives every layer as arrays."""
+        self._watch.check(tokens)
+        return self.run_unchecked(tokens)
+
+    def run_corpus(self, tokens: Tokens, refuse: bool = True) -> Run:
+        """Run over a whole input. With `refuse`, it is an error if no rule can match for want of a column."""
+        coverage = Coverage(self.program)
+        coverage.observe(tokens)
+        coverage.conclude(refuse)
+        return self.run_unchecked(tokens)
+
+    def run_unchecked(self, tokens: Tokens) -> Run:
+        """Run over tokens that were checked already, or that may lack columns, as an example may."""
+        if not self.program.needs_input:
+            return Run(self._resources, tokens)
+        run = _RunOnInput(self._resources, tokens)
+        run.recognizer = self
+        return run
+
+    def lacking(self, tokens: Tokens, each_feature: bool = False) -> list[Diagnostic]:
+        """List what the grammar tests and a whole input lacks, for callers that report it in their own way."""
+        coverage = Coverage(self.program, each_feature)
+        coverage.observe(tokens)
+        return coverage.diagnostics()
+
+    def stream(self, match: Callable[[Tokens], Result] | None = None) -> Stream:
+        """Begin an input that comes in batches. `match` runs the grammar elsewhere, such as on a cluster."""
+        return Stream(self.program, match or (lambda tokens: Run(self._resources, tokens).result))
 
     def tag(self, sentence: Sentence) -> list[Entity]:
         """A plain string is a token with only a form."""
@@ -122,13 +208,14 @@ class Recognizer:
         filled = bounds if all(listed) else sorted(set(bounds))
         marked = [bisect_left(filled, bounds[first]) for first in first_sentences]
         tokens = Tokens.of_texts(columns, filled, marked, vocabularies)
-        return _entities(self.run(tokens).result, columns["form"], bounds, 0)
+        self._watch.check(tokens, columns)
+        return _entities(Run(self._resources, tokens).result, columns["form"], bounds, 0)
 
     def tag_file(self, path: str | Path, reading: Reading | None = None) -> Iterator[Entity]:
         """Streams a corpus file. Sentences are counted from 0 through the file."""
-        sentences_before = 0
+        sentences_before, stream = 0, self.stream()
         found = map_blocks(
-            path, lambda block: self.run(block.tokens).result, reading or Reading(), self.program.needs_documents
+            path, lambda block: stream.find(block.tokens), reading or Reading(), self.program.needs_documents
         )
         for block, result in found:
             forms = block.tokens.first_readings("form")
@@ -136,6 +223,39 @@ class Recognizer:
             words = dict(zip(covered.tolist(), forms.at(covered).texts(), strict=True))
             yield from _entities(result, words, block.tokens.sentences.tolist(), sentences_before)
             sentences_before += len(block.tokens.sentences) - 1
+        stream.finish(refuse=False)
+
+
+# A forked process inherits these, and so finds the recognizers that its parent sends it ready for use.
+_LIVING: WeakValueDictionary[bytes, Recognizer] = WeakValueDictionary()
+
+
+class _Unavailable(Recognizer):
+    """Fails when it is used. Failing while a task is unpickled would hang a `multiprocessing.Pool`."""
+
+    def __init__(self, failure: RulenercError) -> None:
+        self._failure = failure
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        raise RulenercError(*self._failure.diagnostics)
+
+
+def _restored(identity: bytes, snapshot: bytes) -> Recognizer:
+    try:
+        return _LIVING.get(identity) or _rebuilt(identity, snapshot)
+    except RulenercError as failure:
+        return _Unavailable(failure)
+
+
+@lru_cache(maxsize=8)  # keeps it alive from one task to the next
+def _rebuilt(identity: bytes, snapshot: bytes) -> Recognizer:
+    from rulenerc.compiler.snapshot import restore_program
+
+    recognizer = _LIVING[identity] = restore_program(snapshot, Recognizer)
+    recognizer._identity, recognizer._snapshot = identity, snapshot
+    return recognizer
 
 
 def _token(word: Token | str | Mapping[str, str] | Sequence[str]) -> Token:

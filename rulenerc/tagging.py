@@ -9,11 +9,10 @@ from typing import BinaryIO
 from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
-from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
+from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.formats.output import Finding, write_corpora
 from rulenerc.formats.reading import RAW_TEXT
 from rulenerc.formats.stream import Block, Reading
-from rulenerc.match.coverage import Coverage
 from rulenerc.recognizer import Recognizer
 
 _TAGGERS = (
@@ -33,23 +32,19 @@ def tag_files(
     to: str | None = None,
     match: Callable[[Tokens], Result] | None = None,
 ) -> list[Diagnostic]:
-    """Writes to a stream, a file or a folder, and returns notices.
+    """Writes to a stream, a file or a folder, and returns notices. Those on missing columns are warnings too.
 
     `progress` gets the number of tokens done. `match` runs the recognizer elsewhere, such as on a cluster.
     """
-    program, coverage = recognizer.program, Coverage(recognizer.program)
+    program, stream = recognizer.program, recognizer.stream(match)
     notices: list[Diagnostic] = []
 
     def find(block: Block) -> Result:
         require_tagger(program, block)
-        tokens = block.tokens
-        coverage.observe(tokens)
-        return match(tokens) if match else recognizer.run(tokens).result
+        return stream.find(block.tokens)
 
     def check() -> None:
-        notices.extend(coverage.diagnostics())
-        if any(notice.severity == "error" for notice in notices):
-            raise RulenercError(*notices)
+        notices.extend(stream.finish(refuse=True))
 
     finding = Finding(find, program.needs_documents, recognizer.language, [path for path, _ in program.files], check)
     written = write_corpora(paths, output, to, reading or Reading(), finding, progress)

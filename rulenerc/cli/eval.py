@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
-from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
+from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, error
 from rulenerc.formats.reading import STANDARD_INPUT
 
 if TYPE_CHECKING:
@@ -38,12 +38,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from rulenerc.evaluate import report
     from rulenerc.evaluate.corpora import read_gold
-    from rulenerc.evaluate.evaluation import evaluate
+    from rulenerc.evaluate.evaluation import evaluate, evaluate_grammar
+    from rulenerc.recognizer import Recognizer
 
     corpora, grammar = _inputs(arguments)
     gold = read_gold(corpora[0], reading_from(arguments), arguments.strict)
-    result = _recognized(grammar, arguments.phase, gold) if grammar else _read(corpora[1], gold, arguments)
-    evaluation = evaluate(gold.tokens, gold.entities, result)
+    if grammar:
+        evaluation = evaluate_grammar(Recognizer.load(grammar), gold.tokens, gold.entities, arguments.phase)
+    else:
+        evaluation = evaluate(gold.tokens, gold.entities, _read(corpora[1], gold, arguments))
     if arguments.json:
         listed = {"errors": report.mistakes_json(evaluation, gold)} if arguments.errors else {}
         print(json.dumps(report.evaluation_json(evaluation) | listed, indent=2))
@@ -52,23 +55,6 @@ def run(arguments: Namespace) -> int:
             print(mistakes, end="\n\n")
         print(report.evaluation_text(evaluation))
     return 0
-
-
-def _recognized(grammar: str, phase: str | None, gold: Labelled) -> Result:
-    from rulenerc.corpus.result import Result
-    from rulenerc.match.coverage import Coverage
-    from rulenerc.recognizer import Recognizer
-
-    recognizer = Recognizer.load(grammar)
-    coverage = Coverage(recognizer.program)
-    coverage.observe(gold.tokens)
-    notices = list(coverage.diagnostics())
-    if any(notice.severity == "error" for notice in notices):
-        raise RulenercError(*notices)
-    for notice in notices:
-        print(notice, file=sys.stderr)
-    found = recognizer.run(gold.tokens)
-    return Result(found.layer(phase.removeprefix("@")), found.program.origins) if phase else found.result
 
 
 def _read(path: str, gold: Labelled, arguments: Namespace) -> Result:

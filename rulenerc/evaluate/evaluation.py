@@ -10,10 +10,12 @@ import numpy as np
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Origin, Result
 from rulenerc.corpus.spans import Spans
-from rulenerc.evaluate.bootstrap import Intervals, intervals
+from rulenerc.evaluate.bootstrap import Intervals, intervals, intervals_by_label
+from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.mistakes import Confusion, Judged, Kind, RuleScore, confusion, judge, rule_scores
 from rulenerc.evaluate.notation import Entity
-from rulenerc.evaluate.scores import Scores, comparable, score, without_labels
+from rulenerc.evaluate.scores import Scores, comparable, equal_in, score, without_labels
+from rulenerc.recognizer import Recognizer, ResultOfInput
 
 
 class Mistake(NamedTuple):
@@ -39,6 +41,7 @@ class Evaluation(NamedTuple):
     confusion: Confusion
     rules: list[RuleScore]
     origins: Sequence[Origin]
+    given_bounds: bool = False  # whether the grammar read the gold entities' bounds as `@input`
 
     def mistakes(self) -> list[Mistake]:
         """In the order of the text."""
@@ -59,8 +62,32 @@ class Evaluation(NamedTuple):
             yield mistake(self.gold.kind[row], row, self.gold.partner[row])
 
 
+def evaluate_grammar(recognizer: Recognizer, tokens: Tokens, gold: Spans, phase: str | None = None) -> Evaluation:
+    """Score a grammar's result, or the layer of one phase, without letting it see the gold labels."""
+    shown = HiddenLabels(tokens)
+    run = recognizer.run_corpus(shown)
+    result = Result(run.layer(phase.removeprefix("@")), run.program.origins) if phase else run.result
+    return _evaluated(tokens, gold, result)._replace(given_bounds=shown.was_read)
+
+
 def evaluate(tokens: Tokens, gold: Spans, result: Result) -> Evaluation:
-    """`result` is a grammar's, or `Result(spans)` for entities from elsewhere."""
+    """`result` is a grammar's, or `Result(spans)` for entities from elsewhere.
+
+    A grammar that has read the gold entities as `@input` is run again without their labels.
+    """
+    if isinstance(result, ResultOfInput) and _gives_away(result.tokens.entities(), gold):
+        again = result.recognizer.run_unchecked(HiddenLabels(result.tokens)).result
+        return _evaluated(tokens, gold, again)._replace(given_bounds=True)
+    return _evaluated(tokens, gold, result)
+
+
+def _gives_away(seen: Spans, gold: Spans) -> bool:
+    """Either may be a part of the other, as the outermost entities or those of one label are."""
+    seen, gold = comparable(seen, gold)
+    return 0 < int((equal_in(gold, seen) >= 0).sum()) == min(seen.size, gold.size)
+
+
+def _evaluated(tokens: Tokens, gold: Spans, result: Result) -> Evaluation:
     gold, predicted = comparable(gold, result.spans)
     scores, sentences = score(gold, predicted), tokens.sentences
     judged_gold, judged = judge(gold, predicted), judge(predicted, gold)
@@ -68,7 +95,7 @@ def evaluate(tokens: Tokens, gold: Spans, result: Result) -> Evaluation:
         scores,
         intervals(gold, predicted, sentences),
         intervals(without_labels(gold), without_labels(predicted), sentences),
-        {label: intervals(gold.labelled(label), predicted.labelled(label), sentences) for label in scores.by_label},
+        intervals_by_label(gold, predicted, sentences),
         judged_gold,
         judged,
         confusion(judged_gold, judged),

@@ -57,7 +57,7 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
     except RulenercError as raised:
         problem = raised.diagnostics[0]
         return problem._replace(at=_within(example, problem.at, line), source_line=line)
-    run = recognizer.run(passage.tokens())
+    run = recognizer.run_unchecked(passage.tokens())
     found = (run.result.spans if phase is None else run.layer(phase)).triples()
     chosen = chosen_rules(run, phase) if phase and rule else set()
     expected, shown = f"expected: {_shown(passage, passage.entities)}", f"found:    {_shown(passage, found)}"

@@ -13,6 +13,8 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import equal_in, ratio
 from rulenerc.native.kernel import Ints, Longs
 
+MAX_MATRIX_LABELS = 100
+
 
 class Kind(IntEnum):
     """How the nearest span on the other side differs. A span takes the first kind that fits."""
@@ -36,10 +38,16 @@ class Judged(NamedTuple):
 
 
 class Confusion(NamedTuple):
-    """`counts[gold][predicted]` over spans with equal bounds. The last row and column hold those without a twin."""
+    """How the labels of spans with equal bounds pair up.
+
+    `pairs` has every gold and predicted label that meet, with their count; None stands for a span without a twin.
+    `counts[gold][predicted]` is the same as a matrix over `labels`, whose last row and column are for None. A matrix
+    grows with the square of the labels, so it has only the commonest `MAX_MATRIX_LABELS`.
+    """
 
     labels: list[str]
     counts: list[list[int]]
+    pairs: list[tuple[str | None, str | None, int]]
 
 
 class RuleScore(NamedTuple):
@@ -65,34 +73,51 @@ class RuleScore(NamedTuple):
 
 def judge(spans: Spans, others: Spans) -> Judged:
     """The two must be `comparable`."""
-    twin, same_label = others.find(spans.start, spans.end), np.full(spans.size, -1)
-    for label in range(len(spans.labels)):
-        mine, theirs = spans.label == label, np.flatnonzero(others.label == label)
-        same_label[mine] = np.append(theirs, -1)[_overlapper(others.at(theirs), spans.start[mine], spans.end[mine])]
-    partners = np.array([equal_in(others, spans), twin, same_label, _overlapper(others, spans.start, spans.end)])
+    twin, overlapper = (
+        others.find(spans.start, spans.end),
+        _overlapper(others.start, others.end, spans.start, spans.end),
+    )
+    partners = np.array([equal_in(others, spans), twin, _overlapper_of_same_label(others, spans), overlapper])
     kind = np.vstack((partners >= 0, np.ones(spans.size, np.bool_))).argmax(axis=0)
     return Judged(spans, kind, partners[np.minimum(kind, Kind.TYPE_AND_BOUNDARIES), np.arange(spans.size)])
 
 
-def _overlapper(others: Spans, start: Ints, end: Ints) -> Longs:
+def _overlapper_of_same_label(others: Spans, spans: Spans) -> Longs:
+    """Each label's spans move to a stretch of positions of their own, where no others can overlap them."""
+    order = others.label.argsort(kind="stable")
+    theirs, mine = (own.astype(np.int64) << 32 for own in (others.label[order], spans.label))
+    found = _overlapper(others.start[order] + theirs, others.end[order] + theirs, spans.start + mine, spans.end + mine)
+    rows: Longs = np.append(order, -1)[found]
+    return rows
+
+
+def _overlapper(starts: Ints | Longs, ends: Ints | Longs, start: Ints | Longs, end: Ints | Longs) -> Longs:
     """Of the spans that start before each end, the one that reaches furthest overlaps if any does."""
-    ends = np.append(0, others.end)
+    ends = np.append(0, ends)
     reach = np.maximum.accumulate(ends)
     furthest = np.maximum.accumulate(np.where(ends == reach, np.arange(len(ends)), 0)) - 1
-    earlier = others.start.searchsorted(end)
+    earlier = starts.searchsorted(end)
     return np.where(reach[earlier] > start, furthest[earlier], -1)
 
 
 def confusion(gold: Judged, predicted: Judged) -> Confusion:
-    labels = gold.spans.labels
-    counts = np.zeros((len(labels) + 1, len(labels) + 1), np.int64)
-    partners = np.where(gold.kind <= Kind.TYPE, gold.partner, -1)
-    np.add.at(counts, (gold.spans.label, np.append(predicted.spans.label, -1)[partners]), 1)
+    names = [*gold.spans.labels, None]
+    none, partners = len(names) - 1, np.where(gold.kind <= Kind.TYPE, gold.partner, -1)
     unpaired = np.ones(predicted.spans.size + 1, np.bool_)
     unpaired[partners] = False
-    np.add.at(counts[-1], predicted.spans.label[unpaired[:-1]], 1)
-    used = np.flatnonzero(counts[:-1].sum(axis=1) + counts[:, :-1].sum(axis=0)).tolist()
-    return Confusion([labels[label] for label in used], counts[np.ix_([*used, -1], [*used, -1])].tolist())
+    alone = predicted.spans.label[unpaired[:-1]]
+    rows = np.append(gold.spans.label, np.full(len(alone), none)).astype(np.int64)
+    columns = np.append(np.append(predicted.spans.label, none)[partners], alone)
+    cells, counts = np.unique(rows * len(names) + columns, return_counts=True)
+    pairs = {divmod(cell, len(names)): count for cell, count in zip(cells.tolist(), counts.tolist(), strict=True)}
+    totals = np.bincount(np.append(rows, columns), minlength=len(names))[:-1]
+    commonest = np.argsort(-totals, kind="stable")[:MAX_MATRIX_LABELS]
+    shown = [*sorted(commonest[totals[commonest] > 0].tolist()), none]
+    return Confusion(
+        [gold.spans.labels[label] for label in shown[:-1]],
+        [[pairs.get((row, column), 0) for column in shown] for row in shown],
+        [(names[row], names[column], count) for (row, column), count in pairs.items()],
+    )
 
 
 def rule_scores(predicted: Judged, origins: Sequence[Origin]) -> list[RuleScore]:

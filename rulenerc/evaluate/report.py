@@ -9,7 +9,7 @@ from typing import Any
 from rulenerc.evaluate.bootstrap import CONFIDENCE, Intervals
 from rulenerc.evaluate.corpora import Labelled
 from rulenerc.evaluate.evaluation import Evaluation, Mistake
-from rulenerc.evaluate.mistakes import Confusion, Kind, RuleScore
+from rulenerc.evaluate.mistakes import MAX_MATRIX_LABELS, Confusion, Kind, RuleScore
 from rulenerc.evaluate.notation import Entity, print_passage
 from rulenerc.evaluate.scores import Counts, Scores
 
@@ -23,8 +23,12 @@ def evaluation_text(evaluation: Evaluation) -> str:
     sections = [
         scores_table(evaluation.scores, intervals),
         _kinds_table(evaluation),
-        _confusion_table(evaluation.confusion),
+        (_confusion_table if len(evaluation.scores.by_label) <= MAX_MATRIX_LABELS else _confusion_list)(
+            evaluation.confusion
+        ),
     ]
+    if evaluation.given_bounds:
+        sections[0] += "\nthe grammar was given the gold boundaries"
     return "\n\n".join([*sections, _rules_table(evaluation.rules)] if evaluation.rules else sections)
 
 
@@ -52,6 +56,12 @@ def _confusion_table(confusion: Confusion) -> str:
     rows: list[list[object]] = [[label, *counts] for label, counts in zip(labels, confusion.counts, strict=True)]
     rows[-1][-1] = ""
     return _table(("gold \\ predicted", *labels), rows)
+
+
+def _confusion_list(confusion: Confusion) -> str:
+    """For more labels than a matrix can show: the pairs that differ, the commonest first."""
+    rows = [(gold or _NO_TWIN, found or _NO_TWIN, count) for gold, found, count in confusion.pairs if gold != found]
+    return _table(("gold", "predicted", "count"), sorted(rows, key=lambda row: -row[2]))
 
 
 def _rules_table(rules: Sequence[RuleScore]) -> str:
@@ -106,6 +116,7 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
         "entities": _counts_json(scores.entities, evaluation.entity_intervals),
         "boundaries": _counts_json(scores.boundaries, evaluation.boundary_intervals),
         "type_accuracy": scores.type_accuracy,
+        "given_gold_boundaries": evaluation.given_bounds,
         "labels": {
             label: _counts_json(counts, evaluation.label_intervals[label]) for label, counts in scores.by_label.items()
         },

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -20,6 +19,8 @@ from spacy.tokens import Doc, Span
 from rulenerc.integrations.bundle import Bundle
 
 if TYPE_CHECKING:
+    from spacy.training import Example
+
     from rulenerc.integrations.spacy_columns import DocReader
     from rulenerc.recognizer import Recognizer
 
@@ -29,6 +30,7 @@ _SETTINGS, _FILES = "settings.json", "files"
 class Component:
     """Sets `doc.ents`, or with `spans_key` that span group, which can hold nested entities.
 
+    Other tokens are marked as outside any entity, as spaCy's own `entity_ruler` marks them.
     Entities that a Doc already has stay, unless `overwrite` lets the grammar's replace those that they overlap.
     """
 
@@ -36,8 +38,9 @@ class Component:
         self.grammar, self.spans_key, self.overwrite = grammar, spans_key, overwrite
         self._reader: DocReader | None = None
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Component, (self.grammar, self.spans_key, self.overwrite)
+    def __getstate__(self) -> dict[str, Any]:
+        """A grammar that is loaded travels as it is, whatever has become of its files."""
+        return vars(self) | {"_reader": None}
 
     @cached_property
     def recognizer(self) -> Recognizer:
@@ -45,12 +48,6 @@ class Component:
         from rulenerc.recognizer import Recognizer
 
         return Recognizer.load(self.grammar)
-
-    @cached_property
-    def _coverage(self) -> Any:
-        from rulenerc.match.coverage import Coverage
-
-        return Coverage(self.recognizer.program)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -73,7 +70,6 @@ class Component:
 
             self._reader = DocReader(docs[0].vocab.strings)
         tokens, places, doc_starts, has_entities = self._reader.read(docs)
-        self._warn_of_empty_columns(tokens)
         result = self.recognizer.run(tokens).result
         spans, _, fields = result if self.spans_key is not None else result.levels()[0]
         start, end = places[spans.start], places[spans.end - 1] + 1
@@ -96,23 +92,22 @@ class Component:
                 earlier = [] if self.overwrite else list(doc.spans.get(self.spans_key, ()))
                 doc.spans[self.spans_key] = earlier + found.get(number, [])
             return
-        for number, entities in found.items():
-            doc = docs[number]
+        for number, doc in enumerate(docs):
+            entities = found.get(number, [])
             if has_entities[number]:
                 winners, others = (entities, list(doc.ents)) if self.overwrite else (list(doc.ents), entities)
                 taken = {token for span in winners for token in range(span.start, span.end)}
-                doc.ents = winners + [span for span in others if taken.isdisjoint(range(span.start, span.end))]
-            else:
-                doc.set_ents(entities, default="unmodified")
+                entities = winners + [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+            doc.set_ents(entities, default="outside")
 
-    def _warn_of_empty_columns(self, tokens: Any) -> None:
-        """Once, on the first batch with tokens: a component before this one is probably missing."""
-        if tokens.size and self._coverage is not None:
-            self._coverage.observe(tokens)
-            for problem in self._coverage.diagnostics():
-                if problem.severity == "error":
-                    warnings.warn(f"{problem.at}: {problem.message}", stacklevel=2)
-            self._coverage = None
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        """Score as `entity_ruler` does, or with `spans_key` as `span_ruler` does, for `nlp.evaluate`."""
+        from spacy.pipeline.span_ruler import overlapping_labeled_spans_score
+        from spacy.scorer import get_ner_prf
+
+        if self.spans_key is None:
+            return get_ner_prf(examples)
+        return overlapping_labeled_spans_score(examples, spans_key=self.spans_key)
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """Copies the user's grammars and lexicons, keeping their places relative to one another."""
@@ -137,6 +132,7 @@ def make_component(nlp: Language, name: str, grammar: str, spans_key: str | None
 Language.factory(
     "rulenerc",
     default_config={"spans_key": None, "overwrite": False},
-    assigns=["doc.ents", "doc.spans"],
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type", "doc.spans"],
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
     func=make_component,
 )

@@ -1,61 +1,214 @@
-"""Notices what a grammar tests and a corpus lacks, and whether any rule could match without it."""
+"""Notices what a grammar tests and a corpus lacks, and whether any rule could match without it.
+
+`Coverage` judges one input, which may come in many batches. `Watch` serves a recognizer that is called again and
+again, often with a single sentence, and must cost next to nothing.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import threading
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from rulenerc.compiler.program import NONE, Automaton, CombinedPhase, DecisionPhase, Probe, Program, Source
+import numpy as np
+
+from rulenerc.compiler.program import (
+    NONE,
+    Attribute,
+    Automaton,
+    CombinedPhase,
+    DecisionPhase,
+    Probe,
+    Program,
+    Source,
+)
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
 from rulenerc.corpus.language import Language
-from rulenerc.diagnostics import Diagnostic
+from rulenerc.diagnostics import Diagnostic, RulenercError, warn
+from rulenerc.formats.tagset import UPOS
 from rulenerc.match.gates import possible_guards
 from rulenerc.match.values import JUDGES
 
+# A sentence may well have no features. A text of this many tokens has some, if it was analysed at all.
+MIN_TOKENS_FOR_FEATURES = 500
+_MAX_TAGS_SHOWN = 4
+_TAGS_SAMPLED = 200
+_MAX_FOREIGN_SHARE = 0.1
+_HINT = "tag its words with --tagger udpipe:FILE, or map its own tags with --tagset; in Python, give each Token one"
+
+Findings = tuple[int, list[str], list[str], dict[str, int]]  # what a Coverage has seen, in values that JSON can hold
+
 
 class Coverage:
-    """Watches the batches of a run. Threads may share it, since its sets only shrink."""
+    """Watches the batches of one input. Threads may share it.
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    A text lacks many features, so they are named only if it has none of those tested, unless `each_feature` is set.
+    """
+
+    def __init__(self, program: Program, each_feature: bool = False) -> None:
+        self._program, self._each_feature = program, each_feature
         self._empty = {column for column, _ in program.tested_columns} - {"form"}
         self._absent = {feature for feature, _ in program.tested_features}
-        self._any_tokens = False
+        self._tests_upos = "upos" in self._empty
+        self._tags, self._lock = Counter[str](), threading.Lock()
+        self.size = 0
+
+    @property
+    def has_features(self) -> bool:
+        """Whether the input is known to have as many features as it needs."""
+        return not self._absent and "feats" not in self._empty
+
+    @property
+    def doubtful_columns(self) -> set[str]:
+        """Those that are empty so far, and UPOS if it holds other tags than UD's."""
+        return self._empty | ({"upos"} if self._foreign_tags() else set())
 
     def observe(self, tokens: Tokens) -> None:
-        self._any_tokens |= tokens.size > 0
+        self.size += tokens.size
         for name in tuple(self._empty):
-            if tokens.column(name).judged("filled", lambda values: [value != EMPTY for value in values]).any():
+            if _is_filled(tokens, name):
                 self._empty.discard(name)
-        for name in tuple(self._absent):
+        for name in tuple(self._absent) if "feats" not in self._empty else ():
             column = attributes.attribute(tokens, name, Language())
             if column.judged("present", lambda values: [value != ABSENT for value in values]).any():
                 self._absent.discard(name)
+                if not self._each_feature:
+                    self._absent.clear()
+                    break
+        if self._tests_upos and tokens.size:
+            self._sample_tags(tokens)
 
-    def diagnostics(self, each_feature: bool = False) -> list[Diagnostic]:
-        """A short text lacks many features, so by default they are named only if it has none of those tested."""
-        if not self._any_tokens:
+    def _sample_tags(self, tokens: Tokens) -> None:
+        """Of every batch, since a corpus may change its tags midway. Reading all of them would slow the run."""
+        count = min(tokens.size, _TAGS_SAMPLED)
+        sample = tokens.words_at(np.arange(count) * tokens.size // count).column("upos").texts()
+        with self._lock:
+            self._tags.update({tag: times * tokens.size // count for tag, times in Counter(sample).items()})
+
+    def _foreign_tags(self) -> list[str]:
+        """List the tags that UD lacks, the commonest first, if they are too many to be slips."""
+        foreign = [tag for tag, _ in self._tags.most_common() if tag not in UPOS and tag != EMPTY]
+        tagged = self._tags.total() - self._tags[EMPTY]
+        return foreign if sum(map(self._tags.__getitem__, foreign)) > _MAX_FOREIGN_SHARE * tagged else []
+
+    def findings(self) -> Findings:
+        return self.size, sorted(self._empty), sorted(self._absent), dict(self._tags)
+
+    def include(self, findings: Findings) -> None:
+        """Add what was found elsewhere in another part of the same input."""
+        size, empty, absent, tags = findings
+        self.size += size
+        self._empty.intersection_update(empty)
+        self._absent.intersection_update(absent)
+        self._tags.update(tags)
+
+    def diagnostics(self, features: bool = True) -> list[Diagnostic]:
+        """List what the input lacks. It is an error if no rule can match. `features` can leave FEATS unjudged."""
+        if not self.size:
             return []
-        hopeless = bool(self._empty) and not _Prospects(self._program, self._empty).possible(
-            Source("layer", self._program.result)
-        )
+        program, empty = self._program, self._empty - (set() if features else {"feats"})
+        hopeless = bool(empty) and not _Prospects(program, empty).possible(Source("layer", program.result))
         found = [
             Diagnostic(
                 f"the grammar tests the {column.upper()} column, which is empty throughout the input"
                 + ("; no rule can match without it" if hopeless else ""),
-                at._replace(column=0), "tag its words with --tagger udpipe:FILE, or map its own tags with --tagset",
-                severity="error" if hopeless else "warning",
+                at._replace(column=0), _HINT, severity="error" if hopeless else "warning",
             )
-            for column, at in self._program.tested_columns
-            if column in self._empty
+            for column, at in program.tested_columns
+            if column in empty
         ]  # fmt: skip
-        if not each_feature and len(self._absent) < len(self._program.tested_features):
-            return found
+        if (foreign := self._foreign_tags()[:_MAX_TAGS_SHOWN]) and _tests_only_universal_tags(program):
+            message = "the grammar tests the UPOS tags of Universal Dependencies, and the input has others, such as "
+            at, hint = dict(program.tested_columns)["upos"], "map them with --tagset FILE.yaml"
+            found.append(Diagnostic(message + ", ".join(foreign), at._replace(column=0), hint, "", "warning"))
         return found + [
             Diagnostic(f"no token of the input has the feature {feature}", at._replace(column=0), severity="warning")
-            for feature, at in self._program.tested_features
-            if feature in self._absent and "feats" not in self._empty
+            for feature, at in program.tested_features
+            if features and feature in self._absent and "feats" not in self._empty
         ]
+
+    def conclude(self, refuse: bool) -> list[Diagnostic]:
+        """Warn of what the input lacks, and return the warnings. With `refuse`, raise if no rule can match."""
+        found = self.diagnostics()
+        if refuse and any(problem.severity == "error" for problem in found):
+            raise RulenercError(*found)
+        for problem in found:
+            warn(problem.message, problem.at, problem.hint)
+        return [problem._replace(severity="warning") for problem in found]
+
+
+class Watch:
+    """Warns of each thing that the inputs of a recognizer's calls lack, once.
+
+    Every word has a lemma and tags, so each call is judged on those by itself. Features are judged on the first short
+    calls together, and on each long one.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._columns = tuple({column for column, _ in program.tested_columns} - {"form", "feats"})
+        self._tests_features = any(column == "feats" for column, _ in program.tested_columns)
+        self._first_calls = Coverage(program) if self._tests_features else None
+        self._reported: set[str] = set()
+
+    def check(self, tokens: Tokens, texts: Mapping[str, Sequence[str]] | None = None) -> None:
+        """`texts` are the same columns as strings, where a glance at the first word mostly settles it."""
+        if tokens.size >= MIN_TOKENS_FOR_FEATURES:
+            self._judge(tokens, features=True)
+            return
+        for name in self._columns:
+            if not (texts and (texts[name][0] in UPOS if name == "upos" else texts[name][0] != EMPTY)):
+                self._judge(tokens, features=False)
+                break
+        if (pooled := self._first_calls) is not None and tokens.size:
+            pooled.observe(tokens)
+            if pooled.has_features:
+                self._first_calls = None
+            elif pooled.size >= MIN_TOKENS_FOR_FEATURES or _is_bare(tokens):
+                self._first_calls = None
+                self._report(pooled.diagnostics())
+
+    def _judge(self, tokens: Tokens, features: bool) -> None:
+        coverage = Coverage(self._program if features else self._program._replace(tested_features=()))
+        coverage.observe(tokens)
+        self._report(coverage.diagnostics(features))
+        if tokens.size:
+            self._columns = tuple(name for name in self._columns if name not in coverage.doubtful_columns)
+
+    def _report(self, problems: list[Diagnostic]) -> None:
+        for problem in problems:
+            if (subject := problem.message.partition(",")[0]) not in self._reported:
+                warn(problem.message, problem.at, problem.hint)
+                self._reported.add(subject)
+
+
+def _is_filled(tokens: Tokens, column: str) -> bool:
+    return bool(tokens.column(column).judged("filled", lambda values: [value != EMPTY for value in values]).any())
+
+
+def _is_bare(tokens: Tokens) -> bool:
+    """Whether the words have no analysis at all, so that their lack of features is no accident."""
+    return not any(_is_filled(tokens, column) for column in ("lemma", "upos", "xpos", "feats"))
+
+
+def _tests_only_universal_tags(program: Program) -> bool:
+    """A grammar may be written for a corpus's own tags, and name those."""
+    probes = [
+        probe
+        for probe in _probes(program.phases)
+        if isinstance(probe.subject, Attribute) and probe.subject.name == "upos"
+    ]
+    return bool(probes) and all(probe.kind == "set" and set(probe.operand[0]) <= {*UPOS, EMPTY} for probe in probes)
+
+
+def _probes(part: object) -> Iterator[Probe]:
+    if isinstance(part, Probe):
+        yield part
+        yield from _probes(part.subject)
+    elif isinstance(part, tuple | list):
+        for item in part:
+            yield from _probes(item)
 
 
 class _Prospects:

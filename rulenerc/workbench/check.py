@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from rulenerc.compiler.modules import compile_grammar
-from rulenerc.compiler.program import Program, RulePhase
+from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
-from rulenerc.match.coverage import Coverage
 from rulenerc.match.rules import RuleRun
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -48,14 +47,8 @@ def warnings(recognizer: Recognizer, unsaved: Mapping[str, str], tokens: Tokens 
         reported = {problem.at.line for problem in found}
         found += [problem for problem in _idle_rules(recognizer, tokens) if problem.at.line not in reported]
     found = [problem._replace(at=problem.at._replace(path=program.path)) for problem in found]
-    return sorted(found + _coverage(program, tokens), key=lambda problem: problem.at)
-
-
-def _coverage(program: Program, tokens: Tokens | None) -> list[Diagnostic]:
-    coverage = Coverage(program)
-    if tokens is not None:
-        coverage.observe(tokens)
-    return coverage.diagnostics(each_feature=True)
+    lacking = [] if tokens is None else recognizer.lacking(tokens, each_feature=True)
+    return sorted(found + lacking, key=lambda problem: problem.at)
 
 
 def _values(tokens: Tokens, name: str, recognizer: Recognizer) -> Collection[str]:
@@ -84,7 +77,7 @@ def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
 
 def _idle_rules(recognizer: Recognizer, tokens: Tokens) -> Iterator[Diagnostic]:
     program = recognizer.program
-    with recognizer.run(tokens).evidence() as evidence:
+    with recognizer.run_unchecked(tokens).evidence() as evidence:
         for phase in program.phases:
             if (
                 not isinstance(phase, RulePhase)

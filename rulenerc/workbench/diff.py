@@ -84,7 +84,8 @@ def difference(old: Spans, new: Spans, gold: Spans | None = None) -> Difference:
     was_right, is_right = np.append(among(old, gold), False)[old_row], np.append(among(new, gold), False)[new_row]
     fixed = ~was_right & (is_right | (change == Change.LOST))
     broken = ~is_right & (was_right | (change == Change.GAINED))
-    known = np.array([*(gold.labelled(label).size > 0 for label in new.labels), False])
+    gold_labels = {gold.labels[label] for label in np.unique(gold.label).tolist()}
+    known = np.array([*(label in gold_labels for label in new.labels), False])
     judged = known[np.append(old.label, -1)[old_row]] | known[np.append(new.label, -1)[new_row]]
     effect = np.select([~judged, fixed, broken], [Effect.UNJUDGED, Effect.FIXED, Effect.BROKEN], Effect.STILL_WRONG)
     return Difference(old, new, old_row, new_row, start, change, effect)

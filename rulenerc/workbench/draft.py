@@ -8,10 +8,9 @@ from pathlib import Path
 
 from rulenerc.compiler.load import find_grammar
 from rulenerc.compiler.modules import compile_with_sources
-from rulenerc.compiler.program import NONE, Program, Source
+from rulenerc.compiler.program import NONE, Source
 from rulenerc.corpus.columns import Tokens
-from rulenerc.diagnostics import Diagnostic, Location, error
-from rulenerc.match.coverage import Coverage
+from rulenerc.diagnostics import Location, error
 from rulenerc.match.explain import Explainer
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -34,7 +33,7 @@ class Draft:
         return Draft(find_grammar(grammar))
 
     def explainer(self, tokens: Tokens, sentence: int) -> Explainer:
-        return Explainer(self.sources, self.recognizer.run, tokens, sentence)
+        return Explainer(self.sources, self.recognizer.run_unchecked, tokens, sentence)
 
     def use_line(self) -> str:
         """What brings this grammar into another."""
@@ -52,10 +51,3 @@ class Draft:
         return next(
             name for name in (wanted, *(f"{wanted}_{n}" for n in range(2, len(taken) + 3))) if name not in taken
         )
-
-
-def lacking(program: Program, tokens: Tokens) -> list[Diagnostic]:
-    """Warnings about the columns and features that a grammar tests and a corpus lacks."""
-    coverage = Coverage(program)
-    coverage.observe(tokens)
-    return [notice._replace(severity="warning") for notice in coverage.diagnostics()]

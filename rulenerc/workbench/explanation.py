@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Location
+from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.notation import Entity, print_passage
 from rulenerc.files import SHIPPED
 from rulenerc.match.explain import Explainer
@@ -22,10 +23,10 @@ class SentenceReport:
     """Words are counted from the sentence's first, from 0."""
 
     def __init__(self, draft: Draft, tokens: Tokens, sentence: int, gold: Sequence[Entity] | None) -> None:
-        """`gold` is None where the corpus has no labels."""
+        """`gold` is None where the corpus has no labels. Beside gold, the grammar does not see them."""
         self.forms = forms_of(tokens, *sentence_bounds(tokens, sentence))
         self.gold = gold
-        self.explainer: Explainer = draft.explainer(tokens, sentence)
+        self.explainer: Explainer = draft.explainer(tokens if gold is None else HiddenLabels(tokens), sentence)
         self.found = self.explainer.found()
 
     @staticmethod

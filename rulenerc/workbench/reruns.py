@@ -22,7 +22,7 @@ class Reruns:
         self._recent: list[dict[str, Spans]] = []
 
     def run(self, draft: Draft) -> Run:
-        run, keys = draft.recognizer.run(self.tokens), dict[Source, str]()
+        run, keys = draft.recognizer.run_unchecked(self.tokens), dict[Source, str]()
         wanted = {source._replace(label=None) for source in draft.sources.needed() if source.kind == "layer"}
         known = {key: spans for layers in self._recent for key, spans in layers.items()}
         with run.evidence() as evidence:

@@ -17,7 +17,7 @@ from rulenerc.native.kernel import Ints
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote
 from rulenerc.syntax.parser import parse_grammar, source_lines
-from rulenerc.workbench.draft import Draft, lacking
+from rulenerc.workbench.draft import Draft
 
 _PATH = "<pattern>"
 _PATTERN_LINE, _MARGIN = 5, 8
@@ -32,14 +32,14 @@ class Search:
     ) -> None:
         self._tokens = tokens
         self._draft = _compiled(" ".join(source_lines(pattern)), grammar, language, policy)
-        self._run = self._draft.recognizer.run(tokens)
+        self._run = self._draft.recognizer.run_unchecked(tokens)
         phase = self._draft.program.phases[-1]
         assert isinstance(phase, RulePhase)
         self.matches = self._run.chosen_matches(phase)
 
     def notices(self) -> list[Diagnostic]:
         """About what the pattern tests and the corpus lacks."""
-        notices = lacking(self._draft.program, self._tokens)
+        notices = [own._replace(severity="warning") for own in self._draft.recognizer.lacking(self._tokens)]
         return [own._replace(message=own.message.replace("the grammar", "the pattern"), at=NOWHERE) for own in notices]
 
     def counts(self, attributes: Sequence[str]) -> list[tuple[tuple[str, ...], int]]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.mistakes import Kind, judge
 from rulenerc.evaluate.scores import Counts, score
 from rulenerc.lexicon.entries import Entry, can_print
@@ -68,6 +69,7 @@ def held_back(tokens: Tokens) -> Mask:
 
 def suggest(draft: Draft, tokens: Tokens, gold: Spans, most: int = 10) -> Suggestions:
     """At most that many rules, and as many entries."""
+    tokens = HiddenLabels(tokens)
     trial = _Trial(draft, tokens, gold.in_order())
     found, mined = trial.found, ~trial.held
     missed = gold.at(~among(gold, found) & mined[gold.start])
@@ -117,7 +119,7 @@ def _entries(draft: Draft, tokens: Tokens, missed: Spans) -> list[tuple[str, str
 class _Trial:
     def __init__(self, draft: Draft, tokens: Tokens, gold: Spans) -> None:
         self._draft, self._tokens, self.gold = draft, tokens, gold
-        self.found, self.held = draft.recognizer.run(tokens).result.spans, held_back(tokens)
+        self.found, self.held = draft.recognizer.run_corpus(tokens, refuse=False).result.spans, held_back(tokens)
         self._result = draft.result_name()
         self.worth = Worth(gold, self.counts(self.found, ~self.held).f1)
 
@@ -127,7 +129,7 @@ class _Trial:
     def layers(self, texts: Sequence[str]) -> list[Spans]:
         """Of phases that all follow the grammar's result."""
         draft = Draft(Path("<suggestions>"), "\n".join([self._draft.use_line(), *texts]), self._draft.unsaved)
-        run = draft.recognizer.run(self._tokens)
+        run = draft.recognizer.run_unchecked(self._tokens)
         return [run.layer(phase.name) for phase in draft.program.phases[len(self._draft.program.phases) :]]
 
     def each(self, tried: Sequence[Suggestion]) -> Iterator[_Tried]:

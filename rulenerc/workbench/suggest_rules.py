@@ -88,7 +88,7 @@ def proposals(draft: Draft, tokens: Tokens, found: Spans, worth: Worth, mined: M
 
 
 def _features(draft: Draft, tokens: Tokens) -> Iterator[_Feature]:
-    run, first_rows = draft.recognizer.run(tokens), tokens.row_bounds()[:-1]
+    run, first_rows = draft.recognizer.run_unchecked(tokens), tokens.row_bounds()[:-1]
     for name, source in draft.program.names:
         if source.kind == "lexicon":
             covered = run.spans(source).cover(tokens.size)

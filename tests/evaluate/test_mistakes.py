@@ -34,7 +34,7 @@ def test_mistakes_are_paired_and_blamed(evaluation):
 
 
 def test_the_confusion_matrix_pairs_equal_bounds(evaluation):
-    assert evaluation.confusion == (["LOC", "ORG", "PER"], [[0, 1, 0, 1], [0, 0, 0, 1], [0, 0, 1, 1], [1, 2, 1, 0]])
+    assert evaluation.confusion[:2] == (["LOC", "ORG", "PER"], [[0, 1, 0, 1], [0, 0, 0, 1], [0, 0, 1, 1], [1, 2, 1, 0]])
 
 
 def test_the_worst_rule_comes_first(evaluation):
