@@ -67,6 +67,7 @@ class _Compiler:
             source = parse_grammar(source, str(path))
         self._open[identity] = path
         scope = Scope(self.assembly)
+        scope.first_readings = any(isinstance(item, tree.FirstReadings) for item in source.declarations)
         languages = [item for item in source.declarations if isinstance(item, tree.Language)]
         for declaration in (*languages, *(item for item in source.declarations if not isinstance(item, tree.Language))):
             self.assembly.reads = {}
@@ -155,7 +156,7 @@ class _Compiler:
             raise error(f"'{INPUT}' names the corpus's own entities", node.at, "give the phase another name")
         phase, output = compile_phase(node, scope)
         source = Source("layer", len(self.assembly.phases))
-        self.assembly.phases.append(phase)
+        self.assembly.phases.append(phase._replace(first_readings=scope.first_readings))
         self.phases.append(PhaseSource(node, scope, output.owners, len(self.assembly.lexicons)))
         self.assembly.reads_of[source], self._outputs[source] = self.assembly.reads, output
         longest = LONGEST_WHOLE_SPAN if output.overlapping else None
@@ -211,4 +212,5 @@ class _Compiler:
                 for name, found in scope.names.items()
                 if isinstance(found, Definition)
             ],
+            first_readings=scope.first_readings,
         )

@@ -127,6 +127,7 @@ class RulePhase(NamedTuple):
     rules: Sequence[Rule]
     automaton: Automaton
     keeps: Sequence[Keep]
+    first_readings: bool = False  # whether its file says `readings first`
 
 
 class DecisionPhase(NamedTuple):
@@ -147,6 +148,7 @@ class DecisionPhase(NamedTuple):
     row_labels: Ints
     row_weights: Floats
     transitions: Floats  # from and to each label, and last the sentence's edge
+    first_readings: bool = False
 
 
 class Voter(NamedTuple):
@@ -164,6 +166,7 @@ class CombinedPhase(NamedTuple):
     name: str
     boundaries: Ballot
     types: Ballot | None
+    first_readings: bool = False
 
 
 Phase = RulePhase | DecisionPhase | CombinedPhase
@@ -198,6 +201,7 @@ class Program(NamedTuple):
     tested_features: Sequence[tuple[str, Location]]
     files: Sequence[tuple[str, str]]  # every path consulted, with its content's digest, or "" if it was missing
     lets: Sequence[tuple[str, bool]] = ()  # as the main file sees them, and whether each is a test on one token
+    first_readings: bool = False  # whether the main file says `readings first`
 
 
 RECORDS = (

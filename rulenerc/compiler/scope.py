@@ -76,6 +76,7 @@ class Assembly:
 class Scope:
     assembly: Assembly
     language: int = 0
+    first_readings: bool = False
     names: dict[str, Definition | Supply] = field(default_factory=dict)  # layers start with @
     features: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)  # names whose errors have been reported

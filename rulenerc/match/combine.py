@@ -12,6 +12,7 @@ from rulenerc.native.kernel import Floats, Longs
 
 
 def combined_layer(evidence: Evidence, phase: CombinedPhase) -> Spans:
+    evidence = evidence.seen_by(phase)
     by_precedence = phase.boundaries.method == "precedence"
     spans = _precedence(evidence, phase.boundaries) if by_precedence else _elected_bounds(evidence, phase.boundaries)
     if not by_precedence:

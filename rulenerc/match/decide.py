@@ -38,7 +38,7 @@ class Decisions(NamedTuple):
 
 def subjects(evidence: Evidence, phase: DecisionPhase) -> Spans:
     if phase.over is not None:
-        return evidence.spans(phase.over)
+        return evidence.seen_by(phase).spans(phase.over)
     start = np.arange(evidence.tokens.size, dtype=np.int32)
     return Spans.plain(start, start + 1, np.zeros(len(start), np.int32), [""])
 
@@ -46,6 +46,7 @@ def subjects(evidence: Evidence, phase: DecisionPhase) -> Spans:
 def decide(
     evidence: Evidence, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trail_room: int = 0
 ) -> Decisions:
+    evidence = evidence.seen_by(phase)
     tokens, count, label_count = evidence.tokens, spans.size, len(phase.labels)
     found = Decisions(
         np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),

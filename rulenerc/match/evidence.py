@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 
@@ -34,9 +35,31 @@ class Evidence:
         self._entries: dict[tuple[Shelf, bool], Entries] = {}
         self._memories: dict[int, Memories] = {}
         self._attributes: dict[tuple[object, ...], Column | ShortColumn] = {}
+        self._of_first_readings: Evidence | None = None
+        self._of_all_readings: Evidence | None = None  # set only in a view of the first readings
+
+    def seen_by(self, reader: program.Phase | program.Program) -> Evidence:
+        """The evidence of all readings, or of the first ones if the reader's file says `readings first`.
+
+        Each of the two looks up lexicons and memories in its own readings. They share the layers, since a
+        phase finds the same spans whoever asks.
+        """
+        whole = self._of_all_readings or self
+        if not reader.first_readings or whole.tokens.readings is None:
+            return whole
+        if whole._of_first_readings is None:
+            tokens = whole.tokens
+            reduced = Tokens(tokens.sentences, tokens.documents, tokens.first_readings, tokens.entities)
+            whole._of_first_readings = Evidence(self.resources, reduced, self._run_phase)
+        # Only a copy points back, because a reference cycle would keep the whole batch in memory.
+        view = copy(whole._of_first_readings)
+        view._of_all_readings, view.scanners, view.assumed = whole, whole.scanners, whole.assumed
+        return view
 
     def spans(self, source: Source) -> Spans:
         """Sorted by their bounds."""
+        if self._of_all_readings and (source.kind == "layer" or source in self.assumed):
+            return self._of_all_readings.spans(source)
         if source not in self._spans:
             self._spans[source] = self._find(source)
         return self._spans[source]

@@ -50,18 +50,27 @@ class Explainer:
         with run.evidence() as evidence:
             self._scene = Scene(sources, evidence, sentence - first)
         evidence.scanners = {}  # the borrowed ones have gone back
-        self._sources, self._first = sources, self._scene.first
+        self._sources, self._sentence, self._first = sources, sentence - first, self._scene.first
         self._result = overlapping(result, self._first, self._scene.last)
         self._explainers: dict[int, RuleExplainer | DecisionExplainer | None] = {}
+
+    def _scene_of(self, number: int) -> Scene:
+        """The sentence as that phase saw it."""
+        evidence = self._scene.evidence.seen_by(self._sources.program.phases[number])
+        if evidence is self._scene.evidence:
+            return self._scene
+        scene = Scene(self._sources, evidence, self._sentence)
+        scene.leads = self._scene.leads
+        return scene
 
     def phase(self, number: int) -> RuleExplainer | DecisionExplainer | None:
         """None for a phase that combines layers."""
         if number not in self._explainers:
             phase, source = self._sources.program.phases[number], self._sources.phases[number]
             if isinstance(phase, RulePhase):
-                self._explainers[number] = RuleExplainer(self._scene, phase, source)
+                self._explainers[number] = RuleExplainer(self._scene_of(number), phase, source)
             elif isinstance(phase, DecisionPhase):
-                self._explainers[number] = DecisionExplainer(self._scene, number, phase, source)
+                self._explainers[number] = DecisionExplainer(self._scene_of(number), number, phase, source)
         return self._explainers.get(number)
 
     def found(self) -> list[tuple[int, int, str]]:
@@ -78,7 +87,8 @@ class Explainer:
         ]
 
     def _why(self, start: int, end: int, label: str) -> list[Reason]:
-        leads = self._scene.leads = [Lead(self._sources.program.result, start, end, label)]
+        leads = self._scene.leads  # all the phases' scenes share this list
+        leads[:] = [Lead(self._sources.program.result, start, end, label)]
         found: dict[Lead, list[Reason]] = {}
         for lead in leads:  # grows as it is read
             if lead not in found and len(found) < _MOST_LEADS:
@@ -91,6 +101,9 @@ class Explainer:
     def _heading(self, number: int, text: str, details: list[Reason]) -> Reason:
         node = self._sources.phases[number].node
         code = f"phase {node.name}" + (f" over {print_name(node.over)}" if node.over else "")
+        readings = sum(len(self._scene.readings(token)) for token in range(self._first, self._scene.last))
+        if self._sources.program.phases[number].first_readings and readings > self._scene.last - self._first:
+            text += "; " * bool(text) + "sees only first readings"
         return Reason(code, text, None, node.at, tuple(details))
 
     def _in_phase(self, number: int, start: int, end: int, label: str) -> list[Reason]:
@@ -105,15 +118,16 @@ class Explainer:
     def _ballots(self, number: int, start: int, end: int, follow: bool = False) -> Iterator[Reason]:
         phase, source = self._sources.program.phases[number], self._sources.phases[number]
         assert isinstance(phase, CombinedPhase)
+        scene = self._scene_of(number)
         for line in (item for item in source.node.body if isinstance(item, tree.Combine)):
             ballot = phase.types if line.aspect == "types" and phase.types else phase.boundaries
             votes, total = [], 0.0
             for node, voter in zip(line.voters, ballot.voters, strict=True):
-                near = self._scene.overlapping(voter.source, start, end)
+                near = scene.overlapping(voter.source, start, end)
                 own = bounded(near, start, end)
-                self._scene.provenance(voter.source, own, follow)
+                scene.provenance(voter.source, own, follow)
                 weights = [dict(voter.label_weights).get(label, voter.weight) for _, _, label in own.triples()]
-                text = f"has {self._scene.listed(own if own.size else near) or 'nothing here'}"
+                text = f"has {scene.listed(own if own.size else near) or 'nothing here'}"
                 text += f", with weight {weights[0]:g}" if weights and line.method == "vote" else ""
                 votes.append(Reason(print_name(node.source), text, bool(own.size)))
                 total += sum(weights[:1])

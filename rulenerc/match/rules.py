@@ -48,6 +48,7 @@ class RuleRun:
     """In `candidates` and `chosen`, a span's label is the number of its rule in the phase."""
 
     def __init__(self, evidence: Evidence, phase: RulePhase) -> None:
+        evidence = evidence.seen_by(phase)
         self._plan = evidence.resources.plan(phase, lambda: _Plan(phase))
         self._evidence, self._phase = evidence, phase
         self._scan = evidence.scan(phase.automaton)

@@ -46,7 +46,7 @@ class Run:
 
     def spans(self, source: Source) -> Spans:
         with self.evidence() as evidence:
-            return evidence.spans(source)
+            return evidence.seen_by(self.program).spans(source)
 
     def source(self, name: str) -> Source:
         """Of a lexicon, a memory or an `@layer`."""

@@ -43,7 +43,7 @@ _MEANINGS = {
     "suffix3": "the last characters of the form, in lower case",
 } | dict.fromkeys(sorted(attributes.UD_FEATURES), "a morphological feature")
 _VALUES = UNIVERSAL_VALUES | dict.fromkeys(attributes.YES_OR_NO, attributes.NO_YES) | {"quote": ("open", "close")}
-_DECLARING = "language lexicon let memory phase use labels features example"
+_DECLARING = "language readings lexicon let memory phase use labels features example"
 _IN_PHASE = (
     "rule keep fill vote precedence if elif else for score labels transitions example counterexample reject same"
 )
@@ -96,6 +96,8 @@ class Assistant:
             return _attributes(outline)
         if re.fullmatch(r"\s*\w*", before):
             return _keywords(_IN_PHASE if before[:1].isspace() else _DECLARING)
+        if re.fullmatch(r"readings\s+\w*", before):
+            return _keywords("first")
         if re.fullmatch(r"phase\s.*:\s*\w*", before):
             return _keywords(_POLICIES)
         if re.search(r"(->|\w\.)\s*\w*$", before):

@@ -1,11 +1,14 @@
-"""tests/cases/*.yaml: a grammar, the files that it reads, and texts in which the expected result is marked."""
+"""tests/cases/*.yaml: a grammar, the files that it reads, and texts in which the expected result is marked.
 
-from itertools import pairwise
+A token `+/NOUN` is one more reading of the token before it.
+"""
+
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pytest
 import yaml
-from reference.generated_texts import write_files
+from reference.generated_texts import as_tokens, write_files
 from reference.interpreter import Interpreter
 from reference.text import Reading, Text, Word
 
@@ -21,6 +24,17 @@ CASES = [
 ]
 
 
+def read_marked(marked):
+    """The text without entities, and the entities that are marked in it."""
+    passage, words = parse_passage(marked), []
+    for form, *analysis in zip(*passage.columns.values(), strict=True):
+        word = words.pop() if form == "+" else Word(form, ())
+        words.append(word._replace(readings=(*word.readings, Reading(*analysis))))
+    token_at = [0, *accumulate(form != "+" for form in passage.columns["form"])]
+    sentences = [words[token_at[start] : token_at[end]] for start, end in pairwise(passage.sentences)]
+    return Text([sentences]), sorted((token_at[start], token_at[end], label) for start, end, label in passage.entities)
+
+
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("route", ["source", "reprinted", "cached"])
 def test_the_matcher(case, route, tmp_path, monkeypatch):
@@ -30,16 +44,11 @@ def test_the_matcher(case, route, tmp_path, monkeypatch):
     if route == "cached":
         monkeypatch.delattr("rulenerc.compiler.modules.compile_grammar")
         recognizer = Recognizer.load(tmp_path / "case.grammar")
-    for passage in map(parse_passage, case["texts"]):
-        found = recognizer.run(passage._replace(entities=[]).tokens()).result.spans
-        assert sorted(found.triples()) == sorted(passage.entities)
+    for text, expected in map(read_marked, case["texts"]):
+        assert sorted(recognizer.run(as_tokens(text)).result.spans.triples()) == expected
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_reference(case):
-    for passage in map(parse_passage, case["texts"]):
-        words = [Word(form, (Reading(*rest),)) for form, *rest in zip(*passage.columns.values(), strict=True)]
-        text = Text([[words[start:end] for start, end in pairwise(passage.sentences)]])
-        assert Interpreter(parse_grammar(case["grammar"]), text, case.get("files", {})).result == sorted(
-            passage.entities
-        )
+    for text, expected in map(read_marked, case["texts"]):
+        assert Interpreter(parse_grammar(case["grammar"]), text, case.get("files", {})).result == expected

@@ -31,17 +31,21 @@ PLAIN_TEXT = next(
 )
 
 
+def compiled(grammar, files):
+    with TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        try:
+            return Recognizer.from_text(print_grammar(grammar), f"{folder}/trial.grammar")
+        except RulenercError as raised:
+            assume("needs more than" not in str(raised))  # a difference of overlapping sources can pass the limits
+            raise
+
+
 @pytest.mark.parametrize("focus", FOCUSES)
 @given(data=st.data())
 def test_the_matcher_agrees_with_the_reference(focus, data):
     grammar, files, text = data.draw(trials(focus))
-    with TemporaryDirectory() as folder:
-        write_files(Path(folder), files)
-        try:
-            recognizer = Recognizer.from_text(print_grammar(grammar), f"{folder}/trial.grammar")
-        except RulenercError as raised:
-            assume("needs more than" not in str(raised))  # a difference of overlapping sources can pass the limits
-            raise
+    recognizer = compiled(grammar, files)
     vocabularies = Vocabularies()
     for batch in (OTHER_TEXT, PLAIN_TEXT, text):  # each meets what the matcher has remembered of those before
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
@@ -59,6 +63,17 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
             assert sorted(run.layer(phase).triples()) == expected.scope.layers[phase], phase
             assert chosen_rules(run, phase) == expected.chosen.get(phase, set()), phase
         assert sorted(run.result.spans.triples()) == expected.result
+
+
+@given(st.sampled_from([focus for focus in FOCUSES if focus != "uses"]).flatmap(trials))
+def test_readings_first_gives_what_the_first_readings_alone_give(trial):
+    grammar = tree.Grammar((*trial.grammar.declarations, tree.FirstReadings()))
+    recognizer = compiled(grammar, trial.files)
+    for text in (OTHER_TEXT, trial.text):
+        whole, reduced = (recognizer.run(as_tokens(own)) for own in (text, text.first_readings()))
+        for name, source in recognizer.program.names:
+            spans, expected = whole.spans(source), reduced.spans(source)
+            assert (spans.triples(), spans.score.tolist()) == (expected.triples(), expected.score.tolist()), name
 
 
 @given(st.sampled_from(FOCUSES).flatmap(trials))

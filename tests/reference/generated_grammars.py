@@ -60,7 +60,7 @@ class Grammars(Patterns):
 
     def grammar(self, focus, language=None):
         self.language = language = language or self.pick("xx", "xx", "zz")
-        lines = [tree.Language(language)]
+        lines = [tree.Language(language), *[tree.FirstReadings()] * self.chance(0.25)]
         if focus == "uses":
             lines += self.some(lambda: self.use(language), 1, 2)
         lines += self.some(self.lexicon, 0, 2) + self.some(self.let, 0, 2)

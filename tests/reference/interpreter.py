@@ -1,6 +1,7 @@
 """Runs a grammar's declarations in order."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import yaml
 
@@ -15,12 +16,19 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar
 
 
+def _recalled(scope, memory, text):
+    return memory_spans(text, scope.language, memory.part, replace(scope, text=text).spans(memory.source))
+
+
 class Interpreter:
     """`files` maps the names that the grammar mentions to their text."""
 
     def __init__(self, grammar, text, files):
         self.files = files
-        self.scope = Scope(text, layers={"input": text.entities})
+        self.scope = Scope(
+            text.first_readings() if tree.FirstReadings() in grammar.declarations else text,
+            layers={"input": text.entities},
+        )
         self.chosen = {}  # for each phase, the names of the rules among its chosen matches
         self.result = []
         for declaration in grammar.declarations:
@@ -33,15 +41,14 @@ class Interpreter:
                     self._add("lets", name, (value, None))
                 case tree.Lexicon(name, paths, entries):
                     lines = [*entries, *(line for path in paths for line in self.files[path].splitlines())]
-                    self._add("lexicons", name, lexicon_spans(scope.text, scope.language, declaration, lines))
-                case tree.Memory(name, part, source):
-                    self._add("memories", name, memory_spans(scope.text, scope.language, part, scope.spans(source)))
+                    find = partial(lexicon_spans, language=scope.language, declared=declaration, lines=lines)
+                    self._add("lexicons", name, cache(find))
+                case tree.Memory(name):
+                    self._add("memories", name, cache(partial(_recalled, scope, declaration)))
                 case tree.Use(path, None):
-                    self._take_in(Interpreter(parse_grammar(self.files[path]), scope.text, self.files))
+                    self._take_in(Interpreter(parse_grammar(self.files[path]), text, self.files))
                 case tree.Use(path, alias):
-                    self._add(
-                        "layers", alias, Interpreter(parse_grammar(self.files[path]), scope.text, self.files).result
-                    )
+                    self._add("layers", alias, Interpreter(parse_grammar(self.files[path]), text, self.files).result)
                 case tree.Phase(name):
                     self.result = sorted(set(self._phase(declaration)))
                     self._add("layers", name, self.result)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import regex
 
@@ -14,7 +14,10 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 
 @dataclass(frozen=True)
 class Scope:
-    """What has been declared so far. A `let` from another file is kept with that file's scope."""
+    """What has been declared so far. A `let` from another file is kept with that file's scope.
+
+    A lexicon or a memory is a function of the text, because a file with `readings first` reads a text of its own.
+    """
 
     text: Text
     language: Language = field(default_factory=Language)
@@ -24,12 +27,19 @@ class Scope:
     layers: dict = field(default_factory=dict)
 
     def spans(self, name):
-        spans = self.layers[name.name] if name.layer else (self.lexicons | self.memories)[name.name]
+        spans = self.layers[name.name] if name.layer else (self.lexicons | self.memories)[name.name](self.text)
         return [span for span in spans if name.label in (None, span[2])]
+
+    def let(self, name):
+        """Its value, and the scope in which that is read."""
+        value, home = self.lets[name]
+        return value, replace(home, text=self.text) if home else self
 
     def value(self, name, token, reading):
         if name == "gaz":
-            covering = [lexicon for lexicon, spans in self.lexicons.items() if any(a <= token < b for a, b, _ in spans)]
+            covering = [
+                key for key, find in self.lexicons.items() if any(a <= token < b for a, b, _ in find(self.text))
+            ]
             return "+".join(sorted(covering)) or "NOTAG"
         return attribute(self.text, self.language, name, token, reading)
 
@@ -80,8 +90,8 @@ def _reading_passes(scope, test, token, reading):
                 places = {"in": slice(None), "starts": slice(1), "ends": slice(-1, None)}[relation]
                 return any(token in range(start, end)[places] for start, end, _ in scope.spans(source))
             case tree.Name(name) if name in scope.lets:
-                bracket, home = scope.lets[name]
-                return _reading_passes(home or scope, bracket.test, token, reading)
+                bracket, home = scope.let(name)
+                return _reading_passes(home, bracket.test, token, reading)
         return scope.value(part.name, token, reading) == "yes"
 
     return logic(test, leaf)
@@ -111,8 +121,8 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
         case tree.Edge(side):
             return taken([start] if start == (sentence.start if side == "^" else sentence.stop) else [])
         case tree.Name(name, layer=False) if name in scope.lets:
-            value, home = scope.lets[name]
-            return parses(home or scope, value, start, sentence, place, captures)
+            value, home = scope.let(name)
+            return parses(home, value, start, sentence, place, captures)
         case tree.Name():
             return taken(end for first, end, _ in scope.spans(pattern) if first == start and start in sentence)
         case tree.Capture(name, part):

@@ -32,6 +32,13 @@ class Text:
                 self.words += sentence
             self.document_of += [range(first, len(self.words))] * (len(self.words) - first)
 
+    def first_readings(self):
+        documents = [
+            [[Word(word.form, word.readings[:1]) for word in sentence] for sentence in document]
+            for document in self.documents
+        ]
+        return Text(documents, self.entities)
+
     def forms(self, tokens):
         return [self.words[token].form for token in tokens]
 
