@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rulenerc.recognizer import Recognizer
 
 _READERS = (c50, lightgbm_text, crfsuite, sklearn_text, weka, quinlan_printed, if_then)
-_FORMATS = "Weka's J48, C4.5, C5.0, scikit-learn's export_text, LightGBM, CRFsuite's dump and IF-THEN-ELSE rules"
+_FORMATS = "Weka's models, C4.5, C5.0, scikit-learn's export_text, LightGBM, CRFsuite's dump and IF-THEN-ELSE rules"
 _BINARIES = {
     b"lCRF": "dump the model as text: crfsuite dump MODEL, or pycrfsuite's Tagger.dump",
     b"\xac\xed": "give the text that Weka printed while training",
@@ -118,10 +118,14 @@ def _read(data: bytes, binding: Binding) -> Model:
             raise binding.error("this is a binary file", hint)
     lines = to_lines(data, binding.path)
     text = "\n".join(lines)
-    for reader in _READERS:
-        if reader.SIGNATURE.search(text):
-            model: Model = reader.read(lines, binding)
-            return model
+    starts = {reader: found for reader in _READERS if (found := reader.SIGNATURE.search(text))}
+    # These two readers skip what surrounds their model, so each could pass over a model of the other.
+    if weka in starts and quinlan_printed in starts:
+        binding.line = text.count("\n", 0, max(starts[weka].start(), starts[quinlan_printed].start())) + 1
+        raise binding.error("the file holds both a model of Weka and one of C4.5 or C5.0", "give one model a file")
+    for reader in starts:
+        model: Model = reader.read(lines, binding)
+        return model
     problem = "this is not a model in a known format" if text.strip() else "the file is empty"
     raise binding.error(problem, f"compile reads {_FORMATS}; keep the heading that the tool prints")
 

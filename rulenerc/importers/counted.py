@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rulenerc.diagnostics import error
 from rulenerc.importers.columns import ANYTHING, OUTSIDE, Column, Test, Values
 from rulenerc.importers.knowledge import Knowledge
-from rulenerc.importers.models import Branch, Leaf, Node, Score, Split, Sum
+from rulenerc.importers.models import Branch, Leaf, Node, Score, Split, Sum, Weights
 
 _Part = TypeVar("_Part")
 Vector = NDArray[np.float64]
@@ -33,6 +33,8 @@ class Counted:
     branches: list[tuple[Values, Counted]] = field(default_factory=list)
     # Values near a soft threshold, each with the share of it that every branch takes.
     shared: list[tuple[Values, Sequence[float]]] = field(default_factory=list)
+    # The share of an unknown value that each branch takes, if that is not its share of the cases.
+    unknown_shares: Sequence[float] | None = None
 
     @property
     def cases(self) -> float:
@@ -55,6 +57,7 @@ class Classifier:
     is_unknown: Callable[[Column], bool] = lambda _: False
     preferred: int = 0
     empty: float = 1e-4  # C5.0 takes a node with fewer cases for empty
+    tie_margin: float = 0.0  # where proportions are summed, each class starts this far ahead of the next
     _steps: Iterator[int] = field(default_factory=count, init=False, compare=False)
 
     @property
@@ -67,6 +70,15 @@ class Classifier:
             return Leaf(self.labels[best], cases, cases and cases - float(node.counts[best]))
 
         return self._resolve(root, root, Knowledge(), at_leaf, self._summed)
+
+    def probabilities(self, root: Counted, laplace: bool = False) -> Node:
+        """The tree adds its class proportions, unrounded so that the sums over several trees tie where Weka's do."""
+
+        def at_leaf(node: Counted, cases: float) -> Node:
+            shares = (node.counts + laplace) / (node.cases + laplace * len(self.labels))
+            return Score(self._weights(shares, float), cases)
+
+        return self._resolve(root, root, Knowledge(), at_leaf, lambda blend, _: self._scores(blend, float))
 
     def voting(self, root: Counted) -> Node:
         """The tree adds C5.0's confidence to the class that it predicts."""
@@ -115,7 +127,7 @@ class Classifier:
     def _cells(self, node: Counted, column: Column) -> list[tuple[Values, Counted | Sequence[float]]]:
         """Where values lead: to a branch, or to a share of each. Values without a branch lead to an empty leaf."""
         shares = [child.cases / node.cases * (child.cases >= self.empty) for _, child in node.branches]
-        unknown = [(OUTSIDE, shares)] if self.is_unknown(column) else []
+        unknown = [(OUTSIDE, node.unknown_shares or shares)] if self.is_unknown(column) else []
         return [*unknown, *node.shared, *node.branches, (ANYTHING, Counted(np.zeros_like(node.counts)))]
 
     def _follow(self, node: Counted, target: Counted | Sequence[float], share: float, known: Knowledge) -> _Blend:
@@ -147,14 +159,22 @@ class Classifier:
             return Leaf(self.labels[self._winner(blend.constant[:-1])])
         margins = _least_margins(blend) + np.eye(len(self.labels))
         certain = np.flatnonzero(margins.min(axis=1) > 1e-6)
-        return Leaf(self.labels[certain[0]]) if len(certain) else self._scores(blend)
+        if len(certain):
+            return Leaf(self.labels[certain[0]])
+        scores = self._scores(blend, _short)
+        if not self.tie_margin:
+            return scores
+        leads = self._weights(self.tie_margin * np.arange(len(self.labels))[::-1], _short)
+        return Sum((Score(leads, note="ties go to the earlier class"), scores))
 
-    def _scores(self, blend: _Blend) -> Node:
-        weights = tuple(
-            (label, _short(share)) for label, share in zip(self.labels, blend.constant, strict=False) if share > 0
-        )
+    def _weights(self, shares: Vector, rounded: Callable[[float], float]) -> Weights:
+        return tuple((label, rounded(share)) for label, share in zip(self.labels, shares, strict=False) if share > 0)
+
+    def _scores(self, blend: _Blend, rounded: Callable[[float], float]) -> Node:
+        weights = self._weights(blend.constant, rounded)
         splits = [
-            _split(column, [(values, self._scores(part)) for values, part in cells]) for column, cells in blend.choices
+            _split(column, [(values, self._scores(part, rounded)) for values, part in cells])
+            for column, cells in blend.choices
         ]
         parts = [Score(weights), *splits] if weights else splits
         return parts[0] if len(parts) == 1 else Sum(tuple(parts))

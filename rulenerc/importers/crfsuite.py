@@ -49,6 +49,8 @@ def _sections(lines: list[str], binding: Binding) -> dict[str, list[tuple[int, s
         binding.line = number
         if opening := _OPENING.fullmatch(line):
             name, entries = opening[1], []
+            if name in sections:
+                raise binding.error("another CRFsuite model begins here", "give one model a file")
         elif line == "}":
             sections[name] = entries
         elif line:

@@ -66,6 +66,9 @@ def read(lines: list[str], binding: Binding, feature_names: list[str] | None = N
 
 def _blocks(lines: list[str], binding: Binding) -> list[_Block]:
     blocks = [_Block(binding, 1)]
+    if len(ends := [number for number, line in enumerate(lines, 1) if line.strip() == "end of trees"]) > 1:
+        binding.line = ends[1]
+        raise binding.error("a second LightGBM model ends here", "give one model a file")
     for binding.line, line in enumerate(map(str.strip, lines), 1):
         if line == "end of trees":
             return blocks

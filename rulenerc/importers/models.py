@@ -7,9 +7,9 @@ one-branch Splits, and a linear model or a CRF a Sum of Tables.
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rulenerc.importers.columns import Column, Test
@@ -94,6 +94,16 @@ def walk(root: Node) -> Iterator[Node]:
             pending += [node.otherwise, *(branch.node for branch in reversed(node.branches))]
         elif isinstance(node, Sum):
             pending += reversed(node.parts)
+
+
+def map_ends(node: Node, change: Callable[[Leaf | Score], Node]) -> Node:
+    """The same tests, with each Leaf and Score changed."""
+    if isinstance(node, Split):
+        branches = tuple(Branch(tests, map_ends(child, change)) for tests, child in node.branches)
+        return Split(branches, map_ends(node.otherwise, change))
+    if isinstance(node, Sum):
+        return replace(node, parts=tuple(map_ends(part, change) for part in node.parts))
+    return node if isinstance(node, Table) else change(node)
 
 
 def tests_in(root: Node) -> Iterator[Test]:

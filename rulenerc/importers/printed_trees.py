@@ -15,6 +15,7 @@ from rulenerc.importers.models import DEEPEST_TREE, Branch, Leaf, Node, Split
 
 NOT_APPLICABLE = "N/A"  # C5.0's own value, which no table of ours holds
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_OPPOSITES = (["<=", ">"], ["<", ">="], ["!=", "="], ["<=", "=", ">"])
 
 
 class Line(NamedTuple):
@@ -36,6 +37,7 @@ class Printed:
 
     leaf: Leaf | None = None
     branches: list[tuple[Comparison, Printed]] = field(default_factory=list)
+    held_out: float = 0.0  # how many of a leaf's cases REPTree kept for pruning
 
     def nodes(self) -> Iterator[Printed]:
         pending = [self]
@@ -56,8 +58,9 @@ class _Grammar(NamedTuple):
 @cache
 def _grammar(closing_colon: bool) -> _Grammar:
     """Values are printed raw, so an operand reaches up to the last thing that can be the line's outcome."""
-    leaf = rf"(?P<label>(?:(?!: ).)+?) \((?P<cases>{NUMBER})(?:/(?P<errors>{NUMBER}))?\)$"
-    test = r"(?>(?P<name>.+?) (?P<operator>!?=|<=|>|in) )(?P<operand>.+)"
+    held_out = rf"(?: \[(?P<held_out>{NUMBER})/(?P<held_out_errors>{NUMBER})\])?"
+    leaf = rf"(?P<label>(?:(?!: ).)+?) \((?P<cases>{NUMBER})(?:/(?P<errors>{NUMBER}))?\){held_out}$"
+    test = r"(?>(?P<name>.+?) (?P<operator>!?=|[<>]=?|in) )(?P<operand>.+)"
     # A terminal for each kind of line, since a tree over words has tens of thousands.
     to_leaf, to_subtree = pp.Regex(rf"{test}: {leaf}"), pp.Regex(rf"{test}: ?\[(?P<subtree>S\d+)\]$")
     to_children = pp.Regex(f"{test}:$" if closing_colon else test)
@@ -85,7 +88,7 @@ def parse_tree(
 ) -> Printed:
     grammar = _grammar(closing_colon)
     if len(lines) == 1 and grammar.leaf.matches(lines[0].text) and not grammar.branch.matches(lines[0].text):
-        return Printed(_leaf(grammar.leaf.parse_string(lines[0].text)))
+        return _leaf(grammar.leaf.parse_string(lines[0].text))
     unread = dict(subtrees or {})
     root = Printed()
     pending = [(root, lines, 0)]
@@ -98,7 +101,7 @@ def parse_tree(
                 raise binding.error("this line is indented deeper than its place in the tree", source_line=text)
             if above + depth > DEEPEST_TREE:
                 raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "prune it")
-            child = Printed(_leaf(found) if found.label else None)
+            child = _leaf(found) if found.label else Printed()
             path[depth].branches.append(
                 (Comparison(number, found.name, found.operator, found.operand.strip(" ")), child)
             )
@@ -111,8 +114,9 @@ def parse_tree(
     return root
 
 
-def _leaf(found: pp.ParseResults) -> Leaf:
-    return Leaf(found.label, float(found.cases), float(found.errors or 0))
+def _leaf(found: pp.ParseResults) -> Printed:
+    held_out, errors = float(found.held_out or 0), float(found.errors or 0) + float(found.held_out_errors or 0)
+    return Printed(Leaf(found.label, float(found.cases) + held_out, errors), held_out=held_out)
 
 
 def _check_complete(root: Printed, binding: Binding) -> None:
@@ -126,20 +130,20 @@ def _check_complete(root: Printed, binding: Binding) -> None:
             if comparison.name != node.branches[0][0].name:
                 raise binding.error("this branch tests another column than its siblings", "are lines missing?")
         operators = sorted(comparison.operator for comparison, _ in node.branches)
-        if {"<=", ">", "!="} & set(operators) and operators not in (["<=", ">"], ["!=", "="], ["<=", "=", ">"]):
+        if set(operators) - {"=", "in"} and operators not in _OPPOSITES:
             raise binding.cut_short("this branch lacks its opposite")
 
 
 def bind(comparison: Comparison, binding: Binding, separator: str = ",") -> Test:
     binding.line, name, operator, operand = comparison
-    if operator in ("<=", ">"):
+    if operator in ("<=", ">", "<", ">="):
         threshold = float(parse_line(_threshold(), binding.line, operand, binding, "a number").number)
-        test = binding.at_most(name, threshold)
+        test = binding.at_most(name, threshold - 1e-9 * (operator in ("<", ">=")))
     else:
         values = _members(name, operand, binding, separator) if operator == "in" else [operand]
         listed = binding.listed(name) or ()
         test = binding.test(name, [value for value in values if value != NOT_APPLICABLE or value in listed])
-    return test.negation() if operator in (">", "!=") else test
+    return test.negation() if operator in (">", ">=", "!=") else test
 
 
 @cache

@@ -14,7 +14,7 @@ from rulenerc.importers.binding import Binding
 from rulenerc.importers.counted import Classifier
 from rulenerc.importers.models import Branch, Leaf, Model, Split
 from rulenerc.importers.printed_trees import NUMBER, Line, bind, parse_comparison, parse_line, parse_tree
-from rulenerc.importers.recount import printed_model, recount
+from rulenerc.importers.recount import COUNTS_FOR_UNKNOWNS, TrainingTable, printed_model
 from rulenerc.importers.rule_sets import VotingRule, on_known_values, voting_rules
 
 _TREE = r"(?:Simplified )?Decision [Tt]ree:"
@@ -38,7 +38,14 @@ def read(lines: list[str], binding: Binding) -> Model:
         raise binding.error("models trained with costs are not supported", "weight the cases instead")
     if any(_SOFT_THRESHOLD.search(line) for line in lines):
         raise binding.error("with soft thresholds, a printed tree lacks the class counts that it predicts by", _SAVED)
-    heading = lines[starts[-1] - 1]
+    headings = [lines[start - 1] for start in starts]
+    for place, heading in enumerate(headings):
+        if heading in headings[:place]:
+            binding.line = starts[place]
+            raise binding.error(
+                "another model begins here", "give one model a file, and train without cross-validation"
+            )
+    heading = headings[-1]
     if re.match(_RULES, heading):
         return _rule_set(numbered, binding, ordered=heading != "Rules:")
     end = next((place for place, (_, line) in enumerate(numbered) if _END.match(line)), None)
@@ -62,12 +69,12 @@ def _tree(numbered: list[tuple[int, str]], binding: Binding, heading: str) -> Mo
             node.leaf = node.leaf and replace(node.leaf, errors=0.0)  # there they are estimates, not counts
         return printed_model(root, binding, "C4.5", rounding=0.05)
     if binding.outside == "unknown":
-        raise binding.error("with unknown values, a printed tree lacks the class counts that it predicts by", _SAVED)
+        raise binding.error(COUNTS_FOR_UNKNOWNS, _SAVED)
     model = printed_model(root, binding, "C5.0", rounding=0.05)
     if not (ties := sum(bool(leaf.cases) and 2 * leaf.errors >= (leaf.cases or 0) for leaf in root.leaves())):
         return model
     try:
-        counted = recount(root, binding, model.labels, rounding=0.05)
+        counted = TrainingTable(binding, model.labels, COUNTS_FOR_UNKNOWNS).recount(root, rounding=0.05)
     except RulenercError:  # the training rows are not at hand
         binding.warnings.append(
             f"{ties} leaves may hide a tie that C5.0 settles for another label than it prints; "

@@ -32,10 +32,19 @@ def voting_rules(rules: Sequence[VotingRule], labels: Sequence[str], default: st
     return Model(tuple(labels), Sum((fallback, *votes)), description=f"C5.0 set of {len(rules)} rules")
 
 
+def stage_labels(labels: Sequence[str], by_token: bool) -> dict[str, str]:
+    """What a stage calls each class. Over tokens, a `B-` keeps each token's class as a span of its own."""
+    return {label: ("B-" if by_token else "") + f"class{number}" for number, label in enumerate(labels, 1)}
+
+
+def stage_chose(stage: str, label: str) -> Test:
+    source = tree.Name(stage, label.removeprefix("B-"), layer=True)
+    return Test(Column(f"{stage}_{label}", condition=tree.SpanIn(source)), Values.of(YES))
+
+
 def boosted_rules(trials: Sequence[tuple[Sequence[VotingRule], str]], labels: Sequence[str], by_token: bool) -> Model:
     """Each rule set is a phase of its own. Its class then gets the vote of its most confident matching rule."""
-    # Over tokens, a `B-` before every class keeps each token's class as a span of its own.
-    marks = {label: ("B-" if by_token else "") + f"class{number}" for number, label in enumerate(labels, 1)}
+    marks = stage_labels(labels, by_token)
     stages, parts = {}, []
     for number, (rules, default) in enumerate(trials, 1):
         name = f"trial{number}"
@@ -43,8 +52,7 @@ def boosted_rules(trials: Sequence[tuple[Sequence[VotingRule], str]], labels: Se
         stages[name] = voting_rules(marked, list(marks.values()), marks[default])
         branches = []
         for label in labels:
-            source = tree.Name(name, marks[label].removeprefix("B-"), layer=True)
-            won = Test(Column(f"{name}_{marks[label]}", condition=tree.SpanIn(source)), Values.of(YES))
+            won = stage_chose(name, marks[label])
             own = sorted((rule for rule in rules if rule.leaf.label == label), key=lambda rule: -rule.vote)
             confidences = tuple(Branch(rule.tests, Score(((label, rule.vote),))) for rule in own)
             branches.append(Branch((won,), Split(confidences, Score(((label, 500),) if label == default else ()))))

@@ -47,7 +47,10 @@ def read(lines: list[str], binding: Binding) -> Model:
     root = _node(entries, 0, binding, names)
     if entries:
         binding.line = entries[0].number
-        raise binding.error("the tree ends before this line", "give one tree a file")
+        raise binding.error(
+            "another scikit-learn tree begins here",
+            "give one tree a file; a fitted forest compiles from Python, with compile_fitted",
+        )
     labels = tuple(dict.fromkeys(names.values()))
     return Model(labels, root, description=f"scikit-learn tree with {len(classes):,} leaves")
 

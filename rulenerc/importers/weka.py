@@ -1,53 +1,91 @@
-"""Weka's J48 trees, as its command line and its Explorer print them."""
+"""Finds the one model in what Weka's command line or its Explorer prints.
+
+Many of Weka's classifiers print other models inside their own, and predict something else than those do. So a
+model is read only where nothing but known remarks stands before it, and no other model after it.
+"""
 
 from __future__ import annotations
 
 import re
 
+from rulenerc.diagnostics import RulenercError
+from rulenerc.importers import weka_ensembles, weka_rules, weka_trees
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import Model
-from rulenerc.importers.printed_trees import Line, Printed, parse_tree
-from rulenerc.importers.recount import printed_model
+from rulenerc.importers.recount import COUNTS_FOR_UNKNOWNS, TrainingTable, labels_of, meets_unknowns
+from rulenerc.importers.weka_printout import Options, Printout
 
-SIGNATURE = re.compile(r"^\s*J48 (?:un)?pruned tree\s*$", re.MULTILINE)
-_MARGIN = re.compile(r"\s*(?:\|\s+)*")
-_LEAF_COUNT = re.compile(r"\s*Number\sof\sLeaves\s*:\s*(\d+)")
-_LAPLACE = re.compile(r"(?:Options:|Scheme:).* -A\b")
+SUPPORTED = "J48, REPTree, DecisionStump, JRip, PART, AdaBoostM1 and Bagging"
+_HEADINGS = "|".join(
+    (weka_trees.HEADING, weka_ensembles.BOOSTING, weka_ensembles.BAGGING, weka_rules.JRIP, weka_rules.PART)
+)
+_EXPLORER_MODEL = r"=== Classifier model.*"
+_EVALUATION = r"Time taken to build model: .*|=== (?:Error on (?:training|test) data|Run information) ==="
+SIGNATURE = re.compile(rf"^[ \t]*(?:{_HEADINGS}|{_EXPLORER_MODEL}|{_EVALUATION})[ \t]*$", re.MULTILINE)
+# Comments, a copied command, and what Java and Weka say as they start.
+_REMARK = r"(?:[#%$>]|```|.*\bjava .*weka|Picked up |\[warning\]|W(?:arning|ARNING)\b|Trying to add |---Register).*"
+# The classifiers whose first line does not begin with their name.
+_NAMES_BY_OPENING = {
+    "Random forest": "RandomForest",
+    "Classification via Regression": "ClassificationViaRegression",
+    "Cross-validated Parameter selection": "CVParameterSelection",
+    "Threshold Selector": "ThresholdSelector",
+    "Ordinal Class Classifier": "OrdinalClassClassifier",
+    "Regression by discretization": "RegressionByDiscretization",
+    "Vote combines": "Vote or Dagging",
+    "Bagging with": "Bagging of a later version than 3.6",
+    "Naive Bayes": "NaiveBayes",
+}
 
 
 def read(lines: list[str], binding: Binding) -> Model:
-    start = next(number for number, line in enumerate(lines, 1) if SIGNATURE.match(line))
-    body = []
-    for number, line in enumerate(lines[start:], start + 1):
-        binding.line = number
-        if promised := _LEAF_COUNT.match(line):
-            break
-        if line.strip("- \t"):
-            text = _MARGIN.sub("", line, count=1)
-            body.append(Line(number, line.removesuffix(text).count("|"), text.rstrip(" \t")))
-    else:
-        raise binding.cut_short("the line 'Number of Leaves' that ends a J48 tree is missing")
-    root = parse_tree(body, binding, closing_colon=False)
-    if len(root.leaves()) != int(promised[1]):
-        binding.line = number
-        raise binding.cut_short(f"it has {len(root.leaves())} of its {promised[1]} leaves")
-    if binding.outside == "unknown" and any(map(_LAPLACE.match, lines[:start])):
-        raise binding.error("Laplace smoothing (-A) together with unknown values is not supported", "train without -A")
-    _learn_lists(root, binding)
-    return printed_model(root, binding, "Weka J48", rounding=0.005)
+    printout = Printout(lines, binding)
+    model = _model(printout, _preamble(printout))
+    while printout.peek():
+        if re.fullmatch(rf"{_HEADINGS}|{_EXPLORER_MODEL}|(?:Options|Scheme):.*", printout.take()):
+            hint = "give one model a file; for an ensemble, give all that Weka printed, from 'Options:' on"
+            raise binding.error("another of Weka's models begins here", hint)
+    return model
 
 
-def _learn_lists(root: Printed, binding: Binding) -> None:
-    """A split that is not binary has a branch for every value of the schema."""
-    for node in root.nodes():
-        if node.branches and all(comparison.operator == "=" for comparison, _ in node.branches):
-            binding.line, name = node.branches[0][0][:2]
-            values = {comparison.operand for comparison, _ in node.branches}
-            binding.list_values(name, values)
-            listed = binding.listed(name) or values
-            if len(values) < len(node.branches):
-                hint = "Java printed '?' for letters: run it with -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8"
-                raise binding.error(f"two branches on '{name}' have the same value", hint)
-            if values < listed:
-                hint = "give the schema of the table that trained this model"
-                raise binding.error(f"no branch has the schema's value '{min(listed - values)}' of '{name}'", hint)
+def _preamble(printout: Printout) -> Options:
+    words: list[str] = []
+    while True:
+        if printout.take_if("=== Run information ==="):
+            for line in printout.until(_EXPLORER_MODEL, "=== Classifier model"):
+                words = line.split()[1:] if line.startswith("Scheme:") else words
+        elif found := printout.take_if(r"(?:Options|Scheme):(.*)"):
+            words = found[1].split()
+        elif not printout.take_if(f"{_REMARK}|{_EXPLORER_MODEL}"):
+            return Options(tuple(words))
+
+
+def _model(printout: Printout, options: Options) -> Model:
+    if heading := printout.take_if(weka_trees.HEADING):
+        return _alone(weka_trees.read_tree(heading, printout, options), printout.binding)
+    if heading := printout.take_if(weka_ensembles.BOOSTING):
+        return weka_ensembles.read_boosting(printout, options, single=bool(heading[1]))
+    if printout.take_if(weka_ensembles.BAGGING):
+        return weka_ensembles.read_bagging(printout, options)
+    if printout.take_if(weka_rules.JRIP):
+        return weka_rules.read_jrip(printout)
+    if printout.take_if(weka_rules.PART):
+        return weka_rules.read_part(printout)
+    raise _unsupported(printout.take("the model is missing"), printout.binding)
+
+
+def _alone(tree: weka_trees.Tree | weka_trees.Stump, binding: Binding) -> Model:
+    labels, root = labels_of(tree.leaves, binding), tree.printed
+    if meets_unknowns(root, tree.leaves, binding) and tree.needs_counts:
+        table = TrainingTable(binding, labels, COUNTS_FOR_UNKNOWNS)
+        root = tree.verdicts(table, table.sample)
+    return Model(labels, root, description=f"Weka {tree.name} tree with {len(tree.leaves):,} leaves")
+
+
+def _unsupported(line: str, binding: Binding) -> RulenercError:
+    if re.fullmatch(_EVALUATION, line) or line.startswith("==="):
+        return binding.error("Weka's output holds no model", "train without -o, or tick 'Output model' in the Explorer")
+    name = next((name for opening, name in _NAMES_BY_OPENING.items() if line.startswith(opening)), None)
+    hint = f"compile reads {SUPPORTED}; if this line is not part of the model, delete it"
+    what = f"Weka's {name}" if name else f"Weka's model '{line[:70].rstrip(':')}'"
+    return binding.error(f"{what} cannot be compiled", hint, line[:200])

@@ -200,3 +200,42 @@ def test_a_gazetteer_that_the_lexicons_lack_is_refused(command):
     assert "did you mean 'places'" in command("compile rules.txt --over input --lexicons lists.grammar")[2]
     Path("rules.txt").write_text("IF gaz_word1 = places+people THEN LOC ELSE O")
     assert 'word(1)[gaz = "people+places"]' in command("compile rules.txt --over input --lexicons lists.grammar")[1]
+
+
+def test_part_refuses_unknown_values(tmp_path):
+    (path := tmp_path / "model").write_text(
+        "PART decision list\n---\n\nupos_word2 = NOUN: ORG (3.5)\n\n: PER (2.5)\n\nNumber of Rules  : \t2\n"
+    )
+    with pytest.raises(RulenercError, match="PART shares an unknown value"):
+        compile_file(path, over="input", outside="unknown")
+
+
+def test_a_jrip_rule_that_is_mostly_wrong_predicts_its_commonest_class(compiled):
+    rules = (
+        "JRIP rules:\n\n(length_word1 <= 3) => label=LOC (3.0/2.0)\n => label=ORG (1.0/0.0)\n\nNumber of Rules : 2\n"
+    )
+    table = "@attribute length_word1 numeric\n@attribute label {LOC,ORG,PER}\n@data\n3,LOC\n2,PER\n3,PER\n4,ORG\n"
+    assert labels_of(compiled(rules, schema=table), SPANS) == ["ORG", "ORG", "PER", "ORG"]
+    with pytest.raises(RulenercError, match="give the whole training table"):
+        compiled(rules)
+
+
+SKLEARN = "|--- length_word1 <= 2.50\n|   |--- class: PER\n|--- length_word1 >  2.50\n|   |--- class: LOC\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (J48 + J48, "model:12: .*another of Weka's models"),
+        (SKLEARN + SKLEARN, "model:5: .*another scikit-learn tree"),
+        (C45 + C45, "another model begins"),
+        (C45_RULES + C45_RULES, "another model begins"),
+        (C45 + J48, "both a model of Weka and one of C4.5"),
+        ("FILEHEADER = {\n}\n" * 2, "another CRFsuite model"),
+        ("tree\nversion=v4\nend of trees\n" * 2, "second LightGBM model"),
+        ("SomePlugin wraps:\n\n" + J48, "model:1: .*'SomePlugin wraps' cannot be compiled"),
+    ],
+)
+def test_a_file_of_several_models_is_refused(compiled, model, message):
+    with pytest.raises(RulenercError, match=message):
+        compiled(model, schema=NAMES)
