@@ -83,6 +83,7 @@ class _StatementCode:
         self.owners = self._code.owners
         self._weights: list[tuple[int, float]] = []
         self._row_bounds = [0]
+        self._outranking: list[int] = []
         self._tables: dict[tuple[bool, program.Attribute], list[tuple[int, dict[str, int], int]]] = {}
 
     def block(self, statements: Sequence[tree.Statement], then: int) -> int:
@@ -123,9 +124,11 @@ class _StatementCode:
             self.keeps_label, label = True, code.SAME_LABEL
         else:
             label = self._numbers.get(verdict.label, code.REJECTED)
-        self._weights.append((0, verdict.weight))
+        self._weights.append((0, 1.0 if verdict.weight is None else verdict.weight))
         self._row_bounds.append(len(self._weights))
         origin = self._scope.assembly.origin(self._phase.name, verdict.at)
+        if verdict.weight is None:
+            self._outranking.append(origin)
         return self._code.emit(code.DECIDE, (0, origin), low=label, high=len(self._row_bounds) - 2)
 
     def _row(self, weights: tree.Weights) -> int:
@@ -212,4 +215,5 @@ class _StatementCode:
             row_labels=np.array([label for label, _ in self._weights], np.int32),
             row_weights=np.array([weight for _, weight in self._weights], np.float64),
             transitions=self._transitions(),
+            outranking=np.array(self._outranking, np.int32),
         )

@@ -148,6 +148,7 @@ class DecisionPhase(NamedTuple):
     row_labels: Ints
     row_weights: Floats
     transitions: Floats  # from and to each label, and last the sentence's edge
+    outranking: Ints  # the origins of the verdicts that have no weight
     first_readings: bool = False
 
 

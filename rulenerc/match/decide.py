@@ -169,5 +169,28 @@ def decided_layer(evidence: Evidence, phase: DecisionPhase) -> Spans:
     spans = accepted(evidence, phase)
     if phase.policy != "best" and not spans.overlapping():
         return spans
-    spans = spans.in_order(least=-spans.score)
-    return spans if phase.policy == "all" else spans.at(resolve(spans, -spans.score, phase.policy, evidence.tokens))
+    spans = spans.in_order(least=_ranks(phase, spans))
+    if phase.policy == "all":
+        return spans
+    if phase.policy == "best" and (by_verdict := outranking(phase, spans.origin)).any():
+        # The verdicts are settled among themselves first, so that no set of scored spans can displace one.
+        verdicts = _chosen(evidence, phase, spans.at(by_verdict))
+        scored = spans.at(~by_verdict).clear_of(verdicts.cover(evidence.tokens.size))
+        return Spans.joined([verdicts, _chosen(evidence, phase, scored)]).in_order() if scored.size else verdicts
+    return _chosen(evidence, phase, spans)
+
+
+def outranking(phase: DecisionPhase, origins: Ints) -> Mask:
+    """Which of these decisions were made by a verdict without a weight."""
+    by_origin = np.zeros(phase.origin + 1, np.bool_)  # a phase's own origin is numbered after those of its verdicts
+    by_origin[phase.outranking] = True
+    return by_origin.take(origins)
+
+
+def _ranks(phase: DecisionPhase, spans: Spans) -> Floats:
+    """A lower rank is better."""
+    return np.where(outranking(phase, spans.origin), -np.inf, -spans.score) if len(phase.outranking) else -spans.score
+
+
+def _chosen(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> Spans:
+    return spans.at(resolve(spans, _ranks(phase, spans), phase.policy, evidence.tokens))

@@ -14,7 +14,7 @@ from rulenerc.compiler.program import DecisionPhase, Source
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE
-from rulenerc.match.decide import Decisions, decide, subjects, token_tags
+from rulenerc.match.decide import Decisions, decide, outranking, subjects, token_tags
 from rulenerc.match.explain_conditions import Conditions, Subject
 from rulenerc.match.explain_rules import blocker, defeat
 from rulenerc.match.explain_scene import Reason, Scene, fold, overlapping, shortened
@@ -84,7 +84,8 @@ class DecisionExplainer:
         rows = self.rows(start, end, exactly=True)
         if self._phase.over is None:
             return [self.decision(row, follow=True).reason for row in rows]
-        own = max((row for row in rows if self._labels[row] == label), key=lambda row: self._found.score[row])
+        rank = np.where(outranking(self._phase, self._found.origin), np.inf, self._found.score)
+        own = max((row for row in rows if self._labels[row] == label), key=lambda row: rank[row])
         others = [self.decision(row).reason._replace(folded=True) for row in self.rows(start, end) if row != own]
         return [self.decision(own, follow=True).reason, *others[:3], *fold("other candidates: {}", others[3:])]
 
@@ -100,7 +101,8 @@ class DecisionExplainer:
         text = f"{self._scene.words(start, end)} {f'gets {label}' if label else 'is rejected'}"
         if reader.verdict is None:
             text += self._weighing(row, reader.weighed)
-        loss = self._loss(span, label, score) if label and self._phase.over is not None else ""
+        by_verdict = reader.verdict is not None and reader.verdict.weight is None
+        loss = self._loss(span, label, score, by_verdict) if label and self._phase.over is not None else ""
         holds = bool(label and not loss) if self._phase.over is not None else None
         at = reader.verdict.at if reader.verdict else NOWHERE
         return Decision(start, end, label, score, Reason("", text + loss, holds, at, tuple(details)))
@@ -128,14 +130,21 @@ class DecisionExplainer:
         tied = len(order) > 1 and weights[order[0]] == weights[order[1]]
         return f": {text}" + "; a tie goes to the label named first" * bool(tied)
 
-    def _loss(self, span: Spans, label: str, score: float) -> str:
+    def _loss(self, span: Spans, label: str, score: float, by_verdict: bool) -> str:
         start, end = int(span.start[0]), int(span.end[0])
         winners = self._scene.overlapping(self._layer, start, end)
         if (start, end, label) in winners.triples():
             return ""
         if not winners.size:
             return f"; but its score, {score:.4g}, is below zero"
+        verdicts = outranking(self._phase, winners.origin)
+        if self._phase.policy == "best" and verdicts.any():
+            winners, verdicts = winners.at(verdicts), verdicts[verdicts]
         row = blocker(self._phase.policy, winners)
+        if verdicts[row] and not by_verdict:
+            winner, why = winners.triples()[row], "has a verdict without a weight, and so outranks every score"
+            why = why if self._phase.policy == "best" else defeat(self._phase.policy, (start, end), winner[:2], why)
+            return f"; but it loses to {self._scene.words(*winner)}, which {why}"
         winner, theirs = (
             winners.triples()[row],
             winners.score.sum() if self._phase.policy == "best" else winners.score[row],

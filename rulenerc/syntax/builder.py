@@ -218,7 +218,8 @@ class Builder(Transformer[Token, Any]):
     # Decisions
 
     def verdict(self, parts: Parts) -> tree.Verdict:
-        return tree.Verdict(_label(parts[0]), self._number(parts[1]), at=self._at(parts[0]))
+        weight = None if parts[1] is None else self._number(parts[1])
+        return tree.Verdict(_label(parts[0]), weight, at=self._at(parts[0]))
 
     def additions(self, parts: Parts) -> tree.AddWeights:
         return tree.AddWeights(tuple(weight for weight, _ in parts), at=parts[0][1])

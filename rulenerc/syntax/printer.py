@@ -189,7 +189,7 @@ def print_line(node: tree.Node) -> str:
         case tree.Combine(method, voters, aspect):
             return (f"{aspect} by " if aspect else "") + f"{method} {', '.join(map(_voter, voters))}"
         case tree.Verdict(label, weight):
-            return spell(label) + _weight(weight)
+            return spell(label) + ("" if weight is None else f" weight {spell_number(weight)}")
         case tree.AddWeights(weights):
             return ", ".join(
                 f"{spell(label)} {'-' if weight < 0 else '+'}= {spell_number(abs(weight))}" for label, weight in weights

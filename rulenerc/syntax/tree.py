@@ -233,10 +233,10 @@ Weights = tuple[tuple[Value, float], ...]
 
 @dataclass(frozen=True)
 class Verdict(Node):
-    """A label, Special.REJECT or Special.SAME."""
+    """A label, Special.REJECT or Special.SAME. Without a weight it outranks every span that has a score."""
 
     label: Value
-    weight: float = 1.0
+    weight: float | None = None
 
 
 @dataclass(frozen=True)

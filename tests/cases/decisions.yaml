@@ -71,3 +71,51 @@ transitions outweigh a token's own best tag:
             B-PER: I-PER +2.5
             O: I-PER -9
   texts: ["a [B c]PER d || [A B]PER || A"]
+
+a verdict outranks any set of scored spans:
+  grammar: |
+    lexicon firms = {"Tom Harlan"}
+    phase candidates: all
+        rule name: [capitalized]+ -> NAME
+    phase learned over @candidates: best
+        if span in firms: ORG
+        if span.size = 1: PER += 1e300
+  texts: ["from [Tom Harlan]ORG [Ana]PER and [Tom]PER [Smith]PER"]
+
+a verdict with a weight competes as a score, even if that is 1:
+  grammar: |
+    phase candidates: all
+        rule name: [capitalized]+ -> NAME
+    phase learned over @candidates: best
+        if span.size = 2: ORG weight 1
+        PER += 0.6
+  texts: ["from [Tom]PER [Harlan]PER"]
+
+scores do not choose between verdicts:
+  grammar: |
+    lexicon firms = {"Tom Harlan", "Tom", "Ana Beko", "Ana", "Beko"}
+    phase candidates: all
+        rule name: [capitalized]+ -> NAME
+    phase learned over @candidates: best
+        if span in firms: ORG
+        PER += 5
+  texts: ["[Tom Harlan]ORG and [Ana]ORG [Beko]ORG"]
+
+a verdict ranks first wherever a policy asks for rank:
+  grammar: |
+    phase candidates: all
+        rule name: [capitalized]+ -> NAME
+        rule town: "Bilbo" -> TOWN
+    phase learned over @candidates: first
+        if span.label = TOWN: LOC
+        PER += 5
+  texts: ["[Bilbo]LOC [Ana]PER and [Ana Bilbo]PER"]
+
+a verdict fixes its tag against any weights and transitions:
+  grammar: |
+    phase p over tokens: best
+        if word(1)[form = "Bilbo"]: B-LOC
+        O += 1000
+        transitions:
+            O: B-LOC -500
+  texts: ["in [Bilbo]LOC now"]

@@ -25,6 +25,9 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar
 from rulenerc.syntax.printer import print_grammar
 
+# Generated grammars and lexicons are often odd enough to be warned about.
+pytestmark = pytest.mark.filterwarnings("ignore::rulenerc.diagnostics.RulenercWarning")
+
 OTHER_TEXT = any_text(Random(103))  # two documents, with ambiguous readings
 PLAIN_TEXT = next(
     text for seed in range(99) if as_tokens(text := any_text(Random(seed)), Vocabularies()).readings is None

@@ -18,7 +18,9 @@ def decided_matches(scope, phase):
     for start, end, old in scope.spans(source):
         label, score = _Case(scope, range(start, end), old).decide(phase)
         if label not in (Special.REJECT, None):
-            matches.append(Match(start, end, (-score, label), score, ((start, end, label),)))
+            outranks, score = score is None, 1.0 if score is None else score
+            rank = not outranks, -score, label
+            matches.append(Match(start, end, rank, score, ((start, end, label),), outranks=outranks))
     return matches
 
 
@@ -61,6 +63,7 @@ class _Case:
         self.word = None  # of the loop
 
     def decide(self, phase):
+        """The label and the score, which is None for a verdict without a weight."""
         if verdict := self.run(phase.body):
             return self.label if verdict.label is Special.SAME else verdict.label, verdict.weight
         if not self.weights:

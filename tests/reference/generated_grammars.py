@@ -16,7 +16,7 @@ POLICIES = [None, "all", "best", "first", "shortest", "widest", "longest"]
 TAGS = ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
 WEIGHTS = [1.0, 2.0, 0.5, 3.0, 0.0, -1.0]  # their sums are exact, so ties are real
 # The kinds of phase that end a grammar, and those that may come before.
-FOCUSES = ["rules", "captures", "agreement", "memories", "decisions", "tags", "sequences", "votes", "uses"]
+FOCUSES = ["rules", "captures", "agreement", "memories", "decisions", "overlaps", "tags", "sequences", "votes", "uses"]
 
 
 class Trial(NamedTuple):
@@ -68,6 +68,7 @@ class Grammars(Patterns):
             lines.append(self.phase(self.pick("rules", "rules", "decisions")))
             lines += self.some(self.lexicon, 1, 1) if self.chance(0.1) else ()
         lines += self.some(self.memory, 1, 2) if focus == "memories" or self.chance(0.1) else ()
+        lines += [self.candidates()] if focus == "overlaps" else []
         return tree.Grammar((*lines, self.phase(self.pick("rules", "votes") if focus == "uses" else focus)))
 
     def use(self, language):
@@ -116,6 +117,14 @@ class Grammars(Patterns):
             case "decisions":
                 source = self.source(layer=not self.chance(0.3))
                 over, body = tree.Name(source.name, source.label), self.decisions(LABELS, source)
+            case "overlaps":
+                source, policy = (
+                    next(name for name in reversed(self.labels_of) if name.layer),
+                    self.pick("best", policy),
+                )
+                verdict = tree.Verdict(self.pick(*LABELS, Special.SAME), self.pick(None, None, *WEIGHTS[:2]))
+                exception = tree.If((tree.Branch(self.condition(source, False, False), (verdict,)),))
+                over, body = tree.Name(source.name), (exception, *self.decisions(LABELS, source))
             case "tags":
                 over, policy, body = tree.Name("tokens"), None, self.decisions(TAGS, None)
             case "sequences":
@@ -129,6 +138,16 @@ class Grammars(Patterns):
         self.result_labels.update(_given_labels(body) if over else ())
         self.labels_of[tree.Name(name, layer=True)] = sorted(self.result_labels)
         return tree.Phase(name, body, policy, over)
+
+    def candidates(self):
+        """A phase whose spans overlap much, some with the same bounds."""
+        name, patterns = self.fresh("phase"), (tree.Repeat(tree.Bracket(), 1, 3), self.solid(self.pattern(1)))
+        self.labels_of[tree.Name(name, layer=True)] = LABELS[:2]
+        rules = (
+            tree.Rule(self.fresh("rule"), pattern, (tree.Outcome(label),))
+            for pattern, label in zip(patterns, LABELS, strict=False)
+        )
+        return tree.Phase(name, tuple(rules), "all")
 
     def taken(self):
         source = self.source()
@@ -226,7 +245,7 @@ class Grammars(Patterns):
                 return tree.Verdict(Special.SAME)
             if (source or tags) and self.chance(0.2):
                 return tree.Verdict(Special.REJECT)
-            return tree.Verdict(self.pick(*labels), self.pick(*WEIGHTS) if source else 1.0)
+            return tree.Verdict(self.pick(*labels), self.pick(*WEIGHTS) if source and self.chance(0.5) else None)
 
         def branch():
             return tree.Branch(self.joined(lambda: self.condition(source, tags, in_loop)), block())

@@ -11,6 +11,7 @@ class Match(NamedTuple):
     weight: float
     spans: tuple
     rule: str = ""
+    outranks: bool = False  # whether a verdict without a weight made it
 
 
 def overlap(one, other):
@@ -39,9 +40,15 @@ def choose(policy, matches):
         case "all":
             return matches
 
+    verdicts = _heaviest([match for match in longest if match.outranks])
+    rest = [match for match in longest if not any(overlap(match, verdict) for verdict in verdicts)]
+    return [*verdicts, *_heaviest(rest)]
+
+
+def _heaviest(matches):
     @cache
     def heaviest(start):
-        options = [(match, *heaviest(match.end)) for match in longest if match.start >= start]
+        options = [(match, *heaviest(match.end)) for match in matches if match.start >= start]
         return max([*options, ()], key=lambda option: sum(match.weight for match in option))
 
     return heaviest(0)

@@ -6,9 +6,8 @@ const words = (text) => new Set(text.split(" "));
 const DECLARING = words("phase rule let lexicon memory");
 const KEYWORDS = words(
   "language readings features labels use as by ignoring case of over longest shortest widest first all best keep " +
-  "fill vote " +
-  "precedence boundaries types priority weight where label example counterexample if elif else for score transitions " +
-  "and or not in has starts ends every matches follows precedes",
+  "fill vote precedence boundaries types priority weight where label example counterexample if elif else for score " +
+  "transitions and or not in has starts ends every matches follows precedes",
 );
 const CONSTANTS = words("none outside skip reject same");
 
