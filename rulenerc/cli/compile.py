@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
-from rulenerc.cli.table_options import add_table_options, preset_from
+from rulenerc.cli.force_option import add_force_option
+from rulenerc.cli.table_options import TABLE_OPTIONS, add_table_options
 
 _FILES = ("schema", "labels", "columns")
-_REBUILDING = (*_FILES, "preset", "over", "lexicons", "language", "features", "outside", "reject", "as", "output")
+_REBUILDING = (*_FILES, *TABLE_OPTIONS, "reject", "as", "output")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "model",
         metavar="MODEL",
-        help="from Weka's J48, C4.5, C5.0, scikit-learn, LightGBM or CRFsuite, or IF-THEN text",
+        help="from Weka, C4.5, C5.0, scikit-learn, LightGBM or CRFsuite, or IF-THEN text",
     )
     add("-o", "--output", metavar="FILE", help="the grammar to write (default: standard output)")
     add("--schema", metavar="FILE", help="the training table or its header: ARFF, .names, CSV or CRFsuite's format")
@@ -28,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--as", type=str.lower, choices=("tree", "rules"), help="nested branches (default), or a flat list of rules")
     add("--draw", metavar="FILE", help="also draw the tree, as SVG")
     add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
+    add_force_option(parser)
     add_table_options(parser, outside=("out", "unknown", "other"))
     add_reading_options(parser)
 
@@ -35,24 +38,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from rulenerc.diagnostics import Diagnostic, Location
     from rulenerc.files import write_text
+    from rulenerc.generated import with_checksum
     from rulenerc.importers.compiling import compile_file
     from rulenerc.importers.draw import draw
 
-    preset, given = preset_from(arguments), vars(arguments)
+    given = vars(arguments)
+    named = [given[name] for name in ("model", *_FILES, "over", "lexicons")]
+    inputs = [path for path in (*named, *(arguments.verify or ())) if path]
+    _check_outputs(arguments, inputs)
     compiled = compile_file(
         arguments.model,
-        **{name: given[name] for name in (*_FILES, "language", "features", "reject")},
-        over=preset.over,
-        lexicons=preset.lexicons,
-        outside=preset.outside,
+        **{name: given[name] for name in (*_FILES, *TABLE_OPTIONS, "reject")},
         as_rules=given["as"] == "rules",
         output=arguments.output or "compiled.grammar",
         command=_command(arguments),
     )
     for warning in compiled.warnings:
         print(Diagnostic(warning, Location(arguments.model), severity="warning"), file=sys.stderr)
-    named = [given[name] for name in ("model", *_FILES, "over", "lexicons")]
-    inputs = [path for path in (*named, *(arguments.verify or ())) if path]
     drawing = draw(compiled.grammar) if arguments.draw else ""
     verification = None
     if arguments.verify:
@@ -62,15 +64,30 @@ def run(arguments: Namespace) -> int:
         predictions, corpus = arguments.verify
         verification = verify(compiled, predictions, read_corpus(corpus, reading_from(arguments)).tokens)
     if arguments.output:
-        write_text(arguments.output, compiled.text, inputs)
+        compiled.save(force=arguments.force)
     elif verification is None:
-        sys.stdout.buffer.write(compiled.text.encode())
+        sys.stdout.buffer.write(with_checksum(compiled.text, "compile").encode())
     if drawing:
-        write_text(arguments.draw, drawing, [*inputs, *filter(None, [arguments.output])])
+        write_text(arguments.draw, drawing, [*inputs, *compiled.inputs], arguments.force)
     if verification is None:
         return 0
     print(verification)
     return int(bool(verification.disagreements))
+
+
+def _check_outputs(arguments: Namespace, inputs: list[str]) -> None:
+    from rulenerc.diagnostics import Location, error
+    from rulenerc.files import check_folder_exists
+    from rulenerc.generated import check_output, check_replaceable
+
+    if arguments.output:
+        check_folder_exists(arguments.output)
+        check_replaceable(arguments.output, "compile", inputs, arguments.force)
+    if arguments.draw:
+        check_folder_exists(arguments.draw)
+        check_output(arguments.draw, inputs, arguments.force)
+        if arguments.output and os.path.realpath(arguments.draw) == os.path.realpath(arguments.output):
+            raise error("the drawing would overwrite the grammar", Location(arguments.draw), "give it another name")
 
 
 def _command(arguments: Namespace) -> str:

@@ -6,7 +6,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
-from rulenerc.cli.table_options import add_table_options, names, preset_from
+from rulenerc.cli.force_option import add_force_option
+from rulenerc.cli.table_options import TABLE_OPTIONS, add_table_options, names
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,12 +15,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("corpus", metavar="CORPUS", help="a tagged corpus; its entities give the labels")
     add("-o", "--output", metavar="FILE", help="its suffix names the format (default: ARFF on standard output)")
     add("--format", "--to", type=str.lower, choices=("arff", "c45", "csv", "crfsuite"), help="default: by the suffix")
-    add("--schema", metavar="FILE", help="an earlier table, whose columns and values this one is to have")
+    add("--schema", metavar="FILE", help="an earlier table, whose columns, values and options this one is to have")
     add("--attributes", type=names, metavar="NAMES", help="default: upos,Case,capitalized,allcaps,length,lemma,suffix3")
     add("--window", type=int, choices=range(11), metavar="N", help="tokens on each side (default: 2)")
     add("--words", type=int, choices=range(1, 11), metavar="N", help="words of a span, besides its last (default: 3)")
-    add("--min-count", type=int, default=1, metavar="N", help="write rarer values as __other__ (default: 1)")
-    add("--untyped", action="store_true", help="label every entity NE, to learn boundaries alone")
+    add("--min-count", type=int, metavar="N", help="write rarer values as __other__ (default: 1)")
+    add("--untyped", action="store_const", const=True, help="label every entity NE, to learn boundaries alone")
+    add_force_option(parser)
     add_table_options(parser, outside=("out", "unknown"))
     add_reading_options(parser)
 
@@ -29,19 +31,26 @@ def run(arguments: Namespace) -> int:
 
     from rulenerc.formats.stream import read_corpus
     from rulenerc.importers.features import extract, preset_columns, schema_columns
+    from rulenerc.importers.presets import PRESETS, Preset
     from rulenerc.importers.schema import read_schema
-    from rulenerc.importers.scope import Scope
-    from rulenerc.importers.table_writer import format_for, write_table
+    from rulenerc.importers.table_options import TableOptions, settle
+    from rulenerc.importers.table_writer import TableFiles, write_table
 
-    format_name = format_for(arguments.output, arguments.format)
-    preset = preset_from(arguments)
-    scope = Scope.of(preset.over, preset.lexicons, arguments.language, arguments.features)
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
     schema = read_schema(Path(arguments.schema)) if arguments.schema else None
-    columns = schema_columns(schema, scope) if schema else preset_columns(preset, scope)
+    stated = TableOptions(**{name: given.get(name) for name in (*TABLE_OPTIONS, "untyped", "min_count")})
+    options = settle(stated, schema.record if schema else None)
+    scope = options.scope()
+    inputs = [path for path in (arguments.corpus, arguments.schema, options.over, options.lexicons) if path]
+    files = TableFiles.of(arguments.output, arguments.format, inputs, arguments.force)
+    shape = {name: given[name] for name in ("attributes", "window", "words") if name in given}
+    if schema:
+        columns = schema_columns(schema, scope, shape)
+    else:
+        columns = preset_columns(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
     tokens = read_corpus(arguments.corpus, reading_from(arguments)).tokens
-    table = extract(tokens, columns, scope, typed=not arguments.untyped)
-    inputs = [path for path in (arguments.corpus, arguments.schema, preset.over, preset.lexicons) if path]
-    write_table(table, arguments.output, format_name, schema, arguments.min_count, preset.outside == "unknown", inputs)
+    table = extract(tokens, columns, scope, typed=not options.untyped)
+    write_table(table, files, options, schema)
     for note in table.notes:
         print(note, file=sys.stderr)
     return 0

@@ -4,14 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
 from rulenerc.importers.column_map import ColumnMap, column_named
-from rulenerc.importers.columns import ANYTHING, NOTHING, OTHER, OUT, OUTSIDE, UNKNOWN, YES, Column, Test, Values
+from rulenerc.importers.columns import (
+    ANYTHING,
+    NOTHING,
+    OTHER,
+    OUT,
+    OUTSIDE,
+    UNKNOWN,
+    YES,
+    Column,
+    Test,
+    Values,
+    unescaped,
+)
+from rulenerc.importers.presets import Outside
 from rulenerc.importers.schema import Schema
-
-Outside = Literal["out", "unknown", "other"]
 
 
 @dataclass
@@ -156,7 +166,7 @@ class Binding:
 
     def _meant(self, column: Column, values: Iterable[str]) -> frozenset[str]:
         renamed = self.names.values.get(column.attribute, {})
-        meant = (new for value in values for new in renamed.get(value, (value,)))
+        meant = (new for value in values for new in renamed.get(value, (unescaped(value),)))
         if column.attribute == "gaz":
             return frozenset("+".join(sorted(value.split("+"))) for value in meant)
         return frozenset(meant)

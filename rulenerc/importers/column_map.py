@@ -53,18 +53,23 @@ def read_column_map(path: Path) -> ColumnMap:
         problem = getattr(fault, "problem", fault)
         raise error(f"this is not YAML: {problem}", Location(str(path), mark.line + 1 if mark else 0)) from None
     reader = _Reader(str(path))
-    entries = dict(reader.pairs(root))
-    sections = {
-        key.lower(): entries.pop(key) for key in list(entries) if key.lower() in ("columns", "values", "labels")
-    }
-    entries.update(reader.pairs(sections.get("columns")))
+    sections: dict[str, list[tuple[str, Node]]] = {"columns": [], "values": [], "labels": []}
+    for key, node in reader.pairs(root):
+        if key.lower() in sections:
+            sections[key.lower()] += reader.pairs(node)
+        else:
+            sections["columns"].append((key, node))
+    values: dict[str, list[tuple[str, Node]]] = {}
+    for attribute, node in sections["values"]:
+        values.setdefault(attribute, []).extend(reader.pairs(node))
+    columns, labels = reader.merged(sections["columns"]), reader.merged(sections["labels"])
     return ColumnMap(
-        {name: column_named(reader.text(node), reader.at(node)) for name, node in entries.items()},
+        {name: column_named(reader.text(node), reader.at(node)) for name, node in columns.items()},
         {
-            attribute: {value: reader.texts(node) for value, node in reader.pairs(values)}
-            for attribute, values in reader.pairs(sections.get("values"))
+            attribute: {value: reader.texts(node) for value, node in reader.merged(pairs).items()}
+            for attribute, pairs in values.items()
         },
-        {label: reader.text(node) for label, node in reader.pairs(sections.get("labels"))},
+        {label: reader.text(node) for label, node in labels.items()},
     )
 
 
@@ -86,6 +91,14 @@ class _Reader:
                 raise error(f"'{key.value}' is mapped twice", self.at(key))
             seen.add(key.value)
             yield key.value, value
+
+    def merged(self, pairs: list[tuple[str, Node]]) -> dict[str, Node]:
+        """Join the entries of sections that mean the same. A name may recur only with the same meaning."""
+        entries: dict[str, Node] = {}
+        for name, node in pairs:
+            if self.texts(entries.setdefault(name, node)) != self.texts(node):
+                raise error(f"'{name}' is mapped twice", self.at(node))
+        return entries
 
     def text(self, node: Node) -> str:
         if not (isinstance(node.value, str) and node.value):

@@ -13,6 +13,7 @@ from rulenerc.syntax import tree
 NONE = "__none__"  # the token lacks the feature
 OUT = "__out__"  # no token stands at the position; a table writes it as 0 in a numeric column
 OTHER = "__other__"  # any value that the schema does not list
+ESCAPE = "__text__"  # stands before a value that a spreadsheet would run, and is no part of it
 UNKNOWN = "?"
 YES, NO = "yes", "no"
 
@@ -23,6 +24,10 @@ _FLAGS = frozenset(
 )
 _NAME = re.compile(r"(.+)_(?:(word|before|after|previous)([1-9][0-9]{0,2})|(wordlast)|span)")
 _LARGEST_THRESHOLD = 100_000  # tools write huge ones for tests that every number passes
+
+
+def unescaped(value: str) -> str:
+    return value.removeprefix(ESCAPE)
 
 
 class Column(NamedTuple):

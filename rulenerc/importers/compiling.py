@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.files import read_bytes, write_text
+from rulenerc.files import read_bytes
+from rulenerc.generated import write_generated
 from rulenerc.importers import c45, c50, crfsuite, fitted, if_then, lightgbm_text, quinlan_printed, sklearn_text, weka
-from rulenerc.importers.binding import Binding, Outside
+from rulenerc.importers.binding import Binding
 from rulenerc.importers.column_map import ColumnMap, read_column_map
+from rulenerc.importers.columns import unescaped
 from rulenerc.importers.models import Model, are_tags, columns_in, deep_recursion
+from rulenerc.importers.presets import Outside
 from rulenerc.importers.schema import read_schema
 from rulenerc.importers.scope import TOKENS, Scope
+from rulenerc.importers.table_options import TableOptions, settle
 from rulenerc.importers.text import read_lines, to_lines
 from rulenerc.importers.translate import translate
 from rulenerc.syntax import tree
@@ -41,10 +45,11 @@ class Options:
     schema: str | Path | None = None
     labels: str | Path | Sequence[str] | None = None
     columns: str | Path | None = None
+    preset: str | None = None
     over: str | Path | None = None
     lexicons: str | Path | None = None
     language: str | None = None
-    features: Sequence[str] = ()
+    features: Sequence[str] | None = None
     outside: Outside | None = None
     reject: str | None = None
     as_rules: bool = False
@@ -59,14 +64,16 @@ class Compiled:
     path: Path
     labels: Mapping[str, tree.Value]  # what the grammar calls each of the model's labels
     warnings: Sequence[str] = field(default=())
+    inputs: Sequence[str] = ()  # the files that it was made from
 
     @cached_property
     def text(self) -> str:
         with deep_recursion():
             return print_grammar(self.grammar)
 
-    def save(self) -> None:
-        write_text(self.path, self.text)
+    def save(self, *, force: bool = False) -> None:
+        """Without `force`, this replaces only a grammar that was compiled before and not edited since."""
+        write_generated({self.path: self.text}, "compile", self.inputs, force)
 
     def recognizer(self) -> Recognizer:
         from rulenerc.recognizer import Recognizer
@@ -94,20 +101,32 @@ def compile_fitted(estimator: Any, feature_names: Sequence[str] | None = None, *
 
 
 def _prepare(options: Options, path: str) -> tuple[Scope, Binding]:
-    scope = Scope.of(options.over, options.lexicons, options.language, options.features)
+    schema = read_schema(Path(options.schema)) if options.schema else None
+    over, lexicons = (str(name) if name else None for name in (options.over, options.lexicons))
+    features = tuple(options.features or ()) or None
+    given = TableOptions(options.preset, over, lexicons, options.language, features, options.outside)
+    table = settle(given, schema.record if schema else None)
+    scope = table.scope()
     labels = options.labels
     if isinstance(labels, str | Path):
-        labels = " ".join(read_lines(labels)).replace(",", " ").split()
+        labels = _read_labels(labels)
     if labels is not None and len(set(labels)) != len(labels):
         raise error("--labels names a class twice", hint="list each class once, in the order of their numbers")
     return scope, Binding(
         path,
-        read_schema(Path(options.schema)) if options.schema else None,
+        schema,
         read_column_map(Path(options.columns)) if options.columns else ColumnMap(),
-        options.outside,
+        table.outside,
         None if labels is None else tuple(map(str, labels)),
         scope.check,
     )
+
+
+def _read_labels(path: str | Path) -> list[str]:
+    """A label on a line of its own may have spaces. Otherwise commas or spaces separate the labels."""
+    lines = [line.strip() for line in read_lines(path) if line.strip()]
+    text = " ".join(lines)
+    return lines if len(lines) > 1 and "," not in text else text.replace(",", " ").split()
 
 
 def _read(data: bytes, binding: Binding) -> Model:
@@ -132,7 +151,7 @@ def _read(data: bytes, binding: Binding) -> Model:
 
 def _assemble(model: Model, origin: str, options: Options, scope: Scope, binding: Binding) -> Compiled:
     at = Location(binding.path)
-    named = {label: binding.names.labels.get(label, label) for label in model.labels}
+    named = {label: binding.names.labels.get(label, unescaped(label)) for label in model.labels}
     if len(set(named.values())) < len(named):
         raise error("the map gives two classes one label", Location(str(options.columns)), "merge them in the grammar")
     scope = _settled(scope, model, list(named.values()), at)
@@ -160,7 +179,9 @@ def _assemble(model: Model, origin: str, options: Options, scope: Scope, binding
     ]
     comments = tree.Comment("\n".join(filter(None, header)))
     declarations = (comments, *scope.declarations(output.parent), tree.Comment(), *decisions)
-    return Compiled(tree.Grammar(declarations), scope, output, labels, binding.warnings)
+    sources = (binding.path, options.schema, options.labels, options.columns, scope.over, scope.lexicons)
+    inputs = [str(source) for source in sources if source and isinstance(source, str | Path)]
+    return Compiled(tree.Grammar(declarations), scope, output, labels, binding.warnings, inputs)
 
 
 def _settled(scope: Scope, model: Model, labels: list[str], at: Location) -> Scope:

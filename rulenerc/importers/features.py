@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import OUTSIDE
@@ -37,10 +38,21 @@ def preset_columns(preset: Preset, scope: Scope) -> list[Column]:
     return window(attributes, preset.window, words)
 
 
-def schema_columns(schema: Schema, scope: Scope) -> list[Column]:
+def schema_columns(schema: Schema, scope: Scope, shape: Mapping[str, Any]) -> list[Column]:
+    """`shape` has those of `attributes`, `window` and `words` that were given, which must be the schema's."""
     columns = [column_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
     if scope.over is None and any(column.side == "word" and column.number != 1 for column in columns):
         raise error("this is the schema of a table of spans", Location(schema.path), "add --over, as for that table")
+    own: dict[str, Any] = {
+        "attributes": {column.attribute for column in columns},
+        "window": max((column.number for column in columns if column.side in ("before", "after")), default=0),
+        "words": max((column.number for column in columns if column.side == "word"), default=0),
+    }
+    for name, value in shape.items():
+        if own[name] != (set(value) if name == "attributes" else value) and not (name == "words" and scope.by_token):
+            shown = ",".join(sorted(own[name])) if name == "attributes" else own[name]
+            message = f"--{name} contradicts the schema, whose columns are those of --{name} {shown}"
+            raise error(message, Location(schema.path), "leave the option out")
     return columns
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+Outside = Literal["out", "unknown", "other"]
+
 
 class Preset(NamedTuple):
     attributes: tuple[str, ...] = ("upos", "Case", "capitalized", "allcaps", "length", "lemma", "suffix3")
@@ -12,7 +14,7 @@ class Preset(NamedTuple):
     last_word: bool = True
     over: str | None = None
     lexicons: str | None = None
-    outside: Literal["out", "unknown", "other"] | None = None
+    outside: Outside | None = None
 
 
 PRESETS = {

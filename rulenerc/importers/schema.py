@@ -5,11 +5,12 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
 from rulenerc.importers.columns import UNKNOWN, Column
+from rulenerc.importers.table_options import Record, read_record
 from rulenerc.importers.text import read_lines
 
 LABEL = "label"
@@ -34,6 +35,8 @@ class Schema:
     path: str = ""
     rows: Callable[[], Iterable[Row]] = field(default=tuple, compare=False)
     declared: bool = True  # False where the lists are just the values that a table or a model happens to hold
+    record: Record | None = None  # the options that the table was written with
+    is_csv: bool = False
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -42,6 +45,10 @@ class Schema:
 
 def read_schema(path: Path) -> Schema:
     lines = read_lines(path)
+    return replace(_by_content(lines, path), record=read_record(path, lines))
+
+
+def _by_content(lines: list[str], path: Path) -> Schema:
     first = next((line.strip() for line in lines if line.strip() and line.lstrip()[0] not in "%|"), "")
     if first.lower().startswith(("@relation", "@attribute")):
         return _arff(lines, str(path))
@@ -173,7 +180,7 @@ def _entries(lines: list[str], ends: str) -> Iterator[tuple[int, str | None, lis
 
 
 def _csv(lines: list[str], path: str) -> Schema:
-    """Spreadsheets may have parted the fields otherwise, and said so in a first line."""
+    """Spreadsheets may have separated the fields otherwise, and said so in a first line."""
     filled = [line for line in lines if line.strip(" \t,;") and not line.startswith("sep=")]
     delimiter = max(",;\t", key="".join(filled[:1]).count)
     try:
@@ -188,7 +195,7 @@ def _csv(lines: list[str], path: str) -> Schema:
     names = [LABEL if name.strip().lower() == LABEL else name.strip() for name in header]
     values = [tuple(sorted({row[place].strip(" ") for row in rows})) for place in range(len(names))]
     columns = {name: None if _numeric(name) else listed for name, listed in zip(names, values, strict=True)}
-    return Schema(columns, LABEL if LABEL in columns else names[-1], path, declared=False)
+    return Schema(columns, LABEL if LABEL in columns else names[-1], path, declared=False, is_csv=True)
 
 
 def _crfsuite(lines: list[str], path: str) -> Schema:

@@ -77,12 +77,13 @@ class Scope:
     def declarations(self, folder: Path) -> list[tree.Declaration]:
         """The head of a grammar that lies in `folder`."""
         head: list[tree.Declaration] = [tree.Language(self.language)] if self.language else []
+        head.append(tree.FirstReadings())  # a table has one value in each cell
         if self.features:
             head.append(tree.Features(self.features))
         if self.lexicons:
-            head.append(tree.Use(_seen_from(folder, self.lexicons)))
+            head.append(tree.Use(seen_from(folder, self.lexicons)))
         if self.over not in (None, TOKENS, INPUT):
-            head.append(tree.Use(_seen_from(folder, str(self.over)), self.source.name))
+            head.append(tree.Use(seen_from(folder, str(self.over)), self.source.name))
         return head
 
     def check(self, column: Column, values: Iterable[str], at: Location) -> None:
@@ -122,7 +123,7 @@ class Scope:
         from rulenerc.recognizer import Recognizer
 
         recognizer = Recognizer.from_tree(tree.Grammar(tuple(self.declarations(Path()))), "<features>")
-        run = recognizer.run(tokens)
+        run = recognizer.run_unchecked(tokens)
         named = [column.source for column in columns if column.source]
         everything = any(column.attribute == "gaz" for column in columns)
         lexicons = self.lexicon_names if everything else {name.name for name in named if not name.layer}
@@ -143,7 +144,10 @@ def _declarations(name: str, folder: Path, seen: set[Path]) -> Iterator[tree.Dec
             yield item
 
 
-def _seen_from(folder: Path, name: str) -> str:
-    """A shipped grammar keeps its name."""
-    local = any(os.path.isfile(path) for path in (name, f"{name}.grammar"))
-    return Path(os.path.relpath(os.path.realpath(name), os.path.realpath(folder))).as_posix() if local else name
+def seen_from(folder: Path | None, name: str) -> str:
+    """The path of a grammar from the folder, or in full without one. A shipped grammar keeps its name."""
+    if not any(os.path.isfile(path) for path in (name, f"{name}.grammar")):
+        return name
+    path = os.path.realpath(name)
+    relative = Path(os.path.relpath(path, os.path.realpath(folder)) if folder else path).as_posix()
+    return f"./{relative}" if relative in (TOKENS, INPUT) else relative

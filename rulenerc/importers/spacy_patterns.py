@@ -131,7 +131,16 @@ def _read(path: Path) -> tuple[list[_Listed], bool]:
 
 def _values(text: str, path: str) -> Iterator[tuple[Any, Location]]:
     """JSON values one after another, which covers both JSON and JSON Lines."""
-    decoder, end, line, next_value = json.JSONDecoder(), 0, 1, re.compile(r"\S")
+
+    def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        for key, value in pairs:
+            if entries.setdefault(key, value) != value:
+                message = f"the JSON that begins here gives the key '{key}' two values"
+                raise error(message, Location(path, line), "join them, or delete one")
+        return entries
+
+    decoder, end, line, next_value = json.JSONDecoder(object_pairs_hook=to_object), 0, 1, re.compile(r"\S")
     while found := next_value.search(text, end):
         line += text.count("\n", end, found.start())
         try:

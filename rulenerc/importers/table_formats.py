@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rulenerc.importers.columns import UNKNOWN
+from rulenerc.importers.columns import ESCAPE, UNKNOWN
 from rulenerc.importers.schema import Schema
 
 _ARFF_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "%": r"\%", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
-_FORMULA = re.compile(r"=.|[-+@].*(?:\w\(|[|!]\S*\w)", re.DOTALL)
+_FORMULA_SIGN = "[-+=@\uff0d\uff0b\uff1d\uff20]"  # East Asian spreadsheets take the full-width signs too
+_FORMULA = re.compile(rf"[\t\r]|\s*{_FORMULA_SIGN}")
+# Spreadsheets in many countries separate cells at semicolons, whatever the quotes say.
+_INNER_FORMULA = re.compile(rf'[;\t\r\n][\s"]*{_FORMULA_SIGN}')
 
 
 class TableFormat(NamedTuple):
@@ -21,6 +24,12 @@ class TableFormat(NamedTuple):
     declares_values: bool = False
     # The label comes first, cells are COLUMN=VALUE, unknown ones are left out, and a blank line ends a sentence.
     sequences: bool = False
+    comment: str = ""  # the sign that opens one, if the format has comments
+    needs_escape: Callable[[str], object] = lambda _: False
+
+    def escaped(self, value: str) -> str:
+        """Every format escapes a value that begins like an escaped one, so a model's values read one way only."""
+        return ESCAPE + value if self.needs_escape(value) or value.startswith(ESCAPE) else value
 
     @property
     def unknown(self) -> str:
@@ -65,7 +74,7 @@ def _csv_cell(value: str) -> str:
 
 
 def _csv_header(schema: Schema) -> str:
-    return ",".join(map(_csv_cell, schema.columns)) + "\n"
+    return ",".join(_csv_cell(FORMATS["csv"].escaped(name)) for name in schema.columns) + "\n"
 
 
 def _crfsuite_cell(value: str) -> str:
@@ -73,10 +82,11 @@ def _crfsuite_cell(value: str) -> str:
 
 
 FORMATS = {
-    "arff": TableFormat(_arff_cell, _arff_header, declares_values=True),
-    "c45": TableFormat(_c45_cell, can_hold=_c45_can_hold, declares_values=True),
-    # A spreadsheet would run a value that reads as a formula.
-    "csv": TableFormat(_csv_cell, _csv_header, lambda value: not _FORMULA.match(value)),
+    "arff": TableFormat(_arff_cell, _arff_header, declares_values=True, comment="%"),
+    "c45": TableFormat(_c45_cell, can_hold=_c45_can_hold, declares_values=True, comment="|"),
+    "csv": TableFormat(
+        _csv_cell, _csv_header, lambda value: not _INNER_FORMULA.search(value), needs_escape=_FORMULA.match
+    ),
     "crfsuite": TableFormat(_crfsuite_cell, can_hold=lambda value: not re.search(r"[\t\r\n]", value), sequences=True),
 }
 SUFFIXES = {

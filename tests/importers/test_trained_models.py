@@ -8,7 +8,7 @@ import lightgbm
 import numpy as np
 import pycrfsuite
 import pytest
-from importers.tooling import read_rows, read_sequences
+from importers.tooling import AMBIGUOUS_LISTS, ambiguous_stream, read_rows, read_sequences
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
@@ -45,6 +45,24 @@ def test_export_text(tables, agrees, unit, layout):
     fitted = DecisionTreeClassifier(random_state=0).fit(train, labels)
     Path("tree.txt").write_text(export_text(fitted, feature_names=names, max_depth=999, show_weights=unit == "spans"))
     agrees(f"tree.txt --schema train.csv --as {layout} {TABLES[unit]}", list(fitted.predict(test)))
+
+
+@pytest.mark.parametrize("unit", ["tokens", "spans"])
+def test_ambiguous_readings_change_no_prediction(command, unit):
+    Path("lists.grammar").write_text(AMBIGUOUS_LISTS, encoding="utf-8")
+    for name, shape in {"train": (1, 200), "test": (2, 80), "plain": (2, 80, 0)}.items():
+        Path(f"{name}.cg").write_text(ambiguous_stream(*shape), encoding="utf-8")
+    options = f"{TABLES[unit]} {SHAPE} --lexicons lists.grammar --attributes upos,Case,lemma,gaz,in_places"
+    assert command(f"features train.cg -o train.csv {options}")[0] == 0
+    for name in ("test", "plain"):
+        assert command(f"features {name}.cg -o {name}.csv --schema train.csv")[0] == 0
+    assert read_rows("test.csv") == read_rows("plain.csv")
+    pipeline = make_pipeline(DictVectorizer(sparse=False), DecisionTreeClassifier(random_state=0))
+    compiled = compile_fitted(pipeline.fit(*read_rows("train.csv")), schema="train.csv")
+    assert "gaz" in compiled.text
+    assert "in places" in compiled.text
+    found = predict(compiled, read_corpus("test.cg").tokens)[1].texts()
+    assert found == list(pipeline.predict(read_rows("test.csv")[0]))
 
 
 def test_export_text_with_its_defaults_says_what_to_change(tables, command):

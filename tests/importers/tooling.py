@@ -11,6 +11,7 @@ AWKWARD = ['"', "'", "\\", "#", "[", "]", "{", "}", ",", ",7%", "4,000", ":", ":
            "else", "none", "outside", "reject", "<=", "in", "é", "a\\b", "(1)", "-->", "%", "<b>&"]  # fmt: skip
 NAMES = {"PER": ["Ana", "Jon", "Miren", "Ödön"], "LOC": ["Bilbo", "Irun", "Győr"], "ORG": ["EITB", "Kutxa", "Udala"]}
 CUES = {"PER": AWKWARD[0::3], "LOC": AWKWARD[1::3], "ORG": AWKWARD[2::3]}
+AMBIGUOUS_LISTS = 'lexicon people = {"Ana", "Jon Miren"} by lemma\nlexicon places = {"Bilbo", "Irun"} by lemma\n'
 
 
 def corpus_text(seed, sentences):
@@ -34,6 +35,26 @@ def corpus_text(seed, sentences):
         ]
         blocks.append("\n")
     return "".join(blocks)
+
+
+def ambiguous_stream(seed, sentences, further=2):
+    """The same corpus as a CG-3 stream in which most words have further readings, of other lemmas and classes."""
+    chance, lines = random.Random(seed), []
+    for line in corpus_text(seed, sentences).splitlines():
+        if not line:
+            lines.append("<STREAMCMD:FLUSH>")
+            continue
+        _, word, _, upos, _, case, *_, tag = line.split("\t")
+        word = word if word.isalnum() else "w" + word.encode().hex()
+        readings = [(word, upos, case)]
+        for _ in range(chance.randint(0, further)):
+            lemma = chance.choice([name for names in NAMES.values() for name in names])
+            readings.append((lemma, chance.choice(["PROPN", "NOUN", "VERB"]), chance.choice(["_", "Case=Ine"])))
+        lines.append(f'"<{word}>"')
+        lines += [
+            " ".join([f'\t"{lemma}"', *(part for part in (*rest, tag) if part != "_")]) for lemma, *rest in readings
+        ]
+    return "\n".join(lines) + "\n"
 
 
 def read_rows(path):

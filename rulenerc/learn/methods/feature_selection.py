@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.compiler.load import find_grammar
@@ -11,8 +12,8 @@ from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.learn.default import Settings
 from rulenerc.learn.draft import Draft
 from rulenerc.learn.endings import declare_language
-from rulenerc.learn.given import FROM_TRAINING, build_on, by_label, declare_lists, world_lists
-from rulenerc.learn.harvest import harvest_name_words, harvest_names, withhold
+from rulenerc.learn.given import build_on, by_label, declare_lists, withhold_if_from_training, world_lists
+from rulenerc.learn.harvest import harvest_name_words, harvest_names
 from rulenerc.learn.methods.recipe import LISTS, Recipe
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -72,9 +73,8 @@ def _use_lexicons(draft: Draft, grammar: str) -> None:
         draft.declarations.append(tree.Use(path))
     draft.names.update(name.removeprefix("@") for name, _ in (*program.names, *program.lets))
     for name, source in program.names:
-        files = program.lexicons[source.number].declared.paths if source.kind == "lexicon" else ()
-        if any(os.path.basename(file).startswith(FROM_TRAINING) for file in files):
-            withhold(draft, name)
+        if source.kind == "lexicon":
+            withhold_if_from_training(draft, name, list(map(Path, program.lexicons[source.number].declared.paths)))
 
 
 def _check_names(without: set[str], known: list[str]) -> None:

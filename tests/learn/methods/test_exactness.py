@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from importers.tooling import corpus_text
+from importers.tooling import AMBIGUOUS_LISTS, ambiguous_stream, corpus_text
 from learn.methods.native import predictions
 
 from rulenerc.formats.stream import Reading, parse_corpus
@@ -72,6 +72,25 @@ def test_every_method(corpora, tmp_path, method, options):
 )
 def test_options(corpora, tmp_path, recipe):
     check(*corpora, recipe, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        *(Recipe(method, tuning=QUICK) for method in LEARNERS),
+        Recipe("svm", "classification"),
+        Recipe("c45", table=SPANS),
+        Recipe("naive-bayes", table=TABLE._replace(attributes=("gaz", "upos"))),
+        Recipe("vote", voters=("c45", "svm", "naive-bayes"), weighted=True),
+    ],
+)
+def test_ambiguous_readings_change_no_prediction(tmp_path, recipe):
+    (lists := tmp_path / "lists.grammar").write_text(AMBIGUOUS_LISTS, encoding="utf-8")
+    training, test = (parse_corpus(ambiguous_stream(*shape)).tokens for shape in ((1, 150), (2, 60)))
+    assert test.readings is not None
+    check(training, test, replace(recipe, table=recipe.table._replace(lexicons=str(lists))), tmp_path)
+    recognizer, plain = Recognizer.load(tmp_path / "x.grammar"), parse_corpus(ambiguous_stream(2, 60, 0)).tokens
+    assert recognizer.run(test).result.spans.triples() == recognizer.run(plain).result.spans.triples()
 
 
 def test_words_spelled_like_special_values(tmp_path):
