@@ -104,6 +104,23 @@ class Agreement(NamedTuple):
     negated: bool
 
 
+class Brackets(NamedTuple):
+    """The brackets of a pattern, as tests on readings. State n of both automata stands for `parts[n]`."""
+
+    parts: Sequence[int]  # ascending; any reading passes a part that is neither here nor among the operands
+    of_reading: Automaton
+    of_token: Automaton | None  # for `every[…]`, which lets all readings pass or none
+    operands: Sequence[Operand]
+
+
+class Operand(NamedTuple):
+    """A side of `&`, or the left side of `-`, which is replayed on the tokens that the whole `part` took."""
+
+    part: int
+    automaton: Automaton
+    brackets: Brackets
+
+
 class Rule(NamedTuple):
     origin: int
     weight: float
@@ -112,6 +129,7 @@ class Rule(NamedTuple):
     agreements: Sequence[Agreement]
     left: Automaton | None  # the context again, if it has captures
     right: Automaton | None
+    brackets: Sequence[tuple[str, Brackets]]  # for each side that has a capture which `where` compares
 
 
 class Keep(NamedTuple):
@@ -207,5 +225,5 @@ class Program(NamedTuple):
 
 RECORDS = (
     Source, Attribute, Probe, Node, Automaton, Capture, Outcome, Agreement, Rule, Keep, RulePhase, DecisionPhase, Voter,
-    Ballot, CombinedPhase, Memory, LexiconUse, Program, Declared, Language, Origin, Location,
+    Ballot, CombinedPhase, Memory, LexiconUse, Program, Declared, Language, Origin, Location, Brackets, Operand,
 )  # fmt: skip

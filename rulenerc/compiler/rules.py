@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulenerc.compiler import formulas, patterns, program
 from rulenerc.compiler.automata import Guarded, automaton_of, context_formula, lay_out
+from rulenerc.compiler.brackets import compile_brackets
 from rulenerc.compiler.lower import Captured, Lowering
 from rulenerc.compiler.positions import Positions
 from rulenerc.compiler.program import NONE
@@ -119,7 +120,9 @@ class _RuleCompiler:
             for side in ("left", "right")
         )
         origin = self._scope.assembly.origin(rule.name, rule.at)
-        return program.Rule(origin, rule.weight, outcomes, captures, agreements, left, right)
+        compared = {captures[number].side for test in agreements for number in (test.left, test.right)}
+        brackets = [(side, compile_brackets(self._patterns[side])) for side in sorted(compared)]
+        return program.Rule(origin, rule.weight, outcomes, captures, agreements, left, right, brackets)
 
     def _may_overlap(self, outcomes: list[program.Outcome]) -> bool:
         if len(outcomes) > 1 and any(outcome.capture == NONE for outcome in outcomes):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,37 +11,39 @@ from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Rule,
 from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.lexicon.index import UNTYPED
+from rulenerc.match.agreement import Equal, Readings, Unequal, agreeing
 from rulenerc.match.evidence import Evidence
+from rulenerc.match.parses import Parse, Runs
 from rulenerc.match.scan_kernels import ALL
-from rulenerc.match.scanner import MOST_CANDIDATES, Scanner, TooManyCandidatesError
+from rulenerc.match.scanner import Scanner
 from rulenerc.native.kernel import Ints, Longs, Mask
 
+MAX_TOKENS_AT_ONCE = 200_000  # agreement takes some tens of numbers for each captured token, so it works in pieces
 
-class _Runs(NamedTuple):
-    """Stretches of tokens, each with the number of the match that it belongs to."""
+
+class _Compared(NamedTuple):
+    """Each reading of each token that `where` compares. See `agreement.Readings` for the first two fields."""
 
     match: Longs
-    start: Ints
-    end: Ints
-
-    def last_of_each(self) -> _Runs:
-        last = np.diff(self.match, append=-1) != 0
-        return _Runs(self.match[last], self.start[last], self.end[last])
+    token: Longs
+    row: Longs  # in the batch
+    passed: Mask  # whether it passed the bracket that took the token
+    captures: Mask  # by reading and capture, whether that took the token
 
 
 class Replay:
     def __init__(self, evidence: Evidence, rule: Rule, number: int, scan: tuple[Scanner, Ints], matches: Spans) -> None:
         self._evidence, self._rule, self._matches = evidence, rule, matches
-        self._whole = _Runs(np.arange(matches.size), matches.start, matches.end)
-        sides = {}
+        self._whole = Runs(np.arange(matches.size), matches.start, matches.end)
+        self._parses: dict[str, Parse] = {}
         if any(capture.side == "match" for capture in rule.captures):
-            sides["match"] = self._whole, scan[0].parts(scan[1], number, matches.start, matches.end)
+            self._parses["match"] = Parse(self._whole, scan[0].parts(scan[1], number, matches.start, matches.end))
         for side, context in (("left", rule.left), ("right", rule.right)):
             if context is not None:
-                sides[side] = self._context(context, side)
-        self._captures = [_runs(*sides[capture.side], list(capture.parts)) for capture in rule.captures]
+                self._parses[side] = self._context(context, side)
+        self._captures = [self._parses[capture.side].runs(capture.parts) for capture in rule.captures]
 
-    def _context(self, context: Automaton, side: str) -> tuple[_Runs, Ints]:
+    def _context(self, context: Automaton, side: str) -> Parse:
         """The context's longest match beside each match, and its parts."""
         tokens, matches = self._evidence.tokens, self._matches
         scanner, symbols = self._evidence.scan(context)
@@ -54,12 +57,11 @@ class Replay:
             np.maximum.at(reach, start, end)
             reach[tokens.sentences] = tokens.sentences
             start, end = matches.end, reach[matches.end]
-        return _Runs(self._whole.match, start, end), scanner.parts(symbols, 0, start, end)
+        return Parse(Runs(self._whole.match, start, end), scanner.parts(symbols, 0, start, end))
 
     def acceptable(self) -> Mask:
         """Which matches agree where they must, and have every label that they copy."""
-        accepted = np.zeros(self._matches.size, np.bool_)
-        accepted[self._agreeing()] = True
+        accepted = self._agreeing()
         for outcome in self._rule.outcomes:
             if outcome.source is not None:
                 models, label, _ = self._copied(outcome.source, outcome)
@@ -78,10 +80,10 @@ class Replay:
             found.append(self._matches.at(match)._replace(start=start, end=end, label=label, labels=labels))
         return found
 
-    def _runs_of(self, capture: int) -> _Runs:
+    def _runs_of(self, capture: int) -> Runs:
         return self._whole if capture == NONE else self._captures[capture]
 
-    def _copied(self, source: Source, outcome: Outcome) -> tuple[_Runs, Ints, list[str]]:
+    def _copied(self, source: Source, outcome: Outcome) -> tuple[Runs, Ints, list[str]]:
         """The runs that lend their labels, and those labels or NONE. What is labelled like itself has many runs."""
         spans, runs = self._evidence.spans(source), self._runs_of(outcome.model)
         if UNTYPED in spans.labels:
@@ -89,44 +91,57 @@ class Replay:
         runs = runs if outcome.model == outcome.capture else runs.last_of_each()
         return runs, np.append(spans.label, np.int32(NONE))[spans.find(runs.start, runs.end)], list(spans.labels)
 
-    def _agreeing(self) -> Longs:
-        """The matches in which one reading of each capture satisfies all the comparisons together."""
-        match, rows = self._whole.match, dict[int, Longs]()  # a row for each choice of readings that still agrees
-        for left, left_attribute, right, right_attribute, negated in self._rule.agreements:
-            for capture in sorted({left, right} - rows.keys()):
-                choice, readings = self._last_readings(capture, match)
-                match, rows = match[choice], {other: at[choice] for other, at in rows.items()} | {capture: readings}
+    def _agreeing(self) -> Mask:
+        if not self._rule.agreements:
+            return np.ones(self._matches.size, np.bool_)
+        sizes = sum(self._parses[side].stretches.bounds().astype(np.int64) for side, _ in self._rule.brackets)
+        cuts = np.flatnonzero(np.diff(sizes // MAX_TOKENS_AT_ONCE)) + 1
+        pieces = pairwise(sorted({0, *cuts.tolist(), self._matches.size}))
+        agreed = np.concatenate([self._agreeing_between(first, end) for first, end in pieces])
+        for capture in self._compared_captures():
+            agreed &= np.bincount(self._captures[capture].match, minlength=len(agreed)) > 0
+        return agreed
+
+    def _agreeing_between(self, first: int, end: int) -> Mask:
+        compared = self._compared(first, end)
+        readings, comparisons = Readings(compared.match - first, compared.token, end - first), []
+        for test in self._rule.agreements:
             numbers: dict[str, int] = {}
-            left_values = self._values(left_attribute, rows[left], numbers)
-            agree = (left_values == self._values(right_attribute, rows[right], numbers)) != negated
-            match, rows = match[agree], {capture: at[agree] for capture, at in rows.items()}
-        return match
+            left, right = (self._values(compared, *side, numbers) for side in (test[:2], test[2:4]))
+            comparisons.append((Unequal if test.negated else Equal)(readings, left, right))
+        return agreeing(readings, compared.passed, comparisons)
 
-    def _last_readings(self, capture: int, match: Longs) -> tuple[Ints, Longs]:
-        """Each reading of the capture's last token in each of these matches, with its place in `match`."""
-        runs, bounds = self._captures[capture].last_of_each(), self._evidence.tokens.row_bounds()
-        first, counts = np.zeros((2, self._matches.size), np.int64)
-        first[runs.match], counts[runs.match] = bounds[runs.end - 1], bounds[runs.end] - bounds[runs.end - 1]
-        offsets = np.concatenate(([0], counts[match].cumsum()))
-        if offsets[-1] > MOST_CANDIDATES:
-            raise TooManyCandidatesError(0)
-        choice = owners(offsets)
-        return choice, (first[match] - offsets[:-1])[choice] + np.arange(len(choice))
+    def _compared_captures(self) -> list[int]:
+        return sorted({capture for test in self._rule.agreements for capture in (test.left, test.right)})
 
-    def _values(self, attribute: Attribute, rows: Longs, numbers: dict[str, int]) -> Longs:
-        """Coded by `numbers`, so that two attributes can be compared."""
-        codes, texts = self._evidence.attribute(attribute).at(rows).factorized()
+    def _compared(self, first: int, end: int) -> _Compared:
+        """For those matches."""
+        sides, token_count = [], 0
+        for side, brackets in self._rule.brackets:
+            parse = self._parses[side].between(first, end)
+            places, rows = parse.readings(self._evidence)
+            captures = np.zeros((len(rows), len(self._captures)), np.bool_)
+            for number in self._compared_captures():
+                if self._rule.captures[number].side == side:
+                    captures[:, number] = np.isin(parse.parts, self._rule.captures[number].parts)[places]
+            match = parse.stretches.match[owners(parse.stretches.bounds())[places]]
+            fields = match, places + token_count, rows, parse.passed(self._evidence, brackets), captures
+            kept = np.flatnonzero(captures.any(axis=1))
+            sides.append([field[kept] for field in fields])
+            token_count += len(parse.parts)
+        return _Compared._make(map(np.concatenate, zip(*sides, strict=True)))
+
+    def passing_rows(self, capture: int) -> Longs:
+        """The readings that passed their brackets, of the tokens of a capture that `where` compares."""
+        compared = self._compared(0, self._matches.size)
+        return compared.row[compared.passed & compared.captures[:, capture]]
+
+    def _values(self, compared: _Compared, capture: int, attribute: Attribute, numbers: dict[str, int]) -> Longs:
+        """Coded by `numbers`, so that two attributes can be compared; NONE outside the capture."""
+        inside = np.flatnonzero(compared.captures[:, capture])
+        codes, texts = self._evidence.attribute(attribute).at(compared.row[inside]).factorized()
         missing = EMPTY if attribute.name in COLUMNS[1:] else ABSENT
         coded = [numbers.setdefault(ABSENT if text == missing else text, len(numbers)) for text in texts]
-        return np.array(coded, np.int64)[codes]
-
-
-def _runs(stretches: _Runs, parts: Ints, wanted: list[int]) -> _Runs:
-    bounds = np.concatenate(([0], (stretches.end - stretches.start).cumsum())).astype(np.int32)
-    owner, captured = owners(bounds), np.isin(parts, wanted)
-    breaks = np.ones(len(parts) + 1, np.bool_)
-    breaks[1:-1] = captured[1:] != captured[:-1]
-    breaks[bounds] = True
-    first, last = np.flatnonzero(captured & breaks[:-1]), np.flatnonzero(captured & breaks[1:])
-    shift = (stretches.start - bounds[:-1])[owner[first]]
-    return _Runs(stretches.match[owner[first]], (first + shift).astype(np.int32), (last + 1 + shift).astype(np.int32))
+        values = np.full(len(compared.row), NONE, np.int64)
+        values[inside] = np.array(coded, np.int64)[codes]
+        return values

@@ -128,8 +128,8 @@ class Evidence:
         classes[sentences[1:] - 1] = 0
         return classes[::-1] if probe.kind == "left" else classes
 
-    def scan(self, automaton: Automaton) -> tuple[Scanner, Ints]:
-        """The automaton's scanner, and the tokens as its symbols."""
+    def scan(self, automaton: Automaton, each_reading: bool = False) -> tuple[Scanner, Ints]:
+        """The automaton's scanner, and the tokens as its symbols, or with `each_reading` their readings."""
         scanner = self.scanners.get(id(automaton))
         if scanner is None or scanner.over_budget:
             layout = self.resources.plan(automaton, lambda: Layout(automaton.probes, self.resources))
@@ -137,7 +137,7 @@ class Evidence:
         large = self.tokens.size >= gates.FEWEST_TOKENS and self.tokens.readings is None
         if large and (gate := self.resources.plan(automaton.nodes, lambda: gates.find_gate(automaton))):
             return scanner, self._symbols_through(gate, scanner)
-        return scanner, self._symbols(scanner)
+        return scanner, self._symbols(scanner, each_reading)
 
     def _symbols_through(self, gate: gates.Gate, scanner: Scanner) -> Ints:
         """The tokens that the gate stops enter no state, so one of them can stand for all."""
@@ -149,6 +149,6 @@ class Evidence:
         symbols[rows] = found
         return symbols
 
-    def _symbols(self, scanner: Scanner) -> Ints:
-        alphabet = scanner.alphabet
-        return alphabet.symbols(packed_tokens(self, alphabet.layout).matrix, self.tokens.readings)
+    def _symbols(self, scanner: Scanner, each_reading: bool = False) -> Ints:
+        packed = packed_tokens(self, scanner.alphabet.layout).matrix
+        return scanner.alphabet.symbols(packed, None if each_reading else self.tokens.readings)

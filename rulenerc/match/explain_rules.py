@@ -17,6 +17,7 @@ from rulenerc.match.explain_patterns import Step, Trial
 from rulenerc.match.explain_scene import Reason, Scene, bounded, fold, overlapping, shortened
 from rulenerc.match.explain_tests import TokenTests, shown_value
 from rulenerc.match.rules import RuleRun
+from rulenerc.native.kernel import Longs
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import BREAK, print_name, print_pattern, unbroken
 from rulenerc.syntax.printer import breakable_rule
@@ -91,8 +92,8 @@ class RuleExplainer:
         steps = [Step(part, token, token + 1) for token, part in enumerate(parts, start)]
         details = self._trial(self.rules[rule].pattern).taken(steps, follow)
         left, right = self._contexts(rule, start, end, follow)
-        labels = list(self._copied_labels(rule, start, end, follow))
-        return self._heading(rule, f"matches {self._scene.words(start, end)}", True, left + details + right + labels)
+        tests = [*self._agreements(rule, start, end), *self._copied_labels(rule, start, end, follow)]
+        return self._heading(rule, f"matches {self._scene.words(start, end)}", True, left + details + right + tests)
 
     def rivals(self, start: int, end: int) -> list[Reason]:
         """The matches that overlap these words and were not chosen; of each rule's, the longest is shown first."""
@@ -187,21 +188,26 @@ class RuleExplainer:
     def _agreements(self, rule: int, start: int, end: int) -> Iterator[Reason]:
         verdicts = []
         for node, test in zip(self.rules[rule].agreements, self._phase.rules[rule].agreements, strict=True):
-            sides = []
+            replay, sides = self._replay(rule, start, end, agreements=[test], outcomes=[]), []
             for name, capture, attribute in ((node.left, *test[:2]), (node.right, *test[2:4])):
-                ends = self._captured(rule, start, end, capture).end.tolist()
-                sides.append(self._values(ends[-1] - 1, attribute) if ends else f"{name} took no word")
-            holds = bool(self._replay(rule, start, end, agreements=[test], outcomes=[]).acceptable()[0])
+                tokens, rows = self._captured(rule, start, end, capture).token_numbers(), replay.passing_rows(capture)
+                values = (self._values(token, attribute, rows) for token in tokens.tolist())
+                sides.append(", ".join(values) or f"{name} took no word")
             code = f"{node.left}.{node.left_attribute} {'!' * node.negated}= {node.right}.{node.right_attribute}"
-            verdicts.append(holds)
-            yield Reason(f"where {code}", ", and ".join(sides), holds, node.at)
-        if all(verdicts) and not self._replay(rule, start, end, outcomes=[]).acceptable()[0]:
+            verdicts.append(bool(replay.acceptable()[0]))
+            yield Reason(f"where {code}", ", and ".join(sides), verdicts[-1], node.at)
+        if verdicts and all(verdicts) and not self._replay(rule, start, end, outcomes=[]).acceptable()[0]:
             yield Reason("where", "no one choice of readings passes all the comparisons", False)
 
-    def _values(self, token: int, attribute: Attribute) -> str:
-        values = (self._scene.value(attribute, reading) for reading in self._scene.readings(token))
-        shown = dict.fromkeys(shown_value(value, attribute.name) for value in values)
-        return f"{self._scene.words(token, token + 1)} has {' or '.join(shown)}"
+    def _values(self, token: int, attribute: Attribute, passing_rows: Longs) -> str:
+        words, rows = self._scene.words(token, token + 1), range(*self._scene.tokens.row_bounds()[token : token + 2])
+        passing = [
+            reading for reading, row in zip(self._scene.readings(token), rows, strict=True) if row in passing_rows
+        ]
+        if not passing:
+            return f"{words} has no reading that passes all its brackets"
+        shown = dict.fromkeys(shown_value(self._scene.value(attribute, reading), attribute.name) for reading in passing)
+        return f"{words} has {' or '.join(shown)}" + " where it passes its bracket" * (len(passing) < len(rows))
 
     def _copied_labels(self, rule: int, start: int, end: int, follow: bool = False) -> Iterator[Reason]:
         for node, outcome in zip(self.rules[rule].outcomes, self._phase.rules[rule].outcomes, strict=False):

@@ -11,6 +11,7 @@ from rulenerc.compiler.program import NONE, Rule, RulePhase
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.match import scan_kernels
+from rulenerc.match.agreement import MAX_STEPS, TooManyStepsError
 from rulenerc.match.captures import Replay
 from rulenerc.match.evidence import Evidence
 from rulenerc.match.resolve import resolve
@@ -71,6 +72,10 @@ class RuleRun:
             return ask(Replay(self._evidence, self._phase.rules[rule], rule, self._scan, matches))
         except TooManyCandidatesError:
             raise self._too_many(rule) from None
+        except TooManyStepsError:
+            name, path, line = self._evidence.program.origins[self._phase.rules[rule].origin]
+            message = f"the 'where' of rule '{name}' needs more than {MAX_STEPS:,} tries to choose one match's readings"
+            raise error(message, Location(path, line), "compare fewer or shorter captures") from None
 
     def candidates(self) -> Spans:
         matches = self._matches(scan_kernels.ALL)

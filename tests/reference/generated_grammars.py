@@ -198,15 +198,35 @@ class Grammars(Patterns):
 
     def agreeing_rule(self):
         names = self.some(lambda: self.fresh("part"), 3, 3)
-        first, second, third = (tree.Capture(name, self.pick(tree.Bracket(), self.pattern(1))) for name in names)
+        first, second, third = (tree.Capture(name, self.agreeing_part()) for name in names)
         rule = tree.Rule(self.fresh("rule"), self.solid(tree.Sequence((second, third))), (tree.Outcome(self.label()),))
         if self.chance(0.5):
             rule = replace(rule, **{self.pick("left", "right"): tree.Context(first)})
         return replace(rule, agreements=self.some(lambda: self.agreement(names[not (rule.left or rule.right) :]), 1, 3))
 
+    def agreeing_part(self, depth=2):
+        """A pattern that is often met, and whose brackets let only some readings pass."""
+
+        def inner():
+            return self.agreeing_part(depth - 1)
+
+        match self.pick("bracket", "bracket", "any", *["repeat", "repeat", "choice", "both", "pair"] * bool(depth)):
+            case "any":
+                return self.pick(tree.Bracket(), self.pattern(1, plain=True))
+            case "repeat":
+                return tree.Repeat(inner(), 1, self.pick(None, 2))
+            case "choice":
+                return tree.Choice((inner(), inner()))
+            case "both":
+                return tree.Intersection(inner(), inner(), self.chance(0.4))
+            case "pair":
+                return tree.Sequence((inner(), inner()))
+        name = self.pick("upos", "Case")
+        return tree.Bracket(tree.Compare(name, self.pick("!=", "="), self.pick(*VALUES[name])), self.chance(0.15))
+
     def agreement(self, names):
         left, attribute = self.pick(*names), self.pick("Case", "upos", self.attribute())
-        right = self.pick(*(name for name in names if name != left))
+        right = self.pick(*(name for name in names if name != left or self.chance(0.1)))
         return tree.Agreement(left, attribute, right, self.pick(attribute, attribute, "lemma"), self.chance(0.4))
 
     # Decisions

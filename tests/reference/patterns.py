@@ -3,6 +3,7 @@
 import operator
 import re
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import regex
 
@@ -10,6 +11,7 @@ from reference.text import Language, Text, attribute
 from rulenerc.syntax import tree
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_REPEATED = -1  # in a place, the step into a repeat
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,12 @@ def _reading_passes(scope, test, token, reading):
 def parses(scope, pattern, start, sentence, place=(), captures=()):
     """For each end that the pattern can reach, the way that gives each token in turn to the earliest part.
 
-    A way has a `(place, captures)` for each token. `place` is the path to a part of the pattern, so places sort
-    as the parts are written.
+    A way has a `(place, captures, part, scope)` for each token. `place` is the path to that part of the pattern, so
+    places sort as the parts are written.
     """
 
     def taken(ends):
-        return {end: ((place, captures),) * (end - start) for end in ends}
+        return {end: ((place, captures, pattern, scope),) * (end - start) for end in ends}
 
     def inner(part, number, at=start):
         return parses(scope, part, at, sentence, (*place, number), captures)
@@ -129,6 +131,8 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
             return parses(scope, part, start, sentence, place, (*captures, (name, part)))
         case tree.Intersection(left, right, negated):
             return taken(end for end in inner(left, 0) if (end in inner(right, 1)) != negated)
+        case tree.Choice(parts) if _is_one_token(scope, pattern):
+            return taken(end for part in parts for end in inner(part, 0))
         case tree.Choice(parts):
             return _earliest(way for number, part in enumerate(parts) for way in inner(part, number).items())
         case tree.Sequence(parts):
@@ -140,13 +144,54 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
             ways, found = {start: ()}, []
             for count in range((least + len(sentence) if most is None else most) + 1):
                 found += ways.items() if count >= least else ()
-                ways = then(ways, part, 0)
+                ways = then(ways, part, 0 if most == 1 else _REPEATED)
             return _earliest(found)
     raise AssertionError(pattern)
 
 
+def _is_one_token(scope, pattern):
+    match pattern:
+        case tree.Name(name, layer=False) if name in scope.lets:
+            value, home = scope.let(name)
+            return _is_one_token(home, value)
+        case tree.Choice(parts):
+            return all(_is_one_token(scope, part) for part in parts)
+    return isinstance(pattern, tree.Bracket | tree.Form)
+
+
+def passing_readings(start, way):
+    """For each token of a way, the readings that passed the brackets that took it."""
+    found = {}
+    for place, steps in groupby(enumerate(way, start), key=lambda step: step[1][0]):
+        tokens, ((_, _, part, scope), *_) = zip(*steps, strict=True)
+        found |= {token: _passing(scope, part, token) for token in tokens}
+        if isinstance(part, tree.Intersection):
+            for side in [part.left] if part.negated else [part.left, part.right]:
+                operand = tree.Repeat(side, 1, None) if _REPEATED in place else side
+                inner = parses(scope, operand, tokens[0], scope.text.sentence_of[tokens[0]])[tokens[-1] + 1]
+                found |= {token: found[token] & own for token, own in passing_readings(tokens[0], inner).items()}
+    return found
+
+
+def _passing(scope, part, token):
+    word = scope.text.words[token]
+    match part:
+        case tree.Bracket(test, every) if not every or passes(scope, part, token):
+            return {reading for reading in word.readings if _reading_passes(scope, test, token, reading)}
+        case tree.Bracket():
+            return set()
+        case tree.Form(form) if form != word.form:
+            return set()
+        case tree.Name(name, layer=False) if name in scope.lets:
+            value, home = scope.let(name)
+            return _passing(home, value, token)
+        case tree.Choice(parts):
+            return set().union(*(_passing(scope, choice, token) for choice in parts))
+    return set(word.readings)
+
+
 def _earliest(ways):
-    return dict(sorted(ways, key=lambda item: [place for place, _ in item[1]], reverse=True))
+    return dict(sorted(ways, key=lambda item: [place for place, *_ in item[1]], reverse=True))
 
 
 def left_context(scope, pattern, end, sentence):

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from reference.patterns import left_context, parses, right_context
+from reference.patterns import left_context, parses, passing_readings, right_context
 from reference.policies import Match
 from rulenerc.syntax import tree
 
@@ -27,7 +27,7 @@ def rule_matches(scope, rules):
                 ]
                 copying = [outcome.capture for outcome in rule.outcomes if isinstance(outcome.label, tree.Name)]
                 labelled = all(label for _, _, label in spans) and all(name in tokens for name in copying if name)
-                if labelled and _agree(scope, rule.agreements, tokens):
+                if labelled and _agree(scope, rule.agreements, tokens, stretches):
                     yield Match(start, end, (-rule.priority, number), rule.weight, tuple(spans), rule.name)
 
 
@@ -42,7 +42,7 @@ def _captured(stretches):
     """For each capture that took tokens: those, and its pattern."""
     tokens, parts = {}, {}
     for start, way in stretches:
-        for token, (_, captures) in enumerate(way, start):
+        for token, (_, captures, *_) in enumerate(way, start):
             for name, part in captures:
                 tokens.setdefault(name, []).append(token)
                 parts[name] = part
@@ -65,15 +65,27 @@ def _label(scope, label, start, end, tokens, parts):
     return next((found for first, last, found in scope.spans(source) if (first, last) == (start, end) and found), None)
 
 
-def _agree(scope, agreements, tokens):
-    names = sorted({name for agreement in agreements for name in (agreement.left, agreement.right)})
-    if not all(name in tokens for name in names):
-        return False
+def _agree(scope, agreements, tokens, stretches):
+    names = {name for agreement in agreements for name in (agreement.left, agreement.right)}
+    if not (names and names <= tokens.keys()):
+        return not names
+    passing = {token: own for stretch in stretches for token, own in passing_readings(*stretch).items()}
 
-    def holds(agreement, readings):
-        left = scope.value(agreement.left_attribute, tokens[agreement.left][-1], readings[agreement.left])
-        right = scope.value(agreement.right_attribute, tokens[agreement.right][-1], readings[agreement.right])
-        return (left == right) != agreement.negated
+    def consistent(chosen):
+        return all(
+            (
+                scope.value(test.left_attribute, left, chosen[left])
+                == scope.value(test.right_attribute, right, chosen[right])
+            )
+            != test.negated
+            for test in agreements
+            for left, right in product(tokens[test.left], tokens[test.right])
+            if left in chosen and right in chosen
+        )
 
-    choices = product(*(scope.text.words[tokens[name][-1]].readings for name in names))
-    return any(all(holds(test, dict(zip(names, choice, strict=True))) for test in agreements) for choice in choices)
+    choices = [{}]
+    for token in sorted({token for name in names for token in tokens[name]}):
+        choices = list(
+            filter(consistent, (chosen | {token: reading} for chosen in choices for reading in passing[token]))
+        )
+    return bool(choices)
