@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 
@@ -64,9 +66,31 @@ class RulenercWarning(UserWarning):
         self.diagnostic = diagnostic
 
 
+_COLLECTED: ContextVar[list[Diagnostic] | None] = ContextVar("collected_warnings", default=None)
+
+
 def warn(message: str, at: Location = NOWHERE, hint: str = "") -> None:
     """Issue a Python warning, so that it reaches the user by every route. The command prints each one once."""
-    warnings.warn(RulenercWarning(Diagnostic(message, at, hint, severity="warning")), stacklevel=2)
+    issue(Diagnostic(message, at, hint, severity="warning"))
+
+
+def issue(diagnostic: Diagnostic) -> None:
+    """Issue a ready diagnostic as `warn` does."""
+    if (collected := _COLLECTED.get()) is None:
+        warnings.warn(RulenercWarning(diagnostic), stacklevel=3)
+    elif diagnostic not in collected:
+        collected.append(diagnostic)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[Diagnostic]]:
+    """Gather this thread's warnings, each once, instead of issuing them. `catch_warnings` is not safe for threads."""
+    collected: list[Diagnostic] = []
+    token = _COLLECTED.set(collected)
+    try:
+        yield collected
+    finally:
+        _COLLECTED.reset(token)
 
 
 def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:

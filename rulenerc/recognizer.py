@@ -180,20 +180,20 @@ class Recognizer:
 
     def tag_document(self, sentences: Iterable[Sentence]) -> list[Entity]:
         """Several sentences that share a document memory."""
-        return self._tag(list(sentences), ())
+        return self._tag(list(sentences), (), self._watch)
 
     def tag_documents(self, documents: Iterable[Iterable[Sentence]]) -> Iterator[list[Entity]]:
         """Each document's entities. Many times as fast as a call for each, since they are matched in batches."""
-        remaining = iter(documents)
+        remaining, watch = iter(documents), Watch(self.program)
         while batch := list(map(list, islice(remaining, _DOCUMENTS_PER_BATCH))):
             firsts = [0, *accumulate(map(len, batch))]
             found: list[list[Entity]] = [[] for _ in batch]
-            for entity in self._tag(list(chain.from_iterable(batch)), firsts):
+            for entity in self._tag(list(chain.from_iterable(batch)), firsts, watch):
                 number = bisect_right(firsts, entity.sentence) - 1
                 found[number].append(entity._replace(sentence=entity.sentence - firsts[number]))
             yield from found
 
-    def _tag(self, listed: list[Sentence], first_sentences: Sequence[int]) -> list[Entity]:
+    def _tag(self, listed: list[Sentence], first_sentences: Sequence[int], watch: Watch) -> list[Entity]:
         if str in map(type, listed):
             raise TypeError("a sentence is a list of tokens, not one string")
         words = [word if type(word) is Token else _token(word) for sentence in listed for word in sentence]
@@ -208,7 +208,7 @@ class Recognizer:
         filled = bounds if all(listed) else sorted(set(bounds))
         marked = [bisect_left(filled, bounds[first]) for first in first_sentences]
         tokens = Tokens.of_texts(columns, filled, marked, vocabularies)
-        self._watch.check(tokens, columns)
+        watch.check(tokens, columns)
         return _entities(Run(self._resources, tokens).result, columns["form"], bounds, 0)
 
     def tag_file(self, path: str | Path, reading: Reading | None = None) -> Iterator[Entity]:

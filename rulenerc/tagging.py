@@ -13,7 +13,7 @@ from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.formats.output import Finding, write_corpora
 from rulenerc.formats.reading import RAW_TEXT
 from rulenerc.formats.stream import Block, Reading
-from rulenerc.recognizer import Recognizer
+from rulenerc.recognizer import Recognizer, Stream
 
 _TAGGERS = (
     "tag the words first with one of these, for the text's language:",
@@ -31,12 +31,14 @@ def tag_files(
     progress: Callable[[int], None] | None = None,
     to: str | None = None,
     match: Callable[[Tokens], Result] | None = None,
+    part_of: Stream | None = None,
 ) -> list[Diagnostic]:
     """Writes to a stream, a file or a folder, and returns notices. Those on missing columns are warnings too.
 
     `progress` gets the number of tokens done. `match` runs the recognizer elsewhere, such as on a cluster.
+    `part_of` is a larger input that these files belong to, which the caller will finish.
     """
-    program, stream = recognizer.program, recognizer.stream(match)
+    program, stream = recognizer.program, part_of or recognizer.stream(match)
     notices: list[Diagnostic] = []
 
     def find(block: Block) -> Result:
@@ -44,7 +46,7 @@ def tag_files(
         return stream.find(block.tokens)
 
     def check() -> None:
-        notices.extend(stream.finish(refuse=True))
+        notices.extend(() if part_of else stream.finish(refuse=True))
 
     finding = Finding(find, program.needs_documents, recognizer.language, [path for path, _ in program.files], check)
     written = write_corpora(paths, output, to, reading or Reading(), finding, progress)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import sys
-import warnings
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from functools import partial
 
 from rulenerc.cli.corpus_options import add_corpora, add_reading_options, add_writing_options, reading_from
 from rulenerc.cli.progress import progress_line
-from rulenerc.diagnostics import RulenercWarning, error
+from rulenerc.diagnostics import error, issue
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,5 +38,5 @@ def run(arguments: Namespace) -> int:
             arguments.to,
         )  # fmt: skip
     for notice in notices:
-        warnings.warn(RulenercWarning(notice), stacklevel=1)  # the command prints each once, and some were issued
+        issue(notice)  # some were issued already, and the command prints each once
     return 0

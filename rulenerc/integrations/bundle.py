@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulenerc.diagnostics import error
+from rulenerc import cache
+from rulenerc.diagnostics import Location, error
 from rulenerc.files import SHIPPED, read_bytes, replacing
 
 if TYPE_CHECKING:
@@ -23,17 +24,19 @@ class Bundle(NamedTuple):
 
     @staticmethod
     def of(recognizer: Recognizer) -> Bundle:
-        main = Path(os.path.abspath(recognizer.path))
-        for folder in filter(main.is_relative_to, _SHIPPED_FOLDERS):
+        main = recognizer.file or Path(os.path.abspath(recognizer.path))
+        for folder in filter(main.is_relative_to, _SHIPPED_FOLDERS) if recognizer.file else ():
             return Bundle(main.relative_to(folder).as_posix(), {})
-        present = (Path(file) for file, digest in recognizer.program.files if digest)
-        own = [file for file in present if not any(map(file.is_relative_to, _SHIPPED_FOLDERS))]
+        digests = {Path(file): digest for file, digest in recognizer.program.files if digest}
+        own = [file for file in digests if not any(map(file.is_relative_to, _SHIPPED_FOLDERS))]
         if main not in own:
             raise error("only a grammar that was loaded from a file can be carried elsewhere")
-        root = os.path.commonpath([file.parent for file in own])
-        return Bundle(
-            main.relative_to(root).as_posix(), {file.relative_to(root).as_posix(): read_bytes(file) for file in own}
-        )
+        root, contents = os.path.commonpath([file.parent for file in own]), {file: read_bytes(file) for file in own}
+        for file, content in contents.items():
+            if cache.digest(content) != digests[file]:
+                raise error("this file has changed since the grammar was loaded", Location(str(file)), "load it again")
+        files = {file.relative_to(root).as_posix(): content for file, content in contents.items()}
+        return Bundle(main.relative_to(root).as_posix(), files)
 
     def unpack(self, folder: Path) -> str:
         """Returns what to load."""

@@ -10,6 +10,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -17,12 +18,13 @@ from typing import Any, BinaryIO
 from rulenerc import cache
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
-from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.diagnostics import Diagnostic, Location, error, issue
 from rulenerc.extras import require
 from rulenerc.formats import destinations
 from rulenerc.formats.sources import file_system, is_corpus, is_url
 from rulenerc.formats.stream import STANDARD_INPUT, Reading
 from rulenerc.integrations.dask_tasks import Batch, FileJob, Grammar, match_batch, tag_file, tag_partition, upload
+from rulenerc.integrations.stamps import input_stamp, options_stamp, tagger_stamp, with_absolute_paths
 from rulenerc.recognizer import Recognizer
 from rulenerc.tagging import tag_files
 
@@ -74,20 +76,29 @@ def tag_files_on(
     streaming = reading._replace(threads=in_flight)
     if not isinstance(output, str | Path) or not _is_folder(str(output), paths):
         return _one_output(recognizer, paths, output, streaming, progress, to, match)
-    jobs = _jobs(paths, str(output), reading._replace(threads=1, base=os.getcwd()), to, grammar.key)
-    waiting = [(job, size) for job, size in jobs if not job.is_finished()]
+    reading = with_absolute_paths(reading)._replace(threads=1)
+    # Workers tag with their own copy of a tagger, and this process tags the large files.
+    taggers = {tagger_stamp(reading), client.submit(tagger_stamp, reading, pure=False).result()}
+    stamp = cache.digest(grammar.key, options_stamp(reading, to), sorted(taggers))
+    jobs = [(job, size, job.earlier_outcome()) for job, size in _jobs(paths, str(output), reading, to, stamp)]
+    waiting = [(job, size) for job, size, earlier in jobs if not earlier]
     futures = [client.submit(tag_file, shared, job, pure=False) for job, size in waiting if size <= LARGEST_WHOLE_FILE]
     large = (
-        job._replace(reading=streaming).run(recognizer, match) for job, size in waiting if size > LARGEST_WHOLE_FILE
+        job._replace(reading=reading._replace(threads=in_flight)).run(recognizer, match)
+        for job, size in waiting
+        if size > LARGEST_WHOLE_FILE
     )
-    tokens, notices = 0, dict[Diagnostic, None]()
-    for outcomes in (large, (future.result() for future in futures)):
-        for count, found in outcomes:
-            tokens, notices = tokens + count, notices | dict.fromkeys(found)
-            if progress:
-                progress(tokens)
+    finished = (earlier for _, _, earlier in jobs if earlier)
+    whole, tokens, notices = recognizer.stream(), 0, dict[Diagnostic, None]()
+    for outcome in chain(finished, large, (future.result() for future in futures)):
+        tokens, notices = tokens + outcome.tokens, notices | dict.fromkeys(outcome.notices)
+        whole.coverage.include(outcome.findings)
+        for warning in outcome.warnings:
+            issue(warning)
+        if progress and outcome.tokens:
+            progress(tokens)
     skipped = Diagnostic(f"{len(jobs) - len(waiting):,} of {len(jobs):,} files were finished already", severity="note")
-    return [*notices, *[skipped] * (len(waiting) < len(jobs))]
+    return [*whole.finish(refuse=True), *notices, *[skipped] * (len(waiting) < len(jobs))]
 
 
 def _same(grammar: Grammar) -> Grammar:
@@ -138,7 +149,7 @@ def _address(path: str) -> str:
 
 
 def _jobs(
-    paths: Sequence[str | Path], output: str, reading: Reading, to: str | None, grammar: str
+    paths: Sequence[str | Path], output: str, reading: Reading, to: str | None, run_stamp: str
 ) -> list[tuple[FileJob, int]]:
     if STANDARD_INPUT in paths:
         raise error("workers cannot read standard input", hint="name the files, or write to one output")
@@ -152,8 +163,7 @@ def _jobs(
             raise error(f"the input {source} lies in the output folder", Location(output), "choose another folder")
         if not files.isfile(inner):
             raise error("cannot read it: there is no such file", Location(source))
-        stamp = cache.digest(grammar, source, reading._replace(threads=None), to, files.ukey(inner))
-        jobs.append(
-            (FileJob(source, root + place.parent.as_posix().removeprefix("."), reading, to, stamp), files.size(inner))
-        )
+        stamp = cache.digest(run_stamp, source, input_stamp(files, inner))
+        folder = root + place.parent.as_posix().removeprefix(".")
+        jobs.append((FileJob(source, folder, reading, to, stamp, len(listed) == 1), files.size(inner)))
     return jobs

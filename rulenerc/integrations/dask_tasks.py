@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import posixpath
+import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -12,20 +13,26 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from rulenerc import cache
+from rulenerc.compiler.snapshot import content_digest
 from rulenerc.corpus.columns import COLUMNS, Column, Tokens
-from rulenerc.corpus.result import Origin, Result
+from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.diagnostics import Diagnostic, error
+from rulenerc.diagnostics import Diagnostic, RulenercWarning, collected_warnings, error, issue
+from rulenerc.extras import require
 from rulenerc.formats.sources import file_system
 from rulenerc.formats.stream import Reading
+from rulenerc.formats.taggers import load_tagger
 from rulenerc.integrations.bundle import Bundle
+from rulenerc.integrations.stamps import release_stamp, tagger_stamp
+from rulenerc.match.coverage import Findings
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 from rulenerc.recognizer import Entity, Recognizer, Sentence
 from rulenerc.tagging import tag_files
 
 _RECEIPTS = ".finished"
+_PLACES = ("origins", "tested_columns", "tested_features")
 _MOST_LOADED = 4
 _LOADING = threading.Lock()
 
@@ -43,8 +50,9 @@ class Grammar:
 
     def __init__(self, recognizer: Recognizer) -> None:
         self.bundle, self.version = Bundle.of(recognizer), _version(recognizer)
-        self.origins: Sequence[Origin] = recognizer.program.origins  # so that results name the client's files
-        self.key = cache.digest(self.version, self.origins)
+        # So that results and messages name the client's files.
+        self.places = {name: getattr(recognizer.program, name) for name in _PLACES}
+        self.key = cache.digest(self.version, json.dumps(self.places))
 
     def __dask_tokenize__(self) -> str:
         return self.key
@@ -52,12 +60,12 @@ class Grammar:
     def loaded(self) -> _Loaded:
         with _LOADING:
             if self.key not in _LOADED:
-                with TemporaryDirectory() as folder:
+                with TemporaryDirectory() as folder, collected_warnings():  # the client has warned of the grammar
                     program = Recognizer.load(self.bundle.unpack(Path(folder))).program
-                    recognizer = Recognizer(program._replace(origins=self.origins))
+                    recognizer = Recognizer(program._replace(**self.places))
                 if _version(recognizer) != self.version:
                     raise error(
-                        "a worker has other shipped grammars or lexicons", hint="install the same rulenerc on all"
+                        "a worker has another version of rulenerc or its data", hint="install the same rulenerc on all"
                     )
                 if len(_LOADED) >= _MOST_LOADED:
                     del _LOADED[next(iter(_LOADED))]
@@ -66,7 +74,7 @@ class Grammar:
 
 
 def _version(recognizer: Recognizer) -> str:
-    return cache.digest(sorted({digest for _, digest in recognizer.program.files if digest}))
+    return cache.digest(content_digest(recognizer.program), release_stamp())
 
 
 class Batch(NamedTuple):
@@ -99,55 +107,98 @@ def match_batch(grammar: Grammar, batch: Batch) -> Result:
         return Column(vocabularies[name].intern(Ranges.of_texts(values)).take(codes), vocabularies[name])
 
     tokens = Tokens(batch.sentences, batch.documents, read_column, lambda: batch.entities, batch.readings)
-    return loaded.recognizer.run(tokens).result._replace(origins=())
+    return loaded.recognizer.run_unchecked(tokens).result._replace(origins=())
 
 
 def tag_partition(documents: Iterable[Iterable[Sentence]], grammar: Grammar) -> list[list[Entity]]:
-    return list(grammar.loaded().recognizer.tag_documents(documents))
+    with collected_warnings() as warnings:
+        found = list(grammar.loaded().recognizer.tag_documents(documents))
+    for warning in warnings:
+        if _is_on_worker():
+            require("distributed", "dask").warn(RulenercWarning(warning), RulenercWarning)
+        else:
+            issue(warning)
+    return found
+
+
+def _is_on_worker() -> bool:
+    """Tell a cluster's worker, whose warnings must be sent to the clients, from a thread of the caller's process."""
+    try:
+        return "distributed" in sys.modules and bool(sys.modules["distributed"].get_worker())
+    except ValueError:
+        return False
+
+
+class Outcome(NamedTuple):
+    """What the client needs to know of a file's run. Warnings are among it, as a worker's own would reach nobody."""
+
+    findings: Findings
+    tokens: int = 0
+    notices: Sequence[Diagnostic] = ()
+    warnings: Sequence[Diagnostic] = ()
 
 
 class FileJob(NamedTuple):
-    """One input, whose output goes into `folder`. `stamp` changes with the input, the grammar and the options."""
+    """One input, whose output goes into `folder`. `stamp` changes with anything that the output depends on."""
 
     source: str
     folder: str
     reading: Reading
     to: str | None
     stamp: str
+    is_whole_input: bool = False
 
     def _receipt(self) -> tuple[Any, str]:
         files, folder = file_system(self.folder)
         return files, posixpath.join(folder, _RECEIPTS, posixpath.basename(self.source))
 
-    def is_finished(self) -> bool:
+    def _outputs(self, names: Iterable[str]) -> dict[str, str]:
+        """Map outputs to keys that change whenever they do. Raises FileNotFoundError for one that is gone."""
+        files, folder = file_system(self.folder)
+        files.invalidate_cache(folder)
+        return {name: str(files.ukey(posixpath.join(folder, name))) for name in names}
+
+    def earlier_outcome(self) -> Outcome | None:
+        """Return that of an earlier run, if its outputs are untouched and would come out the same again."""
         files, receipt = self._receipt()
         try:
-            stamp, written = json.loads(files.cat_file(receipt))
-            return stamp == self.stamp and all(files.size(path) == size for path, size in written)
+            stamp, written, findings = json.loads(files.cat_file(receipt))
+            return Outcome(findings) if stamp == self.stamp and written == self._outputs(written) else None
         except (OSError, ValueError, TypeError):
-            return False
+            return None
 
-    def run(
-        self, recognizer: Recognizer, match: Callable[[Tokens], Result] | None = None
-    ) -> tuple[int, list[Diagnostic]]:
-        """Returns the number of tokens, and notices."""
-        (files, receipt), counts = self._receipt(), [0]
-        with TemporaryDirectory() as local:
-            notices = tag_files(recognizer, [self.source], local, self.reading, counts.append, self.to, match)
+    def run(self, recognizer: Recognizer, match: Callable[[Tokens], Result] | None = None) -> Outcome:
+        (files, receipt), counts, stream = self._receipt(), [0], recognizer.stream(match)
+        _renew_tagger(self.reading)
+        with TemporaryDirectory() as local, collected_warnings() as warnings:
+            notices = tag_files(recognizer, [self.source], local, self.reading, counts.append, self.to, part_of=stream)
+            if self.is_whole_input:
+                stream.finish(refuse=True)
             files.makedirs(posixpath.dirname(receipt), exist_ok=True)
             if files.exists(receipt):
                 files.rm_file(receipt)
-            written = upload(Path(local), self.folder)
-        files.pipe_file(receipt, json.dumps([self.stamp, written]).encode())
-        return counts[-1], notices
+            written = self._outputs(upload(Path(local), self.folder))
+        files.pipe_file(receipt, json.dumps([self.stamp, written, stream.coverage.findings()]).encode())
+        return Outcome(stream.coverage.findings(), counts[-1], notices, warnings)
 
 
-def tag_file(grammar: Grammar, job: FileJob) -> tuple[int, list[Diagnostic]]:
+_TAGGER_STAMPS: dict[str | None, str] = {}
+
+
+def _renew_tagger(reading: Reading) -> None:
+    """A worker outlives many runs, and must not go on with a model whose files have changed."""
+    stamp = tagger_stamp(reading)
+    if reading.tags_words and _TAGGER_STAMPS.get(reading.tagger) != stamp:
+        load_tagger.cache_clear()
+        _TAGGER_STAMPS[reading.tagger] = stamp
+
+
+def tag_file(grammar: Grammar, job: FileJob) -> Outcome:
     return job.run(grammar.loaded().recognizer)
 
 
-def upload(local: Path, folder: str) -> list[tuple[str, int]]:
-    """Each file appears whole or not at all. Returns their paths and sizes."""
+def upload(local: Path, folder: str) -> list[str]:
+    """Each file appears whole or not at all. Returns their names."""
     (files, inner), written = file_system(folder), []
     for file in local.iterdir():
         partial = posixpath.join(inner, f".{file.name}.{os.urandom(4).hex()}.partial")
@@ -157,5 +208,5 @@ def upload(local: Path, folder: str) -> list[tuple[str, int]]:
         finally:
             if files.exists(partial):
                 files.rm_file(partial)
-        written.append((posixpath.join(inner, file.name), file.stat().st_size))
+        written.append(file.name)
     return written

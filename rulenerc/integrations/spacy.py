@@ -106,8 +106,8 @@ class Component:
         from spacy.scorer import get_ner_prf
 
         if self.spans_key is None:
-            return get_ner_prf(examples)
-        return overlapping_labeled_spans_score(examples, spans_key=self.spans_key)
+            return dict(get_ner_prf(examples))
+        return dict(overlapping_labeled_spans_score(examples, spans_key=self.spans_key))
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """Copies the user's grammars and lexicons, keeping their places relative to one another."""

@@ -10,7 +10,7 @@ from rulenerc.compiler.modules import compile_grammar
 from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
-from rulenerc.diagnostics import Diagnostic, Location, RulenercError
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
 from rulenerc.match.rules import RuleRun
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -26,8 +26,10 @@ def check_grammar(
     """The errors, or if there are none the warnings. `text` stands in for the file, and `tokens` is a corpus."""
     unsaved = {**(unsaved or {}), **({} if text is None else {os.path.realpath(path): text})}
     try:
-        recognizer = Recognizer(compile_grammar(path, unsaved=unsaved))
-        return warnings(recognizer, unsaved, tokens)
+        with collected_warnings() as issued:
+            recognizer = Recognizer(compile_grammar(path, unsaved=unsaved))
+            found = warnings(recognizer, unsaved, tokens)
+        return sorted(dict.fromkeys(issued + found), key=lambda problem: problem.at)
     except RulenercError as raised:
         return list(raised.diagnostics)
 

@@ -10,7 +10,7 @@ from rulenerc.compiler.load import find_grammar
 from rulenerc.compiler.modules import compile_with_sources
 from rulenerc.compiler.program import NONE, Source
 from rulenerc.corpus.columns import Tokens
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, collected_warnings, error, issue
 from rulenerc.match.explain import Explainer
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -23,9 +23,12 @@ class Draft:
     ) -> None:
         """`source` stands in for the file, and `unsaved` for any file, by its real path."""
         self.path, self.unsaved = path, unsaved or {}
-        self.sources = compile_with_sources(path, source, self.unsaved)
-        self.program = self.sources.program
-        self.recognizer = Recognizer(self.program)
+        with collected_warnings() as self.warnings:
+            self.sources = compile_with_sources(path, source, self.unsaved)
+            self.program = self.sources.program
+            self.recognizer = Recognizer(self.program)
+        for warning in self.warnings:
+            issue(warning)
 
     @staticmethod
     def load(grammar: str | Path) -> Draft:

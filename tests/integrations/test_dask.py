@@ -2,14 +2,18 @@
 
 import os
 import signal
+from pathlib import Path
 from random import Random
 
 import pytest
 
-from rulenerc import Recognizer
+from rulenerc import Recognizer, RulenercWarning
 from rulenerc.cli.main import run
 from rulenerc.formats.block import Block
+from rulenerc.formats.reading import Reading
+from rulenerc.formats.sources import file_system
 from rulenerc.integrations import dask as on_dask
+from rulenerc.integrations import stamps
 
 distributed = pytest.importorskip("distributed")
 import dask.bag  # noqa: E402
@@ -116,3 +120,67 @@ def test_survives_a_worker_killed_midway(client, project):
     on_dask.tag_files_on(client, Recognizer.load("a.grammar"), ["in"], "shared.conllu", progress=kill_once)
     assert not victims
     assert (project / "shared.conllu").read_bytes() == (project / "alone.conllu").read_bytes()
+
+
+def same_size_edit(path):
+    path.write_text(path.read_text().replace("Anna", "Anne"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: Path("t.yaml").write_text("NN: PROPN\n"),
+        lambda: (Path("l.txt").write_text("home\n"), Path("m.txt").write_text("left\n")),
+        lambda: Path("xx/language.yaml").write_text("endings: [s]\n"),
+        lambda: same_size_edit(Path("out/a.tsv")),
+        lambda: Path("out/a.tsv").unlink(),
+    ],
+)
+def test_a_finished_file_is_tagged_again_after_any_change(client, project, capsys, change):
+    Path("xx").mkdir()
+    files = {
+        "a.conll": "Anna\tNNP\tO\nleft\tVBD\tO\nlefts\tVBD\tO\nhome\tNN\tO\n\n", "t.yaml": "NNP: PROPN\n",
+        "l.txt": "left\n", "m.txt": "home\n", "xx/language.yaml": "endings: [a]\n",
+        "a.grammar": 'language xx\nlexicon l = "l.txt" by stem\nlexicon m = "m.txt"\n'
+        "phase a\n    rule r: [upos = PROPN] -> X\n    rule s: l -> L\n    rule t: m -> M\n",
+    }  # fmt: skip
+    for name, text in files.items():
+        Path(name).write_text(text)
+    options = "a.conll", "--tagset", "t.yaml", "--to", "tsv", "-o"
+    assert apply(client, *options, "out/") == apply(client, *options, "out/") == 0
+    assert "1 of 1 files were finished" in capsys.readouterr().err
+    change()
+    stale = contents(project / "out")
+    assert apply(client, *options, "out/") == apply(None, *options, "alone/") == 0
+    assert contents(project / "out") == contents(project / "alone") != stale
+
+
+def test_stamps_follow_a_tagger_s_model_and_brat_s_other_file(tmp_path):
+    (model := tmp_path / "a.udpipe").write_text("old")
+    (tmp_path / "a.txt").write_text("Ana")
+    files, text = file_system(str(tmp_path / "a.txt"))
+    before = stamps.tagger_stamp(Reading(tagger=f"udpipe:{model}")), stamps.input_stamp(files, text)
+    model.write_text("newer")
+    (tmp_path / "a.ann").write_text("T1\tPER 0 3\tAna\n")
+    assert stamps.tagger_stamp(Reading(tagger=f"udpipe:{model}")) != before[0]
+    assert stamps.input_stamp(files, text) != before[1]
+
+
+def test_columns_are_judged_on_all_the_files_and_again_when_resuming(client, project, capsys):
+    Path("a.grammar").write_text('phase p\n    rule r: [lemma = "Ana"] -> PER\n')
+    for _ in range(2):
+        assert apply(client, "in", "-o", "out/") == 1
+        assert capsys.readouterr().err.startswith("a.grammar:2: error: the grammar tests the LEMMA column")
+    Path("in/d.conllu").write_text("1\tAnak\tAna" + "\t_" * 7 + "\n")
+    assert apply(client, "in", "-o", "out/") == 0
+    assert "LEMMA" not in capsys.readouterr().err
+
+
+def test_a_bag_s_warnings_reach_the_caller(client, project):
+    Path("a.grammar").write_text('phase p\n    rule r: [lemma = "Ana"] -> PER\n')
+    bag = on_dask.tag_bag(dask.bag.from_sequence([[["Ana"]]]), "a.grammar")
+    with pytest.warns(RulenercWarning, match=r"a\.grammar:2: .* LEMMA"):
+        bag.compute(scheduler="threads")
+    with pytest.warns(RulenercWarning, match=r"a\.grammar:2: .* LEMMA"):
+        bag.compute()
+        client.get_events("warn")  # a round trip, by which the event has arrived

@@ -1,6 +1,9 @@
+import pickle
 import shutil
 
 import pytest
+
+from rulenerc import RulenercError
 
 spacy = pytest.importorskip("spacy")
 from spacy.tokens import Doc, Span  # noqa: E402
@@ -70,3 +73,29 @@ def test_survives_saving_without_its_files_and_worker_processes(grammar, tmp_pat
     shutil.rmtree(tmp_path / "own")
     docs = spacy.load(tmp_path / "model").pipe(["New York", "to İzmir"] * 3, n_process=2, batch_size=2)
     assert [doc.ents[0].text for doc in docs] == ["New York", "İzmir"] * 3
+
+
+@pytest.mark.parametrize(("ruler", "config"), [("entity_ruler", {}), ("span_ruler", {"spans_key": "ruler"})])
+def test_marks_and_scores_as_spacy_s_own_rulers_do(grammar, ruler, config):
+    theirs = spacy.blank("en")
+    theirs.add_pipe(ruler, config=config).add_patterns([{"label": "LOC", "pattern": "New York"}])
+
+    def behaviour(nlp):
+        gold = nlp.make_doc("New York and Rome")
+        gold.ents = gold.spans["ruler"] = [Span(gold, 0, 2, "LOC"), Span(gold, 3, 4, "LOC")]
+        scores = nlp.evaluate([spacy.training.Example(nlp.make_doc(gold.text), gold)])
+        tags = [[token.ent_iob_ for token in doc] for doc in nlp.pipe([gold.text, "Nothing here"])]
+        return tags, {name: value for name, value in scores.items() if name.startswith(("ents", "spans"))}
+
+    tags, scores = behaviour(pipeline(grammar, **config))
+    assert (tags, scores) == behaviour(theirs)
+    assert scores["spans_ruler_r" if config else "ents_r"] == 0.5
+
+
+def test_does_not_save_a_grammar_other_than_the_one_it_runs(grammar, tmp_path):
+    nlp = pipeline(grammar)
+    nlp("New York")
+    (tmp_path / "own" / "lists" / "places.txt").write_text("Rome\n")
+    assert pickle.loads(pickle.dumps(nlp))("New York").ents[0].text == "New York"
+    with pytest.raises(RulenercError, match="has changed since"):
+        nlp.to_disk(tmp_path / "model")
