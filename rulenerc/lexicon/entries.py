@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from unicodedata import normalize
@@ -12,6 +13,7 @@ from rulenerc.diagnostics import Location, error
 MOST_WORDS = 63
 FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
 _FIELD_AFTER_COMMA = re.compile(r'[,;]"?(?:type|id|name)=', re.IGNORECASE)
+_GAP = re.compile(r"\n[^\S\n]*+(?=\n|#\s)")  # the start of a blank line or a comment
 _NO_FIELDS: Mapping[str, str] = {}
 
 
@@ -26,6 +28,26 @@ def read_entries(text: str, path: str) -> Iterator[Entry]:
         if words and words[0] != "#":
             plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MOST_WORDS
             yield Entry(words) if plain else _entry(line, Location(path, number))
+
+
+class EntryLines:
+    """Finds the line of a file's nth entry, without a step in Python for each entry."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.splitlines()
+        joined, line, position = "\n".join(("", *self._lines, "")), 0, 0
+        self._entries_before_gaps: list[int] = []
+        for gap in _GAP.finditer(joined):
+            line, position = line + joined.count("\n", position, gap.start()), gap.start()
+            self._entries_before_gaps.append(line - len(self._entries_before_gaps))
+
+    def __len__(self) -> int:
+        return len(self._lines) - len(self._entries_before_gaps)
+
+    def __getitem__(self, entry: int) -> tuple[int, str]:
+        """Return the line's number, from 1, and its text."""
+        line = entry + bisect_right(self._entries_before_gaps, entry)
+        return line + 1, self._lines[line]
 
 
 def listed_entries(lines: Iterable[str], at: Location) -> Iterator[Entry]:

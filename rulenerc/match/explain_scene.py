@@ -13,7 +13,8 @@ from rulenerc.compiler.sources import Sources
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location
-from rulenerc.files import read_text
+from rulenerc.files import decode, read_bytes
+from rulenerc.lexicon.entries import EntryLines
 from rulenerc.match.evidence import Evidence
 from rulenerc.match.layout import Layout
 from rulenerc.match.packing import packed_tokens
@@ -114,7 +115,7 @@ class Scene:
         if declared.entries:
             return declared.entries[number], declared.at
         for path in declared.paths:
-            entries = _entry_lines(read_text(path))
+            entries = _entry_lines(path, self.evidence.resources.lexicons[source.number].key)
             if number < len(entries):
                 return entries[number][1], Location(path, entries[number][0])
             number -= len(entries)
@@ -131,9 +132,8 @@ class Scene:
 
 
 @lru_cache(maxsize=16)
-def _entry_lines(text: str) -> list[tuple[int, str]]:
-    lines = enumerate(text.splitlines(), 1)
-    return [(number, line) for number, line in lines if line.split(None, 1)[:1] not in ([], ["#"])]
+def _entry_lines(path: str, version: str) -> EntryLines:
+    return EntryLines(decode(read_bytes(path), path))
 
 
 def overlapping(spans: Spans, start: int, end: int) -> Spans:
