@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from rulenerc import Entity, Recognizer, RulenercError, Token
+from rulenerc import Entity, Recognizer, RulenercError, RulenercWarning, Token
 from rulenerc.files import SHIPPED
 
 GRAMMAR = """lexicon places = {"Bilbo type=LOC id=Q8692"}
@@ -26,7 +26,8 @@ def test_an_entity_tells_its_place_and_its_rule():
 def test_empty_and_mistaken_input():
     recognizer = Recognizer.from_text(GRAMMAR)
     assert recognizer.tag([]) == []
-    assert recognizer.tag([Token("Bilbo", lemma=None, upos=""), "", "a\tb\n"])[0].text == "Bilbo"
+    with pytest.warns(RulenercWarning, match="UPOS"):
+        assert recognizer.tag([Token("Bilbo", lemma=None, upos=""), "", "a\tb\n"])[0].text == "Bilbo"
     with pytest.raises(TypeError, match="list of tokens"):
         recognizer.tag("Dr. Ana")
     with pytest.raises(RulenercError, match="did you mean 'eu/eihera'"):

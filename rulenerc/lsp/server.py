@@ -115,7 +115,7 @@ def create_server() -> _Server:
     server = _Server("rulenerc", "1")
 
     @server.feature(types.SHUTDOWN)
-    def shut_down(_: object) -> None:
+    def shut_down(*_: object) -> None:
         server.was_shut_down = True
 
     async def changed(ls: _Server, _: object) -> None:

@@ -10,6 +10,7 @@ compared only with those that are filed under an outcome of its own tokens.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -114,16 +115,32 @@ class _Prover:
 
     def _rarest(self, choices: Iterable[set[_Outcome] | None]) -> set[_Outcome] | None:
         known = (choice for choice in choices if choice is not None)
-        return min(known, key=lambda choice: sum(map(self._uses.__getitem__, choice)), default=None)
+        return min(known, key=self._cost, default=None)
+
+    def _cost(self, outcomes: set[_Outcome]) -> int:
+        return sum(map(self._uses.__getitem__, outcomes))
 
     def needed_outcomes(self, rule: int) -> set[_Outcome] | None:
         """Return rare outcomes of which every match of the rule needs one, or None if there are none."""
         states = self.useful_states(rule)
         firsts, lasts = ({state for state in states if guards[state] != NONE} for guards in (self._first, self._last))
-        cuts = [(firsts, self._first), (lasts, self._last), (lasts, self._guard), (firsts, self._guard)]
-        # Until a match can end, every one passes through the states that lie so many steps from the start.
-        while (step := cuts[-1][0]) and step.isdisjoint(lasts) and len(cuts) < _MOST_STATES_COMPARED:
-            cuts.append(({target for state in step for target in self._follows[state]} & states, self._guard))
+        needs = {state: own for state in states if (own := self._needed(self._guard[state])) is not None}
+        rarest = sorted(needs, key=lambda state: self._cost(needs[state]))
+
+        def blocks_all(count: int) -> bool:
+            seen = set(rarest[:count])
+            queue = list(firsts - seen)
+            seen |= firsts
+            for state in queue:
+                queue += (new := [target for target in self._follows[state] if target in states and target not in seen])
+                seen.update(new)
+            return lasts.isdisjoint(queue)
+
+        # Every match passes through one of the rarest few states, or else through the guards at its two ends.
+        count = bisect_left(range(len(rarest) + 1), True, key=blocks_all)
+        cuts = [(firsts, self._first), (lasts, self._last)]
+        if count <= len(rarest):
+            cuts.append((set(rarest[:count]), self._guard))
         return self._rarest(_united(self._needed(guards[state]) for state in cut) for cut, guards in cuts)
 
     def outcomes(self, rule: int) -> set[_Outcome]:
