@@ -73,7 +73,7 @@ class Draft:
 
     def run(self, *more: tree.Declaration) -> Run:
         """With further declarations, for this run alone."""
-        run = Recognizer(self.program(*more)).run(self.tokens)
+        run = Recognizer(self.program(*more)).run_unchecked(self.tokens)
         with run.evidence() as evidence:
             for name, spans in self.withheld.items():
                 evidence.assume(run.source(name), spans)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, RulenercError
 from rulenerc.evaluate.examples import run_examples
+from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDS, HiddenLabels
 from rulenerc.match.run import Run
 from rulenerc.studio.documents import Document, Documents
 from rulenerc.studio.labels import LabelledCorpus
@@ -35,7 +36,7 @@ class Bench:
         self.grammar, self.corpus, self.documents = grammar, corpus, Documents(writable)
         self.lock, self._checking = threading.Lock(), threading.Lock()
         self.paths = list(dict.fromkeys(os.path.realpath(path) for path in (grammar, *writable)))
-        self._reruns = Reruns(corpus.tokens)
+        self._reruns = Reruns(HiddenLabels(corpus.tokens, announce=False))
         self._watched: set[str] = set(self.paths)
         self._stamps: list[object] = []
         self._latest: Outcome | None = None
@@ -99,6 +100,8 @@ class Bench:
     def warnings(self, draft: Draft) -> list[Diagnostic]:
         """What `check` says, and the examples that fail."""
         with self._checking:
-            found = warnings(draft.recognizer, draft.unsaved, self.corpus.tokens)
+            found = [*draft.warnings, *warnings(draft.recognizer, draft.unsaved, self.corpus.tokens)]
+            if draft.program.needs_input and self.corpus.gold.size:
+                found.append(GIVEN_BOUNDS)
             examples = run_examples(draft.recognizer, draft.sources.texts[str(draft.path)], str(draft.path))
         return found + [example.failure._replace(severity="warning") for example in examples if example.failure]

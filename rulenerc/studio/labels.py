@@ -13,6 +13,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
+from rulenerc.evaluate.hidden_labels import restore_labels
 from rulenerc.files import is_read_only
 from rulenerc.formats.destinations import output_format
 from rulenerc.formats.reading import RAW_TEXT, Reading
@@ -74,6 +75,7 @@ class LabelledCorpus:
         """Takes a grammar's entities for the labels of these sentences."""
         chosen = np.zeros(len(self.ids), np.bool_)
         chosen[sentences] = True
+        found = restore_labels(found, self.gold).in_order()
         inside, found = chosen[self.tokens.sentence_of()], Result(found).levels()[0].spans
         self._change([self.gold.at(~inside[self.gold.start]), found.at(inside[found.start])], sentences)
 

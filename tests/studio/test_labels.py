@@ -106,12 +106,17 @@ def test_undo_and_bad_labels(open_bench):
     assert corpus.gold.triples() == before and not corpus.unsaved
 
 
-def test_a_grammar_that_reads_the_labels_sees_the_corrections(open_bench, project):
+def test_a_grammar_that_reads_the_input_sees_the_corrected_bounds_and_no_labels(open_bench, project):
     (project / "copy.grammar").write_text("phase copy\n    keep @input\n")
     bench = open_bench(grammar="copy.grammar")
     bench.corpus.label(*NOBEL_PRIZE)
     bench.labels_changed()
-    assert NOBEL_PRIZE in bench.outcome({}).result.spans.triples()
+    gold, outcome = bench.corpus.gold.triples(), bench.outcome({})
+    assert NOBEL_PRIZE in gold
+    assert outcome.result.spans.triples() == [(start, end, "NE") for start, end, _ in gold]
+    assert "without their labels" in bench.warnings(outcome.draft)[0].message
+    bench.corpus.accept(outcome.result.spans, [0, 1])
+    assert bench.corpus.gold.triples() == gold
 
 
 def test_a_folder_is_saved_only_to_a_new_file(open_bench, project):
