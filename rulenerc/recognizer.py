@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -107,17 +107,14 @@ class Recognizer:
         self.lexicons = self._resources.lexicons
         self._vocabularies = Vocabularies()
         self._watch = Watch(program)
-        self._identity = os.urandom(16)
+        self._identity, self._snapshot = os.urandom(16), b""
         _LIVING[self._identity] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self._identity, self._snapshot)
-
-    @cached_property
-    def _snapshot(self) -> bytes:
         from rulenerc.compiler.snapshot import take_snapshot
 
-        return take_snapshot(self.program, self.lexicons, self.file)
+        self._snapshot = self._snapshot or take_snapshot(self.program, self.lexicons, self.file)
+        return _restored, (self._identity, self._snapshot)
 
     @classmethod
     def load(cls, grammar: str | Path) -> Recognizer:

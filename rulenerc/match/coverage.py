@@ -6,7 +6,6 @@ again, often with a single sentence, and must cost next to nothing.
 
 from __future__ import annotations
 
-import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -51,7 +50,7 @@ class Coverage:
         self._empty = {column for column, _ in program.tested_columns} - {"form"}
         self._absent = {feature for feature, _ in program.tested_features}
         self._tests_upos = "upos" in self._empty
-        self._tags, self._lock = Counter[str](), threading.Lock()
+        self._tags = Counter[str]()  # an estimate, so it needs no lock, which a fork could leave held
         self.size = 0
 
     @property
@@ -83,8 +82,7 @@ class Coverage:
         """Of every batch, since a corpus may change its tags midway. Reading all of them would slow the run."""
         count = min(tokens.size, _TAGS_SAMPLED)
         sample = tokens.words_at(np.arange(count) * tokens.size // count).column("upos").texts()
-        with self._lock:
-            self._tags.update({tag: times * tokens.size // count for tag, times in Counter(sample).items()})
+        self._tags.update({tag: times * tokens.size // count for tag, times in Counter(sample).items()})
 
     def _foreign_tags(self) -> list[str]:
         """List the tags that UD lacks, the commonest first, if they are too many to be slips."""
