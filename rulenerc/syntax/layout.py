@@ -9,14 +9,14 @@ from lark import Token
 from lark.lark import PostLex
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.syntax.tree import Remark
+from rulenerc.syntax.tree import Remark, Remarks
 
 MAX_NESTING = 150
 _OPENING = {"LPAR", "LSQB", "LBRACE"}
 _CLOSING = {"RPAR", "RSQB", "RBRACE"}
 _CONTINUABLE = {"RULE", "LET", "LEXICON"}
 _TAB_WIDTH = 4
-_CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/)*+(#.*)')
+_CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/|~)*+(#.*)')
 
 
 class Layout(PostLex):
@@ -42,7 +42,7 @@ class Layout(PostLex):
                     opened.pop()
                 yield token
                 continue
-            indent = len(token.rpartition("\n")[2].expandtabs(_TAB_WIDTH))
+            indent = indentation(token.rpartition("\n")[2])
             if opened or (first is not None and first.type in _CONTINUABLE and indent > indents[-1]):
                 continue
             if first is None:  # blank lines and comments before the first declaration
@@ -54,6 +54,10 @@ class Layout(PostLex):
             raise error(f"this '{opened[-1]}' is never closed", place(opened[-1]))
         for _ in indents[1:]:
             yield Token.new_borrow_pos("_DEDENT", "", last)
+
+
+def indentation(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(_TAB_WIDTH))
 
 
 def _change_indent(indents: list[int], indent: int, line_end: Token) -> Iterator[Token]:
@@ -78,11 +82,11 @@ def place(token: Token, path: str = "") -> Location:
     return Location(path, token.line or 0, token.column or 0, len(token.partition("\n")[0]))
 
 
-def remarks(lines: list[str]) -> tuple[Remark, ...]:
+def remarks(lines: list[str]) -> Remarks:
     found = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             found.append(Remark(number, "", True))
         elif "#" in line and (match := _CODE_THEN_COMMENT.match(line)):
             found.append(Remark(number, match[1].rstrip(), not line[: match.start(1)].strip()))
-    return tuple(found)
+    return Remarks(tuple(found), tuple(lines))

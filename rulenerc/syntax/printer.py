@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rulenerc.syntax import tree
+from rulenerc.syntax.commented import CommentedSource
 from rulenerc.syntax.expressions import (
     BREAKS,
     breakable_pattern,
@@ -31,31 +33,71 @@ class _Line(NamedTuple):
     inline: tree.Node | None = None  # the statement after a branch's colon
 
 
+class _Piece(NamedTuple):
+    """Printed text, with the lines of the source that it stands for."""
+
+    line: _Line
+    printed: list[str]
+    first: int = 0
+    last: int = 0
+    has_own_comments: bool = False  # whether `printed` already holds the comments of those lines
+
+
 def print_grammar(grammar: tree.Grammar) -> str:
-    pending = deque(grammar.remarks)
+    pending = deque(grammar.remarks.found)
     printed: list[str] = []
-    for line in _lines(grammar.declarations, 0):
-        margin = _INDENT * line.depth
+    for line, own, first, last, has_own_comments in _pieces(grammar):
         notes = [f"# {' '.join(node.note.split())}" for node in (line.node, line.inline) if node and node.note]
-        while pending and pending[0].line <= (line.inline or line.node).at.line:
+        while pending and pending[0].line <= last:
             remark = pending.popleft()
-            if remark.own_line:
-                printed.append(margin + remark.text if remark.text else "")
-            elif remark.line >= line.node.at.line:
+            if remark.line < first:
+                printed.append(_INDENT * line.depth + remark.text if remark.text else "")
+            elif remark.text and not has_own_comments:
                 notes.append(remark.text)
-            else:  # from a later line of the statement before
-                printed[-1] += "  " + remark.text
         if isinstance(line.node, tree.Phase) and printed and printed[-1] and not printed[-1].startswith("#"):
             printed.append("")
-        printed += _wrap(line.text, margin) if line.text else [""]
+        printed += own
         printed[-1] += "".join("  " + note for note in notes)
-    for remark in pending:
-        if remark.own_line:
-            printed.append(remark.text)
-        else:
-            printed[-1] += "  " + remark.text
+    printed += [remark.text for remark in pending]
     kept = [text for before, text in zip(["", *printed], printed, strict=False) if text or before]
     return "\n".join(kept).rstrip("\n") + "\n" if any(kept) else ""
+
+
+def _pieces(grammar: tree.Grammar) -> Iterator[_Piece]:
+    source, lines = CommentedSource(grammar.remarks), _lines(grammar.declarations, 0)
+    if not source.has_comments:
+        yield from (_Piece(line, _wrapped(line), line.node.at.line, line.node.at.line) for line in lines)
+        return
+    groups: list[list[_Line]] = []  # of printed lines that share a line of the source
+    for line in (part for whole in lines for part in _unfolded(whole, source)):
+        if groups and not source.opens_line(line.node):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    firsts = [source.first_line(group[0].node) for group in groups]
+    for group, (first, following) in zip(groups, pairwise([*firsts, source.end]), strict=True):
+        head, last = group[0], source.code_before(following)
+        if first < last and source.has_comment(first, last):
+            yield _Piece(head, source.indented(first, last, _INDENT * head.depth), first, last, has_own_comments=True)
+        else:
+            yield _Piece(head, [text for line in group for text in _wrapped(line)], first, last)
+
+
+def _unfolded(line: _Line, source: CommentedSource) -> Iterator[_Line]:
+    """A block of one statement stays below its colon if it was written so, and either line has a comment."""
+    inline = line.inline
+    if inline and source.opens_line(inline) and source.has_comment(line.node.at.line, inline.at.line):
+        body = print_line(inline)
+        yield from (
+            _Line(line.depth, line.text.removesuffix(f" {body}"), line.node),
+            _Line(line.depth + 1, body, inline),
+        )
+    else:
+        yield line
+
+
+def _wrapped(line: _Line) -> list[str]:
+    return _wrap(line.text, _INDENT * line.depth) if line.text else [""]
 
 
 def _wrap(text: str, margin: str) -> list[str]:

@@ -394,7 +394,14 @@ class Remark(NamedTuple):
     own_line: bool
 
 
+class Remarks(NamedTuple):
+    """The comments and blank lines of a source, and its lines, for statements that have comments inside."""
+
+    found: tuple[Remark, ...] = ()
+    source_lines: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Grammar:
     declarations: tuple[Declaration, ...]
-    remarks: tuple[Remark, ...] = field(default=(), compare=False, repr=False)
+    remarks: Remarks = field(default_factory=Remarks, compare=False, repr=False)
