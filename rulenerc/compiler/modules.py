@@ -13,7 +13,7 @@ from rulenerc.compiler.phases import compile_phase
 from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, NONE, Source
 from rulenerc.compiler.rules import PhaseOutput
 from rulenerc.compiler.scope import INPUT, Assembly, Definition, Scope, Supply
-from rulenerc.compiler.search import Search
+from rulenerc.compiler.search import Search, language_hint
 from rulenerc.compiler.sources import PhaseSource, Sources
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language
@@ -42,7 +42,8 @@ def compile_with_sources(
     scope = compiler.module(path, source)
     if problems := compiler.assembly.problems:
         ordered = sorted(set(problems), key=lambda problem: problem.at)[:_MOST_REPORTED]
-        raise RulenercError(*map(compiler.with_source_line, ordered))
+        # The warnings follow, because a mistyped language may be the cause of the errors.
+        raise RulenercError(*map(compiler.with_source_line, (*ordered, *compiler.warnings)))
     return Sources(compiler.finished(path, scope), compiler.phases, compiler.texts, scope)
 
 
@@ -50,6 +51,7 @@ class _Compiler:
     def __init__(self, unsaved: Mapping[str, str]) -> None:
         self.assembly = Assembly()
         self.phases: list[PhaseSource] = []
+        self.warnings: list[Diagnostic] = []
         self._unsaved = unsaved
         self._search = Search()
         self.texts: dict[str, str] = {}
@@ -84,10 +86,10 @@ class _Compiler:
 
     def _declare(self, declaration: tree.Declaration, scope: Scope, folder: Path, first_language: bool) -> None:
         match declaration:
-            case tree.Language(code):
+            case tree.Language():
                 if not first_language:
                     raise error("a file has one language", declaration.at)
-                scope.language = self._language(code, folder)
+                scope.language = self._language(declaration, folder)
             case tree.Features(names):
                 scope.features.update(names)
             case tree.Use():
@@ -103,8 +105,11 @@ class _Compiler:
             case tree.Phase():
                 self._phase(declaration, scope)
 
-    def _language(self, code: str, folder: Path) -> int:
-        path = self._search.language(code, folder) or self._search.language(code.lower(), folder)
+    def _language(self, node: tree.Language, folder: Path) -> int:
+        path = self._search.language(node.code, folder) or self._search.language(node.code.lower(), folder)
+        if path is None:
+            message = f"the language '{node.code}' has no file, so it has no endings and no lower case of its own"
+            self.warnings.append(Diagnostic(message, node.at, language_hint(node.code, folder), severity="warning"))
         if path not in self._languages:
             language = read_language(path) if path else Language()
             if language not in self.assembly.languages:
@@ -213,4 +218,5 @@ class _Compiler:
                 if isinstance(found, Definition)
             ],
             first_readings=scope.first_readings,
+            warnings=list(map(self.with_source_line, self.warnings)),
         )

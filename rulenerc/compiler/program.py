@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
-from rulenerc.diagnostics import Location
+from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.lexicon.index import Declared
 from rulenerc.native.kernel import Bytes, Floats, Ints
 
@@ -221,9 +221,11 @@ class Program(NamedTuple):
     files: Sequence[tuple[str, str]]  # every path consulted, with its content's digest, or "" if it was missing
     lets: Sequence[tuple[str, bool]] = ()  # as the main file sees them, and whether each is a test on one token
     first_readings: bool = False  # whether the main file says `readings first`
+    warnings: Sequence[Diagnostic] = ()  # kept here, so that a cached program gives them too
 
 
 RECORDS = (
     Source, Attribute, Probe, Node, Automaton, Capture, Outcome, Agreement, Rule, Keep, RulePhase, DecisionPhase, Voter,
     Ballot, CombinedPhase, Memory, LexiconUse, Program, Declared, Language, Origin, Location, Brackets, Operand,
+    Diagnostic,
 )  # fmt: skip

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from rulenerc import cache
@@ -20,6 +21,19 @@ def fingerprint(path: str | Path) -> str:
 def shipped_grammars() -> list[str]:
     found = (path.relative_to(folder) for folder in _SHIPPED_GRAMMARS for path in folder.rglob(f"*{SUFFIX}"))
     return sorted(path.with_suffix("").as_posix() for path in found)
+
+
+def language_hint(code: str, beside: Path) -> str:
+    """Advice on a language that has no file. A longer code or a name (`tur`, `tr-TR`, `Turkish`) suggests `tr`."""
+    files = (file for folder in (beside, SHIPPED / "grammars") for file in folder.glob("*/language.yaml"))
+    known, given = sorted({file.parent.name for file in files}), code.casefold()
+    without_region = re.split(r"[-_.]", given)[0]
+    shortened = [own for own in known if re.match(".*?".join(map(re.escape, own.casefold())), without_region)]
+    shortened.sort(key=lambda own: not given.startswith(own.casefold()))
+    otherwise = f"the known ones are {', '.join(known)}; write {code}/language.yaml, or leave the language out"
+    if shortened:
+        return f"did you mean '{shortened[0]}'? Otherwise write {code}/language.yaml, or leave the language out"
+    return did_you_mean(code, known, otherwise)
 
 
 class Search:

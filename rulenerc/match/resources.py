@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulenerc.compiler.program import Probe, Program
 from rulenerc.corpus.columns import Column, Judge, ShortColumn
+from rulenerc.diagnostics import issue
 from rulenerc.lexicon.index import Lexicon, load_lexicon
 from rulenerc.lexicon.shelf import shelved
 from rulenerc.match.values import JUDGES
@@ -22,6 +23,8 @@ class Resources:
     """Threads share lexicons, judges and plans, and borrow scanners."""
 
     def __init__(self, compiled: Program) -> None:
+        for warning in compiled.warnings:  # every route comes through here, wherever the program is from
+            issue(warning)
         self.program = compiled
         self.lexicons: list[Lexicon] = [
             load_lexicon(use.declared, compiled.languages[use.language]) for use in compiled.lexicons
