@@ -1,10 +1,17 @@
-"""The cache folder. Entries are checksummed bytes, or records of JSON and arrays; nothing is unpickled."""
+"""The cache folder. Entries are checksummed bytes, or records of JSON and arrays; nothing is unpickled.
+
+Some entries are machine code, so whoever can write to the cache can run code as its user. Nothing is loaded unless
+only that user and root can change the file, its folder, and every folder and link on the way there.
+"""
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import os
+import stat
+import sys
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,10 +21,11 @@ from typing import Any
 
 import numpy as np
 
-from rulenerc.diagnostics import RulenercError
+from rulenerc.diagnostics import Location, RulenercError, warn
 from rulenerc.files import replacing
 
-_MOST_ENTRIES = 400
+_MAX_ENTRIES = 400
+_MAX_LINKS = 40
 _CHECKSUM_BYTES = _ALIGNMENT = 8
 
 
@@ -31,35 +39,127 @@ def digest(*parts: object) -> str:
 
 @cache
 def code_version(*packages: str) -> str:
-    """Changes whenever a file of these subpackages does, so that an upgrade outdates what they cached."""
+    """Return a digest that changes with any file of these subpackages or folders, and so with every upgrade."""
     files = (entry for package in packages for entry in os.scandir(Path(__file__).parent / package) if entry.is_file())
     return digest(sorted((entry.path, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files))
 
 
 def _folder() -> Path:
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(os.environ.get("RULENERC_CACHE") or Path(caches, "rulenerc"))
+    if chosen := os.environ.get("RULENERC_CACHE"):
+        return Path(chosen).absolute()
+    # This is where platformdirs put it on an earlier run. Importing that again would add 2% to a short run.
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "rulenerc")
+    if sys.platform == "linux" and usual.is_absolute() and os.path.isdir(usual):
+        return usual
+    from platformdirs import user_cache_path
+
+    return user_cache_path("rulenerc", appauthor=False).absolute()
+
+
+def _is_private_group(group_id: int) -> bool:
+    """Tell whether this is the group that many systems make for each user alone."""
+    import grp
+    import pwd
+
+    try:
+        user, group = pwd.getpwuid(os.geteuid()), grp.getgrgid(group_id)
+    except KeyError:
+        return False
+    return (group.gr_gid, group.gr_name) == (user.pw_gid, user.pw_name) and set(group.gr_mem) <= {user.pw_name}
+
+
+def _exposure(status: os.stat_result, on_the_way: bool = False) -> str:
+    """Say why another user could change a file or folder, or return an empty string."""
+    if not hasattr(os, "geteuid"):  # Windows has no such modes
+        return ""
+    if status.st_uid not in (0, os.geteuid()):
+        return "belongs to another user"
+    # A link's mode means nothing, and in a sticky folder such as /tmp nobody can replace what is ours.
+    if on_the_way and (stat.S_ISLNK(status.st_mode) or status.st_mode & stat.S_ISVTX):
+        return ""
+    if status.st_mode & stat.S_IWOTH:
+        return "can be written by every user"
+    if status.st_mode & stat.S_IWGRP and not (on_the_way and _is_private_group(status.st_gid)):
+        return "can be written by its group"
+    return ""
+
+
+@cache
+def _warn_once(message: str, folder: Path, hint: str) -> None:
+    warn(message, Location(str(folder)), hint)
+
+
+def _private_folder(create: bool = False) -> Path | None:
+    """Return the folder's real path, or warn and return None if others can change it. It may raise OSError.
+
+    The path is followed a step at a time, as the system does, so that a link's own place is checked too.
+    """
+    folder = _folder()
+    real, pending, links = "", list(reversed(folder.parts)), 0
+    while pending:
+        step = os.path.normpath(os.path.join(real, pending.pop()))
+        if create and not os.path.lexists(step):
+            os.makedirs(step, mode=0o700, exist_ok=True)
+        status = os.lstat(step)
+        is_link = stat.S_ISLNK(status.st_mode)
+        if exposure := _exposure(status, on_the_way=is_link or bool(pending)):
+            hint = "every run compiles anew; set RULENERC_CACHE to a folder of your own, or take that permission away"
+            _warn_once(f"this cache is not used, because {step} {exposure}", folder, hint)
+            return None
+        if not is_link:
+            real = step
+        elif (links := links + 1) > _MAX_LINKS:
+            raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+        else:
+            pending += reversed(Path(os.readlink(step)).parts or (".",))
+    return Path(real)
+
+
+def check_writable() -> bool:
+    """Tell whether entries can be saved, and warn if they cannot."""
+    from tempfile import TemporaryFile
+
+    try:
+        if folder := _private_folder(create=True):
+            with TemporaryFile(dir=folder) as probe:
+                probe.write(b"0")  # a full disk still has room for an empty file
+        return folder is not None
+    except OSError as failure:
+        hint = "every run compiles anew; set RULENERC_CACHE to a folder that you can write to"
+        _warn_once(f"cannot write to this cache: {failure.strerror}", _folder(), hint)
+        return False
 
 
 def load(name: str) -> memoryview | None:
+    """Return an entry's content, or None if it is missing, damaged or open to other users."""
     try:
-        stored = memoryview((_folder() / f"{name}.cache").read_bytes())
+        if (folder := _private_folder()) is None:
+            return None
+        path = folder / f"{name}.cache"
+        if path.is_symlink() or _exposure(path.lstat()):
+            _warn_once("files in this cache are not used, because other users could change them", folder, "")
+            path.unlink()  # the entry that is built instead will be private
+            return None
+        stored = memoryview(path.read_bytes())
     except OSError:
         return None
     content = stored[_CHECKSUM_BYTES:]
     return content if stored[:_CHECKSUM_BYTES] == _checksum(name, content) else None
 
 
-def save(name: str, content: bytes, most_of_its_kind: int = _MOST_ENTRIES) -> None:
+def save(name: str, content: bytes, max_of_its_kind: int = _MAX_ENTRIES) -> None:
+    """Store an entry if that is possible. Its kind is the part of its name before the first hyphen."""
     with suppress(OSError, RulenercError):  # without a cache, runs only start more slowly
-        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(_folder() / f"{name}.cache") as stream:
+        if (folder := _private_folder(create=True)) is None:
+            return
+        with replacing(folder / f"{name}.cache") as stream:
+            os.chmod(stream.name, 0o600)  # whatever the umask allows
             stream.write(_checksum(name, content))
             stream.write(content)
         # Machine code is the dearest to rebuild and hardly grows, so each kind has its own allowance.
-        same_kind = list(_folder().glob(f"{name.partition('-')[0]}-*.cache"))
-        if len(same_kind) > most_of_its_kind:
-            for old in sorted(same_kind, key=os.path.getmtime)[: most_of_its_kind // 2]:
+        same_kind = list(folder.glob(f"{name.partition('-')[0]}-*.cache"))
+        if len(same_kind) > max_of_its_kind:
+            for old in sorted(same_kind, key=os.path.getmtime)[: max_of_its_kind // 2]:
                 old.unlink()
 
 
@@ -67,7 +167,7 @@ def _checksum(name: str, content: bytes | memoryview) -> bytes:
     return zlib.crc32(content, zlib.crc32(name.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
-def save_record(name: str, record: object, most_of_its_kind: int = _MOST_ENTRIES) -> None:
+def save_record(name: str, record: object, max_of_its_kind: int = _MAX_ENTRIES) -> None:
     """Store named tuples, sequences, scalars and arrays. Sequences come back as lists."""
     blob = bytearray()
 
@@ -83,7 +183,7 @@ def save_record(name: str, record: object, most_of_its_kind: int = _MOST_ENTRIES
 
     text = json.dumps(plain(record), separators=(",", ":")).encode()
     text += b" " * (-len(text) % _ALIGNMENT)
-    save(name, len(text).to_bytes(_ALIGNMENT) + text + blob, most_of_its_kind)
+    save(name, len(text).to_bytes(_ALIGNMENT) + text + blob, max_of_its_kind)
 
 
 def load_record(name: str, types: Iterable[type]) -> Any:

@@ -1,13 +1,12 @@
-import getpass
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from platformdirs import user_cache_dir
 
 # Kernels take seconds to compile, so all runs share one cache, apart from the user's own.
-os.environ.setdefault("RULENERC_CACHE", str(Path(tempfile.gettempdir(), f"rulenerc-tests-{getpass.getuser()}")))
+os.environ.setdefault("RULENERC_CACHE", user_cache_dir("rulenerc-tests", appauthor=False))
 
 _PATIENT = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
 settings.register_profile("quick", _PATIENT, derandomize=True, max_examples=100)
