@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache as once
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -13,36 +14,99 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-from rulenerc.native.kernel import SUBROUTINES
-from rulenerc.native.lowering import signature
+from rulenerc import cache
+from rulenerc.native.kernel import SUBROUTINES, Parameter, flattened
+from rulenerc.native.lowering import JIT_OPTIONS
 
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
+_MAX_PLAIN_ARGUMENTS = 30
+_make_callable = once(register_jitable(**JIT_OPTIONS))
 
 
-@cache
+@once
 def _explain_the_wait() -> None:
+    will_be_cached = cache.check_writable()
     if sys.stderr and sys.stderr.isatty():
-        print("rulenerc: note: compiling the matcher for this machine; later runs start at once", file=sys.stderr)
+        promise = "; later runs start at once" if will_be_cached else ""
+        print(f"rulenerc: note: compiling the matcher for this machine{promise}", file=sys.stderr)
 
 
-def _unoptimized(function: Callable[..., int], kinds: tuple[str, ...]) -> tuple[Any, str]:
-    """The LLVM module and its entry. Other users of numba in this process keep their settings."""
+@contextmanager
+def _our_numba_settings() -> Iterator[None]:
+    """Make numba compile, whatever NUMBA_DISABLE_JIT says, and leave optimizing to us.
+
+    These settings are global. numba has no public way to keep them from its other users in the process, so this takes
+    its compiler's lock, and first creates its code generator, which keeps the level that it is created with.
+    """
     with global_compiler_lock:
-        cpu_target.target_context.refresh()  # it keeps the level that it is made with
-        level = numba.config.OPT
-        numba.config.OPT = type(level)(0)
+        saved = numba.config.DISABLE_JIT, numba.config.OPT
         try:
-            compiled = numba.cfunc(signature(kinds), error_model="numpy", forceinline=True, _nrt=False)(function)
+            numba.config.DISABLE_JIT = False
+            cpu_target.target_context.refresh()
+            numba.config.OPT = type(numba.config.OPT)(0)
+            yield
         finally:
-            numba.config.OPT = level
-    return llvm.parse_assembly(compiled.inspect_llvm()), compiled.native_name
+            numba.config.DISABLE_JIT, numba.config.OPT = saved
 
 
-def object_code(function: Callable[..., int], kinds: tuple[str, ...], symbol: str, machine: Any) -> bytes:
+def _call_text(function: str, arguments: Sequence[str]) -> str:
+    """Write a call. Python passes many arguments by way of a list, which numba cannot follow, so those are tuples."""
+    if len(arguments) <= _MAX_PLAIN_ARGUMENTS:
+        return f"{function}({', '.join(arguments)})"
+    parts = (
+        arguments[first : first + _MAX_PLAIN_ARGUMENTS] for first in range(0, len(arguments), _MAX_PLAIN_ARGUMENTS)
+    )
+    return f"{function}(*({' + '.join('(' + ', '.join(part) + ',)' for part in parts)}))"
+
+
+def _entry_point(function: Callable[..., int], parameters: Sequence[Parameter], checked: bool) -> Callable[..., int]:
+    """Return a function of the flattened parameters that puts the named tuples together and calls the kernel.
+
+    It is written as text, because numba reads a function's parameters from its bytecode.
+    """
+    if not checked and not any(parameter.tuple_class for parameter in parameters):
+        return function
+    namespace: dict[str, Any] = {"__name__": __name__, "kernel": _make_callable(function)}
+    names: list[str] = []
+
+    def expression(parameter: Parameter | None) -> str:
+        if parameter is None:
+            return "None"
+        if parameter.tuple_class is None:
+            names.append(f"argument{len(names)}")
+            return names[-1]
+        namespace[constructor := f"tuple{len(namespace)}"] = parameter.tuple_class
+        return _call_text(constructor, list(map(expression, parameter.fields)))
+
+    body = "return " + _call_text("kernel", list(map(expression, parameters)))
+    if checked:
+        body = f"try: {body}\n    except Exception: return 0"
+    exec(f"def entry({', '.join(names)}):\n    {body}", namespace)
+    entry: Callable[..., int] = namespace["entry"]
+    return entry
+
+
+def _signature(parameters: Sequence[Parameter], checked: bool) -> Any:
+    array_of = numba.types.CPointer
+    if checked:
+        from rulenerc.native.checked_lowering import CheckedArray
+
+        array_of = CheckedArray
+    dtypes = (parameter.dtype for parameter in flattened(parameters))
+    return numba.int64(*(array_of(getattr(numba.types, dtype)) if dtype else numba.int64 for dtype in dtypes))
+
+
+def object_code(
+    function: Callable[..., int], parameters: Sequence[Parameter], checked: bool, symbol: str, machine: Any
+) -> bytes:
+    """Compile the kernel to an object file for the target machine, with `symbol` as its entry point."""
     _explain_the_wait()
-    while SUBROUTINES:
-        register_jitable(error_model="numpy", forceinline=True, _nrt=False)(SUBROUTINES.pop())
-    module, name = _unoptimized(function, kinds)
+    with _our_numba_settings():
+        while SUBROUTINES:
+            _make_callable(SUBROUTINES.pop())
+        compile_entry = numba.cfunc(_signature(parameters, checked), **JIT_OPTIONS)
+        compiled = compile_entry(_entry_point(function, parameters, checked))
+    module, name = llvm.parse_assembly(compiled.inspect_llvm()), compiled.native_name
     for defined in (*module.functions, *module.global_variables):
         if defined.name == name:
             defined.name = symbol
@@ -57,5 +121,5 @@ def object_code(function: Callable[..., int], kinds: tuple[str, ...], symbol: st
         builder.getModulePassManager().run(module, builder)
     needed = [item.name for item in module.functions if item.is_declaration and not item.name.startswith(_C_LIBRARY)]
     if needed:
-        raise TypeError(f"the kernel {symbol} may raise or allocate: it calls {needed}")
+        raise TypeError(f"it may raise or allocate, since it calls {', '.join(needed)}")
     return bytes(machine.emit_object(module))

@@ -1,27 +1,45 @@
 """Python functions that run as machine code, without the GIL.
 
-numba compiles each kernel once and the object code is cached. Later runs link it with llvmlite
-alone, because importing numba takes longer than tagging a usual corpus.
+numba compiles each kernel once (`build.py`) and the object code is cached. Later runs link it with llvmlite
+alone (`link.py`), because importing numba takes longer than tagging a usual corpus.
 
-A kernel takes integers and contiguous arrays, annotated with the aliases below, and returns an
-integer. It sees an array as a bare pointer: no `len`, no slices, no bounds checks, no allocation.
+A kernel returns an integer. It takes integers, contiguous arrays annotated with the aliases below, and named
+tuples of these, which may nest:
+
+    class Rows(NamedTuple):
+        bounds: Ints
+        values: Longs
+        names: list[str]
+
+    @kernel
+    def row_sum(rows: Rows, row: int) -> int:
+        total = 0
+        for at in range(rows.bounds[row], rows.bounds[row + 1]):
+            total += rows.values[at]
+        return total
+
+A kernel reads a tuple's fields by name, and may hand the tuple to a subroutine. Only the fields that it or its
+subroutines name are passed, each as an argument of its own, so a tuple costs nothing in machine code. The other
+fields, and those of other types such as `names`, are None inside the kernel. Methods are not available there.
+
+A kernel sees an array as a bare pointer: no `len`, no slices, no allocation and no bounds checks. With
+`RULENERC_KERNELS=checked` in the environment, every access is checked instead (`checked.py`).
 """
 
 from __future__ import annotations
 
 import ctypes
+import os
 import sys
-import threading
-from collections.abc import Callable
-from functools import cache as once
-from pathlib import Path
-from types import ModuleType
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc import cache
+from rulenerc.diagnostics import error
+from rulenerc.native.forking import delaying_fork
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
@@ -32,91 +50,142 @@ Mask = NDArray[np.bool_]
 # Widens an array's element in a kernel, so that a variable has one type throughout.
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
-DTYPES = {"Bytes": "uint8", "Ints": "int32", "Longs": "int64", "Floats": "float64"}
+DTYPES = {Bytes: "uint8", Ints: "int32", Longs: "int64", Floats: "float64"}
 SUBROUTINES: list[Callable[..., Any]] = []
-
-_Parameters = ParamSpec("_Parameters")
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-_LINKING = threading.Lock()
 # NumPy's stable C interface puts the data pointer right after the object header. Reading it there
 # is ten times as fast as `array.ctypes`, which decides the cost of tagging a single sentence.
-_DATA_POINTER_OFFSET = object.__basicsize__
+DATA_POINTER_OFFSET = object.__basicsize__
+
+_Arguments = ParamSpec("_Arguments")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_TYPES_BY_NAME = {"int": int, "Bytes": Bytes, "Ints": Ints, "Longs": Longs, "Floats": Floats}
+
+
+class Parameter(NamedTuple):
+    """An integer, an array (which has a `dtype`) or a named tuple (which has a `tuple_class`)."""
+
+    name: str
+    dtype: str | None = None
+    tuple_class: Any = None
+    fields: tuple[Parameter | None, ...] = ()  # None for a field that is not passed
 
 
 def subroutine(function: _Function) -> _Function:
-    """Lets kernels call this function."""
+    """Let kernels call this function."""
     SUBROUTINES.append(function)
     vars(function)["is_subroutine"] = True
     return function
 
 
 def unrolled(function: _Function) -> _Function:
-    """For a kernel whose inner loops have a fixed length."""
+    """Unroll the loops of this kernel, which pays if they have a fixed length."""
     vars(function)["is_unrolled"] = True
     return function
 
 
-def parameter_kinds(function: Callable[..., Any]) -> list[str]:
-    return [kind for name, kind in function.__annotations__.items() if name != "return"]
-
-
-def kernel(function: Callable[_Parameters, int]) -> Callable[_Parameters, int]:
-    kinds = parameter_kinds(function)
-    arrays = [(number, np.dtype(DTYPES[kind])) for number, kind in enumerate(kinds) if kind != "int"]
-    pointer_at = ctypes.c_void_p.from_address
-    linked: list[Callable[..., int]] = []
+def kernel(function: Callable[_Arguments, int]) -> Callable[_Arguments, int]:
+    """Run the function as machine code, which is linked at its first call."""
+    linked: Callable[[tuple[Any, ...]], int] | None = None
 
     def call(*arguments: Any) -> int:
-        if not linked:
-            with _LINKING:
-                types = [ctypes.c_int64 if kind == "int" else ctypes.c_void_p for kind in kinds]
-                linked.append(ctypes.CFUNCTYPE(ctypes.c_int64, *types)(_address(function, tuple(kinds))))
-        passed = list(arguments)
-        for number, dtype in arrays:
-            array = arguments[number]
-            if array.dtype != dtype or not array.flags.c_contiguous:
-                raise TypeError(f"argument {number} of {function.__name__} must be a contiguous {dtype} array")
-            passed[number] = pointer_at(id(array) + _DATA_POINTER_OFFSET)
-        return linked[0](*passed)
+        nonlocal linked
+        if linked is None:
+            linked = _caller(function)
+        return linked(arguments)
 
     return call  # type: ignore[return-value]
 
 
-@once
-def _address(function: Callable[..., int], kinds: tuple[str, ...]) -> int:
-    import llvmlite.binding as llvm
-
-    engine, machine, host = _engine()
-    symbol = f"{function.__module__}.{function.__name__}".replace(".", "_")
-    name = f"kernel-{cache.digest(symbol, host, _source_digest(function.__module__), cache.code_version('native'))}"
-    code = cache.load(name)
-    if code is None:
-        from rulenerc.native.build import object_code
-
-        code = memoryview(object_code(function, kinds, symbol, machine))
-        cache.save(name, bytes(code))
-    engine.add_object_file(llvm.ObjectFileRef.from_data(bytes(code)))
-    engine.finalize_object()
-    return int(engine.get_function_address(symbol))
+def parameters_of(function: Callable[..., Any]) -> tuple[Parameter, ...]:
+    """Read a kernel's parameters from its annotations."""
+    parameters, used = [], _names_used(function)
+    for name, annotation in function.__annotations__.items():
+        if name != "return":
+            parameter = _parameter(name, annotation, function.__globals__, used)
+            if parameter is None:
+                raise TypeError(f"the kernel {function.__name__} cannot take '{name}: {annotation}'")
+            parameters.append(parameter)
+    return tuple(parameters)
 
 
-@once
-def _source_digest(module: str) -> str:
-    """Of all that a kernel's code can take in: its module, and the constants and subroutines that it imports."""
-    imported = list(vars(sys.modules[module]).values())
-    homes = {value.__module__ for value in imported if hasattr(value, "is_subroutine")}
-    homes |= {value.__name__ for value in imported if isinstance(value, ModuleType) and "rulenerc" in value.__name__}
-    sources = (Path(str(sys.modules[home].__file__)).read_bytes() for home in sorted({module, *homes}))
-    return cache.digest(*sources, [value for value in imported if isinstance(value, int)])
+def flattened(parameters: Sequence[Parameter | None]) -> Iterator[Parameter]:
+    """Yield the integers and arrays in the order in which the machine code takes them."""
+    for parameter in filter(None, parameters):
+        yield from flattened(parameter.fields) if parameter.tuple_class else (parameter,)
 
 
-@once
-def _engine() -> tuple[Any, Any, str]:
-    import llvmlite.binding as llvm
+def _names_used(function: Callable[..., Any]) -> set[str]:
+    """Collect the attributes and globals that the function names, or a subroutine that it reaches."""
+    functions = [function]
+    for caller in functions:
+        named: list[Any] = list(map(caller.__globals__.get, caller.__code__.co_names))
+        functions += [each for each in named if hasattr(each, "is_subroutine") and each not in functions]
+    return {name for each in functions for name in each.__code__.co_names}
 
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    return engine, machine, f"{machine.triple} {cpu} {features} {llvm.llvm_version_info}"
+
+def _parameter(name: str, annotation: Any, namespace: Mapping[str, Any], used: set[str]) -> Parameter | None:
+    # `typing.get_type_hints` would compile every annotation, which delays start-up.
+    kind = getattr(annotation, "__forward_arg__", annotation)
+    if isinstance(kind, str):
+        kind = _TYPES_BY_NAME.get(kind) or namespace.get(kind)
+    if kind is int or kind in DTYPES:
+        return Parameter(name, DTYPES.get(kind))
+    if not hasattr(kind, "_fields"):
+        return None
+    home = vars(sys.modules[kind.__module__])
+    fields = (
+        _parameter(f"{name}.{field}", kind.__annotations__[field], home, used) if field in used else None
+        for field in kind._fields
+    )
+    return Parameter(name, None, kind, tuple(fields))
+
+
+def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, Parameter, Any]]:
+    """Yield each tuple with its position once those before it are flattened, and a getter of its passed fields."""
+    for parameter in filter(None, parameters):
+        if parameter.tuple_class:
+            passed = [number for number, field in enumerate(parameter.fields) if field]
+            first = passed[0] if passed else 0
+            # A getter of a single item would not return a sequence.
+            getter = itemgetter(*passed) if len(passed) > 1 else itemgetter(slice(first, first + len(passed)))
+            yield position, parameter, getter
+            yield from _expansions(parameter.fields, position)
+        position += len(list(flattened([parameter])))
+
+
+def _is_checked() -> bool:
+    mode = os.environ.get("RULENERC_KERNELS", "")
+    if mode not in ("", "checked"):
+        raise error(f"RULENERC_KERNELS cannot be '{mode}'", hint="set it to 'checked', or leave it unset")
+    return bool(mode)
+
+
+def _caller(function: Callable[..., int]) -> Callable[[tuple[Any, ...]], int]:
+    """Link the kernel, and return a function that validates a tuple of arguments and runs it on them."""
+    with delaying_fork():  # a child would inherit the lock of an unfinished import
+        from rulenerc.native.link import linked
+
+    name, parameters, checked = function.__name__, parameters_of(function), _is_checked()
+    machine_code, flat = linked(function, parameters, checked), list(flattened(parameters))
+    count, expansions = len(parameters), list(_expansions(parameters))
+    arrays = [(position, np.dtype(parameter.dtype)) for position, parameter in enumerate(flat) if parameter.dtype]
+    pointer_at, ndarray = ctypes.c_void_p.from_address, np.ndarray
+
+    def run(arguments: tuple[Any, ...]) -> int:
+        if len(arguments) != count:
+            raise TypeError(f"the kernel {name} takes {count} arguments, not {len(arguments)}")
+        passed = list(arguments)
+        for position, parameter, fields_of in expansions:
+            if not isinstance(passed[position], parameter.tuple_class):
+                raise TypeError(f"'{parameter.name}' of the kernel {name} must be a {parameter.tuple_class.__name__}")
+            passed[position : position + 1] = fields_of(passed[position])
+        for position, dtype in arrays:
+            array = passed[position]
+            has_dtype = isinstance(array, ndarray) and (array.dtype is dtype or array.dtype == dtype)
+            if not (has_dtype and array.flags.c_contiguous):
+                raise TypeError(f"'{flat[position].name}' of the kernel {name} must be a contiguous {dtype} array")
+            if not checked:
+                passed[position] = pointer_at(id(array) + DATA_POINTER_OFFSET)
+        return machine_code(*passed)
+
+    return run

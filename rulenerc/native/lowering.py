@@ -2,39 +2,51 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
-import numba
 from llvmlite import ir
-from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin
+from numba import types
+from numba.extending import lower_builtin, type_callable
 
 from rulenerc.native import primitives
-from rulenerc.native.kernel import DTYPES, parameter_kinds
 from rulenerc.native.primitives import LANES
 
-assert sys.byteorder == "little"  # as the order of bytes in a number, and of lanes in a mask
+# Kernels neither raise on division by zero nor count references, so their code needs no run-time library.
+JIT_OPTIONS = {"error_model": "numpy", "forceinline": True, "_nrt": False}
 
 _Emit = Callable[..., Any]
-_LONG, _BYTE = ir.IntType(64), ir.IntType(8)
+_LONG, _BYTE, _FALSE = ir.IntType(64), ir.IntType(8), ir.IntType(1)(0)
+_ELEMENTS = {"Bytes": types.uint8, "Longs": types.int64, "Floats": types.float64}
 
 
-def signature(kinds: Sequence[str]) -> Any:
-    return numba.int64(
-        *(numba.int64 if kind == "int" else numba.types.CPointer(getattr(numba.types, DTYPES[kind])) for kind in kinds)
+def _parameter_type(annotation: str, given: Any) -> Any:
+    """Return the type to which an argument is converted, or None if it does not fit the annotation."""
+    if annotation == "int":
+        return types.int64 if isinstance(given, types.Integer | types.Boolean) else None
+    return (
+        given if isinstance(given, types.CPointer) and _ELEMENTS.get(annotation, given.dtype) == given.dtype else None
     )
 
 
 def _lowers(function: Callable[..., int]) -> Callable[[_Emit], None]:
+    """Emit the decorated function's code in the place of each call to this primitive.
+
+    This is numba's low-level extension API. Its `overload` would compile a function for each primitive, and so
+    lengthen the first run.
+    """
+    annotations = [annotation for name, annotation in function.__annotations__.items() if name != "return"]
+
+    @wraps(function)
+    def signature(*arguments: Any) -> Any:
+        parameters = list(map(_parameter_type, annotations, arguments))
+        return None if None in parameters else types.int64(*parameters)
+
     def register(emit: _Emit) -> None:
-        kinds = parameter_kinds(function)
-        cases = [signature([each if kind == "NDArray[Any]" else kind for kind in kinds]) for each in DTYPES]
-        infer_global(function)(type(function.__name__, (ConcreteTemplate,), {"cases": list(set(cases))}))
-        for case in set(cases):
-            lower_builtin(function, *case.args)(lambda context, builder, _, arguments: emit(builder, *arguments))
+        type_callable(function)(lambda context: signature)
+        kinds = [types.int64 if annotation == "int" else types.CPointer for annotation in annotations]
+        lower_builtin(function, *kinds)(lambda context, builder, _, arguments: emit(builder, *arguments))
 
     return register
 
@@ -56,7 +68,7 @@ def _within(builder: Any, lanes: Any, low: Any, extent: Any) -> Any:
 
 @_lowers(primitives.lowest_bit)
 def _lowest_bit(builder: Any, mask: Any) -> Any:
-    return builder.cttz(mask, cgutils.false_bit)
+    return builder.cttz(mask, _FALSE)
 
 
 @_lowers(primitives.bit_count)
@@ -86,7 +98,7 @@ def _prefetch(builder: Any, array: Any, at: Any) -> Any:
     address, number = builder.bitcast(builder.gep(array, [at]), _BYTE.as_pointer()), ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
     to_read, into_every_level, as_data = number(0), number(3), number(1)
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
     builder.call(function, [address, to_read, into_every_level, as_data])
     return _LONG(0)
 
@@ -101,5 +113,6 @@ def _add_eight(builder: Any, target: Any, at: Any, source: Any, start: Any) -> A
 @_lowers(primitives.copy)
 def _copy(builder: Any, source: Any, start: Any, end: Any, target: Any, at: Any) -> Any:
     size = builder.sub(end, start)
-    cgutils.raw_memcpy(builder, builder.gep(target, [at]), builder.gep(source, [start]), size, 1)
+    memcpy = builder.module.declare_intrinsic("llvm.memcpy", [target.type, source.type, _LONG])
+    builder.call(memcpy, [builder.gep(target, [at]), builder.gep(source, [start]), size, _FALSE])
     return builder.add(at, size)

@@ -1,0 +1,117 @@
+"""Links a kernel's object code into the process, taking it from the cache or else from `build.py`."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache as once
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from rulenerc import cache
+from rulenerc.diagnostics import RulenercError, error
+from rulenerc.native.forking import delaying_fork
+from rulenerc.native.kernel import DATA_POINTER_OFFSET, Parameter, flattened
+
+REQUIREMENTS = ("numba>=0.62,<0.69", "llvmlite>=0.45,<0.51")
+_LINKING = threading.Lock()
+
+
+def linked(function: Callable[..., int], parameters: tuple[Parameter, ...], checked: bool) -> Callable[..., int]:
+    """Return the kernel as a function of flattened arguments. It takes pointers, or arrays if it is `checked`."""
+    flat = list(flattened(parameters))
+    with delaying_fork(), _LINKING:
+        try:
+            address = _address(function, parameters, checked)
+        except (MemoryError, RulenercError, Warning):
+            raise
+        except Exception as failure:  # numba and llvmlite have no common root of their errors
+            raise _failure(function, failure) from failure
+        types = [ctypes.c_void_p if parameter.dtype else ctypes.c_int64 for parameter in flat]
+        machine_code = ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address)
+        if not checked:
+            return machine_code
+        from rulenerc.native.checked import with_checks
+
+        return with_checks(machine_code, f"{function.__module__}.{function.__name__}", flat)
+
+
+def _failure(function: Callable[..., int], cause: Exception) -> RulenercError:
+    from importlib.metadata import distributions
+
+    installed = [f"{name} {found.version}" for name in ("numba", "llvmlite") for found in distributions(name=name)]
+    reason = str(cause).strip().partition("\n")[0] or type(cause).__name__
+    command = "pip install " + " ".join(f'"{requirement}"' for requirement in REQUIREMENTS)
+    return error(
+        f"cannot make the machine code of {function.__module__}.{function.__name__}: {reason}",
+        hint=f"found {' and '.join(installed) or 'neither numba nor llvmlite'}; for versions that work, run: {command}",
+    )
+
+
+@once
+def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], checked: bool) -> int:
+    import llvmlite.binding as llvm
+
+    engine, machine, toolchain = _engine()
+    source = _source_digest(function.__module__), cache.code_version("native")
+    key = cache.digest(function.__module__, function.__qualname__, parameters, checked, toolchain, source)
+    symbol, name = f"{function.__name__}_{key}", f"kernel-{key}"
+    stored = cache.load(name)
+    if stored is None:
+        from rulenerc.native.build import object_code
+
+        code = object_code(function, parameters, checked, symbol, machine)
+        cache.save(name, code)
+    else:
+        code = bytes(stored)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    address = int(engine.get_function_address(symbol))
+    if not address:
+        raise RuntimeError("the linker found no entry point in it")
+    return address
+
+
+@once
+def _source_digest(module: str) -> str:
+    """Digest all that a kernel's code can take in: its module, and the constants and subroutines that it imports."""
+    imported = list(vars(sys.modules[module]).values())
+    homes = {value.__module__ for value in imported if hasattr(value, "is_subroutine")}
+    homes |= {value.__name__ for value in imported if isinstance(value, ModuleType) and "rulenerc" in value.__name__}
+    sources = (Path(str(sys.modules[home].__file__)).read_bytes() for home in sorted({module, *homes}))
+    return cache.digest(*sources, [value for value in imported if isinstance(value, int)])
+
+
+def _numba_version() -> str:
+    """Identify the installed numba by its files, which is far quicker than importing it or reading its metadata."""
+    spec = find_spec("numba")
+    return cache.code_version(str(Path(spec.origin).parent)) if spec and spec.origin else ""
+
+
+def _check_memory_layout() -> None:
+    if sys.byteorder != "little":  # the primitives assume it of the bytes in a number, and of the lanes in a mask
+        raise error("rulenerc needs a little-endian processor")
+    probe = np.zeros(2)[1:]
+    is_cpython = sys.implementation.name == "cpython"  # elsewhere `id` is no address
+    if not is_cpython or ctypes.c_void_p.from_address(id(probe) + DATA_POINTER_OFFSET).value != probe.ctypes.data:
+        raise error("this Python and NumPy lay arrays out in an unknown way", hint="use CPython with NumPy 2")
+
+
+@once
+def _engine() -> tuple[Any, Any, str]:
+    """Return the linker, the target machine, and a text that names the processor and the compilers."""
+    import llvmlite.binding as llvm
+
+    _check_memory_layout()
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    return engine, machine, cache.digest(machine.triple, cpu, features, llvm.llvm_version_info, _numba_version())
