@@ -233,7 +233,7 @@ def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:
     for number, name in enumerate(names):
         covers[:, number] = found[name].cover(tokens.size)
     combinations = Interner()
-    codes = combinations.intern(Ranges.of_rows(covers))
+    codes = np.concatenate([combinations.intern(rows) for rows in Ranges.slices_of_rows(covers)])
     rows = combinations.frozen().arena.reshape(-1, len(names) + 1).tolist()
     tags = ["+".join(name for name, covered in zip(names, row, strict=False) if covered) or NO_LEXICON for row in rows]
     return ShortColumn(tokens.per_reading(codes), tags)

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.corpus.invariants import CheckedEntities, check_bounds, check_codes, check_length
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct
 from rulenerc.corpus.words import Words
-from rulenerc.native.interner import Ranges
+from rulenerc.diagnostics import error
+from rulenerc.native.interner import Ranges, check_offset
 from rulenerc.native.kernel import Ints
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
@@ -93,7 +95,8 @@ class Tokens:
     """Columns have a row for each reading, and are read only when a grammar asks for them.
 
     `sentences`, `documents` and `readings` are offsets with a closing one: into tokens for the first
-    two, and into rows for `readings`, which is None where each token has one reading.
+    two, and into rows for `readings`, which is None where each token has one reading. No sentence is empty, and
+    every token has a reading. Offsets are checked at once, and columns and entities when they are read.
     """
 
     def __init__(
@@ -105,11 +108,16 @@ class Tokens:
         readings: Ints | None = None,
         read_rows: Callable[[str, NDArray[Any]], Column] | None = None,
     ) -> None:
-        self.size = int(sentences[-1])
+        self.size = self._rows = check_bounds("sentences", sentences)
+        check_bounds("documents", documents, self.size, allow_empty=True)
+        if readings is not None:
+            self._rows = check_bounds("readings", readings)
+            if len(readings) != self.size + 1:
+                raise error(f"{self.size:,} tokens need {self.size + 1:,} offsets of readings, not {len(readings):,}")
         self.sentences = sentences
         self.documents = documents
         self.readings = readings
-        self.entities = read_entities
+        self.entities: Callable[[], Spans] = CheckedEntities(read_entities, self.size)
         self.columns: dict[str, Column] = {}
         self._read_column, self._read_rows = read_column, read_rows
         self._sentence_of: Ints | None = None
@@ -126,8 +134,14 @@ class Tokens:
     ) -> Tokens:
         """From lists of strings; a column left out is empty. Documents are given by their first sentences."""
         coded = Vocabularies() if vocabularies is None else vocabularies
-        bounds = np.array(sentences, np.int32)
+        bounds, row_bounds = (
+            _offsets("sentences", sentences),
+            None if readings is None else _offsets("readings", readings),
+        )
         rows = sentences[-1] if readings is None else readings[-1]
+        for name, values in columns.items():
+            if len(values) not in (0, rows):
+                check_length(name, len(values), rows)
 
         def read_column(name: str) -> Column:
             return Column(coded[name].intern(Ranges.of_texts(columns.get(name) or [EMPTY] * rows)), coded[name])
@@ -137,12 +151,15 @@ class Tokens:
             document_bounds(bounds, marked_documents),
             read_column,
             Spans.none if entities is None else lambda: entities,
-            None if readings is None else np.array(readings, np.int32),
+            row_bounds,
         )
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
-            self.columns[name] = self._read_column(name)
+            codes, vocabulary = column = self._read_column(name)
+            check_length(name, len(codes), self._rows)
+            check_codes(name, codes, len(vocabulary))
+            self.columns[name] = column
         return self.columns[name]
 
     def words_at(self, rows: NDArray[Any]) -> Tokens:
@@ -169,6 +186,13 @@ class Tokens:
         return self._sentence_of
 
 
+def _offsets(name: str, given: Sequence[int]) -> Ints:
+    if not len(given):
+        raise error(f"the offsets of {name} must be a list that starts with 0")
+    check_offset(max(given), "tokens")
+    return np.array(given, np.int32)
+
+
 def owners(bounds: Ints) -> Ints:
     """For each item, the number of the stretch between `bounds` that holds it."""
     return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
@@ -178,5 +202,7 @@ def document_bounds(sentences: Ints, marked: Sequence[int]) -> Ints:
     """Token offsets of the documents that start at the `marked` sentences, with long ones cut."""
     count = len(sentences) - 1
     firsts = sorted({0, *marked, count})
+    if firsts[0] < 0 or firsts[-1] > count:
+        raise error(f"a document starts at sentence {firsts[0] or firsts[-1]:,}, but there are {count:,} sentences")
     cuts = [cut for first, end in pairwise(firsts) for cut in range(first, end, SENTENCES_PER_DOCUMENT)]
     return sentences[[*cuts, count]]

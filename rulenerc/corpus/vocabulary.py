@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.corpus.words import Words
+from rulenerc.native.forking import delaying_fork
 from rulenerc.native.growing import Growing
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
@@ -60,7 +61,7 @@ class Vocabulary(Interner):
         """A row for each code up to the highest of these. `compute` gives those from a first to an end, once ever."""
         table: Growing = self._kept.get(key) or self.kept(key, Growing)
         if table.used < len(self) and len(codes) and table.used < (end := int(codes[codes.argmax()]) + 1):
-            with table.lock:
+            with delaying_fork(), table.lock:
                 if table.used < end:
                     rows = compute(table.used, end)
                     table.extend(np.fromiter(rows, np.int32, len(rows)) if isinstance(rows, list) else rows)
@@ -74,7 +75,7 @@ class Vocabulary(Interner):
         known = self.tabulated(key, codes, lambda first, end: np.full(end - first, -1, np.int32))
         results = known.take(codes)
         if len(results) and results[results.argmin()] < 0:
-            with (table := self.kept(key, Growing)).lock:
+            with delaying_fork(), (table := self.kept(key, Growing)).lock:
                 if len(new := distinct(codes[table.rows.take(codes) < 0])):
                     table.rows[new] = compute(new)
                 results = table.rows.take(codes)

@@ -9,28 +9,33 @@ import numpy as np
 from rulenerc.corpus.columns import Column
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.corpus.words import Words
-from rulenerc.native.interner import Ranges
+from rulenerc.native.interner import Ranges, check_offset
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
 
 
 def weave(*parts: Ranges | str) -> Ranges:
     """Row by row, each part in turn; a string is the same in every row. The rows lie end to end in `.data`."""
     rows = next(len(part.starts) for part in parts if isinstance(part, Ranges))
-    pieces = [chosen([part], np.zeros(rows, np.int32)) if isinstance(part, str) else part for part in parts]
+    pieces = [chosen([part], np.zeros(rows, np.int32)) if isinstance(part, str) else part.checked() for part in parts]
     bounds = np.zeros(rows + 1, np.int64)
-    np.cumsum(sum(piece.ends - piece.starts for piece in pieces), out=bounds[1:])
+    for piece in pieces:
+        if len(piece.starts) != rows:
+            raise ValueError(f"cannot weave {len(piece.starts)} rows with {rows}")
+        bounds[1:] += piece.ends - piece.starts
+    np.cumsum(bounds, out=bounds)
+    check_offset(int(bounds[-1]), "bytes of output")
     out, cursors = np.empty(bounds[-1], np.uint8), bounds[:-1].copy()
-    for data, starts, ends in pieces:
-        _append(data, np.ascontiguousarray(starts, np.int32), np.ascontiguousarray(ends, np.int32), rows, out, cursors)
+    for piece in pieces:
+        _append(piece, rows, out, cursors)
     return Ranges(out, bounds[:-1].astype(np.int32), bounds[1:].astype(np.int32))
 
 
 @kernel
-def _append(data: Bytes, starts: Ints, ends: Ints, rows: int, out: Bytes, cursors: Longs) -> int:
+def _append(piece: Ranges, rows: int, out: Bytes, cursors: Longs) -> int:
     for row in range(rows):
-        start, size, at = np.int64(starts[row]), ends[row] - starts[row], cursors[row]
+        start, size, at = np.int64(piece.starts[row]), piece.ends[row] - piece.starts[row], cursors[row]
         for offset in range(size):
-            out[at + offset] = data[start + offset]
+            out[at + offset] = piece.data[start + offset]
         cursors[row] = at + size
     return 0
 
@@ -57,7 +62,7 @@ def spelled(column: Column) -> Ranges:
 
 
 def strings(ranges: Ranges) -> list[str]:
-    return list(Words(ranges))
+    return list(Words(ranges.checked()))
 
 
 def judged(column: Column, key: Hashable, judge: Callable[[str], int]) -> Ints:

@@ -12,7 +12,7 @@ import numpy as np
 
 from rulenerc.lexicon.entries import MOST_WORDS
 from rulenerc.lexicon.ways import ANY_ROLE, ROLE_BITS, Ways
-from rulenerc.native.interner import mix
+from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 
 SOLE_ROOT = -1  # has no edges: the node of an entry's first word is that word's number
@@ -49,12 +49,13 @@ class Trie(NamedTuple):
     def of(paths: Paths, last: LastWords, first_node: int, sole_root: bool) -> Trie:
         leading = paths.leading.take(last.entries)
         steps = int(paths.leading.sum()) + len(leading) - sole_root * len(paths.leading)
+        check_offset(max(first_node + 2 * steps, len(paths.leading) << ROLE_BITS, 2 * len(leading) + 2), "trie nodes")
         size, word_mask = 3 * steps // 2 + 1, (1 << (first_node if sole_root else 32 * len(leading)).bit_length()) - 1
         trie = Trie(
             np.zeros(size, np.int64), size, first_node, np.zeros(first_node + size, np.int32),
             np.zeros(2 * len(leading) + 2, np.int32), np.zeros(word_mask + 1, np.uint8), word_mask,
         )  # fmt: skip
-        _insert(*trie, *paths, *last, len(leading))
+        _insert(trie, paths, last, len(leading))
         return trie
 
     def walk(self, tokens: Ways, sentences: Ints, roots: Ints | None, leading_role: int, several: bool) -> Ints:
@@ -67,18 +68,16 @@ class Trie(NamedTuple):
         stack, room = np.empty(2 * (MOST_WORDS + 1) * (most_ways + 1), np.int64), 4 * len(tokens.bounds)
         while True:
             found = np.empty((3, room), np.int32)
-            count = _walk(
-                *self, *tokens, sentences, roots, len(sentences) - 1, leading_role, several, stack,
-                found[0], found[1], found[2], room,
-            )  # fmt: skip
+            count = _walk(self, tokens, sentences, roots, len(sentences) - 1, leading_role, several, stack, found, room)
             if count <= room:
                 return found[:, :count]
             room = count
 
 
 @subroutine
-def _slot(edges: Longs, size: int, key: int) -> int:
+def _slot(trie: Trie, key: int) -> int:
     """The one that holds the key, or the empty one where it belongs."""
+    edges, size = trie.edges, trie.size
     slot = wide((mix(np.uint64(0), np.uint64(key)) >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))
     while edges[slot] and edges[slot] != key:
         slot = slot + 1 if slot + 1 < size else 0
@@ -91,24 +90,22 @@ def _key(node: int, word: int) -> int:
 
 
 @kernel
-def _insert(
-    edges: Longs, size: int, first_node: int, heads: Ints, endings: Ints, begins: Bytes, word_mask: int,
-    roots: Ints, words: Ints, firsts: Ints, leading: Ints, kinds: Ints, entries: Ints, ways: Ints, count: int,
-) -> int:  # fmt: skip
-    used = 1
+def _insert(trie: Trie, paths: Paths, last: LastWords, count: int) -> int:
+    heads, endings, kinds, used = trie.heads, trie.endings, paths.kinds, 1
     for number in range(count):
-        entry, roles, node = entries[number], ways[number] & ANY_ROLE, wide(roots[entries[number]])
-        for depth in range(leading[entry] + 1):
-            word = wide(words[firsts[entry] + depth] if depth < leading[entry] else ways[number] >> ROLE_BITS)
+        entry, way = last.entries[number], last.ways[number]
+        roles, node, leading = way & ANY_ROLE, wide(paths.roots[entry]), paths.leading[entry]
+        for depth in range(leading + 1):
+            word = wide(paths.words[paths.firsts[entry] + depth] if depth < leading else way >> ROLE_BITS)
             if depth:
                 heads[node] |= 1
             else:
-                begins[word & word_mask] |= _BEGINS | _BEGINS_SEVERAL if leading[entry] else _BEGINS
+                trie.begins[word & trie.word_mask] |= _BEGINS | _BEGINS_SEVERAL if leading else _BEGINS
             if node == SOLE_ROOT:
                 node = word
             else:
-                slot = _slot(edges, size, _key(node, word))
-                edges[slot], node = _key(node, word), first_node + slot
+                slot = _slot(trie, _key(node, word))
+                trie.edges[slot], node = _key(node, word), trie.first_node + slot
         at, latest, alike = wide(heads[node] >> 1), 0, 0
         while at:
             if endings[2 * at] & ANY_ROLE == roles and kinds[endings[2 * at] >> ROLE_BITS] == kinds[entry]:
@@ -123,15 +120,15 @@ def _insert(
 
 @kernel
 def _walk(
-    edges: Longs, size: int, first_node: int, heads: Ints, endings: Ints, begins: Bytes, word_mask: int,
-    bounds: Ints, ways: Ints, sentences: Ints, roots: Ints, sentence_count: int, leading_role: int, several: int,
-    stack: Longs, starts: Ints, ends: Ints, entries: Ints, room: int,
+    trie: Trie, tokens: Ways, sentences: Ints, roots: Ints, sentence_count: int, leading_role: int, several: int,
+    stack: Longs, found: Ints, room: int,
 ) -> int:  # fmt: skip
+    heads, endings, bounds, ways = trie.heads, trie.endings, tokens.bounds, tokens.ways
     count = sentence = 0
     start, beginning = 0, _BEGINS_SEVERAL if several else _BEGINS
     # Going by ways rather than by tokens, the loop has no branch that is hard to predict.
     for first_way in range(bounds[sentences[sentence_count]]):
-        if not begins[ways[first_way] >> ROLE_BITS & word_mask] & beginning:
+        if not trie.begins[ways[first_way] >> ROLE_BITS & trie.word_mask] & beginning:
             continue
         while bounds[sentences[sentence + 1]] <= first_way:
             sentence += 1
@@ -145,15 +142,16 @@ def _walk(
             for way in range(bounds[token], bounds[token + 1]) if token > start else range(first_way, first_way + 1):
                 child = wide(ways[way] >> ROLE_BITS)
                 if node != SOLE_ROOT:
-                    slot = _slot(edges, size, _key(node, child))
-                    if not edges[slot]:
+                    slot = _slot(trie, _key(node, child))
+                    if not trie.edges[slot]:
                         continue
-                    child = first_node + slot
+                    child = trie.first_node + slot
                 at = 0 if several and token == start else wide(heads[child] >> 1)
                 while at:
                     if endings[2 * at] & ways[way] & ANY_ROLE:
                         if count < room:
-                            starts[count], ends[count], entries[count] = start, token + 1, endings[2 * at] >> ROLE_BITS
+                            found[count], found[room + count] = start, token + 1
+                            found[2 * room + count] = endings[2 * at] >> ROLE_BITS
                         count += 1
                     at = wide(endings[2 * at + 1])
                 if heads[child] & 1 and ways[way] & leading_role and token + 1 < sentences[sentence + 1]:

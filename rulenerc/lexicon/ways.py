@@ -12,15 +12,14 @@ from rulenerc.corpus.endings import ending_sizes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.words import Words
 from rulenerc.native.growing import Growing
-from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import Bytes, Ints, kernel, wide
+from rulenerc.native.interner import Interner, Ranges, check_offset
+from rulenerc.native.kernel import Ints, kernel, wide
 from rulenerc.native.primitives import lowest_bit, prefetch
 
 FORM, STEM, LEMMA = 1, 2, 4
 ANY_ROLE, ROLE_BITS = FORM | STEM | LEMMA, 3
 _USUAL_WAYS, _AHEAD = 4, 8
 _NO_LEMMA = ord(EMPTY)
-_UNREAD = (np.empty(0, np.int32),) * 3
 
 
 class Ways(NamedTuple):
@@ -28,6 +27,26 @@ class Ways(NamedTuple):
 
     bounds: Ints
     ways: Ints
+
+
+class _ColumnWays(NamedTuple):
+    """The ways of a column's values. `stretches` has two offsets into `pool` for each code."""
+
+    codes: Ints
+    stretches: Ints
+    pool: Ints
+
+
+class _Parts(NamedTuple):
+    """Byte ranges to look up, with their roles. `bounds` says which of them belong to each value."""
+
+    bounds: Ints
+    firsts: Ints
+    lasts: Ints
+    roles: Ints
+
+
+_UNREAD = _ColumnWays(*np.empty((3, 0), np.int32))
 
 
 class Spelling(NamedTuple):
@@ -48,80 +67,80 @@ class Spelling(NamedTuple):
         lemmas = self._of_column(tokens.column("lemma"), True) if self.roles & LEMMA else _UNREAD
         rows, bounds = tokens.row_bounds(), np.zeros(tokens.size + 1, np.int32)
         room = _USUAL_WAYS * (int(rows[-1]) + 2)
-        while not _join(*forms, *lemmas, self.roles, rows, tokens.size, bounds, ways := np.empty(room, np.int32), room):
+        while True:
+            check_offset(room, "spellings of tokens")
+            joined = Ways(bounds, np.empty(room, np.int32))
+            if _join(forms, lemmas, self.roles, rows, tokens.size, joined, room):
+                return joined
             room *= 2
-        return Ways(bounds, ways)
 
     def _look_up(self, values: Words, lemmas: bool) -> Ways:
         keys = self.language.folded(values, self.ignore_case, lemmas)
-        data, starts, ends = keys.ranges
         sizes = ending_sizes(keys, self.language) if self.roles & STEM and not lemmas else np.zeros(len(keys), np.int32)
         bounds = np.zeros(len(keys) + 1, np.int32)
-        parts = np.empty((3, len(keys) + int(np.bitwise_count(sizes).sum())), np.int32)
-        count = _list_parts(data, starts, ends, sizes, len(keys), LEMMA if lemmas else FORM, bounds, *parts)
+        room = len(keys) + int(np.bitwise_count(sizes).sum())
+        check_offset(room, "words and stems")
+        parts = np.empty((3, room), np.int32)
+        count = _list_parts(keys.ranges, sizes, len(keys), LEMMA if lemmas else FORM, _Parts(bounds, *parts))
         firsts, lasts, roles = parts[:, :count]
-        words = (self.table.intern if self.open else self.table.codes)(Ranges(data, firsts, lasts))
+        words = (self.table.intern if self.open else self.table.codes)(Ranges(keys.ranges.data, firsts, lasts))
+        check_offset(len(self.table) << ROLE_BITS, "pairs of a word and its roles")
         known = np.flatnonzero(words >= 0)
         before = np.zeros(count + 1, np.int32)
         np.cumsum(words >= 0, out=before[1:])
         return Ways(before.take(bounds), (words << ROLE_BITS | roles).take(known))
 
-    def _of_column(self, column: Column, lemmas: bool) -> tuple[Ints, Ints, Ints]:
-        """The codes, each value's first and end in a pool of ways, and that pool."""
+    def _of_column(self, column: Column, lemmas: bool) -> _ColumnWays:
         codes, vocabulary = column
         pool = vocabulary.kept(("pool", self.key, lemmas), Growing)
 
         def stretches(first: int, end: int) -> Ints:
             (bounds, ways), used = self.of_values(vocabulary.between(first, end), lemmas), pool.used
+            check_offset(used + len(ways), "spellings of words")
             pool.extend(ways, spare=_USUAL_WAYS)
             return np.column_stack((bounds[:-1], bounds[1:])) + used
 
         table = vocabulary.tabulated(("ways", self.key, lemmas), codes, stretches)
-        return np.ascontiguousarray(codes), table, pool.rows
+        return _ColumnWays(np.ascontiguousarray(codes), table, pool.rows)
 
 
 @kernel
-def _list_parts(
-    data: Bytes, starts: Ints, ends: Ints, endings: Ints, count: int, role: int,
-    bounds: Ints, firsts: Ints, lasts: Ints, roles: Ints,
-) -> int:  # fmt: skip
+def _list_parts(values: Ranges, endings: Ints, count: int, role: int, parts: _Parts) -> int:
     """Each value whole, and then without each of its endings."""
-    listed = 0
+    data, listed = values.data, 0
     for value in range(count):
-        start, end = starts[value], ends[value]
+        start, end = values.starts[value], values.ends[value]
         cuts = 0 if role == LEMMA and end - start == 1 and data[start] == _NO_LEMMA else wide(endings[value]) | 1
         while cuts:
-            firsts[listed], lasts[listed], roles[listed] = start, end - lowest_bit(cuts), role if cuts & 1 else STEM
+            parts.firsts[listed], parts.lasts[listed] = start, end - lowest_bit(cuts)
+            parts.roles[listed] = role if cuts & 1 else STEM
             listed, cuts = listed + 1, cuts & (cuts - 1)
-        bounds[value + 1] = listed
+        parts.bounds[value + 1] = listed
     return listed
 
 
 @kernel
-def _join(
-    forms: Ints, form_stretches: Ints, form_pool: Ints, lemmas: Ints, lemma_stretches: Ints, lemma_pool: Ints,
-    roles: int, rows: Ints, count: int, bounds: Ints, ways: Ints, room: int,
-) -> int:  # fmt: skip
+def _join(forms: _ColumnWays, lemmas: _ColumnWays, roles: int, rows: Ints, count: int, joined: Ways, room: int) -> int:
     """Returns whether there was room."""
-    used = 0
+    ways, used = joined.ways, 0
     for token in range(count):
         own, first, size = used, 0, 0
         if roles & FORM:
-            prefetch(form_stretches, 2 * forms[rows[min(token + 2 * _AHEAD, count - 1)]])
-            prefetch(form_pool, form_stretches[2 * forms[rows[min(token + _AHEAD, count - 1)]]])
-            first = wide(form_stretches[2 * forms[rows[token]]])
-            size = form_stretches[2 * forms[rows[token]] + 1] - first
+            prefetch(forms.stretches, 2 * forms.codes[rows[min(token + 2 * _AHEAD, count - 1)]])
+            prefetch(forms.pool, forms.stretches[2 * forms.codes[rows[min(token + _AHEAD, count - 1)]]])
+            first = wide(forms.stretches[2 * forms.codes[rows[token]]])
+            size = forms.stretches[2 * forms.codes[rows[token]] + 1] - first
         if used + size + rows[token + 1] - rows[token] + _USUAL_WAYS > room:
             return 0
         for way in range(_USUAL_WAYS if roles & FORM else 0):  # a loop of a fixed length is never mispredicted
-            ways[used + way] = form_pool[first + way]
+            ways[used + way] = forms.pool[first + way]
         for way in range(_USUAL_WAYS, size):
-            ways[used + way] = form_pool[first + way]
+            ways[used + way] = forms.pool[first + way]
         used += size
         for row in range(rows[token], rows[token + 1] if roles & LEMMA else 0):
-            prefetch(lemma_stretches, 2 * lemmas[min(row + _AHEAD, rows[count] - 1)])
-            way = lemma_pool[lemma_stretches[2 * lemmas[row]]]
-            known = lemma_stretches[2 * lemmas[row]] < lemma_stretches[2 * lemmas[row] + 1]
+            prefetch(lemmas.stretches, 2 * lemmas.codes[min(row + _AHEAD, rows[count] - 1)])
+            way = lemmas.pool[lemmas.stretches[2 * lemmas.codes[row]]]
+            known = lemmas.stretches[2 * lemmas.codes[row]] < lemmas.stretches[2 * lemmas.codes[row] + 1]
             ways[used], at = way, own
             if row == rows[token]:
                 at = own if ways[own] ^ way <= ANY_ROLE else used
@@ -130,5 +149,5 @@ def _join(
                     at += 1
             ways[at] |= way * known
             used += known & (at == used)
-        bounds[token + 1] = used
+        joined.bounds[token + 1] = used
     return 1

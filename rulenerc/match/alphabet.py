@@ -16,6 +16,8 @@ from rulenerc.match.layout import Layout
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import Bytes, Ints, Longs, Mask
 
+_MAX_LETTER_BYTES = 64 << 20
+
 
 class Alphabet:
     def __init__(self, automaton: Automaton, layout: Layout) -> None:
@@ -39,13 +41,20 @@ class Alphabet:
         return self._letters.nbytes + self._symbols.nbytes
 
     def symbols(self, packed: Longs, readings: Ints | None) -> Ints:
-        """From a row for each reading."""
-        letters = self._letters.intern(Ranges.of_rows(packed, readings))
+        """Return each token's symbol, from a packed row for each reading."""
+        slices: list[Ints] = []
+        for letters in Ranges.slices_of_rows(packed, readings):
+            if slices and self._letters.nbytes > _MAX_LETTER_BYTES:  # letters only spare work; symbols must stay
+                self._letters, self._symbol_of = Interner(), np.empty(0, np.int32)
+            slices.append(self._symbols_of_letters(self._letters.intern(letters), packed.shape[1]))
+        return slices[0] if len(slices) == 1 else np.concatenate(slices)
+
+    def _symbols_of_letters(self, letters: Ints, words: int) -> Ints:
         known = len(self._symbol_of)
         if len(self._letters) > known:
             _, offsets, arena = self._letters.frozen()
-            rows = arena[offsets[known] :].view(np.int64).reshape(-1, packed.shape[1])
-            bounds = (offsets[known:] - offsets[known]) // (8 * packed.shape[1])
+            rows = arena[offsets[known] :].view(np.int64).reshape(-1, words)
+            bounds = (offsets[known:] - offsets[known]) // (8 * words)
             values = _evaluate(
                 self._automaton.nodes, self.layout.unpacked(rows), None if len(bounds) > len(rows) else bounds
             )

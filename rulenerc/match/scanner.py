@@ -27,59 +27,67 @@ class Scanner:
         self.automaton = automaton
         self.alphabet = Alphabet(automaton, layout)
         self._width = (len(automaton.guard) + 63) // 64 + 1
-        self._guarded = automaton.guard.argsort(kind="stable").astype(np.int32)
+        guarded = automaton.guard.argsort(kind="stable").astype(np.int32)
         guards = np.arange(len(automaton.guard_nodes) + 1)
-        self._guarded_bounds = automaton.guard.take(self._guarded).searchsorted(guards).astype(np.int32)
+        guarded_bounds = automaton.guard.take(guarded).searchsorted(guards).astype(np.int32)
         opening = np.zeros(64 * self._width, np.bool_)
         opening[automaton.firsts] = True
-        self._firsts = np.packbits(opening, bitorder="little").view(np.int64)
+        firsts = np.packbits(opening, bitorder="little").view(np.int64)
+        self._index = kernels.StateIndex(guarded, guarded_bounds, firsts, len(automaton.guard))
         self._start_afresh(_FIRST_ROOM)
 
     def _start_afresh(self, room: int) -> None:
-        self._sets = np.zeros((room, self._width), np.int64)
-        self._slots = np.full(2 * room, -1, np.int32)
-        self._moves = np.zeros((1, 2), np.int64)
+        sets, slots = np.zeros((room, self._width), np.int64), np.full(2 * room, -1, np.int32)
+        self._dfa = kernels.Dfa(sets, self._width, room, slots, np.zeros((1, 2), np.int64), 0)
         self._used = 1
 
     @property
     def over_budget(self) -> bool:
-        return max(self.alphabet.bytes_used, self._sets.nbytes) > _BUDGET_BYTES
+        return max(self.alphabet.bytes_used, self._dfa.sets.nbytes) > _BUDGET_BYTES
 
-    def _live(self, symbols: Ints, sentences: Ints) -> Ints:
-        automaton, alphabet, live = self.automaton, self.alphabet, np.empty(len(symbols), np.int32)
+    def _text(self, symbols: Ints) -> kernels.Text:
+        return kernels.Text(symbols, self.alphabet.verdicts, self.alphabet.symbol_bytes)
+
+    def _live(self, text: kernels.Text, sentences: Ints) -> Ints:
+        live = np.empty(len(text.symbols), np.int32)
         while True:
-            wanted = min(_MOST_MOVES, 4 * len(self._sets) * alphabet.size)
-            if len(self._moves) < wanted:  # only a cache, so it can start empty
-                self._moves = np.zeros((1 << (wanted - 1).bit_length(), 2), np.int64)
+            dfa = self._dfa
+            wanted = min(_MOST_MOVES, 4 * dfa.room * self.alphabet.size)
+            if len(dfa.moves) < wanted:  # only a cache, so it can start empty
+                moves = np.zeros((1 << (wanted - 1).bit_length(), 2), np.int64)
+                dfa = self._dfa = dfa._replace(moves=moves, move_mask=len(moves) - 1)
             self._used = kernels.live_states(
-                self._guarded, self._guarded_bounds, automaton.first_guard, automaton.last_guard,
-                automaton.follow_bounds, automaton.follows, automaton.pattern, alphabet.verdicts, alphabet.symbol_bytes,
-                symbols, sentences, len(sentences) - 1,
-                self._sets, self._width, len(self._sets), self._slots, self._moves, len(self._moves) - 1, self._used,
-                live,
-            )  # fmt: skip
+                self.automaton, self._index, text, sentences, len(sentences) - 1, dfa, self._used, live
+            )
             if self._used > 0:
                 return live
-            self._start_afresh(4 * len(self._sets) if self._sets.nbytes < _BUDGET_BYTES else 2 * len(self._sets))
+            self._start_afresh(4 * dfa.room if dfa.sets.nbytes < _BUDGET_BYTES else 2 * dfa.room)
 
     def starting(self, symbols: Ints, sentences: Ints) -> Longs:
         """For each token, bit n if pattern n has a match that starts there."""
-        live = self._live(symbols, sentences)
-        return self._sets[:, 0][live]
+        live = self._live(self._text(symbols), sentences)
+        return self._dfa.sets[:, 0][live]
 
     def matches(self, symbols: Ints, sentences: Ints, policy: int) -> tuple[Ints, Ints, Ints]:
         """Starts, ends and patterns."""
-        automaton, alphabet, live = self.automaton, self.alphabet, self._live(symbols, sentences)
-        room = len(symbols) + 1
+        automaton, text = self.automaton, self._text(symbols)
+        live, room = self._live(text, sentences), len(symbols) + 1
         while True:
             scratch = np.zeros(3 * len(automaton.guard) + len(automaton.pattern_bounds), np.int64)
             found = np.empty((room, 3), np.int32)
             count = kernels.scan(
-                automaton.first_guard, automaton.last_guard, automaton.follow_bounds, automaton.follows,
-                automaton.pattern, len(automaton.guard), self._firsts,
-                alphabet.verdicts, alphabet.symbol_bytes, symbols, sentences, len(sentences) - 1,
-                self._sets, self._width, live, policy, scratch, found, room,
-            )  # fmt: skip
+                automaton,
+                self._index,
+                text,
+                sentences,
+                len(sentences) - 1,
+                self._dfa,
+                live,
+                policy,
+                scratch,
+                found,
+                room,
+            )
             if count < room:
                 columns = found[:count].T.copy()
                 return columns[0], columns[1], columns[2]
@@ -94,9 +102,6 @@ class Scanner:
         if (total := int(sizes.sum())) > 20 * MOST_CANDIDATES:
             raise TooManyCandidatesError(pattern)
         marks, parts = np.empty(int(sizes.max(initial=0)) * (high - low), np.uint8), np.empty(total, np.int32)
-        kernels.replay(
-            automaton.guard, automaton.first_guard, automaton.last_guard, automaton.follow_bounds, automaton.follows,
-            automaton.part, low, high, self.alphabet.verdicts, self.alphabet.symbol_bytes, symbols,
-            np.ascontiguousarray(start), np.ascontiguousarray(end), len(start), marks, parts,
-        )  # fmt: skip
+        start, end = np.ascontiguousarray(start), np.ascontiguousarray(end)
+        kernels.replay(automaton, low, high, self._text(symbols), start, end, len(start), marks, parts)
         return parts

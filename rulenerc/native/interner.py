@@ -7,21 +7,32 @@ never reads the strings again.
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.diagnostics import RulenercError, error
+from rulenerc.native.forking import delaying_fork
 from rulenerc.native.growing import lasting_zeros, with_room
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 from rulenerc.native.primitives import copy, eight_bytes, prefetch
 
 PARTING = "\0"
+MAX_OFFSET = 2**31 - 1  # offsets and codes have 32 bits
+MAX_SLICE_BYTES = 16 << 20
 _FEW = 64
 _CODE_BITS = 0xFFFFFFFF
 _SOON, _AHEAD, _SLOTS_THAT_STAY_CACHED = 16, 128, 16384
+
+
+def check_offset(highest: int, what: str) -> None:
+    """Refuse a size that 32-bit offsets cannot reach. `what` names its unit, as in "bytes of text"."""
+    if highest > MAX_OFFSET:
+        message = f"cannot handle {highest:,} {what} at once"
+        raise error(message, hint=f"the limit is {MAX_OFFSET:,}; split the input into smaller parts")
 
 
 class Ranges(NamedTuple):
@@ -36,25 +47,61 @@ class Ranges(NamedTuple):
         if len(texts) > _FEW and len((ranges := Ranges.of_parted(PARTING.join(texts))).starts) == len(texts):
             return ranges
         encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-        bounds = np.array([0, *accumulate(map(len, encoded))], np.int32)
+        offsets = [0, *accumulate(map(len, encoded))]
+        check_offset(offsets[-1], "bytes of text")
+        bounds = np.array(offsets, np.int32)
         return Ranges(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:])
 
     @staticmethod
     def of_parted(text: str) -> Ranges:
         """The stretches between NULs, encoded in one call."""
         data = np.frombuffer(f"{PARTING}{text}{PARTING}".encode("utf-8", "surrogatepass"), np.uint8)
+        check_offset(len(data), "bytes of text")
         partings = np.flatnonzero(data == 0).astype(np.int32)
         return Ranges(data, partings[:-1] + 1, partings[1:])
 
     @staticmethod
     def of_rows(matrix: NDArray[Any], groups: Ints | None = None) -> Ranges:
         """Each row's bytes, or those of each run of rows between the offsets in `groups`."""
+        check_offset(matrix.nbytes, "bytes of token features")
         rows = np.arange(len(matrix) + 1, dtype=np.int32) if groups is None else groups
         bounds = rows * (matrix.shape[1] * matrix.itemsize)
         return Ranges(np.ascontiguousarray(matrix).view(np.uint8), bounds[:-1], bounds[1:])
 
+    @staticmethod
+    def slices_of_rows(matrix: NDArray[Any], groups: Ints | None = None) -> Iterator[Ranges]:
+        """Yield what `of_rows` gives for a matrix of any size, in one slice or more. No group is cut."""
+        if matrix.nbytes <= MAX_SLICE_BYTES:
+            yield Ranges.of_rows(matrix, groups)
+            return
+        bounds = np.arange(len(matrix) + 1, dtype=np.int32) if groups is None else groups
+        first, slice_rows = 0, MAX_SLICE_BYTES // matrix[0].nbytes
+        while first < len(bounds) - 1:
+            last_row = min(int(bounds[first]) + slice_rows, len(matrix))
+            end = max(first + 1, int(bounds.searchsorted(np.int32(last_row), "right")) - 1)
+            yield Ranges.of_rows(matrix[bounds[first] : bounds[end]], bounds[first : end + 1] - bounds[first])
+            first = end
+
     def at(self, rows: NDArray[Any]) -> Ranges:
         return Ranges(self.data, self.starts.take(rows), self.ends.take(rows))
+
+    def checked(self) -> Ranges:
+        """Return these ranges with contiguous offsets, or raise an error if one is not within the buffer."""
+        own = Ranges(self.data, *(np.ascontiguousarray(offsets, np.int32) for offsets in self[1:]))
+        if (row := _first_outside(own, own.data.size, own.checked_count())) >= 0:
+            raise own.outside_error(row)
+        return own
+
+    def checked_count(self) -> int:
+        """Return the number of strings, after the checks that take no pass over them."""
+        data, starts, ends = self
+        check_offset(data.size, "bytes of text")
+        if len(starts) != len(ends):
+            raise error(f"byte ranges have {len(starts):,} starts but {len(ends):,} ends")
+        return len(starts)
+
+    def outside_error(self, row: int) -> RulenercError:
+        return error(f"bytes {self.starts[row]} to {self.ends[row]} are not within a text of {self.data.size:,} bytes")
 
 
 class Table(NamedTuple):
@@ -79,14 +126,18 @@ class Interner:
         return slots.nbytes + offsets.nbytes + arena.nbytes // 2
 
     def intern(self, ranges: Ranges) -> Ints:
-        count = len(ranges.starts)
+        count, data_size = ranges.checked_count(), ranges.data.size
         codes, done = np.empty(count, np.int32), 0
-        with self.lock:
+        with delaying_fork(), self.lock:
             while True:
-                slots, offsets, arena = self.table
-                done = _intern(slots, len(slots), offsets, arena, len(arena), self._count, *ranges, done, count, codes)
+                table = self.table
+                done = _intern(
+                    table, len(table.slots), len(table.arena), self._count, ranges, data_size, done, count, codes
+                )
                 if done == count:
                     return codes
+                if done < 0:
+                    raise ranges.outside_error(~done)
                 self._grow(int(ranges.ends[done] - ranges.starts[done]))
 
     def ranges(self, codes: Ints) -> Ranges:
@@ -95,8 +146,10 @@ class Interner:
 
     def codes(self, ranges: Ranges) -> Ints:
         """-1 for a string that it has not met."""
-        codes, (slots, offsets, arena) = np.empty(len(ranges.starts), np.int32), self.table
-        _intern(slots, len(slots), offsets, arena, -1, self._count, *ranges, 0, len(codes), codes)
+        codes, table = np.empty(ranges.checked_count(), np.int32), self.table
+        done = _intern(table, len(table.slots), -1, self._count, ranges, ranges.data.size, 0, len(codes), codes)
+        if done < 0:
+            raise ranges.outside_error(~done)
         return codes
 
     def frozen(self) -> Table:
@@ -108,7 +161,8 @@ class Interner:
         slots, offsets, arena = self.table
         used = int(offsets[len(self)])
         if used + needed >= len(arena):
-            arena = with_room(arena, used, 4 * (used + needed) + 8)
+            check_offset(used + needed, "bytes of distinct values")
+            arena = with_room(arena, used, min(4 * (used + needed) + 8, MAX_OFFSET + 1))
         if 2 * len(self) >= len(slots):
             larger = lasting_zeros((2 * len(slots),), np.int64)
             _rehash(slots, len(slots), larger)
@@ -157,14 +211,14 @@ def _same(arena: Bytes, stored: int, data: Bytes, start: int, size: int) -> bool
 
 
 @subroutine
-def _slot(slots: Longs, size: int, offsets: Ints, arena: Bytes, data: Bytes, start: int, end: int, hashed: int) -> int:
+def _slot(table: Table, size: int, data: Bytes, start: int, end: int, hashed: int) -> int:
     """The slot that holds the string, or the empty one where it belongs."""
-    slot = hashed & (size - 1)
+    slots, offsets, slot = table.slots, table.offsets, hashed & (size - 1)
     while slots[slot]:
         if slots[slot] >> 32 == hashed:
             code = (slots[slot] & _CODE_BITS) - 1
             if offsets[code + 1] - offsets[code] == end - start and _same(
-                arena, wide(offsets[code]), data, start, end - start
+                table.arena, wide(offsets[code]), data, start, end - start
             ):
                 break
         slot = (slot + 1) & (size - 1)
@@ -179,17 +233,46 @@ def _likely_code(slots: Longs, size: int, hashed: int) -> int:
     return wide(max((likely & _CODE_BITS) - 1, 0) * (likely >> 32 == hashed))
 
 
+@subroutine
+def _is_outside(ranges: Ranges, row: int, data_size: int) -> bool:
+    """An empty range reads nothing, so it may lie anywhere."""
+    start, end = wide(ranges.starts[row]), wide(ranges.ends[row])
+    return (start | (end - start) | (data_size - end)) < 0 and start != end
+
+
+@kernel
+def _first_outside(ranges: Ranges, data_size: int, count: int) -> int:
+    for row in range(count):
+        if _is_outside(ranges, row, data_size):
+            return row
+    return -1
+
+
 @kernel
 def _intern(
-    slots: Longs, size: int, offsets: Ints, arena: Bytes, room: int, count: Longs,
-    data: Bytes, starts: Ints, ends: Ints, first: int, total: int, codes: Ints,
-) -> int:  # fmt: skip
-    """Returns how far it got before the table was full. With a room of -1 it adds nothing."""
+    table: Table,
+    size: int,
+    room: int,
+    count: Longs,
+    ranges: Ranges,
+    data_size: int,
+    first: int,
+    total: int,
+    codes: Ints,
+) -> int:
+    """Return how far it got before the table was full, or `~row` for a row outside the data.
+
+    With a room of -1 it adds nothing.
+    """
+    slots, offsets, arena = table.slots, table.offsets, table.arena
+    data, starts, ends = ranges.data, ranges.starts, ranges.ends
     large = size > _SLOTS_THAT_STAY_CACHED
     for item in range(first, total):
         if large and (item - first) % _AHEAD == 0:
             ahead = min(total, item + _AHEAD)
             for later in range(item, ahead):
+                if _is_outside(ranges, later, data_size):
+                    return ~later
                 codes[later] = _hash(data, wide(starts[later]), wide(ends[later]))
                 prefetch(slots, codes[later] & (size - 1))
             # A lookup reads three places in turn. Asking for each ahead of time lets the waits overlap.
@@ -199,8 +282,10 @@ def _intern(
                 prefetch(arena, offsets[_likely_code(slots, size, wide(codes[later]))])
         prefetch(data, starts[min(item + (_AHEAD if large else _SOON), total - 1)])
         start, end = wide(starts[item]), wide(ends[item])
+        if not large and _is_outside(ranges, item, data_size):
+            return ~item
         hashed = wide(codes[item]) if large else _hash(data, start, end)
-        slot = _slot(slots, size, offsets, arena, data, start, end, hashed)
+        slot = _slot(table, size, data, start, end, hashed)
         if not slots[slot] and room >= 0:
             used = offsets[count[0]]
             if 2 * count[0] >= size or used + end - start >= room:

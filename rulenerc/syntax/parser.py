@@ -10,6 +10,7 @@ from typing import Any
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean
+from rulenerc.native.forking import delaying_fork
 from rulenerc.syntax import tree
 from rulenerc.syntax.builder import Builder
 from rulenerc.syntax.layout import MAX_NESTING, Layout, place, remarks
@@ -51,7 +52,7 @@ def _lark() -> Lark:
 
 def _parse(lines: list[str], path: str) -> Any:
     try:
-        with _LOCK:
+        with delaying_fork(), _LOCK:
             _BUILDER.path = path
             parsed = _lark().parse("\n".join(lines) + "\n")
         _check_depth(parsed)
