@@ -164,8 +164,8 @@ class Watch:
             if pooled.has_features:
                 self._first_calls = None
             elif pooled.size >= MIN_TOKENS_FOR_FEATURES or _is_bare(tokens):
-                self._first_calls = None
                 self._report(pooled.diagnostics())
+                self._first_calls = None
 
     def _judge(self, tokens: Tokens, features: bool) -> None:
         coverage = Coverage(self._program if features else self._program._replace(tested_features=()))

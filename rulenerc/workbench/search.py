@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,6 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
 from rulenerc.native.kernel import Ints
 from rulenerc.syntax import tree
-from rulenerc.syntax.literals import quote
 from rulenerc.syntax.parser import parse_grammar, source_lines
 from rulenerc.workbench.draft import Draft
 
@@ -87,7 +87,7 @@ def beside(tokens: Tokens, spans: Spans, side: str, number: int) -> tuple[Ints, 
 
 def _compiled(pattern: str, grammar: Draft | None, language: str, policy: str) -> Draft:
     lines = [
-        f"language {quote(language)}" if language else "",
+        "",
         grammar.use_line() if grammar else "",
         f"phase {grammar.unused_name('search') if grammar else 'search'}: {policy}",
         "    rule pattern:",
@@ -98,6 +98,8 @@ def _compiled(pattern: str, grammar: Draft | None, language: str, policy: str) -
         parsed = parse_grammar("\n".join(lines), _PATH)
         phase = parsed.declarations[-1]
         assert isinstance(phase, tree.Phase)
+        if language:  # added without a place, since the user did not type it in the pattern
+            parsed = replace(parsed, declarations=(tree.Language(language), *parsed.declarations))
         return Draft(Path(_PATH), parsed, grammar.unsaved if grammar else None)
     except RulenercError as raised:
         raise RulenercError(*(_in_pattern(problem, pattern, bool(grammar)) for problem in raised.diagnostics)) from None

@@ -71,3 +71,10 @@ def test_a_grammar_lends_its_names(search):
 def test_errors_point_into_the_pattern(search, options, message):
     status, _, messages = search(options)
     assert status == 1 and message in messages
+
+
+def test_a_mistyped_language_is_not_blamed_on_the_pattern(rulenerc, write):
+    write(a_conllu="Ana ran")
+    _, _, messages = rulenerc("search [capitalized] a.conllu --language tur")
+    assert messages.startswith("rulenerc: warning: ")
+    assert "'tur'" in messages
