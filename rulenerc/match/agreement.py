@@ -71,8 +71,9 @@ class Equal(_Comparison):
         _, distinct = np.unique(self._readings.token[own] * self._value_count + self._value[own], return_index=True)
         keys, counts = np.unique(self._keys(self._value, own[distinct]), return_counts=True)
         common = keys[counts == self._token_counts[keys // self._value_count]]
-        agrees = self._consistent[rows] & np.isin(self._keys(self._value, rows), common)
-        return agrees | (self._value[rows] == NONE)
+        kept: Mask = self._consistent[rows] & np.isin(self._keys(self._value, rows), common)
+        kept |= self._value[rows] == NONE
+        return kept
 
     def branches(self, rows: Longs) -> tuple[Mask, Mask, Mask]:
         """The rows of the matches that are still open, and the rows that each of two branches drops."""
