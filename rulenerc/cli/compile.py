@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--columns", metavar="MAP", help="a YAML file that says what other column names mean")
     add("--reject", metavar="LABEL", help="the class that is no entity (default: O, non-NE or none)")
     add("--as", type=str.lower, choices=("tree", "rules"), help="nested branches (default), or a flat list of rules")
+    add("--inexact-ties", action="store_true", help="accept Weka's Bagging with unknown values, whose ties may differ")
     add("--draw", metavar="FILE", help="also draw the tree, as SVG")
     add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
     add_force_option(parser)
@@ -48,7 +49,7 @@ def run(arguments: Namespace) -> int:
     _check_outputs(arguments, inputs)
     compiled = compile_file(
         arguments.model,
-        **{name: given[name] for name in (*_FILES, *TABLE_OPTIONS, "reject")},
+        **{name: given[name] for name in (*_FILES, *TABLE_OPTIONS, "reject", "inexact_ties")},
         as_rules=given["as"] == "rules",
         output=arguments.output or "compiled.grammar",
         command=_command(arguments),
@@ -95,4 +96,4 @@ def _command(arguments: Namespace) -> str:
     for name in _REBUILDING:
         if value := getattr(arguments, name):
             words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
-    return shlex.join(words)
+    return shlex.join(words + ["--inexact-ties"] * arguments.inexact_ties)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from rulenerc.cli.corpus_options import add_reading_options, reading_from
 from rulenerc.cli.force_option import add_force_option
@@ -43,7 +44,7 @@ def run(arguments: Namespace) -> int:
     scope = options.scope()
     inputs = [path for path in (arguments.corpus, arguments.schema, options.over, options.lexicons) if path]
     files = TableFiles.of(arguments.output, arguments.format, inputs, arguments.force)
-    shape = {name: given[name] for name in ("attributes", "window", "words") if name in given}
+    shape: dict[str, Any] = {name: given[name] for name in ("attributes", "window", "words") if name in given}
     if schema:
         columns = schema_columns(schema, scope, shape)
     else:

@@ -34,6 +34,7 @@ class Binding:
     outside: Outside | None = None
     labels: tuple[str, ...] | None = None
     check: Callable[[Column, Iterable[str], Location], None] = lambda *_: None
+    inexact_ties: bool = False  # whether the user accepts that tied classes may fall otherwise than in the tool
     line: int = 0
     warnings: list[str] = field(default_factory=list)
     vocabularies: dict[Column, frozenset[str]] = field(default_factory=dict)

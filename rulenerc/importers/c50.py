@@ -15,7 +15,7 @@ from rulenerc.importers.models import DEEPEST_TREE, Leaf, Model, Sum, are_tags
 from rulenerc.importers.printed_trees import NOT_APPLICABLE
 from rulenerc.importers.rule_sets import VotingRule, boosted_rules, on_known_values, voting_rules
 
-SIGNATURE = re.compile(r'\A\s*id="See5/C5\.0')
+SIGNATURE = re.compile(r'^[^\S\n]*id="See5/C5\.0', re.MULTILINE)
 _STRING = r'"((?:[^"\\]|\\.)*)"'
 _PAIR = re.compile(rf"\s*(\w+)=({_STRING}(?:,{_STRING})*)")
 _LEAF, _BY_VALUE, _BY_CUT = "0", "1", "2"

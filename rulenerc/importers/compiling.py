@@ -53,6 +53,7 @@ class Options:
     outside: Outside | None = None
     reject: str | None = None
     as_rules: bool = False
+    inexact_ties: bool = False
     output: str | Path = "compiled.grammar"
     command: str = ""
 
@@ -119,6 +120,7 @@ def _prepare(options: Options, path: str) -> tuple[Scope, Binding]:
         table.outside,
         None if labels is None else tuple(map(str, labels)),
         scope.check,
+        options.inexact_ties,
     )
 
 
@@ -137,11 +139,11 @@ def _read(data: bytes, binding: Binding) -> Model:
             raise binding.error("this is a binary file", hint)
     lines = to_lines(data, binding.path)
     text = "\n".join(lines)
-    starts = {reader: found for reader in _READERS if (found := reader.SIGNATURE.search(text))}
-    # These two readers skip what surrounds their model, so each could pass over a model of the other.
-    if weka in starts and quinlan_printed in starts:
-        binding.line = text.count("\n", 0, max(starts[weka].start(), starts[quinlan_printed].start())) + 1
-        raise binding.error("the file holds both a model of Weka and one of C4.5 or C5.0", "give one model a file")
+    starts = {reader: found.start() for reader in _READERS if (found := reader.SIGNATURE.search(text))}
+    # A reader may skip what surrounds its model. IF and THEN are no sure sign of one, since they occur in values.
+    for second in sorted(start for reader, start in starts.items() if reader is not if_then)[1:]:
+        binding.line = text.count("\n", 0, second) + 1
+        raise binding.error("a model of another tool begins here", "give one model a file")
     for reader in starts:
         model: Model = reader.read(lines, binding)
         return model

@@ -164,7 +164,7 @@ class Classifier:
         scores = self._scores(blend, _short)
         if not self.tie_margin:
             return scores
-        leads = self._weights(self.tie_margin * np.arange(len(self.labels))[::-1], _short)
+        leads = self._weights(np.arange(len(self.labels), dtype=np.float64)[::-1] * self.tie_margin, _short)
         return Sum((Score(leads, note="ties go to the earlier class"), scores))
 
     def _weights(self, shares: Vector, rounded: Callable[[float], float]) -> Weights:

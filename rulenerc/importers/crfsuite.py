@@ -12,7 +12,7 @@ from rulenerc.importers.linear import LinearWeights
 from rulenerc.importers.models import Model, Weights
 from rulenerc.importers.printed_trees import NUMBER, parse_line
 
-SIGNATURE = re.compile(r"\A\s*FILEHEADER = \{")
+SIGNATURE = re.compile(r"^[^\S\n]*FILEHEADER = \{", re.MULTILINE)
 _OPENING = re.compile(r"([A-Z_]+) = \{")
 
 

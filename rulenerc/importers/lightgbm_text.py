@@ -13,7 +13,7 @@ from rulenerc.importers.columns import Test, Values
 from rulenerc.importers.models import DEEPEST_TREE, Model, Node, Score, Split, Sum
 from rulenerc.importers.schema import one_hot_schema
 
-SIGNATURE = re.compile(r"\A\s*tree\s+version=v\d")
+SIGNATURE = re.compile(r"^[^\S\n]*tree\s+version=v\d", re.MULTILINE)
 _CLASSIFYING = ("multiclass", "multiclassova", "binary", "cross_entropy")
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2  # bits of a decision_type; the next two say what counts as missing
 _ZERO_IS_MISSING = 1

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import pyparsing as pp
 
@@ -20,6 +21,11 @@ from rulenerc.importers.rule_sets import VotingRule, on_known_values, voting_rul
 _TREE = r"(?:Simplified )?Decision [Tt]ree:"
 _RULES = r"Rules:|Final rules from tree \d+:|Composite ruleset:"
 SIGNATURE = re.compile(rf"^(?:{_TREE}|{_RULES})\s*$", re.MULTILINE)
+# The headings that follow each other on the way to one model.
+_SAME_RUN = re.compile(
+    r"Decision Tree: Simplified Decision Tree:"
+    r"|Final rules from tree \d+: (?:Final rules from tree [1-9]\d*|Composite ruleset):"
+)
 _END = re.compile(r"Evaluation on training data|Tree saved")
 _SUBTREE = re.compile(r"Sub[Tt]ree \[(S\d+)\]")
 _MARGIN = re.compile(r"(?:[:| ]   |:\.\.\.)*")
@@ -38,14 +44,14 @@ def read(lines: list[str], binding: Binding) -> Model:
         raise binding.error("models trained with costs are not supported", "weight the cases instead")
     if any(_SOFT_THRESHOLD.search(line) for line in lines):
         raise binding.error("with soft thresholds, a printed tree lacks the class counts that it predicts by", _SAVED)
-    headings = [lines[start - 1] for start in starts]
-    for place, heading in enumerate(headings):
-        if heading in headings[:place]:
-            binding.line = starts[place]
+    for earlier, start in pairwise(starts):
+        pair = f"{lines[earlier - 1]} {lines[start - 1]}"
+        if not _SAME_RUN.fullmatch(pair):
+            binding.line = start
             raise binding.error(
                 "another model begins here", "give one model a file, and train without cross-validation"
             )
-    heading = headings[-1]
+    heading = lines[starts[-1] - 1]
     if re.match(_RULES, heading):
         return _rule_set(numbered, binding, ordered=heading != "Rules:")
     end = next((place for place, (_, line) in enumerate(numbered) if _END.match(line)), None)

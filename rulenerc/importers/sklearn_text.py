@@ -13,7 +13,7 @@ from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import DEEPEST_TREE, Leaf, Model, Node, Split
 from rulenerc.importers.printed_trees import NUMBER, parse_line
 
-SIGNATURE = re.compile(r"\A\s*\|-+ ")
+SIGNATURE = re.compile(r"^[^\S\n]*\|-+ ", re.MULTILINE)
 
 
 class _Entry(NamedTuple):

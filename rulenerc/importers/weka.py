@@ -30,7 +30,7 @@ _NAMES_BY_OPENING = {
     "Classification via Regression": "ClassificationViaRegression",
     "Cross-validated Parameter selection": "CVParameterSelection",
     "Threshold Selector": "ThresholdSelector",
-    "Ordinal Class Classifier": "OrdinalClassClassifier",
+    "FilteredClassifier": "FilteredClassifier",
     "Regression by discretization": "RegressionByDiscretization",
     "Vote combines": "Vote or Dagging",
     "Bagging with": "Bagging of a later version than 3.6",

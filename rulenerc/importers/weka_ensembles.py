@@ -65,11 +65,18 @@ def read_bagging(printout: Printout, options: Options) -> Model:
     if members[0].name != "REPTree" and not options.has("-W"):
         raise binding.error(
             "the line 'Options:' or 'Scheme:' is missing, and Bagging's predictions depend on it",
-            "give all that Weka printed while training",
+            "give all that Weka printed while training; a RotationForest looks the same, and cannot be compiled",
         )
     labels = _labels(members, binding)
     trees = [member for member in members if isinstance(member, Tree)]
     nodes = [member.printed_probabilities for member in members if isinstance(member, Stump)]
+    if any(tree.needs_counts for tree in trees):
+        # Weka's shares of an unknown value add up to 1 only roughly, and that error then decides between equal classes.
+        problem = "with unknown values, Bagging settles a tie by rounding errors that a grammar cannot repeat"
+        if not binding.inexact_ties:
+            binding.line = 0
+            raise binding.error(problem, "train on a table written with --outside out; or add --inexact-ties")
+        binding.warnings.append(problem)
     if trees:
         nodes += _bagged(trees, options, binding, labels)
     parts = tuple(Sum((node,), f"Tree {number}") for number, node in enumerate(nodes, 1))

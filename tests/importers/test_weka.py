@@ -68,6 +68,7 @@ REFUSED = [
     ("spans", "meta.RandomSubSpace -I 2", "holds a model that cannot be compiled: 'FilteredClassifier"),
     ("spans", "meta.AdaBoostM1 -I 2 -W weka.classifiers.meta.Bagging", "AdaBoostM1 holds a model that cannot"),
     ("spans", f"meta.AdaBoostM1 -P 90 -I 3 {REP}", "train AdaBoostM1 with -P 100"),
+    ("unknowns", "meta.Bagging", "--inexact-ties"),
     ("spans", "trees.RandomForest -I 2", "RandomForest"),
 ]
 # One Java process trains every model, as Weka's command line does, and writes what it prints and predicts.
@@ -132,7 +133,7 @@ def test_the_grammar_predicts_what_weka_does(printed, table, scheme):
     model = printed(table, scheme)
     expected = model.with_suffix(".labels").read_text().split()
     assert len(set(expected)) > 1
-    assert labels(model, table) == expected
+    assert labels(model, table, inexact_ties=table == "unknowns") == expected
 
 
 @pytest.mark.parametrize(("table", "scheme", "message"), REFUSED)
