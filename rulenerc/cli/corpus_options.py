@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from rulenerc.cli.force_option import add_force_option
 from rulenerc.formats.reading import DEFAULT_KEY, READERS, STANDARD_INPUT, WRITERS, Reading
 
 
@@ -46,6 +47,7 @@ def add_writing_options(parser: ArgumentParser) -> None:
         "--to", type=str.lower, choices=WRITERS, metavar="FORMAT",
         help=f"one of {', '.join(WRITERS)} (default: by the output's suffix, else as the input)",
     )  # fmt: skip
+    add_force_option(parser)
 
 
 def reading_from(arguments: Namespace) -> Reading:
@@ -58,6 +60,7 @@ def reading_from(arguments: Namespace) -> Reading:
         tagset=arguments.tagset,
         fields=arguments.fields,
         tagger=arguments.tagger,
+        force=getattr(arguments, "force", False),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import weakref
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -21,7 +22,7 @@ from rulenerc.formats import tags
 from rulenerc.formats.line_kernels import count_bytes, is_utf8
 from rulenerc.formats.lookahead import Lookahead
 from rulenerc.formats.reading import ENCODING_HINT, Reading
-from rulenerc.formats.weave import spelled, strings, translated, weave
+from rulenerc.formats.weave import judged, spelled, strings, translated, weave
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 
@@ -71,6 +72,7 @@ class Block:
         self.before = Position()
         self.files = {source.path: 0}  # each one's first token; a folder that is read whole has several
         self.replaced_tags = self.lost_entities = 0
+        self.left_out: Counter[str] = Counter()  # what else the output cannot hold; see `losses`
         self.strays = tags.Strays()
         self._columns: dict[str, Column] = {}
         self._tokens: weakref.ref[Tokens] | None = None
@@ -170,6 +172,23 @@ class Block:
     def other_lines(self) -> Iterator[tuple[int, bool, str]]:
         """CoNLL-U's empty nodes and further comments: a token, whether the line follows it, and the line."""
         return iter(())
+
+    def filled(self, name: str) -> int:
+        """Count the tokens that have a value in this column of CoNLL-U's; in MISC, one that `has_notes`."""
+        if (values := self._field(name)) is None:
+            return 0
+        if name != "misc":
+            return count_filled(values)
+        rows = np.flatnonzero(values.ends - values.starts > 1)
+        return int(judged(self._coded(name, values.at(rows)), "has notes", tags.has_notes).sum())
+
+    def text_between_tokens(self) -> int:
+        """Count the places in a stream where the analyser passed over visible text."""
+        return 0
+
+    def extras(self) -> Counter[str]:
+        """Count what no other format holds, by descriptions such as `value(s) of column 5`."""
+        return Counter()
 
     def comment(self, sentence: int, name: str) -> str:
         """The value of `# name = …` before the sentence."""
@@ -332,8 +351,19 @@ class Block:
         fields = [{name: items[prefix + name] for name in ("id", "name") if prefix + name in items} for items in parsed]
         return [fields[code] for code in codes[spans.start].tolist()]
 
+    def _count_merged(self, spans: Spans, scheme: str) -> None:
+        if scheme == "io":
+            self.left_out["border(s) between adjacent entities"] += len(tags.touching(spans, self.sentences))
+
     def _outermost(self, result: Result) -> Spans:
         """For formats that hold no more."""
         spans = result.levels()[0].spans
         self.lost_entities = result.spans.size - spans.size
         return spans
+
+
+def count_filled(values: Ranges, placeholders: bytes = b"_") -> int:
+    """Count the values that are neither empty nor one of these characters."""
+    sizes = values.ends - values.starts
+    single = values.data[values.starts[sizes == 1]]
+    return int(np.count_nonzero(sizes)) - sum(int(np.count_nonzero(single == sign)) for sign in placeholders)

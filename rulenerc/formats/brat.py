@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import decode
-from rulenerc.formats import block, sources, text, writer
+from rulenerc.formats import block, sources, tags, text, writer
 from rulenerc.formats.block import Position
 from rulenerc.formats.reading import ENCODING_HINT
 from rulenerc.formats.surface import Text
@@ -57,6 +58,11 @@ class Block(text.Block):
 
     def _at(self, line: int) -> Location:
         return Location(str(self._path), line + 1)
+
+    def extras(self) -> Counter[str]:
+        return Counter(
+            {"relation(s), event(s) or note(s)": sum(map(bool, map(str.strip, self._lines))) - len(self._marked)}
+        )
 
     def untouched(self) -> bytes:
         return self._standoff
@@ -112,13 +118,14 @@ def _stretches(string: str, found: re.Match[str]) -> list[tuple[int, int]]:
 def _annotations(text: Text, result: Result, rows: list[int], numbers: Iterator[int], shift: int) -> Iterator[str]:
     """An entity that runs over a line end has a fragment on each line."""
     spans, line = result.spans, re.compile(r"\S(?:[^\r\n]*\S)?")
+    tags.check_labels(spans, tags.NO_SINGLE_WORD, "brat's format")
     for row, number in zip(rows, numbers, strict=False):
         if not (
             parts := list(line.finditer(text.string, text.starts[spans.start[row]], text.ends[spans.end[row] - 1]))
         ):
             continue
         offsets = ";".join(f"{part.start() + shift} {part.end() + shift}" for part in parts)
-        label = "_".join(spans.labels[spans.label[row]].split())
+        label = spans.labels[spans.label[row]]
         yield f"T{number}\t{label} {offsets}\t{' '.join(part[0] for part in parts)}"
         if identifier := (fields := result.fields.get(row, {})).get("id"):
             name = writer.one_line(fields.get("name", ""))

@@ -32,6 +32,7 @@ _FINAL_TAGS = frozenset(("sent", "<<<"))
 _ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU][-_].+|(?:NER|NE|ner|ne|name)=.*|SpaceAfter=No")
 # What CG-3 adds even to an unknown word: functions, dependencies, relations, weights and traces.
 _ADDED = re.compile(r"[@#<>]|[A-Z]+(?:\(.*\))?:")
+_SUPERBLANK_OR_SPACE = r"(?m)(?<!\\)\[(?:\\.|[^\]\\])*+\]+|[\s\0\ufeff]"
 _XPOS = "xpos="
 _TAIL_BYTES = 20_000
 _SURVEYED_CHARACTERS = 30_000
@@ -164,9 +165,17 @@ class Block(block.Block):
         into, stem = self.vocabularies[f"{self.source.format} tags"], self.stem.sub
         return translated(self._described, into, "without stem", lambda text: stem("x", text, 1))
 
+    def text_between_tokens(self) -> int:
+        unseen = _SUPERBLANK_OR_SPACE + r"|^[#<;].*|^:(?:\\n)*" * (self.source.format == "cg3")
+        return int(judged(self._gaps(), "visible", lambda gap: bool(re.sub(unseen, "", gap))).sum())
+
+    def filled(self, name: str) -> int:
+        return self.size if name in ("lemma", "xpos") else 0
+
     def tagged(self, result: Result) -> bytes:
         """Each reading of a token gets its tags, so that they outlive disambiguation."""
         key = self.source.reading.key
+        tags.check_labels(result.spans, tags.CONTROL_OR_ODD_SPACE, "a stream of readings")
         item_of, items = tags.items_of(result, self.size, key)
         item_of = item_of.repeat(np.diff(self.readings))
         old = judged(self.analyses, ("has", key), lambda text: key in text and self.retagged(text, key, []) != text)

@@ -125,6 +125,8 @@ def _share(values: Sequence[str], test: Callable[[str], object]) -> float:
 
 
 def _holds_tags(values: list[str]) -> bool:
+    if _share(values, lambda value: value == "O" or tags.is_prefixed(value)) > 0.8:
+        return True
     if not any(value in ("O", "o") or tags.PREFIXED.fullmatch(value) for value in set(values)):
         return False
     if any(map(tags.PREFIXED.fullmatch, set(values))):  # a few strays must not hide a short column

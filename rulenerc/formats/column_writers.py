@@ -33,7 +33,8 @@ class Writer(writer.Writer):
             data = block.analysed() if isinstance(block, conllu.Block) and not self.several else self._conllu(block)
             return conllu.Block(data, Vocabularies(), Source(reading=Reading(self.key))).tagged(result)
         scheme = "iob2" if self.format in ("conllup", "columns") else self.format
-        codes, names = tags.encoded(self.outermost(result), block.sentences, scheme)
+        tags.check_labels(spans := self.outermost(result), tags.NO_TRIMMED_LINE, "a column")
+        codes, names = tags.encoded(spans, block.sentences, scheme)
         if self.format == "conllup":
             return self._conllu(block, weave("\t", chosen(names, codes)))
         starts = {int(block.sentences[sentence]): "-DOCSTART-\tO\n\n" for sentence in self.new_documents(block)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,7 +13,7 @@ from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats import block, column_layout, conllu, tags
+from rulenerc.formats import block, column_layout, conllu, losses, tags
 from rulenerc.formats.block import Source
 from rulenerc.formats.column_layout import NER, UNUSED, Layout
 from rulenerc.formats.detect import DOCSTART
@@ -97,7 +98,7 @@ class Block(block.Block):
                 return _TOKEN if re.match(r"#\S+\t", text) else _SKIPPED
             fields = [self.data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
             if columns := [column for column in self._layout.holding(NER) if self._layout.prefixed[column]]:
-                return _TOKEN if tags.is_tag(fields[columns[0]]) else _SKIPPED
+                return _TOKEN if tags.is_tag(tag := fields[columns[0]]) or tags.is_prefixed(tag) else _SKIPPED
             prose = fields[0].startswith("# ") or (text.startswith("# ") and self._layout.separator not in text)
             return _SKIPPED if prose or re.match(r"# .*=|# newpar", text) else _TOKEN
         if count == len(roles):
@@ -145,6 +146,17 @@ class Block(block.Block):
     def other_lines(self) -> Iterator[tuple[int, bool, str]]:
         return conllu.other_lines(self, self._layout.roles) if self._layout.roles[0] == "id" else iter(())
 
+    def extras(self) -> Counter[str]:
+        layout, key = self._layout, self.source.reading.gold_key
+        entities = layout.titled(key) if key else next(iter(layout.holding(NER) or layout.blank), None)
+        others = [column for column, role in enumerate(layout.roles) if role in (NER, UNUSED) and column != entities]
+        return Counter(
+            {
+                f"value(s) of column {layout.titles[at]}": block.count_filled(self._column_at(at), b"_-O")
+                for at in others
+            }
+        )
+
     def _tag_column(self, key: str | None, option: str) -> int | None:
         layout = self._layout
         if key and (column := layout.titled(key)) is not None:
@@ -185,13 +197,14 @@ class Block(block.Block):
             misc = self._column_at(layout.roles.index("misc"))
             out, self.replaced_tags = conllu.with_items(misc, result, key)
             return out
+        self.left_out += losses.of_entities(result, "columns")
         if column is None:
             return self._with_new_column(self._outermost(result), key, scheme or "iob2")
         if layout.roles[column] not in (NER, UNUSED):
             message = f"column {key} holds {layout.roles[column].upper()}, which the tags would overwrite"
             raise error(message, Location(self.source.path), "give --key a new name, to add a column")
         scheme = scheme or tags.style_of(self._sample(column, lambda block: block._tags_at(column))).scheme
-        codes, names = tags.encoded(self._outermost(result), self.sentences, scheme)
+        codes, names = self._encoded(self._outermost(result), scheme)
         inside = judged(self._tags_at(column), "inside", lambda tag: tag not in tags.NO_TAG)
         self.replaced_tags = int(inside.sum())
         rows = np.flatnonzero(inside | codes)
@@ -199,9 +212,16 @@ class Block(block.Block):
             Ranges(self.bytes, self._starts[column, rows], self._ends[column, rows]), chosen(names, codes[rows])
         )
 
+    def _encoded(self, spans: Spans, scheme: str) -> tuple[Ints, list[str]]:
+        if self._layout.separator == " ":
+            tags.check_labels(spans, tags.NO_SINGLE_WORD, "columns that are separated by spaces")
+        tags.check_labels(spans, tags.NO_TRIMMED_LINE, "a column")
+        self._count_merged(spans, scheme)
+        return tags.encoded(spans, self.sentences, scheme)
+
     def _with_new_column(self, spans: Spans, key: str, scheme: str) -> bytes:
         layout = self._layout
-        codes, names = tags.encoded(spans, self.sentences, scheme)
+        codes, names = self._encoded(spans, scheme)
         title = (
             f" {key if ':' in key else f'RULENERC:{key}'}" if layout.header.startswith("#") else layout.separator + key
         )

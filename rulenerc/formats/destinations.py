@@ -73,5 +73,11 @@ def name_in_folder(place: Path, source: Source, to: str) -> Path:
     return Path(f"{_stem(place)}{(SUFFIXES | _LOOSE_SUFFIXES)[to]}")
 
 
+def possible_names(place: Path) -> list[str]:
+    """Return all that `name_in_folder` may give for this place."""
+    stem = _stem(place)
+    return [str(place), *(f"{stem}{suffix}" for suffix in (SUFFIXES | _LOOSE_SUFFIXES).values())]
+
+
 def _stem(place: Path) -> Path:
     return (place.with_suffix("") if place.suffix == ".gz" else place).with_suffix("")

@@ -8,7 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats.tags import PREFIXED
+from rulenerc.formats.reading import Reading
+from rulenerc.formats.tags import PREFIXED, is_prefixed
+from rulenerc.formats.tagset import UPOS, choose_tagset
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
 PLUS_HEADER = r"(?im)^[ \t]*#[ \t\xa0]*global\.columns[ \t\xa0]*=(.*)"
@@ -23,6 +25,9 @@ _SIGNS = {
 _BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive or an office document", b"\xfd7zXZ": "an xz archive",
            b"BZh91AY": "a bzip2 archive", b"{\\rtf": "an RTF document"}  # fmt: skip
 _SURVEYED_LINES = 300
+_MIN_ROWS = 10  # fewer lines may be alike by chance
+_UNMISTAKABLE_TAG = re.compile(r"O|[BI][-_][^\W\d].*|[ESLU][-_][A-Z][A-Z_-]*")  # unlike `o`, `e-mail` and `U-turn`
+_WORD_WITH_PUNCTUATION = re.compile(r'.*\w[,;:!?")]+\.?|.*\w{4}\.+|["(]\w.*')
 
 
 def is_docbin(data: bytes) -> bool:
@@ -60,9 +65,9 @@ def detect(data: bytes, head: str, path: str) -> str:
         return "conllup"
     if numbered and width == 10 and (tabbed or 2 * sum("_" in row for row in rows) > len(rows)):
         return "columns" if _have_tags([row[:-1] for row in rows]) else "conllu"
-    tagged = _have_tags(rows) if tabbed or len(rows) > 1 or width <= 4 else False
+    tagged = _have_tags(rows) and (tabbed or not _may_be_prose(rows, agreeing))
     for name, sign in _SIGNS.items():
-        if not (tagged and tabbed and name != "jsonl") and re.search(sign, head):
+        if not (tagged and (tabbed or agreeing == len(rows) > 2) and name != "jsonl") and re.search(sign, head):
             return name
     if tagged:
         return "columns"
@@ -87,10 +92,35 @@ def _have_tags(rows: list[list[str]]) -> bool:
         place - len(row)
         for row in rows
         for place, field in enumerate(row)
-        if place and (field in ("O", "o") or (PREFIXED.fullmatch(field) and (field[2:].isupper() or len(rows) > 1)))
+        if place and (field in ("O", "o") or PREFIXED.fullmatch(field) or is_prefixed(field))
     )
     most = max(places.values(), default=0)
     return 2 * most > len(rows) or (most > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows))
+
+
+def _may_be_prose(rows: list[list[str]], agreeing: int) -> bool:
+    """Tell whether lines split at spaces, of which `agreeing` are equally wide, have words like tags by chance."""
+    fields = {field for row in rows for field in row[1:]}
+    if len(rows) < 3 and any(len(row) > 2 and not _is_tagged_token(row) for row in rows):
+        return True
+    if len(rows) < _MIN_ROWS and 2 * agreeing < len(rows):
+        return True
+    in_lower_case = "o" in fields and (len(rows) >= _MIN_ROWS or any(tag[:2] in ("b-", "i-") for tag in fields))
+    return not (in_lower_case or any(map(_UNMISTAKABLE_TAG.fullmatch, fields)))
+
+
+def _is_tagged_token(row: list[str]) -> bool:
+    """Tell `Ann NNP O` and `New York B-LOC` from `Take vitamin O`."""
+    clear = [field for field in row[1:] if _UNMISTAKABLE_TAG.fullmatch(field) and field != "O"]
+    return bool(clear) or sum(not any(map(str.islower, field)) for field in row[1:]) > 1
+
+
+def _are_parts_of_speech(column: tuple[str, ...]) -> bool:
+    codes = set(column)
+    if not "".join(codes).isupper() or len(codes) < 2:
+        return False
+    repeated = len(column) >= _MIN_ROWS and 2 * len(codes) <= len(column)
+    return repeated or codes <= UPOS or choose_tagset(Reading(), [[[code]] for code in column]) is not None
 
 
 def _is_vertical(rows: list[list[str]], width: int, tabbed: bool) -> bool:
@@ -98,5 +128,7 @@ def _is_vertical(rows: list[list[str]], width: int, tabbed: bool) -> bool:
     if tabbed:
         return 2 * sum(" " not in "".join(row[:2]) for row in rows) > len(rows)
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))[1:]
-    has_codes = any("".join(column).isupper() and len(set(column)) > 1 for column in columns)  # parts of speech
-    return len(rows) > 2 and (width == 1 or has_codes)
+    if width == 1:  # in a list of tokens, punctuation has lines of its own
+        attached = sum(bool(_WORD_WITH_PUNCTUATION.fullmatch(row[0])) for row in rows)
+        return len(rows) > 2 and attached <= sum(row[0] in tuple(".,;:!?") for row in rows)
+    return len(rows) > 2 and any(map(_are_parts_of_speech, columns))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -76,6 +77,16 @@ class Block(block.Block):
                     end = min(end, self.sentences[self.sentences.searchsorted(start, "right")])
                     found.append((start, end, span.label_))
         return Result(Spans.of(found).in_order())
+
+    def extras(self) -> Counter[str]:
+        read = self.source.reading.gold_key or _NESTED
+        return Counter(
+            f"span(s) of the group {name}"
+            for doc in self._docs
+            for name in doc.spans
+            if name != read
+            for _ in doc.spans[name]
+        )
 
     def _tag_levels(self) -> list[Column | ShortColumn]:
         return [ShortColumn(*to_tags(self.annotation().levels()[0].spans, self.size))]

@@ -12,7 +12,7 @@ from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
-from rulenerc.formats import block, text, writer
+from rulenerc.formats import block, tags, text, writer
 from rulenerc.formats.block import Source
 from rulenerc.formats.markup import Edit, at_sentences, edited, nested_tags
 from rulenerc.formats.text import Content
@@ -114,6 +114,7 @@ def _attribute(tag: re.Match[str], name: str) -> str:
 
 
 def _entity_tags(spans: Spans, starts: Longs, ends: Longs, as_ieer: bool) -> list[Edit]:
+    tags.check_labels(spans, tags.NO_TRIMMED_LINE, "inline markup")
     pairs = []
     for label in spans.labels:
         name, value = _ELEMENT_OF.get(label, "ENAMEX"), html.escape(label)

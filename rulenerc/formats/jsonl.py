@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from codecs import BOM_UTF8
+from collections import Counter
 from contextlib import suppress
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeGuard
@@ -121,6 +122,10 @@ class Block(block.Block):
     def _field(self, name: str) -> Ranges | None:
         return self._ranges(_KEYS[name], EMPTY) if name in _KEYS else None
 
+    def filled(self, name: str) -> int:
+        lists = (_first_of(record, _KEYS.get(name, ())) for record in self._records)
+        return sum(len(values) - values.count(EMPTY) for values in lists if isinstance(values, list))
+
     def _end_of(self, token: int) -> int:
         return len(self.data) - len(self.data.split(b"\n", self.lines[token] + 1)[-1])
 
@@ -131,13 +136,23 @@ class Block(block.Block):
         keys = dict.fromkeys(
             key for record in self._records for key, value in record.items() if isinstance(value, list)
         )
-        found = []
+        found, like_chunks = [], []
         for key in keys if len(keys) < 100 else _USUAL_TAG_KEYS:
             values = set() if "." in key or key in chain(*_KEYS.values()) else set(self._listed(key, "")) - {""}
-            bare = key.lower() in _USUAL_TAG_KEYS and (OUTSIDE in values or key != _TAGS)
-            if values and (bare or tags.are_mostly_tags(values)) and not tags.are_chunks(values):
+            usual = key.lower() in _USUAL_TAG_KEYS and (
+                OUTSIDE in values or key != _TAGS or any(map(tags.is_prefixed, values))
+            )
+            if values and (usual or tags.are_mostly_tags(values)) and not tags.are_chunks(values):
                 found.append(key)
-        return found
+            elif values and usual:
+                like_chunks.append(key)
+        return found or like_chunks
+
+    def extras(self) -> Counter[str]:
+        entities = (self.source.reading.gold_key,) if self.source.reading.gold_key else self.source.layout.tag_keys
+        known = {*chain(*_KEYS.values(), *_COMMENTS.values()), *(entities or _USUAL_TAG_KEYS)}
+        counts = Counter(chain.from_iterable(self._records))
+        return Counter({f"value(s) of {key!r}": counts[key] for key in counts if key.partition(".")[0] not in known})
 
     def _tag_levels(self) -> list[Column | ShortColumn]:
         key = self.source.reading.gold_key or self._only(
@@ -170,7 +185,10 @@ class Block(block.Block):
         self.replaced_tags = len(old) - sum(map(tags.NO_TAG.__contains__, old))
         model = key if key in layout.tag_keys else next(iter(layout.tag_keys), "")  # a new list follows the file's own
         sample = self._sample(model, lambda block: block._tags_under(model)) if model else []
-        levels = _levels(result, self.sentences, tags.style_of(sample).scheme, key, len(self._level_keys(key)))
+        scheme = tags.style_of(sample).scheme
+        for level in result.levels() if scheme == "io" else ():
+            self._count_merged(level.spans, scheme)
+        levels = _levels(result, self.sentences, scheme, key, len(self._level_keys(key)))
         lines = self._texts.copy()
         for record, number, (start, end) in zip(
             self._records, self._numbers, pairwise(self.sentences.tolist()), strict=True

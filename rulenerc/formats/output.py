@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,12 +11,13 @@ from typing import BinaryIO, NamedTuple
 
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
-from rulenerc.diagnostics import Diagnostic
-from rulenerc.formats import destinations
+from rulenerc.diagnostics import Diagnostic, RulenercError
+from rulenerc.formats import destinations, losses
 from rulenerc.formats.block import Block, Source
 from rulenerc.formats.reading import DEFAULT_KEY, RAW_TEXT, Reading
 from rulenerc.formats.sink import SCHEMES, Data, Sink
-from rulenerc.formats.stream import map_files
+from rulenerc.formats.sources import can_reopen
+from rulenerc.formats.stream import map_files, source_of
 from rulenerc.formats.writer import Writer
 
 
@@ -44,6 +46,10 @@ def write_corpora(
     names, places = [name for name, _ in files], (place for _, place in files)
     job = _Job(to, None if folder else path, bool(folder), len(files) > 1 and not folder, finding)
     protected = set(map(os.path.realpath, _files_read(names, reading, finding)))
+    if folder:
+        _check_folder(folder, files, job, reading, protected)
+    elif path is not None:
+        _check_output(path, reading, protected)
     with ExitStack() as stack:
         source = sink = None
         for block, outcome in map_files(names, job.work, reading, finding.whole_documents or to == "docbin"):
@@ -52,11 +58,11 @@ def write_corpora(
                 writer = Writer(job.format_of(block.source), reading.key, finding.language, job.several)
                 if folder:
                     output = Path(folder, destinations.name_in_folder(next(places), block.source, writer.format))
+                    _check_output(output, reading, protected)
                     output.parent.mkdir(parents=True, exist_ok=True)
                 as_read = not (to or isinstance(outcome, Result) or reading.is_utf8 or writer.format == "docbin")
-                sink = stack.enter_context(
-                    Sink(output, writer, protected, reading.encoding if as_read else "utf-8").opened()
-                )
+                encoding = reading.encoding if as_read else "utf-8"
+                sink = stack.enter_context(Sink(output, writer, protected, encoding, reading.force).opened())
             source = block.source
             sink.write(block, outcome)
             job.count(block)
@@ -65,6 +71,25 @@ def write_corpora(
         if finding.check:
             finding.check()
     return job.notices(reading)
+
+
+def _check_output(path: str | Path, reading: Reading, protected: set[str]) -> None:
+    if os.path.exists(path):
+        from rulenerc.generated import check_output
+
+        check_output(path, [path] if os.path.realpath(path) in protected else [], reading.force)
+
+
+def _check_folder(folder: str, files: list[tuple[str, Path]], job: _Job, reading: Reading, protected: set[str]) -> None:
+    """Refuse before any output is written. Its name depends on its input's format, which is read only in doubt."""
+    for name, place in files if os.path.isdir(folder) else ():
+        for possible in destinations.possible_names(place):
+            try:
+                _check_output(os.path.join(folder, possible), reading, protected)
+            except RulenercError:
+                source = source_of(name, reading) if can_reopen(name, reading) else None
+                if source and Path(possible) == destinations.name_in_folder(place, source, job.format_of(source)):
+                    raise
 
 
 def _files_read(names: list[str], reading: Reading, finding: Finding) -> Iterator[str]:
@@ -79,6 +104,7 @@ class _Job:
         self._to, self._output, self._apart, self._find = to, output, apart, finding.find
         self._format = ""
         self._replaced = self._lost = 0
+        self._left_out: Counter[str] = Counter()
         self._recognized: dict[str, str] = {}
 
     def format_of(self, source: Source) -> str:
@@ -91,11 +117,21 @@ class _Job:
         """On any thread. A block that stays in its format is written here, and others in order, by a writer."""
         source, to = block.source, self.format_of(block.source)
         converting = self._find is None
-        if not self._stays(source, to):
-            return self._find(block) if self._find else block.annotation()
-        if converting and to == source.format and source.reading.key == DEFAULT_KEY and not source.reading.gold_key:
+        stays = self._stays(source, to)
+        if (
+            stays
+            and converting
+            and to == source.format
+            and source.reading.key == DEFAULT_KEY
+            and not source.reading.gold_key
+        ):
             return block.untouched()
         result = self._find(block) if self._find else block.annotation()
+        if not (stays and source.format in ("columns", "conllup")):  # those count for themselves, as they may have MISC
+            block.left_out += losses.of_entities(result, to)
+        if not stays:
+            block.left_out += losses.of_corpus(block, to)
+            return result
         return block.tagged_in(result, to) if to in SCHEMES else block.tagged(result)
 
     def _stays(self, source: Source, to: str) -> bool:
@@ -110,6 +146,7 @@ class _Job:
         self.tokens += block.size
         self._replaced += block.replaced_tags if self._find else 0
         self._lost += block.lost_entities
+        self._left_out += block.left_out
         if block.source.tagset and not block.source.reading.tagset and self._find:
             self._recognized.setdefault(block.source.tagset.name, block.source.path)
 
@@ -124,6 +161,8 @@ class _Job:
         if self._lost:
             message = f"left out {self._lost:,} overlapping entities, which the format cannot hold"
             notes.append((message, "conllu, jsonl, brat and the tables hold them all"))
+        if self._left_out:
+            notes.append((f"left out what the format cannot hold: {losses.listed(self._left_out)}", ""))
         return [Diagnostic(message, hint=hint, severity="note") for message, hint in notes]
 
 

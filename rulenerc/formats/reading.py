@@ -39,6 +39,7 @@ class Reading(NamedTuple):
     tagger: str | None = None
     split_at_entities: bool = False  # in untokenized text, let no token cross the edge of a marked entity
     base: str = ""  # the folder that relative paths start from, if not the current one
+    force: bool = False  # let the output replace a read-only file, or one that may be the user's own work
 
     @property
     def is_utf8(self) -> bool:

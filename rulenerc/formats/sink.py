@@ -24,11 +24,16 @@ class Sink:
     """`writer` only states the format; the format's own is imported once a block needs converting."""
 
     def __init__(
-        self, target: str | Path | BinaryIO, writer: Writer, protected: Collection[str], encoding: str
+        self,
+        target: str | Path | BinaryIO,
+        writer: Writer,
+        protected: Collection[str],
+        encoding: str,
+        force: bool = False,
     ) -> None:
         self._encoding, self._encoder = encoding, codecs.getincrementalencoder(encoding)()
         self._target, self._writer, self._protected = target, writer, protected
-        self._converting = False
+        self._force, self._converting = force, False
         self._first: Source | None = None
         self._last: Source | None = None
         self._tail = b""
@@ -40,7 +45,7 @@ class Sink:
             if not isinstance(self._target, str | Path):
                 self._stream = self._target
             else:
-                self._stream = stack.enter_context(replacing(self._target, self._endangered(self._target)))
+                self._stream = stack.enter_context(replacing(self._target, self._endangered(self._target), self._force))
                 if str(self._target).endswith(".gz"):
                     import gzip
 
@@ -103,18 +108,16 @@ class Sink:
         return [path] if os.path.realpath(path) in self._protected else []
 
     def _write_beside(self, suffix: str, content: bytes) -> None:
-        """Never over other content, since the user did not name this file."""
+        """Not over other content without `force`, since the user did not name this file."""
         if not isinstance(self._target, str | Path):
             return
         path = Path(self._target).with_suffix(suffix)
         if path == Path(self._target):
             raise error(f"this name is needed for the {suffix} file that goes with the output", Location(str(path)))
-        if not path.exists():
-            with replacing(path) as stream:
-                stream.write(content)
-        elif read_bytes(path).removeprefix(codecs.BOM_UTF8) != content:
-            raise error(
-                "the output's text belongs here, but this file holds another",
-                Location(str(path)),
-                "choose another name",
-            )
+        if path.exists() and read_bytes(path).removeprefix(codecs.BOM_UTF8) == content:
+            return
+        if path.exists() and not self._force:
+            message = "the output's text belongs here, but this file holds another"
+            raise error(message, Location(str(path)), "choose another name; --force replaces it")
+        with replacing(path, self._endangered(path), self._force) as stream:
+            stream.write(content)

@@ -12,7 +12,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, cast
 
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, error, warn
 from rulenerc.extras import require
 from rulenerc.formats.detect import is_brat, is_docbin
 from rulenerc.formats.reading import STANDARD_INPUT, Reading
@@ -31,18 +31,44 @@ def corpus_files(path: str | Path) -> list[str]:
     """The path itself, or in order the files under a folder, without hidden ones, READMEs and brat's settings."""
     if not os.path.isdir(path):
         return [str(path)]
+    files = [file for file in _files_under(str(path)) if not (file.endswith(".txt") and is_brat(file))]
+    by_target: dict[str, str] = {}
+    for file in sorted(files, key=os.path.islink):
+        if not os.path.exists(file):
+            raise error("cannot read it: the link leads nowhere", Location(file), "mend the link, or remove it")
+        by_target.setdefault(os.path.realpath(file), file)
+    _report_repeats(sorted(set(files) - set(by_target.values())))
+    files = sorted(by_target.values(), key=lambda file: (os.path.dirname(file).split(os.sep), file))
+    if not files:
+        raise error("the folder holds no files", Location(str(path)))
+    return files
+
+
+def _files_under(root: str) -> Iterator[str]:
+    """Follow links to folders, after the real folders, and enter each folder once."""
 
     def refuse(failure: OSError) -> None:
         raise error(f"cannot read it: {failure.strerror}", Location(str(failure.filename)))
 
-    files = []
-    for folder, subfolders, names in os.walk(path, onerror=refuse):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
-        files += [os.path.join(folder, name) for name in sorted(names) if is_corpus(name)]
-    files = [file for file in files if not (file.endswith(".txt") and is_brat(file))]
-    if not files:
-        raise error("the folder holds no files", Location(str(path)))
-    return files
+    # A link to a folder above the corpus is a cycle too, and would bring in the corpus's neighbours.
+    seen, tops, repeats = set(map(str, Path(root).resolve().parents)), [root], []
+    for top in tops:
+        for folder, subfolders, names in os.walk(top, onerror=refuse):
+            if (real := os.path.realpath(folder)) in seen:
+                repeats.append(folder)
+                subfolders.clear()
+                continue
+            seen.add(real)
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+            tops += filter(os.path.islink, (os.path.join(folder, name) for name in subfolders))
+            yield from (os.path.join(folder, name) for name in sorted(names) if is_corpus(name))
+    _report_repeats(repeats)
+
+
+def _report_repeats(links: list[str]) -> None:
+    if links:
+        others = f", and {len(links) - 1:,} more like it" * (len(links) > 1)
+        warn(f"skipped this link to what the corpus holds already{others}", Location(links[0]))
 
 
 def is_corpus(name: str) -> bool:
@@ -63,12 +89,23 @@ def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
 
                 stream = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=stream)))
             plain = reading.is_utf8 or is_docbin(stream.peek(2))
-            raw = iter(lambda: stream.read(PIECE_BYTES), b"")
+            raw = iter(lambda: _next_piece(stream), b"")
             yield from raw if plain else _as_utf8(raw, reading.encoding, at)
     except (EOFError, zlib.error):
         raise error(_DAMAGED, at) from None
     except OSError as failure:  # only gzip's own have no number
         raise error(f"cannot read it: {failure.strerror}" if failure.errno else _DAMAGED, at) from None
+
+
+def _next_piece(stream: BufferedReader) -> bytes:
+    """Read `PIECE_BYTES`. A plain `read` would put off a signal that came between its calls until a pipe gave more."""
+    if stream.seekable():
+        return stream.read(PIECE_BYTES)
+    parts, missing = [], PIECE_BYTES
+    while missing and (part := stream.read1(missing)):
+        parts.append(part)
+        missing -= len(part)
+    return b"".join(parts)
 
 
 def can_reopen(path: str, reading: Reading) -> bool:

@@ -16,7 +16,7 @@ import numpy as np
 
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.formats import sources
 from rulenerc.formats.block import Block as Block
 from rulenerc.formats.block import Position, Source
@@ -46,6 +46,11 @@ def parse_corpus(content: str | bytes, reading: Reading = Reading(), name: str =
     return _whole(
         iter([content.encode(errors="surrogatepass") if isinstance(content, str) else content]), name, reading
     )
+
+
+def source_of(file: str, reading: Reading) -> Source:
+    """Return what the file's head shows, such as its format."""
+    return _recognized(sources.pieces(file, reading), sources.name_of(file), reading)[1]
 
 
 def map_blocks(
@@ -165,6 +170,10 @@ def _whole_folder(path: str, reading: Reading) -> Block:
         to = "conllu" if block.readings is None else "cg3"
         writer = writer or Writer(to, DEFAULT_KEY, Language(), several=True).for_its_format()
         pieces.append(bytes(writer.write(block, result)))
+        if block.readings is not None and writer.format == "conllu" and block.readings[-1] > block.size:
+            warn(
+                "only first readings are used, since the folder's first file is no stream", Location(block.source.path)
+            )
         lines.append(block.lines + block.before.lines)
         files.setdefault(block.source.path, size)
         size += block.size

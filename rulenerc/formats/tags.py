@@ -13,23 +13,34 @@ import numpy as np
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans, split_tag, to_tags
-from rulenerc.diagnostics import Location, warn
-from rulenerc.native.kernel import Ints
+from rulenerc.diagnostics import Location, error, warn
+from rulenerc.native.kernel import Ints, Longs
 
 PREFIXED = re.compile(r"[BIESLU][-_][^\W\d].*", re.IGNORECASE)
 NO_TAG = frozenset((OUTSIDE, "o", "_", "-", "*", ""))
 BARE = "(no key)"
 SAMPLE_SIZE = 500  # how many of its first tags show a file's style
 _SHOWN_STRAYS = 5
+# Patterns for `check_labels`.
+CONTROL_OR_ODD_SPACE = r"[\0-\x1f]|[^\S ]"
+NO_TRIMMED_LINE = rf"{CONTROL_OR_ODD_SPACE}|^ | $"
+NO_SINGLE_WORD = r"[\0-\x1f\s]"
+_NO_BARE_LABEL = r"^[Oo_*-]$|(?i:^[BIESLU][-_].)"
 # The prefixes of an entity's first, middle, last and only token.
 _SCHEMES = {"iob1": "IIII", "iob2": "BIIB", "bioes": "BIES", "bilou": "BILU", "io": ("",) * 4}
 _USUAL_KEYS = frozenset(("ner", "ne", "name"))
+_ENTITY_OR_SPACING = re.compile(r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLU]-)|Spaces?[A-Z]|TokenRange=")
 _ESCAPED = {"\\": "\\\\", "|": "\\p", " ": "\\s", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _ESCAPES, _UNESCAPED = str.maketrans(_ESCAPED), {escaped: plain for plain, escaped in _ESCAPED.items()}
 
 
 def is_tag(value: str) -> bool:
     return value in NO_TAG or PREFIXED.fullmatch(value) is not None
+
+
+def is_prefixed(value: str) -> bool:
+    """Tell whether this is a tag as we write it. Unlike `PREFIXED`, this allows any label, such as `1st`."""
+    return value[:1].isupper() and _separator(value) == "-"
 
 
 class Style(NamedTuple):
@@ -101,18 +112,33 @@ class Strays(NamedTuple):
         warn(message, Location(path, line), "correct it to O, or to a prefix and a label such as B-PER")
 
 
+def check_labels(spans: Spans, unfit: str, where: str, hint: str = "write conllu or jsonl, which hold any") -> None:
+    """Refuse to write a label that would read back as another, which is one that the pattern `unfit` is found in."""
+    for number, label in enumerate(spans.labels):
+        if re.search(unfit, label) and (spans.label == number).any():
+            raise error(f"the label {label!r} cannot be written in {where}", hint=f"rename it, or {hint}")
+
+
 def encoded(spans: Spans, sentences: Ints, scheme: str) -> tuple[Ints, list[str]]:
     """Like `to_tags`, in any scheme."""
+    if scheme == "io":
+        check_labels(spans, _NO_BARE_LABEL, "a file whose tags have no prefixes", "give --to iob2")
     codes, first = np.zeros(sentences[-1], np.int32), 5 * spans.label + 1
     codes[spans.token_numbers()] = (first + 1).repeat(spans.end - spans.start)
     codes[spans.end - 1] = first + 2
     codes[spans.start] = first + 3 * (spans.end - spans.start == 1)
     if scheme == "iob1":  # B- only parts neighbours of one type
-        touching = np.flatnonzero((spans.start[1:] == spans.end[:-1]) & (spans.label[1:] == spans.label[:-1])) + 1
-        touching = touching[sentences[sentences.searchsorted(spans.start[touching])] != spans.start[touching]]
-        codes[spans.start[touching]] = first[touching] + 4
+        rows = touching(spans, sentences)
+        codes[spans.start[rows]] = first[rows] + 4
     prefixes = [prefix and f"{prefix}-" for prefix in (*_SCHEMES[scheme], "B")]
-    return codes, [OUTSIDE, *(prefix + "_".join(label.split()) for label in spans.labels for prefix in prefixes)]
+    return codes, [OUTSIDE, *(prefix + label for label in spans.labels for prefix in prefixes)]
+
+
+def touching(spans: Spans, sentences: Ints) -> Longs:
+    """Return the rows of the spans that directly follow one with the same label in their sentence."""
+    rows = np.flatnonzero((spans.start[1:] == spans.end[:-1]) & (spans.label[1:] == spans.label[:-1])) + 1
+    inside: Longs = rows[sentences[sentences.searchsorted(spans.start[rows])] != spans.start[rows]]
+    return inside
 
 
 def items_of(result: Result, size: int, key: str) -> tuple[Ints, list[str]]:
@@ -150,6 +176,11 @@ def parsed_items(misc: str) -> dict[str, str]:
         elif item[:1].isupper() and is_tag(item):
             items[BARE] = item
     return items
+
+
+def has_notes(misc: str) -> bool:
+    """Tell whether MISC holds more than entities, spacing and offsets, which formats have their own ways to write."""
+    return not all(_ENTITY_OR_SPACING.match(item) for item in misc.split("|"))
 
 
 def is_under(item: str, key: str) -> bool:

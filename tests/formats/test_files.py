@@ -40,6 +40,51 @@ def test_a_folder_goes_to_one_file(cli, write, read):
     assert read_corpus("in").first("form").texts() == ["to", "Oslo", ".", "to", "Rome", "."]
 
 
+def test_linked_folders_are_read_once(cli, write):
+    write("in/z/a", "Oslo O\n")
+    write("elsewhere/b", "Rome O\n")
+    links = {"in/linked": "../elsewhere", "in/again": "z", "in/z/up": "../..", "elsewhere/back": "../in", "in/c": "z/a"}
+    for link, target in links.items():
+        os.symlink(target, link)
+    cli("convert", "in", "-o", "out/")
+    assert sorted(str(path) for path in Path("out").glob("**/?") if path.is_file()) == ["out/linked/b", "out/z/a"]
+    assert "in/again: warning: skipped this link to what the corpus holds already, and 2 more" in cli.notices
+    assert cli("convert", "in") == "Rome O\n\nOslo O\n"
+    os.symlink("gone", "in/z/dangling")
+    assert "in/z/dangling: error: cannot read it: the link leads nowhere" in cli("convert", "in", status=1)
+
+
+@pytest.mark.parametrize("run", [["convert"], ["apply", "names.grammar"]])
+@pytest.mark.parametrize("name", ["own.grammar", "towns.txt", "map.yaml", "locked.conllu"])
+def test_an_output_replaces_no_work_unless_forced(cli, write, run, name):
+    os.chmod(write(name, "Bilbo\n"), 0o444 if "locked" in name else 0o644)
+    message = cli(*run, "no-such-input", "-o", name, status=1)
+    assert message.startswith(f"{name}: error: this file ")
+    assert ("--force" in message, Path(name).read_text()) == (True, "Bilbo\n")
+    cli(*run, write("in", "to O\n"), "-o", name, "--force")
+    assert "to" in Path(name).read_text()
+
+
+@pytest.mark.parametrize(("late", "to", "kept"), [("z.txt", "columns", "z.txt"), ("z", "brat", "z.ann")])
+def test_a_folder_is_refused_before_any_of_it_is_written(cli, write, late, to, kept):
+    write("in/a", "to O\n")
+    write(f"in/{late}", "to O\n")
+    os.chmod(write(f"out/{kept}", "Bilbo\n"), 0o444 if to == "brat" else 0o644)
+    assert f"out/{kept}: error: " in cli("convert", "in", "--to", to, "-o", "out", status=1)
+    assert os.listdir("out") == [kept]
+    cli("convert", "in", "--to", "jsonl", "-o", "out")
+    assert Path("out", kept).read_text() == "Bilbo\n"
+
+
+def test_brats_text_replaces_another_only_if_forced(cli, write):
+    write("towns.txt", "Bilbo\n")
+    assert "--force" in cli("convert", write("in", "to O\n"), "-o", "towns.ann", status=1)
+    assert (Path("towns.txt").read_text(), Path("towns.ann").exists()) == ("Bilbo\n", False)
+    cli("convert", "in", "-o", "towns.ann", "--force")
+    assert Path("towns.txt").read_text() == "to\n"
+    assert "overwrite an input" in cli("convert", write("a.txt", "to O\n"), "-o", "a.ann", "--force", status=1)
+
+
 def test_files_do_not_run_together(cli, write):
     files = write("a", "to O\nOslo O"), write("b", "\ufeffRome O\n")
     assert cli("apply", "names.grammar", *files) == "to O\nOslo B-NE\n\nRome B-NE\n"
@@ -132,9 +177,9 @@ def test_a_full_disk_leaves_nothing(cli, write):
     assert sorted(os.listdir()) == ["first", "in", "names.grammar"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_an_interrupt_leaves_no_output(cli, tmp_path, number):
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    restore = lambda: [signal.signal(name, signal.SIG_DFL) for name in (signal.SIGINT, signal.SIGHUP)]  # noqa: E731
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command("convert", "-o", "out"), preexec_fn=restore, **pipes) as process:
         while not list(tmp_path.glob(".out*")):

@@ -44,10 +44,27 @@ def test_lines_are_paragraphs_on_request(read):
         "a < b and x^2/y costs $5",
         "\tIndented text.\n\tAnd more.",
         "Use ^a/b$ here.",
+        "John Smith sent an e-mail\nParis got the e-mail",
+        "Paris o New York?",
+        "Roma o Milano\nParis o Lyon\nBilbo o Donostia",
+        "Send e-mail\nNo U-turn\nRead e-books",
+        "Take vitamin O",
+        "Paris,\nLondon,\nRome.",
+        "JOHN SMITH\nNEW YORK\nSAN DIEGO",
+        "Ann Lee UK\nJohn Smith USA\nBo Li PRC",
     ],
 )
 def test_prose_is_not_taken_for_another_format(read, raw):
     assert read(raw).format == "text"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["Ann B-PER", "Ann NNP O", "Ann b-per\nis o", "Ann B-person\nLee I-person", "New York B-LOC\nis O", "Ann\to",
+     "Dr.\nAnn\ncame\n.", "Ann PROPN\nran VERB\nfar ADV", "Ann ann PROPN B-PER\nis be AUX O"],
+)  # fmt: skip
+def test_short_column_files_are_not_taken_for_prose(read, lines):
+    assert read(lines).format == "columns"
 
 
 RAW = "in  İİİ  and 😀 " + unicodedata.normalize("NFD", "é Iruñea") + " or\r\n\r\nto  New\r\nYork."
