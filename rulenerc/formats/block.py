@@ -22,13 +22,13 @@ from rulenerc.formats import tags
 from rulenerc.formats.line_kernels import count_bytes, is_utf8
 from rulenerc.formats.lookahead import Lookahead
 from rulenerc.formats.reading import ENCODING_HINT, Reading
+from rulenerc.formats.tagset import Tagset, check_coverage
 from rulenerc.formats.weave import judged, spelled, strings, translated, weave
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 
 if TYPE_CHECKING:
     from rulenerc.formats.surface import Text
-    from rulenerc.formats.tagset import Tagset
 
 TAGGED_COLUMNS = ("lemma", "upos", "xpos", "feats")
 _BLANK_LINE = re.compile(rb"(?s:.*)\n[ \t\r]*\n")
@@ -245,9 +245,12 @@ class Block:
     def _column(self, name: str) -> Column:
         if (tagset := self.source.tagset) and name in ("upos", "feats"):
             mapped = tagset.upos if name == "upos" else tagset.feats
-            return translated(
+            column = translated(
                 self._own_tags, self.vocabularies[name], (name, tagset.name), lambda own: mapped([own.split("|")])
             )
+            if name == "upos":
+                check_coverage(tagset, self._own_tags, column, self.sentences, self.source.path)
+            return column
         if (values := self._field(name)) is not None:
             return self._coded(name, values)
         rows = self.size if self.readings is None else self.readings[-1]

@@ -8,16 +8,21 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rulenerc.corpus.columns import EMPTY
+import numpy as np
+
+from rulenerc.corpus.columns import EMPTY, Column
 from rulenerc.corpus.language import read_yaml
-from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
+from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error, warn
 from rulenerc.files import SHIPPED, read_text
 from rulenerc.formats.reading import Reading
+from rulenerc.formats.weave import judged
+from rulenerc.native.kernel import Ints
 
 UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?=[^\s|=]+")
 _FOLDER = SHIPPED / "grammars" / "tagsets"
 _LEAST_RECOGNIZED = 0.7
+_MIN_TELLING_TOKENS = 5
 
 Analysis = Sequence[Sequence[str]]  # the tags of the stem, then those of each further part of the word
 
@@ -77,6 +82,20 @@ def choose_tagset(reading: Reading, sample: Sequence[Analysis]) -> Tagset | None
     }
     best = max(known, key=known.__getitem__)
     return best if known[best] >= _LEAST_RECOGNIZED * len(tagged) else None
+
+
+def check_coverage(tagset: Tagset, own_tags: Column, upos: Column, sentences: Ints, path: str) -> None:
+    """Warn of a whole sentence of unknown tags, as where a file changes its tagset after the head."""
+    unmapped = judged(upos, "unmapped", EMPTY.__eq__)
+    if not unmapped.any():
+        return
+    sizes = np.diff(sentences)
+    unknown = np.add.reduceat(
+        unmapped & judged(own_tags, "tagged", lambda tags: bool(tags.strip("_|"))), sentences[:-1]
+    )
+    if ((unknown == sizes) & (sizes >= _MIN_TELLING_TOKENS)).any():
+        message = f"the tagset {tagset.name} gives no part of speech to any token of some sentences"
+        warn(message, Location(path), "if the file mixes tagsets, split it, or map both in one --tagset FILE.yaml")
 
 
 def load_tagset(name: str) -> Tagset:

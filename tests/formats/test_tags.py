@@ -116,6 +116,14 @@ def test_a_second_key_that_comes_late_is_named(write, small_blocks, first, secon
         labels_and_warnings("in", threads)
 
 
+def test_tags_that_the_heads_tagset_does_not_know(cli, write):
+    penn = "Ann NNP O\nran VBD O\n\n" * 400
+    cli("convert", write("in", penn), "--to", "conllu")
+    assert cli.notices == ""
+    cli("convert", write("in", penn + "Ann Np O\n" * 5), "--to", "conllu")
+    assert "in: warning: the tagset penn gives no part of speech" in cli.notices
+
+
 def test_a_pipe_is_read_whole_after_a_look_at_its_beginning(monkeypatch):
     monkeypatch.setattr(lookahead, "MAX_KEPT_BYTES", 2)
     replay = lookahead.Replay(iter([b"a", b"b", b"c"]))
