@@ -23,7 +23,16 @@ from rulenerc.extras import require
 from rulenerc.formats import destinations
 from rulenerc.formats.sources import file_system, is_corpus, is_url
 from rulenerc.formats.stream import STANDARD_INPUT, Reading
-from rulenerc.integrations.dask_tasks import Batch, FileJob, Grammar, match_batch, tag_file, tag_partition, upload
+from rulenerc.integrations.dask_tasks import (
+    Batch,
+    FileJob,
+    Grammar,
+    check_upload,
+    match_batch,
+    tag_file,
+    tag_partition,
+    upload,
+)
 from rulenerc.integrations.stamps import input_stamp, options_stamp, tagger_stamp, with_absolute_paths
 from rulenerc.recognizer import Recognizer
 from rulenerc.tagging import tag_files
@@ -138,6 +147,7 @@ def _one_output(
     folder, _, name = output.rpartition("/")
     with TemporaryDirectory() as local:
         notices = tag_files(recognizer, sources, Path(local, name), reading, progress, to, match)
+        check_upload(Path(local), folder + "/", reading.force)
         upload(Path(local), folder + "/")
     return notices
 

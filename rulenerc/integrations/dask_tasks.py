@@ -7,6 +7,7 @@ import os
 import posixpath
 import sys
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,11 +19,13 @@ from rulenerc.corpus.columns import COLUMNS, Column, Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.diagnostics import Diagnostic, RulenercWarning, collected_warnings, error, issue
+from rulenerc.diagnostics import Diagnostic, Location, RulenercWarning, collected_warnings, error, issue
 from rulenerc.extras import require
+from rulenerc.files import read_bytes
 from rulenerc.formats.sources import file_system
 from rulenerc.formats.stream import Reading
 from rulenerc.formats.taggers import load_tagger
+from rulenerc.generated import check_output
 from rulenerc.integrations.bundle import Bundle
 from rulenerc.integrations.stamps import release_stamp, tagger_stamp
 from rulenerc.match.coverage import Findings
@@ -174,6 +177,7 @@ class FileJob(NamedTuple):
             notices = tag_files(recognizer, [self.source], local, self.reading, counts.append, self.to, part_of=stream)
             if self.is_whole_input:
                 stream.finish(refuse=True)
+            check_upload(Path(local), self.folder, self.reading.force)
             files.makedirs(posixpath.dirname(receipt), exist_ok=True)
             if files.exists(receipt):
                 files.rm_file(receipt)
@@ -195,6 +199,18 @@ def _renew_tagger(reading: Reading) -> None:
 
 def tag_file(grammar: Grammar, job: FileJob) -> Outcome:
     return job.run(grammar.loaded().recognizer)
+
+
+def check_upload(local: Path, folder: str, force: bool) -> None:
+    """Refuse to replace a file on this machine that a single process would refuse to replace."""
+    files, inner = file_system(folder)
+    for file in local.iterdir() if getattr(files, "local_file", False) else ():
+        target = Path(inner, file.name)
+        if file.suffix != ".txt" or not file.with_suffix(".ann").exists():
+            check_output(target, force=force)
+        elif target.exists() and not force and read_bytes(target).removeprefix(BOM_UTF8) != read_bytes(file):
+            message = "the output's text belongs here, but this file holds another"
+            raise error(message, Location(str(target)), "choose another folder; --force replaces it")
 
 
 def upload(local: Path, folder: str) -> list[str]:

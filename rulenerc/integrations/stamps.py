@@ -40,8 +40,7 @@ def with_absolute_paths(reading: Reading) -> Reading:
 
 def options_stamp(reading: Reading, to: str | None) -> str:
     """Digest the options that shape an output, with the content of the tagset that they name."""
-    shaping = {name: value for name, value in reading._asdict().items() if name not in ("threads", "force")}
-    return cache.digest(shaping, to, reading.tagset and fingerprint(reading.tagset))
+    return cache.digest(reading._replace(threads=None, force=False), to, reading.tagset and fingerprint(reading.tagset))
 
 
 def tagger_stamp(reading: Reading) -> str:

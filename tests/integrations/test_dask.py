@@ -184,3 +184,14 @@ def test_a_bag_s_warnings_reach_the_caller(client, project):
     with pytest.warns(RulenercWarning, match=r"a\.grammar:2: .* LEMMA"):
         bag.compute()
         client.get_events("warn")  # a round trip, by which the event has arrived
+
+
+@pytest.mark.parametrize(("to", "name", "mode"), [("conllu", "a.conllu", 0o444), ("brat", "a.txt", 0o644)])
+def test_replaces_a_protected_file_only_by_force(client, project, to, name, mode):
+    Path("out").mkdir()
+    (own := Path("out", name)).write_text("mine\n")
+    own.chmod(mode)
+    assert apply(client, "in/a.conllu", "--to", to, "-o", "out/") == 1
+    assert contents(project / "out") == {Path(name): b"mine\n"}
+    assert apply(client, "in/a.conllu", "--to", to, "-o", "out/", "--force") == 0
+    assert "Ana" in own.read_text()
