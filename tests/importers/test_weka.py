@@ -47,7 +47,7 @@ EXACT = [
     ("unknowns", f"meta.Bagging -I 4 {J48} -- -B"),
     ("unknowns", f"meta.Bagging {STUMP}"),
     ("tokens", "trees.REPTree"),
-    ("unknowns", "trees.REPTree -S 4"),
+    ("unknowns", "trees.REPTree -S 4 -N 9 -M 1"),
     ("unknowns", "trees.J48 -R -B"),
     ("tokens", "trees.DecisionStump"),
     ("tokens", "rules.JRip"),
@@ -68,7 +68,7 @@ REFUSED = [
     ("spans", "meta.RandomSubSpace -I 2", "holds a model that cannot be compiled: 'FilteredClassifier"),
     ("spans", "meta.AdaBoostM1 -I 2 -W weka.classifiers.meta.Bagging", "AdaBoostM1 holds a model that cannot"),
     ("spans", f"meta.AdaBoostM1 -P 90 -I 3 {REP}", "train AdaBoostM1 with -P 100"),
-    ("unknowns", "meta.Bagging", "--inexact-ties"),
+    ("unknowns", f"meta.Bagging -I 2 {J48} -- -B -U", "--inexact-ties"),
     ("spans", "trees.RandomForest -I 2", "RandomForest"),
 ]
 # One Java process trains every model, as Weka's command line does, and writes what it prints and predicts.
