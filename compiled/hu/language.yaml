@@ -1,7 +1,8 @@
 # Learned by rulenerc.
 # Licence: CC BY-SA 4.0; learned from NYTK-NerKor (Simon and Vadász)
-# Rebuild: rulenerc learn ../shared/corpora/hu/train.conllu.gz -o compiled/hu.grammar --lists hu --max-rules 40000 --lexicon hu/well-known-names.txt --lexicon hu/word-classes.txt --lexicon hu/places.txt --lexicon hu/countries.txt --lexicon hu/cities.txt --lexicon hu/organisations.txt --lexicon hu/given-names.txt --lexicon hu/titles.txt --lexicon hu/organisation-heads.txt --lexicon hu/place-heads.txt --lexicon hu/other-heads.txt --lexicon en/wordnet-persons.txt --lexicon en/wordnet-places.txt --lexicon en/organisations.txt --lexicon en/common-words.txt --licence 'CC BY-SA 4.0; learned from NYTK-NerKor (Simon and Vadász)'
+# Rebuild: rulenerc learn ../shared/corpora/hu/train.conllu.gz -o compiled/hu.grammar --lists hu --seed 1 --max-rules 40000 --lexicon hu/well-known-names.txt --lexicon hu/word-classes.txt --lexicon hu/places.txt --lexicon hu/countries.txt --lexicon hu/cities.txt --lexicon hu/organisations.txt --lexicon hu/given-names.txt --lexicon hu/titles.txt --lexicon hu/organisation-heads.txt --lexicon hu/place-heads.txt --lexicon hu/other-heads.txt --lexicon en/wordnet-persons.txt --lexicon en/wordnet-places.txt --lexicon en/organisations.txt --lexicon en/common-words.txt --licence 'CC BY-SA 4.0; learned from NYTK-NerKor (Simon and Vadász)'
 # Endings that names take, the commonest first.
+# Checksum: ab6cef901c1fc694 (once you edit this file, rulenerc learn will not replace it)
 endings:
   - "ban"
   - "t"

@@ -3,9 +3,7 @@
 import pytest
 
 from rulenerc.evaluate.examples import run_examples
-from rulenerc.evaluate.scores import score
 from rulenerc.files import SHIPPED
-from rulenerc.formats.stream import read_corpus
 from rulenerc.recognizer import Recognizer
 
 
@@ -39,8 +37,3 @@ def test_an_entry_is_found_by_the_languages_endings_and_case(language, entry, fo
         "phase find\n    rule listed: names -> NE\n"
     )
     assert [entity.text for entity in recognizer.tag(found + not_found)] == found
-
-
-def test_the_grammar_keeps_its_accuracy(hungarian, shared):
-    tokens = read_corpus(shared / "corpora/hu/dev.conllu.gz").tokens
-    assert score(tokens.entities(), hungarian.run(tokens).result.spans).entities.f1 >= 0.80

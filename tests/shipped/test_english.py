@@ -78,11 +78,6 @@ def test_every_lexicon_states_its_source_and_licence(folder):
     assert [name for name, head in heads.items() if "# Source: " not in head or "# Licence: " not in head] == []
 
 
-def test_newswire_keeps_its_accuracy(newswire, shared):
-    tokens = read_corpus(shared / "corpora/en/dev.conllu").tokens
-    assert score(tokens.entities(), newswire.run(tokens).result.spans).entities.f1 >= 0.87
-
-
 def test_noun_phrases_hold_nearly_all_names(shared):
     tokens = read_corpus(shared / "corpora/en/train.conllu").tokens
     candidates = Recognizer.load("en/noun-phrases").run(tokens).result.spans

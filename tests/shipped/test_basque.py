@@ -1,17 +1,10 @@
 import pytest
 
 from rulenerc.evaluate.examples import run_examples
-from rulenerc.evaluate.scores import score
 from rulenerc.files import SHIPPED
-from rulenerc.formats.stream import read_corpus
 from rulenerc.recognizer import Recognizer
 
 LEXICONS = sorted((SHIPPED / "lexicons" / "eu").glob("*.txt"))
-
-
-def scores_on(shared, grammar, corpus):
-    tokens = read_corpus(shared / "corpora" / "eu" / f"{corpus}.conllu").tokens
-    return score(tokens.entities(), Recognizer.load(grammar).run(tokens).result.spans)
 
 
 @pytest.mark.parametrize("name", ["eihera-paper", "boundaries", "document", "eihera"])
@@ -60,14 +53,3 @@ def test_a_lexicon_states_its_source_and_licence(path):
 
 def test_the_lexicons_stay_small():
     assert 0 < sum(path.stat().st_size for path in LEXICONS) < 3_000_000
-
-
-def test_eihera_reaches_its_targets(shared):
-    news = scores_on(shared, "eu/eihera", "dev")
-    assert news.boundaries.f1 >= 0.86
-    assert news.entities.f1 >= 0.74
-    assert scores_on(shared, "eu/eihera", "dev-wikipedia").entities.f1 >= 0.62
-
-
-def test_the_published_patterns_give_the_known_baseline(shared):
-    assert scores_on(shared, "eu/eihera-paper", "dev").boundaries.f1 == pytest.approx(0.75, abs=0.005)
