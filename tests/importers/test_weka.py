@@ -22,6 +22,16 @@ TABLES = {
     "unknowns": ("--over input --outside unknown", {"over": "input", "outside": "unknown"}),
     "two-classes": ("--untyped --over two.grammar", {"over": "two.grammar"}),
 }
+# Mostly positions that short names lack, so that every model must test unknown values.
+UNKNOWN_COLUMNS = """@relation names
+@attribute form_word2 {Ana,Jon,Miren,Bilbo,Irun,EITB,Kutxa,Udala,__other__}
+@attribute form_word3 {Ana,Jon,Miren,Bilbo,Irun,EITB,Kutxa,Udala,__other__}
+@attribute length_word2 numeric
+@attribute form_before1 {'#',if,else,none,__other__,__out__}
+@attribute length_word1 numeric
+@attribute label {LOC,ORG,PER}
+@data
+"""
 J48, REP, STUMP = (f"-W weka.classifiers.trees.{name}" for name in ("J48", "REPTree", "DecisionStump"))
 EXACT = [
     ("tokens", "meta.AdaBoostM1"),
@@ -108,8 +118,10 @@ def trained(tmp_path_factory):
         Path("train.conllu").write_text(corpus_text(1, 150), encoding="utf-8")
         Path("test.conllu").write_text(corpus_text(2, 200), encoding="utf-8")
         Path("two.grammar").write_text("phase names: all\n    rule name: [capitalized]{1,2} -> NE\n")
+        Path("columns.arff").write_text(UNKNOWN_COLUMNS, encoding="utf-8")
         for name, (options, _) in TABLES.items():
-            assert not main.run(f"features train.conllu -o {name}.arff {options} --window 1 --min-count 3".split())
+            shape = "--schema columns.arff" if name == "unknowns" else "--window 1 --min-count 3"
+            assert not main.run(f"features train.conllu -o {name}.arff {options} {shape}".split())
             assert not main.run(f"features test.conllu -o {name}-test.arff {options} --schema {name}.arff".split())
         Path("Train.java").write_text(DRIVER)
         java = ["java", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-cp", WEKA, "Train.java"]
@@ -133,6 +145,7 @@ def test_the_grammar_predicts_what_weka_does(printed, table, scheme):
     model = printed(table, scheme)
     expected = model.with_suffix(".labels").read_text().split()
     assert len(set(expected)) > 1
+    assert table != "unknowns" or "_word2" in model.read_text(encoding="utf-8")
     assert labels(model, table, inexact_ties=table == "unknowns") == expected
 
 
