@@ -119,3 +119,12 @@ a verdict fixes its tag against any weights and transitions:
         transitions:
             O: B-LOC -500
   texts: ["in [Bilbo]LOC now"]
+
+under first, length settles equal ranks before the label does:
+  grammar: |
+    phase candidates: all
+        rule name: [capitalized]+ -> NAME
+    phase typed over @candidates: first
+        if span.size = 1: LOC
+        PER
+  texts: ["[Ana Bilbo]PER"]

@@ -19,9 +19,9 @@ def decided_matches(scope, phase):
         label, score = _Case(scope, range(start, end), old).decide(phase)
         if label not in (Special.REJECT, None):
             outranks, score = score is None, 1.0 if score is None else score
-            rank = not outranks, -score, label
+            rank = not outranks, -score
             matches.append(Match(start, end, rank, score, ((start, end, label),), outranks=outranks))
-    return matches
+    return sorted(matches, key=lambda match: match.spans)  # the label settles what the policy leaves tied
 
 
 def _layer(name):
