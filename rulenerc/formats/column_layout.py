@@ -139,7 +139,8 @@ def _holds_tags(values: list[str]) -> bool:
 def _inferred(columns: list[list[str]]) -> list[str]:
     if not columns[0]:
         return ["form", *[UNUSED] * (len(columns) - 2), NER][: len(columns)]
-    numbers = [float(value.replace(",", ".")) if _WHOLE_NUMBER.fullmatch(value) else -2 for value in columns[0]]
+    whole = {value: float(value.replace(",", ".")) for value in filter(_WHOLE_NUMBER.fullmatch, set(columns[0]))}
+    numbers = [whole.get(value, -2) for value in columns[0]]
     counting = sum(number in (before + 1, 0, 1) for before, number in zip([-5, *numbers], numbers, strict=False))
     numbered = len(columns) > 1 and counting > 0.8 * len(numbers) and (len(columns) > 2 or not _holds_tags(columns[1]))
     roles = ["id", "form"] if numbered else ["form"]

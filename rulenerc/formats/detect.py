@@ -44,6 +44,8 @@ def token_lines(head: str, most: int = _SURVEYED_LINES) -> list[str]:
 
 
 def fields_of(line: str) -> list[str]:
+    if " " not in line:
+        return line.split("\t")
     return [field.strip(" ") for field in line.split("\t")] if "\t" in line else re.split(" +", line)
 
 

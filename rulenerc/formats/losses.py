@@ -38,7 +38,7 @@ def of_entities(result: Result, to: str) -> Counter[str]:
 
 def of_corpus(block: Block, to: str) -> Counter[str]:
     """Count what the block has besides tokens and entities, and the format has no place for."""
-    if to in _REPORTS:
+    if to in _REPORTS or not block.size:
         return Counter()
     lost: Counter[str] = Counter()
     if block.readings is not None and to not in _STREAMS:

@@ -40,7 +40,7 @@ def is_tag(value: str) -> bool:
 
 def is_prefixed(value: str) -> bool:
     """Tell whether this is a tag as we write it. Unlike `PREFIXED`, this allows any label, such as `1st`."""
-    return value[:1].isupper() and _separator(value) == "-"
+    return value[1:2] == "-" and value[0] in "BIESLU" and len(value) > 2
 
 
 class Style(NamedTuple):
