@@ -367,6 +367,8 @@ class Block:
 
 def count_filled(values: Ranges, placeholders: bytes = b"_") -> int:
     """Count the values that are neither empty nor one of these characters."""
-    sizes = values.ends - values.starts
-    single = values.data[values.starts[sizes == 1]]
-    return int(np.count_nonzero(sizes)) - sum(int(np.count_nonzero(single == sign)) for sign in placeholders)
+    if not len(values.data):
+        return 0
+    sizes, firsts = values.ends - values.starts, values.data.take(values.starts, mode="clip")
+    blank = sum(int(np.count_nonzero((firsts == sign) & (sizes == 1))) for sign in placeholders)
+    return int(np.count_nonzero(sizes)) - blank
