@@ -109,7 +109,8 @@ class Tokens:
         read_rows: Callable[[str, NDArray[Any]], Column] | None = None,
     ) -> None:
         self.size = self._rows = check_bounds("sentences", sentences)
-        check_bounds("documents", documents, self.size, allow_empty=True)
+        if documents is not sentences:
+            check_bounds("documents", documents, self.size, allow_empty=True)
         if readings is not None:
             self._rows = check_bounds("readings", readings)
             if len(readings) != self.size + 1:
@@ -122,6 +123,7 @@ class Tokens:
         self._read_column, self._read_rows = read_column, read_rows
         self._sentence_of: Ints | None = None
         self._row_bounds = readings
+        self._checks_columns = True
 
     @staticmethod
     def of_texts(
@@ -146,19 +148,22 @@ class Tokens:
         def read_column(name: str) -> Column:
             return Column(coded[name].intern(Ranges.of_texts(columns.get(name) or [EMPTY] * rows)), coded[name])
 
-        return Tokens(
+        tokens = Tokens(
             bounds,
             document_bounds(bounds, marked_documents),
             read_column,
             Spans.none if entities is None else lambda: entities,
             row_bounds,
         )
+        tokens._checks_columns = False  # their lengths were checked above, and the codes come from the vocabulary
+        return tokens
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
             codes, vocabulary = column = self._read_column(name)
-            check_length(name, len(codes), self._rows)
-            check_codes(name, codes, len(vocabulary))
+            if self._checks_columns:
+                check_length(name, len(codes), self._rows)
+                check_codes(name, codes, len(vocabulary))
             self.columns[name] = column
         return self.columns[name]
 
@@ -201,6 +206,8 @@ def owners(bounds: Ints) -> Ints:
 def document_bounds(sentences: Ints, marked: Sequence[int]) -> Ints:
     """Token offsets of the documents that start at the `marked` sentences, with long ones cut."""
     count = len(sentences) - 1
+    if count == 1 and not len(marked):
+        return sentences
     firsts = sorted({0, *marked, count})
     if firsts[0] < 0 or firsts[-1] > count:
         raise error(f"a document starts at sentence {firsts[0] or firsts[-1]:,}, but there are {count:,} sentences")

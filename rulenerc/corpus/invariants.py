@@ -49,7 +49,7 @@ def check_codes(column: str, codes: Ints, vocabulary_size: int) -> None:
 def checked_spans(spans: Spans, size: int) -> Spans:
     """Check that the spans lie within `size` tokens, and return them sorted by their bounds."""
     start, end, label = spans[:3]
-    if len(set(map(len, spans[:5]))) > 1:
+    if not len(start) == len(end) == len(label) == len(spans.origin) == len(spans.score):
         raise error("the arrays of the entities differ in length")
     if (outside := np.flatnonzero((start < 0) | (end <= start) | (end > size))).size:
         bounds = f"from token {start[outside[0]]:,} to {end[outside[0]]:,}"

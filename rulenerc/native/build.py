@@ -10,12 +10,13 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from rulenerc import cache
-from rulenerc.native.kernel import SUBROUTINES, Parameter, flattened
+from rulenerc.native.kernel import DATA_POINTER_OFFSET, SUBROUTINES, Parameter, flattened
 from rulenerc.native.lowering import JIT_OPTIONS
 
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
@@ -59,7 +60,7 @@ def _call_text(function: str, arguments: Sequence[str]) -> str:
     return f"{function}(*({' + '.join('(' + ', '.join(part) + ',)' for part in parts)}))"
 
 
-def _entry_point(function: Callable[..., int], parameters: Sequence[Parameter], checked: bool) -> Callable[..., int]:
+def _flat_function(function: Callable[..., int], parameters: Sequence[Parameter], checked: bool) -> Callable[..., int]:
     """Return a function of the flattened parameters that puts the named tuples together and calls the kernel.
 
     It is written as text, because numba reads a function's parameters from its bytecode.
@@ -81,9 +82,9 @@ def _entry_point(function: Callable[..., int], parameters: Sequence[Parameter], 
     body = "return " + _call_text("kernel", list(map(expression, parameters)))
     if checked:
         body = f"try: {body}\n    except Exception: return 0"
-    exec(f"def entry({', '.join(names)}):\n    {body}", namespace)
-    entry: Callable[..., int] = namespace["entry"]
-    return entry
+    exec(f"def flat({', '.join(names)}):\n    {body}", namespace)
+    flat: Callable[..., int] = namespace["flat"]
+    return flat
 
 
 def _signature(parameters: Sequence[Parameter], checked: bool) -> Any:
@@ -96,6 +97,22 @@ def _signature(parameters: Sequence[Parameter], checked: bool) -> Any:
     return numba.int64(*(array_of(getattr(numba.types, dtype)) if dtype else numba.int64 for dtype in dtypes))
 
 
+def _entry_point(symbol: str, callee: str, parameters: Sequence[Parameter], checked: bool) -> Any:
+    """Return an LLVM module whose function `symbol` reads the arguments from a buffer and passes them to `callee`."""
+    module, number = ir.Module(), ir.IntType(64)
+    pointer = number.as_pointer()
+    entry = ir.Function(module, ir.FunctionType(number, [pointer]), symbol)
+    builder, arguments = ir.IRBuilder(entry.append_basic_block()), []
+    for position, parameter in enumerate(flattened(parameters)):
+        value = builder.load(builder.gep(entry.args[0], [number(position)]), align=1)
+        if parameter.dtype and not checked:  # from the array's `id` to its data
+            value = builder.load(builder.inttoptr(builder.add(value, number(DATA_POINTER_OFFSET)), pointer))
+        arguments.append(builder.inttoptr(value, pointer) if parameter.dtype else value)
+    declared = ir.Function(module, ir.FunctionType(number, [value.type for value in arguments]), callee)
+    builder.ret(builder.call(declared, arguments))
+    return llvm.parse_assembly(str(module))
+
+
 def object_code(
     function: Callable[..., int], parameters: Sequence[Parameter], checked: bool, symbol: str, machine: Any
 ) -> bytes:
@@ -104,13 +121,12 @@ def object_code(
     with _our_numba_settings():
         while SUBROUTINES:
             _make_callable(SUBROUTINES.pop())
-        compile_entry = numba.cfunc(_signature(parameters, checked), **JIT_OPTIONS)
-        compiled = compile_entry(_entry_point(function, parameters, checked))
-    module, name = llvm.parse_assembly(compiled.inspect_llvm()), compiled.native_name
+        compile_flat = numba.cfunc(_signature(parameters, checked), **JIT_OPTIONS)
+        compiled = compile_flat(_flat_function(function, parameters, checked))
+    module = llvm.parse_assembly(compiled.inspect_llvm())
+    module.link_in(_entry_point(symbol, compiled.native_name, parameters, checked))
     for defined in (*module.functions, *module.global_variables):
-        if defined.name == name:
-            defined.name = symbol
-        elif not defined.is_declaration:
+        if defined.name != symbol and not defined.is_declaration:
             defined.linkage = "internal"
     # Loops here are a few steps long, so the set-up that unrolled or vectorized ones need would cost more than they do.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)

@@ -8,6 +8,7 @@ descriptor and stops (`checked_lowering.py`), and the caller here raises the exc
 from __future__ import annotations
 
 import ctypes
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,18 +24,19 @@ class KernelAccessError(IndexError):
 
 
 def with_checks(machine_code: Callable[..., int], name: str, parameters: Sequence[Parameter]) -> Callable[..., int]:
-    """Wrap checked machine code as a function that takes integers and arrays."""
+    """Wrap checked machine code as a function that takes a list of integers and arrays."""
     positions = [position for position, parameter in enumerate(parameters) if parameter.dtype]
 
-    def call(*arguments: Any) -> int:
-        passed = list(arguments)
+    def call(arguments: list[Any]) -> int:
+        descriptors = {}
         for position in positions:
             array = arguments[position]
-            passed[position] = _Descriptor(array.ctypes.data, array.size, array.size if array.flags.writeable else 0)
-        result = machine_code(*passed)
-        for position in positions:
-            if passed[position][VIOLATION]:
-                raise KernelAccessError(f"the kernel {name} {_described(passed[position], parameters[position].name)}")
+            descriptors[position] = _Descriptor(array.ctypes.data, array.size, array.size * array.flags.writeable)
+            arguments[position] = ctypes.addressof(descriptors[position])
+        result = machine_code(struct.pack(f"{len(arguments)}q", *arguments))
+        for position, descriptor in descriptors.items():
+            if descriptor[VIOLATION]:
+                raise KernelAccessError(f"the kernel {name} {_described(descriptor, parameters[position].name)}")
         return result
 
     return call

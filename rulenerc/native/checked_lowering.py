@@ -47,7 +47,7 @@ def _pointer(array: Any, at: int, count: int, limit: int) -> Any:
     descriptor = _descriptor(array)
     if at < 0 or count < 0 or at > descriptor[limit] - count:
         descriptor[VIOLATION], descriptor[INDEX], descriptor[COUNT] = limit, at, count
-        raise IndexError  # the kernel's entry point catches it
+        raise IndexError  # caught by the function that `build.py` puts around the kernel
     return _data(array)
 
 

@@ -12,14 +12,18 @@ Code under a guard must not wait for a thread that has yet to take its own.
 
 from __future__ import annotations
 
+import functools
+
 # Hooks run last-registered first. That of `logging` must come after ours, or it would hold a lock that numba needs
 # while we wait for numba.
 import logging  # noqa: F401
 import os
 import threading
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakSet
 
+_Value = TypeVar("_Value")
 _GUARDS: WeakSet[threading.RLock] = WeakSet()
 _REGISTERING = threading.RLock()
 _HELD: list[threading.RLock] = []
@@ -38,6 +42,16 @@ _THREAD = _ThreadState()
 def delaying_fork() -> AbstractContextManager[object]:
     """Return a context, which may nest, during which no other thread forks."""
     return _THREAD.guard
+
+
+class cached_property(functools.cached_property[_Value]):
+    """Like that of `functools`, which in Python 3.11 holds one lock for all instances while it computes a value."""
+
+    if not TYPE_CHECKING:  # the inherited overloads give the value's type
+
+        def __get__(self, instance, owner=None):
+            with delaying_fork():
+                return super().__get__(instance, owner)
 
 
 def _take_guards() -> None:

@@ -46,11 +46,14 @@ class Ranges(NamedTuple):
     def of_texts(texts: Sequence[str]) -> Ranges:
         if len(texts) > _FEW and len((ranges := Ranges.of_parted(PARTING.join(texts))).starts) == len(texts):
             return ranges
-        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-        offsets = [0, *accumulate(map(len, encoded))]
-        check_offset(offsets[-1], "bytes of text")
-        bounds = np.array(offsets, np.int32)
-        return Ranges(np.frombuffer(b"".join(encoded), np.uint8), bounds[:-1], bounds[1:])
+        if (joined := "".join(texts)).isascii():
+            data, sizes = joined.encode(), map(len, texts)
+        else:
+            encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+            data, sizes = b"".join(encoded), map(len, encoded)
+        check_offset(len(data), "bytes of text")
+        bounds = np.fromiter(accumulate(sizes, initial=0), np.int32, len(texts) + 1)
+        return Ranges(np.frombuffer(data, np.uint8), bounds[:-1], bounds[1:])
 
     @staticmethod
     def of_parted(text: str) -> Ranges:
@@ -62,10 +65,10 @@ class Ranges(NamedTuple):
 
     @staticmethod
     def of_rows(matrix: NDArray[Any], groups: Ints | None = None) -> Ranges:
-        """Each row's bytes, or those of each run of rows between the offsets in `groups`."""
+        """Each row's bytes, or those of each run of rows between the offsets in `groups`. Rows are not empty."""
         check_offset(matrix.nbytes, "bytes of token features")
-        rows = np.arange(len(matrix) + 1, dtype=np.int32) if groups is None else groups
-        bounds = rows * (matrix.shape[1] * matrix.itemsize)
+        width = matrix.shape[1] * matrix.itemsize
+        bounds = np.arange(0, matrix.nbytes + 1, width, np.int32) if groups is None else groups * width
         return Ranges(np.ascontiguousarray(matrix).view(np.uint8), bounds[:-1], bounds[1:])
 
     @staticmethod
@@ -94,11 +97,11 @@ class Ranges(NamedTuple):
 
     def checked_count(self) -> int:
         """Return the number of strings, after the checks that take no pass over them."""
-        data, starts, ends = self
-        check_offset(data.size, "bytes of text")
-        if len(starts) != len(ends):
-            raise error(f"byte ranges have {len(starts):,} starts but {len(ends):,} ends")
-        return len(starts)
+        count = len(self.starts)
+        if count != len(self.ends) or self.data.size > MAX_OFFSET:
+            check_offset(self.data.size, "bytes of text")
+            raise error(f"byte ranges have {count:,} starts but {len(self.ends):,} ends")
+        return count
 
     def outside_error(self, row: int) -> RulenercError:
         return error(f"bytes {self.starts[row]} to {self.ends[row]} are not within a text of {self.data.size:,} bytes")
@@ -117,7 +120,7 @@ class Interner:
         self._count = np.array([len(frozen.offsets) - 1 if frozen else 0], np.int64)
 
     def __len__(self) -> int:
-        return int(self._count[0])
+        return self._count.item()
 
     @property
     def nbytes(self) -> int:

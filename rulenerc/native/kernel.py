@@ -28,11 +28,11 @@ A kernel sees an array as a bare pointer: no `len`, no slices, no allocation and
 
 from __future__ import annotations
 
-import ctypes
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import itemgetter
+from struct import Struct
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
@@ -52,8 +52,8 @@ wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 DTYPES = {Bytes: "uint8", Ints: "int32", Longs: "int64", Floats: "float64"}
 SUBROUTINES: list[Callable[..., Any]] = []
-# NumPy's stable C interface puts the data pointer right after the object header. Reading it there
-# is ten times as fast as `array.ctypes`, which decides the cost of tagging a single sentence.
+# NumPy's stable C interface puts the data pointer right after the object header. The machine code reads it there,
+# since `array.ctypes` is slow enough to decide the cost of tagging a single sentence.
 DATA_POINTER_OFFSET = object.__basicsize__
 
 _Arguments = ParamSpec("_Arguments")
@@ -140,15 +140,15 @@ def _parameter(name: str, annotation: Any, namespace: Mapping[str, Any], used: s
     return Parameter(name, None, kind, tuple(fields))
 
 
-def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, Parameter, Any]]:
-    """Yield each tuple with its position once those before it are flattened, and a getter of its passed fields."""
+def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, type[Any], Any, str]]:
+    """For each tuple, yield its position once those before it are flattened, its class, a getter and its name."""
     for parameter in filter(None, parameters):
         if parameter.tuple_class:
             passed = [number for number, field in enumerate(parameter.fields) if field]
             first = passed[0] if passed else 0
             # A getter of a single item would not return a sequence.
             getter = itemgetter(*passed) if len(passed) > 1 else itemgetter(slice(first, first + len(passed)))
-            yield position, parameter, getter
+            yield position, parameter.tuple_class, getter, parameter.name
             yield from _expansions(parameter.fields, position)
         position += len(list(flattened([parameter])))
 
@@ -169,23 +169,24 @@ def _caller(function: Callable[..., int]) -> Callable[[tuple[Any, ...]], int]:
     machine_code, flat = linked(function, parameters, checked), list(flattened(parameters))
     count, expansions = len(parameters), list(_expansions(parameters))
     arrays = [(position, np.dtype(parameter.dtype)) for position, parameter in enumerate(flat) if parameter.dtype]
-    pointer_at, ndarray = ctypes.c_void_p.from_address, np.ndarray
+    # ctypes takes several times as long over each argument as `struct` does, so all go in one buffer.
+    pack, ndarray = Struct(f"{len(flat)}q").pack, np.ndarray
 
     def run(arguments: tuple[Any, ...]) -> int:
         if len(arguments) != count:
             raise TypeError(f"the kernel {name} takes {count} arguments, not {len(arguments)}")
         passed = list(arguments)
-        for position, parameter, fields_of in expansions:
-            if not isinstance(passed[position], parameter.tuple_class):
-                raise TypeError(f"'{parameter.name}' of the kernel {name} must be a {parameter.tuple_class.__name__}")
-            passed[position : position + 1] = fields_of(passed[position])
+        for position, tuple_class, fields_of, tuple_name in expansions:
+            if not isinstance(given := passed[position], tuple_class):
+                raise TypeError(f"'{tuple_name}' of the kernel {name} must be a {tuple_class.__name__}")
+            passed[position : position + 1] = fields_of(given)
         for position, dtype in arrays:
             array = passed[position]
             has_dtype = isinstance(array, ndarray) and (array.dtype is dtype or array.dtype == dtype)
             if not (has_dtype and array.flags.c_contiguous):
                 raise TypeError(f"'{flat[position].name}' of the kernel {name} must be a contiguous {dtype} array")
             if not checked:
-                passed[position] = pointer_at(id(array) + DATA_POINTER_OFFSET)
-        return machine_code(*passed)
+                passed[position] = id(array)
+        return machine_code(passed if checked else pack(*passed))
 
     return run

@@ -24,8 +24,10 @@ _LINKING = threading.Lock()
 
 
 def linked(function: Callable[..., int], parameters: tuple[Parameter, ...], checked: bool) -> Callable[..., int]:
-    """Return the kernel as a function of flattened arguments. It takes pointers, or arrays if it is `checked`."""
-    flat = list(flattened(parameters))
+    """Return the kernel as a function of its flattened arguments.
+
+    They come as a buffer of 64-bit numbers, with each array's `id`; or, if the kernel is `checked`, as a list.
+    """
     with delaying_fork(), _LINKING:
         try:
             address = _address(function, parameters, checked)
@@ -33,13 +35,12 @@ def linked(function: Callable[..., int], parameters: tuple[Parameter, ...], chec
             raise
         except Exception as failure:  # numba and llvmlite have no common root of their errors
             raise _failure(function, failure) from failure
-        types = [ctypes.c_void_p if parameter.dtype else ctypes.c_int64 for parameter in flat]
-        machine_code = ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address)
+        machine_code = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(address)
         if not checked:
             return machine_code
         from rulenerc.native.checked import with_checks
 
-        return with_checks(machine_code, f"{function.__module__}.{function.__name__}", flat)
+        return with_checks(machine_code, f"{function.__module__}.{function.__name__}", list(flattened(parameters)))
 
 
 def _failure(function: Callable[..., int], cause: Exception) -> RulenercError:
@@ -114,4 +115,5 @@ def _engine() -> tuple[Any, Any, str]:
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    return engine, machine, cache.digest(machine.triple, cpu, features, llvm.llvm_version_info, _numba_version())
+    host = machine.triple, cpu, features, DATA_POINTER_OFFSET
+    return engine, machine, cache.digest(host, llvm.llvm_version_info, _numba_version())
