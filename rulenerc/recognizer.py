@@ -22,6 +22,7 @@ from rulenerc.formats.stream import Reading, map_blocks
 from rulenerc.match.coverage import Coverage, Watch
 from rulenerc.match.evidence import Resources
 from rulenerc.match.run import Run
+from rulenerc.native.forking import delaying_fork
 
 if TYPE_CHECKING:
     from rulenerc.syntax.tree import Grammar
@@ -111,7 +112,8 @@ class Recognizer:
         _LIVING[self._identity] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from rulenerc.compiler.snapshot import take_snapshot
+        with delaying_fork():  # a child would inherit the lock of an unfinished import
+            from rulenerc.compiler.snapshot import take_snapshot
 
         self._snapshot = self._snapshot or take_snapshot(self.program, self.lexicons, self.file)
         return _restored, (self._identity, self._snapshot)
@@ -120,7 +122,8 @@ class Recognizer:
     def load(cls, grammar: str | Path) -> Recognizer:
         """From a file, or a shipped grammar's name such as `eu/eihera`."""
         path = find_grammar(grammar)
-        return cls(load_program(path), Path(os.path.abspath(path)))
+        with delaying_fork():  # compiling imports modules, whose locks a child would inherit
+            return cls(load_program(path), Path(os.path.abspath(path)))
 
     @classmethod
     def from_text(cls, text: str, path: str | Path = "<grammar>") -> Recognizer:
@@ -133,9 +136,10 @@ class Recognizer:
 
     @classmethod
     def _compiled(cls, source: str | Grammar, path: str | Path) -> Recognizer:
-        from rulenerc.compiler.modules import compile_grammar
+        with delaying_fork():
+            from rulenerc.compiler.modules import compile_grammar
 
-        return cls(compile_grammar(Path(path), source))
+            return cls(compile_grammar(Path(path), source))
 
     @property
     def language(self) -> Language:
