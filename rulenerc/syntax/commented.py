@@ -18,6 +18,7 @@ from bisect import bisect_left
 
 from rulenerc.syntax import tree
 from rulenerc.syntax.layout import indentation
+from rulenerc.syntax.remarks import Remarks
 
 # These nodes are located at a name, which may stand on a later line than their keyword.
 _KEYWORDS = {tree.Rule: "rule", tree.Let: "let", tree.Lexicon: "lexicon", tree.ScoreTable: "score"}
@@ -27,7 +28,7 @@ _EXAMPLE = re.compile(r"\s*(?:counter)?example\s*")
 class CommentedSource:
     """Lines count from 1."""
 
-    def __init__(self, remarks: tree.Remarks) -> None:
+    def __init__(self, remarks: Remarks) -> None:
         self._lines = remarks.source_lines
         self._commented = [remark.line for remark in remarks.found if remark.text]
         self._without_code = {remark.line for remark in remarks.found if remark.own_line}

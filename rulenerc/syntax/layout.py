@@ -9,7 +9,7 @@ from lark import Token
 from lark.lark import PostLex
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.syntax.tree import Remark, Remarks
+from rulenerc.syntax.remarks import Remark, Remarks
 
 MAX_NESTING = 150
 _OPENING = {"LPAR", "LSQB", "LBRACE"}

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from rulenerc.diagnostics import NOWHERE, Location
+from rulenerc.syntax.remarks import Remarks
 
 
 class Special(Enum):
@@ -384,21 +385,6 @@ class Let(Node):
 
 
 Declaration = Language | FirstReadings | Features | Labels | Use | Lexicon | Memory | Let | Phase | Example | Comment
-
-
-class Remark(NamedTuple):
-    """A comment of the source, or a blank line if `text` is empty."""
-
-    line: int
-    text: str
-    own_line: bool
-
-
-class Remarks(NamedTuple):
-    """The comments and blank lines of a source, and its lines, for statements that have comments inside."""
-
-    found: tuple[Remark, ...] = ()
-    source_lines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
