@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN
 from rulenerc.diagnostics import NOWHERE, Location
+from rulenerc.native.forking import cached_property
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from rulenerc.match.layout import Layout
 from rulenerc.match.packing import packed_spans, packed_tokens, put, put_classes
 from rulenerc.match.resolve import resolve
 from rulenerc.match.scanner import TooManyCandidatesError
+from rulenerc.native.forking import cached_property
 from rulenerc.native.kernel import Floats, Ints, Longs, Mask
 
 _MOST_WEIGHED_TAGS = 120_000_000

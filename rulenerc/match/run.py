@@ -15,6 +15,7 @@ from rulenerc.match.combine import combined_layer
 from rulenerc.match.decide import decided_layer, token_tags
 from rulenerc.match.evidence import Evidence, Resources
 from rulenerc.match.rules import RuleRun
+from rulenerc.native.forking import delaying_fork
 
 
 def _run_phase(evidence: Evidence, number: int) -> Spans:
@@ -41,7 +42,8 @@ class Run:
             self._evidence.scanners = idle.pop()
         except IndexError:
             self._evidence.scanners = {}
-        yield self._evidence
+        with delaying_fork():
+            yield self._evidence
         idle.append(self._evidence.scanners)
 
     def spans(self, source: Source) -> Spans:

@@ -12,6 +12,7 @@ from rulenerc.compiler.program import Probe
 from rulenerc.corpus.columns import ABSENT, Judge
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
+from rulenerc.native.forking import delaying_fork
 from rulenerc.native.interner import Interner, Ranges
 
 REGEX_SECONDS = 1.0
@@ -46,7 +47,8 @@ def _has(probe: Probe) -> Judge:
 
 
 def _regex(probe: Probe) -> Judge:
-    import regex
+    with delaying_fork():
+        import regex
 
     source, ignore_case = probe.operand
     backward = source.startswith((".*", ".+")) and not _DEPENDS_ON_DIRECTION.search(source)  # it tests an ending
