@@ -128,3 +128,10 @@ def test_a_batch_whose_rows_pass_the_highest_offset_is_matched_in_slices(monkeyp
     found = recognizer.tag([f"w{token % 11}" for token in range(2000)])
     expected = [(token, token + 1, f"L{token % 11}") for token in range(2000) if token % 11 < 10]
     assert [(entity.start, entity.end, entity.label) for entity in found] == expected
+
+
+@pytest.mark.parametrize("bounds", [(2, 4), (-1, 1)])
+def test_spans_cover_no_token_outside_the_batch(bounds):
+    assert Spans.of([(1, 3, "X")]).cover(3).tolist() == [False, True, True]
+    with pytest.raises(RulenercError, match="does not lie within the 3 tokens"):
+        Spans.of([(*bounds, "X")]).cover(3)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.corpus.ordering import ordered
+from rulenerc.diagnostics import error
 from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, Mask, kernel, wide
 
 OUTSIDE = "O"
@@ -100,7 +101,9 @@ class Spans(NamedTuple):
 
     def cover(self, size: int) -> Mask:
         covered = np.zeros(size, np.bool_)
-        _cover(np.ascontiguousarray(self.start), np.ascontiguousarray(self.end), self.size, covered.view(np.uint8))
+        start, end = np.ascontiguousarray(self.start), np.ascontiguousarray(self.end)
+        if len(start) != len(end) or not _cover(start, end, len(start), covered.view(np.uint8), size):
+            raise error(f"a span does not lie within the {size:,} tokens")
         return covered
 
     def clear_of(self, covered: Mask) -> Spans:
@@ -119,15 +122,17 @@ def numbers_between(starts: Ints, ends: Ints) -> Longs:
 
 
 @kernel
-def _cover(starts: Ints, ends: Ints, count: int, covered: Bytes) -> int:
-    """Spans sorted by their start have each token set once."""
+def _cover(starts: Ints, ends: Ints, count: int, covered: Bytes, size: int) -> int:
+    """Return whether all spans lie within `size` tokens. If they are sorted by start, each token is set once."""
     low = high = 0
     for span in range(count):
+        if starts[span] < 0 or ends[span] > size:
+            return 0
         if not low <= starts[span] <= high:
             low = high = wide(starts[span])
         while high < ends[span]:
             covered[high], high = 1, high + 1
-    return 0
+    return 1
 
 
 def to_tags(spans: Spans, size: int) -> tuple[Ints, list[str]]:
