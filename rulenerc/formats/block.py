@@ -6,7 +6,6 @@ import re
 import weakref
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -24,6 +23,7 @@ from rulenerc.formats.lookahead import Lookahead
 from rulenerc.formats.reading import ENCODING_HINT, Reading
 from rulenerc.formats.tagset import Tagset, check_coverage
 from rulenerc.formats.weave import judged, spelled, strings, translated, weave
+from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 

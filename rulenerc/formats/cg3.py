@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from functools import cached_property
 
 import numpy as np
 
 from rulenerc.corpus.columns import Column, owners
 from rulenerc.formats import cohorts
 from rulenerc.formats.cohorts import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, WINDOW_BREAK, Part
-from rulenerc.formats.line_kernels import split_columns
+from rulenerc.formats.line_kernels import FieldBounds, split_columns
 from rulenerc.formats.weave import spelled, translated, weave
 from rulenerc.formats.writer import one_line
+from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Bytes, Ints
 
@@ -125,8 +125,8 @@ def _next(places: Ints, starts: Ints) -> Ints:
 
 def _visible_starts(data: Bytes, first: int, lines: int) -> Ints:
     """Where each line's indentation ends."""
-    visible, *unused = np.empty((5, lines), np.int32)
-    split_columns(data, first, len(data), 1, lines, unused[0], unused[1], visible, unused[2], unused[3])
+    visible, line_ends, starts, ends, counts = np.empty((5, lines), np.int32)
+    split_columns(data, first, len(data), FieldBounds(starts, ends, 1, lines), Ranges(data, visible, line_ends), counts)
     return visible
 
 

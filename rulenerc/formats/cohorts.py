@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from rulenerc.formats.reading import Reading
 from rulenerc.formats.tagset import Analysis, Tagset, choose_tagset
 from rulenerc.formats.weave import chosen, judged, sparse, spelled, spliced, strings, translated, weave
 from rulenerc.formats.writer import one_line
+from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints, Mask
 

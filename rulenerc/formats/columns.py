@@ -17,7 +17,7 @@ from rulenerc.formats import block, column_layout, conllu, losses, tags
 from rulenerc.formats.block import Source
 from rulenerc.formats.column_layout import NER, UNUSED, Layout
 from rulenerc.formats.detect import DOCSTART
-from rulenerc.formats.line_kernels import split_columns
+from rulenerc.formats.line_kernels import FieldBounds, split_columns
 from rulenerc.formats.reading import DEFAULT_KEY
 from rulenerc.formats.weave import chosen, judged, spliced, weave
 from rulenerc.native.interner import Ranges
@@ -38,9 +38,8 @@ class Block(block.Block):
         starts, ends = np.zeros((2, width, room), np.int32)
         self._line_starts, self._line_ends, counts = np.zeros((3, room), np.int32)
         first = len(BOM_UTF8) if self.data.startswith(BOM_UTF8) else 0
-        split_columns(
-            self.bytes, first, len(self.data), width, room, starts, ends, self._line_starts, self._line_ends, counts
-        )
+        whole_lines = Ranges(self.bytes, self._line_starts, self._line_ends)
+        split_columns(self.bytes, first, len(self.data), FieldBounds(starts, ends, width, room), whole_lines, counts)
 
         kinds = self._kinds = np.where(counts == 0, _BREAK, _TOKEN)
         hashed = np.zeros(room, np.bool_)

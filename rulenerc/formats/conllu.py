@@ -62,9 +62,9 @@ class Block(block.Block):
         lines, sentences, documents = np.empty((3, room), np.int32)
         counts, marks = np.zeros(5, np.int64), kernels.room_for_marks(self.bytes)
         first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
-        problem = kernels.split_conllu(
-            self.bytes, first, len(data), marks, starts, ends, room, lines, sentences, documents, counts
-        )
+        fields = kernels.FieldBounds(starts, ends, kernels.FIELDS, room)
+        outline = kernels.Outline(lines, sentences, documents)
+        problem = kernels.split_conllu(self.bytes, first, len(data), marks, fields, outline, counts)
         size, sentence_count, document_count, line, found = counts.tolist()
         if problem:
             message, hint = _PROBLEMS[problem]
@@ -108,24 +108,10 @@ class Block(block.Block):
 def with_items(misc: Ranges, result: Result, key: str) -> tuple[memoryview, int]:
     """All of `misc.data` with the entities in these fields, and the number of old items that gave way."""
     item_of, items = tags.items_of(result, len(misc.starts), key)
-    (texts, starts, ends), name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
-    added = int((ends - starts + 1).take(item_of).sum())
+    texts, name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
+    added = int((texts.ends - texts.starts + 1).take(item_of).sum())
     out, replaced = np.empty(len(misc.data) + added + 1, np.uint8), np.zeros(1, np.int64)
-    size = kernels.splice(
-        misc.data,
-        0,
-        len(misc.data),
-        *misc[1:],
-        len(item_of),
-        name,
-        len(name),
-        item_of,
-        texts,
-        starts,
-        ends,
-        out,
-        replaced,
-    )
+    size = kernels.splice(misc, len(misc.data), len(item_of), name, len(name), item_of, texts, out, replaced)
     return out[:size].data, int(replaced[0])
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
+from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, unrolled, wide
 from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
 
@@ -15,6 +18,23 @@ _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUA
 )
 _USUAL_CONTROLS = 14  # among 64 bytes
 _NEWDOC = int.from_bytes(b"newdoc")
+
+
+class FieldBounds(NamedTuple):
+    """Where each field starts and ends: `width` rows, one for each field, with `room` for that many lines."""
+
+    starts: Ints
+    ends: Ints
+    width: int
+    room: int
+
+
+class Outline(NamedTuple):
+    """Each token's line, each sentence's first token, and each marked document's first sentence."""
+
+    lines: Ints
+    sentences: Ints
+    documents: Ints
 
 
 def is_utf8(data: bytes) -> bool:
@@ -68,16 +88,14 @@ def _is_newdoc(data: Bytes, at: int, end: int) -> bool:
 
 
 @subroutine
-def _split_at_blanks(
-    data: Bytes, at: int, end: int, starts: Ints, ends: Ints, width: int, room: int, token: int
-) -> int:
+def _split_at_blanks(data: Bytes, at: int, end: int, fields: FieldBounds, token: int) -> int:
     count = 0
     while at < end:
         first = at
         while at < end and not _is_blank(data[at]):
             at += 1
-        if count < width:
-            starts[count * room + token], ends[count * room + token] = first, at
+        if count < fields.width:
+            fields.starts[count * fields.room + token], fields.ends[count * fields.room + token] = first, at
         count += 1
         while at < end and _is_blank(data[at]):
             at += 1
@@ -125,10 +143,10 @@ def _has_nine_tabs(data: Bytes, marks: Ints, mark: int) -> bool:
 @kernel
 @unrolled
 def split_conllu(
-    data: Bytes, first: int, size: int, marks: Ints, starts: Ints, ends: Ints, room: int,
-    lines: Ints, sentences: Ints, documents: Ints, counts: Longs,
-) -> int:  # fmt: skip
-    """Fills `starts` and `ends` by field and token. Returns the problem of line `counts[LINES]`, if any."""
+    data: Bytes, first: int, size: int, marks: Ints, fields: FieldBounds, outline: Outline, counts: Longs
+) -> int:
+    """Fills `fields` and `outline`. Returns the problem of line `counts[LINES]`, if any."""
+    starts, ends, room = fields.starts, fields.ends, fields.room
     total = _find_controls(data, first, size, marks)
     token = sentence = document = line = mark = 0
     start, in_sentence = first, False
@@ -160,14 +178,14 @@ def split_conllu(
             in_sentence = False
         elif data[start] == _HASH:
             if _is_newdoc(data, start, end):
-                documents[document] = sentence
+                outline.documents[document] = sentence
                 document, in_sentence = document + 1, False
         else:
             last = (FIELDS - 1) * room + token
             if count == FIELDS - 1:
                 starts[last], ends[last] = field_start, max(end, field_start)
             if count < FIELDS - 1 or end > ends[last] or empty:
-                found = _split_at_blanks(data, start, end, starts, ends, FIELDS, room, token)
+                found = _split_at_blanks(data, start, end, fields, token)
                 if found != FIELDS:
                     counts[FOUND] = found
                     return EMPTY_FIELD if count == FIELDS - 1 else WRONG_FIELD_COUNT
@@ -175,24 +193,22 @@ def split_conllu(
             if stop == ends[token]:
                 # Numbering that starts again shows a sentence whose blank line was lost.
                 if not in_sentence or (stop == start + 1 and data[start] == _ONE and data[starts[token - 1]] != _ZERO):
-                    sentences[sentence] = token
+                    outline.sentences[sentence] = token
                     sentence, in_sentence = sentence + 1, True
-                lines[token] = line - 1
+                outline.lines[token] = line - 1
                 token += 1
             elif not (start < stop < ends[token] - 1 and _is_id_tail(data, stop, ends[token])):
                 return BAD_ID
         start = following
-    sentences[sentence] = token
+    outline.sentences[sentence] = token
     counts[TOKENS], counts[SENTENCES], counts[DOCUMENTS] = token, sentence, document
     return FINE
 
 
 @kernel
-def split_columns(
-    data: Bytes, start: int, size: int, width: int, room: int, starts: Ints, ends: Ints,
-    line_starts: Ints, line_ends: Ints, counts: Ints,
-) -> int:  # fmt: skip
+def split_columns(data: Bytes, start: int, size: int, fields: FieldBounds, lines: Ranges, counts: Ints) -> int:
     """Splits each line at its tabs or, if that does not give `width` fields, at its runs of blanks."""
+    starts, ends, width, room = fields.starts, fields.ends, fields.width, fields.room
     for line in range(room):
         end, tabs = start, 0
         while end < size and data[end] != _NEWLINE:
@@ -203,7 +219,7 @@ def split_columns(
             first += 1
         while last > first and _is_blank(data[last - 1]):
             last -= 1
-        line_starts[line], line_ends[line] = first, last
+        lines.starts[line], lines.ends[line] = first, last
         count = 0
         if tabs == width - 1 and first < last and data[start] != _TAB:
             at = first if width == 1 else start
@@ -219,7 +235,7 @@ def split_columns(
                 starts[count * room + line], ends[count * room + line] = low, high
                 count, at = count + 1, at + 1
         else:
-            count = _split_at_blanks(data, first, last, starts, ends, width, room, line)
+            count = _split_at_blanks(data, first, last, fields, line)
         counts[line], start = count, end + 1
     return 0
 
@@ -237,13 +253,13 @@ def _has_key(data: Bytes, start: int, end: int, key: Bytes, key_size: int) -> bo
 
 @kernel
 def splice(
-    data: Bytes, first: int, size: int, starts: Ints, ends: Ints, tokens: int, key: Bytes, key_size: int,
-    item_of: Ints, items: Bytes, item_starts: Ints, item_ends: Ints, out: Bytes, replaced: Longs,
+    misc: Ranges, size: int, tokens: int, key: Bytes, key_size: int, item_of: Ints, items: Ranges, out: Bytes,
+    replaced: Longs,
 ) -> int:  # fmt: skip
-    """Copies `data`, putting each token's item, 0 being none, in the place of any old one. Returns the size."""
-    copied, at = first, 0
+    """Copies `misc.data`, putting each token's item, 0 being none, in the place of any old one. Returns the size."""
+    data, copied, at = misc.data, 0, 0
     for token in range(tokens):
-        start, end, item = wide(starts[token]), wide(ends[token]), item_of[token]
+        start, end, item = wide(misc.starts[token]), wide(misc.ends[token]), item_of[token]
         if item == 0 and end - start <= key_size:
             continue
         at = field = copy(data, copied, start, out, at)
@@ -258,16 +274,16 @@ def splice(
                 replaced[0] += 1
                 changed = True
                 if item:
-                    at = copy(items, item_starts[item], item_ends[item], out, at)
+                    at = copy(items.data, items.starts[item], items.ends[item], out, at)
                     out[at], at, item = _BAR, at + 1, 0
             else:
                 at = copy(data, start, stop, out, at)
                 out[at], at = _BAR, at + 1
             start = stop + 1
         if not changed:
-            at = copy(data, starts[token], end, out, field)
+            at = copy(data, misc.starts[token], end, out, field)
         elif item:
-            at = copy(items, item_starts[item], item_ends[item], out, at)
+            at = copy(items.data, items.starts[item], items.ends[item], out, at)
         elif at > field:
             at -= 1
         else:

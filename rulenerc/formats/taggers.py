@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from rulenerc.extras import require
 from rulenerc.files import read_bytes
 from rulenerc.formats.surface import word_places
 from rulenerc.formats.tokenizer import BLANK, Words
+from rulenerc.native.forking import cached_property
 
 Word = Sequence[str | None]  # form, lemma, UPOS, XPOS, features
 Token = tuple[int, int, list[Word]]  # its characters, and the one or more words that it spells

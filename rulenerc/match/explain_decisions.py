@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from rulenerc.match.decide import Decisions, decide, outranking, subjects, token
 from rulenerc.match.explain_conditions import Conditions, Subject
 from rulenerc.match.explain_rules import blocker, defeat
 from rulenerc.match.explain_scene import Reason, Scene, fold, overlapping, shortened
+from rulenerc.native.forking import cached_property
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
 from rulenerc.syntax.printer import print_line

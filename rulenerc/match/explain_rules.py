@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from rulenerc.match.explain_patterns import Step, Trial
 from rulenerc.match.explain_scene import Reason, Scene, bounded, fold, overlapping, shortened
 from rulenerc.match.explain_tests import TokenTests, shown_value
 from rulenerc.match.rules import RuleRun
+from rulenerc.native.forking import cached_property
 from rulenerc.native.kernel import Longs
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import BREAK, print_name, print_pattern, unbroken

@@ -68,7 +68,7 @@ class Ranges(NamedTuple):
         """Each row's bytes, or those of each run of rows between the offsets in `groups`. Rows are not empty."""
         check_offset(matrix.nbytes, "bytes of token features")
         width = matrix.shape[1] * matrix.itemsize
-        bounds = np.arange(0, matrix.nbytes + 1, width, np.int32) if groups is None else groups * width
+        bounds = np.arange(0, matrix.nbytes + 1, width, dtype=np.int32) if groups is None else groups * width
         return Ranges(np.ascontiguousarray(matrix).view(np.uint8), bounds[:-1], bounds[1:])
 
     @staticmethod

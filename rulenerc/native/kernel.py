@@ -33,6 +33,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from struct import Struct
+from types import FunctionType
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
@@ -114,12 +115,16 @@ def flattened(parameters: Sequence[Parameter | None]) -> Iterator[Parameter]:
         yield from flattened(parameter.fields) if parameter.tuple_class else (parameter,)
 
 
+def is_subroutine(value: object) -> bool:
+    return isinstance(value, FunctionType) and hasattr(value, "is_subroutine")
+
+
 def _names_used(function: Callable[..., Any]) -> set[str]:
     """Collect the attributes and globals that the function names, or a subroutine that it reaches."""
     functions = [function]
     for caller in functions:
         named: list[Any] = list(map(caller.__globals__.get, caller.__code__.co_names))
-        functions += [each for each in named if hasattr(each, "is_subroutine") and each not in functions]
+        functions += [each for each in named if is_subroutine(each) and each not in functions]
     return {name for each in functions for name in each.__code__.co_names}
 
 
@@ -150,7 +155,7 @@ def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> It
             getter = itemgetter(*passed) if len(passed) > 1 else itemgetter(slice(first, first + len(passed)))
             yield position, parameter.tuple_class, getter, parameter.name
             yield from _expansions(parameter.fields, position)
-        position += len(list(flattened([parameter])))
+        position += len(list(flattened(parameter.fields))) if parameter.tuple_class else 1
 
 
 def _is_checked() -> bool:

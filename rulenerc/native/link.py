@@ -17,7 +17,7 @@ import numpy as np
 from rulenerc import cache
 from rulenerc.diagnostics import RulenercError, error
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.kernel import DATA_POINTER_OFFSET, Parameter, flattened
+from rulenerc.native.kernel import DATA_POINTER_OFFSET, Parameter, flattened, is_subroutine
 
 REQUIREMENTS = ("numba>=0.62,<0.69", "llvmlite>=0.45,<0.51")
 _LINKING = threading.Lock()
@@ -61,7 +61,8 @@ def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], ch
 
     engine, machine, toolchain = _engine()
     source = _source_digest(function.__module__), cache.code_version("native")
-    key = cache.digest(function.__module__, function.__qualname__, parameters, checked, toolchain, source)
+    passed = [(parameter.name, parameter.dtype) for parameter in flattened(parameters)]
+    key = cache.digest(function.__module__, function.__qualname__, passed, checked, toolchain, source)
     symbol, name = f"{function.__name__}_{key}", f"kernel-{key}"
     stored = cache.load(name)
     if stored is None:
@@ -83,7 +84,7 @@ def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], ch
 def _source_digest(module: str) -> str:
     """Digest all that a kernel's code can take in: its module, and the constants and subroutines that it imports."""
     imported = list(vars(sys.modules[module]).values())
-    homes = {value.__module__ for value in imported if hasattr(value, "is_subroutine")}
+    homes = {value.__module__ for value in imported if is_subroutine(value)}
     homes |= {value.__name__ for value in imported if isinstance(value, ModuleType) and "rulenerc" in value.__name__}
     sources = (Path(str(sys.modules[home].__file__)).read_bytes() for home in sorted({module, *homes}))
     return cache.digest(*sources, [value for value in imported if isinstance(value, int)])
