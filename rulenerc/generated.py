@@ -25,10 +25,10 @@ from rulenerc.files import check_writable, read_bytes, replacing
 _CHECKSUM_LINE = r"(?m)^# Checksum: \w+ \(once you edit this file, rulenerc (\w+) will not replace it\)\n"
 _KIND_BY_SUFFIX = {".grammar": "grammar", ".yaml": "map", ".yml": "map", ".lst": "word list", ".def": "word list"}
 _HEAD_BYTES = 1 << 16
-# Any output may be named `.txt`, as word lists are. These tell them apart: markup or a table's header anywhere,
-# and on most lines a tab before something other than a lexicon's field, a closing tag, or a stream's syntax.
-_OUTPUT_SIGN = r"(?im)</\w+>|<e_\w+>|^@relation |^document,sentence,|,label$"
-_OUTPUT_LINE = r'\t(?!\s*(?:type|id|name)=|\s*$)|\s(?:O|[BIESLU]-\S+)$|^\{"|^"<|\^.+\$'
+# Any output may be named `.txt`, as word lists are. These tell them apart: markup, an analysis or a header anywhere,
+# and on most lines a tab before something other than a lexicon's field, a closing tag, JSON or CG-3.
+_OUTPUT_SIGN = r"(?im)</\w+>|<e_\w+>|^@relation |^document,sentence,|,label$|\^[^\n^]*>\$"
+_OUTPUT_LINE = r'\t(?!\s*(?:type|id|name)=|\s*$)|\s(?:O|[BIESLU]-\S+)$|^\{"|^"<'
 
 
 def with_checksum(text: str, command: str) -> str:

@@ -8,13 +8,43 @@ each feature, with `reject` in column 0.
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.learn.design import Rows
 from rulenerc.native.kernel import Floats, Ints, Longs, kernel, subroutine
 
 _NEGLIGIBLE = 0.002  # a candidate with less of an error is not worth an update
 _RANDOM_BITS = 1 << 16
+
+
+class Candidates(NamedTuple):
+    """The spans to learn from. `clusters` has the offset of each run of overlapping ones."""
+
+    clusters: Longs
+    starts: Ints
+    ends: Ints
+    truth: Ints
+    importance: Floats
+    rows: Rows
+
+
+class Model(NamedTuple):
+    """For each feature, a row of `width` weights and AdaGrad's sum of squares."""
+
+    width: int
+    weights: Floats
+    squares: Floats
+
+
+class Scratch(NamedTuple):
+    """Working memory for one cluster: by candidate and label, by candidate, and twice by position."""
+
+    scores: Floats
+    totals: Floats
+    forward: Floats
+    backward: Floats
 
 
 @subroutine
@@ -32,11 +62,14 @@ def _dropped(at: int, salt: int, below: int) -> bool:
 
 @kernel
 def train_epoch(
-    order: Longs, cases: int, clusters: Longs, starts: Ints, ends: Ints, truth: Ints, bounds: Longs, features: Ints,
-    width: int, weights: Floats, squares: Floats, settings: Floats, salt: int, importance: Floats,
-    scores: Floats, totals: Floats, forward: Floats, backward: Floats,
-) -> int:  # fmt: skip
+    order: Longs, cases: int, candidates: Candidates, model: Model, settings: Floats, salt: int, scratch: Scratch
+) -> int:
     """One pass of AdaGrad with dropout. `settings` has the rate and the share dropped."""
+    clusters, starts, ends = candidates.clusters, candidates.starts, candidates.ends
+    truth, importance = candidates.truth, candidates.importance
+    bounds, features = candidates.rows.bounds, candidates.rows.features
+    width, weights, squares = model.width, model.weights, model.squares
+    scores, totals, forward, backward = scratch.scores, scratch.totals, scratch.forward, scratch.backward
     rate, scale, below = settings[0], 1 / (1 - settings[1]), int(settings[1] * _RANDOM_BITS)
     for case in range(cases):
         first, stop = clusters[order[case]], clusters[order[case] + 1]

@@ -77,14 +77,14 @@ class Problem(NamedTuple):
         squares = np.full(self.size, _CAUTION)
         most = int(np.diff(self.clusters).max())
         longest = int((np.maximum.reduceat(spans.end, self.clusters[:-1]) - firsts).max())
-        room = np.empty(most * width), np.empty(most), np.empty(longest + 1), np.empty(longest + 1)
+        scratch = kernels.Scratch(np.empty(most * width), np.empty(most), np.empty(longest + 1), np.empty(longest + 1))
+        candidates = kernels.Candidates(self.clusters, spans.start, spans.end, self.truth, self.importance, self.rows)
+        model = kernels.Model(width, weights, squares)
         settings = np.array((schedule.rate, schedule.dropout))
         averaged = schedule.epochs - schedule.epochs // 3
         for epoch in range(schedule.epochs):
-            kernels.train_epoch(
-                random.permutation(cases), len(cases), self.clusters, spans.start, spans.end, self.truth, *self.rows,
-                width, weights, squares, settings, int(random.integers(1 << 60)), self.importance, *room,
-            )  # fmt: skip
+            order, salt = random.permutation(cases), int(random.integers(1 << 60))
+            kernels.train_epoch(order, len(cases), candidates, model, settings, salt, scratch)
             if epoch >= schedule.epochs - averaged:
                 mean += weights / averaged
         return Fit(mean, (mean**2).sum(axis=1) * np.sqrt(squares - _CAUTION))

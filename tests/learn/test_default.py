@@ -112,11 +112,10 @@ def test_a_training_step_follows_the_gradient_over_all_labellings():
             shares[range(count), labels] += np.exp(before[range(count), labels].sum())
     gradient = shares / shares[0].sum() - np.eye(3)[truth]
     weights, squares = before.copy(), np.ones(count)
-    span_kernels.train_epoch(
-        np.zeros(1, np.int64), 1, np.array([0, count]), starts, ends, truth, np.arange(count + 1),
-        np.arange(count, dtype=np.int32), 3, weights, squares, np.array([1.0, 0.0]), 0, np.ones(count),
-        *np.empty((4, 3 * count)),
-    )  # fmt: skip
+    rows = span_kernels.Rows(np.arange(count + 1), np.arange(count, dtype=np.int32))
+    candidates = span_kernels.Candidates(np.array([0, count]), starts, ends, truth, np.ones(count), rows)
+    model, scratch = span_kernels.Model(3, weights, squares), span_kernels.Scratch(*np.empty((4, 3 * count)))
+    span_kernels.train_epoch(np.zeros(1, np.int64), 1, candidates, model, np.array([1.0, 0.0]), 0, scratch)
     assert (before - weights) * np.sqrt(squares)[:, None] == pytest.approx(gradient)
 
 
