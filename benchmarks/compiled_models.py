@@ -144,8 +144,8 @@ def tag_in_python(tool, folder, corpus, output):
 
 
 def prepare(folder, source):
-    from rulenerc.importers.schema import Schema, read_schema
-    from rulenerc.importers.table_formats import FORMATS
+    from rulenerc.features.export.formats import FORMATS
+    from rulenerc.features.schema import Schema, read_schema
 
     sentences, size = [], 0
     for rows in read_sentences(source):

@@ -19,11 +19,11 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from rulenerc.compiler.load import find_grammar
-from rulenerc.formats.reading import Reading
+from rulenerc.formats.options import Reading
 from rulenerc.formats.stream import read_corpus
-from rulenerc.studio.bench import Bench
 from rulenerc.studio.labels import LabelledCorpus
 from rulenerc.studio.server import SECRET_HEADER, listen
+from rulenerc.studio.session import Bench
 from rulenerc.workbench.draft import Draft
 
 VIEW = {"kind": "errors", "first": 0, "allLabelled": True}

@@ -13,7 +13,7 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -40,7 +40,7 @@ def digest(*parts: object) -> str:
 @cache
 def code_version(*packages: str) -> str:
     """Return a digest that changes with any file of these subpackages or folders, and so with every upgrade."""
-    files = (entry for package in packages for entry in os.scandir(Path(__file__).parent / package) if entry.is_file())
+    files = (entry for package in packages for entry in _source_files(Path(__file__).parent / package))
     return digest(sorted((entry.path, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files))
 
 
@@ -128,6 +128,14 @@ def check_writable() -> bool:
         hint = "every run compiles anew; set RULENERC_CACHE to a folder that you can write to"
         _warn_once(f"cannot write to this cache: {failure.strerror}", _folder(), hint)
         return False
+
+
+def _source_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
+    for entry in os.scandir(folder):
+        if entry.is_file():
+            yield entry
+        elif entry.name != "__pycache__":
+            yield from _source_files(entry.path)
 
 
 def load(name: str) -> memoryview | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from rulenerc.analysis.coverage import Coverage, Watch
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
@@ -18,10 +19,9 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Diagnostic, RulenercError
+from rulenerc.engine.context import Resources
+from rulenerc.engine.run import Run
 from rulenerc.formats.stream import Reading, map_blocks
-from rulenerc.match.coverage import Coverage, Watch
-from rulenerc.match.evidence import Resources
-from rulenerc.match.run import Run
 from rulenerc.native.forking import delaying_fork
 
 if TYPE_CHECKING:

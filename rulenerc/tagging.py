@@ -10,8 +10,8 @@ from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error
-from rulenerc.formats.output import Finding, write_corpora
-from rulenerc.formats.reading import RAW_TEXT
+from rulenerc.formats.options import RAW_TEXT
+from rulenerc.formats.output.corpora import Finding, write_corpora
 from rulenerc.formats.stream import Block, Reading
 from rulenerc.recognizer import Recognizer, Stream
 

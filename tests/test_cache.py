@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from rulenerc import Recognizer
-from rulenerc.lexicon import index, shelf
+from rulenerc.lexicon import group, index
 
 FILLER = "".join(f"word{number}\n" for number in range(1000))  # small lexicons are not cached
 SENTENCE = "1\tBilbo" + "\t_" * 8 + "\n2\tIrun" + "\t_" * 8 + "\n\n"
@@ -18,7 +18,7 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "lists.grammar").write_text('lexicon places = "places.txt"\n')
     (tmp_path / "a.grammar").write_text('use "lists"\nphase p\n    rule r: places -> LOC\n')
     (tmp_path / "in.conllu").write_text(SENTENCE)
-    monkeypatch.setattr(shelf, "_WORTH_CACHING_ENTRIES", 100)
+    monkeypatch.setattr(group, "_WORTH_CACHING_ENTRIES", 100)
     assert found(tmp_path) == ["Bilbo"]
     kernels = shutil.ignore_patterns("program-*", "lexicon-*", "wording-*", "shelf-*", ".*")
     shutil.copytree(os.environ["RULENERC_CACHE"], tmp_path / "cache", ignore=kernels)

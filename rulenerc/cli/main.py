@@ -13,28 +13,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 
+# Each command's module in this package, and its summary.
 COMMANDS = {
-    "apply": "tag a corpus with a grammar",
-    "eval": "score predicted entities, or a grammar, against gold ones",
-    "test": "run a grammar's examples",
-    "init": "start a small working project",
-    "check": "find a grammar's errors, and rules that never fire",
-    "fmt": "lay grammars out in the standard way",
-    "explain": "show why a name was or was not found",
-    "search": "list a pattern's matches in their context",
-    "diff": "show what changes between two grammars' results",
-    "suggest": "propose rules and entries that fix the most errors",
-    "studio": "edit a grammar beside its corpus, in the browser",
-    "learn": "learn a grammar from a labelled corpus",
-    "experiment": "cross-validate learners, and plot their curves",
-    "features": "write a training table for another tool",
-    "compile": "turn another tool's model into a grammar",
-    "import": "translate spaCy patterns or GATE gazetteers",
-    "convert": "write a corpus in another format",
-    "lsp": "run the language server for editors",
-    "completion": "print the script that completes commands in a shell",
+    "apply": ("corpora.apply", "tag a corpus with a grammar"),
+    "eval": ("corpora.eval", "score predicted entities, or a grammar, against gold ones"),
+    "test": ("workbench.test", "run a grammar's examples"),
+    "init": ("workbench.init", "start a small working project"),
+    "check": ("workbench.check", "find a grammar's errors, and rules that never fire"),
+    "fmt": ("workbench.fmt", "lay grammars out in the standard way"),
+    "explain": ("workbench.explain", "show why a name was or was not found"),
+    "search": ("workbench.search", "list a pattern's matches in their context"),
+    "diff": ("workbench.diff", "show what changes between two grammars' results"),
+    "suggest": ("workbench.suggest", "propose rules and entries that fix the most errors"),
+    "studio": ("workbench.studio", "edit a grammar beside its corpus, in the browser"),
+    "learn": ("learning.learn", "learn a grammar from a labelled corpus"),
+    "experiment": ("learning.experiment", "cross-validate learners, and plot their curves"),
+    "features": ("learning.features", "write a training table for another tool"),
+    "compile": ("learning.compile", "turn another tool's model into a grammar"),
+    "import": ("learning.import_", "translate spaCy patterns or GATE gazetteers"),
+    "convert": ("corpora.convert", "write a corpus in another format"),
+    "lsp": ("workbench.lsp", "run the language server for editors"),
+    "completion": ("completion", "print the script that completes commands in a shell"),
 }
-_MODULES = {"import": "import_"}
 _SIGNAL_EXIT = 128
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than the imports make, none of which is garbage
 
@@ -44,10 +44,10 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rulenerc", description="A finite-state rule engine for named entities.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (module_name, summary) in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in commands:
-            module = import_module(f"rulenerc.cli.{_MODULES.get(name, name)}")
+            module = import_module(f"rulenerc.cli.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run_command=module.run)
     return parser

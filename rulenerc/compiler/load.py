@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 
 from rulenerc import cache
+from rulenerc.compiler.file_search import Search, fingerprint
 from rulenerc.compiler.program import RECORDS, Program
-from rulenerc.compiler.search import Search, fingerprint
 
 
 def find_grammar(name: str | Path) -> Path:

@@ -8,12 +8,12 @@ from copy import copy
 from pathlib import Path
 
 from rulenerc.compiler import program
-from rulenerc.compiler.lower import Lowering
+from rulenerc.compiler.file_search import Search, language_hint
+from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.phases import compile_phase
 from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, NONE, Source
 from rulenerc.compiler.rules import PhaseOutput
 from rulenerc.compiler.scope import INPUT, Assembly, Definition, Scope, Supply
-from rulenerc.compiler.search import Search, language_hint
 from rulenerc.compiler.sources import PhaseSource, Sources
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulenerc.compiler import program
-from rulenerc.compiler.decisions import compile_decisions
+from rulenerc.compiler.decisions.phase import compile_decisions
 from rulenerc.compiler.rules import PhaseOutput, compile_rules
 from rulenerc.compiler.scope import Scope
 from rulenerc.diagnostics import did_you_mean, error

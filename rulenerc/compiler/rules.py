@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from rulenerc.compiler import formulas, patterns, program
-from rulenerc.compiler.automata import Guarded, automaton_of, context_formula, lay_out
-from rulenerc.compiler.brackets import compile_brackets
-from rulenerc.compiler.lower import Captured, Lowering
-from rulenerc.compiler.positions import Positions
+from rulenerc.compiler import program
+from rulenerc.compiler.patterns import expressions, formulas
+from rulenerc.compiler.patterns.automata import Guarded, automaton_of, context_formula, lay_out
+from rulenerc.compiler.patterns.brackets import compile_brackets
+from rulenerc.compiler.patterns.lower import Captured, Lowering
+from rulenerc.compiler.patterns.positions import Positions
 from rulenerc.compiler.program import NONE
 from rulenerc.compiler.scope import Scope, Supply
 from rulenerc.diagnostics import Location, did_you_mean, error
@@ -78,7 +79,7 @@ def _check_names(rules: list[tree.Rule], scope: Scope) -> None:
 class _RuleCompiler:
     def __init__(self, rule: tree.Rule, scope: Scope, output: PhaseOutput) -> None:
         self._rule, self._scope, self._output = rule, scope, output
-        self._patterns: dict[str, patterns.Pattern] = {}
+        self._patterns: dict[str, expressions.Pattern] = {}
         self._declared: dict[str, tuple[str, Captured]] = {}
         self._used: dict[str, int] = {}
         for side, context in (("left", rule.left), ("match", tree.Context(rule.pattern)), ("right", rule.right)):

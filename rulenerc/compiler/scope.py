@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rulenerc.compiler import program
-from rulenerc.compiler.formulas import Formula
-from rulenerc.compiler.positions import TooLargeError
+from rulenerc.compiler.patterns.formulas import Formula
+from rulenerc.compiler.patterns.positions import TooLargeError
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin

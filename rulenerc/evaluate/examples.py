@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rulenerc.compiler.program import RulePhase
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
+from rulenerc.engine.run import Run
 from rulenerc.evaluate.notation import Passage, parse_passage, print_passage
-from rulenerc.match.run import Run
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines

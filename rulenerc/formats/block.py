@@ -18,11 +18,11 @@ from rulenerc.corpus.vocabulary import Vocabularies, distinct
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode
 from rulenerc.formats import tags
-from rulenerc.formats.line_kernels import count_bytes, is_utf8
+from rulenerc.formats.concat import judged, spelled, strings, translated, weave
 from rulenerc.formats.lookahead import Lookahead
-from rulenerc.formats.reading import ENCODING_HINT, Reading
-from rulenerc.formats.tagset import Tagset, check_coverage
-from rulenerc.formats.weave import judged, spelled, strings, translated, weave
+from rulenerc.formats.options import ENCODING_HINT, Reading
+from rulenerc.formats.preprocess.tagset import Tagset, check_coverage
+from rulenerc.formats.tabular.kernels import count_bytes, is_utf8
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
@@ -264,7 +264,7 @@ class Block:
         )
 
     def _run_tagger(self) -> None:
-        from rulenerc.formats.taggers import load_tagger
+        from rulenerc.formats.preprocess.taggers import load_tagger
 
         forms, bounds = self.first("form").texts(), self.sentences.tolist()
         words = load_tagger(str(self.source.reading.tagger)).tag([forms[start:end] for start, end in pairwise(bounds)])

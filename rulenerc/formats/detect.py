@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats.reading import Reading
+from rulenerc.formats.options import Reading
+from rulenerc.formats.preprocess.tagset import UPOS, choose_tagset
 from rulenerc.formats.tags import PREFIXED, is_prefixed
-from rulenerc.formats.tagset import UPOS, choose_tagset
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
 PLUS_HEADER = r"(?im)^[ \t]*#[ \t\xa0]*global\.columns[ \t\xa0]*=(.*)"

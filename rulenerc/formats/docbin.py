@@ -15,11 +15,11 @@ from rulenerc.corpus.spans import Spans, to_tags
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
 from rulenerc.formats import block, writer
-from rulenerc.formats.reading import DEFAULT_KEY
+from rulenerc.formats.concat import spelled, strings
+from rulenerc.formats.options import DEFAULT_KEY
+from rulenerc.formats.preprocess.taggers import spacy_word
+from rulenerc.formats.preprocess.tagset import FEATURE, UPOS
 from rulenerc.formats.surface import Text
-from rulenerc.formats.taggers import spacy_word
-from rulenerc.formats.tagset import FEATURE, UPOS
-from rulenerc.formats.weave import spelled, strings
 from rulenerc.native.interner import Ranges
 
 _NESTED = "sc"

@@ -19,10 +19,10 @@ from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import block, tags, writer
 from rulenerc.formats.block import Source
+from rulenerc.formats.concat import spelled, strings
 from rulenerc.formats.detect import DOCSTART
-from rulenerc.formats.reading import DEFAULT_KEY
-from rulenerc.formats.tagset import choose_tagset
-from rulenerc.formats.weave import spelled, strings
+from rulenerc.formats.options import DEFAULT_KEY
+from rulenerc.formats.preprocess.tagset import choose_tagset
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 

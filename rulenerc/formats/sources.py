@@ -15,7 +15,7 @@ from typing import Any, cast
 from rulenerc.diagnostics import Location, error, warn
 from rulenerc.extras import require
 from rulenerc.formats.detect import is_brat, is_docbin
-from rulenerc.formats.reading import STANDARD_INPUT, Reading
+from rulenerc.formats.options import STANDARD_INPUT, Reading
 
 PIECE_BYTES = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"

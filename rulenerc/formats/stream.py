@@ -22,9 +22,9 @@ from rulenerc.formats.block import Block as Block
 from rulenerc.formats.block import Position, Source
 from rulenerc.formats.detect import detect, is_docbin
 from rulenerc.formats.lookahead import Lookahead, Replay
-from rulenerc.formats.reading import DEFAULT_KEY, READERS, UNTOKENIZED
-from rulenerc.formats.reading import STANDARD_INPUT as STANDARD_INPUT
-from rulenerc.formats.reading import Reading as Reading
+from rulenerc.formats.options import DEFAULT_KEY, READERS, UNTOKENIZED
+from rulenerc.formats.options import STANDARD_INPUT as STANDARD_INPUT
+from rulenerc.formats.options import Reading as Reading
 from rulenerc.formats.tags import Strays
 from rulenerc.formats.writer import Writer
 

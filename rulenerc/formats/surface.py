@@ -10,8 +10,8 @@ import numpy as np
 
 from rulenerc.corpus.columns import owners
 from rulenerc.formats.block import Block
+from rulenerc.formats.concat import judged, spelled, strings, translated, weave
 from rulenerc.formats.tags import parsed_items
-from rulenerc.formats.weave import judged, spelled, strings, translated, weave
 from rulenerc.native.kernel import Ints, Longs
 
 _TOKEN_RANGE = re.compile(r"(?:^|\|)(?:TokenRange=(\d{1,9}):|start_char=(\d{1,9}))")

@@ -9,7 +9,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.formats.block import Block
-from rulenerc.formats.reading import WRITERS
+from rulenerc.formats.options import WRITERS
 
 _LINE_BREAKS = dict.fromkeys(map(ord, "\0\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 

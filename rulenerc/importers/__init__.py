@@ -1,1 +1,1 @@
-"""Models and rules of other tools, translated into syntax trees."""
+"""Turns other tools' models and rules into grammars."""

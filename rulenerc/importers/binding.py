@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
-from rulenerc.importers.column_map import ColumnMap, column_named
-from rulenerc.importers.columns import (
+from rulenerc.features.column_map import ColumnMap, column_named
+from rulenerc.features.feature import (
     ANYTHING,
     NOTHING,
     OTHER,
@@ -20,8 +20,8 @@ from rulenerc.importers.columns import (
     Values,
     unescaped,
 )
-from rulenerc.importers.presets import Outside
-from rulenerc.importers.schema import Schema
+from rulenerc.features.presets import Outside
+from rulenerc.features.schema import Schema
 
 
 @dataclass

@@ -9,26 +9,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rulenerc.diagnostics import Location, error
+from rulenerc.features.column_map import ColumnMap, read_column_map
+from rulenerc.features.feature import unescaped
+from rulenerc.features.lines import read_lines, to_lines
+from rulenerc.features.options import TableOptions, settle
+from rulenerc.features.presets import Outside
+from rulenerc.features.schema import read_schema
+from rulenerc.features.scope import TOKENS, Scope
 from rulenerc.files import read_bytes
 from rulenerc.generated import write_generated
-from rulenerc.importers import c45, c50, crfsuite, fitted, if_then, lightgbm_text, quinlan_printed, sklearn_text, weka
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.column_map import ColumnMap, read_column_map
-from rulenerc.importers.columns import unescaped
-from rulenerc.importers.models import Model, are_tags, columns_in, deep_recursion
-from rulenerc.importers.presets import Outside
-from rulenerc.importers.schema import read_schema
-from rulenerc.importers.scope import TOKENS, Scope
-from rulenerc.importers.table_options import TableOptions, settle
-from rulenerc.importers.text import read_lines, to_lines
-from rulenerc.importers.translate import translate
+from rulenerc.importers.models import c45, c50, crfsuite, fitted, if_then, lightgbm_text, quinlan_printed, sklearn_text
+from rulenerc.importers.models.weka import classifiers
+from rulenerc.models.model import Model, are_tags, columns_in, deep_recursion
+from rulenerc.models.to_grammar import translate
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
 if TYPE_CHECKING:
     from rulenerc.recognizer import Recognizer
 
-_READERS = (c50, lightgbm_text, crfsuite, sklearn_text, weka, quinlan_printed, if_then)
+_READERS = (c50, lightgbm_text, crfsuite, sklearn_text, classifiers, quinlan_printed, if_then)
 _FORMATS = "Weka's models, C4.5, C5.0, scikit-learn's export_text, LightGBM, CRFsuite's dump and IF-THEN-ELSE rules"
 _BINARIES = {
     b"lCRF": "dump the model as text: crfsuite dump MODEL, or pycrfsuite's Tagger.dump",

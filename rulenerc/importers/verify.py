@@ -13,10 +13,10 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.evaluate.notation import print_passage
+from rulenerc.features.lines import read_lines
+from rulenerc.features.scope import TOKENS
+from rulenerc.features.table import Coded, each_token, span_labels
 from rulenerc.importers.compiling import Compiled
-from rulenerc.importers.scope import TOKENS
-from rulenerc.importers.table import Coded, each_token, span_labels
-from rulenerc.importers.text import read_lines
 from rulenerc.syntax import tree
 
 _CONTEXT = 4

@@ -20,7 +20,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error, issue
 from rulenerc.extras import require
-from rulenerc.formats import destinations
+from rulenerc.formats.output import destinations
 from rulenerc.formats.sources import file_system, is_corpus, is_url
 from rulenerc.formats.stream import STANDARD_INPUT, Reading
 from rulenerc.integrations.dask_tasks import (

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from rulenerc import cache
+from rulenerc.analysis.coverage import Findings
 from rulenerc.compiler.snapshot import content_digest
 from rulenerc.corpus.columns import COLUMNS, Column, Tokens
 from rulenerc.corpus.result import Result
@@ -22,13 +23,12 @@ from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Diagnostic, Location, RulenercWarning, collected_warnings, error, issue
 from rulenerc.extras import require
 from rulenerc.files import read_bytes
+from rulenerc.formats.preprocess.taggers import load_tagger
 from rulenerc.formats.sources import file_system
 from rulenerc.formats.stream import Reading
-from rulenerc.formats.taggers import load_tagger
 from rulenerc.generated import check_output
 from rulenerc.integrations.bundle import Bundle
 from rulenerc.integrations.stamps import release_stamp, tagger_stamp
-from rulenerc.match.coverage import Findings
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints
 from rulenerc.recognizer import Entity, Recognizer, Sentence

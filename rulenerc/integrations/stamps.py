@@ -11,9 +11,9 @@ from typing import Any
 
 import rulenerc
 from rulenerc import cache
-from rulenerc.compiler.search import fingerprint
+from rulenerc.compiler.file_search import fingerprint
 from rulenerc.files import SHIPPED, read_text
-from rulenerc.formats.reading import Reading
+from rulenerc.formats.options import Reading
 
 _PARTNERS = {".txt": ".ann", ".ann": ".txt"}  # brat reads both files, whichever is named
 _TAGGER_LIBRARIES = {"udpipe": "ufal.udpipe", "spacy": "spacy", "stanza": "stanza"}

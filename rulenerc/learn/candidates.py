@@ -12,11 +12,11 @@ import numpy as np
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import warn
-from rulenerc.importers.columns import YES, Column
-from rulenerc.importers.conditions import row_key
-from rulenerc.importers.table import Coded, Evidence
+from rulenerc.features.feature import YES, Column
+from rulenerc.features.table import Coded, Evidence
 from rulenerc.learn.corpus import has_column
-from rulenerc.learn.draft import Draft
+from rulenerc.learn.grammar_builder import Draft
+from rulenerc.models.conditions import row_key
 from rulenerc.native.kernel import Mask
 from rulenerc.syntax import tree
 

@@ -14,8 +14,8 @@ from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.diagnostics import Location, error, warn
+from rulenerc.features.table import distinct_bounds
 from rulenerc.formats.stream import Reading, read_corpus
-from rulenerc.importers.table import distinct_bounds
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import Ints, Mask
 

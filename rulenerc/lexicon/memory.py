@@ -9,8 +9,8 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.words import Words
 from rulenerc.lexicon.entries import MOST_WORDS
+from rulenerc.lexicon.keys import ANY_ROLE, FORM, ROLE_BITS, Spelling, Ways
 from rulenerc.lexicon.trie import LastWords, Paths, Trie
-from rulenerc.lexicon.ways import ANY_ROLE, FORM, ROLE_BITS, Spelling, Ways
 from rulenerc.native.interner import Interner
 from rulenerc.native.kernel import Ints
 

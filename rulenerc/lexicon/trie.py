@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.lexicon.entries import MOST_WORDS
-from rulenerc.lexicon.ways import ANY_ROLE, ROLE_BITS, Ways
+from rulenerc.lexicon.keys import ANY_ROLE, ROLE_BITS, Ways
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
 

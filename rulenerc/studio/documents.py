@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from rulenerc.compiler.search import fingerprint
+from rulenerc.compiler.file_search import fingerprint
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
 from rulenerc.files import is_read_only, read_bytes, read_text, replacing
 

@@ -8,16 +8,16 @@ from io import BytesIO
 
 import numpy as np
 
-from rulenerc.compiler.search import fingerprint
+from rulenerc.compiler.file_search import fingerprint
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.hidden_labels import restore_labels
 from rulenerc.files import is_read_only
-from rulenerc.formats.destinations import output_format
-from rulenerc.formats.reading import RAW_TEXT, Reading
-from rulenerc.formats.sink import Data, Sink
+from rulenerc.formats.options import RAW_TEXT, Reading
+from rulenerc.formats.output.destinations import output_format
+from rulenerc.formats.output.sink import Data, Sink
 from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.formats.writer import Writer
 from rulenerc.native.kernel import Mask

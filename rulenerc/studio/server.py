@@ -15,10 +15,10 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from rulenerc.diagnostics import RulenercError, error
-from rulenerc.studio.bench import Bench
+from rulenerc.studio.api import Questions, in_one_line, problem_json
 from rulenerc.studio.comparison import Json
 from rulenerc.studio.documents import ChangedOnDiskError
-from rulenerc.studio.questions import Questions, in_one_line, problem_json
+from rulenerc.studio.session import Bench
 
 HOST = "127.0.0.1"
 SECRET_HEADER = "X-Studio-Secret"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rulenerc.compiler.search import Search
+from rulenerc.compiler.file_search import Search
 from rulenerc.corpus import attributes
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import SHIPPED

@@ -19,7 +19,7 @@ from itertools import groupby, takewhile
 
 from rulenerc.compiler.program import NONE, Automaton, Program, RulePhase
 from rulenerc.diagnostics import Diagnostic, Location
-from rulenerc.match.gates import three_valued
+from rulenerc.engine.encode.prefilter import three_valued
 
 _MOST_STEPS = 300
 _MOST_STATES_COMPARED = 200

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.compiler import instructions
+from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.spans import Spans, to_tags
-from rulenerc.match.decide import decide, subjects
-from rulenerc.match.explain_scene import shortened
-from rulenerc.match.run import Run
+from rulenerc.engine.decisions.phase import decide, subjects
+from rulenerc.engine.run import Run
+from rulenerc.explain.sentence import shortened
 from rulenerc.native.kernel import Ints, Mask
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test

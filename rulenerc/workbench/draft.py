@@ -11,7 +11,7 @@ from rulenerc.compiler.modules import compile_with_sources
 from rulenerc.compiler.program import NONE, Source
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Location, collected_warnings, error, issue
-from rulenerc.match.explain import Explainer
+from rulenerc.explain.explainer import Explainer
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote

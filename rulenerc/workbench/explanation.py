@@ -10,9 +10,9 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Location
 from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.notation import Entity, print_passage
+from rulenerc.explain.explainer import Explainer
+from rulenerc.explain.sentence import Reason
 from rulenerc.files import SHIPPED
-from rulenerc.match.explain import Explainer
-from rulenerc.match.explain_scene import Reason
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.passages import entities_within, forms_of, sentence_bounds
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from rulenerc.compiler.search import Search
+from rulenerc.compiler.file_search import Search
 from rulenerc.diagnostics import Location, RulenercError
 from rulenerc.files import read_text
 from rulenerc.syntax import tree

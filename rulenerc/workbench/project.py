@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from rulenerc.compiler.search import Search
+from rulenerc.compiler.file_search import Search
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_text, write_text
 from rulenerc.syntax.literals import spell

@@ -8,7 +8,7 @@ from rulenerc import cache
 from rulenerc.compiler.program import Node, Probe, Source
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.match.run import Run
+from rulenerc.engine.run import Run
 from rulenerc.workbench.draft import Draft
 
 _RUNS_KEPT = 3

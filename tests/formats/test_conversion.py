@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
-from rulenerc.formats.output import write_corpora
+from rulenerc.formats.output.corpora import write_corpora
 from rulenerc.formats.stream import Reading, read_corpus
 
 TOKENIZED = ("conllu", "conllup", "iob1", "iob2", "bioes", "jsonl", "cg3", "apertium")

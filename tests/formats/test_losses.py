@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import RulenercError
-from rulenerc.formats.output import Finding, write_corpora
+from rulenerc.formats.output.corpora import Finding, write_corpora
 from rulenerc.formats.stream import read_corpus
 
 PIECES = [*" |=<>\"'\\/^$#&;,.-_+*@[]{}1OoXé\t\n\r\xa0\u2028", "B-", "I_", "\\s", "NP", "&lt;", "sent", "</PER>"]

@@ -10,7 +10,7 @@ import pytest
 from rulenerc import Recognizer, RulenercWarning
 from rulenerc.cli.main import run
 from rulenerc.formats.block import Block
-from rulenerc.formats.reading import Reading
+from rulenerc.formats.options import Reading
 from rulenerc.formats.sources import file_system
 from rulenerc.integrations import dask as on_dask
 from rulenerc.integrations import stamps

@@ -117,7 +117,7 @@ def test_the_users_work_is_refused_before_learning_unless_forced(learn, tmp_path
         path.write_text(path.read_text() * (change == "edited") + "# mine\n")
     mine = contents(tmp_path)
     with monkeypatch.context() as patch:
-        patch.delattr("rulenerc.cli.learn.learned_from")
+        patch.delattr("rulenerc.cli.learning.learn.learned_from")
         assert learn(corpus) == 1
     assert re.search(f"^{name}: error: .*nothing was written\n.*--force", capsys.readouterr().err, re.MULTILINE)
     assert contents(tmp_path) == mine
@@ -173,7 +173,7 @@ def test_a_list_with_some_of_the_names_is_taken_as_it_is(learn, tmp_path, capsys
 
 def test_a_teacher_labels_the_text_once(learn, tmp_path, monkeypatch):
     transformers = pytest.importorskip("transformers")
-    from rulenerc.learn.teacher import Teacher
+    from rulenerc.learn.teacher.model import Teacher
 
     (tmp_path / "encoder").mkdir()
     (tmp_path / "encoder/vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ta", "."]))

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from rulenerc.formats.reading import Reading
-from rulenerc.studio.bench import Bench
+from rulenerc.formats.options import Reading
 from rulenerc.studio.labels import LabelledCorpus
+from rulenerc.studio.session import Bench
 from rulenerc.workbench.project import CORPUS, GRAMMAR, start_project
 
 

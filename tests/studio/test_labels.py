@@ -2,7 +2,7 @@ import pytest
 
 from rulenerc.cli import main
 from rulenerc.diagnostics import RulenercError
-from rulenerc.formats.reading import Reading
+from rulenerc.formats.options import Reading
 from rulenerc.formats.stream import read_corpus
 from rulenerc.studio.documents import ChangedOnDiskError
 

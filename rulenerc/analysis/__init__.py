@@ -1,0 +1,1 @@
+"""Works out what a compiled program can match, without running it."""

@@ -1,0 +1,1 @@
+"""The commands that tag, convert and score corpora."""

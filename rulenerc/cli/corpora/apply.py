@@ -1,0 +1,42 @@
+"""`rulenerc apply`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from functools import partial
+
+from rulenerc.cli.options.corpus import add_corpora, add_reading_options, add_writing_options, reading_from
+from rulenerc.cli.progress import progress_line
+from rulenerc.diagnostics import error, issue
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
+    add_corpora(parser)
+    add_writing_options(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="share the work out on this Dask cluster")
+    add_reading_options(parser, writes=True)
+
+
+def run(arguments: Namespace) -> int:
+    from rulenerc.recognizer import Recognizer
+    from rulenerc.tagging import tag_files
+
+    recognizer, output = Recognizer.load(arguments.grammar), arguments.output or sys.stdout.buffer
+    with progress_line() as show, ExitStack() as stack:
+        tag = tag_files
+        if arguments.scheduler:
+            from rulenerc.integrations.dask import connected, tag_files_on
+
+            tag = partial(tag_files_on, stack.enter_context(connected(arguments.scheduler)))
+        elif "://" in (arguments.output or ""):
+            raise error("only a run on a cluster can write to a URL", hint="add --scheduler ADDRESS")
+        notices = tag(
+            recognizer, arguments.corpora, output, reading_from(arguments), lambda done: show(f"{done:,} tokens"),
+            arguments.to,
+        )  # fmt: skip
+    for notice in notices:
+        issue(notice)  # some were issued already, and the command prints each once
+    return 0

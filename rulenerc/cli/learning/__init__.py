@@ -1,0 +1,1 @@
+"""The commands that learn grammars, or translate other tools' models."""

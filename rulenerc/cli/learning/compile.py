@@ -1,0 +1,99 @@
+"""Turn a model learned in another tool into a grammar."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+
+from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.force import add_force_option
+from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options
+
+_FILES = ("schema", "labels", "columns")
+_REBUILDING = (*_FILES, *TABLE_OPTIONS, "reject", "as", "output")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "model",
+        metavar="MODEL",
+        help="from Weka, C4.5, C5.0, scikit-learn, LightGBM or CRFsuite, or IF-THEN text",
+    )
+    add("-o", "--output", metavar="FILE", help="the grammar to write (default: standard output)")
+    add("--schema", metavar="FILE", help="the training table or its header: ARFF, .names, CSV or CRFsuite's format")
+    add("--labels", metavar="FILE", help="the names of numbered classes, one a line")
+    add("--columns", metavar="MAP", help="a YAML file that says what other column names mean")
+    add("--reject", metavar="LABEL", help="the class that is no entity (default: O, non-NE or none)")
+    add("--as", type=str.lower, choices=("tree", "rules"), help="nested branches (default), or a flat list of rules")
+    add("--inexact-ties", action="store_true", help="accept Weka's Bagging with unknown values, whose ties may differ")
+    add("--draw", metavar="FILE", help="also draw the tree, as SVG")
+    add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
+    add_force_option(parser)
+    add_table_options(parser, outside=("out", "unknown", "other"))
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from rulenerc.diagnostics import Diagnostic, Location
+    from rulenerc.files import write_text
+    from rulenerc.generated import with_checksum
+    from rulenerc.importers.compiling import compile_file
+    from rulenerc.models.draw import draw
+
+    given = vars(arguments)
+    named = [given[name] for name in ("model", *_FILES, "over", "lexicons")]
+    inputs = [path for path in (*named, *(arguments.verify or ())) if path]
+    _check_outputs(arguments, inputs)
+    compiled = compile_file(
+        arguments.model,
+        **{name: given[name] for name in (*_FILES, *TABLE_OPTIONS, "reject", "inexact_ties")},
+        as_rules=given["as"] == "rules",
+        output=arguments.output or "compiled.grammar",
+        command=_command(arguments),
+    )
+    for warning in compiled.warnings:
+        print(Diagnostic(warning, Location(arguments.model), severity="warning"), file=sys.stderr)
+    drawing = draw(compiled.grammar) if arguments.draw else ""
+    verification = None
+    if arguments.verify:
+        from rulenerc.formats.stream import read_corpus
+        from rulenerc.importers.verify import verify
+
+        predictions, corpus = arguments.verify
+        verification = verify(compiled, predictions, read_corpus(corpus, reading_from(arguments)).tokens)
+    if arguments.output:
+        compiled.save(force=arguments.force)
+    elif verification is None:
+        sys.stdout.buffer.write(with_checksum(compiled.text, "compile").encode())
+    if drawing:
+        write_text(arguments.draw, drawing, [*inputs, *compiled.inputs], arguments.force)
+    if verification is None:
+        return 0
+    print(verification)
+    return int(bool(verification.disagreements))
+
+
+def _check_outputs(arguments: Namespace, inputs: list[str]) -> None:
+    from rulenerc.diagnostics import Location, error
+    from rulenerc.files import check_folder_exists
+    from rulenerc.generated import check_output, check_replaceable
+
+    if arguments.output:
+        check_folder_exists(arguments.output)
+        check_replaceable(arguments.output, "compile", inputs, arguments.force)
+    if arguments.draw:
+        check_folder_exists(arguments.draw)
+        check_output(arguments.draw, inputs, arguments.force)
+        if arguments.output and os.path.realpath(arguments.draw) == os.path.realpath(arguments.output):
+            raise error("the drawing would overwrite the grammar", Location(arguments.draw), "give it another name")
+
+
+def _command(arguments: Namespace) -> str:
+    words = ["rulenerc", "compile", arguments.model]
+    for name in _REBUILDING:
+        if value := getattr(arguments, name):
+            words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
+    return shlex.join(words + ["--inexact-ties"] * arguments.inexact_ties)

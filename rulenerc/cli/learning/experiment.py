@@ -1,0 +1,164 @@
+"""`rulenerc experiment`."""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from rulenerc.cli.learning.learn import add_learner_options, inputs_of, learned_from, settings_from
+from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.force import add_force_option, command_without_force
+from rulenerc.cli.options.method import recipe_from, whole_number
+from rulenerc.cli.options.table import names
+from rulenerc.cli.progress import progress_line
+from rulenerc.diagnostics import error
+from rulenerc.experiments import alegria, paliouras, report
+from rulenerc.experiments.curves import Curve, Trial
+from rulenerc.experiments.gazetteers import Lists
+from rulenerc.experiments.plot import curve_plot
+from rulenerc.experiments.validation import Learner, Split, folds_of, read_test, validated
+from rulenerc.files import check_folder_exists, write_text
+from rulenerc.generated import check_output
+from rulenerc.learn.classic.recipe import C45
+from rulenerc.learn.corpus import read_training
+from rulenerc.learn.lexicons.given import world_lists
+from rulenerc.learn.output import Destination
+from rulenerc.learn.semi_crf.learner import Progress
+
+_FOLDS = 10
+# What each curve's points are, their default, and their range.
+_CURVES = {
+    "tree-size": ("the most nodes of a C4.5 tree", "10,20,40,60,100,200,400", (1, 10**6)),
+    "training-size": ("percentages of the training corpus", "10,25,50,75,100", (1, 100)),
+    "gazetteer-size": ("percentages of the lists' entries", "0,10,25,50,100", (0, 100)),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    experiments = parser.add_subparsers(title="experiments", dest="experiment", metavar="EXPERIMENT", required=True)
+
+    def add_experiment(name: str, summary: str, action: Callable[[Namespace, Progress], str]) -> ArgumentParser:
+        own = experiments.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        own.add_argument("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
+        add_reading_options(own)
+        own.set_defaults(run_experiment=action, test=None, folds=None)
+        return own
+
+    _add_validation_options(add_experiment("cross-validate", "score a learner on held-back folds", _cross_validate))
+    for name, (about, default, bounds) in _CURVES.items():
+        curve = add_experiment(name, f"score a learner at each {name.replace('-', ' ')}", _curve)
+        curve.add_argument(
+            "--points", type=_numbers(*bounds), default=default, metavar="N,N", help=f"{about} (default: {default})"
+        )
+        curve.add_argument("--plot", type=Path, metavar="FILE", help="draw the curve, as SVG")
+        add_force_option(curve)
+        _add_validation_options(curve)
+        curve.set_defaults(method=C45 if name == "tree-size" else None)
+    paper = add_experiment("paliouras", "rerun the paper on decision trees over noun phrases", _paliouras)
+    add_force_option(paper)
+    add = paper.add_argument
+    add("--folds", type=whole_number(2, 1000), metavar="N", help=f"default: {_FOLDS}")
+    add(
+        "-o", "--output", type=Path, metavar="FOLDER", help="for the plots of Figures 1 and 2, and the tree of Figure 3"
+    )
+    add = add_experiment("alegria", "rerun the paper on Basque", _alegria).add_argument
+    add("--test", required=True, metavar="CORPUS", help="the corpus to score on")
+
+
+def _add_validation_options(parser: ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add(
+        "--folds",
+        type=whole_number(2, 1000),
+        metavar="N",
+        help=f"of whole documents, if there are enough (default: {_FOLDS})",
+    )
+    add("--test", metavar="CORPUS", help="score on this corpus, in place of folds")
+    parser.add_argument("--json", action="store_true", help="print JSON, with ratios from 0 to 1")
+    add_learner_options(parser)
+    parser.set_defaults(output=Path("experiment"))  # a teacher's folder is named after it
+
+
+def _numbers(least: int, most: int) -> Callable[[str], list[int]]:
+    return lambda text: sorted(set(map(whole_number(least, most), names(text) or [""])))
+
+
+def run(arguments: Namespace) -> int:
+    with progress_line() as show:
+        text = arguments.run_experiment(arguments, show)
+    print(text)
+    return 0
+
+
+def _splits(arguments: Namespace) -> list[Split]:
+    reading = reading_from(arguments)
+    tokens = read_training(arguments.corpora, reading)
+    if arguments.test:
+        return [Split(tokens, read_test(arguments.test, reading))]
+    return folds_of(tokens, arguments.folds or _FOLDS)
+
+
+def _learner(arguments: Namespace, lists: Lists | None = None) -> Learner:
+    if arguments.teacher and not (arguments.test and arguments.experiment != "training-size"):
+        raise error("a teacher is trained on one corpus, so it cannot serve several parts", hint="score it with --test")
+    if lists:
+        arguments = Namespace(**{**vars(arguments), "lexicons": lists.files, "lexicons_of": lists.grammar})
+    return lambda tokens: learned_from(tokens, arguments, lambda _: None)
+
+
+def _cross_validate(arguments: Namespace, progress: Progress) -> str:
+    recipe = recipe_from(arguments)
+    every = validated(_learner(arguments), _splits(arguments), recipe, progress)
+    return json.dumps(report.folds_json(every), indent=2) if arguments.json else report.folds_text(every)
+
+
+def _curve(arguments: Namespace, progress: Progress) -> str:
+    recipe, inputs = recipe_from(arguments), [*inputs_of(arguments), *filter(None, [arguments.test])]
+    if arguments.plot:
+        if arguments.plot.suffix.lower() != ".svg":
+            raise error("plots are drawn as SVG", hint="end the name of --plot in .svg")
+        check_folder_exists(arguments.plot)
+        check_output(arguments.plot, inputs, arguments.force)
+    curve = _measured(Trial(_splits(arguments), recipe, progress), arguments)
+    if arguments.plot:
+        title = f"{arguments.method or 'The default learner'}, by {arguments.experiment.replace('-', ' ')}"
+        write_text(arguments.plot, curve_plot(curve, title), inputs, arguments.force)
+    return json.dumps(report.curve_json(curve), indent=2) if arguments.json else report.curve_text(curve)
+
+
+def _measured(trial: Trial, arguments: Namespace) -> Curve:
+    if arguments.experiment == "tree-size":
+        if arguments.max_nodes or arguments.unlabelled or arguments.teacher:
+            raise error(
+                "this curve takes neither --max-nodes, --unlabelled nor --teacher", hint="--points gives the sizes"
+            )
+        return trial.tree_sizes(arguments.points, settings_from(arguments))
+    if arguments.experiment == "training-size":
+        return trial.training_sizes(arguments.points, _learner(arguments), arguments.seed)
+    lists = Lists(arguments.lexicons, trial.recipe.table.lexicons if trial.recipe else None)
+    if not any(lists) and arguments.world_lists:
+        lists, arguments.world_lists = Lists(list(map(str, world_lists())), None), False
+    return trial.gazetteer_sizes(arguments.points, lists, partial(_learner, arguments), arguments.seed)
+
+
+def _paliouras(arguments: Namespace, progress: Progress) -> str:
+    tokens = read_training(arguments.corpora, reading_from(arguments))
+    if folder := arguments.output:
+        folder.mkdir(parents=True, exist_ok=True)
+        destination = Destination(folder / paliouras.TREE, arguments.corpora, force=arguments.force)
+        destination.check()
+        for name, _ in paliouras.FIGURES.values():
+            check_output(folder / name, arguments.corpora, arguments.force)
+    text, plots, tree = paliouras.rerun(tokens, arguments.folds or _FOLDS, progress)
+    if folder:
+        for name, plot in plots.items():
+            write_text(folder / name, plot, arguments.corpora, arguments.force)
+        destination.write(tree, [f"Rebuild: {command_without_force(arguments)}"])
+    return text
+
+
+def _alegria(arguments: Namespace, progress: Progress) -> str:
+    return alegria.rerun(_splits(arguments)[0], progress)

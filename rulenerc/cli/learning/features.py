@@ -1,0 +1,57 @@
+"""Write a training table for Weka, C5.0, scikit-learn, LightGBM or CRFsuite."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.force import add_force_option
+from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options, names
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", metavar="CORPUS", help="a tagged corpus; its entities give the labels")
+    add("-o", "--output", metavar="FILE", help="its suffix names the format (default: ARFF on standard output)")
+    add("--format", "--to", type=str.lower, choices=("arff", "c45", "csv", "crfsuite"), help="default: by the suffix")
+    add("--schema", metavar="FILE", help="an earlier table, whose columns, values and options this one is to have")
+    add("--attributes", type=names, metavar="NAMES", help="default: upos,Case,capitalized,allcaps,length,lemma,suffix3")
+    add("--window", type=int, choices=range(11), metavar="N", help="tokens on each side (default: 2)")
+    add("--words", type=int, choices=range(1, 11), metavar="N", help="words of a span, besides its last (default: 3)")
+    add("--min-count", type=int, metavar="N", help="write rarer values as __other__ (default: 1)")
+    add("--untyped", action="store_const", const=True, help="label every entity NE, to learn boundaries alone")
+    add_force_option(parser)
+    add_table_options(parser, outside=("out", "unknown"))
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from pathlib import Path
+
+    from rulenerc.features.export.writer import TableFiles, write_table
+    from rulenerc.features.labelled_table import extract, preset_columns, schema_columns
+    from rulenerc.features.options import TableOptions, settle
+    from rulenerc.features.presets import PRESETS, Preset
+    from rulenerc.features.schema import read_schema
+    from rulenerc.formats.stream import read_corpus
+
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
+    schema = read_schema(Path(arguments.schema)) if arguments.schema else None
+    stated = TableOptions(**{name: given.get(name) for name in (*TABLE_OPTIONS, "untyped", "min_count")})
+    options = settle(stated, schema.record if schema else None)
+    scope = options.scope()
+    inputs = [path for path in (arguments.corpus, arguments.schema, options.over, options.lexicons) if path]
+    files = TableFiles.of(arguments.output, arguments.format, inputs, arguments.force)
+    shape: dict[str, Any] = {name: given[name] for name in ("attributes", "window", "words") if name in given}
+    if schema:
+        columns = schema_columns(schema, scope, shape)
+    else:
+        columns = preset_columns(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
+    tokens = read_corpus(arguments.corpus, reading_from(arguments)).tokens
+    table = extract(tokens, columns, scope, typed=not options.untyped)
+    write_table(table, files, options, schema)
+    for note in table.notes:
+        print(note, file=sys.stderr)
+    return 0

@@ -1,0 +1,107 @@
+"""`rulenerc learn`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.force import add_force_option, command_without_force
+from rulenerc.cli.options.method import add_method_options, grammars_named, recipe_from
+from rulenerc.cli.progress import progress_line
+from rulenerc.compiler.load import find_grammar, load_program
+from rulenerc.corpus.columns import Tokens
+from rulenerc.diagnostics import error
+from rulenerc.learn.classic.learner import follow
+from rulenerc.learn.corpus import read_texts, read_training
+from rulenerc.learn.output import Destination, Learned
+from rulenerc.learn.semi_crf.learner import Progress, Settings, learn
+from rulenerc.learn.teacher.labelling import taught
+from rulenerc.learn.teacher.model import Training
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
+    add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
+    add("--lists", default="", metavar="FOLDER", help="for its word lists, beside it (default: NAME-lists)")
+    add("--licence", metavar="TEXT", help="the terms of the data, to head each file with")
+    add_force_option(parser)
+    add_learner_options(parser)
+    add_reading_options(parser)
+
+
+def add_learner_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("learning").add_argument
+    add("--max-rules", type=_positive, metavar="N",
+        help="the most lines with weights (default: 5000, and more for a large corpus)")  # fmt: skip
+    add("--seed", type=_natural, default=0, metavar="N", help="the same seed gives the same files (default: 0)")
+    add("--language", metavar="CODE", help="whose endings to use, such as eu (default: found in the corpus)")
+    add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
+    add("--no-world-lists", dest="world_lists", action="store_false", help="leave out the shipped lists of names")
+    add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
+    add("--one-pass", dest="two_passes", action="store_false", help="leave out document memory, to tag faster")
+    add("--unlabelled", action="append", default=[], metavar="CORPUS",
+        help="text to grow lexicons from, or for the teacher to label; repeatable")  # fmt: skip
+    add("--teacher", metavar="MODEL", help="a Hugging Face encoder to fine-tune, such as FacebookAI/xlm-roberta-base")
+    add("--teacher-folder", type=Path, metavar="FOLDER",
+        help="keeps the teacher and its labels, so that a rerun goes on (default: NAME-teacher)")  # fmt: skip
+    add("--teacher-device", default="cpu", metavar="DEVICE", help="as torch names it, such as cuda (default: cpu)")
+    add_method_options(parser)
+
+
+def settings_from(arguments: Namespace) -> Settings:
+    return Settings(
+        arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
+        arguments.on_top_of, arguments.two_passes,
+    )  # fmt: skip
+
+
+def inputs_of(arguments: Namespace) -> list[str]:
+    """The files that no output may overwrite."""
+    grammars = [*filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
+    parts = [path for grammar in grammars for path, _ in load_program(find_grammar(grammar)).files]
+    return [*arguments.corpora, *arguments.unlabelled, *arguments.lexicons, *parts]
+
+
+def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
+    settings = settings_from(arguments)
+    if recipe := recipe_from(arguments):
+        if arguments.unlabelled or arguments.teacher:
+            raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
+        return follow(tokens, recipe, settings, progress).learned
+    text = read_texts(arguments.unlabelled, reading_from(arguments)) if arguments.unlabelled else None
+    if not arguments.teacher:
+        return learn(tokens, replace(settings, unlabelled=text), progress)
+    if text is None:
+        raise error("a teacher needs text to label", hint="name it with --unlabelled")
+    training = Training(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
+    folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
+    return learn(tokens, replace(settings, taught=taught(tokens, text, training, folder, progress)), progress)
+
+
+def run(arguments: Namespace) -> int:
+    destination = Destination(arguments.output, inputs_of(arguments), arguments.lists, arguments.force)
+    destination.check()
+    tokens = read_training(arguments.corpora, reading_from(arguments))
+    with progress_line() as show:
+        learned = learned_from(tokens, arguments, show)
+    header = [f"Licence: {arguments.licence}"] if arguments.licence else []
+    header.append(f"Rebuild: {command_without_force(arguments)}")
+    written = destination.write(learned, header)
+    print(*learned.summary, f"Wrote {', '.join(map(str, written))}", sep="\n", file=sys.stderr)
+    return 0
+
+
+def _natural(number: str) -> int:
+    if not number.isdecimal():
+        raise ArgumentTypeError("expected a whole number, 0 or more")
+    return int(number)
+
+
+def _positive(number: str) -> int:
+    if not number.isdecimal() or not int(number):
+        raise ArgumentTypeError("expected a whole number, 1 or more")
+    return int(number)

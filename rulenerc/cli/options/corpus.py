@@ -1,0 +1,84 @@
+"""The options that every command which reads a corpus shares."""
+
+from __future__ import annotations
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from rulenerc.cli.options.force import add_force_option
+from rulenerc.formats.options import DEFAULT_KEY, READERS, STANDARD_INPUT, WRITERS, Reading
+
+
+def add_reading_options(parser: ArgumentParser, writes: bool = False) -> None:
+    """`--key` says where entities are written if the command `writes` a corpus, and else where they are read."""
+    group = parser.add_argument_group("reading corpora")
+    add = group.add_argument
+    add("--from", dest="input_format", type=str.lower, choices=READERS, metavar="FORMAT",
+        help=f"one of {', '.join(READERS)} (default: recognized by content)")  # fmt: skip
+    add("--encoding", type=_encoding, default="utf-8", help="of the input, such as latin-1 (default: utf-8)")
+    if writes:
+        add("--key", type=_key, default=DEFAULT_KEY,
+            help="the MISC key or column for the entities (default: NER, or the tag column)")  # fmt: skip
+    add(*(() if writes else ("--key",)), "--gold-key", dest="gold_key", metavar="KEY",
+        help="the MISC key, column name or column number of the corpus's own entities (default: found)")  # fmt: skip
+    add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
+        help="a column file's columns, such as form,xpos,_,ner (default: recognized)")  # fmt: skip
+    add("--tagset", metavar="MAP", help="ixa, apertium, penn, a YAML file, or none (default: recognized)")
+    add("--tagger", metavar="TOOL:MODEL", help="udpipe:FILE, spacy:NAME or stanza:LANGUAGE, to tag the words first")
+    add("--threads", type=_threads, metavar="N", help="how many to use (default: one a core, up to 4)")
+
+
+def add_corpora(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "corpora",
+        metavar="CORPUS",
+        nargs="*",
+        default=[STANDARD_INPUT],
+        help="a file or folder (default: standard input)",
+    )
+
+
+def add_writing_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=lambda path: None if path == "-" else path, metavar="PATH",
+        help="a file, or a folder/ (default: standard output)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--to", type=str.lower, choices=WRITERS, metavar="FORMAT",
+        help=f"one of {', '.join(WRITERS)} (default: by the output's suffix, else as the input)",
+    )  # fmt: skip
+    add_force_option(parser)
+
+
+def reading_from(arguments: Namespace) -> Reading:
+    return Reading(
+        key=getattr(arguments, "key", DEFAULT_KEY),
+        threads=arguments.threads,
+        gold_key=arguments.gold_key,
+        format=arguments.input_format,
+        encoding=arguments.encoding,
+        tagset=arguments.tagset,
+        fields=arguments.fields,
+        tagger=arguments.tagger,
+        force=getattr(arguments, "force", False),
+    )
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(f"no encoding is named {name!r}; try latin-1, cp1252 or utf-16") from None
+    return name
+
+
+def _key(name: str) -> str:
+    if not re.fullmatch(r"[\w:-]+", name):
+        raise ArgumentTypeError("a key is made of letters, digits, '_', '-' and ':'")
+    return name
+
+
+def _threads(number: str) -> int:
+    if not number.isdecimal() or not 1 <= int(number) <= 256:
+        raise ArgumentTypeError("expected a number from 1 to 256")
+    return int(number)

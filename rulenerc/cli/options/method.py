@@ -1,0 +1,163 @@
+"""The options of `--method`, which `learn` and `experiment` share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import get_args
+
+from rulenerc.cli.options.table import names
+from rulenerc.diagnostics import error
+from rulenerc.features.presets import PRESETS
+from rulenerc.learn.classic import recipe as methods
+from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, LISTS, METHODS, Recipe, Task, Tuning
+
+_BOOSTERS = (methods.ADABOOST, methods.BOOSTED_TREES)
+# Each setting of Tuning, with its option and the methods that read it.
+_TUNING = {
+    "max_nodes": ("--max-nodes", (methods.C45,)),
+    "confidence": ("--confidence", (methods.C45,)),
+    "min_cases": ("--min-cases", (methods.C45,)),
+    "subsets": ("--no-subsets", (methods.C45,)),
+    "cost": ("--cost", (methods.SVM,)),
+    "rounds": ("--rounds", _BOOSTERS),
+    "depth": ("--depth", _BOOSTERS),
+    "previous_tags": ("--no-previous-tags", (methods.ADABOOST,)),
+}
+_TABLE = ("attributes", "window", "words", "over", "outside")
+_OTHERS = (
+    "task",
+    "classifier",
+    "preset",
+    "lexicons_of",
+    "without",
+    "select_instances",
+    "voter",
+    "type_voter",
+    "weighted",
+)
+
+
+def add_method_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("a method of your choice, in place of the default learner").add_argument
+    add("--method", type=str.lower, choices=METHODS, metavar="NAME", help=f"one of {', '.join(METHODS)}")
+    add("--task", type=str.lower, choices=get_args(Task), help="what the method learns (default: both)")
+    add(
+        "--classifier",
+        type=str.lower,
+        choices=METHODS,
+        metavar="NAME",
+        help="a second method, to type what --method finds",
+    )
+    add(
+        "--over",
+        metavar="ROWS",
+        help="tokens (default), spans, input for the corpus's entities, or a grammar of candidates",
+    )
+    add("--voter", type=_voter, action="append", metavar="VOTER", help="a grammar or a method; repeatable")
+    add("--type-voter", type=_voter, action="append", metavar="VOTER", help="the same, if others vote on the types")
+    add("--weighted", action="store_const", const=True, help="weigh each vote by the voter's precision for that label")
+
+    add = parser.add_argument_group("what the method sees").add_argument
+    add("--preset", type=str.lower, choices=PRESETS, help="a paper's table; it sets the defaults of other options")
+    add("--attributes", type=names, metavar="NAMES", help=f"default: {', '.join(DEFAULT_TABLE.attributes)}")
+    add(
+        "--window", type=whole_number(0, 10), metavar="N", help=f"tokens on each side (default: {DEFAULT_TABLE.window})"
+    )
+    add(
+        "--words",
+        type=whole_number(1, 10),
+        metavar="N",
+        help=f"of a span, besides its last (default: {DEFAULT_TABLE.words})",
+    )
+    add("--outside", type=str.lower, choices=("out", "unknown"), help="for c45, what a position beyond the span is")
+    add("--lexicons-of", metavar="GRAMMAR", help="use its lexicons, in place of harvested and shipped ones")
+    add("--without", type=names, action="extend", metavar="NAMES",
+        help="leave out words, lemmas, gazetteers, triggers, or an attribute or lexicon by its name")  # fmt: skip
+    add("--select-instances", action="store_const", const=True, help="skip tokens that are hardly ever in a name")
+
+    add = parser.add_argument_group("tuning the method").add_argument
+    add("--max-nodes", type=whole_number(1, 10**6), metavar="N", help="c45: prune the tree to this size")
+    add(
+        "--confidence",
+        type=_number_up_to(0.5),
+        metavar="X",
+        help=f"c45: less prunes more (default: {Tuning.confidence})",
+    )
+    add(
+        "--min-cases",
+        type=whole_number(1, 10**6),
+        metavar="N",
+        help=f"c45: in two branches of a test (default: {Tuning.min_cases})",
+    )
+    add(
+        "--no-subsets",
+        dest="subsets",
+        action="store_const",
+        const=False,
+        help="c45: a branch for each value, as in J48",
+    )
+    add("--cost", type=_number_up_to(1000), metavar="X", help=f"svm: more keeps more weights (default: {Tuning.cost})")
+    add("--rounds", type=whole_number(1, 5000), metavar="N", help=f"of boosting (default: {Tuning.rounds})")
+    add("--depth", type=whole_number(1, 10), metavar="N", help=f"of a boosted tree (default: {Tuning.depth})")
+    add("--no-previous-tags", dest="previous_tags", action="store_const", const=False, help="adaboost: do without them")
+
+
+def recipe_from(arguments: Namespace) -> Recipe | None:
+    """None for the default learner. An option that nothing would read is an error."""
+    given = {name: value for name in (*_TUNING, *_TABLE, *_OTHERS) if (value := getattr(arguments, name)) is not None}
+    if not arguments.method:
+        for name in given:
+            option = _TUNING[name][0] if name in _TUNING else f"--{name.replace('_', '-')}"
+            raise error(f"{option} needs --method", hint=f"the methods are {', '.join(METHODS)}")
+        return None
+    if not arguments.two_passes:
+        raise error("--one-pass is for the default learner", hint="a method makes one pass anyway")
+    if arguments.max_rules:
+        raise error(
+            "--max-rules is for the default learner", hint="--max-nodes, --cost and --rounds size a method's model"
+        )
+    table = PRESETS.get(arguments.preset, DEFAULT_TABLE)._replace(
+        **{name: given[name] for name in _TABLE if name in given}
+    )
+    if arguments.lexicons_of:
+        reading = () if {LISTS, "gaz"} & set(table.attributes) else (LISTS,)
+        table = table._replace(lexicons=arguments.lexicons_of, attributes=table.attributes + reading)
+    tuning = Tuning(seed=arguments.seed, **{name: given[name] for name in _TUNING if name in given})
+    recipe = Recipe(
+        arguments.method, arguments.task or "both", arguments.classifier, table, tuple(arguments.without or ()),
+        "select_instances" in given, tuning, tuple(arguments.voter or ()), tuple(arguments.type_voter or ()),
+        "weighted" in given,
+    )  # fmt: skip
+    for name, (option, readers) in _TUNING.items():
+        if name in given and not {*recipe.finders, *recipe.typers} & set(readers):
+            raise error(f"{option} is for {' and '.join(readers)} only")
+    return recipe
+
+
+def grammars_named(arguments: Namespace) -> list[str]:
+    """Which no output may overwrite."""
+    recipe = recipe_from(arguments)
+    return recipe.grammars if recipe else []
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise ArgumentTypeError(f"expected a whole number from {least} to {most:,}")
+        return int(text)
+
+    return parse
+
+
+def _number_up_to(most: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 1e-9 <= float(text) <= most:
+            raise ArgumentTypeError(f"expected a number above 0, and at most {most}")
+        return float(text)
+
+    return number
+
+
+def _voter(name: str) -> str:
+    return name.lower() if name.lower() in LEARNERS else name

@@ -1,0 +1,67 @@
+"""`rulenerc studio`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from rulenerc.cli.options.corpus import add_reading_options, reading_from
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("grammar", metavar="GRAMMAR", help="a .grammar file; a shipped one, such as eu/eihera, is not overwritten")
+    add("corpus", metavar="CORPUS")
+    add("--edit", metavar="FILE", action="append", default=[], type=Path,
+        help="a grammar that GRAMMAR uses, and that may be saved too; may be repeated")  # fmt: skip
+    add("-o", "--output", metavar="PATH", help="a new file to save corrected labels in (default: CORPUS itself)")
+    add("--port", type=_port, default=0, metavar="N", help="default: any free one")
+    add("--no-browser", action="store_true", help="only print the address")
+    add_reading_options(parser)
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 6 and int(text) < 1 << 16):
+        raise ArgumentTypeError("expected a number from 0 to 65535")
+    return int(text)
+
+
+def run(arguments: Namespace) -> int:
+    import threading
+    import webbrowser
+
+    from rulenerc.compiler.load import find_grammar
+    from rulenerc.extras import require
+    from rulenerc.files import read_text
+    from rulenerc.studio.labels import LabelledCorpus
+    from rulenerc.studio.session import Bench
+
+    require("flask", "studio")
+    from rulenerc.studio.server import listen
+
+    grammar = find_grammar(arguments.grammar)
+    for path in (grammar, *arguments.edit):
+        read_text(path)
+    own = [grammar] if os.path.realpath(grammar) in map(os.path.realpath, _spellings(arguments.grammar)) else []
+    corpus = LabelledCorpus(arguments.corpus, reading_from(arguments), arguments.output)
+    server, address = listen(Bench(grammar, corpus, [*own, *arguments.edit]), arguments.port)
+    print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    if not arguments.no_browser:
+        webbrowser.open(address)
+    with suppress(KeyboardInterrupt):
+        threading.Event().wait()
+    if corpus.unsaved:
+        print(
+            "\nSome labels are not saved. Save them in the page, or press Ctrl+C again to lose them.", file=sys.stderr
+        )
+        threading.Event().wait()
+    return 0
+
+
+def _spellings(name: str) -> tuple[str, str]:
+    """Of a path. The name of a shipped grammar is neither."""
+    return name, f"{name}.grammar"

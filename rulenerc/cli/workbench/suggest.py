@@ -1,0 +1,34 @@
+"""`rulenerc suggest`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from rulenerc.cli.listing import count, print_lines
+from rulenerc.cli.options.corpus import add_reading_options, reading_from
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
+    add("gold", metavar="GOLD", help="a corpus with the right entities")
+    add("-n", "--limit", type=count, default=10, metavar="N", help="at most N rules and N entries (default: 10)")
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from rulenerc.evaluate.corpora import read_gold
+    from rulenerc.workbench.draft import Draft
+    from rulenerc.workbench.suggest import suggest
+
+    draft = Draft.load(arguments.grammar)
+    gold = read_gold(arguments.gold, reading_from(arguments))
+    found = suggest(draft, gold.tokens, gold.entities, arguments.limit)
+    if not found.suggestions:
+        print("# No rule or entry to suggest: the errors, if any, have too little in common.")
+        return 0
+    scores = f"F1 {100 * found.before.f1:.2f} -> {100 * found.after.f1:.2f}"
+    heading = "\n# Suggestions, for the end of the grammar. They were found in two thirds of the corpus."
+    together = f"# Together, on the third held back ({found.before.gold:,} entities): {scores}"
+    print_lines([heading, together, found.text.rstrip("\n")])
+    return 0

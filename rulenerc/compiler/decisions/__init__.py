@@ -1,0 +1,1 @@
+"""Compiles phases of decisions to jump code."""

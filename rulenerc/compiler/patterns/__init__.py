@@ -1,0 +1,1 @@
+"""Compiles token tests and patterns to position automata."""

@@ -1,0 +1,220 @@
+"""Resolves the names in tests and patterns, and checks them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from unicodedata import normalize
+
+from rulenerc.compiler.patterns import expressions, formulas
+from rulenerc.compiler.patterns.formulas import Atom, Formula
+from rulenerc.compiler.patterns.positions import MOST_STATES, TooLargeError
+from rulenerc.compiler.program import COVERED, ENDS, STARTS, Attribute
+from rulenerc.compiler.scope import Definition, Expansion, Scope, Supply
+from rulenerc.corpus.attributes import NO_YES, YES_OR_NO
+from rulenerc.corpus.columns import ABSENT, EMPTY
+from rulenerc.diagnostics import did_you_mean, error
+from rulenerc.syntax import tree
+from rulenerc.syntax.layout import MAX_NESTING
+
+_COVER_BITS = {"in": COVERED, "starts": STARTS, "ends": ENDS}
+_CLOSED_VALUES = dict.fromkeys(YES_OR_NO, NO_YES) | {"quote": ("open", "close", ABSENT)}
+_MOST_REGEX_REPEATS = 10_000
+
+
+@dataclass
+class Captured:
+    """The parts that a capture holds, and its source if it holds exactly one."""
+
+    parts: list[int] = field(default_factory=list)
+    supplies: list[Supply | None] = field(default_factory=list)
+
+
+class Lowering:
+    """Lowers one pattern or test. A `let` is expanded at each use, so the work is counted and bounded."""
+
+    def __init__(self) -> None:
+        self.captures: dict[str, Captured] = {}
+        self._parts = self._steps = self._depth = self._deepest = self._products = 0
+        self._last_supply: Supply | None = None
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        self._count(1, 1)
+        self._depth += 1
+        yield
+        self._depth -= 1
+
+    def _count(self, steps: int, depth: int) -> None:
+        self._steps += steps
+        self._deepest = max(self._deepest, self._depth + depth)
+        if self._deepest > MAX_NESTING + 10:
+            raise TooLargeError(f"more than {MAX_NESTING} levels of nesting")
+        if self._steps > 5 * MOST_STATES:
+            raise TooLargeError(f"more than {MOST_STATES:,} states")
+
+    def _next_part(self) -> int:
+        self._parts += 1
+        return self._parts - 1
+
+    def pattern(self, node: tree.Pattern, scope: Scope) -> expressions.Pattern:
+        with self._deeper():
+            if self._products and isinstance(node, tree.Edge | tree.Capture):
+                raise error("'^', '$' and captures cannot stand inside '&' or '-'", node.at, "move it outside")
+            match node:
+                case tree.Bracket() | tree.Form():
+                    return expressions.Token(self.token(node, scope), self._next_part())
+                case tree.Name():
+                    return self._named(node, scope)
+                case tree.Edge(side):
+                    return expressions.Anchor(side == "$")
+                case tree.Repeat(inner, least, most):
+                    return expressions.Repetition(self.pattern(inner, scope), least, most)
+                case tree.Capture(name, inner):
+                    first, lowered = self._parts, self.pattern(inner, scope)
+                    captured = self.captures.setdefault(name, Captured())
+                    captured.parts += range(first, self._parts)
+                    captured.supplies.append(self._last_supply if isinstance(lowered, expressions.WholeSpan) else None)
+                    return lowered
+                case tree.Sequence(parts):
+                    return expressions.Concatenation(tuple(self.pattern(part, scope) for part in parts))
+                case tree.Choice(parts):
+                    return self._choice(parts, scope)
+                case tree.Intersection(left, right, negated):
+                    self._products += 1
+                    sides = self.pattern(left, scope), self.pattern(right, scope)
+                    self._products -= 1
+                    return expressions.Product(*sides, negated, self._next_part())
+
+    def _named(self, name: tree.Name, scope: Scope) -> expressions.Pattern:
+        if name.name in YES_OR_NO and name.name not in scope.names and not name.layer:
+            raise error(f"'{name.name}' is a test on a token", name.at, f"write [{name.name}]")
+        found = scope.look_up(name)
+        if isinstance(found, Supply) or name.label is not None:
+            self._last_supply = supply = scope.supply(name)
+            return expressions.WholeSpan(supply.source, supply.longest, self._next_part())
+        if isinstance(found.value, tree.ValueSet):
+            raise error(f"'{name.name}' is a set of values", name.at, f"test it in a bracket: [form in {name.name}]")
+        return self.pattern(found.value, found.scope)
+
+    def _choice(self, parts: tuple[tree.Pattern, ...], scope: Scope) -> expressions.Pattern:
+        """A choice of single tokens is one state, unless captures tell them apart."""
+        captured = sum(len(capture.supplies) for capture in self.captures.values())
+        lowered = tuple(self.pattern(part, scope) for part in parts)
+        tokens = [part for part in lowered if isinstance(part, expressions.Token)]
+        if len(tokens) < len(lowered) or captured < sum(len(capture.supplies) for capture in self.captures.values()):
+            return expressions.Union(lowered)
+        return expressions.Token(formulas.any_of(*(token.formula for token in tokens)), tokens[0].part)
+
+    def token(self, node: tree.Bracket | tree.Form, scope: Scope) -> Formula:
+        if isinstance(node, tree.Form):
+            return formulas.some_reading(self.test(tree.Compare("form", "=", node.text, at=node.at), scope))
+        formula = formulas.TRUE if node.test is None else self.test(node.test, scope)
+        if node.every:
+            return formulas.negation(formulas.some_reading(formulas.negation(formula)))
+        return formulas.some_reading(formula)
+
+    def test(self, node: tree.Test, scope: Scope) -> Formula:
+        """A formula on one reading."""
+        with self._deeper():
+            match node:
+                case tree.And(parts):
+                    return formulas.all_of(*(self.test(part, scope) for part in parts))
+                case tree.Or(parts):
+                    return formulas.any_of(*(self.test(part, scope) for part in parts))
+                case tree.Not(part):
+                    return formulas.negation(self.test(part, scope))
+                case tree.Compare():
+                    return comparison(node, scope.attribute(node.attribute, node.at), scope)
+                case tree.Covered(relation, source):
+                    return Atom("cover", scope.supply(source).source, _COVER_BITS[relation])
+                case tree.Name():
+                    return self._named_test(node, scope)
+            raise error("this condition cannot stand inside a bracket", node.at)
+
+    def _named_test(self, name: tree.Name, scope: Scope) -> Formula:
+        if name.name in scope.flags:
+            return self.test(tree.Compare(name.name, "=", "yes", at=name.at), scope)
+        found = scope.look_up(name, YES_OR_NO)
+        if isinstance(found, Supply):
+            raise error(f"'{name.name}' holds spans, and is not a test", name.at, f"write [in {name.name}]")
+        match found.value:
+            case tree.Bracket(test, every=False):
+                return formulas.TRUE if test is None else self._expanded(test, found.scope)
+            case tree.Form(text):
+                return self.test(tree.Compare("form", "=", text, at=name.at), found.scope)
+            case tree.Name(label=None, layer=False) as other:
+                return self.test(other, found.scope)
+        raise error(f"'{name.name}' is not one plain bracket, so it cannot stand inside one", name.at)
+
+    def _expanded(self, test: tree.Test, scope: Scope) -> Formula:
+        """Lowered once for all its uses, unless it tests `gaz`, which changes as lexicons are declared."""
+        assembly = scope.assembly
+        if known := scope.expansions.get(id(test)):
+            self._count(known.steps, known.depth)
+        else:
+            reads, steps, deepest = assembly.reads, self._steps, self._deepest
+            assembly.reads, self._deepest = {}, self._depth
+            try:
+                formula = self.test(test, scope)
+                known = Expansion(formula, assembly.reads, self._steps - steps, self._deepest - self._depth)
+            finally:
+                assembly.reads, self._deepest = reads, max(deepest, self._deepest)
+            if "gaz" not in known.reads:
+                scope.expansions[id(test)] = known
+        for read, at in known.reads.items():
+            assembly.reads.setdefault(read, at)
+        return known.formula
+
+
+def stored_value(value: tree.Value, attribute: str) -> str:
+    if isinstance(value, str):
+        return normalize("NFC", value)
+    return EMPTY if attribute in ("lemma", "upos", "xpos", "feats") else ABSENT
+
+
+def comparison(node: tree.Compare, attribute: Attribute, scope: Scope) -> Formula:
+    operand = node.operand
+    if isinstance(operand, tree.Regex):
+        _check_regex(operand)
+        return Atom("regex", attribute, (operand.source, operand.ignore_case), operand.at)
+    if isinstance(operand, float | int):
+        return Atom("number", attribute, (node.operator, float(operand)))
+    if isinstance(operand, tree.Name):
+        operand = _named_set(operand, scope)
+    listed = operand.values if isinstance(operand, tree.ValueSet) else (operand,)
+    values = [stored_value(value, attribute.name) for value in listed]
+    if node.operator == "has":
+        return Atom("has", attribute, (values[0], "+" if attribute.name == "gaz" else ","))
+    if (allowed := _CLOSED_VALUES.get(attribute.name)) and (
+        wrong := [value for value in values if value not in allowed]
+    ):
+        hint = did_you_mean(wrong[0], allowed, f"it is {' or '.join(filter(None, allowed))}")
+        raise error(f"'{attribute.name}' is never '{wrong[0] or 'none'}'", node.at, hint)
+    atom = Atom("set", attribute, frozenset(values))
+    return formulas.negation(atom) if node.operator in ("!=", "not in") else atom
+
+
+def _named_set(name: tree.Name, scope: Scope) -> tree.ValueSet:
+    found = scope.look_up(name)
+    if isinstance(found, Definition) and isinstance(found.value, tree.ValueSet):
+        return found.value
+    hint = f"test a lexicon with [in {name.name}]" if isinstance(found, Supply) else "define one as: let name = {A, B}"
+    raise error(f"'{name.name}' is not a set of values", name.at, hint)
+
+
+def _check_regex(node: tree.Regex) -> None:
+    import math
+
+    import regex
+
+    # The library unrolls counted repeats, so nested ones would exhaust memory while it compiles.
+    counts = [int(count) for count in regex.findall(r"[)}]\s*\{([0-9]{1,9})", node.source)]
+    widest = max(map(int, regex.findall(r"\{([0-9]{1,9})", node.source)), default=1)
+    if math.prod(filter(None, counts)) * widest > _MOST_REGEX_REPEATS * max(counts, default=1):
+        raise error(f"this regex repeats more than {_MOST_REGEX_REPEATS:,} times", node.at)
+    try:
+        regex.compile(node.source)
+    except (regex.error, RecursionError, OverflowError, ValueError) as failure:
+        raise error(f"this regex is not valid: {failure}", node.at) from None

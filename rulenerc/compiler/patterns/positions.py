@@ -1,0 +1,224 @@
+"""Glushkov's construction: a pattern becomes a state for each token test, with no empty moves.
+
+A span of a lexicon or a layer is not spelled out: the token where it starts is known to start one of
+n tokens, and n - 1 tokens of any kind follow. So everything stays regular, and can be intersected.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from functools import reduce
+from itertools import product
+from typing import NamedTuple, TypeVar, assert_never
+
+from rulenerc.compiler.patterns import expressions
+from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Atom, Formula, all_of, negation
+from rulenerc.compiler.program import ENDS, STARTS
+
+MOST_STATES = 20_000
+MOST_TRANSITIONS = 2_000_000
+_MOST_TESTS_AT_ONCE = 10
+PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class TooLargeError(Exception):
+    """Says which limit was passed; the caller knows by which rule."""
+
+
+class Fragment(NamedTuple):
+    """The states that can start and end a match, each with whether that must be at the sentence's edge."""
+
+    first: list[tuple[int, bool]]
+    last: list[tuple[int, bool]]
+    empty: frozenset[int]  # the edges needed by each way to match no token
+
+    def optional(self) -> Fragment:
+        return self._replace(empty=frozenset({PLAIN}))
+
+
+_NOTHING = Fragment([], [], frozenset())
+_EMPTY = _NOTHING.optional()
+
+
+class Positions:
+    def __init__(self) -> None:
+        self.guards: list[Formula] = []
+        self.parts: list[int] = []
+        self.follows: list[set[int]] = []
+        self._transitions = self._steps = 0
+
+    @property
+    def exhausted(self) -> bool:
+        return len(self.guards) >= MOST_STATES or self._transitions > MOST_TRANSITIONS or self._steps > 10 * MOST_STATES
+
+    def add(self, pattern: expressions.Pattern) -> Fragment:
+        self._steps += 1
+        if self._steps > 10 * MOST_STATES:
+            raise TooLargeError(f"more than {MOST_STATES:,} states")
+        match pattern:
+            case expressions.Token(formula, part):
+                state = self._state(formula, part)
+                return Fragment([(state, False)], [(state, False)], frozenset())
+            case expressions.WholeSpan():
+                return self._whole_span(pattern)
+            case expressions.Anchor(at_end):
+                return Fragment([], [], frozenset({NEEDS_END if at_end else NEEDS_START}))
+            case expressions.Concatenation(parts):
+                return reduce(self._then, map(self.add, parts), _EMPTY)
+            case expressions.Union(parts):
+                return _union([self.add(part) for part in parts])
+            case expressions.Repetition():
+                return self._repetition(pattern)
+            case expressions.Product():
+                return self._product(pattern)
+        assert_never(pattern)
+
+    def _state(self, guard: Formula, part: int) -> int:
+        if len(self.guards) >= MOST_STATES:
+            raise TooLargeError(f"more than {MOST_STATES:,} states")
+        self.guards.append(guard)
+        self.parts.append(part)
+        self.follows.append(set())
+        return len(self.guards) - 1
+
+    def _link(self, sources: Iterable[int], targets: list[int]) -> None:
+        for source in sources:
+            self._transitions += len(targets)
+            if self._transitions > MOST_TRANSITIONS:
+                raise TooLargeError(f"more than {MOST_TRANSITIONS:,} transitions")
+            self.follows[source].update(targets)
+
+    def _join(self, left: Fragment, right: Fragment) -> None:
+        """No sentence edge lies between two tokens."""
+        self._link((state for state, edge in left.last if not edge), [state for state, edge in right.first if not edge])
+
+    def _then(self, left: Fragment, right: Fragment) -> Fragment:
+        self._join(left, right)
+        first, last = left.first, right.last
+        if passable := left.empty & {PLAIN, NEEDS_START}:
+            first = first + [(state, edge or PLAIN not in passable) for state, edge in right.first]
+        if passable := right.empty & {PLAIN, NEEDS_END}:
+            last = last + [(state, edge or PLAIN not in passable) for state, edge in left.last]
+        return Fragment(first, last, frozenset(one | other for one, other in product(left.empty, right.empty)))
+
+    def _repetition(self, repetition: expressions.Repetition) -> Fragment:
+        if repetition.most is None:
+            tail, copies = self.add(repetition.pattern), repetition.least - 1
+            self._join(tail, tail)
+            tail = tail if repetition.least else tail.optional()
+        else:
+            tail, copies = _EMPTY, repetition.least
+            for _ in range(repetition.most - repetition.least):
+                tail = self._then(self.add(repetition.pattern), tail).optional()
+        for _ in range(copies):
+            tail = self._then(self.add(repetition.pattern), tail)
+        return tail
+
+    def _whole_span(self, span: expressions.WholeSpan) -> Fragment:
+        if span.longest is not None:
+            return self._by_length([Atom("lengths", span.source, bit) for bit in range(span.longest)], span.part)
+        starts, ends = Atom("cover", span.source, STARTS), Atom("cover", span.source, ENDS)
+        guards = all_of(starts, ends), all_of(starts, negation(ends)), negation(ends), ends
+        only, opening, middle, closing = (self._state(guard, span.part) for guard in guards)
+        self._link((opening, middle), [middle, closing])
+        return Fragment([(only, False), (opening, False)], [(only, False), (closing, False)], frozenset())
+
+    def _by_length(self, guards: list[Formula], part: int) -> Fragment:
+        """Stretches of n tokens whose first passes the n-th guard."""
+        heads = [self._state(guard, part) for guard in guards]
+        remaining = [self._state(TRUE, part) for _ in guards[1:]]
+        for number, state in enumerate(remaining):
+            self._link([heads[number + 1], *remaining[number + 1 : number + 2]], [state])
+        return Fragment(
+            [(head, False) for head in heads], [(state, False) for state in heads[:1] + remaining[:1]], frozenset()
+        )
+
+    def _product(self, pattern: expressions.Product) -> Fragment:
+        if pattern.negated and isinstance(pattern.right, expressions.Union):
+            # One at a time, each alternative may have a small complement.
+            parts, half = pattern.right.parts, len(pattern.right.parts) // 2
+            if not half:
+                return self._product(replace(pattern, right=parts[0]))
+            inner = replace(pattern, right=expressions.Union(parts[:half]))
+            return self._product(replace(pattern, left=inner, right=expressions.Union(parts[half:])))
+        operands = Positions()
+        left = operands.add(pattern.left)
+        right = operands._complement(pattern.right) if pattern.negated else operands.add(pattern.right)
+        left_last, right_last = dict(left.last), dict(right.last)
+        return self._explore(
+            product(dict(left.first), dict(right.first)),
+            lambda pair: all_of(operands.guards[pair[0]], operands.guards[pair[1]]),
+            lambda pair: product(sorted(operands.follows[pair[0]]), sorted(operands.follows[pair[1]])),
+            lambda pair: pair[0] in left_last and pair[1] in right_last,
+            pattern.part,
+        )._replace(empty=left.empty & right.empty)
+
+    def _complement(self, pattern: expressions.Pattern) -> Fragment:
+        if isinstance(pattern, expressions.WholeSpan) and pattern.longest is not None:
+            shorter = self._by_length(
+                [negation(Atom("lengths", pattern.source, bit)) for bit in range(pattern.longest)], 0
+            )
+            longer = self.add(expressions.Repetition(expressions.Token(TRUE, 0), pattern.longest + 1, None))
+            return _union([shorter, longer]).optional()
+        inner = Positions()
+        fragment = inner.add(pattern)
+        last = dict(fragment.last).keys()
+
+        def subsets(candidates: Iterable[int]) -> Iterable[tuple[Formula, frozenset[int]]]:
+            """For each way in which a token can pass some of the candidates' guards, those that it enters."""
+            states = sorted(candidates)
+            guards = list(dict.fromkeys(inner.guards[state] for state in states))
+            if len(guards) > _MOST_TESTS_AT_ONCE:
+                raise TooLargeError(f"more than {_MOST_TESTS_AT_ONCE} different tests on one token after '-'")
+            for verdicts in product((True, False), repeat=len(guards)):
+                passed = dict(zip(guards, verdicts, strict=True))
+                guard = all_of(*(test if holds else negation(test) for test, holds in passed.items()))
+                yield guard, frozenset(state for state in states if passed[inner.guards[state]])
+
+        complement = self._explore(
+            subsets(dict(fragment.first)),
+            lambda subset: subset[0],
+            lambda subset: subsets(set().union(*(inner.follows[state] for state in subset[1]))),
+            lambda subset: last.isdisjoint(subset[1]),
+            0,
+        )
+        return complement if fragment.empty else complement.optional()
+
+    def _explore(
+        self,
+        starts: Iterable[_Key],
+        guard_of: Callable[[_Key], Formula],
+        successors: Callable[[_Key], Iterable[_Key]],
+        is_last: Callable[[_Key], bool],
+        part: int,
+    ) -> Fragment:
+        """Adds a state for every key that can be reached."""
+        numbers: dict[_Key, int | None] = {}
+        queue: list[tuple[_Key, int]] = []
+
+        def states(keys: Iterable[_Key]) -> list[int]:
+            found = []
+            for key in keys:
+                if key not in numbers:
+                    guard = guard_of(key)
+                    numbers[key] = new = None if guard == FALSE else self._state(guard, part)
+                    queue.extend([] if new is None else [(key, new)])
+                found.append(numbers[key])
+            return [state for state in found if state is not None]
+
+        first = states(starts)
+        for key, state in queue:
+            self._link([state], states(successors(key)))
+        return Fragment(
+            [(state, False) for state in first], [(state, False) for key, state in queue if is_last(key)], frozenset()
+        )
+
+
+def _union(fragments: list[Fragment]) -> Fragment:
+    return Fragment(
+        [item for fragment in fragments for item in fragment.first],
+        [item for fragment in fragments for item in fragment.last],
+        frozenset().union(*(fragment.empty for fragment in fragments)),
+    )

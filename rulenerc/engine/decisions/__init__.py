@@ -1,0 +1,1 @@
+"""Runs phases of decisions, which are compiled to jump code."""

@@ -1,0 +1,1 @@
+"""Packs what a phase tests about each token into a row of bits."""

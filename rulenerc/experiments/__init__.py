@@ -1,0 +1,1 @@
+"""Cross-validation, learning curves, and the experiments of the two papers."""

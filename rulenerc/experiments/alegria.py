@@ -1,0 +1,113 @@
+"""Reruns the tables that alegria.yaml lists. Each system is learned once, and votes go through the matcher."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import error
+from rulenerc.evaluate.scores import Scores, score
+from rulenerc.experiments.report import RATIOS, beside, percent, table
+from rulenerc.experiments.validation import Split, counts_of, untyped
+from rulenerc.features.presets import PRESETS
+from rulenerc.files import read_text
+from rulenerc.learn.classic.feature_selection import GAZ, GAZETTEERS, LEMMAS, TRIGGERS, WORDS
+from rulenerc.learn.classic.learner import follow
+from rulenerc.learn.classic.recipe import LISTS, Recipe, Task, Tuning
+from rulenerc.learn.corpus import has_column, with_entities
+from rulenerc.learn.output import recognizer_of
+from rulenerc.learn.semi_crf.learner import Progress, Settings
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+
+_EIHERA = "Eihera"
+_LEFT_OUT = {"-lem": WORDS, "-word": LEMMAS, "-tr": TRIGGERS, "-gz": GAZETTEERS}
+
+
+def rerun(split: Split, progress: Progress) -> str:
+    if missing := [name for name in ("lemma", "upos") if not has_column(split.training, name)]:
+        raise error(f"the paper's features need the column {missing[0]}, which is empty", hint="--tagger fills it")
+    paper = yaml.safe_load(read_text(Path(__file__).with_suffix(".yaml")))
+    systems, sections = _Systems(paper, split, progress), ["Published figures are in parentheses."]
+    for published in paper["tables"]:
+        sections += [f"### {published['title']}", _table(published, systems)]
+    return "\n\n".join(sections)
+
+
+def _table(published: Mapping[str, Any], systems: _Systems) -> str:
+    """A row is a system or, in a table of one system, a label. A column is a ratio, a label or a variant."""
+    columns, rows = published["columns"], []
+    for row, figures in published["rows"].items():
+        cells = []
+        for column, variant, figure in zip(
+            columns, published.get("variants", [""] * len(columns)), figures, strict=True
+        ):
+            scores = systems.scores(published["task"], published.get("system", row) + variant)
+            label = row if "system" in published else column if column.isupper() and column not in RATIOS else None
+            cells.append(beside(percent(counts_of(scores, label), column if column in RATIOS else "F1"), figure))
+        rows.append([row, *cells])
+    return table(["", *columns], rows)
+
+
+class _Systems:
+    def __init__(self, paper: Mapping[str, Any], split: Split, progress: Progress) -> None:
+        self._paper, self._progress = paper, progress
+        self._training, self._test = split
+        self._eihera, self._boundaries = Recognizer.load(paper["eihera"]["grammar"]), paper["eihera"]["boundaries"]
+        self._learned, self._found, self.scores = cache(self._learn), cache(self._find), cache(self._score)
+
+    def _score(self, task: Task, system: str) -> Scores:
+        gold = self._test.entities()
+        if task == "identification":
+            return score(untyped(gold), self._found(system))
+        finder, _, classifier = system.rpartition(" > ")
+        return score(gold, self._typed(classifier, self._found(finder) if finder else untyped(gold)))
+
+    def _find(self, system: str) -> Spans:
+        if "/" in system:
+            return self._voted(list(map(self._found, system.split("/"))))
+        text = with_entities(self._test, Spans.none())
+        if system == _EIHERA:
+            return untyped(self._eihera.run(text).layer(self._boundaries))
+        return self._learned("identification", system).run(text).result.spans
+
+    def _typed(self, system: str, names: Spans) -> Spans:
+        if "/" in system:
+            return self._voted([self._typed(voter, names) for voter in system.split("/")])
+        if system == _EIHERA:
+            return self._assuming(self._eihera, {self._boundaries: names})
+        return self._learned("classification", system).run(with_entities(self._test, names)).result.spans
+
+    def _voted(self, layers: Sequence[Spans]) -> Spans:
+        named = {f"voter{number}": layer for number, layer in enumerate(layers)}
+        stand_in = tree.Combine("precedence", (tree.Voter(tree.Name("input", layer=True)),))
+        vote = tree.Combine("vote", tuple(tree.Voter(tree.Name(name, layer=True)) for name in named))
+        phases = (*(tree.Phase(name, (stand_in,)) for name in named), tree.Phase("elected", (vote,)))
+        return self._assuming(Recognizer.from_tree(tree.Grammar(phases)), named)
+
+    def _assuming(self, recognizer: Recognizer, layers: Mapping[str, Spans]) -> Spans:
+        run = recognizer.run(with_entities(self._test, Spans.none()))
+        with run.evidence() as evidence:
+            for name, spans in layers.items():
+                evidence.assume(run.source(f"@{name}"), spans._replace(origin=spans.origin * 0 - 1))
+        return run.result.spans
+
+    def _learn(self, task: Task, system: str) -> Recognizer:
+        self._progress(f"{task} by {system}")
+        name, *variants = re.split(r"(?=[-+])", system)
+        preset = PRESETS[f"alegria-{task}"]
+        # The paper has attributes for each list, and Weka's J48 a branch for each value.
+        recipe = Recipe(
+            self._paper["methods"][name], task,
+            table=preset._replace(attributes=tuple(LISTS if name == GAZ else name for name in preset.attributes)),
+            without=tuple(_LEFT_OUT[variant] for variant in variants if variant in _LEFT_OUT),
+            select_instances="-short" in variants, tuning=Tuning(subsets=False, previous_tags="-BIO" not in variants),
+        )  # fmt: skip
+        settings = Settings(lexicons=self._paper["wordnet"] if "+WN" in variants else ())
+        return recognizer_of(follow(self._training, recipe, settings).learned)

@@ -1,0 +1,76 @@
+"""Random parts of a learner's word lists, as files that stand in for them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, cast
+
+from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.program import Program
+from rulenerc.corpus.language import read_language
+from rulenerc.diagnostics import NOWHERE, error
+from rulenerc.files import read_text, write_text
+from rulenerc.learn.output import LANGUAGE_FILE
+from rulenerc.lexicon.entries import Entry, listed_entries, print_entry, read_entries
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+from rulenerc.syntax.printer import print_grammar
+
+
+class Lists(NamedTuple):
+    """Lexicon files, and a grammar that declares more."""
+
+    files: Sequence[str]
+    grammar: str | None
+
+
+class Sample(NamedTuple):
+    lists: Lists
+    entries: int
+
+
+def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
+    """Each entry stays with that probability, and stays in every larger sample of the same seed."""
+    if not (lists.files or lists.grammar):
+        raise error("there are no gazetteers to vary", hint="name them with --lexicon FILE or --lexicons-of GRAMMAR")
+    counts: list[int] = []
+
+    def copy(entries: Iterable[Entry], name: str) -> str:
+        lines = [f"{print_entry(entry)}\n" for entry in entries if _draw(entry, seed) < share]
+        counts.append(len(lines))
+        (path := folder / str(len(counts)) / name).parent.mkdir(parents=True)
+        write_text(path, "".join(lines))
+        return str(path)
+
+    def copy_file(path: Path) -> str:
+        return copy(read_entries(read_text(path), str(path)), path.name)  # the name tells a learner the list's kind
+
+    files = [copy_file(Search().lexicon(name, Path(), NOWHERE)) for name in lists.files]
+    if not lists.grammar:
+        return Sample(Lists(files, None), sum(counts))
+    program = Recognizer.load(lists.grammar).program
+    declarations: list[tree.Declaration] = [*_language_of(program)]
+    for name, source in program.names:
+        if source.kind == "lexicon":
+            declared = program.lexicons[source.number].declared
+            paths = [copy_file(Path(path)) for path in declared.paths]
+            paths = paths or [copy(listed_entries(declared.entries, declared.at), "listed.txt")]
+            by = cast(Literal["form", "lemma", "stem"] | None, declared.by)
+            declarations.append(tree.Lexicon(name, tuple(paths), (), by, declared.ignore_case))
+    folder.mkdir(exist_ok=True)
+    write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
+    return Sample(Lists(files, str(grammar)), sum(counts))
+
+
+def _language_of(program: Program) -> list[tree.Language]:
+    """Named by its folder, since the samples lie elsewhere."""
+    files = (Path(path) for path, found in program.files if found and Path(path).name == LANGUAGE_FILE)
+    own = program.languages[program.language]
+    return [tree.Language(str(file.parent)) for file in files if read_language(file).key == own.key][:1]
+
+
+def _draw(entry: Entry, seed: int) -> float:
+    digest = hashlib.blake2b(f"{seed} {' '.join(entry.words)}".encode(), digest_size=6).digest()
+    return int.from_bytes(digest) / 2**48

@@ -1,0 +1,71 @@
+"""Results as Markdown tables, which read as well in a terminal, and as JSON values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from rulenerc.evaluate.report import scores_table
+from rulenerc.evaluate.scores import Counts, Scores
+from rulenerc.experiments.curves import Curve
+from rulenerc.experiments.validation import pooled
+
+RATIOS = ("precision", "recall", "F1")
+
+
+def percent(counts: Counts, ratio: str) -> str:
+    return f"{100 * getattr(counts, ratio.lower()):.1f}"
+
+
+def beside(ours: str, published: float) -> str:
+    return f"{ours} ({published:.2f})"
+
+
+def table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """The first column is set left, the others right."""
+    first, *widths = (max(3, *map(len, column)) for column in zip(heading, *rows, strict=True))
+    rule = ["-" * first, *("-" * (width - 1) + ":" for width in widths)]
+    cells = ([row[0].ljust(first), *map(str.rjust, row[1:], widths)] for row in (heading, rule, *rows))
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+def folds_text(every: Sequence[Scores]) -> str:
+    text, f1s = scores_table(pooled(every)), [100 * scores.entities.f1 for scores in every]
+    if len(f1s) == 1:
+        return text
+    by_fold = " ".join(f"{f1:.1f}" for f1 in f1s)
+    return f"{text}\n\nF1 by fold: {by_fold}\nmean {fmean(f1s):.1f}, standard deviation {stdev(f1s):.1f}"
+
+
+def curve_text(curve: Curve) -> str:
+    rows = [
+        [
+            str(setting),
+            f"{size:,.0f}",
+            *(percent(scores.entities, ratio) for ratio in RATIOS),
+            percent(scores.boundaries, "F1"),
+        ]
+        for setting, size, scores in curve.points
+    ]
+    return table([curve.setting, curve.unit, *RATIOS, "F1 of boundaries"], rows)
+
+
+def folds_json(every: Sequence[Scores]) -> dict[str, Any]:
+    return {**_scores_json(pooled(every)), "folds": list(map(_scores_json, every))}
+
+
+def curve_json(curve: Curve) -> list[dict[str, Any]]:
+    return [{"setting": setting, curve.unit: size, **_scores_json(scores)} for setting, size, scores in curve.points]
+
+
+def _scores_json(scores: Scores) -> dict[str, Any]:
+    def of(counts: Counts) -> dict[str, float]:
+        return {name: getattr(counts, name) for name in (*map(str.lower, RATIOS), *Counts._fields)}
+
+    return {
+        "entities": of(scores.entities),
+        "boundaries": of(scores.boundaries),
+        "type_accuracy": scores.type_accuracy,
+        "labels": {label: of(counts) for label, counts in scores.by_label.items()},
+    }

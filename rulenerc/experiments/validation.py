@@ -1,0 +1,89 @@
+"""Scores a learner on text that it has not seen, by running the grammar that it learned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import Location, error
+from rulenerc.evaluate.scores import Counts, Scores, score
+from rulenerc.formats.stream import Reading
+from rulenerc.learn.classic.recipe import UNTYPED, Recipe
+from rulenerc.learn.corpus import FEWEST_ENTITIES, outermost, read_texts, selected, sentence_folds, with_entities
+from rulenerc.learn.output import Learned, recognizer_of
+from rulenerc.learn.semi_crf.learner import Progress
+from rulenerc.native.kernel import Mask
+
+Learner = Callable[[Tokens], Learned]
+_NOTHING = Counts(0, 0, 0)
+
+
+class Split(NamedTuple):
+    training: Tokens
+    test: Tokens
+
+
+def folds_of(tokens: Tokens, count: int) -> list[Split]:
+    """Documents stay whole, so that no name is learned from its own story. Without enough, folds are runs."""
+    if (sentences := len(tokens.sentences) - 1) < count:
+        raise error(f"{count} folds need as many sentences, and the corpus has {sentences}", hint="lower --folds")
+    folds = sentence_folds(tokens, count)
+    return [Split(training_part(tokens, folds != fold), selected(tokens, folds == fold)) for fold in range(count)]
+
+
+def read_test(path: str, reading: Reading) -> Tokens:
+    tokens = read_texts([path], reading, labelled=True)
+    if not tokens.entities().size:
+        raise error("the test corpus has no entities", Location(path), "--key names the key or column of its tags")
+    return with_entities(tokens, outermost(tokens.entities()))
+
+
+def training_part(tokens: Tokens, sentences: Mask) -> Tokens:
+    part = selected(tokens, sentences)
+    if (count := part.entities().size) < FEWEST_ENTITIES:
+        message = f"learning needs at least {FEWEST_ENTITIES} entities, and a part of the corpus has {count}"
+        raise error(message, hint="use a larger corpus, or larger parts of it")
+    return with_entities(part, outermost(part.entities()))
+
+
+def scored(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
+    """Only a classifier is shown the gold bounds, and nothing the gold labels."""
+    gold = test.entities()
+    shown = untyped(gold) if recipe and recipe.only_types else Spans.none()
+    found = recognizer_of(learned).run(with_entities(test, shown)).result.spans
+    return score(untyped(gold) if recipe and recipe.task == "identification" else gold, found)
+
+
+def validated(learner: Learner, splits: Sequence[Split], recipe: Recipe | None, progress: Progress) -> list[Scores]:
+    every = []
+    for number, (training, test) in enumerate(splits, 1):
+        progress(f"fold {number} of {len(splits)}")
+        every.append(scored(learner(training), test, recipe))
+    return every
+
+
+def pooled(every: Sequence[Scores]) -> Scores:
+    """As if the folds were one test corpus."""
+    labels = sorted({label for scores in every for label in scores.by_label})
+    return Scores(
+        _summed(scores.entities for scores in every),
+        _summed(scores.boundaries for scores in every),
+        {label: _summed(counts_of(scores, label) for scores in every) for label in labels},
+        sum(scores.rightly_bounded for scores in every),
+    )
+
+
+def counts_of(scores: Scores, label: str | None) -> Counts:
+    return scores.by_label.get(label, _NOTHING) if label else scores.entities
+
+
+def untyped(spans: Spans) -> Spans:
+    return spans._replace(label=np.zeros_like(spans.label), labels=[UNTYPED])
+
+
+def _summed(counts: Iterable[Counts]) -> Counts:
+    return Counts(*map(sum, zip(*counts, strict=True)))

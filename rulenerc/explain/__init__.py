@@ -1,0 +1,1 @@
+"""Says why a sentence has its entities, and why it lacks others."""

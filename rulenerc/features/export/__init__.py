@@ -1,0 +1,1 @@
+"""Writes feature tables for other tools to learn from."""

@@ -1,0 +1,216 @@
+"""Writes a feature table, with its own schema or against an earlier table's."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from rulenerc.diagnostics import Location, error, warn
+from rulenerc.features.export.formats import FORMATS, SUFFIXES, TableFormat, names_file
+from rulenerc.features.feature import NO, NONE, OTHER, OUT, UNKNOWN, YES, Column, unescaped
+from rulenerc.features.labelled_table import FeatureTable
+from rulenerc.features.lines import to_lines
+from rulenerc.features.options import COMMENT, TableOptions, checksum, is_as_written, record_path
+from rulenerc.features.schema import LABEL, Schema
+from rulenerc.files import check_folder_exists, read_bytes, replacing
+from rulenerc.generated import check_output
+
+_ROWS_AT_ONCE = 20_000
+_INERT = re.compile(r"=|[-+@][^(|!]*")  # no function, link or reference to another sheet
+
+
+@dataclass(frozen=True)
+class TableFiles:
+    """Where a table goes: its `rows` (None for standard output), C4.5's `names`, and a `record` of its options."""
+
+    spelling: TableFormat
+    rows: Path | None
+    names: Path | None = None
+    record: Path | None = None
+    inputs: Sequence[str] = ()
+    force: bool = False
+
+    @staticmethod
+    def of(output: str | None, format_name: str | None, inputs: Sequence[str] = (), force: bool = False) -> TableFiles:
+        """Refuses at once what could not be written, or would replace a user's own file."""
+        format_name = _format_for(output, format_name)
+        files = TableFiles(FORMATS[format_name], Path(output) if output else None, inputs=inputs, force=force)
+        if (path := files.rows) is None:
+            return files
+        if format_name == "c45" and path.suffix.lower() not in (".test", ".cases"):
+            stem = path.with_suffix("") if path.suffix.lower() in (".names", ".data") else path
+            files = replace(files, rows=Path(f"{stem}.data"), names=Path(f"{stem}.names"))
+        elif not files.spelling.comment and _is_ordinary(path):
+            files = replace(files, record=record_path(path))
+        check_folder_exists(path)
+        for each in filter(None, (files.rows, files.names, files.record)):
+            check_output(each, inputs, force)
+        _check_names(files.names or path, force)
+        return files
+
+
+def write_table(table: FeatureTable, files: TableFiles, options: TableOptions, schema: Schema | None = None) -> None:
+    writer = _Writer(table, files.spelling, options.outside == "unknown", schema is not None and schema.is_csv)
+    schema = writer.fitted(schema) if schema else writer.own_schema(options.min_count or 1)
+    folder = files.rows.resolve().parent if files.rows and _is_ordinary(files.rows) else None
+    chunks = (chunk.encode(errors="replace") for chunk in writer.chunks(schema))
+    header, comment = next(chunks), f"{files.spelling.comment} {COMMENT}"
+    if header and files.spelling.comment:
+        header = f"{comment}{options.to_json(folder)}\n".encode() + header
+    with ExitStack() as stack:
+        rows, names, record = (
+            stack.enter_context(replacing(path, files.inputs, files.force)) if path else None
+            for path in (files.rows, files.names, files.record)
+        )
+        if rows and record:
+            lines = _copied_lines(chain([header], chunks), rows)
+            record.write(f"{options.to_json(folder, checksum(lines))}\n".encode())
+        else:
+            (rows or sys.stdout.buffer).writelines(chain([header], chunks))
+        if names:
+            text = names_file(schema).encode(errors="replace")
+            names.write(f"{comment}{options.to_json(folder, checksum(to_lines(text, '')))}\n".encode() + text)
+        for stream in filter(None, (rows, names, record)):
+            stream.flush()  # a full disk must show before the first file is renamed
+    if options.unusual and not (files.spelling.comment or files.record):
+        warn("this format has no comments, so the table's options are not recorded", hint="write it with -o FILE")
+
+
+def _copied_lines(chunks: Iterable[bytes], stream: BinaryIO) -> Iterator[str]:
+    """Write the chunks, and give their lines as a reader of the file will see them."""
+    for chunk in chunks:
+        stream.write(chunk)
+        yield from to_lines(chunk, "")
+
+
+def _format_for(output: str | None, chosen: str | None) -> str:
+    name = chosen or (SUFFIXES.get(Path(output).suffix.lower()) if output else "arff")
+    if name is None:
+        hint = f"end it in {', '.join(SUFFIXES)}, or add --format"
+        raise error("the name does not say which format to write", Location(output or ""), hint)
+    if name == "c45" and not output:
+        raise error("C4.5's format is two files", hint="name them with -o STEM.names")
+    return name
+
+
+def _is_ordinary(path: Path) -> bool:
+    """Nothing can lie beside a pipe or a device, and `/dev/stdout` is one even where it leads to a file."""
+    return (path.is_file() or not path.exists()) and not os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+
+
+def _check_names(path: Path, force: bool) -> None:
+    """People edit C4.5's `.names`, and give that suffix to lists of names as well."""
+    if force or path.suffix.lower() != ".names" or not path.is_file() or not (content := read_bytes(path)):
+        return
+    if not is_as_written(to_lines(content.decode(errors="replace").encode(), path)):
+        hint = "move it away or choose another output; --force replaces it"
+        raise error("this file was edited, or is your own, so nothing was written", Location(str(path)), hint)
+
+
+@dataclass(frozen=True)
+class _Writer:
+    table: FeatureTable
+    spelling: TableFormat
+    unknown: bool  # whether a position beyond the span is written as an unknown value
+    earlier_csv: bool  # whether the schema is a CSV table
+
+    def own_schema(self, least_count: int) -> Schema:
+        """An attribute has one list for all its positions, so a grammar can name that list once."""
+        counts: dict[str, Counter[str]] = {}
+        for column, cells in self.table.cells.items():
+            seen = Counter(dict(zip(cells.values, cells.counts(), strict=True)))
+            counts[column.attribute] = counts.get(column.attribute, Counter()) | seen
+        lists = {name: self._frequent(seen, least_count) for name, seen in counts.items()}
+        columns: dict[str, tuple[str, ...] | None] = {}
+        for column in self.table.cells:
+            inside = (YES, NO) if column.yes_or_no else lists[column.attribute]
+            empty = (OUT,) if column.can_be_outside and not self._is_unknown(column) else ()
+            columns[column.name] = None if column.numeric else inside + empty
+        labels = self.table.labels
+        used = sorted(label for label, count in zip(labels.values, labels.counts(), strict=True) if count)
+        return Schema({**columns, LABEL: tuple(map(self.spelling.escaped, used))})
+
+    def fitted(self, schema: Schema) -> Schema:
+        """An earlier table's schema, as this format can state it."""
+        columns = dict(schema.columns)
+        columns[schema.target] = tuple(map(self._as_listed, schema.labels))
+        for column in self.table.cells:
+            if values := schema.columns[name := column.name]:
+                held = tuple(self._as_listed(value) for value in values if self._can_hold(value))
+                if not (schema.declared or OUT in held or column.side == "word"):
+                    held += (OUT,)  # that table never met a sentence's edge
+                complete = OTHER in held or (schema.declared and self.spelling.declares_values and held == values)
+                columns[name] = held if complete else (*held, OTHER)
+        return replace(schema, columns=columns)
+
+    def chunks(self, schema: Schema) -> Iterator[str]:
+        """The header, then the rows. A list of values holds them as they are written."""
+        lists = {name: {unescaped(value): value for value in values or ()} for name, values in schema.columns.items()}
+        for name in (*schema.columns, *self.table.labels.occurring().values):
+            if not self.spelling.can_hold(name):
+                raise error(f"this format cannot hold the label or column '{name}'", hint="rename it, or write ARFF")
+        spelled = {
+            column.name: cells.renamed(partial(self._cell, column, lists[column.name], schema))
+            for column, cells in self.table.cells.items()
+        }
+        spelled[schema.target] = self.table.labels.renamed(partial(self._label, lists[schema.target]))
+        order = list(schema.columns)
+        ends = np.full(self.table.size, "\n", object)
+        if self.spelling.sequences:
+            order.sort(key=lambda name: name != schema.target)
+            ends[np.array(self.table.sequences[1:], np.intp) - 1] = "\n\n"
+        columns = [(spelled[name].codes, np.array(spelled[name].values, object)) for name in order]
+        separator = "" if self.spelling.sequences else ","
+        yield self.spelling.header(schema)
+        for start in range(0, self.table.size, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            lines = map(separator.join, zip(*(texts[codes[rows]].tolist() for codes, texts in columns), strict=True))
+            yield "".join(map(str.__add__, lines, ends[rows].tolist()))
+
+    def _frequent(self, seen: Counter[str], least_count: int) -> tuple[str, ...]:
+        kept = (value for value, count in seen.items() if count >= least_count or value == NONE)
+        held = sorted(value for value in kept if value not in (OUT, OTHER) and self._can_hold(value))
+        return (*map(self.spelling.escaped, held), OTHER)
+
+    def _as_listed(self, value: str) -> str:
+        """A model knows a value as its table spelled it. So that spelling stays, unless it could do harm here."""
+        if not self.spelling.needs_escape(value) or (self.earlier_csv and _INERT.fullmatch(value)):
+            return value
+        return self.spelling.escaped(value)
+
+    def _can_hold(self, value: str) -> bool:
+        return self.spelling.can_hold(value) and not (self.unknown and self.spelling.cell(value) == UNKNOWN)
+
+    def _is_unknown(self, column: Column) -> bool:
+        return self.unknown and column.side == "word" and column.can_be_outside
+
+    def _label(self, listed: dict[str, str], label: str) -> str:
+        if self.spelling.declares_values and label not in listed:
+            return self.spelling.unknown
+        return self.spelling.cell(listed.get(label, self.spelling.escaped(label)))
+
+    def _cell(self, column: Column, listed: dict[str, str], schema: Schema, value: str) -> str:
+        if value == OUT and (self._is_unknown(column) or (self.unknown and listed and OUT not in listed)):
+            return self.spelling.unknown
+        if column.numeric:
+            value = "0" if value == OUT else value
+        elif value not in listed:
+            if value == OUT or OTHER not in listed:
+                hint = "if an empty position is '?' in that table, add --outside unknown" * (value == OUT)
+                raise error(f"the schema has no value '{value}' for '{column.name}'", Location(schema.path), hint)
+            value = OTHER
+        value = listed.get(value, value)
+        if self.spelling.sequences:
+            return "\t" + self.spelling.cell(f"{column.name}={value}")
+        return self.spelling.cell(value)

@@ -1,0 +1,79 @@
+"""A corpus's feature table with its labels, for another tool to learn from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import OUTSIDE
+from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.features.column_map import column_named
+from rulenerc.features.feature import NONE, OUT, Column
+from rulenerc.features.presets import Preset
+from rulenerc.features.schema import Schema
+from rulenerc.features.scope import Scope
+from rulenerc.features.table import Coded, span_labels, token_labels, window
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    cells: Mapping[Column, Coded]
+    labels: Coded
+    sequences: Sequence[int]  # offsets of the sentences among the rows; a span is a sequence of its own
+    notes: Sequence[Diagnostic] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.labels.codes)
+
+
+def preset_columns(preset: Preset, scope: Scope) -> list[Column]:
+    """With lexicons, the default attributes gain `gaz`."""
+    attributes = preset.attributes + ("gaz",) * bool(scope.lexicons and preset.attributes is Preset().attributes)
+    if not attributes:
+        raise error("--attributes names no attribute")
+    words = [1] if scope.by_token else [*range(1, preset.words + 1), *[-1] * preset.last_word]
+    return window(attributes, preset.window, words)
+
+
+def schema_columns(schema: Schema, scope: Scope, shape: Mapping[str, Any]) -> list[Column]:
+    """`shape` has those of `attributes`, `window` and `words` that were given, which must be the schema's."""
+    columns = [column_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
+    if scope.over is None and any(column.side == "word" and column.number != 1 for column in columns):
+        raise error("this is the schema of a table of spans", Location(schema.path), "add --over, as for that table")
+    own: dict[str, Any] = {
+        "attributes": {column.attribute for column in columns},
+        "window": max((column.number for column in columns if column.side in ("before", "after")), default=0),
+        "words": max((column.number for column in columns if column.side == "word"), default=0),
+    }
+    for name, value in shape.items():
+        if own[name] != (set(value) if name == "attributes" else value) and not (name == "words" and scope.by_token):
+            shown = ",".join(sorted(own[name])) if name == "attributes" else own[name]
+            message = f"--{name} contradicts the schema, whose columns are those of --{name} {shown}"
+            raise error(message, Location(schema.path), "leave the option out")
+    return columns
+
+
+def extract(tokens: Tokens, columns: Sequence[Column], scope: Scope, typed: bool = True) -> FeatureTable:
+    """Without `typed`, every entity is labelled NE."""
+    for column in columns:
+        scope.check(column, (), Location())
+    evidence, rows = scope.evidence(tokens, columns)
+    if not rows.size:
+        raise error(f"the corpus has no {'tokens' if scope.by_token else 'spans'} to write rows for")
+    cells = {column: coded.occurring() for column, coded in evidence.table(columns, rows).items()}
+    entities = tokens.entities()
+    filled = {column.attribute for column, coded in cells.items() if set(coded.values) - {NONE, OUT}}
+    notes = [f"no token has a value for '{name}'" for name in sorted({each.attribute for each in columns} - filled)]
+    if not entities.size:
+        notes.append("the corpus has no entities, so every label is O")
+    if scope.by_token:
+        labels = token_labels(tokens).renamed(lambda tag: tag if typed or tag == OUTSIDE else f"{tag[0]}-NE")
+    else:
+        labels = span_labels(rows, entities).renamed(lambda label: label if typed or label == OUTSIDE else "NE")
+        if missed := int((rows.find(entities.start, entities.end) < 0).sum()):
+            notes.append(f"{missed:,} of {entities.size:,} entities are not among the candidates, and have no row")
+    sequences = tokens.sentences.tolist() if scope.by_token else range(rows.size + 1)
+    return FeatureTable(cells, labels, sequences, [Diagnostic(note, severity="note") for note in notes])

@@ -1,0 +1,201 @@
+"""The options that give a feature table its meaning, and the record that keeps them with the table.
+
+A model is only right for the rows and columns that it was trained on. So `features` records its options, and
+whatever takes that table as its schema takes the options too. The record is one line of JSON. ARFF and `.names` hold
+it in an opening comment:
+
+    % rulenerc features: {"over": "input", "outside": "unknown", "untyped": false}
+
+CSV and CRFsuite's format have no comments, so theirs lies beside the table, in `TABLE.options.json`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rulenerc.compiler.file_search import Search
+from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
+from rulenerc.features.lines import read_lines
+from rulenerc.features.presets import PRESETS, Outside, Preset
+from rulenerc.features.scope import INPUT, TOKENS, Scope, seen_from
+
+COMMENT = "rulenerc features: "
+_COMMENT_LINE = re.compile(rf"\s*[%|]\s*{COMMENT}(.*)")
+_TYPES = {"features": list, "untyped": bool, "min_count": int}  # the others are text
+_GRAMMARS = ("over", "lexicons")
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """An option that was not given is None."""
+
+    preset: str | None = None
+    over: str | None = None
+    lexicons: str | None = None
+    language: str | None = None
+    features: tuple[str, ...] | None = None
+    outside: Outside | None = None
+    untyped: bool | None = None
+    min_count: int | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    @property
+    def unusual(self) -> dict[str, Any]:
+        """The options that `compile` must know, because it would assume otherwise."""
+        usual = TableOptions().with_defaults()
+        names = ("over", "lexicons", "language", "features", "outside")
+        return {name: value for name, value in self.given.items() if name in names and value != getattr(usual, name)}
+
+    def scope(self) -> Scope:
+        return Scope.of(self.over, self.lexicons, self.language, self.features or ())
+
+    def with_preset(self) -> TableOptions:
+        """The preset supplies what was not given."""
+        if self.preset is not None and self.preset not in PRESETS:
+            hint = did_you_mean(self.preset, PRESETS, f"the presets are {', '.join(PRESETS)}")
+            raise error(f"there is no preset '{self.preset}'", hint=hint)
+        preset = PRESETS.get(self.preset or "", Preset())
+        return replace(TableOptions(over=preset.over, lexicons=preset.lexicons, outside=preset.outside), **self.given)
+
+    def with_defaults(self) -> TableOptions:
+        return replace(TableOptions(over=TOKENS, outside="out", untyped=False), **self.given)
+
+    def to_json(self, folder: Path | None, checksum: str = "") -> str:
+        """Grammars are named as seen from the table's folder, or in full where that is not known."""
+        values = self.with_defaults().given
+        values |= {name: seen_from(folder, values[name]) for name in _GRAMMARS if _is_grammar(name, values.get(name))}
+        return json.dumps(values | ({"checksum": checksum} if checksum else {}))
+
+
+@dataclass(frozen=True)
+class Record:
+    """The options of the table at `table`. It is `stale` if the table changed after a separate file recorded them."""
+
+    options: TableOptions
+    table: Path
+    at: Location
+    stale: bool = False
+
+    def settle(self, given: TableOptions) -> TableOptions:
+        """Return the recorded options. Any that was given must agree with them."""
+        recorded = self.options.with_defaults()
+        claims = given.given if given.preset == recorded.preset else given.with_preset().given
+        values = {name: self._found(name, value, claims.get(name)) for name, value in recorded.given.items()}
+        unsaid = {"preset", "min_count"} - values.keys()  # these have no default to contradict
+        wrong = [name for name in claims if name not in unsaid and not _same(name, claims[name], values.get(name))]
+        settled = TableOptions(**values)
+        # A stale table was either edited or replaced by another, and only the user knows which.
+        if self.stale and (wrong or not settled.unusual.keys() <= given.with_preset().given.keys()):
+            flags = " ".join(_flag(name, value) for name, value in settled.unusual.items()) or "no options"
+            hint = f"if the record still holds, confirm it by giving {flags}; if not, delete this file"
+            raise error(f"{self.table} has changed since its options were recorded here", self.at, hint)
+        for name in wrong:
+            was = f"with {_flag(name, getattr(recorded, name))}" if values.get(name) else f"without {_flag(name)}"
+            said = _flag(name, claims[name]) if name in given.given else _flag("preset", given.preset)
+            hint = "leave the option out, since the table's own options are used; or write the table again"
+            raise error(f"{said} contradicts {self.table}, which was written {was}", self.at, hint)
+        return settled
+
+    def _found(self, name: str, value: Any, given: Any) -> Any:
+        """Find a grammar from the table's folder. If the table was moved away from it, its name may be given anew."""
+        if not _is_grammar(name, value):
+            return value
+        if path := _grammar_path(value, self.table.resolve().parent):
+            return value if not os.path.isabs(value) and path == _shipped_path(value) else os.path.relpath(path)
+        if given and Path(given).stem == Path(value).stem:
+            return given
+        hint = f"if it or the table was moved, say where {Path(value).name} is now with --{name}"
+        raise error(f"the table was written with {_flag(name, value)}, but that grammar is not there", self.at, hint)
+
+
+def settle(given: TableOptions, record: Record | None) -> TableOptions:
+    """The options that hold. A table without a record has those that were given."""
+    return record.settle(given) if record else given.with_preset()
+
+
+def record_path(table: Path) -> Path:
+    return table.with_name(f"{table.name}.options.json")
+
+
+def checksum(lines: Iterable[str]) -> str:
+    """Blank lines, margins and the record itself do not count."""
+    digest = hashlib.sha256()
+    for line in lines:
+        if (text := line.strip()) and not _COMMENT_LINE.match(line):
+            digest.update(f"{text}\n".encode(errors="replace"))
+    return digest.hexdigest()[:16]
+
+
+def read_record(table: Path, lines: list[str]) -> Record | None:
+    for number, line in enumerate(lines, 1):
+        if found := _COMMENT_LINE.match(line):
+            at = Location(str(table), number)
+            return Record(_parse(found[1], at)[0], table, at)
+        if line.strip()[:1] not in ("", "%", "|"):
+            break
+    if not (beside := next(filter(Path.is_file, map(record_path, (table, table.resolve()))), None)):
+        return None
+    options, recorded = _parse("\n".join(read_lines(beside)), at := Location(str(beside)))
+    return Record(options, table, at, stale=recorded != checksum(lines))
+
+
+def is_as_written(lines: list[str]) -> bool:
+    """Whether these are the lines of a `.names` file that `features` wrote, and that nobody has edited since."""
+    return bool(_COMMENT_LINE.match(lines[0])) and f'"checksum": "{checksum(lines)}"' in lines[0]
+
+
+def _parse(text: str, at: Location) -> tuple[TableOptions, str]:
+    def damaged(cause: str) -> RulenercError:
+        hint = "write the table again; or delete the record, and give the table's options yourself"
+        return error(f"the record of the table's options is damaged: {cause}", at, hint)
+
+    try:
+        values = json.loads(text)
+    except (ValueError, RecursionError):
+        raise damaged("it is not JSON") from None
+    if not isinstance(values, dict):
+        raise damaged("it is not a JSON object")
+    recorded = str(values.pop("checksum", ""))
+    for name, value in values.items():
+        known = name in asdict(TableOptions()) and isinstance(value, _TYPES.get(name, str))
+        if not known or (name == "outside" and value not in ("out", "unknown")):
+            raise damaged(f"'{name}' cannot be {json.dumps(value)[:40]}")
+    if "features" in values:
+        values["features"] = tuple(map(str, values["features"]))
+    return TableOptions(**values), recorded
+
+
+def _is_grammar(name: str, value: Any) -> bool:
+    return name in _GRAMMARS and value is not None and not (name == "over" and value in (TOKENS, INPUT))
+
+
+def _grammar_path(name: str, folder: Path) -> Path | None:
+    try:
+        return Search().grammar(name, folder).resolve()
+    except RulenercError:
+        return None
+
+
+def _shipped_path(name: str) -> Path | None:
+    return _grammar_path(name, Path(os.devnull))
+
+
+def _same(name: str, given: Any, recorded: Any) -> bool:
+    if _is_grammar(name, given) and _is_grammar(name, recorded):
+        return Search().grammar(given).samefile(Search().grammar(recorded))
+    return set(given) == set(recorded or ()) if name == "features" else bool(given == recorded)
+
+
+def _flag(name: str, value: Any = True) -> str:
+    text = "" if value is True else ",".join(value) if isinstance(value, tuple) else value
+    return f"--{name.replace('_', '-')} {text}".rstrip()

@@ -1,0 +1,153 @@
+"""What a table's rows are, and what its columns may refer to.
+
+A feature table and the grammar compiled from its model start from the same declarations, so they
+cannot disagree about the language, the lexicons or the candidates.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rulenerc.compiler.file_search import Search
+from rulenerc.corpus.attributes import NAMES, NO_LEXICON, UD_FEATURES, feature_name, is_attribute
+from rulenerc.diagnostics import Location, did_you_mean, error
+from rulenerc.features.feature import OUT, Column
+from rulenerc.features.table import Evidence, distinct_bounds, each_token
+from rulenerc.files import read_text
+from rulenerc.syntax import tree
+
+if TYPE_CHECKING:
+    from rulenerc.corpus.columns import Tokens
+    from rulenerc.corpus.spans import Spans
+    from rulenerc.engine.run import Run
+
+TOKENS, INPUT = "tokens", "input"
+_OF_SPANS = ("size", "label")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`over` is tokens, input or a grammar; None if it was not said. `declared` is what `lexicons` declares."""
+
+    over: str | None = None
+    lexicons: str | None = None
+    language: str | None = None
+    features: tuple[str, ...] = ()
+    declared: tuple[tree.Declaration, ...] = ()
+
+    @staticmethod
+    def of(
+        over: str | Path | None, lexicons: str | Path | None, language: str | None, features: Iterable[str]
+    ) -> Scope:
+        if over and over not in (TOKENS, INPUT):
+            Search().grammar(str(over))
+        for name in features:
+            if feature_name(name) != name:
+                raise error(f"'{name}' cannot be a feature", hint="a feature's name starts with a capital, like Klass")
+        declared = tuple(_declarations(str(lexicons), Path(), set())) if lexicons else ()
+        return Scope(
+            str(over) if over else None, str(lexicons) if lexicons else None, language, tuple(features), declared
+        )
+
+    @property
+    def by_token(self) -> bool:
+        return self.over in (None, TOKENS)
+
+    @property
+    def source(self) -> tree.Name:
+        return tree.Name((self.over or TOKENS) if self.by_token or self.over == INPUT else self.free_name("candidates"))
+
+    @property
+    def lexicon_names(self) -> list[str]:
+        return [item.name for item in self.declared if isinstance(item, tree.Lexicon)]
+
+    @property
+    def taken(self) -> set[str]:
+        named = (tree.Lexicon, tree.Memory, tree.Let, tree.Phase)
+        aliases = {item.alias for item in self.declared if isinstance(item, tree.Use) and item.alias}
+        return aliases | {item.name for item in self.declared if isinstance(item, named)}
+
+    def free_name(self, name: str) -> str:
+        return self.free_name(name + "_") if name in self.taken else name
+
+    def declarations(self, folder: Path) -> list[tree.Declaration]:
+        """The head of a grammar that lies in `folder`."""
+        head: list[tree.Declaration] = [tree.Language(self.language)] if self.language else []
+        head.append(tree.FirstReadings())  # a table has one value in each cell
+        if self.features:
+            head.append(tree.Features(self.features))
+        if self.lexicons:
+            head.append(tree.Use(seen_from(folder, self.lexicons)))
+        if self.over not in (None, TOKENS, INPUT):
+            head.append(tree.Use(seen_from(folder, str(self.over)), self.source.name))
+        return head
+
+    def check(self, column: Column, values: Iterable[str], at: Location) -> None:
+        """Refuse a column, or values of it, that the grammar could not compute."""
+        lists = [name for value in values if value not in (OUT, NO_LEXICON) for name in value.split("+")]
+        if column.attribute == "gaz" or column.source:
+            if not self.lexicons:
+                raise error(f"'{column.name}' needs lexicons", at, "name the grammar that has them: --lexicons GRAMMAR")
+            if column.source:
+                lists = ["@" * column.source.layer + column.source.name]
+            known = [*self.lexicon_names, *(f"@{name}" for name in self.taken if column.source)]
+            if missing := sorted(set(lists) - set(known)):
+                hint = did_you_mean(missing[0], known, "give the --lexicons that the table was written with")
+                raise error(
+                    f"{self.lexicons} declares no lexicon '{missing[0]}', which '{column.name}' needs", at, hint
+                )
+        if column.source and column.side != "previous":
+            return
+        if column.side in ("span", "previous"):
+            if column.attribute not in (_OF_SPANS if column.side == "span" else ("tag",)):
+                raise error(f"unknown column '{column.name}'", at, "there are size_span, label_span and tag_previous1")
+            return
+        own = (name for item in self.declared if isinstance(item, tree.Features) for name in item.names)
+        features = {*UD_FEATURES, *self.features, *own}
+        if not (is_attribute(column.attribute) or feature_name(column.attribute) in features):
+            remedy = "declare a feature that UD lacks with --features NAME, or map the column with --columns"
+            hint = did_you_mean(column.attribute, [*NAMES, "prefix3", "suffix3", *features], remedy)
+            raise error(f"unknown column '{column.name}': there is no attribute '{column.attribute}'", at, hint)
+
+    def rows(self, run: Run, tokens: Tokens) -> Spans:
+        if self.by_token:
+            return each_token(tokens)
+        return distinct_bounds(tokens.entities() if self.over == INPUT else run.layer(self.source.name))
+
+    def evidence(self, tokens: Tokens, columns: Sequence[Column]) -> tuple[Evidence, Spans]:
+        """What the columns are computed from, and the table's rows."""
+        from rulenerc.recognizer import Recognizer
+
+        recognizer = Recognizer.from_tree(tree.Grammar(tuple(self.declarations(Path()))), "<features>")
+        run = recognizer.run_unchecked(tokens)
+        named = [column.source for column in columns if column.source]
+        everything = any(column.attribute == "gaz" for column in columns)
+        lexicons = self.lexicon_names if everything else {name.name for name in named if not name.layer}
+        sources = {name: run.lexicon_spans(name).in_order() for name in lexicons}
+        sources |= {f"@{name.name}": run.layer(name.name) for name in named if name.layer}
+        return Evidence(tokens, recognizer.language, sources), self.rows(run, tokens)
+
+
+def _declarations(name: str, folder: Path, seen: set[Path]) -> Iterator[tree.Declaration]:
+    from rulenerc.syntax.parser import parse_grammar
+
+    path = Search().grammar(name, folder)
+    if path.resolve() not in seen:
+        seen.add(path.resolve())
+        for item in parse_grammar(read_text(path), str(path)).declarations:
+            if isinstance(item, tree.Use) and not item.alias:
+                yield from _declarations(item.path, path.parent, seen)
+            yield item
+
+
+def seen_from(folder: Path | None, name: str) -> str:
+    """The path of a grammar from the folder, or in full without one. A shipped grammar keeps its name."""
+    if not any(os.path.isfile(path) for path in (name, f"{name}.grammar")):
+        return name
+    path = os.path.realpath(name)
+    relative = Path(os.path.relpath(path, os.path.realpath(folder)) if folder else path).as_posix()
+    return f"./{relative}" if relative in (TOKENS, INPUT) else relative

@@ -1,0 +1,1 @@
+"""Streams in which a token has several readings: CG-3's and Apertium's."""

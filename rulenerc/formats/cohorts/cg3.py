@@ -1,0 +1,152 @@
+"""The stream format of VISL CG-3: a line for each token, and indented lines for its readings."""
+
+from __future__ import annotations
+
+import re
+from codecs import BOM_UTF8
+
+import numpy as np
+
+from rulenerc.corpus.columns import Column, owners
+from rulenerc.formats.cohorts import base
+from rulenerc.formats.cohorts.base import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, WINDOW_BREAK, Part
+from rulenerc.formats.concat import spelled, translated, weave
+from rulenerc.formats.tabular.kernels import FieldBounds, split_columns
+from rulenerc.formats.writer import one_line
+from rulenerc.native.forking import cached_property
+from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import Bytes, Ints
+
+_READING = re.compile(r'([ \t]+)"(.*?)"(?![^\0- \xa0])(.*)')
+_TAG = re.compile(r'"[^"]*"\S*|\S+')
+_IN_LEMMA = re.compile(r"\\([\\ \xa0])|#(?= )")  # escapes, and the mark before the rest of Apertium's multiwords
+_TO_ESCAPE = re.compile(r'(?<=")[ \xa0]|(?<=#) |\\(?![^\\ \xa0])')
+_NO_BREAK = "\xa0".encode()  # white space to CG-3
+_TEXT, _TOKEN = range(2)  # kinds of line; that of a reading is _TOKEN plus its indentation
+
+
+class Block(base.Block):
+    stem = re.compile(r'(?:(?<=\t")|(?<=  "))[^*<"\s][^"\n]*+(?="(?: [^"\n]*+)?\Z)')
+
+    @staticmethod
+    def parts(reading: str) -> list[Part]:
+        """The deepest sub-reading is the stem, as cg-conv writes it."""
+        found = filter(None, map(_READING.match, reversed(reading.split("\n"))))
+        parts = [Part(line[2], _TAG.findall(line[3]) if '"' in line[3] else line[3].split()) for line in found]
+        if "# " in reading or "\\" in reading:
+            rests = [lemma[lemma.index("# ") :] for lemma, _ in parts[1:] if "# " in lemma]
+            lemmas = [lemma.partition("# ")[0] if at else lemma + "".join(rests) for at, (lemma, _) in enumerate(parts)]
+            parts = [Part(_IN_LEMMA.sub(r"\1", lemma), part.tags) for lemma, part in zip(lemmas, parts, strict=True)]
+        return parts or [Part("", [])]
+
+    @staticmethod
+    def retagged(reading: str, key: str, items: list[str]) -> str:
+        main, newline, rest = reading.partition("\n")
+        if (line := _READING.match(main)) is None:
+            return " ".join(('\n\t"_"', *items)) if items else reading
+        kept = re.sub(rf"[ \t]{re.escape(key)}[=.]\S*", "", line[3]) if key in main else line[3]
+        end = len(kept.rstrip())
+        return " ".join((main[: line.start(3)] + kept[:end], *items)) + kept[end:] + newline + rest
+
+    @staticmethod
+    def _gap_kind(gap: str) -> int:
+        if re.search(r"(?mi)^(?:# *newdoc\b|<doc\b)", gap):
+            return NEW_DOCUMENT
+        if re.search(r"\0|<STREAMCMD:FLUSH>|\n</?s\b|\n# *sent_id", gap):
+            return SENTENCE_BREAK
+        line_break = LINE_BREAK if re.search(r"\[\s*\n\]|\n:.*\\n", gap) else 0
+        return line_break | (WINDOW_BREAK if re.search(r"\n[ \t\r]*\n", gap) else 0)
+
+    @classmethod
+    def _whole_tokens(cls, data: bytes, tail: int = 0) -> slice:
+        start = data.rfind(b'\n"<', 0, max(0, len(data) - tail)) + 1 if tail else 0
+        return slice(start, data.rfind(b'\n"<') + 1)
+
+    def _split(self) -> None:
+        data = np.concatenate((self.bytes, np.frombuffer(b"\n\n", np.uint8)))
+        ends = np.flatnonzero(data[:-1] == ord("\n")).astype(np.int32)
+        starts = np.append(np.int32(len(BOM_UTF8) * self.data.startswith(BOM_UTF8)), ends[:-1] + 1)
+        if (data[starts] == 0).any():  # a flush, which no line break follows
+            starts = _next(np.flatnonzero(data).astype(np.int32), starts)
+        ends -= (ends > starts) & (data[ends - 1] == ord("\r"))
+        # A quote closes a form or a lemma only before white space.
+        quotes = np.flatnonzero(data == ord('"')).astype(np.int32)
+        after = data[quotes + 1]
+        closers = quotes[(after <= ord(" ")) | ((after == _NO_BREAK[0]) & (data[quotes + 2] == _NO_BREAK[1]))]
+        form_closers = closers[data[closers - 1] == ord(">")]
+        first_quote, visible = _next(quotes, starts), _visible_starts(self.bytes, int(starts[0]), len(starts))
+        is_reading = (first_quote == visible) & (visible > starts) & (_next(closers, visible + 1) < ends)
+        kinds = np.where(is_reading, _TOKEN + visible - starts, _TEXT)
+        self.lines = np.flatnonzero((data[starts] == ord('"')) & (data[starts + 1] == ord("<"))).astype(np.int32)
+        self.offsets, kinds[self.lines] = starts[self.lines], _TOKEN
+        form_ends = _next(form_closers, self.offsets + 4) - 1
+        if (broken := form_ends >= ends[self.lines]).any():
+            raise self.problem(
+                'the token is empty or not closed by >"', self.lines[broken.argmax()], 'expected "<word>"'
+            )
+        self._forms = self._coded("form", Ranges(self.bytes, self.offsets + 2, form_ends))
+        self._static = Ranges(self.bytes, form_ends + 2, ends[self.lines])
+        spaced = np.flatnonzero(is_reading & (data[starts] == ord(" ")))
+        indented = (data[visible[spaced] + 1] == ord("<")) & (_next(form_closers, visible[spaced]) == ends[spaced] - 1)
+        if indented.any():
+            raise self.problem("a token's line is indented", spaced[indented.argmax()], "only readings are")
+
+        # Each token's line and its reading lines, in order. Anything else is text, which CG-3 passes through.
+        rows = np.flatnonzero((kinds != _TEXT) & ((kinds == _TOKEN).cumsum() > 0))
+        is_token = kinds[rows] == _TOKEN
+        following = np.append(kinds[rows], _TOKEN)[1:]
+        first_indent = following[is_token][is_token.cumsum() - 1]
+        opens = np.where(is_token, following == _TOKEN, kinds[rows] <= first_indent)  # a bare token gets an empty one
+        bounds = np.append(np.flatnonzero(opens | is_token), len(rows))
+        firsts, lasts = (rows[edges[opens[bounds[:-1]]]] for edges in (bounds[:-1], bounds[1:] - 1))
+        self._texts = Ranges(self.bytes, np.where(kinds[firsts] == _TOKEN, ends[firsts], starts[firsts]), ends[lasts])
+        self.readings = np.append(firsts.searchsorted(self.lines), len(firsts)).astype(np.int32)
+        self._ends = self._texts.ends[self.readings[1:] - 1]
+
+    @cached_property
+    def _described(self) -> Column:
+        if not (self._static.ends > self._static.starts).any():
+            return self.analyses
+
+        def own(static: str) -> str:
+            return " ".join(("", *base.own_tags(Part("", _TAG.findall(static)))))
+
+        static = translated(self._coded("static tags", self._static), self.vocabularies["own static tags"], "own", own)
+        return self._coded("cg3 readings", weave(self._texts, spelled(static.at(owners(self.readings)))))
+
+    def _end_of(self, token: int) -> int:
+        return self.data.find(b"\n", self._ends[token]) + 1
+
+
+def _next(places: Ints, starts: Ints) -> Ints:
+    """The first of `places` at or after each start, or a number beyond all."""
+    return np.append(places, np.int32(np.iinfo(np.int32).max))[places.searchsorted(starts)]
+
+
+def _visible_starts(data: Bytes, first: int, lines: int) -> Ints:
+    """Where each line's indentation ends."""
+    visible, line_ends, starts, ends, counts = np.empty((5, lines), np.int32)
+    split_columns(data, first, len(data), FieldBounds(starts, ends, 1, lines), Ranges(data, visible, line_ends), counts)
+    return visible
+
+
+def _quoted(lemma: str) -> str:
+    """A quote before a space would end it, and a backslash before the last quote would not let it end."""
+    return '"' + _TO_ESCAPE.sub(r"\\\g<0>", one_line(lemma)) + '"'
+
+
+class Writer(base.Writer):
+    kind, token_end, sentence_end = Block, "", "\n"
+
+    @staticmethod
+    def token(form: str) -> str:
+        return '"<' + re.sub(r'>"(?=[ \xa0])', r'>"\\', one_line(form)) + '>"\n'
+
+    @staticmethod
+    def reading(parts: list[Part]) -> str:
+        lines = (" ".join((_quoted(part.lemma), *part.tags)) for part in reversed(parts))
+        return "".join("\t" * depth + f"{line}\n" for depth, line in enumerate(lines, 1))
+
+    @staticmethod
+    def comment(text: str) -> str:
+        return f"{text}\n"

@@ -1,0 +1,1 @@
+"""Writes corpora to files, folders and streams."""

@@ -1,0 +1,1 @@
+"""Outputs that are not read back: tables of entities, and a page."""

@@ -1,0 +1,1 @@
+"""Running text, with or without entities marked by their characters."""

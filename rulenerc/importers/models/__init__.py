@@ -1,0 +1,1 @@
+"""Readers of the models that other tools save or print."""

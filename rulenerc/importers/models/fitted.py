@@ -1,0 +1,103 @@
+"""Reads fitted scikit-learn and LightGBM objects."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rulenerc.features.schema import one_hot_schema
+from rulenerc.importers.binding import Binding
+from rulenerc.importers.models import lightgbm_text
+from rulenerc.importers.models.linear import LinearWeights
+from rulenerc.models.model import DEEPEST_TREE, Leaf, Model, Node, Score, Split, Sum
+
+_SUPPORTED = "decision trees, random forests, extra trees, linear classifiers, MultinomialNB and LightGBM can be"
+
+
+def read(estimator: Any, feature_names: Sequence[str] | None, binding: Binding) -> Model:
+    if hasattr(estimator, "steps"):
+        estimator, feature_names = _unpacked(estimator, binding)
+    if hasattr(estimator, "model_to_string"):
+        return _booster(estimator, feature_names, binding)
+    kind = type(estimator).__name__
+    if not hasattr(estimator, "classes_"):
+        raise binding.error(f"this {kind} is not a fitted classifier", "call fit first")
+    if np.ndim(estimator.classes_[0]):
+        raise binding.error(f"this {kind} predicts several columns")
+    labels = tuple(binding.label_names([str(label) for label in estimator.classes_]).values())
+    if hasattr(estimator, "booster_"):
+        binding.labels = labels
+        return _booster(estimator.booster_, feature_names, binding)
+    features = _features(getattr(estimator, "feature_names_in_", None) if feature_names is None else feature_names)
+    if len(features) != estimator.n_features_in_:
+        hint = "pass feature_names=vectorizer.get_feature_names_out()"
+        raise binding.error(f"the model has {estimator.n_features_in_} features, but {len(features)} are named", hint)
+    binding.assume(one_hot_schema(features, binding.path))
+    return Model(labels, _root(estimator, features, labels, binding), description=f"scikit-learn {kind}")
+
+
+def _features(names: Sequence[str] | None) -> list[str]:
+    return [] if names is None else [unicodedata.normalize("NFC", str(name)) for name in names]
+
+
+def _unpacked(pipeline: Any, binding: Binding) -> tuple[Any, Sequence[str]]:
+    steps = [step for _, step in pipeline.steps]
+    if len(steps) != 2 or not hasattr(steps[0], "vocabulary_") or getattr(steps[0], "separator", "") != "=":
+        raise binding.error("a pipeline must be a fitted DictVectorizer followed by a classifier")
+    return steps[1], steps[0].feature_names_
+
+
+def _booster(booster: Any, feature_names: Sequence[str] | None, binding: Binding) -> Model:
+    features = None if feature_names is None else _features(feature_names)
+    return lightgbm_text.read(booster.model_to_string().split("\n"), binding, features)
+
+
+def _root(estimator: Any, features: list[str], labels: tuple[str, ...], binding: Binding) -> Node:
+    from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.svm import SVC, NuSVC
+
+    if hasattr(estimator, "tree_"):
+        return _tree(estimator.tree_, features, labels, binding, deciding=True)
+    if isinstance(estimator, RandomForestClassifier | ExtraTreesClassifier):
+        trees = (_tree(each.tree_, features, labels, binding, deciding=False) for each in estimator.estimators_)
+        return Sum(tuple(Sum((root,), f"Tree {number}") for number, root in enumerate(trees, 1)))
+    if isinstance(estimator, MultinomialNB):
+        return _linear(estimator.feature_log_prob_, estimator.class_log_prior_, features, labels, binding)
+    if hasattr(estimator, "coef_") and not (isinstance(estimator, SVC | NuSVC) and len(labels) > 2):
+        return _linear(estimator.coef_, estimator.intercept_, features, labels, binding)
+    raise binding.error(f"a {type(estimator).__name__} cannot be compiled", _SUPPORTED)
+
+
+def _tree(fitted: Any, features: list[str], labels: tuple[str, ...], binding: Binding, deciding: bool) -> Node:
+    if fitted.max_depth > DEEPEST_TREE:
+        raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "train it with a max_depth")
+    shares, cases = fitted.value[:, 0], fitted.weighted_n_node_samples.tolist()
+    lefts, rights, tested = fitted.children_left.tolist(), fitted.children_right.tolist(), fitted.feature.tolist()
+    thresholds, unknown_left = fitted.threshold.tolist(), fitted.missing_go_to_left.tolist()
+    nodes: dict[int, Node] = {}
+    for number in reversed(range(fitted.node_count)):  # children come after their parent
+        if lefts[number] >= 0:
+            test = binding.feature_at_most(features[tested[number]], thresholds[number], bool(unknown_left[number]))
+            nodes[number] = Split.on(test, nodes.pop(lefts[number]), nodes.pop(rights[number]))
+        elif deciding:
+            best = shares[number].argmax()
+            nodes[number] = Leaf(labels[best], cases[number], cases[number] * float(1 - shares[number, best]))
+        else:
+            weights = zip(labels, shares[number].tolist(), strict=True)
+            nodes[number] = Score(tuple((label, share) for label, share in weights if share), cases[number])
+    return nodes[0]
+
+
+def _linear(coefficients: Any, intercepts: Any, features: list[str], labels: tuple[str, ...], binding: Binding) -> Node:
+    """With two classes there is one row, for the second class against 0."""
+    rows = np.atleast_2d(coefficients.toarray() if hasattr(coefficients, "toarray") else coefficients)
+    scored = labels[-len(rows) :]
+    weights = LinearWeights(binding)
+    for feature, row in zip(*np.nonzero(rows.T), strict=True):
+        weights.add(features[feature], scored[row], float(rows[row, feature]))
+    bias = dict(zip(scored, np.broadcast_to(intercepts, len(rows)).tolist(), strict=True))
+    return weights.root(tuple((label, bias.get(label, 0.0)) for label in labels))

@@ -1,0 +1,83 @@
+"""The trees that scikit-learn's `export_text` prints."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from functools import cache
+from typing import NamedTuple
+
+import pyparsing as pp
+
+from rulenerc.importers.binding import Binding
+from rulenerc.importers.models.printed_trees import NUMBER, parse_line
+from rulenerc.models.model import DEEPEST_TREE, Leaf, Model, Node, Split
+
+SIGNATURE = re.compile(r"^[^\S\n]*\|-+ ", re.MULTILINE)
+
+
+class _Entry(NamedTuple):
+    number: int
+    depth: int
+    found: pp.ParseResults
+
+
+@cache
+def _line() -> pp.ParserElement:
+    weights = pp.Regex(rf"weights: \[(?P<weights>{NUMBER}(?:, {NUMBER})*)\]")
+    leaf = pp.Opt(weights) + "class:" + pp.Regex(".+")("label")
+    split = pp.Regex(rf"(?P<feature>.+) (?P<operator><=|>) +(?P<threshold>{NUMBER}|inf)$")
+    unusable = pp.Regex("truncated branch.*")("truncated") | pp.Regex(r"value: \[.*")("regression")
+    return pp.Regex(r"(?P<margin>(?:\|\s*)+)-+") + (split | leaf | unusable)
+
+
+def read(lines: list[str], binding: Binding) -> Model:
+    entries: deque[_Entry] = deque()
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            found = parse_line(_line(), number, line.rstrip(), binding, "a test or 'class: LABEL'")
+            if found.truncated:
+                hint = "call export_text with max_depth=tree.get_depth()"
+                raise binding.error("the model is truncated: export_text left out this branch", hint, line)
+            if found.regression:
+                raise binding.error("this is a regression tree", "train a DecisionTreeClassifier")
+            entries.append(_Entry(number, found.margin.count("|") - 1, found))
+    classes = [entry.found.label for entry in entries if entry.found.label]
+    names = binding.label_names(sorted(set(classes)))
+    root = _node(entries, 0, binding, names)
+    if entries:
+        binding.line = entries[0].number
+        raise binding.error(
+            "another scikit-learn tree begins here",
+            "give one tree a file; a fitted forest compiles from Python, with compile_fitted",
+        )
+    labels = tuple(dict.fromkeys(names.values()))
+    return Model(labels, root, description=f"scikit-learn tree with {len(classes):,} leaves")
+
+
+def _node(entries: deque[_Entry], depth: int, binding: Binding, names: dict[str, str]) -> Node:
+    found = _take(entries, depth, binding)
+    if found.label:
+        weights = [float(weight) for weight in found.weights.split(",")] if found.weights else None
+        return (
+            Leaf(names[found.label], sum(weights), sum(weights) - max(weights)) if weights else Leaf(names[found.label])
+        )
+    test = binding.feature_at_most(found.feature, float(found.threshold))
+    low = _node(entries, depth + 1, binding, names)
+    other = _take(entries, depth, binding)
+    if (found.operator, other.operator, other.feature, other.threshold) != ("<=", ">", found.feature, found.threshold):
+        raise binding.cut_short(f"expected the other branch of '{found.feature}' here")
+    if "." not in found.threshold and found.threshold != "inf":
+        raise binding.error("the thresholds are rounded to whole numbers", "call export_text with decimals=2")
+    return Split.on(test, low, _node(entries, depth + 1, binding, names))
+
+
+def _take(entries: deque[_Entry], depth: int, binding: Binding) -> pp.ParseResults:
+    if not entries:
+        raise binding.cut_short("the file ends before the last branch")
+    binding.line, actual, found = entries.popleft()
+    if actual != depth:
+        raise binding.cut_short("a branch is missing before this line")
+    if depth > DEEPEST_TREE:
+        raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "train it with a max_depth")
+    return found

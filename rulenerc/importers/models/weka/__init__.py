@@ -1,0 +1,1 @@
+"""Reads the trees, rule lists and ensembles that Weka prints."""

@@ -1,0 +1,1 @@
+"""Translates spaCy's patterns and GATE's gazetteers."""

@@ -1,0 +1,109 @@
+"""GATE gazetteers as lexicons, with a grammar that declares them.
+
+A line of `lists.def` reads `file.lst:majorType[:minorType[:language[:annotationType]]]`. A line of a
+list is an entry, perhaps followed by features, each after a separator that the pipeline chooses.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.files import read_text
+from rulenerc.formats.preprocess.tokenizer import tokenize
+from rulenerc.lexicon.entries import Entry, can_print, print_entry
+from rulenerc.syntax import tree
+from rulenerc.syntax.printer import print_grammar
+
+GRAMMAR_FILE = "gazetteer.grammar"
+_USUAL_SEPARATORS = re.compile(r"([\t:&@;|])[A-Za-z]\w*=")
+_FIELD_OF = {"id": "id", "inst": "id", "uri": "id", "name": "name"}
+
+
+class Gazetteer(NamedTuple):
+    files: dict[str, str]  # texts by their relative paths
+    sources: list[Path]
+    problems: list[Diagnostic]
+
+
+def import_gazetteer(path: Path, separator: str | None = None) -> Gazetteer:
+    """From a `lists.def`, a folder that holds one, or a single list."""
+    path = path / "lists.def" if path.is_dir() else path
+    found = Gazetteer({}, [path], [])
+    lines = [f"{path.name}:{path.stem}"] if path.suffix.lower() == ".lst" else read_text(path).split("\n")
+    majors: dict[tuple[str, str], list[str]] = {}
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        at, (name, major, minor, *rest) = Location(str(path), number), [*map(str.strip, line.split(":")), "", ""]
+        source = path.parent / PureWindowsPath(name).as_posix()
+        if not major:
+            raise error("expected file.lst:majorType", at, source_line=line)
+        if not source.is_file():
+            raise error(f"there is no list '{name}'", at, source_line=line)
+        if any(rest):
+            found.problems.append(Diagnostic(f"not translated: {':'.join(filter(None, rest))}", at, severity="note"))
+        target = f"{_identifier(source.stem)}.txt"
+        target = f"{number}-{target}" if target in found.files else target
+        label = "_".join(major.split())
+        header = f"# Imported from the GATE list {' '.join(source.name.split())}, whose terms apply.\n"
+        found.files[target] = header + "".join(
+            f"{line}\n" for line in _entries(source, label, separator, found.problems)
+        )
+        found.sources.append(source)
+        majors.setdefault((label, minor), []).append(target)
+    if not majors:
+        raise error("no list is named here", Location(str(path)))
+    found.files[GRAMMAR_FILE] = print_grammar(_grammar(majors, path.name))
+    return found
+
+
+def _identifier(text: str) -> str:
+    return re.sub(r"^(?![a-z])", "list_", re.sub(r"[^a-z0-9]+", "_", text.lower()))
+
+
+def _entries(path: Path, label: str, separator: str | None, problems: list[Diagnostic]) -> list[str]:
+    text, lines = read_text(path), list[str]()
+    separator = separator or (usual[1] if (usual := _USUAL_SEPARATORS.search(text)) else "\t")
+    feature_start = re.compile(rf"{re.escape(separator)}(?=[^=\s]+=)")
+    unknown: dict[str, int] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        name, *features = feature_start.split(line)
+        fields = {"type": label}
+        for key, _, value in (feature.partition("=") for feature in features):
+            if key.lower() in _FIELD_OF and can_print(Entry(["", *value.split()])):
+                fields[_FIELD_OF[key.lower()]] = value
+            else:
+                unknown.setdefault(key, number)
+        if can_print(entry := Entry(name.split(), fields)):
+            # GATE matches characters, so an entry must also be found where a tokenizer parts it: John's, John 's.
+            spellings = (entry, entry._replace(words=tokenize(name, [0]).columns["form"]))
+            lines += dict.fromkeys(map(print_entry, filter(can_print, spellings)))
+        elif line.strip():
+            problems.append(
+                Diagnostic(
+                    "a lexicon cannot hold this entry",
+                    Location(str(path), number),
+                    source_line=line,
+                    severity="warning",
+                )
+            )
+    problems += [
+        Diagnostic(f"the feature '{key}' is not translated", Location(str(path), number), severity="warning")
+        for key, number in unknown.items()
+    ]
+    return lines
+
+
+def _grammar(majors: dict[tuple[str, str], list[str]], source: str) -> tree.Grammar:
+    lexicons: dict[str, tree.Lexicon] = {}
+    rules = []
+    for number, ((major, minor), paths) in enumerate(majors.items()):
+        name = _identifier(f"{major} {minor} list")
+        name += f"_{number}" * (name in lexicons)
+        lexicons[name] = tree.Lexicon(name, tuple(paths), by="form")
+        rules.append(tree.Rule(name, tree.Name(name), (tree.Outcome(major),)))
+    header = tree.Comment(f"Imported from the GATE gazetteer {source}. Each lexicon is named after its types.")
+    return tree.Grammar((header, *lexicons.values(), tree.Phase("lookup", tuple(rules), "longest")))

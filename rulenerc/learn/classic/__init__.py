@@ -1,0 +1,1 @@
+"""The learners of `learn --method`: trees, linear models, boosting, tries and votes."""

@@ -1,0 +1,1 @@
+"""The C4.5 decision tree learner."""

@@ -1,0 +1,49 @@
+"""C4.5: grows a tree, prunes it, and names its tests."""
+
+from __future__ import annotations
+
+from rulenerc.features.feature import OTHER, Values
+from rulenerc.learn.classic.c45.grow import Grower, Question, Tree, number_of
+from rulenerc.learn.classic.c45.prune import Pruner, collapsed, size_of
+from rulenerc.learn.classic.examples import Examples, Fit
+from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.models.counted_tree import Classifier, Counted
+from rulenerc.models.model import Model
+
+
+def fit(examples: Examples, tuning: Tuning) -> Fit:
+    """The estimator is the tree with its counts."""
+    grower = Grower(examples, tuning)
+    pruner = Pruner(grower, tuning.confidence)
+    tree = pruner.pruned(collapsed(grower.grown(grower.everything))[0], grower.everything)
+    if tuning.max_nodes and size_of(tree) > tuning.max_nodes:
+        tree = pruner.cut_to(tree, tuning.max_nodes)
+    counted, labels = _named(tree, grower), examples.labels.values
+    root = Classifier(labels, examples.is_unknown).deciding(counted)
+    return Fit(Model(labels, root), size_of(tree), "node", counted)
+
+
+def _named(tree: Tree, grower: Grower) -> Counted:
+    if tree.question is None:
+        return Counted(tree.counts)
+    column, values = grower.columns[tree.question.column], grower.values[tree.question.column]
+    if column.numeric:
+        low = Values.at_most(number_of(values[len(tree.question.branches) - 1]))
+        sets = {0: low, 1: ~low}
+    else:
+        sets = _value_sets(tree.question, list(tree.children), values)
+    return Counted(
+        tree.counts, column, [(sets[branch], _named(child, grower)) for branch, child in tree.children.items()]
+    )
+
+
+def _value_sets(question: Question, branches: list[int], values: tuple[str, ...]) -> dict[int, Values]:
+    if question.codes is None:
+        return {code: Values.of(values[code]) - Values.of(OTHER) for code in branches}
+    sets = {
+        branch: Values(
+            frozenset(values[code] for code in question.codes[question.branches == branch].tolist()) - {OTHER}
+        )
+        for branch in set(question.branches.tolist()) - {question.rest}
+    }
+    return sets | {question.rest: ~Values.union(sets.values())}

@@ -1,0 +1,49 @@
+"""Leaves out the tokens that are hardly ever part of a name, as in section 4.1.4 of Alegria et al.
+
+They are left out after the window is applied, so they still serve as context. The grammar tags them O at once.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.diagnostics import error
+from rulenerc.features.feature import NO, Column, Test, Values
+from rulenerc.features.table import Evidence
+from rulenerc.learn.classic.examples import having
+from rulenerc.learn.corpus import has_column
+from rulenerc.native.kernel import Mask
+
+_KEPT = ("NOUN", "PROPN", "CCONJ", "X")  # the paper's nouns, conjunctions and foreign particles
+_MOST_LOST = 0.01  # of the entities; beyond it, more parts of speech are kept
+_CAPITALIZED, _UPOS = Column("capitalized", "word", 1), Column("upos", "word", 1)
+
+
+class Instances(NamedTuple):
+    kept: Mask
+    discarding: tuple[Test, ...]
+    summary: str
+
+
+def select_instances(evidence: Evidence) -> Instances:
+    tokens, entities = evidence.tokens, evidence.tokens.entities()
+    if not has_column(tokens, "upos"):
+        raise error("--select-instances goes by parts of speech, and the corpus has none", hint="--tagger adds them")
+    capitals, (codes, tags) = evidence.table((_CAPITALIZED, _UPOS)).values()
+    small, inside = having(capitals, NO), entities.cover(tokens.size)
+    kept_tags = np.isin(tags, _KEPT)
+    while True:
+        discarded = small & ~kept_tags[codes]
+        lost = entities.size - entities.clear_of(discarded).size
+        if lost <= _MOST_LOST * entities.size:
+            break
+        in_names, in_all = (np.bincount(codes[some], minlength=len(tags)) for some in (discarded & inside, discarded))
+        kept_tags[(in_names / (in_all + 1)).argmax()] = True
+    kept = Values.of(*(tag for tag, keeps in zip(tags, kept_tags, strict=True) if keeps))
+    summary = (
+        f"Kept {tokens.size - discarded.sum():,} of {tokens.size:,} tokens, "
+        f"and all but {lost:,} of {entities.size:,} entities."
+    )
+    return Instances(~discarded, (Test(_CAPITALIZED, Values.of(NO)), Test(_UPOS, ~kept)), summary)

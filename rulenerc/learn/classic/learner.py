@@ -1,0 +1,157 @@
+"""Follows a recipe: a step that finds names, one that types them, or both. Each is one method or a vote."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rulenerc.compiler.load import find_grammar
+from rulenerc.compiler.program import NONE
+from rulenerc.corpus.attributes import UD_FEATURES, feature_name
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import NOWHERE, Location, error
+from rulenerc.features.feature import Column
+from rulenerc.features.scope import INPUT, TOKENS, Scope
+from rulenerc.learn.candidates import declare_candidates
+from rulenerc.learn.classic.examples import Fit
+from rulenerc.learn.classic.feature_selection import GAZ, select_features
+from rulenerc.learn.classic.recipe import LEARNERS, LISTS, SIZE, SPANS, TRIE_HMM, UNTYPED, VOTE, Recipe, Task
+from rulenerc.learn.classic.step import Step
+from rulenerc.learn.classic.vote import Record, ballot
+from rulenerc.learn.corpus import features_of
+from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.output import Learned
+from rulenerc.learn.semi_crf.learner import Progress, Settings
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+
+_WEIGHING_FOLDS = 3
+
+
+class Outcome(NamedTuple):
+    learned: Learned
+    fits: dict[str, tuple[Step, Fit]]  # by the name of the phase
+
+
+def follow(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = lambda _: None) -> Outcome:
+    return _Learner(tokens, recipe, settings, progress).outcome()
+
+
+class _Learner:
+    def __init__(self, tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress) -> None:
+        self._draft, self._recipe, self._progress = Draft.of(tokens), recipe, progress
+        self._fits: dict[str, tuple[Step, Fit]] = {}
+        self._summary: list[str] = []
+        self._grammars: dict[str, tree.Name] = {}
+        if recipe.over != INPUT:
+            self._draft.withheld["@input"] = Spans.none()  # the answers, which new text lacks
+        self._declare_features()
+        progress("reading lists")
+        reads_lists = any(name in LEARNERS and name != TRIE_HMM for name in (*recipe.finders, *recipe.typers))
+        self._selection = select_features(self._draft, recipe, settings, reads_lists)
+
+    def outcome(self) -> Outcome:
+        recipe, draft = self._recipe, self._draft
+        if recipe.over == SPANS:
+            layer = declare_candidates(draft)
+        else:
+            layer = tree.Name(recipe.over) if recipe.over in (TOKENS, INPUT) else self._used(recipe.over, "candidates")
+        if recipe.finders:
+            layer = self._find(layer, "identification" if recipe.typers else recipe.task)
+        if recipe.typers:
+            self._type(layer)
+        if GAZ in self._selection.attributes:  # which reads every lexicon without naming it
+            return Outcome(Learned(tuple(draft.declarations), draft.files, tuple(self._summary)), self._fits)
+        return Outcome(draft.finished(self._summary), self._fits)
+
+    def _declare_features(self) -> None:
+        attributes = [name for name in self._recipe.table.attributes if name not in (LISTS, SIZE, GAZ)]
+        present = {str(feature_name(name)) for name in features_of(self._draft.tokens)}
+        for name in attributes:
+            Scope(features=tuple(present)).check(Column(name, "word", 1), (), NOWHERE)
+        if own := sorted((present - UD_FEATURES) & set(map(str, map(feature_name, attributes)))):
+            self._draft.declarations.append(tree.Features(tuple(own)))
+
+    def _find(self, over: tree.Name, task: Task) -> tree.Name:
+        recipe, name = self._recipe, "names" if task == "both" else "identify"
+        if recipe.method != VOTE:
+            return self._learn(self._step(recipe.method, task, over), name)
+        records = [self._voter(voter, task, over) for voter in recipe.finders]
+        ballots = [ballot("boundaries", records, self._gold)]
+        if task == "both" and (typed := self._with_types(records)):
+            ballots.append(ballot("types", typed, self._gold))
+        elected = self._declare("elected", ballots)
+        return self._declare(name, [tree.Verdict(UNTYPED)], elected) if recipe.task == "identification" else elected
+
+    def _type(self, over: tree.Name) -> None:
+        if self._recipe.typing_method != VOTE:
+            self._learn(self._step(self._recipe.typers[0], "classification", over), "classify")
+            return
+        typed = self._with_types([self._voter(voter, "classification", over) for voter in self._recipe.typers])
+        if not typed:
+            raise error("no voter gives any of the corpus's labels")
+        bounds = tree.Combine("precedence", (tree.Voter(replace(over, layer=True)),), "boundaries")
+        self._declare("classify", [bounds, ballot("types", typed, self._gold)])
+
+    @property
+    def _gold(self) -> Spans | None:
+        return self._draft.tokens.entities() if self._recipe.weighted else None
+
+    def _with_types(self, records: Sequence[Record]) -> list[Record]:
+        """A grammar that only identifies has no say in the types."""
+        known = set(self._draft.tokens.entities().labels)
+        return [record for record in records if not record.found.labels or known & set(record.found.labels)]
+
+    def _step(self, method: str, task: Task, over: tree.Name) -> Step:
+        return Step(self._draft, self._recipe, self._selection, method, task, over)
+
+    def _learn(self, step: Step, name: str) -> tree.Name:
+        self._progress(f"fitting {step.method}")
+        fit, declarations, summary = step.learned(name := self._draft.fresh(name))
+        self._draft.declarations += [tree.Comment(), *declarations]
+        self._draft.names.update(item.name for item in declarations if isinstance(item, tree.Let))
+        self._summary += summary
+        self._fits[name] = step, fit
+        return tree.Name(name, layer=True)
+
+    def _declare(self, name: str, body: Sequence[tree.PhaseItem], over: tree.Name | None = None) -> tree.Name:
+        self._draft.declarations += [
+            tree.Comment(),
+            phase := tree.Phase(self._draft.fresh(name), tuple(body), over=over),
+        ]
+        return tree.Name(phase.name, layer=True)
+
+    def _used(self, grammar: str, name: str) -> tree.Name:
+        path = os.path.abspath(find_grammar(grammar))
+        if path not in self._grammars:
+            if Recognizer.load(path).program.result == NONE:
+                raise error("the grammar has no phase, so it finds nothing", Location(grammar))
+            self._grammars[path] = tree.Name(self._draft.fresh(name), layer=True)
+            self._draft.declarations.append(tree.Use(path, self._grammars[path].name))
+        return self._grammars[path]
+
+    def _voter(self, voter: str, task: Task, over: tree.Name) -> Record:
+        name = "by_" + re.sub(r"\W+", "_", Path(voter).stem, flags=re.ASCII).strip("_")
+        if voter not in LEARNERS:
+            layer = self._used(voter, name)
+            return Record(layer, self._draft.spans(layer))
+        step = self._step(voter, task, over)
+        found = self._held_back(step) if self._recipe.weighted else Spans.none()
+        return Record(self._learn(step, f"types_{name}" if task == "classification" else name), found)
+
+    def _held_back(self, step: Step) -> Spans:
+        """What the method finds in each part of the corpus, having learned from the other parts."""
+        draft, name, parts = self._draft, self._draft.fresh("held_back"), []
+        if step.task == "classification":
+            draft = replace(draft, withheld={**draft.withheld, f"@{step.over.name}": draft.tokens.entities()})
+        for fold in range(_WEIGHING_FOLDS):
+            self._progress(f"weighing {step.method}: fold {fold + 1} of {_WEIGHING_FOLDS}")
+            held = draft.folds % _WEIGHING_FOLDS == fold
+            found = draft.run(*step.learned(name, ~held).declarations).layer(name)
+            parts.append(found.at(held[found.start]))
+        return Spans.joined(parts)

@@ -1,0 +1,44 @@
+"""Naive Bayes and the linear support vector machine, fitted by scikit-learn: a table of weights for each column."""
+
+from __future__ import annotations
+
+import warnings
+
+import numpy as np
+
+from rulenerc.extras import require
+from rulenerc.learn.classic.examples import Examples, Fit, weights_of, whole
+from rulenerc.learn.classic.one_hot import Encoding
+from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.models.model import Model, Node, Score, Sum, Table
+
+# Naive Bayes keeps a row for every listed value, and pools the rest, which also stands for unseen words.
+_LEAST_FOR_BAYES, _LEAST_FOR_SVM = 5, 2
+_SVM_PASSES = 40  # later ones take ten times as long, and hardly change a prediction
+
+
+def fit_naive_bayes(examples: Examples, _: Tuning) -> Fit:
+    """With Laplace's smoothing. A row has each label's log probability less that of the commonest label."""
+    encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_BAYES), examples.labels
+    widths = [len(values) + 1 for values in encoding.values.values()]
+    bayes = require("sklearn.naive_bayes", "learn").CategoricalNB(min_categories=widths)
+    bayes.fit(encoding.numbers(examples.cells), codes)
+    commonest = bayes.class_count_.argmax()
+    bayes.class_log_prior_ = whole(bayes.class_log_prior_)
+    bayes.feature_log_prob_ = [whole(logs - logs[commonest]) for logs in bayes.feature_log_prob_]
+    parts: list[Node] = [Score(tuple(zip(labels, bayes.class_log_prior_.tolist(), strict=True)))]
+    for (column, values), logs in zip(encoding.values.items(), bayes.feature_log_prob_, strict=True):
+        unlisted, *rows = (weights_of(labels, row) for row in logs.T)
+        parts.append(Table(column, dict(zip(values, rows, strict=True)), unlisted))
+    return Fit(Model(labels, Sum(tuple(parts))), sum(widths), "row", (encoding, bayes))
+
+
+def fit_svm(examples: Examples, tuning: Tuning) -> Fit:
+    """Each label against the rest. The L1 penalty leaves most values without a weight, so the grammar stays short."""
+    encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_SVM), examples.labels
+    svm = require("sklearn.svm", "learn").LinearSVC("l1", C=tuning.cost, tol=0.003, max_iter=_SVM_PASSES)
+    svm.set_params(random_state=tuning.seed % 2**32)
+    with warnings.catch_warnings(action="ignore", category=require("sklearn.exceptions", "learn").ConvergenceWarning):
+        svm.fit(encoding.matrix(examples.cells), codes)
+    svm.coef_, svm.intercept_ = whole(svm.coef_), whole(svm.intercept_)
+    return Fit(encoding.read(svm, labels), int(np.any(svm.coef_, axis=0).sum()), "row", (encoding, svm))

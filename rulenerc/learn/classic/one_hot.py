@@ -1,0 +1,57 @@
+"""Tables as the libraries take them: numbered values, or a sparse matrix with a feature for each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulenerc.extras import require
+from rulenerc.features.feature import NO, OTHER, Column
+from rulenerc.importers.binding import Binding
+from rulenerc.importers.models import fitted
+from rulenerc.learn.classic.examples import Cells
+from rulenerc.models.model import Model
+from rulenerc.native.kernel import Ints
+
+
+class Encoding(NamedTuple):
+    """Each column's listed values, numbered from 1. Any other value is 0."""
+
+    values: Mapping[Column, tuple[str, ...]]
+
+    @staticmethod
+    def of(cells: Cells, least_count: int) -> Encoding:
+        listed = {}
+        for column, coded in cells.items():
+            counted = zip(coded.values, coded.counts(), strict=True)
+            unlisted = (OTHER, NO) if column.yes_or_no else (OTHER,)
+            listed[column] = tuple(value for value, count in counted if count >= least_count and value not in unlisted)
+        return Encoding(listed) if any(listed.values()) or least_count == 1 else Encoding.of(cells, 1)
+
+    @property
+    def features(self) -> list[str]:
+        return [f"{column.name}={value}" for column, values in self.values.items() for value in values]
+
+    def numbers(self, cells: Cells) -> Ints:
+        """A row for each example."""
+        columns = []
+        for column, values in self.values.items():
+            numbers = {value: number for number, value in enumerate(values, 1)}
+            columns.append(
+                np.array([numbers.get(value, 0) for value in cells[column].values], np.int32)[cells[column].codes]
+            )
+        return np.stack(columns, axis=1)
+
+    def matrix(self, cells: Cells) -> Any:
+        numbers = self.numbers(cells)
+        firsts = np.cumsum([0, *map(len, self.values.values())], dtype=np.int32)
+        listed = numbers > 0
+        features, bounds = (numbers + (firsts[:-1] - 1))[listed], np.append(0, listed.sum(axis=1).cumsum())
+        shape = len(numbers), firsts[-1]
+        return require("scipy.sparse", "learn").csr_matrix((np.ones(len(features)), features, bounds), shape)
+
+    def read(self, estimator: Any, labels: tuple[str, ...]) -> Model:
+        """The model of an estimator that was fitted on `matrix` and the labels' numbers."""
+        return fitted.read(estimator, self.features, Binding("", outside="out", labels=labels))

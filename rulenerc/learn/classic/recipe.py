@@ -1,0 +1,107 @@
+"""What to learn, from which columns, by which method."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rulenerc.diagnostics import error
+from rulenerc.features.presets import Preset
+from rulenerc.features.scope import INPUT, TOKENS
+
+C45, NAIVE_BAYES, SVM, ADABOOST, BOOSTED_TREES, TRIE_HMM = LEARNERS = (
+    "c45", "naive-bayes", "svm", "adaboost", "boosted-trees", "trie-hmm",
+)  # fmt: skip
+VOTE = "vote"
+METHODS = (*LEARNERS, VOTE)
+SPANS = "spans"  # as `over`: candidates whose pattern is learned too
+LISTS = "lists"  # as an attribute: a yes-or-no column for each lexicon and type
+SIZE = "size"  # as an attribute: a span's number of words
+UNTYPED = "NE"
+DEFAULT_TABLE = Preset(("lower", "lemma", "upos", "Case", "shape", "suffix3", "seen_lower", SIZE, LISTS), words=2)
+
+Task = Literal["both", "identification", "classification"]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Each method reads its own settings. Those of C4.5 default as Quinlan's do, but for `subsets`."""
+
+    max_nodes: int | None = None
+    confidence: float = 0.25
+    min_cases: int = 2
+    subsets: bool = True
+    cost: float = 0.3
+    rounds: int = 100
+    depth: int = 3
+    previous_tags: bool = True
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With a `classifier`, `method` finds the names and the classifier types them. Voters are learners or grammars."""
+
+    method: str
+    task: Task = "both"
+    classifier: str | None = None
+    table: Preset = DEFAULT_TABLE
+    without: tuple[str, ...] = ()
+    select_instances: bool = False
+    tuning: Tuning = Tuning()
+    voters: tuple[str, ...] = ()
+    type_voters: tuple[str, ...] = ()
+    weighted: bool = False
+    keep_overlaps: bool = False
+
+    def __post_init__(self) -> None:
+        if self.classifier and self.task != "both":
+            raise error(f"--classifier adds a second step, but the task is {self.task} alone", hint="omit one of them")
+        if self.type_voters and (self.typing_method != VOTE or self.task == "identification"):
+            raise error("--type-voter is for a vote on types", hint="add --classifier vote")
+        if self.only_types and self.over == TOKENS:
+            raise error("classification types whole names, not tokens", hint="use --over input, or --over GRAMMAR")
+        if self.over == INPUT and not self.only_types:
+            raise error("the corpus's own entities leave nothing to identify", hint="use --over tokens or --over spans")
+        if self.select_instances and (self.over != TOKENS or set(self.finders) <= {TRIE_HMM}):
+            raise error("--select-instances is for methods that judge tokens one by one")
+        if VOTE in (self.method, self.classifier):
+            voters = [self.finders] * (self.method == VOTE and not self.only_types)
+            if min(map(len, voters + [self.typers] * (self.typing_method == VOTE))) < 2:
+                raise error("a vote needs two voters or more", hint="name each grammar or method with --voter")
+        elif self.voters or self.type_voters or self.weighted:
+            raise error("--voter, --type-voter and --weighted are for a vote", hint="add --method vote")
+
+    @property
+    def only_types(self) -> bool:
+        return self.task == "classification" or (self.task == "both" and not self.classifier and self.over == INPUT)
+
+    @property
+    def over(self) -> str:
+        if self.task == "classification" and self.table.over in (None, SPANS):
+            return INPUT
+        return self.table.over or TOKENS
+
+    @property
+    def finders(self) -> tuple[str, ...]:
+        """The learners and grammars that have a say in the boundaries."""
+        return () if self.only_types else self.voters if self.method == VOTE else (self.method,)
+
+    @property
+    def grammars(self) -> list[str]:
+        candidates = [self.over] * (self.over not in (TOKENS, INPUT, SPANS))
+        voters = [voter for voter in (*self.voters, *self.type_voters) if voter not in LEARNERS]
+        return [*candidates, *filter(None, [self.table.lexicons]), *voters]
+
+    @property
+    def typing_method(self) -> str | None:
+        """Of the step that only types names, if there is one."""
+        if self.only_types:
+            return self.method
+        return self.classifier or (VOTE if self.type_voters else None)
+
+    @property
+    def typers(self) -> tuple[str, ...]:
+        if self.typing_method == VOTE:
+            return self.type_voters or self.voters
+        return (self.typing_method,) if self.typing_method else ()

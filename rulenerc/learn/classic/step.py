@@ -1,0 +1,160 @@
+"""One phase of a learned grammar: its table of examples, the model that a method fits to it, and its declarations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.corpus.spans import OUTSIDE, Spans
+from rulenerc.diagnostics import error
+from rulenerc.features.feature import Column
+from rulenerc.features.table import Coded, Evidence, distinct_bounds, each_token, span_labels, token_labels, window
+from rulenerc.learn.classic import boosting, linear, trie_hmm
+from rulenerc.learn.classic import recipe as names
+from rulenerc.learn.classic.c45 import learner
+from rulenerc.learn.classic.examples import Examples, Fit
+from rulenerc.learn.classic.feature_selection import GAZ, Selection
+from rulenerc.learn.classic.instance_selection import Instances, select_instances
+from rulenerc.learn.classic.recipe import LISTS, SIZE, UNTYPED, Recipe, Task, Tuning
+from rulenerc.learn.grammar_builder import Draft
+from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, deep_recursion
+from rulenerc.models.to_grammar import TOKENS, translate
+from rulenerc.native.kernel import Mask
+from rulenerc.syntax import tree
+
+_FITTERS: dict[str, Callable[[Examples, Tuning], Fit]] = {
+    names.C45: learner.fit,
+    names.NAIVE_BAYES: linear.fit_naive_bayes,
+    names.SVM: linear.fit_svm,
+    names.ADABOOST: boosting.fit_adaboost,
+    names.BOOSTED_TREES: boosting.fit_boosted_trees,
+    names.TRIE_HMM: trie_hmm.fit,
+}
+_PREVIOUS_TAGS = 2
+_NEVER = -1e12
+
+
+class Phase(NamedTuple):
+    fit: Fit
+    declarations: tuple[tree.Declaration, ...]
+    summary: list[str]
+
+
+@dataclass
+class Step:
+    """The phase runs `over` tokens or a source. A classifier always learns from the corpus's entities."""
+
+    draft: Draft
+    recipe: Recipe
+    selection: Selection
+    method: str
+    task: Task
+    over: tree.Name
+
+    @property
+    def by_token(self) -> bool:
+        return self.over == TOKENS
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        if self.method == names.TRIE_HMM:
+            return trie_hmm.columns(self.by_token)
+        table, (attributes, _, gazetteers, triggers) = self.recipe.table, self.selection
+        words = [1] if self.by_token else [*range(1, table.words + 1), *[-1] * table.last_word]
+        columns = window([name for name in attributes if name not in (LISTS, SIZE)], table.window, words)
+        columns += window(list(map(_membership, gazetteers)), min(table.window, 1), words)
+        columns += window(list(map(_membership, triggers)), table.window, words)
+        if not self.by_token:
+            columns += map(Column, [*[SIZE] * (SIZE in attributes), *map(_membership, gazetteers)])
+        elif self.method == names.ADABOOST and self.recipe.tuning.previous_tags:
+            columns += (Column("tag", "previous", number + 1) for number in range(_PREVIOUS_TAGS))
+        return columns
+
+    @cached_property
+    def rows(self) -> Spans:
+        if self.by_token:
+            return each_token(self.draft.tokens)
+        return (
+            self.draft.tokens.entities()
+            if self.task == "classification"
+            else distinct_bounds(self.draft.spans(self.over))
+        )
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        run = self.draft.run()
+        used = {"@" * source.layer + source.name for column in self.columns if (source := column.source)}
+        used.update(self.selection.lexicons if GAZ in self.selection.attributes else ())
+        sources = {name: run.spans(run.source(name)).in_order() for name in used}
+        language = run.program.languages[run.program.language]
+        return Evidence(run.tokens, language, sources, self.labels if self.by_token else None)
+
+    @cached_property
+    def labels(self) -> Coded:
+        tokens = self.draft.tokens
+        labels = token_labels(tokens) if self.by_token else span_labels(self.rows, tokens.entities())
+        if self.task != "identification":
+            return labels
+        return labels.renamed(lambda label: label if label == OUTSIDE else label[: 2 * self.by_token] + UNTYPED)
+
+    @cached_property
+    def instances(self) -> Instances | None:
+        selects = self.recipe.select_instances and self.by_token and self.method != names.TRIE_HMM
+        return select_instances(self.evidence) if selects else None
+
+    @cached_property
+    def examples(self) -> Examples:
+        if not (self.columns or LISTS in self.selection.attributes):  # lists may just fail to match
+            raise error("no attribute is left to learn from", hint="name some with --attributes")
+        if self.labels.occurring().values in ((), (OUTSIDE,)):
+            raise error("no candidate is an entity of the corpus", hint="does the grammar of --over suit this corpus?")
+        sentences = self.draft.tokens.sentences if self.by_token else None
+        cells = self.evidence.table(self.columns, self.rows)
+        return Examples(cells, self.labels, sentences, self.recipe.table.outside == "unknown")
+
+    def learned(self, name: str, tokens: Mask | None = None) -> Phase:
+        """From the rows that start at those tokens, or from all."""
+        kept = np.ones(self.examples.size, np.bool_) if self.instances is None else self.instances.kept
+        if tokens is not None and (kept & tokens[self.rows.start]).any():
+            kept = kept & tokens[self.rows.start]
+        with deep_recursion():
+            fit = self._fitted(self.examples.tidied(kept))
+        declarations = translate(
+            self._guarded(fit.model), name, self.over, policy=self._policy(fit.model),
+            labels={} if self.by_token else {OUTSIDE: tree.Special.REJECT}, taken=self.draft.names,
+        )  # fmt: skip
+        size, unit = f"{fit.size:,} {fit.unit}{'s' * (fit.size != 1)}", "tokens" if self.by_token else "spans"
+        summary = [f"Phase {name}: {self.method}, {size}, from {kept.sum():,} {unit}."]
+        return Phase(fit, declarations, [*summary, *([self.instances.summary] if self.instances else [])])
+
+    def _fitted(self, examples: Examples) -> Fit:
+        if self.method != names.TRIE_HMM:
+            varying = {column: cells for column, cells in examples.cells.items() if len(cells.values) > 1}
+            examples = examples._replace(cells=varying)
+        labels = examples.labels.values
+        if len(labels) == 1 or not examples.cells:
+            return Fit(Model(labels, Leaf(labels[int(np.argmax(examples.labels.counts()))])), 1, "node")
+        return _FITTERS[self.method](examples, self.recipe.tuning)
+
+    def _policy(self, model: Model) -> tree.Policy | None:
+        """`best` needs scores that say how far a span is from being rejected. A tree's verdicts all weigh the same."""
+        if self.by_token:
+            return None
+        if self.recipe.keep_overlaps or self.task == "classification":
+            return "all"
+        return "best" if OUTSIDE in model.labels and self.method != names.C45 else "longest"
+
+    def _guarded(self, model: Model) -> Model:
+        if self.by_token and OUTSIDE not in model.labels:  # over tokens O competes, even if no example had it
+            model = replace(model, root=Sum((Score(((OUTSIDE, _NEVER),)), model.root)), labels=(*model.labels, OUTSIDE))
+        if self.instances:
+            model = replace(model, root=Split((Branch(self.instances.discarding, Leaf(OUTSIDE)),), model.root))
+        return model
+
+
+def _membership(source: tree.Name) -> str:
+    return f"in_{'@' * source.layer}{source.name}" + (f".{source.label}" if source.label else "")

@@ -1,1 +1,0 @@
-"""Cross-validation, curves, and the experiments of the two papers."""

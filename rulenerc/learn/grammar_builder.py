@@ -1,0 +1,112 @@
+"""A grammar in the making, which runs over its own training corpus as it would over new text.
+
+Whatever was learned from the corpus knows the corpus's answers. So a harvested lexicon offers each fold only the
+entries that the other folds support, and a learned phase is stood in for by its cross-validated layer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import cast
+
+import numpy as np
+
+from rulenerc.compiler.program import DecisionPhase, Program
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.language import Language
+from rulenerc.corpus.spans import Spans
+from rulenerc.engine.decisions.phase import decide
+from rulenerc.engine.run import Run
+from rulenerc.learn.corpus import joined, sentence_folds
+from rulenerc.learn.output import LISTS, Learned, compiled
+from rulenerc.native.kernel import Ints, Mask
+from rulenerc.recognizer import Recognizer
+from rulenerc.syntax import tree
+from rulenerc.syntax.traverse import descendants
+
+FOLDS = 10
+_BITS = 52  # a float adds that many powers of two exactly
+
+
+@dataclass
+class Draft:
+    """For each token, `folds` has its fold, and `gold` whether its label is the corpus's own and not a teacher's.
+
+    `withheld` has the spans that stand in for a lexicon, by its name, or for a phase, by `@name`.
+    """
+
+    tokens: Tokens
+    folds: Ints
+    gold: Mask
+    # Feature tables read a token's first reading, so the whole grammar must, to predict what was fitted.
+    declarations: list[tree.Declaration] = field(default_factory=lambda: [tree.FirstReadings()])
+    files: dict[str, str] = field(default_factory=dict)
+    withheld: dict[str, Spans] = field(default_factory=dict)
+    names: set[str] = field(default_factory=lambda: {"input", "tokens"})
+    language: Language = field(default_factory=Language)
+
+    @staticmethod
+    def of(tokens: Tokens, *taught: Tokens) -> Draft:
+        folds = np.concatenate([sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *taught)])
+        return Draft(joined((tokens, *taught)), folds, np.arange(len(folds)) < tokens.size)
+
+    def over(self, tokens: Tokens) -> Draft:
+        """The same grammar over other text, from which nothing is withheld. What one declares, both have."""
+        other = Draft.of(tokens)
+        return replace(self, tokens=tokens, folds=other.folds, gold=other.gold, withheld={})
+
+    def fresh(self, name: str) -> str:
+        """That name, or one like it that is not taken. It is then taken."""
+        numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
+        self.names.add(free := next(candidate for candidate in numbered if candidate not in self.names))
+        return free
+
+    def add_file(self, name: str, text: str) -> str:
+        """Gives the path to declare it by."""
+        self.files[name] = text
+        return f"{LISTS}/{name}"
+
+    def program(self, *more: tree.Declaration) -> Program:
+        return compiled(Learned((*self.declarations, *more), self.files))
+
+    def run(self, *more: tree.Declaration) -> Run:
+        """With further declarations, for this run alone."""
+        run = Recognizer(self.program(*more)).run_unchecked(self.tokens)
+        with run.evidence() as evidence:
+            for name, spans in self.withheld.items():
+                evidence.assume(run.source(name), spans)
+        return run
+
+    def spans(self, source: tree.Name) -> Spans:
+        run = self.run()
+        return run.spans(run.source("@" * source.layer + source.name)._replace(label=source.label))
+
+    def holding(self, conditions: Sequence[tree.Test], spans: Spans) -> Iterator[Mask]:
+        """For each condition, whether it holds of each span, as the matcher itself judges."""
+        labels = [f"bits{number}" for number in range(len(conditions) // _BITS + 1)]
+        tests = [
+            tree.If((tree.Branch(test, (tree.AddWeights(((labels[at // _BITS], 2.0 ** (at % _BITS)),)),)),))
+            for at, test in enumerate(conditions)
+        ]
+        name = "_".join(("conditions", max(self.names, key=len)))
+        run = self.run(tree.Phase(name, (tree.Labels(tuple(labels)), *tests), over=tree.Name("input")))
+        with run.evidence() as evidence:
+            found = decide(evidence, cast(DecisionPhase, run.phase(name)), spans, keep_weights=True)
+        bits = found.weights.T.astype(np.int64, order="C")
+        return ((bits[at // _BITS] >> (at % _BITS) & 1).astype(np.bool_) for at in range(len(conditions)))
+
+    def finished(self, summary: Iterable[str] = ()) -> Learned:
+        """Without the lexicons, memories and `let`s that nothing uses."""
+        kept: list[tree.Declaration] = []
+        used: set[str] = set()
+        for declaration in reversed(self.declarations):
+            if not isinstance(declaration, tree.Lexicon | tree.Memory | tree.Let) or declaration.name in used:
+                kept.append(declaration)
+                used.update(node.name for node in descendants(declaration) if isinstance(node, tree.Name))
+        paths = {path for item in kept if isinstance(item, tree.Lexicon) for path in item.paths}
+        files = {
+            name: text for name, text in self.files.items() if f"{LISTS}/{name}" in paths or not name.endswith(".txt")
+        }
+        return Learned(tuple(reversed(kept)), files, tuple(summary))

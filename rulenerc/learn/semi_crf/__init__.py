@@ -1,0 +1,1 @@
+"""The default learner: a semi-Markov conditional random field over candidate spans."""

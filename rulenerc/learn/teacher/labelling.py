@@ -1,0 +1,47 @@
+"""Has a teacher label plain text, for the default learner to learn from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from rulenerc import cache
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import from_tags
+from rulenerc.features.table import token_labels
+from rulenerc.files import read_text, write_text
+from rulenerc.learn.corpus import by_sentence, outermost, with_entities
+from rulenerc.learn.teacher.model import Teacher, Training, fine_tune
+
+_SENTENCES_A_FILE = 2000
+
+
+def taught(gold: Tokens, text: Tokens, training: Training, folder: Path, progress: Callable[[str], None]) -> Tokens:
+    """The text with the teacher's entities. `folder` keeps the teacher and its labels, so that a rerun goes on."""
+    teacher = fine_tune(
+        _sentences(gold),
+        by_sentence(gold, token_labels(gold).texts()),
+        folder,
+        training,
+        lambda done, total: progress(f"training the teacher: step {done:,} of {total:,}"),
+    )
+    tags, codes = np.unique(list(_tags(teacher, _sentences(text), folder, progress)), return_inverse=True)
+    return with_entities(text, outermost(from_tags(codes.astype(np.int32), tags.tolist(), text.sentences)))
+
+
+def _sentences(tokens: Tokens) -> list[list[str]]:
+    return by_sentence(tokens, tokens.first_readings("form").texts())
+
+
+def _tags(teacher: Teacher, sentences: list[list[str]], folder: Path, progress: Callable[[str], None]) -> Iterator[str]:
+    for first in range(0, len(sentences), _SENTENCES_A_FILE):
+        progress(f"the teacher has labelled {first:,} of {len(sentences):,} sentences")
+        batch = sentences[first : first + _SENTENCES_A_FILE]
+        path = folder / f"tags-{cache.digest(batch)}.txt"
+        saved = read_text(path).split("\n")[:-1] if path.exists() else []
+        if len(saved) != sum(map(len, batch)):
+            saved = [tag for labelled in teacher.label(batch) for tag in labelled.tags]
+            write_text(path, "".join(f"{tag}\n" for tag in saved))
+        yield from saved

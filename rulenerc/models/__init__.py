@@ -1,0 +1,1 @@
+"""Trees and linear models in terms that no tool owns, and their translation to a grammar."""

@@ -1,0 +1,149 @@
+"""Words a model's tests as conditions of the rule language, and names long or repeated sets.
+
+A bracket needs a token, so a test that an empty position passes is written as `not` of its opposite.
+Values that cannot occur at a place count for whichever wording is shorter.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from rulenerc.features.feature import NONE, OUT, OUTSIDE, YES, Column, Test, Values
+from rulenerc.models.path_facts import Knowledge
+from rulenerc.syntax import tree
+
+_LONG_SET = 12
+_REPEATED_SET = 4
+
+
+class Wording:
+    """Word everything once to count the sets, call `name_sets`, and word it again."""
+
+    def __init__(self, vocabularies: Mapping[Column, Iterable[str]], taken: Iterable[str]) -> None:
+        self._vocabularies = {column: frozenset(values) - {OUT} for column, values in vocabularies.items()}
+        self._taken = set(taken)
+        self._uses: Counter[frozenset[str]] = Counter()
+        self._stems: dict[frozenset[str], str] = {}
+        self._names: dict[frozenset[str], str] = {}
+
+    def name_sets(self) -> list[tree.Let]:
+        numbers: Counter[str] = Counter()
+        for values, uses in self._uses.items():
+            if len(values) >= _LONG_SET or (len(values) >= _REPEATED_SET and uses > 1):
+                stem = name = self._stems[values]
+                while name in self._taken or (name == stem and not stem.startswith("known_")):
+                    numbers[stem] += 1
+                    name = f"{stem}_{numbers[stem]}"
+                self._taken.add(name)
+                self._names[values] = name
+        return [tree.Let(name, _value_set(values)) for values, name in self._names.items()]
+
+    def condition(self, tests: tuple[Test, ...], known: Knowledge) -> tree.Test:
+        parts: list[tree.Test] = []
+        for test in tests:
+            part = self._condition(test, known.possible(test.column))
+            known = known.given(test) if len(tests) > 1 else known
+            parts.append(part)
+        return _joined(tree.And, parts)
+
+    def _condition(self, test: Test, possible: Values) -> tree.Test:
+        column = test.column
+        passing, failing = possible & test.values, possible - test.values
+        if column.side == "previous":
+            return _previous(column.number, passing, failing)
+        if column.position is None:
+            return self._of_span(column, passing, failing)
+        if OUT not in passing:
+            return tree.At(column.position, self._bracket(column, passing, failing - OUTSIDE))
+        passing -= OUTSIDE
+        if passing and not (column.numeric or column.yes_or_no) and _shorter_negated(failing, passing):
+            empty = tree.Not(tree.At(column.position, tree.Bracket()))  # clearer than a double negation
+            return tree.Or((empty, tree.At(column.position, self._bracket(column, passing, failing))))
+        return tree.Not(tree.At(column.position, self._bracket(column, failing, passing)))
+
+    def _of_span(self, column: Column, passing: Values, failing: Values) -> tree.Test:
+        holds = column.condition or (column.source and tree.SpanIn(column.source))
+        if holds:
+            return holds if YES in passing else tree.Not(holds)
+        return _about_span(self._compare(column, passing, failing))
+
+    def _bracket(self, column: Column, passing: Values, failing: Values) -> tree.Bracket:
+        if not failing:
+            return tree.Bracket()
+        if column.yes_or_no:
+            holds = tree.Covered("in", column.source) if column.source else tree.Name(column.attribute)
+            return tree.Bracket(holds if YES in passing else tree.Not(holds))
+        return tree.Bracket(self._compare(column, passing, failing))
+
+    def _compare(self, column: Column, passing: Values, failing: Values) -> tree.Test:
+        if column.numeric:
+            return _ranges(column.attribute, passing, failing)
+        negated = _shorter_negated(passing, failing)
+        listed = (failing if negated else passing).listed
+        vocabulary = self._vocabularies.get(column, frozenset())
+        if len(listed) < 2 * _LONG_SET or not listed <= vocabulary:
+            return self._membership(column, listed, negated)
+        # Nearly all of the schema's values are best told by the exceptions.
+        exceptions = frozenset(value for value in vocabulary if value in (passing if negated else failing))
+        if 2 * len(exceptions) > len(listed):
+            return self._membership(column, listed, negated)
+        parts = [self._membership(column, vocabulary, negated, "known_")]
+        if exceptions:
+            parts.append(self._membership(column, exceptions, not negated))
+        return _joined(tree.Or if negated else tree.And, parts)
+
+    def _membership(self, column: Column, values: frozenset[str], negated: bool, prefix: str = "") -> tree.Test:
+        if len(values) == 1:
+            return tree.Compare(column.attribute, "!=" if negated else "=", _value_set(values).values[0])
+        self._uses[values] += 1
+        self._stems.setdefault(values, prefix + "".join(filter(str.isalnum, column.attribute.lower())))
+        operand = tree.Name(self._names[values]) if values in self._names else _value_set(values)
+        return tree.Compare(column.attribute, "not in" if negated else "in", operand)
+
+
+def row_key(value: str) -> tree.Value:
+    return {NONE: tree.Special.NONE, OUT: tree.Special.OUTSIDE}.get(value, value)
+
+
+def _value_set(values: frozenset[str]) -> tree.ValueSet:
+    return tree.ValueSet(tuple(map(row_key, sorted(values, key=lambda value: (value != NONE, value)))))
+
+
+def _shorter_negated(passing: Values, failing: Values) -> bool:
+    return passing.negated or (not failing.negated and len(failing.listed) < len(passing.listed))
+
+
+def _joined(join: type[tree.And | tree.Or], parts: list[tree.Test]) -> tree.Test:
+    return parts[0] if len(parts) == 1 else join(tuple(parts))
+
+
+def _previous(distance: int, passing: Values, failing: Values) -> tree.Test:
+    """The column's values must be listed tags; `previous` fails before the sentence's start."""
+    negated = OUT in passing or passing.negated
+    test = tree.Previous(distance, tuple(sorted((failing if negated else passing).listed - {OUT})))
+    return tree.Not(test) if negated else test
+
+
+def _about_span(test: tree.Test) -> tree.Test:
+    if isinstance(test, tree.And | tree.Or):
+        return type(test)(tuple(map(_about_span, test.parts)))
+    assert isinstance(test, tree.Compare)
+    return tree.SpanCompare(test)
+
+
+def _ranges(attribute: str, passing: Values, failing: Values) -> tree.Test:
+    beyond = max(map(int, (passing.listed | failing.listed) - {OUT}), default=0) + 1
+    numbers = [number for number in range(1, beyond + 1) if str(number) in passing or str(number) in failing]
+    ranges = []
+    for passes, group in groupby(numbers, lambda number: str(number) in passing):
+        run = list(group)
+        bounds: list[tree.Test] = []
+        if run[0] != numbers[0]:
+            bounds.append(tree.Compare(attribute, ">", float(run[0] - 1)))
+        if run[-1] != numbers[-1]:
+            bounds.append(tree.Compare(attribute, "<=", float(run[-1])))
+        if passes:
+            ranges.append(_joined(tree.And, bounds or [tree.Compare(attribute, ">", 0.0)]))
+    return _joined(tree.Or, ranges or [tree.Compare(attribute, "<=", 0.0)])

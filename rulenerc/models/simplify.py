@@ -1,0 +1,184 @@
+"""Makes a model shorter without changing a prediction.
+
+Tests that ancestors decide are dropped, nested splits on one column become one split, and its
+branches with equal outcomes merge. Equal subtrees share a number, so comparing them costs nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from rulenerc.features.feature import ANYTHING, Column, Test, Values
+from rulenerc.models.model import Branch, Leaf, Node, Score, Split, Sum
+from rulenerc.models.path_facts import Knowledge
+
+# Below this many levels a split keeps its natural form; above, its deepest branch goes last, as `elif`.
+_COMFORTABLE_NESTING = 6
+
+
+class _Facts(NamedTuple):
+    node: Node  # held so that its id stays its own
+    shape: int
+    nesting: int
+
+
+def simplify(root: Node) -> Node:
+    return _Simplifier().simplified(root, Knowledge())
+
+
+def as_rules(root: Node) -> Node:
+    """Each tree as one list of rules, a rule for each leaf."""
+    if isinstance(root, Sum):
+        return replace(root, parts=tuple(map(as_rules, root.parts)))
+    if not isinstance(root, Split):
+        return root
+    paths = list(_paths(root, ()))
+    rules = [Branch(tests, node) for path, node, _ in paths if (tests := Knowledge().undecided(path)) is not None]
+    if all(exclusive for *_, exclusive in paths) and all(isinstance(rule.node, Leaf) for rule in rules):
+        return _by_label(rules)
+    return Split(tuple(rules[:-1]), rules[-1].node)
+
+
+def _paths(
+    node: Node, above: tuple[Test, ...], exclusive: bool = True
+) -> Iterator[tuple[tuple[Test, ...], Node, bool]]:
+    if not isinstance(node, Split):
+        yield above, node, exclusive
+        return
+    for tests, child in node.branches:
+        yield from _paths(child, above + tests, exclusive)
+        if len(tests) == 1:
+            above += (tests[0].negation(),)
+        else:
+            exclusive = False  # later rules then count on this one's coming first
+    yield from _paths(node.otherwise, above, exclusive)
+
+
+def _by_label(rules: list[Branch]) -> Node:
+    """Rules that exclude each other can stand in any order, and the commonest label needs none."""
+    groups: dict[str, list[tuple[Branch, Leaf]]] = {}
+    for rule in rules:
+        if isinstance(rule.node, Leaf):
+            groups.setdefault(rule.node.label, []).append((rule, rule.node))
+    default = max(groups, key=lambda label: (sum(leaf.cases or 0 for _, leaf in groups[label]), len(groups[label])))
+    rest = _pooled([leaf for _, leaf in groups.pop(default)])
+    ranked = [sorted(groups[label], key=lambda pair: -(pair[1].cases or 0)) for label in sorted(groups)]
+    return Split(tuple(rule for group in ranked for rule, _ in group), rest) if groups else rest
+
+
+def _pooled(twins: list[Node]) -> Node:
+    """One of several equal subtrees, with the support of all."""
+    first = twins[0]
+    if len(twins) == 1:
+        return first
+    if isinstance(first, Split):
+        splits = [twin for twin in twins if isinstance(twin, Split)]
+        branches = (
+            Branch(tests, _pooled([split.branches[number].node for split in splits]))
+            for number, (tests, _) in enumerate(first.branches)
+        )
+        return Split(tuple(branches), _pooled([split.otherwise for split in splits]))
+    counts = [twin.cases for twin in twins if isinstance(twin, Leaf | Score) and twin.cases is not None]
+    if isinstance(first, Leaf) and counts:
+        return Leaf(first.label, sum(counts), sum(twin.errors for twin in twins if isinstance(twin, Leaf)))
+    return replace(first, cases=sum(counts)) if isinstance(first, Score) and counts else first
+
+
+def _only_column(node: Node) -> Column | None:
+    if not isinstance(node, Split) or any(len(branch.tests) != 1 for branch in node.branches):
+        return None
+    columns = {branch.tests[0].column for branch in node.branches}
+    return columns.pop() if len(columns) == 1 else None
+
+
+class _Simplifier:
+    def __init__(self) -> None:
+        self._shapes: dict[Hashable, int] = {}
+        self._facts: dict[int, _Facts] = {}
+
+    def simplified(self, node: Node, known: Knowledge) -> Node:
+        if isinstance(node, Sum):
+            parts = [self.simplified(part, known) for part in node.parts]
+            kept = tuple(part for part in parts if part != Score())
+            return replace(node, parts=kept) if kept else Score()
+        if not isinstance(node, Split):
+            return node
+        column = _only_column(node)
+        return self._partition(node, column, known) if column else self._decision_list(node, known)
+
+    def _decision_list(self, split: Split, known: Knowledge) -> Node:
+        branches = []
+        last = split.otherwise
+        for tests, child in split.branches:
+            needed = known.undecided(tests)
+            if needed == ():
+                last = child
+                break
+            if needed is not None:
+                branches.append(Branch(needed, self.simplified(child, known.given(*needed))))
+                known = known.given_failed(needed)
+        last = self.simplified(last, known)
+        while branches and self._about(branches[-1].node).shape == self._about(last).shape:
+            last = _pooled([last, branches.pop().node])
+        return Split(tuple(branches), last) if branches else last
+
+    def _partition(self, split: Split, column: Column, known: Knowledge) -> Node:
+        groups: dict[int, list[tuple[Values, Node]]] = {}
+        for values, child in _cells(split, column, known.possible(column)):
+            if isinstance(child, Split | Sum):
+                child = self.simplified(child, known.given(Test(column, values)))
+            for part, node in _cells(child, column, values):
+                groups.setdefault(self._about(node).shape, []).append((part, node))
+        merged = [
+            (Values.union(values for values, _ in group), _pooled([node for _, node in group]))
+            for group in groups.values()
+        ]
+        if not merged:
+            return Score()  # no row comes here
+        *first, (_, last) = self._ordered(merged)
+        return Split(tuple(Branch((Test(column, values),), node) for values, node in first), last) if first else last
+
+    def _ordered(self, cells: list[tuple[Values, Node]]) -> list[tuple[Values, Node]]:
+        """The last cell needs no test, so the widest goes there, unless that would nest too deeply."""
+        cells = sorted(cells, key=lambda cell: (cell[0].negated, len(cell[0].listed), sorted(cell[0].listed)))
+        nestings = [self._about(node).nesting for _, node in cells]
+        deepest = nestings.index(max(nestings))
+        if nestings[deepest] > nestings[-1] and (nestings[deepest] >= _COMFORTABLE_NESTING or nestings[-1] == 0):
+            cells.append(cells.pop(deepest))
+        return cells
+
+    def _about(self, node: Node) -> _Facts:
+        if id(node) not in self._facts:
+            key: Hashable = id(node)
+            nesting = 0
+            if isinstance(node, Leaf):
+                key = node.label
+            elif isinstance(node, Score):
+                key = node.weights
+            elif isinstance(node, Split):
+                children = [self._about(branch.node) for branch in node.branches]
+                last = self._about(node.otherwise)
+                tests = tuple(branch.tests for branch in node.branches)
+                key = (tests, tuple(child.shape for child in children), last.shape)
+                nesting = max([last.nesting, *(child.nesting + 1 for child in children)])
+            elif isinstance(node, Sum):
+                nesting = max((self._about(part).nesting for part in node.parts), default=0)
+            self._facts[id(node)] = _Facts(node, self._shapes.setdefault(key, len(self._shapes)), nesting)
+        return self._facts[id(node)]
+
+
+def _cells(node: Node, column: Column, possible: Values) -> list[tuple[Values, Node]]:
+    """Share the possible values among the subtrees below all adjoining splits on the column."""
+    cells = []
+    pending = [(possible, node)]
+    while pending:
+        values, node = pending.pop()
+        if not isinstance(node, Split) or _only_column(node) != column:
+            cells.append((values, node))
+            continue
+        shares = values.shared_among([*(tests[0].values for tests, _ in node.branches), ANYTHING])
+        children = [*(child for _, child in node.branches), node.otherwise]
+        pending += ((taken, child) for taken, child in zip(shares, children, strict=True) if taken)
+    return cells

@@ -1,0 +1,107 @@
+"""What the studio holds: one corpus, the saved grammar's result, and that of the grammar being typed."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from rulenerc.corpus.result import Result
+from rulenerc.diagnostics import Diagnostic, RulenercError
+from rulenerc.engine.run import Run
+from rulenerc.evaluate.examples import run_examples
+from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDS, HiddenLabels
+from rulenerc.studio.documents import Document, Documents
+from rulenerc.studio.labels import LabelledCorpus
+from rulenerc.workbench.check import warnings
+from rulenerc.workbench.draft import Draft
+from rulenerc.workbench.reruns import Reruns
+
+Texts = Mapping[str, str]  # the unsaved files, by their real paths
+
+
+class Outcome(NamedTuple):
+    draft: Draft
+    run: Run
+    result: Result
+
+
+class Bench:
+    """Callers hold `lock`, except for `warnings`, which is slow and must not hold up typing."""
+
+    def __init__(self, grammar: Path, corpus: LabelledCorpus, writable: Sequence[Path]) -> None:
+        self.grammar, self.corpus, self.documents = grammar, corpus, Documents(writable)
+        self.lock, self._checking = threading.Lock(), threading.Lock()
+        self.paths = list(dict.fromkeys(os.path.realpath(path) for path in (grammar, *writable)))
+        self._reruns = Reruns(HiddenLabels(corpus.tokens, announce=False))
+        self._watched: set[str] = set(self.paths)
+        self._stamps: list[object] = []
+        self._latest: Outcome | None = None
+        self.saved: Outcome | None = None
+        self.refresh()
+
+    def refresh(self, always: bool = False) -> None:
+        """Runs the saved grammar again if a file that it reads has changed."""
+        if always or self.stamps() != self._stamps:
+            self._stamps, self._latest, self.saved = self.stamps(), None, None
+            with suppress(RulenercError):  # the page asks for the same texts next, and is told
+                self.saved = self.outcome({})
+            self._stamps = self.stamps()
+
+    def stamps(self) -> list[object]:
+        """Changes whenever a file that the grammar reads does."""
+        found = (os.stat(path) for path in sorted(self._watched) if os.path.exists(path))
+        return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in found]
+
+    def outcome(self, texts: Texts) -> Outcome:
+        for known in (self._latest, self.saved):
+            if known and known.draft.unsaved == texts:
+                return known
+        self._forget_if_idle()
+        try:
+            draft = Draft(self.grammar, None, dict(texts))
+        except RulenercError as raised:
+            self._note([problem.at.path for problem in raised.diagnostics if os.path.isfile(problem.at.path)])
+            raise
+        self._note([*draft.sources.texts, *(path for path, _ in draft.program.files)], shown=len(draft.sources.texts))
+        run = self._reruns.run(draft)
+        self._latest = Outcome(draft, run, run.result)
+        return self._latest
+
+    def _note(self, paths: Sequence[str], shown: int | None = None) -> None:
+        real = [os.path.realpath(path) for path in paths]
+        grammars = real[:shown] if shown else [path for path in real if path.endswith(".grammar")]
+        self.paths = list(dict.fromkeys((*self.paths, *grammars)))
+        unchanged = self.stamps() == self._stamps
+        self._watched.update(real)
+        self._stamps = self.stamps() if unchanged else self._stamps
+
+    def _forget_if_idle(self) -> None:
+        if self._checking.acquire(blocking=False):
+            for column in self.corpus.tokens.columns.values():
+                column.vocabulary.forget_if_crowded()
+            self._checking.release()
+
+    def files(self) -> list[Document]:
+        found = []
+        for path in self.paths:
+            with suppress(RulenercError):  # gone or unreadable; compiling says so
+                found.append(self.documents.read(path))
+        return found
+
+    def labels_changed(self) -> None:
+        known = [outcome for outcome in (self._latest, self.saved) if outcome]
+        if any(source.kind == "input" for outcome in known for source in outcome.draft.sources.needed()):
+            self.refresh(always=True)
+
+    def warnings(self, draft: Draft) -> list[Diagnostic]:
+        """What `check` says, and the examples that fail."""
+        with self._checking:
+            found = [*draft.warnings, *warnings(draft.recognizer, draft.unsaved, self.corpus.tokens)]
+            if draft.program.needs_input and self.corpus.gold.size:
+                found.append(GIVEN_BOUNDS)
+            examples = run_examples(draft.recognizer, draft.sources.texts[str(draft.path)], str(draft.path))
+        return found + [example.failure._replace(severity="warning") for example in examples if example.failure]

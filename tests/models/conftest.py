@@ -1,0 +1,1 @@
+from importers.conftest import agrees, command, tables  # noqa: F401
