@@ -18,7 +18,7 @@ from pathlib import Path
 from timing import RULENERC, corpus_text, sentences_of, timed, write_repeated
 
 from rulenerc.evaluate.scores import score
-from rulenerc.formats.stream import Reading, map_files, read_corpus
+from rulenerc.formats.stream import ReadOptions, map_files, read_corpus
 from rulenerc.recognizer import Recognizer
 
 # For each language: its training file, its test files, and its longest file, on which speed is measured.
@@ -45,7 +45,7 @@ def tokens_a_second(recognizer, path):
     def work(block):
         return recognizer.run(block.tokens).result
 
-    blocks = map_files([str(path)] * 2, work, Reading(threads=1), recognizer.program.needs_documents)
+    blocks = map_files([str(path)] * 2, work, ReadOptions(threads=1), recognizer.program.needs_documents)
     started = time.process_time()
     sizes, times = zip(*((block.tokens.size, time.process_time()) for block, _ in blocks), strict=True)
     halfway = times[len(times) // 2 - 1]

@@ -19,11 +19,11 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from rulenerc.compiler.load import find_grammar
-from rulenerc.formats.options import Reading
+from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.stream import read_corpus
 from rulenerc.studio.labels import LabelledCorpus
 from rulenerc.studio.server import SECRET_HEADER, listen
-from rulenerc.studio.session import Bench
+from rulenerc.studio.session import StudioSession
 from rulenerc.workbench.draft import Draft
 
 VIEW = {"kind": "errors", "first": 0, "allLabelled": True}
@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
     grammar = find_grammar(arguments.grammar)
-    server, address = listen(Bench(grammar, LabelledCorpus(arguments.corpus, Reading(), None), []), 0)
+    server, address = listen(StudioSession(grammar, LabelledCorpus(arguments.corpus, ReadOptions(), None), []), 0)
     threading.Thread(target=server.serve_forever, daemon=True).start()
 
     def ask(texts: dict[str, str]) -> None:

@@ -19,9 +19,9 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Diagnostic, RulenercError
-from rulenerc.engine.context import Resources
+from rulenerc.engine.context import Runtime
 from rulenerc.engine.run import Run
-from rulenerc.formats.stream import Reading, map_blocks
+from rulenerc.formats.stream import ReadOptions, map_blocks
 from rulenerc.native.forking import delaying_fork
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Recognizer:
         """`file` is the absolute path that the program was loaded from, if it was."""
         self.program, self.file = program, file
         self.path = Path(program.path)
-        self._resources = Resources(program)
+        self._resources = Runtime(program)
         self.lexicons = self._resources.lexicons
         self._vocabularies = Vocabularies()
         self._watch = Watch(program)
@@ -212,11 +212,11 @@ class Recognizer:
         watch.check(tokens, columns)
         return _entities(Run(self._resources, tokens).result, columns["form"], bounds, 0)
 
-    def tag_file(self, path: str | Path, reading: Reading | None = None) -> Iterator[Entity]:
+    def tag_file(self, path: str | Path, read_options: ReadOptions | None = None) -> Iterator[Entity]:
         """Streams a corpus file. Sentences are counted from 0 through the file."""
         sentences_before, stream = 0, self.stream()
         found = map_blocks(
-            path, lambda block: stream.find(block.tokens), reading or Reading(), self.program.needs_documents
+            path, lambda block: stream.find(block.tokens), read_options or ReadOptions(), self.program.needs_documents
         )
         for block, result in found:
             forms = block.tokens.first_readings("form")

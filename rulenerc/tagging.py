@@ -12,7 +12,7 @@ from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.formats.options import RAW_TEXT
 from rulenerc.formats.output.corpora import Finding, write_corpora
-from rulenerc.formats.stream import Block, Reading
+from rulenerc.formats.stream import Block, ReadOptions
 from rulenerc.recognizer import Recognizer, Stream
 
 _TAGGERS = (
@@ -27,7 +27,7 @@ def tag_files(
     recognizer: Recognizer,
     paths: Sequence[str | Path],
     output: str | Path | BinaryIO,
-    reading: Reading | None = None,
+    read_options: ReadOptions | None = None,
     progress: Callable[[int], None] | None = None,
     to: str | None = None,
     match: Callable[[Tokens], Result] | None = None,
@@ -49,14 +49,14 @@ def tag_files(
         notices.extend(() if part_of else stream.finish(refuse=True))
 
     finding = Finding(find, program.needs_documents, recognizer.language, [path for path, _ in program.files], check)
-    written = write_corpora(paths, output, to, reading or Reading(), finding, progress)
+    written = write_corpora(paths, output, to, read_options or ReadOptions(), finding, progress)
     return notices + written
 
 
 def require_tagger(program: Program, block: Block) -> None:
     """Raw text has only forms, unless a tagger adds more."""
     needed = [column.upper() for column, _ in program.tested_columns if column != "form"]
-    if needed and block.size and block.source.format in RAW_TEXT and not block.source.reading.tagger:
+    if needed and block.size and block.source.format in RAW_TEXT and not block.source.read_options.tagger:
         message = (
             f"this is raw text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
         )

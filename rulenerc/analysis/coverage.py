@@ -19,7 +19,7 @@ from rulenerc.compiler.program import (
     DecisionPhase,
     Probe,
     Program,
-    Source,
+    SpanSource,
 )
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
@@ -106,7 +106,7 @@ class Coverage:
         if not self.size:
             return []
         program, empty = self._program, self._empty - (set() if features else {"feats"})
-        hopeless = bool(empty) and not _Prospects(program, empty).possible(Source("layer", program.result))
+        hopeless = bool(empty) and not _Prospects(program, empty).possible(SpanSource("layer", program.result))
         found = [
             Diagnostic(
                 f"the grammar tests the {column.upper()} column, which is empty throughout the input"
@@ -215,14 +215,14 @@ class _Prospects:
     def __init__(self, program: Program, empty: Collection[str]) -> None:
         self._program, self._empty = program, empty
         self._blank = Tokens.of_texts({}, [0, 1])
-        self._known: dict[Source, bool] = {}
+        self._known: dict[SpanSource, bool] = {}
 
-    def possible(self, source: Source) -> bool:
+    def possible(self, source: SpanSource) -> bool:
         if source not in self._known:
             self._known[source] = self._possible(source)
         return self._known[source]
 
-    def _possible(self, source: Source) -> bool:
+    def _possible(self, source: SpanSource) -> bool:
         if source.kind == "lexicon":
             return self._program.lexicons[source.number].declared.by != "lemma" or "lemma" not in self._empty
         if source.kind == "memory":

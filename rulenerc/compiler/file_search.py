@@ -36,7 +36,7 @@ def language_hint(code: str, beside: Path) -> str:
     return did_you_mean(code, known, otherwise)
 
 
-class Search:
+class FileSearch:
     """Remembers every path that it tried, since a file that appears there later changes the grammar."""
 
     def __init__(self) -> None:

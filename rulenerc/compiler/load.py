@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 
 from rulenerc import cache
-from rulenerc.compiler.file_search import Search, fingerprint
+from rulenerc.compiler.file_search import FileSearch, fingerprint
 from rulenerc.compiler.program import RECORDS, Program
 
 
 def find_grammar(name: str | Path) -> Path:
     """A path, or the name of a shipped grammar."""
-    return Path(name) if os.path.exists(name) and not os.path.isdir(name) else Search().grammar(str(name))
+    return Path(name) if os.path.exists(name) and not os.path.isdir(name) else FileSearch().grammar(str(name))
 
 
 def load_program(path: Path) -> Program:

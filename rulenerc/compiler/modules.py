@@ -8,24 +8,24 @@ from copy import copy
 from pathlib import Path
 
 from rulenerc.compiler import program
-from rulenerc.compiler.file_search import Search, language_hint
+from rulenerc.compiler.file_search import FileSearch, language_hint
 from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.phases import compile_phase
-from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, NONE, Source
+from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, NONE, SpanSource
 from rulenerc.compiler.rules import PhaseOutput
-from rulenerc.compiler.scope import INPUT, Assembly, Definition, Scope, Supply
+from rulenerc.compiler.scope import INPUT, Assembly, Definition, Scope, SpanSourceInfo
 from rulenerc.compiler.sources import PhaseSource, Sources
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.files import read_text
-from rulenerc.lexicon.entries import MOST_WORDS
+from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.index import Declared, load_lexicon
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 
-_MOST_NESTED_USES = 50
-_MOST_REPORTED = 50
+_MAX_NESTED_USES = 50
+_MAX_REPORTED = 50
 
 
 def compile_grammar(
@@ -41,7 +41,7 @@ def compile_with_sources(
     compiler = _Compiler(unsaved)
     scope = compiler.module(path, source)
     if problems := compiler.assembly.problems:
-        ordered = sorted(set(problems), key=lambda problem: problem.at)[:_MOST_REPORTED]
+        ordered = sorted(set(problems), key=lambda problem: problem.at)[:_MAX_REPORTED]
         # The warnings follow, because a mistyped language may be the cause of the errors.
         raise RulenercError(*map(compiler.with_source_line, (*ordered, *compiler.warnings)))
     return Sources(compiler.finished(path, scope), compiler.phases, compiler.texts, scope)
@@ -53,11 +53,11 @@ class _Compiler:
         self.phases: list[PhaseSource] = []
         self.warnings: list[Diagnostic] = []
         self._unsaved = unsaved
-        self._search = Search()
+        self._search = FileSearch()
         self.texts: dict[str, str] = {}
         self._done: dict[str, Scope] = {}
         self._open: dict[str, Path] = {}
-        self._outputs: dict[Source, PhaseOutput] = {}
+        self._outputs: dict[SpanSource, PhaseOutput] = {}
         self._languages: dict[Path | None, int] = {None: 0}
 
     def module(self, path: Path, source: str | tree.Grammar | None = None) -> Scope:
@@ -73,7 +73,7 @@ class _Compiler:
         languages = [item for item in source.declarations if isinstance(item, tree.Language)]
         for declaration in (*languages, *(item for item in source.declarations if not isinstance(item, tree.Language))):
             self.assembly.reads = {}
-            with self.assembly.going_on(declaration):
+            with self.assembly.collecting_errors(declaration):
                 self._declare(declaration, scope, path.parent, first_language=languages[:1] == [declaration])
             if isinstance(declaration, tree.Let | tree.Lexicon | tree.Memory | tree.Phase):
                 scope.broken.add("@" * isinstance(declaration, tree.Phase) + declaration.name)
@@ -123,8 +123,8 @@ class _Compiler:
         if identity in self._open:
             cycle = [*list(self._open.values())[list(self._open).index(identity) :], path]
             raise error("these grammars use one another in a cycle", use.at, " uses ".join(file.name for file in cycle))
-        if len(self._open) > _MOST_NESTED_USES:
-            raise error(f"grammars use one another more than {_MOST_NESTED_USES} deep", use.at)
+        if len(self._open) > _MAX_NESTED_USES:
+            raise error(f"grammars use one another more than {_MAX_NESTED_USES} deep", use.at)
         used = self._done.get(identity) or self.module(path)
         if use.alias is None:
             for name, meaning in used.names.items():
@@ -137,36 +137,36 @@ class _Compiler:
             raise error(f"'{use.path}' has no phase, and so no result", use.at, f"leave out 'as {use.alias}'")
         scope.result = used.result or scope.result
 
-    def _lexicon(self, node: tree.Lexicon, scope: Scope, folder: Path) -> Supply:
+    def _lexicon(self, node: tree.Lexicon, scope: Scope, folder: Path) -> SpanSourceInfo:
         language = self.assembly.languages[scope.language]
         if node.by == "stem" and not language.endings:
             raise error("'by stem' needs a language with endings", node.at, "declare one first, such as: language eu")
         paths = [os.path.abspath(self._search.lexicon(name, folder, node.at)) for name in node.paths]
         declared = Declared(node.name, paths, node.entries, node.by, node.ignore_case, node.at)
         lexicon = load_lexicon(declared, language)
-        source = Source("lexicon", len(self.assembly.lexicons))
+        source = SpanSource("lexicon", len(self.assembly.lexicons))
         self.assembly.lexicons.append(program.LexiconUse(declared, scope.language))
         self.assembly.reads_of[source] = {"lemma" if node.by == "lemma" else "form": node.at}
-        return Supply(source, frozenset(lexicon.types), lexicon.longest)
+        return SpanSourceInfo(source, frozenset(lexicon.types), lexicon.longest)
 
-    def _memory(self, node: tree.Memory, scope: Scope) -> Supply:
+    def _memory(self, node: tree.Memory, scope: Scope) -> SpanSourceInfo:
         names = scope.supply(node.source, layer_first=True)
-        source = Source("memory", len(self.assembly.memories))
+        source = SpanSource("memory", len(self.assembly.memories))
         self.assembly.memories.append(program.Memory(node.name, node.part, names.source, scope.language))
         self.assembly.reads_of[source] = self.assembly.reads
-        return names._replace(source=source, longest=MOST_WORDS if node.part == "names" else 1)
+        return names._replace(source=source, longest=MAX_WORDS if node.part == "names" else 1)
 
     def _phase(self, node: tree.Phase, scope: Scope) -> None:
         if node.name == INPUT:
             raise error(f"'{INPUT}' names the corpus's own entities", node.at, "give the phase another name")
         phase, output = compile_phase(node, scope)
-        source = Source("layer", len(self.assembly.phases))
+        source = SpanSource("layer", len(self.assembly.phases))
         self.assembly.phases.append(phase._replace(first_readings=scope.first_readings))
         self.phases.append(PhaseSource(node, scope, output.owners, len(self.assembly.lexicons)))
         self.assembly.reads_of[source], self._outputs[source] = self.assembly.reads, output
         longest = LONGEST_WHOLE_SPAN if output.overlapping else None
         # After an error some labels are missing, and should not be reported again.
-        scope.result = Supply(
+        scope.result = SpanSourceInfo(
             source, frozenset(output.labels), longest, output.any_label or bool(self.assembly.problems)
         )
         scope.define(f"@{node.name}", scope.result, node.at)
@@ -188,9 +188,9 @@ class _Compiler:
 
     def finished(self, path: Path, scope: Scope) -> program.Program:
         assembly = self.assembly
-        reads: dict[Source | str, Location] = {scope.result.source: Location()} if scope.result else {}
+        reads: dict[SpanSource | str, Location] = {scope.result.source: Location()} if scope.result else {}
         for read in (queue := list(reads)):
-            for further, at in assembly.reads_of.get(read, {}).items() if isinstance(read, Source) else ():
+            for further, at in assembly.reads_of.get(read, {}).items() if isinstance(read, SpanSource) else ():
                 if further not in reads:
                     reads[further] = at
                     queue.append(further)
@@ -199,7 +199,7 @@ class _Compiler:
             path=str(path),
             phases=assembly.phases,
             result=scope.result.source.number if scope.result else NONE,
-            names=[(name, found.source) for name, found in scope.names.items() if isinstance(found, Supply)],
+            names=[(name, found.source) for name, found in scope.names.items() if isinstance(found, SpanSourceInfo)],
             lexicons=assembly.lexicons,
             memories=assembly.memories,
             languages=assembly.languages,
@@ -207,8 +207,8 @@ class _Compiler:
             origins=assembly.origins,
             labels=sorted(scope.result.labels) if scope.result else [],
             needs_documents="seen_lower" in tested
-            or any(isinstance(read, Source) and read.kind == "memory" for read in reads),
-            needs_input=Source(INPUT) in reads,
+            or any(isinstance(read, SpanSource) and read.kind == "memory" for read in reads),
+            needs_input=SpanSource(INPUT) in reads,
             tested_columns=list({attributes.column_of(name): at for name, at in reversed(tested.items())}.items()),
             tested_features=[(name, at) for name, at in tested.items() if not attributes.is_attribute(name)],
             files=list(self._search.consulted.items()),

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from rulenerc.arrays import Bytes, Floats, Ints
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
 from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.lexicon.index import Declared
-from rulenerc.native.kernel import Bytes, Floats, Ints
 
 NONE = -1
 # The bits of "cover" and "edge" probes. A "lengths" probe has bit n-1 where a span of n tokens starts.
@@ -19,7 +19,7 @@ LONGEST_WHOLE_SPAN = 63
 CONTEXTS_PER_PROBE = 30
 
 
-class Source(NamedTuple):
+class SpanSource(NamedTuple):
     """Spans of a "lexicon", a "layer", a "memory" or the "input", perhaps of one label only."""
 
     kind: str
@@ -92,7 +92,7 @@ class Outcome(NamedTuple):
 
     capture: int
     label: str | None
-    source: Source | None = None
+    source: SpanSource | None = None
     model: int = NONE
 
 
@@ -134,7 +134,7 @@ class Rule(NamedTuple):
 
 class Keep(NamedTuple):
     mode: str
-    source: Source
+    source: SpanSource
 
 
 class RulePhase(NamedTuple):
@@ -151,7 +151,7 @@ class RulePhase(NamedTuple):
 class DecisionPhase(NamedTuple):
     name: str
     policy: str
-    over: Source | None  # None for tokens
+    over: SpanSource | None  # None for tokens
     origin: int
     labels: Sequence[str]
     reject: int  # the label that stands for `reject`, or NONE
@@ -171,7 +171,7 @@ class DecisionPhase(NamedTuple):
 
 
 class Voter(NamedTuple):
-    source: Source
+    source: SpanSource
     weight: float
     label_weights: Sequence[tuple[str, float]]
 
@@ -194,7 +194,7 @@ Phase = RulePhase | DecisionPhase | CombinedPhase
 class Memory(NamedTuple):
     name: str
     part: str
-    source: Source
+    source: SpanSource
     language: int
 
 
@@ -207,7 +207,7 @@ class Program(NamedTuple):
     path: str
     phases: Sequence[Phase]
     result: int  # NONE if the grammar only declares things
-    names: Sequence[tuple[str, Source]]  # as the main file sees them; layers start with @
+    names: Sequence[tuple[str, SpanSource]]  # as the main file sees them; layers start with @
     lexicons: Sequence[LexiconUse]
     memories: Sequence[Memory]
     languages: Sequence[Language]
@@ -225,7 +225,7 @@ class Program(NamedTuple):
 
 
 RECORDS = (
-    Source, Attribute, Probe, Node, Automaton, Capture, Outcome, Agreement, Rule, Keep, RulePhase, DecisionPhase, Voter,
-    Ballot, CombinedPhase, Memory, LexiconUse, Program, Declared, Language, Origin, Location, Brackets, Operand,
+    SpanSource, Attribute, Probe, Node, Automaton, Capture, Outcome, Agreement, Rule, Keep, RulePhase, DecisionPhase,
+    Voter, Ballot, CombinedPhase, Memory, LexiconUse, Program, Declared, Language, Origin, Location, Brackets, Operand,
     Diagnostic,
 )  # fmt: skip

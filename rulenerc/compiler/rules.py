@@ -9,7 +9,7 @@ from rulenerc.compiler.patterns.brackets import compile_brackets
 from rulenerc.compiler.patterns.lower import Captured, Lowering
 from rulenerc.compiler.patterns.positions import Positions
 from rulenerc.compiler.program import NONE
-from rulenerc.compiler.scope import Scope, Supply
+from rulenerc.compiler.scope import Scope, SpanSourceInfo
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.syntax import tree
 
@@ -28,7 +28,7 @@ class PhaseOutput:
             raise error("a label cannot be empty", at)
         self.labels.setdefault(label, at)
 
-    def include(self, supply: Supply, at: Location) -> None:
+    def include(self, supply: SpanSourceInfo, at: Location) -> None:
         self.labels = dict.fromkeys(sorted(supply.labels), at) | self.labels
         self.any_label |= supply.any_label
 
@@ -42,7 +42,7 @@ def compile_rules(phase: tree.Phase, scope: Scope) -> tuple[program.RulePhase, P
     _check_names(listed, scope)
     positions, rules, guarded = Positions(), [], []
     for rule in sorted(listed, key=lambda rule: -rule.priority):
-        with scope.assembly.going_on(rule):
+        with scope.assembly.collecting_errors(rule):
             compiler = _RuleCompiler(rule, scope, output)
             guarded.append(compiler.guarded(positions)._replace(each=in_gaps))
             rules.append(compiler.compiled())
@@ -68,7 +68,7 @@ def _keeps(lines: list[tree.Keep], scope: Scope, output: PhaseOutput) -> list[pr
 def _check_names(rules: list[tree.Rule], scope: Scope) -> None:
     seen: dict[str, tree.Rule] = {}
     for rule in rules:
-        with scope.assembly.going_on(rule):
+        with scope.assembly.collecting_errors(rule):
             if rule.name in seen:
                 raise error(
                     f"this phase already has a rule '{rule.name}'", rule.at, f"see line {seen[rule.name].at.line}"

@@ -19,10 +19,10 @@ from rulenerc.syntax import tree
 INPUT = "input"
 
 
-class Supply(NamedTuple):
+class SpanSourceInfo(NamedTuple):
     """A source of spans, with what is known about them before any corpus is read."""
 
-    source: program.Source
+    source: program.SpanSource
     labels: frozenset[str]
     longest: int | None  # None if its spans never overlap
     any_label: bool = False  # whether it may have the input's labels too
@@ -39,7 +39,7 @@ class Expansion(NamedTuple):
     """A `let` of one bracket, lowered: what it reads, and what it counts toward the limits."""
 
     formula: Formula
-    reads: dict[program.Source | str, Location]
+    reads: dict[program.SpanSource | str, Location]
     steps: int
     depth: int
 
@@ -53,15 +53,15 @@ class Assembly:
     origins: list[Origin] = field(default_factory=list)
     problems: list[Diagnostic] = field(default_factory=list)
     # What the declaration in hand reads; kept for each phase and memory, to tell what the result depends on.
-    reads: dict[program.Source | str, Location] = field(default_factory=dict)
-    reads_of: dict[program.Source, dict[program.Source | str, Location]] = field(default_factory=dict)
+    reads: dict[program.SpanSource | str, Location] = field(default_factory=dict)
+    reads_of: dict[program.SpanSource, dict[program.SpanSource | str, Location]] = field(default_factory=dict)
 
     def origin(self, name: str, at: Location) -> int:
         self.origins.append(Origin(name, at.path, at.line))
         return len(self.origins) - 1
 
     @contextmanager
-    def going_on(self, node: tree.Node) -> Iterator[None]:
+    def collecting_errors(self, node: tree.Node) -> Iterator[None]:
         """Records an error and goes on, so that one run reports them all."""
         try:
             yield
@@ -77,27 +77,27 @@ class Scope:
     assembly: Assembly
     language: int = 0
     first_readings: bool = False
-    names: dict[str, Definition | Supply] = field(default_factory=dict)  # layers start with @
+    names: dict[str, Definition | SpanSourceInfo] = field(default_factory=dict)  # layers start with @
     features: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)  # names whose errors have been reported
     flags: frozenset[str] = frozenset(attributes.YES_OR_NO)  # the attributes that no `let` hides so far
-    result: Supply | None = None
+    result: SpanSourceInfo | None = None
     expansions: dict[int, Expansion] = field(default_factory=dict)  # by the id of a `let`'s test
 
-    def define(self, name: str, meaning: Definition | Supply, at: Location) -> None:
+    def define(self, name: str, meaning: Definition | SpanSourceInfo, at: Location) -> None:
         if self.names.setdefault(name, meaning) is not meaning:
             raise error(f"'{name.removeprefix('@')}' is already defined", at, "give one of them another name")
         if isinstance(meaning, Definition):
             self.flags -= {name}
 
-    def look_up(self, name: tree.Name, also: tuple[str, ...] = ()) -> Definition | Supply:
+    def look_up(self, name: tree.Name, also: tuple[str, ...] = ()) -> Definition | SpanSourceInfo:
         key = "@" * name.layer + name.name
         if key in self.names:
             return self.names[key]
         if key in self.broken:
             raise RulenercError
         if key == f"@{INPUT}":
-            return Supply(program.Source(INPUT), frozenset(), None, any_label=True)
+            return SpanSourceInfo(program.SpanSource(INPUT), frozenset(), None, any_label=True)
         if name.layer:
             hint = did_you_mean(
                 key, filter(lambda known: known[0] == "@", self.names), "a phase sees only earlier ones"
@@ -106,12 +106,12 @@ class Scope:
         hint = did_you_mean(key, (*self.names, *also), "declare it first, with 'let' or 'lexicon'; quote a form")
         raise error(f"nothing is named '{key}'", name.at, hint)
 
-    def supply(self, name: tree.Name, layer_first: bool = False) -> Supply:
+    def supply(self, name: tree.Name, layer_first: bool = False) -> SpanSourceInfo:
         """With `layer_first`, the `@` may be left out."""
         if layer_first and not name.layer and (name.name not in self.names or f"@{name.name}" in self.names):
             name = tree.Name(name.name, name.label, True, at=name.at)
         found = self.look_up(name)
-        if not isinstance(found, Supply):
+        if not isinstance(found, SpanSourceInfo):
             raise error(f"'{name.name}' is not a lexicon, a memory or a layer", name.at)
         self.assembly.reads.setdefault(found.source, name.at)
         if name.label is None:
@@ -121,7 +121,7 @@ class Scope:
                 name.label, found.labels, f"its labels are: {', '.join(sorted(found.labels)) or 'none'}"
             )
             raise error(f"'{name.name}' has no label '{name.label}'", name.at, hint)
-        return Supply(found.source._replace(label=name.label), frozenset({name.label}), found.longest)
+        return SpanSourceInfo(found.source._replace(label=name.label), frozenset({name.label}), found.longest)
 
     def attribute(self, name: str, at: Location) -> program.Attribute:
         if not attributes.is_attribute(name):
@@ -136,7 +136,7 @@ class Scope:
         lexicons = {
             key: found.source
             for key, found in self.names.items()
-            if isinstance(found, Supply) and found.source.kind == "lexicon"
+            if isinstance(found, SpanSourceInfo) and found.source.kind == "lexicon"
         }
         self.assembly.reads.update(dict.fromkeys(lexicons.values(), at))
         return program.Attribute(name, lexicons=tuple((key, source.number) for key, source in lexicons.items()))

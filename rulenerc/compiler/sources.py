@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from rulenerc.compiler.program import Program, Source
+from rulenerc.compiler.program import Program, SpanSource
 from rulenerc.compiler.scope import Scope
 from rulenerc.syntax import tree
 
@@ -27,12 +27,12 @@ class Sources(NamedTuple):
     texts: Mapping[str, str]  # of the grammar files, by the paths that locations have
     scope: Scope  # the main file's
 
-    def reads(self, source: Source) -> list[Source]:
+    def reads(self, source: SpanSource) -> list[SpanSource]:
         """The sources that a layer or a memory consults."""
         read = self.scope.assembly.reads_of.get(source._replace(label=None), {})
-        return [other for other in read if isinstance(other, Source)]
+        return [other for other in read if isinstance(other, SpanSource)]
 
-    def needed(self) -> list[Source]:
+    def needed(self) -> list[SpanSource]:
         """The result, and every source that it depends on."""
         queue = [self.scope.result.source] if self.scope.result else []
         for source in queue:

@@ -11,6 +11,7 @@ from itertools import groupby
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, Column, ShortColumn, Tokens
 from rulenerc.corpus.endings import longest_endings
 from rulenerc.corpus.language import Language
@@ -18,7 +19,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import Ints, Mask, kernel
+from rulenerc.native.kernel import kernel
 
 Derive = Callable[[Column, Language], Column | ShortColumn]
 

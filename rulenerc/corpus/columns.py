@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.invariants import CheckedEntities, check_bounds, check_codes, check_length
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
 from rulenerc.native.interner import Ranges, check_offset
-from rulenerc.native.kernel import Ints
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 EMPTY = "_"  # a column without a value, as in CoNLL-U

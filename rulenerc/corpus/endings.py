@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints
 from rulenerc.corpus.language import SHORTEST_STEM, Language
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Bytes, Ints, kernel, wide
+from rulenerc.native.kernel import i64, kernel
 
 _TRIES: dict[str, Ints] = {}
 
@@ -50,7 +51,7 @@ def _find_endings(trie: Ints, data: Bytes, starts: Ints, ends: Ints, count: int,
     for word in range(count):
         node = found = 0
         for size in range(1, ends[word] - starts[word] + 1):
-            move = wide(trie[256 * node + data[ends[word] - size]])
+            move = i64(trie[256 * node + data[ends[word] - size]])
             if not move:
                 break
             node, found = move >> 1, found | (move & 1) << size

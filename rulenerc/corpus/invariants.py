@@ -7,10 +7,10 @@ from operator import le, lt
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
-from rulenerc.native.kernel import Ints
 
 _MAX_SHORT = 32  # up to this length, Python's own comparisons are quicker than NumPy's
 

@@ -12,7 +12,7 @@ from rulenerc import cache
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.files import read_text
-from rulenerc.native.interner import PARTING
+from rulenerc.native.interner import SEPARATOR
 
 SHORTEST_STEM = 2
 SHORTEST_CHANGED_STEM = 3
@@ -37,7 +37,7 @@ class Language(NamedTuple):
         for mark in self.compound_marks:
             if mark in lemmas:
                 literal = re.escape(mark)
-                lemmas = re.sub(f"{literal}(?<=[^{PARTING}]{literal})(?=[^{PARTING}])", "", lemmas)
+                lemmas = re.sub(f"{literal}(?<=[^{SEPARATOR}]{literal})(?=[^{SEPARATOR}])", "", lemmas)
         return lemmas
 
     def folded(self, words: Words, ignore_case: bool = False, lemmas: bool = False) -> Words:
@@ -87,7 +87,7 @@ def read_language(path: Path) -> Language:
 
     def words(key: str, items: Any) -> list[str]:
         listed = [items] if isinstance(items, str) else list(items)
-        if not all(isinstance(item, str) and PARTING not in item for item in listed):
+        if not all(isinstance(item, str) and SEPARATOR not in item for item in listed):
             raise error(f"'{key}' must hold plain words", at, "quote any that have a colon or a bracket")
         return list(map(_straightened, listed))
 
@@ -99,7 +99,7 @@ def read_language(path: Path) -> Language:
         [(old, new) for old, news in content.get(key, {}).items() for new in words(key, news)]
         for key in ("stem_changes", "lower")
     )
-    if not all(old and PARTING not in old for old, _ in letters):
+    if not all(old and SEPARATOR not in old for old, _ in letters):
         raise error("'lower' must give letters their lower case", at, "write it as in lower: {I: ı}")
     fields = endings, changes, list(filter(None, marks)), letters
     return Language(cache.digest(*fields), *fields)

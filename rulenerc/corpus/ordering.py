@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.native.kernel import Floats, Longs, kernel, subroutine, wide
+from rulenerc.arrays import Floats, Longs
+from rulenerc.native.kernel import i64, kernel, subroutine
 
-_MOST_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
+_MAX_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
 
 
 def ordered(*keys: NDArray[Any], distinct: bool = False, least: NDArray[Any] | None = None) -> Longs:
@@ -30,7 +31,7 @@ def _comparison(keys: Floats, key_count: int, count: int, one: int, other: int) 
     while key < key_count - 1 and keys[key * count + one] == keys[key * count + other]:
         key += 1
     first, second = keys[key * count + one], keys[key * count + other]
-    return wide(first > second) - wide(first < second)
+    return i64(first > second) - i64(first < second)
 
 
 @kernel
@@ -42,7 +43,7 @@ def _sort_nearly_sorted(keys: Floats, key_count: int, count: int, rows: Longs) -
         while at and _comparison(keys, key_count, count, rows[at - 1], row) > 0:
             rows[at], at = rows[at - 1], at - 1
         rows[at], moves = row, moves + row - at
-        if moves > _MOST_MOVES * count:
+        if moves > _MAX_MOVES * count:
             return 0
     return 1
 

@@ -10,7 +10,7 @@ import numpy as np
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 
-MOST_LEVELS = 200
+MAX_LEVELS = 200
 
 
 class Origin(NamedTuple):
@@ -36,9 +36,9 @@ class Result(NamedTuple):
         free_from: list[int] = []
         for row, (start, end) in enumerate(zip(self.spans.start.tolist(), self.spans.end.tolist(), strict=True)):
             level = next((level for level, free in enumerate(free_from) if free <= start), len(rows))
-            if level == MOST_LEVELS:
+            if level == MAX_LEVELS:
                 name, path, line = self.origins[self.spans.origin[row]] if self.spans.origin[row] >= 0 else ("", "", 0)
-                message = f"entities overlap more than {MOST_LEVELS} deep" + f", those of '{name}' among them" * bool(
+                message = f"entities overlap more than {MAX_LEVELS} deep" + f", those of '{name}' among them" * bool(
                     name
                 )
                 raise error(message, Location(path, line), "settle overlaps in the last phase, as 'longest' does")

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.arrays import Bytes, Floats, Ints, Longs, Mask
 from rulenerc.corpus.ordering import ordered
 from rulenerc.diagnostics import error
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, Mask, kernel, wide
+from rulenerc.native.kernel import i64, kernel
 
 OUTSIDE = "O"
 _OPENING, _CLOSING = ("B", "S", "U"), ("E", "L", "S", "U")
@@ -129,7 +130,7 @@ def _cover(starts: Ints, ends: Ints, count: int, covered: Bytes, size: int) -> i
         if starts[span] < 0 or ends[span] > size:
             return 0
         if not low <= starts[span] <= high:
-            low = high = wide(starts[span])
+            low = high = i64(starts[span])
         while high < ends[span]:
             covered[high], high = 1, high + 1
     return 1

@@ -12,16 +12,16 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.words import Words
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.growing import Growing
+from rulenerc.native.growing import GrowableArray
 from rulenerc.native.interner import Interner
-from rulenerc.native.kernel import Ints
 
-_MOST_BYTES = 100 << 20
+_MAX_BYTES = 100 << 20
 _WEIGH_EVERY_SECONDS = 0.01
-_MOST_MEMOS = 1000
-_MOST_BYTES_GAINED = 400 << 20
+_MAX_MEMOS = 1000
+_MAX_BYTES_GAINED = 400 << 20
 _NFC = partial(normalize, "NFC")
 _Kept = TypeVar("_Kept")
 
@@ -59,7 +59,7 @@ class Vocabulary(Interner):
 
     def tabulated(self, key: Hashable, codes: Ints, compute: Callable[[int, int], Any]) -> NDArray[Any]:
         """A row for each code up to the highest of these. `compute` gives those from a first to an end, once ever."""
-        table: Growing = self._kept.get(key) or self.kept(key, Growing)
+        table: GrowableArray = self._kept.get(key) or self.kept(key, GrowableArray)
         if table.used < len(self) and len(codes) and table.used < (end := int(codes[codes.argmax()]) + 1):
             with delaying_fork(), table.lock:
                 if table.used < end:
@@ -75,7 +75,7 @@ class Vocabulary(Interner):
         known = self.tabulated(key, codes, lambda first, end: np.full(end - first, -1, np.int32))
         results = known.take(codes)
         if len(results) and results[results.argmin()] < 0:
-            with delaying_fork(), (table := self.kept(key, Growing)).lock:
+            with delaying_fork(), (table := self.kept(key, GrowableArray)).lock:
                 if len(new := distinct(codes[table.rows.take(codes) < 0])):
                     table.rows[new] = compute(new)
                 results = table.rows.take(codes)
@@ -90,7 +90,7 @@ class Vocabulary(Interner):
         """For callers that try grammar after grammar; never while one runs."""
         size = self.nbytes
         self._kept_for_one_grammar = self._kept_for_one_grammar or size
-        if len(self._kept) > _MOST_MEMOS or size > self._kept_for_one_grammar + _MOST_BYTES_GAINED:
+        if len(self._kept) > _MAX_MEMOS or size > self._kept_for_one_grammar + _MAX_BYTES_GAINED:
             self._kept.clear()
             self._latest = threading.local()
             self._kept_for_one_grammar = 0
@@ -109,7 +109,7 @@ class Vocabularies(dict[str, Vocabulary]):
         if time.monotonic() < self._weighed_at + _WEIGH_EVERY_SECONDS:
             return self
         self._weighed_at = time.monotonic()
-        return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MOST_BYTES else self
+        return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MAX_BYTES else self
 
 
 def distinct(codes: Ints) -> Ints:

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rulenerc.native.interner import PARTING, Ranges
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, wide
+from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.native.interner import SEPARATOR, Ranges
+from rulenerc.native.kernel import i64, kernel
 from rulenerc.native.primitives import copy
 
 FEW = 32
@@ -30,7 +31,7 @@ class Words:
 
     def __iter__(self) -> Iterator[str]:
         text = self._decoded()
-        return iter(self.kept(list, lambda: text.split(PARTING)) if isinstance(text, str) else text)
+        return iter(self.kept(list, lambda: text.split(SEPARATOR)) if isinstance(text, str) else text)
 
     def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
         found: _Kept = self._kept[key] if key in self._kept else self._kept.setdefault(key, make())
@@ -48,7 +49,7 @@ class Words:
     def ranges(self) -> Ranges:
         if self._ranges is None:
             text = self._decoded()
-            self._ranges = Ranges.of_parted(text) if isinstance(text, str) else Ranges.of_texts(text)
+            self._ranges = Ranges.of_separated(text) if isinstance(text, str) else Ranges.of_texts(text)
         return self._ranges
 
     def lengths(self) -> Ints:
@@ -83,7 +84,7 @@ class Words:
 def _part(data: Bytes, starts: Ints, ends: Ints, count: int, parted: Bytes) -> int:
     at = 0
     for word in range(count):
-        at = copy(data, wide(starts[word]), wide(ends[word]), parted, at)
+        at = copy(data, i64(starts[word]), i64(ends[word]), parted, at)
         parted[at], at = 0, at + 1
     return at
 
@@ -102,7 +103,7 @@ def _count_characters(data: Bytes, starts: Ints, ends: Ints, count: int, lengths
 def _find_cuts(data: Bytes, starts: Ints, ends: Ints, count: int, from_end: int, cuts: Ints) -> int:
     """Turns numbers of characters into offsets."""
     for word in range(count):
-        start, end, left = wide(starts[word]), wide(ends[word]), wide(cuts[word])
+        start, end, left = i64(starts[word]), i64(ends[word]), i64(cuts[word])
         at, limit, step = (end, start, -1) if from_end else (start, end, 1)
         while left and at != limit:
             at += step

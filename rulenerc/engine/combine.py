@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Longs
 from rulenerc.compiler.program import NONE, Ballot, CombinedPhase, Voter
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.context import Evidence
+from rulenerc.engine.context import BatchContext
 from rulenerc.engine.overlap import first_come
-from rulenerc.native.kernel import Floats, Longs
 
 
-def combined_layer(evidence: Evidence, phase: CombinedPhase) -> Spans:
+def combined_layer(evidence: BatchContext, phase: CombinedPhase) -> Spans:
     evidence = evidence.seen_by(phase)
     by_precedence = phase.boundaries.method == "precedence"
     spans = _precedence(evidence, phase.boundaries) if by_precedence else _elected_bounds(evidence, phase.boundaries)
@@ -28,7 +28,7 @@ def _retyped(spans: Spans, typed: Spans) -> Spans:
     return Spans.joined([retyped, spans.at(rows == NONE)]).in_order()
 
 
-def _precedence(evidence: Evidence, ballot: Ballot) -> Spans:
+def _precedence(evidence: BatchContext, ballot: Ballot) -> Spans:
     taken, parts = np.zeros(evidence.tokens.size, np.bool_), []
     for voter in ballot.voters:
         parts.append(evidence.spans(voter.source).clear_of(taken))
@@ -49,7 +49,7 @@ def _tally(votes: Spans, groups: Longs) -> tuple[Longs, Floats]:
     return first, np.bincount(group, votes.score, len(first)).astype(np.float64)
 
 
-def _elected_bounds(evidence: Evidence, ballot: Ballot) -> Spans:
+def _elected_bounds(evidence: BatchContext, ballot: Ballot) -> Spans:
     layers = [_votes(evidence.spans(voter.source), voter) for voter in ballot.voters]
     layers = [layer.at(np.lexsort((-layer.score, layer.keys()))) for layer in layers]  # each votes once, its heaviest
     votes = Spans.joined([layer.at(np.diff(layer.keys(), prepend=-1) != 0) for layer in layers])
@@ -58,7 +58,7 @@ def _elected_bounds(evidence: Evidence, ballot: Ballot) -> Spans:
     return winners.at(first_come(winners, (-winners.score).argsort(kind="stable"), evidence.tokens.size)).in_order()
 
 
-def _elected_types(evidence: Evidence, ballot: Ballot) -> Spans:
+def _elected_types(evidence: BatchContext, ballot: Ballot) -> Spans:
     """All the layers' bounds, sorted so that the winning label comes first."""
     votes = Spans.joined([_votes(evidence.spans(voter.source), voter) for voter in ballot.voters])
     if ballot.method == "precedence":

@@ -7,38 +7,38 @@ from copy import copy
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.compiler import program
-from rulenerc.compiler.program import Attribute, Automaton, Probe, Source
+from rulenerc.compiler.program import Attribute, Automaton, Probe, SpanSource
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.encode import prefilter
 from rulenerc.engine.encode.pack import packed_tokens
-from rulenerc.engine.encode.row_layout import Layout
+from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.patterns.scanner import Scanner
-from rulenerc.engine.runtime import Resources as Resources
-from rulenerc.lexicon.group import Entries, Shelf
+from rulenerc.engine.runtime import Runtime as Runtime
+from rulenerc.lexicon.group import Entries, LexiconGroup
 from rulenerc.lexicon.memory import Memories
-from rulenerc.native.kernel import Ints, Longs
 
-_MOST_WAITING_PHASES = 20
+_MAX_WAITING_PHASES = 20
 
 
-class Evidence:
-    def __init__(self, resources: Resources, tokens: Tokens, run_phase: Callable[[Evidence, int], Spans]) -> None:
+class BatchContext:
+    def __init__(self, resources: Runtime, tokens: Tokens, run_phase: Callable[[BatchContext, int], Spans]) -> None:
         self.resources, self.program, self.tokens = resources, resources.program, tokens
         self.scanners: dict[int, Scanner] = {}
-        self.assumed: set[Source] = set()
+        self.assumed: set[SpanSource] = set()
         self._run_phase = run_phase
         self._waiting_phases = 0
-        self._spans: dict[Source, Spans] = {}
-        self._entries: dict[tuple[Shelf, bool], Entries] = {}
+        self._spans: dict[SpanSource, Spans] = {}
+        self._entries: dict[tuple[LexiconGroup, bool], Entries] = {}
         self._memories: dict[int, Memories] = {}
         self._attributes: dict[tuple[object, ...], Column | ShortColumn] = {}
-        self._of_first_readings: Evidence | None = None
-        self._of_all_readings: Evidence | None = None  # set only in a view of the first readings
+        self._of_first_readings: BatchContext | None = None
+        self._of_all_readings: BatchContext | None = None  # set only in a view of the first readings
 
-    def seen_by(self, reader: program.Phase | program.Program) -> Evidence:
+    def seen_by(self, reader: program.Phase | program.Program) -> BatchContext:
         """The evidence of all readings, or of the first ones if the reader's file says `readings first`.
 
         Each of the two looks up lexicons and memories in its own readings. They share the layers, since a
@@ -50,13 +50,13 @@ class Evidence:
         if whole._of_first_readings is None:
             tokens = whole.tokens
             reduced = Tokens(tokens.sentences, tokens.documents, tokens.first_readings, tokens.entities)
-            whole._of_first_readings = Evidence(self.resources, reduced, self._run_phase)
+            whole._of_first_readings = BatchContext(self.resources, reduced, self._run_phase)
         # Only a copy points back, because a reference cycle would keep the whole batch in memory.
         view = copy(whole._of_first_readings)
         view._of_all_readings, view.scanners, view.assumed = whole, whole.scanners, whole.assumed
         return view
 
-    def spans(self, source: Source) -> Spans:
+    def spans(self, source: SpanSource) -> Spans:
         """Sorted by their bounds."""
         if self._of_all_readings and (source.kind == "layer" or source in self.assumed):
             return self._of_all_readings.spans(source)
@@ -64,12 +64,12 @@ class Evidence:
             self._spans[source] = self._find(source)
         return self._spans[source]
 
-    def assume(self, source: Source, spans: Spans) -> None:
+    def assume(self, source: SpanSource, spans: Spans) -> None:
         """Takes these for the source's spans, as learners do for what they hold back."""
         self._spans[source] = spans
         self.assumed.add(source)
 
-    def _find(self, source: Source) -> Spans:
+    def _find(self, source: SpanSource) -> Spans:
         if source.label is not None:
             return self.spans(source._replace(label=None)).labelled(source.label)
         if source.kind == "layer":
@@ -83,15 +83,15 @@ class Evidence:
 
     def _layer(self, number: int) -> Spans:
         # A phase runs those that it reads. Down a long cascade, running them in order instead spares the stack.
-        for earlier in range(number) if self._waiting_phases == _MOST_WAITING_PHASES else ():
-            self.spans(Source("layer", earlier))
+        for earlier in range(number) if self._waiting_phases == _MAX_WAITING_PHASES else ():
+            self.spans(SpanSource("layer", earlier))
         self._waiting_phases += 1
         try:
             return self._run_phase(self, number)
         finally:
             self._waiting_phases -= 1
 
-    def entries(self, shelf: Shelf, several_words: bool = False) -> Entries:
+    def entries(self, shelf: LexiconGroup, several_words: bool = False) -> Entries:
         if (shelf, several_words) not in self._entries:
             self._entries[shelf, several_words] = shelf.find(self.tokens, several_words)
         return self._entries[shelf, several_words]
@@ -107,7 +107,7 @@ class Evidence:
         key = name, language, *map(tuple, lexicons)  # a cached program has lists
         if key not in self._attributes:
             if name == "gaz":
-                found = {lexicon: self.spans(Source("lexicon", number)) for lexicon, number in lexicons}
+                found = {lexicon: self.spans(SpanSource("lexicon", number)) for lexicon, number in lexicons}
                 self._attributes[key] = attributes.gazetteer_tags(self.tokens, found)
             else:
                 self._attributes[key] = attributes.attribute(self.tokens, name, self.program.languages[language])
@@ -132,19 +132,19 @@ class Evidence:
         """The automaton's scanner, and the tokens as its symbols, or with `each_reading` their readings."""
         scanner = self.scanners.get(id(automaton))
         if scanner is None or scanner.over_budget:
-            layout = self.resources.plan(automaton, lambda: Layout(automaton.probes, self.resources))
+            layout = self.resources.plan(automaton, lambda: RowLayout(automaton.probes, self.resources))
             scanner = self.scanners[id(automaton)] = Scanner(automaton, layout)
-        large = self.tokens.size >= prefilter.FEWEST_TOKENS and self.tokens.readings is None
-        if large and (gate := self.resources.plan(automaton.nodes, lambda: prefilter.find_gate(automaton))):
+        large = self.tokens.size >= prefilter.MIN_TOKENS and self.tokens.readings is None
+        if large and (gate := self.resources.plan(automaton.nodes, lambda: prefilter.find_prefilter(automaton))):
             return scanner, self._symbols_through(gate, scanner)
         return scanner, self._symbols(scanner, each_reading)
 
-    def _symbols_through(self, gate: prefilter.Gate, scanner: Scanner) -> Ints:
+    def _symbols_through(self, gate: prefilter.Prefilter, scanner: Scanner) -> Ints:
         """The tokens that the gate stops enter no state, so one of them can stand for all."""
         column = self.attribute(gate.probe.subject)
         through = gate.passable.take(self.resources.verdicts(gate.probe, column).take(column.codes), mode="clip")
         rows = np.append(np.flatnonzero(through), through.argmin())
-        found = Evidence(self.resources, self.tokens.words_at(rows), self._run_phase)._symbols(scanner)
+        found = BatchContext(self.resources, self.tokens.words_at(rows), self._run_phase)._symbols(scanner)
         symbols = np.full(self.tokens.size, found[-1], np.int32)
         symbols[rows] = found
         return symbols

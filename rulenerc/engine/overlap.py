@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel
+from rulenerc.native.kernel import kernel
 
 
 def resolve(candidates: Spans, rank: NDArray[Any], policy: str, tokens: Tokens) -> Longs:

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rulenerc.compiler.program import NONE, DecisionPhase, Phase, RulePhase, Source
+from rulenerc.compiler.program import NONE, DecisionPhase, Phase, RulePhase, SpanSource
 from rulenerc.corpus.columns import ShortColumn, Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import did_you_mean, error
 from rulenerc.engine.combine import combined_layer
-from rulenerc.engine.context import Evidence, Resources
+from rulenerc.engine.context import BatchContext, Runtime
 from rulenerc.engine.decisions.phase import decided_layer, token_tags
 from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.lexicon.index import UNTYPED
 from rulenerc.native.forking import delaying_fork
 
 
-def _run_phase(evidence: Evidence, number: int) -> Spans:
+def _run_phase(evidence: BatchContext, number: int) -> Spans:
     phase = evidence.program.phases[number]
     if not evidence.tokens.size:
         return Spans.none()
@@ -30,12 +30,12 @@ def _run_phase(evidence: Evidence, number: int) -> Spans:
 class Run:
     """Names are those that the main grammar file sees."""
 
-    def __init__(self, resources: Resources, tokens: Tokens) -> None:
+    def __init__(self, resources: Runtime, tokens: Tokens) -> None:
         self.program, self.tokens = resources.program, tokens
-        self._evidence = Evidence(resources, tokens, _run_phase)
+        self._evidence = BatchContext(resources, tokens, _run_phase)
 
     @contextmanager
-    def evidence(self) -> Iterator[Evidence]:
+    def evidence(self) -> Iterator[BatchContext]:
         """Borrows a set of scanners, whose DFAs are warm from earlier batches."""
         idle = self._evidence.resources.idle_scanners
         try:
@@ -46,13 +46,13 @@ class Run:
             yield self._evidence
         idle.append(self._evidence.scanners)
 
-    def spans(self, source: Source) -> Spans:
+    def spans(self, source: SpanSource) -> Spans:
         with self.evidence() as evidence:
             return evidence.seen_by(self.program).spans(source)
 
-    def source(self, name: str) -> Source:
+    def source(self, name: str) -> SpanSource:
         """Of a lexicon, a memory or an `@layer`."""
-        names = {"@input": Source("input"), **dict(self.program.names)}
+        names = {"@input": SpanSource("input"), **dict(self.program.names)}
         if name not in names:
             raise error(f"the grammar has nothing named '{name}'", hint=did_you_mean(name, names))
         return names[name]
@@ -80,7 +80,7 @@ class Run:
     def result(self) -> Result:
         if self.program.result == NONE:
             raise error("the grammar has no phase, so it finds nothing", hint="add one: phase names: longest")
-        spans = self.spans(Source("layer", self.program.result))
+        spans = self.spans(SpanSource("layer", self.program.result))
         return Result(spans, self.program.origins, self._fields(spans))
 
     def _fields(self, spans: Spans) -> dict[int, dict[str, str]]:
@@ -89,7 +89,7 @@ class Run:
         for number, lexicon in enumerate(self._evidence.resources.lexicons):
             if not (lexicon.has_fields and spans.size):
                 continue
-            entries = self.spans(Source("lexicon", number))
+            entries = self.spans(SpanSource("lexicon", number))
             keys = entries.keys()
             firsts, ends = (keys.searchsorted(spans.keys(), side) for side in ("left", "right"))
             for row in (firsts < ends).nonzero()[0].tolist():

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rulenerc.arrays import Ints
 from rulenerc.compiler.program import Probe, Program
 from rulenerc.corpus.columns import Column, Judge, ShortColumn
 from rulenerc.diagnostics import issue
 from rulenerc.engine.encode.value_tests import JUDGES
 from rulenerc.lexicon.group import shelved
 from rulenerc.lexicon.index import Lexicon, load_lexicon
-from rulenerc.native.kernel import Ints
 
 if TYPE_CHECKING:
     from rulenerc.engine.patterns.scanner import Scanner
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _Plan = TypeVar("_Plan")
 
 
-class Resources:
+class Runtime:
     """Threads share lexicons, judges and plans, and borrow scanners."""
 
     def __init__(self, compiled: Program) -> None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.native.kernel import Ints, Longs
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000

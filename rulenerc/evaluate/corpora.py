@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans, split_tag
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.formats.stream import Block, Reading, map_blocks, read_corpus
+from rulenerc.formats.stream import Block, ReadOptions, map_blocks, read_corpus
 from rulenerc.native.interner import Interner
-from rulenerc.native.kernel import Ints
 
 _SAME_TEXT = "both files must hold the same sentences, tokenized alike"
 
@@ -45,30 +45,30 @@ class Labelled(NamedTuple):
         )
 
 
-def read_labelled(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
-    block = read_corpus(path, reading)
+def read_labelled(path: str | Path, read_options: ReadOptions, strict: bool = False) -> Labelled:
+    block = read_corpus(path, read_options)
     entities = block.annotation().spans
     if strict:
         entities, ill_formed = comparable(
-            entities, _ill_formed_in(path, reading) if os.path.isdir(path) else _ill_formed(block)
+            entities, _ill_formed_in(path, read_options) if os.path.isdir(path) else _ill_formed(block)
         )
         entities = entities.at(equal_in(ill_formed, entities) < 0)
     return Labelled(block.source.path, block.tokens, entities, block.lines, list(block.files.items()))
 
 
-def read_gold(path: str | Path, reading: Reading, strict: bool = False) -> Labelled:
-    gold = read_labelled(path, reading, strict)
+def read_gold(path: str | Path, read_options: ReadOptions, strict: bool = False) -> Labelled:
+    gold = read_labelled(path, read_options, strict)
     if not gold.entities.size:
         hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
-        if strict and read_labelled(path, reading).entities.size:
+        if strict and read_labelled(path, read_options).entities.size:
             hint = "none opens with B-, as --strict demands; for IOB1, leave --strict out or convert it: --to iob2"
         raise error("the gold corpus has no entities", Location(gold.path), hint)
     return gold
 
 
-def read_predicted(path: str | Path, reading: Reading, gold: Labelled, strict: bool = False) -> Labelled:
+def read_predicted(path: str | Path, read_options: ReadOptions, gold: Labelled, strict: bool = False) -> Labelled:
     try:
-        predicted = read_labelled(path, reading, strict)
+        predicted = read_labelled(path, read_options, strict)
     except RulenercError as raised:  # the reader knows only the option that names the gold tags
         problem = raised.diagnostics[0]
         raise RulenercError(problem._replace(hint=problem.hint.replace("--gold-key", "--predicted-key"))) from None
@@ -84,10 +84,10 @@ def _ill_formed(block: Block) -> Spans:
     return entities.at(~opens[codes[entities.start]] | (~closes[codes[entities.end - 1]] & closes.any()))
 
 
-def _ill_formed_in(folder: str | Path, reading: Reading) -> Spans:
+def _ill_formed_in(folder: str | Path, read_options: ReadOptions) -> Spans:
     """Joining its files mends their tags, so they are read again."""
     found, size = [], 0
-    for block, spans in map_blocks(folder, _ill_formed, reading, whole_documents=False):
+    for block, spans in map_blocks(folder, _ill_formed, read_options, whole_documents=False):
         found.append(spans._replace(start=spans.start + size, end=spans.end + size))
         size += block.size
     return Spans.joined(found)

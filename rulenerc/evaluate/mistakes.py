@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.result import Origin
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import equal_in, ratio
-from rulenerc.native.kernel import Ints, Longs
 
 MAX_MATRIX_LABELS = 100
 

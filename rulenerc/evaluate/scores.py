@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.spans import Spans
-from rulenerc.native.kernel import Longs
 
 
 class Counts(NamedTuple):

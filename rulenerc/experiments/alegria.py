@@ -14,12 +14,12 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores, score
 from rulenerc.experiments.report import RATIOS, beside, percent, table
-from rulenerc.experiments.validation import Split, counts_of, untyped
+from rulenerc.experiments.validation import Fold, counts_of, untyped
 from rulenerc.features.presets import PRESETS
 from rulenerc.files import read_text
 from rulenerc.learn.classic.feature_selection import GAZ, GAZETTEERS, LEMMAS, TRIGGERS, WORDS
-from rulenerc.learn.classic.learner import follow
-from rulenerc.learn.classic.recipe import LISTS, Recipe, Task, Tuning
+from rulenerc.learn.classic.learner import train
+from rulenerc.learn.classic.recipe import LISTS, Hyperparameters, Recipe, Task
 from rulenerc.learn.corpus import has_column, with_entities
 from rulenerc.learn.output import recognizer_of
 from rulenerc.learn.semi_crf.learner import Progress, Settings
@@ -30,7 +30,7 @@ _EIHERA = "Eihera"
 _LEFT_OUT = {"-lem": WORDS, "-word": LEMMAS, "-tr": TRIGGERS, "-gz": GAZETTEERS}
 
 
-def rerun(split: Split, progress: Progress) -> str:
+def rerun(split: Fold, progress: Progress) -> str:
     if missing := [name for name in ("lemma", "upos") if not has_column(split.training, name)]:
         raise error(f"the paper's features need the column {missing[0]}, which is empty", hint="--tagger fills it")
     paper = yaml.safe_load(read_text(Path(__file__).with_suffix(".yaml")))
@@ -56,7 +56,7 @@ def _table(published: Mapping[str, Any], systems: _Systems) -> str:
 
 
 class _Systems:
-    def __init__(self, paper: Mapping[str, Any], split: Split, progress: Progress) -> None:
+    def __init__(self, paper: Mapping[str, Any], split: Fold, progress: Progress) -> None:
         self._paper, self._progress = paper, progress
         self._training, self._test = split
         self._eihera, self._boundaries = Recognizer.load(paper["eihera"]["grammar"]), paper["eihera"]["boundaries"]
@@ -104,10 +104,12 @@ class _Systems:
         preset = PRESETS[f"alegria-{task}"]
         # The paper has attributes for each list, and Weka's J48 a branch for each value.
         recipe = Recipe(
-            self._paper["methods"][name], task,
+            self._paper["methods"][name],
+            task,
             table=preset._replace(attributes=tuple(LISTS if name == GAZ else name for name in preset.attributes)),
             without=tuple(_LEFT_OUT[variant] for variant in variants if variant in _LEFT_OUT),
-            select_instances="-short" in variants, tuning=Tuning(subsets=False, previous_tags="-BIO" not in variants),
-        )  # fmt: skip
+            select_instances="-short" in variants,
+            tuning=Hyperparameters(subsets=False, previous_tags="-BIO" not in variants),
+        )
         settings = Settings(lexicons=self._paper["wordnet"] if "+WN" in variants else ())
-        return recognizer_of(follow(self._training, recipe, settings).learned)
+        return recognizer_of(train(self._training, recipe, settings).learned)

@@ -15,8 +15,8 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores
 from rulenerc.experiments.gazetteers import Lists, sampled
-from rulenerc.experiments.validation import Learner, Split, pooled, scored, training_part
-from rulenerc.learn.classic.learner import follow
+from rulenerc.experiments.validation import Fold, Learner, pooled, scored, training_part
+from rulenerc.learn.classic.learner import train
 from rulenerc.learn.classic.recipe import C45, Recipe
 from rulenerc.learn.corpus import sentence_folds
 from rulenerc.learn.output import Learned
@@ -39,10 +39,10 @@ class Curve(NamedTuple):
     points: list[Point]
 
 
-class Trial(NamedTuple):
+class Experiment(NamedTuple):
     """Scores learners for one recipe, or for the default learner, on the same splits."""
 
-    splits: Sequence[Split]
+    splits: Sequence[Fold]
     recipe: Recipe | None
     progress: Progress
 
@@ -52,7 +52,7 @@ class Trial(NamedTuple):
             raise error("this curve is of one C4.5 tree", hint="use --method c45, without a vote or --classifier")
 
         def learn(limit: int, training: Tokens) -> tuple[Learned, int]:
-            outcome = follow(training, replace(recipe, tuning=replace(recipe.tuning, max_nodes=limit)), settings)
+            outcome = train(training, replace(recipe, tuning=replace(recipe.tuning, max_nodes=limit)), settings)
             return outcome.learned, sum(fit.size for _, fit in outcome.fits.values())
 
         return Curve("at most", "nodes", self._points(limits, learn))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.compiler.program import Program
 from rulenerc.corpus.language import read_language
 from rulenerc.diagnostics import NOWHERE, error
@@ -47,7 +47,7 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
     def copy_file(path: Path) -> str:
         return copy(read_entries(read_text(path), str(path)), path.name)  # the name tells a learner the list's kind
 
-    files = [copy_file(Search().lexicon(name, Path(), NOWHERE)) for name in lists.files]
+    files = [copy_file(FileSearch().lexicon(name, Path(), NOWHERE)) for name in lists.files]
     if not lists.grammar:
         return Sample(Lists(files, None), sum(counts))
     program = Recognizer.load(lists.grammar).program

@@ -14,14 +14,14 @@ import numpy as np
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores, score
-from rulenerc.experiments.curves import Trial
+from rulenerc.experiments.curves import Experiment
 from rulenerc.experiments.plot import curve_plot
 from rulenerc.experiments.report import beside, percent, table
 from rulenerc.experiments.validation import counts_of, folds_of, scored
 from rulenerc.features.presets import PRESETS
-from rulenerc.learn.classic.learner import follow
-from rulenerc.learn.classic.recipe import C45, Recipe, Tuning
-from rulenerc.learn.corpus import FEWEST_ENTITIES, has_column, outermost, with_entities
+from rulenerc.learn.classic.learner import train
+from rulenerc.learn.classic.recipe import C45, Hyperparameters, Recipe
+from rulenerc.learn.corpus import MIN_ENTITIES, has_column, outermost, with_entities
 from rulenerc.learn.output import Learned
 from rulenerc.learn.semi_crf.learner import Progress, Settings
 from rulenerc.recognizer import Recognizer
@@ -33,7 +33,7 @@ _SIZES = (10, 20, 30, 40, 58, 80, 100, 150)
 _REPRESENTATIVE_SIZE = 58
 _MEASURES = [(label, ratio) for label in FIGURES for ratio in ("recall", "precision")]
 _TABLE_1, _TABLE_2 = (69.25, 83.42, 84.97, 92.5), (89.6, 86.6, 93.0, 95.6)
-_RECIPE = Recipe(C45, table=PRESETS["paliouras"], tuning=Tuning(_REPRESENTATIVE_SIZE), keep_overlaps=True)
+_RECIPE = Recipe(C45, table=PRESETS["paliouras"], tuning=Hyperparameters(_REPRESENTATIVE_SIZE), keep_overlaps=True)
 
 
 class Rerun(NamedTuple):
@@ -44,12 +44,12 @@ class Rerun(NamedTuple):
 
 def rerun(corpus: Tokens, folds: int, progress: Progress) -> Rerun:
     tokens = _persons_and_organizations(corpus)
-    trial = Trial(folds_of(tokens, folds), _RECIPE, progress)
+    trial = Experiment(folds_of(tokens, folds), _RECIPE, progress)
     curve = trial.tree_sizes(_SIZES, Settings())
     # Not in the paper: the same tree, where a position beyond the phrase is a value like any other.
     plain = replace(_RECIPE, table=_RECIPE.table._replace(outside="out"))
     [variant] = trial._replace(recipe=plain).tree_sizes([_REPRESENTATIVE_SIZE], Settings()).points
-    tree, fits = follow(tokens, _RECIPE, Settings())
+    tree, fits = train(tokens, _RECIPE, Settings())
     [(_, fit)] = fits.values()
     by_hand = score(tokens.entities(), Recognizer.load(_HAND_WRITTEN).run(tokens).result.spans)
     heading = [f"{label} {ratio}" for label, ratio in _MEASURES]
@@ -80,7 +80,7 @@ def _persons_and_organizations(corpus: Tokens) -> Tokens:
         raise error("the paper's table needs Penn tags in XPOS, and the corpus has none", hint="--tagger adds them")
     entities = corpus.entities()
     entities = entities.at(np.isin(entities.labels, list(FIGURES))[entities.label])
-    if entities.size < FEWEST_ENTITIES:
+    if entities.size < MIN_ENTITIES:
         raise error(
             f"the paper is about the labels {' and '.join(FIGURES)}, and the corpus has {entities.size} of them"
         )

@@ -12,7 +12,7 @@ from rulenerc.experiments.validation import counts_of
 
 _WIDTH, _HEIGHT = 420, 280
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 396, 48, 238  # of the frame
-_MOST_TICKS = 6
+_MAX_TICKS = 6
 # Colours that the colour-blind can tell apart, and dashes for print.
 _STROKES = (("#0072b2", ""), ("#d55e00", ' stroke-dasharray="6 3"'), ("#333", ' stroke-dasharray="2 2"'))
 
@@ -60,7 +60,7 @@ def _plot(title: str, unit: str, sizes: Sequence[float], lines: Mapping[str, Seq
 def _ticks(low: float, high: float) -> range:
     """Round numbers that enclose the two."""
     steps = (digit * 10**power for power in range(12) for digit in (1, 2, 5))
-    step = next(step for step in steps if high - low <= step * _MOST_TICKS)
+    step = next(step for step in steps if high - low <= step * _MAX_TICKS)
     return range(math.floor(low / step) * step, math.ceil(high / step) * step + 1, step)
 
 

@@ -7,36 +7,36 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.scores import Counts, Scores, score
-from rulenerc.formats.stream import Reading
+from rulenerc.formats.stream import ReadOptions
 from rulenerc.learn.classic.recipe import UNTYPED, Recipe
-from rulenerc.learn.corpus import FEWEST_ENTITIES, outermost, read_texts, selected, sentence_folds, with_entities
+from rulenerc.learn.corpus import MIN_ENTITIES, outermost, read_texts, selected, sentence_folds, with_entities
 from rulenerc.learn.output import Learned, recognizer_of
 from rulenerc.learn.semi_crf.learner import Progress
-from rulenerc.native.kernel import Mask
 
 Learner = Callable[[Tokens], Learned]
 _NOTHING = Counts(0, 0, 0)
 
 
-class Split(NamedTuple):
+class Fold(NamedTuple):
     training: Tokens
     test: Tokens
 
 
-def folds_of(tokens: Tokens, count: int) -> list[Split]:
+def folds_of(tokens: Tokens, count: int) -> list[Fold]:
     """Documents stay whole, so that no name is learned from its own story. Without enough, folds are runs."""
     if (sentences := len(tokens.sentences) - 1) < count:
         raise error(f"{count} folds need as many sentences, and the corpus has {sentences}", hint="lower --folds")
     folds = sentence_folds(tokens, count)
-    return [Split(training_part(tokens, folds != fold), selected(tokens, folds == fold)) for fold in range(count)]
+    return [Fold(training_part(tokens, folds != fold), selected(tokens, folds == fold)) for fold in range(count)]
 
 
-def read_test(path: str, reading: Reading) -> Tokens:
-    tokens = read_texts([path], reading, labelled=True)
+def read_test(path: str, read_options: ReadOptions) -> Tokens:
+    tokens = read_texts([path], read_options, labelled=True)
     if not tokens.entities().size:
         raise error("the test corpus has no entities", Location(path), "--key names the key or column of its tags")
     return with_entities(tokens, outermost(tokens.entities()))
@@ -44,8 +44,8 @@ def read_test(path: str, reading: Reading) -> Tokens:
 
 def training_part(tokens: Tokens, sentences: Mask) -> Tokens:
     part = selected(tokens, sentences)
-    if (count := part.entities().size) < FEWEST_ENTITIES:
-        message = f"learning needs at least {FEWEST_ENTITIES} entities, and a part of the corpus has {count}"
+    if (count := part.entities().size) < MIN_ENTITIES:
+        message = f"learning needs at least {MIN_ENTITIES} entities, and a part of the corpus has {count}"
         raise error(message, hint="use a larger corpus, or larger parts of it")
     return with_entities(part, outermost(part.entities()))
 
@@ -58,7 +58,7 @@ def scored(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
     return score(untyped(gold) if recipe and recipe.task == "identification" else gold, found)
 
 
-def validated(learner: Learner, splits: Sequence[Split], recipe: Recipe | None, progress: Progress) -> list[Scores]:
+def validated(learner: Learner, splits: Sequence[Fold], recipe: Recipe | None, progress: Progress) -> list[Scores]:
     every = []
     for number, (training, test) in enumerate(splits, 1):
         progress(f"fold {number} of {len(splits)}")

@@ -14,8 +14,8 @@ from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.columns import ABSENT
 from rulenerc.corpus.words import Words
 from rulenerc.engine.encode.value_tests import JUDGES
-from rulenerc.explain.patterns import Trial
-from rulenerc.explain.sentence import Reason, Scene, bounded, shortened
+from rulenerc.explain.patterns import PatternChart
+from rulenerc.explain.sentence import Reason, SentenceView, bounded, shortened
 from rulenerc.explain.token_tests import TokenTests, decisive, opened, shown_value
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
@@ -30,10 +30,10 @@ class Subject(NamedTuple):
 
 
 class Conditions:
-    def __init__(self, scene: Scene, source: PhaseSource) -> None:
+    def __init__(self, scene: SentenceView, source: PhaseSource) -> None:
         self.scene, self._scope = scene, source.scope
         self._tests = TokenTests(scene, source.lexicon_count)
-        self._trials: dict[int, Trial] = {}
+        self._trials: dict[int, PatternChart] = {}
 
     def explained(self, test: tree.Test, subject: Subject, word: int) -> tuple[str, tuple[Reason, ...]]:
         """A summary of the parts that decide it, and those parts. `word` is the loop's."""
@@ -106,7 +106,7 @@ class Conditions:
     def _pattern(self, test: tree.SpanPattern, subject: Subject) -> Reason:
         forward = test.relation != "follows"
         if id(test) not in self._trials:
-            self._trials[id(test)] = Trial.of(self._tests, test.pattern, self._scope, forward)
+            self._trials[id(test)] = PatternChart.of(self._tests, test.pattern, self._scope, forward)
         trial, limit = self._trials[id(test)], subject.end if test.relation == "matches" else None
         walk = trial.walk(subject.end if test.relation == "precedes" else subject.start, limit)
         ends = [end for end in walk.ends if limit in (None, end)]

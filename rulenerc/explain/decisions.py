@@ -9,23 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.compiler.decisions import instructions as code
-from rulenerc.compiler.program import DecisionPhase, Source
+from rulenerc.compiler.program import DecisionPhase, SpanSource
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE
 from rulenerc.engine.decisions.phase import Decisions, decide, outranking, subjects, token_tags
 from rulenerc.explain.conditions import Conditions, Subject
 from rulenerc.explain.rules import blocker, defeat
-from rulenerc.explain.sentence import Reason, Scene, fold, overlapping, shortened
+from rulenerc.explain.sentence import Reason, SentenceView, fold, overlapping, shortened
 from rulenerc.native.forking import cached_property
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
 from rulenerc.syntax.printer import print_line
 
 _FIRST_ROOM = 1 << 12
-_MOST_STATEMENTS = 12  # of a large model, those that weigh most are shown first
-_MOST_WEIGHTS = _MOST_BRANCHES = 4
-_MOST_CONDITIONS = 150  # beyond these, a condition is shown without the values that decided it
+_MAX_STATEMENTS = 12  # of a large model, those that weigh most are shown first
+_MAX_WEIGHTS = _MAX_BRANCHES = 4
+_MAX_CONDITIONS = 150  # beyond these, a condition is shown without the values that decided it
 
 
 class _Visit(NamedTuple):
@@ -48,8 +48,8 @@ class Decision(NamedTuple):
 
 
 class DecisionExplainer:
-    def __init__(self, scene: Scene, number: int, phase: DecisionPhase, source: PhaseSource) -> None:
-        self._scene, self._phase, self._source, self._layer = scene, phase, source, Source("layer", number)
+    def __init__(self, scene: SentenceView, number: int, phase: DecisionPhase, source: PhaseSource) -> None:
+        self._scene, self._phase, self._source, self._layer = scene, phase, source, SpanSource("layer", number)
         self._conditions = Conditions(scene, source)
         self._spans = overlapping(subjects(scene.evidence, phase), scene.first, scene.last)
         self._found = self._traced()
@@ -164,7 +164,7 @@ class _PathReader:
         self._visits: list[_Visit] = []
         self._passed_over: list[tuple[tree.Branch, int]] = []
         self._heaviest = 0.0
-        self._room = _MOST_CONDITIONS
+        self._room = _MAX_CONDITIONS
 
     def read(self, body: Sequence[tree.Node], visits: Iterator[_Visit]) -> list[Reason]:
         self._visits = list(visits)[::-1]
@@ -173,12 +173,12 @@ class _PathReader:
             self._heaviest = 0.0
             if reasons := list(self._statement(statement)):
                 found.append((self._heaviest, reasons))
-        heaviest = sorted(range(len(found)), key=lambda number: -found[number][0])[:_MOST_STATEMENTS]
+        heaviest = sorted(range(len(found)), key=lambda number: -found[number][0])[:_MAX_STATEMENTS]
         shown = [reason for number in sorted(heaviest) for reason in found[number][1]]
         if lighter := [reasons for number, (_, reasons) in enumerate(found) if number not in heaviest]:
             text = f"and {len(lighter)} more that weigh less"
             shown.append(Reason("", text, True, details=tuple(chain(*lighter)), folded=True))
-        failed = (self._branch("if", branch, False, word) for branch, word in self._passed_over[:_MOST_CONDITIONS])
+        failed = (self._branch("if", branch, False, word) for branch, word in self._passed_over[:_MAX_CONDITIONS])
         return [*shown, *fold("conditions that fail: {}", failed)]
 
     def _take(self, owner: tree.Node) -> _Visit | None:
@@ -211,9 +211,9 @@ class _PathReader:
             key=lambda cell: -abs(cell[0]),
         )
         weights = [f"{self._phase.labels[label] or 'reject'} {weight:+.4g}" for weight, label in added]
-        summary = ", ".join(weights[:_MOST_WEIGHTS]) + ", …" * (len(weights) > _MOST_WEIGHTS)
+        summary = ", ".join(weights[:_MAX_WEIGHTS]) + ", …" * (len(weights) > _MAX_WEIGHTS)
         if not isinstance(statement, tree.ScoreTable):
-            is_short = len(added) <= _MOST_WEIGHTS and all(round(weight, 4) == weight for weight, _ in added)
+            is_short = len(added) <= _MAX_WEIGHTS and all(round(weight, 4) == weight for weight, _ in added)
             return Reason(print_line(statement) if is_short else summary, at=statement.at)
         row = self._conditions.table_row(statement, self._subject, visit.word)
         where = print_position(statement.position) if statement.position else "span"
@@ -242,7 +242,7 @@ class _PathReader:
         if self.verdict or (inner and visit is None):  # then what failed is part of the reason
             tried = [self._branch("elif" if at else "if", own, False, word) for at, (own, word) in enumerate(failed)]
             folded = Reason("", f"the {len(tried)} branches before", False, details=tuple(tried), folded=True)
-            yield from tried if len(tried) <= _MOST_BRANCHES else [folded]
+            yield from tried if len(tried) <= _MAX_BRANCHES else [folded]
         else:
             self._passed_over += failed
         if len(branch.body) == 1 and isinstance(branch.body[0], tree.Verdict | tree.AddWeights):

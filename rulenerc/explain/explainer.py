@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.compiler.program import NONE, CombinedPhase, DecisionPhase, RulePhase, Source
+from rulenerc.compiler.program import NONE, CombinedPhase, DecisionPhase, RulePhase, SpanSource
 from rulenerc.compiler.sources import Sources
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Origin
@@ -20,13 +20,13 @@ from rulenerc.diagnostics import did_you_mean, error
 from rulenerc.engine.run import Run
 from rulenerc.explain.decisions import DecisionExplainer
 from rulenerc.explain.rules import Attempt, RuleExplainer
-from rulenerc.explain.sentence import Lead, Reason, Scene, bounded, fold, overlapping
+from rulenerc.explain.sentence import Dependency, Reason, SentenceView, bounded, fold, overlapping
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_name
 from rulenerc.syntax.printer import print_line
 
 _NEAREST_RULES = 2
-_MOST_LEADS = 40
+_MAX_LEADS = 40
 
 
 class Explained(NamedTuple):
@@ -48,18 +48,18 @@ class Explainer:
         run = run_over(_excerpt(tokens, first, last))
         result = run.result.spans
         with run.evidence() as evidence:
-            self._scene = Scene(sources, evidence, sentence - first)
+            self._scene = SentenceView(sources, evidence, sentence - first)
         evidence.scanners = {}  # the borrowed ones have gone back
         self._sources, self._sentence, self._first = sources, sentence - first, self._scene.first
         self._result = overlapping(result, self._first, self._scene.last)
         self._explainers: dict[int, RuleExplainer | DecisionExplainer | None] = {}
 
-    def _scene_of(self, number: int) -> Scene:
+    def _scene_of(self, number: int) -> SentenceView:
         """The sentence as that phase saw it."""
         evidence = self._scene.evidence.seen_by(self._sources.program.phases[number])
         if evidence is self._scene.evidence:
             return self._scene
-        scene = Scene(self._sources, evidence, self._sentence)
+        scene = SentenceView(self._sources, evidence, self._sentence)
         scene.leads = self._scene.leads
         return scene
 
@@ -88,10 +88,10 @@ class Explainer:
 
     def _why(self, start: int, end: int, label: str) -> list[Reason]:
         leads = self._scene.leads  # all the phases' scenes share this list
-        leads[:] = [Lead(self._sources.program.result, start, end, label)]
-        found: dict[Lead, list[Reason]] = {}
+        leads[:] = [Dependency(self._sources.program.result, start, end, label)]
+        found: dict[Dependency, list[Reason]] = {}
         for lead in leads:  # grows as it is read
-            if lead not in found and len(found) < _MOST_LEADS:
+            if lead not in found and len(found) < _MAX_LEADS:
                 found[lead] = self._in_phase(*lead)
         by_phase: dict[int, list[Reason]] = {}
         for lead in sorted(found, key=lambda lead: (-lead.phase, lead.start)):
@@ -112,7 +112,7 @@ class Explainer:
             return explainer.why(start, end, label)
         if explainer is None:
             return list(self._ballots(number, start, end, follow=True))
-        span = bounded(self._scene.evidence.spans(Source("layer", number)), start, end).labelled(label)
+        span = bounded(self._scene.evidence.spans(SpanSource("layer", number)), start, end).labelled(label)
         return explainer.why(start, end, label, int(span.origin[0]))
 
     def _ballots(self, number: int, start: int, end: int, follow: bool = False) -> Iterator[Reason]:
@@ -147,7 +147,7 @@ class Explainer:
         return [self._at_words(number, self._first + start, self._first + end, wanted) for number in needed]
 
     def _at_words(self, number: int, start: int, end: int, wanted: str = "") -> Reason:
-        explainer, near = self.phase(number), self._scene.overlapping(Source("layer", number), start, end)
+        explainer, near = self.phase(number), self._scene.overlapping(SpanSource("layer", number), start, end)
         text = f"leaves {self._scene.listed(near) or 'nothing here'}"
         if isinstance(explainer, RuleExplainer):
             details = self._nearest(explainer, start, end, wanted, list(explainer.kept(start, end, near)))

@@ -18,7 +18,7 @@ from rulenerc.compiler.patterns.automata import automaton_of
 from rulenerc.compiler.patterns.formulas import TRUE
 from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.patterns.positions import NEEDS_END, NEEDS_START, PLAIN, Positions
-from rulenerc.compiler.program import Source
+from rulenerc.compiler.program import SpanSource
 from rulenerc.compiler.scope import Scope
 from rulenerc.engine.patterns.kernels import ALL
 from rulenerc.explain.sentence import Reason, bounded, shortened
@@ -28,10 +28,10 @@ from rulenerc.syntax.expressions import print_pattern
 
 Leaf = expressions.Token | expressions.WholeSpan | expressions.Product
 _ORIGIN = -1
-_MOST_EXPECTED = 6
+_MAX_EXPECTED = 6
 
 
-class Step(NamedTuple):
+class MatchStep(NamedTuple):
     """The part of a pattern that took these tokens."""
 
     part: int
@@ -78,7 +78,7 @@ class Walk(NamedTuple):
         return max(self.reached, key=lambda position: abs(position - self.origin))
 
 
-class Trial:
+class PatternChart:
     """A pattern tried in one sentence; backward for a left context."""
 
     def __init__(self, tests: TokenTests, leaves: _Leaves, lowered: expressions.Pattern, forward: bool) -> None:
@@ -94,9 +94,9 @@ class Trial:
         self._first, self._last = dict(first), dict(last)
 
     @staticmethod
-    def of(tests: TokenTests, node: tree.Pattern, scope: Scope, forward: bool = True) -> Trial:
+    def of(tests: TokenTests, node: tree.Pattern, scope: Scope, forward: bool = True) -> PatternChart:
         leaves = _Leaves(tests)
-        return Trial(tests, leaves, leaves.pattern(node, scope), forward)
+        return PatternChart(tests, leaves, leaves.pattern(node, scope), forward)
 
     def walk(self, origin: int, limit: int | None = None) -> Walk:
         walk = Walk(origin, limit, {origin: {_ORIGIN: (origin, _ORIGIN)}}, {})
@@ -118,16 +118,16 @@ class Trial:
             return {state: _ORIGIN for state, edge in self._first.items() if position == self._edges[0] or not edge}
         return {target: state for state in walk.reached.get(position, ()) for target in self._follows[state]}
 
-    def steps(self, walk: Walk, position: int) -> list[Step]:
+    def steps(self, walk: Walk, position: int) -> list[MatchStep]:
         """One way to get there, in the order of the text."""
         found, state = [], walk.ends.get(position, next(iter(walk.reached[position])))
         while state != _ORIGIN:
             before, earlier = walk.reached[position][state]
-            found.append(Step(self._parts[state], min(before, position), max(before, position)))
+            found.append(MatchStep(self._parts[state], min(before, position), max(before, position)))
             position, state = before, earlier
         return found[::-1] if self._forward else found
 
-    def taken(self, steps: list[Step], follow: bool = False) -> list[Reason]:
+    def taken(self, steps: list[MatchStep], follow: bool = False) -> list[Reason]:
         """What each part of the pattern took. With `follow`, the spans of layers among it become leads."""
         found = []
         for part, group in groupby(steps, key=lambda step: step.part):
@@ -146,7 +146,7 @@ class Trial:
             found.append(Reason(code, text, True, details=tuple(details), folded=folded))
         return found
 
-    def _spans_within(self, source: Source, start: int, end: int, follow: bool) -> list[Reason]:
+    def _spans_within(self, source: SpanSource, start: int, end: int, follow: bool) -> list[Reason]:
         spans = self._scene.overlapping(source, start, end)
         whole = bounded(spans, start, end)
         inside = whole if whole.size else spans.at((spans.start >= start) & (spans.end <= end))
@@ -156,7 +156,7 @@ class Trial:
         """What was taken up to the furthest position, and why nothing goes on from there."""
         position = walk.furthest
         parts = sorted({self._parts[state] for state in self._expected(walk, position)})
-        stopped = [self._obstacle(part, position, walk.limit) for part in parts[:_MOST_EXPECTED]]
+        stopped = [self._obstacle(part, position, walk.limit) for part in parts[:_MAX_EXPECTED]]
         found = list({reason[:2]: reason for reason in stopped}.values())
         found += [
             Reason(sign, f"this is not the sentence's {'start' if sign == '^' else 'end'}", False)
@@ -198,7 +198,9 @@ class Trial:
 
     def _sides(self, product: expressions.Product, node: tree.Pattern, position: int) -> Iterator[Reason]:
         assert isinstance(node, tree.Intersection)
-        left, right = (Trial(self._tests, self._leaves, side, self._forward) for side in (product.left, product.right))
+        left, right = (
+            PatternChart(self._tests, self._leaves, side, self._forward) for side in (product.left, product.right)
+        )
         codes = [shortened(print_pattern(side)) for side in (node.left, node.right)]
         walk = left.walk(position)
         ends = walk.ends.keys() - {position}
@@ -228,7 +230,7 @@ def _skeleton(pattern: expressions.Pattern) -> expressions.Pattern:
     return replace(pattern, parts=tuple(map(_skeleton, pattern.parts)))
 
 
-def _sources(pattern: expressions.Pattern) -> list[Source]:
+def _sources(pattern: expressions.Pattern) -> list[SpanSource]:
     """Those whose whole spans a match can hold."""
     match pattern:
         case expressions.WholeSpan(source):

@@ -7,22 +7,22 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.compiler.program import Attribute, Outcome, RulePhase
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.patterns.captures import Replay
+from rulenerc.engine.patterns.captures import CaptureReplay
 from rulenerc.engine.patterns.phase import RuleRun
-from rulenerc.explain.patterns import Step, Trial
-from rulenerc.explain.sentence import Reason, Scene, bounded, fold, overlapping, shortened
+from rulenerc.explain.patterns import MatchStep, PatternChart
+from rulenerc.explain.sentence import Reason, SentenceView, bounded, fold, overlapping, shortened
 from rulenerc.explain.token_tests import TokenTests, shown_value
 from rulenerc.lexicon.index import UNTYPED
 from rulenerc.native.forking import cached_property
-from rulenerc.native.kernel import Longs
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import BREAK, print_name, print_pattern, unbroken
 from rulenerc.syntax.printer import breakable_rule
 
-_MOST_RIVALS = 40
+_MAX_RIVALS = 40
 
 
 class Attempt(NamedTuple):
@@ -35,10 +35,10 @@ class Attempt(NamedTuple):
 
 
 class RuleExplainer:
-    def __init__(self, scene: Scene, phase: RulePhase, source: PhaseSource) -> None:
+    def __init__(self, scene: SentenceView, phase: RulePhase, source: PhaseSource) -> None:
         self._scene, self._phase, self._scope = scene, phase, source.scope
         self._tests = TokenTests(scene, source.lexicon_count)
-        self._trials: dict[int, Trial] = {}
+        self._trials: dict[int, PatternChart] = {}
         self._run = RuleRun(scene.evidence, phase)
         self._keeps = [item for item in source.node.body if isinstance(item, tree.Keep)]
         self.rules = source.ranked_rules()
@@ -48,9 +48,9 @@ class RuleExplainer:
     def candidates(self) -> Spans:
         return overlapping(self._run.candidates(), self._scene.first, self._scene.last)
 
-    def _trial(self, pattern: tree.Pattern, forward: bool = True) -> Trial:
+    def _trial(self, pattern: tree.Pattern, forward: bool = True) -> PatternChart:
         if id(pattern) not in self._trials:
-            self._trials[id(pattern)] = Trial.of(self._tests, pattern, self._scope, forward)
+            self._trials[id(pattern)] = PatternChart.of(self._tests, pattern, self._scope, forward)
         return self._trials[id(pattern)]
 
     def _heading(self, rule: int, text: str, holds: bool, details: list[Reason]) -> Reason:
@@ -89,7 +89,7 @@ class RuleExplainer:
     def _chosen(self, rule: int, start: int, end: int, follow: bool = False) -> Reason:
         scanner, symbols = self._scene.evidence.scan(self._phase.automaton)
         parts = scanner.parts(symbols, rule, np.array([start], np.int32), np.array([end], np.int32)).tolist()
-        steps = [Step(part, token, token + 1) for token, part in enumerate(parts, start)]
+        steps = [MatchStep(part, token, token + 1) for token, part in enumerate(parts, start)]
         details = self._trial(self.rules[rule].pattern).taken(steps, follow)
         left, right = self._contexts(rule, start, end, follow)
         tests = [*self._agreements(rule, start, end), *self._copied_labels(rule, start, end, follow)]
@@ -101,7 +101,7 @@ class RuleExplainer:
         seen = set(overlapping(self.chosen, start, end).label.tolist())
         rows = np.lexsort((matches.label, matches.start - matches.end))
         for first, last, rule in zip(*(column[rows].tolist() for column in matches[:3]), strict=True):
-            if not self._has(self.chosen, rule, first, last) and (rule not in seen or len(others) < _MOST_RIVALS):
+            if not self._has(self.chosen, rule, first, last) and (rule not in seen or len(others) < _MAX_RIVALS):
                 text = f"matches {self._scene.words(first, last)}, but {self._defeat(rule, first, last)}"
                 reason = Reason(f"rule {self.rules[rule].name}", text, False, self.rules[rule].at)
                 (others if rule in seen else shown).append(reason)
@@ -177,9 +177,11 @@ class RuleExplainer:
                 text = f"leaves no room: it has {self._scene.listed(taken)}"
                 yield Reason(f"fill {print_name(line.source)}", text, False, line.at)
 
-    def _replay(self, rule: int, start: int, end: int, **changes: object) -> Replay:
+    def _replay(self, rule: int, start: int, end: int, **changes: object) -> CaptureReplay:
         evidence, changed = self._scene.evidence, self._phase.rules[rule]._replace(**changes)  # type: ignore[arg-type]
-        return Replay(evidence, changed, rule, evidence.scan(self._phase.automaton), Spans.of([(start, end, "")]))
+        return CaptureReplay(
+            evidence, changed, rule, evidence.scan(self._phase.automaton), Spans.of([(start, end, "")])
+        )
 
     def _captured(self, rule: int, start: int, end: int, capture: int) -> Spans:
         """Its runs of tokens; for NONE, the whole match."""

@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.compiler.program import Attribute, Automaton, Source
+from rulenerc.arrays import Ints
+from rulenerc.compiler.program import Attribute, Automaton, SpanSource
 from rulenerc.compiler.sources import Sources
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location
-from rulenerc.engine.context import Evidence
+from rulenerc.engine.context import BatchContext
 from rulenerc.engine.encode.pack import packed_tokens
-from rulenerc.engine.encode.row_layout import Layout
+from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.patterns.scanner import Scanner
 from rulenerc.files import decode, read_bytes
 from rulenerc.lexicon.entries import EntryLines
-from rulenerc.native.kernel import Ints
 
 _LONGEST_CODE = 200
 
@@ -35,7 +35,7 @@ class Reason(NamedTuple):
     folded: bool = False  # whether the details are shown only on request
 
 
-class Lead(NamedTuple):
+class Dependency(NamedTuple):
     """A span of a layer that another one rests on."""
 
     phase: int
@@ -44,13 +44,13 @@ class Lead(NamedTuple):
     label: str
 
 
-class Scene:
+class SentenceView:
     """Positions count the tokens of the sentence's document."""
 
-    def __init__(self, sources: Sources, evidence: Evidence, sentence: int) -> None:
+    def __init__(self, sources: Sources, evidence: BatchContext, sentence: int) -> None:
         self.sources, self.evidence, self.tokens = sources, evidence, evidence.tokens
         self.first, self.last = map(int, self.tokens.sentences[sentence : sentence + 2])
-        self.leads: list[Lead] = []
+        self.leads: list[Dependency] = []
         self._rows = self.tokens.row_bounds()
         self._forms = self.tokens.first_readings("form")
 
@@ -74,18 +74,18 @@ class Scene:
         """Of this sentence alone. With `each_reading`, every reading is a symbol of its own."""
         bounds, wanted = self._rows[self.first : self.last + 1], np.zeros(self.tokens.size, np.bool_)
         wanted[self.first : self.last] = True
-        layout = Layout(automaton.probes, self.evidence.resources)
+        layout = RowLayout(automaton.probes, self.evidence.resources)
         scanner, packed = Scanner(automaton, layout), packed_tokens(self.evidence, layout, wanted).matrix
         single = each_reading or self.tokens.readings is None
         return scanner, scanner.alphabet.symbols(packed, None if single else bounds - bounds[0])
 
-    def overlapping(self, source: Source, start: int, end: int) -> Spans:
+    def overlapping(self, source: SpanSource, start: int, end: int) -> Spans:
         return overlapping(self.evidence.spans(source), start, end)
 
     def listed(self, spans: Spans) -> str:
         return ", ".join(dict.fromkeys(self.words(*triple) for triple in spans.triples()))
 
-    def name_of(self, source: Source) -> str:
+    def name_of(self, source: SpanSource) -> str:
         program = self.sources.program
         if source.kind == "lexicon":
             name = program.lexicons[source.number].declared.name
@@ -95,7 +95,7 @@ class Scene:
             name = f"@{program.phases[source.number].name}" if source.kind == "layer" else "@input"
         return name if source.label is None else f"{name}.{source.label}"
 
-    def provenance(self, source: Source, spans: Spans, follow: bool = False) -> list[Reason]:
+    def provenance(self, source: SpanSource, spans: Spans, follow: bool = False) -> list[Reason]:
         """Where these spans of a source come from. With `follow`, those of a layer become leads."""
         found = []
         for (start, end, label), origin in zip(spans.triples(), spans.origin.tolist(), strict=True):
@@ -107,10 +107,10 @@ class Scene:
             else:
                 found.append(Reason(self.name_of(source), f"has {self.words(start, end, label)}"))
                 if follow and source.kind == "layer":
-                    self.leads.append(Lead(source.number, start, end, label))
+                    self.leads.append(Dependency(source.number, start, end, label))
         return list(dict.fromkeys(found))
 
-    def _entry(self, source: Source, number: int) -> tuple[str, Location]:
+    def _entry(self, source: SpanSource, number: int) -> tuple[str, Location]:
         declared = self.sources.program.lexicons[source.number].declared
         if declared.entries:
             return declared.entries[number], declared.at
@@ -121,7 +121,7 @@ class Scene:
             number -= len(entries)
         return "?", declared.at  # the file has shrunk since it was compiled
 
-    def _recalled(self, source: Source, start: int, end: int, label: str) -> str:
+    def _recalled(self, source: SpanSource, start: int, end: int, label: str) -> str:
         names = self.evidence.spans(self.sources.program.memories[source.number].source)
         numbered = names._replace(origin=np.arange(names.size, dtype=np.int32))
         mentions = bounded(self.evidence.recall(source.number, numbered), start, end)

@@ -9,7 +9,7 @@ from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.program import Attribute
 from rulenerc.compiler.scope import Definition, Scope
 from rulenerc.corpus.columns import ABSENT
-from rulenerc.explain.sentence import Reason, Scene, shortened
+from rulenerc.explain.sentence import Reason, SentenceView, shortened
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_pattern, print_test, print_value
 
@@ -17,7 +17,7 @@ from rulenerc.syntax.expressions import print_pattern, print_test, print_value
 class TokenTests:
     """For one phase in one sentence."""
 
-    def __init__(self, scene: Scene, lexicon_count: int) -> None:
+    def __init__(self, scene: SentenceView, lexicon_count: int) -> None:
         self.scene = scene
         self._lexicon_count = lexicon_count
         self._verdicts: dict[Formula, list[bool]] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.features.feature import Column
+from rulenerc.features.feature import Feature
 from rulenerc.features.lines import read_lines
 
 if TYPE_CHECKING:
@@ -17,21 +17,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ColumnMap:
-    columns: Mapping[str, Column] = field(default_factory=dict)
+    columns: Mapping[str, Feature] = field(default_factory=dict)
     # For each attribute: the corpus's values that a value of the model stands for.
     values: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
 
-    def column(self, name: str) -> Column | None:
-        return self.columns.get(name) or Column.parse(name)
+    def column(self, name: str) -> Feature | None:
+        return self.columns.get(name) or Feature.parse(name)
 
     def is_numeric(self, name: str) -> bool:
         column = self.column(name)
         return column is not None and column.numeric
 
 
-def column_named(name: str, at: Location) -> Column:
-    if column := Column.parse(name):
+def column_named(name: str, at: Location) -> Feature:
+    if column := Feature.parse(name):
         return column
     if name.startswith(("feature_", "Column_")):
         hint = "the model was saved without names: pass feature_names to export_text, or feature_name to LightGBM"

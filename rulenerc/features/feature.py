@@ -30,7 +30,7 @@ def unescaped(value: str) -> str:
     return value.removeprefix(ESCAPE)
 
 
-class Column(NamedTuple):
+class Feature(NamedTuple):
     """An attribute at a position. The last word has index -1, and the span itself index 0.
 
     Besides the language's token attributes there are `in_SOURCE` (of a token or the span), `size_span`,
@@ -43,12 +43,12 @@ class Column(NamedTuple):
     condition: tree.Test | None = None
 
     @staticmethod
-    def parse(name: str) -> Column | None:
+    def parse(name: str) -> Feature | None:
         if not (found := _NAME.fullmatch(name)):
             return None
         if found[2]:
-            return Column(found[1], cast(Side, found[2]), int(found[3]))
-        return Column(found[1], "word", -1) if found[4] else Column(found[1])
+            return Feature(found[1], cast(Side, found[2]), int(found[3]))
+        return Feature(found[1], "word", -1) if found[4] else Feature(found[1])
 
     @property
     def name(self) -> str:
@@ -79,33 +79,33 @@ class Column(NamedTuple):
         return self.side != "span" and not (self.side == "word" and abs(self.number) == 1)
 
     @property
-    def possible(self) -> Values:
+    def possible(self) -> ValueSet:
         if self.yes_or_no:
-            return Values.of(YES, NO, OUT) if self.can_be_outside else Values.of(YES, NO)
+            return ValueSet.of(YES, NO, OUT) if self.can_be_outside else ValueSet.of(YES, NO)
         return ANYTHING if self.can_be_outside else ~OUTSIDE
 
 
 @dataclass(frozen=True, slots=True)
-class Values:
+class ValueSet:
     """The `listed` values or, if `negated`, all others. Numbers are listed as decimal strings."""
 
     listed: frozenset[str]
     negated: bool = False
 
     @staticmethod
-    def of(*values: str) -> Values:
-        return Values(frozenset(values))
+    def of(*values: str) -> ValueSet:
+        return ValueSet(frozenset(values))
 
     @staticmethod
-    def at_most(threshold: float) -> Values:
+    def at_most(threshold: float) -> ValueSet:
         if threshold > _LARGEST_THRESHOLD:
             return ANYTHING
         if threshold < 0:
             return NOTHING
-        return Values.of(OUT, *map(str, range(1, math.floor(threshold) + 1)))
+        return ValueSet.of(OUT, *map(str, range(1, math.floor(threshold) + 1)))
 
     @staticmethod
-    def union(sets: Iterable[Values]) -> Values:
+    def union(sets: Iterable[ValueSet]) -> ValueSet:
         listed: set[str] = set()
         open_ended = NOTHING
         for values in sets:
@@ -113,37 +113,37 @@ class Values:
                 open_ended |= values
             else:
                 listed |= values.listed
-        return open_ended | Values(frozenset(listed))
+        return open_ended | ValueSet(frozenset(listed))
 
-    def shared_among(self, claims: Iterable[Values]) -> Iterator[Values]:
+    def shared_among(self, claims: Iterable[ValueSet]) -> Iterator[ValueSet]:
         """What each claim gets of these values, after the earlier ones. Linear, for splits with a branch a word."""
         left, negated = set(self.listed), self.negated
         for claim in claims:
             if claim.negated:
-                rest = Values(frozenset(left), negated)
+                rest = ValueSet(frozenset(left), negated)
                 yield rest & claim
                 left, negated = set((rest - claim).listed), False
             elif negated:
-                yield Values(frozenset(value for value in claim.listed if value not in left))
+                yield ValueSet(frozenset(value for value in claim.listed if value not in left))
                 left |= claim.listed
             else:
-                yield Values(claim.listed & left)
+                yield ValueSet(claim.listed & left)
                 left -= claim.listed
 
-    def __invert__(self) -> Values:
-        return Values(self.listed, not self.negated)
+    def __invert__(self) -> ValueSet:
+        return ValueSet(self.listed, not self.negated)
 
-    def __and__(self, other: Values) -> Values:
+    def __and__(self, other: ValueSet) -> ValueSet:
         if self.negated and other.negated:
-            return Values(self.listed | other.listed, True)
+            return ValueSet(self.listed | other.listed, True)
         if self.negated:
-            return Values(other.listed - self.listed)
-        return Values(self.listed - other.listed if other.negated else self.listed & other.listed)
+            return ValueSet(other.listed - self.listed)
+        return ValueSet(self.listed - other.listed if other.negated else self.listed & other.listed)
 
-    def __or__(self, other: Values) -> Values:
+    def __or__(self, other: ValueSet) -> ValueSet:
         return ~(~self & ~other)
 
-    def __sub__(self, other: Values) -> Values:
+    def __sub__(self, other: ValueSet) -> ValueSet:
         return self & ~other
 
     def __contains__(self, value: str) -> bool:
@@ -153,16 +153,16 @@ class Values:
         return self.negated or bool(self.listed)
 
 
-NOTHING = Values.of()
+NOTHING = ValueSet.of()
 ANYTHING = ~NOTHING
-OUTSIDE = Values.of(OUT)
+OUTSIDE = ValueSet.of(OUT)
 
 
 class Test(NamedTuple):
     """The column has one of the values, which never include OTHER: negation expresses it."""
 
-    column: Column
-    values: Values
+    column: Feature
+    values: ValueSet
 
     def negation(self) -> Test:
         return Test(self.column, ~self.values)

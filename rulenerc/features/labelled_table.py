@@ -10,16 +10,16 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import OUTSIDE
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.features.column_map import column_named
-from rulenerc.features.feature import NONE, OUT, Column
+from rulenerc.features.feature import NONE, OUT, Feature
 from rulenerc.features.presets import Preset
 from rulenerc.features.schema import Schema
-from rulenerc.features.scope import Scope
+from rulenerc.features.scope import TableScope
 from rulenerc.features.table import Coded, span_labels, token_labels, window
 
 
 @dataclass(frozen=True)
 class FeatureTable:
-    cells: Mapping[Column, Coded]
+    cells: Mapping[Feature, Coded]
     labels: Coded
     sequences: Sequence[int]  # offsets of the sentences among the rows; a span is a sequence of its own
     notes: Sequence[Diagnostic] = ()
@@ -29,7 +29,7 @@ class FeatureTable:
         return len(self.labels.codes)
 
 
-def preset_columns(preset: Preset, scope: Scope) -> list[Column]:
+def preset_columns(preset: Preset, scope: TableScope) -> list[Feature]:
     """With lexicons, the default attributes gain `gaz`."""
     attributes = preset.attributes + ("gaz",) * bool(scope.lexicons and preset.attributes is Preset().attributes)
     if not attributes:
@@ -38,7 +38,7 @@ def preset_columns(preset: Preset, scope: Scope) -> list[Column]:
     return window(attributes, preset.window, words)
 
 
-def schema_columns(schema: Schema, scope: Scope, shape: Mapping[str, Any]) -> list[Column]:
+def schema_columns(schema: Schema, scope: TableScope, shape: Mapping[str, Any]) -> list[Feature]:
     """`shape` has those of `attributes`, `window` and `words` that were given, which must be the schema's."""
     columns = [column_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
     if scope.over is None and any(column.side == "word" and column.number != 1 for column in columns):
@@ -56,7 +56,7 @@ def schema_columns(schema: Schema, scope: Scope, shape: Mapping[str, Any]) -> li
     return columns
 
 
-def extract(tokens: Tokens, columns: Sequence[Column], scope: Scope, typed: bool = True) -> FeatureTable:
+def extract(tokens: Tokens, columns: Sequence[Feature], scope: TableScope, typed: bool = True) -> FeatureTable:
     """Without `typed`, every entity is labelled NE."""
     for column in columns:
         scope.check(column, (), Location())

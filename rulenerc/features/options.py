@@ -20,11 +20,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
 from rulenerc.features.lines import read_lines
 from rulenerc.features.presets import PRESETS, Outside, Preset
-from rulenerc.features.scope import INPUT, TOKENS, Scope, seen_from
+from rulenerc.features.scope import INPUT, TOKENS, TableScope, seen_from
 
 COMMENT = "rulenerc features: "
 _COMMENT_LINE = re.compile(rf"\s*[%|]\s*{COMMENT}(.*)")
@@ -56,8 +56,8 @@ class TableOptions:
         names = ("over", "lexicons", "language", "features", "outside")
         return {name: value for name, value in self.given.items() if name in names and value != getattr(usual, name)}
 
-    def scope(self) -> Scope:
-        return Scope.of(self.over, self.lexicons, self.language, self.features or ())
+    def scope(self) -> TableScope:
+        return TableScope.of(self.over, self.lexicons, self.language, self.features or ())
 
     def with_preset(self) -> TableOptions:
         """The preset supplies what was not given."""
@@ -181,7 +181,7 @@ def _is_grammar(name: str, value: Any) -> bool:
 
 def _grammar_path(name: str, folder: Path) -> Path | None:
     try:
-        return Search().grammar(name, folder).resolve()
+        return FileSearch().grammar(name, folder).resolve()
     except RulenercError:
         return None
 
@@ -192,7 +192,7 @@ def _shipped_path(name: str) -> Path | None:
 
 def _same(name: str, given: Any, recorded: Any) -> bool:
     if _is_grammar(name, given) and _is_grammar(name, recorded):
-        return Search().grammar(given).samefile(Search().grammar(recorded))
+        return FileSearch().grammar(given).samefile(FileSearch().grammar(recorded))
     return set(given) == set(recorded or ()) if name == "features" else bool(given == recorded)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.features.feature import UNKNOWN, Column
+from rulenerc.features.feature import UNKNOWN, Feature
 from rulenerc.features.lines import read_lines
 from rulenerc.features.options import Record, read_record
 
@@ -70,7 +70,7 @@ def one_hot_schema(names: Iterable[str], path: str = "", labels: Iterable[str] =
 
 
 def _numeric(name: str) -> bool:
-    column = Column.parse(name)
+    column = Feature.parse(name)
     return column is not None and column.numeric
 
 

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.corpus.attributes import NAMES, NO_LEXICON, UD_FEATURES, feature_name, is_attribute
 from rulenerc.diagnostics import Location, did_you_mean, error
-from rulenerc.features.feature import OUT, Column
-from rulenerc.features.table import Evidence, distinct_bounds, each_token
+from rulenerc.features.feature import OUT, Feature
+from rulenerc.features.table import Extractor, distinct_bounds, each_token
 from rulenerc.files import read_text
 from rulenerc.syntax import tree
 
@@ -30,7 +30,7 @@ _OF_SPANS = ("size", "label")
 
 
 @dataclass(frozen=True)
-class Scope:
+class TableScope:
     """`over` is tokens, input or a grammar; None if it was not said. `declared` is what `lexicons` declares."""
 
     over: str | None = None
@@ -42,14 +42,14 @@ class Scope:
     @staticmethod
     def of(
         over: str | Path | None, lexicons: str | Path | None, language: str | None, features: Iterable[str]
-    ) -> Scope:
+    ) -> TableScope:
         if over and over not in (TOKENS, INPUT):
-            Search().grammar(str(over))
+            FileSearch().grammar(str(over))
         for name in features:
             if feature_name(name) != name:
                 raise error(f"'{name}' cannot be a feature", hint="a feature's name starts with a capital, like Klass")
         declared = tuple(_declarations(str(lexicons), Path(), set())) if lexicons else ()
-        return Scope(
+        return TableScope(
             str(over) if over else None, str(lexicons) if lexicons else None, language, tuple(features), declared
         )
 
@@ -86,7 +86,7 @@ class Scope:
             head.append(tree.Use(seen_from(folder, str(self.over)), self.source.name))
         return head
 
-    def check(self, column: Column, values: Iterable[str], at: Location) -> None:
+    def check(self, column: Feature, values: Iterable[str], at: Location) -> None:
         """Refuse a column, or values of it, that the grammar could not compute."""
         lists = [name for value in values if value not in (OUT, NO_LEXICON) for name in value.split("+")]
         if column.attribute == "gaz" or column.source:
@@ -118,7 +118,7 @@ class Scope:
             return each_token(tokens)
         return distinct_bounds(tokens.entities() if self.over == INPUT else run.layer(self.source.name))
 
-    def evidence(self, tokens: Tokens, columns: Sequence[Column]) -> tuple[Evidence, Spans]:
+    def evidence(self, tokens: Tokens, columns: Sequence[Feature]) -> tuple[Extractor, Spans]:
         """What the columns are computed from, and the table's rows."""
         from rulenerc.recognizer import Recognizer
 
@@ -129,13 +129,13 @@ class Scope:
         lexicons = self.lexicon_names if everything else {name.name for name in named if not name.layer}
         sources = {name: run.lexicon_spans(name).in_order() for name in lexicons}
         sources |= {f"@{name.name}": run.layer(name.name) for name in named if name.layer}
-        return Evidence(tokens, recognizer.language, sources), self.rows(run, tokens)
+        return Extractor(tokens, recognizer.language, sources), self.rows(run, tokens)
 
 
 def _declarations(name: str, folder: Path, seen: set[Path]) -> Iterator[tree.Declaration]:
     from rulenerc.syntax.parser import parse_grammar
 
-    path = Search().grammar(name, folder)
+    path = FileSearch().grammar(name, folder)
     if path.resolve() not in seen:
         seen.add(path.resolve())
         for item in parse_grammar(read_text(path), str(path)).declarations:

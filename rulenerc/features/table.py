@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.attributes import attribute, gazetteer_tags
 from rulenerc.corpus.columns import ABSENT, Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import OUTSIDE, Spans, to_tags
-from rulenerc.features.feature import NO, NONE, OTHER, OUT, YES, Column, Side
-from rulenerc.native.kernel import Ints, Mask
+from rulenerc.features.feature import NO, NONE, OTHER, OUT, YES, Feature, Side
 
 _RESERVED = {ABSENT: NONE, NONE: OTHER, OUT: OTHER}  # a word spelled like a special value is just a rare word
 
@@ -44,7 +44,7 @@ class Coded(NamedTuple):
 
 
 @dataclass
-class Evidence:
+class Extractor:
     """What columns are computed from.
 
     `sources` has the spans, sorted by `keys`, of each lexicon by its name and of each layer by `@name`.
@@ -57,7 +57,7 @@ class Evidence:
     previous: Coded | None = None
     _attributes: dict[str, Coded] = field(default_factory=dict)
 
-    def table(self, columns: Iterable[Column], rows: Spans | None = None) -> dict[Column, Coded]:
+    def table(self, columns: Iterable[Feature], rows: Spans | None = None) -> dict[Feature, Coded]:
         """A row for each of the spans, or else for each token."""
         rows = each_token(self.tokens) if rows is None else rows
         places: dict[tuple[Side, int], tuple[Ints, Mask]] = {}
@@ -74,7 +74,7 @@ class Evidence:
             table[column] = Coded(cells, (*values, OUT))
         return table
 
-    def _places(self, column: Column, rows: Spans) -> tuple[Ints, Mask]:
+    def _places(self, column: Feature, rows: Spans) -> tuple[Ints, Mask]:
         """The token at the column's position in each row, and whether there is one."""
         if column.side == "word":
             tokens = rows.start + (column.number - 1) if column.number > 0 else rows.end + column.number
@@ -83,14 +83,14 @@ class Evidence:
         sentence, bounds = self.tokens.sentence_of().take(rows.start), self.tokens.sentences
         return tokens, (tokens >= bounds.take(sentence)) & (tokens < bounds.take(sentence + 1))
 
-    def _of_tokens(self, column: Column) -> Coded:
+    def _of_tokens(self, column: Feature) -> Coded:
         if column.side == "previous":
             return self.previous or token_labels(self.tokens)
         if column.attribute not in self._attributes:
             self._attributes[column.attribute] = self._computed(column)
         return self._attributes[column.attribute]
 
-    def _computed(self, column: Column) -> Coded:
+    def _computed(self, column: Feature) -> Coded:
         if column.source:
             return _yes_where(self._source(column).cover(self.tokens.size))
         lexicons = {name: spans for name, spans in self.sources.items() if not name.startswith("@")}
@@ -102,7 +102,7 @@ class Evidence:
         codes, values = readings.at(self.tokens.row_bounds()[:-1]).factorized()
         return Coded(codes, tuple(values)).renamed(lambda value: _RESERVED.get(value, value))
 
-    def _of_span(self, column: Column, rows: Spans) -> Coded:
+    def _of_span(self, column: Feature, rows: Spans) -> Coded:
         if column.source:
             return _yes_where(self._source(column).find(rows.start, rows.end) >= 0)
         if column.attribute == "label":
@@ -112,7 +112,7 @@ class Evidence:
         sizes, codes = np.unique(rows.end - rows.start, return_inverse=True)
         return Coded(codes.astype(np.int32), tuple(map(str, sizes.tolist())))
 
-    def _source(self, column: Column) -> Spans:
+    def _source(self, column: Feature) -> Spans:
         assert column.source
         spans = self.sources["@" * column.source.layer + column.source.name]
         return spans.labelled(column.source.label) if column.source.label else spans
@@ -148,9 +148,9 @@ def span_labels(rows: Spans, entities: Spans) -> Coded:
     return Coded(labels[entities.find(rows.start, rows.end)], (OUTSIDE, *entities.labels))
 
 
-def window(attributes: Sequence[str], context: int, words: Sequence[int] = (1,)) -> list[Column]:
+def window(attributes: Sequence[str], context: int, words: Sequence[int] = (1,)) -> list[Feature]:
     """The attributes at each position from left to right; word -1 is the last."""
     positions: list[tuple[Side, int]] = [("before", number) for number in range(context, 0, -1)]
     positions += [("word", number) for number in words]
     positions += [("after", number) for number in range(1, context + 1)]
-    return [Column(name, side, number) for side, number in positions for name in attributes]
+    return [Feature(name, side, number) for side, number in positions for name in attributes]

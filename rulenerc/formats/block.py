@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import EMPTY, Column, ShortColumn, Tokens, document_bounds
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
@@ -18,14 +19,13 @@ from rulenerc.corpus.vocabulary import Vocabularies, distinct
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode
 from rulenerc.formats import tags
-from rulenerc.formats.concat import judged, spelled, strings, translated, weave
+from rulenerc.formats.concat import concat_rows, judged, spelled, strings, translated
 from rulenerc.formats.lookahead import Lookahead
-from rulenerc.formats.options import ENCODING_HINT, Reading
+from rulenerc.formats.options import ENCODING_HINT, ReadOptions
 from rulenerc.formats.preprocess.tagset import Tagset, check_coverage
 from rulenerc.formats.tabular.kernels import count_bytes, is_utf8
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints
 
 if TYPE_CHECKING:
     from rulenerc.formats.surface import Text
@@ -35,18 +35,18 @@ _BLANK_LINE = re.compile(rb"(?s:.*)\n[ \t\r]*\n")
 _COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
 
 
-class Source(NamedTuple):
+class CorpusFile(NamedTuple):
     """A file, and what its beginning shows about the whole of it."""
 
     path: str = ""
     format: str = "conllu"
-    reading: Reading = Reading()
+    read_options: ReadOptions = ReadOptions()
     tagset: Tagset | None = None
     layout: Any = None  # the format's own
     lookahead: Lookahead[Any] | None = None  # None where one block is the whole file
 
 
-class Position(NamedTuple):
+class FilePosition(NamedTuple):
     """How much of the file lies before a block."""
 
     lines: int = 0
@@ -66,10 +66,10 @@ class Block:
     offsets: Ints  # where each token starts in `data`, in formats that may have comments between tokens
     readings: Ints | None = None
 
-    def __init__(self, data: bytes, vocabularies: Vocabularies, source: Source = Source()) -> None:  # noqa: B008
+    def __init__(self, data: bytes, vocabularies: Vocabularies, source: CorpusFile = CorpusFile()) -> None:  # noqa: B008
         self.data, self.vocabularies, self.source = data, vocabularies, source
         self.bytes = np.frombuffer(data, np.uint8)
-        self.before = Position()
+        self.before = FilePosition()
         self.files = {source.path: 0}  # each one's first token; a folder that is read whole has several
         self.replaced_tags = self.lost_entities = 0
         self.left_out: Counter[str] = Counter()  # what else the output cannot hold; see `losses`
@@ -80,24 +80,24 @@ class Block:
         self._parse()
         self.size = int(self.sentences[-1])
         self.documents = document_bounds(self.sentences, self.marked)
-        if source.reading.tags_words:
+        if source.read_options.tags_words:
             self._run_tagger()
 
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
         """The source, with the tagset and layout that the file's first lines show."""
         return source
 
     @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         """The last offset at which a block may end, or 0."""
         cut = found.end() if (found := _BLANK_LINE.match(data)) else 0
         return cls._cut_by_parsing(data[:cut], coded, source, True) if whole_documents and cut else cut
 
     @classmethod
-    def _cut_by_parsing(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def _cut_by_parsing(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         try:
-            block = cls(data, coded, source._replace(reading=source.reading._replace(tagger=None)))
+            block = cls(data, coded, source._replace(read_options=source.read_options._replace(tagger=None)))
         except RulenercError:
             return len(data)  # whoever reads the block reports it, with its line
         bounds = block.documents if whole_documents else block.sentences
@@ -213,9 +213,9 @@ class Block:
         """The name of each document that the file marks, by its first sentence."""
         return {sentence: self._document_id(number) for number, sentence in enumerate(self._marks)}
 
-    def after(self) -> Position:
+    def after(self) -> FilePosition:
         lines, characters, sentences, documents, name = self.before
-        return Position(
+        return FilePosition(
             lines + self.line_count, characters, sentences + len(self.sentences) - 1, documents + len(self._marks),
             self._document_id(len(self._marks) - 1) if self._marks else name,
         )  # fmt: skip
@@ -260,14 +260,17 @@ class Block:
     def _own_tags(self) -> Column:
         fields = [field for name in ("upos", "xpos", "feats") if (field := self._field(name)) is not None]
         return self._coded(
-            "own tags", weave(*(part for field in fields or [spelled(self.column("xpos"))] for part in (field, "|")))
+            "own tags",
+            concat_rows(*(part for field in fields or [spelled(self.column("xpos"))] for part in (field, "|"))),
         )
 
     def _run_tagger(self) -> None:
         from rulenerc.formats.preprocess.taggers import load_tagger
 
         forms, bounds = self.first("form").texts(), self.sentences.tolist()
-        words = load_tagger(str(self.source.reading.tagger)).tag([forms[start:end] for start, end in pairwise(bounds)])
+        words = load_tagger(str(self.source.read_options.tagger)).tag(
+            [forms[start:end] for start, end in pairwise(bounds)]
+        )
         rows = self.tokens.per_reading(np.arange(self.size, dtype=np.int32))
         for column in TAGGED_COLUMNS:
             self._columns[column] = self._coded(column, Ranges.of_texts(words[column]).at(rows))
@@ -322,8 +325,8 @@ class Block:
 
     @cached_property
     def _item_key(self) -> str:
-        reading, parsed = self.source.reading, self._items[1]
-        if wanted := reading.gold_key:
+        read_options, parsed = self.source.read_options, self._items[1]
+        if wanted := read_options.gold_key:
             keys = {key for items in parsed for key in items}
             return (
                 wanted
@@ -331,7 +334,7 @@ class Block:
                 else min((key for key in keys if key.lower() == wanted.lower()), default=wanted)
             )
         if not (own := self.entity_keys()):
-            return reading.key
+            return read_options.key
         return self._only(list(dict.fromkeys(self._first_in_file("key", Block.entity_keys, 1) + own)))
 
     def _only(self, candidates: list[str], option: str = "--gold-key") -> str:

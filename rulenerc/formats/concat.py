@@ -6,14 +6,15 @@ from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.corpus.columns import Column
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges, check_offset
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel
+from rulenerc.native.kernel import kernel
 
 
-def weave(*parts: Ranges | str) -> Ranges:
+def concat_rows(*parts: Ranges | str) -> Ranges:
     """Row by row, each part in turn; a string is the same in every row. The rows lie end to end in `.data`."""
     rows = next(len(part.starts) for part in parts if isinstance(part, Ranges))
     pieces = [chosen([part], np.zeros(rows, np.int32)) if isinstance(part, str) else part.checked() for part in parts]
@@ -43,7 +44,7 @@ def _append(piece: Ranges, rows: int, out: Bytes, cursors: Longs) -> int:
 def spliced(old: Ranges, new: Ranges) -> bytes:
     """The whole of `old.data`, with each of its stretches, which are in order, replaced."""
     resumes = np.concatenate((np.zeros(1, np.int32), old.ends))
-    return b"".join((weave(Ranges(old.data, resumes[:-1], old.starts), new).data, old.data[resumes[-1] :]))  # type: ignore[arg-type]
+    return b"".join((concat_rows(Ranges(old.data, resumes[:-1], old.starts), new).data, old.data[resumes[-1] :]))  # type: ignore[arg-type]
 
 
 def chosen(texts: list[str], codes: Ints) -> Ranges:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats.options import Reading
+from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import UPOS, choose_tagset
 from rulenerc.formats.tags import PREFIXED, is_prefixed
 
@@ -122,7 +122,7 @@ def _are_parts_of_speech(column: tuple[str, ...]) -> bool:
     if not "".join(codes).isupper() or len(codes) < 2:
         return False
     repeated = len(column) >= _MIN_ROWS and 2 * len(codes) <= len(column)
-    return repeated or codes <= UPOS or choose_tagset(Reading(), [[[code]] for code in column]) is not None
+    return repeated or codes <= UPOS or choose_tagset(ReadOptions(), [[[code]] for code in column]) is not None
 
 
 def _is_vertical(rows: list[list[str]], width: int, tabbed: bool) -> bool:

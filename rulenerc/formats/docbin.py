@@ -69,7 +69,7 @@ class Block(block.Block):
         return Text("".join(texts), starts + before, ends + before, starts, ends, original=True)
 
     def annotation(self) -> Result:
-        group, found = self.source.reading.gold_key, []
+        group, found = self.source.read_options.gold_key, []
         for doc, kept, first in zip(self._docs, self._kept, self._firsts, strict=False):
             for span in doc.spans.get(group, ()) if group else (*doc.ents, *doc.spans.get(_NESTED, ())):
                 start, end = (first + np.searchsorted(kept, (span.start, span.end))).tolist()
@@ -79,7 +79,7 @@ class Block(block.Block):
         return Result(Spans.of(found).in_order())
 
     def extras(self) -> Counter[str]:
-        read = self.source.reading.gold_key or _NESTED
+        read = self.source.read_options.gold_key or _NESTED
         return Counter(
             f"span(s) of the group {name}"
             for doc in self._docs
@@ -94,7 +94,7 @@ class Block(block.Block):
     def tagged(self, result: Result) -> bytes:
         from spacy.tokens import DocBin
 
-        key = self.source.reading.key
+        key = self.source.read_options.key
         self.replaced_tags = sum(len(doc.ents if key == DEFAULT_KEY else doc.spans.get(key, ())) for doc in self._docs)
         docs = [doc.copy() for doc in self._docs]
         for doc, kept, first in zip(docs, self._kept, self._firsts, strict=False):

@@ -12,19 +12,19 @@ from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import block, tags, writer
-from rulenerc.formats.block import Source
+from rulenerc.formats.block import CorpusFile
 from rulenerc.formats.concat import spelled, strings
 from rulenerc.formats.detect import DOCSTART
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.preprocess.tagset import choose_tagset
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints
 
 # The keys that may hold each column; the first is the one that is written.
 _KEYS = {
@@ -44,25 +44,25 @@ _ENCODERS = {style: json.JSONEncoder(ensure_ascii=False, separators=style) for s
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff{:,]*")
 
 
-class Layout(NamedTuple):
+class JsonLayout(NamedTuple):
     tag_keys: tuple[str, ...] = ()
 
 
 class Block(block.Block):
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
-        layout, sample = Layout(), []
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
+        layout, sample = JsonLayout(), []
         with suppress(RulenercError):  # reported when the file is read
             data = head[: head.find("\n", _SURVEYED_CHARACTERS) + 1 or len(head)].encode()
-            first = cls(data, Vocabularies(), Source(layout=Layout()))
+            first = cls(data, Vocabularies(), CorpusFile(layout=JsonLayout()))
             keys = first._tag_keys()
             columns = zip(*(first.column(name).texts()[:300] for name in ("upos", "xpos")), strict=True)
-            layout = Layout(tuple(keys))
+            layout = JsonLayout(tuple(keys))
             sample = [[list(row)] for row in columns]
-        return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
+        return source._replace(layout=layout, tagset=choose_tagset(source.read_options, sample))
 
     @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         cut = data.rfind(b"\n") + 1
         return cls._cut_by_parsing(data[:cut], coded, source, True) if whole_documents else cut
 
@@ -149,13 +149,15 @@ class Block(block.Block):
         return found or like_chunks
 
     def extras(self) -> Counter[str]:
-        entities = (self.source.reading.gold_key,) if self.source.reading.gold_key else self.source.layout.tag_keys
+        entities = (
+            (self.source.read_options.gold_key,) if self.source.read_options.gold_key else self.source.layout.tag_keys
+        )
         known = {*chain(*_KEYS.values(), *_COMMENTS.values()), *(entities or _USUAL_TAG_KEYS)}
         counts = Counter(chain.from_iterable(self._records))
         return Counter({f"value(s) of {key!r}": counts[key] for key in counts if key.partition(".")[0] not in known})
 
     def _tag_levels(self) -> list[Column | ShortColumn]:
-        key = self.source.reading.gold_key or self._only(
+        key = self.source.read_options.gold_key or self._only(
             list(dict.fromkeys((*self.source.layout.tag_keys, *self._tag_keys()))) or [""]
         )
         for record in self._records:
@@ -175,7 +177,7 @@ class Block(block.Block):
         return keys
 
     def tagged(self, result: Result) -> bytes:
-        layout, key = self.source.layout, self.source.reading.key
+        layout, key = self.source.layout, self.source.read_options.key
         if key == DEFAULT_KEY and key not in layout.tag_keys:
             taken = any(_TAGS in record for record in self._records[:1])
             key = self._only(list(layout.tag_keys) or [key if taken else _TAGS], "--key")

@@ -40,7 +40,7 @@ class Lookahead(Generic[_Block]):
             return self._answers[question]
 
 
-class Replay:
+class ReplayablePipe:
     """Keeps the first `MAX_KEPT_BYTES` of a pipe, which cannot be opened again, for several readers."""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:

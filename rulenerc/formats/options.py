@@ -49,7 +49,7 @@ WRITERS = {
 }
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """What is None is recognized from the file's content."""
 
     key: str = DEFAULT_KEY  # the MISC key or column under which entities are written

@@ -15,7 +15,7 @@ from typing import Any, cast
 from rulenerc.diagnostics import Location, error, warn
 from rulenerc.extras import require
 from rulenerc.formats.detect import is_brat, is_docbin
-from rulenerc.formats.options import STANDARD_INPUT, Reading
+from rulenerc.formats.options import STANDARD_INPUT, ReadOptions
 
 PIECE_BYTES = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -76,21 +76,21 @@ def is_corpus(name: str) -> bool:
     return not (name.startswith(".") or name.endswith(("~", ".conf")) or {name, Path(name).stem} & set(_NOT_CORPORA))
 
 
-def pieces(path: str | Path, reading: Reading) -> Iterator[bytes]:
+def pieces(path: str | Path, read_options: ReadOptions) -> Iterator[bytes]:
     at = Location(name_of(path))
     try:
         with ExitStack() as stack:
             stream = cast(
                 BufferedReader,
-                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(str(path), reading)),
+                sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(str(path), read_options)),
             )
             if stream.peek(2)[:2] == _GZIP_MAGIC:
                 import gzip
 
                 stream = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=stream)))
-            plain = reading.is_utf8 or is_docbin(stream.peek(2))
+            plain = read_options.is_utf8 or is_docbin(stream.peek(2))
             raw = iter(lambda: _next_piece(stream), b"")
-            yield from raw if plain else _as_utf8(raw, reading.encoding, at)
+            yield from raw if plain else _as_utf8(raw, read_options.encoding, at)
     except (EOFError, zlib.error):
         raise error(_DAMAGED, at) from None
     except OSError as failure:  # only gzip's own have no number
@@ -108,9 +108,9 @@ def _next_piece(stream: BufferedReader) -> bytes:
     return b"".join(parts)
 
 
-def can_reopen(path: str, reading: Reading) -> bool:
+def can_reopen(path: str, read_options: ReadOptions) -> bool:
     """Tell a file from a pipe, which can be read only once."""
-    return path != STANDARD_INPUT and (is_url(path) or os.path.isfile(os.path.join(reading.base, path)))
+    return path != STANDARD_INPUT and (is_url(path) or os.path.isfile(os.path.join(read_options.base, path)))
 
 
 def is_url(path: str | Path) -> bool:
@@ -126,9 +126,9 @@ def file_system(url: str) -> tuple[Any, str]:
     return found
 
 
-def _open(path: str, reading: Reading) -> BufferedReader:
+def _open(path: str, read_options: ReadOptions) -> BufferedReader:
     if not is_url(path):
-        return open(os.path.join(reading.base, path), "rb")
+        return open(os.path.join(read_options.base, path), "rb")
     files, inner = file_system(path)
     if not files.isfile(inner):
         raise error("cannot read it: there is no such file", Location(path))

@@ -19,49 +19,49 @@ from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.formats import sources
 from rulenerc.formats.block import Block as Block
-from rulenerc.formats.block import Position, Source
+from rulenerc.formats.block import CorpusFile, FilePosition
 from rulenerc.formats.detect import detect, is_docbin
-from rulenerc.formats.lookahead import Lookahead, Replay
+from rulenerc.formats.lookahead import Lookahead, ReplayablePipe
 from rulenerc.formats.options import DEFAULT_KEY, READERS, UNTOKENIZED
 from rulenerc.formats.options import STANDARD_INPUT as STANDARD_INPUT
-from rulenerc.formats.options import Reading as Reading
+from rulenerc.formats.options import ReadOptions as ReadOptions
 from rulenerc.formats.tags import Strays
 from rulenerc.formats.writer import Writer
 
-MOST_BLOCK_BYTES = 64 << 20
-MOST_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
-_MOST_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
+MAX_BLOCK_BYTES = 64 << 20
+MAX_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
+_MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _Outcome = TypeVar("_Outcome")
 
 
-def read_corpus(path: str | Path, reading: Reading = Reading()) -> Block:  # noqa: B008
+def read_corpus(path: str | Path, read_options: ReadOptions = ReadOptions()) -> Block:  # noqa: B008
     """The whole file or folder as one block, for work that goes over it many times."""
     if os.path.isdir(path):
-        return _whole_folder(str(path), reading)
-    return _whole(sources.pieces(path, reading), sources.name_of(path), reading)
+        return _whole_folder(str(path), read_options)
+    return _whole(sources.pieces(path, read_options), sources.name_of(path), read_options)
 
 
-def parse_corpus(content: str | bytes, reading: Reading = Reading(), name: str = "<text>") -> Block:  # noqa: B008
+def parse_corpus(content: str | bytes, read_options: ReadOptions = ReadOptions(), name: str = "<text>") -> Block:  # noqa: B008
     """The same for what is in memory. Bytes are UTF-8."""
     return _whole(
-        iter([content.encode(errors="surrogatepass") if isinstance(content, str) else content]), name, reading
+        iter([content.encode(errors="surrogatepass") if isinstance(content, str) else content]), name, read_options
     )
 
 
-def source_of(file: str, reading: Reading) -> Source:
+def source_of(file: str, read_options: ReadOptions) -> CorpusFile:
     """Return what the file's head shows, such as its format."""
-    return _recognized(sources.pieces(file, reading), sources.name_of(file), reading)[1]
+    return _recognized(sources.pieces(file, read_options), sources.name_of(file), read_options)[1]
 
 
 def map_blocks(
-    path: str | Path, work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
+    path: str | Path, work: Callable[[Block], _Outcome], read_options: ReadOptions, whole_documents: bool
 ) -> Iterator[tuple[Block, _Outcome]]:
     """A folder's files come in turn. A block knows its place in its file once it is yielded, not yet in `work`."""
-    return map_files(sources.corpus_files(path), work, reading, whole_documents)
+    return map_files(sources.corpus_files(path), work, read_options, whole_documents)
 
 
 def map_files(
-    files: Iterable[str], work: Callable[[Block], _Outcome], reading: Reading, whole_documents: bool
+    files: Iterable[str], work: Callable[[Block], _Outcome], read_options: ReadOptions, whole_documents: bool
 ) -> Iterator[tuple[Block, _Outcome]]:
     """Each file gives at least one block, and the blocks of a file share their `source`."""
     vocabularies = Vocabularies()
@@ -71,15 +71,17 @@ def map_files(
         vocabularies = vocabularies.renewed_if_full()
         return vocabularies
 
-    def read_and_work(kind: type[Block], data: bytes, coded: Vocabularies, source: Source) -> tuple[Block, _Outcome]:
+    def read_and_work(
+        kind: type[Block], data: bytes, coded: Vocabularies, source: CorpusFile
+    ) -> tuple[Block, _Outcome]:
         block = kind(data, coded, source)
         return block, work(block)
 
     # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
-    threads = 1 if reading.tags_words else reading.threads or min(_MOST_THREADS, _usable_cores())
+    threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, _usable_cores())
     for file in files:
-        name, position, strays = sources.name_of(file), Position(), Strays()
-        kind, source, pieces = _with_lookahead(file, reading)
+        name, position, strays = sources.name_of(file), FilePosition(), Strays()
+        kind, source, pieces = _with_lookahead(file, read_options)
         chunks = _chunks(kind, coded, source, pieces, whole_documents, kind.usual_bytes)
         jobs = (partial(read_and_work, kind, data, coded(), source) for data in chunks)
         outcomes = _in_order(jobs, 1 if source.format in UNTOKENIZED else threads)
@@ -95,14 +97,14 @@ def map_files(
         strays.report(name)
 
 
-def _with_lookahead(file: str, reading: Reading) -> tuple[type[Block], Source, Iterator[bytes]]:
+def _with_lookahead(file: str, read_options: ReadOptions) -> tuple[type[Block], CorpusFile, Iterator[bytes]]:
     """Open a file whose blocks may ask about the whole of it."""
-    reopened = partial(sources.pieces, file, reading)
-    replay = None if sources.can_reopen(file, reading) else Replay(reopened())
-    kind, source, pieces = _recognized(replay.whole() if replay else reopened(), sources.name_of(file), reading)
+    reopened = partial(sources.pieces, file, read_options)
+    replay = None if sources.can_reopen(file, read_options) else ReplayablePipe(reopened())
+    kind, source, pieces = _recognized(replay.whole() if replay else reopened(), sources.name_of(file), read_options)
     if source.format in (*UNTOKENIZED, "docbin"):  # these have no tags
         return kind, source, pieces
-    plain, coded = source._replace(reading=reading._replace(tagger=None)), Vocabularies
+    plain, coded = source._replace(read_options=read_options._replace(tagger=None)), Vocabularies
 
     def blocks() -> Iterator[Block]:
         again = _with_line_feeds(replay.beginning() if replay else reopened())
@@ -134,7 +136,9 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _recognized(pieces: Iterator[bytes], name: str, reading: Reading) -> tuple[type[Block], Source, Iterator[bytes]]:
+def _recognized(
+    pieces: Iterator[bytes], name: str, read_options: ReadOptions
+) -> tuple[type[Block], CorpusFile, Iterator[bytes]]:
     pieces = _with_line_feeds(pieces)
     first = next(filter(None, pieces), b"")
     pieces = chain([first], pieces)
@@ -142,9 +146,9 @@ def _recognized(pieces: Iterator[bytes], name: str, reading: Reading) -> tuple[t
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
     with _located(name, 0):
-        found = reading.format or ("columns" if reading.fields else detect(first, head, name))
+        found = read_options.format or ("columns" if read_options.fields else detect(first, head, name))
         kind: type[Block] = import_module(f"rulenerc.formats.{READERS[found]}").Block
-        source = kind.surveyed(head, Source(name, found, reading))
+        source = kind.surveyed(head, CorpusFile(name, found, read_options))
     return kind, source, pieces
 
 
@@ -156,17 +160,17 @@ def _with_line_feeds(pieces: Iterator[bytes]) -> Iterator[bytes]:
     return (piece.replace(b"\r", b"\n") for piece in pieces) if old_mac else pieces
 
 
-def _whole(pieces: Iterator[bytes], name: str, reading: Reading) -> Block:
-    kind, source, pieces = _recognized(pieces, name, reading)
+def _whole(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> Block:
+    kind, source, pieces = _recognized(pieces, name, read_options)
     with _located(name, 0):
         return kind(_joined(pieces, name), Vocabularies(), source)
 
 
-def _whole_folder(path: str, reading: Reading) -> Block:
+def _whole_folder(path: str, read_options: ReadOptions) -> Block:
     """Its files become the documents of one corpus, and each token keeps the line that it had in its own."""
     writer, pieces, lines, files = None, list[bytes](), [], dict[str, int]()
     size = 0
-    for block, result in map_blocks(path, lambda block: block.annotation(), reading, whole_documents=False):
+    for block, result in map_blocks(path, lambda block: block.annotation(), read_options, whole_documents=False):
         to = "conllu" if block.readings is None else "cg3"
         writer = writer or Writer(to, DEFAULT_KEY, Language(), several=True).for_its_format()
         pieces.append(bytes(writer.write(block, result)))
@@ -177,7 +181,9 @@ def _whole_folder(path: str, reading: Reading) -> Block:
         lines.append(block.lines + block.before.lines)
         files.setdefault(block.source.path, size)
         size += block.size
-    whole = _whole(iter(pieces), path, Reading(format=writer.format if writer else None, tagset=reading.tagset))
+    whole = _whole(
+        iter(pieces), path, ReadOptions(format=writer.format if writer else None, tagset=read_options.tagset)
+    )
     whole.lines, whole.files = np.concatenate(lines), files
     return whole
 
@@ -186,8 +192,8 @@ def _joined(pieces: Iterable[bytes], name: str) -> bytes:
     held, size = [], 0
     for piece in pieces:
         held.append(piece)
-        if (size := size + len(piece)) > MOST_WHOLE_BYTES:
-            message = f"this is read whole, and is larger than {MOST_WHOLE_BYTES >> 20} MB"
+        if (size := size + len(piece)) > MAX_WHOLE_BYTES:
+            message = f"this is read whole, and is larger than {MAX_WHOLE_BYTES >> 20} MB"
             raise error(message, Location(name), "use a part of it")
     return b"".join(held)
 
@@ -195,7 +201,7 @@ def _joined(pieces: Iterable[bytes], name: str) -> bytes:
 def _chunks(
     kind: type[Block],
     coded: Callable[[], Vocabularies],
-    source: Source,
+    source: CorpusFile,
     pieces: Iterator[bytes],
     whole_documents: bool,
     usual_bytes: int,
@@ -210,13 +216,11 @@ def _chunks(
             data = b"".join(held)
             if cut := kind.last_cut(data, coded(), source, whole_documents):
                 yield data[:cut]
-            elif size >= MOST_BLOCK_BYTES:
-                message = (
-                    f"one {'document' if whole_documents else 'sentence'} is over {MOST_BLOCK_BYTES >> 20} MB long"
-                )
+            elif size >= MAX_BLOCK_BYTES:
+                message = f"one {'document' if whole_documents else 'sentence'} is over {MAX_BLOCK_BYTES >> 20} MB long"
                 raise error(message, Location(source.path), "put a blank line after each sentence")
             held, size = [data[cut:]], size - cut
-            due = min(MOST_BLOCK_BYTES, max(usual_bytes, 2 * size))
+            due = min(MAX_BLOCK_BYTES, max(usual_bytes, 2 * size))
         held.append(piece)
         size += len(piece)
     yield b"".join(held)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.columns import owners
 from rulenerc.formats.block import Block
-from rulenerc.formats.concat import judged, spelled, strings, translated, weave
+from rulenerc.formats.concat import concat_rows, judged, spelled, strings, translated
 from rulenerc.formats.tags import parsed_items
-from rulenerc.native.kernel import Ints, Longs
 
 _TOKEN_RANGE = re.compile(r"(?:^|\|)(?:TokenRange=(\d{1,9}):|start_char=(\d{1,9}))")
 
@@ -37,7 +37,7 @@ def rebuilt_text(block: Block) -> Text:
     """A line for each sentence: its `# text`, or else its tokens with their spacing. Offsets count within it."""
     forms, misc = spelled(block.first("form")), block.first("misc")
     spaces = block.spaces() or spelled(translated(misc, block.vocabularies["spaces"], "spaces", _space_after))
-    woven = weave(forms, spaces)
+    woven = concat_rows(forms, spaces)
     characters = np.concatenate(([0], ((woven.data & 0xC0) != 0x80).cumsum(dtype=np.int32))).astype(np.int64)
     starts, ends = characters[woven.starts], characters[woven.starts + forms.ends - forms.starts]
     bounds, sentence_of = block.sentences, owners(block.sentences)

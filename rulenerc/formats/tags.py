@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans, split_tag, to_tags
 from rulenerc.diagnostics import Location, error, warn
-from rulenerc.native.kernel import Ints, Longs
 
 PREFIXED = re.compile(r"[BIESLU][-_][^\W\d].*", re.IGNORECASE)
 NO_TAG = frozenset((OUTSIDE, "o", "_", "-", "*", ""))

@@ -15,9 +15,9 @@ from rulenerc.features.feature import (
     OUTSIDE,
     UNKNOWN,
     YES,
-    Column,
+    Feature,
     Test,
-    Values,
+    ValueSet,
     unescaped,
 )
 from rulenerc.features.presets import Outside
@@ -33,13 +33,13 @@ class Binding:
     names: ColumnMap = field(default_factory=ColumnMap)
     outside: Outside | None = None
     labels: tuple[str, ...] | None = None
-    check: Callable[[Column, Iterable[str], Location], None] = lambda *_: None
+    check: Callable[[Feature, Iterable[str], Location], None] = lambda *_: None
     inexact_ties: bool = False  # whether the user accepts that tied classes may fall otherwise than in the tool
     line: int = 0
     warnings: list[str] = field(default_factory=list)
-    vocabularies: dict[Column, frozenset[str]] = field(default_factory=dict)
-    _columns: dict[str, Column] = field(default_factory=dict)
-    _unknown: set[Column] = field(default_factory=set)
+    vocabularies: dict[Feature, frozenset[str]] = field(default_factory=dict)
+    _columns: dict[str, Feature] = field(default_factory=dict)
+    _unknown: set[Feature] = field(default_factory=set)
     _listed: dict[str, frozenset[str] | None] = field(default_factory=dict)
 
     @property
@@ -72,7 +72,7 @@ class Binding:
             self._listed[name] = None if values is None else frozenset(values)
         return self._listed[name]
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> Feature:
         if name not in self._columns:
             column = self.names.column(name) or column_named(name, self.at)
             self.check(column, (), self.at)
@@ -93,7 +93,7 @@ class Binding:
                 self.vocabularies[column] = self._meant(column, listed - {OTHER, UNKNOWN if bare_unknown else OTHER})
         return self._columns[name]
 
-    def is_unknown(self, column: Column) -> bool:
+    def is_unknown(self, column: Feature) -> bool:
         return column in self._unknown
 
     def test(self, name: str, values: Iterable[str]) -> Test:
@@ -106,15 +106,15 @@ class Binding:
                 "give the schema of the table that trained this model, and keep both files in UTF-8",
             )
         if column.numeric:
-            return Test(column, Values(frozenset(map(self._number, values))))
+            return Test(column, ValueSet(frozenset(map(self._number, values))))
         meant = self._meant(column, values - {OTHER})
         self.check(column, meant, self.at)
         if OTHER not in values:
-            return Test(column, Values(meant))
+            return Test(column, ValueSet(meant))
         if listed is None:
             self.needed_schema(f"'{OTHER}' of '{name}' means any value that the schema does not list")
             raise self.error(f"the schema does not list the values of '{name}'")
-        known = Values(self.vocabularies[column] - meant)
+        known = ValueSet(self.vocabularies[column] - meant)
         return Test(column, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
 
     def at_most(self, name: str, threshold: float) -> Test:
@@ -124,7 +124,7 @@ class Binding:
                 f"'{name}' is compared with a number, but its values are categories",
                 "train on one-hot columns named COLUMN=VALUE, as scikit-learn's DictVectorizer makes them",
             )
-        return Test(column, Values.at_most(threshold))
+        return Test(column, ValueSet.at_most(threshold))
 
     def indicator(self, feature: str) -> Test:
         """Where the one-hot feature `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
@@ -165,7 +165,7 @@ class Binding:
             raise self.error(f"the model has {last + 1} classes, but --labels names {len(self.labels)}")
         return {name: self.labels[int(number)] for name, number in zip(classes, numbers, strict=True)}
 
-    def _meant(self, column: Column, values: Iterable[str]) -> frozenset[str]:
+    def _meant(self, column: Feature, values: Iterable[str]) -> frozenset[str]:
         renamed = self.names.values.get(column.attribute, {})
         meant = (new for value in values for new in renamed.get(value, (unescaped(value),)))
         if column.attribute == "gaz":
@@ -180,7 +180,7 @@ class Binding:
             raise self.error(f"expected a whole number, not '{value}'")
         return digits
 
-    def _lacks_outside(self, name: str, column: Column) -> bool:
+    def _lacks_outside(self, name: str, column: Feature) -> bool:
         """A numeric column has no list, so the other columns of its position speak for it."""
         if not column.can_be_outside:
             return False

@@ -15,7 +15,7 @@ from rulenerc.features.lines import read_lines, to_lines
 from rulenerc.features.options import TableOptions, settle
 from rulenerc.features.presets import Outside
 from rulenerc.features.schema import read_schema
-from rulenerc.features.scope import TOKENS, Scope
+from rulenerc.features.scope import TOKENS, TableScope
 from rulenerc.files import read_bytes
 from rulenerc.generated import write_generated
 from rulenerc.importers.binding import Binding
@@ -62,7 +62,7 @@ class Options:
 @dataclass(frozen=True)
 class Compiled:
     grammar: tree.Grammar
-    scope: Scope
+    scope: TableScope
     path: Path
     labels: Mapping[str, tree.Value]  # what the grammar calls each of the model's labels
     warnings: Sequence[str] = field(default=())
@@ -102,7 +102,7 @@ def compile_fitted(estimator: Any, feature_names: Sequence[str] | None = None, *
         return _assemble(fitted.read(estimator, feature_names, binding), "a ", chosen, scope, binding)
 
 
-def _prepare(options: Options, path: str) -> tuple[Scope, Binding]:
+def _prepare(options: Options, path: str) -> tuple[TableScope, Binding]:
     schema = read_schema(Path(options.schema)) if options.schema else None
     over, lexicons = (str(name) if name else None for name in (options.over, options.lexicons))
     features = tuple(options.features or ()) or None
@@ -152,7 +152,7 @@ def _read(data: bytes, binding: Binding) -> Model:
     raise binding.error(problem, f"compile reads {_FORMATS}; keep the heading that the tool prints")
 
 
-def _assemble(model: Model, origin: str, options: Options, scope: Scope, binding: Binding) -> Compiled:
+def _assemble(model: Model, origin: str, options: Options, scope: TableScope, binding: Binding) -> Compiled:
     at = Location(binding.path)
     named = {label: binding.names.labels.get(label, unescaped(label)) for label in model.labels}
     if len(set(named.values())) < len(named):
@@ -187,7 +187,7 @@ def _assemble(model: Model, origin: str, options: Options, scope: Scope, binding
     return Compiled(tree.Grammar(declarations), scope, output, labels, binding.warnings, inputs)
 
 
-def _settled(scope: Scope, model: Model, labels: list[str], at: Location) -> Scope:
+def _settled(scope: TableScope, model: Model, labels: list[str], at: Location) -> TableScope:
     """Tags tell a table of tokens; a table of spans must be told where its spans come from."""
     columns = columns_in(model.root)
     tagging = are_tags(labels) or (labels == ["O"] and scope.over is None)

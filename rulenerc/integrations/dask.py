@@ -22,7 +22,7 @@ from rulenerc.diagnostics import Diagnostic, Location, error, issue
 from rulenerc.extras import require
 from rulenerc.formats.output import destinations
 from rulenerc.formats.sources import file_system, is_corpus, is_url
-from rulenerc.formats.stream import STANDARD_INPUT, Reading
+from rulenerc.formats.stream import STANDARD_INPUT, ReadOptions
 from rulenerc.integrations.dask_tasks import (
     Batch,
     FileJob,
@@ -38,7 +38,7 @@ from rulenerc.recognizer import Recognizer
 from rulenerc.tagging import tag_files
 
 LARGEST_WHOLE_FILE = 256 << 20
-_MOST_BATCHES_IN_FLIGHT = 32
+_MAX_BATCHES_IN_FLIGHT = 32
 _CONNECT_SECONDS = 10
 
 
@@ -67,12 +67,12 @@ def tag_files_on(
     recognizer: Recognizer,
     paths: Sequence[str | Path],
     output: str | Path | BinaryIO,
-    reading: Reading | None = None,
+    read_options: ReadOptions | None = None,
     progress: Callable[[int], None] | None = None,
     to: str | None = None,
 ) -> list[Diagnostic]:
     """Like `tag_files`, with fsspec URLs too. Files that an earlier run finished in the folder are skipped."""
-    grammar, reading = Grammar(recognizer), reading or Reading()
+    grammar, read_options = Grammar(recognizer), read_options or ReadOptions()
     # A task, not scattered data, so that it is made again if its worker is lost.
     shared = client.submit(_same, grammar)
 
@@ -81,19 +81,19 @@ def tag_files_on(
         result: Result = client.submit(match_batch, shared, batch, pure=False).result()
         return result._replace(origins=recognizer.program.origins)
 
-    in_flight = reading.threads or min(_MOST_BATCHES_IN_FLIGHT, 2 * sum(client.nthreads().values()) + 2)
-    streaming = reading._replace(threads=in_flight)
+    in_flight = read_options.threads or min(_MAX_BATCHES_IN_FLIGHT, 2 * sum(client.nthreads().values()) + 2)
+    streaming = read_options._replace(threads=in_flight)
     if not isinstance(output, str | Path) or not _is_folder(str(output), paths):
         return _one_output(recognizer, paths, output, streaming, progress, to, match)
-    reading = with_absolute_paths(reading)._replace(threads=1)
+    read_options = with_absolute_paths(read_options)._replace(threads=1)
     # Workers tag with their own copy of a tagger, and this process tags the large files.
-    taggers = {tagger_stamp(reading), client.submit(tagger_stamp, reading, pure=False).result()}
-    stamp = cache.digest(grammar.key, options_stamp(reading, to), sorted(taggers))
-    jobs = [(job, size, job.earlier_outcome()) for job, size in _jobs(paths, str(output), reading, to, stamp)]
+    taggers = {tagger_stamp(read_options), client.submit(tagger_stamp, read_options, pure=False).result()}
+    stamp = cache.digest(grammar.key, options_stamp(read_options, to), sorted(taggers))
+    jobs = [(job, size, job.earlier_outcome()) for job, size in _jobs(paths, str(output), read_options, to, stamp)]
     waiting = [(job, size) for job, size, earlier in jobs if not earlier]
     futures = [client.submit(tag_file, shared, job, pure=False) for job, size in waiting if size <= LARGEST_WHOLE_FILE]
     large = (
-        job._replace(reading=reading._replace(threads=in_flight)).run(recognizer, match)
+        job._replace(read_options=read_options._replace(threads=in_flight)).run(recognizer, match)
         for job, size in waiting
         if size > LARGEST_WHOLE_FILE
     )
@@ -136,18 +136,18 @@ def _listed(given: str | Path) -> list[tuple[str, Path]]:
 
 
 def _one_output(
-    recognizer: Recognizer, paths: Sequence[str | Path], output: str | Path | BinaryIO, reading: Reading,
+    recognizer: Recognizer, paths: Sequence[str | Path], output: str | Path | BinaryIO, read_options: ReadOptions,
     progress: Callable[[int], None] | None, to: str | None, match: Callable[[Tokens], Result],
 ) -> list[Diagnostic]:  # fmt: skip
     sources = [file for given in paths for file in ([name for name, _ in _listed(given)] if is_url(given) else [given])]
     if isinstance(output, str | Path) and _address(str(output)) in (_address(str(source)) for source in sources):
         raise error("the output would overwrite an input", Location(str(output)), "choose another output file")
     if not (isinstance(output, str) and is_url(output)):
-        return tag_files(recognizer, sources, output, reading, progress, to, match)
+        return tag_files(recognizer, sources, output, read_options, progress, to, match)
     folder, _, name = output.rpartition("/")
     with TemporaryDirectory() as local:
-        notices = tag_files(recognizer, sources, Path(local, name), reading, progress, to, match)
-        check_upload(Path(local), folder + "/", reading.force)
+        notices = tag_files(recognizer, sources, Path(local, name), read_options, progress, to, match)
+        check_upload(Path(local), folder + "/", read_options.force)
         upload(Path(local), folder + "/")
     return notices
 
@@ -159,7 +159,7 @@ def _address(path: str) -> str:
 
 
 def _jobs(
-    paths: Sequence[str | Path], output: str, reading: Reading, to: str | None, run_stamp: str
+    paths: Sequence[str | Path], output: str, read_options: ReadOptions, to: str | None, run_stamp: str
 ) -> list[tuple[FileJob, int]]:
     if STANDARD_INPUT in paths:
         raise error("workers cannot read standard input", hint="name the files, or write to one output")
@@ -175,5 +175,5 @@ def _jobs(
             raise error("cannot read it: there is no such file", Location(source))
         stamp = cache.digest(run_stamp, source, input_stamp(files, inner))
         folder = root + place.parent.as_posix().removeprefix(".")
-        jobs.append((FileJob(source, folder, reading, to, stamp, len(listed) == 1), files.size(inner)))
+        jobs.append((FileJob(source, folder, read_options, to, stamp, len(listed) == 1), files.size(inner)))
     return jobs

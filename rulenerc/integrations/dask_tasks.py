@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from rulenerc import cache
 from rulenerc.analysis.coverage import Findings
+from rulenerc.arrays import Ints
 from rulenerc.compiler.snapshot import content_digest
 from rulenerc.corpus.columns import COLUMNS, Column, Tokens
 from rulenerc.corpus.result import Result
@@ -25,18 +26,17 @@ from rulenerc.extras import require
 from rulenerc.files import read_bytes
 from rulenerc.formats.preprocess.taggers import load_tagger
 from rulenerc.formats.sources import file_system
-from rulenerc.formats.stream import Reading
+from rulenerc.formats.stream import ReadOptions
 from rulenerc.generated import check_output
 from rulenerc.integrations.bundle import Bundle
 from rulenerc.integrations.stamps import release_stamp, tagger_stamp
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints
 from rulenerc.recognizer import Entity, Recognizer, Sentence
 from rulenerc.tagging import tag_files
 
 _RECEIPTS = ".finished"
 _PLACES = ("origins", "tested_columns", "tested_features")
-_MOST_LOADED = 4
+_MAX_LOADED = 4
 _LOADING = threading.Lock()
 
 
@@ -70,7 +70,7 @@ class Grammar:
                     raise error(
                         "a worker has another version of rulenerc or its data", hint="install the same rulenerc on all"
                     )
-                if len(_LOADED) >= _MOST_LOADED:
+                if len(_LOADED) >= _MAX_LOADED:
                     del _LOADED[next(iter(_LOADED))]
                 _LOADED[self.key] = _Loaded(recognizer)
             return _LOADED[self.key]
@@ -146,7 +146,7 @@ class FileJob(NamedTuple):
 
     source: str
     folder: str
-    reading: Reading
+    read_options: ReadOptions
     to: str | None
     stamp: str
     is_whole_input: bool = False
@@ -172,12 +172,14 @@ class FileJob(NamedTuple):
 
     def run(self, recognizer: Recognizer, match: Callable[[Tokens], Result] | None = None) -> Outcome:
         (files, receipt), counts, stream = self._receipt(), [0], recognizer.stream(match)
-        _renew_tagger(self.reading)
+        _renew_tagger(self.read_options)
         with TemporaryDirectory() as local, collected_warnings() as warnings:
-            notices = tag_files(recognizer, [self.source], local, self.reading, counts.append, self.to, part_of=stream)
+            notices = tag_files(
+                recognizer, [self.source], local, self.read_options, counts.append, self.to, part_of=stream
+            )
             if self.is_whole_input:
                 stream.finish(refuse=True)
-            check_upload(Path(local), self.folder, self.reading.force)
+            check_upload(Path(local), self.folder, self.read_options.force)
             files.makedirs(posixpath.dirname(receipt), exist_ok=True)
             if files.exists(receipt):
                 files.rm_file(receipt)
@@ -189,12 +191,12 @@ class FileJob(NamedTuple):
 _TAGGER_STAMPS: dict[str | None, str] = {}
 
 
-def _renew_tagger(reading: Reading) -> None:
+def _renew_tagger(read_options: ReadOptions) -> None:
     """A worker outlives many runs, and must not go on with a model whose files have changed."""
-    stamp = tagger_stamp(reading)
-    if reading.tags_words and _TAGGER_STAMPS.get(reading.tagger) != stamp:
+    stamp = tagger_stamp(read_options)
+    if read_options.tags_words and _TAGGER_STAMPS.get(read_options.tagger) != stamp:
         load_tagger.cache_clear()
-        _TAGGER_STAMPS[reading.tagger] = stamp
+        _TAGGER_STAMPS[read_options.tagger] = stamp
 
 
 def tag_file(grammar: Grammar, job: FileJob) -> Outcome:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.columns import EMPTY, Column, Tokens, document_bounds
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints, Longs
 
 _ATTRIBUTES = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH"}
 _STRUCTURE = ("SENT_START", "IS_SPACE", "ENT_IOB", "ENT_TYPE")

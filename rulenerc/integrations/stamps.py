@@ -13,7 +13,7 @@ import rulenerc
 from rulenerc import cache
 from rulenerc.compiler.file_search import fingerprint
 from rulenerc.files import SHIPPED, read_text
-from rulenerc.formats.options import Reading
+from rulenerc.formats.options import ReadOptions
 
 _PARTNERS = {".txt": ".ann", ".ann": ".txt"}  # brat reads both files, whichever is named
 _TAGGER_LIBRARIES = {"udpipe": "ufal.udpipe", "spacy": "spacy", "stanza": "stanza"}
@@ -27,25 +27,27 @@ def release_stamp() -> str:
     return cache.digest(sorted((file.name, cache.digest(read_text(file).encode())) for file in files))
 
 
-def with_absolute_paths(reading: Reading) -> Reading:
+def with_absolute_paths(read_options: ReadOptions) -> ReadOptions:
     """Spell out the files that the options name, since a worker has a working folder of its own."""
-    tagset, tagger = reading.tagset, reading.tagger
+    tagset, tagger = read_options.tagset, read_options.tagger
     if tagset and os.path.isfile(tagset):
         tagset = os.path.abspath(tagset)
-    tool, model = _tool_and_model(reading)
+    tool, model = _tool_and_model(read_options)
     if tool in ("udpipe", "spacy") and os.path.exists(model):
         tagger = f"{tool}:{os.path.abspath(model)}"
-    return reading._replace(tagset=tagset, tagger=tagger, base=os.getcwd())
+    return read_options._replace(tagset=tagset, tagger=tagger, base=os.getcwd())
 
 
-def options_stamp(reading: Reading, to: str | None) -> str:
+def options_stamp(read_options: ReadOptions, to: str | None) -> str:
     """Digest the options that shape an output, with the content of the tagset that they name."""
-    return cache.digest(reading._replace(threads=None, force=False), to, reading.tagset and fingerprint(reading.tagset))
+    return cache.digest(
+        read_options._replace(threads=None, force=False), to, read_options.tagset and fingerprint(read_options.tagset)
+    )
 
 
-def tagger_stamp(reading: Reading) -> str:
+def tagger_stamp(read_options: ReadOptions) -> str:
     """Digest the tagger's version and its model's files, as this machine has them."""
-    tool, model = _tool_and_model(reading)
+    tool, model = _tool_and_model(read_options)
     if tool not in _TAGGER_LIBRARIES:
         return ""
     try:
@@ -74,8 +76,8 @@ def _digest(file: Path, size: int, modified: int) -> str:
     return fingerprint(file)
 
 
-def _tool_and_model(reading: Reading) -> tuple[str, str]:
-    name = reading.tagger or ""
+def _tool_and_model(read_options: ReadOptions) -> tuple[str, str]:
+    name = read_options.tagger or ""
     tool, _, model = ("udpipe", "", name) if name.endswith(".udpipe") and ":" not in name else name.partition(":")
     return tool.lower(), os.path.expanduser(model)
 

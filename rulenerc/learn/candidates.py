@@ -10,70 +10,70 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import warn
-from rulenerc.features.feature import YES, Column
-from rulenerc.features.table import Coded, Evidence
+from rulenerc.features.feature import YES, Feature
+from rulenerc.features.table import Coded, Extractor
 from rulenerc.learn.corpus import has_column
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.models.conditions import row_key
-from rulenerc.native.kernel import Mask
 from rulenerc.syntax import tree
 
 CANDIDATE = "NAME"
-_MOST_WORDS = 12
+_MAX_WORDS = 12
 _LONG_ENOUGH_FOR = 0.998  # of the names
 _LONGEST_GAP = 3
 # A test joins a class if this share of the tokens that it adds are wanted.
 _FOR_NAME_WORDS, _FOR_OTHERS = 0.2, 0.02
-_MOST_MISSED = 0.03  # beyond this share of names, the class of name words takes whatever tests it needs
+_MAX_MISSED = 0.03  # beyond this share of names, the class of name words takes whatever tests it needs
 _CROWDED, _FEW_ENOUGH = 0.5, 5000  # name words, as a share of the tokens and as a number
 _DOUBT = 5  # unwanted tokens added to each test's count, so that a rare word has to earn its place
 
 
 def declare_candidates(
-    draft: Draft, also: Sequence[tree.Name] = (), likely_words: Callable[[], tree.Name] | None = None
+    builder: GrammarBuilder, also: Sequence[tree.Name] = (), likely_words: Callable[[], tree.Name] | None = None
 ) -> tree.Name:
     """Declares the phase, which proposes the spans of the sources in `also` too. Gives its layer.
 
     Where simple tests would take most tokens for name words, `likely_words` is asked for a layer of fewer.
     """
-    tokens, entities = draft.tokens, draft.tokens.entities()
+    tokens, entities = builder.tokens, builder.tokens.entities()
     names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape", "lower"]
-    table = Evidence(tokens, draft.language).table(Column(name, "word", 1) for name in names)
+    table = Extractor(tokens, builder.language).table(Feature(name, "word", 1) for name in names)
     cells = {column.attribute: coded for column, coded in table.items()}
     inside, anywhere = entities.cover(tokens.size), np.ones(tokens.size, np.bool_)
     general = {name: cells[name] for name in names[:-1]}
     test, words = _grown(general, anywhere, inside, _FOR_NAME_WORDS)
-    if entities.clear_of(words).size > _MOST_MISSED * entities.size:
-        test, words = _grown(general, anywhere, inside, 0.0, _MOST_MISSED / 3)
+    if entities.clear_of(words).size > _MAX_MISSED * entities.size:
+        test, words = _grown(general, anywhere, inside, 0.0, _MAX_MISSED / 3)
     words |= test is None
     if likely_words and words.mean() > _CROWDED and words.sum() > _FEW_ENOUGH:
         layer = likely_words()
-        test, words = tree.Bracket(tree.Covered("in", layer)), draft.spans(layer).cover(tokens.size)
-    word = _let(draft, "name_word", test or tree.Bracket())
-    longest = int(np.clip(np.quantile(entities.end - entities.start, _LONG_ENOUGH_FOR), 2, _MOST_WORDS))
+        test, words = tree.Bracket(tree.Covered("in", layer)), builder.spans(layer).cover(tokens.size)
+    word = _let(builder, "name_word", test or tree.Bracket())
+    longest = int(np.clip(np.quantile(entities.end - entities.start, _LONG_ENOUGH_FOR), 2, _MAX_WORDS))
     classes: dict[str, tree.Name] = {}
     for name, (where, wanted) in _places(entities, words, inside).items():
         if test := _grown(cells, where, wanted, _FOR_OTHERS)[0]:
-            classes[name] = _let(draft, name, test)
+            classes[name] = _let(builder, name, test)
     inner = tree.Bracket(tree.Or((word, classes["link"]))) if "link" in classes else word
     rest = tree.Sequence((tree.Repeat(inner, 0, longest - 2), word)) if longest > 2 else word
     before, after = ([tree.Repeat(classes[name], 0, 1)] if name in classes else [] for name in ("opener", "closer"))
     reach = longest + len(before) + len(after)
-    if too_long := int(((entities.end - entities.start > reach) & draft.gold[entities.start]).sum()):
+    if too_long := int(((entities.end - entities.start > reach) & builder.gold[entities.start]).sum()):
         message = f"names of more than {reach} words are found only where a list or your grammar has them"
         warn(f"{message} ({too_long:,} in the corpus)")
     patterns: dict[str, tree.Pattern] = {"name_like": tree.Sequence((*before, word, tree.Repeat(rest, 0, 1), *after))}
     patterns |= {f"in_{source.name}": source for source in also}
     rules = tuple(tree.Rule(name, pattern, (tree.Outcome(CANDIDATE),)) for name, pattern in patterns.items())
-    phase = tree.Phase(draft.fresh("candidates"), rules, "all")
-    draft.declarations += [tree.Comment(), tree.Comment("Every span that may be a name."), phase]
+    phase = tree.Phase(builder.fresh("candidates"), rules, "all")
+    builder.declarations += [tree.Comment(), tree.Comment("Every span that may be a name."), phase]
     return tree.Name(phase.name, layer=True)
 
 
-def _let(draft: Draft, name: str, bracket: tree.Bracket) -> tree.Name:
-    draft.declarations.append(let := tree.Let(draft.fresh(name), bracket))
+def _let(builder: GrammarBuilder, name: str, bracket: tree.Bracket) -> tree.Name:
+    builder.declarations.append(let := tree.Let(builder.fresh(name), bracket))
     return tree.Name(let.name)
 
 

@@ -9,26 +9,26 @@ from pathlib import Path
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.diagnostics import Location, error, warn
 from rulenerc.features.table import distinct_bounds
-from rulenerc.formats.stream import Reading, read_corpus
+from rulenerc.formats.stream import ReadOptions, read_corpus
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints, Mask
 
-FEWEST_ENTITIES = 5
-MOST_LABELS = 200
-MOST_TOKENS = 10_000_000
+MIN_ENTITIES = 5
+MAX_LABELS = 200
+MAX_TOKENS = 10_000_000
 
 
-def read_texts(paths: Sequence[str | Path], reading: Reading, labelled: bool = False) -> Tokens:
+def read_texts(paths: Sequence[str | Path], read_options: ReadOptions, labelled: bool = False) -> Tokens:
     """Read the files as one corpus, and warn of what a learner leaves out of them."""
     parts = []
     for path in paths:
-        corpus, at = read_corpus(path, reading), Location(str(path))
+        corpus, at = read_corpus(path, read_options), Location(str(path))
         parts.append(corpus.tokens)
         if corpus.tokens.readings is not None and (ambiguous := int((np.diff(corpus.tokens.readings) > 1).sum())):
             warn(f"only the first reading is used where a token has several ({ambiguous:,} of {corpus.size:,})", at)
@@ -38,21 +38,21 @@ def read_texts(paths: Sequence[str | Path], reading: Reading, labelled: bool = F
                 warn(f"entities that lie within another, or overlap it, are left out ({nested:,} of {marked:,})", at)
         if not parts[-1].size:
             raise error("the corpus is empty", at)
-        if sum(part.size for part in parts) > MOST_TOKENS:
-            raise error(f"a learner takes at most {MOST_TOKENS:,} tokens", at, "use a part of it")
+        if sum(part.size for part in parts) > MAX_TOKENS:
+            raise error(f"a learner takes at most {MAX_TOKENS:,} tokens", at, "use a part of it")
     return joined(parts)
 
 
-def read_training(paths: Sequence[str | Path], reading: Reading) -> Tokens:
+def read_training(paths: Sequence[str | Path], read_options: ReadOptions) -> Tokens:
     """The files as one corpus, if there is something to learn from it. Of nested entities the outermost stay."""
-    tokens = read_texts(paths, reading, labelled=True)
+    tokens = read_texts(paths, read_options, labelled=True)
     entities, at = outermost(tokens.entities()), Location(str(paths[0]))
     if not entities.size:
         raise error("the corpus has no entities to learn from", at, "--key names the key or column of its tags")
-    if entities.size < FEWEST_ENTITIES:
-        raise error(f"learning needs at least {FEWEST_ENTITIES} entities, and the corpus has {entities.size}", at)
-    if len(entities.labels) > MOST_LABELS:
-        message = f"the corpus has {len(entities.labels):,} labels, and a learner takes at most {MOST_LABELS}"
+    if entities.size < MIN_ENTITIES:
+        raise error(f"learning needs at least {MIN_ENTITIES} entities, and the corpus has {entities.size}", at)
+    if len(entities.labels) > MAX_LABELS:
+        message = f"the corpus has {len(entities.labels):,} labels, and a learner takes at most {MAX_LABELS}"
         raise error(message, at, "is this the column of entity tags? --key names another")
     return with_entities(tokens, entities)
 

@@ -13,6 +13,7 @@ from typing import cast
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Mask
 from rulenerc.compiler.program import DecisionPhase, Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
@@ -21,7 +22,6 @@ from rulenerc.engine.decisions.phase import decide
 from rulenerc.engine.run import Run
 from rulenerc.learn.corpus import joined, sentence_folds
 from rulenerc.learn.output import LISTS, Learned, compiled
-from rulenerc.native.kernel import Ints, Mask
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
@@ -31,7 +31,7 @@ _BITS = 52  # a float adds that many powers of two exactly
 
 
 @dataclass
-class Draft:
+class GrammarBuilder:
     """For each token, `folds` has its fold, and `gold` whether its label is the corpus's own and not a teacher's.
 
     `withheld` has the spans that stand in for a lexicon, by its name, or for a phase, by `@name`.
@@ -48,13 +48,13 @@ class Draft:
     language: Language = field(default_factory=Language)
 
     @staticmethod
-    def of(tokens: Tokens, *taught: Tokens) -> Draft:
+    def of(tokens: Tokens, *taught: Tokens) -> GrammarBuilder:
         folds = np.concatenate([sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *taught)])
-        return Draft(joined((tokens, *taught)), folds, np.arange(len(folds)) < tokens.size)
+        return GrammarBuilder(joined((tokens, *taught)), folds, np.arange(len(folds)) < tokens.size)
 
-    def over(self, tokens: Tokens) -> Draft:
+    def over(self, tokens: Tokens) -> GrammarBuilder:
         """The same grammar over other text, from which nothing is withheld. What one declares, both have."""
-        other = Draft.of(tokens)
+        other = GrammarBuilder.of(tokens)
         return replace(self, tokens=tokens, folds=other.folds, gold=other.gold, withheld={})
 
     def fresh(self, name: str) -> str:

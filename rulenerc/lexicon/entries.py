@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from rulenerc.diagnostics import Location, error
 
-MOST_WORDS = 63
+MAX_WORDS = 63
 FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
 _FIELD_AFTER_COMMA = re.compile(r'[,;]"?(?:type|id|name)=', re.IGNORECASE)
 _GAP = re.compile(r"\n[^\S\n]*+(?=\n|#\s)")  # the start of a blank line or a comment
@@ -26,7 +26,7 @@ def read_entries(text: str, path: str) -> Iterator[Entry]:
     for number, line in enumerate(normalize("NFC", text).splitlines(), 1):
         words = line.split()
         if words and words[0] != "#":
-            plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MOST_WORDS
+            plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MAX_WORDS
             yield Entry(words) if plain else _entry(line, Location(path, number))
 
 
@@ -66,8 +66,8 @@ def _entry(line: str, at: Location) -> Entry:
         raise error(f"a field follows '{found[0][0]}'", at, "save the list with tabs between its fields", shown)
     if not words:
         raise error("an entry has no words", at, source_line=shown)
-    if len(words) > MOST_WORDS:
-        raise error(f"an entry has more than {MOST_WORDS} words", at, "write one entry a line", shown)
+    if len(words) > MAX_WORDS:
+        raise error(f"an entry has more than {MAX_WORDS} words", at, "write one entry a line", shown)
     return Entry(["#", *words[1:]] if words[0] == "\\#" else words, fields)
 
 
@@ -80,4 +80,4 @@ def print_entry(entry: Entry) -> str:
 def can_print(entry: Entry) -> bool:
     """False if a word would be read back as a field."""
     text = " ".join(entry.words)
-    return 0 < len(entry.words) <= MOST_WORDS and not FIELD.search(text) and not _FIELD_AFTER_COMMA.search(text)
+    return 0 < len(entry.words) <= MAX_WORDS and not FIELD.search(text) and not _FIELD_AFTER_COMMA.search(text)

@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc import cache
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.words import Words
 from rulenerc.lexicon.index import Lexicon, code_version
-from rulenerc.lexicon.keys import ANY_ROLE, FORM, LEMMA, ROLE_BITS, STEM, Spelling, Ways
+from rulenerc.lexicon.keys import ANY_ROLE, FORM, LEMMA, ROLE_BITS, STEM, KeyLookup, LookupKeys
 from rulenerc.lexicon.trie import SOLE_ROOT, LastWords, Paths, Trie
 from rulenerc.native.interner import Interner, Table
-from rulenerc.native.kernel import Ints
 
 _ROLES = {"form": FORM, "lemma": LEMMA, None: FORM | LEMMA, "stem": ANY_ROLE}
-_WORTH_CACHING_ENTRIES, _MOST_CACHED = 20_000, 24
+_WORTH_CACHING_ENTRIES, _MAX_CACHED = 20_000, 24
 
 
 class Entries(NamedTuple):
@@ -33,7 +33,7 @@ class Entries(NamedTuple):
     entry: Ints
 
 
-class Shelf:
+class LexiconGroup:
     """Entries are numbered through all the lexicons. So are `kinds`: each lexicon's types, by its place here."""
 
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
@@ -51,9 +51,9 @@ class Shelf:
         built: tuple[Table, Trie] = stored or self._build()
         words, self._trie = built
         if worth_caching and not stored:
-            cache.save_record(f"shelf-{self.key}", built, _MOST_CACHED)
+            cache.save_record(f"shelf-{self.key}", built, _MAX_CACHED)
         roles = int(np.bitwise_or.reduce([_ROLES[lexicon.by] for lexicon in lexicons]))
-        self._spelling = Spelling(Interner(words), self.key, lexicons[0].language, roles, lexicons[0].ignore_case)
+        self._spelling = KeyLookup(Interner(words), self.key, lexicons[0].language, roles, lexicons[0].ignore_case)
         self._leading_role = FORM if roles & FORM else LEMMA
         self.columns = [name for name, role in (("form", FORM), ("lemma", LEMMA)) if roles & role]
 
@@ -80,7 +80,7 @@ class Shelf:
         ways = self._spelling.of_values(values, lemmas=column == "lemma")
         return self._walk(ways, np.arange(len(values) + 1, dtype=np.int32), several_words=False)
 
-    def _walk(self, ways: Ways, sentences: Ints, several_words: bool) -> Entries:
+    def _walk(self, ways: LookupKeys, sentences: Ints, several_words: bool) -> Entries:
         start, end, entry = self._trie.walk(ways, sentences, None, self._leading_role, several_words)
         return Entries(start, end, self._kind_of.take(entry), entry)
 
@@ -93,7 +93,7 @@ class Shelf:
         return spans.at(ordered(start, -end, entry, distinct=True))
 
 
-def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[Shelf, int]]:
+def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]]:
     """Each lexicon's shelf, and its place there."""
     alike: dict[object, list[Lexicon]] = {}
     for lexicon in dict.fromkeys(lexicons):
@@ -103,4 +103,4 @@ def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[Shelf, int]]:
     return [places[lexicon] for lexicon in lexicons]
 
 
-_shelf = lru_cache(maxsize=6)(Shelf)  # an edit to a grammar mostly leaves its lexicons alone
+_shelf = lru_cache(maxsize=6)(LexiconGroup)  # an edit to a grammar mostly leaves its lexicons alone

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulenerc import cache
+from rulenerc.arrays import Ints
 from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, error
@@ -16,7 +17,6 @@ from rulenerc.files import decode, read_bytes
 from rulenerc.lexicon.entries import Entry, listed_entries, print_entry, read_entries
 from rulenerc.lexicon.tables import Suspicion, suspicions
 from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import Ints
 
 UNTYPED = ""
 OUTPUT_FIELDS = ("id", "name")
@@ -43,7 +43,7 @@ class Summary(NamedTuple):
     suspicions: Sequence[Suspicion] = ()  # kept, so that a cached lexicon warns as a fresh one does
 
 
-class Wording(NamedTuple):
+class EntryWords(NamedTuple):
     words: Ranges  # folded, each once
     codes: Ints  # the words of each entry in turn
     sizes: Ints
@@ -52,7 +52,7 @@ class Wording(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, request: _Request, summary: Summary, wording: Wording | None) -> None:
+    def __init__(self, request: _Request, summary: Summary, wording: EntryWords | None) -> None:
         self.key, self.language, self.summary = request.key, request.language, summary
         self.by, self.ignore_case = request.declared.by, request.declared.ignore_case
         self.types = [name for name in summary.types if name != UNTYPED]
@@ -60,7 +60,7 @@ class Lexicon:
         self.has_fields = len(summary.fields.starts) > 0
         self.request, self._wording = request, wording
 
-    def wording(self) -> Wording:
+    def wording(self) -> EntryWords:
         """Read only when it is needed, as a cached shelf spares it."""
         wording = self._wording or self.request.cached("wording")
         if wording is None:
@@ -96,10 +96,10 @@ class _Request:
         return isinstance(other, _Request) and other.key == self.key
 
     def cached(self, part: str) -> Any:
-        stored = cache.load_record(self._name(part), (Summary, Wording, Ranges, Suspicion))
+        stored = cache.load_record(self._name(part), (Summary, EntryWords, Ranges, Suspicion))
         return stored[1] if stored and stored[0] == self.key else None
 
-    def compiled(self) -> tuple[Summary, Wording]:
+    def compiled(self) -> tuple[Summary, EntryWords]:
         summary, wording = _compile(self._entries(), self.declared, self.language)
         texts = map(decode, self.contents, self.declared.paths)
         found = [suspicion for file, text in enumerate(texts) for suspicion in suspicions(text, file)]
@@ -146,7 +146,7 @@ def _load(request: _Request) -> Lexicon:
     return Lexicon(request, summary, None) if summary else Lexicon(request, *request.compiled())
 
 
-def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -> tuple[Summary, Wording]:
+def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -> tuple[Summary, EntryWords]:
     words: list[str] = []
     sizes, type_numbers, outputs = [], [], []
     types = {UNTYPED: 0}
@@ -162,7 +162,7 @@ def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -
     codes = table.intern(Ranges.of_texts(words + [stem for _, stem in changed]))
     _, offsets, arena = table.frozen()
     fields_kept = Ranges.of_texts(outputs if any(output != "\t" for output in outputs) else [])
-    return Summary(list(types), type_of, max(sizes, default=0), fields_kept), Wording(
+    return Summary(list(types), type_of, max(sizes, default=0), fields_kept), EntryWords(
         Ranges(arena, offsets[:-1], offsets[1:]), codes[: len(words)], size,
         np.array([entry for entry, _ in changed], np.int32), codes[len(words) :],
     )  # fmt: skip

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import EMPTY, Column, Tokens
 from rulenerc.corpus.endings import ending_sizes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.words import Words
-from rulenerc.native.growing import Growing
+from rulenerc.native.growing import GrowableArray
 from rulenerc.native.interner import Interner, Ranges, check_offset
-from rulenerc.native.kernel import Ints, kernel, wide
+from rulenerc.native.kernel import i64, kernel
 from rulenerc.native.primitives import lowest_bit, prefetch
 
 FORM, STEM, LEMMA = 1, 2, 4
@@ -22,7 +23,7 @@ _USUAL_WAYS, _AHEAD = 4, 8
 _NO_LEMMA = ord(EMPTY)
 
 
-class Ways(NamedTuple):
+class LookupKeys(NamedTuple):
     """A token's stretch of `ways` has its words, each above the bits of its roles. The form's is first."""
 
     bounds: Ints
@@ -49,7 +50,7 @@ class _Parts(NamedTuple):
 _UNREAD = _ColumnWays(*np.empty((3, 0), np.int32))
 
 
-class Spelling(NamedTuple):
+class KeyLookup(NamedTuple):
     """A table of words, and how tokens are looked up in it. If it is `open`, every word is added when first met."""
 
     table: Interner
@@ -59,22 +60,22 @@ class Spelling(NamedTuple):
     ignore_case: bool = False
     open: bool = False
 
-    def of_values(self, values: Words, lemmas: bool) -> Ways:
+    def of_values(self, values: Words, lemmas: bool) -> LookupKeys:
         return values.kept((self.key, lemmas), lambda: self._look_up(values, lemmas))
 
-    def of_tokens(self, tokens: Tokens) -> Ways:
+    def of_tokens(self, tokens: Tokens) -> LookupKeys:
         forms = self._of_column(tokens.column("form"), False) if self.roles & FORM else _UNREAD
         lemmas = self._of_column(tokens.column("lemma"), True) if self.roles & LEMMA else _UNREAD
         rows, bounds = tokens.row_bounds(), np.zeros(tokens.size + 1, np.int32)
         room = _USUAL_WAYS * (int(rows[-1]) + 2)
         while True:
             check_offset(room, "spellings of tokens")
-            joined = Ways(bounds, np.empty(room, np.int32))
+            joined = LookupKeys(bounds, np.empty(room, np.int32))
             if _join(forms, lemmas, self.roles, rows, tokens.size, joined, room):
                 return joined
             room *= 2
 
-    def _look_up(self, values: Words, lemmas: bool) -> Ways:
+    def _look_up(self, values: Words, lemmas: bool) -> LookupKeys:
         keys = self.language.folded(values, self.ignore_case, lemmas)
         sizes = ending_sizes(keys, self.language) if self.roles & STEM and not lemmas else np.zeros(len(keys), np.int32)
         bounds = np.zeros(len(keys) + 1, np.int32)
@@ -88,11 +89,11 @@ class Spelling(NamedTuple):
         known = np.flatnonzero(words >= 0)
         before = np.zeros(count + 1, np.int32)
         np.cumsum(words >= 0, out=before[1:])
-        return Ways(before.take(bounds), (words << ROLE_BITS | roles).take(known))
+        return LookupKeys(before.take(bounds), (words << ROLE_BITS | roles).take(known))
 
     def _of_column(self, column: Column, lemmas: bool) -> _ColumnWays:
         codes, vocabulary = column
-        pool = vocabulary.kept(("pool", self.key, lemmas), Growing)
+        pool = vocabulary.kept(("pool", self.key, lemmas), GrowableArray)
 
         def stretches(first: int, end: int) -> Ints:
             (bounds, ways), used = self.of_values(vocabulary.between(first, end), lemmas), pool.used
@@ -110,7 +111,7 @@ def _list_parts(values: Ranges, endings: Ints, count: int, role: int, parts: _Pa
     data, listed = values.data, 0
     for value in range(count):
         start, end = values.starts[value], values.ends[value]
-        cuts = 0 if role == LEMMA and end - start == 1 and data[start] == _NO_LEMMA else wide(endings[value]) | 1
+        cuts = 0 if role == LEMMA and end - start == 1 and data[start] == _NO_LEMMA else i64(endings[value]) | 1
         while cuts:
             parts.firsts[listed], parts.lasts[listed] = start, end - lowest_bit(cuts)
             parts.roles[listed] = role if cuts & 1 else STEM
@@ -120,7 +121,9 @@ def _list_parts(values: Ranges, endings: Ints, count: int, role: int, parts: _Pa
 
 
 @kernel
-def _join(forms: _ColumnWays, lemmas: _ColumnWays, roles: int, rows: Ints, count: int, joined: Ways, room: int) -> int:
+def _join(
+    forms: _ColumnWays, lemmas: _ColumnWays, roles: int, rows: Ints, count: int, joined: LookupKeys, room: int
+) -> int:
     """Returns whether there was room."""
     ways, used = joined.ways, 0
     for token in range(count):
@@ -128,7 +131,7 @@ def _join(forms: _ColumnWays, lemmas: _ColumnWays, roles: int, rows: Ints, count
         if roles & FORM:
             prefetch(forms.stretches, 2 * forms.codes[rows[min(token + 2 * _AHEAD, count - 1)]])
             prefetch(forms.pool, forms.stretches[2 * forms.codes[rows[min(token + _AHEAD, count - 1)]]])
-            first = wide(forms.stretches[2 * forms.codes[rows[token]]])
+            first = i64(forms.stretches[2 * forms.codes[rows[token]]])
             size = forms.stretches[2 * forms.codes[rows[token]] + 1] - first
         if used + size + rows[token + 1] - rows[token] + _USUAL_WAYS > room:
             return 0

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.words import Words
-from rulenerc.lexicon.entries import MOST_WORDS
-from rulenerc.lexicon.keys import ANY_ROLE, FORM, ROLE_BITS, Spelling, Ways
+from rulenerc.lexicon.entries import MAX_WORDS
+from rulenerc.lexicon.keys import ANY_ROLE, FORM, ROLE_BITS, KeyLookup, LookupKeys
 from rulenerc.lexicon.trie import LastWords, Paths, Trie
 from rulenerc.native.interner import Interner
-from rulenerc.native.kernel import Ints
 
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)
 
@@ -22,14 +22,14 @@ class Memories:
 
     def __init__(self, tokens: Tokens, language: Language) -> None:
         self._tokens, self._language = tokens, language
-        self._words: tuple[Ways, Ints, Ints] | None = None
+        self._words: tuple[LookupKeys, Ints, Ints] | None = None
 
-    def _spelled(self) -> tuple[Ways, Ints, Ints]:
+    def _spelled(self) -> tuple[LookupKeys, Ints, Ints]:
         """Each token's ways and its form's word, and each sentence's document."""
         tokens = self._tokens
         table = tokens.column("form").vocabulary.kept(("memory", self._language.key), Interner)
         # The table is its own key, as lemmas may still remember their words in an earlier one.
-        ways = Spelling(table, table, self._language, ANY_ROLE, open=True).of_tokens(tokens)
+        ways = KeyLookup(table, table, self._language, ANY_ROLE, open=True).of_tokens(tokens)
         documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
         return ways, ways.ways.take(ways.bounds[:-1]) >> ROLE_BITS, documents
 
@@ -56,7 +56,7 @@ class Memories:
 def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:
     """The names that have the part, and its bounds."""
     if part == "names":
-        names = names.at(names.end - names.start <= MOST_WORDS)
+        names = names.at(names.end - names.start <= MAX_WORDS)
         return names, names.start, names.end
     if part == "acronyms":
         names = names.at(names.end + 3 <= tokens.sentences[tokens.sentence_of()[names.start] + 1])

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.lexicon.entries import MOST_WORDS
-from rulenerc.lexicon.keys import ANY_ROLE, ROLE_BITS, Ways
+from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.lexicon.entries import MAX_WORDS
+from rulenerc.lexicon.keys import ANY_ROLE, ROLE_BITS, LookupKeys
 from rulenerc.native.interner import check_offset, mix
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import i64, kernel, subroutine
 
 SOLE_ROOT = -1  # has no edges: the node of an entry's first word is that word's number
 _BEGINS, _BEGINS_SEVERAL = 1, 2
@@ -58,14 +59,14 @@ class Trie(NamedTuple):
         _insert(trie, paths, last, len(leading))
         return trie
 
-    def walk(self, tokens: Ways, sentences: Ints, roots: Ints | None, leading_role: int, several: bool) -> Ints:
+    def walk(self, tokens: LookupKeys, sentences: Ints, roots: Ints | None, leading_role: int, several: bool) -> Ints:
         """Three rows: starts, in order, ends and entries.
 
         `roots` are by sentence. Words before the last count in that role, and with `several` there must be some.
         """
         roots = np.full(len(sentences), SOLE_ROOT, np.int32) if roots is None else roots
         most_ways = int((tokens.bounds[1:] - tokens.bounds[:-1]).max(initial=0))
-        stack, room = np.empty(2 * (MOST_WORDS + 1) * (most_ways + 1), np.int64), 4 * len(tokens.bounds)
+        stack, room = np.empty(2 * (MAX_WORDS + 1) * (most_ways + 1), np.int64), 4 * len(tokens.bounds)
         while True:
             found = np.empty((3, room), np.int32)
             count = _walk(self, tokens, sentences, roots, len(sentences) - 1, leading_role, several, stack, found, room)
@@ -78,7 +79,7 @@ class Trie(NamedTuple):
 def _slot(trie: Trie, key: int) -> int:
     """The one that holds the key, or the empty one where it belongs."""
     edges, size = trie.edges, trie.size
-    slot = wide((mix(np.uint64(0), np.uint64(key)) >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))
+    slot = i64((mix(np.uint64(0), np.uint64(key)) >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))
     while edges[slot] and edges[slot] != key:
         slot = slot + 1 if slot + 1 < size else 0
     return slot
@@ -94,9 +95,9 @@ def _insert(trie: Trie, paths: Paths, last: LastWords, count: int) -> int:
     heads, endings, kinds, used = trie.heads, trie.endings, paths.kinds, 1
     for number in range(count):
         entry, way = last.entries[number], last.ways[number]
-        roles, node, leading = way & ANY_ROLE, wide(paths.roots[entry]), paths.leading[entry]
+        roles, node, leading = way & ANY_ROLE, i64(paths.roots[entry]), paths.leading[entry]
         for depth in range(leading + 1):
-            word = wide(paths.words[paths.firsts[entry] + depth] if depth < leading else way >> ROLE_BITS)
+            word = i64(paths.words[paths.firsts[entry] + depth] if depth < leading else way >> ROLE_BITS)
             if depth:
                 heads[node] |= 1
             else:
@@ -106,11 +107,11 @@ def _insert(trie: Trie, paths: Paths, last: LastWords, count: int) -> int:
             else:
                 slot = _slot(trie, _key(node, word))
                 trie.edges[slot], node = _key(node, word), trie.first_node + slot
-        at, latest, alike = wide(heads[node] >> 1), 0, 0
+        at, latest, alike = i64(heads[node] >> 1), 0, 0
         while at:
             if endings[2 * at] & ANY_ROLE == roles and kinds[endings[2 * at] >> ROLE_BITS] == kinds[entry]:
                 latest, alike = latest or at, alike + 1
-            at = wide(endings[2 * at + 1])
+            at = i64(endings[2 * at + 1])
         if alike < 2:
             endings[2 * used + 1], heads[node] = heads[node] >> 1, 2 * used | heads[node] & 1
             latest, used = used, used + 1
@@ -120,7 +121,7 @@ def _insert(trie: Trie, paths: Paths, last: LastWords, count: int) -> int:
 
 @kernel
 def _walk(
-    trie: Trie, tokens: Ways, sentences: Ints, roots: Ints, sentence_count: int, leading_role: int, several: int,
+    trie: Trie, tokens: LookupKeys, sentences: Ints, roots: Ints, sentence_count: int, leading_role: int, several: int,
     stack: Longs, found: Ints, room: int,
 ) -> int:  # fmt: skip
     heads, endings, bounds, ways = trie.heads, trie.endings, tokens.bounds, tokens.ways
@@ -140,20 +141,20 @@ def _walk(
             depth -= 2
             node, token = stack[depth], stack[depth + 1]
             for way in range(bounds[token], bounds[token + 1]) if token > start else range(first_way, first_way + 1):
-                child = wide(ways[way] >> ROLE_BITS)
+                child = i64(ways[way] >> ROLE_BITS)
                 if node != SOLE_ROOT:
                     slot = _slot(trie, _key(node, child))
                     if not trie.edges[slot]:
                         continue
                     child = trie.first_node + slot
-                at = 0 if several and token == start else wide(heads[child] >> 1)
+                at = 0 if several and token == start else i64(heads[child] >> 1)
                 while at:
                     if endings[2 * at] & ways[way] & ANY_ROLE:
                         if count < room:
                             found[count], found[room + count] = start, token + 1
                             found[2 * room + count] = endings[2 * at] >> ROLE_BITS
                         count += 1
-                    at = wide(endings[2 * at + 1])
+                    at = i64(endings[2 * at + 1])
                 if heads[child] & 1 and ways[way] & leading_role and token + 1 < sentences[sentence + 1]:
                     stack[depth], stack[depth + 1], depth = child, token + 1, depth + 2
     return count

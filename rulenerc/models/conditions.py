@@ -10,18 +10,18 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from rulenerc.features.feature import NONE, OUT, OUTSIDE, YES, Column, Test, Values
-from rulenerc.models.path_facts import Knowledge
+from rulenerc.features.feature import NONE, OUT, OUTSIDE, YES, Feature, Test, ValueSet
+from rulenerc.models.path_facts import PathFacts
 from rulenerc.syntax import tree
 
 _LONG_SET = 12
 _REPEATED_SET = 4
 
 
-class Wording:
+class ConditionWriter:
     """Word everything once to count the sets, call `name_sets`, and word it again."""
 
-    def __init__(self, vocabularies: Mapping[Column, Iterable[str]], taken: Iterable[str]) -> None:
+    def __init__(self, vocabularies: Mapping[Feature, Iterable[str]], taken: Iterable[str]) -> None:
         self._vocabularies = {column: frozenset(values) - {OUT} for column, values in vocabularies.items()}
         self._taken = set(taken)
         self._uses: Counter[frozenset[str]] = Counter()
@@ -40,7 +40,7 @@ class Wording:
                 self._names[values] = name
         return [tree.Let(name, _value_set(values)) for values, name in self._names.items()]
 
-    def condition(self, tests: tuple[Test, ...], known: Knowledge) -> tree.Test:
+    def condition(self, tests: tuple[Test, ...], known: PathFacts) -> tree.Test:
         parts: list[tree.Test] = []
         for test in tests:
             part = self._condition(test, known.possible(test.column))
@@ -48,7 +48,7 @@ class Wording:
             parts.append(part)
         return _joined(tree.And, parts)
 
-    def _condition(self, test: Test, possible: Values) -> tree.Test:
+    def _condition(self, test: Test, possible: ValueSet) -> tree.Test:
         column = test.column
         passing, failing = possible & test.values, possible - test.values
         if column.side == "previous":
@@ -63,13 +63,13 @@ class Wording:
             return tree.Or((empty, tree.At(column.position, self._bracket(column, passing, failing))))
         return tree.Not(tree.At(column.position, self._bracket(column, failing, passing)))
 
-    def _of_span(self, column: Column, passing: Values, failing: Values) -> tree.Test:
+    def _of_span(self, column: Feature, passing: ValueSet, failing: ValueSet) -> tree.Test:
         holds = column.condition or (column.source and tree.SpanIn(column.source))
         if holds:
             return holds if YES in passing else tree.Not(holds)
         return _about_span(self._compare(column, passing, failing))
 
-    def _bracket(self, column: Column, passing: Values, failing: Values) -> tree.Bracket:
+    def _bracket(self, column: Feature, passing: ValueSet, failing: ValueSet) -> tree.Bracket:
         if not failing:
             return tree.Bracket()
         if column.yes_or_no:
@@ -77,7 +77,7 @@ class Wording:
             return tree.Bracket(holds if YES in passing else tree.Not(holds))
         return tree.Bracket(self._compare(column, passing, failing))
 
-    def _compare(self, column: Column, passing: Values, failing: Values) -> tree.Test:
+    def _compare(self, column: Feature, passing: ValueSet, failing: ValueSet) -> tree.Test:
         if column.numeric:
             return _ranges(column.attribute, passing, failing)
         negated = _shorter_negated(passing, failing)
@@ -94,7 +94,7 @@ class Wording:
             parts.append(self._membership(column, exceptions, not negated))
         return _joined(tree.Or if negated else tree.And, parts)
 
-    def _membership(self, column: Column, values: frozenset[str], negated: bool, prefix: str = "") -> tree.Test:
+    def _membership(self, column: Feature, values: frozenset[str], negated: bool, prefix: str = "") -> tree.Test:
         if len(values) == 1:
             return tree.Compare(column.attribute, "!=" if negated else "=", _value_set(values).values[0])
         self._uses[values] += 1
@@ -111,7 +111,7 @@ def _value_set(values: frozenset[str]) -> tree.ValueSet:
     return tree.ValueSet(tuple(map(row_key, sorted(values, key=lambda value: (value != NONE, value)))))
 
 
-def _shorter_negated(passing: Values, failing: Values) -> bool:
+def _shorter_negated(passing: ValueSet, failing: ValueSet) -> bool:
     return passing.negated or (not failing.negated and len(failing.listed) < len(passing.listed))
 
 
@@ -119,7 +119,7 @@ def _joined(join: type[tree.And | tree.Or], parts: list[tree.Test]) -> tree.Test
     return parts[0] if len(parts) == 1 else join(tuple(parts))
 
 
-def _previous(distance: int, passing: Values, failing: Values) -> tree.Test:
+def _previous(distance: int, passing: ValueSet, failing: ValueSet) -> tree.Test:
     """The column's values must be listed tags; `previous` fails before the sentence's start."""
     negated = OUT in passing or passing.negated
     test = tree.Previous(distance, tuple(sorted((failing if negated else passing).listed - {OUT})))
@@ -133,7 +133,7 @@ def _about_span(test: tree.Test) -> tree.Test:
     return tree.SpanCompare(test)
 
 
-def _ranges(attribute: str, passing: Values, failing: Values) -> tree.Test:
+def _ranges(attribute: str, passing: ValueSet, failing: ValueSet) -> tree.Test:
     beyond = max(map(int, (passing.listed | failing.listed) - {OUT}), default=0) + 1
     numbers = [number for number in range(1, beyond + 1) if str(number) in passing or str(number) in failing]
     ranges = []

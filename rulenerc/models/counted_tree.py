@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import error
-from rulenerc.features.feature import ANYTHING, OUTSIDE, Column, Test, Values
+from rulenerc.features.feature import ANYTHING, OUTSIDE, Feature, Test, ValueSet
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, Sum, Weights
-from rulenerc.models.path_facts import Knowledge
+from rulenerc.models.path_facts import PathFacts
 
 _Part = TypeVar("_Part")
 Vector = NDArray[np.float64]
-MOST_UNFOLDED = 100_000
+MAX_UNFOLDED = 100_000
 
 
 @dataclass
@@ -29,10 +29,10 @@ class Counted:
     """`counts` has the weight of each class. A value that no branch takes makes the node act as a leaf."""
 
     counts: Vector
-    column: Column | None = None
-    branches: list[tuple[Values, Counted]] = field(default_factory=list)
+    column: Feature | None = None
+    branches: list[tuple[ValueSet, Counted]] = field(default_factory=list)
     # Values near a soft threshold, each with the share of it that every branch takes.
-    shared: list[tuple[Values, Sequence[float]]] = field(default_factory=list)
+    shared: list[tuple[ValueSet, Sequence[float]]] = field(default_factory=list)
     # The share of an unknown value that each branch takes, if that is not its share of the cases.
     unknown_shares: Sequence[float] | None = None
 
@@ -46,7 +46,7 @@ class _Blend:
     """A constant and some choices to be summed. A vector has the class proportions, then the number of cases."""
 
     constant: Vector
-    choices: tuple[tuple[Column, tuple[tuple[Values, _Blend], ...]], ...] = ()
+    choices: tuple[tuple[Feature, tuple[tuple[ValueSet, _Blend], ...]], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Classifier:
     """`labels` name the counts. Of tied classes, `preferred` wins if it is among them, else the earliest."""
 
     labels: Sequence[str]
-    is_unknown: Callable[[Column], bool] = lambda _: False
+    is_unknown: Callable[[Feature], bool] = lambda _: False
     preferred: int = 0
     empty: float = 1e-4  # C5.0 takes a node with fewer cases for empty
     tie_margin: float = 0.0  # where proportions are summed, each class starts this far ahead of the next
@@ -69,7 +69,7 @@ class Classifier:
             best = self._winner(node.counts)
             return Leaf(self.labels[best], cases, cases and cases - float(node.counts[best]))
 
-        return self._resolve(root, root, Knowledge(), at_leaf, self._summed)
+        return self._resolve(root, root, PathFacts(), at_leaf, self._summed)
 
     def probabilities(self, root: Counted, laplace: bool = False) -> Node:
         """The tree adds its class proportions, unrounded so that the sums over several trees tie where Weka's do."""
@@ -78,7 +78,7 @@ class Classifier:
             shares = (node.counts + laplace) / (node.cases + laplace * len(self.labels))
             return Score(self._weights(shares, float), cases)
 
-        return self._resolve(root, root, Knowledge(), at_leaf, lambda blend, _: self._scores(blend, float))
+        return self._resolve(root, root, PathFacts(), at_leaf, lambda blend, _: self._scores(blend, float))
 
     def voting(self, root: Counted) -> Node:
         """The tree adds C5.0's confidence to the class that it predicts."""
@@ -89,7 +89,7 @@ class Classifier:
             confidence = (vector[-1] * vector[best] + priors[best]) / (vector[-1] + 1)
             return Score(((self.labels[best], _short(confidence)),), support)
 
-        def multiplied(blend: _Blend, known: Knowledge) -> Node:
+        def multiplied(blend: _Blend, known: PathFacts) -> Node:
             self._spend()
             if not blend.choices:
                 return vote(blend.constant)
@@ -102,15 +102,15 @@ class Classifier:
                 ],
             )
 
-        return self._resolve(root, root, Knowledge(), lambda node, cases: vote(_vector(node), cases), multiplied)
+        return self._resolve(root, root, PathFacts(), lambda node, cases: vote(_vector(node), cases), multiplied)
 
     def _resolve(
         self,
         node: Counted,
         parent: Counted,
-        known: Knowledge,
+        known: PathFacts,
         at_leaf: Callable[[Counted, float], Node],
-        at_unknown: Callable[[_Blend, Knowledge], Node],
+        at_unknown: Callable[[_Blend, PathFacts], Node],
     ) -> Node:
         if node.cases < self.empty:
             return at_leaf(parent, 0.0)
@@ -124,19 +124,19 @@ class Classifier:
                 cells.append((values, at_unknown(self._follow(node, target, 1.0, inner), inner)))
         return _split(node.column, cells)
 
-    def _cells(self, node: Counted, column: Column) -> list[tuple[Values, Counted | Sequence[float]]]:
+    def _cells(self, node: Counted, column: Feature) -> list[tuple[ValueSet, Counted | Sequence[float]]]:
         """Where values lead: to a branch, or to a share of each. Values without a branch lead to an empty leaf."""
         shares = [child.cases / node.cases * (child.cases >= self.empty) for _, child in node.branches]
         unknown = [(OUTSIDE, node.unknown_shares or shares)] if self.is_unknown(column) else []
         return [*unknown, *node.shared, *node.branches, (ANYTHING, Counted(np.zeros_like(node.counts)))]
 
-    def _follow(self, node: Counted, target: Counted | Sequence[float], share: float, known: Knowledge) -> _Blend:
+    def _follow(self, node: Counted, target: Counted | Sequence[float], share: float, known: PathFacts) -> _Blend:
         if isinstance(target, Counted):
             return self._blend(target, node, share, known)
         taken = ((child, share * part) for (_, child), part in zip(node.branches, target, strict=True) if part)
         return _added([self._blend(child, node, part, known) for child, part in taken])
 
-    def _blend(self, node: Counted, parent: Counted, share: float, known: Knowledge) -> _Blend:
+    def _blend(self, node: Counted, parent: Counted, share: float, known: PathFacts) -> _Blend:
         self._spend()
         if node.column is None or node.cases < self.empty:
             return _Blend(share * _vector(parent if node.cases < self.empty else node))
@@ -147,13 +147,13 @@ class Classifier:
         return cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.column, cells),))
 
     def _spend(self) -> None:
-        if next(self._steps) > MOST_UNFOLDED:
+        if next(self._steps) > MAX_UNFOLDED:
             raise error(
-                f"with unknown values or soft thresholds, a tree unfolds into more than {MOST_UNFOLDED:,} branches",
+                f"with unknown values or soft thresholds, a tree unfolds into more than {MAX_UNFOLDED:,} branches",
                 hint="train without boosting or soft thresholds, or on a table written without --outside unknown",
             )
 
-    def _summed(self, blend: _Blend, _: Knowledge) -> Node:
+    def _summed(self, blend: _Blend, _: PathFacts) -> Node:
         """A verdict where one class wins whatever the remaining tests say, else the sum itself."""
         if not blend.choices:
             return Leaf(self.labels[self._winner(blend.constant[:-1])])
@@ -185,13 +185,13 @@ class Classifier:
 
 
 def _reachable(
-    column: Column, cells: Sequence[tuple[Values, _Part]], known: Knowledge
-) -> list[tuple[Values, _Part, Knowledge]]:
+    column: Feature, cells: Sequence[tuple[ValueSet, _Part]], known: PathFacts
+) -> list[tuple[ValueSet, _Part, PathFacts]]:
     shares = zip(known.possible(column).shared_among(values for values, _ in cells), cells, strict=True)
     return [(taken, part, known.given(Test(column, taken))) for taken, (_, part) in shares if taken]
 
 
-def _split(column: Column, cells: list[tuple[Values, Node]]) -> Node:
+def _split(column: Feature, cells: list[tuple[ValueSet, Node]]) -> Node:
     branches = tuple(Branch((Test(column, values),), node) for values, node in cells[:-1])
     return Split(branches, cells[-1][1]) if branches else cells[-1][1]
 

@@ -12,7 +12,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_test
 from rulenerc.syntax.literals import spell
 
-MOST_ROWS = 20_000
+MAX_ROWS = 20_000
 _ROW, _LINE, _STEP, _LETTER, _PAD = 28, 16, 30, 7.3, 8  # pixels; a letter of 12px monospace
 _WRAP = 80
 
@@ -60,8 +60,8 @@ class _Canvas:
         self, parent: tuple[int, int] | None, text: str, leaf: tree.Verdict | tree.AddWeights | str
     ) -> tuple[int, int]:
         """Returns the point that the rows below it hang from."""
-        if len(self.shapes) > MOST_ROWS:
-            raise error(f"the model has more than {MOST_ROWS:,} branches, too many to draw", hint="omit --draw")
+        if len(self.shapes) > MAX_ROWS:
+            raise error(f"the model has more than {MAX_ROWS:,} branches, too many to draw", hint="omit --draw")
         left, top = parent[0] + _STEP // 2 if parent else _PAD, self.height
         lines = textwrap.wrap(text, _WRAP)
         parts = [f'<path d="M{parent[0]} {parent[1]}V{top + 11}H{left}" fill="none" stroke="#888"/>'] if parent else []

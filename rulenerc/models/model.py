@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rulenerc.features.feature import Column, Test
+from rulenerc.features.feature import Feature, Test
 
 Weights = tuple[tuple[str, float], ...]
 DEEPEST_TREE = 2_000
@@ -57,7 +57,7 @@ class Split:
 class Table:
     """Adds the row of the column's value; `otherwise` serves values without a row."""
 
-    column: Column
+    column: Feature
     rows: Mapping[str, Weights]
     otherwise: Weights = ()
 
@@ -112,7 +112,7 @@ def tests_in(root: Node) -> Iterator[Test]:
             yield from (test for branch in node.branches for test in branch.tests)
 
 
-def columns_in(root: Node) -> set[Column]:
+def columns_in(root: Node) -> set[Feature]:
     tables = {node.column for node in walk(root) if isinstance(node, Table)}
     return tables | {test.column for test in tests_in(root)}
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rulenerc.features.feature import OUT, OUTSIDE, Column, Test, Values
+from rulenerc.features.feature import OUT, OUTSIDE, Feature, Test, ValueSet
 
 _Direction = tuple[str, bool]
 _UNBOUNDED = (0, 10**6)
 
 
 @dataclass(frozen=True)
-class Knowledge:
-    values: Mapping[Column, Values] = field(default_factory=dict)
+class PathFacts:
+    values: Mapping[Feature, ValueSet] = field(default_factory=dict)
     # In each direction: the farthest position known to hold a token, and the nearest known to hold none.
     reach: Mapping[_Direction, tuple[int, int]] = field(default_factory=dict)
 
-    def possible(self, column: Column) -> Values:
+    def possible(self, column: Feature) -> ValueSet:
         values = self.values.get(column, column.possible)
         if column.can_be_outside:
             present, absent = self.reach.get(_direction(column), _UNBOUNDED)
@@ -27,9 +27,9 @@ class Knowledge:
                 return values & OUTSIDE
         return values
 
-    def given(self, *tests: Test) -> Knowledge:
+    def given(self, *tests: Test) -> PathFacts:
         values, reach = dict(self.values), dict(self.reach)
-        known = Knowledge(values, reach)
+        known = PathFacts(values, reach)
         for column, passing in tests:
             left = values[column] = known.possible(column) & passing
             if column.can_be_outside:
@@ -41,13 +41,13 @@ class Knowledge:
                 reach[_direction(column)] = present, absent
         return known
 
-    def given_failed(self, tests: tuple[Test, ...]) -> Knowledge:
+    def given_failed(self, tests: tuple[Test, ...]) -> PathFacts:
         """A failed conjunction says nothing about any one of its tests."""
         return self.given(tests[0].negation()) if len(tests) == 1 else self
 
     def undecided(self, tests: Iterable[Test]) -> tuple[Test, ...] | None:
         """The tests that are not implied, one for each column; None if they cannot all hold."""
-        joined: dict[Column, Values] = {}
+        joined: dict[Feature, ValueSet] = {}
         for column, values in tests:
             joined[column] = joined[column] & values if column in joined else values
         kept: list[Test] = []
@@ -62,5 +62,5 @@ class Knowledge:
         return tuple(kept)
 
 
-def _direction(column: Column) -> _Direction:
+def _direction(column: Feature) -> _Direction:
     return column.side, column.number < 0

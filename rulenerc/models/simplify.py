@@ -10,9 +10,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulenerc.features.feature import ANYTHING, Column, Test, Values
+from rulenerc.features.feature import ANYTHING, Feature, Test, ValueSet
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, Sum
-from rulenerc.models.path_facts import Knowledge
+from rulenerc.models.path_facts import PathFacts
 
 # Below this many levels a split keeps its natural form; above, its deepest branch goes last, as `elif`.
 _COMFORTABLE_NESTING = 6
@@ -25,7 +25,7 @@ class _Facts(NamedTuple):
 
 
 def simplify(root: Node) -> Node:
-    return _Simplifier().simplified(root, Knowledge())
+    return _Simplifier().simplified(root, PathFacts())
 
 
 def as_rules(root: Node) -> Node:
@@ -35,7 +35,7 @@ def as_rules(root: Node) -> Node:
     if not isinstance(root, Split):
         return root
     paths = list(_paths(root, ()))
-    rules = [Branch(tests, node) for path, node, _ in paths if (tests := Knowledge().undecided(path)) is not None]
+    rules = [Branch(tests, node) for path, node, _ in paths if (tests := PathFacts().undecided(path)) is not None]
     if all(exclusive for *_, exclusive in paths) and all(isinstance(rule.node, Leaf) for rule in rules):
         return _by_label(rules)
     return Split(tuple(rules[:-1]), rules[-1].node)
@@ -86,7 +86,7 @@ def _pooled(twins: list[Node]) -> Node:
     return replace(first, cases=sum(counts)) if isinstance(first, Score) and counts else first
 
 
-def _only_column(node: Node) -> Column | None:
+def _only_column(node: Node) -> Feature | None:
     if not isinstance(node, Split) or any(len(branch.tests) != 1 for branch in node.branches):
         return None
     columns = {branch.tests[0].column for branch in node.branches}
@@ -98,7 +98,7 @@ class _Simplifier:
         self._shapes: dict[Hashable, int] = {}
         self._facts: dict[int, _Facts] = {}
 
-    def simplified(self, node: Node, known: Knowledge) -> Node:
+    def simplified(self, node: Node, known: PathFacts) -> Node:
         if isinstance(node, Sum):
             parts = [self.simplified(part, known) for part in node.parts]
             kept = tuple(part for part in parts if part != Score())
@@ -108,7 +108,7 @@ class _Simplifier:
         column = _only_column(node)
         return self._partition(node, column, known) if column else self._decision_list(node, known)
 
-    def _decision_list(self, split: Split, known: Knowledge) -> Node:
+    def _decision_list(self, split: Split, known: PathFacts) -> Node:
         branches = []
         last = split.otherwise
         for tests, child in split.branches:
@@ -124,15 +124,15 @@ class _Simplifier:
             last = _pooled([last, branches.pop().node])
         return Split(tuple(branches), last) if branches else last
 
-    def _partition(self, split: Split, column: Column, known: Knowledge) -> Node:
-        groups: dict[int, list[tuple[Values, Node]]] = {}
+    def _partition(self, split: Split, column: Feature, known: PathFacts) -> Node:
+        groups: dict[int, list[tuple[ValueSet, Node]]] = {}
         for values, child in _cells(split, column, known.possible(column)):
             if isinstance(child, Split | Sum):
                 child = self.simplified(child, known.given(Test(column, values)))
             for part, node in _cells(child, column, values):
                 groups.setdefault(self._about(node).shape, []).append((part, node))
         merged = [
-            (Values.union(values for values, _ in group), _pooled([node for _, node in group]))
+            (ValueSet.union(values for values, _ in group), _pooled([node for _, node in group]))
             for group in groups.values()
         ]
         if not merged:
@@ -140,7 +140,7 @@ class _Simplifier:
         *first, (_, last) = self._ordered(merged)
         return Split(tuple(Branch((Test(column, values),), node) for values, node in first), last) if first else last
 
-    def _ordered(self, cells: list[tuple[Values, Node]]) -> list[tuple[Values, Node]]:
+    def _ordered(self, cells: list[tuple[ValueSet, Node]]) -> list[tuple[ValueSet, Node]]:
         """The last cell needs no test, so the widest goes there, unless that would nest too deeply."""
         cells = sorted(cells, key=lambda cell: (cell[0].negated, len(cell[0].listed), sorted(cell[0].listed)))
         nestings = [self._about(node).nesting for _, node in cells]
@@ -169,7 +169,7 @@ class _Simplifier:
         return self._facts[id(node)]
 
 
-def _cells(node: Node, column: Column, possible: Values) -> list[tuple[Values, Node]]:
+def _cells(node: Node, column: Feature, possible: ValueSet) -> list[tuple[ValueSet, Node]]:
     """Share the possible values among the subtrees below all adjoining splits on the column."""
     cells = []
     pending = [(possible, node)]

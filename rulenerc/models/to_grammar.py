@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from rulenerc.features.feature import OUT, Column, Test, Values
+from rulenerc.features.feature import OUT, Feature, Test, ValueSet
 from rulenerc.models import model as models
-from rulenerc.models.conditions import Wording, row_key
-from rulenerc.models.path_facts import Knowledge
+from rulenerc.models.conditions import ConditionWriter, row_key
+from rulenerc.models.path_facts import PathFacts
 from rulenerc.models.simplify import as_rules, simplify
 from rulenerc.syntax import tree
 
@@ -21,7 +21,7 @@ def translate(
     *,
     policy: tree.Policy | None = None,
     labels: Mapping[str, tree.Value] | None = None,
-    vocabularies: Mapping[Column, Iterable[str]] | None = None,
+    vocabularies: Mapping[Feature, Iterable[str]] | None = None,
     taken: Iterable[str] = (),
     flat: bool = False,
 ) -> tuple[tree.Declaration, ...]:
@@ -31,14 +31,14 @@ def translate(
     set of nearly all of them be told by its exceptions. No `let` gets a name in `taken`.
     """
     with models.deep_recursion():
-        wording = Wording(vocabularies or {}, [*taken, name, *model.stages])
+        wording = ConditionWriter(vocabularies or {}, [*taken, name, *model.stages])
         every = {**model.stages, name: model}
         roots = {key: simplify(part.root) for key, part in every.items()}
         if flat:
             roots = {key: as_rules(root) for key, root in roots.items()}
         writers = {key: _Writer(wording, (labels or {}) if key == name else {}) for key in every}
         for key, root in roots.items():
-            writers[key].statements(root, Knowledge())
+            writers[key].statements(root, PathFacts())
         lets = wording.name_sets()
         own_policy = "best" if model.transitions is not None else policy
         stage_policy: tree.Policy | None = None if over == TOKENS else "all"
@@ -50,7 +50,7 @@ def translate(
 
 
 class _Writer:
-    def __init__(self, wording: Wording, labels: Mapping[str, tree.Value]) -> None:
+    def __init__(self, wording: ConditionWriter, labels: Mapping[str, tree.Value]) -> None:
         self._wording = wording
         self._labels = labels
 
@@ -62,10 +62,10 @@ class _Writer:
         ]
         if rows:
             items.append(tree.Transitions(tuple(rows)))
-        statements = self.statements(root, Knowledge())
+        statements = self.statements(root, PathFacts())
         return (*items, *(statements or [tree.AddWeights(self._weights(((model.labels[0], 0.0),)))]))
 
-    def statements(self, node: models.Node, known: Knowledge) -> list[tree.Statement]:
+    def statements(self, node: models.Node, known: PathFacts) -> list[tree.Statement]:
         match node:
             case models.Leaf(label, cases, errors):
                 return [tree.Verdict(self._label(label), note=models.support(cases, errors))]
@@ -78,7 +78,7 @@ class _Writer:
                 return self._table(node, known)
         return self._chain(node, known)
 
-    def _chain(self, node: models.Node, known: Knowledge) -> list[tree.Statement]:
+    def _chain(self, node: models.Node, known: PathFacts) -> list[tree.Statement]:
         """Splits that follow each other's last branch become `elif`, which costs no level of nesting."""
         branches: list[tree.Branch] = []
         idle: list[tree.Test] = []  # a branch cannot be empty, so later ones must exclude it
@@ -100,12 +100,12 @@ class _Writer:
             branches.append(tree.Branch(_all(idle) if idle else None, tuple(last)))
         return [tree.If(tuple(branches))] if branches else []
 
-    def _table(self, table: models.Table, known: Knowledge) -> list[tree.Statement]:
+    def _table(self, table: models.Table, known: PathFacts) -> list[tree.Statement]:
         column = table.column
         possible = known.possible(column)
         rows = {value: weights for value, weights in table.rows.items() if value in possible}
         if column.source or column.condition or column.side == "previous":
-            branches = (models.Branch((Test(column, Values.of(value)),), models.Score(rows[value])) for value in rows)
+            branches = (models.Branch((Test(column, ValueSet.of(value)),), models.Score(rows[value])) for value in rows)
             return self.statements(simplify(models.Split(tuple(branches), models.Score(table.otherwise))), known)
         if table.otherwise and OUT in possible:
             rows.setdefault(OUT, table.otherwise)  # the language's `else` needs a token

@@ -21,13 +21,13 @@ def lasting_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
 
 
-def with_room(old: NDArray[Any], used: int, rows: int) -> NDArray[Any]:
+def with_capacity(old: NDArray[Any], used: int, rows: int) -> NDArray[Any]:
     larger = lasting_zeros((rows, *old.shape[1:]), old.dtype)
     larger[:used] = old[:used]
     return larger
 
 
-class Growing:
+class GrowableArray:
     """Rows once written stay valid in the arrays that readers hold."""
 
     def __init__(self) -> None:
@@ -43,6 +43,6 @@ class Growing:
         """Leaves at least `spare` rows that a kernel may read past the end."""
         end = self.used + len(new)
         if end + spare > len(self.rows):
-            self.rows = with_room(self.rows if self.used else new, self.used, 4 * end + spare)
+            self.rows = with_capacity(self.rows if self.used else new, self.used, 4 * end + spare)
         self.rows[self.used : end] = new
         self.used = end

@@ -14,13 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.diagnostics import RulenercError, error
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.growing import lasting_zeros, with_room
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.growing import lasting_zeros, with_capacity
+from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy, eight_bytes, prefetch
 
-PARTING = "\0"
+SEPARATOR = "\0"
 MAX_OFFSET = 2**31 - 1  # offsets and codes have 32 bits
 MAX_SLICE_BYTES = 16 << 20
 _FEW = 64
@@ -44,7 +45,7 @@ class Ranges(NamedTuple):
 
     @staticmethod
     def of_texts(texts: Sequence[str]) -> Ranges:
-        if len(texts) > _FEW and len((ranges := Ranges.of_parted(PARTING.join(texts))).starts) == len(texts):
+        if len(texts) > _FEW and len((ranges := Ranges.of_separated(SEPARATOR.join(texts))).starts) == len(texts):
             return ranges
         if (joined := "".join(texts)).isascii():
             data, sizes = joined.encode(), map(len, texts)
@@ -56,9 +57,9 @@ class Ranges(NamedTuple):
         return Ranges(np.frombuffer(data, np.uint8), bounds[:-1], bounds[1:])
 
     @staticmethod
-    def of_parted(text: str) -> Ranges:
+    def of_separated(text: str) -> Ranges:
         """The stretches between NULs, encoded in one call."""
-        data = np.frombuffer(f"{PARTING}{text}{PARTING}".encode("utf-8", "surrogatepass"), np.uint8)
+        data = np.frombuffer(f"{SEPARATOR}{text}{SEPARATOR}".encode("utf-8", "surrogatepass"), np.uint8)
         check_offset(len(data), "bytes of text")
         partings = np.flatnonzero(data == 0).astype(np.int32)
         return Ranges(data, partings[:-1] + 1, partings[1:])
@@ -165,11 +166,11 @@ class Interner:
         used = int(offsets[len(self)])
         if used + needed >= len(arena):
             check_offset(used + needed, "bytes of distinct values")
-            arena = with_room(arena, used, min(4 * (used + needed) + 8, MAX_OFFSET + 1))
+            arena = with_capacity(arena, used, min(4 * (used + needed) + 8, MAX_OFFSET + 1))
         if 2 * len(self) >= len(slots):
             larger = lasting_zeros((2 * len(slots),), np.int64)
             _rehash(slots, len(slots), larger)
-            slots, offsets = larger, with_room(offsets, len(offsets), len(slots) + 1)
+            slots, offsets = larger, with_capacity(offsets, len(offsets), len(slots) + 1)
         self.table = Table(slots, offsets, arena)
 
 
@@ -200,7 +201,7 @@ def _hash(data: Bytes, start: int, end: int) -> int:
     state, at = mix(np.uint64(0), np.uint64(end - start)), start
     while at < end - 8:
         state, at = mix(state, _eight(data, at)), at + 8
-    return wide(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33))
+    return i64(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33))
 
 
 @subroutine
@@ -221,7 +222,7 @@ def _slot(table: Table, size: int, data: Bytes, start: int, end: int, hashed: in
         if slots[slot] >> 32 == hashed:
             code = (slots[slot] & _CODE_BITS) - 1
             if offsets[code + 1] - offsets[code] == end - start and _same(
-                table.arena, wide(offsets[code]), data, start, end - start
+                table.arena, i64(offsets[code]), data, start, end - start
             ):
                 break
         slot = (slot + 1) & (size - 1)
@@ -233,13 +234,13 @@ def _likely_code(slots: Longs, size: int, hashed: int) -> int:
     """Without a branch, and so perhaps wrong."""
     first, second = slots[hashed & (size - 1)], slots[(hashed + 1) & (size - 1)]
     likely = first if first >> 32 == hashed else second
-    return wide(max((likely & _CODE_BITS) - 1, 0) * (likely >> 32 == hashed))
+    return i64(max((likely & _CODE_BITS) - 1, 0) * (likely >> 32 == hashed))
 
 
 @subroutine
 def _is_outside(ranges: Ranges, row: int, data_size: int) -> bool:
     """An empty range reads nothing, so it may lie anywhere."""
-    start, end = wide(ranges.starts[row]), wide(ranges.ends[row])
+    start, end = i64(ranges.starts[row]), i64(ranges.ends[row])
     return (start | (end - start) | (data_size - end)) < 0 and start != end
 
 
@@ -276,18 +277,18 @@ def _intern(
             for later in range(item, ahead):
                 if _is_outside(ranges, later, data_size):
                     return ~later
-                codes[later] = _hash(data, wide(starts[later]), wide(ends[later]))
+                codes[later] = _hash(data, i64(starts[later]), i64(ends[later]))
                 prefetch(slots, codes[later] & (size - 1))
             # A lookup reads three places in turn. Asking for each ahead of time lets the waits overlap.
             for later in range(item, ahead):
-                prefetch(offsets, _likely_code(slots, size, wide(codes[later])))
+                prefetch(offsets, _likely_code(slots, size, i64(codes[later])))
             for later in range(item, ahead):
-                prefetch(arena, offsets[_likely_code(slots, size, wide(codes[later]))])
+                prefetch(arena, offsets[_likely_code(slots, size, i64(codes[later]))])
         prefetch(data, starts[min(item + (_AHEAD if large else _SOON), total - 1)])
-        start, end = wide(starts[item]), wide(ends[item])
+        start, end = i64(starts[item]), i64(ends[item])
         if not large and _is_outside(ranges, item, data_size):
             return ~item
-        hashed = wide(codes[item]) if large else _hash(data, start, end)
+        hashed = i64(codes[item]) if large else _hash(data, start, end)
         slot = _slot(table, size, data, start, end, hashed)
         if not slots[slot] and room >= 0:
             used = offsets[count[0]]

@@ -37,19 +37,13 @@ from types import FunctionType
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.diagnostics import error
 from rulenerc.native.forking import delaying_fork
 
-Bytes = NDArray[np.uint8]
-Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-
 # Widens an array's element in a kernel, so that a variable has one type throughout.
-wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+i64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 DTYPES = {Bytes: "uint8", Ints: "int32", Longs: "int64", Floats: "float64"}
 SUBROUTINES: list[Callable[..., Any]] = []

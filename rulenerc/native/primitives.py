@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from rulenerc.native.kernel import Bytes, Floats, Longs
+from rulenerc.arrays import Bytes, Floats, Longs
 
 LANES = 64
 

@@ -17,27 +17,27 @@ from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Diagnostic, RulenercError, error
 from rulenerc.studio.comparison import Comparison, Json
-from rulenerc.studio.session import Bench, Outcome, Texts
+from rulenerc.studio.session import GrammarRun, StudioSession, Texts
 from rulenerc.workbench.assist import Assistant
-from rulenerc.workbench.decision_tree import Twig, Verdicts
+from rulenerc.workbench.decision_tree import TreeNode, Verdicts
 from rulenerc.workbench.explanation import SentenceReport, reason_json
 from rulenerc.workbench.passages import entities_within, sentence_bounds
 from rulenerc.workbench.search import Search
 
 
-class Questions:
-    def __init__(self, bench: Bench) -> None:
-        self._bench, self._corpus = bench, bench.corpus
+class StudioApi:
+    def __init__(self, session: StudioSession) -> None:
+        self._session, self._corpus = session, session.corpus
 
     def project(self, known: str = "") -> Json:
         """The files as they are on disk, unless the page knows this state of them."""
-        self._bench.refresh()
-        corpus, state = self._corpus, cache.digest(self._bench.stamps(), self._bench.paths)
+        self._session.refresh()
+        corpus, state = self._corpus, cache.digest(self._session.stamps(), self._session.paths)
         if state == known:
             return {"state": state}
         return {
             "state": state,
-            "files": [document._asdict() for document in self._bench.files()],
+            "files": [document._asdict() for document in self._session.files()],
             "corpus": Path(corpus.path).name,
             "target": Path(corpus.target).name,
             "obstacle": corpus.obstacle,
@@ -49,13 +49,13 @@ class Questions:
 
     def edit(self, texts: Texts, view: Json) -> Json:
         try:
-            self._bench.outcome(texts)
+            self._session.outcome(texts)
         except RulenercError as raised:
             return {"problems": [problem_json(problem) for problem in raised.diagnostics]}
         return {"problems": [], "view": self.view(texts, view)}
 
     def view(self, texts: Texts | None, view: Json) -> Json:
-        outcome, saved = None if texts is None else self._bench.outcome(texts), self._bench.saved
+        outcome, saved = None if texts is None else self._session.outcome(texts), self._session.saved
         result = outcome.result if outcome else Result(Spans.none())
         comparison = Comparison(self._corpus, result, saved and outcome and saved.result.spans, view["allLabelled"])
         hits, failure = None, ""
@@ -72,10 +72,10 @@ class Questions:
             "decisions": [(n, phase.name) for n, phase in enumerate(phases) if isinstance(phase, DecisionPhase)],
             "unsavedLabels": self._corpus.unsaved,
             "canUndo": self._corpus.can_undo,
-            "paths": self._bench.paths,
+            "paths": self._session.paths,
         }
 
-    def _hits(self, outcome: Outcome | None, view: Json) -> Spans | None:
+    def _hits(self, outcome: GrammarRun | None, view: Json) -> Spans | None:
         """The spans that a search, a rule or a branch of a tree picks out."""
         if pattern := view.get("pattern", "").strip():
             return Search(pattern, self._corpus.tokens, outcome.draft if outcome else None).matches
@@ -87,14 +87,14 @@ class Questions:
         named = [origin.name == lines["name"] and origin.line == lines["first"] for origin in origins]
         return spans.at(np.array([*named, False])[spans.origin])
 
-    def _verdicts(self, outcome: Outcome, number: int) -> Verdicts:
+    def _verdicts(self, outcome: GrammarRun, number: int) -> Verdicts:
         phases = outcome.draft.program.phases
         if number >= len(phases) or not isinstance(phase := phases[number], DecisionPhase):
             raise error("that phase is gone")
         return Verdicts(outcome.run, phase, self._corpus.gold)
 
     def tree(self, texts: Texts, phase: int) -> Json:
-        outcome = self._bench.outcome(texts)
+        outcome = self._session.outcome(texts)
         verdicts, node = self._verdicts(outcome, phase), outcome.draft.sources.phases[phase].node
         return {"path": os.path.realpath(node.at.path), "twigs": list(map(_twig_json, verdicts.twigs(node)))}
 
@@ -108,7 +108,7 @@ class Questions:
 
     def why(self, texts: Texts, sentence: int, start: int, end: int, judged: bool) -> Json:
         gold = entities_within(self._corpus.gold, *self._words(sentence, start, end)) if judged else None
-        report = SentenceReport(self._bench.outcome(texts).draft, self._corpus.tokens, sentence, gold)
+        report = SentenceReport(self._session.outcome(texts).draft, self._corpus.tokens, sentence, gold)
         reasons = [*report.words(start, end), report.explainer.analyses(start, end)]
         return {"reasons": list(map(reason_json, reasons))}
 
@@ -118,8 +118,8 @@ class Questions:
         return {"typed": assistant.typed_word(line, column), "choices": choices}
 
     def save(self, path: str, text: str, version: str) -> Json:
-        document = self._bench.documents.save(path, text, version)
-        self._bench.refresh(always=True)
+        document = self._session.documents.save(path, text, version)
+        self._session.refresh(always=True)
         return document._asdict()
 
     def label(self, sentence: int, start: int, end: int, label: str) -> Json:
@@ -132,7 +132,7 @@ class Questions:
         if sentence is not None:
             self._words(sentence, 0, 1)
         sentences = np.flatnonzero(~self._corpus.reviewed) if sentence is None else [sentence]
-        self._corpus.accept(self._bench.outcome(texts).result.spans, sentences)
+        self._corpus.accept(self._session.outcome(texts).result.spans, sentences)
         return self._relabelled()
 
     def undo(self) -> Json:
@@ -140,7 +140,7 @@ class Questions:
         return self._relabelled()
 
     def _relabelled(self) -> Json:
-        self._bench.labels_changed()
+        self._session.labels_changed()
         return {}
 
     def save_labels(self) -> Json:
@@ -162,5 +162,5 @@ def in_one_line(raised: RulenercError) -> str:
     return "; ".join(filter(None, (raised.diagnostics[0].message, raised.diagnostics[0].hint)))
 
 
-def _twig_json(twig: Twig) -> dict[str, Any]:
+def _twig_json(twig: TreeNode) -> dict[str, Any]:
     return twig._asdict() | {"twigs": list(map(_twig_json, twig.twigs))}

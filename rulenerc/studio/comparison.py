@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.mistakes import Judged, Kind, confusion, judge, rule_scores
 from rulenerc.evaluate.scores import Counts, comparable, score
-from rulenerc.native.kernel import Mask
 from rulenerc.studio.labels import LabelledCorpus
 from rulenerc.workbench.diff import Change, Effect, difference, spoken
 from rulenerc.workbench.passages import entities_within, forms_of, sentence_bounds
@@ -20,7 +20,7 @@ from rulenerc.workbench.passages import entities_within, forms_of, sentence_boun
 Json = dict[str, Any]
 
 PAGE = 30
-_MOST_RULES = 200
+_MAX_RULES = 200
 
 
 class Comparison:
@@ -63,7 +63,7 @@ class Comparison:
             "confusion": matrix._asdict(),
             "rules": [
                 {"name": origin.name, "path": os.path.realpath(origin.path), "line": origin.line, "kinds": kinds}
-                for origin, kinds in rule_scores(found, self._origins)[:_MOST_RULES]
+                for origin, kinds in rule_scores(found, self._origins)[:_MAX_RULES]
             ],
         }
 

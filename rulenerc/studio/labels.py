@@ -8,6 +8,7 @@ from io import BytesIO
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.compiler.file_search import fingerprint
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
@@ -15,28 +16,27 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.hidden_labels import restore_labels
 from rulenerc.files import is_read_only
-from rulenerc.formats.options import RAW_TEXT, Reading
+from rulenerc.formats.options import RAW_TEXT, ReadOptions
 from rulenerc.formats.output.destinations import output_format
 from rulenerc.formats.output.sink import Data, Sink
 from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.formats.writer import Writer
-from rulenerc.native.kernel import Mask
 from rulenerc.studio.documents import ChangedOnDiskError
 from rulenerc.workbench.diff import among
 
-_MOST_UNDONE = 200
+_MAX_UNDONE = 200
 _TO_ANOTHER_FILE = "start the studio with -o FILE.conllu to save the labels there"
 
 
 class LabelledCorpus:
     """`gold` has the outermost entities, in order. `reviewed` marks the sentences known to be labelled."""
 
-    def __init__(self, path: str, reading: Reading, output: str | None) -> None:
+    def __init__(self, path: str, read_options: ReadOptions, output: str | None) -> None:
         if output and os.path.lexists(output) and not _same_file(path, output):
             raise error("this file exists", Location(output), "to go on labelling it, give it as the corpus")
         self.path, self.target = path, output or path
         self._version = fingerprint(self.target)
-        self._block = read_corpus(path, reading)
+        self._block = read_corpus(path, read_options)
         self.tokens, self.ids = self._block.tokens, self._block.sentence_ids()
         if not self.tokens.size:
             raise error("the corpus has no words", Location(path))
@@ -80,7 +80,7 @@ class LabelledCorpus:
         self._change([self.gold.at(~inside[self.gold.start]), found.at(inside[found.start])], sentences)
 
     def _change(self, parts: list[Spans], sentences: Sequence[int] | np.ndarray) -> None:
-        self._history = [*self._history[-_MOST_UNDONE:], (self.gold, self.reviewed.copy())]
+        self._history = [*self._history[-_MAX_UNDONE:], (self.gold, self.reviewed.copy())]
         self.gold = Spans.joined(parts).in_order()
         self.reviewed[sentences] = True
 
@@ -92,11 +92,11 @@ class LabelledCorpus:
         if self.obstacle:
             raise error("this corpus cannot hold labels", Location(self.path), self.obstacle)
         block, to = self._block, output_format(self.source, self.target)
-        reading = self.source.reading
-        key = reading.gold_key or next(iter(block.entity_keys()), reading.key)
+        read_options = self.source.read_options
+        key = read_options.gold_key or next(iter(block.entity_keys()), read_options.key)
         result, stays = self._result(), to == self.source.format and to not in RAW_TEXT
-        outcome = self._in_own_format(result, reading._replace(key=key)) if stays else result
-        encoding = reading.encoding if stays and not reading.is_utf8 else "utf-8"
+        outcome = self._in_own_format(result, read_options._replace(key=key)) if stays else result
+        encoding = read_options.encoding if stays and not read_options.is_utf8 else "utf-8"
         with Sink(self.target, Writer(to, key, Language(), False), (), encoding).opened() as sink:
             sink.write(block, outcome)
             if fingerprint(self.target) not in (self._version, ""):
@@ -115,11 +115,11 @@ class LabelledCorpus:
         fields = {row: had.fields[old] for row, old in enumerate(old_rows) if old in had.fields}
         return Result(spans.at(order), (), fields)
 
-    def _in_own_format(self, result: Result, reading: Reading) -> Data:
+    def _in_own_format(self, result: Result, read_options: ReadOptions) -> Data:
         """Read back before it is saved, since not every format can hold every label."""
-        self._block.source = self.source._replace(reading=reading)
+        self._block.source = self.source._replace(read_options=read_options)
         data = self._block.tagged(result)
-        plain = reading._replace(format=self.source.format, encoding="utf-8", tagger=None)
+        plain = read_options._replace(format=self.source.format, encoding="utf-8", tagger=None)
         if parse_corpus(bytes(data), plain, self.path).entities().in_order().triples() != self.gold.triples():
             raise error("these labels would not read back from this format", Location(self.path), _TO_ANOTHER_FILE)
         return data
@@ -127,7 +127,9 @@ class LabelledCorpus:
     def as_conllu(self) -> bytes:
         """A copy, for when the file cannot be saved."""
         copy = BytesIO()
-        with Sink(copy, Writer("conllu", self.source.reading.key, Language(), False), (), "utf-8").opened() as sink:
+        with Sink(
+            copy, Writer("conllu", self.source.read_options.key, Language(), False), (), "utf-8"
+        ).opened() as sink:
             sink.write(self._block, self._result())
         return copy.getvalue()
 

@@ -15,14 +15,14 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from rulenerc.diagnostics import RulenercError, error
-from rulenerc.studio.api import Questions, in_one_line, problem_json
+from rulenerc.studio.api import StudioApi, in_one_line, problem_json
 from rulenerc.studio.comparison import Json
 from rulenerc.studio.documents import ChangedOnDiskError
-from rulenerc.studio.session import Bench
+from rulenerc.studio.session import StudioSession
 
 HOST = "127.0.0.1"
 SECRET_HEADER = "X-Studio-Secret"
-_MOST_REQUEST_BYTES = 64 << 20
+_MAX_REQUEST_BYTES = 64 << 20
 _HEADERS = {
     # The editor writes its own style sheet into the page.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -34,9 +34,9 @@ _HEADERS = {
 }
 
 
-def make_app(bench: Bench, secret: str) -> Flask:
-    app, questions = Flask(__name__, static_url_path=""), Questions(bench)
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MOST_REQUEST_BYTES)
+def make_app(session: StudioSession, secret: str) -> Flask:
+    app, questions = Flask(__name__, static_url_path=""), StudioApi(session)
+    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MAX_REQUEST_BYTES)
 
     @app.before_request
     def refuse_strangers() -> None:
@@ -58,15 +58,15 @@ def make_app(bench: Bench, secret: str) -> Flask:
 
     @app.post("/api/check")
     def check() -> Json:
-        with bench.lock:
-            draft = bench.outcome(request.get_json()["texts"]).draft
-        return {"problems": list(map(problem_json, bench.warnings(draft)))}
+        with session.lock:
+            draft = session.outcome(request.get_json()["texts"]).draft
+        return {"problems": list(map(problem_json, session.warnings(draft)))}
 
     @app.post("/api/<name>")
     def answer(name: str) -> Json:
-        if name.startswith("_") or name not in vars(Questions):
+        if name.startswith("_") or name not in vars(StudioApi):
             abort(404)
-        with bench.lock:
+        with session.lock:
             answered: Json = getattr(questions, name)(**request.get_json())
         return answered
 
@@ -81,7 +81,7 @@ def make_app(bench: Bench, secret: str) -> Flask:
     return app
 
 
-def listen(bench: Bench, port: int) -> tuple[BaseWSGIServer, str]:
+def listen(session: StudioSession, port: int) -> tuple[BaseWSGIServer, str]:
     """A server that has yet to `serve_forever`, and its page's address. Port 0 is any free one."""
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     secret = secrets.token_urlsafe(24)
@@ -90,5 +90,5 @@ def listen(bench: Bench, port: int) -> tuple[BaseWSGIServer, str]:
     except OSError as failure:
         raise error(f"cannot listen on port {port}", hint="choose another, or leave out --port") from failure
     with listener:
-        server = make_server(HOST, port, make_app(bench, secret), threaded=True, fd=listener.fileno())
+        server = make_server(HOST, port, make_app(session, secret), threaded=True, fd=listener.fileno())
         return server, f"http://{HOST}:{listener.getsockname()[1]}/#{secret}"

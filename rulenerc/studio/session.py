@@ -23,13 +23,13 @@ from rulenerc.workbench.reruns import Reruns
 Texts = Mapping[str, str]  # the unsaved files, by their real paths
 
 
-class Outcome(NamedTuple):
+class GrammarRun(NamedTuple):
     draft: Draft
     run: Run
     result: Result
 
 
-class Bench:
+class StudioSession:
     """Callers hold `lock`, except for `warnings`, which is slow and must not hold up typing."""
 
     def __init__(self, grammar: Path, corpus: LabelledCorpus, writable: Sequence[Path]) -> None:
@@ -39,8 +39,8 @@ class Bench:
         self._reruns = Reruns(HiddenLabels(corpus.tokens, announce=False))
         self._watched: set[str] = set(self.paths)
         self._stamps: list[object] = []
-        self._latest: Outcome | None = None
-        self.saved: Outcome | None = None
+        self._latest: GrammarRun | None = None
+        self.saved: GrammarRun | None = None
         self.refresh()
 
     def refresh(self, always: bool = False) -> None:
@@ -56,7 +56,7 @@ class Bench:
         found = (os.stat(path) for path in sorted(self._watched) if os.path.exists(path))
         return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in found]
 
-    def outcome(self, texts: Texts) -> Outcome:
+    def outcome(self, texts: Texts) -> GrammarRun:
         for known in (self._latest, self.saved):
             if known and known.draft.unsaved == texts:
                 return known
@@ -68,7 +68,7 @@ class Bench:
             raise
         self._note([*draft.sources.texts, *(path for path, _ in draft.program.files)], shown=len(draft.sources.texts))
         run = self._reruns.run(draft)
-        self._latest = Outcome(draft, run, run.result)
+        self._latest = GrammarRun(draft, run, run.result)
         return self._latest
 
     def _note(self, paths: Sequence[str], shown: int | None = None) -> None:

@@ -19,7 +19,7 @@ _TAB_WIDTH = 4
 _CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/|~)*+(#.*)')
 
 
-class Layout(PostLex):
+class Indentation(PostLex):
     always_accept = ("_NL",)
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:

@@ -13,7 +13,7 @@ from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_me
 from rulenerc.native.forking import delaying_fork
 from rulenerc.syntax import tree
 from rulenerc.syntax.builder import Builder
-from rulenerc.syntax.layout import MAX_NESTING, Layout, place, remarks
+from rulenerc.syntax.layout import MAX_NESTING, Indentation, place, remarks
 
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -28,7 +28,7 @@ _DESCRIPTIONS = {
     "_DEDENT": "the end of the block",
     "$END": "the end of the file",
 }
-_MOST_EXPECTED = 12
+_MAX_EXPECTED = 12
 _BUILDER = Builder()
 _LOCK = threading.Lock()  # the builder holds the path of the file in hand
 
@@ -47,7 +47,7 @@ def source_lines(text: str) -> list[str]:
 
 @cache
 def _lark() -> Lark:
-    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", postlex=Layout(), transformer=_BUILDER)
+    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", postlex=Indentation(), transformer=_BUILDER)
 
 
 def _parse(lines: list[str], path: str) -> Any:
@@ -104,7 +104,7 @@ def _advice(token: Token, names: set[str]) -> str:
         return guess
     choices = [_DESCRIPTIONS[name] for name in sorted(names & _DESCRIPTIONS.keys())]
     choices += [f"'{literal}'" for literal in literals]
-    advice = "expected " + ", ".join(choices[:_MOST_EXPECTED]) + (", …" if len(choices) > _MOST_EXPECTED else "")
+    advice = "expected " + ", ".join(choices[:_MAX_EXPECTED]) + (", …" if len(choices) > _MAX_EXPECTED else "")
     return advice + ("; quote a value that is not a plain word" if "WORD" in names else "")
 
 

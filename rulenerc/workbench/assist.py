@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.corpus import attributes
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import SHIPPED
@@ -50,8 +50,8 @@ _IN_PHASE = (
 _POLICIES = "longest shortest first widest all best"
 _AWAITING_VALUE = re.compile(r"(\w+)(?:\[\w+\])?\s*(?:!?=\s*|\s+has\s+|\s+in\s*\{[^}]*?)\w*$")
 _NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
-_MOST_MENDS = 20
-_MOST_HOVER_LINES = 12
+_MAX_MENDS = 20
+_MAX_HOVER_LINES = 12
 
 
 class Choice(NamedTuple):
@@ -70,7 +70,7 @@ class Assistant:
     def _outline(self) -> Outline:
         """Of the text without the lines that do not parse, since it is usually half typed."""
         lines = list(self._lines)
-        for _ in range(_MOST_MENDS):
+        for _ in range(_MAX_MENDS):
             try:
                 parse_grammar("\n".join(lines), self._path)
                 break
@@ -121,7 +121,7 @@ class Assistant:
     def hover(self, line: int, column: int) -> str | None:
         """Grammar text: the name's definition, or a comment on the attribute."""
         if symbol := self._symbol(self._outline(), line, column):
-            return "\n".join(print_grammar(tree.Grammar((symbol.node,))).splitlines()[:_MOST_HOVER_LINES])
+            return "\n".join(print_grammar(tree.Grammar((symbol.node,))).splitlines()[:_MAX_HOVER_LINES])
         for word in _NAME.finditer(self._lines[line - 1]):
             if word.start() < column <= word.end() + 1 and (
                 meaning := _MEANINGS.get(re.sub(r"fix\d+$", "fix3", word[0]))
@@ -140,7 +140,7 @@ class Assistant:
             if quoted.start() < column <= quoted.end():
                 with suppress(RulenercError):
                     return Location(
-                        str(Search().lexicon(quoted[1], Path(self._path).parent, Location()).resolve()), 1, 1
+                        str(FileSearch().lexicon(quoted[1], Path(self._path).parent, Location()).resolve()), 1, 1
                     )
         return None
 

@@ -21,8 +21,8 @@ from rulenerc.compiler.program import NONE, Automaton, Program, RulePhase
 from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.engine.encode.prefilter import three_valued
 
-_MOST_STEPS = 300
-_MOST_STATES_COMPARED = 200
+_MAX_STEPS = 300
+_MAX_STATES_COMPARED = 200
 _Unknown = tuple[int, int]  # a probe, and its bit or NONE
 _Outcome = tuple[_Unknown, int]
 _Token = dict[_Unknown, int]
@@ -187,7 +187,7 @@ class _Prover:
         def starts_like(state: int, rival: int) -> bool:
             return self._implies(state, self._first, rival) and self._implies(state, self._guard, rival)
 
-        if max(len(own), len(rivals)) > _MOST_STATES_COMPARED or not all(
+        if max(len(own), len(rivals)) > _MAX_STATES_COMPARED or not all(
             any(starts_like(state, rival) for rival in rivals) for state in firsts
         ):
             return False
@@ -227,7 +227,7 @@ class _Prover:
         if any(self._verdict(node, token, open_tests) is (not verdict) for node, verdict in wanted):
             return None
         self._steps += 1
-        if not open_tests or self._steps > _MOST_STEPS:
+        if not open_tests or self._steps > _MAX_STEPS:
             return token
         operation, (probe, first, *_) = self._nodes[open_tests[0]][0], [*self._nodes[open_tests[0]][1], NONE]
         unknown = (probe, first if operation == "bit" else NONE)

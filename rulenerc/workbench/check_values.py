@@ -30,7 +30,7 @@ _UNIVERSAL = {
     "VerbForm": "Conv Fin Gdv Ger Inf Part Sup Vnoun",
 }
 UNIVERSAL_VALUES = {name: values.split() for name, values in _UNIVERSAL.items()}
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 def unknown_values(outline: Outline, values_of: Callable[[str], Collection[str]], where: str) -> Iterator[Diagnostic]:
@@ -47,7 +47,7 @@ def unknown_values(outline: Outline, values_of: Callable[[str], Collection[str]]
         known = known_values(node.attribute)
         for value in _tested(node, outline):
             if known and value not in known:
-                listed = f"it has {', '.join(sorted(known))}" if len(known) <= _MOST_LISTED else ""
+                listed = f"it has {', '.join(sorted(known))}" if len(known) <= _MAX_LISTED else ""
                 starts = [other for other in known if value.casefold().startswith(other.casefold())]
                 hint = f"did you mean '{max(starts, key=len)}'?" if starts else did_you_mean(value, known, listed)
                 yield Diagnostic(f"{node.attribute} is never '{value}' in {where}", node.at, hint, severity="warning")

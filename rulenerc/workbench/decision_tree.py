@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Mask
 from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.spans import Spans, to_tags
 from rulenerc.engine.decisions.phase import decide, subjects
 from rulenerc.engine.run import Run
 from rulenerc.explain.sentence import shortened
-from rulenerc.native.kernel import Ints, Mask
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
 from rulenerc.syntax.printer import print_line
 from rulenerc.workbench.diff import among
 
 
-class Twig(NamedTuple):
+class TreeNode(NamedTuple):
     """`cases` counts the spans that a verdict within these lines decided; it is None where there is no verdict."""
 
     code: str
@@ -28,7 +28,7 @@ class Twig(NamedTuple):
     last_line: int
     cases: int | None
     right: int
-    twigs: list[Twig]
+    twigs: list[TreeNode]
 
 
 class Verdicts:
@@ -44,7 +44,7 @@ class Verdicts:
     def within(self, first_line: int, last_line: int) -> Spans:
         return self.spans.at((self.lines >= first_line) & (self.lines <= last_line))
 
-    def twigs(self, phase: tree.Phase) -> list[Twig]:
+    def twigs(self, phase: tree.Phase) -> list[TreeNode]:
         size = int(self.lines.max(initial=0)) + 1
         counts = np.array([np.bincount(self.lines, weights, size) for weights in (None, self.right)], np.int64)
         return list(_twigs(phase.body, dict(enumerate(counts.T.tolist()))))
@@ -65,7 +65,7 @@ def _agreement(spans: Spans, label: Ints, phase: DecisionPhase, gold: Spans, siz
     return np.where(label == instructions.REJECTED, ~bounded, np.where(typed, among(given, gold), bounded))
 
 
-def _twigs(body: Sequence[tree.Node], counts: dict[int, list[int]]) -> Iterator[Twig]:
+def _twigs(body: Sequence[tree.Node], counts: dict[int, list[int]]) -> Iterator[TreeNode]:
     for node in body:
         line = node.at.line
         match node:
@@ -78,17 +78,17 @@ def _twigs(body: Sequence[tree.Node], counts: dict[int, list[int]]) -> Iterator[
                 yield _branch(f"for {variable} in span", line, list(_twigs(inner, counts)))
             case tree.ScoreTable(position, attribute, rows):
                 code = f"score by {print_position(position) if position else 'span'}.{attribute}: {len(rows):,} rows"
-                yield Twig(code, line, rows[-1].at.line, None, 0, [])
+                yield TreeNode(code, line, rows[-1].at.line, None, 0, [])
             case tree.Verdict():
                 cases, right = counts.get(line, (0, 0))
-                yield Twig(print_line(node), line, line, cases, right, [])
+                yield TreeNode(print_line(node), line, line, cases, right, [])
             case tree.AddWeights():
-                yield Twig(shortened(print_line(node)), line, line, None, 0, [])
+                yield TreeNode(shortened(print_line(node)), line, line, None, 0, [])
 
 
-def _branch(code: str, line: int, twigs: list[Twig]) -> Twig:
+def _branch(code: str, line: int, twigs: list[TreeNode]) -> TreeNode:
     counted = [twig.cases for twig in twigs if twig.cases is not None]
     cases, right, last = sum(counted) if counted else None, sum(twig.right for twig in twigs), twigs[-1].last_line
     if len(twigs) == 1 and not twigs[0].twigs and not twigs[0].code.startswith(("if ", "for ")):
-        return Twig(f"{code}: {twigs[0].code}", line, last, cases, right, [])
-    return Twig(code, line, last, cases, right, twigs)
+        return TreeNode(f"{code}: {twigs[0].code}", line, last, cases, right, [])
+    return TreeNode(code, line, last, cases, right, twigs)

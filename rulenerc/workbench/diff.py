@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Longs, Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.mistakes import Kind, judge
 from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.native.kernel import Longs, Mask
 
 _FAR = np.iinfo(np.int32).max
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rulenerc.compiler.load import find_grammar
 from rulenerc.compiler.modules import compile_with_sources
-from rulenerc.compiler.program import NONE, Source
+from rulenerc.compiler.program import NONE, SpanSource
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Location, collected_warnings, error, issue
 from rulenerc.explain.explainer import Explainer
@@ -46,7 +46,7 @@ class Draft:
         """The `@layer` that is its result."""
         if self.program.result == NONE:
             raise error("the grammar has no phase, so it finds nothing", Location(str(self.path)))
-        return next(name for name, source in self.program.names if source == Source("layer", self.program.result))
+        return next(name for name, source in self.program.names if source == SpanSource("layer", self.program.result))
 
     def unused_name(self, wanted: str) -> str:
         """For a new phase, lexicon or `let`."""

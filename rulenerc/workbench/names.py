@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.diagnostics import Location, RulenercError
 from rulenerc.files import read_text
 from rulenerc.syntax import tree
@@ -77,7 +77,7 @@ class Outliner:
                 f"@{use.alias}", use.at._replace(column=column, width=len(use.alias)), use
             )
         try:
-            found.used_files[use.at.line] = path = Search().grammar(use.path, folder)
+            found.used_files[use.at.line] = path = FileSearch().grammar(use.path, folder)
         except RulenercError:
             return
         if not use.alias and (used := self.outline(path)):

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_text, write_text
 from rulenerc.syntax.literals import spell
@@ -30,7 +30,7 @@ def start_project(language: str, folder: Path) -> list[Path]:
     model = code if code in starter_languages() else _STAND_IN
     files = {folder / path.name: read_text(path) for path in sorted((_STARTERS / model).iterdir())}
     files[folder / GRAMMAR] = files[folder / GRAMMAR].replace(f"language {model}\n", f"language {spell(code)}\n")
-    if Search().language(code, folder) is None:
+    if FileSearch().language(code, folder) is None:
         files[folder / code / "language.yaml"] = read_text(_STARTERS / "language.yaml")
     for path in files:
         if os.path.lexists(path):

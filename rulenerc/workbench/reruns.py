@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc import cache
-from rulenerc.compiler.program import Node, Probe, Source
+from rulenerc.compiler.program import Node, Probe, SpanSource
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.run import Run
@@ -22,7 +22,7 @@ class Reruns:
         self._recent: list[dict[str, Spans]] = []
 
     def run(self, draft: Draft) -> Run:
-        run, keys = draft.recognizer.run_unchecked(self.tokens), dict[Source, str]()
+        run, keys = draft.recognizer.run_unchecked(self.tokens), dict[SpanSource, str]()
         wanted = {source._replace(label=None) for source in draft.sources.needed() if source.kind == "layer"}
         known = {key: spans for layers in self._recent for key, spans in layers.items()}
         with run.evidence() as evidence:
@@ -32,7 +32,7 @@ class Reruns:
         self._recent = [*self._recent[1 - _RUNS_KEPT :], {keys[source]: run.spans(source) for source in wanted}]
         return run
 
-    def _key(self, draft: Draft, source: Source, keys: dict[Source, str]) -> str:
+    def _key(self, draft: Draft, source: SpanSource, keys: dict[SpanSource, str]) -> str:
         source, program = source._replace(label=None), draft.program
         if source in keys:
             return keys[source]

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus.columns import ABSENT, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
-from rulenerc.native.kernel import Ints
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 from rulenerc.workbench.draft import Draft

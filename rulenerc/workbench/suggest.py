@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Mask
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.mistakes import Kind, judge
 from rulenerc.evaluate.scores import Counts, score
 from rulenerc.lexicon.entries import Entry, can_print
-from rulenerc.native.kernel import Floats, Mask
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote, spell
 from rulenerc.syntax.parser import parse_grammar

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
 from rulenerc.corpus.spans import Spans, from_tags
-from rulenerc.native.kernel import Floats, Ints, Mask
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_test
 from rulenerc.syntax.literals import spell

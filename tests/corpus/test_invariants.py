@@ -11,7 +11,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.diagnostics import RulenercError
 from rulenerc.engine.patterns import alphabet
-from rulenerc.formats.concat import strings, weave
+from rulenerc.formats.concat import concat_rows, strings
 from rulenerc.native import interner
 from rulenerc.native.interner import Interner, Ranges
 
@@ -75,7 +75,7 @@ def test_entities_may_come_in_any_order():
 @pytest.mark.parametrize(("starts", "ends"), [((0, 2), (1, 4)), ((0, -1), (1, 2)), ((0, 2), (1, 1)), ((0, 1), (1,))])
 def test_ranges_outside_their_buffer_are_refused(known, starts, ends):
     (table := Interner()).intern(Ranges.of_texts(list(map(str, range(known)))))
-    for use in (table.intern, table.codes, weave, strings):
+    for use in (table.intern, table.codes, concat_rows, strings):
         with pytest.raises(RulenercError, match=r"not within a text of 3 bytes|2 starts but 1 ends"):
             use(Ranges(np.zeros(3, np.uint8), ints(*starts), ints(*ends)))
 
@@ -84,10 +84,10 @@ def test_ranges_outside_their_buffer_are_refused(known, starts, ends):
     "make",
     [
         lambda size: Ranges.of_texts(["x" * size]),
-        lambda size: Ranges.of_parted("x" * (size - 2)),
+        lambda size: Ranges.of_separated("x" * (size - 2)),
         lambda size: Ranges.of_rows(np.zeros((size, 1), np.uint8)),
         lambda size: Ranges(np.zeros(size, np.uint8), ints(0), ints(size)).checked(),
-        lambda size: weave(Ranges.of_texts(["x" * 1000]), "x" * (size - 1000)),
+        lambda size: concat_rows(Ranges.of_texts(["x" * 1000]), "x" * (size - 1000)),
     ],
 )
 def test_no_ranges_are_made_beyond_the_highest_offset(monkeypatch, make):

@@ -54,7 +54,7 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
     for batch in (OTHER_TEXT, PLAIN_TEXT, text):  # each meets what the matcher has remembered of those before
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
         with (  # the short cuts for large batches
-            patch.multiple(prefilter, FEWEST_TOKENS=0),
+            patch.multiple(prefilter, MIN_TOKENS=0),
             patch.multiple(batched, LEAST_SPANS=1),
         ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result

@@ -8,7 +8,7 @@ from seqeval.scheme import IOB2, IOBES
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.corpora import read_labelled
 from rulenerc.evaluate.scores import Counts, score
-from rulenerc.formats.stream import Reading
+from rulenerc.formats.stream import ReadOptions
 
 
 def tag_pairs(prefixes):
@@ -23,7 +23,7 @@ def entities(folder, sentences, strict):
         "".join(f"{n}\tw\t_\t_\t_\t_\t_\t_\t_\tNER={tag}\n" for n, tag in enumerate(tags, 1)) for tags in sentences
     )
     path.write_text("\n".join(blocks) + "\n")
-    return read_labelled(path, Reading(), strict).entities
+    return read_labelled(path, ReadOptions(), strict).entities
 
 
 @pytest.mark.parametrize(("prefixes", "scheme"), [("BI", None), ("BIES", None), ("BI", IOB2), ("BIES", IOBES)])

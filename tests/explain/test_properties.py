@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reference.generated_grammars import FOCUSES, trials
 from reference.generated_texts import as_tokens, write_files
 
-from rulenerc.compiler.program import Source
+from rulenerc.compiler.program import SpanSource
 from rulenerc.diagnostics import RulenercError
 from rulenerc.explain.decisions import DecisionExplainer, _PathReader
 from rulenerc.explain.rules import RuleExplainer
@@ -68,7 +68,7 @@ def check_decisions(explainer, applied, number, first, last, document):
     if phase.over is None:
         assert [decision.label for decision in decisions] == applied.tags(phase).texts()[first:last]
     else:
-        layer = entities_within(applied.spans(Source("layer", number)), first, last)
+        layer = entities_within(applied.spans(SpanSource("layer", number)), first, last)
         shift = first - document
         assert {(own.start - shift, own.end - shift, own.label) for own in decisions if own.reason.holds} == set(layer)
 

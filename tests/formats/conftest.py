@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from rulenerc.cli.main import run
-from rulenerc.formats.stream import Reading, parse_corpus
+from rulenerc.formats.stream import ReadOptions, parse_corpus
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ class Seen:
     """A corpus in plain lists."""
 
     def __init__(self, content, **options):
-        self.block = block = parse_corpus(content, Reading(**options))
+        self.block = block = parse_corpus(content, ReadOptions(**options))
         self.format, forms, bounds = block.source.format, block.first("form").texts(), block.sentences.tolist()
         self.sentences = [forms[start:end] for start, end in pairwise(bounds)]
         self.documents = block.documents.tolist()

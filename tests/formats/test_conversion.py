@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.formats.output.corpora import write_corpora
-from rulenerc.formats.stream import Reading, read_corpus
+from rulenerc.formats.stream import ReadOptions, read_corpus
 
 TOKENIZED = ("conllu", "conllup", "iob1", "iob2", "bioes", "jsonl", "cg3", "apertium")
 NESTING = ("conllu", "jsonl", "cg3", "apertium", "inline", "brat", "docbin")
@@ -161,10 +161,10 @@ SAMPLES = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_published_samples_are_read_tagged_and_written_back(cli, shared, name):
     path, encoding = shared / "samples" / name, "latin-1" if "ixa" in name else "utf-8"
-    block = read_corpus(path, Reading(encoding=encoding))
+    block = read_corpus(path, ReadOptions(encoding=encoding))
     assert (block.source.format, block.size, block.entities().size) == SAMPLES[name]
     cli("apply", "names.grammar", path, "--encoding", encoding, "-o", "tagged")
-    tagged = read_corpus("tagged", Reading(encoding=encoding))
+    tagged = read_corpus("tagged", ReadOptions(encoding=encoding))
     assert content(tagged)[:2] == content(block)[:2]
     assert set(tagged.entities().labels) == {"NE"}
     if name != "ieer.sgml":  # some of its entities end within a token

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from rulenerc.formats import block, sources, stream
-from rulenerc.formats.stream import Reading, map_blocks, read_corpus
+from rulenerc.formats.stream import ReadOptions, map_blocks, read_corpus
 
 
 def test_a_folder_goes_to_a_folder(cli, write):
@@ -124,7 +124,7 @@ def test_blocks_add_up_to_the_whole_file(cli, write, small_blocks, to, per_docum
     write("in", cli("convert", write("all", long_corpus(2500, per_document)), "--to", to))
     whole = read_corpus("in")
     for whole_documents in (False, True):
-        blocks = [block for block, _ in map_blocks("in", lambda _: None, Reading(threads=3), whole_documents)]
+        blocks = [block for block, _ in map_blocks("in", lambda _: None, ReadOptions(threads=3), whole_documents)]
         assert len(blocks) > 1
         assert b"".join(block.data for block in blocks) == whole.data
         assert [name for block in blocks for name in block.sentence_ids()] == whole.sentence_ids()
@@ -146,7 +146,7 @@ def test_a_late_fault_has_its_line_and_leaves_the_old_output(cli, write, conllu,
 
 def test_no_sentence_breaks(cli, write, conllu, small_blocks, monkeypatch):
     assert cli("apply", "names.grammar", write("in", "a O\nB O\n" * 5000)) == "a O\nB B-NE\n" * 5000
-    monkeypatch.setattr(stream, "MOST_BLOCK_BYTES", 10_000)
+    monkeypatch.setattr(stream, "MAX_BLOCK_BYTES", 10_000)
     assert "put a blank line after each sentence" in cli("apply", "names.grammar", "in", status=1)
     assert cli("convert", write("in", conllu("1 a", "2 B") * 2000), "--to", "iob2") == "a\tO\nB\tO\n\n" * 2000
 

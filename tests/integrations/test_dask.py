@@ -10,7 +10,7 @@ import pytest
 from rulenerc import Recognizer, RulenercWarning
 from rulenerc.cli.main import run
 from rulenerc.formats.block import Block
-from rulenerc.formats.options import Reading
+from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.sources import file_system
 from rulenerc.integrations import dask as on_dask
 from rulenerc.integrations import stamps
@@ -159,10 +159,10 @@ def test_stamps_follow_a_tagger_s_model_and_brat_s_other_file(tmp_path):
     (model := tmp_path / "a.udpipe").write_text("old")
     (tmp_path / "a.txt").write_text("Ana")
     files, text = file_system(str(tmp_path / "a.txt"))
-    before = stamps.tagger_stamp(Reading(tagger=f"udpipe:{model}")), stamps.input_stamp(files, text)
+    before = stamps.tagger_stamp(ReadOptions(tagger=f"udpipe:{model}")), stamps.input_stamp(files, text)
     model.write_text("newer")
     (tmp_path / "a.ann").write_text("T1\tPER 0 3\tAna\n")
-    assert stamps.tagger_stamp(Reading(tagger=f"udpipe:{model}")) != before[0]
+    assert stamps.tagger_stamp(ReadOptions(tagger=f"udpipe:{model}")) != before[0]
     assert stamps.input_stamp(files, text) != before[1]
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.notation import parse_passage
-from rulenerc.features.feature import NONE, OUT, Column, Test, Values
-from rulenerc.features.table import Evidence, span_labels
+from rulenerc.features.feature import NONE, OUT, Feature, Test, ValueSet
+from rulenerc.features.table import Extractor, span_labels
 from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, Table
 from rulenerc.models.to_grammar import translate
 from rulenerc.recognizer import Recognizer
@@ -27,14 +27,14 @@ CHOICES = {
 }
 NAMES = """upos_word1 upos_before1 upos_before2 upos_word2 Case_before1 Case_word3 Case_wordlast capitalized_before1
     capitalized_word1 length_before1 length_word2 length_word1 size_span"""
-COLUMNS = [Column.parse(name) for name in NAMES.split()]
+COLUMNS = [Feature.parse(name) for name in NAMES.split()]
 TEXT = "A/NOUN bb/VERB/Case=Gen Ccc/X/Case=Ine dddd/ADJ Eeeee/NOUN/Case=Abl || f/ADJ/Case=Gen Gg/NOUN || hhhhhh/VERB"
 
 
 @st.composite
 def column_tests(draw):
     column = draw(st.sampled_from(COLUMNS))
-    return Test(column, Values(draw(st.frozensets(st.sampled_from(CHOICES[column.attribute]))), draw(st.booleans())))
+    return Test(column, ValueSet(draw(st.frozensets(st.sampled_from(CHOICES[column.attribute]))), draw(st.booleans())))
 
 
 def trees(leaves):
@@ -65,7 +65,7 @@ def every_span():
     spans = [(a, b, "NE") for start, end in bounds for a in range(start, end) for b in range(a + 1, end + 1)]
     rows = Spans.of(spans).in_order()
     tokens = Tokens.of_texts(passage.columns, passage.sentences, entities=rows)
-    table = {column: cells.texts() for column, cells in Evidence(tokens).table(COLUMNS, rows).items()}
+    table = {column: cells.texts() for column, cells in Extractor(tokens).table(COLUMNS, rows).items()}
     return tokens, rows, [{column: table[column][row] for column in COLUMNS} for row in range(rows.size)]
 
 
@@ -97,7 +97,7 @@ def test_the_grammar_predicts_what_the_model_does(root, flat):
 
 
 def one_hot(name, value, present, absent):
-    return Split.on(Test(Column.parse(name), ~Values.of(value)), absent, present)
+    return Split.on(Test(Feature.parse(name), ~ValueSet.of(value)), absent, present)
 
 
 def test_equal_siblings_merge_and_implied_tests_go():
@@ -110,9 +110,9 @@ def test_equal_siblings_merge_and_implied_tests_go():
 
 
 def test_long_and_repeated_sets_get_names_that_are_free():
-    tags = Values.of("ADJ", "ADP", "ADV", "AUX")
-    inner = Split.on(Test(Column.parse("upos_after1"), tags), Leaf("A"), Leaf("B"))
-    text = text_of(Split.on(Test(Column.parse("upos_word1"), tags), Leaf("C"), inner), taken=["upos_1"])
+    tags = ValueSet.of("ADJ", "ADP", "ADV", "AUX")
+    inner = Split.on(Test(Feature.parse("upos_after1"), tags), Leaf("A"), Leaf("B"))
+    text = text_of(Split.on(Test(Feature.parse("upos_word1"), tags), Leaf("C"), inner), taken=["upos_1"])
     assert text.startswith("let upos_2 = {ADJ, ADP, ADV, AUX}\n")
     assert text.count("[upos in upos_2]") == 2
 
@@ -133,5 +133,5 @@ def test_a_very_deep_tree_is_printed_as_a_chain():
 
 
 def test_the_last_row_of_a_table_also_serves_an_empty_position():
-    text = text_of(Table(Column.parse("upos_before1"), {"NOUN": ()}, (("B", 1),)))
+    text = text_of(Table(Feature.parse("upos_before1"), {"NOUN": ()}, (("B", 1),)))
     assert text.split()[-9:] == ["NOUN:", "B", "+0", "outside:", "B", "+1", "else:", "B", "+1"]

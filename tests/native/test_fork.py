@@ -9,7 +9,7 @@ import pytest
 
 from rulenerc import Recognizer
 from rulenerc.native import interner, link
-from rulenerc.native.growing import Growing
+from rulenerc.native.growing import GrowableArray
 from rulenerc.native.kernel import kernel
 from rulenerc.syntax import parser
 
@@ -42,7 +42,7 @@ def in_child_while(monkeypatch, owner, name, work):
         return in_thread.result() and os.waitpid(child, 0)[1] == 0
 
 
-@pytest.mark.parametrize(("owner", "name"), [(interner, "_intern"), (interner, "_rehash"), (Growing, "extend")])
+@pytest.mark.parametrize(("owner", "name"), [(interner, "_intern"), (interner, "_rehash"), (GrowableArray, "extend")])
 def test_while_another_thread_fills_a_table(monkeypatch, owner, name):
     recognizer, words = Recognizer.from_text(GRAMMAR), [f"new{number}" for number in range(500)]
     assert in_child_while(monkeypatch, owner, name, lambda: [entity.text for entity in recognizer.tag(words)] == words)

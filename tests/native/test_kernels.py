@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.diagnostics import RulenercError
 from rulenerc.native import link
 from rulenerc.native.checked import KernelAccessError
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, flattened, kernel, parameters_of, subroutine
+from rulenerc.native.kernel import flattened, kernel, parameters_of, subroutine
 from rulenerc.native.primitives import add_eight, bytes_within, copy, eight_bytes, fields_within, prefetch
 
 

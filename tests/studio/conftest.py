@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from rulenerc.formats.options import Reading
+from rulenerc.formats.options import ReadOptions
 from rulenerc.studio.labels import LabelledCorpus
-from rulenerc.studio.session import Bench
+from rulenerc.studio.session import StudioSession
 from rulenerc.workbench.project import CORPUS, GRAMMAR, start_project
 
 
@@ -16,9 +16,11 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def open_bench(project):
-    def opened(corpus=CORPUS, output=None, grammar=GRAMMAR, **reading):
-        labelled = LabelledCorpus(str(project / corpus), Reading(**reading), output and os.fspath(project / output))
-        return Bench(project / grammar, labelled, [project / grammar])
+def open_session(project):
+    def opened(corpus=CORPUS, output=None, grammar=GRAMMAR, **read_options):
+        labelled = LabelledCorpus(
+            str(project / corpus), ReadOptions(**read_options), output and os.fspath(project / output)
+        )
+        return StudioSession(project / grammar, labelled, [project / grammar])
 
     return opened

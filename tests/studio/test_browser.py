@@ -67,11 +67,11 @@ class Page:
 
 
 @pytest.fixture
-def open_page(chromium, open_bench):
+def open_page(chromium, open_session):
     servers = []
 
     def opened(*arguments, **options):
-        server, address = listen(open_bench(*arguments, **options), 0)
+        server, address = listen(open_session(*arguments, **options), 0)
         servers.append(server)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         chromium.get(address)

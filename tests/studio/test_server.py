@@ -23,8 +23,8 @@ phase typed over names
 
 
 class Page:
-    def __init__(self, bench):
-        self.client = make_app(bench, "secret").test_client()
+    def __init__(self, session):
+        self.client = make_app(session, "secret").test_client()
         self.file = self.ask("project")["files"][0]
 
     def post(self, question, **content):
@@ -44,8 +44,8 @@ class Page:
 
 
 @pytest.fixture
-def page(open_bench):
-    return Page(open_bench())
+def page(open_session):
+    return Page(open_session())
 
 
 def test_an_edit_is_scored_and_compared_with_the_saved_grammar(page):
@@ -91,9 +91,9 @@ def test_no_half_typed_grammar_breaks_it(page):
             assert page.ask("why", texts=texts, sentence=0, start=0, end=2, judged=True)["reasons"]
 
 
-def test_a_grammar_that_is_broken_on_disk_opens(open_bench, project):
+def test_a_grammar_that_is_broken_on_disk_opens(open_session, project):
     (project / "broken.grammar").write_text("phase p\n    rule r: [upos = \n")
-    page = Page(open_bench(grammar="broken.grammar"))
+    page = Page(open_session(grammar="broken.grammar"))
     assert page.ask("edit", texts={}, view=VIEW)["problems"][0]["line"] == 2
     assert page.ask("view", texts=None, view=VIEW)["page"]["total"] == 12
 
@@ -113,11 +113,11 @@ def test_a_lexicon_that_changes_on_disk_is_noticed(page, project):
     assert page.ask("view", texts={}, view=VIEW)["summary"]["scores"]["correct"] == 19
 
 
-def test_saving_keeps_line_ends_and_the_mark(open_bench, project):
+def test_saving_keeps_line_ends_and_the_mark(open_session, project):
     path = project / "names.grammar"
     before = b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n")
     path.write_bytes(before)
-    page = Page(open_bench())
+    page = Page(open_session())
     page.ask("save", path=str(path), text=page.file["text"] + AFTER_IN, version=page.file["version"])
     assert path.read_bytes() == before + AFTER_IN.encode().replace(b"\n", b"\r\n")
     assert page.ask("view", texts={}, view=VIEW)["summary"]["saved"]["correct"] == 21
@@ -130,9 +130,9 @@ def test_a_change_on_disk_is_never_overwritten(page, project):
     assert (project / "names.grammar").read_text() == "# theirs\n" and sorted(project.iterdir()) == before
 
 
-def test_only_given_files_are_written(open_bench, project):
+def test_only_given_files_are_written(open_session, project):
     (project / "all.grammar").write_text('use "names.grammar"\n')
-    page = Page(open_bench(grammar="all.grammar"))
+    page = Page(open_session(grammar="all.grammar"))
     own, used = page.ask("project")["files"]
     assert (own["writable"], used["name"], used["writable"]) == (True, "names.grammar", False)
     assert page.ask("edit", texts={used["path"]: used["text"] + AFTER_IN}, view=VIEW)["view"]["summary"]["found"] == 22
@@ -162,8 +162,8 @@ def test_only_questions_can_be_asked(page):
     assert page.post("why", texts={}, sentence=0, start=0, end=99, judged=True).status_code == 422
 
 
-def test_it_listens_on_loopback_only(open_bench):
-    server, address = listen(open_bench(), 0)
+def test_it_listens_on_loopback_only(open_session):
+    server, address = listen(open_session(), 0)
     with server.socket:
         assert server.socket.getsockname()[0] == "127.0.0.1" and address.startswith("http://127.0.0.1:")
 

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from functools import partial
 
-from rulenerc.cli.options.corpus import add_corpora, add_reading_options, add_writing_options, reading_from
+from rulenerc.cli.options.corpus import add_corpora, add_read_options, add_writing_options, read_options_from
 from rulenerc.cli.progress import progress_line
 from rulenerc.diagnostics import error, issue
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_corpora(parser)
     add_writing_options(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="share the work out on this Dask cluster")
-    add_reading_options(parser, writes=True)
+    add_read_options(parser, writes=True)
 
 
 def run(arguments: Namespace) -> int:
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         elif "://" in (arguments.output or ""):
             raise error("only a run on a cluster can write to a URL", hint="add --scheduler ADDRESS")
         notices = tag(
-            recognizer, arguments.corpora, output, reading_from(arguments), lambda done: show(f"{done:,} tokens"),
+            recognizer, arguments.corpora, output, read_options_from(arguments), lambda done: show(f"{done:,} tokens"),
             arguments.to,
         )  # fmt: skip
     for notice in notices:

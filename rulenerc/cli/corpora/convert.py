@@ -5,23 +5,26 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rulenerc.cli.options.corpus import add_corpora, add_reading_options, add_writing_options, reading_from
+from rulenerc.cli.options.corpus import add_corpora, add_read_options, add_writing_options, read_options_from
 from rulenerc.cli.progress import progress_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_corpora(parser)
     add_writing_options(parser)
-    add_reading_options(parser, writes=True)
+    add_read_options(parser, writes=True)
 
 
 def run(arguments: Namespace) -> int:
     from rulenerc.formats.output.corpora import write_corpora
 
-    reading, output = reading_from(arguments)._replace(split_at_entities=True), arguments.output or sys.stdout.buffer
+    read_options, output = (
+        read_options_from(arguments)._replace(split_at_entities=True),
+        arguments.output or sys.stdout.buffer,
+    )
     with progress_line() as show:
         notices = write_corpora(
-            arguments.corpora, output, arguments.to, reading, progress=lambda done: show(f"{done:,} tokens")
+            arguments.corpora, output, arguments.to, read_options, progress=lambda done: show(f"{done:,} tokens")
         )
     for notice in notices:
         print(notice, file=sys.stderr)

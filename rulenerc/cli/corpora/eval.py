@@ -8,7 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, error
 from rulenerc.formats.options import STANDARD_INPUT
 
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--strict", action="store_true", help="ignore entities with ill-formed tags, such as a stray I-")
     add("--errors", action="store_true", help="also list each error, at its line of GOLD")
     add("--json", action="store_true", help="print JSON in place of tables")
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.recognizer import Recognizer
 
     corpora, grammar = _inputs(arguments)
-    gold = read_gold(corpora[0], reading_from(arguments), arguments.strict)
+    gold = read_gold(corpora[0], read_options_from(arguments), arguments.strict)
     if grammar:
         evaluation = evaluate_grammar(Recognizer.load(grammar), gold.tokens, gold.entities, arguments.phase)
     else:
@@ -61,8 +61,8 @@ def _read(path: str, gold: Labelled, arguments: Namespace) -> Result:
     from rulenerc.corpus.result import Result
     from rulenerc.evaluate.corpora import read_predicted
 
-    reading = reading_from(arguments)._replace(gold_key=arguments.predicted_key, tagger=None)
-    predicted = read_predicted(path, reading, gold, arguments.strict)
+    read_options = read_options_from(arguments)._replace(gold_key=arguments.predicted_key, tagger=None)
+    predicted = read_predicted(path, read_options, gold, arguments.strict)
     if not predicted.entities.size:
         hint = "--predicted-key names the MISC key or the column that holds its tags"
         warning = Diagnostic("this corpus has no entities", Location(predicted.path), hint, severity="warning")

@@ -7,7 +7,7 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options
 
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
     add_force_option(parser)
     add_table_options(parser, outside=("out", "unknown", "other"))
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -63,7 +63,7 @@ def run(arguments: Namespace) -> int:
         from rulenerc.importers.verify import verify
 
         predictions, corpus = arguments.verify
-        verification = verify(compiled, predictions, read_corpus(corpus, reading_from(arguments)).tokens)
+        verification = verify(compiled, predictions, read_corpus(corpus, read_options_from(arguments)).tokens)
     if arguments.output:
         compiled.save(force=arguments.force)
     elif verification is None:

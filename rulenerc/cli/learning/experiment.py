@@ -9,17 +9,17 @@ from functools import partial
 from pathlib import Path
 
 from rulenerc.cli.learning.learn import add_learner_options, inputs_of, learned_from, settings_from
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option, command_without_force
 from rulenerc.cli.options.method import recipe_from, whole_number
 from rulenerc.cli.options.table import names
 from rulenerc.cli.progress import progress_line
 from rulenerc.diagnostics import error
 from rulenerc.experiments import alegria, paliouras, report
-from rulenerc.experiments.curves import Curve, Trial
+from rulenerc.experiments.curves import Curve, Experiment
 from rulenerc.experiments.gazetteers import Lists
 from rulenerc.experiments.plot import curve_plot
-from rulenerc.experiments.validation import Learner, Split, folds_of, read_test, validated
+from rulenerc.experiments.validation import Fold, Learner, folds_of, read_test, validated
 from rulenerc.files import check_folder_exists, write_text
 from rulenerc.generated import check_output
 from rulenerc.learn.classic.recipe import C45
@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     def add_experiment(name: str, summary: str, action: Callable[[Namespace, Progress], str]) -> ArgumentParser:
         own = experiments.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         own.add_argument("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
-        add_reading_options(own)
+        add_read_options(own)
         own.set_defaults(run_experiment=action, test=None, folds=None)
         return own
 
@@ -93,11 +93,11 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _splits(arguments: Namespace) -> list[Split]:
-    reading = reading_from(arguments)
-    tokens = read_training(arguments.corpora, reading)
+def _splits(arguments: Namespace) -> list[Fold]:
+    read_options = read_options_from(arguments)
+    tokens = read_training(arguments.corpora, read_options)
     if arguments.test:
-        return [Split(tokens, read_test(arguments.test, reading))]
+        return [Fold(tokens, read_test(arguments.test, read_options))]
     return folds_of(tokens, arguments.folds or _FOLDS)
 
 
@@ -122,14 +122,14 @@ def _curve(arguments: Namespace, progress: Progress) -> str:
             raise error("plots are drawn as SVG", hint="end the name of --plot in .svg")
         check_folder_exists(arguments.plot)
         check_output(arguments.plot, inputs, arguments.force)
-    curve = _measured(Trial(_splits(arguments), recipe, progress), arguments)
+    curve = _measured(Experiment(_splits(arguments), recipe, progress), arguments)
     if arguments.plot:
         title = f"{arguments.method or 'The default learner'}, by {arguments.experiment.replace('-', ' ')}"
         write_text(arguments.plot, curve_plot(curve, title), inputs, arguments.force)
     return json.dumps(report.curve_json(curve), indent=2) if arguments.json else report.curve_text(curve)
 
 
-def _measured(trial: Trial, arguments: Namespace) -> Curve:
+def _measured(trial: Experiment, arguments: Namespace) -> Curve:
     if arguments.experiment == "tree-size":
         if arguments.max_nodes or arguments.unlabelled or arguments.teacher:
             raise error(
@@ -145,7 +145,7 @@ def _measured(trial: Trial, arguments: Namespace) -> Curve:
 
 
 def _paliouras(arguments: Namespace, progress: Progress) -> str:
-    tokens = read_training(arguments.corpora, reading_from(arguments))
+    tokens = read_training(arguments.corpora, read_options_from(arguments))
     if folder := arguments.output:
         folder.mkdir(parents=True, exist_ok=True)
         destination = Destination(folder / paliouras.TREE, arguments.corpora, force=arguments.force)

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options, names
 
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--untyped", action="store_const", const=True, help="label every entity NE, to learn boundaries alone")
     add_force_option(parser)
     add_table_options(parser, outside=("out", "unknown"))
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
         columns = schema_columns(schema, scope, shape)
     else:
         columns = preset_columns(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
-    tokens = read_corpus(arguments.corpus, reading_from(arguments)).tokens
+    tokens = read_corpus(arguments.corpus, read_options_from(arguments)).tokens
     table = extract(tokens, columns, scope, typed=not options.untyped)
     write_table(table, files, options, schema)
     for note in table.notes:

@@ -7,18 +7,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option, command_without_force
 from rulenerc.cli.options.method import add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
-from rulenerc.learn.classic.learner import follow
+from rulenerc.learn.classic.learner import train
 from rulenerc.learn.corpus import read_texts, read_training
 from rulenerc.learn.output import Destination, Learned
 from rulenerc.learn.semi_crf.learner import Progress, Settings, learn
-from rulenerc.learn.teacher.labelling import taught
+from rulenerc.learn.teacher.labelling import label_with_teacher
 from rulenerc.learn.teacher.model import Training
 
 
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--licence", metavar="TEXT", help="the terms of the data, to head each file with")
     add_force_option(parser)
     add_learner_options(parser)
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def add_learner_options(parser: ArgumentParser) -> None:
@@ -71,21 +71,23 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
     if recipe := recipe_from(arguments):
         if arguments.unlabelled or arguments.teacher:
             raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
-        return follow(tokens, recipe, settings, progress).learned
-    text = read_texts(arguments.unlabelled, reading_from(arguments)) if arguments.unlabelled else None
+        return train(tokens, recipe, settings, progress).learned
+    text = read_texts(arguments.unlabelled, read_options_from(arguments)) if arguments.unlabelled else None
     if not arguments.teacher:
         return learn(tokens, replace(settings, unlabelled=text), progress)
     if text is None:
         raise error("a teacher needs text to label", hint="name it with --unlabelled")
     training = Training(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
     folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
-    return learn(tokens, replace(settings, taught=taught(tokens, text, training, folder, progress)), progress)
+    return learn(
+        tokens, replace(settings, taught=label_with_teacher(tokens, text, training, folder, progress)), progress
+    )
 
 
 def run(arguments: Namespace) -> int:
     destination = Destination(arguments.output, inputs_of(arguments), arguments.lists, arguments.force)
     destination.check()
-    tokens = read_training(arguments.corpora, reading_from(arguments))
+    tokens = read_training(arguments.corpora, read_options_from(arguments))
     with progress_line() as show:
         learned = learned_from(tokens, arguments, show)
     header = [f"Licence: {arguments.licence}"] if arguments.licence else []

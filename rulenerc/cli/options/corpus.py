@@ -6,10 +6,10 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from rulenerc.cli.options.force import add_force_option
-from rulenerc.formats.options import DEFAULT_KEY, READERS, STANDARD_INPUT, WRITERS, Reading
+from rulenerc.formats.options import DEFAULT_KEY, READERS, STANDARD_INPUT, WRITERS, ReadOptions
 
 
-def add_reading_options(parser: ArgumentParser, writes: bool = False) -> None:
+def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
     """`--key` says where entities are written if the command `writes` a corpus, and else where they are read."""
     group = parser.add_argument_group("reading corpora")
     add = group.add_argument
@@ -50,8 +50,8 @@ def add_writing_options(parser: ArgumentParser) -> None:
     add_force_option(parser)
 
 
-def reading_from(arguments: Namespace) -> Reading:
-    return Reading(
+def read_options_from(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(
         key=getattr(arguments, "key", DEFAULT_KEY),
         threads=arguments.threads,
         gold_key=arguments.gold_key,

@@ -10,7 +10,7 @@ from rulenerc.cli.options.table import names
 from rulenerc.diagnostics import error
 from rulenerc.features.presets import PRESETS
 from rulenerc.learn.classic import recipe as methods
-from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, LISTS, METHODS, Recipe, Task, Tuning
+from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, LISTS, METHODS, Hyperparameters, Recipe, Task
 
 _BOOSTERS = (methods.ADABOOST, methods.BOOSTED_TREES)
 # Each setting of Tuning, with its option and the methods that read it.
@@ -82,13 +82,13 @@ def add_method_options(parser: ArgumentParser) -> None:
         "--confidence",
         type=_number_up_to(0.5),
         metavar="X",
-        help=f"c45: less prunes more (default: {Tuning.confidence})",
+        help=f"c45: less prunes more (default: {Hyperparameters.confidence})",
     )
     add(
         "--min-cases",
         type=whole_number(1, 10**6),
         metavar="N",
-        help=f"c45: in two branches of a test (default: {Tuning.min_cases})",
+        help=f"c45: in two branches of a test (default: {Hyperparameters.min_cases})",
     )
     add(
         "--no-subsets",
@@ -97,9 +97,14 @@ def add_method_options(parser: ArgumentParser) -> None:
         const=False,
         help="c45: a branch for each value, as in J48",
     )
-    add("--cost", type=_number_up_to(1000), metavar="X", help=f"svm: more keeps more weights (default: {Tuning.cost})")
-    add("--rounds", type=whole_number(1, 5000), metavar="N", help=f"of boosting (default: {Tuning.rounds})")
-    add("--depth", type=whole_number(1, 10), metavar="N", help=f"of a boosted tree (default: {Tuning.depth})")
+    add(
+        "--cost",
+        type=_number_up_to(1000),
+        metavar="X",
+        help=f"svm: more keeps more weights (default: {Hyperparameters.cost})",
+    )
+    add("--rounds", type=whole_number(1, 5000), metavar="N", help=f"of boosting (default: {Hyperparameters.rounds})")
+    add("--depth", type=whole_number(1, 10), metavar="N", help=f"of a boosted tree (default: {Hyperparameters.depth})")
     add("--no-previous-tags", dest="previous_tags", action="store_const", const=False, help="adaboost: do without them")
 
 
@@ -123,7 +128,7 @@ def recipe_from(arguments: Namespace) -> Recipe | None:
     if arguments.lexicons_of:
         reading = () if {LISTS, "gaz"} & set(table.attributes) else (LISTS,)
         table = table._replace(lexicons=arguments.lexicons_of, attributes=table.attributes + reading)
-    tuning = Tuning(seed=arguments.seed, **{name: given[name] for name in _TUNING if name in given})
+    tuning = Hyperparameters(seed=arguments.seed, **{name: given[name] for name in _TUNING if name in given})
     recipe = Recipe(
         arguments.method, arguments.task or "both", arguments.classifier, table, tuple(arguments.without or ()),
         "select_instances" in given, tuning, tuple(arguments.voter or ()), tuple(arguments.type_voter or ()),

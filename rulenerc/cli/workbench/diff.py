@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.listing import add_context_option, count, print_lines, print_rows
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 _KINDS = ("gained", "lost", "retyped", "resized", "fixed", "broken")
 
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-n", "--limit", type=count, metavar="N", help="list only the first N changes")
     add("--exit-code", action="store_true", help="exit with 1 if anything changes")
     add_context_option(parser)
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.diff import difference
 
     recognizers = [Recognizer.load(name) for name in (arguments.old, arguments.new)]
-    corpus = read_corpus(arguments.corpus, reading_from(arguments))
+    corpus = read_corpus(arguments.corpus, read_options_from(arguments))
     tokens, ids = corpus.tokens, corpus.sentence_ids()
     entities = tokens.entities()
     gold = entities if entities.size and not arguments.no_gold else None

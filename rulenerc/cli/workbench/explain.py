@@ -6,7 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.listing import print_lines
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.diagnostics import printable
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-a", "--all", action="store_true", help="also show every test, failed condition and losing match")
     add("--no-gold", action="store_true", help="judge nothing, and show the entities as @input, as apply does")
     add("--json", action="store_true", help="print the reasons as JSON")
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.passages import find_sentence, find_words, sentence_with
 
     draft = Draft.load(arguments.grammar)
-    corpus = read_corpus(arguments.corpus, reading_from(arguments))
+    corpus = read_corpus(arguments.corpus, read_options_from(arguments))
     draft.recognizer.run_corpus(corpus.tokens, refuse=False)  # only for its warnings: phases run on demand
     ids = corpus.sentence_ids()
     if arguments.sentence is None and arguments.words:

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.listing import add_context_option, count, print_rows
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--language", default="", metavar="CODE", help="for stem, ending and lower, without a grammar")
     add("--policy", choices=("longest", "shortest", "all"), default="longest", help="default: longest")
     add_context_option(parser)
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.search import Search
 
     grammar = Draft.load(arguments.grammar) if arguments.grammar else None
-    corpus = read_corpus(arguments.corpus, reading_from(arguments))
+    corpus = read_corpus(arguments.corpus, read_options_from(arguments))
     tokens = corpus.tokens
     search = Search(arguments.pattern, tokens, grammar, arguments.language, arguments.policy)
     total = search.matches.size

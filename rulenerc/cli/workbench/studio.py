@@ -8,7 +8,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", metavar="PATH", help="a new file to save corrected labels in (default: CORPUS itself)")
     add("--port", type=_port, default=0, metavar="N", help="default: any free one")
     add("--no-browser", action="store_true", help="only print the address")
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def _port(text: str) -> int:
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.extras import require
     from rulenerc.files import read_text
     from rulenerc.studio.labels import LabelledCorpus
-    from rulenerc.studio.session import Bench
+    from rulenerc.studio.session import StudioSession
 
     require("flask", "studio")
     from rulenerc.studio.server import listen
@@ -46,8 +46,8 @@ def run(arguments: Namespace) -> int:
     for path in (grammar, *arguments.edit):
         read_text(path)
     own = [grammar] if os.path.realpath(grammar) in map(os.path.realpath, _spellings(arguments.grammar)) else []
-    corpus = LabelledCorpus(arguments.corpus, reading_from(arguments), arguments.output)
-    server, address = listen(Bench(grammar, corpus, [*own, *arguments.edit]), arguments.port)
+    corpus = LabelledCorpus(arguments.corpus, read_options_from(arguments), arguments.output)
+    server, address = listen(StudioSession(grammar, corpus, [*own, *arguments.edit]), arguments.port)
     print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     if not arguments.no_browser:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.listing import count, print_lines
-from rulenerc.cli.options.corpus import add_reading_options, reading_from
+from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
     add("gold", metavar="GOLD", help="a corpus with the right entities")
     add("-n", "--limit", type=count, default=10, metavar="N", help="at most N rules and N entries (default: 10)")
-    add_reading_options(parser)
+    add_read_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.suggest import suggest
 
     draft = Draft.load(arguments.grammar)
-    gold = read_gold(arguments.gold, reading_from(arguments))
+    gold = read_gold(arguments.gold, read_options_from(arguments))
     found = suggest(draft, gold.tokens, gold.entities, arguments.limit)
     if not found.suggestions:
         print("# No rule or entry to suggest: the errors, if any, have too little in common.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rulenerc.arrays import Floats
 from rulenerc.compiler import program
 from rulenerc.compiler.decisions import instructions as code
 from rulenerc.compiler.decisions.conditions import FIRST_WORD, LAST_WORD, WHOLE_SPAN, ConditionCode, span_attribute
@@ -17,7 +18,6 @@ from rulenerc.compiler.rules import PhaseOutput
 from rulenerc.compiler.scope import Scope
 from rulenerc.corpus.spans import OUTSIDE, split_tag
 from rulenerc.diagnostics import Location, did_you_mean, error
-from rulenerc.native.kernel import Floats
 from rulenerc.syntax import tree
 from rulenerc.syntax.tree import Special
 
@@ -89,7 +89,7 @@ class _StatementCode:
 
     def block(self, statements: Sequence[tree.Statement], then: int) -> int:
         for statement in reversed(statements):
-            with self._scope.assembly.going_on(statement):
+            with self._scope.assembly.collecting_errors(statement):
                 self._code.owner = statement
                 then = self._statement(statement, then)
         return then
@@ -105,7 +105,7 @@ class _StatementCode:
                 for branch in reversed(branches):
                     body = self.block(branch.body, then)
                     self._code.owner = branch
-                    with self._scope.assembly.going_on(branch):
+                    with self._scope.assembly.collecting_errors(branch):
                         otherwise = (
                             body
                             if branch.condition is None
@@ -188,7 +188,7 @@ class _StatementCode:
                         weights[numbers[row.key], numbers[label]] += weight
         return weights
 
-    def finished(self, over: program.Source | None, entry: int) -> program.DecisionPhase:
+    def finished(self, over: program.SpanSource | None, entry: int) -> program.DecisionPhase:
         probes = {of_span: self._code.probes(of_span) for of_span in (False, True)}
         row_of_class: list[int] = []
         for (of_span, attribute), tables in self._tables.items():

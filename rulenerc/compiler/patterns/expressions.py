@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rulenerc.compiler.patterns.formulas import Formula
-from rulenerc.compiler.program import Source
+from rulenerc.compiler.program import SpanSource
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +16,7 @@ class Token:
 
 @dataclass(frozen=True, eq=False)
 class WholeSpan:
-    source: Source
+    source: SpanSource
     longest: int | None  # None if the source's spans never overlap, and so may have any length
     part: int
 

@@ -9,9 +9,9 @@ from unicodedata import normalize
 
 from rulenerc.compiler.patterns import expressions, formulas
 from rulenerc.compiler.patterns.formulas import Atom, Formula
-from rulenerc.compiler.patterns.positions import MOST_STATES, TooLargeError
+from rulenerc.compiler.patterns.positions import MAX_STATES, TooLargeError
 from rulenerc.compiler.program import COVERED, ENDS, STARTS, Attribute
-from rulenerc.compiler.scope import Definition, Expansion, Scope, Supply
+from rulenerc.compiler.scope import Definition, Expansion, Scope, SpanSourceInfo
 from rulenerc.corpus.attributes import NO_YES, YES_OR_NO
 from rulenerc.corpus.columns import ABSENT, EMPTY
 from rulenerc.diagnostics import did_you_mean, error
@@ -20,7 +20,7 @@ from rulenerc.syntax.layout import MAX_NESTING
 
 _COVER_BITS = {"in": COVERED, "starts": STARTS, "ends": ENDS}
 _CLOSED_VALUES = dict.fromkeys(YES_OR_NO, NO_YES) | {"quote": ("open", "close", ABSENT)}
-_MOST_REGEX_REPEATS = 10_000
+_MAX_REGEX_REPEATS = 10_000
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Captured:
     """The parts that a capture holds, and its source if it holds exactly one."""
 
     parts: list[int] = field(default_factory=list)
-    supplies: list[Supply | None] = field(default_factory=list)
+    supplies: list[SpanSourceInfo | None] = field(default_factory=list)
 
 
 class Lowering:
@@ -37,7 +37,7 @@ class Lowering:
     def __init__(self) -> None:
         self.captures: dict[str, Captured] = {}
         self._parts = self._steps = self._depth = self._deepest = self._products = 0
-        self._last_supply: Supply | None = None
+        self._last_supply: SpanSourceInfo | None = None
 
     @contextmanager
     def _deeper(self) -> Iterator[None]:
@@ -51,8 +51,8 @@ class Lowering:
         self._deepest = max(self._deepest, self._depth + depth)
         if self._deepest > MAX_NESTING + 10:
             raise TooLargeError(f"more than {MAX_NESTING} levels of nesting")
-        if self._steps > 5 * MOST_STATES:
-            raise TooLargeError(f"more than {MOST_STATES:,} states")
+        if self._steps > 5 * MAX_STATES:
+            raise TooLargeError(f"more than {MAX_STATES:,} states")
 
     def _next_part(self) -> int:
         self._parts += 1
@@ -91,7 +91,7 @@ class Lowering:
         if name.name in YES_OR_NO and name.name not in scope.names and not name.layer:
             raise error(f"'{name.name}' is a test on a token", name.at, f"write [{name.name}]")
         found = scope.look_up(name)
-        if isinstance(found, Supply) or name.label is not None:
+        if isinstance(found, SpanSourceInfo) or name.label is not None:
             self._last_supply = supply = scope.supply(name)
             return expressions.WholeSpan(supply.source, supply.longest, self._next_part())
         if isinstance(found.value, tree.ValueSet):
@@ -137,7 +137,7 @@ class Lowering:
         if name.name in scope.flags:
             return self.test(tree.Compare(name.name, "=", "yes", at=name.at), scope)
         found = scope.look_up(name, YES_OR_NO)
-        if isinstance(found, Supply):
+        if isinstance(found, SpanSourceInfo):
             raise error(f"'{name.name}' holds spans, and is not a test", name.at, f"write [in {name.name}]")
         match found.value:
             case tree.Bracket(test, every=False):
@@ -200,7 +200,11 @@ def _named_set(name: tree.Name, scope: Scope) -> tree.ValueSet:
     found = scope.look_up(name)
     if isinstance(found, Definition) and isinstance(found.value, tree.ValueSet):
         return found.value
-    hint = f"test a lexicon with [in {name.name}]" if isinstance(found, Supply) else "define one as: let name = {A, B}"
+    hint = (
+        f"test a lexicon with [in {name.name}]"
+        if isinstance(found, SpanSourceInfo)
+        else "define one as: let name = {A, B}"
+    )
     raise error(f"'{name.name}' is not a set of values", name.at, hint)
 
 
@@ -212,8 +216,8 @@ def _check_regex(node: tree.Regex) -> None:
     # The library unrolls counted repeats, so nested ones would exhaust memory while it compiles.
     counts = [int(count) for count in regex.findall(r"[)}]\s*\{([0-9]{1,9})", node.source)]
     widest = max(map(int, regex.findall(r"\{([0-9]{1,9})", node.source)), default=1)
-    if math.prod(filter(None, counts)) * widest > _MOST_REGEX_REPEATS * max(counts, default=1):
-        raise error(f"this regex repeats more than {_MOST_REGEX_REPEATS:,} times", node.at)
+    if math.prod(filter(None, counts)) * widest > _MAX_REGEX_REPEATS * max(counts, default=1):
+        raise error(f"this regex repeats more than {_MAX_REGEX_REPEATS:,} times", node.at)
     try:
         regex.compile(node.source)
     except (regex.error, RecursionError, OverflowError, ValueError) as failure:

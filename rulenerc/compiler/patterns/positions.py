@@ -16,9 +16,9 @@ from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Atom, Formula, all_of, negation
 from rulenerc.compiler.program import ENDS, STARTS
 
-MOST_STATES = 20_000
-MOST_TRANSITIONS = 2_000_000
-_MOST_TESTS_AT_ONCE = 10
+MAX_STATES = 20_000
+MAX_TRANSITIONS = 2_000_000
+_MAX_TESTS_AT_ONCE = 10
 PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -51,12 +51,12 @@ class Positions:
 
     @property
     def exhausted(self) -> bool:
-        return len(self.guards) >= MOST_STATES or self._transitions > MOST_TRANSITIONS or self._steps > 10 * MOST_STATES
+        return len(self.guards) >= MAX_STATES or self._transitions > MAX_TRANSITIONS or self._steps > 10 * MAX_STATES
 
     def add(self, pattern: expressions.Pattern) -> Fragment:
         self._steps += 1
-        if self._steps > 10 * MOST_STATES:
-            raise TooLargeError(f"more than {MOST_STATES:,} states")
+        if self._steps > 10 * MAX_STATES:
+            raise TooLargeError(f"more than {MAX_STATES:,} states")
         match pattern:
             case expressions.Token(formula, part):
                 state = self._state(formula, part)
@@ -76,8 +76,8 @@ class Positions:
         assert_never(pattern)
 
     def _state(self, guard: Formula, part: int) -> int:
-        if len(self.guards) >= MOST_STATES:
-            raise TooLargeError(f"more than {MOST_STATES:,} states")
+        if len(self.guards) >= MAX_STATES:
+            raise TooLargeError(f"more than {MAX_STATES:,} states")
         self.guards.append(guard)
         self.parts.append(part)
         self.follows.append(set())
@@ -86,8 +86,8 @@ class Positions:
     def _link(self, sources: Iterable[int], targets: list[int]) -> None:
         for source in sources:
             self._transitions += len(targets)
-            if self._transitions > MOST_TRANSITIONS:
-                raise TooLargeError(f"more than {MOST_TRANSITIONS:,} transitions")
+            if self._transitions > MAX_TRANSITIONS:
+                raise TooLargeError(f"more than {MAX_TRANSITIONS:,} transitions")
             self.follows[source].update(targets)
 
     def _join(self, left: Fragment, right: Fragment) -> None:
@@ -170,8 +170,8 @@ class Positions:
             """For each way in which a token can pass some of the candidates' guards, those that it enters."""
             states = sorted(candidates)
             guards = list(dict.fromkeys(inner.guards[state] for state in states))
-            if len(guards) > _MOST_TESTS_AT_ONCE:
-                raise TooLargeError(f"more than {_MOST_TESTS_AT_ONCE} different tests on one token after '-'")
+            if len(guards) > _MAX_TESTS_AT_ONCE:
+                raise TooLargeError(f"more than {_MAX_TESTS_AT_ONCE} different tests on one token after '-'")
             for verdicts in product((True, False), repeat=len(guards)):
                 passed = dict(zip(guards, verdicts, strict=True))
                 guard = all_of(*(test if holds else negation(test) for test, holds in passed.items()))

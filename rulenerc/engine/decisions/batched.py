@@ -12,22 +12,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.compiler.program import NONE, DecisionPhase
 from rulenerc.engine.decisions.scalar import class_in, conclude, field_of, token_at
 from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import LANES, add_eight, fields_within, lowest_bit
 
 LEAST_SPANS = 500  # for fewer, `decide` is as quick
-_MOST_WEIGHTS = 8 << 20
-_MOST_STEPS_A_SUM, _SHORT_CODE = 40, 1000  # a span sees little of long code with few sums, such as one large tree
+_MAX_WEIGHTS = 8 << 20
+_MAX_STEPS_A_SUM, _SHORT_CODE = 40, 1000  # a span sees little of long code with few sums, such as one large tree
 _PLACE, _WORD, _TEST, _YES, _NO = range(5)  # the columns of `Ensemble.steps`
 _STEP_WIDTH = 5
 _NOT_JUDGED = -1
 
 
-class Ensemble(NamedTuple):
+class BatchedDecisions(NamedTuple):
     """Instructions share a number where they have the same place, the same word of its row, or the same test.
 
     `places`, `words` and `tests` give an instruction for each number. Jumps count from 1, so that 0 can stop.
@@ -48,11 +49,11 @@ class Ensemble(NamedTuple):
         _decide(*self, *counts, width, _aligned_zeros(LANES, width, np.float64), *scratch, *arguments)
 
 
-def as_ensemble(phase: DecisionPhase, fields: Longs) -> Ensemble | None:
+def as_batched(phase: DecisionPhase, fields: Longs) -> BatchedDecisions | None:
     code, rows, width = phase.code.copy(), len(phase.row_bounds), len(phase.labels) + 7 & -8
     operation = code[:, op.OPERATION]
     sums = np.count_nonzero((operation == op.ADD) | (operation == op.LOOK_UP))
-    suits = 0 < len(code) <= _SHORT_CODE + _MOST_STEPS_A_SUM * sums and 0 < rows * width <= _MOST_WEIGHTS
+    suits = 0 < len(code) <= _SHORT_CODE + _MAX_STEPS_A_SUM * sums and 0 < rows * width <= _MAX_WEIGHTS
     if not suits or (operation == op.PREVIOUS).any():
         return None
     # Code is emitted back to front, so a CHECK's place is that of the next ENTER.
@@ -77,7 +78,7 @@ def as_ensemble(phase: DecisionPhase, fields: Longs) -> Ensemble | None:
         firsts[-1][numbers] = np.flatnonzero(among)
     dense = _aligned_zeros(rows, width, np.float64)
     dense[np.arange(1, rows).repeat(np.diff(phase.row_bounds)), phase.row_labels] = phase.row_weights
-    return Ensemble(code, steps, firsts[_PLACE], firsts[_WORD], firsts[_TEST], dense)
+    return BatchedDecisions(code, steps, firsts[_PLACE], firsts[_WORD], firsts[_TEST], dense)
 
 
 def _aligned_zeros(rows: int, width: int, dtype: type) -> Any:
@@ -88,13 +89,13 @@ def _aligned_zeros(rows: int, width: int, dtype: type) -> Any:
 
 @subroutine
 def _passing(code: Ints, at: int, truths: Bytes, lanes: Longs, first: int, shift: int, mask: int) -> int:
-    low, high, passing = wide(code[at + op.LOW]), wide(code[at + op.HIGH]), 0
+    low, high, passing = i64(code[at + op.LOW]), i64(code[at + op.HIGH]), 0
     if code[at + op.MODE] == op.BIT:
         passing = ~fields_within(lanes, first, (mask & 1 << low) << shift, 0, 0)
     elif code[at + op.MODE] == op.TRUTHS:
         for lane in range(LANES):
             value = lanes[first + lane] >> shift & mask
-            passing |= wide((value <= high) & (truths[low + min(value, high)] != 0)) << lane
+            passing |= i64((value <= high) & (truths[low + min(value, high)] != 0)) << lane
     elif low <= high:
         passing = fields_within(lanes, first, mask << shift, low << shift, (high - low) << shift)
     return ~passing if code[at + op.NEGATED] else passing
@@ -131,9 +132,9 @@ def _decide(
             found = 0
             for lane in range(size):
                 span = first + lane
-                token = token_at(place, index, wide(starts[span]), wide(ends[span]), 0, sentences, sentence_of)
+                token = token_at(place, index, i64(starts[span]), i64(ends[span]), 0, sentences, sentence_of)
                 cell = span * span_words if place == op.SPAN else rows[max(token, 0)] * token_words
-                cells[number * LANES + lane], found = cell * (token >= 0), found | wide(token >= 0) << lane
+                cells[number * LANES + lane], found = cell * (token >= 0), found | i64(token >= 0) << lane
             present[number] = found
         for number in range(word_count):
             at, cell = words[number] * op.WIDTH, steps[words[number] * _STEP_WIDTH + _PLACE] * LANES
@@ -153,7 +154,7 @@ def _decide(
         waiting[entry + 1] = -1 if size == LANES else (1 << size) - 1
         while current >= 0:
             step, here = current * _STEP_WIDTH, waiting[current + 1]
-            yes, no, test = wide(steps[step + _YES]), wide(steps[step + _NO]), steps[step + _TEST]
+            yes, no, test = i64(steps[step + _YES]), i64(steps[step + _NO]), steps[step + _TEST]
             waiting[current + 1], at, holding, pending = 0, current * op.WIDTH, here, here
             if test != _NOT_JUDGED:
                 holding &= passing[test]
@@ -181,7 +182,7 @@ def _decide(
                 weighed |= found
                 _add(sums, width, found, dense, adding, 1)
             elif code[at] == op.TEST:
-                field, of_loop = field_of(code, at, token_probes), wide(code[at + op.PLACE] == op.LOOP_CURSOR)
+                field, of_loop = field_of(code, at, token_probes), i64(code[at + op.PLACE] == op.LOOP_CURSOR)
                 offset, shift, mask = fields[field + op.WORD], fields[field + op.SHIFT], fields[field + op.MASK]
                 while pending:
                     lane, pending = lowest_bit(pending), pending & (pending - 1)
@@ -198,10 +199,10 @@ def _decide(
                 stepping = code[at] == op.STEP
                 while pending:
                     lane, pending = lowest_bit(pending), pending & (pending - 1)
-                    start, end, own = wide(starts[first + lane]), wide(ends[first + lane]), 2 * lane + of_loop
+                    start, end, own = i64(starts[first + lane]), i64(ends[first + lane]), 2 * lane + of_loop
                     token = start + index if place == op.FROM_START else end - index
                     cursors[own] = token = cursors[own] + index if stepping else token
-                    holding ^= wide((token < start) | (token >= end)) << lane
+                    holding ^= i64((token < start) | (token >= end)) << lane
             waiting[yes] |= holding
             waiting[no] |= here ^ holding
             if max(yes, no) > current:  # a loop jumps back

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Ints, Longs, Mask
 from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import NONE, Automaton, DecisionPhase
 from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Location, error
-from rulenerc.engine.context import Evidence, Resources
+from rulenerc.engine.context import BatchContext, Runtime
 from rulenerc.engine.decisions import batched
 from rulenerc.engine.decisions import scalar as kernels
 from rulenerc.engine.encode.pack import packed_spans, packed_tokens, put, put_classes
-from rulenerc.engine.encode.row_layout import Layout
+from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns.scanner import TooManyCandidatesError
 from rulenerc.native.forking import cached_property
-from rulenerc.native.kernel import Floats, Ints, Longs, Mask
 
-_MOST_WEIGHED_TAGS = 120_000_000
+_MAX_WEIGHED_TAGS = 120_000_000
 _USUAL_SIZES = tuple(map(str, range(64)))
 
 
@@ -36,7 +36,7 @@ class Decisions(NamedTuple):
     trail: Longs  # rows of instruction, next instruction and row of weights added, if asked for
 
 
-def subjects(evidence: Evidence, phase: DecisionPhase) -> Spans:
+def subjects(evidence: BatchContext, phase: DecisionPhase) -> Spans:
     if phase.over is not None:
         return evidence.seen_by(phase).spans(phase.over)
     start = np.arange(evidence.tokens.size, dtype=np.int32)
@@ -44,7 +44,7 @@ def subjects(evidence: Evidence, phase: DecisionPhase) -> Spans:
 
 
 def decide(
-    evidence: Evidence, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trail_room: int = 0
+    evidence: BatchContext, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trail_room: int = 0
 ) -> Decisions:
     evidence = evidence.seen_by(phase)
     tokens, count, label_count = evidence.tokens, spans.size, len(phase.labels)
@@ -75,14 +75,14 @@ def decide(
 
 
 class _Plan:
-    def __init__(self, phase: DecisionPhase, resources: Resources) -> None:
+    def __init__(self, phase: DecisionPhase, resources: Runtime) -> None:
         self._phase = phase
-        self.tokens, self.spans = Layout(phase.probes, resources), Layout(phase.span_probes, resources)
+        self.tokens, self.spans = RowLayout(phase.probes, resources), RowLayout(phase.span_probes, resources)
         self.fields = np.concatenate((self.tokens.fields, self.spans.fields))
 
     @cached_property
-    def ensemble(self) -> batched.Ensemble | None:
-        return batched.as_ensemble(self._phase, self.fields)
+    def ensemble(self) -> batched.BatchedDecisions | None:
+        return batched.as_batched(self._phase, self.fields)
 
 
 def _in_reach(phase: DecisionPhase, spans: Spans, size: int) -> Mask | None:
@@ -94,7 +94,7 @@ def _in_reach(phase: DecisionPhase, spans: Spans, size: int) -> Mask | None:
     return widened.cover(size)
 
 
-def _packed_spans(evidence: Evidence, phase: DecisionPhase, layout: Layout, spans: Spans) -> Longs:
+def _packed_spans(evidence: BatchContext, phase: DecisionPhase, layout: RowLayout, spans: Spans) -> Longs:
     target, sizes = packed_spans(evidence, layout, spans), spans.end - spans.start
     for number in layout.of_places:
         probe = layout.probes[number]
@@ -111,7 +111,7 @@ def _numerals(highest: int) -> Sequence[str]:
     return _USUAL_SIZES if highest < len(_USUAL_SIZES) else list(map(str, range(highest + 1)))
 
 
-def _matches(evidence: Evidence, phase: DecisionPhase, automaton: Automaton, spans: Spans) -> Mask:
+def _matches(evidence: BatchContext, phase: DecisionPhase, automaton: Automaton, spans: Spans) -> Mask:
     scanner, symbols = evidence.scan(automaton)
     try:
         parts = scanner.parts(symbols, 0, spans.start, spans.end)
@@ -123,17 +123,17 @@ def _matches(evidence: Evidence, phase: DecisionPhase, automaton: Automaton, spa
     return matches
 
 
-def _location(evidence: Evidence, phase: DecisionPhase) -> Location:
+def _location(evidence: BatchContext, phase: DecisionPhase) -> Location:
     _, path, line = evidence.program.origins[phase.origin]
     return Location(path, line)
 
 
-def token_tags(evidence: Evidence, phase: DecisionPhase) -> Decisions:
+def token_tags(evidence: BatchContext, phase: DecisionPhase) -> Decisions:
     """Each token's tag, before tags are decoded into spans."""
     tokens = evidence.tokens
-    if phase.policy == "best" and tokens.size * len(phase.labels) > _MOST_WEIGHED_TAGS:
+    if phase.policy == "best" and tokens.size * len(phase.labels) > _MAX_WEIGHED_TAGS:
         message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
-        raise error(message, _location(evidence, phase), f"the limit is {_MOST_WEIGHED_TAGS:,} in all; use fewer tags")
+        raise error(message, _location(evidence, phase), f"the limit is {_MAX_WEIGHED_TAGS:,} in all; use fewer tags")
     found = decide(evidence, phase, subjects(evidence, phase), keep_weights=phase.policy == "best")
     if phase.policy == "best":
         decided = np.flatnonzero(found.origin != phase.origin)
@@ -147,7 +147,7 @@ def token_tags(evidence: Evidence, phase: DecisionPhase) -> Decisions:
     return found
 
 
-def accepted(evidence: Evidence, phase: DecisionPhase) -> Spans:
+def accepted(evidence: BatchContext, phase: DecisionPhase) -> Spans:
     """The spans that are not rejected, before their overlaps are settled."""
     spans = subjects(evidence, phase)
     label, score, origin, _, _ = decide(evidence, phase, spans)
@@ -161,7 +161,7 @@ def accepted(evidence: Evidence, phase: DecisionPhase) -> Spans:
     return Spans.joined([decided, kept])
 
 
-def decided_layer(evidence: Evidence, phase: DecisionPhase) -> Spans:
+def decided_layer(evidence: BatchContext, phase: DecisionPhase) -> Spans:
     if phase.over is None:
         tags = token_tags(evidence, phase)
         spans = from_tags(tags.label, phase.labels, evidence.tokens.sentences)
@@ -192,5 +192,5 @@ def _ranks(phase: DecisionPhase, spans: Spans) -> Floats:
     return np.where(outranking(phase, spans.origin), -np.inf, -spans.score) if len(phase.outranking) else -spans.score
 
 
-def _chosen(evidence: Evidence, phase: DecisionPhase, spans: Spans) -> Spans:
+def _chosen(evidence: BatchContext, phase: DecisionPhase, spans: Spans) -> Spans:
     return spans.at(resolve(spans, _ranks(phase, spans), phase.policy, evidence.tokens))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
-from rulenerc.native.kernel import Bytes, Floats, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import i64, kernel, subroutine
 
 
 @subroutine
@@ -36,13 +37,13 @@ def token_at(place: int, index: int, start: int, end: int, cursor: int, sentence
 @subroutine
 def field_of(code: Ints, at: int, token_probes: int) -> int:
     """The offset of the instruction's probe in the fields, where those of spans follow those of tokens."""
-    return wide(op.FIELD_WIDTH * (code[at + op.PROBE] + (token_probes if code[at + op.PLACE] == op.SPAN else 0)))
+    return i64(op.FIELD_WIDTH * (code[at + op.PROBE] + (token_probes if code[at + op.PLACE] == op.SPAN else 0)))
 
 
 @subroutine
 def class_in(packed: Longs, row: int, fields: Longs, field: int) -> int:
     """`row` and `field` are offsets."""
-    return wide(packed[row + fields[field + op.WORD]] >> fields[field + op.SHIFT] & fields[field + op.MASK])
+    return i64(packed[row + fields[field + op.WORD]] >> fields[field + op.SHIFT] & fields[field + op.MASK])
 
 
 @subroutine
@@ -73,7 +74,7 @@ def decide(
     """
     steps = 0
     for span in range(count):
-        start, end, own = wide(starts[span]), wide(ends[span]), span * stride
+        start, end, own = i64(starts[span]), i64(ends[span]), span * stride
         sentence_start = sentences[sentence_of[start]]
         for label in range(label_count):
             weights[own + label] = 0.0
@@ -92,7 +93,7 @@ def decide(
                     value = class_in(by_span, span * span_words, fields, field)
                     holds = class_passes(code, at, truths, value) == wanted
                 elif holds:
-                    holds, reading = False, wide(rows[token])
+                    holds, reading = False, i64(rows[token])
                     while not holds and reading < rows[token + 1]:
                         value = class_in(by_token, reading * token_words, fields, field)
                         holds, reading = class_passes(code, at, truths, value) == wanted, reading + 1
@@ -146,7 +147,7 @@ def heaviest_tags(
     """Viterbi. Turns `weights` into the totals of the best paths; ties go to the earlier tag."""
     width = count + 1
     for sentence in range(sentence_count):
-        first, last = wide(sentences[sentence]), wide(sentences[sentence + 1]) - 1
+        first, last = i64(sentences[sentence]), i64(sentences[sentence + 1]) - 1
         for tag in range(count):
             weights[first * count + tag] += transitions[count * width + tag]
         for token in range(first + 1, last + 2):

@@ -12,25 +12,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, Source
+from rulenerc.arrays import Ints, Longs, Mask
+from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, SpanSource
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.diagnostics import error
-from rulenerc.engine.encode.row_layout import Layout
+from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.span_bits import Target
 from rulenerc.engine.encode.value_tests import JUDGES
-from rulenerc.engine.runtime import Resources
-from rulenerc.native.kernel import Ints, Longs, Mask, kernel, wide
+from rulenerc.engine.runtime import Runtime
+from rulenerc.native.kernel import i64, kernel
 
 if TYPE_CHECKING:
-    from rulenerc.engine.context import Evidence
+    from rulenerc.engine.context import BatchContext
 
 VALUES_A_ROW = 200  # with more values than this left to judge for each row asked about, only those rows are judged
 
 
-def packed_tokens(evidence: Evidence, layout: Layout, wanted: Mask | None = None) -> Target:
+def packed_tokens(evidence: BatchContext, layout: RowLayout, wanted: Mask | None = None) -> Target:
     """A row for each reading of the wanted tokens, by default all."""
     tokens = evidence.tokens
     target, readings = _by_values(evidence.resources, layout, tokens, wanted)
@@ -47,7 +48,7 @@ def packed_tokens(evidence: Evidence, layout: Layout, wanted: Mask | None = None
     return target
 
 
-def packed_spans(evidence: Evidence, layout: Layout, spans: Spans) -> Target:
+def packed_spans(evidence: BatchContext, layout: RowLayout, spans: Spans) -> Target:
     """A row for each span, with only the "in" probes filled in."""
     size, single = evidence.tokens.size, np.flatnonzero(spans.end - spans.start == 1)
     matrix, rows = np.zeros((spans.size, layout.words), np.int64), np.zeros(size + 1, np.int32)
@@ -61,20 +62,20 @@ def packed_spans(evidence: Evidence, layout: Layout, spans: Spans) -> Target:
     return target
 
 
-def put(resources: Resources, layout: Layout, number: int, column: Column | ShortColumn, target: Target) -> None:
+def put(resources: Runtime, layout: RowLayout, number: int, column: Column | ShortColumn, target: Target) -> None:
     """What a probe says of the attribute's value in each row."""
     matrix, (word, shift) = target.matrix, divmod(layout.bits[number], 64)
     verdicts, codes = resources.verdicts(layout.probes[number], column), np.ascontiguousarray(column.codes)
     _put(matrix, matrix.shape[1], word - target.first_word, shift, verdicts, codes, len(codes))
 
 
-def put_classes(layout: Layout, number: int, classes: Longs | Mask, target: Target) -> None:
+def put_classes(layout: RowLayout, number: int, classes: Longs | Mask, target: Target) -> None:
     word, shift = divmod(layout.bits[number], 64)
     target.matrix[:, word] |= np.left_shift(classes, shift, dtype=np.int64)
 
 
 def _by_values(
-    resources: Resources, layout: Layout, tokens: Tokens, wanted: Mask | None
+    resources: Runtime, layout: RowLayout, tokens: Tokens, wanted: Mask | None
 ) -> tuple[Target, Longs | None]:
     rows, readings = tokens.row_bounds(), None
     if wanted is not None:
@@ -96,7 +97,7 @@ def _by_values(
     return Target(matrix, rows), readings
 
 
-def _of_values(resources: Resources, layout: Layout, name: str, vocabulary: Vocabulary, first: int, end: int) -> Longs:
+def _of_values(resources: Runtime, layout: RowLayout, name: str, vocabulary: Vocabulary, first: int, end: int) -> Longs:
     words, values = layout.columns[name][1], vocabulary.between(first, end)
     matrix = np.zeros((end - first, words.stop - words.start), np.int64)
     target = Target(matrix, np.arange(end - first + 1, dtype=np.int32), first_word=words.start)
@@ -114,7 +115,7 @@ def _of_values(resources: Resources, layout: Layout, name: str, vocabulary: Voca
     return matrix
 
 
-def _mark(evidence: Evidence, layout: Layout, target: Target) -> None:
+def _mark(evidence: BatchContext, layout: RowLayout, target: Target) -> None:
     for shelf, marks in layout.shelves.items():
         if shelf.has_phrases:
             marks.write(*evidence.entries(shelf, several_words=True)[:3], target)
@@ -127,7 +128,7 @@ def _mark(evidence: Evidence, layout: Layout, target: Target) -> None:
             raise _too_long(evidence, source, size)
 
 
-def _too_long(evidence: Evidence, source: Source, size: int) -> Exception:
+def _too_long(evidence: BatchContext, source: SpanSource, size: int) -> Exception:
     name = evidence.program.phases[source.number].name
     message = f"@{name} may overlap, so a pattern cannot match its span of {size:,} words"
     return error(message, hint=f"the limit is {LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}")
@@ -136,7 +137,7 @@ def _too_long(evidence: Evidence, source: Source, size: int) -> Exception:
 @kernel
 def _put(matrix: Longs, words: int, word: int, shift: int, verdicts: Ints, codes: Ints, count: int) -> int:
     for row in range(count):
-        matrix[row * words + word] |= wide(verdicts[codes[row]]) << shift
+        matrix[row * words + word] |= i64(verdicts[codes[row]]) << shift
     return 0
 
 

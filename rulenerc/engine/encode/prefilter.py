@@ -10,21 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.compiler.program import Automaton, Probe
 from rulenerc.corpus import attributes
 from rulenerc.engine.encode.row_layout import is_of_word
-from rulenerc.native.kernel import Mask
 
-FEWEST_TOKENS = 2000
-_MOST_CLASSES = 8
+MIN_TOKENS = 2000
+_MAX_CLASSES = 8
 
 
-class Gate(NamedTuple):
+class Prefilter(NamedTuple):
     probe: Probe
     passable: Mask  # by class; the last stands for all higher ones
 
 
-def find_gate(automaton: Automaton) -> Gate | None:
+def find_prefilter(automaton: Automaton) -> Prefilter | None:
     """For an automaton that tests words alone, in several columns."""
     probes = automaton.probes
     if not all(map(is_of_word, probes)) or len({attributes.column_of(probe.subject.name) for probe in probes}) < 2:
@@ -36,10 +36,10 @@ def find_gate(automaton: Automaton) -> Gate | None:
             if node.operation == "classes" and node.arguments[0] == number
         ]
         highest = max((value for values in tested for value in values), default=0)
-        if attributes.column_of(probe.subject.name) == "form" and highest < _MOST_CLASSES:
+        if attributes.column_of(probe.subject.name) == "form" and highest < _MAX_CLASSES:
             passable = np.array([_may_enter(automaton, number, value) for value in range(highest + 2)])
             if not passable[0]:
-                return Gate(probe, passable)
+                return Prefilter(probe, passable)
     return None
 
 

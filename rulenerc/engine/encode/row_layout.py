@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rulenerc import cache
+from rulenerc.arrays import Longs
 from rulenerc.compiler.decisions.instructions import FIELD_WIDTH, MASK, SHIFT, WORD
-from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, Probe, Source
+from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, Probe, SpanSource
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import COLUMNS
 from rulenerc.engine.encode.span_bits import Marks
 from rulenerc.engine.encode.value_tests import JUDGES
-from rulenerc.lexicon.group import Shelf
-from rulenerc.native.kernel import Longs
+from rulenerc.lexicon.group import LexiconGroup
 
 if TYPE_CHECKING:
-    from rulenerc.engine.runtime import Resources
+    from rulenerc.engine.runtime import Runtime
 
 _WIDTHS = {"cover": 3, "edge": 2}
 _OF_SPANS = ("cover", "lengths", "in")
@@ -26,13 +26,13 @@ _LEXICONS = "lexicons"
 _ORDER = (COLUMNS[0], _LEXICONS, *COLUMNS[1:], "")  # keeps together what forms say, and what lemmas do
 
 
-class Layout:
+class RowLayout:
     """Probes are parted by what answers them, and listed by their numbers. No field crosses a 64-bit word."""
 
-    def __init__(self, probes: Sequence[Probe], resources: Resources) -> None:
+    def __init__(self, probes: Sequence[Probe], resources: Runtime) -> None:
         self.probes = probes
         self.of_columns: dict[str, list[int]] = {}
-        self.of_sources: dict[Source, list[int]] = {}
+        self.of_sources: dict[SpanSource, list[int]] = {}
         self.of_places: list[int] = []
         self.bits, self._widths = [0] * len(probes), [_width(probe, resources) for probe in probes]
         self._marks: dict[Hashable, Marks] = {}
@@ -55,8 +55,8 @@ class Layout:
         self.shelves = self._shelves(resources)
         self.columns = self._columns(resources)
 
-    def _shelves(self, resources: Resources) -> dict[Shelf, Marks]:
-        wanted: dict[Shelf, dict[int, list[int]]] = {}
+    def _shelves(self, resources: Runtime) -> dict[LexiconGroup, Marks]:
+        wanted: dict[LexiconGroup, dict[int, list[int]]] = {}
         for source, numbers in self.of_lexicons.items():
             shelf, place = resources.shelves[source.number]
             wanted.setdefault(shelf, {}).setdefault(place, []).extend(numbers)
@@ -65,7 +65,7 @@ class Layout:
             for shelf, by_place in wanted.items()
         }
 
-    def _columns(self, resources: Resources) -> dict[str, tuple[str, slice]]:
+    def _columns(self, resources: Runtime) -> dict[str, tuple[str, slice]]:
         """For each column, a key that is the same in any grammar that asks the same of it, and the words it fills."""
         asked = {name: list(numbers) for name, numbers in self.of_columns.items()}
         for source, numbers in self.of_lexicons.items():
@@ -78,7 +78,7 @@ class Layout:
             columns[name] = cache.digest(name, parts), slice(low, high + 1)
         return columns
 
-    def marks(self, source: Source, labels: Sequence[str]) -> Marks:
+    def marks(self, source: SpanSource, labels: Sequence[str]) -> Marks:
         key = source, tuple(labels)
         if key not in self._marks:
             numbers = self.of_sources.get(source) or self.of_lexicons[source]
@@ -120,13 +120,13 @@ def _home(probe: Probe) -> str:
     return _LEXICONS if probe.kind in _OF_SPANS and probe.subject.kind == "lexicon" else ""
 
 
-def _identity(probe: Probe, resources: Resources) -> object:
+def _identity(probe: Probe, resources: Runtime) -> object:
     if probe.kind in JUDGES:
         return probe.key, probe.subject.name, resources.program.languages[probe.subject.language].key
     return probe.kind, resources.lexicons[probe.subject.number].key, probe.subject.label
 
 
-def _width(probe: Probe, resources: Resources) -> int:
+def _width(probe: Probe, resources: Runtime) -> int:
     if probe.kind == "lengths":
         of_lexicon = probe.subject.kind == "lexicon"
         return max(1, resources.lexicons[probe.subject.number].longest) if of_lexicon else LONGEST_WHOLE_SPAN

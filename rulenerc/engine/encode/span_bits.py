@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.compiler.program import COVERED, ENDS, LONGEST_WHOLE_SPAN, STARTS
-from rulenerc.native.kernel import Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import i64, kernel, subroutine
 
 
 class Target(NamedTuple):
@@ -58,8 +59,8 @@ def _mark(
     matrix: Longs, words: int, first_word: int, rows: Ints, row_ends: Ints, of_spans: int,
 ) -> int:  # fmt: skip
     for span in range(count):
-        start, end = wide(starts[span]), wide(ends[span])
-        low, high = wide(rows[start]), wide(rows[start + 1])
+        start, end = i64(starts[span]), i64(ends[span])
+        low, high = i64(rows[start]), i64(rows[start + 1])
         if of_spans:
             above = high
             while low < above:
@@ -73,9 +74,9 @@ def _mark(
             if of_spans:
                 _set(matrix, words, low, high, bit)
             elif not width:
-                _set(matrix, words, wide(rows[max(start, covered[field])]), wide(rows[end]), bit + COVERED)
+                _set(matrix, words, i64(rows[max(start, covered[field])]), i64(rows[end]), bit + COVERED)
                 _set(matrix, words, low, high, bit + STARTS)
-                _set(matrix, words, wide(rows[end - 1]), wide(rows[end]), bit + ENDS)
+                _set(matrix, words, i64(rows[end - 1]), i64(rows[end]), bit + ENDS)
                 covered[field] = max(covered[field], end)
             elif end - start <= width:
                 _set(matrix, words, low, high, bit + end - start - 1)

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Longs, Mask
 from rulenerc.compiler.program import NONE
-from rulenerc.native.kernel import Longs, Mask
 
 MAX_STEPS = 2000  # of the search for one match; `!=` can express satisfiability, so there must be a bound
 

@@ -11,16 +11,16 @@ from functools import reduce
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints, Longs, Mask
 from rulenerc.compiler.program import Automaton, Node
-from rulenerc.engine.encode.row_layout import Layout
+from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import Bytes, Ints, Longs, Mask
 
 _MAX_LETTER_BYTES = 64 << 20
 
 
 class Alphabet:
-    def __init__(self, automaton: Automaton, layout: Layout) -> None:
+    def __init__(self, automaton: Automaton, layout: RowLayout) -> None:
         self.layout = layout
         self.symbol_bytes = len(automaton.guard_nodes) // 8 + 1
         self._automaton = automaton

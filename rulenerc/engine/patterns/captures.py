@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Rule, Source
+from rulenerc.arrays import Ints, Longs, Mask
+from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Rule, SpanSource
 from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, owners
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.context import Evidence
+from rulenerc.engine.context import BatchContext
 from rulenerc.engine.patterns.agreement import Equal, Readings, Unequal, agreeing
 from rulenerc.engine.patterns.kernels import ALL
 from rulenerc.engine.patterns.parses import Parse, Runs
 from rulenerc.engine.patterns.scanner import Scanner
 from rulenerc.lexicon.index import UNTYPED
-from rulenerc.native.kernel import Ints, Longs, Mask
 
 MAX_TOKENS_AT_ONCE = 200_000  # agreement takes some tens of numbers for each captured token, so it works in pieces
 
@@ -31,8 +31,10 @@ class _Compared(NamedTuple):
     captures: Mask  # by reading and capture, whether that took the token
 
 
-class Replay:
-    def __init__(self, evidence: Evidence, rule: Rule, number: int, scan: tuple[Scanner, Ints], matches: Spans) -> None:
+class CaptureReplay:
+    def __init__(
+        self, evidence: BatchContext, rule: Rule, number: int, scan: tuple[Scanner, Ints], matches: Spans
+    ) -> None:
         self._evidence, self._rule, self._matches = evidence, rule, matches
         self._whole = Runs(np.arange(matches.size), matches.start, matches.end)
         self._parses: dict[str, Parse] = {}
@@ -83,7 +85,7 @@ class Replay:
     def _runs_of(self, capture: int) -> Runs:
         return self._whole if capture == NONE else self._captures[capture]
 
-    def _copied(self, source: Source, outcome: Outcome) -> tuple[Runs, Ints, list[str]]:
+    def _copied(self, source: SpanSource, outcome: Outcome) -> tuple[Runs, Ints, list[str]]:
         """The runs that lend their labels, and those labels or NONE. What is labelled like itself has many runs."""
         spans, runs = self._evidence.spans(source), self._runs_of(outcome.model)
         if UNTYPED in spans.labels:

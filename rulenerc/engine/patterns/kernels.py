@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.compiler.program import Automaton
 from rulenerc.native.interner import mix
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, wide
+from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import lowest_bit
 
 LONGEST, SHORTEST, FIRST, ALL = range(4)
@@ -81,18 +82,18 @@ def live_states(
                 for word in range(width):
                     sets[new + word] = 0
                 for byte in range(symbol_bytes):
-                    passed = wide(verdicts[symbol_at + byte])
+                    passed = i64(verdicts[symbol_at + byte])
                     while passed:
                         guard, passed = 8 * byte + lowest_bit(passed), passed & (passed - 1)
                         for listed in range(index.guarded_bounds[guard], index.guarded_bounds[guard + 1]):
                             state = index.guarded[listed]
                             alive = _passes(verdicts, symbol_at, automaton.last_guard[state])
-                            edge = wide(automaton.follow_bounds[state])
+                            edge = i64(automaton.follow_bounds[state])
                             while edge < automaton.follow_bounds[state + 1] and not alive:
                                 alive, edge = _holds(sets, current * width, automaton.follows[edge]), edge + 1
-                            sets[new + 1 + (state >> 6)] |= wide(alive) << (state & 63)
+                            sets[new + 1 + (state >> 6)] |= i64(alive) << (state & 63)
                             if _passes(verdicts, symbol_at, automaton.first_guard[state]):
-                                sets[new] |= wide(alive) << min(automaton.pattern[state], LAST_PATTERN_BIT)
+                                sets[new] |= i64(alive) << min(automaton.pattern[state], LAST_PATTERN_BIT)
                 for word in range(width):
                     hashed = mix(hashed, np.uint64(sets[new + word]))
                 slot = np.int64(mix(hashed, np.uint64(0)) >> np.uint64(1)) & (2 * dfa.room - 1)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import Automaton, Brackets
 from rulenerc.corpus.columns import owners
 from rulenerc.corpus.spans import numbers_between
-from rulenerc.engine.context import Evidence
-from rulenerc.native.kernel import Ints, Longs, Mask
+from rulenerc.engine.context import BatchContext
 
 
 class Runs(NamedTuple):
@@ -52,7 +52,7 @@ class Parse(NamedTuple):
         shift = (start - bounds[:-1])[owner[first]]
         return Runs(match[owner[first]], (first + shift).astype(np.int32), (last + 1 + shift).astype(np.int32))
 
-    def readings(self, evidence: Evidence) -> tuple[Longs, Longs]:
+    def readings(self, evidence: BatchContext) -> tuple[Longs, Longs]:
         """For each reading of each token in turn: the token's place in `parts`, and the reading's row in the batch."""
         tokens, bounds = numbers_between(self.stretches.start, self.stretches.end), evidence.tokens.readings
         places = np.arange(len(tokens))
@@ -60,7 +60,7 @@ class Parse(NamedTuple):
             return places, tokens
         return places.repeat(bounds[tokens + 1] - bounds[tokens]), numbers_between(bounds[tokens], bounds[tokens + 1])
 
-    def passed(self, evidence: Evidence, brackets: Brackets) -> Mask:
+    def passed(self, evidence: BatchContext, brackets: Brackets) -> Mask:
         """For each of `readings`, whether it passed the bracket that took its token."""
         places, rows = self.readings(evidence)
         parts, passed = self.parts[places], np.ones(len(rows), np.bool_)
@@ -80,7 +80,7 @@ class Parse(NamedTuple):
         return passed
 
 
-def _enter(evidence: Evidence, automaton: Automaton, states: Longs, rows: Longs | Ints, each_reading: bool) -> Mask:
+def _enter(evidence: BatchContext, automaton: Automaton, states: Longs, rows: Longs | Ints, each_reading: bool) -> Mask:
     """Whether each of these tokens, or readings, passes the guard of its own state."""
     scanner, symbols = evidence.scan(automaton, each_reading)
     alphabet, guards = scanner.alphabet, automaton.guard[states]

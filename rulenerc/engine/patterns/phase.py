@@ -10,12 +10,12 @@ import numpy as np
 from rulenerc.compiler.program import NONE, Rule, RulePhase
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.engine.context import Evidence
+from rulenerc.engine.context import BatchContext
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns import kernels
 from rulenerc.engine.patterns.agreement import MAX_STEPS, TooManyStepsError
-from rulenerc.engine.patterns.captures import Replay
-from rulenerc.engine.patterns.scanner import MOST_CANDIDATES, TooManyCandidatesError
+from rulenerc.engine.patterns.captures import CaptureReplay
+from rulenerc.engine.patterns.scanner import MAX_CANDIDATES, TooManyCandidatesError
 
 # Policies that the scan can apply as it goes, when no match can be filtered out afterwards.
 _SHORT_CUTS = {"longest": kernels.LONGEST, "shortest": kernels.SHORTEST, "first": kernels.FIRST}
@@ -48,7 +48,7 @@ def _fixed_label(rule: Rule) -> str | None:
 class RuleRun:
     """In `candidates` and `chosen`, a span's label is the number of its rule in the phase."""
 
-    def __init__(self, evidence: Evidence, phase: RulePhase) -> None:
+    def __init__(self, evidence: BatchContext, phase: RulePhase) -> None:
         evidence = evidence.seen_by(phase)
         self._plan = evidence.resources.plan(phase, lambda: _Plan(phase))
         self._evidence, self._phase = evidence, phase
@@ -64,12 +64,12 @@ class RuleRun:
 
     def _too_many(self, rule: int) -> RulenercError:
         name, path, line = self._evidence.program.origins[self._phase.rules[rule].origin]
-        message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MOST_CANDIDATES:,}"
+        message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MAX_CANDIDATES:,}"
         return error(message, Location(path, line), "bound its repeats, as in name{1,20}")
 
-    def _replay(self, rule: int, matches: Spans, ask: Callable[[Replay], _Answer]) -> _Answer:
+    def _replay(self, rule: int, matches: Spans, ask: Callable[[CaptureReplay], _Answer]) -> _Answer:
         try:
-            return ask(Replay(self._evidence, self._phase.rules[rule], rule, self._scan, matches))
+            return ask(CaptureReplay(self._evidence, self._phase.rules[rule], rule, self._scan, matches))
         except TooManyCandidatesError:
             raise self._too_many(rule) from None
         except TooManyStepsError:
@@ -82,7 +82,7 @@ class RuleRun:
         accepted = np.ones(matches.size, np.bool_)
         for rule in self._plan.filtered:
             if (own := matches.label == rule).any():
-                accepted[own] = self._replay(rule, matches.at(own), Replay.acceptable)
+                accepted[own] = self._replay(rule, matches.at(own), CaptureReplay.acceptable)
         return matches.at(accepted) if self._plan.filtered else matches
 
     def chosen(self) -> Spans:
@@ -97,7 +97,7 @@ class RuleRun:
         parts = [fixed if plan.all_fixed else fixed.at(fixed.label != NONE)]
         for rule in plan.replayed:
             if (own := chosen.label == rule).any():
-                parts += self._replay(rule, chosen.at(own), Replay.spans)
+                parts += self._replay(rule, chosen.at(own), CaptureReplay.spans)
         if len(parts) == 1 and not self._phase.keeps and self._phase.policy != "all":
             return parts[0]
         own_spans = Spans.joined(parts)

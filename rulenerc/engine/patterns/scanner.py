@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs
 from rulenerc.compiler.program import Automaton
-from rulenerc.engine.encode.row_layout import Layout
+from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.patterns import kernels
 from rulenerc.engine.patterns.alphabet import Alphabet
-from rulenerc.native.kernel import Ints, Longs
 
-MOST_CANDIDATES = 5_000_000
+MAX_CANDIDATES = 5_000_000
 _BUDGET_BYTES = 16 << 20
-_FIRST_ROOM, _MOST_MOVES = 256, 1 << 16
+_FIRST_ROOM, _MAX_MOVES = 256, 1 << 16
 
 
 class TooManyCandidatesError(Exception):
@@ -23,7 +23,7 @@ class TooManyCandidatesError(Exception):
 class Scanner:
     """For one thread at a time."""
 
-    def __init__(self, automaton: Automaton, layout: Layout) -> None:
+    def __init__(self, automaton: Automaton, layout: RowLayout) -> None:
         self.automaton = automaton
         self.alphabet = Alphabet(automaton, layout)
         self._width = (len(automaton.guard) + 63) // 64 + 1
@@ -52,7 +52,7 @@ class Scanner:
         live = np.empty(len(text.symbols), np.int32)
         while True:
             dfa = self._dfa
-            wanted = min(_MOST_MOVES, 4 * dfa.room * self.alphabet.size)
+            wanted = min(_MAX_MOVES, 4 * dfa.room * self.alphabet.size)
             if len(dfa.moves) < wanted:  # only a cache, so it can start empty
                 moves = np.zeros((1 << (wanted - 1).bit_length(), 2), np.int64)
                 dfa = self._dfa = dfa._replace(moves=moves, move_mask=len(moves) - 1)
@@ -91,15 +91,15 @@ class Scanner:
             if count < room:
                 columns = found[:count].T.copy()
                 return columns[0], columns[1], columns[2]
-            if room > MOST_CANDIDATES:
+            if room > MAX_CANDIDATES:
                 raise TooManyCandidatesError(int(np.bincount(found[:, 2]).argmax()))
-            room = min(4 * room, MOST_CANDIDATES + 1)
+            room = min(4 * room, MAX_CANDIDATES + 1)
 
     def parts(self, symbols: Ints, pattern: int, start: Ints, end: Ints) -> Ints:
         """For the tokens of each span in turn, the part of the pattern that takes it; -1 if it does not match."""
         automaton, sizes = self.automaton, end - start
         low, high = automaton.pattern_bounds[pattern : pattern + 2].tolist()
-        if (total := int(sizes.sum())) > 20 * MOST_CANDIDATES:
+        if (total := int(sizes.sum())) > 20 * MAX_CANDIDATES:
             raise TooManyCandidatesError(pattern)
         marks, parts = np.empty(int(sizes.max(initial=0)) * (high - low), np.uint8), np.empty(total, np.int32)
         start, end = np.ascontiguousarray(start), np.ascontiguousarray(end)

@@ -18,7 +18,7 @@ import numpy as np
 
 from rulenerc.diagnostics import Location, error, warn
 from rulenerc.features.export.formats import FORMATS, SUFFIXES, TableFormat, names_file
-from rulenerc.features.feature import NO, NONE, OTHER, OUT, UNKNOWN, YES, Column, unescaped
+from rulenerc.features.feature import NO, NONE, OTHER, OUT, UNKNOWN, YES, Feature, unescaped
 from rulenerc.features.labelled_table import FeatureTable
 from rulenerc.features.lines import to_lines
 from rulenerc.features.options import COMMENT, TableOptions, checksum, is_as_written, record_path
@@ -192,7 +192,7 @@ class _Writer:
     def _can_hold(self, value: str) -> bool:
         return self.spelling.can_hold(value) and not (self.unknown and self.spelling.cell(value) == UNKNOWN)
 
-    def _is_unknown(self, column: Column) -> bool:
+    def _is_unknown(self, column: Feature) -> bool:
         return self.unknown and column.side == "word" and column.can_be_outside
 
     def _label(self, listed: dict[str, str], label: str) -> str:
@@ -200,7 +200,7 @@ class _Writer:
             return self.spelling.unknown
         return self.spelling.cell(listed.get(label, self.spelling.escaped(label)))
 
-    def _cell(self, column: Column, listed: dict[str, str], schema: Schema, value: str) -> str:
+    def _cell(self, column: Feature, listed: dict[str, str], schema: Schema, value: str) -> str:
         if value == OUT and (self._is_unknown(column) or (self.unknown and listed and OUT not in listed)):
             return self.spelling.unknown
         if column.numeric:

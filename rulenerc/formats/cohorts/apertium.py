@@ -6,13 +6,14 @@ import re
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.formats.cohorts import base
 from rulenerc.formats.cohorts.base import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, Part
 from rulenerc.formats.concat import spelled, translated
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine
+from rulenerc.native.kernel import kernel, subroutine
 
 # cg-proc leaves the brackets in CG-3's tags bare: <@<SUBJ>, <@>N>.
 _PIECE = re.compile(r"<((?:\\.|[^\\>]|>(?=[^\\<>+#]*+>))*+)>|(\+)|((?:\\.|[^\\<+])+|.)", re.DOTALL)

@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.columns import EMPTY, Column, owners
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats import block, tags, writer
-from rulenerc.formats.block import Source
-from rulenerc.formats.concat import chosen, judged, sparse, spelled, spliced, strings, translated, weave
-from rulenerc.formats.options import Reading
+from rulenerc.formats.block import CorpusFile
+from rulenerc.formats.concat import chosen, concat_rows, judged, sparse, spelled, spliced, strings, translated
+from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import Analysis, Tagset, choose_tagset
 from rulenerc.formats.writer import one_line
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints, Mask
 
 # What lies between two tokens.
 LINE_BREAK, WINDOW_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4, 8
@@ -43,7 +43,7 @@ class Part(NamedTuple):
     tags: list[str]
 
 
-class Layout(NamedTuple):
+class StreamLayout(NamedTuple):
     """What ends a sentence, besides a tag that says so."""
 
     gaps: int = WINDOW_BREAK | SENTENCE_BREAK | NEW_DOCUMENT
@@ -81,12 +81,12 @@ class Block(block.Block):
         raise NotImplementedError
 
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
         data = head[:_SURVEYED_CHARACTERS].encode()
-        layout, sample = Layout(), list[Analysis]()
+        layout, sample = StreamLayout(), list[Analysis]()
         with suppress(RulenercError):  # reported when the file is read
             data = data[cls._whole_tokens(data)] if len(head) > _SURVEYED_CHARACTERS else data
-            first = cls(data, Vocabularies(), Source(layout=layout))
+            first = cls(data, Vocabularies(), CorpusFile(layout=layout))
             sample = [_analysis(cls.parts(text)) for text in strings(first._texts.at(first.readings[:-1][:300]))]
             gaps, final, stops = first._gap_kinds(), first._tagged_final(), first._stops()
             at_breaks = (final | stops)[:-1][gaps[1:] & LINE_BREAK > 0]
@@ -94,11 +94,13 @@ class Block(block.Block):
             # Without delimiters, CG-3 ends a window every few hundred tokens, wherever that falls.
             if 10 * np.count_nonzero(gaps & WINDOW_BREAK) < np.count_nonzero(final | stops):
                 breaks &= ~WINDOW_BREAK
-            layout = Layout(breaks, not (final.any() or "# sent_id" in head or (gaps[1:] & breaks & ~LINE_BREAK).any()))
-        return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
+            layout = StreamLayout(
+                breaks, not (final.any() or "# sent_id" in head or (gaps[1:] & breaks & ~LINE_BREAK).any())
+            )
+        return source._replace(layout=layout, tagset=choose_tagset(source.read_options, sample))
 
     @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         for tail in (0,) if whole_documents else (_TAIL_BYTES, 0):
             part = cls._whole_tokens(data, tail)
             if cut := cls._cut_by_parsing(data[part], coded, source, whole_documents):
@@ -108,7 +110,7 @@ class Block(block.Block):
     def _parse(self) -> None:
         self._split()
         self.analyses = self._coded(f"{self.source.format} readings", self._texts)
-        layout: Layout = self.source.layout
+        layout: StreamLayout = self.source.layout
         gaps = self._gap_kinds()
         opens = gaps & layout.gaps > 0
         final = self._tagged_final() | (layout.punctuation and self._stops())
@@ -174,7 +176,7 @@ class Block(block.Block):
 
     def tagged(self, result: Result) -> bytes:
         """Each reading of a token gets its tags, so that they outlive disambiguation."""
-        key = self.source.reading.key
+        key = self.source.read_options.key
         tags.check_labels(result.spans, tags.CONTROL_OR_ODD_SPACE, "a stream of readings")
         item_of, items = tags.items_of(result, self.size, key)
         item_of = item_of.repeat(np.diff(self.readings))
@@ -248,21 +250,21 @@ class Writer(writer.Writer):
         endings = np.zeros(rows[-1], np.int32)
         endings[rows[1:] - 1], endings[firsts[1:] - 1] = 1, 2
         closers = chosen(["", self.token_end, self.sentence_end], endings)
-        data = weave(sparse(starts, rows[-1]), forms, spelled(self._readings(block)), closers).data.tobytes()
-        return self.kind(data, Vocabularies(), Source("", self.format, Reading(self.key), None, Layout())).tagged(
-            result
-        )
+        data = concat_rows(sparse(starts, rows[-1]), forms, spelled(self._readings(block)), closers).data.tobytes()
+        return self.kind(
+            data, Vocabularies(), CorpusFile("", self.format, ReadOptions(self.key), None, StreamLayout())
+        ).tagged(result)
 
     def _readings(self, source: block.Block) -> Column:
         cells, key = source.vocabularies["cells"], ("reading", self.format)
-        if isinstance(source, Block) and not source.source.reading.tags_words:
+        if isinstance(source, Block) and not source.source.read_options.tags_words:
 
             def reprinted(text: str) -> str:
                 return self.reading([Part(part.lemma, own_tags(part)) for part in source.parts(text)])
 
             return translated(source._described, cells, key, reprinted)
         columns = (translated(source.column(name), cells, "one line", one_line) for name in block.TAGGED_COLUMNS)
-        rows = weave(*(part for column in columns for part in (spelled(column), "\t")))
+        rows = concat_rows(*(part for column in columns for part in (spelled(column), "\t")))
         joined = source.vocabularies["analyses"]
         return translated(Column(joined.intern(rows), joined), cells, key, self._from_columns)
 

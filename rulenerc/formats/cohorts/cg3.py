@@ -7,15 +7,15 @@ from codecs import BOM_UTF8
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints
 from rulenerc.corpus.columns import Column, owners
 from rulenerc.formats.cohorts import base
 from rulenerc.formats.cohorts.base import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, WINDOW_BREAK, Part
-from rulenerc.formats.concat import spelled, translated, weave
+from rulenerc.formats.concat import concat_rows, spelled, translated
 from rulenerc.formats.tabular.kernels import FieldBounds, split_columns
 from rulenerc.formats.writer import one_line
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Bytes, Ints
 
 _READING = re.compile(r'([ \t]+)"(.*?)"(?![^\0- \xa0])(.*)')
 _TAG = re.compile(r'"[^"]*"\S*|\S+')
@@ -112,7 +112,7 @@ class Block(base.Block):
             return " ".join(("", *base.own_tags(Part("", _TAG.findall(static)))))
 
         static = translated(self._coded("static tags", self._static), self.vocabularies["own static tags"], "own", own)
-        return self._coded("cg3 readings", weave(self._texts, spelled(static.at(owners(self.readings)))))
+        return self._coded("cg3 readings", concat_rows(self._texts, spelled(static.at(owners(self.readings)))))
 
     def _end_of(self, token: int) -> int:
         return self.data.find(b"\n", self._ends[token]) + 1

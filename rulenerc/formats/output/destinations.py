@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats.block import Source
+from rulenerc.formats.block import CorpusFile
 from rulenerc.formats.options import RAW_TEXT, STANDARD_INPUT
 from rulenerc.formats.sources import corpus_files
 
@@ -25,7 +25,7 @@ def suffix_of(path: str) -> str:
     return Path(path.lower().removesuffix(".gz")).suffix
 
 
-def output_format(source: Source, output: str | None) -> str:
+def output_format(source: CorpusFile, output: str | None) -> str:
     """By the output's suffix, unless the input has the same; else the input's own, or CoNLL-U for raw text."""
     suffix = suffix_of(output or "")
     named = next((name for name, usual in SUFFIXES.items() if usual == suffix), None)
@@ -67,7 +67,7 @@ def check_names_differ(files: list[tuple[str, Path]], folder: str) -> None:
             raise error(message, Location(folder), "rename one, or give each an output folder of its own")
 
 
-def name_in_folder(place: Path, source: Source, to: str) -> Path:
+def name_in_folder(place: Path, source: CorpusFile, to: str) -> Path:
     if to == source.format and to != "brat":
         return place
     return Path(f"{_stem(place)}{(SUFFIXES | _LOOSE_SUFFIXES)[to]}")

@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_bytes, replacing
-from rulenerc.formats.block import Block, Source
+from rulenerc.formats.block import Block, CorpusFile
 from rulenerc.formats.options import RAW_TEXT
 from rulenerc.formats.writer import Writer
 
@@ -34,8 +34,8 @@ class Sink:
         self._encoding, self._encoder = encoding, codecs.getincrementalencoder(encoding)()
         self._target, self._writer, self._protected = target, writer, protected
         self._force, self._converting = force, False
-        self._first: Source | None = None
-        self._last: Source | None = None
+        self._first: CorpusFile | None = None
+        self._last: CorpusFile | None = None
         self._tail = b""
         self._companions: dict[str, bytes] = {}
 
@@ -97,8 +97,8 @@ class Sink:
         block.lost_entities = self._writer.lost_entities
         return data
 
-    def _check_columns(self, source: Source, converted: bool) -> None:
-        first = cast(Source, self._first)
+    def _check_columns(self, source: CorpusFile, converted: bool) -> None:
+        first = cast(CorpusFile, self._first)
         kept = self._writer.format in ("columns", "conllup", *SCHEMES) and not self._converting
         if kept and (converted or first.layout.titles != source.layout.titles):
             hint = "give --to a format for all of them, or -o a folder/"

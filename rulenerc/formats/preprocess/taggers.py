@@ -16,7 +16,7 @@ from rulenerc.corpus.columns import COLUMNS, EMPTY
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
 from rulenerc.files import read_bytes
-from rulenerc.formats.preprocess.tokenizer import BLANK, Words
+from rulenerc.formats.preprocess.tokenizer import BLANK, TokenizedText
 from rulenerc.formats.surface import word_places
 from rulenerc.native.forking import cached_property
 
@@ -27,7 +27,7 @@ _CLUSTER = regex.compile(rf"({BLANK}+)|.\p{{M}}*")
 
 
 class Tagger:
-    def analyse(self, text: str, paragraphs: Sequence[int]) -> Words:
+    def analyse(self, text: str, paragraphs: Sequence[int]) -> TokenizedText:
         """The tool sees each paragraph in NFC with single spaces, and offsets are led back to `text`."""
         plain = [_plain(text, start, end) for start, end in pairwise((*paragraphs, len(text)))]
         plain = [(paragraph, origins) for paragraph, origins in plain if paragraph]
@@ -41,7 +41,7 @@ class Tagger:
                     words += parts
                 sentences.append(len(words))
         starts, ends = np.array(places, np.int64).reshape(-1, 2).T.copy()
-        return Words(starts, ends, np.array(sentences), _columns(words))
+        return TokenizedText(starts, ends, np.array(sentences), _columns(words))
 
     def tag(self, sentences: list[list[str]]) -> dict[str, list[str]]:
         """For text that is tokenized already."""

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import EMPTY, Column
 from rulenerc.corpus.language import read_yaml
 from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error, warn
 from rulenerc.files import SHIPPED, read_text
 from rulenerc.formats.concat import judged
-from rulenerc.formats.options import Reading
-from rulenerc.native.kernel import Ints
+from rulenerc.formats.options import ReadOptions
 
 UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?=[^\s|=]+")
@@ -27,7 +27,7 @@ _MIN_TELLING_TOKENS = 5
 Analysis = Sequence[Sequence[str]]  # the tags of the stem, then those of each further part of the word
 
 
-class Entry(NamedTuple):
+class TagMapping(NamedTuple):
     tags: frozenset[str]
     wildcards: tuple[re.Pattern[str], ...]
     upos: str
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 class Tagset:
     """Tags that are already those of Universal Dependencies need no entry."""
 
-    def __init__(self, name: str = "", entries: Sequence[Entry] = ()) -> None:
+    def __init__(self, name: str = "", entries: Sequence[TagMapping] = ()) -> None:
         self.name, self._entries = name, entries
         self._meanings: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
 
@@ -68,13 +68,13 @@ def _features(tags: Sequence[str]) -> dict[str, str]:
     return dict(tag.split("=") for tag in tags if FEATURE.fullmatch(tag))
 
 
-def choose_tagset(reading: Reading, sample: Sequence[Analysis]) -> Tagset | None:
+def choose_tagset(read_options: ReadOptions, sample: Sequence[Analysis]) -> Tagset | None:
     """The one asked for, or else the shipped one that knows the sample, unless that is in UD's tags already."""
-    if reading.tagset:
-        return None if reading.tagset.lower() == "none" else load_tagset(reading.tagset)
+    if read_options.tagset:
+        return None if read_options.tagset.lower() == "none" else load_tagset(read_options.tagset)
     tagged = [analysis for analysis in sample if any(tag != EMPTY for part in analysis for tag in part)]
     foreign = sum(UPOS.isdisjoint(analysis[0]) for analysis in tagged)
-    if reading.tags_words or 2 * foreign <= len(tagged):
+    if read_options.tags_words or 2 * foreign <= len(tagged):
         return None
     known = {
         tagset: sum(tagset.upos(analysis) != EMPTY for analysis in tagged)
@@ -120,7 +120,7 @@ def _read(path: Path, name: str) -> Tagset:
     return Tagset(name, [_entry(path, key, value) for key, value in content.items()])
 
 
-def _entry(path: Path, key: str, value: object) -> Entry:
+def _entry(path: Path, key: str, value: object) -> TagMapping:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = " ".join(value)
     if not isinstance(value, str) or not key.split():
@@ -134,7 +134,7 @@ def _entry(path: Path, key: str, value: object) -> Entry:
         raise _problem(path, key, f"'{key}' maps to two parts of speech", "keep one")
     wild = [tag for tag in key.split() if "*" in tag and tag != "*"]
     wildcards = tuple(re.compile(re.escape(tag).replace(r"\*", ".*", 2)) for tag in wild)
-    return Entry(frozenset(key.split()) - set(wild), wildcards, "".join(upos), _features(words))
+    return TagMapping(frozenset(key.split()) - set(wild), wildcards, "".join(upos), _features(words))
 
 
 def _problem(path: Path, key: str, message: str, hint: str) -> RulenercError:

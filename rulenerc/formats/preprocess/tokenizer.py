@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.language import read_yaml
 from rulenerc.files import SHIPPED
-from rulenerc.native.kernel import Longs
 
 LONGEST_WRAPPED_LINE = 150
 BLANK = r"[\s\x00-\x1f\u200b\ufeff]"
@@ -26,7 +26,7 @@ _TOKEN = r"""
 """
 
 
-class Words(NamedTuple):
+class TokenizedText(NamedTuple):
     """Offsets in characters; `sentences` counts words and has a closing bound. Any column but `form` may be missing."""
 
     starts: Longs
@@ -47,7 +47,7 @@ def paragraph_starts(text: str, by_lines: bool) -> list[int]:
     return starts
 
 
-def tokenize(text: str, paragraphs: Sequence[int]) -> Words:
+def tokenize(text: str, paragraphs: Sequence[int]) -> TokenizedText:
     pieces = _pattern().split(text)
     forms = pieces[1::2]
     bounds = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
@@ -62,7 +62,7 @@ def tokenize(text: str, paragraphs: Sequence[int]) -> Words:
         np.flatnonzero((stopped >= detached)[:-1] & ~attached[1:] & (kinds[1:] != _SMALL) & (kinds[1:] != _STOP)) + 1
     )
     sentences = sorted({0, *opens.tolist(), *starts.searchsorted(paragraphs).tolist(), len(forms)})
-    return Words(starts, ends, np.array(sentences), {"form": forms})
+    return TokenizedText(starts, ends, np.array(sentences), {"form": forms})
 
 
 def _kind(form: str) -> int:

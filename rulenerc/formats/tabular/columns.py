@@ -9,22 +9,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import block, tags
-from rulenerc.formats.block import Source
-from rulenerc.formats.concat import chosen, judged, spliced, weave
+from rulenerc.formats.block import CorpusFile
+from rulenerc.formats.concat import chosen, concat_rows, judged, spliced
 from rulenerc.formats.detect import DOCSTART
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.output import losses
 from rulenerc.formats.tabular import conllu
 from rulenerc.formats.tabular import layout as column_layout
 from rulenerc.formats.tabular.kernels import FieldBounds, split_columns
-from rulenerc.formats.tabular.layout import NER, UNUSED, Layout
+from rulenerc.formats.tabular.layout import NER, UNUSED, ColumnLayout
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Ints
 
 _TOKEN, _SKIPPED, _BREAK, _DOCUMENT = range(4)  # what a line is
 _NEXT_ID, _FIRST_ID, _RANGE_ID, _BAD_ID = range(4)
@@ -32,11 +32,11 @@ _NEXT_ID, _FIRST_ID, _RANGE_ID, _BAD_ID = range(4)
 
 class Block(block.Block):
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
         return column_layout.surveyed(head, source)
 
     def _parse(self) -> None:
-        self._layout: Layout = self.source.layout
+        self._layout: ColumnLayout = self.source.layout
         width, room = len(self._layout.roles), self.line_count + 1
         starts, ends = np.zeros((2, width, room), np.int32)
         self._line_starts, self._line_ends, counts = np.zeros((3, room), np.int32)
@@ -140,7 +140,7 @@ class Block(block.Block):
         values = self._column_at(self._layout.roles.index(name))
         if not (empty := values.starts == values.ends).any():
             return values
-        return weave(values, chosen(["", "_"], empty.astype(np.int32)))
+        return concat_rows(values, chosen(["", "_"], empty.astype(np.int32)))
 
     def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:
         return conllu.multiword_tokens(self, self._layout.roles) if self._layout.roles[0] == "id" else {}
@@ -149,7 +149,7 @@ class Block(block.Block):
         return conllu.other_lines(self, self._layout.roles) if self._layout.roles[0] == "id" else iter(())
 
     def extras(self) -> Counter[str]:
-        layout, key = self._layout, self.source.reading.gold_key
+        layout, key = self._layout, self.source.read_options.gold_key
         entities = layout.titled(key) if key else next(iter(layout.holding(NER) or layout.blank), None)
         others = [column for column, role in enumerate(layout.roles) if role in (NER, UNUSED) and column != entities]
         return Counter(
@@ -181,7 +181,7 @@ class Block(block.Block):
         return any(map(tags.PREFIXED.fullmatch, sample)) and tags.style_of(sample).scheme != "io"
 
     def _tag_levels(self) -> list[Column | ShortColumn]:
-        key = self.source.reading.gold_key
+        key = self.source.read_options.gold_key
         if (column := self._tag_column(key, "--gold-key")) is not None:
             return [self._tags_at(column)]
         if key not in (None, DEFAULT_KEY) and "misc" not in self._layout.roles:
@@ -193,7 +193,7 @@ class Block(block.Block):
 
     def tagged_in(self, result: Result, scheme: str | None) -> bytes | memoryview:
         """By default in the file's own scheme. A key that names no column adds one."""
-        layout, key = self._layout, self.source.reading.key
+        layout, key = self._layout, self.source.read_options.key
         column = self._tag_column(key, "--key")
         if column is None and "misc" in layout.roles and not scheme:
             misc = self._column_at(layout.roles.index("misc"))

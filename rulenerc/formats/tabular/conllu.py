@@ -14,8 +14,8 @@ from rulenerc.corpus.columns import EMPTY, Column
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.formats import block, tags
-from rulenerc.formats.block import Source
-from rulenerc.formats.concat import spelled, spliced, weave
+from rulenerc.formats.block import CorpusFile
+from rulenerc.formats.concat import concat_rows, spelled, spliced
 from rulenerc.formats.detect import fields_of
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.preprocess.tagset import choose_tagset
@@ -40,15 +40,15 @@ _PROBLEMS = {
 
 class Block(block.Block):
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
         rows = [line[0].split() for line in islice(_TOKEN_LINE.finditer(head), _SURVEYED_TOKENS)]
         rows = [row for row in rows if len(row) == kernels.FIELDS]
-        tagset = choose_tagset(source.reading, [[[*row[3:5], *row[5].split("|")]] for row in rows])
-        is_conllx = tagset and (source.reading.tagset or any(row[3] != "_" for row in rows))
+        tagset = choose_tagset(source.read_options, [[[*row[3:5], *row[5].split("|")]] for row in rows])
+        is_conllx = tagset and (source.read_options.tagset or any(row[3] != "_" for row in rows))
         return source._replace(tagset=tagset, format="conllx" if is_conllx else "conllu")
 
     @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         if whole_documents and (mark := data.rfind(b"\n# newdoc ")) > 0:
             return mark + 1
         # Without blank lines, sentences show only in their numbering.
@@ -85,7 +85,9 @@ class Block(block.Block):
 
     def analysed(self) -> bytes:
         """With the columns that the tagset or the tagger gives in place of the file's own."""
-        analyses = weave(*(part for column in block.TAGGED_COLUMNS for part in ("\t", spelled(self.column(column)))))
+        analyses = concat_rows(
+            *(part for column in block.TAGGED_COLUMNS for part in ("\t", spelled(self.column(column))))
+        )
         return spliced(Ranges(self.bytes, self._ends[1], self._ends[5]), analyses)
 
     def _run_tagger(self) -> None:
@@ -95,7 +97,7 @@ class Block(block.Block):
         self._parse()
 
     def tagged(self, result: Result) -> memoryview:
-        out, self.replaced_tags = with_items(self._field("misc"), result, self.source.reading.key)
+        out, self.replaced_tags = with_items(self._field("misc"), result, self.source.read_options.key)
         return out
 
     def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:

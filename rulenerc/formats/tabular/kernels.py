@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Bytes, Ints, Longs, kernel, subroutine, unrolled, wide
+from rulenerc.native.kernel import i64, kernel, subroutine, unrolled
 from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
 
 FIELDS = 10
@@ -155,7 +156,7 @@ def split_conllu(
         count, field_start, empty = 0, start, False
         if mark + FIELDS <= total and _has_nine_tabs(data, marks, mark):  # the usual line, without a branch a field
             for field in range(FIELDS - 1):
-                at = wide(marks[mark + field])
+                at = i64(marks[mark + field])
                 starts[field * room + token], ends[field * room + token] = field_start, at
                 empty, field_start = empty | (at == field_start), at + 1
             count, mark = FIELDS - 1, mark + FIELDS - 1
@@ -259,7 +260,7 @@ def splice(
     """Copies `misc.data`, putting each token's item, 0 being none, in the place of any old one. Returns the size."""
     data, copied, at = misc.data, 0, 0
     for token in range(tokens):
-        start, end, item = wide(misc.starts[token]), wide(misc.ends[token]), item_of[token]
+        start, end, item = i64(misc.starts[token]), i64(misc.ends[token]), item_of[token]
         if item == 0 and end - start <= key_size:
             continue
         at = field = copy(data, copied, start, out, at)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.formats import tags
-from rulenerc.formats.block import Source
+from rulenerc.formats.block import CorpusFile
 from rulenerc.formats.detect import PLUS_HEADER, fields_of, token_lines
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.preprocess.tagset import FEATURE, UPOS, choose_tagset
 
 NER, UNUSED = "ner", "_"
-MOST_COLUMNS = 100
+MAX_COLUMNS = 100
 NO_WORD_ID = re.compile(r"\d+[-.][1-9]\d*")  # a multiword token's or an empty node's
 _WHOLE_NUMBER = re.compile(r"\d{1,8}(?:[.,]0+)?|\d(?:[.,]\d+)?[Ee]\+?0*[0-7]")  # also as spreadsheets restyle it
 _SURVEYED_LINES = 5000
@@ -25,7 +25,7 @@ _ROLES = {name: name for name in (*CONLLU_FIELDS, NER, UNUSED)} | {
 }  # fmt: skip
 
 
-class Layout(NamedTuple):
+class ColumnLayout(NamedTuple):
     roles: tuple[str, ...]  # CoNLL-U's names, `ner` or `_`
     titles: tuple[str, ...]  # by which `--key` finds a column: its name, or else its number
     prefixed: tuple[bool, ...]  # whether the head shows no bare labels in the column
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
         return [column for column, held in enumerate(self.roles) if held == role]
 
 
-def surveyed(head: str, source: Source) -> Source:
+def surveyed(head: str, source: CorpusFile) -> CorpusFile:
     lines = token_lines(head, _SURVEYED_LINES)
     rows, header, titles = list(map(fields_of, lines)), "", list[str]()
     if declared := re.search(PLUS_HEADER, head):
@@ -53,10 +53,10 @@ def surveyed(head: str, source: Source) -> Source:
         header, titles = lines[0], rows.pop(0)
     elif source.format == "conllup":
         raise error("CoNLL-U Plus starts with '# global.columns = …'", Location("", 1), "or give --from columns")
-    titles = list(source.reading.fields or titles)
+    titles = list(source.read_options.fields or titles)
     width = len(titles) or _usual_width(rows)
-    if width > MOST_COLUMNS:
-        raise error(f"there are more than {MOST_COLUMNS} columns", Location("", 1), "for raw text, give --from text")
+    if width > MAX_COLUMNS:
+        raise error(f"there are more than {MAX_COLUMNS} columns", Location("", 1), "for raw text, give --from text")
     rows = [row for row in rows if len(row) == width]
     if width > 1 and len(rows) > 1 and all(re.fullmatch('".+"', row[-1]) for row in rows):
         raise error("the fields stand in quotes", Location("", 1), "save the file with tabs and without quoting")
@@ -66,7 +66,7 @@ def surveyed(head: str, source: Source) -> Source:
     prefixed = [
         role != NER or tags.style_of(column).scheme != "io" for role, column in zip(roles, columns, strict=True)
     ]
-    layout = Layout(
+    layout = ColumnLayout(
         tuple(roles),
         tuple(titles or map(str, range(1, width + 1))),
         tuple(prefixed),
@@ -77,7 +77,7 @@ def surveyed(head: str, source: Source) -> Source:
     )
     described = [column for role in ("upos", "xpos", "feats") for column in layout.holding(role)]
     sample = [[[tag for column in described for tag in row[column].split("|")]] for row in rows[:300]]
-    return source._replace(layout=layout, tagset=choose_tagset(source.reading, sample))
+    return source._replace(layout=layout, tagset=choose_tagset(source.read_options, sample))
 
 
 def _blank_columns(roles: list[str], columns: list[list[str]]) -> tuple[int, ...]:
@@ -98,16 +98,16 @@ def _usual_width(rows: list[list[str]]) -> int:
     return max(sorted(counts), key=counts.__getitem__, default=2)
 
 
-def _named(titles: list[str], columns: list[list[str]], source: Source) -> list[str]:
+def _named(titles: list[str], columns: list[list[str]], source: CorpusFile) -> list[str]:
     roles = [_ROLES.get(title.lower().rpartition(":")[2], UNUSED) for title in titles]
-    if source.reading.fields and (unknown := [title for title in titles if title.lower() not in _ROLES]):
+    if source.read_options.fields and (unknown := [title for title in titles if title.lower() not in _ROLES]):
         hint = did_you_mean(
             unknown[0], _ROLES, f"the names are {', '.join((*CONLLU_FIELDS, NER))}, and _ for any other"
         )
         raise error(f"--fields has no name '{unknown[0]}'", hint=hint)
     if "form" not in roles:
         raise error("no column is named FORM", Location("", 1), "name them with --fields, as in --fields form,ner")
-    for column, title in enumerate(titles if not source.reading.fields else ()):
+    for column, title in enumerate(titles if not source.read_options.fields else ()):
         values = columns[column]
         if ":" in title and roles[column] != NER:  # another project's, such as EMMORPH:LEMMA
             roles[column] = UNUSED

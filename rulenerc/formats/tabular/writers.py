@@ -6,18 +6,18 @@ import re
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.columns import EMPTY, owners
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.formats import tags, writer
-from rulenerc.formats.block import Block, Source
-from rulenerc.formats.concat import chosen, sparse, spelled, translated, weave
-from rulenerc.formats.options import CONLLU_FIELDS, Reading
+from rulenerc.formats.block import Block, CorpusFile
+from rulenerc.formats.concat import chosen, concat_rows, sparse, spelled, translated
+from rulenerc.formats.options import CONLLU_FIELDS, ReadOptions
 from rulenerc.formats.surface import Text
 from rulenerc.formats.tabular import conllu
 from rulenerc.formats.writer import one_line
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Longs
 
 
 class Writer(writer.Writer):
@@ -32,15 +32,15 @@ class Writer(writer.Writer):
         if self.format == "conllu":
             # CoNLL-X needs only other columns, unless it is to be one document among several.
             data = block.analysed() if isinstance(block, conllu.Block) and not self.several else self._conllu(block)
-            return conllu.Block(data, Vocabularies(), Source(reading=Reading(self.key))).tagged(result)
+            return conllu.Block(data, Vocabularies(), CorpusFile(read_options=ReadOptions(self.key))).tagged(result)
         scheme = "iob2" if self.format in ("conllup", "columns") else self.format
         tags.check_labels(spans := self.outermost(result), tags.NO_TRIMMED_LINE, "a column")
         codes, names = tags.encoded(spans, block.sentences, scheme)
         if self.format == "conllup":
-            return self._conllu(block, weave("\t", chosen(names, codes)))
+            return self._conllu(block, concat_rows("\t", chosen(names, codes)))
         starts = {int(block.sentences[sentence]): "-DOCSTART-\tO\n\n" for sentence in self.new_documents(block)}
         lines = sparse(starts, block.size), _field(block, "form"), "\t", chosen(names, codes), _line_ends(block, {})
-        return weave(*lines).data.data
+        return concat_rows(*lines).data.data
 
     def _conllu(self, block: Block, last: Ranges | None = None) -> bytes:
         text, bounds, documents = block.text(), block.sentences, self.new_documents(block)
@@ -66,7 +66,7 @@ class Writer(writer.Writer):
                 before[word] = before.get(word, "") + "\t".join(fields) + wide
         columns = [part for name in CONLLU_FIELDS[1:-1] for part in ("\t", _field(block, name))]
         parts = sparse(before, block.size), _numerals(numbers), *columns, "\t", misc, last or ""
-        return weave(*parts, _line_ends(block, after)).data.tobytes()
+        return concat_rows(*parts, _line_ends(block, after)).data.tobytes()
 
 
 def _cell(value: str) -> str:
@@ -83,7 +83,7 @@ def _line_ends(block: Block, after: dict[int, str]) -> Ranges:
     last[block.sentences[1:] - 1] = 1
     if not after:
         return chosen(["\n", "\n\n"], last)
-    return weave("\n", sparse(after, block.size), chosen(["", "\n"], last))
+    return concat_rows("\n", sparse(after, block.size), chosen(["", "\n"], last))
 
 
 def _numerals(numbers: Longs) -> Ranges:
@@ -112,7 +112,7 @@ def _spacing(text: Text) -> Ranges:
     """MISC as UDPipe writes it."""
     following = np.append(text.starts, -1)[text.starts.searchsorted(text.starts, "right")]
     glued = chosen(["", "SpaceAfter=No|"], (following == text.ends).astype(np.int32))
-    return weave(glued, "TokenRange=", _numerals(text.reported_starts), ":", _numerals(text.reported_ends))
+    return concat_rows(glued, "TokenRange=", _numerals(text.reported_starts), ":", _numerals(text.reported_ends))
 
 
 def _shared_spellings(text: Text, misc: Ranges) -> dict[int, tuple[str, int, str]]:

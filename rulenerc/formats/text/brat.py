@@ -12,7 +12,7 @@ from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import decode
 from rulenerc.formats import block, sources, tags, writer
-from rulenerc.formats.block import Position
+from rulenerc.formats.block import FilePosition
 from rulenerc.formats.options import ENCODING_HINT
 from rulenerc.formats.surface import Text
 from rulenerc.formats.text import raw
@@ -27,13 +27,13 @@ class Block(raw.Block):
 
     def _count_lines(self) -> int:
         """Whichever of the two files was named, the block's data is the text."""
-        path, reading = Path(self.source.path), self.source.reading
+        path, read_options = Path(self.source.path), self.source.read_options
         self._path = path.with_suffix(".ann")
         if path == self._path:
             self._standoff, path = self.data, path.with_suffix(".txt")
-            self.data = b"".join(sources.pieces(path, reading))
+            self.data = b"".join(sources.pieces(path, read_options))
         else:
-            self._standoff = b"".join(sources.pieces(self._path, reading))
+            self._standoff = b"".join(sources.pieces(self._path, read_options))
         return decode(self.data, path, ENCODING_HINT).count("\n")
 
     def _content(self) -> Content:
@@ -140,7 +140,7 @@ class Writer(writer.Writer):
 
     def write(self, block: block.Block, result: Result) -> bytes:
         text = block.text()
-        parting = "\n\n" if self._texts and block.before == Position() else ""
+        parting = "\n\n" if self._texts and block.before == FilePosition() else ""
         self._texts.append(parting + text.string)
         shift, self._size = self._size + len(parting), self._size + len(self._texts[-1])
         lines = _annotations(text, result, list(range(result.spans.size)), self._numbers, shift)

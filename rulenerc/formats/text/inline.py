@@ -8,17 +8,17 @@ from codecs import BOM_UTF8
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats import block, tags, writer
-from rulenerc.formats.block import Source
-from rulenerc.formats.text import raw as text
+from rulenerc.formats.block import CorpusFile
+from rulenerc.formats.text import raw
 from rulenerc.formats.text.markup import Edit, at_sentences, edited, nested_tags
 from rulenerc.formats.text.raw import Content
 from rulenerc.formats.writer import one_line
-from rulenerc.native.kernel import Longs
 
 _MARKUP = re.compile(
     r"<(?P<about>DOCNO|DOCID|DOCTYPE|DATE_TIME|STORYID|DD)\b[^<>]*>(?P<value>[^<]*)</(?P=about)>"
@@ -34,13 +34,13 @@ _ELEMENT_OF = dict.fromkeys(("DATE", "TIME", "DURATION"), "TIMEX") | dict.fromke
 )
 
 
-class Block(text.Block):
+class Block(raw.Block):
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
         return super().surveyed(head, source)._replace(layout=bool(re.search("(?i)<b_(?:ena|ti|nu)mex|<IEER", head)))
 
     @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         """Anywhere else, an entity may be open."""
         return found.end() if (found := re.match(rb"(?is).*</doc>", data)) else 0
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.spans import Spans
 from rulenerc.formats.block import Block
 from rulenerc.formats.surface import Text
-from rulenerc.native.kernel import Longs
 
 Edit = tuple[int, int, str]  # the characters to replace, and what with
 

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans, to_tags
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import block, writer
-from rulenerc.formats.block import TAGGED_COLUMNS, Position, Source
+from rulenerc.formats.block import TAGGED_COLUMNS, CorpusFile, FilePosition
 from rulenerc.formats.options import ENCODING_HINT
 from rulenerc.formats.preprocess.taggers import load_tagger
-from rulenerc.formats.preprocess.tokenizer import Words, paragraph_starts, tokenize
+from rulenerc.formats.preprocess.tokenizer import TokenizedText, paragraph_starts, tokenize
 from rulenerc.formats.surface import Text
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import Longs
 
 
 class Content(NamedTuple):
@@ -34,14 +34,14 @@ class Block(block.Block):
     usual_bytes = 1 << 18
 
     @classmethod
-    def surveyed(cls, head: str, source: Source) -> Source:
+    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
         if "\0" in head:
             line = head.count("\n", 0, head.index("\0")) + 1
             raise error("this is not UTF-8 text (byte 0x00)", Location("", line), ENCODING_HINT)
         return source
 
     @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: Source, whole_documents: bool) -> int:
+    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
         """Without blank lines, after a line or at last a sentence that seems to be whole."""
         cut = super().last_cut(data, coded, source, False)
         for ending in (b"\n",) if source.format == "lines" else (b".\n", b".\r\n", b". ", b"\n"):
@@ -59,10 +59,10 @@ class Block(block.Block):
     def _parse(self) -> None:
         self.decoded = self.data.decode("utf-8-sig")
         content = self.content = self._content()
-        reading, paragraphs = self.source.reading, paragraph_starts(content.string, content.by_lines)
-        tagger = load_tagger(str(reading.tagger)) if reading.tags_words else None
+        read_options, paragraphs = self.source.read_options, paragraph_starts(content.string, content.by_lines)
+        tagger = load_tagger(str(read_options.tagger)) if read_options.tags_words else None
         words = (tagger.analyse if tagger else tokenize)(content.string, paragraphs)
-        self._words = _split_at_entities(words, content) if reading.split_at_entities else words
+        self._words = _split_at_entities(words, content) if read_options.split_at_entities else words
         self.sentences = self._words.sentences.astype(np.int32)
         firsts = self._words.starts[self.sentences[:-1]]
         self.marked = firsts.searchsorted(list(content.documents)).tolist()
@@ -85,7 +85,7 @@ class Block(block.Block):
     def comment(self, sentence: int, name: str) -> str:
         return self._names.get(sentence, "") if name.startswith("newdoc") else ""
 
-    def after(self) -> Position:
+    def after(self) -> FilePosition:
         return super().after()._replace(characters=self.before.characters + len(self.decoded))
 
     def in_tokens(self, start: int, end: int) -> tuple[int, int]:
@@ -102,7 +102,7 @@ class Block(block.Block):
         return [ShortColumn(*to_tags(self.annotation().levels()[0].spans, self.size))]
 
 
-def _split_at_entities(words: Words, content: Content) -> Words:
+def _split_at_entities(words: TokenizedText, content: Content) -> TokenizedText:
     """So that no entity starts or ends inside a token, and no sentence inside an entity."""
     starts, ends, sentences, columns = words
     if not (content.entities and len(starts)):
@@ -127,13 +127,13 @@ def _split_at_entities(words: Words, content: Content) -> Words:
         columns = {"form": forms}
     firsts = np.sort(np.minimum(starts.searchsorted(edges[:, 0]), len(starts) - 1))
     crossed = starts[firsts].searchsorted(openings) > np.sort(edges[:, 1]).searchsorted(openings, "right")
-    return Words(starts, ends, np.append(starts.searchsorted(openings[~crossed]), len(starts)), columns)
+    return TokenizedText(starts, ends, np.append(starts.searchsorted(openings[~crossed]), len(starts)), columns)
 
 
 class Writer(writer.Writer):
     _written = False
 
     def write(self, block: block.Block, result: Result) -> bytes:
-        parting = "\n\n" if self._written and block.before == Position() else ""
+        parting = "\n\n" if self._written and block.before == FilePosition() else ""
         self._written = True
         return (parting + block.text().string).encode()

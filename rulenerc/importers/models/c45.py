@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rulenerc.features.feature import Values
+from rulenerc.features.feature import ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.models.counted_tree import Classifier, Counted
 from rulenerc.models.model import DEEPEST_TREE, Model
@@ -48,7 +48,7 @@ class _Reader:
         self._expect(len(sets) == forks)
         return Counted(np.array(counts), self._binding.column(name), [(each, self.node(depth + 1)) for each in sets])
 
-    def _branch_values(self, kind: int, name: str, listed: tuple[str, ...], forks: int) -> list[Values]:
+    def _branch_values(self, kind: int, name: str, listed: tuple[str, ...], forks: int) -> list[ValueSet]:
         if kind == _BY_VALUE:
             return [self._binding.test(name, [value]).values for value in listed]
         if kind == _BY_CUT:

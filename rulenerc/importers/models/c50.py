@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rulenerc.features.feature import NOTHING, OUT, Test, Values
+from rulenerc.features.feature import NOTHING, OUT, Test, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NOT_APPLICABLE
 from rulenerc.importers.models.rule_sets import VotingRule, boosted_rules, on_known_values, voting_rules
@@ -26,12 +26,12 @@ def read(lines: list[str], binding: Binding) -> Model:
     return _Reader(lines, binding).model()
 
 
-def _soft_threshold(low: float, cut: float, high: float) -> list[tuple[Values, Sequence[float]]]:
+def _soft_threshold(low: float, cut: float, high: float) -> list[tuple[ValueSet, Sequence[float]]]:
     """The lower branch's share falls from all at `low`, through a half at `cut`, to nothing at `high`."""
     numbers = range(max(0, math.floor(low) + 1), min(math.floor(max(cut, high)) + 1, _WIDEST_SOFT_THRESHOLD))
     shares = (0.0 if number >= high else float(np.interp(number, (low, cut, high), (1, 0.5, 0))) for number in numbers)
     return [
-        (Values.of(str(number) if number else OUT), (0, share, 1 - share))
+        (ValueSet.of(str(number) if number else OUT), (0, share, 1 - share))
         for number, share in zip(numbers, shares, strict=True)
         if share or number <= cut
     ]
@@ -135,7 +135,7 @@ class _Reader:
         branches = [(values, self._node(self._next(), depth + 1)) for values in sets]
         return Counted(np.array(counts), column, branches, shared)
 
-    def _branch_values(self, record: _Record) -> list[Values]:
+    def _branch_values(self, record: _Record) -> list[ValueSet]:
         name = record.text("att")
         if record.text("type") == _BY_VALUE:
             return [NOTHING, *(self._among(name, [value]).values for value in self._values[name] or ())]

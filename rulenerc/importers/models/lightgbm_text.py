@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from rulenerc.features.feature import Test, Values
+from rulenerc.features.feature import Test, ValueSet
 from rulenerc.features.schema import one_hot_schema
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import DEEPEST_TREE, Model, Node, Score, Split, Sum
@@ -143,4 +143,4 @@ class _Tree:
         mask = sum(word << 32 * place for place, word in enumerate(self._block.items("cat_threshold", int)[start:end]))
         left = [value for bit, value in enumerate(self._categories[feature]) if mask >> bit & 1]
         tests = (self._binding.indicator(f"{feature}={value}") for value in left)
-        return Test(self._binding.column(feature), Values.union(test.values for test in tests))
+        return Test(self._binding.column(feature), ValueSet.union(test.values for test in tests))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from rulenerc.features.feature import Column, Test, Values
+from rulenerc.features.feature import Feature, Test, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import Branch, Node, Score, Split, Sum, Table, Weights
 
@@ -15,9 +15,9 @@ _ORDER = ("word", "span", "before", "after", "previous")
 class LinearWeights:
     def __init__(self, binding: Binding) -> None:
         self._binding = binding
-        self._rows: dict[Column, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+        self._rows: dict[Feature, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
         self._unlisted: dict[Test, dict[str, float]] = defaultdict(dict)
-        self._slopes: dict[Column, dict[str, float]] = defaultdict(dict)
+        self._slopes: dict[Feature, dict[str, float]] = defaultdict(dict)
         self._tests: dict[str, Test] = {}
 
     def add(self, feature: str, label: str, weight: float) -> None:
@@ -34,7 +34,7 @@ class LinearWeights:
             row[label] = row.get(label, 0.0) + weight
 
     def root(self, bias: Weights = ()) -> Node:
-        parts: dict[Column, list[Node]] = defaultdict(list)
+        parts: dict[Feature, list[Node]] = defaultdict(list)
         for column, rows in self._rows.items():
             parts[column].append(Table(column, {value: tuple(row.items()) for value, row in rows.items()}))
         for test, row in self._unlisted.items():
@@ -44,7 +44,7 @@ class LinearWeights:
                 str(n): tuple((label, n * w) for label, w in slopes.items()) for n in range(1, LONGEST_COUNTED)
             }
             largest = Score(tuple((label, LONGEST_COUNTED * slope) for label, slope in slopes.items()))
-            beyond = Test(column, ~Values.at_most(LONGEST_COUNTED - 1))
+            beyond = Test(column, ~ValueSet.at_most(LONGEST_COUNTED - 1))
             parts[column] += [Table(column, multiples), Split((Branch((beyond,), largest),))]
         if self._slopes:
             self._binding.warnings.append(f"a length or size above {LONGEST_COUNTED} counts as {LONGEST_COUNTED}")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyparsing as pp
 
-from rulenerc.features.feature import ANYTHING, Column, Test, Values
+from rulenerc.features.feature import ANYTHING, Feature, Test, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import DEEPEST_TREE, Branch, Leaf, Node, Split
 
@@ -182,7 +182,7 @@ def _readings(pieces: list[str], places: Mapping[str, int], separator: str) -> l
     return ways[-1]
 
 
-def branch_values(node: Printed, binding: Binding) -> tuple[Column, list[Values]]:
+def branch_values(node: Printed, binding: Binding) -> tuple[Feature, list[ValueSet]]:
     tests = [bind(comparison, binding) for comparison, _ in node.branches]
     return tests[0].column, [test.values for test in tests]
 
@@ -194,7 +194,7 @@ def to_node(node: Printed, binding: Binding) -> Node:
     column, sets = branch_values(node, binding)
     children = [to_node(child, binding) for _, child in node.branches]
     branches = tuple(Branch((Test(column, values),), child) for values, child in zip(sets, children, strict=True))
-    if Values.union(sets) == ANYTHING:
+    if ValueSet.union(sets) == ANYTHING:
         return Split(branches[:-1], branches[-1].node)
     right: dict[str, float] = {}
     for leaf in node.leaves():

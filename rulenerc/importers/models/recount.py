@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import RulenercError
-from rulenerc.features.feature import OTHER, OUT, Column, Test, Values
+from rulenerc.features.feature import OTHER, OUT, Feature, Test, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import Printed, branch_values, to_node
 from rulenerc.models.counted_tree import Classifier, Counted, Vector
@@ -78,7 +78,7 @@ class TrainingTable:
         self._binding, self.labels = binding, tuple(labels)
         self._cells = dict(zip(binding.schema.columns, zip(*rows, strict=True), strict=True))
         self._names = {binding.names.column(name): name for name in self._cells}
-        self._coded: dict[Column, tuple[list[str | None], Indices]] = {}
+        self._coded: dict[Feature, tuple[list[str | None], Indices]] = {}
         self._places = {label: place for place, label in enumerate(labels)}
         self.classes: Indices = np.array([self._places.get(label, -1) for label in self._cells[binding.schema.target]])
         labelled = np.flatnonzero(self.classes >= 0)
@@ -154,12 +154,14 @@ class TrainingTable:
                 pending += zip(children, (rows[group] for group in _groups(taken, len(children))), strict=True)
         return np.asarray(scores.argmax(axis=1))
 
-    def _divide(self, column: Column, sets: Sequence[Values], sample: Sample) -> tuple[list[Sample], Sample]:
+    def _divide(self, column: Feature, sets: Sequence[ValueSet], sample: Sample) -> tuple[list[Sample], Sample]:
         """The rows of each branch, and those whose value is unknown."""
         taken = self._branches(column, sets, sample.rows)
         return [sample.at(group) for group in _groups(taken, len(sets))], sample.at(taken == _UNKNOWN_BRANCH)
 
-    def _branches(self, column: Column, sets: Sequence[Values], rows: Indices, unknown: str | None = None) -> Indices:
+    def _branches(
+        self, column: Feature, sets: Sequence[ValueSet], rows: Indices, unknown: str | None = None
+    ) -> Indices:
         """For each row, which of the disjoint sets has its value, or else the number of sets."""
         meanings, codes = self._column(column)
         listing = {value: place for place, values in enumerate(sets) if not values.negated for value in values.listed}
@@ -176,7 +178,7 @@ class TrainingTable:
         values = (unknown if meanings[code] is None else meanings[code] for code in present.tolist())
         return np.array([branch(value) for value in values], np.intp)[inverse]
 
-    def _column(self, column: Column) -> tuple[list[str | None], Indices]:
+    def _column(self, column: Feature) -> tuple[list[str | None], Indices]:
         if column not in self._coded:
             name = self._names[column]
             places: dict[str | None, int] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rulenerc.features.feature import OUTSIDE, YES, Column, Test, Values
+from rulenerc.features.feature import OUTSIDE, YES, Feature, Test, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import Branch, Leaf, Model, Node, Score, Split, Sum, support
 from rulenerc.syntax import tree
@@ -39,7 +39,7 @@ def stage_labels(labels: Sequence[str], by_token: bool) -> dict[str, str]:
 
 def stage_chose(stage: str, label: str) -> Test:
     source = tree.Name(stage, label.removeprefix("B-"), layer=True)
-    return Test(Column(f"{stage}_{label}", condition=tree.SpanIn(source)), Values.of(YES))
+    return Test(Feature(f"{stage}_{label}", condition=tree.SpanIn(source)), ValueSet.of(YES))
 
 
 def boosted_rules(trials: Sequence[tuple[Sequence[VotingRule], str]], labels: Sequence[str], by_token: bool) -> Model:

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from rulenerc.arrays import Floats
 from rulenerc.extras import require
 from rulenerc.learn.classic.examples import Examples, Fit, whole
 from rulenerc.learn.classic.one_hot import Encoding
-from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.learn.classic.recipe import Hyperparameters
 from rulenerc.models.model import Score, Sum
-from rulenerc.native.kernel import Floats
 
 _LEAST_COUNT = 5
 
 
-def fit_adaboost(examples: Examples, tuning: Tuning) -> Fit:
+def fit_adaboost(examples: Examples, tuning: Hyperparameters) -> Fit:
     """AdaBoost.MH with confidence-rated trees. Newton steps on the exponential loss make it Gentle AdaBoost."""
     signs = np.where(examples.labels.codes[:, None] == np.arange(len(examples.labels.values)), 1.0, -1.0)
 
@@ -31,11 +31,11 @@ def fit_adaboost(examples: Examples, tuning: Tuning) -> Fit:
     return _boosted(examples, tuning, objective=reweighted, learning_rate=0.5)
 
 
-def fit_boosted_trees(examples: Examples, tuning: Tuning) -> Fit:
+def fit_boosted_trees(examples: Examples, tuning: Hyperparameters) -> Fit:
     return _boosted(examples, tuning, objective="multiclass", learning_rate=0.2)
 
 
-def _boosted(examples: Examples, tuning: Tuning, **parameters: Any) -> Fit:
+def _boosted(examples: Examples, tuning: Hyperparameters, **parameters: Any) -> Fit:
     lightgbm = require("lightgbm", "learn")
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_COUNT), examples.labels
     parameters |= {

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.features.feature import Column
+from rulenerc.arrays import Floats, Ints, Mask
+from rulenerc.features.feature import Feature
 from rulenerc.features.table import Coded
 from rulenerc.models.model import Model, Weights
-from rulenerc.native.kernel import Floats, Ints, Mask
 
-Cells = Mapping[Column, Coded]
+Cells = Mapping[Feature, Coded]
 # Weights are whole thousandths. They add up exactly in any order, so a grammar breaks ties as its model does.
 _SCALE = 1000
 
@@ -40,7 +40,7 @@ class Examples(NamedTuple):
             sentences = np.unique(np.append(0, kept.cumsum()).astype(np.int32)[sentences])
         return self._replace(cells=cells, labels=Coded(ranks[codes], tuple(sorted(labels))), sentences=sentences)
 
-    def is_unknown(self, column: Column) -> bool:
+    def is_unknown(self, column: Feature) -> bool:
         return self.unknown_beyond_span and column.side == "word" and column.can_be_outside
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rulenerc.compiler.load import find_grammar
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.learn.classic.recipe import LISTS, Recipe
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language
 from rulenerc.learn.lexicons.given import build_on, by_label, declare_lists, withhold_if_from_training, world_lists
 from rulenerc.learn.lexicons.harvest import harvest_name_words, harvest_names
@@ -33,23 +33,23 @@ class Selection(NamedTuple):
     triggers: Sequence[tree.Name]
 
 
-def select_features(draft: Draft, recipe: Recipe, settings: Settings, reads_lists: bool) -> Selection:
+def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings, reads_lists: bool) -> Selection:
     """Declares the language and the lexicons."""
-    layers = build_on(draft, settings.on_top_of)[1].layers if settings.on_top_of else ()
+    layers = build_on(builder, settings.on_top_of)[1].layers if settings.on_top_of else ()
     if recipe.table.lexicons:
-        _use_lexicons(draft, recipe.table.lexicons)
+        _use_lexicons(builder, recipe.table.lexicons)
     attributes, without = list(recipe.table.attributes), set(recipe.without)
     reads_lists &= LISTS in attributes or GAZ in attributes
     harvests = reads_lists and not recipe.table.lexicons and GAZETTEERS not in without
-    if settings.language or (harvests and not draft.language.endings):
-        declare_language(draft, settings.language)
+    if settings.language or (harvests and not builder.language.endings):
+        declare_language(builder, settings.language)
     if harvests:
-        harvest_names(draft)
-        harvest_name_words(draft)
+        harvest_names(builder)
+        harvest_name_words(builder)
     declare_lists(
-        draft, [*settings.lexicons, *(world_lists() if harvests and settings.world_lists and not layers else ())]
+        builder, [*settings.lexicons, *(world_lists() if harvests and settings.world_lists and not layers else ())]
     )
-    lexicons = [name for name, source in draft.program().names if source.kind == "lexicon"]
+    lexicons = [name for name, source in builder.program().names if source.kind == "lexicon"]
     if not reads_lists and recipe.table.lexicons is None and (settings.lexicons or layers):
         raise error("no column would read the lists or the grammar", hint=f"add '{LISTS}' to --attributes")
     kinds = {name: TRIGGERS if _TRIGGER in name.lower() else GAZETTEERS for name in lexicons}
@@ -59,22 +59,22 @@ def select_features(draft: Draft, recipe: Recipe, settings: Settings, reads_list
     attributes = [name for name in attributes if name not in without]
     if kept != lexicons or layers:  # `gaz` names every lexicon, and no layer
         attributes = list(dict.fromkeys(LISTS if name == GAZ else name for name in attributes))
-    sources = by_label(draft, kept) if reads_lists and LISTS in attributes else []
+    sources = by_label(builder, kept) if reads_lists and LISTS in attributes else []
     triggers = [source for source in sources if kinds[source.name] == TRIGGERS]
     return Selection(attributes, lexicons, [*(name for name in sources if name not in triggers), *layers], triggers)
 
 
-def _use_lexicons(draft: Draft, grammar: str) -> None:
+def _use_lexicons(builder: GrammarBuilder, grammar: str) -> None:
     path = os.path.abspath(find_grammar(grammar))
     program = Recognizer.load(path).program
     if not any(source.kind == "lexicon" for _, source in program.names):
         raise error("the grammar declares no lexicon", Location(grammar))
-    if tree.Use(path) not in draft.declarations:
-        draft.declarations.append(tree.Use(path))
-    draft.names.update(name.removeprefix("@") for name, _ in (*program.names, *program.lets))
+    if tree.Use(path) not in builder.declarations:
+        builder.declarations.append(tree.Use(path))
+    builder.names.update(name.removeprefix("@") for name, _ in (*program.names, *program.lets))
     for name, source in program.names:
         if source.kind == "lexicon":
-            withhold_if_from_training(draft, name, list(map(Path, program.lexicons[source.number].declared.paths)))
+            withhold_if_from_training(builder, name, list(map(Path, program.lexicons[source.number].declared.paths)))
 
 
 def _check_names(without: set[str], known: list[str]) -> None:

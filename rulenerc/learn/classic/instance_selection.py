@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.diagnostics import error
-from rulenerc.features.feature import NO, Column, Test, Values
-from rulenerc.features.table import Evidence
+from rulenerc.features.feature import NO, Feature, Test, ValueSet
+from rulenerc.features.table import Extractor
 from rulenerc.learn.classic.examples import having
 from rulenerc.learn.corpus import has_column
-from rulenerc.native.kernel import Mask
 
 _KEPT = ("NOUN", "PROPN", "CCONJ", "X")  # the paper's nouns, conjunctions and foreign particles
-_MOST_LOST = 0.01  # of the entities; beyond it, more parts of speech are kept
-_CAPITALIZED, _UPOS = Column("capitalized", "word", 1), Column("upos", "word", 1)
+_MAX_LOST = 0.01  # of the entities; beyond it, more parts of speech are kept
+_CAPITALIZED, _UPOS = Feature("capitalized", "word", 1), Feature("upos", "word", 1)
 
 
 class Instances(NamedTuple):
@@ -27,7 +27,7 @@ class Instances(NamedTuple):
     summary: str
 
 
-def select_instances(evidence: Evidence) -> Instances:
+def select_instances(evidence: Extractor) -> Instances:
     tokens, entities = evidence.tokens, evidence.tokens.entities()
     if not has_column(tokens, "upos"):
         raise error("--select-instances goes by parts of speech, and the corpus has none", hint="--tagger adds them")
@@ -37,13 +37,13 @@ def select_instances(evidence: Evidence) -> Instances:
     while True:
         discarded = small & ~kept_tags[codes]
         lost = entities.size - entities.clear_of(discarded).size
-        if lost <= _MOST_LOST * entities.size:
+        if lost <= _MAX_LOST * entities.size:
             break
         in_names, in_all = (np.bincount(codes[some], minlength=len(tags)) for some in (discarded & inside, discarded))
         kept_tags[(in_names / (in_all + 1)).argmax()] = True
-    kept = Values.of(*(tag for tag, keeps in zip(tags, kept_tags, strict=True) if keeps))
+    kept = ValueSet.of(*(tag for tag, keeps in zip(tags, kept_tags, strict=True) if keeps))
     summary = (
         f"Kept {tokens.size - discarded.sum():,} of {tokens.size:,} tokens, "
         f"and all but {lost:,} of {entities.size:,} entities."
     )
-    return Instances(~discarded, (Test(_CAPITALIZED, Values.of(NO)), Test(_UPOS, ~kept)), summary)
+    return Instances(~discarded, (Test(_CAPITALIZED, ValueSet.of(NO)), Test(_UPOS, ~kept)), summary)

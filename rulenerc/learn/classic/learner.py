@@ -15,8 +15,8 @@ from rulenerc.corpus.attributes import UD_FEATURES, feature_name
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location, error
-from rulenerc.features.feature import Column
-from rulenerc.features.scope import INPUT, TOKENS, Scope
+from rulenerc.features.feature import Feature
+from rulenerc.features.scope import INPUT, TOKENS, TableScope
 from rulenerc.learn.candidates import declare_candidates
 from rulenerc.learn.classic.examples import Fit
 from rulenerc.learn.classic.feature_selection import GAZ, select_features
@@ -24,7 +24,7 @@ from rulenerc.learn.classic.recipe import LEARNERS, LISTS, SIZE, SPANS, TRIE_HMM
 from rulenerc.learn.classic.step import Step
 from rulenerc.learn.classic.vote import Record, ballot
 from rulenerc.learn.corpus import features_of
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.output import Learned
 from rulenerc.learn.semi_crf.learner import Progress, Settings
 from rulenerc.recognizer import Recognizer
@@ -33,18 +33,18 @@ from rulenerc.syntax import tree
 _WEIGHING_FOLDS = 3
 
 
-class Outcome(NamedTuple):
+class Trained(NamedTuple):
     learned: Learned
     fits: dict[str, tuple[Step, Fit]]  # by the name of the phase
 
 
-def follow(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = lambda _: None) -> Outcome:
+def train(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = lambda _: None) -> Trained:
     return _Learner(tokens, recipe, settings, progress).outcome()
 
 
 class _Learner:
     def __init__(self, tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress) -> None:
-        self._draft, self._recipe, self._progress = Draft.of(tokens), recipe, progress
+        self._draft, self._recipe, self._progress = GrammarBuilder.of(tokens), recipe, progress
         self._fits: dict[str, tuple[Step, Fit]] = {}
         self._summary: list[str] = []
         self._grammars: dict[str, tree.Name] = {}
@@ -55,10 +55,10 @@ class _Learner:
         reads_lists = any(name in LEARNERS and name != TRIE_HMM for name in (*recipe.finders, *recipe.typers))
         self._selection = select_features(self._draft, recipe, settings, reads_lists)
 
-    def outcome(self) -> Outcome:
-        recipe, draft = self._recipe, self._draft
+    def outcome(self) -> Trained:
+        recipe, builder = self._recipe, self._draft
         if recipe.over == SPANS:
-            layer = declare_candidates(draft)
+            layer = declare_candidates(builder)
         else:
             layer = tree.Name(recipe.over) if recipe.over in (TOKENS, INPUT) else self._used(recipe.over, "candidates")
         if recipe.finders:
@@ -66,14 +66,14 @@ class _Learner:
         if recipe.typers:
             self._type(layer)
         if GAZ in self._selection.attributes:  # which reads every lexicon without naming it
-            return Outcome(Learned(tuple(draft.declarations), draft.files, tuple(self._summary)), self._fits)
-        return Outcome(draft.finished(self._summary), self._fits)
+            return Trained(Learned(tuple(builder.declarations), builder.files, tuple(self._summary)), self._fits)
+        return Trained(builder.finished(self._summary), self._fits)
 
     def _declare_features(self) -> None:
         attributes = [name for name in self._recipe.table.attributes if name not in (LISTS, SIZE, GAZ)]
         present = {str(feature_name(name)) for name in features_of(self._draft.tokens)}
         for name in attributes:
-            Scope(features=tuple(present)).check(Column(name, "word", 1), (), NOWHERE)
+            TableScope(features=tuple(present)).check(Feature(name, "word", 1), (), NOWHERE)
         if own := sorted((present - UD_FEATURES) & set(map(str, map(feature_name, attributes)))):
             self._draft.declarations.append(tree.Features(tuple(own)))
 
@@ -146,12 +146,12 @@ class _Learner:
 
     def _held_back(self, step: Step) -> Spans:
         """What the method finds in each part of the corpus, having learned from the other parts."""
-        draft, name, parts = self._draft, self._draft.fresh("held_back"), []
+        builder, name, parts = self._draft, self._draft.fresh("held_back"), []
         if step.task == "classification":
-            draft = replace(draft, withheld={**draft.withheld, f"@{step.over.name}": draft.tokens.entities()})
+            builder = replace(builder, withheld={**builder.withheld, f"@{step.over.name}": builder.tokens.entities()})
         for fold in range(_WEIGHING_FOLDS):
             self._progress(f"weighing {step.method}: fold {fold + 1} of {_WEIGHING_FOLDS}")
-            held = draft.folds % _WEIGHING_FOLDS == fold
-            found = draft.run(*step.learned(name, ~held).declarations).layer(name)
+            held = builder.folds % _WEIGHING_FOLDS == fold
+            found = builder.run(*step.learned(name, ~held).declarations).layer(name)
             parts.append(found.at(held[found.start]))
         return Spans.joined(parts)

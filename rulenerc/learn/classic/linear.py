@@ -9,7 +9,7 @@ import numpy as np
 from rulenerc.extras import require
 from rulenerc.learn.classic.examples import Examples, Fit, weights_of, whole
 from rulenerc.learn.classic.one_hot import Encoding
-from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.learn.classic.recipe import Hyperparameters
 from rulenerc.models.model import Model, Node, Score, Sum, Table
 
 # Naive Bayes keeps a row for every listed value, and pools the rest, which also stands for unseen words.
@@ -17,7 +17,7 @@ _LEAST_FOR_BAYES, _LEAST_FOR_SVM = 5, 2
 _SVM_PASSES = 40  # later ones take ten times as long, and hardly change a prediction
 
 
-def fit_naive_bayes(examples: Examples, _: Tuning) -> Fit:
+def fit_naive_bayes(examples: Examples, _: Hyperparameters) -> Fit:
     """With Laplace's smoothing. A row has each label's log probability less that of the commonest label."""
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_BAYES), examples.labels
     widths = [len(values) + 1 for values in encoding.values.values()]
@@ -33,7 +33,7 @@ def fit_naive_bayes(examples: Examples, _: Tuning) -> Fit:
     return Fit(Model(labels, Sum(tuple(parts))), sum(widths), "row", (encoding, bayes))
 
 
-def fit_svm(examples: Examples, tuning: Tuning) -> Fit:
+def fit_svm(examples: Examples, tuning: Hyperparameters) -> Fit:
     """Each label against the rest. The L1 penalty leaves most values without a weight, so the grammar stays short."""
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_SVM), examples.labels
     svm = require("sklearn.svm", "learn").LinearSVC("l1", C=tuning.cost, tol=0.003, max_iter=_SVM_PASSES)

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.extras import require
-from rulenerc.features.feature import NO, OTHER, Column
+from rulenerc.features.feature import NO, OTHER, Feature
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import fitted
 from rulenerc.learn.classic.examples import Cells
 from rulenerc.models.model import Model
-from rulenerc.native.kernel import Ints
 
 
 class Encoding(NamedTuple):
     """Each column's listed values, numbered from 1. Any other value is 0."""
 
-    values: Mapping[Column, tuple[str, ...]]
+    values: Mapping[Feature, tuple[str, ...]]
 
     @staticmethod
     def of(cells: Cells, least_count: int) -> Encoding:

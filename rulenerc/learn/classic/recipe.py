@@ -24,7 +24,7 @@ Task = Literal["both", "identification", "classification"]
 
 
 @dataclass(frozen=True)
-class Tuning:
+class Hyperparameters:
     """Each method reads its own settings. Those of C4.5 default as Quinlan's do, but for `subsets`."""
 
     max_nodes: int | None = None
@@ -48,7 +48,7 @@ class Recipe:
     table: Preset = DEFAULT_TABLE
     without: tuple[str, ...] = ()
     select_instances: bool = False
-    tuning: Tuning = Tuning()
+    tuning: Hyperparameters = Hyperparameters()
     voters: tuple[str, ...] = ()
     type_voters: tuple[str, ...] = ()
     weighted: bool = False

@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import error
-from rulenerc.features.feature import Column
-from rulenerc.features.table import Coded, Evidence, distinct_bounds, each_token, span_labels, token_labels, window
+from rulenerc.features.feature import Feature
+from rulenerc.features.table import Coded, Extractor, distinct_bounds, each_token, span_labels, token_labels, window
 from rulenerc.learn.classic import boosting, linear, trie_hmm
 from rulenerc.learn.classic import recipe as names
 from rulenerc.learn.classic.c45 import learner
 from rulenerc.learn.classic.examples import Examples, Fit
 from rulenerc.learn.classic.feature_selection import GAZ, Selection
 from rulenerc.learn.classic.instance_selection import Instances, select_instances
-from rulenerc.learn.classic.recipe import LISTS, SIZE, UNTYPED, Recipe, Task, Tuning
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.classic.recipe import LISTS, SIZE, UNTYPED, Hyperparameters, Recipe, Task
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, deep_recursion
 from rulenerc.models.to_grammar import TOKENS, translate
-from rulenerc.native.kernel import Mask
 from rulenerc.syntax import tree
 
-_FITTERS: dict[str, Callable[[Examples, Tuning], Fit]] = {
+_FITTERS: dict[str, Callable[[Examples, Hyperparameters], Fit]] = {
     names.C45: learner.fit,
     names.NAIVE_BAYES: linear.fit_naive_bayes,
     names.SVM: linear.fit_svm,
@@ -48,7 +48,7 @@ class Phase(NamedTuple):
 class Step:
     """The phase runs `over` tokens or a source. A classifier always learns from the corpus's entities."""
 
-    draft: Draft
+    builder: GrammarBuilder
     recipe: Recipe
     selection: Selection
     method: str
@@ -60,7 +60,7 @@ class Step:
         return self.over == TOKENS
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[Feature]:
         if self.method == names.TRIE_HMM:
             return trie_hmm.columns(self.by_token)
         table, (attributes, _, gazetteers, triggers) = self.recipe.table, self.selection
@@ -69,33 +69,33 @@ class Step:
         columns += window(list(map(_membership, gazetteers)), min(table.window, 1), words)
         columns += window(list(map(_membership, triggers)), table.window, words)
         if not self.by_token:
-            columns += map(Column, [*[SIZE] * (SIZE in attributes), *map(_membership, gazetteers)])
+            columns += map(Feature, [*[SIZE] * (SIZE in attributes), *map(_membership, gazetteers)])
         elif self.method == names.ADABOOST and self.recipe.tuning.previous_tags:
-            columns += (Column("tag", "previous", number + 1) for number in range(_PREVIOUS_TAGS))
+            columns += (Feature("tag", "previous", number + 1) for number in range(_PREVIOUS_TAGS))
         return columns
 
     @cached_property
     def rows(self) -> Spans:
         if self.by_token:
-            return each_token(self.draft.tokens)
+            return each_token(self.builder.tokens)
         return (
-            self.draft.tokens.entities()
+            self.builder.tokens.entities()
             if self.task == "classification"
-            else distinct_bounds(self.draft.spans(self.over))
+            else distinct_bounds(self.builder.spans(self.over))
         )
 
     @cached_property
-    def evidence(self) -> Evidence:
-        run = self.draft.run()
+    def evidence(self) -> Extractor:
+        run = self.builder.run()
         used = {"@" * source.layer + source.name for column in self.columns if (source := column.source)}
         used.update(self.selection.lexicons if GAZ in self.selection.attributes else ())
         sources = {name: run.spans(run.source(name)).in_order() for name in used}
         language = run.program.languages[run.program.language]
-        return Evidence(run.tokens, language, sources, self.labels if self.by_token else None)
+        return Extractor(run.tokens, language, sources, self.labels if self.by_token else None)
 
     @cached_property
     def labels(self) -> Coded:
-        tokens = self.draft.tokens
+        tokens = self.builder.tokens
         labels = token_labels(tokens) if self.by_token else span_labels(self.rows, tokens.entities())
         if self.task != "identification":
             return labels
@@ -112,7 +112,7 @@ class Step:
             raise error("no attribute is left to learn from", hint="name some with --attributes")
         if self.labels.occurring().values in ((), (OUTSIDE,)):
             raise error("no candidate is an entity of the corpus", hint="does the grammar of --over suit this corpus?")
-        sentences = self.draft.tokens.sentences if self.by_token else None
+        sentences = self.builder.tokens.sentences if self.by_token else None
         cells = self.evidence.table(self.columns, self.rows)
         return Examples(cells, self.labels, sentences, self.recipe.table.outside == "unknown")
 
@@ -125,7 +125,7 @@ class Step:
             fit = self._fitted(self.examples.tidied(kept))
         declarations = translate(
             self._guarded(fit.model), name, self.over, policy=self._policy(fit.model),
-            labels={} if self.by_token else {OUTSIDE: tree.Special.REJECT}, taken=self.draft.names,
+            labels={} if self.by_token else {OUTSIDE: tree.Special.REJECT}, taken=self.builder.names,
         )  # fmt: skip
         size, unit = f"{fit.size:,} {fit.unit}{'s' * (fit.size != 1)}", "tokens" if self.by_token else "spans"
         summary = [f"Phase {name}: {self.method}, {size}, from {kept.sum():,} {unit}."]

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.features.feature import NO, OTHER, OUT, YES, Column, Test, Values
+from rulenerc.arrays import Floats, Ints, Longs
+from rulenerc.features.feature import NO, OTHER, OUT, YES, Feature, Test, ValueSet
 from rulenerc.learn.classic.examples import Examples, Fit, having, weights_of, whole
-from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.learn.classic.recipe import Hyperparameters
 from rulenerc.models.model import Branch, Model, Node, Score, Split, Sum, Table, Weights
-from rulenerc.native.kernel import Floats, Ints, Longs
 
 _DEPTH = 8
 _PARENT_CASES = 3.0  # how many cases the parent's estimate counts for
@@ -36,7 +36,7 @@ _WRITINGS: tuple[Writing, ...] = (
 class Trie(NamedTuple):
     """`nodes` has, by depth and value, the log of each label's odds against those of the root."""
 
-    levels: list[Column]
+    levels: list[Feature]
     nodes: dict[tuple[int, str], Floats]
 
 
@@ -48,12 +48,12 @@ class Tries(NamedTuple):
     tries: list[Trie]
 
 
-def columns(by_token: bool) -> list[Column]:
-    flags = [Column(name, "word", 1) for writing in _WRITINGS for name, _ in writing]
+def columns(by_token: bool) -> list[Feature]:
+    flags = [Feature(name, "word", 1) for writing in _WRITINGS for name, _ in writing]
     return flags + [column for levels in _readings(by_token) for column in levels]
 
 
-def fit(examples: Examples, _: Tuning) -> Fit:
+def fit(examples: Examples, _: Hyperparameters) -> Fit:
     """Over spans there is no sequence, so the shapes of the words at their bounds stand in for it.
 
     The estimator is the tries of each writing, and the transitions, whose last row and column are the sentence's edge.
@@ -64,7 +64,7 @@ def fit(examples: Examples, _: Tuning) -> Fit:
     for writing in _WRITINGS:
         written = left.copy()
         for name, value in writing:
-            written &= having(examples.cells[Column(name, "word", 1)], value)
+            written &= having(examples.cells[Feature(name, "word", 1)], value)
         left &= ~written
         rows = np.flatnonzero(written)
         root = _smoothed(np.bincount(codes[rows], minlength=len(labels)), prior)
@@ -72,7 +72,7 @@ def fit(examples: Examples, _: Tuning) -> Fit:
         weights = whole(np.log(root if examples.sentences is None else root / prior))
         grown = [_grown(examples, rows, root, levels) for levels in _readings(examples.sentences is not None)]
         every.append(Tries(writing, weights, [trie for trie, _ in grown]))
-        tests = tuple(Test(Column(name, "word", 1), Values.of(value)) for name, value in writing)
+        tests = tuple(Test(Feature(name, "word", 1), ValueSet.of(value)) for name, value in writing)
         first = Score(tuple(zip(labels, weights.tolist(), strict=True)))
         branches.append(Branch(tests, Sum((first, *(table for _, tables in grown for table in tables)))))
     steps = None if examples.sentences is None else _transitions(codes, examples.sentences, len(labels))
@@ -82,20 +82,20 @@ def fit(examples: Examples, _: Tuning) -> Fit:
     return Fit(model, sum(len(trie.nodes) for each in every for trie in each.tries), "node", (every, steps))
 
 
-def _readings(by_token: bool) -> list[list[Column]]:
+def _readings(by_token: bool) -> list[list[Feature]]:
     if by_token:
         return [_levels(1, "prefix"), _levels(1, "suffix")]
     bounds = (
-        [Column("shape", "before", 1)],
-        [Column("shape", "word", -1)],
-        [Column("shape", "after", 1)],
-        [Column("size")],
+        [Feature("shape", "before", 1)],
+        [Feature("shape", "word", -1)],
+        [Feature("shape", "after", 1)],
+        [Feature("size")],
     )
     return [_levels(1, "prefix"), _levels(-1, "prefix"), _levels(-1, "suffix"), *bounds]
 
 
-def _levels(word: int, affix: str) -> list[Column]:
-    return [Column(f"{affix}{depth}", "word", word) for depth in range(1, _DEPTH + 1)]
+def _levels(word: int, affix: str) -> list[Feature]:
+    return [Feature(f"{affix}{depth}", "word", word) for depth in range(1, _DEPTH + 1)]
 
 
 def _smoothed(counts: Longs, parent: Floats) -> Floats:
@@ -103,7 +103,7 @@ def _smoothed(counts: Longs, parent: Floats) -> Floats:
     return estimate
 
 
-def _grown(examples: Examples, rows: Longs, root: Floats, levels: list[Column]) -> tuple[Trie, list[Node]]:
+def _grown(examples: Examples, rows: Longs, root: Floats, levels: list[Feature]) -> tuple[Trie, list[Node]]:
     labels, classes = examples.labels.values, len(examples.labels.values)
     trie, tables = Trie(levels, {}), list[Node]()
     estimates, reached = root[None], np.zeros(len(rows), np.intp)  # each row's deepest node so far

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.native.kernel import Mask
 from rulenerc.syntax import tree
 
 

@@ -8,28 +8,28 @@ from collections import Counter
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import error
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.output import LANGUAGE_FILE, LISTS
 from rulenerc.syntax import tree
 
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 7  # of four bytes each at most, which a language file allows
-_FEWEST_STEMS = 3
-_MOST_ENDINGS = 120
+_MIN_STEMS = 3
+_MAX_ENDINGS = 120
 _LEAST_SHARE = 0.02  # of the stems that the commonest ending has
 
 
-def declare_language(draft: Draft, code: str | None = None) -> None:
+def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
     """That language or, failing one, a language file with the endings that the corpus shows."""
-    if code is None and (endings := name_endings(draft.tokens)):
+    if code is None and (endings := name_endings(builder.tokens)):
         listed = "".join(f"  - {json.dumps(ending, ensure_ascii=False)}\n" for ending in endings)
-        draft.add_file(LANGUAGE_FILE, f"# Endings that names take, the commonest first.\nendings:\n{listed}")
+        builder.add_file(LANGUAGE_FILE, f"# Endings that names take, the commonest first.\nendings:\n{listed}")
         code = LISTS
     if code is not None:
-        draft.declarations.insert(0, tree.Language(code))
-        program = draft.program()
-        draft.language = program.languages[program.language]
-        if draft.language == Language():
+        builder.declarations.insert(0, tree.Language(code))
+        program = builder.program()
+        builder.language = program.languages[program.language]
+        if builder.language == Language():
             hint = "leave out --language, and they are found in the corpus"
             raise error(f"no endings are known for the language '{code}'", hint=hint)
 
@@ -47,5 +47,5 @@ def name_endings(tokens: Tokens) -> list[str]:
         if (form[:cut], label) in stems
     }
     counts = Counter(ending for _, ending in sorted(pairs) if ending.isprintable() and ending == ending.lower())
-    enough = max(_FEWEST_STEMS, _LEAST_SHARE * max(counts.values(), default=0))
-    return [ending for ending, stems in counts.most_common(_MOST_ENDINGS) if stems >= enough]
+    enough = max(_MIN_STEMS, _LEAST_SHARE * max(counts.values(), default=0))
+    return [ending for ending, stems in counts.most_common(_MAX_ENDINGS) if stems >= enough]

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from rulenerc.compiler.file_search import Search
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.compiler.load import find_grammar
 from rulenerc.compiler.program import NONE
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location, error, warn
 from rulenerc.files import SHIPPED
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.harvest import matching, withhold
-from rulenerc.learn.semi_crf.templates import Clues
+from rulenerc.learn.semi_crf.templates import FeatureSources
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
@@ -31,26 +31,26 @@ def world_lists() -> list[Path]:
     return sorted((SHIPPED / "lexicons" / "world").glob("*.txt"))
 
 
-def declare_lists(draft: Draft, paths: Iterable[str | Path]) -> list[str]:
+def declare_lists(builder: GrammarBuilder, paths: Iterable[str | Path]) -> list[str]:
     """A lexicon for each file, sought from here and then among the shipped ones. Gives their names."""
     names = []
-    for path in (Search().lexicon(str(path), Path(), NOWHERE) for path in paths):
+    for path in (FileSearch().lexicon(str(path), Path(), NOWHERE) for path in paths):
         plain = re.sub(r"\W+", "_", path.stem, flags=re.ASCII).strip("_")
-        names.append(name := draft.fresh(f"listed_{plain}"))
-        draft.declarations.append(tree.Lexicon(name, (os.path.abspath(path),), (), matching(draft)))
-        withhold_if_from_training(draft, name, [path])
+        names.append(name := builder.fresh(f"listed_{plain}"))
+        builder.declarations.append(tree.Lexicon(name, (os.path.abspath(path),), (), matching(builder)))
+        withhold_if_from_training(builder, name, [path])
     return names
 
 
-def withhold_if_from_training(draft: Draft, name: str, paths: Sequence[Path]) -> None:
+def withhold_if_from_training(builder: GrammarBuilder, name: str, paths: Sequence[Path]) -> None:
     """Withhold a lexicon fold by fold if a file's name says that it was made from the corpus, or its entries show it.
 
     Otherwise the learner would trust the list alone, and find no name that it lacks.
     """
     if any(path.name.startswith(FROM_TRAINING) for path in paths):
-        withhold(draft, name)
-    elif not (paths and all(map(_is_shipped, paths))) and (covered := _nearly_covered_names(draft, name)):
-        withhold(draft, name)
+        withhold(builder, name)
+    elif not (paths and all(map(_is_shipped, paths))) and (covered := _nearly_covered_names(builder, name)):
+        withhold(builder, name)
         message = f"the list '{name}' holds {covered}, so it is taken to be made from the corpus"
         hint = f"it is withheld fold by fold; name its file {FROM_TRAINING}*.txt to confirm this"
         warn(message, Location(str(paths[0])) if paths else NOWHERE, hint)
@@ -60,12 +60,12 @@ def _is_shipped(path: Path) -> bool:
     return path.resolve().is_relative_to(SHIPPED / "lexicons")
 
 
-def _nearly_covered_names(draft: Draft, name: str) -> str:
+def _nearly_covered_names(builder: GrammarBuilder, name: str) -> str:
     """Say how many of the corpus's distinct names, or of those of one type, the lexicon holds, if it is nearly all."""
-    entities = draft.tokens.entities()
-    entities = entities.at(draft.gold[entities.start])
-    listed = draft.spans(tree.Name(name)).in_order().find(entities.start, entities.end) >= 0
-    forms = draft.tokens.first_readings("form").codes
+    entities = builder.tokens.entities()
+    entities = entities.at(builder.gold[entities.start])
+    listed = builder.spans(tree.Name(name)).in_order().find(entities.start, entities.end) >= 0
+    forms = builder.tokens.first_readings("form").codes
     spelled = [forms[start:end].tobytes() for start, end, _ in entities.triples()]
     distinct = np.zeros(entities.size, np.bool_)
     distinct[list(dict(zip(spelled, range(entities.size), strict=True)).values())] = True
@@ -78,36 +78,36 @@ def _nearly_covered_names(draft: Draft, name: str) -> str:
     return ""
 
 
-def build_on(draft: Draft, grammar: str | Path) -> tuple[tree.Name, Clues]:
+def build_on(builder: GrammarBuilder, grammar: str | Path) -> tuple[tree.Name, FeatureSources]:
     """Uses the grammar. Gives its result, and all its lexicons, layers and memories as clues."""
     path = os.path.abspath(find_grammar(grammar))
     program = Recognizer.load(path).program
     if program.result == NONE:
         raise error("the grammar has no phase to build on", Location(str(grammar)), "give word lists with --lexicon")
-    draft.declarations.append(tree.Use(path))
-    draft.withheld["@input"] = Spans.none()  # the answers, which new text lacks
-    draft.language = program.languages[program.language]
-    draft.names.update(name.removeprefix("@") for name, _ in program.names)
-    draft.names.update(name for name, _ in program.lets)
+    builder.declarations.append(tree.Use(path))
+    builder.withheld["@input"] = Spans.none()  # the answers, which new text lacks
+    builder.language = program.languages[program.language]
+    builder.names.update(name.removeprefix("@") for name, _ in program.names)
+    builder.names.update(name for name, _ in program.lets)
     named = {kind: [name for name, source in program.names if source.kind == kind] for kind in ("lexicon", "memory")}
     for name, source in program.names:
         if source.kind == "lexicon":
-            withhold_if_from_training(draft, name, list(map(Path, program.lexicons[source.number].declared.paths)))
-    draft.declarations.append(tree.Use(path, result := draft.fresh("given")))
+            withhold_if_from_training(builder, name, list(map(Path, program.lexicons[source.number].declared.paths)))
+    builder.declarations.append(tree.Use(path, result := builder.fresh("given")))
     layers = [name for name, source in program.names if source.kind == "layer" and source.number != program.result]
     classes = [tree.Name(name) for name, one_token in program.lets if one_token]
-    return tree.Name(result, layer=True), Clues(
-        lists=by_label(draft, named["lexicon"]),
-        layers=by_label(draft, [f"@{result}"]),
-        steps=by_label(draft, layers),
-        memories=by_label(draft, named["memory"]),
+    return tree.Name(result, layer=True), FeatureSources(
+        lists=by_label(builder, named["lexicon"]),
+        layers=by_label(builder, [f"@{result}"]),
+        steps=by_label(builder, layers),
+        memories=by_label(builder, named["memory"]),
         classes=classes,
     )
 
 
-def by_label(draft: Draft, names: Sequence[str]) -> list[tree.Name]:
+def by_label(builder: GrammarBuilder, names: Sequence[str]) -> list[tree.Name]:
     """Each source once for each label that its spans have, and whole if that leaves any out or there is only one."""
-    run, sources = draft.run(), []
+    run, sources = builder.run(), []
     for name in names:
         spans = run.spans(run.source(name))
         labels = sorted({spans.labels[label] for label in set(spans.label.tolist())})

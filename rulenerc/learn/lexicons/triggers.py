@@ -5,39 +5,39 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc.corpus.spans import Spans
-from rulenerc.features.feature import Column, Side
-from rulenerc.features.table import Coded, Evidence
+from rulenerc.features.feature import Feature, Side
+from rulenerc.features.table import Coded, Extractor
 from rulenerc.learn.corpus import has_column
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.harvest import declare, is_printable
 from rulenerc.syntax import tree
 
-_FEWEST_NAMES = 3
+_MIN_NAMES = 3
 _LEAST_PURITY = 0.7  # of the names beside the word, those of the type
 _LEAST_SHARE = 0.1  # of the word's uses, those beside a name of the type
 
 
-def harvest_triggers(draft: Draft) -> list[tree.Lexicon]:
+def harvest_triggers(builder: GrammarBuilder) -> list[tree.Lexicon]:
     """Declares the triggers that precede the corpus's entities, and those that follow them."""
-    entities, evidence = draft.tokens.entities(), Evidence(draft.tokens, draft.language)
-    attribute = "lemma" if has_column(draft.tokens, "lemma") else "form"
-    uses = np.array(_cells(evidence, Column(attribute, "word", 1), None).counts())
-    names = _cells(evidence, Column("prefix5", "word", -1), entities).codes
+    entities, evidence = builder.tokens.entities(), Extractor(builder.tokens, builder.language)
+    attribute = "lemma" if has_column(builder.tokens, "lemma") else "form"
+    uses = np.array(_cells(evidence, Feature(attribute, "word", 1), None).counts())
+    names = _cells(evidence, Feature("prefix5", "word", -1), entities).codes
     lexicons = []
     sides: tuple[Side, ...] = ("before", "after")
     for side in sides:
-        codes, words = _cells(evidence, Column(attribute, side, 1), entities)
+        codes, words = _cells(evidence, Feature(attribute, side, 1), entities)
         mentions, distinct = np.zeros((2, len(words), len(entities.labels)))
         np.add.at(mentions, (codes, entities.label), 1)
         np.add.at(distinct, tuple(np.unique((codes, entities.label, names), axis=1)[:2]), 1)
-        telling = (distinct >= _FEWEST_NAMES) & (distinct >= _LEAST_PURITY * distinct.sum(axis=1, keepdims=True))
+        telling = (distinct >= _MIN_NAMES) & (distinct >= _LEAST_PURITY * distinct.sum(axis=1, keepdims=True))
         found = np.argwhere(telling & (mentions >= _LEAST_SHARE * uses[:, None])).tolist()
         entries = [((words[word],), entities.labels[label]) for word, label in found if words[word].isalpha()]
         if entries := list(filter(is_printable, entries)):
             about = f"Words that come {side} names of this type in the unlabelled text."
-            lexicons.append(declare(draft, f"triggers_{side}", about, entries))
+            lexicons.append(declare(builder, f"triggers_{side}", about, entries))
     return lexicons
 
 
-def _cells(evidence: Evidence, column: Column, rows: Spans | None) -> Coded:
+def _cells(evidence: Extractor, column: Feature, rows: Spans | None) -> Coded:
     return evidence.table([column], rows)[column]

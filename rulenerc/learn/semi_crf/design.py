@@ -8,16 +8,16 @@ from unicodedata import is_normalized
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.corpus.spans import Spans
-from rulenerc.features.feature import OTHER, Column
-from rulenerc.features.table import Coded, Evidence
-from rulenerc.learn.grammar_builder import Draft
-from rulenerc.native.kernel import Ints, Longs, Mask
+from rulenerc.features.feature import OTHER, Feature
+from rulenerc.features.table import Coded, Extractor
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.syntax import tree
 
 LEAST_COUNT = 2
 
-Template = Column | tree.Test  # a table of weights by value, or one condition
+Template = Feature | tree.Test  # a table of weights by value, or one condition
 
 
 class Section(NamedTuple):
@@ -59,13 +59,16 @@ class Design(NamedTuple):
     size: int  # the number of features
 
 
-def design(draft: Draft, sections: Sequence[Section], spans: Spans) -> Design:
-    evidence = Evidence(draft.tokens, draft.language)
+def design(builder: GrammarBuilder, sections: Sequence[Section], spans: Spans) -> Design:
+    evidence = Extractor(builder.tokens, builder.language)
     of_spans = [test for section in sections for test in _conditions(section, each_word=False)]
     of_words = [test for section in sections for test in _conditions(section, each_word=True)]
-    covered = np.flatnonzero(spans.cover(draft.tokens.size)).astype(np.int32)
+    covered = np.flatnonzero(spans.cover(builder.tokens.size)).astype(np.int32)
     words = Spans.plain(covered, covered + 1, np.zeros_like(covered), [""])
-    verdicts = {False: draft.holding(of_spans, spans), True: draft.holding(of_words, words) if of_words else iter(())}
+    verdicts = {
+        False: builder.holding(of_spans, spans),
+        True: builder.holding(of_words, words) if of_words else iter(()),
+    }
     everywhere = np.arange(spans.size, dtype=np.int32)
     found, slotted, size = [(everywhere, np.zeros_like(everywhere))], [], 1
     for section in sections:
@@ -73,7 +76,7 @@ def design(draft: Draft, sections: Sequence[Section], spans: Spans) -> Design:
         subjects, chosen = (words, slice(None)) if section.each_word else (spans.at(rows), rows)
         slots, cells = [], []
         for template in section.templates:
-            if isinstance(template, Column):
+            if isinstance(template, Feature):
                 numbers, values = _numbered(evidence.table([template], subjects)[template], size)
             else:
                 numbers, values = next(verdicts[section.each_word])[chosen] * np.int32(size), [""]
@@ -90,7 +93,7 @@ def _conditions(section: Section, each_word: bool) -> Iterator[tree.Test]:
     if section.guard is not None and not each_word:
         yield section.guard
     if section.each_word == each_word:
-        yield from (template for template in section.templates if not isinstance(template, Column))
+        yield from (template for template in section.templates if not isinstance(template, Feature))
 
 
 def _numbered(cells: Coded, first: int) -> tuple[Ints, list[str]]:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Ints, Longs
 from rulenerc.learn.semi_crf.design import Rows
-from rulenerc.native.kernel import Floats, Ints, Longs, kernel, subroutine
+from rulenerc.native.kernel import kernel, subroutine
 
 _NEGLIGIBLE = 0.002  # a candidate with less of an error is not worth an update
 _RANDOM_BITS = 1 << 16

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from rulenerc.features.feature import NONE, OTHER, OUT, Column
-from rulenerc.features.table import Evidence
+from rulenerc.features.feature import NONE, OTHER, OUT, Feature
+from rulenerc.features.table import Extractor
 from rulenerc.learn.corpus import has_column
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.syntax import tree
 
 _PARTS: dict[str, Literal["names", "last words", "first words", "acronyms"]] = {
@@ -19,43 +19,43 @@ _PARTS: dict[str, Literal["names", "last words", "first words", "acronyms"]] = {
     "first_of_a_name": "first words",
     "acronym_of_a_name": "acronyms",
 }
-_MOST_TAGS, _MOST_CASES = 3, 10
+_MAX_TAGS, _MAX_CASES = 3, 10
 
 
-def declare_memories(draft: Draft, layer: tree.Name) -> list[str]:
+def declare_memories(builder: GrammarBuilder, layer: tree.Name) -> list[str]:
     """Gives their names."""
-    memories = [tree.Memory(draft.fresh(name), part, layer) for name, part in _PARTS.items()]
-    draft.declarations += [tree.Comment(), *memories]
+    memories = [tree.Memory(builder.fresh(name), part, layer) for name, part in _PARTS.items()]
+    builder.declarations += [tree.Comment(), *memories]
     return [memory.name for memory in memories]
 
 
-def declare_settings(draft: Draft, layer: tree.Name, case: Sequence[str]) -> list[str]:
+def declare_settings(builder: GrammarBuilder, layer: tree.Name, case: Sequence[str]) -> list[str]:
     """A memory of the tags beside each name and of its cases: one mention after an article tells of all the others."""
-    columns = [Column("upos", "before", 1), Column("upos", "after", 1)] * has_column(draft.tokens, "upos")
-    columns += [Column(name, "word", -1) for name in case]
+    columns = [Feature("upos", "before", 1), Feature("upos", "after", 1)] * has_column(builder.tokens, "upos")
+    columns += [Feature(name, "word", -1) for name in case]
     rules = [
         _rule(f"{column.side}_{number}", column, value, layer)
         for column in columns
         for number, value in enumerate(
-            commonest(draft, column, _MOST_CASES if column.side == "word" else _MOST_TAGS), 1
+            commonest(builder, column, _MAX_CASES if column.side == "word" else _MAX_TAGS), 1
         )
     ]
     if not rules:
         return []
-    phase = tree.Phase(draft.fresh("settings"), tuple(rules), "all")
-    memory = tree.Memory(draft.fresh("set_elsewhere"), "names", tree.Name(phase.name, layer=True))
-    draft.declarations += [tree.Comment(), tree.Comment("Where each name stands."), phase, tree.Comment(), memory]
+    phase = tree.Phase(builder.fresh("settings"), tuple(rules), "all")
+    memory = tree.Memory(builder.fresh("set_elsewhere"), "names", tree.Name(phase.name, layer=True))
+    builder.declarations += [tree.Comment(), tree.Comment("Where each name stands."), phase, tree.Comment(), memory]
     return [memory.name]
 
 
-def commonest(draft: Draft, column: Column, most: int) -> Iterator[str]:
+def commonest(builder: GrammarBuilder, column: Feature, most: int) -> Iterator[str]:
     """The values that the column most often has for the corpus's entities."""
-    cells = Evidence(draft.tokens, draft.language).table([column], draft.tokens.entities())[column].occurring()
+    cells = Extractor(builder.tokens, builder.language).table([column], builder.tokens.entities())[column].occurring()
     values = (cells.values[code] for code in np.argsort(cells.counts(), kind="stable")[::-1][:most].tolist())
     return (value for value in values if value not in (NONE, OTHER, OUT))
 
 
-def _rule(name: str, column: Column, value: str, layer: tree.Name) -> tree.Rule:
+def _rule(name: str, column: Feature, value: str, layer: tree.Name) -> tree.Rule:
     token = tree.Bracket(tree.Compare(column.attribute, "=", value))
     if column.side == "before":
         return tree.Rule(name, layer, (tree.Outcome(f"after_{value}"),), left=tree.Context(token))

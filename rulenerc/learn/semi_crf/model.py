@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Ints, Longs, Mask
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.overlap import resolve
 from rulenerc.features.table import span_labels
 from rulenerc.learn.semi_crf import kernels
 from rulenerc.learn.semi_crf.design import Design, Rows
-from rulenerc.native.kernel import Floats, Ints, Longs, Mask
 
 _CAUTION = 1.0  # AdaGrad's first sum of squares, which slows rare features
 _SLIGHT = 0.05  # a smaller weight is left out

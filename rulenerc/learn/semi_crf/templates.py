@@ -10,23 +10,23 @@ import numpy as np
 
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT
-from rulenerc.features.feature import Column
+from rulenerc.features.feature import Feature
 from rulenerc.learn.corpus import features_of, has_column
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.semi_crf.design import Section, Template
 from rulenerc.learn.semi_crf.memories import commonest
 from rulenerc.syntax import tree
 
 _Side = Literal["word", "before", "after"]
 _BESIDE: tuple[_Side, ...] = ("before", "after")
-_MOST_FEATURES = 6
+_MAX_FEATURES = 6
 _ONE_WORD = tree.SpanCompare(tree.Compare("size", "<=", 1.0))
 _SEVERAL_WORDS = tree.SpanCompare(tree.Compare("size", ">", 1.0))
 _OPENS_SENTENCE = tree.At(tree.Position("word", 1), tree.Bracket(tree.Name("initial")))
 _IDENTIFYING = ("lower", "prefix3", "prefix4", "prefix5", "suffix4")
 
 
-class Clues(NamedTuple):
+class FeatureSources(NamedTuple):
     """What there is besides the corpus's columns. A source with several labels stands once for each."""
 
     lists: Sequence[tree.Name] = ()  # lexicons
@@ -38,47 +38,49 @@ class Clues(NamedTuple):
     classes: Sequence[tree.Name] = ()  # `let`s of one bracket
     known: Sequence[tree.Name] = ()  # lexicons of whole names, without which the context has more to say
 
-    def plus(self, other: Clues) -> Clues:
-        return Clues(*([*own, *more] for own, more in zip(self, other, strict=True)))
+    def plus(self, other: FeatureSources) -> FeatureSources:
+        return FeatureSources(*([*own, *more] for own, more in zip(self, other, strict=True)))
 
 
-class _Looks:
+class _TemplateFactory:
     """Makes templates of those attributes that the corpus has. `base` is the best that it has for a word's base."""
 
-    def __init__(self, draft: Draft, anonymous: bool = False) -> None:
-        absent = {name for name in ("lemma", "upos", "xpos") if not has_column(draft.tokens, name)}
+    def __init__(self, builder: GrammarBuilder, anonymous: bool = False) -> None:
+        absent = {name for name in ("lemma", "upos", "xpos") if not has_column(builder.tokens, name)}
         absent |= {"lemma_capitalized", "seen_lower"} if "lemma" in absent else set()
-        absent |= set() if draft.language.endings else {"ending"}
-        self.base = "lemma" if "lemma" not in absent else "stem" if draft.language.endings else "lower"
+        absent |= set() if builder.language.endings else {"ending"}
+        self.base = "lemma" if "lemma" not in absent else "stem" if builder.language.endings else "lower"
         self._absent, self._absent_inside = absent, {*absent, self.base, *_IDENTIFYING} if anonymous else absent
 
     def __call__(self, side: _Side, number: int, *looks: str | tree.Test) -> list[Template]:
         """A table for each attribute, and a condition for each test."""
         return [
-            Column(look, side, number) if isinstance(look, str) else _at(side, number, look)
+            Feature(look, side, number) if isinstance(look, str) else _at(side, number, look)
             for look in dict.fromkeys(looks)
             if look not in (self._absent_inside if side == "word" else self._absent)
         ]
 
 
-def word_sections(draft: Draft, clues: Clues, morphology: Sequence[str]) -> list[Section]:
+def word_sections(builder: GrammarBuilder, evidence: FeatureSources, morphology: Sequence[str]) -> list[Section]:
     """For a model of single words."""
-    at, listed = _Looks(draft), _in((*clues.lists, *clues.layers))
+    at, listed = _TemplateFactory(builder), _in((*evidence.lists, *evidence.layers))
     affixes = ("prefix2", "prefix4", "suffix1", "suffix2", "suffix3")
     own = at("word", 1, at.base, "upos", "xpos", "shape", "length", *affixes, *morphology[:2], *listed)
     before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _BESIDE)
     return [Section("The word.", own), Section("The word before it.", before), Section("The word after it.", after)]
 
 
-def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: bool = False) -> list[Section]:
+def sections(
+    builder: GrammarBuilder, evidence: FeatureSources, morphology: Sequence[str], anonymous: bool = False
+) -> list[Section]:
     """If `anonymous`, nothing tells which name a candidate is: only its kind and its context count."""
-    at = _Looks(draft, anonymous)
+    at = _TemplateFactory(builder, anonymous)
     base = at.base
-    listed, recalled, found = (*_in(clues.lists), *clues.classes), _in(clues.memories), _in(clues.layers)
-    nearby = (*found, *_in(clues.neighbours))
-    whole = [tree.SpanIn(source) for source in (*clues.lists, *clues.layers, *clues.steps)]
-    remembered = [tree.SpanIn(source) for source in (*clues.memories, *clues.settings)]
-    case, size = morphology[:1], Column("size")
+    listed, recalled, found = (*_in(evidence.lists), *evidence.classes), _in(evidence.memories), _in(evidence.layers)
+    nearby = (*found, *_in(evidence.neighbours))
+    whole = [tree.SpanIn(source) for source in (*evidence.lists, *evidence.layers, *evidence.steps)]
+    remembered = [tree.SpanIn(source) for source in (*evidence.memories, *evidence.settings)]
+    case, size = morphology[:1], Feature("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
     beside = (
         "lower",
@@ -115,12 +117,12 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
             *at(side, 1, *beside),
             *at(side, 2, *further, "prefix4", *listed * (side == "after"), *nearby),
             *(template for distance in (3, 4) for template in at(side, distance, base)),
-            *(_nearest(side, layer) for layer in clues.neighbours),
+            *(_nearest(side, layer) for layer in evidence.neighbours),
         ]
         for side in _BESIDE
     )
     context = [*at("word", -1, *case), *at("before", 1, "lower", "upos"), *at("after", 1, base, "xpos")]
-    known = [name for name in clues.lists if name.name in {source.name for source in clues.known}]
+    known = [name for name in evidence.lists if name.name in {source.name for source in evidence.known}]
     setting = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
     each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
     return [
@@ -130,14 +132,14 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
         Section("A name that opens its sentence.", opening, _OPENS_SENTENCE),
         *(
             Section(f"A name that {lexicon.name} lacks.", unknown, tree.Not(tree.SpanIn(lexicon)))
-            for lexicon in clues.known
+            for lexicon in evidence.known
         ),
         *(
             Section(f"A name that is known as {name.label}.", context, tree.SpanIn(name))
             for name in known
             if name.label
         ),
-        *(Section("A name in its commonest setting.", setting, guard) for guard in _commonest(draft, case)),
+        *(Section("A name in its commonest setting.", setting, guard) for guard in _commonest(builder, case)),
         Section("How it ends.", ending),
         Section("Each of its words.", each_word, each_word=True),
         Section("The words before it.", before),
@@ -145,12 +147,12 @@ def sections(draft: Draft, clues: Clues, morphology: Sequence[str], anonymous: b
     ]
 
 
-def _commonest(draft: Draft, case: Sequence[str]) -> Iterator[tree.Test]:
+def _commonest(builder: GrammarBuilder, case: Sequence[str]) -> Iterator[tree.Test]:
     """The part of speech that most often precedes a name, and the case that a name most often has."""
-    columns = [Column("upos", "before", 1)] * has_column(draft.tokens, "upos")
-    columns += [Column(name, "word", -1) for name in case]
+    columns = [Feature("upos", "before", 1)] * has_column(builder.tokens, "upos")
+    columns += [Feature(name, "word", -1) for name in case]
     for column in columns:
-        for value in commonest(draft, column, 1):
+        for value in commonest(builder, column, 1):
             assert column.position
             yield tree.At(column.position, tree.Bracket(tree.Compare(column.attribute, "=", value)))
 
@@ -172,16 +174,16 @@ def _at(side: _Side, number: int | str, test: tree.Test) -> tree.At:
     return tree.At(tree.Position(side, number), tree.Bracket(test))
 
 
-def telling_features(draft: Draft) -> list[str]:
+def telling_features(builder: GrammarBuilder) -> list[str]:
     """The morphological features that vary most on the last words of names. Declares any that need it."""
-    tokens, last = draft.tokens, draft.tokens.row_bounds()[draft.tokens.entities().end - 1]
+    tokens, last = builder.tokens, builder.tokens.row_bounds()[builder.tokens.entities().end - 1]
     entropies = {}
     for name in features_of(tokens):
-        codes, values = attributes.attribute(tokens, name, draft.language).at(last).factorized()
+        codes, values = attributes.attribute(tokens, name, builder.language).at(last).factorized()
         shares = np.bincount(codes) / len(codes)
         if values != [ABSENT]:
             entropies[name] = -float(shares @ np.log(shares))
-    chosen = sorted(entropies, key=lambda name: -entropies[name])[:_MOST_FEATURES]
+    chosen = sorted(entropies, key=lambda name: -entropies[name])[:_MAX_FEATURES]
     if unknown := sorted({name.partition("[")[0] for name in chosen} - attributes.UD_FEATURES):
-        draft.declarations.append(tree.Features(tuple(unknown)))
+        builder.declarations.append(tree.Features(tuple(unknown)))
     return chosen

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rulenerc.features.feature import Column
+from rulenerc.arrays import Floats
+from rulenerc.features.feature import Feature
 from rulenerc.learn.semi_crf.design import Design, Slot
 from rulenerc.models.conditions import row_key
-from rulenerc.native.kernel import Floats
 from rulenerc.syntax import tree
 
 _WORD = "word"
@@ -38,7 +38,7 @@ def _statement(slot: Slot, weights: Floats, names: Sequence[tree.Value], each_wo
     weighted = np.argsort(-np.abs(own).max(axis=1, initial=0), kind="stable")[: own.any(axis=1).sum()].tolist()
     if not weighted:
         return
-    if isinstance(template, Column):
+    if isinstance(template, Feature):
         rows = tuple(tree.Row(row_key(slot.values[at]), _row(own[at], names)) for at in weighted)
         yield tree.ScoreTable(_EACH_WORD if each_word else template.position, template.attribute, rows)
     else:

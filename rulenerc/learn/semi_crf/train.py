@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
 from rulenerc.learn.semi_crf.model import Problem, Schedule, tidied
-from rulenerc.native.kernel import Floats, Ints, Mask
 
 _PARTS = 5
 _PLENTY = 75_000  # candidates; a larger corpus holds back one part only, and has no use for a tuned rate
-_ENOUGH_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 60_000, 5, 15
+_ENOUGH_STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 60_000, 5, 15
 _RATES = (0.1, 0.05)
 _LEANINGS = (0.5, 0.0, 1.0, -0.5, 1.5)  # weight taken from `reject`
 _NEARLY_ALL = 0.98
@@ -70,7 +70,7 @@ class Trainer(NamedTuple):
         return weights, self._held_back(_PARTS, lambda among: pruned.fit(schedule, self.seed, among).weights, "tagging")
 
     def _usual(self) -> Schedule:
-        epochs = np.clip(_ENOUGH_STEPS // len(self.problem.clusters), _FEWEST_EPOCHS, _MOST_EPOCHS)
+        epochs = np.clip(_ENOUGH_STEPS // len(self.problem.clusters), _MIN_EPOCHS, _MAX_EPOCHS)
         return Schedule(int(epochs), _RATES[0])
 
     def _rated(self, schedule: Schedule, parts: int, rate: float) -> float:

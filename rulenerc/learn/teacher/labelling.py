@@ -18,7 +18,9 @@ from rulenerc.learn.teacher.model import Teacher, Training, fine_tune
 _SENTENCES_A_FILE = 2000
 
 
-def taught(gold: Tokens, text: Tokens, training: Training, folder: Path, progress: Callable[[str], None]) -> Tokens:
+def label_with_teacher(
+    gold: Tokens, text: Tokens, training: Training, folder: Path, progress: Callable[[str], None]
+) -> Tokens:
     """The text with the teacher's entities. `folder` keeps the teacher and its labels, so that a rerun goes on."""
     teacher = fine_tune(
         _sentences(gold),

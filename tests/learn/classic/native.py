@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from rulenerc.features.feature import OUT, Column
-from rulenerc.features.table import Coded, Evidence, each_token
+from rulenerc.features.feature import OUT, Feature
+from rulenerc.features.table import Coded, Extractor, each_token
 from rulenerc.recognizer import Recognizer
 
 
 def predictions(step, fit, tokens, rows=None):
     """A label for each of the spans, or for each token."""
-    run = Recognizer(step.draft.program()).run(tokens)
+    run = Recognizer(step.builder.program()).run(tokens)
     sources = {name: run.spans(run.source(name)).in_order() for name in step.evidence.sources}
-    evidence = Evidence(tokens, step.evidence.language, sources)
+    evidence = Extractor(tokens, step.evidence.language, sources)
     rows = each_token(tokens) if rows is None else rows
     labels = fit.model.labels
 
@@ -56,7 +56,7 @@ def _trie_hmm(estimator, cells, _, tokens):
     every, steps = estimator
 
     def weights(row):
-        own = next(each for each in every if all(row[Column(name, "word", 1)] == v for name, v in each.writing))
+        own = next(each for each in every if all(row[Feature(name, "word", 1)] == v for name, v in each.writing))
         total = own.root.copy()
         for levels, nodes in own.tries:
             path = [nodes[key] for key in enumerate(map(row.get, levels), 1) if key in nodes]

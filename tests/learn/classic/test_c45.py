@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rulenerc.features.feature import OUT, Column, Values
+from rulenerc.features.feature import OUT, Feature, ValueSet
 from rulenerc.features.table import Coded
-from rulenerc.formats.stream import Reading
+from rulenerc.formats.stream import ReadOptions
 from rulenerc.learn.classic.c45 import learner
 from rulenerc.learn.classic.c45.prune import Pruner
 from rulenerc.learn.classic.examples import Examples
-from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.learn.classic.recipe import Hyperparameters
 from rulenerc.learn.corpus import read_training
 from rulenerc.recognizer import Recognizer
 
 WEKA = Path("/usr/share/java/weka.jar")
 needs_weka = pytest.mark.skipif(not WEKA.exists(), reason="Weka is not installed")
-FORM, LEMMA, LENGTH, SECOND = map(Column.parse, ("form_word1", "lemma_word1", "length_word1", "form_word2"))
+FORM, LEMMA, LENGTH, SECOND = map(Feature.parse, ("form_word1", "lemma_word1", "length_word1", "form_word2"))
 
 
 def fitted(columns, rows, **tuning):
@@ -29,7 +29,7 @@ def fitted(columns, rows, **tuning):
         return Coded(codes.astype(np.int32), tuple(values.tolist()))
 
     *cells, labels = map(coded, zip(*rows, strict=True))
-    return learner.fit(Examples(dict(zip(columns, cells, strict=True)), labels, None, True), Tuning(**tuning))
+    return learner.fit(Examples(dict(zip(columns, cells, strict=True)), labels, None, True), Hyperparameters(**tuning))
 
 
 def branches(node):
@@ -43,7 +43,7 @@ def test_gain_ratio_prefers_the_test_with_fewer_branches():
 
 def test_values_are_grouped_and_unseen_ones_go_with_the_rare():
     rows = [(word, "X") for word in "abc" * 10] + [(word, "Y") for word in "de" * 30 + "fg"]
-    assert branches(fitted([FORM], rows).estimator) == {Values.of(*"abc"): [30, 0], ~Values.of(*"abc"): [0, 62]}
+    assert branches(fitted([FORM], rows).estimator) == {ValueSet.of(*"abc"): [30, 0], ~ValueSet.of(*"abc"): [0, 62]}
 
 
 def test_many_values_that_fit_by_chance_do_not_win():
@@ -54,13 +54,13 @@ def test_many_values_that_fit_by_chance_do_not_win():
 
 def test_a_threshold_is_a_value_of_the_table():
     rows = [(length, "XY"[int(length) > 5]) for length in ["2", "3", "9", "10"] * 5]
-    assert branches(fitted([LENGTH], rows).estimator) == {Values.at_most(3): [10, 0], ~Values.at_most(3): [0, 10]}
+    assert branches(fitted([LENGTH], rows).estimator) == {ValueSet.at_most(3): [10, 0], ~ValueSet.at_most(3): [0, 10]}
 
 
 def test_an_unknown_value_is_shared_among_the_branches():
     rows = [("a", "X")] * 30 + [("b", "Y")] * 10 + [(OUT, "Y")] * 4
     tree = fitted([SECOND], rows, subsets=False).estimator
-    assert branches(tree) == {Values.of("a"): [30, 3], Values.of("b"): [0, 11]}
+    assert branches(tree) == {ValueSet.of("a"): [30, 3], ValueSet.of("b"): [0, 11]}
 
 
 def test_a_test_that_saves_one_error_is_pruned():
@@ -88,7 +88,7 @@ def j48(command, corpus, table, options=""):
 
 
 def found(grammar, corpus):
-    return Recognizer.load(grammar).run(read_training([corpus], Reading())).result.spans.triples()
+    return Recognizer.load(grammar).run(read_training([corpus], ReadOptions())).result.spans.triples()
 
 
 @needs_weka

@@ -8,9 +8,9 @@ from learn.classic.native import predictions
 
 from rulenerc.features.presets import PRESETS, Preset
 from rulenerc.features.table import distinct_bounds, span_labels
-from rulenerc.formats.stream import Reading, parse_corpus
-from rulenerc.learn.classic.learner import follow
-from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, Recipe, Tuning
+from rulenerc.formats.stream import ReadOptions, parse_corpus
+from rulenerc.learn.classic.learner import train
+from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, Hyperparameters, Recipe
 from rulenerc.learn.corpus import read_training
 from rulenerc.learn.output import Destination
 from rulenerc.learn.semi_crf.learner import Settings
@@ -21,11 +21,11 @@ pytest.importorskip("lightgbm")
 
 TABLE = DEFAULT_TABLE._replace(attributes=("form", "upos", "Case", "length", "capitalized", "size", "lists"), window=1)
 SPANS = TABLE._replace(over="spans")
-QUICK = Tuning(rounds=8)
+QUICK = Hyperparameters(rounds=8)
 
 
 def check(training, test, recipe, folder):
-    learned, fits = follow(training, replace(recipe, keep_overlaps=True), Settings(world_lists=False))
+    learned, fits = train(training, replace(recipe, keep_overlaps=True), Settings(world_lists=False))
     Destination(folder / "x.grammar").write(learned, [])
     run = Recognizer.load(folder / "x.grammar").run(test)
     for name, (step, fit) in fits.items():
@@ -62,8 +62,10 @@ def test_every_method(corpora, tmp_path, method, options):
     "recipe",
     [
         Recipe("c45", table=SPANS._replace(outside="unknown", words=3)),
-        Recipe("c45", table=SPANS._replace(outside="unknown", words=3), tuning=Tuning(subsets=False, min_cases=1)),
-        Recipe("c45", table=TABLE, tuning=Tuning(max_nodes=9)),
+        Recipe(
+            "c45", table=SPANS._replace(outside="unknown", words=3), tuning=Hyperparameters(subsets=False, min_cases=1)
+        ),
+        Recipe("c45", table=TABLE, tuning=Hyperparameters(max_nodes=9)),
         Recipe("svm", table=TABLE._replace(attributes=("gaz", "form"))),
         Recipe("trie-hmm", classifier="naive-bayes", table=TABLE),
         Recipe("adaboost", table=TABLE, tuning=QUICK, select_instances=True),
@@ -98,7 +100,12 @@ def test_words_spelled_like_special_values(tmp_path):
         text = corpus_text(seed, 120).replace("Ana", "__out__").replace("Irun", "__none__").replace("EITB", "__other__")
         return parse_corpus(text).tokens
 
-    for method, tuning in (("c45", Tuning()), ("c45", Tuning(subsets=False)), ("svm", QUICK), ("trie-hmm", QUICK)):
+    for method, tuning in (
+        ("c45", Hyperparameters()),
+        ("c45", Hyperparameters(subsets=False)),
+        ("svm", QUICK),
+        ("trie-hmm", QUICK),
+    ):
         check(corpus(1), corpus(2), Recipe(method, table=Preset(("form",), 1), tuning=tuning), tmp_path)
 
 
@@ -106,5 +113,5 @@ def test_words_spelled_like_special_values(tmp_path):
     "recipe", [Recipe("c45", table=PRESETS["paliouras"]), Recipe("trie-hmm"), Recipe("svm", "classification")]
 )
 def test_on_newswire(shared, tmp_path, recipe):
-    training, test = (read_training([shared / f"corpora/en/{part}.conllu"], Reading()) for part in ("train", "dev"))
+    training, test = (read_training([shared / f"corpora/en/{part}.conllu"], ReadOptions()) for part in ("train", "dev"))
     check(training, test, recipe, tmp_path)

@@ -10,7 +10,7 @@ from rulenerc.features.table import distinct_bounds
 from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.learn import candidates
 from rulenerc.learn.corpus import joined, outermost, selected, sentence_folds, with_entities
-from rulenerc.learn.grammar_builder import Draft
+from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language, name_endings
 from rulenerc.learn.lexicons.given import build_on, by_label
 from rulenerc.learn.lexicons.harvest import harvest_names
@@ -20,7 +20,7 @@ from rulenerc.learn.semi_crf import kernels
 from rulenerc.learn.semi_crf.design import design
 from rulenerc.learn.semi_crf.learner import Settings, learn
 from rulenerc.learn.semi_crf.model import Problem, Schedule, tidied
-from rulenerc.learn.semi_crf.templates import Clues, sections, telling_features
+from rulenerc.learn.semi_crf.templates import FeatureSources, sections, telling_features
 from rulenerc.learn.semi_crf.to_grammar import decisions
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -80,21 +80,21 @@ def test_the_written_grammar_predicts_exactly_what_the_model_does(corpus, train,
         if corpus == "invented"
         else read_corpus(request.getfixturevalue("shared") / "corpora/eu/dev.conllu").tokens
     )
-    draft = Draft.of(tokens)
-    declare_language(draft)
-    names = [lexicon.name for lexicon in harvest_names(draft)]
-    layer = candidates.declare_candidates(draft)
-    clues = Clues(by_label(draft, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
-    looks = sections(draft, clues, telling_features(draft))
-    draft.withheld.clear()
-    planned = design(draft, looks, distinct_bounds(draft.spans(layer)))
+    builder = GrammarBuilder.of(tokens)
+    declare_language(builder)
+    names = [lexicon.name for lexicon in harvest_names(builder)]
+    layer = candidates.declare_candidates(builder)
+    evidence = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
+    looks = sections(builder, evidence, telling_features(builder))
+    builder.withheld.clear()
+    planned = design(builder, looks, distinct_bounds(builder.spans(layer)))
     problem = Problem.of(tokens, planned, np.ones(tokens.size))
     fitted = tidied(problem.fit(Schedule(3), 0).weights)
     # Coarse random weights make ties and overlaps common.
     for weights in (fitted, np.random.default_rng(0).integers(-1, 2, fitted.shape) / 10):
-        phase = tree.Phase(draft.fresh("learned"), decisions(planned, weights, problem.labels), "best", layer)
-        draft.declarations.append(phase)
-        Destination(tmp_path / "x.grammar").write(draft.finished(), [])
+        phase = tree.Phase(builder.fresh("learned"), decisions(planned, weights, problem.labels), "best", layer)
+        builder.declarations.append(phase)
+        Destination(tmp_path / "x.grammar").write(builder.finished(), [])
         found = Recognizer.load(tmp_path / "x.grammar").run(tokens).result.spans
         expected = problem.decoded(problem.sums(weights))
         assert found.size > 100
@@ -127,10 +127,10 @@ def mentions(*names):
 
 
 def test_no_fold_sees_a_name_that_only_it_has():
-    draft = Draft.of(mentions("Ane", "Jon", "Ane", "Miren"))
-    [lexicon] = harvest_names(draft)
-    assert draft.spans(tree.Name(lexicon.name)).triples() == [(0, 1, "WHO"), (2, 3, "WHO")]
-    assert draft.files["known-names.txt"].splitlines()[1:] == ["Ane\ttype=WHO", "Jon\ttype=WHO", "Miren\ttype=WHO"]
+    builder = GrammarBuilder.of(mentions("Ane", "Jon", "Ane", "Miren"))
+    [lexicon] = harvest_names(builder)
+    assert builder.spans(tree.Name(lexicon.name)).triples() == [(0, 1, "WHO"), (2, 3, "WHO")]
+    assert builder.files["known-names.txt"].splitlines()[1:] == ["Ane\ttype=WHO", "Jon\ttype=WHO", "Miren\ttype=WHO"]
 
 
 def test_no_fold_sees_a_type_that_the_lexicon_lacks():
@@ -138,10 +138,10 @@ def test_no_fold_sees_a_type_that_the_lexicon_lacks():
     tokens = with_entities(
         tokens, Spans.of([(at, at + 1, "WHO" if at in (0, 1, 2, 5, 6) else "WHERE") for at in range(7)])
     )
-    draft = Draft.of(tokens)
-    doubtful = harvest_names(draft)[1]
-    assert draft.files["doubtful-names.txt"].splitlines()[1:] == ["Ane\ttype=WHERE"]
-    assert {label for *_, label in draft.spans(tree.Name(doubtful.name)).triples()} == {"WHERE"}
+    builder = GrammarBuilder.of(tokens)
+    doubtful = harvest_names(builder)[1]
+    assert builder.files["doubtful-names.txt"].splitlines()[1:] == ["Ane\ttype=WHERE"]
+    assert {label for *_, label in builder.spans(tree.Name(doubtful.name)).triples()} == {"WHERE"}
 
 
 def test_a_given_grammar_sees_neither_the_answers_nor_names_listed_from_its_own_fold(tmp_path):
@@ -150,8 +150,8 @@ def test_a_given_grammar_sees_neither_the_answers_nor_names_listed_from_its_own_
         'lexicon seen = "train-names.txt"\nlexicon people = {"Miren"}\n'
         "phase found\n    keep @input\n    rule listed: seen | people -> WHO\n"
     )
-    draft = Draft.of(mentions("Ane", "Jon", "Ane", "Miren"))
-    assert draft.spans(build_on(draft, tmp_path / "hand.grammar")[0]).start.tolist() == [0, 2, 3]
+    builder = GrammarBuilder.of(mentions("Ane", "Jon", "Ane", "Miren"))
+    assert builder.spans(build_on(builder, tmp_path / "hand.grammar")[0]).start.tolist() == [0, 2, 3]
 
 
 def test_a_given_grammar_is_corrected_and_its_knowledge_kept(train, new_text, tmp_path):
@@ -176,10 +176,10 @@ def test_unlabelled_text_supplies_names_that_training_lacks(train, new_text):
 
 
 def test_triggers_are_the_words_beside_many_names_of_one_type(train):
-    draft = Draft.of(train)
-    harvest_triggers(draft)
+    builder = GrammarBuilder.of(train)
+    harvest_triggers(builder)
     expected = sorted(f"{word}\ttype={label}" for label, words in invented.TRIGGERS.items() for word in words)
-    assert draft.files["triggers-before.txt"].splitlines()[1:] == expected
+    assert builder.files["triggers-before.txt"].splitlines()[1:] == expected
 
 
 def test_a_student_learns_the_names_that_its_teacher_labelled(train, new_text):

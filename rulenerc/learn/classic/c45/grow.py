@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.features.feature import OUT, Column
+from rulenerc.arrays import Floats, Ints
+from rulenerc.features.feature import OUT, Feature
 from rulenerc.features.table import Coded
 from rulenerc.learn.classic.c45 import splits
 from rulenerc.learn.classic.c45.splits import NO_BRANCH, TINY, UNKNOWN
 from rulenerc.learn.classic.examples import Examples
-from rulenerc.learn.classic.recipe import Tuning
-from rulenerc.native.kernel import Floats, Ints
+from rulenerc.learn.classic.recipe import Hyperparameters
 
 _DEEPEST = 140  # a grammar nests 150 levels
 _MANY_VALUES = 0.3  # of the rows; such a column's gain stays out of the average
@@ -51,7 +51,7 @@ class Tree(NamedTuple):
 
 
 class Grower:
-    def __init__(self, examples: Examples, tuning: Tuning) -> None:
+    def __init__(self, examples: Examples, tuning: Hyperparameters) -> None:
         self.columns = list(examples.cells)
         ordered = [_in_order(column, cells) for column, cells in examples.cells.items()]
         self.values = [values for _, values in ordered]
@@ -66,7 +66,7 @@ class Grower:
         self._widths = np.array(list(map(len, self.values)), np.int32)
         few = (self._widths < _MANY_VALUES * examples.size) | (self._kinds != splits.EACH_VALUE)
         self._averaged = few | ~few.any()
-        widest, kinds = int(self._widths.max()) + 2, max(splits.MOST_SEPARATE, splits.SHARES * self._classes) + 1
+        widest, kinds = int(self._widths.max()) + 2, max(splits.MAX_SEPARATE, splits.SHARES * self._classes) + 1
         self._places, self._present, self._branches = np.full((3, widest), UNKNOWN, np.int32)
         self._room = (
             np.empty(2 * widest * self._classes), np.zeros(2 * kinds, np.int32), np.empty(min(widest, kinds) ** 2),
@@ -143,7 +143,7 @@ def number_of(value: str) -> int:
     return 0 if value == OUT else int(value)
 
 
-def _in_order(column: Column, cells: Coded) -> Coded:
+def _in_order(column: Feature, cells: Coded) -> Coded:
     if not column.numeric:
         return cells
     values = sorted(cells.values, key=number_of)

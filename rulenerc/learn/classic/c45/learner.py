@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from rulenerc.features.feature import OTHER, Values
+from rulenerc.features.feature import OTHER, ValueSet
 from rulenerc.learn.classic.c45.grow import Grower, Question, Tree, number_of
 from rulenerc.learn.classic.c45.prune import Pruner, collapsed, size_of
 from rulenerc.learn.classic.examples import Examples, Fit
-from rulenerc.learn.classic.recipe import Tuning
+from rulenerc.learn.classic.recipe import Hyperparameters
 from rulenerc.models.counted_tree import Classifier, Counted
 from rulenerc.models.model import Model
 
 
-def fit(examples: Examples, tuning: Tuning) -> Fit:
+def fit(examples: Examples, tuning: Hyperparameters) -> Fit:
     """The estimator is the tree with its counts."""
     grower = Grower(examples, tuning)
     pruner = Pruner(grower, tuning.confidence)
@@ -28,7 +28,7 @@ def _named(tree: Tree, grower: Grower) -> Counted:
         return Counted(tree.counts)
     column, values = grower.columns[tree.question.column], grower.values[tree.question.column]
     if column.numeric:
-        low = Values.at_most(number_of(values[len(tree.question.branches) - 1]))
+        low = ValueSet.at_most(number_of(values[len(tree.question.branches) - 1]))
         sets = {0: low, 1: ~low}
     else:
         sets = _value_sets(tree.question, list(tree.children), values)
@@ -37,13 +37,13 @@ def _named(tree: Tree, grower: Grower) -> Counted:
     )
 
 
-def _value_sets(question: Question, branches: list[int], values: tuple[str, ...]) -> dict[int, Values]:
+def _value_sets(question: Question, branches: list[int], values: tuple[str, ...]) -> dict[int, ValueSet]:
     if question.codes is None:
-        return {code: Values.of(values[code]) - Values.of(OTHER) for code in branches}
+        return {code: ValueSet.of(values[code]) - ValueSet.of(OTHER) for code in branches}
     sets = {
-        branch: Values(
+        branch: ValueSet(
             frozenset(values[code] for code in question.codes[question.branches == branch].tolist()) - {OTHER}
         )
         for branch in set(question.branches.tolist()) - {question.rest}
     }
-    return sets | {question.rest: ~Values.union(sets.values())}
+    return sets | {question.rest: ~ValueSet.union(sets.values())}

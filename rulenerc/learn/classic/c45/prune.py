@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from math import inf, sqrt
 from statistics import NormalDist
 
+from rulenerc.arrays import Floats
 from rulenerc.learn.classic.c45.grow import SLACK, Cases, Grower, Tree
 from rulenerc.learn.classic.c45.splits import TINY
-from rulenerc.native.kernel import Floats
 
 _WORTH_KEEPING = 0.1 + TINY  # errors that a larger tree must save
 

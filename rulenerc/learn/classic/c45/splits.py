@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import math
 
-from rulenerc.native.kernel import Floats, Ints, kernel, subroutine
+from rulenerc.arrays import Floats, Ints
+from rulenerc.native.kernel import kernel, subroutine
 
 EACH_VALUE, SUBSETS, THRESHOLD = range(3)
 UNKNOWN = NO_BRANCH = -1
 TINY = 1e-6
 # With more values than this, those with the same main class in about the same share start in one subset.
-MOST_SEPARATE = 48
+MAX_SEPARATE = 48
 SHARES = 11
 _LARGEST_LEAST_SIDE = 25.0
 _BITS_PER_NAT = 1 / math.log(2)
@@ -118,7 +119,7 @@ def _first_subsets(blocks: Floats, count: int, classes: int, rare: float, branch
             main = label if blocks[value * classes + label] > blocks[value * classes + main] else main
         if weight > rare - TINY:
             kind = main * SHARES + int((SHARES - 1) * blocks[value * classes + main] / weight)
-            if count <= MOST_SEPARATE or owners[kind] == 0:
+            if count <= MAX_SEPARATE or owners[kind] == 0:
                 _clear(blocks, count + 1 + subsets, classes)
                 owners[kind] = subsets
                 subsets += 1
