@@ -30,8 +30,8 @@ def run(arguments: Namespace) -> int:
     from rulenerc.evaluate.hidden_labels import HiddenLabels
     from rulenerc.formats.stream import read_corpus
     from rulenerc.recognizer import Recognizer
-    from rulenerc.workbench import diff_report
     from rulenerc.workbench.diff import difference
+    from rulenerc.workbench.diff import report as diff_report
 
     recognizers = [Recognizer.load(name) for name in (arguments.old, arguments.new)]
     corpus = read_corpus(arguments.corpus, read_options_from(arguments))

@@ -25,7 +25,7 @@ from rulenerc.syntax.parser import parse_grammar
 from rulenerc.workbench.diff import Effect, among, difference
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.passages import forms_of
-from rulenerc.workbench.suggest_rules import Worth, proposals
+from rulenerc.workbench.suggest.rules import Worth, proposals
 
 _STRETCH = 20  # sentences are held back in runs, since a name tends to recur in its neighbours
 _TRIED_PER_SHOWN = 10
