@@ -1,18 +1,28 @@
-"""The attributes that a grammar can test, computed from the corpus's columns.
+"""The token attributes that a grammar can test, and how each is computed from the corpus's columns.
 
-Learners and feature tables take their values from here too, so they cannot drift from the matcher's.
+`ATTRIBUTES`, at the end, is the one table of them. The compiler, the matcher, the feature tables and the editors all
+read it, so a learner's values cannot drift from the matcher's. To add an attribute:
+
+1. Write the function that computes it, and add an entry to the table.
+2. Compute it naively in `tests/reference/text.py`, and list it in `tests/reference/generated_patterns.py`.
+3. Give it a row in `docs/language.md`.
+
+An attribute of a word is computed once for each distinct value of its column, however often that value occurs. One
+that looks at other tokens is computed for a whole batch at a time.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 from itertools import groupby
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Ints, Mask
-from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, Column, ShortColumn, Tokens
+from rulenerc.corpus.columns import ABSENT, EMPTY, Column, ShortColumn, Tokens
 from rulenerc.corpus.endings import longest_endings
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
@@ -21,11 +31,8 @@ from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import kernel
 
-Derive = Callable[[Column, Language], Column | ShortColumn]
-
 NO_YES = ("no", "yes")
 NO_LEXICON = "NOTAG"
-YES_OR_NO = ("capitalized", "allcaps", "lemma_capitalized", "lemma_allcaps", "initial", "headline", "seen_lower")
 # The universal features of Universal Dependencies, then those that several of its treebanks add.
 UD_FEATURES = frozenset(
     """Abbr Animacy Aspect Case Clusivity Definite Degree Deixis DeixisRef Evident ExtPos Foreign Gender Mood NounClass
@@ -33,51 +40,146 @@ UD_FEATURES = frozenset(
     AdpType AdvType Clitic ConjType Derivation Echo Form HebBinyan Hyph InfForm NameType NounType NumForm NumValue
     PartForm PartType Prefix PrepCase PunctSide PunctType Style Subcat Variant VerbType""".split()  # noqa: SIM905
 )
-_AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]?)")
-_FEATURE = re.compile(r"([A-Z][A-Za-z0-9]*)(?:\[[a-z0-9]+\])?")
-_QUOTES = dict.fromkeys(("«", "“", "„", "‘", "‹", "``"), 1) | dict.fromkeys(("»", "”", "›", "''"), 2) | {'"': 3}
+# The `re` module compiles these at their first use, which a run with a cached grammar may never reach.
+_AFFIX = r"(prefix|suffix)([1-9][0-9]?)"
+_FEATURE = r"([A-Z][A-Za-z0-9]*)(?:\[[a-z0-9]+\])?"
+_NO_QUOTE, _OPENING, _CLOSING, _STRAIGHT = range(4)
+_QUOTES = {
+    **dict.fromkeys(("«", "“", "„", "‘", "‹", "``"), _OPENING),
+    **dict.fromkeys(("»", "”", "›", "''"), _CLOSING),
+    '"': _STRAIGHT,
+}
+_HAS_UPPER, _HAS_LOWER = 1, 2
 
 
-class _Shapes(dict[int, str]):
+class AttributeSpec(NamedTuple):
+    """Everything that is known about one token attribute.
+
+    An attribute of a word has `of_words`, which maps its source column to its values. One whose `context` is the
+    sentence or the document has `of_tokens`, which gives a value for each token of a batch.
+    """
+
+    name: str
+    column: str  # the corpus column without which the attribute says nothing
+    meaning: str  # one line, which editors show
+    of_words: Callable[[Column, Language], Column | ShortColumn] | None = None
+    of_tokens: Callable[[Tokens, Language], ShortColumn] | None = None
+    context: Literal["sentence", "document", "lexicons"] | None = None  # what it looks at besides the token
+    values: tuple[str, ...] = ()  # all the values that it can have, if they are a closed set
+    numeric: bool = False
+    separator: str = ","  # stands between the members of a value, which `has` tests
+
+    @property
+    def yes_or_no(self) -> bool:
+        """Tell whether the attribute's bare name is a test, as in `[capitalized]`."""
+        return self.values == NO_YES
+
+
+def spec_of(name: str) -> AttributeSpec:
+    """Return the description of an attribute. Any unknown name is taken for a morphological feature."""
+    return ATTRIBUTES.get(name) or _affix_or_feature(name)
+
+
+def is_attribute(name: str) -> bool:
+    """Tell whether the name is that of an attribute other than a morphological feature."""
+    return name in ATTRIBUTES or re.fullmatch(_AFFIX, name) is not None
+
+
+def depends_on_context(name: str) -> bool:
+    """Tell whether two tokens with the same columns can differ in this attribute."""
+    return spec_of(name).context is not None
+
+
+def feature_name(name: str) -> str | None:
+    """Return a feature's name without its layer, as `Number` for `Number[psor]`, or None if it looks like none."""
+    return found[1] if (found := re.fullmatch(_FEATURE, name)) else None
+
+
+def column_of(name: str) -> str:
+    """Return the corpus column without which the attribute says nothing."""
+    return spec_of(name).column
+
+
+def attribute(tokens: Tokens, name: str, language: Language) -> Column | ShortColumn:
+    """Compute an attribute, with a row for each reading. For `gaz`, call `gazetteer_tags`."""
+    spec = spec_of(name)
+    if spec.of_tokens:
+        column = spec.of_tokens(tokens, language)
+        return column._replace(codes=tokens.per_reading(column.codes))
+    return of_words(tokens.column(spec.column), name, language)
+
+
+def of_words(column: Column, name: str, language: Language) -> Column | ShortColumn:
+    """Compute an attribute that depends on no context from its source column."""
+    compute = spec_of(name).of_words
+    if compute is None:
+        raise ValueError(f"'{name}' depends on the token's context")
+    return compute(column, language)
+
+
+def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:
+    """Compute `gaz` from the spans that each named lexicon found, as in "people+places" or "NOTAG"."""
+    names = sorted(found)
+    covers = np.zeros((tokens.size, len(names) + 1), np.bool_)  # the spare column keeps rows from being empty
+    for number, name in enumerate(names):
+        covers[:, number] = found[name].cover(tokens.size)
+    combinations = Interner()
+    codes = np.concatenate([combinations.intern(rows) for rows in Ranges.slices_of_rows(covers)])
+    rows = combinations.frozen().arena.reshape(-1, len(names) + 1).tolist()
+    tags = ["+".join(name for name, covered in zip(names, row, strict=False) if covered) or NO_LEXICON for row in rows]
+    return ShortColumn(tokens.per_reading(codes), tags)
+
+
+# Attributes of a word
+
+
+def _apply(column: Column, function: Callable[[str], int]) -> Ints:
+    return column.judged(function, lambda words: list(map(function, words)))
+
+
+def _apply_to_first_letter(column: Column, test: Callable[[str], bool]) -> Ints:
+    return column.judged(("first", test), lambda words: [test(word[:1]) for word in words])
+
+
+def _unchanged(column: Column, _: Language) -> Column:
+    return column
+
+
+class _CharacterShapes(dict[int, str]):
+    """A table for `str.translate` that is filled as characters are met."""
+
     def __missing__(self, code: int) -> str:
-        sign = chr(code)
-        return self.setdefault(
-            code, "X" if sign.isupper() else "x" if sign.isalpha() else "9" if sign.isdigit() else sign
-        )
+        character = chr(code)
+        if character.isalpha() or character.isupper():
+            return self.setdefault(code, "X" if character.isupper() else "x")
+        return self.setdefault(code, "9" if character.isdigit() else character)
 
 
-_SHAPES = _Shapes()
+_CHARACTER_SHAPES = _CharacterShapes()
 
 
-def _spelled_out(text: str) -> str:
-    return text.translate(_SHAPES)
+def _long_shape(text: str) -> str:
+    return text.translate(_CHARACTER_SHAPES)
 
 
 def _shape(column: Column, _: Language) -> Column:
     def collapsed(shapes: Words) -> Ranges:
-        return Ranges.of_texts(["".join(sign for sign, _ in groupby(shape)) for shape in shapes])
+        return Ranges.of_texts(["".join(character for character, _ in groupby(shape)) for shape in shapes])
 
-    return column.derived("signs", lambda words: words.changed(_spelled_out).ranges).derived("shape", collapsed)
-
-
-def _where(column: Column, test: Callable[[str], int]) -> Ints:
-    return column.judged(test, lambda words: list(map(test, words)))
-
-
-def _first_letter_where(column: Column, test: Callable[[str], bool]) -> Ints:
-    return column.judged(("first", test), lambda words: [test(word[:1]) for word in words])
+    # There are far fewer long shapes than words, so the slow step sees few values.
+    return column.derived("long shape", lambda words: words.mapped(_long_shape).ranges).derived("shape", collapsed)
 
 
 def _capitalized(column: Column, _: Language) -> ShortColumn:
-    return ShortColumn(_first_letter_where(column, str.isupper), NO_YES)
+    return ShortColumn(_apply_to_first_letter(column, str.isupper), NO_YES)
 
 
 def _allcaps(column: Column, _: Language) -> ShortColumn:
-    return ShortColumn(_where(column, str.isupper), NO_YES)
+    return ShortColumn(_apply(column, str.isupper), NO_YES)
 
 
 def _lower(column: Column, language: Language) -> Column:
-    return column.derived(("lower", language.key), lambda words: words.changed(language.lowered).ranges)
+    return column.derived(("lower", language.key), lambda words: words.mapped(language.lowered).ranges)
 
 
 def _length(column: Column, _: Language) -> Column:
@@ -94,14 +196,18 @@ def _ending(column: Column, language: Language) -> Column:
 
 def _stem(column: Column, language: Language) -> Column:
     def stems(words: Words) -> Ranges:
-        return words.cut(Words(longest_endings(language.folded(words), language)).lengths(), from_end=True)[0]
+        endings = Words(longest_endings(language.folded(words), language))
+        return words.cut(endings.lengths(), from_end=True)[0]
 
     return column.derived(("stem", language.key), stems)
 
 
 def _affix(size: int, from_end: bool, column: Column, language: Language) -> Column:
-    key = "affix", size, from_end, language.key
-    return column.derived(key, lambda words: words.changed(language.lowered).cut(size, from_end)[from_end])
+    def affixes(words: Words) -> Ranges:
+        head, tail = words.mapped(language.lowered).cut(size, from_end)
+        return tail if from_end else head
+
+    return column.derived(("affix", size, from_end, language.key), affixes)
 
 
 def _feature(name: str, column: Column, _: Language) -> Column:
@@ -112,51 +218,56 @@ def _feature(name: str, column: Column, _: Language) -> Column:
     return column.derived(("feature", name), values)
 
 
-_OF_WORDS: dict[str, tuple[str, Derive]] = {
-    **{column: (column, lambda words, _: words) for column in COLUMNS},
-    "lower": ("form", _lower),
-    "stem": ("form", _stem),
-    "ending": ("form", _ending),
-    "length": ("form", _length),
-    "shape": ("form", _shape),
-    "capitalized": ("form", _capitalized),
-    "allcaps": ("form", _allcaps),
-    "lemma_capitalized": ("lemma", _capitalized),
-    "lemma_allcaps": ("lemma", _allcaps),
-}
+def _affix_spec(kind: str, size: int) -> AttributeSpec:
+    meaning = f"the {'last' if kind == 'suffix' else 'first'} characters of the form, in lower case"
+    return AttributeSpec(f"{kind}{size}", "form", meaning, partial(_affix, size, kind == "suffix"))
+
+
+@lru_cache(maxsize=1024)
+def _affix_or_feature(name: str) -> AttributeSpec:
+    if name.islower() and (affix := re.fullmatch(_AFFIX, name)):
+        return _affix_spec(affix[1], int(affix[2]))
+    return AttributeSpec(name, "feats", "a morphological feature", partial(_feature, name))
+
+
+# Attributes that look at other tokens
+
+
+def _yes_where(mask: Mask) -> ShortColumn:
+    return ShortColumn(mask.astype(np.int32), NO_YES)
 
 
 def _is_wordlike(form: str) -> bool:
     return form.isalnum() or any(map(str.isalnum, form))
 
 
-def _letter_cases(form: str) -> int:
-    return 1 if form.isupper() else 2 * (form.islower() or any(map(str.islower, form)))
-
-
-def _quote_kind(form: str) -> int:
-    return _QUOTES.get(form, 0)
-
-
 def _initial(tokens: Tokens, _: Language) -> ShortColumn:
-    wordlike = _where(tokens.first_readings("form"), _is_wordlike)
+    wordlike = _apply(tokens.first_readings("form"), _is_wordlike)
     words = np.append(np.flatnonzero(wordlike != 0), tokens.size)
     starts, ends = tokens.sentences[:-1], tokens.sentences[1:]
     up_to_first_word = np.minimum(words[words.searchsorted(starts)] + 1, ends).astype(np.int32)
     return _yes_where(Spans.plain(starts, up_to_first_word, starts, ()).cover(tokens.size))
 
 
+def _letter_case(form: str) -> int:
+    if form.isupper():
+        return _HAS_UPPER
+    return _HAS_LOWER if form.islower() or any(map(str.islower, form)) else 0
+
+
 def _headline(tokens: Tokens, _: Language) -> ShortColumn:
-    cases = _where(tokens.first_readings("form"), _letter_cases)
-    return _yes_where((np.bitwise_or.reduceat(cases, tokens.sentences[:-1]) == 1)[tokens.sentence_of()])
+    cases = _apply(tokens.first_readings("form"), _letter_case)
+    is_headline = np.bitwise_or.reduceat(cases, tokens.sentences[:-1]) == _HAS_UPPER
+    return _yes_where(is_headline[tokens.sentence_of()])
 
 
 def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
     codes, lowered = _lower(tokens.first_readings("lemma"), language)
-    codes = (codes + 1) * (codes != lowered.intern(Ranges.of_texts([EMPTY]))[0])
-    small = _first_letter_where(tokens.first_readings("form"), str.islower)
+    has_lemma = codes != lowered.intern(Ranges.of_texts([EMPTY]))[0]
+    codes = (codes + 1) * has_lemma
+    starts_lower = _apply_to_first_letter(tokens.first_readings("form"), str.islower)
     seen, last_document = np.empty(tokens.size, np.int32), np.full(len(lowered) + 1, -1, np.int32)
-    _share_in_documents(codes, small, tokens.documents, len(tokens.documents) - 1, last_document, seen)
+    _share_in_documents(codes, starts_lower, tokens.documents, len(tokens.documents) - 1, last_document, seen)
     return ShortColumn(seen, NO_YES)
 
 
@@ -164,7 +275,7 @@ def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
 def _share_in_documents(
     codes: Ints, marked: Ints, documents: Ints, count: int, last_document: Ints, shared: Ints
 ) -> int:
-    """Whether a marked token of the same document has the token's code, which 0 is not."""
+    """Set `shared` for each token whose code a marked token of its document has too. The code 0 is never shared."""
     for document in range(count):
         for token in range(documents[document], documents[document + 1]):
             last_document[codes[token] * marked[token]] = document
@@ -173,68 +284,56 @@ def _share_in_documents(
     return 0
 
 
+def _quote_kind(form: str) -> int:
+    return _QUOTES.get(form, _NO_QUOTE)
+
+
 def _quote(tokens: Tokens, _: Language) -> ShortColumn:
-    kinds = _where(tokens.first_readings("form"), _quote_kind)
-    straight = np.flatnonzero(kinds == _QUOTES['"'])
-    earlier = np.arange(len(straight)) - straight.searchsorted(tokens.sentences[tokens.sentence_of()[straight]])
-    kinds[straight] = 1 + earlier % 2
+    kinds = _apply(tokens.first_readings("form"), _quote_kind)
+    straight = np.flatnonzero(kinds == _STRAIGHT)
+    sentence_starts = tokens.sentences[tokens.sentence_of()[straight]]
+    earlier_in_sentence = np.arange(len(straight)) - straight.searchsorted(sentence_starts)
+    kinds[straight] = _OPENING + earlier_in_sentence % 2
     return ShortColumn(kinds, (ABSENT, "open", "close"))
 
 
-def _yes_where(mask: Mask) -> ShortColumn:
-    return ShortColumn(mask.astype(np.int32), NO_YES)
-
-
-_OF_CONTEXT = {"initial": _initial, "headline": _headline, "seen_lower": _seen_lower, "quote": _quote}
-NAMES = (*_OF_WORDS, *_OF_CONTEXT, "gaz")
-
-
-def is_attribute(name: str) -> bool:
-    """Other than a morphological feature."""
-    return name in NAMES or _AFFIX.fullmatch(name) is not None
-
-
-def depends_on_context(name: str) -> bool:
-    return name in _OF_CONTEXT or name == "gaz"
-
-
-def feature_name(name: str) -> str | None:
-    """`Number` for `Number[psor]`; None for what is not spelled like a feature."""
-    return found[1] if (found := _FEATURE.fullmatch(name)) else None
-
-
-def column_of(name: str) -> str:
-    """The corpus column without which the attribute says nothing."""
-    if name in _OF_WORDS:
-        return _OF_WORDS[name][0]
-    return "lemma" if name == "seen_lower" else "form" if is_attribute(name) else "feats"
-
-
-def attribute(tokens: Tokens, name: str, language: Language) -> Column | ShortColumn:
-    """Any attribute but `gaz`, with a row for each reading."""
-    if name in _OF_CONTEXT:
-        column = _OF_CONTEXT[name](tokens, language)
-        return column._replace(codes=tokens.per_reading(column.codes))
-    return of_words(tokens.column(column_of(name)), name, language)
-
-
-def of_words(column: Column, name: str, language: Language) -> Column | ShortColumn:
-    """An attribute that depends on no context, from its column."""
-    if name in _OF_WORDS:
-        return _OF_WORDS[name][1](column, language)
-    if affix := _AFFIX.fullmatch(name):
-        return _affix(int(affix[2]), affix[1] == "suffix", column, language)
-    return _feature(name, column, language)
-
-
-def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:
-    """`gaz`, from the spans that each lexicon found."""
-    names = sorted(found)
-    covers = np.zeros((tokens.size, len(names) + 1), np.bool_)
-    for number, name in enumerate(names):
-        covers[:, number] = found[name].cover(tokens.size)
-    combinations = Interner()
-    codes = np.concatenate([combinations.intern(rows) for rows in Ranges.slices_of_rows(covers)])
-    rows = combinations.frozen().arena.reshape(-1, len(names) + 1).tolist()
-    tags = ["+".join(name for name, covered in zip(names, row, strict=False) if covered) or NO_LEXICON for row in rows]
-    return ShortColumn(tokens.per_reading(codes), tags)
+_SPECS = (
+    AttributeSpec("form", "form", "the word as written", _unchanged),
+    AttributeSpec("lemma", "lemma", "the dictionary form", _unchanged),
+    AttributeSpec("upos", "upos", "the universal part of speech", _unchanged),
+    AttributeSpec("xpos", "xpos", "the corpus's own part of speech", _unchanged),
+    AttributeSpec("feats", "feats", "all the morphological features, as written", _unchanged),
+    AttributeSpec("lower", "form", "the form in lower case", _lower),
+    AttributeSpec("stem", "form", "the form without its longest ending", _stem),
+    AttributeSpec("ending", "form", "the form's longest ending", _ending),
+    AttributeSpec("length", "form", "characters in the form", _length, numeric=True),
+    AttributeSpec("shape", "form", "capitals as X, other letters as x, digits as 9", _shape),
+    AttributeSpec("capitalized", "form", "the form starts with an upper-case letter", _capitalized, values=NO_YES),
+    AttributeSpec("allcaps", "form", "all the form's cased letters are upper-case", _allcaps, values=NO_YES),
+    AttributeSpec(
+        "lemma_capitalized", "lemma", "the lemma starts with an upper-case letter", _capitalized, values=NO_YES
+    ),
+    AttributeSpec("lemma_allcaps", "lemma", "all the lemma's cased letters are upper-case", _allcaps, values=NO_YES),
+    AttributeSpec(
+        "initial", "form", "no earlier token of the sentence has a letter or digit",
+        of_tokens=_initial, context="sentence", values=NO_YES,
+    ),
+    AttributeSpec(
+        "headline", "form", "the sentence is in capitals",
+        of_tokens=_headline, context="sentence", values=NO_YES,
+    ),
+    AttributeSpec(
+        "seen_lower", "lemma", "the lemma also occurs in lower case in the document",
+        of_tokens=_seen_lower, context="document", values=NO_YES,
+    ),
+    AttributeSpec(
+        "quote", "form", "open or close, for a quotation mark",
+        of_tokens=_quote, context="sentence", values=("open", "close", ABSENT),
+    ),
+    AttributeSpec("gaz", "form", "the lexicons that cover the token", context="lexicons", separator="+"),
+    _affix_spec("prefix", 3),  # these two stand for all sizes from 1 to 99
+    _affix_spec("suffix", 3),
+)  # fmt: skip
+ATTRIBUTES = {spec.name: spec for spec in _SPECS}
+YES_OR_NO = tuple(spec.name for spec in _SPECS if spec.yes_or_no)
+NAMES = tuple(ATTRIBUTES)

@@ -42,8 +42,8 @@ class Language(NamedTuple):
 
     def folded(self, words: Words, ignore_case: bool = False, lemmas: bool = False) -> Words:
         """The keys by which lexicons compare words that are in NFC."""
-        words = (words.changed(self.without_marks) if lemmas else words).changed(_straightened)
-        return words.changed(self.lowered) if ignore_case else words
+        words = (words.mapped(self.without_marks) if lemmas else words).mapped(_straightened)
+        return words.mapped(self.lowered) if ignore_case else words
 
 
 def _straightened(text: str) -> str:

@@ -39,7 +39,7 @@ class Vocabulary(Interner):
     def words(self, codes: Ints) -> Words:
         """In NFC, unless they are to stay as spelled."""
         words = self._spelled(codes)
-        return words if self._as_spelled else words.changed(_NFC)
+        return words if self._as_spelled else words.mapped(_NFC)
 
     def _spelled(self, codes: Ints) -> Words:
         return Words(self.ranges(codes))

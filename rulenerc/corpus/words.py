@@ -37,7 +37,7 @@ class Words:
         found: _Kept = self._kept[key] if key in self._kept else self._kept.setdefault(key, make())
         return found
 
-    def changed(self, change: Callable[[str], str]) -> Words:
+    def mapped(self, change: Callable[[str], str]) -> Words:
         """`change` must treat the words of a parted text each on its own."""
         if change not in self._kept:
             old = self._decoded()

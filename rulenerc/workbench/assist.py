@@ -19,30 +19,6 @@ from rulenerc.syntax.traverse import descendants
 from rulenerc.workbench.check_values import UNIVERSAL_VALUES
 from rulenerc.workbench.names import Outline, Outliner, Symbol
 
-_MEANINGS = {
-    "form": "the word as written",
-    "lemma": "the dictionary form",
-    "upos": "the universal part of speech",
-    "xpos": "the corpus's own part of speech",
-    "feats": "all the morphological features, as written",
-    "lower": "the form in lower case",
-    "stem": "the form without its longest ending",
-    "ending": "the form's longest ending",
-    "length": "characters in the form",
-    "shape": "capitals as X, other letters as x, digits as 9",
-    "capitalized": "the form starts with an upper-case letter",
-    "allcaps": "all the form's cased letters are upper-case",
-    "lemma_capitalized": "the lemma starts with an upper-case letter",
-    "lemma_allcaps": "all the lemma's cased letters are upper-case",
-    "initial": "no earlier token of the sentence has a letter or digit",
-    "headline": "the sentence is in capitals",
-    "seen_lower": "the lemma also occurs in lower case in the document",
-    "quote": "open or close, for a quotation mark",
-    "gaz": "the lexicons that cover the token",
-    "prefix3": "the first characters of the form, in lower case",
-    "suffix3": "the last characters of the form, in lower case",
-} | dict.fromkeys(sorted(attributes.UD_FEATURES), "a morphological feature")
-_VALUES = UNIVERSAL_VALUES | dict.fromkeys(attributes.YES_OR_NO, attributes.NO_YES) | {"quote": ("open", "close")}
 _DECLARING = "language readings lexicon let memory phase use labels features example"
 _IN_PHASE = (
     "rule keep fill vote precedence if elif else for score labels transitions example counterexample reject same"
@@ -90,7 +66,7 @@ class Assistant:
         names = [Choice(symbol.key, "name", type(symbol.node).__name__.lower()) for symbol in earlier]
         if before.count("[") > before.count("]"):
             if awaiting := _AWAITING_VALUE.search(before):
-                return [Choice(value, "value") for value in (*_VALUES.get(awaiting[1], ()), "none")]
+                return [Choice(value, "value") for value in (*_values(awaiting[1]), "none")]
             return [*_attributes(outline), *names, *_keywords("and or not in has starts ends")]
         if re.search(r"\)\.\w*$", before):
             return _attributes(outline)
@@ -123,9 +99,7 @@ class Assistant:
         if symbol := self._symbol(self._outline(), line, column):
             return "\n".join(print_grammar(tree.Grammar((symbol.node,))).splitlines()[:_MAX_HOVER_LINES])
         for word in _NAME.finditer(self._lines[line - 1]):
-            if word.start() < column <= word.end() + 1 and (
-                meaning := _MEANINGS.get(re.sub(r"fix\d+$", "fix3", word[0]))
-            ):
+            if word.start() < column <= word.end() + 1 and (meaning := _meaning(word[0])):
                 return f"{word[0]}  # {meaning}"
         return None
 
@@ -197,7 +171,18 @@ def _keywords(words: str) -> list[Choice]:
 
 def _attributes(outline: Outline) -> list[Choice]:
     declared = (name for node in outline.grammar.declarations if isinstance(node, tree.Features) for name in node.names)
-    return [Choice(name, "attribute", _MEANINGS.get(name, "")) for name in (*_MEANINGS, *declared)]
+    names = (*attributes.ATTRIBUTES, *sorted(attributes.UD_FEATURES), *declared)
+    return [Choice(name, "attribute", _meaning(name)) for name in names]
+
+
+def _meaning(name: str) -> str:
+    """Return the one-line meaning of an attribute or a universal feature, or an empty string for another name."""
+    is_known = attributes.is_attribute(name) or name in attributes.UD_FEATURES
+    return attributes.spec_of(name).meaning if is_known else ""
+
+
+def _values(attribute: str) -> list[str]:
+    return UNIVERSAL_VALUES.get(attribute) or list(filter(None, attributes.spec_of(attribute).values))
 
 
 def _labels(outline: Outline) -> Iterator[str]:

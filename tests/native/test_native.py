@@ -57,7 +57,7 @@ def test_words_are_cut_and_changed_one_by_one(texts, times, size):
     texts = texts * times
     words = Words(Ranges.of_texts(texts))
     assert (list(words), words.lengths().tolist()) == (texts, list(map(len, texts)))
-    assert list(Words(words.changed(str.lower).ranges)) == list(map(str.lower, texts))
+    assert list(Words(words.mapped(str.lower).ranges)) == list(map(str.lower, texts))
     assert list(Words(words.cut(size)[0])) == [text[:size] for text in texts]
     assert list(Words(words.cut(size, from_end=True)[1])) == [text[max(0, len(text) - size) :] for text in texts]
 
