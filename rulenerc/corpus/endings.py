@@ -21,7 +21,7 @@ def ending_sizes(folded: Words, language: Language) -> Ints:
         _find_endings(_trie(language), *stems, len(folded), sizes)
         return sizes
 
-    return folded.kept(("endings", language.key), find)
+    return folded.cached(("endings", language.key), find)
 
 
 def longest_endings(folded: Words, language: Language) -> Ranges:

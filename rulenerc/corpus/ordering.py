@@ -13,12 +13,15 @@ from rulenerc.native.kernel import i64, kernel, subroutine
 _MAX_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
 
 
-def ordered(*keys: NDArray[Any], distinct: bool = False, least: NDArray[Any] | None = None) -> Longs:
-    """Rows sorted by keys, of which the first counts most. Ties keep their order, or go by `least`.
+def ordered(
+    *keys: NDArray[Any], distinct: bool = False, tiebreak: NDArray[Any] | None = None, least: Any = None
+) -> Longs:
+    """Rows sorted by keys, of which the first counts most. Ties keep their order, or go by `tiebreak`.
 
     With `distinct`, only the first of a tie stays.
     """
-    matrix = np.array([*keys] if least is None else [*keys, least], np.float64)
+    tiebreak = tiebreak if least is None else least  # TRANSITIONAL
+    matrix = np.array([*keys] if tiebreak is None else [*keys, tiebreak], np.float64)
     rows = np.arange(matrix.shape[1])
     if not _sort_nearly_sorted(matrix, len(matrix), len(rows), rows):
         rows = np.lexsort(matrix[::-1])

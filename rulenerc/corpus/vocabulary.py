@@ -29,9 +29,9 @@ _Kept = TypeVar("_Kept")
 class Vocabulary(Interner):
     """Shared by all threads, and by all grammars that run over the same columns."""
 
-    def __init__(self, as_spelled: bool = False) -> None:
+    def __init__(self, normalized: bool = True, as_spelled: bool = False) -> None:
         super().__init__()
-        self._as_spelled = as_spelled
+        self._normalized = normalized and not as_spelled  # TRANSITIONAL
         self._latest = threading.local()
         self._kept: dict[Hashable, Any] = {}
         self._kept_for_one_grammar = 0  # bytes
@@ -39,7 +39,7 @@ class Vocabulary(Interner):
     def words(self, codes: Ints) -> Words:
         """In NFC, unless they are to stay as spelled."""
         words = self._spelled(codes)
-        return words if self._as_spelled else words.mapped(_NFC)
+        return words.mapped(_NFC) if self._normalized else words
 
     def _spelled(self, codes: Ints) -> Words:
         return Words(self.ranges(codes))
@@ -52,14 +52,16 @@ class Vocabulary(Interner):
         words: Words = latest.words
         return words
 
-    def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+    def cached(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
         """Something that lives as long as these codes do. It must have `nbytes`."""
         found: _Kept | None = self._kept.get(key)
         return self._kept.setdefault(key, make()) if found is None else found
 
+    kept = cached  # TRANSITIONAL
+
     def tabulated(self, key: Hashable, codes: Ints, compute: Callable[[int, int], Any]) -> NDArray[Any]:
         """A row for each code up to the highest of these. `compute` gives those from a first to an end, once ever."""
-        table: GrowableArray = self._kept.get(key) or self.kept(key, GrowableArray)
+        table: GrowableArray = self._kept.get(key) or self.cached(key, GrowableArray)
         if table.used < len(self) and len(codes) and table.used < (end := int(codes[codes.argmax()]) + 1):
             with delaying_fork(), table.lock:
                 if table.used < end:
@@ -75,7 +77,7 @@ class Vocabulary(Interner):
         known = self.tabulated(key, codes, lambda first, end: np.full(end - first, -1, np.int32))
         results = known.take(codes)
         if len(results) and results[results.argmin()] < 0:
-            with delaying_fork(), (table := self.kept(key, GrowableArray)).lock:
+            with delaying_fork(), (table := self.cached(key, GrowableArray)).lock:
                 if len(new := distinct(codes[table.rows.take(codes) < 0])):
                     table.rows[new] = compute(new)
                 results = table.rows.take(codes)
@@ -86,7 +88,7 @@ class Vocabulary(Interner):
         """Roughly, with all that it keeps."""
         return super().nbytes + sum(kept.nbytes for kept in list(self._kept.values()))
 
-    def forget_if_crowded(self) -> None:
+    def clear_cache_if_large(self) -> None:
         """For callers that try grammar after grammar; never while one runs."""
         size = self.nbytes
         self._kept_for_one_grammar = self._kept_for_one_grammar or size
@@ -94,6 +96,8 @@ class Vocabulary(Interner):
             self._kept.clear()
             self._latest = threading.local()
             self._kept_for_one_grammar = 0
+
+    forget_if_crowded = clear_cache_if_large  # TRANSITIONAL
 
 
 class Vocabularies(dict[str, Vocabulary]):

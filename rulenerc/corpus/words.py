@@ -31,11 +31,13 @@ class Words:
 
     def __iter__(self) -> Iterator[str]:
         text = self._decoded()
-        return iter(self.kept(list, lambda: text.split(SEPARATOR)) if isinstance(text, str) else text)
+        return iter(self.cached(list, lambda: text.split(SEPARATOR)) if isinstance(text, str) else text)
 
-    def kept(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
+    def cached(self, key: Hashable, make: Callable[[], _Kept]) -> _Kept:
         found: _Kept = self._kept[key] if key in self._kept else self._kept.setdefault(key, make())
         return found
+
+    kept = cached  # TRANSITIONAL
 
     def mapped(self, change: Callable[[str], str]) -> Words:
         """`change` must treat the words of a parted text each on its own."""

@@ -24,7 +24,7 @@ _ROLES = {"form": FORM, "lemma": LEMMA, None: FORM | LEMMA, "stem": ANY_ROLE}
 _WORTH_CACHING_ENTRIES, _MAX_CACHED = 20_000, 24
 
 
-class Entries(NamedTuple):
+class EntryMatches(NamedTuple):
     """Where entries stand in a text, sorted by start. One that a token ends in several ways is there several times."""
 
     start: Ints
@@ -72,19 +72,21 @@ class LexiconGroup:
         paths = Paths(roots, np.concatenate(words), firsts, sizes - 1, self._kind_of)
         return table.frozen(), Trie.of(paths, last, len(table), sole_root=True)
 
-    def find(self, tokens: Tokens, several_words: bool = False) -> Entries:
+    def find(self, tokens: Tokens, several_words: bool = False) -> EntryMatches:
         return self._walk(self._spelling.of_tokens(tokens), tokens.sentences, several_words)
 
-    def find_alone(self, values: Words, column: str) -> Entries:
+    def find_single_words(self, values: Words, column: str) -> EntryMatches:
         """The entries of one word that these values of a column are."""
         ways = self._spelling.of_values(values, lemmas=column == "lemma")
         return self._walk(ways, np.arange(len(values) + 1, dtype=np.int32), several_words=False)
 
-    def _walk(self, ways: LookupKeys, sentences: Ints, several_words: bool) -> Entries:
-        start, end, entry = self._trie.walk(ways, sentences, None, self._leading_role, several_words)
-        return Entries(start, end, self._kind_of.take(entry), entry)
+    find_alone = find_single_words  # TRANSITIONAL
 
-    def spans(self, found: Entries, place: int) -> Spans:
+    def _walk(self, ways: LookupKeys, sentences: Ints, several_words: bool) -> EntryMatches:
+        start, end, entry = self._trie.walk(ways, sentences, None, self._leading_role, several_words)
+        return EntryMatches(start, end, self._kind_of.take(entry), entry)
+
+    def spans(self, found: EntryMatches, place: int) -> Spans:
         """One lexicon's, sorted by bounds and then by entry."""
         first, after = self._first_entries[place : place + 2]
         own, summary = np.flatnonzero((found.entry >= first) & (found.entry < after)), self.lexicons[place].summary
@@ -93,7 +95,7 @@ class LexiconGroup:
         return spans.at(ordered(start, -end, entry, distinct=True))
 
 
-def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]]:
+def group_lexicons(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]]:
     """Each lexicon's shelf, and its place there."""
     alike: dict[object, list[Lexicon]] = {}
     for lexicon in dict.fromkeys(lexicons):
@@ -104,3 +106,4 @@ def shelved(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]]:
 
 
 _shelf = lru_cache(maxsize=6)(LexiconGroup)  # an edit to a grammar mostly leaves its lexicons alone
+shelved, Entries = group_lexicons, EntryMatches  # TRANSITIONAL

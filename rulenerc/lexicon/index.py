@@ -24,7 +24,7 @@ _WORTH_CACHING_BYTES = 4000
 _MAX_KEPT_BYTES = 256 << 10
 
 
-class Declared(NamedTuple):
+class LexiconDeclaration(NamedTuple):
     """A lexicon as a grammar declares it, with its paths resolved."""
 
     name: str
@@ -33,6 +33,9 @@ class Declared(NamedTuple):
     by: str | None
     ignore_case: bool
     at: Location
+
+
+Declared = LexiconDeclaration  # TRANSITIONAL
 
 
 class Summary(NamedTuple):
@@ -81,7 +84,7 @@ class Lexicon:
 class _Request:
     """Compares by key alone, so that the in-process cache needs no copy of the content."""
 
-    def __init__(self, declared: Declared, language: Language) -> None:
+    def __init__(self, declared: LexiconDeclaration, language: Language) -> None:
         self.declared, self.language = declared, language
         self.contents = [read_bytes(path) for path in declared.paths]
         options = list(declared.entries), declared.by, declared.ignore_case, language.key
@@ -127,7 +130,7 @@ def code_version() -> str:
     return cache.code_version("lexicon", "native", "corpus")
 
 
-def load_lexicon(declared: Declared, language: Language) -> Lexicon:
+def load_lexicon(declared: LexiconDeclaration, language: Language) -> Lexicon:
     request = _Request(declared, language)
     try:
         lexicon = _load(request)
@@ -146,7 +149,7 @@ def _load(request: _Request) -> Lexicon:
     return Lexicon(request, summary, None) if summary else Lexicon(request, *request.compiled())
 
 
-def _compile(entries: Iterable[Entry], declared: Declared, language: Language) -> tuple[Summary, EntryWords]:
+def _compile(entries: Iterable[Entry], declared: LexiconDeclaration, language: Language) -> tuple[Summary, EntryWords]:
     words: list[str] = []
     sizes, type_numbers, outputs = [], [], []
     types = {UNTYPED: 0}

@@ -61,7 +61,7 @@ class KeyLookup(NamedTuple):
     open: bool = False
 
     def of_values(self, values: Words, lemmas: bool) -> LookupKeys:
-        return values.kept((self.key, lemmas), lambda: self._look_up(values, lemmas))
+        return values.cached((self.key, lemmas), lambda: self._look_up(values, lemmas))
 
     def of_tokens(self, tokens: Tokens) -> LookupKeys:
         forms = self._of_column(tokens.column("form"), False) if self.roles & FORM else _UNREAD
@@ -93,7 +93,7 @@ class KeyLookup(NamedTuple):
 
     def _of_column(self, column: Column, lemmas: bool) -> _ColumnWays:
         codes, vocabulary = column
-        pool = vocabulary.kept(("pool", self.key, lemmas), GrowableArray)
+        pool = vocabulary.cached(("pool", self.key, lemmas), GrowableArray)
 
         def stretches(first: int, end: int) -> Ints:
             (bounds, ways), used = self.of_values(vocabulary.between(first, end), lemmas), pool.used

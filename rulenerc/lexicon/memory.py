@@ -17,7 +17,7 @@ from rulenerc.native.interner import Interner
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)
 
 
-class Memories:
+class DocumentMemory:
     """Of one batch, in one language."""
 
     def __init__(self, tokens: Tokens, language: Language) -> None:
@@ -27,7 +27,7 @@ class Memories:
     def _spelled(self) -> tuple[LookupKeys, Ints, Ints]:
         """Each token's ways and its form's word, and each sentence's document."""
         tokens = self._tokens
-        table = tokens.column("form").vocabulary.kept(("memory", self._language.key), Interner)
+        table = tokens.column("form").vocabulary.cached(("memory", self._language.key), Interner)
         # The table is its own key, as lemmas may still remember their words in an earlier one.
         ways = KeyLookup(table, table, self._language, ANY_ROLE, open=True).of_tokens(tokens)
         documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
@@ -50,7 +50,7 @@ class Memories:
         elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
         start, end, name = (array.take(elsewhere) for array in (start, end, name))
         # Of the names with one label that a mention recalls, the first stands for all.
-        return names.at(name)._replace(start=start, end=end).in_order(least=name)
+        return names.at(name)._replace(start=start, end=end).in_order(tiebreak=name)
 
 
 def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:
@@ -71,3 +71,6 @@ def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, I
 def _kinds(forms: Words) -> list[int]:
     signs = {"(": _OPENING, ")": _CLOSING}
     return [signs.get(form, _ACRONYM if sum(map(str.isupper, form)) > 1 else _OTHER) for form in forms]
+
+
+Memories = DocumentMemory  # TRANSITIONAL

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from rulenerc.syntax import tree
-from rulenerc.syntax.literals import quote, spell, spell_number
+from rulenerc.syntax.literals import print_number, quote, quote_if_needed
 
 # Stand for a space, from the best place to break a line to the worst. Strings escape these characters.
 BREAKS = "".join(map(chr, range(9)))
@@ -87,7 +87,11 @@ def breakable_test(test: tree.Test, binding: int = _OR) -> str:
         case tree.SpanCompare(compare):
             return f"span.{breakable_test(compare)}"
         case tree.Previous(distance, labels):
-            tags = f"= {spell(labels[0])}" if len(labels) == 1 else f"in {breakable_set(map(spell, labels))}"
+            tags = (
+                f"= {quote_if_needed(labels[0])}"
+                if len(labels) == 1
+                else f"in {breakable_set(map(quote_if_needed, labels))}"
+            )
             return f"previous({distance}) {tags}"
         case _:
             assert_never(test)
@@ -99,7 +103,7 @@ def breakable_set(items: Iterable[str]) -> str:
 
 
 def print_name(name: tree.Name) -> str:
-    return "@" * name.layer + name.name + ("" if name.label is None else f".{spell(name.label)}")
+    return "@" * name.layer + name.name + ("" if name.label is None else f".{quote_if_needed(name.label)}")
 
 
 def print_position(position: tree.Position) -> str:
@@ -115,7 +119,7 @@ def print_value(value: tree.Value, attribute: str) -> str:
     return (
         value
         if isinstance(value, str) and value.isascii() and value.isdecimal() and attribute != "label"
-        else spell(value)
+        else quote_if_needed(value)
     )
 
 
@@ -130,7 +134,7 @@ def _operand(compare: tree.Compare) -> str:
             return f"/{escaped}/{'i' * ignore_case}"
         case str() | tree.Special():
             return print_value(operand, compare.attribute)
-    return spell_number(operand)
+    return print_number(operand)
 
 
 def _escaped_in_regex(found: re.Match[str]) -> str:

@@ -27,14 +27,17 @@ def quote(text: str) -> str:
     return '"' + _NEEDS_ESCAPE.sub(lambda m: "\\" + (m[0] if m[0] in '"\\' else f"u{ord(m[0]):04x}"), text) + '"'
 
 
-def spell(value: Value) -> str:
+def quote_if_needed(value: Value) -> str:
     """A value or a label, quoted unless it is a plain word."""
     if isinstance(value, Special):
         return value.value
     return value if _PLAIN.fullmatch(value) and value not in _KEYWORDS else quote(value)
 
 
-def spell_number(number: float, signed: bool = False) -> str:
+def print_number(number: float, signed: bool = False) -> str:
     """The shortest text that reads back as the same float."""
     text = repr(float(number) + 0.0).removesuffix(".0")
     return "+" + text if signed and number >= 0 else text
+
+
+spell = quote_if_needed  # TRANSITIONAL

@@ -20,7 +20,7 @@ from rulenerc.syntax.expressions import (
     print_value,
     unbroken,
 )
-from rulenerc.syntax.literals import quote, spell, spell_number
+from rulenerc.syntax.literals import print_number, quote, quote_if_needed
 
 WIDTH = 120
 _INDENT = "    "
@@ -172,11 +172,11 @@ def _rows(rows: Sequence[tree.Row], attribute: str, depth: int) -> Iterator[_Lin
 
 
 def _weights(weights: tree.Weights, signed: bool) -> str:
-    return ", ".join(f"{spell(label)} {spell_number(weight, signed)}" for label, weight in weights)
+    return ", ".join(f"{quote_if_needed(label)} {print_number(weight, signed)}" for label, weight in weights)
 
 
 def _weight(weight: float) -> str:
-    return "" if weight == 1 else f" weight {spell_number(weight)}"
+    return "" if weight == 1 else f" weight {print_number(weight)}"
 
 
 def breakable_rule(rule: tree.Rule) -> str:
@@ -194,8 +194,12 @@ def breakable_rule(rule: tree.Rule) -> str:
 
 
 def _outcome(outcome: tree.Outcome) -> str:
-    label = f"label of {print_name(outcome.label)}" if isinstance(outcome.label, tree.Name) else spell(outcome.label)
-    return label if outcome.capture is None else f"{spell(outcome.capture)}: {label}"
+    label = (
+        f"label of {print_name(outcome.label)}"
+        if isinstance(outcome.label, tree.Name)
+        else quote_if_needed(outcome.label)
+    )
+    return label if outcome.capture is None else f"{quote_if_needed(outcome.capture)}: {label}"
 
 
 def _voter(voter: tree.Voter) -> str:
@@ -206,13 +210,13 @@ def _voter(voter: tree.Voter) -> str:
 def print_line(node: tree.Node) -> str:
     match node:
         case tree.Language(code):
-            return f"language {spell(code)}"
+            return f"language {quote_if_needed(code)}"
         case tree.FirstReadings():
             return "readings first"
         case tree.Features(names):
             return f"features {', '.join(names)}"
         case tree.Labels(labels):
-            return f"labels {', '.join(map(spell, labels))}"
+            return f"labels {', '.join(map(quote_if_needed, labels))}"
         case tree.Use(path, alias):
             return f"use {quote(path)}" + (f" as {alias}" if alias else "")
         case tree.Lexicon(name, paths, entries, by, ignore_case):
@@ -221,7 +225,7 @@ def print_line(node: tree.Node) -> str:
         case tree.Memory(name, part, source):
             return f"memory {name} = {part} of {print_name(source)}"
         case tree.Let(name, tree.ValueSet(values)):
-            return f"let {name} = {breakable_set(map(spell, values))}"
+            return f"let {name} = {breakable_set(map(quote_if_needed, values))}"
         case tree.Let(name, value) if not isinstance(value, tree.ValueSet):
             return f"let {name} = {breakable_pattern(value)}"
         case tree.Example(text, counter):
@@ -231,9 +235,10 @@ def print_line(node: tree.Node) -> str:
         case tree.Combine(method, voters, aspect):
             return (f"{aspect} by " if aspect else "") + f"{method} {', '.join(map(_voter, voters))}"
         case tree.Verdict(label, weight):
-            return spell(label) + ("" if weight is None else f" weight {spell_number(weight)}")
+            return quote_if_needed(label) + ("" if weight is None else f" weight {print_number(weight)}")
         case tree.AddWeights(weights):
             return ", ".join(
-                f"{spell(label)} {'-' if weight < 0 else '+'}= {spell_number(abs(weight))}" for label, weight in weights
+                f"{quote_if_needed(label)} {'-' if weight < 0 else '+'}= {print_number(abs(weight))}"
+                for label, weight in weights
             )
     raise TypeError(f"{node!r} cannot stand on a line of its own")

@@ -110,8 +110,16 @@ class Edge(Node):
 @dataclass(frozen=True)
 class Repeat(Node):
     pattern: Pattern
-    least: int
-    most: int | None
+    minimum: int
+    maximum: int | None
+
+    @property
+    def least(self) -> int:  # TRANSITIONAL
+        return self.minimum
+
+    @property
+    def most(self) -> int | None:  # TRANSITIONAL
+        return self.maximum
 
 
 @dataclass(frozen=True)

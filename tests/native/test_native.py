@@ -71,11 +71,11 @@ def test_a_large_table_numbers_strings_in_order_and_finds_no_others():
 
 @pytest.mark.parametrize("size", [0, 1, 20, 2000])
 def test_rows_are_ordered_however_far_they_are_from_it(size):
-    first, second, least = np.random.default_rng(size).integers(-4, 4, (3, size))
-    expected = sorted(range(size), key=lambda row: (first[row], second[row], least[row]))
-    assert ordered(first, second, least=least).tolist() == expected
+    first, second, tiebreak = np.random.default_rng(size).integers(-4, 4, (3, size))
+    expected = sorted(range(size), key=lambda row: (first[row], second[row], tiebreak[row]))
+    assert ordered(first, second, tiebreak=tiebreak).tolist() == expected
     firsts = {(first[row], second[row]): row for row in reversed(expected)}
-    assert ordered(first, second, distinct=True, least=least).tolist() == [firsts[key] for key in sorted(firsts)]
+    assert ordered(first, second, distinct=True, tiebreak=tiebreak).tolist() == [firsts[key] for key in sorted(firsts)]
 
 
 PIECES = r"a b ab? (a|ab) (b)\1 a*+ (?>a|ab) (?<!a) (?=b) (?!b) \b [ab]{2} a{e<=1} \p{Ll} $ ^ .*? ß \X |".split()  # noqa: SIM905
