@@ -74,3 +74,8 @@ def _heaviest(
             chosen[best[at]] = 1
         at = end[best[at]] if best[at] >= 0 else at + 1
     return 0
+
+
+def choose(spans: Spans, policy: str, tokens: Tokens) -> Spans:
+    """Return the spans that a policy chooses, leftmost first. A higher score ranks better."""
+    return spans.at(resolve(spans, -spans.score, policy, tokens))

@@ -1,92 +1,146 @@
-"""One program over one batch of tokens. A phase runs when its layer is first asked for."""
+"""The engine's public interface: one program over one batch of tokens.
+
+A `Run` is lazy. A phase runs when its layer is first asked for, and the layer is then kept. Besides layers, a run
+gives the intermediate results that tools need: a phase's candidates, its decisions, and the values of attributes.
+
+    run = recognizer.run(tokens)
+    run.result                                    # the entities
+    run.candidates(run.phase("names"))            # every match, before overlaps are resolved
+    run.with_overrides({"@names": gold}).result   # the entities, had that phase found the gold spans
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 
-from rulenerc.compiler.program import NONE, DecisionPhase, Phase, RulePhase, SpanSource
-from rulenerc.corpus.columns import ShortColumn, Tokens
+from rulenerc.compiler.program import NONE, Attribute, DecisionPhase, Phase, RulePhase, SpanSource
+from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import did_you_mean, error
 from rulenerc.engine.combine import combined_layer
-from rulenerc.engine.context import BatchContext, Runtime
-from rulenerc.engine.decisions.phase import decided_layer, token_tags
+from rulenerc.engine.context import BatchContext
+from rulenerc.engine.decisions.phase import Decisions, decide, decided_layer, subjects, token_tags
 from rulenerc.engine.patterns.phase import RuleRun
+from rulenerc.engine.runtime import Runtime
 from rulenerc.lexicon.index import UNTYPED
 from rulenerc.native.forking import delaying_fork
 
 
-def _run_phase(evidence: BatchContext, number: int) -> Spans:
-    phase = evidence.program.phases[number]
-    if not evidence.tokens.size:
+def _run_phase(context: BatchContext, number: int) -> Spans:
+    phase = context.program.phases[number]
+    if not context.tokens.size:
         return Spans.none()
     if isinstance(phase, RulePhase):
-        return RuleRun(evidence, phase).layer()
-    return decided_layer(evidence, phase) if isinstance(phase, DecisionPhase) else combined_layer(evidence, phase)
+        return RuleRun(context, phase).layer()
+    return decided_layer(context, phase) if isinstance(phase, DecisionPhase) else combined_layer(context, phase)
 
 
 class Run:
-    """Names are those that the main grammar file sees."""
+    """A program applied to a batch of tokens. Names are resolved as the main grammar file sees them."""
 
-    def __init__(self, resources: Runtime, tokens: Tokens) -> None:
-        self.program, self.tokens = resources.program, tokens
-        self._evidence = BatchContext(resources, tokens, _run_phase)
+    def __init__(self, runtime: Runtime, tokens: Tokens) -> None:
+        self.program, self.tokens = runtime.program, tokens
+        self._runtime = runtime
+        self._context = BatchContext(runtime, tokens, _run_phase)
+
+    def with_overrides(self, overrides: Mapping[str, Spans] | Mapping[SpanSource, Spans]) -> Run:
+        """Return a new run over the same tokens, in which the given sources have the given spans.
+
+        A key is a source, or its name as for `source`. Spans must be sorted by `Spans.keys`. This run is unchanged,
+        and the new one inherits neither its layers nor its overrides.
+        """
+        run = copy(self)
+        run._context = BatchContext(self._runtime, self.tokens, _run_phase)
+        for source, spans in overrides.items():
+            run._context.assume(self.source(source) if isinstance(source, str) else source, spans)
+        return run
 
     @contextmanager
-    def evidence(self) -> Iterator[BatchContext]:
-        """Borrows a set of scanners, whose DFAs are warm from earlier batches."""
-        idle = self._evidence.resources.idle_scanners
+    def _working(self) -> Iterator[BatchContext]:
+        """Lend the context a set of scanners, whose DFAs are warm from earlier batches, for one query."""
+        idle = self._runtime.idle_scanners
         try:
-            self._evidence.scanners = idle.pop()
+            self._context.scanners = idle.pop()
         except IndexError:
-            self._evidence.scanners = {}
+            self._context.scanners = {}
         with delaying_fork():
-            yield self._evidence
-        idle.append(self._evidence.scanners)
+            yield self._context
+        idle.append(self._context.scanners)
 
-    def spans(self, source: SpanSource) -> Spans:
-        with self.evidence() as evidence:
-            return evidence.seen_by(self.program).spans(source)
+    evidence = _working
 
     def source(self, name: str) -> SpanSource:
-        """Of a lexicon, a memory or an `@layer`."""
+        """Return the lexicon, memory or `@layer` that has this name."""
         names = {"@input": SpanSource("input"), **dict(self.program.names)}
         if name not in names:
             raise error(f"the grammar has nothing named '{name}'", hint=did_you_mean(name, names))
         return names[name]
 
+    def phase(self, name: str) -> Phase:
+        """Return the compiled phase that has this name, which is given without `@`."""
+        return self.program.phases[self.source(f"@{name}").number]
+
+    def spans(self, source: SpanSource) -> Spans:
+        """Return a source's spans, sorted by `Spans.keys`."""
+        with self._working() as context:
+            return context.seen_by(self.program).spans(source)
+
     def layer(self, phase: str) -> Spans:
+        """Return the spans that the named phase finds."""
         return self.spans(self.source(f"@{phase}"))
 
     def lexicon_spans(self, name: str) -> Spans:
+        """Return every occurrence of an entry of the named lexicon or memory."""
         return self.spans(self.source(name))
 
-    def phase(self, name: str) -> Phase:
-        return self.program.phases[self.source(f"@{name}").number]
+    def attribute(self, attribute: Attribute) -> Column | ShortColumn:
+        """Return an attribute's value for each reading. `Scope.attribute` resolves a name to an `Attribute`."""
+        with self._working() as context:
+            return context.attribute(attribute)
+
+    def candidates(self, phase: RulePhase) -> Spans:
+        """Return every match of a phase's rules, before overlaps are resolved. See `chosen_matches`."""
+        with self._working() as context:
+            return RuleRun(context, phase).candidates()
 
     def chosen_matches(self, phase: RulePhase) -> Spans:
-        """Whole matches, those of `skip` included; their origins name the rules."""
-        with self.evidence() as evidence:
-            return RuleRun(evidence, phase).chosen()
+        """Return the matches that the phase's policy chooses, including those of rules that `skip`.
+
+        These are whole matches and not yet entities, so they have no label. Each one's origin is its rule's.
+        """
+        with self._working() as context:
+            return RuleRun(context, phase).chosen()
+
+    def subjects(self, phase: DecisionPhase) -> Spans:
+        """Return the spans that a phase of decisions runs over. Over tokens, each token is a span."""
+        with self._working() as context:
+            return subjects(context, phase)
+
+    def decisions(self, phase: DecisionPhase, spans: Spans) -> Decisions:
+        """Return what a phase decides for each span, before overlaps are resolved. Spans are sorted by `Spans.keys`."""
+        with self._working() as context:
+            return decide(context, phase, spans)
 
     def tags(self, phase: DecisionPhase) -> ShortColumn:
-        """What a phase over tokens gives each token, before it is decoded into spans."""
-        with self.evidence() as evidence:
-            return ShortColumn(token_tags(evidence, phase).label, phase.labels)
+        """Return the tag that a phase over tokens gives each token, before tags are decoded into spans."""
+        with self._working() as context:
+            return ShortColumn(token_tags(context, phase).label, phase.labels)
 
     @property
     def result(self) -> Result:
+        """The grammar's entities, with their origins and the fields that lexicons give them."""
         if self.program.result == NONE:
             raise error("the grammar has no phase, so it finds nothing", hint="add one: phase names: longest")
         spans = self.spans(SpanSource("layer", self.program.result))
         return Result(spans, self.program.origins, self._fields(spans))
 
     def _fields(self, spans: Spans) -> dict[int, dict[str, str]]:
-        """From the first lexicon, and its first entry, that has the span's bounds and no other type."""
+        """Give each span the fields of the first entry, of the first lexicon, with its bounds and no other type."""
         fields: dict[int, dict[str, str]] = {}
-        for number, lexicon in enumerate(self._evidence.resources.lexicons):
+        for number, lexicon in enumerate(self._runtime.lexicons):
             if not (lexicon.has_fields and spans.size):
                 continue
             entries = self.spans(SpanSource("lexicon", number))

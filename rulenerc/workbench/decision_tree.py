@@ -11,7 +11,6 @@ from rulenerc.arrays import Ints, Mask
 from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.spans import Spans, to_tags
-from rulenerc.engine.decisions.phase import decide, subjects
 from rulenerc.engine.run import Run
 from rulenerc.explain.sentence import shortened
 from rulenerc.syntax import tree
@@ -35,9 +34,8 @@ class Verdicts:
     """For each span that the phase runs over, the line that decided it, and whether gold agrees."""
 
     def __init__(self, run: Run, phase: DecisionPhase, gold: Spans) -> None:
-        with run.evidence() as evidence:
-            self.spans = subjects(evidence, phase)
-            found = decide(evidence, phase, self.spans)
+        self.spans = run.subjects(phase)
+        found = run.decisions(phase, self.spans)
         self.lines: Ints = np.array([origin.line for origin in run.program.origins], np.int32)[found.origin]
         self.right = _agreement(self.spans, found.label, phase, gold, run.tokens.size)
 

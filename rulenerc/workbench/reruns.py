@@ -22,13 +22,11 @@ class Reruns:
         self._recent: list[dict[str, Spans]] = []
 
     def run(self, draft: Draft) -> Run:
-        run, keys = draft.recognizer.run_unchecked(self.tokens), dict[SpanSource, str]()
+        keys: dict[SpanSource, str] = {}
         wanted = {source._replace(label=None) for source in draft.sources.needed() if source.kind == "layer"}
         known = {key: spans for layers in self._recent for key, spans in layers.items()}
-        with run.evidence() as evidence:
-            for source in wanted:
-                if (key := self._key(draft, source, keys)) in known:
-                    evidence.assume(source, known[key])
+        reused = {source: known[key] for source in wanted if (key := self._key(draft, source, keys)) in known}
+        run = draft.recognizer.run_unchecked(self.tokens).with_overrides(reused)
         self._recent = [*self._recent[1 - _RUNS_KEPT :], {keys[source]: run.spans(source) for source in wanted}]
         return run
 
