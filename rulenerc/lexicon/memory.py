@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 import numpy as np
 
 from rulenerc.arrays import Ints
@@ -15,6 +17,15 @@ from rulenerc.lexicon.trie import LastWords, Paths, Trie
 from rulenerc.native.interner import Interner
 
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)
+
+
+class MemoryPart(StrEnum):
+    """The part of each name that a memory keeps, in the grammar's words."""
+
+    NAMES = "names"
+    FIRST_WORDS = "first words"
+    LAST_WORDS = "last words"
+    ACRONYMS = "acronyms"
 
 
 class DocumentMemory:
@@ -50,22 +61,24 @@ class DocumentMemory:
         elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
         start, end, name = (array.take(elsewhere) for array in (start, end, name))
         # Of the names with one label that a mention recalls, the first stands for all.
-        return names.at(name)._replace(start=start, end=end).in_order(tiebreak=name)
+        return names.at(name)._replace(start=start, end=end).in_order(name)
 
 
 def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:
     """The names that have the part, and its bounds."""
-    if part == "names":
+    if part == MemoryPart.NAMES:
         names = names.at(names.end - names.start <= MAX_WORDS)
         return names, names.start, names.end
-    if part == "acronyms":
+    if part == MemoryPart.ACRONYMS:
         names = names.at(names.end + 3 <= tokens.sentences[tokens.sentence_of()[names.start] + 1])
         forms = tokens.first_readings("form")
         for offset, wanted in enumerate((_OPENING, _ACRONYM, _CLOSING)):
             names = names.at(forms.at(names.end + offset).judged_where_asked("acronym", _kinds) == wanted)
         return names, names.end + 1, names.end + 2
     names = names.at(names.end - names.start > 1)
-    return (names, names.start, names.start + 1) if part == "first words" else (names, names.end - 1, names.end)
+    if part == MemoryPart.FIRST_WORDS:
+        return names, names.start, names.start + 1
+    return names, names.end - 1, names.end
 
 
 def _kinds(forms: Words) -> list[int]:

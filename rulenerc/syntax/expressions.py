@@ -87,11 +87,8 @@ def breakable_test(test: tree.Test, binding: int = _OR) -> str:
         case tree.SpanCompare(compare):
             return f"span.{breakable_test(compare)}"
         case tree.Previous(distance, labels):
-            tags = (
-                f"= {quote_if_needed(labels[0])}"
-                if len(labels) == 1
-                else f"in {breakable_set(map(quote_if_needed, labels))}"
-            )
+            printed = list(map(quote_if_needed, labels))
+            tags = f"= {printed[0]}" if len(printed) == 1 else f"in {breakable_set(printed)}"
             return f"previous({distance}) {tags}"
         case _:
             assert_never(test)

@@ -43,6 +43,11 @@ class Name(Node):
     label: str | None = None
     layer: bool = False
 
+    @property
+    def source_name(self) -> str:
+        """Return the name as a grammar writes it, without the label: `places` or `@found`."""
+        return f"@{self.name}" if self.layer else self.name
+
 
 # Token tests. And, Or and Not also join the conditions of decisions.
 
