@@ -162,7 +162,7 @@ class _Compiler:
         phase, output = compile_phase(node, scope)
         source = SpanSource("layer", len(self.assembly.phases))
         self.assembly.phases.append(phase._replace(first_readings=scope.first_readings))
-        self.phases.append(PhaseSource(node, scope, output.owners, len(self.assembly.lexicons)))
+        self.phases.append(PhaseSource(node, scope, output.source_map, len(self.assembly.lexicons)))
         self.assembly.reads_of[source], self._outputs[source] = self.assembly.reads, output
         longest = LONGEST_WHOLE_SPAN if output.overlapping else None
         # After an error some labels are missing, and should not be reported again.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulenerc.compiler import program
+from rulenerc.compiler.decisions.source_map import SourceMap
 from rulenerc.compiler.patterns import expressions, formulas
 from rulenerc.compiler.patterns.automata import Guarded, automaton_of, context_formula, lay_out
 from rulenerc.compiler.patterns.brackets import compile_brackets
@@ -21,7 +22,7 @@ class PhaseOutput:
         self.labels: dict[str, Location] = {}
         self.any_label = False
         self.overlapping = overlapping
-        self.owners: list[tree.Node] = []  # in decisions, the statement or branch behind each instruction
+        self.source_map = SourceMap.empty()
 
     def add(self, label: str, at: Location) -> None:
         if not label:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rulenerc.compiler.decisions.source_map import SourceMap
 from rulenerc.compiler.program import Program, SpanSource
 from rulenerc.compiler.scope import Scope
 from rulenerc.syntax import tree
@@ -13,8 +14,12 @@ from rulenerc.syntax import tree
 class PhaseSource(NamedTuple):
     node: tree.Phase
     scope: Scope
-    owners: Sequence[tree.Node]  # in decisions, the statement or branch behind each instruction
+    source_map: SourceMap  # empty unless the phase is one of decisions
     lexicon_count: int  # how many had been declared, and so count for `gaz`
+
+    @property
+    def owners(self) -> list[tree.Node]:  # TRANSITIONAL
+        return self.source_map.owners
 
     def ranked_rules(self) -> list[tree.Rule]:
         """In the order of the compiled phase's rules."""

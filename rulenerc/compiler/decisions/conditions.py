@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc.compiler.decisions import instructions as code
+from rulenerc.compiler.decisions.source_map import CompiledCondition, SourceMap
 from rulenerc.compiler.patterns.automata import Check, context_formula, group_atoms
 from rulenerc.compiler.patterns.formulas import Atom, Formula, Logic, negation
 from rulenerc.compiler.patterns.lower import Lowering, comparison
@@ -22,7 +23,7 @@ _SPAN_ATTRIBUTES = ("size", "label")
 class ConditionCode:
     def __init__(self, scope: Scope, labels: list[tree.Value], sees_previous: bool) -> None:
         self.rows: list[list[int]] = []
-        self.owners: list[tree.Node] = []  # the statement or branch of each row
+        self.source_map = SourceMap.empty()
         self.truths = bytearray()
         self.reach = [0, 0]
         self.owner = tree.Node()
@@ -37,10 +38,16 @@ class ConditionCode:
         for name, value in fields.items():
             row[getattr(code, name.upper())] = value
         self.rows.append(row)
-        self.owners.append(self.owner)
+        self.source_map.owners.append(self.owner)
         return len(self.rows) - 1
 
     def condition(self, test: tree.Test, yes: int, no: int) -> int:
+        first = len(self.rows)
+        entry = self._condition(test, yes, no)
+        self.source_map.conditions.append(CompiledCondition(test, range(first, len(self.rows)), yes))
+        return entry
+
+    def _condition(self, test: tree.Test, yes: int, no: int) -> int:
         match test:
             case tree.And(parts):
                 for part in reversed(parts):
@@ -102,20 +109,20 @@ class ConditionCode:
             if isinstance(atom, Atom):
                 return self._atom(self.emit(code.TEST, place, yes, no, negated=negated), atom, place)
         again = self.emit(code.NEXT, no=no)
-        self.rows[again][code.YES] = first = self._logic(formula, None, yes, again)
+        self.rows[again][code.YES] = first = self._logic(formula, place, yes, again, on_reading=True)
         return self.emit(code.ENTER, place, first, no)
 
-    def _logic(self, formula: Formula, place: Place | None, yes: int, no: int) -> int:
+    def _logic(self, formula: Formula, place: Place, yes: int, no: int, on_reading: bool = False) -> int:
         """On a token that exists, or without a place on the reading in hand."""
-        if isinstance(formula, Atom) and place is None:
-            return self._atom(self.emit(code.CHECK, yes=yes, no=no), formula, FIRST_WORD)
+        if isinstance(formula, Atom) and on_reading:
+            return self._atom(self.emit(code.CHECK, place, yes, no), formula, place)
         if isinstance(formula, Atom) or formula.operation == "some":
-            return self.token(formula, place or FIRST_WORD, yes, no)
+            return self.token(formula, place, yes, no)
         if formula.operation == "not":
-            return self._logic(formula.parts[0], place, no, yes)
+            return self._logic(formula.parts[0], place, no, yes, on_reading)
         entry = yes if formula.operation == "and" else no
         for part in reversed(formula.parts):
-            entry = self._logic(part, place, *((entry, no) if formula.operation == "and" else (yes, entry)))
+            entry = self._logic(part, place, *((entry, no) if formula.operation == "and" else (yes, entry)), on_reading)
         return entry
 
     def _atom(self, instruction: int, atom: Atom, place: Place) -> int:

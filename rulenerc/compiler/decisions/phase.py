@@ -35,10 +35,17 @@ def compile_decisions(phase: tree.Phase, over: tree.Name, scope: Scope) -> tuple
             output.add(label if supply else split_tag(label)[1], at)
     compiler = _StatementCode(phase, scope, list(labels), over_tokens=supply is None)
     entry = compiler.block([item for item in phase.body if isinstance(item, tree.Statement)], code.STOP)
-    output.owners = compiler.owners
+    output.source_map = compiler.source_map
     if compiler.keeps_label and supply is not None:
         output.include(supply, over.at)
     return compiler.finished(supply.source if supply else None, entry), output
+
+
+def compile_conditions(tests: Sequence[tree.Test], scope: Scope) -> program.DecisionPhase:
+    """Compile conditions on spans, for `Run.holds`. A span reaches the MARK of each condition that holds for it."""
+    compiler = _StatementCode(tree.Phase("conditions", ()), scope, [], over_tokens=False)
+    phase = compiler.finished(program.SpanSource("input"), compiler.marks(tests))
+    return phase._replace(first_readings=scope.first_readings)
 
 
 def _mentions(items: Sequence[tree.Node]) -> Iterator[tuple[tree.Value, Location]]:
@@ -81,7 +88,7 @@ class _StatementCode:
             self._numbers[Special.REJECT] = self._numbers[OUTSIDE]
         self._labels = labels
         self._code = ConditionCode(scope, labels, over_tokens and phase.policy != "best")
-        self.owners = self._code.owners
+        self.source_map = self._code.source_map
         self._weights: list[tuple[int, float]] = []
         self._row_bounds = [0]
         self._outranking: list[int] = []
@@ -93,6 +100,14 @@ class _StatementCode:
                 self._code.owner = statement
                 then = self._statement(statement, then)
         return then
+
+    def marks(self, tests: Sequence[tree.Test]) -> int:
+        """Emit code that tries every condition in turn, and return its entry."""
+        entry = code.STOP
+        for number in reversed(range(len(tests))):
+            mark = self._code.emit(code.MARK, yes=entry, condition=number)
+            entry = self._code.condition(tests[number], mark, entry)
+        return entry
 
     def _statement(self, statement: tree.Statement, then: int) -> int:
         match statement:
@@ -147,6 +162,7 @@ class _StatementCode:
         step = emit(code.STEP, (0, 1), no=then, cursor=cursor)
         self._code.variable = loop.variable
         rows[step][code.YES] = body = self.block(loop.body, step)
+        self.source_map.loop_bodies.add(body)
         self._code.variable, self._code.owner = None, loop
         from_first = emit(code.SET, FIRST_WORD, body, cursor=cursor)
         if loop.after_last is None:
@@ -169,6 +185,7 @@ class _StatementCode:
             if key in rows:
                 raise error("this table already has a row for that value", row.at, "merge the two rows")
             rows[key] = self._row(row.weights)
+            self.source_map.table_rows[rows[key]] = row
         instruction = self._code.emit(code.LOOK_UP, place, then, high=rows.get(Special.OUTSIDE, NONE))
         by_value = {key: row for key, row in rows.items() if isinstance(key, str)}
         self._tables.setdefault((place == WHOLE_SPAN, attribute), []).append(
