@@ -16,9 +16,9 @@ from rulenerc.evaluate.examples import run_examples
 from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDS, HiddenLabels
 from rulenerc.studio.documents import Document, Documents
 from rulenerc.studio.labels import LabelledCorpus
+from rulenerc.studio.reruns import Reruns
 from rulenerc.workbench.check import warnings
 from rulenerc.workbench.draft import Draft
-from rulenerc.workbench.reruns import Reruns
 
 Texts = Mapping[str, str]  # the unsaved files, by their real paths
 

@@ -12,12 +12,13 @@ from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import NONE, Automaton, DecisionPhase
 from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.engine.context import BatchContext, Runtime
 from rulenerc.engine.decisions import batched
 from rulenerc.engine.decisions import scalar as kernels
 from rulenerc.engine.encode.pack import packed_spans, packed_tokens, put, put_classes
 from rulenerc.engine.encode.row_layout import RowLayout
+from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns.scanner import TooManyCandidatesError
 from rulenerc.native.forking import cached_property
@@ -118,7 +119,7 @@ def _matches(evidence: BatchContext, phase: DecisionPhase, automaton: Automaton,
     except TooManyCandidatesError:
         message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
         hint = "bound the repeats that make them, as in name{1,20}"
-        raise error(message, _location(evidence, phase), hint) from None
+        raise BatchTooLargeError(Diagnostic(message, _location(evidence, phase), hint)) from None
     matches: Mask = parts[(spans.end - spans.start).cumsum() - 1] != NONE
     return matches
 
@@ -133,7 +134,8 @@ def token_tags(evidence: BatchContext, phase: DecisionPhase) -> Decisions:
     tokens = evidence.tokens
     if phase.policy == "best" and tokens.size * len(phase.labels) > _MAX_WEIGHED_TAGS:
         message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
-        raise error(message, _location(evidence, phase), f"the limit is {_MAX_WEIGHED_TAGS:,} in all; use fewer tags")
+        hint = f"the limit is {_MAX_WEIGHED_TAGS:,} in all; use fewer tags"
+        raise BatchTooLargeError(Diagnostic(message, _location(evidence, phase), hint))
     found = decide(evidence, phase, subjects(evidence, phase), keep_weights=phase.policy == "best")
     if phase.policy == "best":
         decided = np.flatnonzero(found.origin != phase.origin)

@@ -9,8 +9,9 @@ import numpy as np
 
 from rulenerc.compiler.program import NONE, Rule, RulePhase
 from rulenerc.corpus.spans import Spans
-from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
 from rulenerc.engine.context import BatchContext
+from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns import kernels
 from rulenerc.engine.patterns.agreement import MAX_STEPS, TooManyStepsError
@@ -65,7 +66,7 @@ class RuleRun:
     def _too_many(self, rule: int) -> RulenercError:
         name, path, line = self._evidence.program.origins[self._phase.rules[rule].origin]
         message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MAX_CANDIDATES:,}"
-        return error(message, Location(path, line), "bound its repeats, as in name{1,20}")
+        return BatchTooLargeError(Diagnostic(message, Location(path, line), "bound its repeats, as in name{1,20}"))
 
     def _replay(self, rule: int, matches: Spans, ask: Callable[[CaptureReplay], _Answer]) -> _Answer:
         try:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from rulenerc.evaluate.notation import parse_passage
+from rulenerc.studio.reruns import Reruns
 from rulenerc.workbench.draft import Draft
-from rulenerc.workbench.reruns import Reruns
 
 GRAMMAR = """lexicon people = "people.txt"
 let name = [capitalized]
