@@ -12,6 +12,7 @@ from rulenerc.evaluate.evaluation import Evaluation, Mistake
 from rulenerc.evaluate.mistakes import MAX_MATRIX_LABELS, Confusion, Kind, RuleScore
 from rulenerc.evaluate.notation import Entity, print_passage
 from rulenerc.evaluate.scores import Counts, Scores
+from rulenerc.evaluate.tables import plain_table
 
 _SHOWN_RULES = 30
 _CONTEXT_TOKENS = 4
@@ -41,27 +42,27 @@ def scores_table(scores: Scores, intervals: Sequence[Intervals] = ()) -> str:
         heading.append(f"F1, {CONFIDENCE:.0%} interval")
         rows = [[*row, " to ".join(map(_percent, own.f1))] for row, own in zip(rows, intervals, strict=True)]
     accuracy = f"{_percent(scores.type_accuracy)} ({scores.entities.correct} of {scores.rightly_bounded})"
-    return f"{_table(heading, rows)}\ntype accuracy on the right boundaries: {accuracy}"
+    return f"{plain_table(heading, rows)}\ntype accuracy on the right boundaries: {accuracy}"
 
 
 def _kinds_table(evaluation: Evaluation) -> str:
     predicted, gold = evaluation.predicted, evaluation.gold
     rows = [(f"wrong {_kind_name(kind)}", predicted.count(kind), gold.count(kind)) for kind in list(Kind)[1:-1]]
     alone = [("spurious", predicted.count(Kind.UNMATCHED), ""), ("missed", "", gold.count(Kind.UNMATCHED))]
-    return _table(("errors", "predicted", "gold"), [*rows, *alone])
+    return plain_table(("errors", "predicted", "gold"), [*rows, *alone])
 
 
 def _confusion_table(confusion: Confusion) -> str:
     labels = [*confusion.labels, _NO_TWIN]
     rows: list[list[object]] = [[label, *counts] for label, counts in zip(labels, confusion.counts, strict=True)]
     rows[-1][-1] = ""
-    return _table(("gold \\ predicted", *labels), rows)
+    return plain_table(("gold \\ predicted", *labels), rows)
 
 
 def _confusion_list(confusion: Confusion) -> str:
     """For more labels than a matrix can show: the pairs that differ, the commonest first."""
     rows = [(gold or _NO_TWIN, found or _NO_TWIN, count) for gold, found, count in confusion.pairs if gold != found]
-    return _table(("gold", "predicted", "count"), sorted(rows, key=lambda row: -row[2]))
+    return plain_table(("gold", "predicted", "count"), sorted(rows, key=lambda row: -row[2]))
 
 
 def _rules_table(rules: Sequence[RuleScore]) -> str:
@@ -74,7 +75,7 @@ def _rules_table(rules: Sequence[RuleScore]) -> str:
         )
         for rule in rules[:_SHOWN_RULES]
     ]
-    table = _table(("rule", "precision", "of bounds", "correct", "type", "boundaries", "both", "spurious"), rows)
+    table = plain_table(("rule", "precision", "of bounds", "correct", "type", "boundaries", "both", "spurious"), rows)
     hidden = len(rules) - len(rows)
     return f"{table}\nand {hidden} more, with no more errors each; --json lists all" if hidden else table
 
@@ -167,10 +168,3 @@ def _kinds_json(counts: Iterable[int], unmatched: str) -> dict[str, int]:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.2f}"
-
-
-def _table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """The first column is set left, the others right."""
-    cells = [list(map(str, row)) for row in (heading, *rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return "\n".join("  ".join((row[0].ljust(first), *map(str.rjust, row[1:], widths))).rstrip() for row in cells)

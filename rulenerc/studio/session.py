@@ -82,7 +82,7 @@ class StudioSession:
     def _forget_if_idle(self) -> None:
         if self._checking.acquire(blocking=False):
             for column in self.corpus.tokens.columns.values():
-                column.vocabulary.forget_if_crowded()
+                column.vocabulary.clear_cache_if_large()
             self._checking.release()
 
     def files(self) -> list[Document]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rulenerc.compiler.file_search import FileSearch
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_text, write_text
-from rulenerc.syntax.literals import spell
+from rulenerc.syntax.literals import quote_if_needed
 
 GRAMMAR, CORPUS = "names.grammar", "sample.conllu"
 _STARTERS = Path(__file__).with_name("starters")
@@ -29,7 +29,9 @@ def start_project(language: str, folder: Path) -> list[Path]:
         raise error(f"'{language}' is not a language code", hint=hint)
     model = code if code in starter_languages() else _STAND_IN
     files = {folder / path.name: read_text(path) for path in sorted((_STARTERS / model).iterdir())}
-    files[folder / GRAMMAR] = files[folder / GRAMMAR].replace(f"language {model}\n", f"language {spell(code)}\n")
+    files[folder / GRAMMAR] = files[folder / GRAMMAR].replace(
+        f"language {model}\n", f"language {quote_if_needed(code)}\n"
+    )
     if FileSearch().language(code, folder) is None:
         files[folder / code / "language.yaml"] = read_text(_STARTERS / "language.yaml")
     for path in files:

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rulenerc.arrays import Ints
 from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus.columns import ABSENT, Tokens
-from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.positions import tokens_at
 from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, RulenercError, error
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
@@ -63,26 +62,14 @@ class Search:
         number = -1 if index == "last" else int(index)
         if number < 0 and side != "word":
             raise error(f"'{side}' counts from 1", hint=f"write {side}(1).{name}")
-        at, inside = beside(tokens, matches, side, number)
+        at, inside = tokens_at(tokens, matches, side, number)
         values = np.full(matches.size, "outside", object)
         values[inside] = self._texts(name, at[inside])
         return list(values)
 
     def _texts(self, name: str, at: np.ndarray) -> list[str]:
-        with self._run.evidence() as evidence:
-            column = evidence.attribute(self._draft.sources.scope.attribute(name, NOWHERE))
+        column = self._run.attribute(self._draft.sources.scope.attribute(name, NOWHERE))
         return ["none" if value == ABSENT else value for value in column.at(self._tokens.row_bounds()[at]).texts()]
-
-
-def beside(tokens: Tokens, spans: Spans, side: str, number: int) -> tuple[Ints, np.ndarray]:
-    """The token at `word(number)`, `before(number)` or `after(number)` of each span, and whether there is one."""
-    if side == "word":
-        at, low, high = spans.start + number - 1 if number > 0 else spans.end + number, spans.start, spans.end
-    else:
-        sentence = tokens.sentence_of()[spans.start]
-        at = spans.start - number if side == "before" else spans.end + number - 1
-        low, high = tokens.sentences[sentence], tokens.sentences[sentence + 1]
-    return at, (low <= at) & (at < high)
 
 
 def _compiled(pattern: str, grammar: Draft | None, language: str, policy: str) -> Draft:

@@ -79,20 +79,14 @@ def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
 
 def _idle_rules(recognizer: Recognizer, tokens: Tokens) -> Iterator[Diagnostic]:
     program = recognizer.program
-    with recognizer.run_unchecked(tokens).evidence() as evidence:
-        for phase in program.phases:
-            if (
-                not isinstance(phase, RulePhase)
-                or not phase.rules
-                or program.origins[phase.rules[0].origin].path != program.path
-            ):
-                continue
-            run = RuleRun(evidence, phase)
-            idle = set(range(len(phase.rules))) - set(run.chosen().label.tolist())
-            matching = set(run.candidates().label.tolist()) if idle else set()
-            for number in idle:
-                name, path, line = program.origins[phase.rules[number].origin]
-                why = "it matches, but other matches always win" if number in matching else "nothing matches it"
+    run = recognizer.run_unchecked(tokens)
+    for phase in program.phases:
+        if isinstance(phase, RulePhase) and phase.rules and program.origins[phase.rules[0].origin].path == program.path:
+            idle = {rule.origin for rule in phase.rules} - set(run.chosen_matches(phase).origin.tolist())
+            matching = set(run.candidates(phase).origin.tolist()) if idle else set()
+            for origin in idle:
+                name, path, line = program.origins[origin]
+                why = "it matches, but other matches always win" if origin in matching else "nothing matches it"
                 yield Diagnostic(
                     f"the rule '{name}' never fires in the corpus", Location(path, line), why, severity="warning"
                 )

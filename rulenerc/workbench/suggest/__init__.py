@@ -20,7 +20,7 @@ from rulenerc.evaluate.mistakes import Kind, judge
 from rulenerc.evaluate.scores import Counts, score
 from rulenerc.lexicon.entries import Entry, can_print
 from rulenerc.syntax import tree
-from rulenerc.syntax.literals import quote, spell
+from rulenerc.syntax.literals import quote, quote_if_needed
 from rulenerc.syntax.parser import parse_grammar
 from rulenerc.workbench.diff import Effect, among, difference
 from rulenerc.workbench.draft import Draft
@@ -152,7 +152,7 @@ class _Trial:
         declarations = parse_grammar(self._draft.sources.texts[str(self._draft.path)]).declarations
         allowed = {label for item in declarations if isinstance(item, tree.Labels) for label in item.labels}
         needed = {suggestion.label for suggestion in chosen if suggestion.label} | allowed
-        more = f"labels {', '.join(sorted(map(spell, needed)))}\n" if allowed and needed > allowed else ""
+        more = f"labels {', '.join(sorted(map(quote_if_needed, needed)))}\n" if allowed and needed > allowed else ""
         return more + self._phase(chosen, "corrected")
 
     def _phase(self, chosen: Sequence[Suggestion], name: str) -> str:

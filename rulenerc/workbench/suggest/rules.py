@@ -13,13 +13,13 @@ import numpy as np
 from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
+from rulenerc.corpus.positions import tokens_at
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_test
-from rulenerc.syntax.literals import spell
+from rulenerc.syntax.literals import quote_if_needed
 from rulenerc.workbench.diff import among
 from rulenerc.workbench.draft import Draft
-from rulenerc.workbench.search import beside
 
 _ATTRIBUTES = ("lower", "lemma", "upos", "xpos", "shape", "suffix3", "ending")
 _VALUES_PER_PLACE = 2
@@ -111,7 +111,7 @@ class _Templates:
 
     def __iter__(self) -> Iterator[_Template]:
         for label in self._found.labels:
-            own, name = self._found.labelled(label), f"{self._result}.{spell(label)}"
+            own, name = self._found.labelled(label), f"{self._result}.{quote_if_needed(label)}"
             worth = self._worth(own.start, own.end, label)
             if label in self._labels:  # gold says nothing against a label that it never uses
                 yield from self._anywhere(name, "", own, -worth)
@@ -127,18 +127,18 @@ class _Templates:
     def _anywhere(self, pattern: str, label: str, spans: Spans, gains: Floats) -> Iterator[_Template]:
         """With a test on a token at either end, inside or out."""
         for (side, number), frame in _PLACES.items():
-            at, inside = beside(self._tokens, spans, side, number)
-            body = f"{frame.format(pattern)} -> {spell(label) if label else 'skip'}"
+            at, inside = tokens_at(self._tokens, spans, side, number)
+            body = f"{frame.format(pattern)} -> {quote_if_needed(label) if label else 'skip'}"
             yield _Template(body, label, at[inside], gains[inside])
 
     def _resized(self, name: str, label: str, own: Spans, worth: Floats) -> Iterator[_Template]:
-        result, outcome, (start, end) = self._result, spell(label), own[:2]
+        result, outcome, (start, end) = self._result, quote_if_needed(label), own[:2]
         free = f"[{TEST} and not in {result}]"
         for side, body, bounds in (
             ("before", f"{free} {name} -> {outcome}", (start - 1, end)),
             ("after", f"{name} {free} -> {outcome}", (start, end + 1)),
         ):
-            at, inside = beside(self._tokens, own, side, 1)
+            at, inside = tokens_at(self._tokens, own, side, 1)
             inside &= self._free.take(at, mode="clip")
             yield _Template(body, label, at[inside], (self._worth(*bounds, label) - worth)[inside])
         rest, long = f"[in {name} and not starts {name}]", end - start > 1
@@ -148,7 +148,7 @@ class _Templates:
         yield _Template(body, label, end[long] - 1, (self._worth(start, end - 1, label) - worth)[long])
         if self._found.size:
             following = self._found.at(self._found.start.searchsorted(end).clip(max=self._found.size - 1))
-            joined = (following.start == end + 1) & beside(self._tokens, own, "after", 2)[1]
+            joined = (following.start == end + 1) & tokens_at(self._tokens, own, "after", 2)[1]
             gains = self._worth(start, following.end, label) - worth - self._worth_of(following)
             yield _Template(f"{name} {free} {result} -> {outcome}", label, end[joined], gains[joined])
 

@@ -19,40 +19,19 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Diagnostic, RulenercError
-from rulenerc.engine.context import Runtime
 from rulenerc.engine.run import Run
+from rulenerc.engine.runtime import Runtime
 from rulenerc.formats.stream import ReadOptions, map_blocks
 from rulenerc.native.forking import delaying_fork
+from rulenerc.recognizer.entities import Entity as Entity
+from rulenerc.recognizer.entities import Sentence as Sentence
+from rulenerc.recognizer.entities import Token as Token
+from rulenerc.recognizer.entities import as_token, entities_of
 
 if TYPE_CHECKING:
     from rulenerc.syntax.tree import Grammar
 
 
-class Token(NamedTuple):
-    """A word with its analysis, as in CoNLL-U: `feats` reads `Case=Ine|Number=Sing`."""
-
-    form: str
-    lemma: str = EMPTY
-    upos: str = EMPTY
-    xpos: str = EMPTY
-    feats: str = EMPTY
-
-
-class Entity(NamedTuple):
-    """`start` and `end` count the tokens of the sentence from 0, and `end` is exclusive."""
-
-    label: str
-    text: str
-    sentence: int
-    start: int
-    end: int
-    rule: str  # the name of the rule, or of the phase of decisions
-    source: str  # its file and line
-    score: float
-    fields: Mapping[str, str]  # `id` and `name`, from a lexicon
-
-
-Sentence = Sequence[Token | str]
 _DOCUMENTS_PER_BATCH = 1000
 
 
@@ -197,7 +176,7 @@ class Recognizer:
     def _tag(self, listed: list[Sentence], first_sentences: Sequence[int], watch: Watch) -> list[Entity]:
         if str in map(type, listed):
             raise TypeError("a sentence is a list of tokens, not one string")
-        words = [word if type(word) is Token else _token(word) for sentence in listed for word in sentence]
+        words = [word if type(word) is Token else as_token(word) for sentence in listed for word in sentence]
         if not words:
             return []
         columns = {
@@ -210,7 +189,7 @@ class Recognizer:
         marked = [bisect_left(filled, bounds[first]) for first in first_sentences]
         tokens = Tokens.of_texts(columns, filled, marked, vocabularies)
         watch.check(tokens, columns)
-        return _entities(Run(self._resources, tokens).result, columns["form"], bounds, 0)
+        return entities_of(Run(self._resources, tokens).result, columns["form"], bounds, 0)
 
     def tag_file(self, path: str | Path, read_options: ReadOptions | None = None) -> Iterator[Entity]:
         """Streams a corpus file. Sentences are counted from 0 through the file."""
@@ -222,7 +201,7 @@ class Recognizer:
             forms = block.tokens.first_readings("form")
             covered = result.spans.cover(block.tokens.size).nonzero()[0]
             words = dict(zip(covered.tolist(), forms.at(covered).texts(), strict=True))
-            yield from _entities(result, words, block.tokens.sentences.tolist(), sentences_before)
+            yield from entities_of(result, words, block.tokens.sentences.tolist(), sentences_before)
             sentences_before += len(block.tokens.sentences) - 1
         stream.finish(refuse=False)
 
@@ -257,26 +236,3 @@ def _rebuilt(identity: bytes, snapshot: bytes) -> Recognizer:
     recognizer = _LIVING[identity] = restore_program(snapshot, Recognizer)
     recognizer._identity, recognizer._snapshot = identity, snapshot
     return recognizer
-
-
-def _token(word: Token | str | Mapping[str, str] | Sequence[str]) -> Token:
-    if isinstance(word, str):
-        return Token(word)
-    return Token(**word) if isinstance(word, Mapping) else Token(*word)
-
-
-def _entities(result: Result, forms: Sequence[str] | Mapping[int, str], bounds: list[int], first: int) -> list[Entity]:
-    spans, entities = result.spans, []
-    for row, (start, end, label, origin, score) in enumerate(
-        zip(*(array.tolist() for array in spans[:5]), strict=True)
-    ):
-        sentence = bisect_right(bounds, start) - 1
-        rule, path, line = result.origins[origin] if origin >= 0 else ("input", "", 0)
-        entities.append(
-            Entity(
-                spans.labels[label], " ".join(map(forms.__getitem__, range(start, end))), first + sentence,
-                start - bounds[sentence], end - bounds[sentence], rule, path and f"{path}:{line}", score,
-                result.fields.get(row) or {},
-            )
-        )  # fmt: skip
-    return entities

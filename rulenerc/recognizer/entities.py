@@ -1,0 +1,68 @@
+"""The values of the Python API, and their conversion from the engine's arrays."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rulenerc.corpus.columns import EMPTY
+from rulenerc.corpus.result import Result
+
+
+class Token(NamedTuple):
+    """A word with its analysis, as in CoNLL-U. For example, `feats` may be `Case=Ine|Number=Sing`."""
+
+    form: str
+    lemma: str = EMPTY
+    upos: str = EMPTY
+    xpos: str = EMPTY
+    feats: str = EMPTY
+
+
+class Entity(NamedTuple):
+    """A named entity. `start` and `end` count the tokens of its sentence from 0, and `end` is exclusive."""
+
+    label: str
+    text: str
+    sentence: int
+    start: int
+    end: int
+    rule: str  # the name of the rule, or of the phase of decisions
+    source: str  # its file and line
+    score: float
+    fields: Mapping[str, str]  # `id` and `name`, from a lexicon
+
+
+Sentence = Sequence[Token | str]
+
+
+def as_token(word: Token | str | Mapping[str, str] | Sequence[str]) -> Token:
+    """Convert a form, a mapping of fields or a sequence of fields to a Token."""
+    if isinstance(word, str):
+        return Token(word)
+    return Token(**word) if isinstance(word, Mapping) else Token(*word)
+
+
+def entities_of(
+    result: Result, forms: Sequence[str] | Mapping[int, str], sentences: list[int], first_sentence: int
+) -> list[Entity]:
+    """Convert the result for a batch to entities.
+
+    `forms` needs only the tokens that lie in an entity. `sentences` has the token offsets of the batch's sentences,
+    which are numbered from `first_sentence`.
+    """
+    spans, entities = result.spans, []
+    arrays = spans.start, spans.end, spans.label, spans.origin, spans.score
+    for row, (start, end, label, origin, score) in enumerate(zip(*(array.tolist() for array in arrays), strict=True)):
+        sentence = bisect_right(sentences, start) - 1
+        offset = sentences[sentence]
+        text = " ".join(map(forms.__getitem__, range(start, end)))
+        rule, path, line = result.origins[origin] if origin >= 0 else ("input", "", 0)
+        entities.append(
+            Entity(
+                spans.labels[label], text, first_sentence + sentence, start - offset, end - offset, rule,
+                f"{path}:{line}" if path else "", score, result.fields.get(row) or {},
+            )
+        )  # fmt: skip
+    return entities
