@@ -11,7 +11,6 @@ from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
-from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
