@@ -36,7 +36,8 @@ def described(run):
 
 
 @pytest.fixture
-def reruns(rulenerc):
+def reruns(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     Path("people.txt").write_text("Ana Ruiz\n")
     return Reruns(parse_passage("Ana Ruiz in [Orio]LOC || Ruiz or Ana || ana ruiz").tokens())
 
