@@ -1,15 +1,24 @@
-"""A batch of whole sentences as integer-coded columns."""
+"""A batch of whole sentences as integer-coded columns.
+
+A column holds a code for each row, and a vocabulary holds each distinct value once. A test on a column is therefore
+computed once for each distinct value, and spread over the rows by one array lookup.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.arrays import Ints
+from rulenerc.arrays import Ints, Mask
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.documents import Cut, split_documents
+from rulenerc.corpus.documents import document_bounds as document_bounds
 from rulenerc.corpus.invariants import CheckedEntities, check_bounds, check_codes, check_length
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct
@@ -20,67 +29,74 @@ from rulenerc.native.interner import Ranges, check_offset
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 EMPTY = "_"  # a column without a value, as in CoNLL-U
 ABSENT = ""  # an attribute without a value
-SENTENCES_PER_DOCUMENT = 1000
 
 Judge = Callable[[Words], list[int] | list[bool] | Ints]
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
 class Column(NamedTuple):
+    """A code for each row, and the vocabulary that gives the codes their values."""
+
     codes: Ints
     vocabulary: Vocabulary
 
     def verdicts(self, key: Hashable, judge: Judge) -> Ints:
-        """By code. Each distinct value is judged once; `key` names the judge."""
+        """Return the verdict for each code. Each distinct value is judged once, and `key` names the judge."""
         vocabulary = self.vocabulary
         return vocabulary.tabulated(key, self.codes, lambda first, end: judge(vocabulary.between(first, end)))
 
     def judged(self, key: Hashable, judge: Judge) -> Ints:
-        """By row."""
+        """Return the verdict for each row."""
         return self.verdicts(key, judge).take(self.codes)
 
     def judged_where_asked(self, key: Hashable, judge: Judge) -> Ints:
-        """For a few rows of a large vocabulary."""
+        """Return the verdict for each row, judging only the values that occur. This suits a few rows."""
         return self.vocabulary.memoized(key, self.codes, lambda new: judge(self.vocabulary.words(new)))
 
     def derived(self, key: Hashable, derive: Callable[[Words], Ranges]) -> Column:
-        """What each value turns into. Tests on it are then judged once for each distinct outcome."""
-        outcomes = self.vocabulary.kept(("outcomes", key), lambda: Vocabulary(as_spelled=True))
+        """Return the column of what `derive` turns each value into. `key` names `derive`."""
+        outcomes = self.vocabulary.cached(("outcomes", key), lambda: Vocabulary(normalized=False))
         return Column(self.judged(key, lambda words: outcomes.intern(derive(words))), outcomes)
 
     def factorized(self) -> tuple[Ints, list[str]]:
-        """Codes into the sorted list of the values that occur."""
+        """Return new codes, and the sorted list of the values that occur, which they index."""
         present = distinct(self.codes)
         return _factorized(self.codes, present, list(self.vocabulary.words(present)))
 
     def texts(self) -> list[str]:
-        """A value for each row; not for bulk work."""
+        """Return the value of each row, in NFC. This is too slow for bulk work."""
         return list(self.vocabulary.words(self.codes))
 
     def at(self, rows: NDArray[Any] | slice) -> Column:
+        """Return these rows."""
         return Column(self.codes[rows], self.vocabulary)
 
 
 class ShortColumn(NamedTuple):
-    """A Column with so few values that they need no vocabulary."""
+    """A column with so few values that they need no vocabulary. Its methods do what those of `Column` do."""
 
     codes: Ints
     values: Sequence[str]
 
     def verdicts(self, key: Hashable, judge: Judge) -> Ints:
+        """Return the verdict for each code."""
         return np.array(judge(Words(self.values)), np.int32)
 
     def judged(self, key: Hashable, judge: Judge) -> Ints:
+        """Return the verdict for each row."""
         return self.verdicts(key, judge).take(self.codes)
 
     def factorized(self) -> tuple[Ints, list[str]]:
+        """Return new codes, and the sorted list of the values that occur."""
         present = distinct(self.codes)
         return _factorized(self.codes, present, [self.values[code] for code in present.tolist()])
 
     def texts(self) -> list[str]:
+        """Return the value of each row."""
         return [self.values[code] for code in self.codes.tolist()]
 
     def at(self, rows: NDArray[Any] | slice) -> ShortColumn:
+        """Return these rows."""
         return self._replace(codes=self.codes[rows])
 
 
@@ -92,11 +108,14 @@ def _factorized(codes: Ints, present: Ints, values: list[str]) -> tuple[Ints, li
 
 
 class Tokens:
-    """Columns have a row for each reading, and are read only when a grammar asks for them.
+    """Whole sentences, with columns that have a row for each reading and are read only when they are asked for.
 
-    `sentences`, `documents` and `readings` are offsets with a closing one: into tokens for the first
-    two, and into rows for `readings`, which is None where each token has one reading. No sentence is empty, and
+    `sentences` and `documents` are token offsets with a closing one: sentences of 3 and 2 tokens give [0, 3, 5].
+    `readings` holds such offsets into the rows, and is None where each token has one reading. No sentence is empty, and
     every token has a reading. Offsets are checked at once, and columns and entities when they are read.
+
+    `entities()` returns the corpus's own entities as a grammar sees them, and `annotation()` as they were marked.
+    `cuts` lists the documents that start without a mark.
     """
 
     def __init__(
@@ -107,6 +126,8 @@ class Tokens:
         read_entities: Callable[[], Spans] = Spans.none,
         readings: Ints | None = None,
         read_rows: Callable[[str, NDArray[Any]], Column] | None = None,
+        read_annotation: Callable[[], Annotation] | None = None,
+        cuts: Sequence[Cut] = (),
     ) -> None:
         self.size = self._rows = check_bounds("sentences", sentences)
         if documents is not sentences:
@@ -117,10 +138,11 @@ class Tokens:
                 raise error(f"{self.size:,} tokens need {self.size + 1:,} offsets of readings, not {len(readings):,}")
         self.sentences = sentences
         self.documents = documents
+        self.cuts = cuts
         self.readings = readings
         self.entities: Callable[[], Spans] = CheckedEntities(read_entities, self.size)
         self.columns: dict[str, Column] = {}
-        self._read_column, self._read_rows = read_column, read_rows
+        self._read_column, self._read_rows, self._read_annotation = read_column, read_rows, read_annotation
         self._sentence_of: Ints | None = None
         self._row_bounds = readings
         self._checks_columns = True
@@ -134,7 +156,7 @@ class Tokens:
         entities: Spans | None = None,
         readings: Sequence[int] | None = None,
     ) -> Tokens:
-        """From lists of strings; a column left out is empty. Documents are given by their first sentences."""
+        """Build tokens from lists of strings. A missing column is empty, and documents are given by first sentences."""
         coded = Vocabularies() if vocabularies is None else vocabularies
         bounds, row_bounds = (
             _offsets("sentences", sentences),
@@ -148,17 +170,95 @@ class Tokens:
         def read_column(name: str) -> Column:
             return Column(coded[name].intern(Ranges.of_texts(columns.get(name) or [EMPTY] * rows)), coded[name])
 
-        tokens = Tokens(
-            bounds,
-            document_bounds(bounds, marked_documents),
-            read_column,
-            Spans.none if entities is None else lambda: entities,
-            row_bounds,
-        )
+        documents, cuts = split_documents(bounds, marked_documents)
+        read_entities = Spans.none if entities is None else lambda: entities
+        tokens = Tokens(bounds, documents, read_column, read_entities, row_bounds, cuts=cuts)
         tokens._checks_columns = False  # their lengths were checked above, and the codes come from the vocabulary
         return tokens
 
+    @staticmethod
+    def concat(parts: Sequence[Tokens]) -> Tokens:
+        """Return the parts one after the other, with their entities. Each part starts a document."""
+        if len(parts) == 1:
+            return parts[0]
+        offsets = list(accumulate((part.size for part in parts), initial=0))
+        check_offset(offsets[-1], "tokens")
+
+        def bounds(each: Callable[[Tokens], Ints]) -> Ints:
+            sizes = np.concatenate([np.diff(each(part)) for part in parts])
+            return _cumulative(sizes[sizes > 0])
+
+        return Tokens(
+            bounds(lambda part: part.sentences),
+            bounds(lambda part: part.documents),
+            lambda name: _concat_columns([part.column(name) for part in parts]),
+            cache(lambda: Annotation.joined([Annotation(part.entities()) for part in parts], offsets).spans),
+            bounds(Tokens.row_bounds) if any(part.readings is not None for part in parts) else None,
+            read_annotation=cache(lambda: Annotation.joined([part.annotation() for part in parts], offsets)),
+            cuts=[cut._replace(token=cut.token + offsets[at]) for at, part in enumerate(parts) for cut in part.cuts],
+        )
+
+    def select(self, sentences: Mask | slice) -> Tokens:
+        """Return the sentences that a mask or a slice selects, in their documents and with the entities inside them."""
+        chosen = np.zeros(len(self.sentences) - 1, np.bool_)
+        chosen[sentences] = True
+        kept = chosen.repeat(np.diff(self.sentences))
+        new_offsets, rows = _cumulative(kept), np.flatnonzero(self.per_reading(kept))
+
+        def moved(entities: Annotation) -> Annotation:
+            spans = entities.spans
+            start, end = new_offsets.take(spans.start), new_offsets.take(spans.end)
+            is_whole = end - start == spans.end - spans.start
+            return entities._replace(spans=spans._replace(start=start, end=end)).at(is_whole)
+
+        return Tokens(
+            distinct(new_offsets.take(self.sentences)),
+            distinct(new_offsets.take(self.documents)),
+            lambda name: self.column(name).at(rows),
+            cache(lambda: moved(Annotation(self.entities())).spans),
+            None if self.readings is None else _cumulative(np.diff(self.readings)[kept]),
+            read_annotation=cache(lambda: moved(self.annotation())),
+            cuts=[cut._replace(token=int(new_offsets[cut.token])) for cut in self.cuts if kept[cut.token]],
+        )
+
+    def with_entities(self, entities: Spans | Annotation) -> Tokens:
+        """Return the same text with other entities. A grammar sees spans as they are, and an annotation `as_input`."""
+        if isinstance(entities, Annotation):
+            spans, read_annotation = entities.as_input(self.sentences), lambda: entities
+        else:
+            spans, read_annotation = entities, None
+        return Tokens(
+            self.sentences, self.documents, self.column, lambda: spans, self.readings, self._read_rows,
+            read_annotation, self.cuts,
+        )  # fmt: skip
+
+    def annotation(self) -> Annotation:
+        """Return all of the corpus's own entities exactly as they were marked, nested ones included."""
+        return self._read_annotation() if self._read_annotation else Annotation(self.entities())
+
+    def character_bounds(self) -> Ints:
+        """Return each token's offset, and a closing one, in the text without white space.
+
+        Two files with the same text have offsets on one scale, however they are spaced, tokenized or normalized.
+        """
+        lengths = self.first_readings("form").judged("visible length", lambda forms: list(map(_visible_length, forms)))
+        return _cumulative(lengths)
+
+    def in_characters(self, entities: Annotation) -> Spans:
+        """Return the entities, row for row, on the scale of `character_bounds`. There they can be compared exactly."""
+        bounds, spans = self.character_bounds(), entities.spans
+        start, end = bounds.take(spans.start), bounds.take(spans.end)
+        if entities.trims is not None:
+            rows, forms = np.flatnonzero(entities.trims.any(axis=1)), self.first_readings("form")
+            firsts = Words(forms.vocabulary.ranges(forms.codes[spans.start[rows]]))
+            lasts = Words(forms.vocabulary.ranges(forms.codes[spans.end[rows] - 1]))
+            for row, first, last, (head, tail) in zip(rows, firsts, lasts, entities.trims[rows].tolist(), strict=True):
+                start[row] += _visible_length(first[:head])
+                end[row] -= _visible_length(last[len(last) - tail :])
+        return spans._replace(start=start, end=end)
+
     def column(self, name: str) -> Column:
+        """Return a column such as `lemma`, with a row for each reading."""
         if name not in self.columns:
             codes, vocabulary = column = self._read_column(name)
             if self._checks_columns:
@@ -168,24 +268,27 @@ class Tokens:
         return self.columns[name]
 
     def words_at(self, rows: NDArray[Any]) -> Tokens:
-        """Those rows as sentences of one word. A format may then spare reading the other rows."""
+        """Return these rows as sentences of one word. A format may then skip reading the other rows."""
         bounds = np.arange(len(rows) + 1, dtype=np.int32)
         read_rows = self._read_rows or (lambda name, _: self.column(name).at(rows))
         return Tokens(bounds, bounds, lambda name: read_rows(name, rows))
 
     def first_readings(self, name: str) -> Column:
-        """The column with a row for each token."""
+        """Return the column with a row for each token, which is that of its first reading."""
         return self.column(name) if self.readings is None else self.column(name).at(self.readings[:-1])
 
     def per_reading(self, per_token: NDArray[_Scalar]) -> NDArray[_Scalar]:
+        """Repeat each token's value for each of its readings."""
         return per_token if self.readings is None else per_token.repeat(np.diff(self.readings))
 
     def row_bounds(self) -> Ints:
+        """Return each token's first row and a closing one, even if `readings` is None."""
         if self._row_bounds is None:
             self._row_bounds = np.arange(self.size + 1, dtype=np.int32)
         return self._row_bounds
 
     def sentence_of(self) -> Ints:
+        """Return the number of each token's sentence."""
         if self._sentence_of is None:
             self._sentence_of = owners(self.sentences)
         return self._sentence_of
@@ -199,17 +302,27 @@ def _offsets(name: str, given: Sequence[int]) -> Ints:
 
 
 def owners(bounds: Ints) -> Ints:
-    """For each item, the number of the stretch between `bounds` that holds it."""
+    """Return for each item the number of the stretch that holds it: the bounds [0, 2, 3] give [0, 0, 1]."""
     return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
 
 
-def document_bounds(sentences: Ints, marked: Sequence[int]) -> Ints:
-    """Token offsets of the documents that start at the `marked` sentences, with long ones cut."""
-    count = len(sentences) - 1
-    if count == 1 and not len(marked):
-        return sentences
-    firsts = sorted({0, *marked, count})
-    if firsts[0] < 0 or firsts[-1] > count:
-        raise error(f"a document starts at sentence {firsts[0] or firsts[-1]:,}, but there are {count:,} sentences")
-    cuts = [cut for first, end in pairwise(firsts) for cut in range(first, end, SENTENCES_PER_DOCUMENT)]
-    return sentences[[*cuts, count]]
+def _cumulative(sizes: Ints | Mask) -> Ints:
+    """Return the offsets, with a closing one, of stretches of these sizes."""
+    return np.concatenate((np.zeros(1, np.int32), sizes.cumsum(dtype=np.int32)))
+
+
+def _concat_columns(columns: Sequence[Column]) -> Column:
+    """Return the rows of all columns in turn, in a new vocabulary unless they share one."""
+    vocabulary = columns[0].vocabulary
+    if all(column.vocabulary is vocabulary for column in columns):
+        return Column(np.concatenate([column.codes for column in columns]), vocabulary)
+    vocabulary, parts = Vocabulary(), []
+    for codes, own in columns:
+        present = distinct(codes)
+        parts.append(vocabulary.intern(own.ranges(present)).take(present.searchsorted(codes)))
+    return Column(np.concatenate(parts), vocabulary)
+
+
+def _visible_length(text: str) -> int:
+    """Count the characters that are not white space, alike in NFC and NFD."""
+    return len("".join(normalize("NFC", text).split()))

@@ -1,4 +1,4 @@
-"""Labelled stretches of tokens, as parallel arrays, and their BIO tags."""
+"""Labelled spans of tokens, held as parallel arrays, and their conversion to and from BIO tags."""
 
 from __future__ import annotations
 
@@ -18,9 +18,10 @@ _OPENING, _CLOSING = ("B", "S", "U"), ("E", "L", "S", "U")
 
 
 class Spans(NamedTuple):
-    """`end` is exclusive, and `label` indexes `labels`.
+    """Spans of tokens, with one row of each array for each span.
 
-    `origin` numbers the rule that made the span, or the lexicon's entry; -1 if neither did.
+    `end` is exclusive, and `label` indexes `labels`: "in New York" may have start [1], end [3], label [0] and labels
+    ["LOC"]. `origin` numbers the rule or the lexicon entry that made the span, and is -1 if neither did.
     """
 
     start: Ints
@@ -32,10 +33,12 @@ class Spans(NamedTuple):
 
     @staticmethod
     def none() -> Spans:
+        """Return no spans."""
         return Spans.of([])
 
     @staticmethod
     def of(triples: Iterable[tuple[int, int, str]]) -> Spans:
+        """Build spans from (start, end, label) triples, in the order given."""
         rows = list(triples)
         numbers = {label: number for number, label in enumerate(sorted({label for _, _, label in rows}))}
         matrix = np.array([(start, end, numbers[label]) for start, end, label in rows], np.int32).reshape(-1, 3)
@@ -44,10 +47,18 @@ class Spans(NamedTuple):
 
     @staticmethod
     def plain(start: Ints, end: Ints, label: Ints, labels: Sequence[str]) -> Spans:
+        """Build spans that have no origin and the score 1."""
         return Spans(start, end, label, np.full(len(start), -1, np.int32), np.ones(len(start)), labels)
 
     @staticmethod
+    def each_token(size: int) -> Spans:
+        """Return a span labelled O for each of `size` tokens."""
+        start = np.arange(size, dtype=np.int32)
+        return Spans.plain(start, start + 1, np.zeros(size, np.int32), [OUTSIDE])
+
+    @staticmethod
     def joined(parts: Sequence[Spans]) -> Spans:
+        """Return the rows of all parts in turn, with one list of labels."""
         if len(parts) < 2:
             return parts[0] if parts else Spans.none()
         labels = sorted({label for part in parts for label in part.labels})
@@ -56,51 +67,64 @@ class Spans(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of spans."""
         return len(self.start)
 
     def triples(self) -> list[tuple[int, int, str]]:
+        """Return (start, end, label) for each span."""
         labels = map(self.labels.__getitem__, self.label.tolist())
         return list(zip(self.start.tolist(), self.end.tolist(), labels, strict=True))
 
     def at(self, rows: NDArray[Any] | slice) -> Spans:
+        """Return the spans that these row numbers, this mask or this slice select."""
         start, end, label, origin, score, labels = self
         if not isinstance(rows, slice) and rows.dtype == np.bool_:
             rows = np.flatnonzero(rows)  # once, rather than for each array
         return Spans(start[rows], end[rows], label[rows], origin[rows], score[rows], labels)
 
     def labelled(self, label: str) -> Spans:
+        """Return the spans that have this label."""
         return self.at(self.label == (self.labels.index(label) if label in self.labels else -1))
 
     def with_labels(self, labels: Sequence[str]) -> Spans:
-        """The same spans, numbered by a list that includes all their labels."""
+        """Return the same spans, numbered by a list that includes all their labels."""
         numbers = {label: number for number, label in enumerate(labels)}
         renumbered = np.array([numbers[label] for label in self.labels], np.int32)
         return self._replace(label=renumbered.take(self.label), labels=labels)
 
     def keys(self) -> Longs:
-        """Numbers that order spans by their start, and then the longer first."""
+        """Return numbers that order spans by their start, and then the longer first."""
         return bounds_key(self.start, self.end)
 
-    def in_order(self, least: NDArray[Any] | None = None) -> Spans:
-        """Sorted by `keys` and then by label, without repeats; of equal spans the first stays, or the least."""
+    def in_order(self, tiebreak: NDArray[Any] | None = None) -> Spans:
+        """Return the spans sorted by `keys` and then by label, without repeats.
+
+        Of equal spans the first stays, or the one with the lowest `tiebreak` if that is given.
+        """
         spans = self.with_labels(sorted(self.labels))
-        return spans.at(ordered(spans.start, -spans.end, spans.label, distinct=True, least=least))
+        return spans.at(ordered(spans.start, -spans.end, spans.label, distinct=True, tiebreak=tiebreak))
+
+    def distinct_bounds(self) -> Spans:
+        """Return the spans sorted by `keys`, with only the first of those that share their bounds."""
+        spans = self.in_order()
+        return spans.at(np.diff(spans.keys(), prepend=-1) != 0)
 
     def find(self, start: Ints, end: Ints) -> Longs:
-        """Among spans sorted by `keys`, the first with each of these bounds, or -1."""
+        """Return the first row that has each pair of bounds, or -1. The spans must be sorted by `keys`."""
         keys, wanted = np.append(self.keys(), -1), bounds_key(start, end)
         rows = keys[:-1].searchsorted(wanted)
         return np.where(keys[rows] == wanted, rows, -1)
 
     def overlapping(self) -> bool:
-        """For spans sorted by their start."""
+        """Tell whether any two spans share a token. They must be sorted by their start."""
         return bool((self.start[1:] < self.end[:-1]).any())
 
     def token_numbers(self) -> Longs:
-        """The tokens of each span in turn."""
+        """Return the tokens of each span in turn."""
         return numbers_between(self.start, self.end)
 
     def cover(self, size: int) -> Mask:
+        """Flag which of `size` tokens lie in a span."""
         covered = np.zeros(size, np.bool_)
         start, end = np.ascontiguousarray(self.start), np.ascontiguousarray(self.end)
         if len(start) != len(end) or not _cover(start, end, len(start), covered.view(np.uint8), size):
@@ -108,15 +132,18 @@ class Spans(NamedTuple):
         return covered
 
     def clear_of(self, covered: Mask) -> Spans:
+        """Return the spans that have none of the flagged tokens."""
         before = np.concatenate(([0], covered.cumsum()))
         return self.at(before[self.end] == before[self.start])
 
 
 def bounds_key(start: Ints, end: Ints) -> Longs:
+    """Pack each pair of bounds into a number that sorts by start, and then the longer first."""
     return ((start.astype(np.int64) + 1) << 32) - end
 
 
 def numbers_between(starts: Ints, ends: Ints) -> Longs:
+    """Concatenate the ranges: the starts [1, 7] and the ends [3, 8] give [1, 2, 7]."""
     sizes = ends - starts
     numbers: Longs = np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes)
     return numbers
@@ -137,7 +164,7 @@ def _cover(starts: Ints, ends: Ints, count: int, covered: Bytes, size: int) -> i
 
 
 def to_tags(spans: Spans, size: int) -> tuple[Ints, list[str]]:
-    """IOB2 tags of spans that do not overlap: a code for each token, and the tags, of which the first is O."""
+    """Encode spans that do not overlap in IOB2. Return a code for each token, and the tags, of which O is the first."""
     codes = np.zeros(size, np.int32)
     codes[spans.token_numbers()] = (2 * spans.label + 2).repeat(spans.end - spans.start)
     codes[spans.start] -= 1
@@ -145,7 +172,7 @@ def to_tags(spans: Spans, size: int) -> tuple[Ints, list[str]]:
 
 
 def split_tag(tag: str) -> tuple[str, str]:
-    """A tag's prefix and label. A bare label goes on like `I-`."""
+    """Return a tag's prefix and label. A bare label, such as `PER`, counts as `I-PER`."""
     if tag[1:2] in ("-", "_") and tag[0].upper() in "BIESLU" and tag[2:]:
         return tag[0].upper(), tag[2:]
     return (OUTSIDE, "") if tag in (OUTSIDE, "o", "_", "") else ("I", tag)

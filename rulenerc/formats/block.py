@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from rulenerc.arrays import Ints
-from rulenerc.corpus.columns import EMPTY, Column, ShortColumn, Tokens, document_bounds
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import EMPTY, Column, ShortColumn, Tokens
+from rulenerc.corpus.documents import split_documents
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
 from rulenerc.corpus.vocabulary import Vocabularies, distinct
@@ -79,7 +81,7 @@ class Block:
         self.line_count = self._count_lines()
         self._parse()
         self.size = int(self.sentences[-1])
-        self.documents = document_bounds(self.sentences, self.marked)
+        self.documents, self._cuts = split_documents(self.sentences, self.marked)
         if source.read_options.tags_words:
             self._run_tagger()
 
@@ -108,7 +110,16 @@ class Block:
         # Tokens refer to the block. Referring back weakly lets both be freed as soon as they are written.
         tokens = self._tokens() if self._tokens else None
         if tokens is None:
-            tokens = Tokens(self.sentences, self.documents, self.column, self.entities, self.readings, self.column_at)
+            tokens = Tokens(
+                self.sentences,
+                self.documents,
+                self.column,
+                self.entities,
+                self.readings,
+                self.column_at,
+                self.annotation,
+                self._cuts,
+            )
             self._tokens = weakref.ref(tokens)
         return tokens
 
@@ -133,13 +144,19 @@ class Block:
         """The corpus's own, without those nested in others."""
         return self._decoded(self.tags())
 
-    def annotation(self) -> Result:
+    def annotation(self) -> Annotation:
         """All of the corpus's own entities."""
         levels = [self._decoded(level) for level in self._checked_levels]
         spans = Spans.joined(levels)
         order = spans.keys().argsort(kind="stable")
         fields = [found for depth, level in enumerate(levels, 1) for found in self._entity_fields(level, depth)]
-        return Result(spans.at(order), (), {row: fields[old] for row, old in enumerate(order.tolist()) if fields[old]})
+        return Annotation(
+            spans.at(order), (), {row: fields[old] for row, old in enumerate(order.tolist()) if fields[old]}
+        )
+
+    def location(self, token: int) -> Location:
+        path = [path for path, first in self.files.items() if first <= token][-1]
+        return Location(path, self.before.lines + int(self.lines[token]) + 1)
 
     def tagged(self, result: Result) -> bytes | memoryview:
         """The block in its own format, with these entities in place of any that it had."""

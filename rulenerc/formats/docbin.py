@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Column, ShortColumn
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans, to_tags
@@ -68,7 +69,7 @@ class Block(block.Block):
         before = np.cumsum([0, *map(len, texts)])[self.lines]
         return Text("".join(texts), starts + before, ends + before, starts, ends, original=True)
 
-    def annotation(self) -> Result:
+    def annotation(self) -> Annotation:
         group, found = self.source.read_options.gold_key, []
         for doc, kept, first in zip(self._docs, self._kept, self._firsts, strict=False):
             for span in doc.spans.get(group, ()) if group else (*doc.ents, *doc.spans.get(_NESTED, ())):
@@ -76,7 +77,7 @@ class Block(block.Block):
                 if start < end and span.label_:
                     end = min(end, self.sentences[self.sentences.searchsorted(start, "right")])
                     found.append((start, end, span.label_))
-        return Result(Spans.of(found).in_order())
+        return Annotation(Spans.of(found).in_order())
 
     def extras(self) -> Counter[str]:
         read = self.source.read_options.gold_key or _NESTED

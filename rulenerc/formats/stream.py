@@ -32,6 +32,7 @@ MAX_BLOCK_BYTES = 64 << 20
 MAX_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _Outcome = TypeVar("_Outcome")
+Parsed = Corpus = Block
 
 
 def read_corpus(path: str | Path, read_options: ReadOptions = ReadOptions()) -> Block:  # noqa: B008

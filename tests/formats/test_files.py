@@ -120,7 +120,8 @@ def long_corpus(sentences, per_document):
 
 @pytest.mark.parametrize("per_document", [7, 5000])
 @pytest.mark.parametrize("to", ["conllu", "conllup", "iob2", "jsonl", "cg3", "apertium"])
-def test_blocks_add_up_to_the_whole_file(cli, write, small_blocks, to, per_document):
+def test_blocks_add_up_to_the_whole_file(cli, write, small_blocks, to, per_document, monkeypatch):
+    monkeypatch.setattr("rulenerc.corpus.documents.MAX_DOCUMENT_TOKENS", 3000)
     write("in", cli("convert", write("all", long_corpus(2500, per_document)), "--to", to))
     whole = read_corpus("in")
     for whole_documents in (False, True):

@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     language: Language = Language()
     files: Sequence[str] = ()  # that the output must not overwrite
     check: Callable[[], None] | None = None  # may raise, after the last block and before the output appears
+    reads_input: bool = False
 
 
 def write_corpora(
@@ -132,7 +133,7 @@ class _Job:
             and not source.read_options.gold_key
         ):
             return block.untouched()
-        result = self._find(block) if self._find else block.annotation()
+        result = self._find(block) if self._find else Result(*block.annotation()[:3])
         if not (stays and source.format in ("columns", "conllup")):  # those count for themselves, as they may have MISC
             block.left_out += losses.of_entities(result, to)
         if not stays:

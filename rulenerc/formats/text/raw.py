@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Longs
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import Spans, to_tags
+from rulenerc.corpus.spans import to_tags
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import block, writer
@@ -94,12 +95,11 @@ class Block(block.Block):
         sentence = min(int(self._words.sentences.searchsorted(first, "right")), len(self.sentences) - 1)
         return int(first), int(min(last, self.sentences[sentence]))
 
-    def annotation(self) -> Result:
-        found = [(*self.in_tokens(start, end), label) for start, end, label in self.content.entities]
-        return Result(Spans.of(span for span in found if span[0] < span[1]).in_order())
+    def annotation(self) -> Annotation:
+        return Annotation.of_characters(self.content.entities, *self._words[:2])
 
     def _tag_levels(self) -> list[Column | ShortColumn]:
-        return [ShortColumn(*to_tags(self.annotation().levels()[0].spans, self.size))]
+        return [ShortColumn(*to_tags(self.annotation().as_input(self.sentences), self.size))]
 
 
 def _split_at_entities(words: TokenizedText, content: Content) -> TokenizedText:
