@@ -1,4 +1,7 @@
-"""The lines of a lexicon file."""
+"""Reads and prints the lines of a lexicon file.
+
+A line holds the words of one entry, and then any fields, as in `New York type=LOC id=Q60`.
+"""
 
 from __future__ import annotations
 
@@ -13,16 +16,19 @@ from rulenerc.diagnostics import Location, error
 MAX_WORDS = 63
 FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
 _FIELD_AFTER_COMMA = re.compile(r'[,;]"?(?:type|id|name)=', re.IGNORECASE)
-_GAP = re.compile(r"\n[^\S\n]*+(?=\n|#\s)")  # the start of a blank line or a comment
+_GAP = r"\n[^\S\n]*+(?=\n|#\s)"  # the start of a line that `read_entries` skips: a blank one, or a comment
 _NO_FIELDS: Mapping[str, str] = {}
 
 
 class Entry(NamedTuple):
+    """One line of a lexicon: its words, and any of the fields `type`, `id` and `name`."""
+
     words: list[str]
     fields: Mapping[str, str] = _NO_FIELDS
 
 
 def read_entries(text: str, path: str) -> Iterator[Entry]:
+    """Yield the entries of a file's text, skipping blank lines and comments."""
     for number, line in enumerate(normalize("NFC", text).splitlines(), 1):
         words = line.split()
         if words and words[0] != "#":
@@ -37,7 +43,7 @@ class EntryLines:
         self._lines = text.splitlines()
         joined, line, position = "\n".join(("", *self._lines, "")), 0, 0
         self._entries_before_gaps: list[int] = []
-        for gap in _GAP.finditer(joined):
+        for gap in re.finditer(_GAP, joined):
             line, position = line + joined.count("\n", position, gap.start()), gap.start()
             self._entries_before_gaps.append(line - len(self._entries_before_gaps))
 
@@ -51,7 +57,7 @@ class EntryLines:
 
 
 def listed_entries(lines: Iterable[str], at: Location) -> Iterator[Entry]:
-    """Of a list written in a grammar, where nothing is a comment."""
+    """Yield the entries of a list that is written in a grammar, where no line is a comment."""
     return (_entry(line, at) for line in lines)
 
 
@@ -72,12 +78,14 @@ def _entry(line: str, at: Location) -> Entry:
 
 
 def print_entry(entry: Entry) -> str:
+    """Return the entry as a line of a lexicon file, without a line end."""
     text = " ".join(entry.words)
     fields = "".join(f"\t{key}={' '.join(value.split())}" for key, value in entry.fields.items())
-    return "\\" * (entry.words[0] == "#") + text + fields
+    escape = "\\" if entry.words[0] == "#" else ""
+    return escape + text + fields
 
 
 def can_print(entry: Entry) -> bool:
-    """False if a word would be read back as a field."""
+    """Tell whether the printed entry would be read back, and none of its words taken for a field."""
     text = " ".join(entry.words)
     return 0 < len(entry.words) <= MAX_WORDS and not FIELD.search(text) and not _FIELD_AFTER_COMMA.search(text)

@@ -1,7 +1,11 @@
-"""A trie over word numbers, and the kernel that walks it from every token.
+"""A trie over word ids, and the kernel that walks it from every token.
 
-Its edges are one hash table, keyed on a node and a word, and the node that an edge leads to is numbered by the
-edge's slot. Building it takes one pass.
+All edges are in one hash table, keyed on a node and a word. The node that an edge leads to is numbered by the edge's
+slot, so building the trie takes one pass. A token may be several words (see `keys.py`), so the walk is a depth-first
+search.
+
+A lexicon's trie has one root, SOLE_ROOT, which needs no edges: the node of an entry's first word is that word's id.
+A document memory has a root for each document.
 """
 
 from __future__ import annotations
@@ -16,145 +20,182 @@ from rulenerc.lexicon.keys import ANY_ROLE, ROLE_BITS, LookupKeys
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 
-SOLE_ROOT = -1  # has no edges: the node of an entry's first word is that word's number
-_BEGINS, _BEGINS_SEVERAL = 1, 2
+SOLE_ROOT = -1
+_BEGINS_ENTRY, _BEGINS_PHRASE = 1, 2
+_HAS_CHILDREN = 1
 
 
-class Paths(NamedTuple):
-    """Entries: the words before their last are `words[firsts[e] : firsts[e] + leading[e]]`."""
+class EntryPrefixes(NamedTuple):
+    """The words of each entry but its last. Entry e has `words[starts[e]:starts[e] + lengths[e]]`, under `roots[e]`."""
 
     roots: Ints
     words: Ints
-    firsts: Ints
-    leading: Ints
+    starts: Ints
+    lengths: Ints
     kinds: Ints  # of entries of one kind with the same words, only the first and the last are kept
 
 
 class LastWords(NamedTuple):
-    """Each way in which an entry can end, with the roles in which a token may have that word."""
+    """The words in which entries can end, as lookup keys whose roles are those that a token may match in.
+
+    An entry has several rows if its last word has several stems, as "Zentrala" and "Zentral".
+    """
 
     entries: Ints
-    ways: Ints
+    keys: Ints
+
+
+class _Search(NamedTuple):
+    """The sentences to search and the root to start from in each, with the options of `Trie.walk`."""
+
+    sentences: Ints
+    roots: Ints
+    sentence_count: int
+    prefix_role: int
+    phrases_only: int
 
 
 class Trie(NamedTuple):
-    edges: Longs
-    size: int
-    first_node: int  # that of the first slot; those below are roots, or first words
-    heads: Ints  # by node: twice its latest place in `endings`, plus one if it has children
-    endings: Ints  # pairs: an entry above its roles, and the place of the node's previous pair or 0
-    begins: Bytes  # by a word's lowest bits: a quick test of whether entries may begin with it
+    """The entries of lexicons or of a memory, by their words.
+
+    The entries that end at a node form a linked list in `outputs`. Item i of the lists is the pair
+    `outputs[2 * i] = entry << ROLE_BITS | roles` and `outputs[2 * i + 1] = next item`, where 0 ends the list.
+    """
+
+    edges: Longs  # the hash table; 0 is an empty slot
+    size: int  # the number of slots
+    first_node: int  # the node of slot 0; those below it are roots, or first words
+    heads: Ints  # for each node, `first item of its list << 1 | _HAS_CHILDREN`
+    outputs: Ints
+    first_words: Bytes  # a prefilter on `word & word_mask`: whether an entry or a phrase may begin with the word
     word_mask: int
 
     @staticmethod
-    def of(paths: Paths, last: LastWords, first_node: int, sole_root: bool) -> Trie:
-        leading = paths.leading.take(last.entries)
-        steps = int(paths.leading.sum()) + len(leading) - sole_root * len(paths.leading)
-        check_offset(max(first_node + 2 * steps, len(paths.leading) << ROLE_BITS, 2 * len(leading) + 2), "trie nodes")
-        size, word_mask = 3 * steps // 2 + 1, (1 << (first_node if sole_root else 32 * len(leading)).bit_length()) - 1
+    def of(prefixes: EntryPrefixes, last: LastWords, first_node: int, sole_root: bool) -> Trie:
+        """Build a trie. `first_node` is the number of words if it has a sole root, and else the number of roots."""
+        entry_count, path_count = len(prefixes.lengths), len(last.entries)
+        max_edges = int(prefixes.lengths.sum()) + path_count - (entry_count if sole_root else 0)
+        check_offset(max(first_node + 2 * max_edges, entry_count << ROLE_BITS, 2 * path_count + 2), "trie nodes")
+        size = 3 * max_edges // 2 + 1
+        prefilter_size = 1 << (first_node if sole_root else 32 * path_count).bit_length()
         trie = Trie(
-            np.zeros(size, np.int64), size, first_node, np.zeros(first_node + size, np.int32),
-            np.zeros(2 * len(leading) + 2, np.int32), np.zeros(word_mask + 1, np.uint8), word_mask,
-        )  # fmt: skip
-        _insert(trie, paths, last, len(leading))
+            edges=np.zeros(size, np.int64),
+            size=size,
+            first_node=first_node,
+            heads=np.zeros(first_node + size, np.int32),
+            outputs=np.zeros(2 * path_count + 2, np.int32),
+            first_words=np.zeros(prefilter_size, np.uint8),
+            word_mask=prefilter_size - 1,
+        )
+        _insert(trie, prefixes, last, path_count)
         return trie
 
-    def walk(self, tokens: LookupKeys, sentences: Ints, roots: Ints | None, leading_role: int, several: bool) -> Ints:
-        """Three rows: starts, in order, ends and entries.
+    def walk(
+        self, tokens: LookupKeys, sentences: Ints, roots: Ints | None, prefix_role: int, phrases_only: bool
+    ) -> Ints:
+        """Find the entries in the tokens, and return three rows: their starts, in order, their ends and their numbers.
 
-        `roots` are by sentence. Words before the last count in that role, and with `several` there must be some.
+        `roots` has a root for each sentence, or is None for SOLE_ROOT. The words before an entry's last must match in
+        `prefix_role`. With `phrases_only`, entries of one word are left out.
         """
         roots = np.full(len(sentences), SOLE_ROOT, np.int32) if roots is None else roots
-        most_ways = int((tokens.bounds[1:] - tokens.bounds[:-1]).max(initial=0))
-        stack, room = np.empty(2 * (MAX_WORDS + 1) * (most_ways + 1), np.int64), 4 * len(tokens.bounds)
+        search = _Search(sentences, roots, len(sentences) - 1, prefix_role, phrases_only)
+        max_keys = int((tokens.offsets[1:] - tokens.offsets[:-1]).max(initial=0))
+        stack = np.empty(2 * (MAX_WORDS + 1) * (max_keys + 1), np.int64)
+        capacity = 4 * len(tokens.offsets)
         while True:
-            found = np.empty((3, room), np.int32)
-            count = _walk(self, tokens, sentences, roots, len(sentences) - 1, leading_role, several, stack, found, room)
-            if count <= room:
+            found = np.empty((3, capacity), np.int32)
+            count = _walk(self, tokens, search, stack, found, capacity)
+            if count <= capacity:
                 return found[:, :count]
-            room = count
+            capacity = count
 
 
 @subroutine
-def _slot(trie: Trie, key: int) -> int:
-    """The one that holds the key, or the empty one where it belongs."""
+def _slot(trie: Trie, edge: int) -> int:
+    """Return the slot that holds the edge, or the empty one where it belongs."""
     edges, size = trie.edges, trie.size
-    slot = i64((mix(np.uint64(0), np.uint64(key)) >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))
-    while edges[slot] and edges[slot] != key:
+    hashed = mix(np.uint64(0), np.uint64(edge)) >> np.uint64(32)
+    slot = i64((hashed * np.uint64(size)) >> np.uint64(32))  # scales the hash to the size without a division
+    while edges[slot] and edges[slot] != edge:
         slot = slot + 1 if slot + 1 < size else 0
     return slot
 
 
 @subroutine
-def _key(node: int, word: int) -> int:
-    return (node + 1) << 32 | word
+def _edge(node: int, word: int) -> int:
+    return ((node + 1) << 32) | word
 
 
 @kernel
-def _insert(trie: Trie, paths: Paths, last: LastWords, count: int) -> int:
-    heads, endings, kinds, used = trie.heads, trie.endings, paths.kinds, 1
+def _insert(trie: Trie, prefixes: EntryPrefixes, last: LastWords, count: int) -> int:
+    heads, outputs, kinds, used = trie.heads, trie.outputs, prefixes.kinds, 1
     for number in range(count):
-        entry, way = last.entries[number], last.ways[number]
-        roles, node, leading = way & ANY_ROLE, i64(paths.roots[entry]), paths.leading[entry]
-        for depth in range(leading + 1):
-            word = i64(paths.words[paths.firsts[entry] + depth] if depth < leading else way >> ROLE_BITS)
+        entry, key = last.entries[number], last.keys[number]
+        roles, node, length = key & ANY_ROLE, i64(prefixes.roots[entry]), prefixes.lengths[entry]
+        for depth in range(length + 1):
+            word = i64(prefixes.words[prefixes.starts[entry] + depth] if depth < length else key >> ROLE_BITS)
             if depth:
-                heads[node] |= 1
+                heads[node] |= _HAS_CHILDREN
             else:
-                trie.begins[word & trie.word_mask] |= _BEGINS | _BEGINS_SEVERAL if leading else _BEGINS
+                trie.first_words[word & trie.word_mask] |= (_BEGINS_ENTRY | _BEGINS_PHRASE) if length else _BEGINS_ENTRY
             if node == SOLE_ROOT:
                 node = word
             else:
-                slot = _slot(trie, _key(node, word))
-                trie.edges[slot], node = _key(node, word), trie.first_node + slot
-        at, latest, alike = i64(heads[node] >> 1), 0, 0
-        while at:
-            if endings[2 * at] & ANY_ROLE == roles and kinds[endings[2 * at] >> ROLE_BITS] == kinds[entry]:
-                latest, alike = latest or at, alike + 1
-            at = i64(endings[2 * at + 1])
-        if alike < 2:
-            endings[2 * used + 1], heads[node] = heads[node] >> 1, 2 * used | heads[node] & 1
+                slot = _slot(trie, _edge(node, word))
+                trie.edges[slot], node = _edge(node, word), trie.first_node + slot
+        # A third duplicate replaces the latest one, so that a name that recurs does not lengthen the list.
+        item, latest, duplicates = i64(heads[node] >> 1), 0, 0
+        while item:
+            if (outputs[2 * item] & ANY_ROLE) == roles and kinds[outputs[2 * item] >> ROLE_BITS] == kinds[entry]:
+                latest, duplicates = latest or item, duplicates + 1
+            item = i64(outputs[2 * item + 1])
+        if duplicates < 2:
+            outputs[2 * used + 1] = heads[node] >> 1
+            heads[node] = (used << 1) | (heads[node] & _HAS_CHILDREN)
             latest, used = used, used + 1
-        endings[2 * latest] = entry << ROLE_BITS | roles
+        outputs[2 * latest] = (entry << ROLE_BITS) | roles
     return used
 
 
 @kernel
-def _walk(
-    trie: Trie, tokens: LookupKeys, sentences: Ints, roots: Ints, sentence_count: int, leading_role: int, several: int,
-    stack: Longs, found: Ints, room: int,
-) -> int:  # fmt: skip
-    heads, endings, bounds, ways = trie.heads, trie.endings, tokens.bounds, tokens.ways
-    count = sentence = 0
-    start, beginning = 0, _BEGINS_SEVERAL if several else _BEGINS
-    # Going by ways rather than by tokens, the loop has no branch that is hard to predict.
-    for first_way in range(bounds[sentences[sentence_count]]):
-        if not trie.begins[ways[first_way] >> ROLE_BITS & trie.word_mask] & beginning:
+def _walk(trie: Trie, tokens: LookupKeys, search: _Search, stack: Longs, found: Ints, capacity: int) -> int:
+    """Write as many matches as fit into the three rows of `found`, and return how many there are in all."""
+    heads, outputs, offsets, keys, sentences = trie.heads, trie.outputs, tokens.offsets, tokens.keys, search.sentences
+    count = sentence = start = 0
+    wanted = _BEGINS_PHRASE if search.phrases_only else _BEGINS_ENTRY
+    # Going by keys rather than by tokens, the loop has no branch that is hard to predict.
+    for first_key in range(offsets[sentences[search.sentence_count]]):
+        if not trie.first_words[(keys[first_key] >> ROLE_BITS) & trie.word_mask] & wanted:
             continue
-        while bounds[sentences[sentence + 1]] <= first_way:
+        while offsets[sentences[sentence + 1]] <= first_key:
             sentence += 1
         start = max(start, sentences[sentence])
-        while bounds[start + 1] <= first_way:
+        while offsets[start + 1] <= first_key:
             start += 1
-        stack[0], stack[1], depth = roots[sentence], start, 2
+        stack[0], stack[1], depth = search.roots[sentence], start, 2  # pairs of a node and the token to read there
         while depth:
             depth -= 2
             node, token = stack[depth], stack[depth + 1]
-            for way in range(bounds[token], bounds[token + 1]) if token > start else range(first_way, first_way + 1):
-                child = i64(ways[way] >> ROLE_BITS)
+            first, end = first_key, first_key + 1
+            if token > start:
+                first, end = offsets[token], offsets[token + 1]
+            for at in range(first, end):
+                child = i64(keys[at] >> ROLE_BITS)
                 if node != SOLE_ROOT:
-                    slot = _slot(trie, _key(node, child))
+                    slot = _slot(trie, _edge(node, child))
                     if not trie.edges[slot]:
                         continue
                     child = trie.first_node + slot
-                at = 0 if several and token == start else i64(heads[child] >> 1)
-                while at:
-                    if endings[2 * at] & ways[way] & ANY_ROLE:
-                        if count < room:
-                            found[count], found[room + count] = start, token + 1
-                            found[2 * room + count] = endings[2 * at] >> ROLE_BITS
+                item = 0 if search.phrases_only and token == start else i64(heads[child] >> 1)
+                while item:
+                    if outputs[2 * item] & keys[at] & ANY_ROLE:
+                        if count < capacity:
+                            found[count], found[capacity + count] = start, token + 1
+                            found[2 * capacity + count] = outputs[2 * item] >> ROLE_BITS
                         count += 1
-                    at = i64(endings[2 * at + 1])
-                if heads[child] & 1 and ways[way] & leading_role and token + 1 < sentences[sentence + 1]:
+                    item = i64(outputs[2 * item + 1])
+                can_continue = heads[child] & _HAS_CHILDREN and keys[at] & search.prefix_role
+                if can_continue and token + 1 < sentences[sentence + 1]:
                     stack[depth], stack[depth + 1], depth = child, token + 1, depth + 2
     return count

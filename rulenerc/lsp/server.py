@@ -17,8 +17,8 @@ from pygls.uris import to_fs_path
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.syntax.parser import parse_grammar
 from rulenerc.syntax.printer import print_grammar
-from rulenerc.workbench.assist import Assistant
 from rulenerc.workbench.check import check_grammar
+from rulenerc.workbench.editor.assist import Assistant
 
 _PAUSE_SECONDS = 0.15  # check only once typing pauses
 _REQUEST_FAILED = -32803

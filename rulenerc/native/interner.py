@@ -1,7 +1,7 @@
 """A hash table that numbers byte strings in the order in which it first meets them.
 
-Open addressing at half load. A slot holds 31 bits of the hash above the code plus one, so growing
-never reads the strings again.
+It uses open addressing, and is at most half full. A slot is `hash << 32 | code + 1`, with a hash of 31 bits, or 0 if
+it is empty, so growing never reads the strings again. The strings lie end to end in one array, the arena.
 """
 
 from __future__ import annotations
@@ -17,16 +17,17 @@ from numpy.typing import NDArray
 from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.diagnostics import RulenercError, error
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.growing import lasting_zeros, with_capacity
+from rulenerc.native.growing import mapped_zeros, with_capacity
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy, eight_bytes, prefetch
 
 SEPARATOR = "\0"
 MAX_OFFSET = 2**31 - 1  # offsets and codes have 32 bits
 MAX_SLICE_BYTES = 16 << 20
-_FEW = 64
+_FEW_TEXTS = 64  # more than this are encoded as one text
 _CODE_BITS = 0xFFFFFFFF
-_SOON, _AHEAD, _SLOTS_THAT_STAY_CACHED = 16, 128, 16384
+_PREFETCH_NEAR, _PREFETCH_FAR = 16, 128  # strings
+_SLOTS_IN_CPU_CACHE = 16384
 
 
 def check_offset(highest: int, what: str) -> None:
@@ -37,7 +38,10 @@ def check_offset(highest: int, what: str) -> None:
 
 
 class Ranges(NamedTuple):
-    """Byte strings, as stretches of one buffer."""
+    """Byte strings as slices of one buffer: string i is `data[starts[i]:ends[i]]`.
+
+    The data b"NewYork" with the starts [0, 3] and the ends [3, 7] holds "New" and "York". Slices may overlap.
+    """
 
     data: Bytes
     starts: Ints
@@ -45,8 +49,11 @@ class Ranges(NamedTuple):
 
     @staticmethod
     def of_texts(texts: Sequence[str]) -> Ranges:
-        if len(texts) > _FEW and len((ranges := Ranges.of_separated(SEPARATOR.join(texts))).starts) == len(texts):
-            return ranges
+        """Encode the texts as UTF-8."""
+        if len(texts) > _FEW_TEXTS:
+            ranges = Ranges.of_separated(SEPARATOR.join(texts))
+            if len(ranges.starts) == len(texts):  # no text has a NUL of its own
+                return ranges
         if (joined := "".join(texts)).isascii():
             data, sizes = joined.encode(), map(len, texts)
         else:
@@ -58,15 +65,15 @@ class Ranges(NamedTuple):
 
     @staticmethod
     def of_separated(text: str) -> Ranges:
-        """The stretches between NULs, encoded in one call."""
+        """Encode a text in one call, and return the strings between its NULs."""
         data = np.frombuffer(f"{SEPARATOR}{text}{SEPARATOR}".encode("utf-8", "surrogatepass"), np.uint8)
         check_offset(len(data), "bytes of text")
-        partings = np.flatnonzero(data == 0).astype(np.int32)
-        return Ranges(data, partings[:-1] + 1, partings[1:])
+        separators = np.flatnonzero(data == 0).astype(np.int32)
+        return Ranges(data, separators[:-1] + 1, separators[1:])
 
     @staticmethod
     def of_rows(matrix: NDArray[Any], groups: Ints | None = None) -> Ranges:
-        """Each row's bytes, or those of each run of rows between the offsets in `groups`. Rows are not empty."""
+        """Return the bytes of each row, or of each run of rows between the offsets in `groups`. No row is empty."""
         check_offset(matrix.nbytes, "bytes of token features")
         width = matrix.shape[1] * matrix.itemsize
         bounds = np.arange(0, matrix.nbytes + 1, width, dtype=np.int32) if groups is None else groups * width
@@ -87,6 +94,7 @@ class Ranges(NamedTuple):
             first = end
 
     def at(self, rows: NDArray[Any]) -> Ranges:
+        """Return the strings at these indices."""
         return Ranges(self.data, self.starts.take(rows), self.ends.take(rows))
 
     def checked(self) -> Ranges:
@@ -105,39 +113,55 @@ class Ranges(NamedTuple):
         return count
 
     def outside_error(self, row: int) -> RulenercError:
+        """Return the error for a string that is not within the buffer."""
         return error(f"bytes {self.starts[row]} to {self.ends[row]} are not within a text of {self.data.size:,} bytes")
 
 
-class Table(NamedTuple):
+class StringTable(NamedTuple):
+    """The arrays of an interner. The string with code c is `arena[offsets[c]:offsets[c + 1]]`."""
+
     slots: Longs
     offsets: Ints
     arena: Bytes
 
 
+class LiveTable(NamedTuple):
+    """A StringTable with the sizes that a kernel cannot read from its arrays. It is replaced whole when it grows."""
+
+    slots: Longs
+    offsets: Ints
+    arena: Bytes
+    slot_count: int
+    arena_size: int
+    used: Longs  # its one element is the number of strings
+
+
 class Interner:
-    def __init__(self, frozen: Table | None = None) -> None:
-        self.table = frozen or Table(np.zeros(256, np.int64), np.zeros(129, np.int32), np.empty(1024, np.uint8))
+    """Gives each distinct byte string a code, counting from 0. Threads may share one."""
+
+    def __init__(self, frozen: StringTable | None = None) -> None:
+        """Start with the strings of a frozen table, or with none."""
+        slots, offsets, arena = frozen or (np.zeros(256, np.int64), np.zeros(129, np.int32), np.empty(1024, np.uint8))
         self.lock = threading.RLock()
-        self._count = np.array([len(frozen.offsets) - 1 if frozen else 0], np.int64)
+        self._used = np.array([len(offsets) - 1 if frozen else 0], np.int64)
+        self.table = LiveTable(slots, offsets, arena, len(slots), len(arena), self._used)
 
     def __len__(self) -> int:
-        return self._count.item()
+        return self._used.item()
 
     @property
     def nbytes(self) -> int:
-        """Roughly: the arena has spare room that takes no memory."""
-        slots, offsets, arena = self.table
-        return slots.nbytes + offsets.nbytes + arena.nbytes // 2
+        """Estimate the memory in use. The arena's spare capacity takes none."""
+        table = self.table
+        return table.slots.nbytes + table.offsets.nbytes + table.arena_size // 2
 
     def intern(self, ranges: Ranges) -> Ints:
+        """Return each string's code, adding the strings that are new."""
         count, data_size = ranges.checked_count(), ranges.data.size
         codes, done = np.empty(count, np.int32), 0
         with delaying_fork(), self.lock:
             while True:
-                table = self.table
-                done = _intern(
-                    table, len(table.slots), len(table.arena), self._count, ranges, data_size, done, count, codes
-                )
+                done = _intern(self.table, True, ranges, data_size, done, count, codes)
                 if done == count:
                     return codes
                 if done < 0:
@@ -145,52 +169,55 @@ class Interner:
                 self._grow(int(ranges.ends[done] - ranges.starts[done]))
 
     def ranges(self, codes: Ints) -> Ranges:
-        _, offsets, arena = self.table
-        return Ranges(arena, offsets.take(codes), offsets[1:].take(codes))
+        """Return the strings that have these codes."""
+        table = self.table
+        return Ranges(table.arena, table.offsets.take(codes), table.offsets[1:].take(codes))
 
     def codes(self, ranges: Ranges) -> Ints:
-        """-1 for a string that it has not met."""
-        codes, table = np.empty(ranges.checked_count(), np.int32), self.table
-        done = _intern(table, len(table.slots), -1, self._count, ranges, ranges.data.size, 0, len(codes), codes)
+        """Return each string's code, or -1 for a string that was never added."""
+        codes = np.empty(ranges.checked_count(), np.int32)
+        done = _intern(self.table, False, ranges, ranges.data.size, 0, len(codes), codes)
         if done < 0:
             raise ranges.outside_error(~done)
         return codes
 
-    def frozen(self) -> Table:
-        """The table without its spare room, for lookups only."""
-        slots, offsets, arena = self.table
-        return Table(slots, offsets[: len(self) + 1], arena[: offsets[len(self)]])
+    def frozen(self) -> StringTable:
+        """Return the table without its spare capacity, for storing it and for lookups only."""
+        slots, offsets, arena = self.table[:3]
+        return StringTable(slots, offsets[: len(self) + 1], arena[: offsets[len(self)]])
 
     def _grow(self, needed: int) -> None:
-        slots, offsets, arena = self.table
+        """Make space for one more string of `needed` bytes."""
+        slots, offsets, arena = self.table[:3]
         used = int(offsets[len(self)])
         if used + needed >= len(arena):
             check_offset(used + needed, "bytes of distinct values")
             arena = with_capacity(arena, used, min(4 * (used + needed) + 8, MAX_OFFSET + 1))
         if 2 * len(self) >= len(slots):
-            larger = lasting_zeros((2 * len(slots),), np.int64)
+            larger = mapped_zeros((2 * len(slots),), np.int64)
             _rehash(slots, len(slots), larger)
             slots, offsets = larger, with_capacity(offsets, len(offsets), len(slots) + 1)
-        self.table = Table(slots, offsets, arena)
+        self.table = LiveTable(slots, offsets, arena, len(slots), len(arena), self._used)
 
 
 @subroutine
-def _eight(data: Bytes, at: int) -> np.uint64:
+def _load_word(data: Bytes, at: int) -> np.uint64:
     return np.uint64(eight_bytes(data, at))
 
 
 @subroutine
 def mix(state: np.uint64, word: np.uint64) -> np.uint64:
+    """Add eight bytes to the state of a multiplicative hash."""
     product = (state ^ word) * np.uint64(0x9E3779B97F4A7C15)
     return product ^ (product >> np.uint64(32))
 
 
 @subroutine
 def _tail(data: Bytes, start: int, end: int) -> np.uint64:
-    """The last eight bytes, or fewer. Reading back from the end spares a loop whose length cannot be predicted."""
+    """Return the last eight bytes, or fewer. Reading back from the end avoids a loop of unpredictable length."""
     word = np.uint64(0)
     if end >= 8 and end > start:
-        return _eight(data, end - 8) >> np.uint64(8 * max(0, 8 - (end - start)))
+        return _load_word(data, end - 8) >> np.uint64(8 * max(0, 8 - (end - start)))
     for at in range(start, end):
         word |= np.uint64(data[at]) << np.uint64(8 * (at - start))
     return word
@@ -200,7 +227,7 @@ def _tail(data: Bytes, start: int, end: int) -> np.uint64:
 def _hash(data: Bytes, start: int, end: int) -> int:
     state, at = mix(np.uint64(0), np.uint64(end - start)), start
     while at < end - 8:
-        state, at = mix(state, _eight(data, at)), at + 8
+        state, at = mix(state, _load_word(data, at)), at + 8
     return i64(mix(mix(state, _tail(data, start, end)), np.uint64(0)) >> np.uint64(33))
 
 
@@ -208,16 +235,17 @@ def _hash(data: Bytes, start: int, end: int) -> int:
 def _same(arena: Bytes, stored: int, data: Bytes, start: int, size: int) -> bool:
     at = 0
     while at < size - 8:
-        if _eight(arena, stored + at) != _eight(data, start + at):
+        if _load_word(arena, stored + at) != _load_word(data, start + at):
             return False
         at += 8
     return bool(_tail(arena, stored, stored + size) == _tail(data, start, start + size))
 
 
 @subroutine
-def _slot(table: Table, size: int, data: Bytes, start: int, end: int, hashed: int) -> int:
-    """The slot that holds the string, or the empty one where it belongs."""
-    slots, offsets, slot = table.slots, table.offsets, hashed & (size - 1)
+def _slot(table: LiveTable, data: Bytes, start: int, end: int, hashed: int) -> int:
+    """Return the slot that holds the string, or the empty one where it belongs."""
+    slots, offsets, size = table.slots, table.offsets, table.slot_count
+    slot = hashed & (size - 1)
     while slots[slot]:
         if slots[slot] >> 32 == hashed:
             code = (slots[slot] & _CODE_BITS) - 1
@@ -231,7 +259,7 @@ def _slot(table: Table, size: int, data: Bytes, start: int, end: int, hashed: in
 
 @subroutine
 def _likely_code(slots: Longs, size: int, hashed: int) -> int:
-    """Without a branch, and so perhaps wrong."""
+    """Guess a hash's code without a branch, for prefetching."""
     first, second = slots[hashed & (size - 1)], slots[(hashed + 1) & (size - 1)]
     likely = first if first >> 32 == hashed else second
     return i64(max((likely & _CODE_BITS) - 1, 0) * (likely >> 32 == hashed))
@@ -239,7 +267,7 @@ def _likely_code(slots: Longs, size: int, hashed: int) -> int:
 
 @subroutine
 def _is_outside(ranges: Ranges, row: int, data_size: int) -> bool:
-    """An empty range reads nothing, so it may lie anywhere."""
+    """Tell whether a range leaves the data. An empty range reads nothing, so it may lie anywhere."""
     start, end = i64(ranges.starts[row]), i64(ranges.ends[row])
     return (start | (end - start) | (data_size - end)) < 0 and start != end
 
@@ -253,27 +281,17 @@ def _first_outside(ranges: Ranges, data_size: int, count: int) -> int:
 
 
 @kernel
-def _intern(
-    table: Table,
-    size: int,
-    room: int,
-    count: Longs,
-    ranges: Ranges,
-    data_size: int,
-    first: int,
-    total: int,
-    codes: Ints,
-) -> int:
-    """Return how far it got before the table was full, or `~row` for a row outside the data.
+def _intern(table: LiveTable, adding: int, ranges: Ranges, data_size: int, first: int, total: int, codes: Ints) -> int:
+    """Write the codes of the rows from `first` to `total`, adding new strings if `adding`.
 
-    With a room of -1 it adds nothing.
+    Return how far it got before the table was full, or `~row` for a row outside the data.
     """
-    slots, offsets, arena = table.slots, table.offsets, table.arena
+    slots, offsets, arena, size, count = table.slots, table.offsets, table.arena, table.slot_count, table.used
     data, starts, ends = ranges.data, ranges.starts, ranges.ends
-    large = size > _SLOTS_THAT_STAY_CACHED
+    large = size > _SLOTS_IN_CPU_CACHE
     for item in range(first, total):
-        if large and (item - first) % _AHEAD == 0:
-            ahead = min(total, item + _AHEAD)
+        if large and (item - first) % _PREFETCH_FAR == 0:
+            ahead = min(total, item + _PREFETCH_FAR)
             for later in range(item, ahead):
                 if _is_outside(ranges, later, data_size):
                     return ~later
@@ -284,19 +302,19 @@ def _intern(
                 prefetch(offsets, _likely_code(slots, size, i64(codes[later])))
             for later in range(item, ahead):
                 prefetch(arena, offsets[_likely_code(slots, size, i64(codes[later]))])
-        prefetch(data, starts[min(item + (_AHEAD if large else _SOON), total - 1)])
+        prefetch(data, starts[min(item + (_PREFETCH_FAR if large else _PREFETCH_NEAR), total - 1)])
         start, end = i64(starts[item]), i64(ends[item])
         if not large and _is_outside(ranges, item, data_size):
             return ~item
         hashed = i64(codes[item]) if large else _hash(data, start, end)
-        slot = _slot(table, size, data, start, end, hashed)
-        if not slots[slot] and room >= 0:
+        slot = _slot(table, data, start, end, hashed)
+        if not slots[slot] and adding:
             used = offsets[count[0]]
-            if 2 * count[0] >= size or used + end - start >= room:
+            if 2 * count[0] >= size or used + end - start >= table.arena_size:
                 return item
             offsets[count[0] + 1] = copy(data, start, end, arena, used)
             count[0] += 1
-            slots[slot] = hashed << 32 | count[0]
+            slots[slot] = (hashed << 32) | count[0]
         codes[item] = (slots[slot] & _CODE_BITS) - 1
     return total
 

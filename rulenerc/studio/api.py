@@ -19,7 +19,7 @@ from rulenerc.diagnostics import Diagnostic, RulenercError, error
 from rulenerc.studio.comparison import Comparison, Json
 from rulenerc.studio.decision_tree import TreeNode, Verdicts
 from rulenerc.studio.session import GrammarRun, StudioSession, Texts
-from rulenerc.workbench.assist import Assistant
+from rulenerc.workbench.editor.assist import Assistant
 from rulenerc.workbench.explanation import SentenceReport, reason_json
 from rulenerc.workbench.passages import entities_within, sentence_bounds
 from rulenerc.workbench.search import Search

@@ -10,7 +10,7 @@ from rulenerc.corpus.columns import ABSENT, EMPTY
 from rulenerc.diagnostics import Diagnostic, did_you_mean
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
-from rulenerc.workbench.names import Outline
+from rulenerc.workbench.editor.names import Outline
 
 _UNIVERSAL = {
     "upos": "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X",

@@ -9,7 +9,7 @@ from reference import generated_patterns
 from rulenerc.corpus.attributes import ATTRIBUTES, attribute, spec_of
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
-from rulenerc.workbench.assist import Assistant
+from rulenerc.workbench.editor.assist import Assistant
 
 MANUAL = Path(__file__).parents[2] / "docs" / "language.md"
 COMPUTED = [name for name, spec in ATTRIBUTES.items() if spec.context != "lexicons"]

@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulenerc import Recognizer, RulenercError
+from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import Location, collected_warnings
 from rulenerc.files import SHIPPED
 from rulenerc.lexicon.entries import Entry, EntryLines, read_entries
-from rulenerc.lexicon.tables import suspicions
+from rulenerc.lexicon.index import LexiconDeclaration, load_lexicon
+from rulenerc.lexicon.lint import format_warnings
 from rulenerc.workbench.check import check_grammar
 
 
@@ -68,7 +70,7 @@ def test_an_honest_list_opens_silently(text, tmp_path):
 def test_no_shipped_list_looks_like_a_table():
     lists = [path for folder in ("lexicons", "grammars", "compiled") for path in (SHIPPED / folder).rglob("*.txt")]
     assert lists
-    assert [path for path in lists if any(suspicions(path.read_text("utf-8"), 0))] == []
+    assert [path for path in lists if any(format_warnings(path.read_text("utf-8"), 0))] == []
 
 
 def test_a_cached_table_warns_too_and_check_counts_it(tmp_path):
@@ -87,3 +89,19 @@ def test_an_entry_s_line_is_found(text):
     lines = enumerate(text.splitlines(), 1)
     expected, found = [(n, line) for n, line in lines if line.split()[:1] not in ([], ["#"])], EntryLines(text)
     assert [found[entry] for entry in range(len(found))] == expected
+
+
+def test_an_entry_is_traced_to_its_file_and_line(tmp_path):
+    first, second, copy = (str(tmp_path / name) for name in ("a.txt", "b.txt", "c.txt"))
+    (tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbf# towns\r\n\r\nBilbo\ttype=LOC\r\n")
+    for name in ("b.txt", "c.txt"):
+        (tmp_path / name).write_text("Irun\n  # more\n#1\n")
+    declared = LexiconDeclaration("towns", (first, second), (), None, False, Location("g", 3))
+    lexicon = load_lexicon(declared, Language())
+    assert [lexicon.entry_source(entry, declared) for entry in range(3)] == [
+        ("Bilbo\ttype=LOC", Location(first, 3)), ("Irun", Location(second, 1)), ("#1", Location(second, 3)),
+    ]  # fmt: skip
+    load_lexicon(declared._replace(paths=(first, copy)), Language())
+    assert lexicon.entry_source(1, declared) == ("Irun", Location(second, 1))
+    inline = declared._replace(paths=(), entries=("Ea", "Oion"))
+    assert load_lexicon(inline, Language()).entry_source(1, inline) == ("Oion", Location("g", 3))

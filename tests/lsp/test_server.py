@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from rulenerc.workbench.assist import Assistant
+from rulenerc.workbench.editor.assist import Assistant
 
 types = pytest.importorskip("lsprotocol.types")
 from pygls.exceptions import JsonRpcException  # noqa: E402

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulenerc.workbench.assist import Assistant
+from rulenerc.workbench.editor.assist import Assistant
 
 
 @pytest.mark.parametrize(("typed", "offered"), [("rea", "readings"), ("readings ", "first"), ("readings fi", "first")])

@@ -16,7 +16,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
 from rulenerc.workbench.check_rules import hopeless_rules
 from rulenerc.workbench.check_values import UNIVERSAL_VALUES, unknown_values
-from rulenerc.workbench.names import Outline, Outliner
+from rulenerc.workbench.editor.names import Outline, Outliner
 
 
 def check_grammar(

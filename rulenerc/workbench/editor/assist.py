@@ -16,8 +16,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 from rulenerc.syntax.printer import print_grammar
 from rulenerc.syntax.traverse import descendants
-from rulenerc.workbench.check_values import UNIVERSAL_VALUES
-from rulenerc.workbench.names import Outline, Outliner, Symbol
+from rulenerc.workbench.editor.names import Outline, Outliner, Symbol
 
 _DECLARING = "language readings lexicon let memory phase use labels features example"
 _IN_PHASE = (
@@ -182,7 +181,7 @@ def _meaning(name: str) -> str:
 
 
 def _values(attribute: str) -> list[str]:
-    return UNIVERSAL_VALUES.get(attribute) or list(filter(None, attributes.spec_of(attribute).values))
+    return attributes.UNIVERSAL_VALUES.get(attribute) or list(filter(None, attributes.spec_of(attribute).values))
 
 
 def _labels(outline: Outline) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Answers to what an editor asks about a grammar: completion, hover, definitions and renaming."""
