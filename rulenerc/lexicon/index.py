@@ -55,9 +55,9 @@ class LexiconSummary(NamedTuple):
 class EntryWords(NamedTuple):
     """The words of a lexicon's entries.
 
-    `words` has each folded word once. `codes` has the words of each entry in turn, and `sizes` their number. The entries
-    "New York" and "York" give the words [New, York], the codes [0, 1, 1] and the sizes [2, 1]. The last word of the
-    entry `changed_entries[i]` also has the stem `changed_stems[i]` before an ending.
+    `words` has each folded word once. `codes` has the words of each entry in turn, and `sizes` their number. The
+    entries "New York" and "York" give the words [New, York], the codes [0, 1, 1] and the sizes [2, 1]. The last word of
+    the entry `changed_entries[i]` also has the stem `changed_stems[i]` before an ending.
     """
 
     words: Ranges

@@ -1,4 +1,8 @@
-"""Compiles a kernel to object code that needs nothing from numba or Python at run time."""
+"""Compiles a kernel to object code that needs nothing from numba or Python at run time.
+
+numba turns the function into LLVM code. This module adds an entry point that reads the arguments from one buffer,
+optimizes the whole, and refuses the result if it still calls into numba's run-time library.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +20,8 @@ from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from rulenerc import cache
-from rulenerc.native.kernel import DATA_POINTER_OFFSET, SUBROUTINES, Parameter, flattened
 from rulenerc.native.lowering import JIT_OPTIONS
+from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, call_graph, flattened
 
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
 _MAX_PLAIN_ARGUMENTS = 30
@@ -119,8 +123,8 @@ def object_code(
     """Compile the kernel to an object file for the target machine, with `symbol` as its entry point."""
     _explain_the_wait()
     with _our_numba_settings():
-        while SUBROUTINES:
-            _make_callable(SUBROUTINES.pop())
+        for subroutine in call_graph(function)[1:]:
+            _make_callable(subroutine)
         compile_flat = numba.cfunc(_signature(parameters, checked), **JIT_OPTIONS)
         compiled = compile_flat(_flat_function(function, parameters, checked))
     module = llvm.parse_assembly(compiled.inspect_llvm())

@@ -12,7 +12,7 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rulenerc.native.kernel import Parameter
+from rulenerc.native.signature import Parameter
 
 # The numbers of a descriptor. VIOLATION is 0, or else READABLE or WRITABLE for the limit that was broken.
 ADDRESS, READABLE, WRITABLE, VIOLATION, INDEX, COUNT = range(6)

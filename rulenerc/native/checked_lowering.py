@@ -25,7 +25,7 @@ class CheckedArray(types.Type):  # type: ignore[misc]
         super().__init__(name=f"checked_{dtype}")
 
 
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _CheckedArrayModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, array: CheckedArray) -> None:
         super().__init__(manager, array, ir.IntType(64).as_pointer())
 
@@ -51,7 +51,7 @@ def _pointer(array: Any, at: int, count: int, limit: int) -> Any:
     return _data(array)
 
 
-register_model(CheckedArray)(_Model)
+register_model(CheckedArray)(_CheckedArrayModel)
 register_jitable(**JIT_OPTIONS)(_pointer)
 _descriptor, _data = intrinsic(_type_descriptor), intrinsic(_type_data)
 

@@ -45,7 +45,7 @@ def delaying_fork() -> AbstractContextManager[object]:
 
 
 class cached_property(functools.cached_property[_Value]):
-    """Like that of `functools`, which in Python 3.11 holds one lock for all instances while it computes a value."""
+    """A cached property that delays forks, as that of Python 3.11 holds a shared lock while it computes."""
 
     if not TYPE_CHECKING:  # the inherited overloads give the value's type
 

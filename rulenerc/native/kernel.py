@@ -3,18 +3,18 @@
 numba compiles each kernel once (`build.py`) and the object code is cached. Later runs link it with llvmlite
 alone (`link.py`), because importing numba takes longer than tagging a usual corpus.
 
-A kernel returns an integer. It takes integers, contiguous arrays annotated with the aliases below, and named
+A kernel returns an integer. It takes integers, contiguous arrays annotated with the aliases of `arrays.py`, and named
 tuples of these, which may nest:
 
     class Rows(NamedTuple):
-        bounds: Ints
+        offsets: Ints
         values: Longs
         names: list[str]
 
     @kernel
     def row_sum(rows: Rows, row: int) -> int:
         total = 0
-        for at in range(rows.bounds[row], rows.bounds[row + 1]):
+        for at in range(rows.offsets[row], rows.offsets[row + 1]):
             total += rows.values[at]
         return total
 
@@ -29,45 +29,26 @@ A kernel sees an array as a bare pointer: no `len`, no slices, no allocation and
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from struct import Struct
-from types import FunctionType
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.diagnostics import error
 from rulenerc.native.forking import delaying_fork
+from rulenerc.native.signature import Parameter, flattened, parameters_of
 
 # Widens an array's element in a kernel, so that a variable has one type throughout.
 i64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
-DTYPES = {Bytes: "uint8", Ints: "int32", Longs: "int64", Floats: "float64"}
-SUBROUTINES: list[Callable[..., Any]] = []
-# NumPy's stable C interface puts the data pointer right after the object header. The machine code reads it there,
-# since `array.ctypes` is slow enough to decide the cost of tagging a single sentence.
-DATA_POINTER_OFFSET = object.__basicsize__
-
 _Arguments = ParamSpec("_Arguments")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_TYPES_BY_NAME = {"int": int, "Bytes": Bytes, "Ints": Ints, "Longs": Longs, "Floats": Floats}
-
-
-class Parameter(NamedTuple):
-    """An integer, an array (which has a `dtype`) or a named tuple (which has a `tuple_class`)."""
-
-    name: str
-    dtype: str | None = None
-    tuple_class: Any = None
-    fields: tuple[Parameter | None, ...] = ()  # None for a field that is not passed
 
 
 def subroutine(function: _Function) -> _Function:
     """Let kernels call this function."""
-    SUBROUTINES.append(function)
     vars(function)["is_subroutine"] = True
     return function
 
@@ -89,54 +70,6 @@ def kernel(function: Callable[_Arguments, int]) -> Callable[_Arguments, int]:
         return linked(arguments)
 
     return call  # type: ignore[return-value]
-
-
-def parameters_of(function: Callable[..., Any]) -> tuple[Parameter, ...]:
-    """Read a kernel's parameters from its annotations."""
-    parameters, used = [], _names_used(function)
-    for name, annotation in function.__annotations__.items():
-        if name != "return":
-            parameter = _parameter(name, annotation, function.__globals__, used)
-            if parameter is None:
-                raise TypeError(f"the kernel {function.__name__} cannot take '{name}: {annotation}'")
-            parameters.append(parameter)
-    return tuple(parameters)
-
-
-def flattened(parameters: Sequence[Parameter | None]) -> Iterator[Parameter]:
-    """Yield the integers and arrays in the order in which the machine code takes them."""
-    for parameter in filter(None, parameters):
-        yield from flattened(parameter.fields) if parameter.tuple_class else (parameter,)
-
-
-def is_subroutine(value: object) -> bool:
-    return isinstance(value, FunctionType) and hasattr(value, "is_subroutine")
-
-
-def _names_used(function: Callable[..., Any]) -> set[str]:
-    """Collect the attributes and globals that the function names, or a subroutine that it reaches."""
-    functions = [function]
-    for caller in functions:
-        named: list[Any] = list(map(caller.__globals__.get, caller.__code__.co_names))
-        functions += [each for each in named if is_subroutine(each) and each not in functions]
-    return {name for each in functions for name in each.__code__.co_names}
-
-
-def _parameter(name: str, annotation: Any, namespace: Mapping[str, Any], used: set[str]) -> Parameter | None:
-    # `typing.get_type_hints` would compile every annotation, which delays start-up.
-    kind = getattr(annotation, "__forward_arg__", annotation)
-    if isinstance(kind, str):
-        kind = _TYPES_BY_NAME.get(kind) or namespace.get(kind)
-    if kind is int or kind in DTYPES:
-        return Parameter(name, DTYPES.get(kind))
-    if not hasattr(kind, "_fields"):
-        return None
-    home = vars(sys.modules[kind.__module__])
-    fields = (
-        _parameter(f"{name}.{field}", kind.__annotations__[field], home, used) if field in used else None
-        for field in kind._fields
-    )
-    return Parameter(name, None, kind, tuple(fields))
 
 
 def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, type[Any], Any, str]]:

@@ -1,4 +1,8 @@
-"""Links a kernel's object code into the process, taking it from the cache or else from `build.py`."""
+"""Links a kernel's object code into the process, taking it from the cache or else from `build.py`.
+
+The cache key covers the kernel's code and all that it uses (`signature.fingerprint`), the processor, the versions of
+LLVM and numba, and the source of this package.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,6 @@ from collections.abc import Callable
 from functools import cache as once
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,9 +20,9 @@ import numpy as np
 from rulenerc import cache
 from rulenerc.diagnostics import RulenercError, error
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.kernel import DATA_POINTER_OFFSET, Parameter, flattened, is_subroutine
+from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, fingerprint, flattened
 
-REQUIREMENTS = ("numba>=0.62,<0.69", "llvmlite>=0.45,<0.51")
+REQUIREMENTS = ("numba>=0.62,<0.69", "llvmlite>=0.45,<0.51")  # as in pyproject.toml
 _LINKING = threading.Lock()
 
 
@@ -57,12 +60,13 @@ def _failure(function: Callable[..., int], cause: Exception) -> RulenercError:
 
 @once
 def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], checked: bool) -> int:
+    """Link the kernel, compiling it first if it is not cached, and return the address of its entry point."""
     import llvmlite.binding as llvm
 
     engine, machine, toolchain = _engine()
-    source = _source_digest(function.__module__), cache.code_version("native")
-    passed = [(parameter.name, parameter.dtype) for parameter in flattened(parameters)]
-    key = cache.digest(function.__module__, function.__qualname__, passed, checked, toolchain, source)
+    key = cache.digest(
+        function.__module__, function.__qualname__, fingerprint(function, parameters), checked, toolchain
+    )
     symbol, name = f"{function.__name__}_{key}", f"kernel-{key}"
     stored = cache.load(name)
     if stored is None:
@@ -78,16 +82,6 @@ def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], ch
     if not address:
         raise RuntimeError("the linker found no entry point in it")
     return address
-
-
-@once
-def _source_digest(module: str) -> str:
-    """Digest all that a kernel's code can take in: its module, and the constants and subroutines that it imports."""
-    imported = list(vars(sys.modules[module]).values())
-    homes = {value.__module__ for value in imported if is_subroutine(value)}
-    homes |= {value.__name__ for value in imported if isinstance(value, ModuleType) and "rulenerc" in value.__name__}
-    sources = (Path(str(sys.modules[home].__file__)).read_bytes() for home in sorted({module, *homes}))
-    return cache.digest(*sources, [value for value in imported if isinstance(value, int)])
 
 
 def _numba_version() -> str:
@@ -107,7 +101,7 @@ def _check_memory_layout() -> None:
 
 @once
 def _engine() -> tuple[Any, Any, str]:
-    """Return the linker, the target machine, and a text that names the processor and the compilers."""
+    """Return the linker, the target machine, and a digest of the processor, the compilers and this package."""
     import llvmlite.binding as llvm
 
     _check_memory_layout()
@@ -117,4 +111,4 @@ def _engine() -> tuple[Any, Any, str]:
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     host = machine.triple, cpu, features, DATA_POINTER_OFFSET
-    return engine, machine, cache.digest(host, llvm.llvm_version_info, _numba_version())
+    return engine, machine, cache.digest(host, llvm.llvm_version_info, _numba_version(), cache.code_version("native"))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +16,9 @@ from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.diagnostics import RulenercError
 from rulenerc.native import link
 from rulenerc.native.checked import KernelAccessError
-from rulenerc.native.kernel import flattened, kernel, parameters_of, subroutine
+from rulenerc.native.kernel import kernel, subroutine
 from rulenerc.native.primitives import add_eight, bytes_within, copy, eight_bytes, fields_within, prefetch
+from rulenerc.native.signature import flattened, parameters_of
 
 
 class Rows(NamedTuple):
@@ -152,6 +155,12 @@ def allocating(size: int) -> int:
 def test_a_failed_build_names_the_versions_that_work():
     with pytest.raises(RulenercError, match=r'machine code of .*allocating: .*\n.*found numba 0.* "numba>=0.62,<'):
         kernel(allocating)(3)
+
+
+def test_the_versions_that_are_named_are_those_that_the_package_requires():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    required = {line for line in project["dependencies"] if line.startswith(("numba", "llvmlite"))}
+    assert set(link.REQUIREMENTS) == required
 
 
 def doubled(number: int) -> int:
