@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 
+from rulenerc.arrays import Mask
 from rulenerc.compiler.program import NONE, Attribute, DecisionPhase, Phase, RulePhase, SpanSource
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.result import Result
@@ -22,7 +23,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import did_you_mean, error
 from rulenerc.engine.combine import combined_layer
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.decisions.phase import Decisions, decide, decided_layer, subjects, token_tags
+from rulenerc.engine.decisions.phase import Decisions, conditions_holding, decide, decided_layer, subjects, token_tags
 from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.engine.runtime import Runtime
 from rulenerc.lexicon.index import UNTYPED
@@ -123,6 +124,15 @@ class Run:
         """Return what a phase decides for each span, before overlaps are resolved. Spans are sorted by `Spans.keys`."""
         with self._working() as context:
             return decide(context, phase, spans)
+
+    def holds(self, conditions: DecisionPhase, spans: Spans) -> Iterator[Mask]:
+        """Return, for each condition in turn, the mask of the spans that satisfy it.
+
+        `conditions` comes from `compile_conditions`, in the scope of this run's grammar. Spans are sorted by
+        `Spans.keys`. All conditions are evaluated at once, and each mask is unpacked when it is taken.
+        """
+        with self._working() as context:
+            return conditions_holding(context, conditions, spans)
 
     def tags(self, phase: DecisionPhase) -> ShortColumn:
         """Return the tag that a phase over tokens gives each token, before tags are decoded into spans."""

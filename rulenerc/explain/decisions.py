@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rulenerc.compiler.program import DecisionPhase, SpanSource
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE
-from rulenerc.engine.decisions.phase import Decisions, decide, outranking, subjects, token_tags
+from rulenerc.engine.decisions.phase import Decisions, decide, subjects, token_tags
 from rulenerc.explain.conditions import Conditions, Subject
 from rulenerc.explain.rules import blocker, defeat
 from rulenerc.explain.sentence import Reason, SentenceView, fold, overlapping, shortened
@@ -22,10 +22,13 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
 from rulenerc.syntax.printer import print_line
 
-_FIRST_ROOM = 1 << 12
 _MAX_STATEMENTS = 12  # of a large model, those that weigh most are shown first
 _MAX_WEIGHTS = _MAX_BRANCHES = 4
 _MAX_CONDITIONS = 150  # beyond these, a condition is shown without the values that decided it
+
+
+def outranking(phase: DecisionPhase, origins: Any) -> Any:
+    return np.isin(origins, phase.outranking)
 
 
 class _Visit(NamedTuple):
@@ -53,14 +56,11 @@ class DecisionExplainer:
         self._conditions = Conditions(scene, source)
         self._spans = overlapping(subjects(scene.evidence, phase), scene.first, scene.last)
         self._found = self._traced()
-        ends = (np.flatnonzero(self._found.trail[:, 1] == code.STOP) + 1).tolist()
-        self._trails = np.split(self._found.trail, ends[:-1] if ends else [0] * self._spans.size)
+        ends = (np.flatnonzero(self._found.trace[:, 1] == code.STOP) + 1).tolist()
+        self._trails = np.split(self._found.trace, ends[:-1] if ends else [0] * self._spans.size)
 
     def _traced(self) -> Decisions:
-        room = _FIRST_ROOM
-        while len((found := decide(self._scene.evidence, self._phase, self._spans, True, room)).trail) == room:
-            room *= 8
-        return found
+        return decide(self._scene.evidence, self._phase, self._spans, True, True)
 
     @cached_property
     def _labels(self) -> list[str]:
@@ -109,7 +109,7 @@ class DecisionExplainer:
 
     def _visits(self, row: int, start: int, end: int) -> Iterator[_Visit]:
         owners, word = self._source.owners, start
-        for current, following, added in self._trails[row].tolist():
+        for current, following, added, _, _ in self._trails[row].tolist():
             operation, place, index, cursor = self._phase.code[current, : code.CURSOR + 1].tolist()
             if operation in (code.SET, code.STEP) and cursor == code.LOOP_CURSOR:
                 word = word + index if operation == code.STEP else start if place == code.FROM_START else end - 1

@@ -1,217 +1,265 @@
-"""Runs decisions for 64 spans at once.
+"""Interprets jump code for 64 spans at once.
 
-Following one span through thousands of instructions waits on every jump. Here an instruction has a
-mask of the spans that wait at it. Each distinct test is first judged for the whole group, in vector
-registers, so that passing the spans on takes no jump at all. Each span still takes the steps that
-`decide` would, in the same order, so the sums are exactly equal. Every token must have a single reading.
+Following one span through thousands of instructions stalls on every jump. Here each span of a group of 64 has a lane,
+and each instruction has a bitset of the lanes that wait at it. Every distinct test is first evaluated for the whole
+group, in vector registers, so passing spans on is just `waiting[yes] |= here & passing`, with no branch. Code is
+numbered back to front, so one sweep from the entry down to 0 serves all lanes; only a loop goes back up.
+
+Each span still takes the steps that `scalar.decide` would, in the same order, so the sums are exactly equal. Every
+token must have a single reading. `batch_plan.py` prepares the tables that the kernel reads.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from rulenerc.arrays import Bytes, Floats, Ints, Longs
+from rulenerc.arrays import Floats, Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
-from rulenerc.compiler.program import NONE, DecisionPhase
-from rulenerc.engine.decisions.scalar import class_in, conclude, field_of, token_at
-from rulenerc.native.interner import Interner, Ranges
+from rulenerc.engine.decisions.machine import (
+    NO_ROW,
+    Batch,
+    Instruction,
+    JumpCode,
+    Output,
+    class_of_reading,
+    field_of,
+    give_heaviest_label,
+    give_verdict,
+    instruction_at,
+    token_at,
+)
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import LANES, add_eight, fields_within, lowest_bit
 
-LEAST_SPANS = 500  # for fewer, `decide` is as quick
-_MAX_WEIGHTS = 8 << 20
-_MAX_STEPS_A_SUM, _SHORT_CODE = 40, 1000  # a span sees little of long code with few sums, such as one large tree
-_PLACE, _WORD, _TEST, _YES, _NO = range(5)  # the columns of `Ensemble.steps`
-_STEP_WIDTH = 5
-_NOT_JUDGED = -1
+PLACE, WORD, TEST, YES, NO = range(5)  # The columns of `SharedWork.steps`.
+STEP_WIDTH = 5
+UNSHARED = -1
+ALL_LANES = -1
 
 
-class BatchedDecisions(NamedTuple):
-    """Instructions share a number where they have the same place, the same word of its row, or the same test.
+class SharedWork(NamedTuple):
+    """The distinct places, words of packed rows and tests of a phase, each of which is computed once for a group.
 
-    `places`, `words` and `tests` give an instruction for each number. Jumps count from 1, so that 0 can stop.
+    `steps` has a `Step` for each instruction. `places`, `words` and `tests` give, for each distinct one, an instruction
+    that has it. `dense_weights` has a row of zeros and then each row of weights, all `dense_width` labels wide.
     """
 
-    code: Ints  # every test has its place
     steps: Ints
     places: Ints
+    place_count: int
     words: Ints
+    word_count: int
     tests: Ints
-    dense: Floats  # a row of zeros, and then each row of weights, padded to a multiple of eight labels
-
-    def decide(self, *arguments: Any) -> None:
-        """Takes what `decide_kernels.decide` does after its trail."""
-        counts, width = (len(self.places), len(self.words), len(self.tests)), self.dense.shape[1]
-        sizes = len(self.code) + 1, counts[0], LANES * counts[0], LANES * counts[1], counts[2], 2 * LANES, LANES
-        scratch: list[Any] = [_aligned_zeros(1, size, np.int64) for size in sizes]
-        _decide(*self, *counts, width, _aligned_zeros(LANES, width, np.float64), *scratch, *arguments)
+    test_count: int
+    dense_weights: Floats
+    dense_width: int
 
 
-def as_batched(phase: DecisionPhase, fields: Longs) -> BatchedDecisions | None:
-    code, rows, width = phase.code.copy(), len(phase.row_bounds), len(phase.labels) + 7 & -8
-    operation = code[:, op.OPERATION]
-    sums = np.count_nonzero((operation == op.ADD) | (operation == op.LOOK_UP))
-    suits = 0 < len(code) <= _SHORT_CODE + _MAX_STEPS_A_SUM * sums and 0 < rows * width <= _MAX_WEIGHTS
-    if not suits or (operation == op.PREVIOUS).any():
-        return None
-    # Code is emitted back to front, so a CHECK's place is that of the next ENTER.
-    enters, checks = np.flatnonzero(operation == op.ENTER), np.flatnonzero(operation == op.CHECK)
-    code[checks, op.PLACE : op.INDEX + 1] = code[enters[enters.searchsorted(checks)], op.PLACE : op.INDEX + 1]
-    operation[checks] = op.TEST
-    place, word = code[:, op.PLACE], np.zeros(len(code), np.int32)
-    fixed = (place != op.LOOP_CURSOR) & (place != op.SEARCH_CURSOR)
-    probing = (operation == op.TEST) | (operation == op.LOOK_UP)
-    word[probing] = fields[(code[:, op.PROBE] + len(phase.probes) * (place == op.SPAN))[probing], op.WORD]
-    branching = (operation == op.TEST) & fixed | (operation == op.ENTER) | (operation == op.NEXT)
-    steps = np.full((len(code), _STEP_WIDTH), _NOT_JUDGED, np.int32)
-    steps[:, _YES:] = code[:, op.YES :] + 1
-    firsts = []
-    for column, among, alike in (
-        (_PLACE, fixed & (probing | branching), code[:, op.PLACE : op.INDEX + 1]),
-        (_WORD, fixed & probing, np.column_stack((place, code[:, op.INDEX], word))),
-        (_TEST, branching, code[:, : op.NEGATED + 1]),
-    ):
-        steps[among, column] = numbers = Interner().intern(Ranges.of_rows(alike[among]))
-        firsts.append(np.zeros(numbers.max(initial=-1) + 1, np.int32))
-        firsts[-1][numbers] = np.flatnonzero(among)
-    dense = _aligned_zeros(rows, width, np.float64)
-    dense[np.arange(1, rows).repeat(np.diff(phase.row_bounds)), phase.row_labels] = phase.row_weights
-    return BatchedDecisions(code, steps, firsts[_PLACE], firsts[_WORD], firsts[_TEST], dense)
+class Step(NamedTuple):
+    """An instruction's numbers among the distinct places, words and tests, or UNSHARED, and its jump targets.
+
+    Targets are one more than the instruction's number, so that STOP is 0 and can index an array.
+    """
+
+    place: int
+    word: int
+    test: int
+    yes: int
+    no: int
 
 
-def _aligned_zeros(rows: int, width: int, dtype: type) -> Any:
-    """Eight numbers then fill one line of the cache, not parts of two."""
-    room: Any = np.zeros(rows * width + 8, dtype)
-    return room[-room.ctypes.data // 8 % 8 :][: rows * width].reshape(rows, width)
+class Scratch(NamedTuple):
+    """The state of the group of spans in hand. A bitset has a bit for each lane."""
+
+    sums: Floats  # For each lane, a row of `dense_width` sums.
+    waiting: Longs  # For each jump target, the bitset of the spans that wait there.
+    present: Longs  # For each place, the bitset of the spans that have a token there.
+    row_starts: Longs  # For each place and lane, where that token's or span's packed row starts.
+    lane_words: Longs  # For each distinct word and lane, the word itself.
+    passing: Longs  # For each test, the bitset of the spans that pass it.
+    cursors: Longs  # For each lane, the token at the search cursor and then that at the loop's.
+    operands: Longs  # For each lane, the row of weights or the packed word that the current instruction uses.
 
 
 @subroutine
-def _passing(code: Ints, at: int, truths: Bytes, lanes: Longs, first: int, shift: int, mask: int) -> int:
-    low, high, passing = i64(code[at + op.LOW]), i64(code[at + op.HIGH]), 0
-    if code[at + op.MODE] == op.BIT:
-        passing = ~fields_within(lanes, first, (mask & 1 << low) << shift, 0, 0)
-    elif code[at + op.MODE] == op.TRUTHS:
+def _step_at(shared: SharedWork, number: int) -> Step:
+    cells, row = shared.steps, number * STEP_WIDTH
+    return Step(cells[row + PLACE], cells[row + WORD], cells[row + TEST], i64(cells[row + YES]), i64(cells[row + NO]))
+
+
+@subroutine
+def _without_lowest(lanes: int) -> int:
+    return lanes & (lanes - 1)
+
+
+@subroutine
+def _passing_lanes(code: JumpCode, instruction: Instruction, words: Longs, first: int) -> int:
+    """Return the bitset of the lanes whose packed words, which start at `words[first]`, pass a test."""
+    field, low, high, passing = field_of(code, instruction), i64(instruction.low), i64(instruction.high), 0
+    if instruction.mode == op.BIT:
+        passing = ~fields_within(words, first, (field.mask & 1 << low) << field.shift, 0, 0)
+    elif instruction.mode == op.TRUTHS:
         for lane in range(LANES):
-            value = lanes[first + lane] >> shift & mask
-            passing |= i64((value <= high) & (truths[low + min(value, high)] != 0)) << lane
+            probed = words[first + lane] >> field.shift & field.mask
+            passing |= i64((probed <= high) & (code.truths[low + min(probed, high)] != 0)) << lane
     elif low <= high:
-        passing = fields_within(lanes, first, mask << shift, low << shift, (high - low) << shift)
-    return ~passing if code[at + op.NEGATED] else passing
+        extent = (high - low) << field.shift
+        passing = fields_within(words, first, field.mask << field.shift, low << field.shift, extent)
+    return ~passing if instruction.negated else passing
 
 
 @subroutine
-def _add(sums: Floats, width: int, spans: int, dense: Floats, rows: Longs, row_step: int) -> None:
-    """To each of these spans its own row, or with a step of 0 the first."""
+def _locate_places(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, first: int, size: int) -> None:
+    for place in range(shared.place_count):
+        instruction, present = instruction_at(code, shared.places[place]), 0
+        for lane in range(size):
+            span = first + lane
+            token = token_at(batch, instruction, i64(batch.starts[span]), i64(batch.ends[span]), 0)
+            if instruction.place == op.SPAN:
+                row_start = span * code.span_words
+            else:
+                row_start = batch.reading_offsets[max(token, 0)] * code.token_words
+            scratch.row_starts[place * LANES + lane] = row_start * (token >= 0)
+            present |= i64(token >= 0) << lane
+        scratch.present[place] = present
+
+
+@subroutine
+def _gather_words(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, size: int) -> None:
+    for word in range(shared.word_count):
+        instruction, place = instruction_at(code, shared.words[word]), _step_at(shared, shared.words[word]).place
+        packed = batch.span_rows if instruction.place == op.SPAN else batch.token_rows
+        offset = field_of(code, instruction).word
+        for lane in range(size):
+            scratch.lane_words[word * LANES + lane] = packed[scratch.row_starts[place * LANES + lane] + offset]
+
+
+@subroutine
+def _evaluate_tests(code: JumpCode, shared: SharedWork, scratch: Scratch) -> None:
+    """With one reading for each token, an ENTER only asks whether there is a token, and a NEXT always fails."""
+    for test in range(shared.test_count):
+        instruction, step = instruction_at(code, shared.tests[test]), _step_at(shared, shared.tests[test])
+        passing = ALL_LANES if step.place == UNSHARED else scratch.present[step.place]
+        if instruction.operation == op.TEST:
+            passing &= _passing_lanes(code, instruction, scratch.lane_words, step.word * LANES)
+        scratch.passing[test] = 0 if instruction.operation == op.NEXT else passing
+
+
+@subroutine
+def _add_weights(shared: SharedWork, scratch: Scratch, lanes: int, row_stride: int) -> None:
+    """Add to each lane's sums the row that its operand names. With a stride of 0, all take the first operand."""
+    width = shared.dense_width
     for label in range(0, width, 8):
-        pending = spans
+        pending = lanes
         while pending:
-            lane, pending = lowest_bit(pending), pending & (pending - 1)
-            add_eight(sums, lane * width + label, dense, (rows[lane * row_step] + 1) * width + label)
+            lane, pending = lowest_bit(pending), _without_lowest(pending)
+            dense_row = scratch.operands[lane * row_stride] + 1
+            add_eight(scratch.sums, lane * width + label, shared.dense_weights, dense_row * width + label)
+
+
+@subroutine
+def _look_up(code: JumpCode, batch: Batch, scratch: Scratch, instruction: Instruction, step: Step, lanes: int) -> int:
+    """Make each lane's operand the row that a LOOK_UP finds, and return the bitset of the lanes that have one."""
+    table, field, pending = instruction.table_offset, field_of(code, instruction), lanes
+    if step.word == UNSHARED:  # The place is the loop's cursor.
+        while pending:
+            lane, pending = lowest_bit(pending), _without_lowest(pending)
+            reading = batch.reading_offsets[scratch.cursors[2 * lane + 1]]
+            scratch.operands[lane] = code.row_of_class[table + class_of_reading(code, batch, field, reading)]
+    else:
+        while pending:
+            lane, pending = lowest_bit(pending), _without_lowest(pending)
+            probed = scratch.lane_words[step.word * LANES + lane] >> field.shift & field.mask
+            scratch.operands[lane] = code.row_of_class[table + probed]
+        pending = lanes & ~scratch.present[step.place]
+        while pending:
+            lane, pending = lowest_bit(pending), _without_lowest(pending)
+            scratch.operands[lane] = instruction.outside_row
+    return lanes & ~fields_within(scratch.operands, 0, -1, NO_ROW, 0)
+
+
+@subroutine
+def _test_at_cursor(code: JumpCode, batch: Batch, scratch: Scratch, instruction: Instruction, lanes: int) -> int:
+    """Return the bitset of the lanes whose token at a cursor passes a test."""
+    offset, in_loop, pending = field_of(code, instruction).word, i64(instruction.place == op.LOOP_CURSOR), lanes
+    while pending:
+        lane, pending = lowest_bit(pending), _without_lowest(pending)
+        reading = batch.reading_offsets[scratch.cursors[2 * lane + in_loop]]
+        scratch.operands[lane] = batch.token_rows[reading * code.token_words + offset]
+    return lanes & _passing_lanes(code, instruction, scratch.operands, 0)
+
+
+@subroutine
+def _move_cursors(batch: Batch, scratch: Scratch, instruction: Instruction, first: int, lanes: int) -> int:
+    """Carry out a SET or a STEP, and return the bitset of the lanes whose cursor is still within their span."""
+    in_loop, within, pending = i64(instruction.cursor == op.LOOP_CURSOR), lanes, lanes
+    while pending:
+        lane, pending = lowest_bit(pending), _without_lowest(pending)
+        start, end, cursor = i64(batch.starts[first + lane]), i64(batch.ends[first + lane]), 2 * lane + in_loop
+        token = start + instruction.place_index if instruction.place == op.FROM_START else end - instruction.place_index
+        token = scratch.cursors[cursor] + instruction.stride if instruction.operation == op.STEP else token
+        scratch.cursors[cursor] = token
+        within ^= i64((token < start) | (token >= end)) << lane
+    return within
+
+
+@subroutine
+def _sweep(
+    code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, output: Output, first: int
+) -> tuple[int, int]:
+    """Run a group through the code. Return the bitsets of the spans that got a weight, and of those with a verdict."""
+    current, weighed, decided, waiting = code.entry, 0, 0, scratch.waiting
+    while current >= 0:
+        step, here = _step_at(shared, current), waiting[current + 1]
+        waiting[current + 1], holding = 0, here
+        if step.test != UNSHARED:
+            holding &= scratch.passing[step.test]
+        elif instruction_at(code, current).operation == op.ADD:
+            weighed |= here
+            scratch.operands[0] = instruction_at(code, current).added_row
+            _add_weights(shared, scratch, here, 0)
+        elif here:
+            instruction = instruction_at(code, current)
+            if instruction.operation == op.LOOK_UP:
+                found = _look_up(code, batch, scratch, instruction, step, here)
+                weighed |= found
+                _add_weights(shared, scratch, found, 1)
+            elif instruction.operation == op.TEST:
+                holding = _test_at_cursor(code, batch, scratch, instruction, here)
+            elif instruction.operation == op.DECIDE:
+                decided, pending = decided | here, here
+                while pending:
+                    give_verdict(code, instruction, output, first + lowest_bit(pending))
+                    pending = _without_lowest(pending)
+            elif instruction.operation == op.MARK:
+                output.marks[instruction.condition * output.mark_words + first // LANES] |= here
+            else:
+                holding = _move_cursors(batch, scratch, instruction, first, here)
+        waiting[step.yes] |= holding
+        waiting[step.no] |= here ^ holding
+        if max(step.yes, step.no) > current:  # A loop jumps back.
+            current = max(current, step.yes if holding else 0, step.no if here != holding else 0)
+        current -= 1
+    return weighed, decided
 
 
 @kernel
-def _decide(
-    code: Ints, steps: Ints, places: Ints, words: Ints, tests: Ints, dense: Floats, place_count: int, word_count: int,
-    test_count: int, width: int, sums: Floats, waiting: Longs, present: Longs, cells: Longs, lanes: Longs,
-    passing: Longs, cursors: Longs, adding: Longs,
-    entry: int, truths: Bytes, row_of_class: Ints, row_bounds: Ints, row_weights: Floats, label_count: int, reject: int,
-    fallback: int, fields: Longs, token_probes: int, by_token: Longs, token_words: int, rows: Ints, by_span: Longs,
-    span_words: int, starts: Ints, ends: Ints, count: int, sentences: Ints, sentence_of: Ints,
-    weights: Floats, stride: int, labels: Ints, scores: Floats, origins: Ints,
-) -> int:  # fmt: skip
-    """For each place, `present` has the spans with a token there, and `cells` where each one's packed row starts.
-
-    `lanes` has one word of those rows side by side, and `passing` the spans that pass each test.
-    """
-    for first in range(0, count, LANES):
-        size, current, weighed, decided = min(LANES, count - first), entry, 0, 0
-        for number in range(place_count):
-            place, index = code[places[number] * op.WIDTH + op.PLACE], code[places[number] * op.WIDTH + op.INDEX]
-            found = 0
-            for lane in range(size):
-                span = first + lane
-                token = token_at(place, index, i64(starts[span]), i64(ends[span]), 0, sentences, sentence_of)
-                cell = span * span_words if place == op.SPAN else rows[max(token, 0)] * token_words
-                cells[number * LANES + lane], found = cell * (token >= 0), found | i64(token >= 0) << lane
-            present[number] = found
-        for number in range(word_count):
-            at, cell = words[number] * op.WIDTH, steps[words[number] * _STEP_WIDTH + _PLACE] * LANES
-            packed = by_span if code[at + op.PLACE] == op.SPAN else by_token
-            offset = fields[field_of(code, at, token_probes) + op.WORD]
-            for lane in range(size):
-                lanes[number * LANES + lane] = packed[cells[cell + lane] + offset]
-        for number in range(test_count):
-            at, step = tests[number] * op.WIDTH, tests[number] * _STEP_WIDTH
-            holding = -1 if steps[step + _PLACE] == _NOT_JUDGED else present[steps[step + _PLACE]]
-            if code[at] == op.TEST:
-                field, word = field_of(code, at, token_probes), steps[step + _WORD] * LANES
-                holding &= _passing(code, at, truths, lanes, word, fields[field + op.SHIFT], fields[field + op.MASK])
-            passing[number] = 0 if code[at] == op.NEXT else holding
-        for cell in range(LANES * width):
-            sums[cell] = 0.0
-        waiting[entry + 1] = -1 if size == LANES else (1 << size) - 1
-        while current >= 0:
-            step, here = current * _STEP_WIDTH, waiting[current + 1]
-            yes, no, test = i64(steps[step + _YES]), i64(steps[step + _NO]), steps[step + _TEST]
-            waiting[current + 1], at, holding, pending = 0, current * op.WIDTH, here, here
-            if test != _NOT_JUDGED:
-                holding &= passing[test]
-            elif code[at] == op.ADD:
-                weighed, adding[0] = weighed | here, code[at + op.LOW]
-                _add(sums, width, here, dense, adding, 0)
-            elif not here:
-                pass
-            elif code[at] == op.LOOK_UP:
-                table, field = code[at + op.LOW], field_of(code, at, token_probes)
-                if steps[step + _WORD] == _NOT_JUDGED:
-                    while pending:
-                        lane, pending = lowest_bit(pending), pending & (pending - 1)
-                        row = rows[cursors[2 * lane + 1]] * token_words
-                        adding[lane] = row_of_class[table + class_in(by_token, row, fields, field)]
-                else:
-                    word, shift, mask = steps[step + _WORD] * LANES, fields[field + op.SHIFT], fields[field + op.MASK]
-                    while pending:
-                        lane, pending = lowest_bit(pending), pending & (pending - 1)
-                        adding[lane] = row_of_class[table + (lanes[word + lane] >> shift & mask)]
-                    pending = here & ~present[steps[step + _PLACE]]
-                    while pending:
-                        adding[lowest_bit(pending)], pending = code[at + op.HIGH], pending & (pending - 1)
-                found = here & ~fields_within(adding, 0, -1, NONE, 0)
-                weighed |= found
-                _add(sums, width, found, dense, adding, 1)
-            elif code[at] == op.TEST:
-                field, of_loop = field_of(code, at, token_probes), i64(code[at + op.PLACE] == op.LOOP_CURSOR)
-                offset, shift, mask = fields[field + op.WORD], fields[field + op.SHIFT], fields[field + op.MASK]
-                while pending:
-                    lane, pending = lowest_bit(pending), pending & (pending - 1)
-                    adding[lane] = by_token[rows[cursors[2 * lane + of_loop]] * token_words + offset]
-                holding &= _passing(code, at, truths, adding, 0, shift, mask)
-            elif code[at] == op.DECIDE:
-                decided |= here
-                while pending:
-                    span, pending = first + lowest_bit(pending), pending & (pending - 1)
-                    labels[span], origins[span] = code[at + op.LOW], code[at + op.INDEX]
-                    scores[span] = row_weights[row_bounds[code[at + op.HIGH]]]
-            else:
-                place, index, of_loop = code[at + op.PLACE], code[at + op.INDEX], code[at + op.CURSOR] == op.LOOP_CURSOR
-                stepping = code[at] == op.STEP
-                while pending:
-                    lane, pending = lowest_bit(pending), pending & (pending - 1)
-                    start, end, own = i64(starts[first + lane]), i64(ends[first + lane]), 2 * lane + of_loop
-                    token = start + index if place == op.FROM_START else end - index
-                    cursors[own] = token = cursors[own] + index if stepping else token
-                    holding ^= i64((token < start) | (token >= end)) << lane
-            waiting[yes] |= holding
-            waiting[no] |= here ^ holding
-            if max(yes, no) > current:  # a loop jumps back
-                current = max(current, yes if holding else 0, no if here != holding else 0)
-            current -= 1
+def decide(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, output: Output) -> int:
+    """Run the code for each group of 64 spans. The code must have a TEST in place of each CHECK, and no PREVIOUS."""
+    for first in range(0, batch.size, LANES):
+        size = min(LANES, batch.size - first)
+        _locate_places(code, shared, batch, scratch, first, size)
+        _gather_words(code, shared, batch, scratch, size)
+        _evaluate_tests(code, shared, scratch)
+        for cell in range(LANES * shared.dense_width):
+            scratch.sums[cell] = 0.0
+        scratch.waiting[code.entry + 1] = ALL_LANES if size == LANES else (1 << size) - 1
+        weighed, decided = _sweep(code, shared, batch, scratch, output, first)
         for lane in range(size):
+            span, first_sum = first + lane, lane * shared.dense_width
             if not decided >> lane & 1:
-                has_weights = bool(weighed >> lane & 1)
-                conclude(sums, lane * width, label_count, has_weights, reject, fallback, labels, scores, first + lane)
-            for label in range(label_count if stride else 0):
-                weights[(first + lane) * stride + label] = sums[lane * width + label]
+                give_heaviest_label(code, scratch.sums, first_sum, bool(weighed >> lane & 1), output, span)
+            if output.weight_stride:
+                for label in range(code.label_count):
+                    output.weights[span * output.weight_stride + label] = scratch.sums[first_sum + label]
     return 0

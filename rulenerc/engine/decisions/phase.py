@@ -1,8 +1,13 @@
-"""Runs a phase of decisions over spans or tokens."""
+"""Runs a phase of decisions over spans or over tokens.
+
+The spans that a phase runs over are its subjects. The results of the phase's probes are packed into a row for each
+subject and for each token near one, and an interpreter runs the jump code on those rows. Over spans, the accepted
+subjects then have their overlaps resolved. Over tokens, the tags are decoded into spans.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,98 +18,144 @@ from rulenerc.compiler.program import NONE, Automaton, DecisionPhase
 from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Diagnostic, Location
-from rulenerc.engine.context import BatchContext, Runtime
-from rulenerc.engine.decisions import batched
-from rulenerc.engine.decisions import scalar as kernels
+from rulenerc.engine.context import BatchContext
+from rulenerc.engine.decisions import batch_plan, scalar
+from rulenerc.engine.decisions.machine import Batch, JumpCode, Output
+from rulenerc.engine.decisions.viterbi import heaviest_tags
 from rulenerc.engine.encode.pack import packed_spans, packed_tokens, put, put_classes
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns.scanner import TooManyCandidatesError
+from rulenerc.engine.runtime import Runtime
 from rulenerc.native.forking import cached_property
 
-_MAX_WEIGHED_TAGS = 120_000_000
+_MAX_TAG_WEIGHTS = 120_000_000
+_INITIAL_TRACE_CAPACITY = 1 << 12
+_NO_TRACE, _NO_MARKS = np.empty((0, scalar.TRACE_WIDTH), np.int64), np.empty(0, np.int64)
 _USUAL_SIZES = tuple(map(str, range(64)))
 
 
 class Decisions(NamedTuple):
-    """For each subject: a number in the phase's labels, REJECTED or SAME_LABEL; a score; the deciding line."""
+    """What a phase decided for each subject.
+
+    `label` indexes the phase's labels, or is `instructions.REJECTED` or `instructions.SAME_LABEL`. `origin` is that of
+    the verdict, or the phase's own if the weights decided. `weights` has a row for each subject and a column for each
+    label, and `trace` a row for each step of the interpreter (see `scalar.py`); both are filled only on request.
+    """
 
     label: Ints
     score: Floats
     origin: Ints
-    weights: Floats  # by subject and label, if asked for
-    trail: Longs  # rows of instruction, next instruction and row of weights added, if asked for
+    weights: Floats
+    trace: Longs
 
 
-def subjects(evidence: BatchContext, phase: DecisionPhase) -> Spans:
+class _Plan:
+    """What is computed once for a phase: the layouts of its packed rows, and its code as the kernels take it."""
+
+    def __init__(self, phase: DecisionPhase, runtime: Runtime) -> None:
+        self.token_layout, self.span_layout = RowLayout(phase.probes, runtime), RowLayout(phase.span_probes, runtime)
+        self.code = JumpCode(
+            instructions=phase.code,
+            entry=phase.entry,
+            truths=phase.truths,
+            row_of_class=phase.row_of_class,
+            row_offsets=phase.row_bounds,
+            row_labels=phase.row_labels,
+            row_weights=phase.row_weights,
+            label_count=len(phase.labels),
+            reject=phase.reject,
+            fallback=phase.reject if phase.over is None else instructions.REJECTED,
+            fields=np.concatenate((self.token_layout.fields, self.span_layout.fields)),
+            token_probes=len(phase.probes),
+            token_words=self.token_layout.words,
+            span_words=self.span_layout.words,
+        )
+
+    @cached_property
+    def batches(self) -> batch_plan.BatchPlan | None:
+        return batch_plan.plan_batches(self.code)
+
+
+def subjects(context: BatchContext, phase: DecisionPhase) -> Spans:
+    """Return the spans that a phase runs over. Over tokens, each token is an unlabelled span."""
     if phase.over is not None:
-        return evidence.seen_by(phase).spans(phase.over)
-    start = np.arange(evidence.tokens.size, dtype=np.int32)
+        return context.seen_by(phase).spans(phase.over)
+    start = np.arange(context.tokens.size, dtype=np.int32)
     return Spans.plain(start, start + 1, np.zeros(len(start), np.int32), [""])
 
 
 def decide(
-    evidence: BatchContext, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trail_room: int = 0
+    context: BatchContext, phase: DecisionPhase, spans: Spans, keep_weights: bool = False, trace: bool = False
 ) -> Decisions:
-    evidence = evidence.seen_by(phase)
-    tokens, count, label_count = evidence.tokens, spans.size, len(phase.labels)
-    found = Decisions(
-        np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32),
-        np.empty((count if keep_weights else 1, label_count)), np.empty((trail_room, 3), np.int64),
-    )  # fmt: skip
-    if not count:
-        return found._replace(trail=found.trail[:0])
-    plan = evidence.resources.plan(phase, lambda: _Plan(phase, evidence.resources))
-    by_token, rows, _, _ = packed_tokens(evidence, plan.tokens, _in_reach(phase, spans, tokens.size))
-    over_tokens = phase.over is None
-    common = (
-        phase.entry, phase.truths, phase.row_of_class, phase.row_bounds, phase.row_weights, label_count, phase.reject,
-        phase.reject if over_tokens else instructions.REJECTED, plan.fields, len(phase.probes),
-        by_token, plan.tokens.words, rows, _packed_spans(evidence, phase, plan.spans, spans), plan.spans.words,
-        np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end), count, tokens.sentences,
-        tokens.sentence_of(), found.weights, label_count * keep_weights, found.label, found.score, found.origin,
-    )  # fmt: skip
-    steps = 0
-    if count >= batched.LEAST_SPANS and not trail_room and tokens.readings is None and plan.ensemble:
-        plan.ensemble.decide(*common)
+    """Run a phase's code for each of these spans, which are sorted by `Spans.keys`."""
+    count, label_count = spans.size, len(phase.labels)
+    label, score, origin = np.empty(count, np.int32), np.empty(count), np.full(count, phase.origin, np.int32)
+    weights = np.empty((count if keep_weights else 1, label_count))
+    output = Output(label, score, origin, weights, label_count if keep_weights else 0, _NO_MARKS, 0)
+    steps = _interpret(context, phase, spans, output, trace)
+    if phase.over is not None and phase.reject != NONE:
+        np.putmask(label, label == phase.reject, instructions.REJECTED)
+    return Decisions(label, score, origin, weights, steps)
+
+
+def conditions_holding(context: BatchContext, conditions: DecisionPhase, spans: Spans) -> Iterator[Mask]:
+    """Run the code from `compile_conditions`, and return for each condition the mask of the spans that satisfy it."""
+    count, condition_count = (
+        spans.size,
+        np.count_nonzero(conditions.code[:, instructions.OPERATION] == instructions.MARK),
+    )
+    marks = np.zeros((condition_count, (count + 63) // 64), np.int64)
+    labels, origins = np.empty((2, count), np.int32)
+    _interpret(
+        context, conditions, spans, Output(labels, np.empty(count), origins, np.empty(1), 0, marks, marks.shape[1])
+    )
+    return (np.unpackbits(bitset.view(np.uint8), count=count, bitorder="little").view(np.bool_) for bitset in marks)
+
+
+def _interpret(context: BatchContext, phase: DecisionPhase, spans: Spans, output: Output, trace: bool = False) -> Longs:
+    """Fill the output with the interpreter that suits the batch, and return the trace if one is wanted."""
+    if not spans.size:
+        return _NO_TRACE
+    context = context.seen_by(phase)
+    plan, tokens = context.resources.plan(phase, lambda: _Plan(phase, context.resources)), context.tokens
+    token_rows, offsets, _, _ = packed_tokens(context, plan.token_layout, _within_reach(phase, spans, tokens.size))
+    starts, ends = np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end)
+    span_rows = _span_rows(context, phase, plan.span_layout, spans)
+    batch = Batch(starts, ends, spans.size, span_rows, token_rows, offsets, tokens.sentences, tokens.sentence_of())
+    if trace:
+        steps, needed = _NO_TRACE, _INITIAL_TRACE_CAPACITY
+        while needed > len(steps):
+            steps = np.empty((needed, scalar.TRACE_WIDTH), np.int64)
+            needed = scalar.decide(plan.code, batch, output, steps, len(steps))
+        return steps[:needed]
+    if spans.size >= batch_plan.MIN_SPANS and tokens.readings is None and plan.batches:
+        plan.batches.decide(batch, output)
     else:
-        steps = kernels.decide(phase.code, phase.row_labels, found.trail, trail_room, *common)
-    if not over_tokens and phase.reject != NONE:
-        np.putmask(found.label, found.label == phase.reject, instructions.REJECTED)
-    return found._replace(trail=found.trail[:steps])
+        scalar.decide(plan.code, batch, output, _NO_TRACE, 0)
+    return _NO_TRACE
 
 
-class _Plan:
-    def __init__(self, phase: DecisionPhase, resources: Runtime) -> None:
-        self._phase = phase
-        self.tokens, self.spans = RowLayout(phase.probes, resources), RowLayout(phase.span_probes, resources)
-        self.fields = np.concatenate((self.tokens.fields, self.spans.fields))
-
-    @cached_property
-    def ensemble(self) -> batched.BatchedDecisions | None:
-        return batched.as_batched(self._phase, self.fields)
-
-
-def _in_reach(phase: DecisionPhase, spans: Spans, size: int) -> Mask | None:
-    """Only tokens near a span are probed."""
+def _within_reach(phase: DecisionPhase, spans: Spans, token_count: int) -> Mask | None:
+    """Return the mask of the tokens that the phase can test, or None for all of them."""
     if phase.over is None:
         return None
     before, after = phase.reach
-    widened = spans._replace(start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, size))
-    return widened.cover(size)
+    widened = spans._replace(start=np.maximum(spans.start - before, 0), end=np.minimum(spans.end + after, token_count))
+    return widened.cover(token_count)
 
 
-def _packed_spans(evidence: BatchContext, phase: DecisionPhase, layout: RowLayout, spans: Spans) -> Longs:
-    target, sizes = packed_spans(evidence, layout, spans), spans.end - spans.start
+def _span_rows(context: BatchContext, phase: DecisionPhase, layout: RowLayout, spans: Spans) -> Longs:
+    target, sizes = packed_spans(context, layout, spans), spans.end - spans.start
     for number in layout.of_places:
         probe = layout.probes[number]
         if probe.kind == "matches":
-            put_classes(layout, number, _matches(evidence, phase, probe.subject, spans), target)
+            put_classes(layout, number, _matches(context, phase, probe.subject, spans), target)
         elif probe.subject.name == "label":
-            put(evidence.resources, layout, number, ShortColumn(spans.label, tuple(spans.labels)), target)
+            put(context.resources, layout, number, ShortColumn(spans.label, tuple(spans.labels)), target)
         else:
-            put(evidence.resources, layout, number, ShortColumn(sizes, _numerals(int(sizes.max()))), target)
+            put(context.resources, layout, number, ShortColumn(sizes, _numerals(int(sizes.max()))), target)
     return target.matrix
 
 
@@ -112,87 +163,79 @@ def _numerals(highest: int) -> Sequence[str]:
     return _USUAL_SIZES if highest < len(_USUAL_SIZES) else list(map(str, range(highest + 1)))
 
 
-def _matches(evidence: BatchContext, phase: DecisionPhase, automaton: Automaton, spans: Spans) -> Mask:
-    scanner, symbols = evidence.scan(automaton)
+def _matches(context: BatchContext, phase: DecisionPhase, automaton: Automaton, spans: Spans) -> Mask:
+    scanner, symbols = context.scan(automaton)
     try:
         parts = scanner.parts(symbols, 0, spans.start, spans.end)
     except TooManyCandidatesError:
         message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
-        hint = "bound the repeats that make them, as in name{1,20}"
-        raise BatchTooLargeError(Diagnostic(message, _location(evidence, phase), hint)) from None
+        raise _too_large(context, phase, message, "bound the repeats that make them, as in name{1,20}") from None
     matches: Mask = parts[(spans.end - spans.start).cumsum() - 1] != NONE
     return matches
 
 
-def _location(evidence: BatchContext, phase: DecisionPhase) -> Location:
-    _, path, line = evidence.program.origins[phase.origin]
-    return Location(path, line)
+def _too_large(context: BatchContext, phase: DecisionPhase, message: str, hint: str) -> BatchTooLargeError:
+    _, path, line = context.program.origins[phase.origin]
+    return BatchTooLargeError(Diagnostic(message, Location(path, line), hint))
 
 
-def token_tags(evidence: BatchContext, phase: DecisionPhase) -> Decisions:
-    """Each token's tag, before tags are decoded into spans."""
-    tokens = evidence.tokens
-    if phase.policy == "best" and tokens.size * len(phase.labels) > _MAX_WEIGHED_TAGS:
+def token_tags(context: BatchContext, phase: DecisionPhase) -> Decisions:
+    """Decide each token's tag. Under `best`, the tags are those of the heaviest sequence that keeps every verdict."""
+    tokens = context.tokens
+    if phase.policy != "best":
+        return decide(context, phase, subjects(context, phase))
+    if tokens.size * len(phase.labels) > _MAX_TAG_WEIGHTS:
         message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
-        hint = f"the limit is {_MAX_WEIGHED_TAGS:,} in all; use fewer tags"
-        raise BatchTooLargeError(Diagnostic(message, _location(evidence, phase), hint))
-    found = decide(evidence, phase, subjects(evidence, phase), keep_weights=phase.policy == "best")
-    if phase.policy == "best":
-        decided = np.flatnonzero(found.origin != phase.origin)
-        found.weights[decided] = -np.inf
-        found.weights[decided, found.label[decided]] = 0
-        back = np.empty(found.weights.shape, np.int32)
-        sentences = tokens.sentences
-        kernels.heaviest_tags(
-            found.weights, len(phase.labels), phase.transitions, sentences, len(sentences) - 1, back, found.label
-        )
-    return found
+        raise _too_large(context, phase, message, f"the limit is {_MAX_TAG_WEIGHTS:,} in all; use fewer tags")
+    found = decide(context, phase, subjects(context, phase), keep_weights=True)
+    by_verdict = np.flatnonzero(found.origin != phase.origin)
+    found.weights[by_verdict] = -np.inf
+    found.weights[by_verdict, found.label[by_verdict]] = 0
+    return found._replace(label=heaviest_tags(found.weights, phase.transitions, tokens.sentences))
 
 
-def accepted(evidence: BatchContext, phase: DecisionPhase) -> Spans:
-    """The spans that are not rejected, before their overlaps are settled."""
-    spans = subjects(evidence, phase)
-    label, score, origin, _, _ = decide(evidence, phase, spans)
-    same = label == instructions.SAME_LABEL
-    decided = spans._replace(label=label, origin=origin, score=score, labels=phase.labels).at(label >= 0)
-    if not same.any():
-        return decided
-    kept = spans._replace(origin=origin, score=score).at(
-        same & np.array([bool(name) for name in spans.labels])[spans.label]
-    )
-    return Spans.joined([decided, kept])
+def accepted(context: BatchContext, phase: DecisionPhase) -> Spans:
+    """Return the subjects that are not rejected, with their new labels, before overlaps are resolved."""
+    spans = subjects(context, phase)
+    label, score, origin, _, _ = decide(context, phase, spans)
+    rows = np.flatnonzero(label >= 0)
+    relabelled = Spans(spans.start[rows], spans.end[rows], label[rows], origin[rows], score[rows], phase.labels)
+    keeps_label = label == instructions.SAME_LABEL
+    if not keeps_label.any():
+        return relabelled
+    has_label = np.array([bool(name) for name in spans.labels])[spans.label]
+    return Spans.joined([relabelled, spans._replace(origin=origin, score=score).at(keeps_label & has_label)])
 
 
-def decided_layer(evidence: BatchContext, phase: DecisionPhase) -> Spans:
+def decided_layer(context: BatchContext, phase: DecisionPhase) -> Spans:
+    """Return the spans that a phase of decisions finds."""
     if phase.over is None:
-        tags = token_tags(evidence, phase)
-        spans = from_tags(tags.label, phase.labels, evidence.tokens.sentences)
+        tags = token_tags(context, phase)
+        spans = from_tags(tags.label, phase.labels, context.tokens.sentences)
         return spans._replace(origin=tags.origin[spans.start], score=tags.score[spans.start])
-    spans = accepted(evidence, phase)
+    spans = accepted(context, phase)
     if phase.policy != "best" and not spans.overlapping():
         return spans
-    spans = spans.in_order(least=_ranks(phase, spans))
+    spans = without_repeats(phase, spans)
     if phase.policy == "all":
         return spans
-    if phase.policy == "best" and (by_verdict := outranking(phase, spans.origin)).any():
-        # The verdicts are settled among themselves first, so that no set of scored spans can displace one.
-        verdicts = _chosen(evidence, phase, spans.at(by_verdict))
-        scored = spans.at(~by_verdict).clear_of(verdicts.cover(evidence.tokens.size))
-        return Spans.joined([verdicts, _chosen(evidence, phase, scored)]).in_order() if scored.size else verdicts
-    return _chosen(evidence, phase, spans)
+    rank, by_verdict = ranking(phase, spans)
+    return spans.at(resolve(spans, rank, phase.policy, context.tokens, by_verdict))
 
 
-def outranking(phase: DecisionPhase, origins: Ints) -> Mask:
-    """Which of these decisions were made by a verdict without a weight."""
-    by_origin = np.zeros(phase.origin + 1, np.bool_)  # a phase's own origin is numbered after those of its verdicts
+def without_repeats(phase: DecisionPhase, spans: Spans) -> Spans:
+    """Sort accepted spans. Of those with the same bounds and label, only the best ranked stays."""
+    return spans.in_order(least=ranking(phase, spans)[0])
+
+
+def ranking(phase: DecisionPhase, spans: Spans) -> tuple[Floats, Mask | None]:
+    """Return each accepted span's rank, of which a lower one is better, and the mask of those that outrank any score.
+
+    These are the spans decided by a verdict without a weight. The mask is None if the phase has no such verdict.
+    """
+    if not len(phase.outranking):
+        return -spans.score, None
+    by_origin = np.zeros(phase.origin + 1, np.bool_)  # A phase's own origin is numbered after those of its verdicts.
     by_origin[phase.outranking] = True
-    return by_origin.take(origins)
-
-
-def _ranks(phase: DecisionPhase, spans: Spans) -> Floats:
-    """A lower rank is better."""
-    return np.where(outranking(phase, spans.origin), -np.inf, -spans.score) if len(phase.outranking) else -spans.score
-
-
-def _chosen(evidence: BatchContext, phase: DecisionPhase, spans: Spans) -> Spans:
-    return spans.at(resolve(spans, _ranks(phase, spans), phase.policy, evidence.tokens))
+    outranking = by_origin.take(spans.origin)
+    return np.where(outranking, -np.inf, -spans.score), outranking

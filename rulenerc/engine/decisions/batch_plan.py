@@ -1,0 +1,113 @@
+"""Prepares a phase for the interpreter in `batched.py`, by finding the work that its instructions share.
+
+`before(1)[upos = ADP]` and `before(1)[lemma = "in"]` share a place. If both probes lie in the same 64 bits of a packed
+row, they also share a word. Two instructions that differ only in their jump targets share a test.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulenerc.arrays import Floats, Ints, Mask
+from rulenerc.compiler.decisions import instructions as op
+from rulenerc.engine.decisions import batched
+from rulenerc.engine.decisions.machine import Batch, JumpCode, Output
+from rulenerc.native.interner import Interner, Ranges
+from rulenerc.native.primitives import LANES
+
+MIN_SPANS = 500  # For fewer, the scalar interpreter is as fast.
+_MAX_DENSE_WEIGHTS = 8 << 20
+# A sweep visits every instruction. That does not pay for long code of which a span sees little, as in one large tree.
+_SHORT_CODE, _MAX_INSTRUCTIONS_PER_SUM = 1000, 40
+_CACHE_LINE_NUMBERS = 8
+
+
+class BatchPlan(NamedTuple):
+    """A phase in the form that the batched interpreter runs."""
+
+    code: JumpCode
+    shared: batched.SharedWork
+
+    def decide(self, batch: Batch, output: Output) -> None:
+        """Fill the output as `scalar.decide` would."""
+        shared = self.shared
+        scratch = batched.Scratch(
+            sums=_aligned_zeros(LANES * shared.dense_width, np.float64),
+            waiting=_aligned_zeros(len(self.code.instructions) + 1, np.int64),
+            present=_aligned_zeros(shared.place_count, np.int64),
+            row_starts=_aligned_zeros(LANES * shared.place_count, np.int64),
+            lane_words=_aligned_zeros(LANES * shared.word_count, np.int64),
+            passing=_aligned_zeros(shared.test_count, np.int64),
+            cursors=_aligned_zeros(2 * LANES, np.int64),
+            operands=_aligned_zeros(LANES, np.int64),
+        )
+        batched.decide(self.code, shared, batch, scratch, output)
+
+
+def plan_batches(code: JumpCode) -> BatchPlan | None:
+    """Return the phase's plan, or None if the scalar interpreter suits it better."""
+    dense_width = _CACHE_LINE_NUMBERS * -(-code.label_count // _CACHE_LINE_NUMBERS)  # Rounded up to whole lines.
+    if not _suits_batches(code, dense_width):
+        return None
+    instructions = code.instructions.copy()
+    operation, place = instructions[:, op.OPERATION], instructions[:, op.PLACE]
+    operation[operation == op.CHECK] = op.TEST  # A token's only reading is the current one.
+    is_fixed = (place != op.LOOP_CURSOR) & (place != op.SEARCH_CURSOR)
+    has_probe = (operation == op.TEST) | (operation == op.LOOK_UP)
+    is_shared_test = ((operation == op.TEST) & is_fixed) | (operation == op.ENTER) | (operation == op.NEXT)
+    word, field = (
+        np.zeros(len(instructions), np.int32),
+        instructions[:, op.PROBE] + code.token_probes * (place == op.SPAN),
+    )
+    word[has_probe] = code.fields[field[has_probe], op.WORD]
+
+    steps = np.empty((len(instructions), batched.STEP_WIDTH), np.int32)
+    place_keys = instructions[:, [op.PLACE, op.INDEX]]
+    steps[:, batched.PLACE], places = _distinct(place_keys, is_fixed & (has_probe | is_shared_test))
+    steps[:, batched.WORD], words = _distinct(np.column_stack((place_keys, word)), is_fixed & has_probe)
+    steps[:, batched.TEST], tests = _distinct(instructions[:, : op.YES], is_shared_test)
+    steps[:, batched.YES], steps[:, batched.NO] = instructions[:, op.YES] + 1, instructions[:, op.NO] + 1
+    shared = batched.SharedWork(
+        steps, places, len(places), words, len(words), tests, len(tests), _dense_weights(code, dense_width), dense_width
+    )
+    return BatchPlan(code._replace(instructions=instructions), shared)
+
+
+def _suits_batches(code: JumpCode, dense_width: int) -> bool:
+    counts = np.bincount(code.instructions[:, op.OPERATION], minlength=op.MARK + 1).tolist()
+    sums = counts[op.ADD] + counts[op.LOOK_UP] + counts[op.MARK]
+    return (
+        0 < len(code.instructions) <= _SHORT_CODE + _MAX_INSTRUCTIONS_PER_SUM * sums
+        and (dense_width > 0 or counts[op.MARK] > 0)
+        and len(code.row_offsets) * dense_width <= _MAX_DENSE_WEIGHTS
+        and not counts[op.PREVIOUS]  # It reads the label of a span in the same group.
+    )
+
+
+def _distinct(keys: Ints, included: Mask) -> tuple[Ints, Ints]:
+    """Number the distinct keys of the included instructions.
+
+    Return each instruction's number or UNSHARED, and for each number an instruction that has it.
+    """
+    numbers = np.full(len(keys), batched.UNSHARED, np.int32)
+    numbers[included] = Interner().intern(Ranges.of_rows(np.ascontiguousarray(keys[included])))
+    examples = np.zeros(numbers.max() + 1, np.int32)
+    examples[numbers[included]] = np.flatnonzero(included)
+    return numbers, examples
+
+
+def _dense_weights(code: JumpCode, width: int) -> Floats:
+    rows = len(code.row_offsets)  # One more than there are, for the row of zeros.
+    dense: Floats = _aligned_zeros(rows * width, np.float64).reshape(rows, width)
+    if width:
+        dense[np.arange(1, rows).repeat(np.diff(code.row_offsets)), code.row_labels] = code.row_weights
+    return dense
+
+
+def _aligned_zeros(size: int, dtype: type) -> Any:
+    """Return 8-byte zeros that start on a cache line, so that eight of them fill one line and not parts of two."""
+    padded: Any = np.zeros(size + _CACHE_LINE_NUMBERS, dtype)
+    first = -(padded.ctypes.data // padded.itemsize) % _CACHE_LINE_NUMBERS
+    return padded[first : first + size]
