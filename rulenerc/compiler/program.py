@@ -32,6 +32,10 @@ class Attribute(NamedTuple):
     language: int = 0
     lexicons: Sequence[tuple[str, int]] = ()  # what `gaz` looks at
 
+    def limit_lexicons(self, count: int) -> Attribute:
+        """Return the attribute as it was when only the first `count` lexicons had been declared."""
+        return self._replace(lexicons=tuple((name, number) for name, number in self.lexicons if number < count))
+
 
 class Probe(NamedTuple):
     """Gives each reading, or each span, a small number that settles many tests at once.

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN
+from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN, Attribute
 from rulenerc.diagnostics import NOWHERE, Location
 from rulenerc.native.forking import cached_property
 
@@ -68,6 +68,15 @@ def negation(formula: Formula) -> Formula:
 
 def some_reading(formula: Formula) -> Formula:
     return formula if formula in (TRUE, FALSE) else Logic("some", (formula,))
+
+
+def limit_lexicons(formula: Formula, count: int) -> Formula:
+    """Return the formula with `gaz` looking at only the first `count` lexicons."""
+    if isinstance(formula, Logic):
+        return Logic(formula.operation, tuple(limit_lexicons(part, count) for part in formula.parts))
+    if isinstance(formula.subject, Attribute):
+        return Atom(formula.kind, formula.subject.limit_lexicons(count), formula.operand, formula.at)
+    return formula
 
 
 def atoms(formula: Formula) -> Iterator[Atom]:
