@@ -8,7 +8,7 @@ be an ending (-ko) and which do not (-ra), and that settles the words seen in on
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, SHORTEST_STEM, Language
 
@@ -76,24 +76,6 @@ def stems_in(language: Language) -> Stems:
 
     endings = set(language.endings)
     return stems
-
-
-def stems_like_lemmas(
-    sentences: Sequence[Sequence[str]], lemmas: Sequence[Sequence[str]], least_words: int = 10
-) -> Stems:
-    """For a language without listed endings: the changes that turn at least `least_words` words into their lemmas."""
-    pairs = {
-        (word.lower(), lemma.lower())
-        for words, sentence_lemmas in zip(sentences, lemmas, strict=True)
-        for word, lemma in zip(words, sentence_lemmas, strict=True)
-    }
-    counts = Counter(_change(word, lemma) for word, lemma in pairs)
-    changes = [(old, new) for (old, new), count in counts.items() if count >= least_words and len(old) > len(new)]
-    return lambda word: [
-        word.removesuffix(old).removesuffix("-") + new
-        for old, new in changes
-        if word.endswith(old) and len(word) - len(old) >= SHORTEST_STEM
-    ]
 
 
 def _change(word: str, base: str) -> _Change:

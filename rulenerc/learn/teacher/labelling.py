@@ -44,6 +44,6 @@ def _tags(teacher: Teacher, sentences: list[list[str]], folder: Path, progress: 
         path = folder / f"tags-{cache.digest(batch)}.txt"
         saved = read_text(path).split("\n")[:-1] if path.exists() else []
         if len(saved) != sum(map(len, batch)):
-            saved = [tag for labelled in teacher.label(batch) for tag in labelled.tags]
+            saved = [tag for tags in teacher.label(batch) for tag in tags]
             write_text(path, "".join(f"{tag}\n" for tag in saved))
         yield from saved

@@ -2,34 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import error
-
-
-class Entity(NamedTuple):
-    start: int
-    stop: int
-    type: str
-    confidence: float  # that of its least certain word
-
-
-class Labelled(NamedTuple):
-    """One sentence's BIO tags, and the probability that the teacher gives to each."""
-
-    tags: list[str]
-    confidences: list[float]
-
-    def entities(self) -> Iterator[Entity]:
-        openings = [at for at, tag in enumerate(self.tags) if not tag.startswith("I-")]
-        for start, stop in pairwise([*openings, len(self.tags)]):
-            if self.tags[start] != "O":
-                yield Entity(start, stop, self.tags[start][2:], min(self.confidences[start:stop]))
 
 
 def checked_tags(sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -56,7 +35,7 @@ class TagDecoder:
         self._tags = tags
         self._penalties = np.where([[_follows(before, tag) for tag in tags] for before in tags], 0, -np.inf)
 
-    def decode(self, log_probabilities: NDArray[np.float32]) -> Labelled:
+    def decode(self, log_probabilities: NDArray[np.float32]) -> list[str]:
         best = np.where([tag == "O" for tag in self._tags], 0, -np.inf)
         predecessors = []
         for row in log_probabilities:
@@ -67,8 +46,7 @@ class TagDecoder:
         code = best.argmax()
         for at in reversed(range(len(codes))):
             codes[at], code = code, predecessors[at][code]
-        confidences = np.exp(log_probabilities[np.arange(len(codes)), codes])
-        return Labelled([self._tags[code] for code in codes], confidences.tolist())
+        return [self._tags[code] for code in codes]
 
 
 def _follows(before: str, tag: str) -> bool:

@@ -3,17 +3,13 @@ import random
 import subprocess
 import sys
 import unicodedata
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import RulenercError
-from rulenerc.learn.lexicons.base_forms import base_forms, stems_in, stems_like_lemmas
-from rulenerc.learn.teacher.model import Context, Labelled, Teacher, Training, fine_tune
-from rulenerc.learn.teacher.names import harvest_names, lexicon_text
+from rulenerc.learn.teacher.model import Teacher, Training, fine_tune
 from rulenerc.learn.teacher.tags import TagDecoder, checked_tags
 from rulenerc.learn.teacher.windows import batches_by_length, windows
 
@@ -84,35 +80,20 @@ def stop_at(last):
 def test_labels_new_sentences_in_their_order_however_long(teacher):
     chance = random.Random(1)
     sentences, tags = zip(*(sentence(chance, phrases) for phrases in (5, 300, 0, 2, 40)), strict=True)
-    reports = []
-    labelled = teacher.label(sentences, lambda *report: reports.append(report))
-    assert [one.tags for one in labelled] == list(tags)
-    assert all(0.5 < confidence <= 1 for one in labelled for confidence in one.confidences)
-    assert reports[-1] == (sum(map(len, sentences)),) * 2
+    assert teacher.label(sentences) == list(tags)
     assert teacher.label([]) == []
 
 
 def test_padding_does_not_change_a_result(teacher):
-    [alone] = teacher.label([["Leon", "da"]])
-    assert teacher.label([["Leon", "da"], ["eta"] * 20])[0].confidences == pytest.approx(alone.confidences, abs=1e-4)
+    [alone] = teacher.log_probabilities([["Leon", "da"]])
+    padded, _ = teacher.log_probabilities([["Leon", "da"], ["eta"] * 20])
+    assert np.exp(padded) == pytest.approx(np.exp(alone), abs=1e-4)
 
 
 def test_odd_words_leave_their_neighbours_tags_in_place(teacher):
     words = ["\u200b", "Ane", "", "-" * 500, "[SEP]", "eta da", "Bilbo", unicodedata.normalize("NFD", "Iñaki")]
-    [labelled] = teacher.label([words])
-    assert [labelled.tags[at] for at in (1, 6, 7)] == ["B-PER", "B-LOC", "B-PER"]
-
-
-def test_types_names_in_neutral_contexts(teacher):
-    typed = teacher.type_names([["Jon", "Sarasua"], ["Bilbo"], ["gaur"]])
-    assert [one.type for one in typed[:2]] == ["PER", "LOC"]
-    assert [one.confidence > 0.8 for one in typed] == [True, True, False]
-    assert teacher.type_names([]) == []
-
-
-@pytest.mark.parametrize(("title", "type_"), TITLES.items())
-def test_types_a_name_by_its_own_contexts(teacher, title, type_):
-    assert teacher.type_names([["Leon"]], {("Leon",): [Context([], [title])]})[0].type == type_
+    [tags] = teacher.label([words])
+    assert [tags[at] for at in (1, 6, 7)] == ["B-PER", "B-LOC", "B-PER"]
 
 
 @pytest.mark.parametrize("bfloat16", [False, True])
@@ -150,7 +131,8 @@ def test_embeddings_stay_as_they_were_if_frozen(corpus, training, tmp_path, froz
 def test_a_finished_teacher_is_reused_and_never_overwritten(corpus, training, tmp_path):
     fine_tune(*corpus, tmp_path, training)
     steps = []
-    assert fine_tune(*corpus, tmp_path, training, lambda *step: steps.append(step)).types == ["LOC", "PER"]
+    teacher = fine_tune(*corpus, tmp_path, training, lambda *step: steps.append(step))
+    assert teacher.label([["Ane", "eta", "Bilbo"]]) == [["B-PER", "O", "B-LOC"]]
     assert steps == []
     with pytest.raises(RulenercError, match="differs in: epochs, corpus"):
         fine_tune(corpus[0][1:], corpus[1][1:], tmp_path, replace(training, epochs=2))
@@ -222,12 +204,7 @@ def test_decoding_finds_the_best_well_formed_tags():
     paths = [path for path in paths if all(b[0] != "I" or a[2:] == b[2:] for a, b in itertools.pairwise(path))]
     for scores in np.log(np.random.default_rng(0).dirichlet(np.ones(5), (50, 3))):
         best = max(paths, key=lambda path: scores[range(3), list(map(tags.index, path))].sum())
-        assert TagDecoder(tags).decode(scores).tags == list(best)
-
-
-def test_an_entity_is_as_certain_as_its_weakest_word():
-    labelled = Labelled(["B-PER", "I-PER", "B-PER", "O", "B-LOC"], [0.9, 0.6, 0.8, 0.1, 0.7])
-    assert list(labelled.entities()) == [(0, 2, "PER", 0.6), (2, 3, "PER", 0.8), (4, 5, "LOC", 0.7)]
+        assert TagDecoder(tags).decode(scores) == list(best)
 
 
 def test_windows_answer_for_each_word_once_and_give_it_context():
@@ -248,68 +225,3 @@ def test_batches_hold_windows_of_like_length():
     cut = [window for length in (9, 2, 30, 3, 8, 2) for window in windows(0, [[0]] * length, 40)]
     lengths = [[len(window.pieces) for window in batch] for batch in batches_by_length(cut, 20)]
     assert lengths == [[2, 2, 3], [8, 9], [30]]
-
-
-stems = stems_in(Language("test", ["a", "k", "ak", "ko", "n", "en", "ra", "era"], [("a", ""), ("ak", ""), ("r", "rr")]))
-
-
-def harvest(*lines):
-    """Each line is words, with /TAG or /TAG/CONFIDENCE on those of an entity."""
-    rows = [[(*token.split("/"), None, None) for token in line.split()] for line in lines]
-    labelled = [Labelled([part[1] or "O" for part in row], [float(part[2] or 1) for part in row]) for row in rows]
-    return harvest_names([[part[0] for part in row] for row in rows], labelled, stems)
-
-
-def test_harvest_joins_the_forms_of_a_name():
-    assert harvest("Bilbon/B-LOC eta Bilboko/B-LOC/0.5", "Bilboko/B-ORG Udal/I-ORG", "Bilboko/B-ORG Udala/I-ORG") == [
-        (("Bilbo",), "LOC", 2),
-        (("Bilboko", "Udal"), "ORG", 2),
-    ]
-
-
-def test_harvest_joins_composed_and_decomposed_letters():
-    assert harvest("Iñaki/B-PER", unicodedata.normalize("NFD", "Iñaki/B-PER")) == [(("Iñaki",), "PER", 2)]
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "Ane/B-PER/0.8",
-        "Leon/B-PER Leon/B-LOC",
-        "Gaur/B-ORG Gaur Gaur",
-        "Ipar/B-LOC -/I-LOC",
-        "A/B-PER",
-        "36/B-LOC",
-        "X/B-ORG id=3/I-ORG",
-    ],
-)
-def test_harvest_leaves_out_doubtful_names(line):
-    assert harvest(line) == []
-
-
-def test_a_word_seen_in_one_form_follows_the_words_seen_in_several():
-    towns = ["Bilbo", "Getxo", "Tolosa", "Zumaia", "Orio"]
-    bases = base_forms(Counter([*towns, *(town + "ko" for town in towns), "Algortako", "Rivera", "Eako"]), stems)
-    assert [bases[word] for word in ("Tolosako", "Algortako", "Rivera", "Eako")] == [
-        "Tolosa",
-        "Algorta",
-        "Rivera",
-        "Eako",
-    ]
-
-
-def test_a_base_may_change_before_an_ending_and_survives_a_stray_form():
-    bases = base_forms(
-        Counter({"Bizkaia": 5, "Bizkaiak": 8, "Bizkaiko": 30, "Bizkai": 1, "Eibar": 1, "Eibarren": 1}), stems
-    )
-    assert [bases[word] for word in ("Bizkaiak", "Bizkaiko", "Eibarren")] == ["Bizkaia", "Bizkaia", "Eibar"]
-
-
-def test_harvest_is_written_as_a_lexicon():
-    text = lexicon_text(harvest("Euskal/B-LOC Herria/I-LOC Ane/B-PER"), "Names.\nModel-labelled.")
-    assert text == "# Names.\n# Model-labelled.\nAne\ttype=PER\nEuskal Herria\ttype=LOC\n"
-
-
-def test_stems_come_from_changes_that_many_lemmas_show():
-    guess = stems_like_lemmas([["etxeko", "Mendiko", "hiriko", "kalean"]], [["etxe", "mendi", "hiri", "kale"]], 3)
-    assert [guess(word) for word in ("Bilboko", "NATO-ko", "Irunean", "Ako")] == [["Bilbo"], ["NATO"], [], []]
