@@ -13,16 +13,18 @@ import yaml
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores, score
-from rulenerc.experiments.report import RATIOS, beside, percent, table
+from rulenerc.evaluate.tables import markdown_table
+from rulenerc.experiments.report import RATIOS, beside, percent
 from rulenerc.experiments.validation import Fold, counts_of, untyped
 from rulenerc.features.presets import PRESETS
 from rulenerc.files import read_text
+from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.feature_selection import GAZ, GAZETTEERS, LEMMAS, TRIGGERS, WORDS
 from rulenerc.learn.classic.learner import train
-from rulenerc.learn.classic.recipe import LISTS, Hyperparameters, Recipe, Task
+from rulenerc.learn.classic.recipe import LISTS, Recipe, Task
 from rulenerc.learn.corpus import has_column, with_entities
 from rulenerc.learn.output import recognizer_of
-from rulenerc.learn.semi_crf.learner import Progress, Settings
+from rulenerc.learn.settings import Progress, Settings
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
@@ -52,7 +54,7 @@ def _table(published: Mapping[str, Any], systems: _Systems) -> str:
             label = row if "system" in published else column if column.isupper() and column not in RATIOS else None
             cells.append(beside(percent(counts_of(scores, label), column if column in RATIOS else "F1"), figure))
         rows.append([row, *cells])
-    return table(["", *columns], rows)
+    return markdown_table(["", *columns], rows)
 
 
 class _Systems:
@@ -109,7 +111,7 @@ class _Systems:
             table=preset._replace(attributes=tuple(LISTS if name == GAZ else name for name in preset.attributes)),
             without=tuple(_LEFT_OUT[variant] for variant in variants if variant in _LEFT_OUT),
             select_instances="-short" in variants,
-            tuning=Hyperparameters(subsets=False, previous_tags="-BIO" not in variants),
+            hyperparameters=Hyperparameters(subsets=False, previous_tags="-BIO" not in variants),
         )
         settings = Settings(lexicons=self._paper["wordnet"] if "+WN" in variants else ())
         return recognizer_of(train(self._training, recipe, settings).learned)

@@ -17,10 +17,11 @@ from rulenerc.evaluate.scores import Scores
 from rulenerc.experiments.gazetteers import Lists, sampled
 from rulenerc.experiments.validation import Fold, Learner, pooled, scored, training_part
 from rulenerc.learn.classic.learner import train
-from rulenerc.learn.classic.recipe import C45, Recipe
+from rulenerc.learn.classic.methods import C45
+from rulenerc.learn.classic.recipe import Recipe
 from rulenerc.learn.corpus import sentence_folds
 from rulenerc.learn.output import Learned
-from rulenerc.learn.semi_crf.learner import Progress, Settings
+from rulenerc.learn.settings import Progress, Settings
 
 _RUNS = 20  # into which a corpus without documents is cut, to be drawn at random
 
@@ -52,7 +53,9 @@ class Experiment(NamedTuple):
             raise error("this curve is of one C4.5 tree", hint="use --method c45, without a vote or --classifier")
 
         def learn(limit: int, training: Tokens) -> tuple[Learned, int]:
-            outcome = train(training, replace(recipe, tuning=replace(recipe.tuning, max_nodes=limit)), settings)
+            outcome = train(
+                training, replace(recipe, hyperparameters=replace(recipe.hyperparameters, max_nodes=limit)), settings
+            )
             return outcome.learned, sum(fit.size for _, fit in outcome.fits.values())
 
         return Curve("at most", "nodes", self._points(limits, learn))

@@ -26,12 +26,12 @@ class Lists(NamedTuple):
     grammar: str | None
 
 
-class Sample(NamedTuple):
+class SampledLists(NamedTuple):
     lists: Lists
     entries: int
 
 
-def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
+def sampled(lists: Lists, share: float, seed: int, folder: Path) -> SampledLists:
     """Each entry stays with that probability, and stays in every larger sample of the same seed."""
     if not (lists.files or lists.grammar):
         raise error("there are no gazetteers to vary", hint="name them with --lexicon FILE or --lexicons-of GRAMMAR")
@@ -49,7 +49,7 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
 
     files = [copy_file(FileSearch().lexicon(name, Path(), NOWHERE)) for name in lists.files]
     if not lists.grammar:
-        return Sample(Lists(files, None), sum(counts))
+        return SampledLists(Lists(files, None), sum(counts))
     program = Recognizer.load(lists.grammar).program
     declarations: list[tree.Declaration] = [*_language_of(program)]
     for name, source in program.names:
@@ -61,7 +61,7 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> Sample:
             declarations.append(tree.Lexicon(name, tuple(paths), (), by, declared.ignore_case))
     folder.mkdir(exist_ok=True)
     write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
-    return Sample(Lists(files, str(grammar)), sum(counts))
+    return SampledLists(Lists(files, str(grammar)), sum(counts))
 
 
 def _language_of(program: Program) -> list[tree.Language]:

@@ -14,16 +14,19 @@ import numpy as np
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores, score
+from rulenerc.evaluate.tables import markdown_table
 from rulenerc.experiments.curves import Experiment
 from rulenerc.experiments.plot import curve_plot
-from rulenerc.experiments.report import beside, percent, table
+from rulenerc.experiments.report import beside, percent
 from rulenerc.experiments.validation import counts_of, folds_of, scored
 from rulenerc.features.presets import PRESETS
+from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.learner import train
-from rulenerc.learn.classic.recipe import C45, Hyperparameters, Recipe
+from rulenerc.learn.classic.methods import C45
+from rulenerc.learn.classic.recipe import Recipe
 from rulenerc.learn.corpus import MIN_ENTITIES, has_column, outermost, with_entities
 from rulenerc.learn.output import Learned
-from rulenerc.learn.semi_crf.learner import Progress, Settings
+from rulenerc.learn.settings import Progress, Settings
 from rulenerc.recognizer import Recognizer
 
 FIGURES = {"ORG": ("paliouras-figure1.svg", "Organizations"), "PER": ("paliouras-figure2.svg", "Persons")}
@@ -33,7 +36,9 @@ _SIZES = (10, 20, 30, 40, 58, 80, 100, 150)
 _REPRESENTATIVE_SIZE = 58
 _MEASURES = [(label, ratio) for label in FIGURES for ratio in ("recall", "precision")]
 _TABLE_1, _TABLE_2 = (69.25, 83.42, 84.97, 92.5), (89.6, 86.6, 93.0, 95.6)
-_RECIPE = Recipe(C45, table=PRESETS["paliouras"], tuning=Hyperparameters(_REPRESENTATIVE_SIZE), keep_overlaps=True)
+_RECIPE = Recipe(
+    C45, table=PRESETS["paliouras"], hyperparameters=Hyperparameters(_REPRESENTATIVE_SIZE), keep_overlaps=True
+)
 
 
 class Rerun(NamedTuple):
@@ -57,11 +62,13 @@ def rerun(corpus: Tokens, folds: int, progress: Progress) -> Rerun:
     sections = [
         "Published figures are in parentheses.",
         "### Table 1. Hand-written rules on the whole corpus",
-        table(["", *heading], [[_HAND_WRITTEN, *map(beside, _percents(by_hand), _TABLE_1)]]),
+        markdown_table(["", *heading], [[_HAND_WRITTEN, *map(beside, _percents(by_hand), _TABLE_1)]]),
         f"### Figures 1 and 2. Tree size, in {folds}-fold cross-validation",
-        table(["nodes", *heading], [*rows, [f"{variant.size:.0f}, with --outside out", *_percents(variant.scores)]]),
+        markdown_table(
+            ["nodes", *heading], [*rows, [f"{variant.size:.0f}, with --outside out", *_percents(variant.scores)]]
+        ),
         "### Table 2. One tree on the whole corpus, which it learned from",
-        table(
+        markdown_table(
             ["nodes", *heading],
             [
                 [

@@ -8,6 +8,7 @@ from typing import Any
 
 from rulenerc.evaluate.report import scores_table
 from rulenerc.evaluate.scores import Counts, Scores
+from rulenerc.evaluate.tables import markdown_table
 from rulenerc.experiments.curves import Curve
 from rulenerc.experiments.validation import pooled
 
@@ -20,14 +21,6 @@ def percent(counts: Counts, ratio: str) -> str:
 
 def beside(ours: str, published: float) -> str:
     return f"{ours} ({published:.2f})"
-
-
-def table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """The first column is set left, the others right."""
-    first, *widths = (max(3, *map(len, column)) for column in zip(heading, *rows, strict=True))
-    rule = ["-" * first, *("-" * (width - 1) + ":" for width in widths)]
-    cells = ([row[0].ljust(first), *map(str.rjust, row[1:], widths)] for row in (heading, rule, *rows))
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def folds_text(every: Sequence[Scores]) -> str:
@@ -48,7 +41,7 @@ def curve_text(curve: Curve) -> str:
         ]
         for setting, size, scores in curve.points
     ]
-    return table([curve.setting, curve.unit, *RATIOS, "F1 of boundaries"], rows)
+    return markdown_table([curve.setting, curve.unit, *RATIOS, "F1 of boundaries"], rows)
 
 
 def folds_json(every: Sequence[Scores]) -> dict[str, Any]:

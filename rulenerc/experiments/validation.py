@@ -16,7 +16,7 @@ from rulenerc.formats.stream import ReadOptions
 from rulenerc.learn.classic.recipe import UNTYPED, Recipe
 from rulenerc.learn.corpus import MIN_ENTITIES, outermost, read_texts, selected, sentence_folds, with_entities
 from rulenerc.learn.output import Learned, recognizer_of
-from rulenerc.learn.semi_crf.learner import Progress
+from rulenerc.learn.settings import Progress
 
 Learner = Callable[[Tokens], Learned]
 _NOTHING = Counts(0, 0, 0)

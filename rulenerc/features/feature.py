@@ -158,11 +158,11 @@ ANYTHING = ~NOTHING
 OUTSIDE = ValueSet.of(OUT)
 
 
-class Test(NamedTuple):
+class FeatureTest(NamedTuple):
     """The column has one of the values, which never include OTHER: negation expresses it."""
 
     column: Feature
     values: ValueSet
 
-    def negation(self) -> Test:
-        return Test(self.column, ~self.values)
+    def negation(self) -> FeatureTest:
+        return FeatureTest(self.column, ~self.values)

@@ -78,7 +78,7 @@ class TableOptions:
 
 
 @dataclass(frozen=True)
-class Record:
+class OptionsRecord:
     """The options of the table at `table`. It is `stale` if the table changed after a separate file recorded them."""
 
     options: TableOptions
@@ -118,7 +118,7 @@ class Record:
         raise error(f"the table was written with {_flag(name, value)}, but that grammar is not there", self.at, hint)
 
 
-def settle(given: TableOptions, record: Record | None) -> TableOptions:
+def settle(given: TableOptions, record: OptionsRecord | None) -> TableOptions:
     """The options that hold. A table without a record has those that were given."""
     return record.settle(given) if record else given.with_preset()
 
@@ -136,17 +136,17 @@ def checksum(lines: Iterable[str]) -> str:
     return digest.hexdigest()[:16]
 
 
-def read_record(table: Path, lines: list[str]) -> Record | None:
+def read_record(table: Path, lines: list[str]) -> OptionsRecord | None:
     for number, line in enumerate(lines, 1):
         if found := _COMMENT_LINE.match(line):
             at = Location(str(table), number)
-            return Record(_parse(found[1], at)[0], table, at)
+            return OptionsRecord(_parse(found[1], at)[0], table, at)
         if line.strip()[:1] not in ("", "%", "|"):
             break
     if not (beside := next(filter(Path.is_file, map(record_path, (table, table.resolve()))), None)):
         return None
     options, recorded = _parse("\n".join(read_lines(beside)), at := Location(str(beside)))
-    return Record(options, table, at, stale=recorded != checksum(lines))
+    return OptionsRecord(options, table, at, stale=recorded != checksum(lines))
 
 
 def is_as_written(lines: list[str]) -> bool:

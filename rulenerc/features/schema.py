@@ -11,7 +11,7 @@ from pathlib import Path
 from rulenerc.diagnostics import Location, error
 from rulenerc.features.feature import UNKNOWN, Feature
 from rulenerc.features.lines import read_lines
-from rulenerc.features.options import Record, read_record
+from rulenerc.features.options import OptionsRecord, read_record
 
 LABEL = "label"
 Row = tuple[list[str | None], float]  # the values, None for an unknown one, and the case's weight
@@ -35,7 +35,7 @@ class Schema:
     path: str = ""
     rows: Callable[[], Iterable[Row]] = field(default=tuple, compare=False)
     declared: bool = True  # False where the lists are just the values that a table or a model happens to hold
-    record: Record | None = None  # the options that the table was written with
+    record: OptionsRecord | None = None  # the options that the table was written with
     is_csv: bool = False
 
     @property

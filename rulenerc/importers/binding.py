@@ -16,12 +16,13 @@ from rulenerc.features.feature import (
     UNKNOWN,
     YES,
     Feature,
-    Test,
+    FeatureTest,
     ValueSet,
     unescaped,
 )
 from rulenerc.features.presets import Outside
 from rulenerc.features.schema import Schema
+from rulenerc.models.linear import MAX_COUNTED, LinearInput
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Binding:
     warnings: list[str] = field(default_factory=list)
     vocabularies: dict[Feature, frozenset[str]] = field(default_factory=dict)
     _columns: dict[str, Feature] = field(default_factory=dict)
+    _linear_inputs: dict[str, LinearInput] = field(default_factory=dict)
     _unknown: set[Feature] = field(default_factory=set)
     _listed: dict[str, frozenset[str] | None] = field(default_factory=dict)
 
@@ -96,7 +98,7 @@ class Binding:
     def is_unknown(self, column: Feature) -> bool:
         return column in self._unknown
 
-    def test(self, name: str, values: Iterable[str]) -> Test:
+    def test(self, name: str, values: Iterable[str]) -> FeatureTest:
         """The column has one of these values of the table."""
         column, values = self.column(name), frozenset(values)
         listed = self.listed(name)
@@ -106,53 +108,67 @@ class Binding:
                 "give the schema of the table that trained this model, and keep both files in UTF-8",
             )
         if column.numeric:
-            return Test(column, ValueSet(frozenset(map(self._number, values))))
+            return FeatureTest(column, ValueSet(frozenset(map(self._number, values))))
         meant = self._meant(column, values - {OTHER})
         self.check(column, meant, self.at)
         if OTHER not in values:
-            return Test(column, ValueSet(meant))
+            return FeatureTest(column, ValueSet(meant))
         if listed is None:
             self.needed_schema(f"'{OTHER}' of '{name}' means any value that the schema does not list")
             raise self.error(f"the schema does not list the values of '{name}'")
         known = ValueSet(self.vocabularies[column] - meant)
-        return Test(column, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
+        return FeatureTest(column, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
 
-    def at_most(self, name: str, threshold: float) -> Test:
+    def at_most(self, name: str, threshold: float) -> FeatureTest:
         column = self.column(name)
         if not column.numeric:
             raise self.error(
                 f"'{name}' is compared with a number, but its values are categories",
                 "train on one-hot columns named COLUMN=VALUE, as scikit-learn's DictVectorizer makes them",
             )
-        return Test(column, ValueSet.at_most(threshold))
+        return FeatureTest(column, ValueSet.at_most(threshold))
 
-    def indicator(self, feature: str) -> Test:
+    def indicator(self, feature: str) -> FeatureTest:
         """Where the one-hot feature `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
         name, equals, value = feature.partition("=")
         column = self.column(name)
         if not equals and not column.yes_or_no:
             raise self.error(f"'{name}' is used as a number, but its values are categories", "name it COLUMN=VALUE")
         if value == UNKNOWN and self.is_unknown(column):
-            return Test(column, OUTSIDE)
+            return FeatureTest(column, OUTSIDE)
         return self.test(name, [value if equals else YES])
 
     def is_numeric(self, feature: str) -> bool:
         return "=" not in feature and self.column(feature).numeric
 
-    def feature_at_most(self, feature: str, threshold: float, unknown_passes: bool | None = None) -> Test:
+    def linear_input(self, name: str) -> LinearInput:
+        """Return what an input of a linear model stands for, and warn if a grammar can only approximate it."""
+        if name not in self._linear_inputs:
+            is_numeric = self.is_numeric(name)
+            self._linear_inputs[name] = self.column(name) if is_numeric else self.indicator(name)
+            warning = f"a length or size above {MAX_COUNTED} counts as {MAX_COUNTED}"
+            if is_numeric and warning not in self.warnings:
+                self.warnings.append(warning)
+        return self._linear_inputs[name]
+
+    def feature_at_most(self, feature: str, threshold: float, unknown_passes: bool | None = None) -> FeatureTest:
         """A split of a tree over one-hot and numeric features."""
         if not self.is_numeric(feature):
             test = self.indicator(feature)
-            return test.negation() if 0 <= threshold < 1 else Test(test.column, NOTHING if threshold < 0 else ANYTHING)
+            return (
+                test.negation()
+                if 0 <= threshold < 1
+                else FeatureTest(test.column, NOTHING if threshold < 0 else ANYTHING)
+            )
         column, values = self.at_most(feature, threshold)
         if not self.is_unknown(column):
-            return Test(column, values)
+            return FeatureTest(column, values)
         if unknown_passes is None:
             raise self.error(
                 f"the model does not say which way an unknown '{feature}' goes",
                 "compile the fitted object from Python, or write the table without --outside unknown",
             )
-        return Test(column, values | OUTSIDE if unknown_passes else values - OUTSIDE)
+        return FeatureTest(column, values | OUTSIDE if unknown_passes else values - OUTSIDE)
 
     def label_names(self, classes: list[str]) -> dict[str, str]:
         """Each class's label. Classes that are all numbers count through `labels`."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rulenerc.diagnostics import Location, error
 from rulenerc.features.column_map import ColumnMap, read_column_map
 from rulenerc.features.feature import unescaped
-from rulenerc.features.lines import read_lines, to_lines
+from rulenerc.features.lines import read_lines
 from rulenerc.features.options import TableOptions, settle
 from rulenerc.features.presets import Outside
 from rulenerc.features.schema import read_schema
@@ -19,8 +19,8 @@ from rulenerc.features.scope import TOKENS, TableScope
 from rulenerc.files import read_bytes
 from rulenerc.generated import write_generated
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.models import c45, c50, crfsuite, fitted, if_then, lightgbm_text, quinlan_printed, sklearn_text
-from rulenerc.importers.models.weka import classifiers
+from rulenerc.importers.models import fitted
+from rulenerc.importers.models.registry import read_model
 from rulenerc.models.model import Model, are_tags, columns_in, deep_recursion
 from rulenerc.models.to_grammar import translate
 from rulenerc.syntax import tree
@@ -29,18 +29,12 @@ from rulenerc.syntax.printer import print_grammar
 if TYPE_CHECKING:
     from rulenerc.recognizer import Recognizer
 
-_READERS = (c50, lightgbm_text, crfsuite, sklearn_text, classifiers, quinlan_printed, if_then)
-_FORMATS = "Weka's models, C4.5, C5.0, scikit-learn's export_text, LightGBM, CRFsuite's dump and IF-THEN-ELSE rules"
-_BINARIES = {
-    b"lCRF": "dump the model as text: crfsuite dump MODEL, or pycrfsuite's Tagger.dump",
-    b"\xac\xed": "give the text that Weka printed while training",
-    b"\x80": "a pickle is never loaded: pass the fitted object to rulenerc.importers.compiling.compile_fitted",
-}
+
 _NOT_AN_ENTITY = frozenset({"o", "non-ne", "none", "reject"})
 
 
 @dataclass(frozen=True)
-class Options:
+class CompileOptions:
     """The options of `rulenerc compile`. `output` is where the grammar will lie, for the paths that it uses."""
 
     schema: str | Path | None = None
@@ -85,24 +79,24 @@ class Compiled:
 
 def compile_file(path: str | Path, **options: Any) -> Compiled:
     """Compile a model that a tool printed or saved. The keywords are the fields of Options."""
-    chosen, data = Options(**options), read_bytes(path)
+    chosen, data = CompileOptions(**options), read_bytes(path)
     beside = Path(path).with_suffix(".names")
     if chosen.schema is None and Path(path).suffix in (".tree", ".rules") and beside.is_file():
         chosen = replace(chosen, schema=beside)
     scope, binding = _prepare(chosen, str(path))
     with deep_recursion():
-        return _assemble(_read(data, binding), f"{Path(path).name}: ", chosen, scope, binding)
+        return _assemble(read_model(data, binding), f"{Path(path).name}: ", chosen, scope, binding)
 
 
 def compile_fitted(estimator: Any, feature_names: Sequence[str] | None = None, **options: Any) -> Compiled:
     """Compile a fitted scikit-learn classifier, its pipeline after a DictVectorizer, or a LightGBM model."""
-    chosen = Options(**options)
+    chosen = CompileOptions(**options)
     scope, binding = _prepare(chosen, "")
     with deep_recursion():
         return _assemble(fitted.read(estimator, feature_names, binding), "a ", chosen, scope, binding)
 
 
-def _prepare(options: Options, path: str) -> tuple[TableScope, Binding]:
+def _prepare(options: CompileOptions, path: str) -> tuple[TableScope, Binding]:
     schema = read_schema(Path(options.schema)) if options.schema else None
     over, lexicons = (str(name) if name else None for name in (options.over, options.lexicons))
     features = tuple(options.features or ()) or None
@@ -132,27 +126,7 @@ def _read_labels(path: str | Path) -> list[str]:
     return lines if len(lines) > 1 and "," not in text else text.replace(",", " ").split()
 
 
-def _read(data: bytes, binding: Binding) -> Model:
-    if c45.is_saved_tree(data):
-        return c45.read(data, binding)
-    for magic, hint in _BINARIES.items():
-        if data.startswith(magic):
-            raise binding.error("this is a binary file", hint)
-    lines = to_lines(data, binding.path)
-    text = "\n".join(lines)
-    starts = {reader: found.start() for reader in _READERS if (found := reader.SIGNATURE.search(text))}
-    # A reader may skip what surrounds its model. IF and THEN are no sure sign of one, since they occur in values.
-    for second in sorted(start for reader, start in starts.items() if reader is not if_then)[1:]:
-        binding.line = text.count("\n", 0, second) + 1
-        raise binding.error("a model of another tool begins here", "give one model a file")
-    for reader in starts:
-        model: Model = reader.read(lines, binding)
-        return model
-    problem = "this is not a model in a known format" if text.strip() else "the file is empty"
-    raise binding.error(problem, f"compile reads {_FORMATS}; keep the heading that the tool prints")
-
-
-def _assemble(model: Model, origin: str, options: Options, scope: TableScope, binding: Binding) -> Compiled:
+def _assemble(model: Model, origin: str, options: CompileOptions, scope: TableScope, binding: Binding) -> Compiled:
     at = Location(binding.path)
     named = {label: binding.names.labels.get(label, unescaped(label)) for label in model.labels}
     if len(set(named.values())) < len(named):

@@ -48,9 +48,11 @@ class GrammarBuilder:
     language: Language = field(default_factory=Language)
 
     @staticmethod
-    def of(tokens: Tokens, *taught: Tokens) -> GrammarBuilder:
-        folds = np.concatenate([sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *taught)])
-        return GrammarBuilder(joined((tokens, *taught)), folds, np.arange(len(folds)) < tokens.size)
+    def of(tokens: Tokens, *teacher_labelled: Tokens) -> GrammarBuilder:
+        folds = np.concatenate(
+            [sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *teacher_labelled)]
+        )
+        return GrammarBuilder(joined((tokens, *teacher_labelled)), folds, np.arange(len(folds)) < tokens.size)
 
     def over(self, tokens: Tokens) -> GrammarBuilder:
         """The same grammar over other text, from which nothing is withheld. What one declares, both have."""

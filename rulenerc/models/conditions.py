@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from rulenerc.features.feature import NONE, OUT, OUTSIDE, YES, Feature, Test, ValueSet
+from rulenerc.features.feature import NONE, OUT, OUTSIDE, YES, Feature, FeatureTest, ValueSet
 from rulenerc.models.path_facts import PathFacts
 from rulenerc.syntax import tree
 
@@ -40,7 +40,7 @@ class ConditionWriter:
                 self._names[values] = name
         return [tree.Let(name, _value_set(values)) for values, name in self._names.items()]
 
-    def condition(self, tests: tuple[Test, ...], known: PathFacts) -> tree.Test:
+    def condition(self, tests: tuple[FeatureTest, ...], known: PathFacts) -> tree.Test:
         parts: list[tree.Test] = []
         for test in tests:
             part = self._condition(test, known.possible(test.column))
@@ -48,7 +48,7 @@ class ConditionWriter:
             parts.append(part)
         return _joined(tree.And, parts)
 
-    def _condition(self, test: Test, possible: ValueSet) -> tree.Test:
+    def _condition(self, test: FeatureTest, possible: ValueSet) -> tree.Test:
         column = test.column
         passing, failing = possible & test.values, possible - test.values
         if column.side == "previous":

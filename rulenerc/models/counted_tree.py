@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import error
-from rulenerc.features.feature import ANYTHING, OUTSIDE, Feature, Test, ValueSet
+from rulenerc.features.feature import ANYTHING, OUTSIDE, Feature, FeatureTest, ValueSet
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, Sum, Weights
 from rulenerc.models.path_facts import PathFacts
 
@@ -188,11 +188,11 @@ def _reachable(
     column: Feature, cells: Sequence[tuple[ValueSet, _Part]], known: PathFacts
 ) -> list[tuple[ValueSet, _Part, PathFacts]]:
     shares = zip(known.possible(column).shared_among(values for values, _ in cells), cells, strict=True)
-    return [(taken, part, known.given(Test(column, taken))) for taken, (_, part) in shares if taken]
+    return [(taken, part, known.given(FeatureTest(column, taken))) for taken, (_, part) in shares if taken]
 
 
 def _split(column: Feature, cells: list[tuple[ValueSet, Node]]) -> Node:
-    branches = tuple(Branch((Test(column, values),), node) for values, node in cells[:-1])
+    branches = tuple(Branch((FeatureTest(column, values),), node) for values, node in cells[:-1])
     return Split(branches, cells[-1][1]) if branches else cells[-1][1]
 
 

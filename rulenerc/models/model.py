@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rulenerc.features.feature import Feature, Test
+from rulenerc.features.feature import Feature, FeatureTest
 
 Weights = tuple[tuple[str, float], ...]
 DEEPEST_TREE = 2_000
@@ -37,7 +37,7 @@ class Score:
 
 
 class Branch(NamedTuple):
-    tests: tuple[Test, ...]
+    tests: tuple[FeatureTest, ...]
     node: Node
 
 
@@ -49,12 +49,12 @@ class Split:
     otherwise: Node = Score()
 
     @staticmethod
-    def on(test: Test, passed: Node, failed: Node) -> Split:
+    def on(test: FeatureTest, passed: Node, failed: Node) -> Split:
         return Split((Branch((test,), passed),), failed)
 
 
 @dataclass(frozen=True)
-class Table:
+class WeightTable:
     """Adds the row of the column's value; `otherwise` serves values without a row."""
 
     column: Feature
@@ -70,7 +70,7 @@ class Sum:
     note: str = ""
 
 
-Node = Leaf | Score | Split | Table | Sum
+Node = Leaf | Score | Split | WeightTable | Sum
 
 
 @dataclass(frozen=True)
@@ -103,17 +103,17 @@ def map_ends(node: Node, change: Callable[[Leaf | Score], Node]) -> Node:
         return Split(branches, map_ends(node.otherwise, change))
     if isinstance(node, Sum):
         return replace(node, parts=tuple(map_ends(part, change) for part in node.parts))
-    return node if isinstance(node, Table) else change(node)
+    return node if isinstance(node, WeightTable) else change(node)
 
 
-def tests_in(root: Node) -> Iterator[Test]:
+def tests_in(root: Node) -> Iterator[FeatureTest]:
     for node in walk(root):
         if isinstance(node, Split):
             yield from (test for branch in node.branches for test in branch.tests)
 
 
 def columns_in(root: Node) -> set[Feature]:
-    tables = {node.column for node in walk(root) if isinstance(node, Table)}
+    tables = {node.column for node in walk(root) if isinstance(node, WeightTable)}
     return tables | {test.column for test in tests_in(root)}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from rulenerc.features.feature import OUT, OUTSIDE, Feature, Test, ValueSet
+from rulenerc.features.feature import OUT, OUTSIDE, Feature, FeatureTest, ValueSet
 
 _Direction = tuple[str, bool]
 _UNBOUNDED = (0, 10**6)
@@ -27,7 +27,7 @@ class PathFacts:
                 return values & OUTSIDE
         return values
 
-    def given(self, *tests: Test) -> PathFacts:
+    def given(self, *tests: FeatureTest) -> PathFacts:
         values, reach = dict(self.values), dict(self.reach)
         known = PathFacts(values, reach)
         for column, passing in tests:
@@ -41,23 +41,23 @@ class PathFacts:
                 reach[_direction(column)] = present, absent
         return known
 
-    def given_failed(self, tests: tuple[Test, ...]) -> PathFacts:
+    def given_failed(self, tests: tuple[FeatureTest, ...]) -> PathFacts:
         """A failed conjunction says nothing about any one of its tests."""
         return self.given(tests[0].negation()) if len(tests) == 1 else self
 
-    def undecided(self, tests: Iterable[Test]) -> tuple[Test, ...] | None:
+    def undecided(self, tests: Iterable[FeatureTest]) -> tuple[FeatureTest, ...] | None:
         """The tests that are not implied, one for each column; None if they cannot all hold."""
         joined: dict[Feature, ValueSet] = {}
         for column, values in tests:
             joined[column] = joined[column] & values if column in joined else values
-        kept: list[Test] = []
+        kept: list[FeatureTest] = []
         known = self
         for column, values in joined.items():
             possible = known.possible(column)
             if not possible & values:
                 return None
             if possible - values:
-                kept.append(Test(column, values))
+                kept.append(FeatureTest(column, values))
                 known = known.given(kept[-1]) if len(joined) > 1 else known
         return tuple(kept)
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulenerc.features.feature import ANYTHING, Feature, Test, ValueSet
+from rulenerc.features.feature import ANYTHING, Feature, FeatureTest, ValueSet
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, Sum
 from rulenerc.models.path_facts import PathFacts
 
@@ -42,8 +42,8 @@ def as_rules(root: Node) -> Node:
 
 
 def _paths(
-    node: Node, above: tuple[Test, ...], exclusive: bool = True
-) -> Iterator[tuple[tuple[Test, ...], Node, bool]]:
+    node: Node, above: tuple[FeatureTest, ...], exclusive: bool = True
+) -> Iterator[tuple[tuple[FeatureTest, ...], Node, bool]]:
     if not isinstance(node, Split):
         yield above, node, exclusive
         return
@@ -128,7 +128,7 @@ class _Simplifier:
         groups: dict[int, list[tuple[ValueSet, Node]]] = {}
         for values, child in _cells(split, column, known.possible(column)):
             if isinstance(child, Split | Sum):
-                child = self.simplified(child, known.given(Test(column, values)))
+                child = self.simplified(child, known.given(FeatureTest(column, values)))
             for part, node in _cells(child, column, values):
                 groups.setdefault(self._about(node).shape, []).append((part, node))
         merged = [
@@ -138,7 +138,11 @@ class _Simplifier:
         if not merged:
             return Score()  # no row comes here
         *first, (_, last) = self._ordered(merged)
-        return Split(tuple(Branch((Test(column, values),), node) for values, node in first), last) if first else last
+        return (
+            Split(tuple(Branch((FeatureTest(column, values),), node) for values, node in first), last)
+            if first
+            else last
+        )
 
     def _ordered(self, cells: list[tuple[ValueSet, Node]]) -> list[tuple[ValueSet, Node]]:
         """The last cell needs no test, so the widest goes there, unless that would nest too deeply."""

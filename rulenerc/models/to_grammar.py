@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from rulenerc.features.feature import OUT, Feature, Test, ValueSet
+from rulenerc.features.feature import OUT, Feature, FeatureTest, ValueSet
 from rulenerc.models import model as models
 from rulenerc.models.conditions import ConditionWriter, row_key
 from rulenerc.models.path_facts import PathFacts
@@ -74,7 +74,7 @@ class _Writer:
             case models.Sum(parts, note):
                 heading = [tree.Comment(), tree.Comment(note)] if note else []
                 return [*heading, *(statement for part in parts for statement in self.statements(part, known))]
-            case models.Table():
+            case models.WeightTable():
                 return self._table(node, known)
         return self._chain(node, known)
 
@@ -100,12 +100,14 @@ class _Writer:
             branches.append(tree.Branch(_all(idle) if idle else None, tuple(last)))
         return [tree.If(tuple(branches))] if branches else []
 
-    def _table(self, table: models.Table, known: PathFacts) -> list[tree.Statement]:
+    def _table(self, table: models.WeightTable, known: PathFacts) -> list[tree.Statement]:
         column = table.column
         possible = known.possible(column)
         rows = {value: weights for value, weights in table.rows.items() if value in possible}
         if column.source or column.condition or column.side == "previous":
-            branches = (models.Branch((Test(column, ValueSet.of(value)),), models.Score(rows[value])) for value in rows)
+            branches = (
+                models.Branch((FeatureTest(column, ValueSet.of(value)),), models.Score(rows[value])) for value in rows
+            )
             return self.statements(simplify(models.Split(tuple(branches), models.Score(table.otherwise))), known)
         if table.otherwise and OUT in possible:
             rows.setdefault(OUT, table.otherwise)  # the language's `else` needs a token

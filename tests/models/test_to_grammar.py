@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.notation import parse_passage
-from rulenerc.features.feature import NONE, OUT, Feature, Test, ValueSet
+from rulenerc.features.feature import NONE, OUT, Feature, FeatureTest, ValueSet
 from rulenerc.features.table import Extractor, span_labels
-from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, Table
+from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, WeightTable
 from rulenerc.models.to_grammar import translate
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
-Test.__test__ = False
+FeatureTest.__test__ = False
 LABELS = ("A", "B", "C")
 CHOICES = {
     "upos": ["NOUN", "VERB", "ADJ", OUT],
@@ -34,7 +34,9 @@ TEXT = "A/NOUN bb/VERB/Case=Gen Ccc/X/Case=Ine dddd/ADJ Eeeee/NOUN/Case=Abl || f
 @st.composite
 def column_tests(draw):
     column = draw(st.sampled_from(COLUMNS))
-    return Test(column, ValueSet(draw(st.frozensets(st.sampled_from(CHOICES[column.attribute]))), draw(st.booleans())))
+    return FeatureTest(
+        column, ValueSet(draw(st.frozensets(st.sampled_from(CHOICES[column.attribute]))), draw(st.booleans()))
+    )
 
 
 def trees(leaves):
@@ -50,7 +52,7 @@ def trees(leaves):
 WEIGHTS = st.dictionaries(st.sampled_from(LABELS), st.integers(-2, 2), max_size=2).map(lambda row: tuple(row.items()))
 TABLES = st.sampled_from(COLUMNS).flatmap(
     lambda column: st.builds(
-        Table, st.just(column), st.dictionaries(st.sampled_from(CHOICES[column.attribute]), WEIGHTS), WEIGHTS
+        WeightTable, st.just(column), st.dictionaries(st.sampled_from(CHOICES[column.attribute]), WEIGHTS), WEIGHTS
     )
 )
 SUMS = st.lists(trees(st.builds(Score, WEIGHTS)) | TABLES, min_size=1, max_size=3).map(
@@ -75,7 +77,7 @@ def weights_of(node, row):
             return [(label, 1)]
         case Score(weights):
             return weights
-        case Table(column, rows, otherwise):
+        case WeightTable(column, rows, otherwise):
             return rows.get(row[column], otherwise)
         case Sum(parts):
             return [pair for part in parts for pair in weights_of(part, row)]
@@ -97,7 +99,7 @@ def test_the_grammar_predicts_what_the_model_does(root, flat):
 
 
 def one_hot(name, value, present, absent):
-    return Split.on(Test(Feature.parse(name), ~ValueSet.of(value)), absent, present)
+    return Split.on(FeatureTest(Feature.parse(name), ~ValueSet.of(value)), absent, present)
 
 
 def test_equal_siblings_merge_and_implied_tests_go():
@@ -111,8 +113,8 @@ def test_equal_siblings_merge_and_implied_tests_go():
 
 def test_long_and_repeated_sets_get_names_that_are_free():
     tags = ValueSet.of("ADJ", "ADP", "ADV", "AUX")
-    inner = Split.on(Test(Feature.parse("upos_after1"), tags), Leaf("A"), Leaf("B"))
-    text = text_of(Split.on(Test(Feature.parse("upos_word1"), tags), Leaf("C"), inner), taken=["upos_1"])
+    inner = Split.on(FeatureTest(Feature.parse("upos_after1"), tags), Leaf("A"), Leaf("B"))
+    text = text_of(Split.on(FeatureTest(Feature.parse("upos_word1"), tags), Leaf("C"), inner), taken=["upos_1"])
     assert text.startswith("let upos_2 = {ADJ, ADP, ADV, AUX}\n")
     assert text.count("[upos in upos_2]") == 2
 
@@ -133,5 +135,5 @@ def test_a_very_deep_tree_is_printed_as_a_chain():
 
 
 def test_the_last_row_of_a_table_also_serves_an_empty_position():
-    text = text_of(Table(Feature.parse("upos_before1"), {"NOUN": ()}, (("B", 1),)))
+    text = text_of(WeightTable(Feature.parse("upos_before1"), {"NOUN": ()}, (("B", 1),)))
     assert text.split()[-9:] == ["NOUN:", "B", "+0", "outside:", "B", "+1", "else:", "B", "+1"]

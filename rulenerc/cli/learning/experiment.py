@@ -22,11 +22,11 @@ from rulenerc.experiments.plot import curve_plot
 from rulenerc.experiments.validation import Fold, Learner, folds_of, read_test, validated
 from rulenerc.files import check_folder_exists, write_text
 from rulenerc.generated import check_output
-from rulenerc.learn.classic.recipe import C45
+from rulenerc.learn.classic.methods import C45
 from rulenerc.learn.corpus import read_training
 from rulenerc.learn.lexicons.given import world_lists
 from rulenerc.learn.output import Destination
-from rulenerc.learn.semi_crf.learner import Progress
+from rulenerc.learn.settings import Progress
 
 _FOLDS = 10
 # What each curve's points are, their default, and their range.

@@ -17,9 +17,10 @@ from rulenerc.diagnostics import error
 from rulenerc.learn.classic.learner import train
 from rulenerc.learn.corpus import read_texts, read_training
 from rulenerc.learn.output import Destination, Learned
-from rulenerc.learn.semi_crf.learner import Progress, Settings, learn
+from rulenerc.learn.semi_crf.learner import learn
+from rulenerc.learn.settings import Progress, Settings
 from rulenerc.learn.teacher.labelling import label_with_teacher
-from rulenerc.learn.teacher.model import Training
+from rulenerc.learn.teacher.settings import TeacherSettings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,10 +78,12 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
         return learn(tokens, replace(settings, unlabelled=text), progress)
     if text is None:
         raise error("a teacher needs text to label", hint="name it with --unlabelled")
-    training = Training(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
+    training = TeacherSettings(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
     folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
     return learn(
-        tokens, replace(settings, taught=label_with_teacher(tokens, text, training, folder, progress)), progress
+        tokens,
+        replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress)),
+        progress,
     )
 
 

@@ -9,21 +9,11 @@ from typing import get_args
 from rulenerc.cli.options.table import names
 from rulenerc.diagnostics import error
 from rulenerc.features.presets import PRESETS
-from rulenerc.learn.classic import recipe as methods
-from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, LISTS, METHODS, Hyperparameters, Recipe, Task
+from rulenerc.learn.classic.examples import Hyperparameters
+from rulenerc.learn.classic.methods import LEARNERS, METHODS
+from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LISTS, Recipe, Task
 
-_BOOSTERS = (methods.ADABOOST, methods.BOOSTED_TREES)
-# Each setting of Tuning, with its option and the methods that read it.
-_TUNING = {
-    "max_nodes": ("--max-nodes", (methods.C45,)),
-    "confidence": ("--confidence", (methods.C45,)),
-    "min_cases": ("--min-cases", (methods.C45,)),
-    "subsets": ("--no-subsets", (methods.C45,)),
-    "cost": ("--cost", (methods.SVM,)),
-    "rounds": ("--rounds", _BOOSTERS),
-    "depth": ("--depth", _BOOSTERS),
-    "previous_tags": ("--no-previous-tags", (methods.ADABOOST,)),
-}
+_HYPERPARAMETERS = tuple(dict.fromkeys(name for method in LEARNERS.values() for name in method.hyperparameters))
 _TABLE = ("attributes", "window", "words", "over", "outside")
 _OTHERS = (
     "task",
@@ -109,35 +99,50 @@ def add_method_options(parser: ArgumentParser) -> None:
 
 
 def recipe_from(arguments: Namespace) -> Recipe | None:
-    """None for the default learner. An option that nothing would read is an error."""
-    given = {name: value for name in (*_TUNING, *_TABLE, *_OTHERS) if (value := getattr(arguments, name)) is not None}
+    """Return the recipe that the options describe, or None for the default learner.
+
+    An option that nothing would read is an error.
+    """
+    known = (*_HYPERPARAMETERS, *_TABLE, *_OTHERS)
+    given = {name: value for name in known if (value := getattr(arguments, name)) is not None}
     if not arguments.method:
-        for name in given:
-            option = _TUNING[name][0] if name in _TUNING else f"--{name.replace('_', '-')}"
-            raise error(f"{option} needs --method", hint=f"the methods are {', '.join(METHODS)}")
+        if given:
+            raise error(f"{_option(next(iter(given)))} needs --method", hint=f"the methods are {', '.join(METHODS)}")
         return None
     if not arguments.two_passes:
         raise error("--one-pass is for the default learner", hint="a method makes one pass anyway")
     if arguments.max_rules:
-        raise error(
-            "--max-rules is for the default learner", hint="--max-nodes, --cost and --rounds size a method's model"
-        )
-    table = PRESETS.get(arguments.preset, DEFAULT_TABLE)._replace(
-        **{name: given[name] for name in _TABLE if name in given}
-    )
+        hint = "--max-nodes, --cost and --rounds size a method's model"
+        raise error("--max-rules is for the default learner", hint=hint)
+    table = PRESETS.get(arguments.preset, DEFAULT_TABLE)
+    table = table._replace(**{name: given[name] for name in _TABLE if name in given})
     if arguments.lexicons_of:
-        reading = () if {LISTS, "gaz"} & set(table.attributes) else (LISTS,)
-        table = table._replace(lexicons=arguments.lexicons_of, attributes=table.attributes + reading)
-    tuning = Hyperparameters(seed=arguments.seed, **{name: given[name] for name in _TUNING if name in given})
+        added = () if {LISTS, "gaz"} & set(table.attributes) else (LISTS,)
+        table = table._replace(lexicons=arguments.lexicons_of, attributes=table.attributes + added)
+    tuned = {name: given[name] for name in _HYPERPARAMETERS if name in given}
     recipe = Recipe(
-        arguments.method, arguments.task or "both", arguments.classifier, table, tuple(arguments.without or ()),
-        "select_instances" in given, tuning, tuple(arguments.voter or ()), tuple(arguments.type_voter or ()),
-        "weighted" in given,
-    )  # fmt: skip
-    for name, (option, readers) in _TUNING.items():
-        if name in given and not {*recipe.finders, *recipe.typers} & set(readers):
-            raise error(f"{option} is for {' and '.join(readers)} only")
+        arguments.method,
+        arguments.task or "both",
+        arguments.classifier,
+        table,
+        without=tuple(arguments.without or ()),
+        select_instances="select_instances" in given,
+        hyperparameters=Hyperparameters(seed=arguments.seed, **tuned),
+        voters=tuple(arguments.voter or ()),
+        type_voters=tuple(arguments.type_voter or ()),
+        weighted="weighted" in given,
+    )
+    for name in tuned:
+        readers = [learner for learner, method in LEARNERS.items() if name in method.hyperparameters]
+        if not {*recipe.finders, *recipe.typers} & set(readers):
+            raise error(f"{_option(name)} is for {' and '.join(readers)} only")
     return recipe
+
+
+def _option(name: str) -> str:
+    """Spell an argument's name as on the command line, where a setting that is on by default has `--no-`."""
+    is_on_by_default = getattr(Hyperparameters, name, None) is True
+    return ("--no-" if is_on_by_default else "--") + name.replace("_", "-")
 
 
 def grammars_named(arguments: Namespace) -> list[str]:

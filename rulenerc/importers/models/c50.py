@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rulenerc.features.feature import NOTHING, OUT, Test, ValueSet
+from rulenerc.features.feature import NOTHING, OUT, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NOT_APPLICABLE
 from rulenerc.importers.models.rule_sets import VotingRule, boosted_rules, on_known_values, voting_rules
@@ -37,7 +37,7 @@ def _soft_threshold(low: float, cut: float, high: float) -> list[tuple[ValueSet,
     ]
 
 
-class _Record:
+class _KeyValueLine:
     def __init__(self, line: str, binding: Binding) -> None:
         self._binding = binding
         if _PAIR.sub("", line).strip():
@@ -91,18 +91,18 @@ class _Reader:
             raise self._binding.error("the model ends before this line", "is a line missing above?", extra[1])
         return model
 
-    def _next(self) -> _Record:
+    def _next(self) -> _KeyValueLine:
         if not (numbered := next(self._lines, None)):
             raise self._binding.cut_short("the file ends in the middle of it")
         self._binding.line = numbered[0]
-        return _Record(numbered[1], self._binding)
+        return _KeyValueLine(numbered[1], self._binding)
 
-    def _label(self, record: _Record, key: str = "class") -> str:
+    def _label(self, record: _KeyValueLine, key: str = "class") -> str:
         if record.text(key) not in self._labels:
             raise self._binding.error(f"the schema has no class '{record.text(key)}'", "is it this model's schema?")
         return record.text(key)
 
-    def _trees(self, first: _Record, count: int) -> Model:
+    def _trees(self, first: _KeyValueLine, count: int) -> Model:
         trees = []
         for number in range(max(count, 1)):
             record = self._next() if number else first
@@ -114,7 +114,7 @@ class _Reader:
         votes = (Sum((voter.voting(root),), f"Tree {number}") for number, (voter, root) in enumerate(trees, 1))
         return Model(classifier.ranked_labels, Sum(tuple(votes)), description=f"C5.0 vote of {count} boosted trees")
 
-    def _node(self, record: _Record, depth: int) -> Counted:
+    def _node(self, record: _KeyValueLine, depth: int) -> Counted:
         counts = record.numbers("freq") if record.lists("freq") else [0.0] * len(self._labels)
         if len(counts) != len(self._labels):
             raise self._binding.error(f"the model counts {len(counts)} classes, and the schema {len(self._labels)}")
@@ -135,7 +135,7 @@ class _Reader:
         branches = [(values, self._node(self._next(), depth + 1)) for values in sets]
         return Counted(np.array(counts), column, branches, shared)
 
-    def _branch_values(self, record: _Record) -> list[ValueSet]:
+    def _branch_values(self, record: _KeyValueLine) -> list[ValueSet]:
         name = record.text("att")
         if record.text("type") == _BY_VALUE:
             return [NOTHING, *(self._among(name, [value]).values for value in self._values[name] or ())]
@@ -144,10 +144,10 @@ class _Reader:
         low = self._binding.at_most(name, record.number("cut")).values
         return [NOTHING, low, ~low]
 
-    def _among(self, name: str, values: list[str]) -> Test:
+    def _among(self, name: str, values: list[str]) -> FeatureTest:
         return self._binding.test(name, set(values) - {NOT_APPLICABLE})
 
-    def _rule_sets(self, first: _Record, count: int) -> Model:
+    def _rule_sets(self, first: _KeyValueLine, count: int) -> Model:
         trials = []
         for number in range(max(count, 1)):
             record = self._next() if number else first
@@ -157,14 +157,14 @@ class _Reader:
             return boosted_rules(trials, self._labels, are_tags(self._labels))
         return voting_rules(trials[0][0], self._labels, trials[0][1])
 
-    def _rule(self, record: _Record) -> VotingRule:
+    def _rule(self, record: _KeyValueLine) -> VotingRule:
         cover, right = record.number("cover"), record.number("ok")
         leaf = Leaf(self._label(record), cover, cover - right)
         tests = [self._condition(self._next()) for _ in range(int(record.number("conds")))]
         vote = int(1000 * (right + 1) / (cover + 2) + 0.5)
         return VotingRule(tuple(on_known_values(test, self._binding) for test in tests), leaf, vote)
 
-    def _condition(self, record: _Record) -> Test:
+    def _condition(self, record: _KeyValueLine) -> FeatureTest:
         name = record.text("att")
         if record.lists("val") or record.text("type") != _BY_CUT:
             return self._among(name, (record.lists("elts") or [[record.text("val")]])[0])

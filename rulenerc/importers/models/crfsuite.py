@@ -8,8 +8,8 @@ from functools import cache
 import pyparsing as pp
 
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.models.linear import LinearWeights
 from rulenerc.importers.models.printed_trees import NUMBER, parse_line
+from rulenerc.models.linear import LinearWeights
 from rulenerc.models.model import Model, Weights
 
 SIGNATURE = re.compile(r"^[^\S\n]*FILEHEADER = \{", re.MULTILINE)
@@ -26,7 +26,7 @@ def read(lines: list[str], binding: Binding) -> Model:
     sections = _sections(lines, binding)
     labels = tuple(line.partition(": ")[2] for _, line in sections["LABELS"])
     transitions: dict[str, Weights] = {}
-    weights = LinearWeights(binding)
+    weights = LinearWeights()
     for section in ("TRANSITIONS", "STATE_FEATURES"):
         for number, line in sections[section]:
             found = parse_line(_weight_line(), number, line, binding, "a weight like '(0) NAME --> LABEL: 0.5'")
@@ -35,8 +35,8 @@ def read(lines: list[str], binding: Binding) -> Model:
                 raise binding.error("this line has a label that LABELS does not list", source_line=line)
             if section == "TRANSITIONS":
                 transitions[source] = (*transitions.get(source, ()), (label, weight))
-            else:
-                weights.add(source, label, weight)
+            elif weight:
+                weights.add(binding.linear_input(source), label, weight)
     description = f"CRFsuite model with {len(sections['STATE_FEATURES']):,} + {len(sections['TRANSITIONS'])} weights"
     return Model(labels, weights.root(), transitions, description)
 

@@ -11,7 +11,7 @@ import numpy as np
 from rulenerc.features.schema import one_hot_schema
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import lightgbm_text
-from rulenerc.importers.models.linear import LinearWeights
+from rulenerc.models.linear import from_coefficients
 from rulenerc.models.model import DEEPEST_TREE, Leaf, Model, Node, Score, Split, Sum
 
 _SUPPORTED = "decision trees, random forests, extra trees, linear classifiers, MultinomialNB and LightGBM can be"
@@ -93,11 +93,4 @@ def _tree(fitted: Any, features: list[str], labels: tuple[str, ...], binding: Bi
 
 
 def _linear(coefficients: Any, intercepts: Any, features: list[str], labels: tuple[str, ...], binding: Binding) -> Node:
-    """With two classes there is one row, for the second class against 0."""
-    rows = np.atleast_2d(coefficients.toarray() if hasattr(coefficients, "toarray") else coefficients)
-    scored = labels[-len(rows) :]
-    weights = LinearWeights(binding)
-    for feature, row in zip(*np.nonzero(rows.T), strict=True):
-        weights.add(features[feature], scored[row], float(rows[row, feature]))
-    bias = dict(zip(scored, np.broadcast_to(intercepts, len(rows)).tolist(), strict=True))
-    return weights.root(tuple((label, bias.get(label, 0.0)) for label in labels))
+    return from_coefficients(coefficients, intercepts, labels, lambda index: binding.linear_input(features[index]))

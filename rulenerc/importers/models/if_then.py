@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pyparsing as pp
 
-from rulenerc.features.feature import Test
+from rulenerc.features.feature import FeatureTest
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NUMBER
 from rulenerc.importers.models.rule_sets import on_known_values
@@ -111,7 +111,7 @@ class _Reader:
                 self._binding.line = clause.line
                 raise self._binding.error(f"the IF of line {first.line} is still open", "did you mean ELSEIF?")
 
-    def _test(self, found: pp.ParseResults) -> Test:
+    def _test(self, found: pp.ParseResults) -> FeatureTest:
         if found.order:
             threshold = float(found.number) - (1e-9 if found.order in ("<", ">=") else 0)
             test = self._binding.at_most(found.name, threshold)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from rulenerc.features.feature import Test, ValueSet
+from rulenerc.features.feature import FeatureTest, ValueSet
 from rulenerc.features.schema import one_hot_schema
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import DEEPEST_TREE, Model, Node, Score, Split, Sum
@@ -59,7 +59,7 @@ def read(lines: list[str], binding: Binding, feature_names: list[str] | None = N
     parts: list[Node] = [Score(((labels[0], 0.0),))] if per_round == 1 else []
     for number, block in enumerate(trees):
         label = labels[number % per_round if per_round > 1 else 1]
-        root = _Tree(block, features, categories, label).root()
+        root = _TreeReader(block, features, categories, label).root()
         parts.append(Sum((root,), f"Round {number // per_round + 1}: {label}"))
     return Model(labels, Sum(tuple(parts)), description=f"LightGBM sum of {len(trees):,} trees")
 
@@ -92,7 +92,7 @@ def _categories(features: list[str], lines: list[str], binding: Binding) -> dict
     return {name: list(map(str, values)) for name, values in zip(nominal, lists, strict=True)}
 
 
-class _Tree:
+class _TreeReader:
     def __init__(self, block: _Block, features: list[str], categories: dict[str, list[str]], label: str) -> None:
         self._block, self._binding = block, block.binding
         self._features, self._categories, self._label = features, categories, label
@@ -122,17 +122,17 @@ class _Tree:
         test = self._goes_left(self._features[feature], kind, self._thresholds[number])
         return Split.on(test, self._node(left, depth + 1), self._node(right, depth + 1))
 
-    def _goes_left(self, feature: str, kind: int, threshold: float) -> Test:
+    def _goes_left(self, feature: str, kind: int, threshold: float) -> FeatureTest:
         if kind & _CATEGORICAL:
             return self._category_test(feature, int(threshold))
         missing, default_left = kind >> 2 & 3, bool(kind & _DEFAULT_LEFT)
         column, values = self._binding.feature_at_most(feature, threshold, default_left if missing else threshold >= 0)
         if missing != _ZERO_IS_MISSING:
-            return Test(column, values)
+            return FeatureTest(column, values)
         zero = self._binding.feature_at_most(feature, 0, True).values
-        return Test(column, values | zero if default_left else values - zero)
+        return FeatureTest(column, values | zero if default_left else values - zero)
 
-    def _category_test(self, feature: str, number: int) -> Test:
+    def _category_test(self, feature: str, number: int) -> FeatureTest:
         if feature not in self._categories:
             self._binding.column(feature.partition("=")[0])
             raise self._binding.error(
@@ -143,4 +143,4 @@ class _Tree:
         mask = sum(word << 32 * place for place, word in enumerate(self._block.items("cat_threshold", int)[start:end]))
         left = [value for bit, value in enumerate(self._categories[feature]) if mask >> bit & 1]
         tests = (self._binding.indicator(f"{feature}={value}") for value in left)
-        return Test(self._binding.column(feature), ValueSet.union(test.values for test in tests))
+        return FeatureTest(self._binding.column(feature), ValueSet.union(test.values for test in tests))

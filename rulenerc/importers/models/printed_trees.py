@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyparsing as pp
 
-from rulenerc.features.feature import ANYTHING, Feature, Test, ValueSet
+from rulenerc.features.feature import ANYTHING, Feature, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import DEEPEST_TREE, Branch, Leaf, Node, Split
 
@@ -134,7 +134,7 @@ def _check_complete(root: Printed, binding: Binding) -> None:
             raise binding.cut_short("this branch lacks its opposite")
 
 
-def bind(comparison: Comparison, binding: Binding, separator: str = ",") -> Test:
+def bind(comparison: Comparison, binding: Binding, separator: str = ",") -> FeatureTest:
     binding.line, name, operator, operand = comparison
     if operator in ("<=", ">", "<", ">="):
         threshold = float(parse_line(_threshold(), binding.line, operand, binding, "a number").number)
@@ -193,7 +193,9 @@ def to_node(node: Printed, binding: Binding) -> Node:
         return node.leaf
     column, sets = branch_values(node, binding)
     children = [to_node(child, binding) for _, child in node.branches]
-    branches = tuple(Branch((Test(column, values),), child) for values, child in zip(sets, children, strict=True))
+    branches = tuple(
+        Branch((FeatureTest(column, values),), child) for values, child in zip(sets, children, strict=True)
+    )
     if ValueSet.union(sets) == ANYTHING:
         return Split(branches[:-1], branches[-1].node)
     right: dict[str, float] = {}

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import RulenercError
-from rulenerc.features.feature import OTHER, OUT, Feature, Test, ValueSet
+from rulenerc.features.feature import OTHER, OUT, Feature, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import Printed, branch_values, to_node
 from rulenerc.models.counted_tree import Classifier, Counted, Vector
@@ -26,14 +26,14 @@ _MISMATCH_HINT = "give exactly the table that trained the model as --schema, and
 _UNKNOWN_BRANCH = -1
 
 
-class Sample(NamedTuple):
+class WeightedRows(NamedTuple):
     """Rows of the training table, which may repeat, with their weights."""
 
     rows: Indices
     weights: Vector
 
-    def at(self, places: Indices | NDArray[np.bool_] | slice) -> Sample:
-        return Sample(self.rows[places], self.weights[places])
+    def at(self, places: Indices | NDArray[np.bool_] | slice) -> WeightedRows:
+        return WeightedRows(self.rows[places], self.weights[places])
 
 
 def printed_model(root: Printed, binding: Binding, tool: str, rounding: float) -> Model:
@@ -84,7 +84,7 @@ class TrainingTable:
         labelled = np.flatnonzero(self.classes >= 0)
         if not len(labelled):
             raise self.mismatch("no row of the table has one of the model's labels")
-        self.sample = Sample(labelled, np.array([weight for _, weight in cases], np.float64)[labelled])
+        self.sample = WeightedRows(labelled, np.array([weight for _, weight in cases], np.float64)[labelled])
 
     def mismatch(self, evidence: str) -> RulenercError:
         return self._binding.error(evidence, _MISMATCH_HINT)
@@ -93,11 +93,11 @@ class TrainingTable:
     def is_mismatch(fault: RulenercError) -> bool:
         return _MISMATCH_HINT in str(fault)
 
-    def counts(self, sample: Sample) -> Vector:
+    def counts(self, sample: WeightedRows) -> Vector:
         return np.bincount(self.classes[sample.rows], sample.weights, len(self.labels)).astype(np.float64)
 
     def recount(
-        self, node: Printed, rounding: float, sample: Sample | None = None, held_out: Sample | None = None
+        self, node: Printed, rounding: float, sample: WeightedRows | None = None, held_out: WeightedRows | None = None
     ) -> Counted:
         """Rows that were `held_out` for pruning count at the leaves, but have no say in where unknown values go."""
         sample = self.sample if sample is None else sample
@@ -130,7 +130,7 @@ class TrainingTable:
         if abs(found - printed) > rounding * 1.01:
             raise self.mismatch(f"the table sends {found:.2f} {what} to a leaf that was trained on {printed:.2f}")
 
-    def passes(self, test: Test, rows: Indices) -> NDArray[np.bool_]:
+    def passes(self, test: FeatureTest, rows: Indices) -> NDArray[np.bool_]:
         """An unknown value passes no test."""
         return np.asarray(self._branches(test.column, [test.values], rows) == 0)
 
@@ -154,7 +154,9 @@ class TrainingTable:
                 pending += zip(children, (rows[group] for group in _groups(taken, len(children))), strict=True)
         return np.asarray(scores.argmax(axis=1))
 
-    def _divide(self, column: Feature, sets: Sequence[ValueSet], sample: Sample) -> tuple[list[Sample], Sample]:
+    def _divide(
+        self, column: Feature, sets: Sequence[ValueSet], sample: WeightedRows
+    ) -> tuple[list[WeightedRows], WeightedRows]:
         """The rows of each branch, and those whose value is unknown."""
         taken = self._branches(column, sets, sample.rows)
         return [sample.at(group) for group in _groups(taken, len(sets))], sample.at(taken == _UNKNOWN_BRANCH)
@@ -200,7 +202,7 @@ def _groups(taken: Indices, count: int) -> list[Indices]:
     return [order[bounds[number] : bounds[number + 1]] for number in range(count)]
 
 
-def _with_share(known: Sample, unknown: Sample, share: float) -> Sample:
+def _with_share(known: WeightedRows, unknown: WeightedRows, share: float) -> WeightedRows:
     if not (share and len(unknown.rows)):
         return known
-    return Sample(np.append(known.rows, unknown.rows), np.append(known.weights, unknown.weights * share))
+    return WeightedRows(np.append(known.rows, unknown.rows), np.append(known.weights, unknown.weights * share))

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rulenerc.features.feature import OUTSIDE, YES, Feature, Test, ValueSet
+from rulenerc.features.feature import OUTSIDE, YES, Feature, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import Branch, Leaf, Model, Node, Score, Split, Sum, support
 from rulenerc.syntax import tree
 
 
 class VotingRule(NamedTuple):
-    tests: tuple[Test, ...]
+    tests: tuple[FeatureTest, ...]
     leaf: Leaf
     vote: int  # thousandths of its confidence
 
 
-def on_known_values(test: Test, binding: Binding) -> Test:
+def on_known_values(test: FeatureTest, binding: Binding) -> FeatureTest:
     """A rule's condition fails on an unknown value."""
-    return Test(test.column, test.values - OUTSIDE) if binding.is_unknown(test.column) else test
+    return FeatureTest(test.column, test.values - OUTSIDE) if binding.is_unknown(test.column) else test
 
 
 def voting_rules(rules: Sequence[VotingRule], labels: Sequence[str], default: str) -> Model:
@@ -37,9 +37,9 @@ def stage_labels(labels: Sequence[str], by_token: bool) -> dict[str, str]:
     return {label: ("B-" if by_token else "") + f"class{number}" for number, label in enumerate(labels, 1)}
 
 
-def stage_chose(stage: str, label: str) -> Test:
+def stage_chose(stage: str, label: str) -> FeatureTest:
     source = tree.Name(stage, label.removeprefix("B-"), layer=True)
-    return Test(Feature(f"{stage}_{label}", condition=tree.SpanIn(source)), ValueSet.of(YES))
+    return FeatureTest(Feature(f"{stage}_{label}", condition=tree.SpanIn(source)), ValueSet.of(YES))
 
 
 def boosted_rules(trials: Sequence[tuple[Sequence[VotingRule], str]], labels: Sequence[str], by_token: bool) -> Model:

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rulenerc.arrays import Floats
 from rulenerc.extras import require
-from rulenerc.learn.classic.examples import Examples, Fit, whole
+from rulenerc.features.feature import FeatureTest
+from rulenerc.learn.classic.examples import Examples, FittedModel, Hyperparameters, whole
 from rulenerc.learn.classic.one_hot import Encoding
-from rulenerc.learn.classic.recipe import Hyperparameters
-from rulenerc.models.model import Score, Sum
+from rulenerc.models.model import Model, Node, Score, Split, Sum
 
 _LEAST_COUNT = 5
 
 
-def fit_adaboost(examples: Examples, tuning: Hyperparameters) -> Fit:
+def fit_adaboost(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
     """AdaBoost.MH with confidence-rated trees. Newton steps on the exponential loss make it Gentle AdaBoost."""
     signs = np.where(examples.labels.codes[:, None] == np.arange(len(examples.labels.values)), 1.0, -1.0)
 
@@ -28,25 +27,43 @@ def fit_adaboost(examples: Examples, tuning: Hyperparameters) -> Fit:
         weights /= weights.mean(axis=0)
         return -signs * weights, weights
 
-    return _boosted(examples, tuning, objective=reweighted, learning_rate=0.5)
+    return _boosted(examples, hyperparameters, objective=reweighted, learning_rate=0.5)
 
 
-def fit_boosted_trees(examples: Examples, tuning: Hyperparameters) -> Fit:
-    return _boosted(examples, tuning, objective="multiclass", learning_rate=0.2)
+def fit_boosted_trees(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
+    return _boosted(examples, hyperparameters, objective="multiclass", learning_rate=0.2)
 
 
-def _boosted(examples: Examples, tuning: Hyperparameters, **parameters: Any) -> Fit:
+def _boosted(examples: Examples, hyperparameters: Hyperparameters, **parameters: Any) -> FittedModel:
     lightgbm = require("lightgbm", "learn")
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_COUNT), examples.labels
     parameters |= {
-        "num_class": len(labels), "max_depth": tuning.depth, "num_leaves": 2**tuning.depth, "lambda_l2": 1.0,
-        "min_data_in_leaf": _LEAST_COUNT, "feature_pre_filter": False, "seed": tuning.seed % 2**31,
+        "num_class": len(labels), "max_depth": hyperparameters.depth, "num_leaves": 2**hyperparameters.depth, "lambda_l2": 1.0,
+        "min_data_in_leaf": _LEAST_COUNT, "feature_pre_filter": False, "seed": hyperparameters.seed % 2**31,
         "deterministic": True, "force_row_wise": True, "num_threads": 1, "verbosity": -1,
     }  # fmt: skip
-    booster = lightgbm.train(parameters, lightgbm.Dataset(encoding.matrix(examples.cells), codes), tuning.rounds)
+    booster = lightgbm.train(
+        parameters, lightgbm.Dataset(encoding.matrix(examples.cells), codes), hyperparameters.rounds
+    )
     for number, leaves in enumerate(re.findall(r"^num_leaves=(\d+)", booster.model_to_string(), re.MULTILINE)):
         for leaf in range(int(leaves)):
             booster.set_leaf_output(number, leaf, float(whole(booster.get_leaf_output(number, leaf))))
-    model = encoding.read(booster, labels)
-    weighed = Sum((Score(((labels[0], 0.0),)), model.root))  # a span without any weight would be rejected
-    return Fit(replace(model, root=weighed), booster.num_trees(), "tree", (encoding, booster))
+    tests = encoding.tests()
+    parts: list[Node] = [Score(((labels[0], 0.0),))]  # a span without any weight would be rejected
+    for number, dumped in enumerate(booster.dump_model()["tree_info"]):
+        round_index, label_index = divmod(number, len(labels))
+        root, label = dumped["tree_structure"], labels[label_index]
+        if dumped["num_leaves"] > 1:
+            node = _to_node(root, label, tests)
+        else:
+            node = Score(((label, float(root["leaf_value"])),)) if root["leaf_value"] else Score()
+        parts.append(Sum((node,), f"Round {round_index + 1}: {label}"))
+    return FittedModel(Model(labels, Sum(tuple(parts))), booster.num_trees(), "tree", (encoding, booster))
+
+
+def _to_node(dumped: dict[str, Any], label: str, tests: list[FeatureTest]) -> Node:
+    """Convert a node of LightGBM's `dump_model`. Every input is one-hot, so the left child is where it is 0."""
+    if "leaf_value" in dumped:
+        return Score(((label, float(dumped["leaf_value"])),), float(dumped["leaf_count"]))
+    left, right = (_to_node(dumped[child], label, tests) for child in ("left_child", "right_child"))
+    return Split.on(tests[dumped["split_feature"]].negation(), left, right)

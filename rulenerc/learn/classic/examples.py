@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,22 @@ class Examples(NamedTuple):
         return self.unknown_beyond_span and column.side == "word" and column.can_be_outside
 
 
-class Fit(NamedTuple):
+@dataclass(frozen=True)
+class Hyperparameters:
+    """The tuning options of all methods. Those of C4.5 have Quinlan's defaults, apart from `subsets`."""
+
+    max_nodes: int | None = None
+    confidence: float = 0.25
+    min_cases: int = 2
+    subsets: bool = True
+    cost: float = 0.3
+    rounds: int = 100
+    depth: int = 3
+    previous_tags: bool = True
+    seed: int = 0
+
+
+class FittedModel(NamedTuple):
     """`size` counts the model in `unit`s, such as nodes. `estimator` is the model in the method's own terms."""
 
     model: Model

@@ -12,9 +12,10 @@ from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.learn.classic.recipe import LISTS, Recipe
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language
-from rulenerc.learn.lexicons.given import build_on, by_label, declare_lists, withhold_if_from_training, world_lists
+from rulenerc.learn.lexicons.given import build_on, declare_lists, withhold_if_from_training, world_lists
 from rulenerc.learn.lexicons.harvest import harvest_name_words, harvest_names
-from rulenerc.learn.semi_crf.learner import Settings
+from rulenerc.learn.lexicons.sources import by_label
+from rulenerc.learn.settings import Settings
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rulenerc.arrays import Mask
 from rulenerc.diagnostics import error
-from rulenerc.features.feature import NO, Feature, Test, ValueSet
+from rulenerc.features.feature import NO, Feature, FeatureTest, ValueSet
 from rulenerc.features.table import Extractor
 from rulenerc.learn.classic.examples import having
 from rulenerc.learn.corpus import has_column
@@ -23,7 +23,7 @@ _CAPITALIZED, _UPOS = Feature("capitalized", "word", 1), Feature("upos", "word",
 
 class Instances(NamedTuple):
     kept: Mask
-    discarding: tuple[Test, ...]
+    discarding: tuple[FeatureTest, ...]
     summary: str
 
 
@@ -46,4 +46,4 @@ def select_instances(evidence: Extractor) -> Instances:
         f"Kept {tokens.size - discarded.sum():,} of {tokens.size:,} tokens, "
         f"and all but {lost:,} of {entities.size:,} entities."
     )
-    return Instances(~discarded, (Test(_CAPITALIZED, ValueSet.of(NO)), Test(_UPOS, ~kept)), summary)
+    return Instances(~discarded, (FeatureTest(_CAPITALIZED, ValueSet.of(NO)), FeatureTest(_UPOS, ~kept)), summary)

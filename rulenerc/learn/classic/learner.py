@@ -18,15 +18,16 @@ from rulenerc.diagnostics import NOWHERE, Location, error
 from rulenerc.features.feature import Feature
 from rulenerc.features.scope import INPUT, TOKENS, TableScope
 from rulenerc.learn.candidates import declare_candidates
-from rulenerc.learn.classic.examples import Fit
+from rulenerc.learn.classic.examples import FittedModel
 from rulenerc.learn.classic.feature_selection import GAZ, select_features
-from rulenerc.learn.classic.recipe import LEARNERS, LISTS, SIZE, SPANS, TRIE_HMM, UNTYPED, VOTE, Recipe, Task
+from rulenerc.learn.classic.methods import LEARNERS, VOTE, has_own_features
+from rulenerc.learn.classic.recipe import LISTS, SIZE, SPANS, UNTYPED, Recipe, Task
 from rulenerc.learn.classic.step import Step
-from rulenerc.learn.classic.vote import Record, ballot
+from rulenerc.learn.classic.vote import VoterOutput, ballot
 from rulenerc.learn.corpus import features_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.output import Learned
-from rulenerc.learn.semi_crf.learner import Progress, Settings
+from rulenerc.learn.settings import Progress, Settings, no_progress
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
@@ -35,24 +36,24 @@ _WEIGHING_FOLDS = 3
 
 class Trained(NamedTuple):
     learned: Learned
-    fits: dict[str, tuple[Step, Fit]]  # by the name of the phase
+    fits: dict[str, tuple[Step, FittedModel]]  # by the name of the phase
 
 
-def train(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = lambda _: None) -> Trained:
-    return _Learner(tokens, recipe, settings, progress).outcome()
+def train(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = no_progress) -> Trained:
+    return _RecipeLearner(tokens, recipe, settings, progress).outcome()
 
 
-class _Learner:
+class _RecipeLearner:
     def __init__(self, tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress) -> None:
         self._draft, self._recipe, self._progress = GrammarBuilder.of(tokens), recipe, progress
-        self._fits: dict[str, tuple[Step, Fit]] = {}
+        self._fits: dict[str, tuple[Step, FittedModel]] = {}
         self._summary: list[str] = []
         self._grammars: dict[str, tree.Name] = {}
         if recipe.over != INPUT:
             self._draft.withheld["@input"] = Spans.none()  # the answers, which new text lacks
         self._declare_features()
         progress("reading lists")
-        reads_lists = any(name in LEARNERS and name != TRIE_HMM for name in (*recipe.finders, *recipe.typers))
+        reads_lists = any(name in LEARNERS and not has_own_features(name) for name in (*recipe.finders, *recipe.typers))
         self._selection = select_features(self._draft, recipe, settings, reads_lists)
 
     def outcome(self) -> Trained:
@@ -102,7 +103,7 @@ class _Learner:
     def _gold(self) -> Spans | None:
         return self._draft.tokens.entities() if self._recipe.weighted else None
 
-    def _with_types(self, records: Sequence[Record]) -> list[Record]:
+    def _with_types(self, records: Sequence[VoterOutput]) -> list[VoterOutput]:
         """A grammar that only identifies has no say in the types."""
         known = set(self._draft.tokens.entities().labels)
         return [record for record in records if not record.found.labels or known & set(record.found.labels)]
@@ -135,14 +136,14 @@ class _Learner:
             self._draft.declarations.append(tree.Use(path, self._grammars[path].name))
         return self._grammars[path]
 
-    def _voter(self, voter: str, task: Task, over: tree.Name) -> Record:
+    def _voter(self, voter: str, task: Task, over: tree.Name) -> VoterOutput:
         name = "by_" + re.sub(r"\W+", "_", Path(voter).stem, flags=re.ASCII).strip("_")
         if voter not in LEARNERS:
             layer = self._used(voter, name)
-            return Record(layer, self._draft.spans(layer))
+            return VoterOutput(layer, self._draft.spans(layer))
         step = self._step(voter, task, over)
         found = self._held_back(step) if self._recipe.weighted else Spans.none()
-        return Record(self._learn(step, f"types_{name}" if task == "classification" else name), found)
+        return VoterOutput(self._learn(step, f"types_{name}" if task == "classification" else name), found)
 
     def _held_back(self, step: Step) -> Spans:
         """What the method finds in each part of the corpus, having learned from the other parts."""

@@ -7,17 +7,17 @@ import warnings
 import numpy as np
 
 from rulenerc.extras import require
-from rulenerc.learn.classic.examples import Examples, Fit, weights_of, whole
+from rulenerc.learn.classic.examples import Examples, FittedModel, Hyperparameters, weights_of, whole
 from rulenerc.learn.classic.one_hot import Encoding
-from rulenerc.learn.classic.recipe import Hyperparameters
-from rulenerc.models.model import Model, Node, Score, Sum, Table
+from rulenerc.models.linear import from_coefficients
+from rulenerc.models.model import Model, Node, Score, Sum, WeightTable
 
 # Naive Bayes keeps a row for every listed value, and pools the rest, which also stands for unseen words.
 _LEAST_FOR_BAYES, _LEAST_FOR_SVM = 5, 2
 _SVM_PASSES = 40  # later ones take ten times as long, and hardly change a prediction
 
 
-def fit_naive_bayes(examples: Examples, _: Hyperparameters) -> Fit:
+def fit_naive_bayes(examples: Examples, _: Hyperparameters) -> FittedModel:
     """With Laplace's smoothing. A row has each label's log probability less that of the commonest label."""
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_BAYES), examples.labels
     widths = [len(values) + 1 for values in encoding.values.values()]
@@ -29,16 +29,17 @@ def fit_naive_bayes(examples: Examples, _: Hyperparameters) -> Fit:
     parts: list[Node] = [Score(tuple(zip(labels, bayes.class_log_prior_.tolist(), strict=True)))]
     for (column, values), logs in zip(encoding.values.items(), bayes.feature_log_prob_, strict=True):
         unlisted, *rows = (weights_of(labels, row) for row in logs.T)
-        parts.append(Table(column, dict(zip(values, rows, strict=True)), unlisted))
-    return Fit(Model(labels, Sum(tuple(parts))), sum(widths), "row", (encoding, bayes))
+        parts.append(WeightTable(column, dict(zip(values, rows, strict=True)), unlisted))
+    return FittedModel(Model(labels, Sum(tuple(parts))), sum(widths), "row", (encoding, bayes))
 
 
-def fit_svm(examples: Examples, tuning: Hyperparameters) -> Fit:
+def fit_svm(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
     """Each label against the rest. The L1 penalty leaves most values without a weight, so the grammar stays short."""
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_FOR_SVM), examples.labels
-    svm = require("sklearn.svm", "learn").LinearSVC("l1", C=tuning.cost, tol=0.003, max_iter=_SVM_PASSES)
-    svm.set_params(random_state=tuning.seed % 2**32)
+    svm = require("sklearn.svm", "learn").LinearSVC("l1", C=hyperparameters.cost, tol=0.003, max_iter=_SVM_PASSES)
+    svm.set_params(random_state=hyperparameters.seed % 2**32)
     with warnings.catch_warnings(action="ignore", category=require("sklearn.exceptions", "learn").ConvergenceWarning):
         svm.fit(encoding.matrix(examples.cells), codes)
     svm.coef_, svm.intercept_ = whole(svm.coef_), whole(svm.intercept_)
-    return Fit(encoding.read(svm, labels), int(np.any(svm.coef_, axis=0).sum()), "row", (encoding, svm))
+    root = from_coefficients(svm.coef_, svm.intercept_, labels, encoding.tests().__getitem__)
+    return FittedModel(Model(labels, root), int(np.any(svm.coef_, axis=0).sum()), "row", (encoding, svm))

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from rulenerc.arrays import Ints
 from rulenerc.extras import require
-from rulenerc.features.feature import NO, OTHER, Feature
-from rulenerc.importers.binding import Binding
-from rulenerc.importers.models import fitted
+from rulenerc.features.feature import NO, OTHER, Feature, FeatureTest, ValueSet
 from rulenerc.learn.classic.examples import Cells
-from rulenerc.models.model import Model
 
 
 class Encoding(NamedTuple):
@@ -30,9 +28,14 @@ class Encoding(NamedTuple):
             listed[column] = tuple(value for value, count in counted if count >= least_count and value not in unlisted)
         return Encoding(listed) if any(listed.values()) or least_count == 1 else Encoding.of(cells, 1)
 
-    @property
-    def features(self) -> list[str]:
-        return [f"{column.name}={value}" for column, values in self.values.items() for value in values]
+    def tests(self) -> list[FeatureTest]:
+        """Return, for each column of `matrix`, the test that holds where that column is 1."""
+        # A grammar is read in NFC, which a word may leave when it is lower-cased.
+        return [
+            FeatureTest(column, ValueSet.of(normalize("NFC", value)))
+            for column, values in self.values.items()
+            for value in values
+        ]
 
     def numbers(self, cells: Cells) -> Ints:
         """A row for each example."""
@@ -51,7 +54,3 @@ class Encoding(NamedTuple):
         features, bounds = (numbers + (firsts[:-1] - 1))[listed], np.append(0, listed.sum(axis=1).cumsum())
         shape = len(numbers), firsts[-1]
         return require("scipy.sparse", "learn").csr_matrix((np.ones(len(features)), features, bounds), shape)
-
-    def read(self, estimator: Any, labels: tuple[str, ...]) -> Model:
-        """The model of an estimator that was fitted on `matrix` and the labels' numbers."""
-        return fitted.read(estimator, self.features, Binding("", outside="out", labels=labels))

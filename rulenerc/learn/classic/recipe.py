@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from rulenerc.diagnostics import error
 from rulenerc.features.presets import Preset
 from rulenerc.features.scope import INPUT, TOKENS
+from rulenerc.learn.classic.examples import Hyperparameters
+from rulenerc.learn.classic.methods import LEARNERS, VOTE, has_own_features
 
-C45, NAIVE_BAYES, SVM, ADABOOST, BOOSTED_TREES, TRIE_HMM = LEARNERS = (
-    "c45", "naive-bayes", "svm", "adaboost", "boosted-trees", "trie-hmm",
-)  # fmt: skip
-VOTE = "vote"
-METHODS = (*LEARNERS, VOTE)
 SPANS = "spans"  # as `over`: candidates whose pattern is learned too
 LISTS = "lists"  # as an attribute: a yes-or-no column for each lexicon and type
 SIZE = "size"  # as an attribute: a span's number of words
@@ -21,21 +18,6 @@ UNTYPED = "NE"
 DEFAULT_TABLE = Preset(("lower", "lemma", "upos", "Case", "shape", "suffix3", "seen_lower", SIZE, LISTS), words=2)
 
 Task = Literal["both", "identification", "classification"]
-
-
-@dataclass(frozen=True)
-class Hyperparameters:
-    """Each method reads its own settings. Those of C4.5 default as Quinlan's do, but for `subsets`."""
-
-    max_nodes: int | None = None
-    confidence: float = 0.25
-    min_cases: int = 2
-    subsets: bool = True
-    cost: float = 0.3
-    rounds: int = 100
-    depth: int = 3
-    previous_tags: bool = True
-    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,7 +30,7 @@ class Recipe:
     table: Preset = DEFAULT_TABLE
     without: tuple[str, ...] = ()
     select_instances: bool = False
-    tuning: Hyperparameters = Hyperparameters()
+    hyperparameters: Hyperparameters = field(default_factory=Hyperparameters)
     voters: tuple[str, ...] = ()
     type_voters: tuple[str, ...] = ()
     weighted: bool = False
@@ -63,11 +45,12 @@ class Recipe:
             raise error("classification types whole names, not tokens", hint="use --over input, or --over GRAMMAR")
         if self.over == INPUT and not self.only_types:
             raise error("the corpus's own entities leave nothing to identify", hint="use --over tokens or --over spans")
-        if self.select_instances and (self.over != TOKENS or set(self.finders) <= {TRIE_HMM}):
+        if self.select_instances and (self.over != TOKENS or all(map(has_own_features, self.finders))):
             raise error("--select-instances is for methods that judge tokens one by one")
         if VOTE in (self.method, self.classifier):
-            voters = [self.finders] * (self.method == VOTE and not self.only_types)
-            if min(map(len, voters + [self.typers] * (self.typing_method == VOTE))) < 2:
+            too_few_on_bounds = self.method == VOTE and not self.only_types and len(self.finders) < 2
+            too_few_on_types = self.typing_method == VOTE and len(self.typers) < 2
+            if too_few_on_bounds or too_few_on_types:
                 raise error("a vote needs two voters or more", hint="name each grammar or method with --voter")
         elif self.voters or self.type_voters or self.weighted:
             raise error("--voter, --type-voter and --weighted are for a vote", hint="add --method vote")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,32 +13,22 @@ from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import error
 from rulenerc.features.feature import Feature
 from rulenerc.features.table import Coded, Extractor, distinct_bounds, each_token, span_labels, token_labels, window
-from rulenerc.learn.classic import boosting, linear, trie_hmm
-from rulenerc.learn.classic import recipe as names
-from rulenerc.learn.classic.c45 import learner
-from rulenerc.learn.classic.examples import Examples, Fit
+from rulenerc.learn.classic.examples import Examples, FittedModel
 from rulenerc.learn.classic.feature_selection import GAZ, Selection
 from rulenerc.learn.classic.instance_selection import Instances, select_instances
-from rulenerc.learn.classic.recipe import LISTS, SIZE, UNTYPED, Hyperparameters, Recipe, Task
+from rulenerc.learn.classic.methods import LEARNERS, Method
+from rulenerc.learn.classic.recipe import LISTS, SIZE, UNTYPED, Recipe, Task
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, deep_recursion
 from rulenerc.models.to_grammar import TOKENS, translate
 from rulenerc.syntax import tree
 
-_FITTERS: dict[str, Callable[[Examples, Hyperparameters], Fit]] = {
-    names.C45: learner.fit,
-    names.NAIVE_BAYES: linear.fit_naive_bayes,
-    names.SVM: linear.fit_svm,
-    names.ADABOOST: boosting.fit_adaboost,
-    names.BOOSTED_TREES: boosting.fit_boosted_trees,
-    names.TRIE_HMM: trie_hmm.fit,
-}
 _PREVIOUS_TAGS = 2
 _NEVER = -1e12
 
 
 class Phase(NamedTuple):
-    fit: Fit
+    fit: FittedModel
     declarations: tuple[tree.Declaration, ...]
     summary: list[str]
 
@@ -59,10 +48,14 @@ class Step:
     def by_token(self) -> bool:
         return self.over == TOKENS
 
+    @property
+    def _learner(self) -> Method:
+        return LEARNERS[self.method]
+
     @cached_property
     def columns(self) -> list[Feature]:
-        if self.method == names.TRIE_HMM:
-            return trie_hmm.columns(self.by_token)
+        if self._learner.own_features:
+            return self._learner.own_features(self.by_token)
         table, (attributes, _, gazetteers, triggers) = self.recipe.table, self.selection
         words = [1] if self.by_token else [*range(1, table.words + 1), *[-1] * table.last_word]
         columns = window([name for name in attributes if name not in (LISTS, SIZE)], table.window, words)
@@ -70,7 +63,7 @@ class Step:
         columns += window(list(map(_membership, triggers)), table.window, words)
         if not self.by_token:
             columns += map(Feature, [*[SIZE] * (SIZE in attributes), *map(_membership, gazetteers)])
-        elif self.method == names.ADABOOST and self.recipe.tuning.previous_tags:
+        elif "previous_tags" in self._learner.hyperparameters and self.recipe.hyperparameters.previous_tags:
             columns += (Feature("tag", "previous", number + 1) for number in range(_PREVIOUS_TAGS))
         return columns
 
@@ -103,7 +96,7 @@ class Step:
 
     @cached_property
     def instances(self) -> Instances | None:
-        selects = self.recipe.select_instances and self.by_token and self.method != names.TRIE_HMM
+        selects = self.recipe.select_instances and self.by_token and not self._learner.own_features
         return select_instances(self.evidence) if selects else None
 
     @cached_property
@@ -131,14 +124,14 @@ class Step:
         summary = [f"Phase {name}: {self.method}, {size}, from {kept.sum():,} {unit}."]
         return Phase(fit, declarations, [*summary, *([self.instances.summary] if self.instances else [])])
 
-    def _fitted(self, examples: Examples) -> Fit:
-        if self.method != names.TRIE_HMM:
+    def _fitted(self, examples: Examples) -> FittedModel:
+        if not self._learner.own_features:
             varying = {column: cells for column, cells in examples.cells.items() if len(cells.values) > 1}
             examples = examples._replace(cells=varying)
         labels = examples.labels.values
         if len(labels) == 1 or not examples.cells:
-            return Fit(Model(labels, Leaf(labels[int(np.argmax(examples.labels.counts()))])), 1, "node")
-        return _FITTERS[self.method](examples, self.recipe.tuning)
+            return FittedModel(Model(labels, Leaf(labels[int(np.argmax(examples.labels.counts()))])), 1, "node")
+        return self._learner.fit(examples, self.recipe.hyperparameters)
 
     def _policy(self, model: Model) -> tree.Policy | None:
         """`best` needs scores that say how far a span is from being rejected. A tree's verdicts all weigh the same."""
@@ -146,7 +139,7 @@ class Step:
             return None
         if self.recipe.keep_overlaps or self.task == "classification":
             return "all"
-        return "best" if OUTSIDE in model.labels and self.method != names.C45 else "longest"
+        return "best" if OUTSIDE in model.labels and self._learner.gives_scores else "longest"
 
     def _guarded(self, model: Model) -> Model:
         if self.by_token and OUTSIDE not in model.labels:  # over tokens O competes, even if no example had it

@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Floats, Ints, Longs
-from rulenerc.features.feature import NO, OTHER, OUT, YES, Feature, Test, ValueSet
-from rulenerc.learn.classic.examples import Examples, Fit, having, weights_of, whole
-from rulenerc.learn.classic.recipe import Hyperparameters
-from rulenerc.models.model import Branch, Model, Node, Score, Split, Sum, Table, Weights
+from rulenerc.features.feature import NO, OTHER, OUT, YES, Feature, FeatureTest, ValueSet
+from rulenerc.learn.classic.examples import Examples, FittedModel, Hyperparameters, having, weights_of, whole
+from rulenerc.models.model import Branch, Model, Node, Score, Split, Sum, Weights, WeightTable
 
 _DEPTH = 8
 _PARENT_CASES = 3.0  # how many cases the parent's estimate counts for
@@ -53,7 +52,7 @@ def columns(by_token: bool) -> list[Feature]:
     return flags + [column for levels in _readings(by_token) for column in levels]
 
 
-def fit(examples: Examples, _: Hyperparameters) -> Fit:
+def fit(examples: Examples, _: Hyperparameters) -> FittedModel:
     """Over spans there is no sequence, so the shapes of the words at their bounds stand in for it.
 
     The estimator is the tries of each writing, and the transitions, whose last row and column are the sentence's edge.
@@ -72,14 +71,14 @@ def fit(examples: Examples, _: Hyperparameters) -> Fit:
         weights = whole(np.log(root if examples.sentences is None else root / prior))
         grown = [_grown(examples, rows, root, levels) for levels in _readings(examples.sentences is not None)]
         every.append(Tries(writing, weights, [trie for trie, _ in grown]))
-        tests = tuple(Test(Feature(name, "word", 1), ValueSet.of(value)) for name, value in writing)
+        tests = tuple(FeatureTest(Feature(name, "word", 1), ValueSet.of(value)) for name, value in writing)
         first = Score(tuple(zip(labels, weights.tolist(), strict=True)))
         branches.append(Branch(tests, Sum((first, *(table for _, tables in grown for table in tables)))))
     steps = None if examples.sentences is None else _transitions(codes, examples.sentences, len(labels))
     ends = (*labels, OUT)
     transitions = None if steps is None else {end: weights_of(ends, row) for end, row in zip(ends, steps, strict=True)}
     model = Model(labels, Split(tuple(branches[:-1]), branches[-1].node), transitions)
-    return Fit(model, sum(len(trie.nodes) for each in every for trie in each.tries), "node", (every, steps))
+    return FittedModel(model, sum(len(trie.nodes) for each in every for trie in each.tries), "node", (every, steps))
 
 
 def _readings(by_token: bool) -> list[list[Feature]]:
@@ -122,7 +121,7 @@ def _grown(examples: Examples, rows: Longs, root: Floats, levels: list[Feature])
         table: dict[str, Weights] = {}
         for code, total, step in zip(present[kept].tolist(), odds, odds - earlier, strict=True):
             trie.nodes[depth, values[code]], table[values[code]] = total, weights_of(labels, step)
-        tables.append(Table(column, table))
+        tables.append(WeightTable(column, table))
         reached = np.where(kept[nodes], len(estimates) + nodes, reached)
         estimates = np.concatenate((estimates, own))
     return trie, tables

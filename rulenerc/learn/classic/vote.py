@@ -13,14 +13,14 @@ from rulenerc.evaluate.scores import comparable, equal_in
 from rulenerc.syntax import tree
 
 
-class Record(NamedTuple):
+class VoterOutput(NamedTuple):
     """A voter's layer, and what it found in the training corpus."""
 
     layer: tree.Name
     found: Spans
 
 
-def ballot(aspect: Literal["boundaries", "types"], records: Sequence[Record], gold: Spans | None) -> tree.Combine:
+def ballot(aspect: Literal["boundaries", "types"], records: Sequence[VoterOutput], gold: Spans | None) -> tree.Combine:
     """Weighted if the `gold` entities are given. Types are judged only where the bounds are right."""
     if gold is None:
         return tree.Combine("vote", tuple(tree.Voter(record.layer) for record in records), aspect)

@@ -17,7 +17,7 @@ from rulenerc.diagnostics import NOWHERE, Location, error, warn
 from rulenerc.files import SHIPPED
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.harvest import matching, withhold
-from rulenerc.learn.semi_crf.templates import FeatureSources
+from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
@@ -99,20 +99,7 @@ def build_on(builder: GrammarBuilder, grammar: str | Path) -> tuple[tree.Name, F
     return tree.Name(result, layer=True), FeatureSources(
         lists=by_label(builder, named["lexicon"]),
         layers=by_label(builder, [f"@{result}"]),
-        steps=by_label(builder, layers),
+        intermediate_layers=by_label(builder, layers),
         memories=by_label(builder, named["memory"]),
         classes=classes,
     )
-
-
-def by_label(builder: GrammarBuilder, names: Sequence[str]) -> list[tree.Name]:
-    """Each source once for each label that its spans have, and whole if that leaves any out or there is only one."""
-    run, sources = builder.run(), []
-    for name in names:
-        spans = run.spans(run.source(name))
-        labels = sorted({spans.labels[label] for label in set(spans.label.tolist())})
-        sources += [
-            tree.Name(name.removeprefix("@"), label if label and len(labels) > 1 else None, name[0] == "@")
-            for label in labels
-        ]
-    return sources

@@ -20,7 +20,7 @@ _NEGLIGIBLE = 0.002  # a candidate with less of an error is not worth an update
 _RANDOM_BITS = 1 << 16
 
 
-class Candidates(NamedTuple):
+class TrainingSpans(NamedTuple):
     """The spans to learn from. `clusters` has the offset of each run of overlapping ones."""
 
     clusters: Longs
@@ -31,7 +31,7 @@ class Candidates(NamedTuple):
     rows: Rows
 
 
-class Model(NamedTuple):
+class AdaGradState(NamedTuple):
     """For each feature, a row of `width` weights and AdaGrad's sum of squares."""
 
     width: int
@@ -39,7 +39,7 @@ class Model(NamedTuple):
     squares: Floats
 
 
-class Scratch(NamedTuple):
+class ClusterBuffers(NamedTuple):
     """Working memory for one cluster: by candidate and label, by candidate, and twice by position."""
 
     scores: Floats
@@ -63,7 +63,13 @@ def _dropped(at: int, salt: int, below: int) -> bool:
 
 @kernel
 def train_epoch(
-    order: Longs, cases: int, candidates: Candidates, model: Model, settings: Floats, salt: int, scratch: Scratch
+    order: Longs,
+    cases: int,
+    candidates: TrainingSpans,
+    model: AdaGradState,
+    settings: Floats,
+    salt: int,
+    scratch: ClusterBuffers,
 ) -> int:
     """One pass of AdaGrad with dropout. `settings` has the rate and the share dropped."""
     clusters, starts, ends = candidates.clusters, candidates.starts, candidates.ends

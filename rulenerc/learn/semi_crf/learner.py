@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -17,19 +16,20 @@ from rulenerc.learn.candidates import declare_candidates
 from rulenerc.learn.corpus import outermost, with_entities
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language
-from rulenerc.learn.lexicons.given import build_on, by_label, declare_lists, world_lists
+from rulenerc.learn.lexicons.given import build_on, declare_lists, world_lists
 from rulenerc.learn.lexicons.harvest import PrecisionBand, harvest_common_words, harvest_name_words, harvest_names
+from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.learn.lexicons.triggers import harvest_triggers
 from rulenerc.learn.output import Learned
 from rulenerc.learn.semi_crf.design import Section, design
 from rulenerc.learn.semi_crf.memories import declare_memories, declare_settings
 from rulenerc.learn.semi_crf.model import Problem
-from rulenerc.learn.semi_crf.templates import FeatureSources, sections, telling_features, word_sections
+from rulenerc.learn.semi_crf.templates import sections, telling_features, word_sections
 from rulenerc.learn.semi_crf.to_grammar import decisions
 from rulenerc.learn.semi_crf.train import Trainer, Tuned
+from rulenerc.learn.settings import Progress, Settings, no_progress
 from rulenerc.syntax import tree
 
-Progress = Callable[[str], None]
 _USUAL_RULES, _MAX_USUAL_RULES, _ENTITIES_A_RULE = 5000, 30_000, 3
 _FIRST_PASS_SHARE = 0.2
 _MIN_RULES_FOR_TWO_PASSES = 500
@@ -42,33 +42,20 @@ _GROWN_NAMES = PrecisionBand(
 )
 
 
-@dataclass(frozen=True)
-class Settings:
-    seed: int = 0
-    max_rules: int | None = None  # rows of tables and conditions, in all phases
-    language: str | None = None
-    lexicons: Sequence[str | Path] = ()
-    world_lists: bool = True
-    on_top_of: str | Path | None = None
-    two_passes: bool = True
-    unlabelled: Tokens | None = None
-    taught: Tokens | None = None  # text with a teacher's entities
-
-
-def learn(tokens: Tokens, settings: Settings = Settings(), progress: Progress = lambda _: None) -> Learned:
-    builder = GrammarBuilder.of(tokens, *filter(None, [settings.taught]))
+def learn(tokens: Tokens, settings: Settings, progress: Progress = no_progress) -> Learned:
+    builder = GrammarBuilder.of(tokens, *filter(None, [settings.teacher_labelled]))
     usual = min(max(_USUAL_RULES, builder.tokens.entities().size // _ENTITIES_A_RULE), _MAX_USUAL_RULES)
-    learner = _Learner(builder, settings, settings.max_rules or usual, progress)
+    learner = _DefaultLearner(builder, settings, settings.max_rules or usual, progress)
     tuned = learner.learn()
     entities, rules = tokens.entities(), sum(learner.rules)
     summary = [f"{rules:,} rules from {entities.size:,} entities ({', '.join(entities.labels)})."]
-    if not (settings.taught or settings.on_top_of):  # both have seen the folds that are held back
+    if not (settings.teacher_labelled or settings.on_top_of):  # both have seen the folds that are held back
         summary.append(f"F1 on held-back folds of the corpus: {100 * tuned.f1:.1f}.")
     return builder.finished(summary)
 
 
 @dataclass
-class _Learner:
+class _DefaultLearner:
     builder: GrammarBuilder
     settings: Settings
     budget: int
@@ -87,7 +74,7 @@ class _Learner:
         names = harvest_names(builder, within=builder.gold)
         known = [tree.Name(lexicon.name) for lexicon in names[:1]]
         names += [*harvest_name_words(builder), *harvest_common_words(builder)]
-        if settings.taught:
+        if settings.teacher_labelled:
             names += harvest_names(builder, [_TAUGHT_NAMES], ~builder.gold)
         evidence = evidence.plus(listed).plus(FeatureSources(self._lists(names), known=known))
         sources = [given, *known] if given else known
@@ -107,7 +94,7 @@ class _Learner:
         layer = tree.Name(phase.name, layer=True)
         return FeatureSources(
             memories=by_label(builder, declare_memories(builder, layer)),
-            settings=by_label(builder, declare_settings(builder, layer, self._morphology[:1])),
+            context_memories=by_label(builder, declare_settings(builder, layer, self._morphology[:1])),
             neighbours=by_label(builder, [f"@{phase.name}"]),
         )
 

@@ -26,7 +26,7 @@ class Schedule(NamedTuple):
     dropout: float = 0.3  # the share of a candidate's features hidden at each step
 
 
-class Fit(NamedTuple):
+class FittedWeights(NamedTuple):
     weights: Floats  # by feature and label; column 0 is `reject`
     merits: Floats  # by feature: how much the model would lose without it
 
@@ -58,7 +58,7 @@ class Problem(NamedTuple):
         """The number of features."""
         return len(self.templates)
 
-    def best(self, fit: Fit, rules: int, templates: int) -> Problem:
+    def best(self, fit: FittedWeights, rules: int, templates: int) -> Problem:
         """With only the best features, of the best templates: a row of a table costs space, and a template time."""
         merits = np.append(np.inf, fit.merits[1:])  # every candidate has feature 0, and must have one
         leading = np.argsort(-merits, kind="stable")[:rules]
@@ -68,7 +68,7 @@ class Problem(NamedTuple):
         kept[np.argsort(-merits, kind="stable")[:rules]] = True
         return self._replace(rows=self.rows.keeping(kept & (merits > 0)))
 
-    def fit(self, schedule: Schedule, seed: int, among: Mask | None = None) -> Fit:
+    def fit(self, schedule: Schedule, seed: int, among: Mask | None = None) -> FittedWeights:
         """Learns from the candidates that start `among` those tokens."""
         spans, width, random = self.spans, len(self.labels) + 1, np.random.default_rng(seed)
         firsts = spans.start[self.clusters[:-1]]
@@ -77,9 +77,13 @@ class Problem(NamedTuple):
         squares = np.full(self.size, _CAUTION)
         most = int(np.diff(self.clusters).max())
         longest = int((np.maximum.reduceat(spans.end, self.clusters[:-1]) - firsts).max())
-        scratch = kernels.Scratch(np.empty(most * width), np.empty(most), np.empty(longest + 1), np.empty(longest + 1))
-        candidates = kernels.Candidates(self.clusters, spans.start, spans.end, self.truth, self.importance, self.rows)
-        model = kernels.Model(width, weights, squares)
+        scratch = kernels.ClusterBuffers(
+            np.empty(most * width), np.empty(most), np.empty(longest + 1), np.empty(longest + 1)
+        )
+        candidates = kernels.TrainingSpans(
+            self.clusters, spans.start, spans.end, self.truth, self.importance, self.rows
+        )
+        model = kernels.AdaGradState(width, weights, squares)
         settings = np.array((schedule.rate, schedule.dropout))
         averaged = schedule.epochs - schedule.epochs // 3
         for epoch in range(schedule.epochs):
@@ -87,7 +91,7 @@ class Problem(NamedTuple):
             kernels.train_epoch(order, len(cases), candidates, model, settings, salt, scratch)
             if epoch >= schedule.epochs - averaged:
                 mean += weights / averaged
-        return Fit(mean, (mean**2).sum(axis=1) * np.sqrt(squares - _CAUTION))
+        return FittedWeights(mean, (mean**2).sum(axis=1) * np.sqrt(squares - _CAUTION))
 
     def sums(self, weights: Floats) -> Floats:
         sums = np.zeros((self.spans.size, weights.shape[1]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rulenerc.corpus.columns import ABSENT
 from rulenerc.features.feature import Feature
 from rulenerc.learn.corpus import features_of, has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
+from rulenerc.learn.lexicons.sources import FeatureSources
 from rulenerc.learn.semi_crf.design import Section, Template
 from rulenerc.learn.semi_crf.memories import commonest
 from rulenerc.syntax import tree
@@ -24,22 +25,6 @@ _ONE_WORD = tree.SpanCompare(tree.Compare("size", "<=", 1.0))
 _SEVERAL_WORDS = tree.SpanCompare(tree.Compare("size", ">", 1.0))
 _OPENS_SENTENCE = tree.At(tree.Position("word", 1), tree.Bracket(tree.Name("initial")))
 _IDENTIFYING = ("lower", "prefix3", "prefix4", "prefix5", "suffix4")
-
-
-class FeatureSources(NamedTuple):
-    """What there is besides the corpus's columns. A source with several labels stands once for each."""
-
-    lists: Sequence[tree.Name] = ()  # lexicons
-    layers: Sequence[tree.Name] = ()  # layers of entities, found in the same text
-    steps: Sequence[tree.Name] = ()  # layers on the way to an opinion
-    memories: Sequence[tree.Name] = ()
-    settings: Sequence[tree.Name] = ()  # memories of where a whole name stood
-    neighbours: Sequence[tree.Name] = ()  # layers that may tell only of the names nearby
-    classes: Sequence[tree.Name] = ()  # `let`s of one bracket
-    known: Sequence[tree.Name] = ()  # lexicons of whole names, without which the context has more to say
-
-    def plus(self, other: FeatureSources) -> FeatureSources:
-        return FeatureSources(*([*own, *more] for own, more in zip(self, other, strict=True)))
 
 
 class _TemplateFactory:
@@ -78,8 +63,8 @@ def sections(
     base = at.base
     listed, recalled, found = (*_in(evidence.lists), *evidence.classes), _in(evidence.memories), _in(evidence.layers)
     nearby = (*found, *_in(evidence.neighbours))
-    whole = [tree.SpanIn(source) for source in (*evidence.lists, *evidence.layers, *evidence.steps)]
-    remembered = [tree.SpanIn(source) for source in (*evidence.memories, *evidence.settings)]
+    whole = [tree.SpanIn(source) for source in (*evidence.lists, *evidence.layers, *evidence.intermediate_layers)]
+    remembered = [tree.SpanIn(source) for source in (*evidence.memories, *evidence.context_memories)]
     case, size = morphology[:1], Feature("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
     beside = (

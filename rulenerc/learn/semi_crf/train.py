@@ -13,6 +13,7 @@ from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
 from rulenerc.learn.semi_crf.model import Problem, Schedule, tidied
+from rulenerc.learn.settings import Progress
 
 _PARTS = 5
 _PLENTY = 75_000  # candidates; a larger corpus holds back one part only, and has no use for a tuned rate
@@ -39,7 +40,7 @@ class Trainer(NamedTuple):
     judged: Mask
     rules: int
     seed: int
-    progress: Callable[[str], None]
+    progress: Progress
 
     def tuned(self) -> Tuned:
         if not self.judged.all():  # the teacher has seen every fold, so none can be held back from its student

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,15 @@ from rulenerc.corpus.spans import from_tags
 from rulenerc.features.table import token_labels
 from rulenerc.files import read_text, write_text
 from rulenerc.learn.corpus import by_sentence, outermost, with_entities
-from rulenerc.learn.teacher.model import Teacher, Training, fine_tune
+from rulenerc.learn.settings import Progress
+from rulenerc.learn.teacher.model import Teacher, fine_tune
+from rulenerc.learn.teacher.settings import TeacherSettings
 
 _SENTENCES_A_FILE = 2000
 
 
 def label_with_teacher(
-    gold: Tokens, text: Tokens, training: Training, folder: Path, progress: Callable[[str], None]
+    gold: Tokens, text: Tokens, training: TeacherSettings, folder: Path, progress: Progress
 ) -> Tokens:
     """The text with the teacher's entities. `folder` keeps the teacher and its labels, so that a rerun goes on."""
     teacher = fine_tune(
@@ -37,7 +39,7 @@ def _sentences(tokens: Tokens) -> list[list[str]]:
     return by_sentence(tokens, tokens.first_readings("form").texts())
 
 
-def _tags(teacher: Teacher, sentences: list[list[str]], folder: Path, progress: Callable[[str], None]) -> Iterator[str]:
+def _tags(teacher: Teacher, sentences: list[list[str]], folder: Path, progress: Progress) -> Iterator[str]:
     for first in range(0, len(sentences), _SENTENCES_A_FILE):
         progress(f"the teacher has labelled {first:,} of {len(sentences):,} sentences")
         batch = sentences[first : first + _SENTENCES_A_FILE]

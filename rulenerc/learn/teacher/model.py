@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.learn.teacher.settings import Progress, Training, no_progress
+from rulenerc.learn.teacher.settings import StepCallback, TeacherSettings, ignore_step
 from rulenerc.learn.teacher.store import TeacherFolder
 from rulenerc.learn.teacher.tags import TagDecoder, checked_tags
 from rulenerc.learn.teacher.windows import batches_by_length
@@ -26,8 +26,8 @@ def fine_tune(
     sentences: Sequence[Sequence[str]],
     tags: Sequence[Sequence[str]],
     folder: Path,
-    training: Training = Training(),  # noqa: B008 (frozen)
-    progress: Progress = no_progress,
+    training: TeacherSettings = TeacherSettings(),  # noqa: B008 (frozen)
+    progress: StepCallback = ignore_step,
 ) -> Teacher:
     """Train a teacher in `folder`. The same call again resumes the training or, once it is done, only loads."""
     _require_extra()

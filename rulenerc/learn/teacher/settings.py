@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from rulenerc.diagnostics import error
 
-Progress = Callable[[int, int], None]
+StepCallback = Callable[[int, int], None]
 """Called with the work done and the work in all: steps in training, words in labelling."""
 
 
-def no_progress(done: int, total: int) -> None:
-    """The default `Progress`, which shows nothing."""
+def ignore_step(done: int, total: int) -> None:
+    """The default `StepCallback`, which shows nothing."""
 
 
 @dataclass(frozen=True)
-class Training:
+class TeacherSettings:
     model: str = "FacebookAI/xlm-roberta-base"  # a name on the Hugging Face hub, or a folder
     epochs: int = 4
     seed: int = 0

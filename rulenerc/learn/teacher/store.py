@@ -15,7 +15,7 @@ from typing import Any
 
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_text, write_text
-from rulenerc.learn.teacher.settings import Training
+from rulenerc.learn.teacher.settings import TeacherSettings
 
 _RECORD = "teacher.json"
 _FREE_TO_CHANGE = ("bfloat16", "device", "save_seconds")
@@ -24,7 +24,7 @@ _WAY_OUT = "choose another folder, or delete this one to start again"
 
 class TeacherFolder:
     def __init__(
-        self, path: Path, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]], training: Training
+        self, path: Path, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]], training: TeacherSettings
     ) -> None:
         """Refuse a folder that holds anything but this very training. Nothing is written yet."""
         self.path = path

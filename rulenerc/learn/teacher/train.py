@@ -17,7 +17,7 @@ from safetensors.torch import load_file, save_file
 
 from rulenerc.diagnostics import Location, error
 from rulenerc.learn.teacher.encoder import Encoder
-from rulenerc.learn.teacher.settings import Progress, Training
+from rulenerc.learn.teacher.settings import StepCallback, TeacherSettings
 from rulenerc.learn.teacher.store import TeacherFolder
 from rulenerc.learn.teacher.windows import shuffled_batches
 
@@ -28,9 +28,9 @@ _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 def train(
     sentences: Sequence[Sequence[str]],
     tags: Sequence[Sequence[str]],
-    training: Training,
+    training: TeacherSettings,
     folder: TeacherFolder,
-    progress: Progress,
+    progress: StepCallback,
 ) -> Encoder:
     tag_names = sorted({"O", *(tag for sentence in tags for tag in sentence)})
     codes = {tag: code for code, tag in enumerate(tag_names)}

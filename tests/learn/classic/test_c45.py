@@ -11,8 +11,7 @@ from rulenerc.features.table import Coded
 from rulenerc.formats.stream import ReadOptions
 from rulenerc.learn.classic.c45 import learner
 from rulenerc.learn.classic.c45.prune import Pruner
-from rulenerc.learn.classic.examples import Examples
-from rulenerc.learn.classic.recipe import Hyperparameters
+from rulenerc.learn.classic.examples import Examples, Hyperparameters
 from rulenerc.learn.corpus import read_training
 from rulenerc.recognizer import Recognizer
 
@@ -21,7 +20,7 @@ needs_weka = pytest.mark.skipif(not WEKA.exists(), reason="Weka is not installed
 FORM, LEMMA, LENGTH, SECOND = map(Feature.parse, ("form_word1", "lemma_word1", "length_word1", "form_word2"))
 
 
-def fitted(columns, rows, **tuning):
+def fitted(columns, rows, **hyperparameters):
     """Each row ends in its label."""
 
     def coded(cells):
@@ -29,7 +28,9 @@ def fitted(columns, rows, **tuning):
         return Coded(codes.astype(np.int32), tuple(values.tolist()))
 
     *cells, labels = map(coded, zip(*rows, strict=True))
-    return learner.fit(Examples(dict(zip(columns, cells, strict=True)), labels, None, True), Hyperparameters(**tuning))
+    return learner.fit(
+        Examples(dict(zip(columns, cells, strict=True)), labels, None, True), Hyperparameters(**hyperparameters)
+    )
 
 
 def branches(node):

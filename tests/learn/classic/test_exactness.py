@@ -9,11 +9,13 @@ from learn.classic.native import predictions
 from rulenerc.features.presets import PRESETS, Preset
 from rulenerc.features.table import distinct_bounds, span_labels
 from rulenerc.formats.stream import ReadOptions, parse_corpus
+from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.learner import train
-from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LEARNERS, Hyperparameters, Recipe
+from rulenerc.learn.classic.methods import LEARNERS
+from rulenerc.learn.classic.recipe import DEFAULT_TABLE, Recipe
 from rulenerc.learn.corpus import read_training
 from rulenerc.learn.output import Destination
-from rulenerc.learn.semi_crf.learner import Settings
+from rulenerc.learn.settings import Settings
 from rulenerc.recognizer import Recognizer
 
 pytest.importorskip("sklearn")
@@ -55,7 +57,7 @@ def corpora():
     ids=["tokens", "spans", "identification", "classification"],
 )
 def test_every_method(corpora, tmp_path, method, options):
-    check(*corpora, Recipe(method, tuning=QUICK, **options), tmp_path)
+    check(*corpora, Recipe(method, hyperparameters=QUICK, **options), tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -63,12 +65,14 @@ def test_every_method(corpora, tmp_path, method, options):
     [
         Recipe("c45", table=SPANS._replace(outside="unknown", words=3)),
         Recipe(
-            "c45", table=SPANS._replace(outside="unknown", words=3), tuning=Hyperparameters(subsets=False, min_cases=1)
+            "c45",
+            table=SPANS._replace(outside="unknown", words=3),
+            hyperparameters=Hyperparameters(subsets=False, min_cases=1),
         ),
-        Recipe("c45", table=TABLE, tuning=Hyperparameters(max_nodes=9)),
+        Recipe("c45", table=TABLE, hyperparameters=Hyperparameters(max_nodes=9)),
         Recipe("svm", table=TABLE._replace(attributes=("gaz", "form"))),
         Recipe("trie-hmm", classifier="naive-bayes", table=TABLE),
-        Recipe("adaboost", table=TABLE, tuning=QUICK, select_instances=True),
+        Recipe("adaboost", table=TABLE, hyperparameters=QUICK, select_instances=True),
         Recipe("naive-bayes", "identification", table=TABLE, select_instances=True),
     ],
 )
@@ -79,7 +83,7 @@ def test_options(corpora, tmp_path, recipe):
 @pytest.mark.parametrize(
     "recipe",
     [
-        *(Recipe(method, tuning=QUICK) for method in LEARNERS),
+        *(Recipe(method, hyperparameters=QUICK) for method in LEARNERS),
         Recipe("svm", "classification"),
         Recipe("c45", table=SPANS),
         Recipe("naive-bayes", table=TABLE._replace(attributes=("gaz", "upos"))),
@@ -100,13 +104,15 @@ def test_words_spelled_like_special_values(tmp_path):
         text = corpus_text(seed, 120).replace("Ana", "__out__").replace("Irun", "__none__").replace("EITB", "__other__")
         return parse_corpus(text).tokens
 
-    for method, tuning in (
+    for method, hyperparameters in (
         ("c45", Hyperparameters()),
         ("c45", Hyperparameters(subsets=False)),
         ("svm", QUICK),
         ("trie-hmm", QUICK),
     ):
-        check(corpus(1), corpus(2), Recipe(method, table=Preset(("form",), 1), tuning=tuning), tmp_path)
+        check(
+            corpus(1), corpus(2), Recipe(method, table=Preset(("form",), 1), hyperparameters=hyperparameters), tmp_path
+        )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from importers.tooling import corpus_text
 
 from rulenerc.formats.stream import read_corpus
-from rulenerc.learn.classic.recipe import LEARNERS
+from rulenerc.learn.classic.methods import LEARNERS
 from rulenerc.recognizer import Recognizer, Token
 
 pytest.importorskip("sklearn")

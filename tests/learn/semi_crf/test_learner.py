@@ -12,16 +12,18 @@ from rulenerc.learn import candidates
 from rulenerc.learn.corpus import joined, outermost, selected, sentence_folds, with_entities
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language, name_endings
-from rulenerc.learn.lexicons.given import build_on, by_label
+from rulenerc.learn.lexicons.given import build_on
 from rulenerc.learn.lexicons.harvest import harvest_names
+from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.learn.lexicons.triggers import harvest_triggers
 from rulenerc.learn.output import Destination, recognizer_of
 from rulenerc.learn.semi_crf import kernels
 from rulenerc.learn.semi_crf.design import design
-from rulenerc.learn.semi_crf.learner import Settings, learn
+from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.semi_crf.model import Problem, Schedule, tidied
-from rulenerc.learn.semi_crf.templates import FeatureSources, sections, telling_features
+from rulenerc.learn.semi_crf.templates import sections, telling_features
 from rulenerc.learn.semi_crf.to_grammar import decisions
+from rulenerc.learn.settings import Settings
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
@@ -183,7 +185,7 @@ def test_triggers_are_the_words_beside_many_names_of_one_type(train):
 
 
 def test_a_student_learns_the_names_that_its_teacher_labelled(train, new_text):
-    assert f1(learnt(train, max_rules=2000, two_passes=False, taught=new_text), new_text) > 0.95
+    assert f1(learnt(train, max_rules=2000, two_passes=False, teacher_labelled=new_text), new_text) > 0.95
 
 
 def test_parts_of_a_corpus_keep_their_words_entities_and_documents(train):

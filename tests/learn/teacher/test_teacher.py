@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from rulenerc.diagnostics import RulenercError
-from rulenerc.learn.teacher.model import Teacher, Training, fine_tune
+from rulenerc.learn.teacher.model import Teacher, fine_tune
+from rulenerc.learn.teacher.settings import TeacherSettings
 from rulenerc.learn.teacher.tags import TagDecoder, checked_tags
 from rulenerc.learn.teacher.windows import batches_by_length, windows
 
@@ -57,7 +58,7 @@ def training(tmp_path_factory):
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=32, **sizes)
     transformers.BertModel(config).save_pretrained(folder)
-    return Training(str(folder), epochs=1, learning_rate=0.005, batch_pieces=128, bfloat16=False)
+    return TeacherSettings(str(folder), epochs=1, learning_rate=0.005, batch_pieces=128, bfloat16=False)
 
 
 @pytest.fixture(scope="module")
@@ -182,7 +183,7 @@ def test_without_the_extra_the_error_says_how_to_install_it(tmp_path):
 @pytest.mark.parametrize("setting", [{"epochs": 0}, {"learning_rate": float("nan")}, {"seed": -1}])
 def test_senseless_settings_are_refused(setting):
     with pytest.raises(RulenercError, match="must be"):
-        Training(**setting)
+        TeacherSettings(**setting)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from rulenerc.diagnostics import RulenercError
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.recount import COUNTS_FOR_UNKNOWNS, TrainingTable, labels_of, meets_unknowns
 from rulenerc.importers.models.weka import ensembles, rules, trees
-from rulenerc.importers.models.weka.printout import Options, Printout
+from rulenerc.importers.models.weka.printout import Printout, WekaOptions
 from rulenerc.models.model import Model
 
 SUPPORTED = "J48, REPTree, DecisionStump, JRip, PART, AdaBoostM1 and Bagging"
@@ -46,7 +46,7 @@ def read(lines: list[str], binding: Binding) -> Model:
     return model
 
 
-def _preamble(printout: Printout) -> Options:
+def _preamble(printout: Printout) -> WekaOptions:
     words: list[str] = []
     while True:
         if printout.take_if("=== Run information ==="):
@@ -55,10 +55,10 @@ def _preamble(printout: Printout) -> Options:
         elif found := printout.take_if(r"(?:Options|Scheme):(.*)"):
             words = found[1].split()
         elif not printout.take_if(f"{_REMARK}|{_EXPLORER_MODEL}"):
-            return Options(tuple(words))
+            return WekaOptions(tuple(words))
 
 
-def _model(printout: Printout, options: Options) -> Model:
+def _model(printout: Printout, options: WekaOptions) -> Model:
     if heading := printout.take_if(trees.HEADING):
         return _alone(trees.read_tree(heading, printout, options), printout.binding)
     if heading := printout.take_if(ensembles.BOOSTING):
@@ -72,7 +72,7 @@ def _model(printout: Printout, options: Options) -> Model:
     raise _unsupported(printout.take("the model is missing"), printout.binding)
 
 
-def _alone(tree: trees.Tree | trees.Stump, binding: Binding) -> Model:
+def _alone(tree: trees.WekaTree | trees.Stump, binding: Binding) -> Model:
     labels, root = labels_of(tree.leaves, binding), tree.printed
     if meets_unknowns(root, tree.leaves, binding) and tree.needs_counts:
         table = TrainingTable(binding, labels, COUNTS_FOR_UNKNOWNS)

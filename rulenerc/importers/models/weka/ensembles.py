@@ -16,11 +16,11 @@ import numpy as np
 from rulenerc.diagnostics import RulenercError
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NUMBER
-from rulenerc.importers.models.recount import COUNTS_FOR_UNKNOWNS, Sample, TrainingTable, labels_of
+from rulenerc.importers.models.recount import COUNTS_FOR_UNKNOWNS, TrainingTable, WeightedRows, labels_of
 from rulenerc.importers.models.rule_sets import stage_chose, stage_labels
-from rulenerc.importers.models.weka.printout import Options, Printout
+from rulenerc.importers.models.weka.printout import Printout, WekaOptions
 from rulenerc.importers.models.weka.sampling import JavaRandom, heaviest, resampled, shuffled, total
-from rulenerc.importers.models.weka.trees import HEADING, ROUNDING, Stump, Tree, read_tree
+from rulenerc.importers.models.weka.trees import HEADING, ROUNDING, Stump, WekaTree, read_tree
 from rulenerc.models.model import Branch, Leaf, Model, Node, Score, Split, Sum, are_tags, map_ends, support, walk
 
 BOOSTING = r"AdaBoostM1: (?:Base classifiers and their weights:|(No boosting possible, one classifier used!))"
@@ -29,7 +29,7 @@ _ITERATIONS = r"Number of performed Iterations: (\d+)"
 _MAX_DRAWS = 10  # with -Q, Weka draws again while a tree makes no error
 
 
-def read_boosting(printout: Printout, options: Options, single: bool) -> Model:
+def read_boosting(printout: Printout, options: WekaOptions, single: bool) -> Model:
     members, weights, binding = [_member(printout, options, "AdaBoostM1")], [], printout.binding
     while not single:
         weights.append((float(printout.expect(rf"Weight: ({NUMBER})", "the tree's 'Weight'")[1]), binding.line))
@@ -56,7 +56,7 @@ def read_boosting(printout: Printout, options: Options, single: bool) -> Model:
     return Model(labels, Sum(tuple(parts)), None, description, stages)
 
 
-def read_bagging(printout: Printout, options: Options) -> Model:
+def read_bagging(printout: Printout, options: WekaOptions) -> Model:
     members, binding = [_member(printout, options, "the ensemble")], printout.binding
     while (promised := options.number("-I", 10)) > len(members):
         if not printout.peek() or printout.peek().startswith(("Time taken", "Out of bag", "===")):
@@ -68,7 +68,7 @@ def read_bagging(printout: Printout, options: Options) -> Model:
             "give all that Weka printed while training; a RotationForest looks the same, and cannot be compiled",
         )
     labels = _labels(members, binding)
-    trees = [member for member in members if isinstance(member, Tree)]
+    trees = [member for member in members if isinstance(member, WekaTree)]
     nodes = [member.printed_probabilities for member in members if isinstance(member, Stump)]
     if any(tree.needs_counts for tree in trees):
         # Weka's shares of an unknown value add up to 1 only roughly, and that error then decides between equal classes.
@@ -83,7 +83,7 @@ def read_bagging(printout: Printout, options: Options) -> Model:
     return Model(labels, Sum(parts), description=f"Weka Bagging of {_counted(members)}")
 
 
-def _bagged(trees: Sequence[Tree], options: Options, binding: Binding, labels: Sequence[str]) -> list[Node]:
+def _bagged(trees: Sequence[WekaTree], options: WekaOptions, binding: Binding, labels: Sequence[str]) -> list[Node]:
     table = TrainingTable(
         binding, labels, "Bagging averages class distributions, and prints only each leaf's best class"
     )
@@ -105,7 +105,7 @@ def _bagged(trees: Sequence[Tree], options: Options, binding: Binding, labels: S
     return nodes
 
 
-def _member(printout: Printout, options: Options, ensemble: str) -> Tree | Stump:
+def _member(printout: Printout, options: WekaOptions, ensemble: str) -> WekaTree | Stump:
     if heading := printout.take_if(HEADING):
         return read_tree(heading, printout, options.base)
     line = printout.take("a tree is missing at its end")
@@ -115,13 +115,13 @@ def _member(printout: Printout, options: Options, ensemble: str) -> Tree | Stump
     )
 
 
-def _labels(members: Sequence[Tree | Stump], binding: Binding) -> tuple[str, ...]:
+def _labels(members: Sequence[WekaTree | Stump], binding: Binding) -> tuple[str, ...]:
     listed = [label for member in members if isinstance(member, Stump) for label in member.distributions[0]]
     leaves = [leaf for member in members for leaf in member.leaves]
     return tuple(dict.fromkeys([*listed, *labels_of(leaves, binding)]))
 
 
-def _counted(members: Sequence[Tree | Stump]) -> str:
+def _counted(members: Sequence[WekaTree | Stump]) -> str:
     return f"{len(members):,} {members[0].name} tree{'s' * (len(members) > 1)}"
 
 
@@ -148,14 +148,14 @@ def _vote(verdicts: Node, weight: float, labels: Sequence[str], name: str, stage
 class _Rounds:
     """The weights of the training rows, from one round of AdaBoostM1 to the next."""
 
-    def __init__(self, table: TrainingTable, options: Options, binding: Binding) -> None:
+    def __init__(self, table: TrainingTable, options: WekaOptions, binding: Binding) -> None:
         self._table, self._binding = table, binding
         self._random = JavaRandom(options.number("-S", 1))
         self._resamples, self._percent = options.has("-Q"), options.number("-P", 100)
         rows, weights = table.sample
-        self._sample = Sample(rows, weights / total(weights) if self._resamples else weights)
+        self._sample = WeightedRows(rows, weights / total(weights) if self._resamples else weights)
 
-    def verdicts(self, member: Tree | Stump) -> Node:
+    def verdicts(self, member: WekaTree | Stump) -> Node:
         sample = self._sample
         if self._percent < 100:
             if self._resamples or member.holds_rows_out:
@@ -183,5 +183,5 @@ class _Rounds:
         if abs(math.log(odds) - printed) > ROUNDING * 1.01:
             raise self._table.mismatch(f"the table gives this tree the weight {math.log(odds):.2f}, not {printed}")
         raised = np.where(wrong, weights * odds, weights)
-        self._sample = Sample(rows, raised * total(weights) / total(raised))
+        self._sample = WeightedRows(rows, raised * total(weights) / total(raised))
         return math.log(odds)

@@ -10,14 +10,14 @@ from rulenerc.importers.binding import Binding
 
 
 @dataclass(frozen=True)
-class Options:
+class WekaOptions:
     """The words of an `Options:` or `Scheme:` line. Those after `--` are for the base learner."""
 
     words: tuple[str, ...] = ()
 
     @property
-    def base(self) -> Options:
-        return Options(self.words[len(self._own) + 1 :])
+    def base(self) -> WekaOptions:
+        return WekaOptions(self.words[len(self._own) + 1 :])
 
     @property
     def _own(self) -> tuple[str, ...]:

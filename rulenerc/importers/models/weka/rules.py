@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.features.feature import Test
+from rulenerc.features.feature import FeatureTest
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NUMBER, bind, parse_comparison
 from rulenerc.importers.models.recount import TrainingTable, labels_of, meets_unknowns
@@ -19,7 +19,7 @@ _COUNTS = rf"\((?P<cases>{NUMBER})(?:/(?P<errors>{NUMBER}))?\)"
 _JRIP_RULE = rf"(?:\((?P<tests>.+)\) )?=> [^=]+=(?P<label>.+) {_COUNTS}"
 _PART_ENDING = rf"(?P<test>.*): (?P<label>(?:(?!: ).)+?) {_COUNTS}"
 
-_Rule = tuple[tuple[Test, ...], Leaf]
+_Rule = tuple[tuple[FeatureTest, ...], Leaf]
 
 
 def read_jrip(printout: Printout) -> Model:
@@ -55,7 +55,7 @@ def read_part(printout: Printout) -> Model:
     return model
 
 
-def _test(text: str, binding: Binding) -> Test:
+def _test(text: str, binding: Binding) -> FeatureTest:
     return bind(parse_comparison(binding.line, text, binding), binding)
 
 

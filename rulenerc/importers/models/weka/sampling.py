@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.importers.models.recount import Indices, Sample
+from rulenerc.importers.models.recount import Indices, WeightedRows
 from rulenerc.models.counted_tree import Vector
 
 _MULTIPLIER, _INCREMENT, _STATE_BITS = 0x5DEECE66D, 0xB, 48
@@ -46,7 +46,7 @@ def total(weights: Vector) -> float:
     return float(weights.cumsum()[-1]) if len(weights) else 0.0
 
 
-def shuffled(sample: Sample, random: JavaRandom) -> Sample:
+def shuffled(sample: WeightedRows, random: JavaRandom) -> WeightedRows:
     """Reorder the rows as `randomize` does."""
     order = list(range(len(sample.rows)))
     for last in reversed(order[1:]):
@@ -55,7 +55,7 @@ def shuffled(sample: Sample, random: JavaRandom) -> Sample:
     return sample.at(np.array(order, np.intp))
 
 
-def resampled(sample: Sample, random: JavaRandom) -> Sample:
+def resampled(sample: WeightedRows, random: JavaRandom) -> WeightedRows:
     """Draw as many rows again, in proportion to their weights, as `resampleWithWeights` does by Walker's method."""
     size = len(sample.rows)
     cutoffs = (size * (sample.weights / total(sample.weights))).tolist()
@@ -72,10 +72,10 @@ def resampled(sample: Sample, random: JavaRandom) -> Sample:
     for _ in range(size):
         row = int(point := size * random.next_double())
         drawn.append(row if point < cutoffs[row] + row else aliases[row])
-    return Sample(sample.rows[drawn], np.ones(size))
+    return WeightedRows(sample.rows[drawn], np.ones(size))
 
 
-def split_off_fold(sample: Sample, classes: Indices, folds: int, fold: int) -> tuple[Sample, Sample]:
+def split_off_fold(sample: WeightedRows, classes: Indices, folds: int, fold: int) -> tuple[WeightedRows, WeightedRows]:
     """Return the rows outside a fold and those in it, as `stratify`, `trainCV` and `testCV` divide them."""
     order, labels = list(range(len(sample.rows))), classes[sample.rows].tolist()
     grouped = 0
@@ -89,7 +89,7 @@ def split_off_fold(sample: Sample, classes: Indices, folds: int, fold: int) -> t
     return sample.at(np.array(order)[~inside]), sample.at(np.array(order)[inside])
 
 
-def heaviest(sample: Sample, share: float) -> Sample:
+def heaviest(sample: WeightedRows, share: float) -> WeightedRows:
     """Keep the heaviest rows that hold this share of the weight, as AdaBoostM1 does, but in the table's order."""
     descending = np.sort(sample.weights)[::-1]
     enough = np.flatnonzero(descending.cumsum() > total(sample.weights) * share)

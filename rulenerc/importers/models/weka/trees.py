@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from rulenerc.features.feature import OUTSIDE, Test
+from rulenerc.features.feature import OUTSIDE, FeatureTest
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NUMBER, Line, Printed, bind, parse_comparison, parse_tree, to_node
-from rulenerc.importers.models.recount import EMPTY_NODE, Sample, TrainingTable
+from rulenerc.importers.models.recount import EMPTY_NODE, TrainingTable, WeightedRows
 from rulenerc.importers.models.rule_sets import on_known_values
-from rulenerc.importers.models.weka.printout import Options, Printout
+from rulenerc.importers.models.weka.printout import Printout, WekaOptions
 from rulenerc.importers.models.weka.sampling import JavaRandom, shuffled, split_off_fold
 from rulenerc.models.counted_tree import Classifier, Counted
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, columns_in
@@ -27,12 +27,12 @@ _TIE_MARGIN = 1e-7  # Weka takes probabilities within 1e-6 for equal
 
 
 @dataclass
-class Tree:
+class WekaTree:
     """A J48 or REPTree. Its `sample` is the rows that it was given, and `seed` the one that an ensemble set."""
 
     name: str
     root: Printed
-    options: Options
+    options: WekaOptions
     binding: Binding
 
     @cached_property
@@ -55,11 +55,11 @@ class Tree:
     def holds_rows_out(self) -> bool:
         return not self.options.has("-P") if self.name == "REPTree" else self.options.has("-R")
 
-    def verdicts(self, table: TrainingTable, sample: Sample, seed: int | None = None) -> Node:
+    def verdicts(self, table: TrainingTable, sample: WeightedRows, seed: int | None = None) -> Node:
         counted = self._recount(table, sample, seed)
         return self._classifier(table).deciding(counted) if self.needs_counts else self.printed
 
-    def probabilities(self, table: TrainingTable, sample: Sample, seed: int | None = None) -> Node:
+    def probabilities(self, table: TrainingTable, sample: WeightedRows, seed: int | None = None) -> Node:
         counted = self._recount(table, sample, seed)
         return self._classifier(table).probabilities(counted, laplace=self._laplace)
 
@@ -74,7 +74,7 @@ class Tree:
         empty = EMPTY_NODE if self.name == "J48" else float(np.finfo(np.float64).tiny)
         return Classifier(table.labels, self.binding.is_unknown, empty=empty, tie_margin=_TIE_MARGIN)
 
-    def _recount(self, table: TrainingTable, sample: Sample, seed: int | None) -> Counted:
+    def _recount(self, table: TrainingTable, sample: WeightedRows, seed: int | None) -> Counted:
         """Both trees can prune on one fold of their rows. REPTree then counts that fold too, and J48 does not."""
         folds, held_out = max(self.options.number("-N", 3), 2), None
         if self.holds_rows_out and self.name == "J48":
@@ -89,7 +89,7 @@ class Tree:
 class Stump:
     """A DecisionStump prints its distributions in full: where its test holds, fails, and meets an unknown value."""
 
-    test: Test
+    test: FeatureTest
     leaves: list[Leaf]
     distributions: list[dict[str, float]]
     binding: Binding
@@ -104,7 +104,7 @@ class Stump:
     def printed_probabilities(self) -> Node:
         return self._split(*(Score(tuple(item for item in each.items() if item[1])) for each in self.distributions))
 
-    def verdicts(self, table: TrainingTable, sample: Sample, seed: int | None = None) -> Node:
+    def verdicts(self, table: TrainingTable, sample: WeightedRows, seed: int | None = None) -> Node:
         for test, printed in zip((self.test, self.test.negation()), self.distributions, strict=False):
             counts = table.counts(sample.at(table.passes(test, sample.rows)))
             expected = np.array([printed.get(label, 0) for label in table.labels])
@@ -116,11 +116,11 @@ class Stump:
         column = self.test.column
         branches = [Branch((on_known_values(self.test, self.binding),), passed)]
         if self.binding.is_unknown(column):
-            branches.append(Branch((Test(column, OUTSIDE),), unknown))
+            branches.append(Branch((FeatureTest(column, OUTSIDE),), unknown))
         return Split(tuple(branches), failed)
 
 
-def read_tree(heading: re.Match[str], printout: Printout, options: Options) -> Tree | Stump:
+def read_tree(heading: re.Match[str], printout: Printout, options: WekaOptions) -> WekaTree | Stump:
     """Read what follows a line that matched HEADING."""
     if heading[3]:
         return _stump(printout)
@@ -136,7 +136,7 @@ def read_tree(heading: re.Match[str], printout: Printout, options: Options) -> T
         raise binding.cut_short(f"it has {found} of its {promised} {unit}")
     printout.take_if(_NODE_COUNT)
     _learn_lists(root, binding)
-    return Tree(name, root, options, binding)
+    return WekaTree(name, root, options, binding)
 
 
 def _stump(printout: Printout) -> Stump:

@@ -11,20 +11,12 @@ from rulenerc.arrays import Floats, Ints
 from rulenerc.features.feature import OUT, Feature
 from rulenerc.features.table import Coded
 from rulenerc.learn.classic.c45 import splits
-from rulenerc.learn.classic.c45.splits import NO_BRANCH, TINY, UNKNOWN
-from rulenerc.learn.classic.examples import Examples
-from rulenerc.learn.classic.recipe import Hyperparameters
+from rulenerc.learn.classic.c45.splits import EPSILON, NO_BRANCH, UNKNOWN, Cases, Ratings, SplitBuffers, TrainingData
+from rulenerc.learn.classic.examples import Examples, Hyperparameters
 
 _DEEPEST = 140  # a grammar nests 150 levels
 _MANY_VALUES = 0.3  # of the rows; such a column's gain stays out of the average
-SLACK = 1e-3
-
-
-class Cases(NamedTuple):
-    """A row whose value was unknown at a test above has only part of its weight."""
-
-    rows: Ints
-    weights: Floats
+TOLERANCE = 1e-3
 
 
 class Question(NamedTuple):
@@ -44,52 +36,49 @@ class Question(NamedTuple):
         )
 
 
-class Tree(NamedTuple):
+class GrownTree(NamedTuple):
     counts: Floats
     question: Question | None = None
-    children: Mapping[int, Tree] = {}
+    children: Mapping[int, GrownTree] = {}
 
 
 class Grower:
-    def __init__(self, examples: Examples, tuning: Hyperparameters) -> None:
+    def __init__(self, examples: Examples, hyperparameters: Hyperparameters) -> None:
         self.columns = list(examples.cells)
         ordered = [_in_order(column, cells) for column, cells in examples.cells.items()]
         self.values = [values for _, values in ordered]
-        self._codes = np.array([codes for codes, _ in ordered], np.int32)
+        codes = np.array([codes for codes, _ in ordered], np.int32)
         for number, (column, values) in enumerate(zip(self.columns, self.values, strict=True)):
             if examples.is_unknown(column) and OUT in values:
-                self._codes[number, self._codes[number] == values.index(OUT)] = UNKNOWN
-        self._labels, self._classes = examples.labels.codes, len(examples.labels.values)
-        self._least = tuning.min_cases
-        nominal = splits.SUBSETS if tuning.subsets else splits.EACH_VALUE
-        self._kinds = np.array([splits.THRESHOLD if column.numeric else nominal for column in self.columns], np.int32)
-        self._widths = np.array(list(map(len, self.values)), np.int32)
-        few = (self._widths < _MANY_VALUES * examples.size) | (self._kinds != splits.EACH_VALUE)
-        self._averaged = few | ~few.any()
-        widest, kinds = int(self._widths.max()) + 2, max(splits.MAX_SEPARATE, splits.SHARES * self._classes) + 1
-        self._places, self._present, self._branches = np.full((3, widest), UNKNOWN, np.int32)
-        self._room = (
-            np.empty(2 * widest * self._classes), np.zeros(2 * kinds, np.int32), np.empty(min(widest, kinds) ** 2),
-            np.zeros(2),
-        )  # fmt: skip
-        self._gains, self._ratios = np.empty((2, len(self.columns)))
-        self.everything = Cases(np.arange(examples.size, dtype=np.int32), np.ones(examples.size))
+                codes[number, codes[number] == values.index(OUT)] = UNKNOWN
+        nominal = splits.SUBSETS if hyperparameters.subsets else splits.EACH_VALUE
+        kinds = np.array([splits.THRESHOLD if column.numeric else nominal for column in self.columns], np.int32)
+        value_counts = np.array(list(map(len, self.values)), np.int32)
+        labels, classes = examples.labels.codes, len(examples.labels.values)
+        self._data = TrainingData(codes, examples.size, kinds, value_counts, labels, classes, hyperparameters.min_cases)
+        self._buffers = _allocate_buffers(int(value_counts.max()), classes)
+        self._ratings = Ratings(*np.empty((2, len(self.columns))))
+        has_few_values = (value_counts < _MANY_VALUES * examples.size) | (kinds != splits.EACH_VALUE)
+        self._in_average = has_few_values if has_few_values.any() else np.ones_like(has_few_values)
+        self.all_cases = Cases(np.arange(examples.size, dtype=np.int32), np.ones(examples.size))
 
-    def grown(self, cases: Cases, depth: int = 0) -> Tree:
+    def grown(self, cases: Cases, depth: int = 0) -> GrownTree:
         counts = self.counted(cases)
         total = counts.sum()
-        settled = total < 2 * self._least - TINY or total - counts.max() < TINY or depth == _DEEPEST
+        settled = total < 2 * self._data.min_cases - EPSILON or total - counts.max() < EPSILON or depth == _DEEPEST
         if settled or not (question := self._best_question(cases)):
-            return Tree(counts)
+            return GrownTree(counts)
         children = {branch: self.grown(part, depth + 1) for branch, part in self.parted(cases, question)}
-        return Tree(counts, question, children)
+        return GrownTree(counts, question, children)
 
     def counted(self, cases: Cases) -> Floats:
-        return np.bincount(self._labels[cases.rows], cases.weights, self._classes).astype(np.float64, copy=False)
+        return np.bincount(self._data.labels[cases.rows], cases.weights, self._data.classes).astype(
+            np.float64, copy=False
+        )
 
     def parted(self, cases: Cases, question: Question) -> list[tuple[int, Cases]]:
         """The branches that get cases. One with an unknown value goes down each, in proportion to the others."""
-        codes = self._codes[question.column].take(cases.rows)
+        codes = self._data.codes[question.column].take(cases.rows)
         known, unknown = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
         answers = question.answers(codes[known])
         order = answers.argsort(kind="stable")
@@ -104,30 +93,32 @@ class Grower:
         return parts  # a generator would hold the arrays above at every level of a deep tree
 
     def _rate(self, cases: Cases, first: int, end: int) -> int:
-        return splits.rate_columns(
-            self._codes, len(self._labels), self._kinds, self._widths, first, end, self._labels, self._classes,
-            self._least, cases.rows, cases.weights, len(cases.rows), self._places, self._present, self._branches,
-            *self._room, self._gains, self._ratios,
-        )  # fmt: skip
+        return splits.rate_features(self._data, cases, len(cases.rows), first, end, self._buffers, self._ratings)
 
     def _best_question(self, cases: Cases) -> Question | None:
         self._rate(cases, 0, len(self.columns))
-        gains = self._gains[self._averaged & (self._gains >= 0)]
+        gains = self._ratings.gains[self._in_average & (self._ratings.gains >= 0)]
         if not len(gains):
             return None
-        ratios = np.where(self._gains >= gains.mean() - SLACK, self._ratios, 0.0)
-        column = int((ratios >= ratios.max() - TINY).argmax())
-        if ratios[column] < TINY:
+        ratios = np.where(self._ratings.gains >= gains.mean() - TOLERANCE, self._ratings.ratios, 0.0)
+        column = int((ratios >= ratios.max() - EPSILON).argmax())
+        if ratios[column] < EPSILON:
             return None
-        if self._kinds[column] == splits.EACH_VALUE:
+        if self._data.kinds[column] == splits.EACH_VALUE:
             return Question(column)
         count = self._rate(cases, column, column + 1)
-        return self._subsets(column, count, cases) if self._kinds[column] == splits.SUBSETS else self._threshold(column)
+        return (
+            self._subsets(column, count, cases)
+            if self._data.kinds[column] == splits.SUBSETS
+            else self._threshold(column)
+        )
 
     def _subsets(self, column: int, count: int, cases: Cases) -> Question:
         """Values that the node has not met go with its rare ones, or else with most cases."""
-        order = self._present[:count].argsort()
-        question = Question(column, self._present[order], self._branches[order], int(self._branches[count]))
+        order = self._buffers.code_of_row[:count].argsort()
+        question = Question(
+            column, self._buffers.code_of_row[order], self._buffers.branches[order], int(self._buffers.branches[count])
+        )
         if question.rest != NO_BRANCH:
             return question
         return question._replace(rest=max(self.parted(cases, question), key=lambda part: part[1].weights.sum())[0])
@@ -135,8 +126,22 @@ class Grower:
     def _threshold(self, column: int) -> Question:
         """The largest value of the whole table that does not pass the midpoint."""
         numbers = np.array(list(map(number_of, self.values[column])))
-        below = np.flatnonzero(numbers <= numbers[self._branches[:2]].mean()).astype(np.int32)
+        below = np.flatnonzero(numbers <= numbers[self._buffers.branches[:2]].mean()).astype(np.int32)
         return Question(column, below, np.zeros_like(below), 1)
+
+
+def _allocate_buffers(max_values: int, classes: int) -> SplitBuffers:
+    rows = max_values + 2
+    max_subsets = max(splits.MAX_SEPARATE_VALUES, splits.SHARE_BUCKETS * classes) + 1
+    return SplitBuffers(
+        row_of_code=np.full(rows, UNKNOWN, np.int32),
+        code_of_row=np.full(rows, UNKNOWN, np.int32),
+        branches=np.full(rows, NO_BRANCH, np.int32),
+        counts=np.empty(2 * rows * classes),
+        parents=np.zeros(2 * max_subsets, np.int32),
+        losses=np.empty(min(rows, max_subsets) ** 2),
+        rating=np.zeros(2),
+    )
 
 
 def number_of(value: str) -> int:

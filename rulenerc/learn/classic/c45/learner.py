@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 from rulenerc.features.feature import OTHER, ValueSet
-from rulenerc.learn.classic.c45.grow import Grower, Question, Tree, number_of
+from rulenerc.learn.classic.c45.grow import Grower, GrownTree, Question, number_of
 from rulenerc.learn.classic.c45.prune import Pruner, collapsed, size_of
-from rulenerc.learn.classic.examples import Examples, Fit
-from rulenerc.learn.classic.recipe import Hyperparameters
+from rulenerc.learn.classic.examples import Examples, FittedModel, Hyperparameters
 from rulenerc.models.counted_tree import Classifier, Counted
 from rulenerc.models.model import Model
 
 
-def fit(examples: Examples, tuning: Hyperparameters) -> Fit:
+def fit(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
     """The estimator is the tree with its counts."""
-    grower = Grower(examples, tuning)
-    pruner = Pruner(grower, tuning.confidence)
-    tree = pruner.pruned(collapsed(grower.grown(grower.everything))[0], grower.everything)
-    if tuning.max_nodes and size_of(tree) > tuning.max_nodes:
-        tree = pruner.cut_to(tree, tuning.max_nodes)
+    grower = Grower(examples, hyperparameters)
+    pruner = Pruner(grower, hyperparameters.confidence)
+    tree = pruner.pruned(collapsed(grower.grown(grower.all_cases))[0], grower.all_cases)
+    if hyperparameters.max_nodes and size_of(tree) > hyperparameters.max_nodes:
+        tree = pruner.cut_to(tree, hyperparameters.max_nodes)
     counted, labels = _named(tree, grower), examples.labels.values
     root = Classifier(labels, examples.is_unknown).deciding(counted)
-    return Fit(Model(labels, root), size_of(tree), "node", counted)
+    return FittedModel(Model(labels, root), size_of(tree), "node", counted)
 
 
-def _named(tree: Tree, grower: Grower) -> Counted:
+def _named(tree: GrownTree, grower: Grower) -> Counted:
     if tree.question is None:
         return Counted(tree.counts)
     column, values = grower.columns[tree.question.column], grower.values[tree.question.column]

@@ -1,0 +1,44 @@
+"""The lexicons, layers and memories that a learner may turn into features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rulenerc.learn.grammar_builder import GrammarBuilder
+from rulenerc.syntax import tree
+
+
+class FeatureSources(NamedTuple):
+    """What a model can consult besides the corpus's columns, grouped by the templates that suit it.
+
+    A source with several labels is listed once for each: `known_names.LOC`, `known_names.PER`.
+    """
+
+    lists: Sequence[tree.Name] = ()  # lexicons
+    layers: Sequence[tree.Name] = ()  # entities that another grammar found in the same text
+    intermediate_layers: Sequence[tree.Name] = ()  # that grammar's other layers
+    memories: Sequence[tree.Name] = ()
+    context_memories: Sequence[tree.Name] = ()  # memories of the contexts in which a whole name occurred
+    neighbours: Sequence[tree.Name] = ()  # layers that are consulted only about the names nearby
+    classes: Sequence[tree.Name] = ()  # `let`s that match one token
+    known: Sequence[tree.Name] = ()  # lexicons of whole names; the context gets extra weights where they have no entry
+
+    def plus(self, other: FeatureSources) -> FeatureSources:
+        """Return these sources followed by the other's, group by group."""
+        return FeatureSources(*([*own, *more] for own, more in zip(self, other, strict=True)))
+
+
+def by_label(builder: GrammarBuilder, names: Sequence[str]) -> list[tree.Name]:
+    """Return each named source once for each label that its spans have in the corpus.
+
+    The source is returned without a label if it has only one, or to stand for its unlabelled spans.
+    """
+    run, sources = builder.run(), []
+    for name in names:
+        spans = run.spans(run.source(name))
+        labels = sorted({spans.labels[label] for label in set(spans.label.tolist())})
+        for label in labels:
+            needed_label = label if label and len(labels) > 1 else None
+            sources.append(tree.Name(name.removeprefix("@"), needed_label, layer=name.startswith("@")))
+    return sources

@@ -1,0 +1,31 @@
+"""The settings that every learner takes, and the callback through which it reports progress."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulenerc.corpus.columns import Tokens
+
+Progress = Callable[[str], None]
+"""A function that shows the user what a learner is doing, given as one line of text."""
+
+
+def no_progress(message: str) -> None:
+    """Discard a progress message."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `rulenerc learn`, apart from those that describe a `--method`."""
+
+    seed: int = 0
+    max_rules: int | None = None  # table rows and conditions, summed over all phases
+    language: str | None = None
+    lexicons: Sequence[str | Path] = ()
+    world_lists: bool = True
+    on_top_of: str | Path | None = None
+    two_passes: bool = True
+    unlabelled: Tokens | None = None
+    teacher_labelled: Tokens | None = None  # text with the entities that a teacher found in it
