@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
 from rulenerc.corpus.spans import Spans
@@ -94,11 +95,11 @@ class _Systems:
         return self._assuming(Recognizer.from_tree(tree.Grammar(phases)), named)
 
     def _assuming(self, recognizer: Recognizer, layers: Mapping[str, Spans]) -> Spans:
-        run = recognizer.run(with_entities(self._test, Spans.none()))
-        with run.evidence() as evidence:
-            for name, spans in layers.items():
-                evidence.assume(run.source(f"@{name}"), spans._replace(origin=spans.origin * 0 - 1))
-        return run.result.spans
+        """Run a grammar on the test corpus, with these spans in place of the layers of the same names."""
+        overrides = {
+            f"@{name}": spans._replace(origin=np.full_like(spans.origin, -1)) for name, spans in layers.items()
+        }
+        return recognizer.run(with_entities(self._test, Spans.none())).with_overrides(overrides).result.spans
 
     def _learn(self, task: Task, system: str) -> Recognizer:
         self._progress(f"{task} by {system}")

@@ -17,22 +17,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ColumnMap:
-    columns: Mapping[str, Feature] = field(default_factory=dict)
+    features: Mapping[str, Feature] = field(default_factory=dict)
     # For each attribute: the corpus's values that a value of the model stands for.
     values: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
 
-    def column(self, name: str) -> Feature | None:
-        return self.columns.get(name) or Feature.parse(name)
+    def feature(self, name: str) -> Feature | None:
+        return self.features.get(name) or Feature.parse(name)
 
     def is_numeric(self, name: str) -> bool:
-        column = self.column(name)
-        return column is not None and column.numeric
+        feature = self.feature(name)
+        return feature is not None and feature.numeric
 
 
-def column_named(name: str, at: Location) -> Feature:
-    if column := Feature.parse(name):
-        return column
+def feature_named(name: str, at: Location) -> Feature:
+    if feature := Feature.parse(name):
+        return feature
     if name.startswith(("feature_", "Column_")):
         hint = "the model was saved without names: pass feature_names to export_text, or feature_name to LightGBM"
     else:
@@ -64,7 +64,7 @@ def read_column_map(path: Path) -> ColumnMap:
         values.setdefault(attribute, []).extend(reader.pairs(node))
     columns, labels = reader.merged(sections["columns"]), reader.merged(sections["labels"])
     return ColumnMap(
-        {name: column_named(reader.text(node), reader.at(node)) for name, node in columns.items()},
+        {name: feature_named(reader.text(node), reader.at(node)) for name, node in columns.items()},
         {
             attribute: {value: reader.texts(node) for value, node in reader.merged(pairs).items()}
             for attribute, pairs in values.items()

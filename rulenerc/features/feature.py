@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast
 
+from rulenerc.corpus.attributes import spec_of
 from rulenerc.syntax import tree
 
 NONE = "__none__"  # the token lacks the feature
@@ -19,9 +20,7 @@ YES, NO = "yes", "no"
 
 Side = Literal["word", "before", "after", "span", "previous"]
 
-_FLAGS = frozenset(
-    {"capitalized", "allcaps", "lemma_capitalized", "lemma_allcaps", "initial", "headline", "seen_lower"}
-)
+
 _NAME = re.compile(r"(.+)_(?:(word|before|after|previous)([1-9][0-9]{0,2})|(wordlast)|span)")
 _LARGEST_THRESHOLD = 100_000  # tools write huge ones for tests that every number passes
 
@@ -68,11 +67,11 @@ class Feature(NamedTuple):
 
     @property
     def numeric(self) -> bool:
-        return self.attribute in ("length", "size")
+        return self.attribute == "size" or spec_of(self.attribute).numeric
 
     @property
     def yes_or_no(self) -> bool:
-        return self.attribute in _FLAGS or self.attribute.startswith("in_") or self.condition is not None
+        return spec_of(self.attribute).yes_or_no or self.attribute.startswith("in_") or self.condition is not None
 
     @property
     def can_be_outside(self) -> bool:
@@ -161,8 +160,8 @@ OUTSIDE = ValueSet.of(OUT)
 class FeatureTest(NamedTuple):
     """The column has one of the values, which never include OTHER: negation expresses it."""
 
-    column: Feature
+    feature: Feature
     values: ValueSet
 
     def negation(self) -> FeatureTest:
-        return FeatureTest(self.column, ~self.values)
+        return FeatureTest(self.feature, ~self.values)

@@ -9,7 +9,7 @@ from typing import Any
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import OUTSIDE
 from rulenerc.diagnostics import Diagnostic, Location, error
-from rulenerc.features.column_map import column_named
+from rulenerc.features.column_map import feature_named
 from rulenerc.features.feature import NONE, OUT, Feature
 from rulenerc.features.presets import Preset
 from rulenerc.features.schema import Schema
@@ -29,7 +29,7 @@ class FeatureTable:
         return len(self.labels.codes)
 
 
-def preset_columns(preset: Preset, scope: TableScope) -> list[Feature]:
+def preset_features(preset: Preset, scope: TableScope) -> list[Feature]:
     """With lexicons, the default attributes gain `gaz`."""
     attributes = preset.attributes + ("gaz",) * bool(scope.lexicons and preset.attributes is Preset().attributes)
     if not attributes:
@@ -38,35 +38,35 @@ def preset_columns(preset: Preset, scope: TableScope) -> list[Feature]:
     return window(attributes, preset.window, words)
 
 
-def schema_columns(schema: Schema, scope: TableScope, shape: Mapping[str, Any]) -> list[Feature]:
+def schema_features(schema: Schema, scope: TableScope, shape: Mapping[str, Any]) -> list[Feature]:
     """`shape` has those of `attributes`, `window` and `words` that were given, which must be the schema's."""
-    columns = [column_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
-    if scope.over is None and any(column.side == "word" and column.number != 1 for column in columns):
+    features = [feature_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
+    if scope.over is None and any(feature.side == "word" and feature.number != 1 for feature in features):
         raise error("this is the schema of a table of spans", Location(schema.path), "add --over, as for that table")
     own: dict[str, Any] = {
-        "attributes": {column.attribute for column in columns},
-        "window": max((column.number for column in columns if column.side in ("before", "after")), default=0),
-        "words": max((column.number for column in columns if column.side == "word"), default=0),
+        "attributes": {feature.attribute for feature in features},
+        "window": max((feature.number for feature in features if feature.side in ("before", "after")), default=0),
+        "words": max((feature.number for feature in features if feature.side == "word"), default=0),
     }
     for name, value in shape.items():
         if own[name] != (set(value) if name == "attributes" else value) and not (name == "words" and scope.by_token):
             shown = ",".join(sorted(own[name])) if name == "attributes" else own[name]
             message = f"--{name} contradicts the schema, whose columns are those of --{name} {shown}"
             raise error(message, Location(schema.path), "leave the option out")
-    return columns
+    return features
 
 
-def extract(tokens: Tokens, columns: Sequence[Feature], scope: TableScope, typed: bool = True) -> FeatureTable:
+def extract(tokens: Tokens, features: Sequence[Feature], scope: TableScope, typed: bool = True) -> FeatureTable:
     """Without `typed`, every entity is labelled NE."""
-    for column in columns:
-        scope.check(column, (), Location())
-    evidence, rows = scope.evidence(tokens, columns)
+    for feature in features:
+        scope.check(feature, (), Location())
+    extractor, rows = scope.extractor(tokens, features)
     if not rows.size:
         raise error(f"the corpus has no {'tokens' if scope.by_token else 'spans'} to write rows for")
-    cells = {column: coded.occurring() for column, coded in evidence.table(columns, rows).items()}
+    cells = {feature: coded.occurring() for feature, coded in extractor.table(features, rows).items()}
     entities = tokens.entities()
-    filled = {column.attribute for column, coded in cells.items() if set(coded.values) - {NONE, OUT}}
-    notes = [f"no token has a value for '{name}'" for name in sorted({each.attribute for each in columns} - filled)]
+    filled = {feature.attribute for feature, coded in cells.items() if set(coded.values) - {NONE, OUT}}
+    notes = [f"no token has a value for '{name}'" for name in sorted({each.attribute for each in features} - filled)]
     if not entities.size:
         notes.append("the corpus has no entities, so every label is O")
     if scope.by_token:

@@ -63,15 +63,15 @@ def one_hot_schema(names: Iterable[str], path: str = "", labels: Iterable[str] =
     """The schema that `COLUMN=VALUE` names imply. Any other name is a numeric column."""
     listed: dict[str, dict[str, None]] = {}
     for name in names:
-        column, equals, value = name.partition("=")
-        listed.setdefault(column, {}).update({value: None} if equals else {})
+        column_name, equals, value = name.partition("=")
+        listed.setdefault(column_name, {}).update({value: None} if equals else {})
     columns = {name: None if _numeric(name) else tuple(values) or None for name, values in listed.items()}
     return Schema({**columns, LABEL: tuple(labels)}, LABEL, path, declared=False)
 
 
 def _numeric(name: str) -> bool:
-    column = Feature.parse(name)
-    return column is not None and column.numeric
+    feature = Feature.parse(name)
+    return feature is not None and feature.numeric
 
 
 def _arff(lines: list[str], path: str) -> Schema:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulenerc.compiler.file_search import FileSearch
-from rulenerc.corpus.attributes import NAMES, NO_LEXICON, UD_FEATURES, feature_name, is_attribute
+from rulenerc.corpus.attributes import ATTRIBUTES, NO_LEXICON, UD_FEATURES, feature_name, is_attribute
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.features.feature import OUT, Feature
 from rulenerc.features.table import Extractor, distinct_bounds, each_token
@@ -86,46 +86,48 @@ class TableScope:
             head.append(tree.Use(seen_from(folder, str(self.over)), self.source.name))
         return head
 
-    def check(self, column: Feature, values: Iterable[str], at: Location) -> None:
+    def check(self, feature: Feature, values: Iterable[str], at: Location) -> None:
         """Refuse a column, or values of it, that the grammar could not compute."""
         lists = [name for value in values if value not in (OUT, NO_LEXICON) for name in value.split("+")]
-        if column.attribute == "gaz" or column.source:
+        if feature.attribute == "gaz" or feature.source:
             if not self.lexicons:
-                raise error(f"'{column.name}' needs lexicons", at, "name the grammar that has them: --lexicons GRAMMAR")
-            if column.source:
-                lists = ["@" * column.source.layer + column.source.name]
-            known = [*self.lexicon_names, *(f"@{name}" for name in self.taken if column.source)]
+                raise error(
+                    f"'{feature.name}' needs lexicons", at, "name the grammar that has them: --lexicons GRAMMAR"
+                )
+            if feature.source:
+                lists = ["@" * feature.source.layer + feature.source.name]
+            known = [*self.lexicon_names, *(f"@{name}" for name in self.taken if feature.source)]
             if missing := sorted(set(lists) - set(known)):
                 hint = did_you_mean(missing[0], known, "give the --lexicons that the table was written with")
                 raise error(
-                    f"{self.lexicons} declares no lexicon '{missing[0]}', which '{column.name}' needs", at, hint
+                    f"{self.lexicons} declares no lexicon '{missing[0]}', which '{feature.name}' needs", at, hint
                 )
-        if column.source and column.side != "previous":
+        if feature.source and feature.side != "previous":
             return
-        if column.side in ("span", "previous"):
-            if column.attribute not in (_OF_SPANS if column.side == "span" else ("tag",)):
-                raise error(f"unknown column '{column.name}'", at, "there are size_span, label_span and tag_previous1")
+        if feature.side in ("span", "previous"):
+            if feature.attribute not in (_OF_SPANS if feature.side == "span" else ("tag",)):
+                raise error(f"unknown column '{feature.name}'", at, "there are size_span, label_span and tag_previous1")
             return
         own = (name for item in self.declared if isinstance(item, tree.Features) for name in item.names)
-        features = {*UD_FEATURES, *self.features, *own}
-        if not (is_attribute(column.attribute) or feature_name(column.attribute) in features):
+        morphological = {*UD_FEATURES, *self.features, *own}
+        if not (is_attribute(feature.attribute) or feature_name(feature.attribute) in morphological):
             remedy = "declare a feature that UD lacks with --features NAME, or map the column with --columns"
-            hint = did_you_mean(column.attribute, [*NAMES, "prefix3", "suffix3", *features], remedy)
-            raise error(f"unknown column '{column.name}': there is no attribute '{column.attribute}'", at, hint)
+            hint = did_you_mean(feature.attribute, [*ATTRIBUTES, *morphological], remedy)
+            raise error(f"unknown column '{feature.name}': there is no attribute '{feature.attribute}'", at, hint)
 
     def rows(self, run: Run, tokens: Tokens) -> Spans:
         if self.by_token:
             return each_token(tokens)
         return distinct_bounds(tokens.entities() if self.over == INPUT else run.layer(self.source.name))
 
-    def evidence(self, tokens: Tokens, columns: Sequence[Feature]) -> tuple[Extractor, Spans]:
+    def extractor(self, tokens: Tokens, features: Sequence[Feature]) -> tuple[Extractor, Spans]:
         """What the columns are computed from, and the table's rows."""
         from rulenerc.recognizer import Recognizer
 
         recognizer = Recognizer.from_tree(tree.Grammar(tuple(self.declarations(Path()))), "<features>")
         run = recognizer.run_unchecked(tokens)
-        named = [column.source for column in columns if column.source]
-        everything = any(column.attribute == "gaz" for column in columns)
+        named = [feature.source for feature in features if feature.source]
+        everything = any(feature.attribute == "gaz" for feature in features)
         lexicons = self.lexicon_names if everything else {name.name for name in named if not name.layer}
         sources = {name: run.lexicon_spans(name).in_order() for name in lexicons}
         sources |= {f"@{name.name}": run.layer(name.name) for name in named if name.layer}

@@ -13,6 +13,7 @@ from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.attributes import attribute, gazetteer_tags
 from rulenerc.corpus.columns import ABSENT, Tokens
 from rulenerc.corpus.language import Language
+from rulenerc.corpus.positions import tokens_at
 from rulenerc.corpus.spans import OUTSIDE, Spans, to_tags
 from rulenerc.features.feature import NO, NONE, OTHER, OUT, YES, Feature, Side
 
@@ -57,65 +58,57 @@ class Extractor:
     previous: Coded | None = None
     _attributes: dict[str, Coded] = field(default_factory=dict)
 
-    def table(self, columns: Iterable[Feature], rows: Spans | None = None) -> dict[Feature, Coded]:
+    def table(self, features: Iterable[Feature], rows: Spans | None = None) -> dict[Feature, Coded]:
         """A row for each of the spans, or else for each token."""
         rows = each_token(self.tokens) if rows is None else rows
         places: dict[tuple[Side, int], tuple[Ints, Mask]] = {}
         table = {}
-        for column in columns:
-            if column.side == "span":
-                table[column] = self._of_span(column, rows)
+        for feature in features:
+            if feature.side == "span":
+                table[feature] = self._of_span(feature, rows)
                 continue
-            if (position := (column.side, column.number)) not in places:
-                places[position] = self._places(column, rows)
+            if (position := (feature.side, feature.number)) not in places:
+                side = "before" if feature.side == "previous" else feature.side
+                places[position] = tokens_at(self.tokens, rows, side, feature.number)
             tokens, present = places[position]
-            codes, values = self._of_tokens(column)
+            codes, values = self._of_tokens(feature)
             cells = np.where(present, codes.take(tokens, mode="clip"), np.int32(len(values)))
-            table[column] = Coded(cells, (*values, OUT))
+            table[feature] = Coded(cells, (*values, OUT))
         return table
 
-    def _places(self, column: Feature, rows: Spans) -> tuple[Ints, Mask]:
-        """The token at the column's position in each row, and whether there is one."""
-        if column.side == "word":
-            tokens = rows.start + (column.number - 1) if column.number > 0 else rows.end + column.number
-            return tokens, (tokens >= rows.start) & (tokens < rows.end)
-        tokens = rows.end + (column.number - 1) if column.side == "after" else rows.start - column.number
-        sentence, bounds = self.tokens.sentence_of().take(rows.start), self.tokens.sentences
-        return tokens, (tokens >= bounds.take(sentence)) & (tokens < bounds.take(sentence + 1))
-
-    def _of_tokens(self, column: Feature) -> Coded:
-        if column.side == "previous":
+    def _of_tokens(self, feature: Feature) -> Coded:
+        if feature.side == "previous":
             return self.previous or token_labels(self.tokens)
-        if column.attribute not in self._attributes:
-            self._attributes[column.attribute] = self._computed(column)
-        return self._attributes[column.attribute]
+        if feature.attribute not in self._attributes:
+            self._attributes[feature.attribute] = self._computed(feature)
+        return self._attributes[feature.attribute]
 
-    def _computed(self, column: Feature) -> Coded:
-        if column.source:
-            return _yes_where(self._source(column).cover(self.tokens.size))
+    def _computed(self, feature: Feature) -> Coded:
+        if feature.source:
+            return _yes_where(self._source(feature).cover(self.tokens.size))
         lexicons = {name: spans for name, spans in self.sources.items() if not name.startswith("@")}
         readings = (
             gazetteer_tags(self.tokens, lexicons)
-            if column.attribute == "gaz"
-            else attribute(self.tokens, column.attribute, self.language)
+            if feature.attribute == "gaz"
+            else attribute(self.tokens, feature.attribute, self.language)
         )
         codes, values = readings.at(self.tokens.row_bounds()[:-1]).factorized()
         return Coded(codes, tuple(values)).renamed(lambda value: _RESERVED.get(value, value))
 
-    def _of_span(self, column: Feature, rows: Spans) -> Coded:
-        if column.source:
-            return _yes_where(self._source(column).find(rows.start, rows.end) >= 0)
-        if column.attribute == "label":
+    def _of_span(self, feature: Feature, rows: Spans) -> Coded:
+        if feature.source:
+            return _yes_where(self._source(feature).find(rows.start, rows.end) >= 0)
+        if feature.attribute == "label":
             return Coded(rows.label, tuple(rows.labels))
-        if column.attribute != "size":
-            raise ValueError(f"only the matcher can compute {column.name}")
+        if feature.attribute != "size":
+            raise ValueError(f"only the matcher can compute {feature.name}")
         sizes, codes = np.unique(rows.end - rows.start, return_inverse=True)
         return Coded(codes.astype(np.int32), tuple(map(str, sizes.tolist())))
 
-    def _source(self, column: Feature) -> Spans:
-        assert column.source
-        spans = self.sources["@" * column.source.layer + column.source.name]
-        return spans.labelled(column.source.label) if column.source.label else spans
+    def _source(self, feature: Feature) -> Spans:
+        assert feature.source
+        spans = self.sources["@" * feature.source.layer + feature.source.name]
+        return spans.labelled(feature.source.label) if feature.source.label else spans
 
 
 def _yes_where(mask: Mask) -> Coded:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
-from rulenerc.features.column_map import ColumnMap, column_named
+from rulenerc.features.column_map import ColumnMap, feature_named
 from rulenerc.features.feature import (
     ANYTHING,
     NOTHING,
@@ -39,7 +39,7 @@ class Binding:
     line: int = 0
     warnings: list[str] = field(default_factory=list)
     vocabularies: dict[Feature, frozenset[str]] = field(default_factory=dict)
-    _columns: dict[str, Feature] = field(default_factory=dict)
+    _features: dict[str, Feature] = field(default_factory=dict)
     _linear_inputs: dict[str, LinearInput] = field(default_factory=dict)
     _unknown: set[Feature] = field(default_factory=set)
     _listed: dict[str, frozenset[str] | None] = field(default_factory=dict)
@@ -74,101 +74,101 @@ class Binding:
             self._listed[name] = None if values is None else frozenset(values)
         return self._listed[name]
 
-    def column(self, name: str) -> Feature:
-        if name not in self._columns:
-            column = self.names.column(name) or column_named(name, self.at)
-            self.check(column, (), self.at)
+    def feature(self, name: str) -> Feature:
+        if name not in self._features:
+            feature = self.names.feature(name) or feature_named(name, self.at)
+            self.check(feature, (), self.at)
             if self.schema and name not in self.schema.columns:
                 hint = did_you_mean(name, self.schema.columns, "give the schema of the table that trained this model")
                 raise self.error(f"the schema {self.schema.path} has no column '{name}'", hint)
-            if self.outside is None and self._lacks_outside(name, column):
+            if self.outside is None and self._lacks_outside(name, feature):
                 raise self.error(
                     f"the table has no value '{OUT}' for '{name}', so it is unclear what an empty position was",
                     "if it was '?', add --outside unknown; if it counted as an unlisted value, --outside other",
                 )
-            self._columns[name] = column
-            beyond_span = column.side == "word" and column.can_be_outside
-            if self.outside == "unknown" and (beyond_span or self._lacks_outside(name, column)):
-                self._unknown.add(column)
-            if not column.numeric and (listed := self.listed(name)):
-                bare_unknown = self.schema and not self.schema.declared and self.is_unknown(column)
-                self.vocabularies[column] = self._meant(column, listed - {OTHER, UNKNOWN if bare_unknown else OTHER})
-        return self._columns[name]
+            self._features[name] = feature
+            beyond_span = feature.side == "word" and feature.can_be_outside
+            if self.outside == "unknown" and (beyond_span or self._lacks_outside(name, feature)):
+                self._unknown.add(feature)
+            if not feature.numeric and (listed := self.listed(name)):
+                bare_unknown = self.schema and not self.schema.declared and self.is_unknown(feature)
+                self.vocabularies[feature] = self._meant(feature, listed - {OTHER, UNKNOWN if bare_unknown else OTHER})
+        return self._features[name]
 
-    def is_unknown(self, column: Feature) -> bool:
-        return column in self._unknown
+    def is_unknown(self, feature: Feature) -> bool:
+        return feature in self._unknown
 
     def test(self, name: str, values: Iterable[str]) -> FeatureTest:
         """The column has one of these values of the table."""
-        column, values = self.column(name), frozenset(values)
+        feature, values = self.feature(name), frozenset(values)
         listed = self.listed(name)
         if listed is not None and (strays := values - listed):
             raise self.error(
                 f"the schema does not list the value '{min(strays)}' of '{name}'",
                 "give the schema of the table that trained this model, and keep both files in UTF-8",
             )
-        if column.numeric:
-            return FeatureTest(column, ValueSet(frozenset(map(self._number, values))))
-        meant = self._meant(column, values - {OTHER})
-        self.check(column, meant, self.at)
+        if feature.numeric:
+            return FeatureTest(feature, ValueSet(frozenset(map(self._number, values))))
+        meant = self._meant(feature, values - {OTHER})
+        self.check(feature, meant, self.at)
         if OTHER not in values:
-            return FeatureTest(column, ValueSet(meant))
+            return FeatureTest(feature, ValueSet(meant))
         if listed is None:
             self.needed_schema(f"'{OTHER}' of '{name}' means any value that the schema does not list")
             raise self.error(f"the schema does not list the values of '{name}'")
-        known = ValueSet(self.vocabularies[column] - meant)
-        return FeatureTest(column, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
+        known = ValueSet(self.vocabularies[feature] - meant)
+        return FeatureTest(feature, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
 
     def at_most(self, name: str, threshold: float) -> FeatureTest:
-        column = self.column(name)
-        if not column.numeric:
+        feature = self.feature(name)
+        if not feature.numeric:
             raise self.error(
                 f"'{name}' is compared with a number, but its values are categories",
                 "train on one-hot columns named COLUMN=VALUE, as scikit-learn's DictVectorizer makes them",
             )
-        return FeatureTest(column, ValueSet.at_most(threshold))
+        return FeatureTest(feature, ValueSet.at_most(threshold))
 
-    def indicator(self, feature: str) -> FeatureTest:
+    def indicator(self, input_name: str) -> FeatureTest:
         """Where the one-hot feature `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
-        name, equals, value = feature.partition("=")
-        column = self.column(name)
-        if not equals and not column.yes_or_no:
+        name, equals, value = input_name.partition("=")
+        feature = self.feature(name)
+        if not equals and not feature.yes_or_no:
             raise self.error(f"'{name}' is used as a number, but its values are categories", "name it COLUMN=VALUE")
-        if value == UNKNOWN and self.is_unknown(column):
-            return FeatureTest(column, OUTSIDE)
+        if value == UNKNOWN and self.is_unknown(feature):
+            return FeatureTest(feature, OUTSIDE)
         return self.test(name, [value if equals else YES])
 
-    def is_numeric(self, feature: str) -> bool:
-        return "=" not in feature and self.column(feature).numeric
+    def is_numeric(self, input_name: str) -> bool:
+        return "=" not in input_name and self.feature(input_name).numeric
 
     def linear_input(self, name: str) -> LinearInput:
         """Return what an input of a linear model stands for, and warn if a grammar can only approximate it."""
         if name not in self._linear_inputs:
             is_numeric = self.is_numeric(name)
-            self._linear_inputs[name] = self.column(name) if is_numeric else self.indicator(name)
+            self._linear_inputs[name] = self.feature(name) if is_numeric else self.indicator(name)
             warning = f"a length or size above {MAX_COUNTED} counts as {MAX_COUNTED}"
             if is_numeric and warning not in self.warnings:
                 self.warnings.append(warning)
         return self._linear_inputs[name]
 
-    def feature_at_most(self, feature: str, threshold: float, unknown_passes: bool | None = None) -> FeatureTest:
+    def feature_at_most(self, input_name: str, threshold: float, unknown_passes: bool | None = None) -> FeatureTest:
         """A split of a tree over one-hot and numeric features."""
-        if not self.is_numeric(feature):
-            test = self.indicator(feature)
+        if not self.is_numeric(input_name):
+            test = self.indicator(input_name)
             return (
                 test.negation()
                 if 0 <= threshold < 1
-                else FeatureTest(test.column, NOTHING if threshold < 0 else ANYTHING)
+                else FeatureTest(test.feature, NOTHING if threshold < 0 else ANYTHING)
             )
-        column, values = self.at_most(feature, threshold)
-        if not self.is_unknown(column):
-            return FeatureTest(column, values)
+        feature, values = self.at_most(input_name, threshold)
+        if not self.is_unknown(feature):
+            return FeatureTest(feature, values)
         if unknown_passes is None:
             raise self.error(
-                f"the model does not say which way an unknown '{feature}' goes",
+                f"the model does not say which way an unknown '{input_name}' goes",
                 "compile the fitted object from Python, or write the table without --outside unknown",
             )
-        return FeatureTest(column, values | OUTSIDE if unknown_passes else values - OUTSIDE)
+        return FeatureTest(feature, values | OUTSIDE if unknown_passes else values - OUTSIDE)
 
     def label_names(self, classes: list[str]) -> dict[str, str]:
         """Each class's label. Classes that are all numbers count through `labels`."""
@@ -181,10 +181,10 @@ class Binding:
             raise self.error(f"the model has {last + 1} classes, but --labels names {len(self.labels)}")
         return {name: self.labels[int(number)] for name, number in zip(classes, numbers, strict=True)}
 
-    def _meant(self, column: Feature, values: Iterable[str]) -> frozenset[str]:
-        renamed = self.names.values.get(column.attribute, {})
+    def _meant(self, feature: Feature, values: Iterable[str]) -> frozenset[str]:
+        renamed = self.names.values.get(feature.attribute, {})
         meant = (new for value in values for new in renamed.get(value, (unescaped(value),)))
-        if column.attribute == "gaz":
+        if feature.attribute == "gaz":
             return frozenset("+".join(sorted(value.split("+"))) for value in meant)
         return frozenset(meant)
 
@@ -196,14 +196,14 @@ class Binding:
             raise self.error(f"expected a whole number, not '{value}'")
         return digits
 
-    def _lacks_outside(self, name: str, column: Feature) -> bool:
+    def _lacks_outside(self, name: str, feature: Feature) -> bool:
         """A numeric column has no list, so the other columns of its position speak for it."""
-        if not column.can_be_outside:
+        if not feature.can_be_outside:
             return False
-        bound = ((other, self.names.column(other)) for other in (self.schema.columns if self.schema else self._listed))
-        siblings = [(other, each) for other, each in bound if each and each[1:] == column[1:] and not each.numeric]
+        bound = ((other, self.names.feature(other)) for other in (self.schema.columns if self.schema else self._listed))
+        siblings = [(other, each) for other, each in bound if each and each[1:] == feature[1:] and not each.numeric]
         lists = {other: self._meant(each, listed) for other, each in siblings if (listed := self.listed(other))}
-        if self.schema and not self.schema.declared and column.side != "word":
+        if self.schema and not self.schema.declared and feature.side != "word":
             # Such a table may never have met a sentence's edge.
             return bool(lists) and all(UNKNOWN in listed and OUT not in listed for listed in lists.values())
-        return any(OUT not in listed for other, listed in lists.items() if column.numeric or other == name)
+        return any(OUT not in listed for other, listed in lists.items() if feature.numeric or other == name)

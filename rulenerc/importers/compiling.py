@@ -21,7 +21,7 @@ from rulenerc.generated import write_generated
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import fitted
 from rulenerc.importers.models.registry import read_model
-from rulenerc.models.model import Model, are_tags, columns_in, deep_recursion
+from rulenerc.models.model import Model, are_tags, deep_recursion, features_in
 from rulenerc.models.to_grammar import translate
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
@@ -163,7 +163,7 @@ def _assemble(model: Model, origin: str, options: CompileOptions, scope: TableSc
 
 def _settled(scope: TableScope, model: Model, labels: list[str], at: Location) -> TableScope:
     """Tags tell a table of tokens; a table of spans must be told where its spans come from."""
-    columns = columns_in(model.root)
+    features = features_in(model.root)
     tagging = are_tags(labels) or (labels == ["O"] and scope.over is None)
     if scope.over is None and not tagging:
         raise error(
@@ -172,10 +172,10 @@ def _settled(scope: TableScope, model: Model, labels: list[str], at: Location) -
             "say which with --over input or --over GRAMMAR; or add --over tokens",
         )
     if scope.over not in (None, TOKENS):
-        if tagging or any((model.transitions or {}).values()) or any(each.side == "previous" for each in columns):
+        if tagging or any((model.transitions or {}).values()) or any(each.side == "previous" for each in features):
             raise error("the model tags tokens, not spans", at, "leave out --over")
         return scope
-    if wide := sorted(column.name for column in columns if column.side == "word" and abs(column.number) > 1):
+    if wide := sorted(feature.name for feature in features if feature.side == "word" and abs(feature.number) > 1):
         raise error(f"'{wide[0]}' is a column of spans, but the model tags tokens", at, "check the column's name")
     return replace(scope, over=TOKENS)
 

@@ -41,7 +41,7 @@ def declare_candidates(
     tokens, entities = builder.tokens, builder.tokens.entities()
     names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape", "lower"]
     table = Extractor(tokens, builder.language).table(Feature(name, "word", 1) for name in names)
-    cells = {column.attribute: coded for column, coded in table.items()}
+    cells = {feature.attribute: coded for feature, coded in table.items()}
     inside, anywhere = entities.cover(tokens.size), np.ones(tokens.size, np.bool_)
     general = {name: cells[name] for name in names[:-1]}
     test, words = _grown(general, anywhere, inside, _FOR_NAME_WORDS)

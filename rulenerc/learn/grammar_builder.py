@@ -75,11 +75,7 @@ class GrammarBuilder:
 
     def run(self, *more: tree.Declaration) -> Run:
         """With further declarations, for this run alone."""
-        run = Recognizer(self.program(*more)).run_unchecked(self.tokens)
-        with run.evidence() as evidence:
-            for name, spans in self.withheld.items():
-                evidence.assume(run.source(name), spans)
-        return run
+        return Recognizer(self.program(*more)).run_unchecked(self.tokens).with_overrides(self.withheld)
 
     def spans(self, source: tree.Name) -> Spans:
         run = self.run()

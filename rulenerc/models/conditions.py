@@ -22,7 +22,7 @@ class ConditionWriter:
     """Word everything once to count the sets, call `name_sets`, and word it again."""
 
     def __init__(self, vocabularies: Mapping[Feature, Iterable[str]], taken: Iterable[str]) -> None:
-        self._vocabularies = {column: frozenset(values) - {OUT} for column, values in vocabularies.items()}
+        self._vocabularies = {feature: frozenset(values) - {OUT} for feature, values in vocabularies.items()}
         self._taken = set(taken)
         self._uses: Counter[frozenset[str]] = Counter()
         self._stems: dict[frozenset[str], str] = {}
@@ -43,64 +43,64 @@ class ConditionWriter:
     def condition(self, tests: tuple[FeatureTest, ...], known: PathFacts) -> tree.Test:
         parts: list[tree.Test] = []
         for test in tests:
-            part = self._condition(test, known.possible(test.column))
+            part = self._condition(test, known.possible(test.feature))
             known = known.given(test) if len(tests) > 1 else known
             parts.append(part)
         return _joined(tree.And, parts)
 
     def _condition(self, test: FeatureTest, possible: ValueSet) -> tree.Test:
-        column = test.column
+        feature = test.feature
         passing, failing = possible & test.values, possible - test.values
-        if column.side == "previous":
-            return _previous(column.number, passing, failing)
-        if column.position is None:
-            return self._of_span(column, passing, failing)
+        if feature.side == "previous":
+            return _previous(feature.number, passing, failing)
+        if feature.position is None:
+            return self._of_span(feature, passing, failing)
         if OUT not in passing:
-            return tree.At(column.position, self._bracket(column, passing, failing - OUTSIDE))
+            return tree.At(feature.position, self._bracket(feature, passing, failing - OUTSIDE))
         passing -= OUTSIDE
-        if passing and not (column.numeric or column.yes_or_no) and _shorter_negated(failing, passing):
-            empty = tree.Not(tree.At(column.position, tree.Bracket()))  # clearer than a double negation
-            return tree.Or((empty, tree.At(column.position, self._bracket(column, passing, failing))))
-        return tree.Not(tree.At(column.position, self._bracket(column, failing, passing)))
+        if passing and not (feature.numeric or feature.yes_or_no) and _shorter_negated(failing, passing):
+            empty = tree.Not(tree.At(feature.position, tree.Bracket()))  # clearer than a double negation
+            return tree.Or((empty, tree.At(feature.position, self._bracket(feature, passing, failing))))
+        return tree.Not(tree.At(feature.position, self._bracket(feature, failing, passing)))
 
-    def _of_span(self, column: Feature, passing: ValueSet, failing: ValueSet) -> tree.Test:
-        holds = column.condition or (column.source and tree.SpanIn(column.source))
+    def _of_span(self, feature: Feature, passing: ValueSet, failing: ValueSet) -> tree.Test:
+        holds = feature.condition or (feature.source and tree.SpanIn(feature.source))
         if holds:
             return holds if YES in passing else tree.Not(holds)
-        return _about_span(self._compare(column, passing, failing))
+        return _about_span(self._compare(feature, passing, failing))
 
-    def _bracket(self, column: Feature, passing: ValueSet, failing: ValueSet) -> tree.Bracket:
+    def _bracket(self, feature: Feature, passing: ValueSet, failing: ValueSet) -> tree.Bracket:
         if not failing:
             return tree.Bracket()
-        if column.yes_or_no:
-            holds = tree.Covered("in", column.source) if column.source else tree.Name(column.attribute)
+        if feature.yes_or_no:
+            holds = tree.Covered("in", feature.source) if feature.source else tree.Name(feature.attribute)
             return tree.Bracket(holds if YES in passing else tree.Not(holds))
-        return tree.Bracket(self._compare(column, passing, failing))
+        return tree.Bracket(self._compare(feature, passing, failing))
 
-    def _compare(self, column: Feature, passing: ValueSet, failing: ValueSet) -> tree.Test:
-        if column.numeric:
-            return _ranges(column.attribute, passing, failing)
+    def _compare(self, feature: Feature, passing: ValueSet, failing: ValueSet) -> tree.Test:
+        if feature.numeric:
+            return _ranges(feature.attribute, passing, failing)
         negated = _shorter_negated(passing, failing)
         listed = (failing if negated else passing).listed
-        vocabulary = self._vocabularies.get(column, frozenset())
+        vocabulary = self._vocabularies.get(feature, frozenset())
         if len(listed) < 2 * _LONG_SET or not listed <= vocabulary:
-            return self._membership(column, listed, negated)
+            return self._membership(feature, listed, negated)
         # Nearly all of the schema's values are best told by the exceptions.
         exceptions = frozenset(value for value in vocabulary if value in (passing if negated else failing))
         if 2 * len(exceptions) > len(listed):
-            return self._membership(column, listed, negated)
-        parts = [self._membership(column, vocabulary, negated, "known_")]
+            return self._membership(feature, listed, negated)
+        parts = [self._membership(feature, vocabulary, negated, "known_")]
         if exceptions:
-            parts.append(self._membership(column, exceptions, not negated))
+            parts.append(self._membership(feature, exceptions, not negated))
         return _joined(tree.Or if negated else tree.And, parts)
 
-    def _membership(self, column: Feature, values: frozenset[str], negated: bool, prefix: str = "") -> tree.Test:
+    def _membership(self, feature: Feature, values: frozenset[str], negated: bool, prefix: str = "") -> tree.Test:
         if len(values) == 1:
-            return tree.Compare(column.attribute, "!=" if negated else "=", _value_set(values).values[0])
+            return tree.Compare(feature.attribute, "!=" if negated else "=", _value_set(values).values[0])
         self._uses[values] += 1
-        self._stems.setdefault(values, prefix + "".join(filter(str.isalnum, column.attribute.lower())))
+        self._stems.setdefault(values, prefix + "".join(filter(str.isalnum, feature.attribute.lower())))
         operand = tree.Name(self._names[values]) if values in self._names else _value_set(values)
-        return tree.Compare(column.attribute, "not in" if negated else "in", operand)
+        return tree.Compare(feature.attribute, "not in" if negated else "in", operand)
 
 
 def row_key(value: str) -> tree.Value:

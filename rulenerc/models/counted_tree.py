@@ -29,7 +29,7 @@ class Counted:
     """`counts` has the weight of each class. A value that no branch takes makes the node act as a leaf."""
 
     counts: Vector
-    column: Feature | None = None
+    feature: Feature | None = None
     branches: list[tuple[ValueSet, Counted]] = field(default_factory=list)
     # Values near a soft threshold, each with the share of it that every branch takes.
     shared: list[tuple[ValueSet, Sequence[float]]] = field(default_factory=list)
@@ -93,12 +93,12 @@ class Classifier:
             self._spend()
             if not blend.choices:
                 return vote(blend.constant)
-            (column, cells), *rest = blend.choices
+            (feature, cells), *rest = blend.choices
             return _split(
-                column,
+                feature,
                 [
                     (values, multiplied(_added([_Blend(blend.constant, tuple(rest)), part]), inner))
-                    for values, part, inner in _reachable(column, cells, known)
+                    for values, part, inner in _reachable(feature, cells, known)
                 ],
             )
 
@@ -114,20 +114,20 @@ class Classifier:
     ) -> Node:
         if node.cases < self.empty:
             return at_leaf(parent, 0.0)
-        if node.column is None:
+        if node.feature is None:
             return at_leaf(node, node.cases)
         cells = []
-        for values, target, inner in _reachable(node.column, self._cells(node, node.column), known):
+        for values, target, inner in _reachable(node.feature, self._cells(node, node.feature), known):
             if isinstance(target, Counted):
                 cells.append((values, self._resolve(target, node, inner, at_leaf, at_unknown)))
             else:
                 cells.append((values, at_unknown(self._follow(node, target, 1.0, inner), inner)))
-        return _split(node.column, cells)
+        return _split(node.feature, cells)
 
-    def _cells(self, node: Counted, column: Feature) -> list[tuple[ValueSet, Counted | Sequence[float]]]:
+    def _cells(self, node: Counted, feature: Feature) -> list[tuple[ValueSet, Counted | Sequence[float]]]:
         """Where values lead: to a branch, or to a share of each. Values without a branch lead to an empty leaf."""
         shares = [child.cases / node.cases * (child.cases >= self.empty) for _, child in node.branches]
-        unknown = [(OUTSIDE, node.unknown_shares or shares)] if self.is_unknown(column) else []
+        unknown = [(OUTSIDE, node.unknown_shares or shares)] if self.is_unknown(feature) else []
         return [*unknown, *node.shared, *node.branches, (ANYTHING, Counted(np.zeros_like(node.counts)))]
 
     def _follow(self, node: Counted, target: Counted | Sequence[float], share: float, known: PathFacts) -> _Blend:
@@ -138,13 +138,13 @@ class Classifier:
 
     def _blend(self, node: Counted, parent: Counted, share: float, known: PathFacts) -> _Blend:
         self._spend()
-        if node.column is None or node.cases < self.empty:
+        if node.feature is None or node.cases < self.empty:
             return _Blend(share * _vector(parent if node.cases < self.empty else node))
         cells = tuple(
             (values, self._follow(node, target, share, inner))
-            for values, target, inner in _reachable(node.column, self._cells(node, node.column), known)
+            for values, target, inner in _reachable(node.feature, self._cells(node, node.feature), known)
         )
-        return cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.column, cells),))
+        return cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.feature, cells),))
 
     def _spend(self) -> None:
         if next(self._steps) > MAX_UNFOLDED:
@@ -173,8 +173,8 @@ class Classifier:
     def _scores(self, blend: _Blend, rounded: Callable[[float], float]) -> Node:
         weights = self._weights(blend.constant, rounded)
         splits = [
-            _split(column, [(values, self._scores(part, rounded)) for values, part in cells])
-            for column, cells in blend.choices
+            _split(feature, [(values, self._scores(part, rounded)) for values, part in cells])
+            for feature, cells in blend.choices
         ]
         parts = [Score(weights), *splits] if weights else splits
         return parts[0] if len(parts) == 1 else Sum(tuple(parts))
@@ -185,14 +185,14 @@ class Classifier:
 
 
 def _reachable(
-    column: Feature, cells: Sequence[tuple[ValueSet, _Part]], known: PathFacts
+    feature: Feature, cells: Sequence[tuple[ValueSet, _Part]], known: PathFacts
 ) -> list[tuple[ValueSet, _Part, PathFacts]]:
-    shares = zip(known.possible(column).shared_among(values for values, _ in cells), cells, strict=True)
-    return [(taken, part, known.given(FeatureTest(column, taken))) for taken, (_, part) in shares if taken]
+    shares = zip(known.possible(feature).shared_among(values for values, _ in cells), cells, strict=True)
+    return [(taken, part, known.given(FeatureTest(feature, taken))) for taken, (_, part) in shares if taken]
 
 
-def _split(column: Feature, cells: list[tuple[ValueSet, Node]]) -> Node:
-    branches = tuple(Branch((FeatureTest(column, values),), node) for values, node in cells[:-1])
+def _split(feature: Feature, cells: list[tuple[ValueSet, Node]]) -> Node:
+    branches = tuple(Branch((FeatureTest(feature, values),), node) for values, node in cells[:-1])
     return Split(branches, cells[-1][1]) if branches else cells[-1][1]
 
 

@@ -10,7 +10,7 @@ from html import escape
 from rulenerc.diagnostics import error
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_test
-from rulenerc.syntax.literals import spell
+from rulenerc.syntax.literals import quote_if_needed
 
 MAX_ROWS = 20_000
 _ROW, _LINE, _STEP, _LETTER, _PAD = 28, 16, 30, 7.3, 8  # pixels; a letter of 12px monospace
@@ -95,8 +95,8 @@ class _Canvas:
 
 def _outcome(leaf: tree.Verdict | tree.AddWeights) -> str:
     if isinstance(leaf, tree.Verdict):
-        return spell(leaf.label)
-    return ", ".join(f"{spell(label)} {weight:+.4g}" for label, weight in leaf.weights)
+        return quote_if_needed(leaf.label)
+    return ", ".join(f"{quote_if_needed(label)} {weight:+.4g}" for label, weight in leaf.weights)
 
 
 def _text(text: str) -> str:

@@ -38,25 +38,25 @@ class LinearWeights:
         elif model_input.values.negated:
             rows = [self._unlisted[model_input]]
         else:
-            rows = [self._rows[model_input.column][value] for value in model_input.values.listed]
+            rows = [self._rows[model_input.feature][value] for value in model_input.values.listed]
         for row in rows:
             row[label] = row.get(label, 0.0) + weight
 
     def root(self, bias: Weights = ()) -> Node:
         """Return the model as the sum of the bias and the tables, which are ordered by position."""
         parts: dict[Feature, list[Node]] = defaultdict(list)
-        for column, rows in self._rows.items():
-            parts[column].append(WeightTable(column, {value: tuple(row.items()) for value, row in rows.items()}))
+        for feature, rows in self._rows.items():
+            parts[feature].append(WeightTable(feature, {value: tuple(row.items()) for value, row in rows.items()}))
         for test, row in self._unlisted.items():
-            parts[test.column].append(Split((Branch((test,), Score(tuple(row.items()))),)))
-        for column, slopes in self._slopes.items():
+            parts[test.feature].append(Split((Branch((test,), Score(tuple(row.items()))),)))
+        for feature, slopes in self._slopes.items():
             multiples = {str(number): _times(number, slopes) for number in range(1, MAX_COUNTED)}
-            beyond = FeatureTest(column, ~ValueSet.at_most(MAX_COUNTED - 1))
-            parts[column] += [
-                WeightTable(column, multiples),
+            beyond = FeatureTest(feature, ~ValueSet.at_most(MAX_COUNTED - 1))
+            parts[feature] += [
+                WeightTable(feature, multiples),
                 Split((Branch((beyond,), Score(_times(MAX_COUNTED, slopes))),)),
             ]
-        return Sum((Score(bias), *(part for column in sorted(parts, key=_table_order) for part in parts[column])))
+        return Sum((Score(bias), *(part for feature in sorted(parts, key=_table_order) for part in parts[feature])))
 
 
 def from_coefficients(
@@ -80,6 +80,6 @@ def _times(number: int, slopes: dict[str, float]) -> Weights:
     return tuple((label, number * slope) for label, slope in slopes.items())
 
 
-def _table_order(column: Feature) -> tuple[int, bool, int, str]:
-    is_last_word = column.number < 0
-    return _SIDE_ORDER.index(column.side), is_last_word, column.number, column.attribute
+def _table_order(feature: Feature) -> tuple[int, bool, int, str]:
+    is_last_word = feature.number < 0
+    return _SIDE_ORDER.index(feature.side), is_last_word, feature.number, feature.attribute

@@ -57,7 +57,7 @@ class Split:
 class WeightTable:
     """Adds the row of the column's value; `otherwise` serves values without a row."""
 
-    column: Feature
+    feature: Feature
     rows: Mapping[str, Weights]
     otherwise: Weights = ()
 
@@ -112,9 +112,9 @@ def tests_in(root: Node) -> Iterator[FeatureTest]:
             yield from (test for branch in node.branches for test in branch.tests)
 
 
-def columns_in(root: Node) -> set[Feature]:
-    tables = {node.column for node in walk(root) if isinstance(node, WeightTable)}
-    return tables | {test.column for test in tests_in(root)}
+def features_in(root: Node) -> set[Feature]:
+    tables = {node.feature for node in walk(root) if isinstance(node, WeightTable)}
+    return tables | {test.feature for test in tests_in(root)}
 
 
 def support(cases: float | None, errors: float = 0.0) -> str:

@@ -17,28 +17,28 @@ class PathFacts:
     # In each direction: the farthest position known to hold a token, and the nearest known to hold none.
     reach: Mapping[_Direction, tuple[int, int]] = field(default_factory=dict)
 
-    def possible(self, column: Feature) -> ValueSet:
-        values = self.values.get(column, column.possible)
-        if column.can_be_outside:
-            present, absent = self.reach.get(_direction(column), _UNBOUNDED)
-            if abs(column.number) <= present:
+    def possible(self, feature: Feature) -> ValueSet:
+        values = self.values.get(feature, feature.possible)
+        if feature.can_be_outside:
+            present, absent = self.reach.get(_direction(feature), _UNBOUNDED)
+            if abs(feature.number) <= present:
                 return values - OUTSIDE
-            if abs(column.number) >= absent:
+            if abs(feature.number) >= absent:
                 return values & OUTSIDE
         return values
 
     def given(self, *tests: FeatureTest) -> PathFacts:
         values, reach = dict(self.values), dict(self.reach)
         known = PathFacts(values, reach)
-        for column, passing in tests:
-            left = values[column] = known.possible(column) & passing
-            if column.can_be_outside:
-                present, absent = reach.get(_direction(column), _UNBOUNDED)
+        for feature, passing in tests:
+            left = values[feature] = known.possible(feature) & passing
+            if feature.can_be_outside:
+                present, absent = reach.get(_direction(feature), _UNBOUNDED)
                 if OUT not in left:
-                    present = max(present, abs(column.number))
+                    present = max(present, abs(feature.number))
                 elif left == OUTSIDE:
-                    absent = min(absent, abs(column.number))
-                reach[_direction(column)] = present, absent
+                    absent = min(absent, abs(feature.number))
+                reach[_direction(feature)] = present, absent
         return known
 
     def given_failed(self, tests: tuple[FeatureTest, ...]) -> PathFacts:
@@ -48,19 +48,19 @@ class PathFacts:
     def undecided(self, tests: Iterable[FeatureTest]) -> tuple[FeatureTest, ...] | None:
         """The tests that are not implied, one for each column; None if they cannot all hold."""
         joined: dict[Feature, ValueSet] = {}
-        for column, values in tests:
-            joined[column] = joined[column] & values if column in joined else values
+        for feature, values in tests:
+            joined[feature] = joined[feature] & values if feature in joined else values
         kept: list[FeatureTest] = []
         known = self
-        for column, values in joined.items():
-            possible = known.possible(column)
+        for feature, values in joined.items():
+            possible = known.possible(feature)
             if not possible & values:
                 return None
             if possible - values:
-                kept.append(FeatureTest(column, values))
+                kept.append(FeatureTest(feature, values))
                 known = known.given(kept[-1]) if len(joined) > 1 else known
         return tuple(kept)
 
 
-def _direction(column: Feature) -> _Direction:
-    return column.side, column.number < 0
+def _direction(feature: Feature) -> _Direction:
+    return feature.side, feature.number < 0

@@ -86,11 +86,11 @@ def _pooled(twins: list[Node]) -> Node:
     return replace(first, cases=sum(counts)) if isinstance(first, Score) and counts else first
 
 
-def _only_column(node: Node) -> Feature | None:
+def _only_feature(node: Node) -> Feature | None:
     if not isinstance(node, Split) or any(len(branch.tests) != 1 for branch in node.branches):
         return None
-    columns = {branch.tests[0].column for branch in node.branches}
-    return columns.pop() if len(columns) == 1 else None
+    features = {branch.tests[0].feature for branch in node.branches}
+    return features.pop() if len(features) == 1 else None
 
 
 class _Simplifier:
@@ -105,8 +105,8 @@ class _Simplifier:
             return replace(node, parts=kept) if kept else Score()
         if not isinstance(node, Split):
             return node
-        column = _only_column(node)
-        return self._partition(node, column, known) if column else self._decision_list(node, known)
+        feature = _only_feature(node)
+        return self._partition(node, feature, known) if feature else self._decision_list(node, known)
 
     def _decision_list(self, split: Split, known: PathFacts) -> Node:
         branches = []
@@ -124,12 +124,12 @@ class _Simplifier:
             last = _pooled([last, branches.pop().node])
         return Split(tuple(branches), last) if branches else last
 
-    def _partition(self, split: Split, column: Feature, known: PathFacts) -> Node:
+    def _partition(self, split: Split, feature: Feature, known: PathFacts) -> Node:
         groups: dict[int, list[tuple[ValueSet, Node]]] = {}
-        for values, child in _cells(split, column, known.possible(column)):
+        for values, child in _cells(split, feature, known.possible(feature)):
             if isinstance(child, Split | Sum):
-                child = self.simplified(child, known.given(FeatureTest(column, values)))
-            for part, node in _cells(child, column, values):
+                child = self.simplified(child, known.given(FeatureTest(feature, values)))
+            for part, node in _cells(child, feature, values):
                 groups.setdefault(self._about(node).shape, []).append((part, node))
         merged = [
             (ValueSet.union(values for values, _ in group), _pooled([node for _, node in group]))
@@ -139,7 +139,7 @@ class _Simplifier:
             return Score()  # no row comes here
         *first, (_, last) = self._ordered(merged)
         return (
-            Split(tuple(Branch((FeatureTest(column, values),), node) for values, node in first), last)
+            Split(tuple(Branch((FeatureTest(feature, values),), node) for values, node in first), last)
             if first
             else last
         )
@@ -173,13 +173,13 @@ class _Simplifier:
         return self._facts[id(node)]
 
 
-def _cells(node: Node, column: Feature, possible: ValueSet) -> list[tuple[ValueSet, Node]]:
+def _cells(node: Node, feature: Feature, possible: ValueSet) -> list[tuple[ValueSet, Node]]:
     """Share the possible values among the subtrees below all adjoining splits on the column."""
     cells = []
     pending = [(possible, node)]
     while pending:
         values, node = pending.pop()
-        if not isinstance(node, Split) or _only_column(node) != column:
+        if not isinstance(node, Split) or _only_feature(node) != feature:
             cells.append((values, node))
             continue
         shares = values.shared_among([*(tests[0].values for tests, _ in node.branches), ANYTHING])

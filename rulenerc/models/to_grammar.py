@@ -101,12 +101,12 @@ class _Writer:
         return [tree.If(tuple(branches))] if branches else []
 
     def _table(self, table: models.WeightTable, known: PathFacts) -> list[tree.Statement]:
-        column = table.column
-        possible = known.possible(column)
+        feature = table.feature
+        possible = known.possible(feature)
         rows = {value: weights for value, weights in table.rows.items() if value in possible}
-        if column.source or column.condition or column.side == "previous":
+        if feature.source or feature.condition or feature.side == "previous":
             branches = (
-                models.Branch((FeatureTest(column, ValueSet.of(value)),), models.Score(rows[value])) for value in rows
+                models.Branch((FeatureTest(feature, ValueSet.of(value)),), models.Score(rows[value])) for value in rows
             )
             return self.statements(simplify(models.Split(tuple(branches), models.Score(table.otherwise))), known)
         if table.otherwise and OUT in possible:
@@ -114,12 +114,12 @@ class _Writer:
         nothing = tuple((label, 0.0) for label, _ in table.otherwise[:1])
         printed = [
             tree.Row(row_key(value), self._weights(rows[value] or nothing))
-            for value in sorted(rows, key=lambda value: (value == OUT, len(value) if column.numeric else 0, value))
+            for value in sorted(rows, key=lambda value: (value == OUT, len(value) if feature.numeric else 0, value))
             if rows[value] or nothing
         ]
         if table.otherwise:
             printed.append(tree.Row(tree.Special.ELSE, self._weights(table.otherwise)))
-        return [tree.ScoreTable(column.position, column.attribute, tuple(printed))] if printed else []
+        return [tree.ScoreTable(feature.position, feature.attribute, tuple(printed))] if printed else []
 
     def _label(self, label: str) -> tree.Value:
         return tree.Special.OUTSIDE if label == OUT else self._labels.get(label, label)

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
     from pathlib import Path
 
     from rulenerc.features.export.writer import TableFiles, write_table
-    from rulenerc.features.labelled_table import extract, preset_columns, schema_columns
+    from rulenerc.features.labelled_table import extract, preset_features, schema_features
     from rulenerc.features.options import TableOptions, settle
     from rulenerc.features.presets import PRESETS, Preset
     from rulenerc.features.schema import read_schema
@@ -46,11 +46,11 @@ def run(arguments: Namespace) -> int:
     files = TableFiles.of(arguments.output, arguments.format, inputs, arguments.force)
     shape: dict[str, Any] = {name: given[name] for name in ("attributes", "window", "words") if name in given}
     if schema:
-        columns = schema_columns(schema, scope, shape)
+        features = schema_features(schema, scope, shape)
     else:
-        columns = preset_columns(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
+        features = preset_features(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
     tokens = read_corpus(arguments.corpus, read_options_from(arguments)).tokens
-    table = extract(tokens, columns, scope, typed=not options.untyped)
+    table = extract(tokens, features, scope, typed=not options.untyped)
     write_table(table, files, options, schema)
     for note in table.notes:
         print(note, file=sys.stderr)

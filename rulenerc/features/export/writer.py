@@ -128,15 +128,15 @@ class _Writer:
     def own_schema(self, least_count: int) -> Schema:
         """An attribute has one list for all its positions, so a grammar can name that list once."""
         counts: dict[str, Counter[str]] = {}
-        for column, cells in self.table.cells.items():
+        for feature, cells in self.table.cells.items():
             seen = Counter(dict(zip(cells.values, cells.counts(), strict=True)))
-            counts[column.attribute] = counts.get(column.attribute, Counter()) | seen
+            counts[feature.attribute] = counts.get(feature.attribute, Counter()) | seen
         lists = {name: self._frequent(seen, least_count) for name, seen in counts.items()}
         columns: dict[str, tuple[str, ...] | None] = {}
-        for column in self.table.cells:
-            inside = (YES, NO) if column.yes_or_no else lists[column.attribute]
-            empty = (OUT,) if column.can_be_outside and not self._is_unknown(column) else ()
-            columns[column.name] = None if column.numeric else inside + empty
+        for feature in self.table.cells:
+            inside = (YES, NO) if feature.yes_or_no else lists[feature.attribute]
+            empty = (OUT,) if feature.can_be_outside and not self._is_unknown(feature) else ()
+            columns[feature.name] = None if feature.numeric else inside + empty
         labels = self.table.labels
         used = sorted(label for label, count in zip(labels.values, labels.counts(), strict=True) if count)
         return Schema({**columns, LABEL: tuple(map(self.spelling.escaped, used))})
@@ -145,10 +145,10 @@ class _Writer:
         """An earlier table's schema, as this format can state it."""
         columns = dict(schema.columns)
         columns[schema.target] = tuple(map(self._as_listed, schema.labels))
-        for column in self.table.cells:
-            if values := schema.columns[name := column.name]:
+        for feature in self.table.cells:
+            if values := schema.columns[name := feature.name]:
                 held = tuple(self._as_listed(value) for value in values if self._can_hold(value))
-                if not (schema.declared or OUT in held or column.side == "word"):
+                if not (schema.declared or OUT in held or feature.side == "word"):
                     held += (OUT,)  # that table never met a sentence's edge
                 complete = OTHER in held or (schema.declared and self.spelling.declares_values and held == values)
                 columns[name] = held if complete else (*held, OTHER)
@@ -161,8 +161,8 @@ class _Writer:
             if not self.spelling.can_hold(name):
                 raise error(f"this format cannot hold the label or column '{name}'", hint="rename it, or write ARFF")
         spelled = {
-            column.name: cells.renamed(partial(self._cell, column, lists[column.name], schema))
-            for column, cells in self.table.cells.items()
+            feature.name: cells.renamed(partial(self._cell, feature, lists[feature.name], schema))
+            for feature, cells in self.table.cells.items()
         }
         spelled[schema.target] = self.table.labels.renamed(partial(self._label, lists[schema.target]))
         order = list(schema.columns)
@@ -192,25 +192,25 @@ class _Writer:
     def _can_hold(self, value: str) -> bool:
         return self.spelling.can_hold(value) and not (self.unknown and self.spelling.cell(value) == UNKNOWN)
 
-    def _is_unknown(self, column: Feature) -> bool:
-        return self.unknown and column.side == "word" and column.can_be_outside
+    def _is_unknown(self, feature: Feature) -> bool:
+        return self.unknown and feature.side == "word" and feature.can_be_outside
 
     def _label(self, listed: dict[str, str], label: str) -> str:
         if self.spelling.declares_values and label not in listed:
             return self.spelling.unknown
         return self.spelling.cell(listed.get(label, self.spelling.escaped(label)))
 
-    def _cell(self, column: Feature, listed: dict[str, str], schema: Schema, value: str) -> str:
-        if value == OUT and (self._is_unknown(column) or (self.unknown and listed and OUT not in listed)):
+    def _cell(self, feature: Feature, listed: dict[str, str], schema: Schema, value: str) -> str:
+        if value == OUT and (self._is_unknown(feature) or (self.unknown and listed and OUT not in listed)):
             return self.spelling.unknown
-        if column.numeric:
+        if feature.numeric:
             value = "0" if value == OUT else value
         elif value not in listed:
             if value == OUT or OTHER not in listed:
                 hint = "if an empty position is '?' in that table, add --outside unknown" * (value == OUT)
-                raise error(f"the schema has no value '{value}' for '{column.name}'", Location(schema.path), hint)
+                raise error(f"the schema has no value '{value}' for '{feature.name}'", Location(schema.path), hint)
             value = OTHER
         value = listed.get(value, value)
         if self.spelling.sequences:
-            return "\t" + self.spelling.cell(f"{column.name}={value}")
+            return "\t" + self.spelling.cell(f"{feature.name}={value}")
         return self.spelling.cell(value)

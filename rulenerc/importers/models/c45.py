@@ -46,7 +46,7 @@ class _Reader:
         name, listed = self._columns[tested]
         sets = self._branch_values(kind, name, listed, forks)
         self._expect(len(sets) == forks)
-        return Counted(np.array(counts), self._binding.column(name), [(each, self.node(depth + 1)) for each in sets])
+        return Counted(np.array(counts), self._binding.feature(name), [(each, self.node(depth + 1)) for each in sets])
 
     def _branch_values(self, kind: int, name: str, listed: tuple[str, ...], forks: int) -> list[ValueSet]:
         if kind == _BY_VALUE:

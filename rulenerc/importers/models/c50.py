@@ -124,7 +124,7 @@ class _Reader:
             raise self._binding.error("the tree's root has no cases")
         if record.text("type") == _LEAF:
             return Counted(np.array(counts))
-        column = self._binding.column(record.text("att"))
+        feature = self._binding.feature(record.text("att"))
         sets = self._branch_values(record)
         if len(sets) != record.number("forks"):
             raise self._binding.error(
@@ -133,7 +133,7 @@ class _Reader:
             )
         shared = _soft_threshold(*map(record.number, ("low", "cut", "high"))) if record.lists("low") else []
         branches = [(values, self._node(self._next(), depth + 1)) for values in sets]
-        return Counted(np.array(counts), column, branches, shared)
+        return Counted(np.array(counts), feature, branches, shared)
 
     def _branch_values(self, record: _KeyValueLine) -> list[ValueSet]:
         name = record.text("att")

@@ -31,15 +31,17 @@ def read(estimator: Any, feature_names: Sequence[str] | None, binding: Binding) 
     if hasattr(estimator, "booster_"):
         binding.labels = labels
         return _booster(estimator.booster_, feature_names, binding)
-    features = _features(getattr(estimator, "feature_names_in_", None) if feature_names is None else feature_names)
-    if len(features) != estimator.n_features_in_:
+    input_names = _normalized(getattr(estimator, "feature_names_in_", None) if feature_names is None else feature_names)
+    if len(input_names) != estimator.n_features_in_:
         hint = "pass feature_names=vectorizer.get_feature_names_out()"
-        raise binding.error(f"the model has {estimator.n_features_in_} features, but {len(features)} are named", hint)
-    binding.assume(one_hot_schema(features, binding.path))
-    return Model(labels, _root(estimator, features, labels, binding), description=f"scikit-learn {kind}")
+        raise binding.error(
+            f"the model has {estimator.n_features_in_} features, but {len(input_names)} are named", hint
+        )
+    binding.assume(one_hot_schema(input_names, binding.path))
+    return Model(labels, _root(estimator, input_names, labels, binding), description=f"scikit-learn {kind}")
 
 
-def _features(names: Sequence[str] | None) -> list[str]:
+def _normalized(names: Sequence[str] | None) -> list[str]:
     return [] if names is None else [unicodedata.normalize("NFC", str(name)) for name in names]
 
 
@@ -51,28 +53,28 @@ def _unpacked(pipeline: Any, binding: Binding) -> tuple[Any, Sequence[str]]:
 
 
 def _booster(booster: Any, feature_names: Sequence[str] | None, binding: Binding) -> Model:
-    features = None if feature_names is None else _features(feature_names)
-    return lightgbm_text.read(booster.model_to_string().split("\n"), binding, features)
+    input_names = None if feature_names is None else _normalized(feature_names)
+    return lightgbm_text.read(booster.model_to_string().split("\n"), binding, input_names)
 
 
-def _root(estimator: Any, features: list[str], labels: tuple[str, ...], binding: Binding) -> Node:
+def _root(estimator: Any, input_names: list[str], labels: tuple[str, ...], binding: Binding) -> Node:
     from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
     from sklearn.naive_bayes import MultinomialNB
     from sklearn.svm import SVC, NuSVC
 
     if hasattr(estimator, "tree_"):
-        return _tree(estimator.tree_, features, labels, binding, deciding=True)
+        return _tree(estimator.tree_, input_names, labels, binding, deciding=True)
     if isinstance(estimator, RandomForestClassifier | ExtraTreesClassifier):
-        trees = (_tree(each.tree_, features, labels, binding, deciding=False) for each in estimator.estimators_)
+        trees = (_tree(each.tree_, input_names, labels, binding, deciding=False) for each in estimator.estimators_)
         return Sum(tuple(Sum((root,), f"Tree {number}") for number, root in enumerate(trees, 1)))
     if isinstance(estimator, MultinomialNB):
-        return _linear(estimator.feature_log_prob_, estimator.class_log_prior_, features, labels, binding)
+        return _linear(estimator.feature_log_prob_, estimator.class_log_prior_, input_names, labels, binding)
     if hasattr(estimator, "coef_") and not (isinstance(estimator, SVC | NuSVC) and len(labels) > 2):
-        return _linear(estimator.coef_, estimator.intercept_, features, labels, binding)
+        return _linear(estimator.coef_, estimator.intercept_, input_names, labels, binding)
     raise binding.error(f"a {type(estimator).__name__} cannot be compiled", _SUPPORTED)
 
 
-def _tree(fitted: Any, features: list[str], labels: tuple[str, ...], binding: Binding, deciding: bool) -> Node:
+def _tree(fitted: Any, input_names: list[str], labels: tuple[str, ...], binding: Binding, deciding: bool) -> Node:
     if fitted.max_depth > DEEPEST_TREE:
         raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "train it with a max_depth")
     shares, cases = fitted.value[:, 0], fitted.weighted_n_node_samples.tolist()
@@ -81,7 +83,7 @@ def _tree(fitted: Any, features: list[str], labels: tuple[str, ...], binding: Bi
     nodes: dict[int, Node] = {}
     for number in reversed(range(fitted.node_count)):  # children come after their parent
         if lefts[number] >= 0:
-            test = binding.feature_at_most(features[tested[number]], thresholds[number], bool(unknown_left[number]))
+            test = binding.feature_at_most(input_names[tested[number]], thresholds[number], bool(unknown_left[number]))
             nodes[number] = Split.on(test, nodes.pop(lefts[number]), nodes.pop(rights[number]))
         elif deciding:
             best = shares[number].argmax()
@@ -92,5 +94,7 @@ def _tree(fitted: Any, features: list[str], labels: tuple[str, ...], binding: Bi
     return nodes[0]
 
 
-def _linear(coefficients: Any, intercepts: Any, features: list[str], labels: tuple[str, ...], binding: Binding) -> Node:
-    return from_coefficients(coefficients, intercepts, labels, lambda index: binding.linear_input(features[index]))
+def _linear(
+    coefficients: Any, intercepts: Any, input_names: list[str], labels: tuple[str, ...], binding: Binding
+) -> Node:
+    return from_coefficients(coefficients, intercepts, labels, lambda index: binding.linear_input(input_names[index]))

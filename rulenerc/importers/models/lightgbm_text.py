@@ -49,17 +49,17 @@ def read(lines: list[str], binding: Binding, feature_names: list[str] | None = N
     if binding.labels and len(binding.labels) != len(labels):
         raise binding.error(f"the model has {len(labels)} classes, but --labels names {len(binding.labels)}")
     saved_names = header.items("feature_names", str)
-    features = feature_names or saved_names
-    if len(features) != len(saved_names):
-        raise binding.error(f"the model has {len(saved_names)} features, but {len(features)} are named")
-    categories = _categories(features, lines, binding)
+    input_names = feature_names or saved_names
+    if len(input_names) != len(saved_names):
+        raise binding.error(f"the model has {len(saved_names)} features, but {len(input_names)} are named")
+    categories = _categories(input_names, lines, binding)
     one_hot = [f"{name}={value}" for name, values in categories.items() for value in values]
-    binding.assume(one_hot_schema([*features, *one_hot], binding.path))
+    binding.assume(one_hot_schema([*input_names, *one_hot], binding.path))
     # A binary model's one score speaks for the second class, and must pass 0.
     parts: list[Node] = [Score(((labels[0], 0.0),))] if per_round == 1 else []
     for number, block in enumerate(trees):
         label = labels[number % per_round if per_round > 1 else 1]
-        root = _TreeReader(block, features, categories, label).root()
+        root = _TreeReader(block, input_names, categories, label).root()
         parts.append(Sum((root,), f"Round {number // per_round + 1}: {label}"))
     return Model(labels, Sum(tuple(parts)), description=f"LightGBM sum of {len(trees):,} trees")
 
@@ -79,23 +79,23 @@ def _blocks(lines: list[str], binding: Binding) -> list[_Block]:
     raise binding.cut_short("the line 'end of trees' is missing")
 
 
-def _categories(features: list[str], lines: list[str], binding: Binding) -> dict[str, list[str]]:
+def _categories(input_names: list[str], lines: list[str], binding: Binding) -> dict[str, list[str]]:
     """The values of pandas' category columns, which the file lists in the columns' order."""
     last = next((line for line in reversed(lines) if line.startswith("pandas_categorical:")), ":null")
     try:
         lists = json.loads(last.partition(":")[2]) or []
     except ValueError:
         raise binding.cut_short("its last line is damaged") from None
-    nominal = [name for name in features if "=" not in name and not binding.names.is_numeric(name)]
+    nominal = [name for name in input_names if "=" not in name and not binding.names.is_numeric(name)]
     if len(lists) != len(nominal):
         return {}
     return {name: list(map(str, values)) for name, values in zip(nominal, lists, strict=True)}
 
 
 class _TreeReader:
-    def __init__(self, block: _Block, features: list[str], categories: dict[str, list[str]], label: str) -> None:
+    def __init__(self, block: _Block, input_names: list[str], categories: dict[str, list[str]], label: str) -> None:
         self._block, self._binding = block, block.binding
-        self._features, self._categories, self._label = features, categories, label
+        self._input_names, self._categories, self._label = input_names, categories, label
         [leaves] = block.items("num_leaves", int, 1)
         if block.fields.get("is_linear", "0") != "0":
             raise self._binding.error("trees with linear leaves are not supported", "train without linear_tree")
@@ -105,7 +105,7 @@ class _TreeReader:
         self._splits = list(zip(*(block.items(key, int, leaves - 1) for key in keys), strict=True))
         self._thresholds = block.items("threshold", float, leaves - 1)
         children = sorted(child for split in self._splits for child in split[2:])
-        known = all(0 <= split[0] < len(features) for split in self._splits)
+        known = all(0 <= split[0] < len(input_names) for split in self._splits)
         if not known or (self._splits and children != [*range(-leaves, 0), *range(1, leaves - 1)]):
             raise self._binding.error("this tree's nodes do not fit together", "save the model again")
 
@@ -118,29 +118,31 @@ class _TreeReader:
             return Score(((self._label, value),), self._counts[~number]) if value or self._splits else Score()
         if depth > DEEPEST_TREE:
             raise self._binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "limit max_depth")
-        feature, kind, left, right = self._splits[number]
-        test = self._goes_left(self._features[feature], kind, self._thresholds[number])
+        input_index, kind, left, right = self._splits[number]
+        test = self._goes_left(self._input_names[input_index], kind, self._thresholds[number])
         return Split.on(test, self._node(left, depth + 1), self._node(right, depth + 1))
 
-    def _goes_left(self, feature: str, kind: int, threshold: float) -> FeatureTest:
+    def _goes_left(self, input_name: str, kind: int, threshold: float) -> FeatureTest:
         if kind & _CATEGORICAL:
-            return self._category_test(feature, int(threshold))
+            return self._category_test(input_name, int(threshold))
         missing, default_left = kind >> 2 & 3, bool(kind & _DEFAULT_LEFT)
-        column, values = self._binding.feature_at_most(feature, threshold, default_left if missing else threshold >= 0)
+        feature, values = self._binding.feature_at_most(
+            input_name, threshold, default_left if missing else threshold >= 0
+        )
         if missing != _ZERO_IS_MISSING:
-            return FeatureTest(column, values)
-        zero = self._binding.feature_at_most(feature, 0, True).values
-        return FeatureTest(column, values | zero if default_left else values - zero)
+            return FeatureTest(feature, values)
+        zero = self._binding.feature_at_most(input_name, 0, True).values
+        return FeatureTest(feature, values | zero if default_left else values - zero)
 
-    def _category_test(self, feature: str, number: int) -> FeatureTest:
-        if feature not in self._categories:
-            self._binding.column(feature.partition("=")[0])
+    def _category_test(self, input_name: str, number: int) -> FeatureTest:
+        if input_name not in self._categories:
+            self._binding.feature(input_name.partition("=")[0])
             raise self._binding.error(
-                f"the model knows the categories of '{feature}' only by number",
+                f"the model knows the categories of '{input_name}' only by number",
                 "train on pandas category columns, or on one-hot columns named COLUMN=VALUE",
             )
         start, end = self._block.items("cat_boundaries", int)[number : number + 2]
         mask = sum(word << 32 * place for place, word in enumerate(self._block.items("cat_threshold", int)[start:end]))
-        left = [value for bit, value in enumerate(self._categories[feature]) if mask >> bit & 1]
-        tests = (self._binding.indicator(f"{feature}={value}") for value in left)
-        return FeatureTest(self._binding.column(feature), ValueSet.union(test.values for test in tests))
+        left = [value for bit, value in enumerate(self._categories[input_name]) if mask >> bit & 1]
+        tests = (self._binding.indicator(f"{input_name}={value}") for value in left)
+        return FeatureTest(self._binding.feature(input_name), ValueSet.union(test.values for test in tests))

@@ -153,7 +153,7 @@ def _threshold() -> pp.ParserElement:
 
 def _members(name: str, operand: str, binding: Binding, separator: str) -> list[str]:
     """Nothing in a printed set is escaped, but its values keep the schema's order."""
-    binding.column(name)
+    binding.feature(name)
     order = binding.needed_schema("a comma in a printed set may be part of a value").columns[name]
     places = {value: place for place, value in enumerate([NOT_APPLICABLE, *(order or ())])}
     inside = operand[1:-1]
@@ -184,17 +184,17 @@ def _readings(pieces: list[str], places: Mapping[str, int], separator: str) -> l
 
 def branch_values(node: Printed, binding: Binding) -> tuple[Feature, list[ValueSet]]:
     tests = [bind(comparison, binding) for comparison, _ in node.branches]
-    return tests[0].column, [test.values for test in tests]
+    return tests[0].feature, [test.values for test in tests]
 
 
 def to_node(node: Printed, binding: Binding) -> Node:
     """A value that no branch takes gets the label that most cases below have."""
     if node.leaf:
         return node.leaf
-    column, sets = branch_values(node, binding)
+    feature, sets = branch_values(node, binding)
     children = [to_node(child, binding) for _, child in node.branches]
     branches = tuple(
-        Branch((FeatureTest(column, values),), child) for values, child in zip(sets, children, strict=True)
+        Branch((FeatureTest(feature, values),), child) for values, child in zip(sets, children, strict=True)
     )
     if ValueSet.union(sets) == ANYTHING:
         return Split(branches[:-1], branches[-1].node)

@@ -17,7 +17,7 @@ from rulenerc.features.feature import OTHER, OUT, Feature, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import Printed, branch_values, to_node
 from rulenerc.models.counted_tree import Classifier, Counted, Vector
-from rulenerc.models.model import Leaf, Model, Node, Score, Split, Sum, columns_in
+from rulenerc.models.model import Leaf, Model, Node, Score, Split, Sum, features_in
 
 Indices = NDArray[np.intp]
 EMPTY_NODE = 1e-6  # C4.5 and Weka take a node with fewer cases for empty
@@ -53,15 +53,15 @@ def labels_of(leaves: Sequence[Leaf], binding: Binding) -> tuple[str, ...]:
 
 def meets_unknowns(node: Node, leaves: Sequence[Leaf], binding: Binding) -> bool:
     """Whether the model tests a column that can be unknown. Refuses one that seems to, where no option says so."""
-    columns = columns_in(node)
+    features = features_in(node)
     binding.line = 0
-    unexplained = binding.outside is None and not binding.schema and any(each.can_be_outside for each in columns)
+    unexplained = binding.outside is None and not binding.schema and any(each.can_be_outside for each in features)
     if unexplained and any((leaf.cases or 0) % 1 for leaf in leaves):
         raise binding.error(
             "the leaves count fractions of cases, so the table had unknown values",
             "add --outside unknown with --schema TABLE; or --outside out, if the cases were only weighted",
         )
-    return any(map(binding.is_unknown, columns))
+    return any(map(binding.is_unknown, features))
 
 
 class TrainingTable:
@@ -77,7 +77,7 @@ class TrainingTable:
             raise binding.error(f"a row of {binding.schema.path} does not have one value for each column")
         self._binding, self.labels = binding, tuple(labels)
         self._cells = dict(zip(binding.schema.columns, zip(*rows, strict=True), strict=True))
-        self._names = {binding.names.column(name): name for name in self._cells}
+        self._names = {binding.names.feature(name): name for name in self._cells}
         self._coded: dict[Feature, tuple[list[str | None], Indices]] = {}
         self._places = {label: place for place, label in enumerate(labels)}
         self.classes: Indices = np.array([self._places.get(label, -1) for label in self._cells[binding.schema.target]])
@@ -113,11 +113,11 @@ class TrainingTable:
                 wrong = counted.cases - float(counted.counts[self._places[node.leaf.label]])
                 self.confirm(wrong, node.leaf.errors, rounding * (1 + (held_out is not None)), "cases of other classes")
             return counted
-        counted.column, sets = branch_values(node, self._binding)
-        known, unknown = self._divide(counted.column, sets, sample)
+        counted.feature, sets = branch_values(node, self._binding)
+        known, unknown = self._divide(counted.feature, sets, sample)
         sizes = np.array([part.weights.sum() for part in known])
         shares = (sizes / sizes.sum()).tolist() if sizes.sum() else [1 / len(sets)] * len(sets)
-        held = None if held_out is None else self._divide(counted.column, sets, held_out)
+        held = None if held_out is None else self._divide(counted.feature, sets, held_out)
         for place, ((comparison, child), share) in enumerate(zip(node.branches, shares, strict=True)):
             self._binding.line = comparison.line
             held_part = held and _with_share(held[0][place], held[1], share)
@@ -132,7 +132,7 @@ class TrainingTable:
 
     def passes(self, test: FeatureTest, rows: Indices) -> NDArray[np.bool_]:
         """An unknown value passes no test."""
-        return np.asarray(self._branches(test.column, [test.values], rows) == 0)
+        return np.asarray(self._branches(test.feature, [test.values], rows) == 0)
 
     def predict(self, root: Node) -> Indices:
         """The class of each row of the table, by a tree in which each split tests one column."""
@@ -149,23 +149,23 @@ class TrainingTable:
                 pending += ((part, rows) for part in reversed(node.parts))
             elif isinstance(node, Split) and len(rows):
                 tests = [branch.tests[0] for branch in node.branches]
-                taken = self._branches(tests[0].column, [test.values for test in tests], rows, unknown=OUT)
+                taken = self._branches(tests[0].feature, [test.values for test in tests], rows, unknown=OUT)
                 children = [*(branch.node for branch in node.branches), node.otherwise]
                 pending += zip(children, (rows[group] for group in _groups(taken, len(children))), strict=True)
         return np.asarray(scores.argmax(axis=1))
 
     def _divide(
-        self, column: Feature, sets: Sequence[ValueSet], sample: WeightedRows
+        self, feature: Feature, sets: Sequence[ValueSet], sample: WeightedRows
     ) -> tuple[list[WeightedRows], WeightedRows]:
         """The rows of each branch, and those whose value is unknown."""
-        taken = self._branches(column, sets, sample.rows)
+        taken = self._branches(feature, sets, sample.rows)
         return [sample.at(group) for group in _groups(taken, len(sets))], sample.at(taken == _UNKNOWN_BRANCH)
 
     def _branches(
-        self, column: Feature, sets: Sequence[ValueSet], rows: Indices, unknown: str | None = None
+        self, feature: Feature, sets: Sequence[ValueSet], rows: Indices, unknown: str | None = None
     ) -> Indices:
         """For each row, which of the disjoint sets has its value, or else the number of sets."""
-        meanings, codes = self._column(column)
+        meanings, codes = self._column(feature)
         listing = {value: place for place, values in enumerate(sets) if not values.negated for value in values.listed}
         open_ended = [(place, values) for place, values in enumerate(sets) if values.negated]
 
@@ -180,14 +180,14 @@ class TrainingTable:
         values = (unknown if meanings[code] is None else meanings[code] for code in present.tolist())
         return np.array([branch(value) for value in values], np.intp)[inverse]
 
-    def _column(self, column: Feature) -> tuple[list[str | None], Indices]:
-        if column not in self._coded:
-            name = self._names[column]
+    def _column(self, feature: Feature) -> tuple[list[str | None], Indices]:
+        if feature not in self._coded:
+            name = self._names[feature]
             places: dict[str | None, int] = {}
             codes = np.array([places.setdefault(value, len(places)) for value in self._cells[name]])
             meanings = [None if value is None else self._example(name, value) for value in places]
-            self._coded[column] = meanings, codes
-        return self._coded[column]
+            self._coded[feature] = meanings, codes
+        return self._coded[feature]
 
     def _example(self, name: str, value: str) -> str:
         """One of the corpus's values that the table's value stands for."""

@@ -19,7 +19,7 @@ class VotingRule(NamedTuple):
 
 def on_known_values(test: FeatureTest, binding: Binding) -> FeatureTest:
     """A rule's condition fails on an unknown value."""
-    return FeatureTest(test.column, test.values - OUTSIDE) if binding.is_unknown(test.column) else test
+    return FeatureTest(test.feature, test.values - OUTSIDE) if binding.is_unknown(test.feature) else test
 
 
 def voting_rules(rules: Sequence[VotingRule], labels: Sequence[str], default: str) -> Model:

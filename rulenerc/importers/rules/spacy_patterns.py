@@ -106,7 +106,7 @@ def _sequence(tokens: Any) -> tree.Pattern:
         raise UntranslatableError("a pattern without tokens")
     parts = tuple(map(token_pattern, tokens))
     pattern = tree.Sequence(parts) if len(parts) > 1 else parts[0]
-    if all(isinstance(part, tree.Repeat) and not part.least for part in parts):  # spaCy reports no empty match
+    if all(isinstance(part, tree.Repeat) and not part.minimum for part in parts):  # spaCy reports no empty match
         return tree.Intersection(pattern, tree.Repeat(tree.Bracket(), 1, None))
     return pattern
 

@@ -15,6 +15,7 @@ from rulenerc.learn.classic.one_hot import Encoding
 from rulenerc.models.model import Model, Node, Score, Split, Sum
 
 _LEAST_COUNT = 5
+_REPEATABLE = {"deterministic": True, "force_row_wise": True, "num_threads": 1}
 
 
 def fit_adaboost(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
@@ -38,10 +39,16 @@ def _boosted(examples: Examples, hyperparameters: Hyperparameters, **parameters:
     lightgbm = require("lightgbm", "learn")
     encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_COUNT), examples.labels
     parameters |= {
-        "num_class": len(labels), "max_depth": hyperparameters.depth, "num_leaves": 2**hyperparameters.depth, "lambda_l2": 1.0,
-        "min_data_in_leaf": _LEAST_COUNT, "feature_pre_filter": False, "seed": hyperparameters.seed % 2**31,
-        "deterministic": True, "force_row_wise": True, "num_threads": 1, "verbosity": -1,
-    }  # fmt: skip
+        "num_class": len(labels),
+        "max_depth": hyperparameters.depth,
+        "num_leaves": 2**hyperparameters.depth,
+        "lambda_l2": 1.0,
+        "min_data_in_leaf": _LEAST_COUNT,
+        "feature_pre_filter": False,
+        "seed": hyperparameters.seed % 2**31,
+        "verbosity": -1,
+        **_REPEATABLE,
+    }
     booster = lightgbm.train(
         parameters, lightgbm.Dataset(encoding.matrix(examples.cells), codes), hyperparameters.rounds
     )

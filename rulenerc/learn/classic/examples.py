@@ -33,7 +33,7 @@ class Examples(NamedTuple):
 
     def tidied(self, kept: Mask) -> Examples:
         """Those rows, with only the values and labels that they have. Labels are sorted."""
-        cells = {column: Coded(codes[kept], values).occurring() for column, (codes, values) in self.cells.items()}
+        cells = {feature: Coded(codes[kept], values).occurring() for feature, (codes, values) in self.cells.items()}
         codes, labels = Coded(self.labels.codes[kept], self.labels.values).occurring()
         ranks = np.argsort(np.argsort(labels)).astype(np.int32)
         sentences = self.sentences
@@ -41,8 +41,8 @@ class Examples(NamedTuple):
             sentences = np.unique(np.append(0, kept.cumsum()).astype(np.int32)[sentences])
         return self._replace(cells=cells, labels=Coded(ranks[codes], tuple(sorted(labels))), sentences=sentences)
 
-    def is_unknown(self, column: Feature) -> bool:
-        return self.unknown_beyond_span and column.side == "word" and column.can_be_outside
+    def is_unknown(self, feature: Feature) -> bool:
+        return self.unknown_beyond_span and feature.side == "word" and feature.can_be_outside
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,11 @@ class Instances(NamedTuple):
     summary: str
 
 
-def select_instances(evidence: Extractor) -> Instances:
-    tokens, entities = evidence.tokens, evidence.tokens.entities()
+def select_instances(extractor: Extractor) -> Instances:
+    tokens, entities = extractor.tokens, extractor.tokens.entities()
     if not has_column(tokens, "upos"):
         raise error("--select-instances goes by parts of speech, and the corpus has none", hint="--tagger adds them")
-    capitals, (codes, tags) = evidence.table((_CAPITALIZED, _UPOS)).values()
+    capitals, (codes, tags) = extractor.table((_CAPITALIZED, _UPOS)).values()
     small, inside = having(capitals, NO), entities.cover(tokens.size)
     kept_tags = np.isin(tags, _KEPT)
     while True:

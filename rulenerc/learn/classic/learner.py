@@ -45,19 +45,19 @@ def train(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress
 
 class _RecipeLearner:
     def __init__(self, tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress) -> None:
-        self._draft, self._recipe, self._progress = GrammarBuilder.of(tokens), recipe, progress
+        self._builder, self._recipe, self._progress = GrammarBuilder.of(tokens), recipe, progress
         self._fits: dict[str, tuple[Step, FittedModel]] = {}
         self._summary: list[str] = []
         self._grammars: dict[str, tree.Name] = {}
         if recipe.over != INPUT:
-            self._draft.withheld["@input"] = Spans.none()  # the answers, which new text lacks
+            self._builder.withheld["@input"] = Spans.none()  # the answers, which new text lacks
         self._declare_features()
         progress("reading lists")
         reads_lists = any(name in LEARNERS and not has_own_features(name) for name in (*recipe.finders, *recipe.typers))
-        self._selection = select_features(self._draft, recipe, settings, reads_lists)
+        self._selection = select_features(self._builder, recipe, settings, reads_lists)
 
     def outcome(self) -> Trained:
-        recipe, builder = self._recipe, self._draft
+        recipe, builder = self._recipe, self._builder
         if recipe.over == SPANS:
             layer = declare_candidates(builder)
         else:
@@ -72,11 +72,11 @@ class _RecipeLearner:
 
     def _declare_features(self) -> None:
         attributes = [name for name in self._recipe.table.attributes if name not in (LISTS, SIZE, GAZ)]
-        present = {str(feature_name(name)) for name in features_of(self._draft.tokens)}
+        present = {str(feature_name(name)) for name in features_of(self._builder.tokens)}
         for name in attributes:
             TableScope(features=tuple(present)).check(Feature(name, "word", 1), (), NOWHERE)
         if own := sorted((present - UD_FEATURES) & set(map(str, map(feature_name, attributes)))):
-            self._draft.declarations.append(tree.Features(tuple(own)))
+            self._builder.declarations.append(tree.Features(tuple(own)))
 
     def _find(self, over: tree.Name, task: Task) -> tree.Name:
         recipe, name = self._recipe, "names" if task == "both" else "identify"
@@ -101,29 +101,29 @@ class _RecipeLearner:
 
     @property
     def _gold(self) -> Spans | None:
-        return self._draft.tokens.entities() if self._recipe.weighted else None
+        return self._builder.tokens.entities() if self._recipe.weighted else None
 
     def _with_types(self, records: Sequence[VoterOutput]) -> list[VoterOutput]:
         """A grammar that only identifies has no say in the types."""
-        known = set(self._draft.tokens.entities().labels)
+        known = set(self._builder.tokens.entities().labels)
         return [record for record in records if not record.found.labels or known & set(record.found.labels)]
 
     def _step(self, method: str, task: Task, over: tree.Name) -> Step:
-        return Step(self._draft, self._recipe, self._selection, method, task, over)
+        return Step(self._builder, self._recipe, self._selection, method, task, over)
 
     def _learn(self, step: Step, name: str) -> tree.Name:
         self._progress(f"fitting {step.method}")
-        fit, declarations, summary = step.learned(name := self._draft.fresh(name))
-        self._draft.declarations += [tree.Comment(), *declarations]
-        self._draft.names.update(item.name for item in declarations if isinstance(item, tree.Let))
+        fit, declarations, summary = step.learned(name := self._builder.fresh(name))
+        self._builder.declarations += [tree.Comment(), *declarations]
+        self._builder.names.update(item.name for item in declarations if isinstance(item, tree.Let))
         self._summary += summary
         self._fits[name] = step, fit
         return tree.Name(name, layer=True)
 
     def _declare(self, name: str, body: Sequence[tree.PhaseItem], over: tree.Name | None = None) -> tree.Name:
-        self._draft.declarations += [
+        self._builder.declarations += [
             tree.Comment(),
-            phase := tree.Phase(self._draft.fresh(name), tuple(body), over=over),
+            phase := tree.Phase(self._builder.fresh(name), tuple(body), over=over),
         ]
         return tree.Name(phase.name, layer=True)
 
@@ -132,22 +132,22 @@ class _RecipeLearner:
         if path not in self._grammars:
             if Recognizer.load(path).program.result == NONE:
                 raise error("the grammar has no phase, so it finds nothing", Location(grammar))
-            self._grammars[path] = tree.Name(self._draft.fresh(name), layer=True)
-            self._draft.declarations.append(tree.Use(path, self._grammars[path].name))
+            self._grammars[path] = tree.Name(self._builder.fresh(name), layer=True)
+            self._builder.declarations.append(tree.Use(path, self._grammars[path].name))
         return self._grammars[path]
 
     def _voter(self, voter: str, task: Task, over: tree.Name) -> VoterOutput:
         name = "by_" + re.sub(r"\W+", "_", Path(voter).stem, flags=re.ASCII).strip("_")
         if voter not in LEARNERS:
             layer = self._used(voter, name)
-            return VoterOutput(layer, self._draft.spans(layer))
+            return VoterOutput(layer, self._builder.spans(layer))
         step = self._step(voter, task, over)
         found = self._held_back(step) if self._recipe.weighted else Spans.none()
         return VoterOutput(self._learn(step, f"types_{name}" if task == "classification" else name), found)
 
     def _held_back(self, step: Step) -> Spans:
         """What the method finds in each part of the corpus, having learned from the other parts."""
-        builder, name, parts = self._draft, self._draft.fresh("held_back"), []
+        builder, name, parts = self._builder, self._builder.fresh("held_back"), []
         if step.task == "classification":
             builder = replace(builder, withheld={**builder.withheld, f"@{step.over.name}": builder.tokens.entities()})
         for fold in range(_WEIGHING_FOLDS):

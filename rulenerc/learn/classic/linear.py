@@ -27,9 +27,9 @@ def fit_naive_bayes(examples: Examples, _: Hyperparameters) -> FittedModel:
     bayes.class_log_prior_ = whole(bayes.class_log_prior_)
     bayes.feature_log_prob_ = [whole(logs - logs[commonest]) for logs in bayes.feature_log_prob_]
     parts: list[Node] = [Score(tuple(zip(labels, bayes.class_log_prior_.tolist(), strict=True)))]
-    for (column, values), logs in zip(encoding.values.items(), bayes.feature_log_prob_, strict=True):
+    for (feature, values), logs in zip(encoding.values.items(), bayes.feature_log_prob_, strict=True):
         unlisted, *rows = (weights_of(labels, row) for row in logs.T)
-        parts.append(WeightTable(column, dict(zip(values, rows, strict=True)), unlisted))
+        parts.append(WeightTable(feature, dict(zip(values, rows, strict=True)), unlisted))
     return FittedModel(Model(labels, Sum(tuple(parts))), sum(widths), "row", (encoding, bayes))
 
 

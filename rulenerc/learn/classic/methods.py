@@ -33,7 +33,7 @@ LEARNERS = {
     "svm": Method(linear.fit_svm, ("cost",)),
     "adaboost": Method(boosting.fit_adaboost, ("rounds", "depth", "previous_tags")),
     "boosted-trees": Method(boosting.fit_boosted_trees, ("rounds", "depth")),
-    "trie-hmm": Method(trie_hmm.fit, own_features=trie_hmm.columns),
+    "trie-hmm": Method(trie_hmm.fit, own_features=trie_hmm.features),
 }
 VOTE = "vote"  # combines learners and grammars, and fits nothing itself
 METHODS = (*LEARNERS, VOTE)

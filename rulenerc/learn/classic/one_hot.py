@@ -22,35 +22,35 @@ class Encoding(NamedTuple):
     @staticmethod
     def of(cells: Cells, least_count: int) -> Encoding:
         listed = {}
-        for column, coded in cells.items():
+        for feature, coded in cells.items():
             counted = zip(coded.values, coded.counts(), strict=True)
-            unlisted = (OTHER, NO) if column.yes_or_no else (OTHER,)
-            listed[column] = tuple(value for value, count in counted if count >= least_count and value not in unlisted)
+            unlisted = (OTHER, NO) if feature.yes_or_no else (OTHER,)
+            listed[feature] = tuple(value for value, count in counted if count >= least_count and value not in unlisted)
         return Encoding(listed) if any(listed.values()) or least_count == 1 else Encoding.of(cells, 1)
 
     def tests(self) -> list[FeatureTest]:
         """Return, for each column of `matrix`, the test that holds where that column is 1."""
         # A grammar is read in NFC, which a word may leave when it is lower-cased.
         return [
-            FeatureTest(column, ValueSet.of(normalize("NFC", value)))
-            for column, values in self.values.items()
+            FeatureTest(feature, ValueSet.of(normalize("NFC", value)))
+            for feature, values in self.values.items()
             for value in values
         ]
 
     def numbers(self, cells: Cells) -> Ints:
         """A row for each example."""
-        columns = []
-        for column, values in self.values.items():
+        stacked = []
+        for feature, values in self.values.items():
             numbers = {value: number for number, value in enumerate(values, 1)}
-            columns.append(
-                np.array([numbers.get(value, 0) for value in cells[column].values], np.int32)[cells[column].codes]
+            stacked.append(
+                np.array([numbers.get(value, 0) for value in cells[feature].values], np.int32)[cells[feature].codes]
             )
-        return np.stack(columns, axis=1)
+        return np.stack(stacked, axis=1)
 
     def matrix(self, cells: Cells) -> Any:
         numbers = self.numbers(cells)
         firsts = np.cumsum([0, *map(len, self.values.values())], dtype=np.int32)
         listed = numbers > 0
-        features, bounds = (numbers + (firsts[:-1] - 1))[listed], np.append(0, listed.sum(axis=1).cumsum())
+        indices, bounds = (numbers + (firsts[:-1] - 1))[listed], np.append(0, listed.sum(axis=1).cumsum())
         shape = len(numbers), firsts[-1]
-        return require("scipy.sparse", "learn").csr_matrix((np.ones(len(features)), features, bounds), shape)
+        return require("scipy.sparse", "learn").csr_matrix((np.ones(len(indices)), indices, bounds), shape)

@@ -53,19 +53,19 @@ class Step:
         return LEARNERS[self.method]
 
     @cached_property
-    def columns(self) -> list[Feature]:
+    def features(self) -> list[Feature]:
         if self._learner.own_features:
             return self._learner.own_features(self.by_token)
         table, (attributes, _, gazetteers, triggers) = self.recipe.table, self.selection
         words = [1] if self.by_token else [*range(1, table.words + 1), *[-1] * table.last_word]
-        columns = window([name for name in attributes if name not in (LISTS, SIZE)], table.window, words)
-        columns += window(list(map(_membership, gazetteers)), min(table.window, 1), words)
-        columns += window(list(map(_membership, triggers)), table.window, words)
+        features = window([name for name in attributes if name not in (LISTS, SIZE)], table.window, words)
+        features += window(list(map(_membership, gazetteers)), min(table.window, 1), words)
+        features += window(list(map(_membership, triggers)), table.window, words)
         if not self.by_token:
-            columns += map(Feature, [*[SIZE] * (SIZE in attributes), *map(_membership, gazetteers)])
+            features += map(Feature, [*[SIZE] * (SIZE in attributes), *map(_membership, gazetteers)])
         elif "previous_tags" in self._learner.hyperparameters and self.recipe.hyperparameters.previous_tags:
-            columns += (Feature("tag", "previous", number + 1) for number in range(_PREVIOUS_TAGS))
-        return columns
+            features += (Feature("tag", "previous", number + 1) for number in range(_PREVIOUS_TAGS))
+        return features
 
     @cached_property
     def rows(self) -> Spans:
@@ -78,9 +78,9 @@ class Step:
         )
 
     @cached_property
-    def evidence(self) -> Extractor:
+    def extractor(self) -> Extractor:
         run = self.builder.run()
-        used = {"@" * source.layer + source.name for column in self.columns if (source := column.source)}
+        used = {"@" * source.layer + source.name for feature in self.features if (source := feature.source)}
         used.update(self.selection.lexicons if GAZ in self.selection.attributes else ())
         sources = {name: run.spans(run.source(name)).in_order() for name in used}
         language = run.program.languages[run.program.language]
@@ -97,16 +97,16 @@ class Step:
     @cached_property
     def instances(self) -> Instances | None:
         selects = self.recipe.select_instances and self.by_token and not self._learner.own_features
-        return select_instances(self.evidence) if selects else None
+        return select_instances(self.extractor) if selects else None
 
     @cached_property
     def examples(self) -> Examples:
-        if not (self.columns or LISTS in self.selection.attributes):  # lists may just fail to match
+        if not (self.features or LISTS in self.selection.attributes):  # lists may just fail to match
             raise error("no attribute is left to learn from", hint="name some with --attributes")
         if self.labels.occurring().values in ((), (OUTSIDE,)):
             raise error("no candidate is an entity of the corpus", hint="does the grammar of --over suit this corpus?")
         sentences = self.builder.tokens.sentences if self.by_token else None
-        cells = self.evidence.table(self.columns, self.rows)
+        cells = self.extractor.table(self.features, self.rows)
         return Examples(cells, self.labels, sentences, self.recipe.table.outside == "unknown")
 
     def learned(self, name: str, tokens: Mask | None = None) -> Phase:
@@ -126,7 +126,7 @@ class Step:
 
     def _fitted(self, examples: Examples) -> FittedModel:
         if not self._learner.own_features:
-            varying = {column: cells for column, cells in examples.cells.items() if len(cells.values) > 1}
+            varying = {feature: cells for feature, cells in examples.cells.items() if len(cells.values) > 1}
             examples = examples._replace(cells=varying)
         labels = examples.labels.values
         if len(labels) == 1 or not examples.cells:

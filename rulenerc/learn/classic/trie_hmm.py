@@ -47,9 +47,9 @@ class Tries(NamedTuple):
     tries: list[Trie]
 
 
-def columns(by_token: bool) -> list[Feature]:
+def features(by_token: bool) -> list[Feature]:
     flags = [Feature(name, "word", 1) for writing in _WRITINGS for name, _ in writing]
-    return flags + [column for levels in _readings(by_token) for column in levels]
+    return flags + [feature for levels in _readings(by_token) for feature in levels]
 
 
 def fit(examples: Examples, _: Hyperparameters) -> FittedModel:
@@ -106,8 +106,8 @@ def _grown(examples: Examples, rows: Longs, root: Floats, levels: list[Feature])
     labels, classes = examples.labels.values, len(examples.labels.values)
     trie, tables = Trie(levels, {}), list[Node]()
     estimates, reached = root[None], np.zeros(len(rows), np.intp)  # each row's deepest node so far
-    for depth, column in enumerate(levels, 1):
-        codes, values = examples.cells[column]
+    for depth, feature in enumerate(levels, 1):
+        codes, values = examples.cells[feature]
         present, firsts, nodes = np.unique(codes[rows], return_index=True, return_inverse=True)
         counts = np.bincount(nodes * classes + examples.labels.codes[rows], minlength=len(present) * classes)
         counts, parents = counts.reshape(-1, classes), estimates[reached[firsts]]
@@ -121,7 +121,7 @@ def _grown(examples: Examples, rows: Longs, root: Floats, levels: list[Feature])
         table: dict[str, Weights] = {}
         for code, total, step in zip(present[kept].tolist(), odds, odds - earlier, strict=True):
             trie.nodes[depth, values[code]], table[values[code]] = total, weights_of(labels, step)
-        tables.append(WeightTable(column, table))
+        tables.append(WeightTable(feature, table))
         reached = np.where(kept[nodes], len(estimates) + nodes, reached)
         estimates = np.concatenate((estimates, own))
     return trie, tables

@@ -19,14 +19,14 @@ _LEAST_SHARE = 0.1  # of the word's uses, those beside a name of the type
 
 def harvest_triggers(builder: GrammarBuilder) -> list[tree.Lexicon]:
     """Declares the triggers that precede the corpus's entities, and those that follow them."""
-    entities, evidence = builder.tokens.entities(), Extractor(builder.tokens, builder.language)
+    entities, extractor = builder.tokens.entities(), Extractor(builder.tokens, builder.language)
     attribute = "lemma" if has_column(builder.tokens, "lemma") else "form"
-    uses = np.array(_cells(evidence, Feature(attribute, "word", 1), None).counts())
-    names = _cells(evidence, Feature("prefix5", "word", -1), entities).codes
+    uses = np.array(_cells(extractor, Feature(attribute, "word", 1), None).counts())
+    names = _cells(extractor, Feature("prefix5", "word", -1), entities).codes
     lexicons = []
     sides: tuple[Side, ...] = ("before", "after")
     for side in sides:
-        codes, words = _cells(evidence, Feature(attribute, side, 1), entities)
+        codes, words = _cells(extractor, Feature(attribute, side, 1), entities)
         mentions, distinct = np.zeros((2, len(words), len(entities.labels)))
         np.add.at(mentions, (codes, entities.label), 1)
         np.add.at(distinct, tuple(np.unique((codes, entities.label, names), axis=1)[:2]), 1)
@@ -39,5 +39,5 @@ def harvest_triggers(builder: GrammarBuilder) -> list[tree.Lexicon]:
     return lexicons
 
 
-def _cells(evidence: Extractor, column: Feature, rows: Spans | None) -> Coded:
-    return evidence.table([column], rows)[column]
+def _cells(extractor: Extractor, feature: Feature, rows: Spans | None) -> Coded:
+    return extractor.table([feature], rows)[feature]

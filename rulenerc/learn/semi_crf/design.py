@@ -60,7 +60,7 @@ class Design(NamedTuple):
 
 
 def design(builder: GrammarBuilder, sections: Sequence[Section], spans: Spans) -> Design:
-    evidence = Extractor(builder.tokens, builder.language)
+    extractor = Extractor(builder.tokens, builder.language)
     of_spans = [test for section in sections for test in _conditions(section, each_word=False)]
     of_words = [test for section in sections for test in _conditions(section, each_word=True)]
     covered = np.flatnonzero(spans.cover(builder.tokens.size)).astype(np.int32)
@@ -77,7 +77,7 @@ def design(builder: GrammarBuilder, sections: Sequence[Section], spans: Spans) -
         slots, cells = [], []
         for template in section.templates:
             if isinstance(template, Feature):
-                numbers, values = _numbered(evidence.table([template], subjects)[template], size)
+                numbers, values = _numbered(extractor.table([template], subjects)[template], size)
             else:
                 numbers, values = next(verdicts[section.each_word])[chosen] * np.int32(size), [""]
             slots.append(Slot(template, size, values))

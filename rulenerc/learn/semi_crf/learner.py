@@ -65,7 +65,7 @@ class _DefaultLearner:
     def learn(self) -> Tuned:
         builder, settings = self.builder, self.settings
         self.progress("harvesting lexicons")
-        given, evidence = build_on(builder, settings.on_top_of) if settings.on_top_of else (None, FeatureSources())
+        given, sources = build_on(builder, settings.on_top_of) if settings.on_top_of else (None, FeatureSources())
         if settings.language or not builder.language.endings:
             declare_language(builder, settings.language)
         self._morphology = telling_features(builder)
@@ -76,20 +76,20 @@ class _DefaultLearner:
         names += [*harvest_name_words(builder), *harvest_common_words(builder)]
         if settings.teacher_labelled:
             names += harvest_names(builder, [_TAUGHT_NAMES], ~builder.gold)
-        evidence = evidence.plus(listed).plus(FeatureSources(self._lists(names), known=known))
-        sources = [given, *known] if given else known
-        self._candidates = declare_candidates(builder, sources, partial(self._likely_words, evidence))
+        sources = sources.plus(listed).plus(FeatureSources(self._lists(names), known=known))
+        proposers = [given, *known] if given else known
+        self._candidates = declare_candidates(builder, proposers, partial(self._likely_words, sources))
         if settings.unlabelled:
-            evidence = evidence.plus(FeatureSources(self._lists(self._grown(settings.unlabelled, listed, known))))
+            sources = sources.plus(FeatureSources(self._lists(self._grown(settings.unlabelled, listed, known))))
         if self.budget >= _MIN_RULES_FOR_TWO_PASSES and settings.two_passes:
-            evidence = evidence.plus(self._first_pass(evidence))
-        phase, tuned = self._phase("learned", self._sections(evidence), self.budget - sum(self.rules))
+            sources = sources.plus(self._first_pass(sources))
+        phase, tuned = self._phase("learned", self._sections(sources), self.budget - sum(self.rules))
         self._declare(phase, tuned, "Each candidate gets the heaviest label; the heaviest that do not overlap stay.")
         return tuned
 
-    def _first_pass(self, evidence: FeatureSources) -> FeatureSources:
+    def _first_pass(self, sources: FeatureSources) -> FeatureSources:
         builder, budget = self.builder, int(self.budget * _FIRST_PASS_SHARE)
-        phase, tuned = self._phase("first_pass", self._sections(evidence), budget, Trainer.cross_validated)
+        phase, tuned = self._phase("first_pass", self._sections(sources), budget, Trainer.cross_validated)
         self._declare(phase, tuned, "A first opinion of each candidate, for the document's memories.")
         layer = tree.Name(phase.name, layer=True)
         return FeatureSources(
@@ -98,18 +98,18 @@ class _DefaultLearner:
             neighbours=by_label(builder, [f"@{phase.name}"]),
         )
 
-    def _grown(self, text: Tokens, evidence: FeatureSources, known: Sequence[tree.Name]) -> list[tree.Lexicon]:
+    def _grown(self, text: Tokens, sources: FeatureSources, known: Sequence[tree.Name]) -> list[tree.Lexicon]:
         """The known names show which words are triggers; those and other contexts then type the text's new names."""
         self.progress("growing lexicons from the unlabelled text")
         plain = self.builder.over(with_entities(text, Spans.none()))
         seeds = outermost(Spans.joined([plain.spans(source) for source in known]))
         triggers = harvest_triggers(plain.over(with_entities(text, seeds))) if seeds.size else []
-        evidence = evidence.plus(FeatureSources(self._lists(triggers)))
-        phase, _ = self._phase("by_context", self._sections(evidence, anonymous=True), _USUAL_RULES)
+        sources = sources.plus(FeatureSources(self._lists(triggers)))
+        phase, _ = self._phase("by_context", self._sections(sources, anonymous=True), _USUAL_RULES)
         typed = plain.over(with_entities(text, outermost(plain.run(phase).layer(phase.name))))
         return [*triggers, *harvest_names(typed, [_GROWN_NAMES]), *harvest_common_words(typed, "more_common_words")]
 
-    def _likely_words(self, evidence: FeatureSources) -> tree.Name:
+    def _likely_words(self, sources: FeatureSources) -> tree.Name:
         """Where no simple test marks names, as in a script without capitals, a model of single words stands in."""
         builder, words = self.builder, each_token(self.builder.tokens)._replace(labels=[_WORD])
         every_word = tree.Phase(builder.fresh("words"), (tree.Rule("word", tree.Bracket(), (tree.Outcome(_WORD),)),))
@@ -117,7 +117,7 @@ class _DefaultLearner:
         in_names = with_entities(builder.tokens, words.at(builder.tokens.entities().cover(words.size)))
         phase, tuned = self._phase(
             "likely_words",
-            word_sections(builder, evidence, self._morphology),
+            word_sections(builder, sources, self._morphology),
             int(self.budget * _FIRST_PASS_SHARE),
             Trainer.lenient,
             tree.Name(every_word.name, layer=True),
@@ -129,7 +129,7 @@ class _DefaultLearner:
     def _phase(
         self,
         name: str,
-        looks: Sequence[Section],
+        planned_sections: Sequence[Section],
         rules: int,
         train: Callable[[Trainer], Tuned] = Trainer.tuned,
         over: tree.Name | None = None,
@@ -137,7 +137,7 @@ class _DefaultLearner:
     ) -> tuple[tree.Phase, Tuned]:
         """By default over the candidates, to find the corpus's entities."""
         builder, name, over = self.builder, self.builder.fresh(name), over or self._candidates
-        planned = design(builder, looks, distinct_bounds(builder.spans(over)))
+        planned = design(builder, planned_sections, distinct_bounds(builder.spans(over)))
         problem = Problem.of(answers or builder.tokens, planned, _importance(builder))
 
         def progress(text: str) -> None:
@@ -149,8 +149,8 @@ class _DefaultLearner:
     def _lists(self, lexicons: Sequence[tree.Lexicon]) -> list[tree.Name]:
         return by_label(self.builder, [lexicon.name for lexicon in lexicons])
 
-    def _sections(self, evidence: FeatureSources, anonymous: bool = False) -> list[Section]:
-        return sections(self.builder, evidence, self._morphology, anonymous)
+    def _sections(self, sources: FeatureSources, anonymous: bool = False) -> list[Section]:
+        return sections(self.builder, sources, self._morphology, anonymous)
 
     def _declare(self, phase: tree.Phase, tuned: Tuned, about: str) -> None:
         self.builder.declarations += [tree.Comment(), tree.Comment(about), phase]

@@ -31,13 +31,13 @@ def declare_memories(builder: GrammarBuilder, layer: tree.Name) -> list[str]:
 
 def declare_settings(builder: GrammarBuilder, layer: tree.Name, case: Sequence[str]) -> list[str]:
     """A memory of the tags beside each name and of its cases: one mention after an article tells of all the others."""
-    columns = [Feature("upos", "before", 1), Feature("upos", "after", 1)] * has_column(builder.tokens, "upos")
-    columns += [Feature(name, "word", -1) for name in case]
+    features = [Feature("upos", "before", 1), Feature("upos", "after", 1)] * has_column(builder.tokens, "upos")
+    features += [Feature(name, "word", -1) for name in case]
     rules = [
-        _rule(f"{column.side}_{number}", column, value, layer)
-        for column in columns
+        _rule(f"{feature.side}_{number}", feature, value, layer)
+        for feature in features
         for number, value in enumerate(
-            commonest(builder, column, _MAX_CASES if column.side == "word" else _MAX_TAGS), 1
+            commonest(builder, feature, _MAX_CASES if feature.side == "word" else _MAX_TAGS), 1
         )
     ]
     if not rules:
@@ -48,18 +48,18 @@ def declare_settings(builder: GrammarBuilder, layer: tree.Name, case: Sequence[s
     return [memory.name]
 
 
-def commonest(builder: GrammarBuilder, column: Feature, most: int) -> Iterator[str]:
+def commonest(builder: GrammarBuilder, feature: Feature, most: int) -> Iterator[str]:
     """The values that the column most often has for the corpus's entities."""
-    cells = Extractor(builder.tokens, builder.language).table([column], builder.tokens.entities())[column].occurring()
+    cells = Extractor(builder.tokens, builder.language).table([feature], builder.tokens.entities())[feature].occurring()
     values = (cells.values[code] for code in np.argsort(cells.counts(), kind="stable")[::-1][:most].tolist())
     return (value for value in values if value not in (NONE, OTHER, OUT))
 
 
-def _rule(name: str, column: Feature, value: str, layer: tree.Name) -> tree.Rule:
-    token = tree.Bracket(tree.Compare(column.attribute, "=", value))
-    if column.side == "before":
+def _rule(name: str, feature: Feature, value: str, layer: tree.Name) -> tree.Rule:
+    token = tree.Bracket(tree.Compare(feature.attribute, "=", value))
+    if feature.side == "before":
         return tree.Rule(name, layer, (tree.Outcome(f"after_{value}"),), left=tree.Context(token))
-    if column.side == "after":
+    if feature.side == "after":
         return tree.Rule(name, layer, (tree.Outcome(f"before_{value}"),), right=tree.Context(token))
     ending = tree.Sequence((tree.Repeat(tree.Bracket(), 0, None), token))
     return tree.Rule(name, tree.Intersection(layer, ending), (tree.Outcome(value),))

@@ -10,7 +10,7 @@ import numpy as np
 from rulenerc.arrays import Floats, Ints, Longs, Mask
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.overlap import resolve
+from rulenerc.engine.overlap import choose
 from rulenerc.features.table import span_labels
 from rulenerc.learn.semi_crf import kernels
 from rulenerc.learn.semi_crf.design import Design, Rows
@@ -103,7 +103,7 @@ class Problem(NamedTuple):
         best = sums.argmax(axis=1)
         scores = sums[np.arange(len(best)), best] - sums[:, 0]
         spans = self.spans._replace(label=best.astype(np.int32) - 1, score=scores, labels=self.labels).at(best > 0)
-        return spans if overlapping else spans.at(resolve(spans, -spans.score, "best", self.tokens))
+        return spans if overlapping else choose(spans, "best", self.tokens)
 
 
 def tidied(weights: Floats) -> Floats:

@@ -32,8 +32,9 @@ class _TemplateFactory:
 
     def __init__(self, builder: GrammarBuilder, anonymous: bool = False) -> None:
         absent = {name for name in ("lemma", "upos", "xpos") if not has_column(builder.tokens, name)}
-        absent |= {"lemma_capitalized", "seen_lower"} if "lemma" in absent else set()
-        absent |= set() if builder.language.endings else {"ending"}
+        absent |= {name for name, spec in attributes.ATTRIBUTES.items() if spec.column in absent}
+        if not builder.language.endings:
+            absent.add("ending")
         self.base = "lemma" if "lemma" not in absent else "stem" if builder.language.endings else "lower"
         self._absent, self._absent_inside = absent, {*absent, self.base, *_IDENTIFYING} if anonymous else absent
 
@@ -46,9 +47,9 @@ class _TemplateFactory:
         ]
 
 
-def word_sections(builder: GrammarBuilder, evidence: FeatureSources, morphology: Sequence[str]) -> list[Section]:
+def word_sections(builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str]) -> list[Section]:
     """For a model of single words."""
-    at, listed = _TemplateFactory(builder), _in((*evidence.lists, *evidence.layers))
+    at, listed = _TemplateFactory(builder), _in((*sources.lists, *sources.layers))
     affixes = ("prefix2", "prefix4", "suffix1", "suffix2", "suffix3")
     own = at("word", 1, at.base, "upos", "xpos", "shape", "length", *affixes, *morphology[:2], *listed)
     before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _BESIDE)
@@ -56,15 +57,15 @@ def word_sections(builder: GrammarBuilder, evidence: FeatureSources, morphology:
 
 
 def sections(
-    builder: GrammarBuilder, evidence: FeatureSources, morphology: Sequence[str], anonymous: bool = False
+    builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str], anonymous: bool = False
 ) -> list[Section]:
     """If `anonymous`, nothing tells which name a candidate is: only its kind and its context count."""
     at = _TemplateFactory(builder, anonymous)
     base = at.base
-    listed, recalled, found = (*_in(evidence.lists), *evidence.classes), _in(evidence.memories), _in(evidence.layers)
-    nearby = (*found, *_in(evidence.neighbours))
-    whole = [tree.SpanIn(source) for source in (*evidence.lists, *evidence.layers, *evidence.intermediate_layers)]
-    remembered = [tree.SpanIn(source) for source in (*evidence.memories, *evidence.context_memories)]
+    listed, recalled, found = (*_in(sources.lists), *sources.classes), _in(sources.memories), _in(sources.layers)
+    nearby = (*found, *_in(sources.neighbours))
+    whole = [tree.SpanIn(source) for source in (*sources.lists, *sources.layers, *sources.intermediate_layers)]
+    remembered = [tree.SpanIn(source) for source in (*sources.memories, *sources.context_memories)]
     case, size = morphology[:1], Feature("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
     beside = (
@@ -102,12 +103,12 @@ def sections(
             *at(side, 1, *beside),
             *at(side, 2, *further, "prefix4", *listed * (side == "after"), *nearby),
             *(template for distance in (3, 4) for template in at(side, distance, base)),
-            *(_nearest(side, layer) for layer in evidence.neighbours),
+            *(_nearest(side, layer) for layer in sources.neighbours),
         ]
         for side in _BESIDE
     )
     context = [*at("word", -1, *case), *at("before", 1, "lower", "upos"), *at("after", 1, base, "xpos")]
-    known = [name for name in evidence.lists if name.name in {source.name for source in evidence.known}]
+    known = [name for name in sources.lists if name.name in {source.name for source in sources.known}]
     setting = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
     each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
     return [
@@ -117,7 +118,7 @@ def sections(
         Section("A name that opens its sentence.", opening, _OPENS_SENTENCE),
         *(
             Section(f"A name that {lexicon.name} lacks.", unknown, tree.Not(tree.SpanIn(lexicon)))
-            for lexicon in evidence.known
+            for lexicon in sources.known
         ),
         *(
             Section(f"A name that is known as {name.label}.", context, tree.SpanIn(name))
@@ -134,12 +135,12 @@ def sections(
 
 def _commonest(builder: GrammarBuilder, case: Sequence[str]) -> Iterator[tree.Test]:
     """The part of speech that most often precedes a name, and the case that a name most often has."""
-    columns = [Feature("upos", "before", 1)] * has_column(builder.tokens, "upos")
-    columns += [Feature(name, "word", -1) for name in case]
-    for column in columns:
-        for value in commonest(builder, column, 1):
-            assert column.position
-            yield tree.At(column.position, tree.Bracket(tree.Compare(column.attribute, "=", value)))
+    features = [Feature("upos", "before", 1)] * has_column(builder.tokens, "upos")
+    features += [Feature(name, "word", -1) for name in case]
+    for feature in features:
+        for value in commonest(builder, feature, 1):
+            assert feature.position
+            yield tree.At(feature.position, tree.Bracket(tree.Compare(feature.attribute, "=", value)))
 
 
 def _nearest(side: _Side, labelled: tree.Name) -> tree.Test:

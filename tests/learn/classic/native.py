@@ -10,27 +10,27 @@ from rulenerc.recognizer import Recognizer
 def predictions(step, fit, tokens, rows=None):
     """A label for each of the spans, or for each token."""
     run = Recognizer(step.builder.program()).run(tokens)
-    sources = {name: run.spans(run.source(name)).in_order() for name in step.evidence.sources}
-    evidence = Extractor(tokens, step.evidence.language, sources)
+    sources = {name: run.spans(run.source(name)).in_order() for name in step.extractor.sources}
+    extractor = Extractor(tokens, step.extractor.language, sources)
     rows = each_token(tokens) if rows is None else rows
     labels = fit.model.labels
 
     def predicted():
-        numbers = _METHODS[step.method](fit.estimator, evidence.table(step.columns, rows), step, tokens)
+        numbers = _METHODS[step.method](fit.estimator, extractor.table(step.features, rows), step, tokens)
         found = np.array(labels, object)[numbers]
         if step.instances:
-            table = evidence.table([test.column for test in step.instances.discarding])
+            table = extractor.table([test.feature for test in step.instances.discarding])
             passes = [
-                [cell in values for cell in table[column].texts()] for column, values in step.instances.discarding
+                [cell in values for cell in table[feature].texts()] for feature, values in step.instances.discarding
             ]
             found[np.all(passes, axis=0)] = "O"
         return found.tolist()
 
     found = predicted()
     # Tagging from left to right is the one labelling that stays the same when it is read as the previous tags.
-    while any(column.side == "previous" for column in step.columns):
+    while any(feature.side == "previous" for feature in step.features):
         tags = sorted(set(found))
-        evidence.previous = Coded(np.array(list(map(tags.index, found)), np.int32), tuple(tags))
+        extractor.previous = Coded(np.array(list(map(tags.index, found)), np.int32), tuple(tags))
         if found == (found := predicted()):
             break
     return found
@@ -44,9 +44,9 @@ def _rows(cells):
 
 def _c45(root, cells, step, _):
     def shares(node, row):
-        if node.column and row[node.column] == OUT and step.examples.is_unknown(node.column):
+        if node.feature and row[node.feature] == OUT and step.examples.is_unknown(node.feature):
             return sum(child.cases / node.cases * shares(child, row) for _, child in node.branches)
-        taken = (child for values, child in node.branches if row[node.column] in values)
+        taken = (child for values, child in node.branches if row[node.feature] in values)
         return shares(child, row) if (child := next(taken, None)) else node.counts / node.cases
 
     return [shares(root, row).round(9).argmax() for row in _rows(cells)]

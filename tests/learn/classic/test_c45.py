@@ -39,7 +39,7 @@ def branches(node):
 
 def test_gain_ratio_prefers_the_test_with_fewer_branches():
     rows = [(f"w{number % 4}", "ab"[number % 2], "XY"[number % 2]) for number in range(40)]
-    assert fitted([FORM, LEMMA], rows, subsets=False).estimator.column == LEMMA
+    assert fitted([FORM, LEMMA], rows, subsets=False).estimator.feature == LEMMA
 
 
 def test_values_are_grouped_and_unseen_ones_go_with_the_rare():
@@ -75,7 +75,7 @@ def test_a_limit_on_nodes_keeps_the_tests_that_save_most():
     rows = [("a", "p", "X")] * 50 + [("a", "q", "Y")] * 20 + [("b", "p", "Z")] * 60 + [("b", "q", "W")] * 8
     assert [fitted([FORM, LEMMA], rows, max_nodes=most).size for most in range(1, 9)] == [1, 1, 3, 3, 5, 5, 7, 7]
     leaves = fitted([FORM, LEMMA], rows, max_nodes=5).estimator.branches
-    assert sorted(sum(child.counts) for _, child in leaves if child.column) == [70]
+    assert sorted(sum(child.counts) for _, child in leaves if child.feature) == [70]
 
 
 def j48(command, corpus, table, options=""):

@@ -86,8 +86,8 @@ def test_the_written_grammar_predicts_exactly_what_the_model_does(corpus, train,
     declare_language(builder)
     names = [lexicon.name for lexicon in harvest_names(builder)]
     layer = candidates.declare_candidates(builder)
-    evidence = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
-    looks = sections(builder, evidence, telling_features(builder))
+    extractor = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
+    looks = sections(builder, extractor, telling_features(builder))
     builder.withheld.clear()
     planned = design(builder, looks, distinct_bounds(builder.spans(layer)))
     problem = Problem.of(tokens, planned, np.ones(tokens.size))
@@ -116,8 +116,8 @@ def test_a_training_step_follows_the_gradient_over_all_labellings():
     gradient = shares / shares[0].sum() - np.eye(3)[truth]
     weights, squares = before.copy(), np.ones(count)
     rows = kernels.Rows(np.arange(count + 1), np.arange(count, dtype=np.int32))
-    candidates = kernels.Candidates(np.array([0, count]), starts, ends, truth, np.ones(count), rows)
-    model, scratch = kernels.Model(3, weights, squares), kernels.Scratch(*np.empty((4, 3 * count)))
+    candidates = kernels.TrainingSpans(np.array([0, count]), starts, ends, truth, np.ones(count), rows)
+    model, scratch = kernels.AdaGradState(3, weights, squares), kernels.ClusterBuffers(*np.empty((4, 3 * count)))
     kernels.train_epoch(np.zeros(1, np.int64), 1, candidates, model, np.array([1.0, 0.0]), 0, scratch)
     assert (before - weights) * np.sqrt(squares)[:, None] == pytest.approx(gradient)
 
@@ -209,4 +209,4 @@ def test_of_nested_entities_the_outermost_stay():
 
 def test_basque_is_learned_better_than_by_a_crf(shared):
     train, dev = (read_corpus(shared / f"corpora/eu/{name}.conllu").tokens for name in ("train", "dev"))
-    assert f1(learn(train), dev) >= 0.75
+    assert f1(learn(train, Settings()), dev) >= 0.75

@@ -16,7 +16,7 @@ from rulenerc.importers.models.rule_sets import on_known_values
 from rulenerc.importers.models.weka.printout import Printout, WekaOptions
 from rulenerc.importers.models.weka.sampling import JavaRandom, shuffled, split_off_fold
 from rulenerc.models.counted_tree import Classifier, Counted
-from rulenerc.models.model import Branch, Leaf, Node, Score, Split, columns_in
+from rulenerc.models.model import Branch, Leaf, Node, Score, Split, features_in
 
 HEADING = r"(J48) (?:un)?pruned tree|(REPTree)|Decision (Stump)"
 ROUNDING = 0.005  # counts and weights are printed with two decimals
@@ -45,7 +45,7 @@ class WekaTree:
 
     @property
     def needs_counts(self) -> bool:
-        return any(map(self.binding.is_unknown, columns_in(self.printed)))
+        return any(map(self.binding.is_unknown, features_in(self.printed)))
 
     @property
     def takes_seed(self) -> bool:
@@ -109,14 +109,14 @@ class Stump:
             counts = table.counts(sample.at(table.passes(test, sample.rows)))
             expected = np.array([printed.get(label, 0) for label in table.labels])
             if not np.allclose(counts, expected * counts.sum(), rtol=1e-6, atol=1e-9 * sample.weights.sum()):
-                raise table.mismatch(f"the table does not give the distributions of the stump on {test.column.name}")
+                raise table.mismatch(f"the table does not give the distributions of the stump on {test.feature.name}")
         return self.printed
 
     def _split(self, passed: Node, failed: Node, unknown: Node) -> Node:
-        column = self.test.column
+        feature = self.test.feature
         branches = [Branch((on_known_values(self.test, self.binding),), passed)]
-        if self.binding.is_unknown(column):
-            branches.append(Branch((FeatureTest(column, OUTSIDE),), unknown))
+        if self.binding.is_unknown(feature):
+            branches.append(Branch((FeatureTest(feature, OUTSIDE),), unknown))
         return Split(tuple(branches), failed)
 
 

@@ -22,7 +22,7 @@ TOLERANCE = 1e-3
 class Question(NamedTuple):
     """The sorted `codes` take their `branches`, and others take `rest`. Without codes each value has its branch."""
 
-    column: int
+    feature: int
     codes: Ints | None = None
     branches: Ints = np.zeros(0, np.int32)
     rest: int = NO_BRANCH
@@ -44,20 +44,20 @@ class GrownTree(NamedTuple):
 
 class Grower:
     def __init__(self, examples: Examples, hyperparameters: Hyperparameters) -> None:
-        self.columns = list(examples.cells)
-        ordered = [_in_order(column, cells) for column, cells in examples.cells.items()]
+        self.features = list(examples.cells)
+        ordered = [_in_order(feature, cells) for feature, cells in examples.cells.items()]
         self.values = [values for _, values in ordered]
         codes = np.array([codes for codes, _ in ordered], np.int32)
-        for number, (column, values) in enumerate(zip(self.columns, self.values, strict=True)):
-            if examples.is_unknown(column) and OUT in values:
+        for number, (feature, values) in enumerate(zip(self.features, self.values, strict=True)):
+            if examples.is_unknown(feature) and OUT in values:
                 codes[number, codes[number] == values.index(OUT)] = UNKNOWN
         nominal = splits.SUBSETS if hyperparameters.subsets else splits.EACH_VALUE
-        kinds = np.array([splits.THRESHOLD if column.numeric else nominal for column in self.columns], np.int32)
+        kinds = np.array([splits.THRESHOLD if feature.numeric else nominal for feature in self.features], np.int32)
         value_counts = np.array(list(map(len, self.values)), np.int32)
         labels, classes = examples.labels.codes, len(examples.labels.values)
         self._data = TrainingData(codes, examples.size, kinds, value_counts, labels, classes, hyperparameters.min_cases)
         self._buffers = _allocate_buffers(int(value_counts.max()), classes)
-        self._ratings = Ratings(*np.empty((2, len(self.columns))))
+        self._ratings = Ratings(*np.empty((2, len(self.features))))
         has_few_values = (value_counts < _MANY_VALUES * examples.size) | (kinds != splits.EACH_VALUE)
         self._in_average = has_few_values if has_few_values.any() else np.ones_like(has_few_values)
         self.all_cases = Cases(np.arange(examples.size, dtype=np.int32), np.ones(examples.size))
@@ -78,7 +78,7 @@ class Grower:
 
     def parted(self, cases: Cases, question: Question) -> list[tuple[int, Cases]]:
         """The branches that get cases. One with an unknown value goes down each, in proportion to the others."""
-        codes = self._data.codes[question.column].take(cases.rows)
+        codes = self._data.codes[question.feature].take(cases.rows)
         known, unknown = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
         answers = question.answers(codes[known])
         order = answers.argsort(kind="stable")
@@ -96,38 +96,38 @@ class Grower:
         return splits.rate_features(self._data, cases, len(cases.rows), first, end, self._buffers, self._ratings)
 
     def _best_question(self, cases: Cases) -> Question | None:
-        self._rate(cases, 0, len(self.columns))
+        self._rate(cases, 0, len(self.features))
         gains = self._ratings.gains[self._in_average & (self._ratings.gains >= 0)]
         if not len(gains):
             return None
         ratios = np.where(self._ratings.gains >= gains.mean() - TOLERANCE, self._ratings.ratios, 0.0)
-        column = int((ratios >= ratios.max() - EPSILON).argmax())
-        if ratios[column] < EPSILON:
+        feature = int((ratios >= ratios.max() - EPSILON).argmax())
+        if ratios[feature] < EPSILON:
             return None
-        if self._data.kinds[column] == splits.EACH_VALUE:
-            return Question(column)
-        count = self._rate(cases, column, column + 1)
+        if self._data.kinds[feature] == splits.EACH_VALUE:
+            return Question(feature)
+        count = self._rate(cases, feature, feature + 1)
         return (
-            self._subsets(column, count, cases)
-            if self._data.kinds[column] == splits.SUBSETS
-            else self._threshold(column)
+            self._subsets(feature, count, cases)
+            if self._data.kinds[feature] == splits.SUBSETS
+            else self._threshold(feature)
         )
 
-    def _subsets(self, column: int, count: int, cases: Cases) -> Question:
+    def _subsets(self, feature: int, count: int, cases: Cases) -> Question:
         """Values that the node has not met go with its rare ones, or else with most cases."""
         order = self._buffers.code_of_row[:count].argsort()
         question = Question(
-            column, self._buffers.code_of_row[order], self._buffers.branches[order], int(self._buffers.branches[count])
+            feature, self._buffers.code_of_row[order], self._buffers.branches[order], int(self._buffers.branches[count])
         )
         if question.rest != NO_BRANCH:
             return question
         return question._replace(rest=max(self.parted(cases, question), key=lambda part: part[1].weights.sum())[0])
 
-    def _threshold(self, column: int) -> Question:
+    def _threshold(self, feature: int) -> Question:
         """The largest value of the whole table that does not pass the midpoint."""
-        numbers = np.array(list(map(number_of, self.values[column])))
+        numbers = np.array(list(map(number_of, self.values[feature])))
         below = np.flatnonzero(numbers <= numbers[self._buffers.branches[:2]].mean()).astype(np.int32)
-        return Question(column, below, np.zeros_like(below), 1)
+        return Question(feature, below, np.zeros_like(below), 1)
 
 
 def _allocate_buffers(max_values: int, classes: int) -> SplitBuffers:
@@ -148,8 +148,8 @@ def number_of(value: str) -> int:
     return 0 if value == OUT else int(value)
 
 
-def _in_order(column: Feature, cells: Coded) -> Coded:
-    if not column.numeric:
+def _in_order(feature: Feature, cells: Coded) -> Coded:
+    if not feature.numeric:
         return cells
     values = sorted(cells.values, key=number_of)
     return Coded(np.array(list(map(values.index, cells.values)), np.int32).take(cells.codes), tuple(values))

@@ -25,14 +25,14 @@ def fit(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
 def _named(tree: GrownTree, grower: Grower) -> Counted:
     if tree.question is None:
         return Counted(tree.counts)
-    column, values = grower.columns[tree.question.column], grower.values[tree.question.column]
-    if column.numeric:
+    feature, values = grower.features[tree.question.feature], grower.values[tree.question.feature]
+    if feature.numeric:
         low = ValueSet.at_most(number_of(values[len(tree.question.branches) - 1]))
         sets = {0: low, 1: ~low}
     else:
         sets = _value_sets(tree.question, list(tree.children), values)
     return Counted(
-        tree.counts, column, [(sets[branch], _named(child, grower)) for branch, child in tree.children.items()]
+        tree.counts, feature, [(sets[branch], _named(child, grower)) for branch, child in tree.children.items()]
     )
 
 
