@@ -1,4 +1,4 @@
-"""Located messages: values that the command line, the editor and the studio only render."""
+"""Errors and warnings with their places in files. They are values, which each front end only renders."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ _SHOWN_COLUMNS = 120
 
 
 class Diagnostic(NamedTuple):
+    """A message about a place. With a `source_line` and a column, it prints that line with carets under the place."""
+
     message: str
     at: Location = NOWHERE
     hint: str = ""
@@ -55,6 +57,7 @@ class RulenercError(Exception):
 
 
 def error(message: str, at: Location = NOWHERE, hint: str = "", source_line: str = "") -> RulenercError:
+    """Return the exception for one problem, for the caller to raise."""
     return RulenercError(Diagnostic(message, at, hint, source_line))
 
 
@@ -94,6 +97,7 @@ def collected_warnings() -> Iterator[list[Diagnostic]]:
 
 
 def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    """Return a hint that names the closest of the known names, or `otherwise` if none is close."""
     import difflib
 
     by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
@@ -102,5 +106,5 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
 
 
 def printable(text: str) -> str:
-    """Keep a file's control characters away from the terminal, one column each."""
+    """Replace each control character with a space, so that a file's text cannot steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -1,4 +1,4 @@
-"""Optional libraries."""
+"""Imports the optional libraries."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from rulenerc.diagnostics import error
 
 
 def require(module: str, extra: str) -> ModuleType:
+    """Import a module, or raise an error that says which extra installs it."""
     try:
         return import_module(module)
     except ModuleNotFoundError as missing:

@@ -1,4 +1,4 @@
-"""Reading users' text files, finding shipped ones, and writing files whole or not at all."""
+"""Reads users' text files, finds shipped ones, and writes files whole or not at all."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ SHIPPED = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 
 def decode(data: bytes, path: str | Path, hint: str = "save the file as UTF-8") -> str:
+    """Decode UTF-8 without any byte-order mark, or raise an error that names the line of the first bad byte."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as failure:
@@ -25,6 +26,7 @@ def decode(data: bytes, path: str | Path, hint: str = "save the file as UTF-8") 
 
 
 def read_bytes(path: str | Path) -> bytes:
+    """Return a file's content, or raise an error that names the file."""
     try:
         return Path(path).read_bytes()
     except OSError as failure:
@@ -32,7 +34,7 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def read_text(path: str | Path) -> str:
-    """The file's text, with line ends as `\\n`."""
+    """Return a UTF-8 file's text, with every line end as a line feed."""
     return decode(read_bytes(path), path).replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -86,5 +88,6 @@ def replacing(path: str | Path, inputs: Iterable[str | Path] = (), force: bool =
 
 
 def write_text(path: str | Path, text: str, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
+    """Write the text as UTF-8, whole or not at all, as `replacing` does."""
     with replacing(path, inputs, force) as stream:
         stream.write(text.encode())

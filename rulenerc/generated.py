@@ -27,7 +27,7 @@ _KIND_BY_SUFFIX = {".grammar": "grammar", ".yaml": "map", ".yml": "map", ".lst":
 _HEAD_BYTES = 1 << 16
 # Any output may be named `.txt`, as word lists are. These tell them apart: markup, an analysis or a header anywhere,
 # and on most lines a tab before something other than a lexicon's field, a closing tag, JSON or CG-3.
-_OUTPUT_SIGN = r"(?im)</\w+>|<e_\w+>|^@relation |^document,sentence,|,label$|\^[^\n^]*>\$"
+_OUTPUT_MARKER = r"(?im)</\w+>|<e_\w+>|^@relation |^document,sentence,|,label$|\^[^\n^]*>\$"
 _OUTPUT_LINE = r'\t(?!\s*(?:type|id|name)=|\s*$)|\s(?:O|[BIESLU]-\S+)$|^\{"|^"<'
 
 
@@ -91,7 +91,7 @@ def _looks_like_output(path: str | Path) -> bool:
     with open(path, "rb") as stream:
         head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace").replace("\0", "")  # UTF-16 pads with NULs
     lines = [line for line in head.splitlines() if line.strip() and not line.startswith("# ")]
-    if re.search(_OUTPUT_SIGN, "\n".join(lines)):
+    if re.search(_OUTPUT_MARKER, "\n".join(lines)):
         return True
     return 2 * sum(bool(re.search(_OUTPUT_LINE, line)) for line in lines) > len(lines)
 

@@ -1,4 +1,4 @@
-"""`rulenerc completion`."""
+"""`rulenerc completion` prints a shell's completion script, which shtab makes from the argument parser."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from rulenerc.cli.main import COMMANDS, build_parser
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
 
 
 def run(arguments: Namespace) -> int:
+    """Print the script."""
     parser = build_parser(list(COMMANDS))
     _complete_paths(parser)
     print(shtab.complete(parser, arguments.shell))
@@ -21,6 +23,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _complete_paths(parser: ArgumentParser) -> None:
+    """Mark every argument that takes free text to be completed as a file name."""
     for action in parser._actions:
         if isinstance(action, _SubParsersAction):
             for subparser in action.choices.values():

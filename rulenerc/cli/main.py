@@ -40,11 +40,13 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than the imports make, none of wh
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
-    """With the options of those commands only."""
+    """Return the parser for those commands or, if none of them is known, one that only lists all commands."""
     parser = argparse.ArgumentParser(prog="rulenerc", description="A finite-state rule engine for named entities.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (module_name, summary) in COMMANDS.items():
+    # Making all the subparsers takes milliseconds, and only the help and the error for an unknown command need them.
+    for name in [name for name in COMMANDS if name in commands] or COMMANDS:
+        module_name, summary = COMMANDS[name]
         subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in commands:
             module = import_module(f"rulenerc.cli.{module_name}")
@@ -74,6 +76,7 @@ def _printing_warnings() -> Iterator[None]:
 
 
 def run(argv: Sequence[str]) -> int:
+    """Run a command line, print any error as a located message, and return the exit status."""
     from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 
     try:
@@ -103,6 +106,7 @@ def run(argv: Sequence[str]) -> int:
 
 
 def main() -> None:
+    """Set the process up, run the command that it was started with, and exit."""
     if sys.argv[1:2] not in (["learn"], ["experiment"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads delays NumPy's import
     # Leave by an exception, so that a half-written output is removed.

@@ -1,4 +1,4 @@
-"""One line of progress, on a terminal only, and only once a run has lasted a while."""
+"""Shows one line of progress, on a terminal only, and only once a run has lasted a while."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ _CLEAR_LINE = "\r\x1b[K"
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
+    """Give a function that shows its text as the progress line, and clear that line at the end."""
     due, shown = time.monotonic() + _FIRST_AFTER_SECONDS, False
 
     def show(text: str) -> None:

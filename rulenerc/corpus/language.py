@@ -1,4 +1,4 @@
-"""What a `language.yaml` says about words: their lower case, their endings and their lemmas' marks."""
+"""Reads what a `language.yaml` says about words: their lower case, their endings and their lemmas' marks."""
 
 from __future__ import annotations
 
@@ -21,6 +21,12 @@ _KEYS = {"endings": list, "joiners": list, "stem_changes": dict, "compound_marks
 
 
 class Language(NamedTuple):
+    """A language's rules for words. The default has Unicode's lower case and no endings.
+
+    `stem_changes` has pairs of a word's end and what replaces it before an ending, as ("a", ""). `lower_letters` has
+    pairs of a letter and its lower case, as ("I", "ı").
+    """
+
     key: str = ""  # equal for languages that behave alike
     endings: Sequence[str] = ()
     stem_changes: Sequence[Sequence[str]] = ()
@@ -28,12 +34,13 @@ class Language(NamedTuple):
     lower_letters: Sequence[Sequence[str]] = ()
 
     def lowered(self, text: str) -> str:
-        for capital, small in self.lower_letters:
-            text = text.replace(capital, small)
+        """Return the text in lower case."""
+        for upper, lower in self.lower_letters:
+            text = text.replace(upper, lower)
         return text.lower()
 
     def without_marks(self, lemmas: str) -> str:
-        """A mark at a lemma's edge stays."""
+        """Drop compound marks from inside NUL-separated lemmas, as in "etxe#bizitza". A mark at an edge stays."""
         for mark in self.compound_marks:
             if mark in lemmas:
                 literal = re.escape(mark)
@@ -41,17 +48,17 @@ class Language(NamedTuple):
         return lemmas
 
     def folded(self, words: Words, ignore_case: bool = False, lemmas: bool = False) -> Words:
-        """The keys by which lexicons compare words that are in NFC."""
-        words = (words.mapped(self.without_marks) if lemmas else words).mapped(_straightened)
+        """Return words, which must be in NFC, in the form in which lexicons compare them."""
+        words = (words.mapped(self.without_marks) if lemmas else words).mapped(_straighten_apostrophes)
         return words.mapped(self.lowered) if ignore_case else words
 
 
-def _straightened(text: str) -> str:
+def _straighten_apostrophes(text: str) -> str:
     return text.replace("’", "'").replace("ʼ", "'").replace("‘", "'")
 
 
 def read_yaml(path: str | Path) -> Any:
-    """Every scalar stays a string, so that the ending `on` is not read as true. No key may have two values."""
+    """Read a YAML file. Scalars stay strings, so the ending `on` is not true, and no key may have two values."""
     import yaml
 
     class Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
@@ -59,9 +66,9 @@ def read_yaml(path: str | Path) -> Any:
             mapping = super().construct_mapping(node, deep)
             earlier: dict[str, tuple[int, Any]] = {}
             for key, value in node.value:
-                line, meaning = key.start_mark.line + 1, self.construct_object(value, deep)
-                first_line, first_meaning = earlier.setdefault(key.value, (line, meaning))
-                if meaning != first_meaning:
+                line, content = key.start_mark.line + 1, self.construct_object(value, deep)
+                first_line, first_content = earlier.setdefault(key.value, (line, content))
+                if content != first_content:
                     message = f"'{key.value}' has another value at line {first_line}"
                     raise error(message, Location(str(path), line), "give each key once, with all its values")
             return mapping
@@ -76,6 +83,7 @@ def read_yaml(path: str | Path) -> Any:
 
 
 def read_language(path: Path) -> Language:
+    """Read and validate a `language.yaml`."""
     at, content = Location(str(path)), read_yaml(path) or {}
     if not isinstance(content, dict):
         raise error("a language file holds keys such as 'endings: [a, ak]'", at)
@@ -89,14 +97,14 @@ def read_language(path: Path) -> Language:
         listed = [items] if isinstance(items, str) else list(items)
         if not all(isinstance(item, str) and SEPARATOR not in item for item in listed):
             raise error(f"'{key}' must hold plain words", at, "quote any that have a colon or a bracket")
-        return list(map(_straightened, listed))
+        return list(map(_straighten_apostrophes, listed))
 
     joiners, plain, marks = (words(key, content.get(key, ())) for key in ("joiners", "endings", "compound_marks"))
     endings = sorted({joiner + ending for ending in plain if ending for joiner in ("", *joiners)})
     if long := [ending for ending in endings if len(ending.encode()) > LONGEST_ENDING_BYTES]:
         raise error(f"the ending '{long[0]}' is longer than {LONGEST_ENDING_BYTES} bytes", at)
     changes, letters = (
-        [(old, new) for old, news in content.get(key, {}).items() for new in words(key, news)]
+        [(old, new) for old, replacements in content.get(key, {}).items() for new in words(key, replacements)]
         for key in ("stem_changes", "lower")
     )
     if not all(old and SEPARATOR not in old for old, _ in letters):

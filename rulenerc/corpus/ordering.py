@@ -1,4 +1,4 @@
-"""Sorts rows that are nearly in order already, as spans are."""
+"""Sorts rows that are nearly in order already, as spans are, by an insertion sort that falls back on NumPy's."""
 
 from __future__ import annotations
 
@@ -16,9 +16,10 @@ _MAX_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
 def ordered(
     *keys: NDArray[Any], distinct: bool = False, tiebreak: NDArray[Any] | None = None, least: Any = None
 ) -> Longs:
-    """Rows sorted by keys, of which the first counts most. Ties keep their order, or go by `tiebreak`.
+    """Return the row numbers in the order of the keys, of which the first counts most.
 
-    With `distinct`, only the first of a tie stays.
+    Equal rows go by `tiebreak`, or else keep their order. With `distinct`, only the first of them stays.
+    `ordered([2, 1, 2], distinct=True)` is `[1, 0]`.
     """
     tiebreak = tiebreak if least is None else least  # TRANSITIONAL
     matrix = np.array([*keys] if tiebreak is None else [*keys, tiebreak], np.float64)
@@ -29,7 +30,8 @@ def ordered(
 
 
 @subroutine
-def _comparison(keys: Floats, key_count: int, count: int, one: int, other: int) -> int:
+def _compare(keys: Floats, key_count: int, count: int, one: int, other: int) -> int:
+    """Return -1, 0 or 1 as the one row sorts before, with or after the other. Key k of row r is at `k * count + r`."""
     key = 0
     while key < key_count - 1 and keys[key * count + one] == keys[key * count + other]:
         key += 1
@@ -39,11 +41,11 @@ def _comparison(keys: Floats, key_count: int, count: int, one: int, other: int) 
 
 @kernel
 def _sort_nearly_sorted(keys: Floats, key_count: int, count: int, rows: Longs) -> int:
-    """Insertion sort. Returns 0 as soon as it has moved too many rows to stay linear."""
+    """Sort by insertion. Give up and return 0 after too many moves to stay linear."""
     moves = 0
     for row in range(1, count):
         at = row
-        while at and _comparison(keys, key_count, count, rows[at - 1], row) > 0:
+        while at and _compare(keys, key_count, count, rows[at - 1], row) > 0:
             rows[at], at = rows[at - 1], at - 1
         rows[at], moves = row, moves + row - at
         if moves > _MAX_MOVES * count:
@@ -53,8 +55,9 @@ def _sort_nearly_sorted(keys: Floats, key_count: int, count: int, rows: Longs) -
 
 @kernel
 def _drop_ties(keys: Floats, key_count: int, count: int, rows: Longs) -> int:
+    """Move the first of each run of equal rows to the front, and return their number."""
     kept = min(count, 1)
     for at in range(1, count):
         rows[kept] = rows[at]
-        kept += _comparison(keys, key_count, count, rows[kept - 1], rows[at]) != 0
+        kept += _compare(keys, key_count, count, rows[kept - 1], rows[at]) != 0
     return kept

@@ -84,10 +84,11 @@ def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], ch
     return address
 
 
-def _numba_version() -> str:
-    """Identify the installed numba by its files, which is far quicker than importing it or reading its metadata."""
+def _numba_version() -> list[bytes]:
+    """Identify the installed numba by two of its files, which is far quicker than importing it or its metadata."""
     spec = find_spec("numba")
-    return cache.code_version(str(Path(spec.origin).parent)) if spec and spec.origin else ""
+    files = [Path(spec.origin), Path(spec.origin).with_name("_version.py")] if spec and spec.origin else []
+    return [file.read_bytes() for file in files if file.is_file()]
 
 
 def _check_memory_layout() -> None:
@@ -111,4 +112,4 @@ def _engine() -> tuple[Any, Any, str]:
     machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     host = machine.triple, cpu, features, DATA_POINTER_OFFSET
-    return engine, machine, cache.digest(host, llvm.llvm_version_info, _numba_version(), cache.code_version("native"))
+    return engine, machine, cache.digest(host, llvm.llvm_version_info, *_numba_version(), cache.code_version("native"))
