@@ -1,4 +1,8 @@
-"""Translates between the Language Server Protocol and the workbench."""
+"""Translates between the Language Server Protocol and the workbench.
+
+The protocol counts lines from 0 and characters in the client's code units. Our locations count both from 1, in
+characters of the text's NFC form.
+"""
 
 from __future__ import annotations
 
@@ -41,18 +45,22 @@ class _Server(LanguageServer):
     was_shut_down = False
 
     def unsaved(self) -> dict[str, str]:
+        """Return the texts of the open files by their real paths."""
         return {_path(uri): document.source for uri, document in self.workspace.text_documents.items()}
 
     def uri_of(self, path: str) -> str:
+        """Return a file's URI, as the client wrote it if the file is open."""
         return next(
             (uri for uri in self.workspace.text_documents if _path(uri) == os.path.realpath(path)),
             Path(path).absolute().as_uri(),
         )
 
     def line(self, uri: str, number: int) -> str:
+        """Return the text of a line, counting from 0, or an empty string past the end."""
         return (self.workspace.get_text_document(uri).source.split("\n")[number : number + 1] or [""])[0].rstrip("\r")
 
     def cursor(self, params: _AtCursor) -> tuple[Assistant, int, int]:
+        """Return an assistant for the request's file, and the cursor's line and column as we count them."""
         uri, position = params.text_document.uri, params.position
         text = self.line(uri, position.line)
         units = self.workspace.position_codec.client_num_units
@@ -61,7 +69,7 @@ class _Server(LanguageServer):
         return Assistant(_path(uri), self.unsaved()), line, _width(text[:size]) + 1
 
     def range_of(self, uri: str, at: Location) -> types.Range:
-        """Without a column, the whole line."""
+        """Convert a location to the protocol's range. Without a column, that is the whole line."""
         number = max(at.line - 1, 0)
         text = self.line(uri, number)
 
@@ -75,6 +83,7 @@ class _Server(LanguageServer):
         return types.Range(position(first), position(first + at.width if at.column else len(text)))
 
     def diagnostic(self, uri: str, problem: Diagnostic) -> types.Diagnostic:
+        """Convert a diagnostic. One about another file goes on the first line."""
         here = os.path.realpath(problem.at.path) == _path(uri)
         message = "; ".join(
             filter(None, (problem.message if here else f"{problem.at}: {problem.message}", problem.hint))
@@ -83,7 +92,7 @@ class _Server(LanguageServer):
         return types.Diagnostic(place, message, _SEVERITIES.get(problem.severity), source="rulenerc")
 
     async def check_open_files(self) -> None:
-        """All of them, since one may use another."""
+        """Check all the open files, since one may use another, unless a newer edit arrives first."""
         self.edits = edit = self.edits + 1
         await asyncio.sleep(_PAUSE_SECONDS)
         for uri in list(self.workspace.text_documents):
@@ -98,7 +107,7 @@ class _Server(LanguageServer):
 
 
 def _width(text: str) -> int:
-    """In the characters that locations count."""
+    """Return a text's length in the characters that locations count."""
     return len(normalize("NFC", text.removeprefix("\ufeff")))
 
 
@@ -112,6 +121,7 @@ def serve() -> int:
 
 
 def create_server() -> _Server:
+    """Return a language server with all its features registered."""
     server = _Server("rulenerc", "1")
 
     @server.feature(types.SHUTDOWN)
@@ -131,14 +141,14 @@ def create_server() -> _Server:
     @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=list("[@.={")))
     def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
         assistant, line, column = server.cursor(params)
-        choices = assistant.completions(line, column)
+        completions = assistant.completions(line, column)
         typed = assistant.typed_word(line, column)
         replaced = server.range_of(params.text_document.uri, Location("", line, column - len(typed), len(typed)))
         return [
             types.CompletionItem(
                 text, kind=_KINDS[kind], detail=detail or None, text_edit=types.TextEdit(replaced, text)
             )
-            for text, kind, detail in choices
+            for text, kind, detail in completions
         ]
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)

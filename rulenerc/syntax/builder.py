@@ -1,4 +1,4 @@
-"""Makes syntax-tree nodes as the parser reduces; each method is named after a rule of grammar.lark."""
+"""Makes the nodes of the syntax tree as the parser reduces its rules."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from lark import Token, Transformer
 
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.syntax import tree
-from rulenerc.syntax.layout import place
+from rulenerc.syntax.layout import location_of
 from rulenerc.syntax.literals import unquote
 
 Parts = list[Any]
@@ -25,10 +25,12 @@ _WEIGHT_KEYWORDS = {special.value: special for special in (tree.Special.REJECT, 
 
 
 class Builder(Transformer[Token, Any]):
+    """Has a method for each rule of `grammar.lark`, which gets the rule's parts, with None for one left out."""
+
     path = ""
 
     def _at(self, part: Token | tree.Node) -> Location:
-        return place(part, self.path) if isinstance(part, Token) else part.at
+        return location_of(part, self.path) if isinstance(part, Token) else part.at
 
     def _number(self, token: Token | None, default: float = 1.0) -> float:
         number = default if token is None else float(token)
@@ -36,10 +38,10 @@ class Builder(Transformer[Token, Any]):
             raise error("this number is too large", self._at(token))
         return number
 
-    def _whole(self, token: Token, least: int, most: int) -> int:
+    def _whole_number(self, token: Token, minimum: int, maximum: int) -> int:
         number = float(token)
-        if not (least <= number <= most and number.is_integer()):
-            raise error(f"expected a whole number from {least:,} to {most:,}", self._at(token))
+        if not (minimum <= number <= maximum and number.is_integer()):
+            raise error(f"expected a whole number from {minimum:,} to {maximum:,}", self._at(token))
         return int(number)
 
     def _keywords(self, tokens: Parts) -> Token:
@@ -61,117 +63,150 @@ class Builder(Transformer[Token, Any]):
     # Declarations
 
     def language(self, parts: Parts) -> tree.Language:
+        """Build the node for `language eu`."""
         return tree.Language(_text(parts[0]), at=self._at(parts[0]))
 
     def readings(self, parts: Parts) -> tree.FirstReadings:
+        """Build the node for `readings first`."""
         return tree.FirstReadings(at=self._at(parts[0]))
 
     def features(self, names: Parts) -> tree.Features:
+        """Build the node for `features Klass`."""
         return tree.Features(tuple(map(str, names)), at=self._at(names[0]))
 
     def labels(self, labels: Parts) -> tree.Labels:
+        """Build the node for `labels PER, LOC`."""
         return tree.Labels(tuple(map(_label, labels)), at=self._at(labels[0]))
 
     def use(self, parts: Parts) -> tree.Use:
+        """Build the node for `use "base" as base`."""
         return tree.Use(_text(parts[0]), _optional(parts[1]), at=self._at(parts[0]))
 
     def paths(self, strings: Parts) -> dict[str, tuple[str, ...]]:
+        """Return a lexicon's files as a keyword argument of its node."""
         return {"paths": tuple(map(_text, strings))}
 
     def entries(self, strings: Parts) -> dict[str, tuple[str, ...]]:
+        """Return a lexicon's listed entries as a keyword argument of its node."""
         return {"entries": tuple(map(_text, strings))}
 
     def lexicon(self, parts: Parts) -> tree.Lexicon:
+        """Build the node for `lexicon towns = "towns.txt" by stem`."""
         name, content, by, ignoring = parts
         return tree.Lexicon(str(name), **content, by=_optional(by), ignore_case=bool(ignoring), at=self._at(name))
 
     def memory(self, parts: Parts) -> tree.Memory:
+        """Build the node for `memory seen = names of @found`."""
         return tree.Memory(str(parts[0]), parts[1].value, parts[2], at=self._at(parts[0]))
 
     def let(self, parts: Parts) -> tree.Let:
+        """Build the node for `let name = [upos = PROPN]`."""
         return tree.Let(str(parts[0]), parts[1], at=self._at(parts[0]))
 
     def example(self, parts: Parts) -> tree.Example:
+        """Build the node for `example "…"`."""
         return tree.Example(_text(parts[1]), parts[0] == "counterexample", at=self._at(parts[1]))
 
     def phase(self, parts: Parts) -> tree.Phase:
+        """Build the node for `phase names: longest`."""
         name, over, policy, *body = parts
         return tree.Phase(str(name), tuple(body), _optional(policy), over, at=self._at(name))
 
     def keep(self, parts: Parts) -> tree.Keep:
+        """Build the node for `keep @found`."""
         return tree.Keep(parts[0].value, parts[1], at=self._at(parts[0]))
 
     def combine(self, parts: Parts) -> tree.Combine:
+        """Build the node for `vote @one, @other`."""
         aspect, method, *voters = parts
         return tree.Combine(method.value, tuple(voters), _optional(aspect), at=self._at(aspect or method))
 
     def voter(self, parts: Parts) -> tree.Voter:
+        """Build the node for `@one weight 2`."""
         return tree.Voter(parts[0], self._number(parts[1]), parts[2] or (), at=parts[0].at)
 
     # Rules
 
     def rule(self, parts: Parts) -> tree.Rule:
+        """Build the node for `rule town: towns -> LOC`."""
         name, priority, weight, ((*left, pattern), right), outcomes, agreements, examples = parts
-        rank = 0 if priority is None else self._whole(priority, -(10**9), 10**9)
+        rank = 0 if priority is None else self._whole_number(priority, -(10**9), 10**9)
         return tree.Rule(
             str(name), pattern, outcomes, left[0] if left else None, right, rank, self._number(weight),
             agreements or (), examples, at=self._at(name),
         )  # fmt: skip
 
     def context(self, parts: Parts) -> tree.Context:
+        """Build a rule's left or right context."""
         return tree.Context(parts[0], at=parts[0].at)
 
     def negated_context(self, parts: Parts) -> tree.Context:
+        """Build a context that starts with `not`."""
         return tree.Context(parts[0], True, at=parts[0].at)
 
     def outcome(self, parts: Parts) -> tree.Outcome:
+        """Build the node for `city: LOC`."""
         *capture, result = parts
         label = result if isinstance(result, tree.Name) else _label(result)
         return tree.Outcome(label, _text(capture[0]) if capture else None, at=self._at(parts[0]))
 
     def agreement(self, parts: Parts) -> tree.Agreement:
+        """Build the node for `a.Case = b.Case`."""
         left, left_attribute, operator, right, right_attribute = map(str, parts)
         return tree.Agreement(left, left_attribute, right, right_attribute, operator == "!=", at=self._at(parts[0]))
 
     def choice(self, parts: Parts) -> tree.Choice:
+        """Build the node for `A | B`."""
         return tree.Choice(tuple(parts), at=parts[0].at)
 
     def intersection(self, parts: Parts) -> tree.Intersection:
+        """Build the node for `A & B`."""
         return tree.Intersection(parts[0], parts[1], at=parts[0].at)
 
     def difference(self, parts: Parts) -> tree.Intersection:
+        """Build the node for `A - B`."""
         return tree.Intersection(parts[0], parts[1], True, at=parts[0].at)
 
     def sequence(self, parts: Parts) -> tree.Sequence:
+        """Build the node for `A B`."""
         return tree.Sequence(tuple(parts), at=parts[0].at)
 
     def capture(self, parts: Parts) -> tree.Capture:
+        """Build the node for `city:A`."""
         return tree.Capture(str(parts[0]), parts[1], at=self._at(parts[0]))
 
     def optional(self, parts: Parts) -> tree.Repeat:
+        """Build the node for `A?`."""
         return tree.Repeat(parts[0], 0, 1, at=parts[0].at)
 
     def star(self, parts: Parts) -> tree.Repeat:
+        """Build the node for `A*`."""
         return tree.Repeat(parts[0], 0, None, at=parts[0].at)
 
     def plus(self, parts: Parts) -> tree.Repeat:
+        """Build the node for `A+`."""
         return tree.Repeat(parts[0], 1, None, at=parts[0].at)
 
     def exactly(self, parts: Parts) -> tree.Repeat:
+        """Build the node for `A{2}`."""
         return self.between([*parts, parts[1]])
 
     def between(self, parts: Parts) -> tree.Repeat:
-        least = 0 if parts[1] is None else self._whole(parts[1], 0, MAX_REPEAT)
-        most = None if parts[2] is None else self._whole(parts[2], least, MAX_REPEAT)
-        return tree.Repeat(parts[0], least, most, at=parts[0].at)
+        """Build the node for `A{2,4}`."""
+        minimum = 0 if parts[1] is None else self._whole_number(parts[1], 0, MAX_REPEAT)
+        maximum = None if parts[2] is None else self._whole_number(parts[2], minimum, MAX_REPEAT)
+        return tree.Repeat(parts[0], minimum, maximum, at=parts[0].at)
 
     def form(self, parts: Parts) -> tree.Form:
+        """Build the node for `"de"`."""
         return tree.Form(_text(parts[0]), at=self._at(parts[0]))
 
     def edge(self, parts: Parts) -> tree.Edge:
+        """Build the node for `^` or `$`."""
         return tree.Edge(parts[0].value, at=self._at(parts[0]))
 
     def source(self, parts: Parts) -> tree.Name:
+        """Build the node for `@found.LOC`."""
         name, label = parts
         at = self._at(name)
         if label is not None:
@@ -181,24 +216,31 @@ class Builder(Transformer[Token, Any]):
     # Token tests
 
     def bracket(self, parts: Parts) -> tree.Bracket:
+        """Build the node for `[upos = NOUN]`."""
         return tree.Bracket(parts[1], at=self._at(parts[0]))
 
     def every(self, parts: Parts) -> tree.Bracket:
+        """Build the node for `every[upos = NOUN]`."""
         return tree.Bracket(parts[1], True, at=self._at(parts[0]))
 
     def any_of(self, parts: Parts) -> tree.Or:
+        """Build the node for `a or b`."""
         return tree.Or(tuple(parts), at=parts[0].at)
 
     def all_of(self, parts: Parts) -> tree.And:
+        """Build the node for `a and b`."""
         return tree.And(tuple(parts), at=parts[0].at)
 
     def negation(self, parts: Parts) -> tree.Not:
+        """Build the node for `not a`."""
         return tree.Not(parts[0], at=parts[0].at)
 
     def name(self, parts: Parts) -> tree.Name:
+        """Build the node for `capitalized`."""
         return tree.Name(str(parts[0]), at=self._at(parts[0]))
 
     def compare(self, parts: Parts) -> tree.Compare:
+        """Build the node for `upos = NOUN`."""
         attribute, operator, operand = parts
         if operator == "~":
             source, _, flags = operand[1:].rpartition("/")
@@ -210,46 +252,58 @@ class Builder(Transformer[Token, Any]):
         return tree.Compare(str(attribute), operator.value, operand, at=self._at(attribute))
 
     def covered(self, parts: Parts) -> tree.Covered:
+        """Build the node for `in places`."""
         return tree.Covered(parts[0].value, parts[1], at=self._at(parts[0]))
 
     def value_set(self, parts: Parts) -> tree.ValueSet:
+        """Build the node for `{NOUN, ADJ}`."""
         return tree.ValueSet(tuple(map(_value, parts[1:])), at=self._at(parts[0]))
 
     # Decisions
 
     def verdict(self, parts: Parts) -> tree.Verdict:
+        """Build the node for `PER weight 0.9`."""
         weight = None if parts[1] is None else self._number(parts[1])
         return tree.Verdict(_label(parts[0]), weight, at=self._at(parts[0]))
 
     def additions(self, parts: Parts) -> tree.AddWeights:
+        """Build the node for `PER += 1, reject -= 0.5`."""
         return tree.AddWeights(tuple(weight for weight, _ in parts), at=parts[0][1])
 
     def addition(self, parts: Parts) -> tuple[tuple[tree.Value, float], Location]:
+        """Return the label and the signed weight of `PER += 1`, with their place."""
         label, sign, number = parts
         return (_label(label), self._number(number) * (1 if sign == "+=" else -1)), self._at(label)
 
     def weight(self, parts: Parts) -> tuple[tree.Value, float]:
+        """Return the label and the number of `PER 2`."""
         return _label(parts[0]), self._number(parts[1])
 
     def branches(self, parts: Parts) -> tree.If:
+        """Build an `if` statement from its branches."""
         return tree.If(tuple(parts), at=parts[0].at)
 
     def branch(self, parts: Parts) -> tree.Branch:
+        """Build one `if`, `elif` or `else` with its block."""
         return tree.Branch(parts[1] if len(parts) == 3 else None, parts[-1], at=self._at(parts[0]))
 
     def loop(self, parts: Parts) -> tree.ForEachWord:
+        """Build the node for `for word in span:`."""
         variable, after_last, body = parts
         body = body if isinstance(body, tuple) else (body,)
         return tree.ForEachWord(str(variable), after_last, body, at=self._at(variable))
 
     def table(self, parts: Parts) -> tree.ScoreTable:
+        """Build the node for `score by word(1).lemma:`."""
         position, attribute, *rows = parts
         return tree.ScoreTable(position, str(attribute), tuple(rows), at=self._at(attribute))
 
     def transitions(self, parts: Parts) -> tree.Transitions:
+        """Build the node for `transitions:`."""
         return tree.Transitions(tuple(parts[1:]), at=self._at(parts[0]))
 
     def row(self, parts: Parts) -> tree.Row:
+        """Build the node for `"Bilbo": LOC +2.1`."""
         text, at = parts[0].rstrip(), self._at(parts[0])
         key = _ROW_KEY.match(text)
         weights, end = [], key.end() if key else 0
@@ -262,22 +316,28 @@ class Builder(Transformer[Token, Any]):
         return tree.Row(_row_item(key[1], _ROW_KEYWORDS), tuple(weights), at=at)
 
     def at(self, parts: Parts) -> tree.At:
+        """Build the node for `before(1)[capitalized]`."""
         return tree.At(parts[0], parts[1], at=parts[0].at)
 
     def span_in(self, parts: Parts) -> tree.SpanIn:
+        """Build the node for `span in places`."""
         return tree.SpanIn(parts[0], at=parts[0].at)
 
     def span_pattern(self, parts: Parts) -> tree.SpanPattern:
+        """Build the node for `span follows (A)`."""
         return tree.SpanPattern(parts[0].value, parts[1], at=self._at(parts[0]))
 
     def span_compare(self, parts: Parts) -> tree.SpanCompare:
+        """Build the node for `span.size > 2`."""
         return tree.SpanCompare(parts[0], at=parts[0].at)
 
     def previous(self, parts: Parts) -> tree.Previous:
-        distance = self._whole(parts[0], 1, MAX_REPEAT)
+        """Build the node for `previous(1) = B-PER`."""
+        distance = self._whole_number(parts[0], 1, MAX_REPEAT)
         return tree.Previous(distance, tuple(map(_text, parts[1:])), at=self._at(parts[0]))
 
     def position(self, parts: Parts) -> tree.Position:
+        """Build the node for `word(last)`."""
         side, index = parts
         position = tree.Position("loop", str(side), at=self._at(side))
         if index is None:
@@ -289,11 +349,12 @@ class Builder(Transformer[Token, Any]):
             return replace(position, side="word", index=-1 if index == "last" else str(index))
         if index.type != "NUMBER" or float(index) == 0:
             raise error("positions count from 1", self._at(index), "write word(1), word(last) or before(1)")
-        number = self._whole(index, -MAX_REPEAT if side == "word" else 1, MAX_REPEAT)
+        number = self._whole_number(index, -MAX_REPEAT if side == "word" else 1, MAX_REPEAT)
         return replace(position, side=side.value, index=number)
 
     def span(self, _: Parts) -> None:
-        return None
+        """Return None, which stands for the span in the place of a position."""
+        return
 
 
 def _text(token: Token) -> str:

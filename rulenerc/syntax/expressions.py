@@ -1,4 +1,9 @@
-"""Prints tests, conditions and patterns. A line may be broken wherever the text has one of BREAKS."""
+"""Prints tests, conditions and patterns, with parentheses only where precedence or clarity needs them.
+
+The `breakable_` functions write a control character of BREAKS for each space at which a line may be broken. The
+deeper the space lies in the expression, the later its character comes in BREAKS, so the printer can break a long line
+at its outermost operators first. The `print_` functions give plain text on one line.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +14,7 @@ from typing import assert_never
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import print_number, quote, quote_if_needed
 
-# Stand for a space, from the best place to break a line to the worst. Strings escape these characters.
+# These stand for a space, from the best place to break a line to the worst. Strings escape them.
 BREAKS = "".join(map(chr, range(9)))
 BREAK = BREAKS[0]
 _DEMOTED, _SPACES = str.maketrans(BREAKS[:-1], BREAKS[1:]), str.maketrans(BREAKS, " " * len(BREAKS))
@@ -20,56 +25,62 @@ _OR, _AND, _NOT = range(3)
 
 
 def unbroken(text: str) -> str:
+    """Turn every break mark into a space."""
     return text.translate(_SPACES)
 
 
 def joined(parts: Iterable[str], operator: str = "") -> str:
-    """A line breaks between the parts sooner than inside one."""
+    """Join breakable texts so that a line breaks between them sooner than inside one."""
     return (BREAK + operator).join(part.translate(_DEMOTED) for part in parts)
 
 
 def print_pattern(pattern: tree.Pattern) -> str:
+    """Print a pattern on one line."""
     return unbroken(breakable_pattern(pattern))
 
 
 def print_test(test: tree.Test) -> str:
+    """Print a token test or a condition on one line."""
     return unbroken(breakable_test(test))
 
 
-def breakable_pattern(pattern: tree.Pattern, binding: int = _CHOICE) -> str:
+def breakable_pattern(pattern: tree.Pattern, min_precedence: int = _CHOICE) -> str:
+    """Print a pattern with break marks, in parentheses if it binds less tightly than `min_precedence`."""
     match pattern:
         case tree.Bracket(test, every):
-            return f"{'every' * every}[{'' if test is None else breakable_test(test)}]"
+            bracket = "[]" if test is None else f"[{breakable_test(test)}]"
+            return f"every{bracket}" if every else bracket
         case tree.Form(text):
             return quote(text)
         case tree.Name():
             return print_name(pattern)
         case tree.Edge(side):
             return side
-        case tree.Repeat(inner, least, most):
-            counts = f"{{{least}}}" if least == most else f"{{{least},{'' if most is None else most}}}"
-            own, text = _REPEAT, breakable_pattern(inner, _REPEAT) + _REPEATS.get((least, most), counts)
+        case tree.Repeat(inner, minimum, maximum):
+            counts = f"{{{minimum}}}" if minimum == maximum else f"{{{minimum},{'' if maximum is None else maximum}}}"
+            precedence, text = _REPEAT, breakable_pattern(inner, _REPEAT) + _REPEATS.get((minimum, maximum), counts)
         case tree.Capture(name, inner):
-            own, text = _CAPTURE, f"{name}:{breakable_pattern(inner, _REPEAT)}"
+            precedence, text = _CAPTURE, f"{name}:{breakable_pattern(inner, _REPEAT)}"
         case tree.Sequence(parts):
-            own, text = _SEQUENCE, joined(breakable_pattern(part, _CAPTURE) for part in parts)
+            precedence, text = _SEQUENCE, joined(breakable_pattern(part, _CAPTURE) for part in parts)
         case tree.Intersection(left, right, negated):
             sides = breakable_pattern(left, _INTERSECTION), breakable_pattern(right, _SEQUENCE)
-            own, text = _INTERSECTION, joined(sides, "- " if negated else "& ")
+            precedence, text = _INTERSECTION, joined(sides, "- " if negated else "& ")
         case tree.Choice(parts):
-            own, text = _CHOICE, joined((breakable_pattern(part, _INTERSECTION) for part in parts), "| ")
+            precedence, text = _CHOICE, joined((breakable_pattern(part, _INTERSECTION) for part in parts), "| ")
         case _:
             assert_never(pattern)
-    return f"({text})" if own < binding else text
+    return f"({text})" if precedence < min_precedence else text
 
 
-def breakable_test(test: tree.Test, binding: int = _OR) -> str:
+def breakable_test(test: tree.Test, min_precedence: int = _OR) -> str:
+    """Print a test with break marks, in parentheses if it binds less tightly than `min_precedence`."""
     match test:
         case tree.Or(parts):
             # `and` binds tighter, but few readers trust that without parentheses.
-            own, text = _OR, joined((breakable_test(part, _NOT) for part in parts), "or ")
+            precedence, text = _OR, joined((breakable_test(part, _NOT) for part in parts), "or ")
         case tree.And(parts):
-            own, text = _AND, joined((breakable_test(part, _NOT) for part in parts), "and ")
+            precedence, text = _AND, joined((breakable_test(part, _NOT) for part in parts), "and ")
         case tree.Not(part):
             return f"not {breakable_test(part, _NOT)}"
         case tree.Compare():
@@ -79,7 +90,7 @@ def breakable_test(test: tree.Test, binding: int = _OR) -> str:
         case tree.Name():
             return print_name(test)
         case tree.At(position, bracket):
-            return print_position(position) + " " * bracket.every + breakable_pattern(bracket)
+            return print_position(position) + (" " if bracket.every else "") + breakable_pattern(bracket)
         case tree.SpanIn(source):
             return f"span in {print_name(source)}"
         case tree.SpanPattern(relation, pattern):
@@ -92,32 +103,33 @@ def breakable_test(test: tree.Test, binding: int = _OR) -> str:
             return f"previous({distance}) {tags}"
         case _:
             assert_never(test)
-    return f"({text})" if own < binding else text
+    return f"({text})" if precedence < min_precedence else text
 
 
 def breakable_set(items: Iterable[str]) -> str:
+    """Put printed items in braces, with a break mark after each comma."""
     return "{" + f",{BREAK}".join(items) + "}"
 
 
 def print_name(name: tree.Name) -> str:
-    return "@" * name.layer + name.name + ("" if name.label is None else f".{quote_if_needed(name.label)}")
+    """Print a name with any label, as in `places` or `@found.LOC`."""
+    return name.source_name + ("" if name.label is None else f".{quote_if_needed(name.label)}")
 
 
 def print_position(position: tree.Position) -> str:
+    """Print a position, as in `word(last)` or `before(2)`."""
     if position.side == "loop":
         return str(position.index)
     return f"{position.side}({'last' if position.index == -1 else position.index})"
 
 
 def print_value(value: tree.Value, attribute: str) -> str:
-    """Words of the text are always quoted, tags only when they must be."""
+    """Print a value of the attribute. Words of the text are always quoted, and tags only if they must be."""
     if isinstance(value, str) and _TEXT_ATTRIBUTE.fullmatch(attribute):
         return quote(value)
-    return (
-        value
-        if isinstance(value, str) and value.isascii() and value.isdecimal() and attribute != "label"
-        else quote_if_needed(value)
-    )
+    if isinstance(value, str) and value.isascii() and value.isdecimal() and attribute != "label":
+        return value
+    return quote_if_needed(value)
 
 
 def _operand(compare: tree.Compare) -> str:
@@ -128,7 +140,7 @@ def _operand(compare: tree.Compare) -> str:
             return print_name(operand)
         case tree.Regex(source, ignore_case):
             escaped = re.sub(r"\\?([/\x00-\x08\n])|\\.", _escaped_in_regex, source)
-            return f"/{escaped}/{'i' * ignore_case}"
+            return f"/{escaped}/i" if ignore_case else f"/{escaped}/"
         case str() | tree.Special():
             return print_value(operand, compare.attribute)
     return print_number(operand)

@@ -1,4 +1,8 @@
-"""Turns line ends and indentation into the parser's tokens, and sets the comments aside."""
+"""Turns line ends and indentation into the parser's tokens, and sets the comments aside.
+
+As in Python, a deeper line opens a block with _INDENT, a shallower one closes blocks with _DEDENT, and line ends
+inside brackets do not count. A `rule`, `let` or `lexicon` also continues on any line that is indented further.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ from lark import Token
 from lark.lark import PostLex
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.syntax.remarks import Remark, Remarks
+from rulenerc.syntax.trivia import Trivia, TriviaLine
 
 MAX_NESTING = 150
 _OPENING = {"LPAR", "LSQB", "LBRACE"}
@@ -20,9 +24,12 @@ _CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.
 
 
 class Indentation(PostLex):
+    """The filter between lark's lexer and its parser."""
+
     always_accept = ("_NL",)
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        """Yield the tokens, dropping line ends within a statement and adding _INDENT and _DEDENT."""
         indents = [0]
         opened: list[Token] = []
         first: Token | None = None
@@ -51,12 +58,13 @@ class Indentation(PostLex):
             yield token
             yield from _change_indent(indents, indent, token)
         if opened:
-            raise error(f"this '{opened[-1]}' is never closed", place(opened[-1]))
+            raise error(f"this '{opened[-1]}' is never closed", location_of(opened[-1]))
         for _ in indents[1:]:
             yield Token.new_borrow_pos("_DEDENT", "", last)
 
 
 def indentation(line: str) -> int:
+    """Return the width of a line's leading spaces and tabs."""
     return len(line[: len(line) - len(line.lstrip())].expandtabs(_TAB_WIDTH))
 
 
@@ -70,23 +78,25 @@ def _change_indent(indents: list[int], indent: int, line_end: Token) -> Iterator
         indents.pop()
         yield Token.new_borrow_pos("_DEDENT", "", start)
     if indent > indents[-1]:
-        raise error("this line's indentation matches no line above it", place(start), "line it up with its block")
+        raise error("this line's indentation matches no line above it", location_of(start), "line it up with its block")
 
 
 def _check_nesting(depth: int, token: Token) -> None:
     if depth > MAX_NESTING:
-        raise error(f"nested more than {MAX_NESTING} levels deep", place(token), "flatten it, or use 'elif'")
+        raise error(f"nested more than {MAX_NESTING} levels deep", location_of(token), "flatten it, or use 'elif'")
 
 
-def place(token: Token, path: str = "") -> Location:
+def location_of(token: Token, path: str = "") -> Location:
+    """Return a token's place in the file."""
     return Location(path, token.line or 0, token.column or 0, len(token.partition("\n")[0]))
 
 
-def remarks(lines: list[str]) -> Remarks:
+def find_trivia(lines: list[str]) -> Trivia:
+    """Collect the comments and blank lines of a source."""
     found = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
-            found.append(Remark(number, "", True))
+            found.append(TriviaLine(number, "", True))
         elif "#" in line and (match := _CODE_THEN_COMMENT.match(line)):
-            found.append(Remark(number, match[1].rstrip(), not line[: match.start(1)].strip()))
-    return Remarks(tuple(found), tuple(lines))
+            found.append(TriviaLine(number, match[1].rstrip(), not line[: match.start(1)].strip()))
+    return Trivia(tuple(found), tuple(lines))

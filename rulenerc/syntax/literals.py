@@ -1,4 +1,4 @@
-"""How names, values and numbers are written, in both directions."""
+"""Reads and prints the strings, values and numbers of a grammar."""
 
 from __future__ import annotations
 
@@ -17,26 +17,37 @@ _NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]')
 
 
 def unquote(literal: str) -> str:
+    """Return the text that a string literal stands for."""
     if "\\" not in literal:
         return literal[1:-1]
-    text = _ESCAPE.sub(lambda match: chr(int(match[1][1:], 16)) if match[1][0] == "u" else match[1], literal[1:-1])
+    text = _ESCAPE.sub(_unescaped, literal[1:-1])
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
 
 
 def quote(text: str) -> str:
-    return '"' + _NEEDS_ESCAPE.sub(lambda m: "\\" + (m[0] if m[0] in '"\\' else f"u{ord(m[0]):04x}"), text) + '"'
+    """Return the string literal for a text, with quotes, backslashes and control characters escaped."""
+    return f'"{_NEEDS_ESCAPE.sub(_escaped, text)}"'
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1][1:], 16)) if escape[1].startswith("u") else escape[1]
+
+
+def _escaped(found: re.Match[str]) -> str:
+    character = found[0]
+    return f"\\{character}" if character in '"\\' else f"\\u{ord(character):04x}"
 
 
 def quote_if_needed(value: Value) -> str:
-    """A value or a label, quoted unless it is a plain word."""
+    """Print a value or a label, quoted unless it is a plain word that is no keyword."""
     if isinstance(value, Special):
         return value.value
     return value if _PLAIN.fullmatch(value) and value not in _KEYWORDS else quote(value)
 
 
 def print_number(number: float, signed: bool = False) -> str:
-    """The shortest text that reads back as the same float."""
-    text = repr(float(number) + 0.0).removesuffix(".0")
+    """Return the shortest text that reads back as the same float. With `signed`, it always has a sign."""
+    text = repr(float(number) + 0.0).removesuffix(".0")  # adding 0.0 turns -0.0 into 0.0
     return "+" + text if signed and number >= 0 else text
 
 

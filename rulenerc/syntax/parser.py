@@ -1,4 +1,7 @@
-"""Grammar text to syntax tree, with lark's errors put into plain words."""
+"""Parses grammar text into a syntax tree, and puts lark's errors into plain words.
+
+The syntax is in `grammar.lark`. `layout.py` finds the blocks, and `builder.py` makes the nodes.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_me
 from rulenerc.native.forking import delaying_fork
 from rulenerc.syntax import tree
 from rulenerc.syntax.builder import Builder
-from rulenerc.syntax.layout import MAX_NESTING, Indentation, place, remarks
+from rulenerc.syntax.layout import MAX_NESTING, Indentation, find_trivia, location_of
 
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -30,17 +33,18 @@ _DESCRIPTIONS = {
 }
 _MAX_EXPECTED = 12
 _BUILDER = Builder()
-_LOCK = threading.Lock()  # the builder holds the path of the file in hand
+_LOCK = threading.Lock()  # the builder holds the path of the file being parsed
 
 
 @lru_cache(maxsize=32)
 def parse_grammar(text: str, path: str = "<grammar>") -> tree.Grammar:
+    """Return the syntax tree of a grammar, or raise an error for its first syntax mistake."""
     lines = source_lines(text)
-    return tree.Grammar(_parse(lines, path), remarks(lines))
+    return tree.Grammar(_parse(lines, path), find_trivia(lines))
 
 
 def source_lines(text: str) -> list[str]:
-    """The lines that locations refer to."""
+    """Split a text into the lines that locations refer to: in NFC, and without a byte-order mark."""
     clean = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
     return clean.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
@@ -68,7 +72,7 @@ def _parse(lines: list[str], path: str) -> Any:
 
 
 def _check_depth(parsed: Any) -> None:
-    """Operators such as `not` and `*` nest without brackets, so the layout's count is not enough."""
+    """Refuse a tree that is too deep. `not` and `*` nest without brackets, so counting those is not enough."""
     level, depth = [parsed], 0
     while level:
         nodes = [item for part in level for item in (part if isinstance(part, tuple) else (part,))]
@@ -87,10 +91,11 @@ def _unexpected_token(unexpected: UnexpectedToken) -> Diagnostic:
         found = f"'{token}'"
     else:
         found = "indentation" if token.type == "_INDENT" else _DESCRIPTIONS[token.type].removeprefix("the ")
-    return Diagnostic(f"unexpected {found}", place(token), _advice(token, names))
+    return Diagnostic(f"unexpected {found}", location_of(token), _advice(token, names))
 
 
 def _advice(token: Token, names: set[str]) -> str:
+    """Return a hint for an unexpected token, given the names of the terminals that could stand there."""
     literals = sorted(_lark().get_terminal(name).pattern.value for name in names - _DESCRIPTIONS.keys())
     if token.startswith("=") and "WORD" in names:
         return "equality is a single '='"

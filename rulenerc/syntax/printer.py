@@ -1,4 +1,8 @@
-"""Syntax tree to grammar text. `fmt`, `compile` and `learn` all print through here."""
+"""Prints a syntax tree as grammar text. `fmt`, `compile` and `learn` all print through here.
+
+Each statement becomes one logical line, which is wrapped at its break marks (see `expressions.py`). The source's
+comments and blank lines are then merged in by their line numbers.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +30,9 @@ WIDTH = 120
 _INDENT = "    "
 
 
-class _Line(NamedTuple):
+class _PrintedLine(NamedTuple):
+    """A statement or a block's header, before it is wrapped."""
+
     depth: int
     text: str
     node: tree.Node
@@ -36,7 +42,7 @@ class _Line(NamedTuple):
 class _Piece(NamedTuple):
     """Printed text, with the lines of the source that it stands for."""
 
-    line: _Line
+    line: _PrintedLine
     printed: list[str]
     first: int = 0
     last: int = 0
@@ -44,31 +50,34 @@ class _Piece(NamedTuple):
 
 
 def print_grammar(grammar: tree.Grammar) -> str:
-    pending = deque(grammar.remarks.found)
+    """Return the grammar's text in the standard layout, with its comments."""
+    pending = deque(grammar.trivia.items)
     printed: list[str] = []
     for line, own, first, last, has_own_comments in _pieces(grammar):
         notes = [f"# {' '.join(node.note.split())}" for node in (line.node, line.inline) if node and node.note]
         while pending and pending[0].line <= last:
-            remark = pending.popleft()
-            if remark.line < first:
-                printed.append(_INDENT * line.depth + remark.text if remark.text else "")
-            elif remark.text and not has_own_comments:
-                notes.append(remark.text)
+            item = pending.popleft()
+            if item.line < first:
+                printed.append(_INDENT * line.depth + item.text if item.text else "")
+            elif item.text and not has_own_comments:
+                notes.append(item.text)
         if isinstance(line.node, tree.Phase) and printed and printed[-1] and not printed[-1].startswith("#"):
             printed.append("")
         printed += own
         printed[-1] += "".join("  " + note for note in notes)
-    printed += [remark.text for remark in pending]
+    printed += [item.text for item in pending]
+    # Runs of blank lines shrink to one.
     kept = [text for before, text in zip(["", *printed], printed, strict=False) if text or before]
     return "\n".join(kept).rstrip("\n") + "\n" if any(kept) else ""
 
 
 def _pieces(grammar: tree.Grammar) -> Iterator[_Piece]:
-    source, lines = CommentedSource(grammar.remarks), _lines(grammar.declarations, 0)
+    """Yield the printed statements. One that has comments among its lines keeps its source's line breaks."""
+    source, lines = CommentedSource(grammar.trivia), _lines(grammar.declarations, 0)
     if not source.has_comments:
         yield from (_Piece(line, _wrapped(line), line.node.at.line, line.node.at.line) for line in lines)
         return
-    groups: list[list[_Line]] = []  # of printed lines that share a line of the source
+    groups: list[list[_PrintedLine]] = []  # of printed lines that share a line of the source
     for line in (part for whole in lines for part in _unfolded(whole, source)):
         if groups and not source.opens_line(line.node):
             groups[-1].append(line)
@@ -83,20 +92,20 @@ def _pieces(grammar: tree.Grammar) -> Iterator[_Piece]:
             yield _Piece(head, [text for line in group for text in _wrapped(line)], first, last)
 
 
-def _unfolded(line: _Line, source: CommentedSource) -> Iterator[_Line]:
+def _unfolded(line: _PrintedLine, source: CommentedSource) -> Iterator[_PrintedLine]:
     """A block of one statement stays below its colon if it was written so, and either line has a comment."""
     inline = line.inline
     if inline and source.opens_line(inline) and source.has_comment(line.node.at.line, inline.at.line):
         body = print_line(inline)
         yield from (
-            _Line(line.depth, line.text.removesuffix(f" {body}"), line.node),
-            _Line(line.depth + 1, body, inline),
+            _PrintedLine(line.depth, line.text.removesuffix(f" {body}"), line.node),
+            _PrintedLine(line.depth + 1, body, inline),
         )
     else:
         yield line
 
 
-def _wrapped(line: _Line) -> list[str]:
+def _wrapped(line: _PrintedLine) -> list[str]:
     return _wrap(line.text, _INDENT * line.depth) if line.text else [""]
 
 
@@ -104,7 +113,7 @@ def _wrap(text: str, margin: str) -> list[str]:
     width, lines = max(WIDTH, len(margin) + WIDTH // 2), [margin]
 
     def place(text: str, level: int) -> None:
-        """Each part goes on the line in hand, else on a new one, and is broken only if it fits on neither."""
+        """Put each part on the current line, else on a new one, and break it only if it fits on neither."""
         for number, part in enumerate(text.split(BREAKS[level])):
             if number and len(lines[-1] + part) < width:
                 lines[-1] += " "
@@ -119,18 +128,18 @@ def _wrap(text: str, margin: str) -> list[str]:
     return lines
 
 
-def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
+def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_PrintedLine]:
     for node in nodes:
         match node:
             case tree.Comment(text):
                 comments = [f"# {unbroken(comment)}".rstrip() for comment in text.splitlines()]
-                yield from (_Line(depth, comment, node) for comment in comments or [""])
+                yield from (_PrintedLine(depth, comment, node) for comment in comments or [""])
             case tree.Phase(name, body, policy, over):
                 header = f"phase {name}" + (f" over {print_name(over)}" if over else "")
-                yield _Line(depth, header + (f": {policy}" if policy else ""), node)
+                yield _PrintedLine(depth, header + (f": {policy}" if policy else ""), node)
                 yield from _lines(body, depth + 1)
             case tree.Rule():
-                yield _Line(depth, breakable_rule(node), node)
+                yield _PrintedLine(depth, breakable_rule(node), node)
                 yield from _lines(node.examples, depth + 1)
             case tree.If(branches):
                 for number, branch in enumerate(branches):
@@ -139,20 +148,22 @@ def _lines(nodes: Sequence[tree.Node], depth: int) -> Iterator[_Line]:
                 limit = f" after last {breakable_pattern(after_last)}" if after_last else ""
                 yield from _block(f"for {variable} in span{limit}:", node, body, depth)
             case tree.ScoreTable(position, attribute, rows):
-                yield _Line(depth, f"score by {print_position(position) if position else 'span'}.{attribute}:", node)
+                yield _PrintedLine(
+                    depth, f"score by {print_position(position) if position else 'span'}.{attribute}:", node
+                )
                 yield from _rows(rows, attribute, depth + 1)
             case tree.Transitions(rows):
-                yield _Line(depth, "transitions:", node)
+                yield _PrintedLine(depth, "transitions:", node)
                 yield from _rows(rows, "label", depth + 1)
             case _:
-                yield _Line(depth, print_line(node), node)
+                yield _PrintedLine(depth, print_line(node), node)
 
 
-def _block(header: str, node: tree.Node, body: Sequence[tree.Statement], depth: int) -> Iterator[_Line]:
+def _block(header: str, node: tree.Node, body: Sequence[tree.Statement], depth: int) -> Iterator[_PrintedLine]:
     if len(body) == 1 and isinstance(body[0], tree.Verdict | tree.AddWeights):
-        yield _Line(depth, f"{header} {print_line(body[0])}", node, body[0])
+        yield _PrintedLine(depth, f"{header} {print_line(body[0])}", node, body[0])
     else:
-        yield _Line(depth, header, node)
+        yield _PrintedLine(depth, header, node)
         yield from _lines(body, depth + 1)
 
 
@@ -166,9 +177,9 @@ def _branch_header(branch: tree.Branch, number: int) -> str:
     return f"{'elif' if number else 'if'} {condition}:"
 
 
-def _rows(rows: Sequence[tree.Row], attribute: str, depth: int) -> Iterator[_Line]:
+def _rows(rows: Sequence[tree.Row], attribute: str, depth: int) -> Iterator[_PrintedLine]:
     for row in rows:
-        yield _Line(depth, f"{print_value(row.key, attribute)}: {_weights(row.weights, signed=True)}", row)
+        yield _PrintedLine(depth, f"{print_value(row.key, attribute)}: {_weights(row.weights, signed=True)}", row)
 
 
 def _weights(weights: tree.Weights, signed: bool) -> str:
@@ -180,17 +191,23 @@ def _weight(weight: float) -> str:
 
 
 def breakable_rule(rule: tree.Rule) -> str:
+    """Print a rule without its examples, with break marks."""
     parts = [f"rule {rule.name}{f' priority {rule.priority}' if rule.priority else ''}{_weight(rule.weight)}:"]
     if rule.left:
-        parts.append(f"{'not ' * rule.left.negated}{breakable_pattern(rule.left.pattern)} <")
+        parts.append(f"{_context(rule.left)} <")
     parts.append(breakable_pattern(rule.pattern))
     if rule.right:
-        parts.append(f"> {'not ' * rule.right.negated}{breakable_pattern(rule.right.pattern)}")
+        parts.append(f"> {_context(rule.right)}")
     parts.append("-> " + ", ".join(map(_outcome, rule.outcomes)))
     for number, test in enumerate(rule.agreements):
-        sides = f"{test.left}.{test.left_attribute} {'!' * test.negated}= {test.right}.{test.right_attribute}"
+        operator = "!=" if test.negated else "="
+        sides = f"{test.left}.{test.left_attribute} {operator} {test.right}.{test.right_attribute}"
         parts.append(f"{'and' if number else 'where'} {sides}")
     return joined(parts)
+
+
+def _context(context: tree.Context) -> str:
+    return ("not " if context.negated else "") + breakable_pattern(context.pattern)
 
 
 def _outcome(outcome: tree.Outcome) -> str:
@@ -208,6 +225,7 @@ def _voter(voter: tree.Voter) -> str:
 
 
 def print_line(node: tree.Node) -> str:
+    """Print a declaration or a statement that has no block, with break marks."""
     match node:
         case tree.Language(code):
             return f"language {quote_if_needed(code)}"
@@ -221,7 +239,8 @@ def print_line(node: tree.Node) -> str:
             return f"use {quote(path)}" + (f" as {alias}" if alias else "")
         case tree.Lexicon(name, paths, entries, by, ignore_case):
             content = f",{BREAKS[0]}".join(map(quote, paths)) if paths else breakable_set(map(quote, entries))
-            return f"lexicon {name} = {content}" + (f" by {by}" if by else "") + " ignoring case" * ignore_case
+            options = (f" by {by}" if by else "") + (" ignoring case" if ignore_case else "")
+            return f"lexicon {name} = {content}{options}"
         case tree.Memory(name, part, source):
             return f"memory {name} = {part} of {print_name(source)}"
         case tree.Let(name, tree.ValueSet(values)):
@@ -229,7 +248,7 @@ def print_line(node: tree.Node) -> str:
         case tree.Let(name, value) if not isinstance(value, tree.ValueSet):
             return f"let {name} = {breakable_pattern(value)}"
         case tree.Example(text, counter):
-            return f"{'counter' * counter}example {quote(text)}"
+            return f"{'counterexample' if counter else 'example'} {quote(text)}"
         case tree.Keep(mode, source):
             return f"{mode} {print_name(source)}"
         case tree.Combine(method, voters, aspect):

@@ -8,7 +8,7 @@ from rulenerc.syntax import tree
 
 
 def descendants(root: tree.Node | tree.Grammar) -> Iterator[tree.Node]:
-    """In the order of their fields, parents first. The rows of tables are left out."""
+    """Yield a node and all below it, parents first and in the order of their fields, but no rows of tables."""
     pending: list[object] = [root]
     while pending:
         item = pending.pop()

@@ -31,4 +31,4 @@ def test_is_idempotent_and_loses_nothing(path):
     once = print_grammar(original)
     assert parse_grammar(once) == original
     assert print_grammar(parse_grammar(once)) == once
-    assert [remark.text for remark in original.remarks.found if remark.text not in once] == []
+    assert [item.text for item in original.trivia.items if item.text not in once] == []

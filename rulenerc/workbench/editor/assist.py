@@ -1,4 +1,7 @@
-"""What an editor asks about a place in a grammar. Lines and columns count from 1, in the text's NFC form."""
+"""Answers what an editor asks about a place in a grammar: completions, hover text, definitions and renaming.
+
+Lines and columns count from 1, in the text's NFC form.
+"""
 
 from __future__ import annotations
 
@@ -18,43 +21,47 @@ from rulenerc.syntax.printer import print_grammar
 from rulenerc.syntax.traverse import descendants
 from rulenerc.workbench.editor.names import Outline, Outliner, Symbol
 
-_DECLARING = "language readings lexicon let memory phase use labels features example"
+_TOP_LEVEL = "language readings lexicon let memory phase use labels features example"
 _IN_PHASE = (
     "rule keep fill vote precedence if elif else for score labels transitions example counterexample reject same"
 )
 _POLICIES = "longest shortest first widest all best"
+_RESERVED = (*attributes.YES_OR_NO, "not", "every", "in", "starts", "ends", "input")
 _AWAITING_VALUE = re.compile(r"(\w+)(?:\[\w+\])?\s*(?:!?=\s*|\s+has\s+|\s+in\s*\{[^}]*?)\w*$")
 _NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
-_MAX_MENDS = 20
+_MAX_FIXES = 20
 _MAX_HOVER_LINES = 12
 
 
-class Choice(NamedTuple):
+class Completion(NamedTuple):
+    """A word that the editor offers at the cursor."""
+
     text: str
     kind: str  # "keyword", "attribute", "value" or "name"
     detail: str = ""
 
 
 class Assistant:
-    """`path` is a real path, and `unsaved` has the open files' texts by theirs."""
+    """Answers for one file. `path` is its real path, and `unsaved` maps real paths to the texts of open files."""
 
     def __init__(self, path: str, unsaved: Mapping[str, str]) -> None:
         self._path, self._unsaved = path, unsaved
         self._lines = source_lines(Outliner(unsaved).text(path))
 
     def _outline(self) -> Outline:
-        """Of the text without the lines that do not parse, since it is usually half typed."""
+        """Return the outline of the text without the lines that do not parse, since it is usually half typed."""
         lines = list(self._lines)
-        for _ in range(_MAX_MENDS):
+        for _ in range(_MAX_FIXES):
             try:
                 parse_grammar("\n".join(lines), self._path)
                 break
             except RulenercError as raised:
-                _mend(lines, raised.diagnostics[0].at.line - 1, self._lines)
+                _replace_bad_line(lines, raised.diagnostics[0].at.line - 1, self._lines)
         found = Outliner({**self._unsaved, self._path: "\n".join(lines)}).outline(self._path)
         return found or Outline(tree.Grammar(()), {}, [], {})
 
-    def completions(self, line: int, column: int) -> list[Choice]:
+    def completions(self, line: int, column: int) -> list[Completion]:
+        """Return the words that can stand at the cursor, whatever has been typed of them."""
         before = re.sub(r'"(?:[^"\\]|\\.)*"', '""', self._lines[line - 1][: column - 1])
         if "#" in before or before.count('"') % 2:
             return []
@@ -62,25 +69,26 @@ class Assistant:
         earlier = [
             symbol for symbol in outline.symbols.values() if symbol.at.path != self._path or symbol.at.line < line
         ]
-        names = [Choice(symbol.key, "name", type(symbol.node).__name__.lower()) for symbol in earlier]
+        names = [Completion(symbol.key, "name", type(symbol.node).__name__.lower()) for symbol in earlier]
         if before.count("[") > before.count("]"):
             if awaiting := _AWAITING_VALUE.search(before):
-                return [Choice(value, "value") for value in (*_values(awaiting[1]), "none")]
+                return [Completion(value, "value") for value in (*_values(awaiting[1]), "none")]
             return [*_attributes(outline), *names, *_keywords("and or not in has starts ends")]
         if re.search(r"\)\.\w*$", before):
             return _attributes(outline)
         if re.fullmatch(r"\s*\w*", before):
-            return _keywords(_IN_PHASE if before[:1].isspace() else _DECLARING)
+            return _keywords(_IN_PHASE if before[:1].isspace() else _TOP_LEVEL)
         if re.fullmatch(r"readings\s+\w*", before):
             return _keywords("first")
         if re.fullmatch(r"phase\s.*:\s*\w*", before):
             return _keywords(_POLICIES)
         if re.search(r"(->|\w\.)\s*\w*$", before):
-            return [*(Choice(label, "value") for label in _labels(outline)), *_keywords("skip" * ("->" in before))]
+            labels = [Completion(label, "value") for label in _labels(outline)]
+            return [*labels, *_keywords("skip" if "->" in before else "")]
         return names
 
     def typed_word(self, line: int, column: int) -> str:
-        """What a completion replaces."""
+        """Return the part of a word before the cursor, which a completion replaces."""
         return re.split(r"[^\w@-]", self._lines[line - 1][: column - 1])[-1]
 
     def _symbol(self, outline: Outline, line: int, column: int) -> Symbol | None:
@@ -94,7 +102,7 @@ class Assistant:
         )
 
     def hover(self, line: int, column: int) -> str | None:
-        """Grammar text: the name's definition, or a comment on the attribute."""
+        """Return, as grammar text, the definition of the name at the cursor or the meaning of the attribute."""
         if symbol := self._symbol(self._outline(), line, column):
             return "\n".join(print_grammar(tree.Grammar((symbol.node,))).splitlines()[:_MAX_HOVER_LINES])
         for word in _NAME.finditer(self._lines[line - 1]):
@@ -103,6 +111,7 @@ class Assistant:
         return None
 
     def definition(self, line: int, column: int) -> Location | None:
+        """Return where the name at the cursor is defined, or the start of the file that is named there."""
         outline = self._outline()
         symbol = self._symbol(outline, line, column)
         if line in outline.used_files:
@@ -118,12 +127,12 @@ class Assistant:
         return None
 
     def renaming(self, line: int, column: int, name: str, project: Iterable[Path]) -> list[Location]:
-        """Every place, in these files too, where the name at the cursor must be replaced."""
+        """Return every place, in the project's files too, where the name at the cursor must become `name`."""
         outliner = Outliner(self._unsaved)
         own = outliner.outline(self._path)
         symbol = own and self._symbol(own, line, column)
         if not symbol:
-            raise error("there is no name here to rename" if own else "mend the grammar's syntax before renaming")
+            raise error("there is no name here to rename" if own else "fix the grammar's syntax before renaming")
         if Path(symbol.at.path).is_relative_to(SHIPPED) and not Path(self._path).is_relative_to(SHIPPED):
             raise error(f"'{symbol.key}' belongs to a shipped grammar")
         outlines = [
@@ -132,16 +141,8 @@ class Assistant:
         outlines = [
             found for found in outlines if symbol.key in found.symbols and found.symbols[symbol.key].at == symbol.at
         ]
-        key = "@" * symbol.key.startswith("@") + name
-        if not _NAME.fullmatch(name) or name in (
-            *attributes.YES_OR_NO,
-            "not",
-            "every",
-            "in",
-            "starts",
-            "ends",
-            "input",
-        ):
+        key = f"@{name}" if symbol.key.startswith("@") else name
+        if not _NAME.fullmatch(name) or name in _RESERVED:
             raise error(f"'{name}' cannot be a name")
         if key != symbol.key and any(key in found.symbols for found in outlines):
             raise error(f"'{name}' is already defined")
@@ -151,27 +152,29 @@ class Assistant:
         return sorted({symbol.at, *(at for found in outlines for at, used in found.uses if used.at == symbol.at)})
 
 
-def _mend(lines: list[str], wrong: int, original: list[str]) -> None:
-    """Swaps the line for one that parses and defines the same name, or else for a blank one."""
+def _replace_bad_line(lines: list[str], wrong: int, original: list[str]) -> None:
+    """Replace a line with one that parses and defines the same name or, if that was tried, with a blank one."""
     while wrong > 0 and not lines[wrong].strip():
         wrong -= 1
-    defined = re.match(r"let\s+[\w-]+", lines[wrong])
-    stand_in = (
-        f"{defined[0]} = []"
-        if defined
-        else re.sub(r"^(\s+)\S.*|.*", lambda old: f"{old[1]}reject" if old[1] else "", lines[wrong], count=1)
-    )
-    lines[wrong] = stand_in if lines[wrong] == original[wrong] != stand_in else ""
+    line = lines[wrong]
+    if defined := re.match(r"let\s+[\w-]+", line):
+        placeholder = f"{defined[0]} = []"
+    elif margin := re.match(r"\s+(?=\S)", line):
+        placeholder = f"{margin[0]}reject"
+    else:
+        placeholder = ""
+    is_first_try = line == original[wrong] and line != placeholder
+    lines[wrong] = placeholder if is_first_try else ""
 
 
-def _keywords(words: str) -> list[Choice]:
-    return [Choice(word, "keyword") for word in words.split()]
+def _keywords(words: str) -> list[Completion]:
+    return [Completion(word, "keyword") for word in words.split()]
 
 
-def _attributes(outline: Outline) -> list[Choice]:
+def _attributes(outline: Outline) -> list[Completion]:
     declared = (name for node in outline.grammar.declarations if isinstance(node, tree.Features) for name in node.names)
     names = (*attributes.ATTRIBUTES, *sorted(attributes.UD_FEATURES), *declared)
-    return [Choice(name, "attribute", _meaning(name)) for name in names]
+    return [Completion(name, "attribute", _meaning(name)) for name in names]
 
 
 def _meaning(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Where a grammar's names are defined and used. It needs only a grammar that parses, not one that compiles."""
+"""Finds where a grammar's names are defined and used. The grammar must parse, but need not compile."""
 
 from __future__ import annotations
 
@@ -14,16 +14,20 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 from rulenerc.syntax.traverse import descendants
 
-Defining = tree.Let | tree.Lexicon | tree.Memory | tree.Phase | tree.Use
+DefiningNode = tree.Let | tree.Lexicon | tree.Memory | tree.Phase | tree.Use
 
 
 class Symbol(NamedTuple):
+    """A defined name, with its declaration."""
+
     key: str  # layers start with @
     at: Location  # of the bare name
-    node: Defining
+    node: DefiningNode
 
 
 class Outline(NamedTuple):
+    """A grammar's syntax tree, the names that it can see, and the places where it uses them."""
+
     grammar: tree.Grammar
     symbols: dict[str, Symbol]  # its own, and those of the files that it uses
     uses: list[tuple[Location, Symbol]]
@@ -31,41 +35,41 @@ class Outline(NamedTuple):
 
 
 class Outliner:
-    """`unsaved` stands in for files, by real path."""
+    """Makes each file's outline once. `unsaved` maps real paths to texts that stand in for those files."""
 
     def __init__(self, unsaved: Mapping[str, str]) -> None:
         self._unsaved = unsaved
-        self._done: dict[str, Outline | None] = {}
+        self._outlines: dict[str, Outline | None] = {}
 
     def text(self, path: str) -> str:
+        """Return a file's text, as the editor has it if it is open."""
         return self._unsaved[path] if path in self._unsaved else read_text(path)
 
     def outline(self, file: str | Path) -> Outline | None:
-        """None if the file cannot be read or parsed, or is among the users of itself."""
+        """Return a file's outline, or None if it cannot be read or parsed, or is reached through its own `use`."""
         path = os.path.realpath(file)
-        if path not in self._done:
-            self._done[path] = None
+        if path not in self._outlines:
+            self._outlines[path] = None
             try:
                 text = self.text(path)
                 grammar = parse_grammar(text, path)
             except RulenercError:
                 return None
-            self._done[path] = self._outline(grammar, source_lines(text), Path(path).parent)
-        return self._done[path]
+            self._outlines[path] = self._outline(grammar, source_lines(text), Path(path).parent)
+        return self._outlines[path]
 
     def _outline(self, grammar: tree.Grammar, lines: list[str], folder: Path) -> Outline:
         found = Outline(grammar, {}, [], {})
         for node in grammar.declarations:
             for name, layer_first in _references(node):
-                keys = [f"@{name.name}"] * (name.layer or layer_first) + [name.name] * (not name.layer)
+                keys = [f"@{name.name}", name.source_name] if layer_first else [name.source_name]
                 if symbol := next(filter(None, map(found.symbols.get, keys)), None):
-                    found.uses.append(
-                        (name.at._replace(column=name.at.column + name.layer, width=len(name.name)), symbol)
-                    )
+                    column = name.at.column + 1 if name.layer else name.at.column
+                    found.uses.append((name.at._replace(column=column, width=len(name.name)), symbol))
             if isinstance(node, tree.Use):
                 self._use(node, found, lines, folder)
-            elif isinstance(node, Defining):
-                key = "@" * isinstance(node, tree.Phase) + node.name
+            elif isinstance(node, DefiningNode):
+                key = f"@{node.name}" if isinstance(node, tree.Phase) else node.name
                 found.symbols.setdefault(key, Symbol(key, node.at, node))
         return found
 
@@ -85,7 +89,7 @@ class Outliner:
 
 
 def _references(declaration: tree.Node) -> Iterator[tuple[tree.Name, bool]]:
-    """Each with whether it stands where the `@` of a layer may be left out."""
+    """Yield each name that is used, and whether it stands where the `@` of a layer may be left out."""
     layers: set[int] = set()
     captures: set[str] = set()
     copied: set[int] = set()
