@@ -84,7 +84,7 @@ class Lexicon:
         if words is None:
             reread = LexiconRequest(self.request.declared, self.language)
             if reread != self.request:
-                raise error("the lexicon changed while it was being read", reread.declared.at, "try reread")
+                raise error("the lexicon changed while it was being read", reread.declared.at, "try again")
             words = reread.compiled()[1]
         return words
 
