@@ -1,4 +1,4 @@
-"""File to file: what `rulenerc apply` does, for programs too."""
+"""Tags corpus files and writes the result. This is what `rulenerc apply` does, for programs too."""
 
 from __future__ import annotations
 
@@ -12,14 +12,16 @@ from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.formats.options import RAW_TEXT
 from rulenerc.formats.output.corpora import Finding, write_corpora
-from rulenerc.formats.stream import Block, ReadOptions
-from rulenerc.recognizer import Recognizer, Stream
+from rulenerc.formats.stream import Parsed, ReadOptions
+from rulenerc.recognizer import Recognizer
+from rulenerc.recognizer.stream import Stream
 
-_TAGGERS = (
+_TAGGER_HINT = (
     "tag the words first with one of these, for the text's language:",
     '  --tagger udpipe:FILE       pip install ".[udpipe]"; models: https://ufal.mff.cuni.cz/udpipe/1/models',
     '  --tagger spacy:NAME        pip install ".[spacy]"; models: https://spacy.io/models',
     '  --tagger stanza:LANGUAGE   pip install ".[stanza]"; models: stanza.download(LANGUAGE)',
+    "or run only the rules that need none: --tagger none",
 )
 
 
@@ -33,32 +35,34 @@ def tag_files(
     match: Callable[[Tokens], Result] | None = None,
     part_of: Stream | None = None,
 ) -> list[Diagnostic]:
-    """Writes to a stream, a file or a folder, and returns notices. Those on missing columns are warnings too.
+    """Tag corpora, write them to a stream, a file or a folder, and return the notices.
 
-    `progress` gets the number of tokens done. `match` runs the recognizer elsewhere, such as on a cluster.
-    `part_of` is a larger input that these files belong to, which the caller will finish.
+    The notices about missing columns and cut documents are also issued as warnings. `progress` gets the number of
+    tokens done. `match` runs the recognizer elsewhere, such as on a cluster. `part_of` is a larger input that these
+    files belong to, which the caller will finish.
     """
     program, stream = recognizer.program, part_of or recognizer.stream(match)
     notices: list[Diagnostic] = []
 
-    def find(block: Block) -> Result:
-        require_tagger(program, block)
+    def find(block: Parsed) -> Result:
+        _require_tagger(program, block)
         return stream.find(block.tokens)
 
-    def check() -> None:
-        notices.extend(() if part_of else stream.finish(refuse=True))
+    def finish() -> None:
+        if not part_of:
+            notices.extend(stream.finish(refuse=True))
 
-    finding = Finding(find, program.needs_documents, recognizer.language, [path for path, _ in program.files], check)
+    grammar_files = [path for path, _ in program.files]
+    finding = Finding(find, stream.needs_documents, recognizer.language, grammar_files, finish, program.needs_input)
     written = write_corpora(paths, output, to, read_options or ReadOptions(), finding, progress)
     return notices + written
 
 
-def require_tagger(program: Program, block: Block) -> None:
-    """Raw text has only forms, unless a tagger adds more."""
+def _require_tagger(program: Program, block: Parsed) -> None:
+    """Refuse raw text without a tagger, if the grammar tests more than forms."""
     needed = [column.upper() for column, _ in program.tested_columns if column != "form"]
-    if needed and block.size and block.source.format in RAW_TEXT and not block.source.read_options.tagger:
+    if needed and block.tokens.size and block.source.format in RAW_TEXT and not block.source.read_options.tagger:
         message = (
             f"this is raw text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
         )
-        hint = "\n    ".join((*_TAGGERS, "or run only the rules that need none: --tagger none"))
-        raise error(message, Location(block.source.path), hint)
+        raise error(message, Location(block.source.path), "\n    ".join(_TAGGER_HINT))

@@ -1,8 +1,13 @@
-"""How far scores might move on another sample of the same kind of text: the percentile bootstrap over sentences."""
+"""Confidence intervals for scores, by the percentile bootstrap over sentences.
+
+A sentence affects a score only through its counts of correct, predicted and gold spans. So a corpus reduces to a
+histogram such as `{(0, 0, 0): 700, (1, 1, 1): 250, (0, 1, 2): 50}`, which can be gathered batch by batch, and a
+resample of its sentences is one multinomial draw from that histogram.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,72 +15,100 @@ import numpy as np
 
 from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.spans import Spans
-from rulenerc.evaluate.scores import comparable, equal_in
+from rulenerc.evaluate.scores import equal_in, without_labels
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
-_Tally = tuple[int, ...]  # a sentence's correct, predicted and gold spans
+_Triple = tuple[int, int, int]  # a sentence's numbers of correct, predicted and gold spans
 
 
 class Interval(NamedTuple):
+    """A confidence interval for a ratio."""
+
     low: float
     high: float
 
 
 class Intervals(NamedTuple):
+    """The confidence intervals of one row of scores."""
+
     precision: Interval
     recall: Interval
     f1: Interval
 
 
-def intervals(gold: Spans, predicted: Spans, sentences: Ints) -> Intervals:
-    """Seeded, so equal input gives equal intervals."""
-    gold, predicted = comparable(gold, predicted)
-    return _resampled(*_tallies(_sentences_of(gold, predicted, sentences), sentences))
+class Bootstrap:
+    """The histograms of a corpus. Resampling is seeded, and does not depend on how the corpus was batched."""
+
+    def __init__(self) -> None:
+        self._sentence_count = 0
+        self._entities, self._boundaries = Counter[_Triple](), Counter[_Triple]()
+        self._by_label = defaultdict[str, Counter[_Triple]](Counter)
+
+    def add(self, gold: Spans, predicted: Spans, sentences: Ints | Longs) -> None:
+        """Count one batch. The spans must be `comparable`, and each belongs to the sentence in which it starts."""
+        self._sentence_count += len(sentences) - 1
+        self._entities.update(_triples(_sides(gold, predicted), sentences))
+        self._boundaries.update(_triples(_sides(without_labels(gold), without_labels(predicted)), sentences))
+        sides = _sides(gold, predicted)
+        keys = [side.label.astype(np.int64) * len(sentences) + _sentences_of(side, sentences) for side in sides]
+        distinct_keys, triples = _count_by_key(keys)
+        labels = (distinct_keys // len(sentences)).tolist()
+        for (label, triple), count in Counter(zip(labels, triples, strict=True)).items():
+            self._by_label[gold.labels[label]][triple] += count
+
+    def entity_intervals(self) -> Intervals:
+        """Return the intervals for all entities together."""
+        return self._intervals(self._entities)
+
+    def boundary_intervals(self) -> Intervals:
+        """Return the intervals with labels ignored."""
+        return self._intervals(self._boundaries)
+
+    def label_intervals(self) -> dict[str, Intervals]:
+        """Return the intervals for each label that occurs, in alphabetical order."""
+        return {label: self._intervals(self._by_label[label]) for label in sorted(self._by_label)}
+
+    def _intervals(self, histogram: Counter[_Triple]) -> Intervals:
+        without_spans = max(1, self._sentence_count) - histogram.total()
+        complete = histogram + Counter({(0, 0, 0): without_spans})
+        return _resampled(tuple(sorted(complete.items())))
 
 
-def intervals_by_label(gold: Spans, predicted: Spans, sentences: Ints) -> dict[str, Intervals]:
-    """For each label that occurs. A label costs time for its own spans only."""
-    gold, predicted = comparable(gold, predicted)
-    labels = predicted.label[equal_in(gold, predicted) >= 0], predicted.label, gold.label
-    grouped = [
-        np.split(places[own.argsort()], np.bincount(own, minlength=len(gold.labels)).cumsum()[:-1])
-        for places, own in zip(_sentences_of(gold, predicted, sentences), labels, strict=True)
-    ]
-    return {
-        label: _resampled(*_tallies(places, sentences))
-        for label, *places in zip(gold.labels, *grouped, strict=False)
-        if any(map(len, places))
-    }
+def _sides(gold: Spans, predicted: Spans) -> list[Spans]:
+    """Return the correct, the predicted and the gold spans."""
+    return [predicted.at(equal_in(gold, predicted) >= 0), predicted, gold]
 
 
-def _sentences_of(gold: Spans, predicted: Spans, sentences: Ints) -> list[Longs]:
-    """Return the sentence of each correct span, of each predicted one and of each gold one."""
-    starts = predicted.start[equal_in(gold, predicted) >= 0], predicted.start, gold.start
-    return [sentences.searchsorted(at, "right") - 1 for at in starts]
+def _sentences_of(spans: Spans, sentences: Ints | Longs) -> Longs:
+    return sentences.searchsorted(spans.start, "right") - 1
 
 
-def _tallies(places: list[Longs], sentences: Ints) -> tuple[tuple[_Tally, ...], tuple[int, ...]]:
-    """Return the distinct tallies that sentences have, and how many sentences have each."""
-    occupied = np.unique(np.concatenate(places))
-    tallies = np.array([np.bincount(occupied.searchsorted(own), minlength=len(occupied)) for own in places])
-    frequencies = Counter(map(tuple, tallies.T.tolist()))
-    if empty := max(1, len(sentences) - 1) - len(occupied):
-        frequencies[0, 0, 0] = empty
-    kinds = tuple(sorted(frequencies))
-    return kinds, tuple(frequencies[kind] for kind in kinds)
+def _triples(sides: list[Spans], sentences: Ints | Longs) -> list[_Triple]:
+    """Return the triple of each sentence that has a span."""
+    return _count_by_key([_sentences_of(side, sentences) for side in sides])[1]
 
 
-@lru_cache(maxsize=256)  # rare labels mostly have the same tallies
-def _resampled(kinds: tuple[_Tally, ...], frequencies: tuple[int, ...]) -> Intervals:
-    """Sentences with equal tallies are interchangeable, so a resample is one multinomial draw over a few kinds."""
-    count = sum(frequencies)
-    drawn = np.random.default_rng(0).multinomial(count, np.array(frequencies) / count, RESAMPLES)
-    correct, found, wanted = np.array(kinds).T @ drawn.T
-    return Intervals(_interval(correct, found), _interval(correct, wanted), _interval(2 * correct, found + wanted))
+def _count_by_key(keys: list[Longs]) -> tuple[Longs, list[_Triple]]:
+    """Return the distinct keys of three arrays, and how often each key occurs in each array."""
+    distinct = np.unique(np.concatenate(keys))
+    counts = (np.bincount(distinct.searchsorted(side), minlength=len(distinct)).tolist() for side in keys)
+    return distinct, list(zip(*counts, strict=True))
 
 
-def _interval(parts: Longs, wholes: Longs) -> Interval:
-    """A resample without any span of a rare label says nothing about its score."""
-    ratios, tail = parts[wholes > 0] / wholes[wholes > 0], (1 - CONFIDENCE) / 2
-    return Interval(*np.quantile(ratios, [tail, 1 - tail]).tolist()) if len(ratios) else Interval(0.0, 0.0)
+@lru_cache(maxsize=256)  # rare labels mostly have the same histogram
+def _resampled(histogram: tuple[tuple[_Triple, int], ...]) -> Intervals:
+    triples, frequencies = map(np.array, zip(*histogram, strict=True))
+    count = int(frequencies.sum())
+    drawn = np.random.default_rng(0).multinomial(count, frequencies / count, RESAMPLES)
+    correct, predicted, gold = triples.T @ drawn.T
+    return Intervals(_interval(correct, predicted), _interval(correct, gold), _interval(2 * correct, predicted + gold))
+
+
+def _interval(numerators: Longs, denominators: Longs) -> Interval:
+    """Skip the resamples that have no span of a rare label, since they say nothing about its score."""
+    defined = denominators > 0
+    if not defined.any():
+        return Interval(0.0, 0.0)
+    tail = (1 - CONFIDENCE) / 2
+    return Interval(*np.quantile(numerators[defined] / denominators[defined], [tail, 1 - tail]).tolist())

@@ -1,116 +1,110 @@
-"""Reads the entities of corpus files, and makes sure that two files hold the same text."""
+"""Scores a grammar, or a tagged corpus, against a gold corpus. Both stream, so memory does not grow with the corpus."""
 
 from __future__ import annotations
 
-import os
-from bisect import bisect_right
-from operator import itemgetter
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-
-from rulenerc.arrays import Ints
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
-from rulenerc.corpus.spans import Spans, split_tag
-from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.evaluate.scores import comparable, equal_in
-from rulenerc.formats.stream import Block, ReadOptions, map_blocks, read_corpus
-from rulenerc.native.interner import Interner
+from rulenerc.diagnostics import Location, RulenercError, error, warn
+from rulenerc.evaluate.alignment import TextMismatchError, aligned
+from rulenerc.evaluate.comparison import Comparison
+from rulenerc.evaluate.evaluation import Summary, Tally, scored_spans
+from rulenerc.evaluate.hidden_labels import HiddenLabels, corpus_labels
+from rulenerc.formats.options import ReadOptions
+from rulenerc.formats.sources import name_of
+from rulenerc.recognizer import Recognizer
+from rulenerc.recognizer.stream import Batch, map_corpus, read_batches
 
-_SAME_TEXT = "both files must hold the same sentences, tokenized alike"
-
-
-class Labelled(NamedTuple):
-    """A corpus and its entities. `lines` has each token's line, counted from 0, and `files` each file's first token."""
-
-    path: str
-    tokens: Tokens
-    entities: Spans
-    lines: Ints
-    files: list[tuple[str, int]]
-
-    def place(self, token: int) -> Location:
-        path, _ = self.files[bisect_right(self.files, token, key=itemgetter(1)) - 1]
-        return Location(path, int(self.lines[token]) + 1)
-
-    def form(self, token: int) -> str:
-        return self.forms(slice(token, token + 1))[0]
-
-    def forms(self, tokens: slice) -> list[str]:
-        return (
-            self.tokens.column("form")
-            .at(tokens if self.tokens.readings is None else self.tokens.readings[tokens])
-            .texts()
-        )
+# Gets each batch's comparison, in order, and a function that gives the place of any of its tokens in the gold corpus.
+Listener = Callable[[Comparison, Callable[[int], Location]], None]
 
 
-def read_labelled(path: str | Path, read_options: ReadOptions, strict: bool = False) -> Labelled:
-    block = read_corpus(path, read_options)
-    entities = block.annotation().spans
-    if strict:
-        entities, ill_formed = comparable(
-            entities, _ill_formed_in(path, read_options) if os.path.isdir(path) else _ill_formed(block)
-        )
-        entities = entities.at(equal_in(ill_formed, entities) < 0)
-    return Labelled(block.source.path, block.tokens, entities, block.lines, list(block.files.items()))
+def evaluate_corpus(
+    recognizer: Recognizer,
+    path: str | Path,
+    read_options: ReadOptions,
+    phase: str | None = None,
+    strict: bool = False,
+    listener: Listener | None = None,
+) -> Summary:
+    """Score a grammar's result, or one phase's layer, on a gold corpus. `strict` ignores ill-formed gold entities."""
+    stream, tally = recognizer.stream(all_phases=bool(phase)), Tally(recognizer.program.origins)
+    labels = corpus_labels(path, read_options) if recognizer.program.needs_input else ()
+
+    def compare(tokens: Tokens) -> tuple[Comparison, bool]:
+        shown = HiddenLabels(tokens, labels=labels)
+        predicted = scored_spans(stream.run(shown), phase)
+        return Comparison.of(tokens, _scored_entities(tokens, strict), predicted), shown.was_read
+
+    given_bounds = has_entities = False
+    for batch, (comparison, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
+        tally.add(comparison)
+        given_bounds |= read_input
+        has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
+        if listener:
+            listener(comparison, batch.block.location)
+    if not tally.scores.entities.gold:
+        raise no_gold_error(path, has_entities)
+    stream.finish(refuse=True)
+    return tally.summary(given_bounds)
 
 
-def read_gold(path: str | Path, read_options: ReadOptions, strict: bool = False) -> Labelled:
-    gold = read_labelled(path, read_options, strict)
-    if not gold.entities.size:
-        hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
-        if strict and read_labelled(path, read_options).entities.size:
-            hint = "none opens with B-, as --strict demands; for IOB1, leave --strict out or convert it: --to iob2"
-        raise error("the gold corpus has no entities", Location(gold.path), hint)
-    return gold
+def evaluate_files(
+    gold_path: str | Path,
+    predicted_path: str | Path,
+    gold_options: ReadOptions,
+    predicted_options: ReadOptions,
+    strict: bool = False,
+    listener: Listener | None = None,
+) -> Summary:
+    """Score a tagged corpus against a gold one with the same tokens, in any two formats."""
+    tally, has_entities, has_gold = Tally(), False, False
 
+    def gold_batches() -> Iterator[tuple[Batch, Annotation]]:
+        nonlocal has_entities, has_gold
+        for batch in read_batches(gold_path, gold_options, whole_documents=False):
+            entities = _scored_entities(batch.tokens, strict)
+            has_gold = has_gold or bool(entities.spans.size)
+            has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
+            yield batch, entities
+        if not has_gold:
+            raise no_gold_error(gold_path, has_entities)
 
-def read_predicted(path: str | Path, read_options: ReadOptions, gold: Labelled, strict: bool = False) -> Labelled:
+    gold, predicted = gold_batches(), _predicted_batches(predicted_path, predicted_options, strict)
     try:
-        predicted = read_labelled(path, read_options, strict)
+        for comparison, location in aligned(gold, predicted, name_of(gold_path), name_of(predicted_path)):
+            tally.add(comparison)
+            if listener:
+                listener(comparison, location)
+    except TextMismatchError:
+        while not has_gold:  # if the gold corpus has no entities at all, that is the likelier mistake
+            next(gold)
+        raise
+    if not tally.scores.entities.predicted:
+        hint = "--predicted-key names the MISC key or the column that holds its tags"
+        warn("this corpus has no entities", Location(name_of(predicted_path)), hint)
+    return tally.summary()
+
+
+def no_gold_error(path: str | Path, all_ill_formed: bool = False) -> RulenercError:
+    """Return the error for a gold corpus without entities to score."""
+    hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
+    if all_ill_formed:
+        hint = "none opens with B-, as --strict demands; for IOB1, leave --strict out or convert it: --to iob2"
+    return error("the gold corpus has no entities", Location(name_of(path)), hint)
+
+
+def _scored_entities(tokens: Tokens, strict: bool) -> Annotation:
+    entities = tokens.annotation()
+    return entities.at(~entities.ill_formed) if strict and entities.ill_formed is not None else entities
+
+
+def _predicted_batches(path: str | Path, read_options: ReadOptions, strict: bool) -> Iterator[tuple[Batch, Annotation]]:
+    try:
+        for batch in read_batches(path, read_options, whole_documents=False):
+            yield batch, _scored_entities(batch.tokens, strict)
     except RulenercError as raised:  # the reader knows only the option that names the gold tags
         problem = raised.diagnostics[0]
         raise RulenercError(problem._replace(hint=problem.hint.replace("--gold-key", "--predicted-key"))) from None
-    _check_same_text(gold, predicted)
-    return predicted
-
-
-def _ill_formed(block: Block) -> Spans:
-    """The outermost entities that do not open with `B-` or `S-` or, in a file that marks ends, close with one."""
-    (codes, tags), entities = block.tags().factorized(), block.entities()
-    prefixes = np.array([split_tag(tag)[0] for tag in tags])
-    opens, closes = np.isin(prefixes, list("BSU")), np.isin(prefixes, list("ELSU"))
-    return entities.at(~opens[codes[entities.start]] | (~closes[codes[entities.end - 1]] & closes.any()))
-
-
-def _ill_formed_in(folder: str | Path, read_options: ReadOptions) -> Spans:
-    """Joining its files mends their tags, so they are read again."""
-    found, size = [], 0
-    for block, spans in map_blocks(folder, _ill_formed, read_options, whole_documents=False):
-        found.append(spans._replace(start=spans.start + size, end=spans.end + size))
-        size += block.size
-    return Spans.joined(found)
-
-
-def _check_same_text(gold: Labelled, predicted: Labelled) -> None:
-    """Raises an error at the first token where the files part."""
-    shared = min(gold.tokens.size, predicted.tokens.size)
-    forms = Interner()
-    gold_codes, codes = (
-        forms.intern(vocabulary.words(np.arange(len(vocabulary), dtype=np.int32)).ranges).take(own[:shared])
-        for own, vocabulary in (corpus.tokens.first_readings("form") for corpus in (gold, predicted))
-    )
-    word = int(np.flatnonzero(codes != gold_codes).min(initial=shared))
-    cut = int(np.setxor1d(gold.tokens.sentences, predicted.tokens.sentences).min(initial=shared))
-    if cut < word:
-        starts, goes_on = (gold, predicted) if cut in gold.tokens.sentences else (predicted, gold)
-        message = f"a sentence starts at {starts.form(cut)!r}, but not at {goes_on.place(cut)}"
-        raise error(message, starts.place(cut), _SAME_TEXT)
-    if word < shared:
-        message = f"the token is {predicted.form(word)!r}, but {gold.form(word)!r} at {gold.place(word)}"
-        raise error(message, predicted.place(word), _SAME_TEXT)
-    if gold.tokens.size != predicted.tokens.size:
-        longer, shorter = (gold, predicted) if gold.tokens.size > shared else (predicted, gold)
-        message = f"{shorter.path} ends before this token, after {shared:,} of {longer.tokens.size:,}"
-        raise error(message, longer.place(shared), _SAME_TEXT)

@@ -15,20 +15,22 @@ from rulenerc.syntax.parser import parse_grammar, source_lines
 
 
 class Checked(NamedTuple):
-    """An example's place, and why it failed if it did."""
+    """An example's place, and the reason if it failed."""
 
     at: Location
     failure: Diagnostic | None
 
 
 class _Placed(NamedTuple):
+    """An example, with the phase and the rule that it stands under."""
+
     example: tree.Example
     phase: str | None = None
     rule: str | None = None
 
 
 def run_examples(recognizer: Recognizer, text: str, path: str) -> list[Checked]:
-    """The examples in `text`, the source of `recognizer`. Those of the grammars that it uses are not run."""
+    """Run the examples in `text`, the source of `recognizer`. Those of the grammars that it uses are not run."""
     lines = source_lines(text)
     return [
         Checked(placed.example.at, _failure(recognizer, placed, lines[placed.example.at.line - 1]))
@@ -60,24 +62,25 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
     run = recognizer.run_unchecked(passage.tokens())
     found = (run.result.spans if phase is None else run.layer(phase)).triples()
     chosen = chosen_rules(run, phase) if phase and rule else set()
-    expected, shown = f"expected: {_shown(passage, passage.entities)}", f"found:    {_shown(passage, found)}"
+    details = [f"found:    {_shown(passage, found)}"]
     if example.counter:
-        message, details = (f"rule '{rule}' matches its counterexample" if rule in chosen else ""), [shown]
+        if rule not in chosen:
+            return None
+        message = f"rule '{rule}' matches its counterexample"
     elif set(found) != set(passage.entities):
         message = f"the example fails in {'the result' if phase is None else f'phase {phase!r}'}"
-        details = [expected, shown]
+        details.insert(0, f"expected: {_shown(passage, passage.entities)}")
+    elif rule and rule not in chosen:
+        message = f"rule '{rule}' is not chosen in its example"
     else:
-        message, details = (
-            (f"rule '{rule}' is not chosen in its example" if rule and rule not in chosen else ""),
-            [shown],
-        )
+        return None
     if chosen:
         details.append(f"chosen:   {', '.join(sorted(chosen))}")
-    return Diagnostic(message, example.at, "\n    ".join(details)) if message else None
+    return Diagnostic(message, example.at, "\n    ".join(details))
 
 
 def chosen_rules(run: Run, phase: str) -> set[str]:
-    """The names of the rules among a phase's chosen matches, those that `skip` included."""
+    """Return the names of the rules among a phase's chosen matches, including those that `skip`."""
     compiled = run.phase(phase)
     origins = run.chosen_matches(compiled).origin.tolist() if isinstance(compiled, RulePhase) else ()
     return {run.program.origins[origin].name for origin in origins}
@@ -88,7 +91,7 @@ def _shown(passage: Passage, entities: list[tuple[int, int, str]]) -> str:
 
 
 def _within(example: tree.Example, inner: Location, line: str) -> Location:
-    """The place of a piece of the example's text, or of the whole where escapes have shifted the columns."""
+    """Locate a part of the example's text in the file, or else the whole, if escapes have shifted the columns."""
     verbatim = line.startswith(example.text, example.at.column)
     if not (verbatim and inner.column):
         return example.at

@@ -6,6 +6,9 @@ bounds alone, `phase … over input` still measures classification.
 
 from __future__ import annotations
 
+import os
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,9 @@ from numpy.typing import NDArray
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Diagnostic, warn
+from rulenerc.formats.options import ReadOptions
+from rulenerc.formats.sources import can_reopen
+from rulenerc.recognizer.stream import read_batches
 
 UNTYPED = "NE"
 GIVEN_BOUNDS = Diagnostic(
@@ -24,36 +30,62 @@ GIVEN_BOUNDS = Diagnostic(
 
 
 class HiddenLabels(Tokens):
-    """The same text with one label on all its entities. The first grammar that reads them causes a warning."""
+    """The same text with one label on all its entities. The first grammar that reads them causes a warning.
 
-    def __init__(self, tokens: Tokens, announce: bool = True) -> None:
-        super().__init__(tokens.sentences, tokens.documents, tokens.column, self._bounds, tokens.readings)
-        self._gold, self._announce = tokens, announce
-        self.was_read = False
+    If the tokens are one batch of a corpus, `labels` has those of the other batches, so that all get the same stand-in.
+    """
+
+    def __init__(self, tokens: Tokens, announce: bool = True, labels: Collection[str] = ()) -> None:
+        self._gold, self._input = tokens, _GoldBounds(tokens, announce, labels)
+        super().__init__(
+            tokens.sentences, tokens.documents, tokens.column, self._input, tokens.readings, cuts=tokens.cuts
+        )
+
+    @property
+    def was_read(self) -> bool:
+        """Whether a grammar has been given any entity."""
+        return self._input.was_read
 
     def words_at(self, rows: NDArray[Any]) -> Tokens:
         return self._gold.words_at(rows)
 
-    def _bounds(self) -> Spans:
-        gold = self._gold.entities()
+
+class _GoldBounds:
+    """Reads the entities for `HiddenLabels`. A method would form a reference cycle, and keep each batch in memory."""
+
+    def __init__(self, tokens: Tokens, announce: bool, labels: Collection[str]) -> None:
+        self._tokens, self._announce, self._labels = tokens, announce, labels
+        self.was_read = False
+
+    def __call__(self) -> Spans:
+        gold = self._tokens.entities()
         if gold.size and not self.was_read:
             self.was_read = True
             if self._announce:
                 warn(GIVEN_BOUNDS.message, hint=GIVEN_BOUNDS.hint)
-        return gold._replace(label=np.zeros_like(gold.label), labels=[stand_in_label(gold)]).in_order()
+        stand_in = stand_in_label({*self._tokens.annotation().spans.labels, *self._labels})
+        return gold._replace(label=np.zeros_like(gold.label), labels=[stand_in]).in_order()
 
 
-def stand_in_label(gold: Spans) -> str:
+def corpus_labels(path: str | Path, read_options: ReadOptions) -> set[str]:
+    """Read a corpus for its labels alone. A pipe cannot be read twice, and gives none."""
+    if not (os.path.isdir(path) or can_reopen(str(path), read_options)):
+        return set()
+    batches = read_batches(path, read_options._replace(tagger=None), whole_documents=False)
+    return {label for batch in batches for label in batch.tokens.annotation().spans.labels}
+
+
+def stand_in_label(gold_labels: Collection[str]) -> str:
     """Return the label that hides those of the gold entities, which is none of theirs."""
     label = UNTYPED
-    while label in gold.labels:
+    while label in gold_labels:
         label += "_"
     return label
 
 
 def restore_labels(found: Spans, gold: Spans) -> Spans:
     """Give the gold label back to each entity that a grammar only passed on, and drop others with the stand-in."""
-    stand_in, labels = stand_in_label(gold), {(start, end): label for start, end, label in gold.triples()}
+    stand_in, labels = stand_in_label(gold.labels), {(start, end): label for start, end, label in gold.triples()}
     return Spans.of(
         (start, end, labels[start, end] if label == stand_in else label)
         for start, end, label in found.triples()

@@ -1,4 +1,7 @@
-"""The notation of examples: `[Euskal/NOUN Herrian/NOUN/Case=Ine]LOC bizi || Bai`."""
+"""Parses and prints the notation of examples, such as `[Euskal/NOUN Herrian/NOUN/Case=Ine]LOC bizi || Bai`.
+
+Brackets mark entities, `||` separates sentences, and slashes add a token's analysis.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +9,17 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from rulenerc.corpus.annotation import outermost
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
-from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, RulenercError, error
 
 Entity = tuple[int, int, str]
 
 # The brackets of `Number[psor]=` belong to the token.
-_PIECE = re.compile(
-    r"""(?P<cut>\|\|(?![^\s\[]))|(?P<open>\[)|\](?P<label>(?:\\.|[^\s\[\]\\])*)
-    |(?P<token>(?:\\.|[/|]\w+\[\w+\]=|[^\s\[\]\\])+)|(?P<lone>\\)""",
+_LEXEME = re.compile(
+    r"""(?P<sentence_end>\|\|(?![^\s\[]))|(?P<open>\[)|\](?P<label>(?:\\.|[^\s\[\]\\])*)
+    |(?P<token>(?:\\.|[/|]\w+\[\w+\]=|[^\s\[\]\\])+)|(?P<stray_backslash>\\)""",
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -32,47 +35,47 @@ class Passage(NamedTuple):
     entities: list[Entity]
 
     def tokens(self) -> Tokens:
-        """As from a corpus, `@input` gets only the outermost entities."""
-        outermost = Result(Spans.of(self.entities).in_order()).levels()[0].spans
-        return Tokens.of_texts(self.columns, self.sentences, entities=outermost)
+        """Return the passage as one document. As in a corpus, `@input` gets only the outermost entities."""
+        entities = outermost(Spans.of(self.entities).in_order())
+        return Tokens.of_texts(self.columns, self.sentences, (0,), entities=entities)
 
 
 def parse_passage(text: str) -> Passage:
-    """Errors know only their column in `text`."""
+    """Parse an example. The location of an error has only its column in `text`."""
     rows: list[dict[str, str]] = []
     sentences, entities = [0], []
     opened: list[tuple[int, re.Match[str]]] = []
-    for piece in _PIECE.finditer(text):
-        if piece["token"]:
-            rows.append(_token(piece))
-        elif piece["open"]:
-            opened.append((len(rows), piece))
-        elif piece["lone"]:
-            raise _fault(piece, "this backslash protects nothing")
-        elif piece["cut"]:
+    for lexeme in _LEXEME.finditer(text):
+        if lexeme["token"]:
+            rows.append(_token(lexeme))
+        elif lexeme["open"]:
+            opened.append((len(rows), lexeme))
+        elif lexeme["stray_backslash"]:
+            raise _error_at(lexeme, "this backslash protects nothing")
+        elif lexeme["sentence_end"]:
             if opened:
-                raise _fault(piece, "an entity cannot go on into the next sentence")
+                raise _error_at(lexeme, "an entity cannot go on into the next sentence")
             sentences.append(len(rows))
         elif not opened:
-            raise _fault(piece, "this ']' closes no entity", r"write \\] for the character itself")
-        elif not piece["label"]:
-            raise _fault(piece, "this entity has no label", "write it right after the bracket: [Bilbo]LOC")
+            raise _error_at(lexeme, "this ']' closes no entity", r"write \\] for the character itself")
+        elif not lexeme["label"]:
+            raise _error_at(lexeme, "this entity has no label", "write it right after the bracket: [Bilbo]LOC")
         elif opened[-1][0] == len(rows):
-            raise _fault(piece, "this entity has no token")
+            raise _error_at(lexeme, "this entity has no token")
         else:
-            entities.append((opened.pop()[0], len(rows), _unescaped(piece["label"])))
+            entities.append((opened.pop()[0], len(rows), _unescaped(lexeme["label"])))
     if opened:
-        raise _fault(opened[-1][1], "this '[' is never closed", r"write \\[ for the character itself")
+        raise _error_at(opened[-1][1], "this '[' is never closed", r"write \\[ for the character itself")
     if not rows:
         raise error("this example has no token")
     columns = {name: [row.get(name, EMPTY) for row in rows] for name in COLUMNS}
     return Passage(columns, sorted({*sentences, len(rows)}), entities)
 
 
-def _token(piece: re.Match[str]) -> dict[str, str]:
-    form, *parts = _split(piece[0], "/")
+def _token(lexeme: re.Match[str]) -> dict[str, str]:
+    form, *parts = _split(lexeme[0], "/")
     if not form:
-        raise _fault(piece, "this token has no form", _TOKEN_SHAPE)
+        raise _error_at(lexeme, "this token has no form", _TOKEN_SHAPE)
     row = dict.fromkeys(("form", "lemma"), _unescaped(form))
     if parts and "=" not in parts[0]:
         row["upos"] = _unescaped(parts.pop(0)) or EMPTY
@@ -80,7 +83,7 @@ def _token(piece: re.Match[str]) -> dict[str, str]:
     for item in (item for part in parts if part not in ("", EMPTY) for item in _split(part, "|")):
         name, _, value = _unescaped(item).partition("=")
         if not (name and value):
-            raise _fault(piece, f"expected Feature=Value, found '{item}'", _TOKEN_SHAPE)
+            raise _error_at(lexeme, f"expected Feature=Value, found '{item}'", _TOKEN_SHAPE)
         if name in ("lemma", "xpos"):
             row[name] = value
         else:
@@ -96,12 +99,18 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(r"\1", text)
 
 
-def _fault(piece: re.Match[str], message: str, hint: str = "") -> RulenercError:
-    return error(message, Location("", 0, piece.start() + 1, len(piece[0])), hint)
+def _error_at(lexeme: re.Match[str], message: str, hint: str = "") -> RulenercError:
+    return error(message, Location("", 0, lexeme.start() + 1, len(lexeme[0])), hint)
+
+
+def forms_of(tokens: Tokens, start: int, end: int) -> list[str]:
+    """Return the forms of the tokens from `start` to `end`."""
+    rows = slice(start, end) if tokens.readings is None else tokens.readings[start:end]
+    return tokens.column("form").at(rows).texts()
 
 
 def print_passage(forms: Sequence[str], sentences: Iterable[int], entities: Iterable[Entity]) -> str:
-    """The forms alone, with the entities marked."""
+    """Print forms in the notation, with the entities and the bounds of sentences marked."""
     words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", form) for form in forms]
     for start, end, label in sorted(entities, key=lambda entity: (entity[1] - entity[0], entity)):
         words[start] = f"[{words[start]}"

@@ -1,40 +1,44 @@
-"""Evaluations as plain-text tables and as JSON values."""
+"""Formats evaluations as plain-text tables and as JSON values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from rulenerc.corpus.result import Origin
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import Location
 from rulenerc.evaluate.bootstrap import CONFIDENCE, Intervals
-from rulenerc.evaluate.corpora import Labelled
-from rulenerc.evaluate.evaluation import Evaluation, Mistake
+from rulenerc.evaluate.comparison import Comparison, MistakeRows
+from rulenerc.evaluate.evaluation import Summary
 from rulenerc.evaluate.mistakes import MAX_MATRIX_LABELS, Confusion, Kind, RuleScore
-from rulenerc.evaluate.notation import Entity, print_passage
+from rulenerc.evaluate.notation import print_passage
 from rulenerc.evaluate.scores import Counts, Scores
 from rulenerc.evaluate.tables import plain_table
 
-_SHOWN_RULES = 30
+MAX_RULES_SHOWN = 30
 _CONTEXT_TOKENS = 4
-_NO_TWIN = "(none)"
+_NO_PARTNER = "(none)"
+_WRONG_KINDS = (Kind.TYPE, Kind.BOUNDARIES, Kind.TYPE_AND_BOUNDARIES)
 
 
-def evaluation_text(evaluation: Evaluation) -> str:
+def evaluation_text(evaluation: Summary) -> str:
+    """Return the tables that `rulenerc eval` prints."""
     intervals = [*evaluation.label_intervals.values(), evaluation.entity_intervals, evaluation.boundary_intervals]
-    sections = [
-        scores_table(evaluation.scores, intervals),
-        _kinds_table(evaluation),
-        (_confusion_table if len(evaluation.scores.by_label) <= MAX_MATRIX_LABELS else _confusion_list)(
-            evaluation.confusion
-        ),
-    ]
+    scores = scores_table(evaluation.scores, intervals)
     if evaluation.given_bounds:
-        sections[0] += "\nthe grammar was given the gold boundaries"
-    return "\n\n".join([*sections, _rules_table(evaluation.rules)] if evaluation.rules else sections)
+        scores += "\nthe grammar was given the gold boundaries"
+    fits_matrix = len(evaluation.scores.by_label) <= MAX_MATRIX_LABELS
+    confusion = _confusion_table(evaluation.confusion) if fits_matrix else _confusion_list(evaluation.confusion)
+    sections = [scores, _kinds_table(evaluation), confusion]
+    if evaluation.rules:
+        sections.append(_rules_table(evaluation.rules))
+    return "\n\n".join(sections)
 
 
 def scores_table(scores: Scores, intervals: Sequence[Intervals] = ()) -> str:
-    """`intervals`, if given, has an item for each row."""
+    """Return the table of scores by label. `intervals`, if given, has an item for each row."""
     named = [*scores.by_label.items(), ("all entities", scores.entities), ("boundaries", scores.boundaries)]
     heading = ["", "precision", "recall", "F1", "correct", "predicted", "gold"]
     rows = [[name, *map(_percent, (row.precision, row.recall, row.f1)), *row] for name, row in named]
@@ -45,23 +49,25 @@ def scores_table(scores: Scores, intervals: Sequence[Intervals] = ()) -> str:
     return f"{plain_table(heading, rows)}\ntype accuracy on the right boundaries: {accuracy}"
 
 
-def _kinds_table(evaluation: Evaluation) -> str:
-    predicted, gold = evaluation.predicted, evaluation.gold
-    rows = [(f"wrong {_kind_name(kind)}", predicted.count(kind), gold.count(kind)) for kind in list(Kind)[1:-1]]
-    alone = [("spurious", predicted.count(Kind.UNMATCHED), ""), ("missed", "", gold.count(Kind.UNMATCHED))]
-    return plain_table(("errors", "predicted", "gold"), [*rows, *alone])
+def _kinds_table(evaluation: Summary) -> str:
+    predicted, gold = evaluation.predicted_kinds, evaluation.gold_kinds
+    rows = [(f"wrong {_kind_name(kind)}", predicted[kind], gold[kind]) for kind in _WRONG_KINDS]
+    unmatched = [("spurious", predicted[Kind.UNMATCHED], ""), ("missed", "", gold[Kind.UNMATCHED])]
+    return plain_table(("errors", "predicted", "gold"), [*rows, *unmatched])
 
 
 def _confusion_table(confusion: Confusion) -> str:
-    labels = [*confusion.labels, _NO_TWIN]
+    labels = [*confusion.labels, _NO_PARTNER]
     rows: list[list[object]] = [[label, *counts] for label, counts in zip(labels, confusion.counts, strict=True)]
     rows[-1][-1] = ""
     return plain_table(("gold \\ predicted", *labels), rows)
 
 
 def _confusion_list(confusion: Confusion) -> str:
-    """For more labels than a matrix can show: the pairs that differ, the commonest first."""
-    rows = [(gold or _NO_TWIN, found or _NO_TWIN, count) for gold, found, count in confusion.pairs if gold != found]
+    """List the pairs that differ, the commonest first. This is for more labels than a matrix can show."""
+    rows = [
+        (gold or _NO_PARTNER, found or _NO_PARTNER, count) for gold, found, count in confusion.pairs if gold != found
+    ]
     return plain_table(("gold", "predicted", "count"), sorted(rows, key=lambda row: -row[2]))
 
 
@@ -73,37 +79,72 @@ def _rules_table(rules: Sequence[RuleScore]) -> str:
             _percent(rule.boundary_precision),
             *rule.kinds,
         )
-        for rule in rules[:_SHOWN_RULES]
+        for rule in rules[:MAX_RULES_SHOWN]
     ]
     table = plain_table(("rule", "precision", "of bounds", "correct", "type", "boundaries", "both", "spurious"), rows)
     hidden = len(rules) - len(rows)
     return f"{table}\nand {hidden} more, with no more errors each; --json lists all" if hidden else table
 
 
-def mistakes_text(evaluation: Evaluation, corpus: Labelled) -> str:
-    """Each mistake at its line of the gold corpus, with a few tokens around it."""
-    lines = []
-    for mistake in evaluation.mistakes():
-        by = f" (rule {mistake.origin.name})" if mistake.origin else ""
-        lines.append(f"{corpus.place(mistake.start)}: {_mistake_name(mistake)}{by}")
-        shown = _surroundings(mistake, corpus)
-        for heading, entity in (("gold:     ", mistake.gold), ("predicted:", mistake.predicted)):
-            if entity:
-                marked = (entity[0] - shown.start, entity[1] - shown.start, entity[2])
-                lines.append(f"    {heading} {print_passage(corpus.forms(shown), (), [marked])}")
-    return "\n".join(lines)
+def mistake_lines(batch: Comparison, location: Callable[[int], Location], origins: Sequence[Origin]) -> Iterator[str]:
+    """Yield lines that show each mistake of a batch at its place in the gold corpus, with a few tokens around it."""
+    for mistake in batch.mistakes():
+        rule = _rule_name(batch, mistake, origins)
+        yield f"{location(mistake.start)}: {_mistake_name(mistake)}" + (f" (rule {rule})" if rule else "")
+        start, end = _context(batch, mistake)
+        for heading, entity in zip(("gold:     ", "predicted:"), _entities(batch, mistake), strict=True):
+            if entity is not None:
+                words, marked = batch.scale.excerpt(start, end, entity)
+                yield f"    {heading} {print_passage(words, (), marked)}"
 
 
-def _surroundings(mistake: Mistake, corpus: Labelled) -> slice:
-    sentence = corpus.tokens.sentence_of()[mistake.start]
-    first, last = corpus.tokens.sentences[sentence : sentence + 2].tolist()
-    end = max(entity[1] for entity in (mistake.gold, mistake.predicted) if entity)
-    return slice(max(first, mistake.start - _CONTEXT_TOKENS), max(end, min(last, end + _CONTEXT_TOKENS)))
+def mistakes_json(
+    batch: Comparison, location: Callable[[int], Location], origins: Sequence[Origin]
+) -> Iterator[dict[str, Any]]:
+    """Yield a JSON value for each mistake of a batch."""
+
+    def entity_json(entity: Spans | None) -> dict[str, Any] | None:
+        if entity is None:
+            return None
+        ((start, end, label),) = batch.scale.in_tokens(entity).triples()
+        words, ((first, last, _),) = batch.scale.excerpt(start, end, entity)
+        return {"line": location(start).line, "words": words[first:last], "label": label}
+
+    for mistake in batch.mistakes():
+        gold, predicted = map(entity_json, _entities(batch, mistake))
+        yield {
+            "kind": _mistake_name(mistake),
+            "path": location(mistake.start).path,
+            "gold": gold,
+            "predicted": predicted,
+            "rule": _rule_name(batch, mistake, origins),
+        }
 
 
-def _mistake_name(mistake: Mistake) -> str:
+def _entities(batch: Comparison, mistake: MistakeRows) -> list[Spans | None]:
+    """Return a mistake's gold and predicted entity on the batch's scale, or None for one that it lacks."""
+    sides = (batch.exact_gold, mistake.gold), (batch.exact_predicted, mistake.predicted)
+    return [None if row < 0 else spans.at(slice(row, row + 1)) for spans, row in sides]
+
+
+def _context(batch: Comparison, mistake: MistakeRows) -> tuple[int, int]:
+    """Return the tokens to quote: the mistake's, and a few more within the sentences where it starts and ends."""
+    sides = (batch.gold, mistake.gold), (batch.predicted, mistake.predicted)
+    end = max(int(side.spans.end[row]) for side, row in sides if row >= 0)
+    sentences = batch.tokens.sentences
+    first = int(sentences[sentences.searchsorted(mistake.start, "right") - 1])
+    last = int(sentences[sentences.searchsorted(end)])
+    return max(first, mistake.start - _CONTEXT_TOKENS), min(last, end + _CONTEXT_TOKENS)
+
+
+def _rule_name(batch: Comparison, mistake: MistakeRows, origins: Sequence[Origin]) -> str | None:
+    origin = batch.predicted.spans.origin[mistake.predicted] if mistake.predicted >= 0 else -1
+    return origins[origin].name if origin >= 0 else None
+
+
+def _mistake_name(mistake: MistakeRows) -> str:
     if mistake.kind is Kind.UNMATCHED:
-        return "missed" if mistake.gold else "spurious"
+        return "missed" if mistake.gold >= 0 else "spurious"
     return f"wrong {_kind_name(mistake.kind)}"
 
 
@@ -111,7 +152,8 @@ def _kind_name(kind: Kind) -> str:
     return kind.name.lower().replace("_", " ")
 
 
-def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
+def evaluation_json(evaluation: Summary) -> dict[str, Any]:
+    """Return what `rulenerc eval --json` prints."""
     scores = evaluation.scores
     return {
         "entities": _counts_json(scores.entities, evaluation.entity_intervals),
@@ -122,8 +164,8 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
             label: _counts_json(counts, evaluation.label_intervals[label]) for label, counts in scores.by_label.items()
         },
         "kinds": {
-            "predicted": _kinds_json(map(evaluation.predicted.count, Kind), "spurious"),
-            "gold": _kinds_json(map(evaluation.gold.count, Kind), "missed"),
+            "predicted": _kinds_json(evaluation.predicted_kinds, "spurious"),
+            "gold": _kinds_json(evaluation.gold_kinds, "missed"),
         },
         "confusion": evaluation.confusion._asdict(),
         "rules": [
@@ -138,32 +180,14 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
-def mistakes_json(evaluation: Evaluation, corpus: Labelled) -> list[dict[str, Any]]:
-    def entity_json(entity: Entity | None) -> dict[str, Any] | None:
-        if entity is None:
-            return None
-        start, end, label = entity
-        return {"line": corpus.place(start).line, "words": corpus.forms(slice(start, end)), "label": label}
-
-    return [
-        {
-            "kind": _mistake_name(mistake),
-            "path": corpus.place(mistake.start).path,
-            "gold": entity_json(mistake.gold),
-            "predicted": entity_json(mistake.predicted),
-            "rule": mistake.origin.name if mistake.origin else None,
-        }
-        for mistake in evaluation.mistakes()
-    ]
-
-
 def _counts_json(counts: Counts, intervals: Intervals) -> dict[str, Any]:
     ratios = {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
     return {**ratios, **counts._asdict(), "intervals": intervals._asdict()}
 
 
 def _kinds_json(counts: Iterable[int], unmatched: str) -> dict[str, int]:
-    return dict(zip((*(kind.name.lower() for kind in list(Kind)[:-1]), unmatched), counts, strict=True))
+    names = [unmatched if kind is Kind.UNMATCHED else kind.name.lower() for kind in Kind]
+    return dict(zip(names, counts, strict=True))
 
 
 def _percent(share: float) -> str:

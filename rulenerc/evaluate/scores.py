@@ -11,7 +11,7 @@ from rulenerc.corpus.spans import Spans
 
 
 class Counts(NamedTuple):
-    """Ratios run from 0 to 1, and are 0 where there is nothing to divide by."""
+    """Numbers of spans, and their ratios. A ratio runs from 0 to 1, and is 0 if its denominator is."""
 
     correct: int
     predicted: int
@@ -19,19 +19,32 @@ class Counts(NamedTuple):
 
     @property
     def precision(self) -> float:
+        """The share of the predicted spans that are correct."""
         return ratio(self.correct, self.predicted)
 
     @property
     def recall(self) -> float:
+        """The share of the gold spans that were predicted."""
         return ratio(self.correct, self.gold)
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         return ratio(2 * self.correct, self.predicted + self.gold)
+
+    def plus(self, other: Counts) -> Counts:
+        """Return the counts of two parts of a corpus together."""
+        return Counts(self.correct + other.correct, self.predicted + other.predicted, self.gold + other.gold)
+
+
+NO_COUNTS = Counts(0, 0, 0)
 
 
 class Scores(NamedTuple):
-    """`entities`, `boundaries` and `type_accuracy` are what the Basque paper calls NERC, NER and NEC."""
+    """The scores of a prediction.
+
+    `entities`, `boundaries` and `type_accuracy` are what the Basque paper calls NERC, NER and NEC.
+    """
 
     entities: Counts
     boundaries: Counts
@@ -40,18 +53,32 @@ class Scores(NamedTuple):
 
     @property
     def type_accuracy(self) -> float:
+        """The share with the right label, among the predicted spans with the right bounds."""
         return ratio(self.entities.correct, self.rightly_bounded)
+
+    def plus(self, other: Scores) -> Scores:
+        """Return the scores of two parts of a corpus together."""
+        by_label = {
+            label: self.by_label.get(label, NO_COUNTS).plus(other.by_label.get(label, NO_COUNTS))
+            for label in sorted({*self.by_label, *other.by_label})
+        }
+        entities, boundaries = self.entities.plus(other.entities), self.boundaries.plus(other.boundaries)
+        return Scores(entities, boundaries, by_label, self.rightly_bounded + other.rightly_bounded)
+
+
+NO_SCORES = Scores(NO_COUNTS, NO_COUNTS, {}, 0)
 
 
 def ratio(part: int, whole: int) -> float:
+    """Divide, or return 0 if there is nothing to divide by."""
     return part / whole if whole else 0.0
 
 
 def score(gold: Spans, predicted: Spans) -> Scores:
-    """Spans may come in any order and may nest; a repeated span counts once."""
+    """Score predicted spans against gold ones. They may come in any order and may nest; a repeat counts once."""
     gold, predicted = comparable(gold, predicted)
-    tallied = (predicted.label[equal_in(gold, predicted) >= 0], predicted.label, gold.label)
-    table = np.array([np.bincount(labels, minlength=len(gold.labels)) for labels in tallied]).T
+    counted = (predicted.label[equal_in(gold, predicted) >= 0], predicted.label, gold.label)
+    table = np.array([np.bincount(labels, minlength=len(gold.labels)) for labels in counted]).T
     gold_bounds, predicted_bounds = without_labels(gold), without_labels(predicted)
     return Scores(
         Counts(*table.sum(axis=0).tolist()),
@@ -62,13 +89,13 @@ def score(gold: Spans, predicted: Spans) -> Scores:
 
 
 def comparable(gold: Spans, predicted: Spans) -> tuple[Spans, Spans]:
-    """Both in order, and numbered by one list of labels."""
+    """Return both sets of spans sorted, without repeats, and with one shared list of labels."""
     labels = sorted({*gold.labels, *predicted.labels})
     return gold.with_labels(labels).in_order(), predicted.with_labels(labels).in_order()
 
 
 def equal_in(others: Spans, spans: Spans) -> Longs:
-    """For each span, the row of `others` with its bounds and label, or -1. The two must be `comparable`."""
+    """Return for each span the row of `others` with its bounds and label, or -1. The two must be `comparable`."""
     width = len(others.labels)
     known = others.find(others.start, others.end) * width + others.label
     wanted = others.find(spans.start, spans.end) * width + spans.label
@@ -77,4 +104,5 @@ def equal_in(others: Spans, spans: Spans) -> Longs:
 
 
 def without_labels(spans: Spans) -> Spans:
+    """Return the distinct bounds of the spans, all with the empty label."""
     return spans._replace(label=np.zeros_like(spans.label), labels=[""]).in_order()

@@ -1,4 +1,4 @@
-"""A grammar with the user's files that it needs, to be carried to another folder or machine."""
+"""Packs a grammar with the user's files that it needs, to be carried to another folder or machine."""
 
 from __future__ import annotations
 
@@ -17,16 +17,18 @@ _SHIPPED_FOLDERS = [SHIPPED / name for name in ("grammars", "compiled", "lexicon
 
 
 class Bundle(NamedTuple):
-    """The files keep their places relative to one another. Without any, `main` names a shipped grammar."""
+    """A main grammar and files, by paths relative to one folder. Without files, `main` names a shipped grammar."""
 
     main: str
     files: dict[str, bytes]
 
     @staticmethod
     def of(recognizer: Recognizer) -> Bundle:
+        """Collect a recognizer's files, which must not have changed since it was loaded."""
         main = recognizer.file or Path(os.path.abspath(recognizer.path))
-        for folder in filter(main.is_relative_to, _SHIPPED_FOLDERS) if recognizer.file else ():
-            return Bundle(main.relative_to(folder).as_posix(), {})
+        for folder in _SHIPPED_FOLDERS:
+            if recognizer.file and main.is_relative_to(folder):
+                return Bundle(main.relative_to(folder).as_posix(), {})
         digests = {Path(file): digest for file, digest in recognizer.program.files if digest}
         own = [file for file in digests if not any(map(file.is_relative_to, _SHIPPED_FOLDERS))]
         if main not in own:
@@ -39,7 +41,7 @@ class Bundle(NamedTuple):
         return Bundle(main.relative_to(root).as_posix(), files)
 
     def unpack(self, folder: Path) -> str:
-        """Returns what to load."""
+        """Write the files into a folder, and return the path or name to load."""
         for name, content in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with replacing(folder / name) as stream:

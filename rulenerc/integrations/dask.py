@@ -24,9 +24,9 @@ from rulenerc.formats.output import destinations
 from rulenerc.formats.sources import file_system, is_corpus, is_url
 from rulenerc.formats.stream import STANDARD_INPUT, ReadOptions
 from rulenerc.integrations.dask_tasks import (
-    Batch,
     FileJob,
-    Grammar,
+    PortableGrammar,
+    PortableTokens,
     check_upload,
     match_batch,
     tag_file,
@@ -37,19 +37,20 @@ from rulenerc.integrations.stamps import input_stamp, options_stamp, tagger_stam
 from rulenerc.recognizer import Recognizer
 from rulenerc.tagging import tag_files
 
-LARGEST_WHOLE_FILE = 256 << 20
+MAX_WHOLE_FILE_BYTES = 256 << 20
 _MAX_BATCHES_IN_FLIGHT = 32
 _CONNECT_SECONDS = 10
 
 
 def tag_bag(documents: Any, grammar: str | Path) -> Any:
-    """From a bag of documents, each a list of sentences, to a bag of their lists of entities."""
-    shared = require("dask", "dask").delayed(Grammar(Recognizer.load(grammar)))
+    """Map a bag of documents, each a list of sentences, to a bag of their lists of entities."""
+    shared = require("dask", "dask").delayed(PortableGrammar(Recognizer.load(grammar)))
     return documents.map_partitions(tag_partition, shared)
 
 
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
+    """Yield a client of the scheduler at this address, and turn the cluster's failures into errors for the user."""
     distributed = require("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS)
@@ -71,13 +72,13 @@ def tag_files_on(
     progress: Callable[[int], None] | None = None,
     to: str | None = None,
 ) -> list[Diagnostic]:
-    """Like `tag_files`, with fsspec URLs too. Files that an earlier run finished in the folder are skipped."""
-    grammar, read_options = Grammar(recognizer), read_options or ReadOptions()
+    """Do what `tag_files` does, on a cluster and with fsspec URLs too. Files that are finished already are skipped."""
+    grammar, read_options = PortableGrammar(recognizer), read_options or ReadOptions()
     # A task, not scattered data, so that it is made again if its worker is lost.
-    shared = client.submit(_same, grammar)
+    shared = client.submit(_identity, grammar)
 
     def match(tokens: Tokens) -> Result:
-        batch = Batch.of(tokens, recognizer.program.needs_input)
+        batch = PortableTokens.of(tokens, recognizer.program.needs_input)
         result: Result = client.submit(match_batch, shared, batch, pure=False).result()
         return result._replace(origins=recognizer.program.origins)
 
@@ -89,28 +90,32 @@ def tag_files_on(
     # Workers tag with their own copy of a tagger, and this process tags the large files.
     taggers = {tagger_stamp(read_options), client.submit(tagger_stamp, read_options, pure=False).result()}
     stamp = cache.digest(grammar.key, options_stamp(read_options, to), sorted(taggers))
-    jobs = [(job, size, job.earlier_outcome()) for job, size in _jobs(paths, str(output), read_options, to, stamp)]
+    jobs = [(job, size, job.earlier_report()) for job, size in _jobs(paths, str(output), read_options, to, stamp)]
     waiting = [(job, size) for job, size, earlier in jobs if not earlier]
-    futures = [client.submit(tag_file, shared, job, pure=False) for job, size in waiting if size <= LARGEST_WHOLE_FILE]
+    futures = [
+        client.submit(tag_file, shared, job, pure=False) for job, size in waiting if size <= MAX_WHOLE_FILE_BYTES
+    ]
     large = (
         job._replace(read_options=read_options._replace(threads=in_flight)).run(recognizer, match)
         for job, size in waiting
-        if size > LARGEST_WHOLE_FILE
+        if size > MAX_WHOLE_FILE_BYTES
     )
     finished = (earlier for _, _, earlier in jobs if earlier)
     whole, tokens, notices = recognizer.stream(), 0, dict[Diagnostic, None]()
-    for outcome in chain(finished, large, (future.result() for future in futures)):
-        tokens, notices = tokens + outcome.tokens, notices | dict.fromkeys(outcome.notices)
-        whole.coverage.include(outcome.findings)
-        for warning in outcome.warnings:
+    for report in chain(finished, large, (future.result() for future in futures)):
+        tokens, notices = tokens + report.tokens, notices | dict.fromkeys(report.notices)
+        whole.coverage.include(report.findings)
+        whole.cut_notes.update(report.cut_notes)
+        for warning in report.warnings:
             issue(warning)
-        if progress and outcome.tokens:
+        if progress and report.tokens:
             progress(tokens)
-    skipped = Diagnostic(f"{len(jobs) - len(waiting):,} of {len(jobs):,} files were finished already", severity="note")
-    return [*whole.finish(refuse=True), *notices, *[skipped] * (len(waiting) < len(jobs))]
+    if skipped := len(jobs) - len(waiting):
+        notices[Diagnostic(f"{skipped:,} of {len(jobs):,} files were finished already", severity="note")] = None
+    return [*whole.finish(refuse=True), *notices]
 
 
-def _same(grammar: Grammar) -> Grammar:
+def _identity(grammar: PortableGrammar) -> PortableGrammar:
     return grammar
 
 
@@ -122,7 +127,7 @@ def _is_folder(output: str, paths: Sequence[str | Path]) -> bool:
 
 
 def _listed(given: str | Path) -> list[tuple[str, Path]]:
-    """The files at a URL, each with its place in an output folder."""
+    """List the files at a URL, each with its place in an output folder."""
     files, inner = file_system(str(given))
     if not files.isdir(inner):
         return [(str(given), Path(posixpath.basename(inner)))]
@@ -139,7 +144,10 @@ def _one_output(
     recognizer: Recognizer, paths: Sequence[str | Path], output: str | Path | BinaryIO, read_options: ReadOptions,
     progress: Callable[[int], None] | None, to: str | None, match: Callable[[Tokens], Result],
 ) -> list[Diagnostic]:  # fmt: skip
-    sources = [file for given in paths for file in ([name for name, _ in _listed(given)] if is_url(given) else [given])]
+    """Read and write in this process, and let `match` send each batch to a worker."""
+    sources: list[str | Path] = []
+    for given in paths:
+        sources += [name for name, _ in _listed(given)] if is_url(given) else [given]
     if isinstance(output, str | Path) and _address(str(output)) in (_address(str(source)) for source in sources):
         raise error("the output would overwrite an input", Location(str(output)), "choose another output file")
     if not (isinstance(output, str) and is_url(output)):
@@ -153,7 +161,7 @@ def _one_output(
 
 
 def _address(path: str) -> str:
-    """One spelling for each place."""
+    """Return the canonical URL of a path or URL."""
     files, inner = file_system(path if is_url(path) else os.path.realpath(path))
     return str(files.unstrip_protocol(inner))
 
@@ -161,6 +169,7 @@ def _address(path: str) -> str:
 def _jobs(
     paths: Sequence[str | Path], output: str, read_options: ReadOptions, to: str | None, run_stamp: str
 ) -> list[tuple[FileJob, int]]:
+    """Return a job for each input file, with the file's size."""
     if STANDARD_INPUT in paths:
         raise error("workers cannot read standard input", hint="name the files, or write to one output")
     listed = destinations.input_files([path for path in paths if not is_url(path)], None if is_url(output) else output)

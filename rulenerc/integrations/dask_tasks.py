@@ -1,4 +1,4 @@
-"""What runs on a Dask worker. Every task can be run again, so a lost worker costs only time."""
+"""The tasks that run on a Dask worker. Every task can be run again, so a lost worker costs only time."""
 
 from __future__ import annotations
 
@@ -41,6 +41,8 @@ _LOADING = threading.Lock()
 
 
 class _Loaded:
+    """A worker's compiled grammar, and the vocabularies that its batches share."""
+
     def __init__(self, recognizer: Recognizer) -> None:
         self.recognizer, self.vocabularies = recognizer, Vocabularies()
 
@@ -48,8 +50,8 @@ class _Loaded:
 _LOADED: dict[str, _Loaded] = {}
 
 
-class Grammar:
-    """Travels as text, and is compiled once by each worker."""
+class PortableGrammar:
+    """A grammar that travels as text, and is compiled once by each worker."""
 
     def __init__(self, recognizer: Recognizer) -> None:
         self.bundle, self.version = Bundle.of(recognizer), _version(recognizer)
@@ -61,6 +63,7 @@ class Grammar:
         return self.key
 
     def loaded(self) -> _Loaded:
+        """Return this process's copy, compiling it on first use."""
         with _LOADING:
             if self.key not in _LOADED:
                 with TemporaryDirectory() as folder, collected_warnings():  # the client has warned of the grammar
@@ -80,8 +83,8 @@ def _version(recognizer: Recognizer) -> str:
     return cache.digest(content_digest(recognizer.program), release_stamp())
 
 
-class Batch(NamedTuple):
-    """Tokens that can travel."""
+class PortableTokens(NamedTuple):
+    """Tokens in a form that can be pickled. Each column has codes, and the values that they index."""
 
     sentences: Ints
     documents: Ints
@@ -90,9 +93,10 @@ class Batch(NamedTuple):
     entities: Spans
 
     @staticmethod
-    def of(tokens: Tokens, with_entities: bool) -> Batch:
+    def of(tokens: Tokens, with_entities: bool) -> PortableTokens:
+        """Copy a batch. Its entities are read only if the grammar needs them."""
         columns = {name: tokens.column(name).factorized() for name in COLUMNS}
-        return Batch(
+        return PortableTokens(
             tokens.sentences,
             tokens.documents,
             tokens.readings,
@@ -101,7 +105,8 @@ class Batch(NamedTuple):
         )
 
 
-def match_batch(grammar: Grammar, batch: Batch) -> Result:
+def match_batch(grammar: PortableGrammar, batch: PortableTokens) -> Result:
+    """Return the entities of one batch, without the origins, which the client has."""
     loaded = grammar.loaded()
     vocabularies = loaded.vocabularies = loaded.vocabularies.renewed_if_full()
 
@@ -113,7 +118,8 @@ def match_batch(grammar: Grammar, batch: Batch) -> Result:
     return loaded.recognizer.run_unchecked(tokens).result._replace(origins=())
 
 
-def tag_partition(documents: Iterable[Iterable[Sentence]], grammar: Grammar) -> list[list[Entity]]:
+def tag_partition(documents: Iterable[Iterable[Sentence]], grammar: PortableGrammar) -> list[list[Entity]]:
+    """Return the entities of each document in one partition of a bag, and pass any warnings on to the client."""
     with collected_warnings() as warnings:
         found = list(grammar.loaded().recognizer.tag_documents(documents))
     for warning in warnings:
@@ -132,10 +138,11 @@ def _is_on_worker() -> bool:
         return False
 
 
-class Outcome(NamedTuple):
-    """What the client needs to know of a file's run. Warnings are among it, as a worker's own would reach nobody."""
+class FileReport(NamedTuple):
+    """What the client needs to know of a file's run. It has the warnings, since a worker's own would reach nobody."""
 
     findings: Findings
+    cut_notes: Sequence[Diagnostic]
     tokens: int = 0
     notices: Sequence[Diagnostic] = ()
     warnings: Sequence[Diagnostic] = ()
@@ -161,16 +168,20 @@ class FileJob(NamedTuple):
         files.invalidate_cache(folder)
         return {name: str(files.ukey(posixpath.join(folder, name))) for name in names}
 
-    def earlier_outcome(self) -> Outcome | None:
-        """Return that of an earlier run, if its outputs are untouched and would come out the same again."""
+    def earlier_report(self) -> FileReport | None:
+        """Return the report of an earlier run, if its outputs are untouched and would come out the same again."""
         files, receipt = self._receipt()
         try:
-            stamp, written, findings = json.loads(files.cat_file(receipt))
-            return Outcome(findings) if stamp == self.stamp and written == self._outputs(written) else None
+            stamp, written, findings, notes = json.loads(files.cat_file(receipt))
+            cut_notes = [Diagnostic(message, hint=hint, severity="note") for message, hint in notes]
+            return (
+                FileReport(findings, cut_notes) if stamp == self.stamp and written == self._outputs(written) else None
+            )
         except (OSError, ValueError, TypeError):
             return None
 
-    def run(self, recognizer: Recognizer, match: Callable[[Tokens], Result] | None = None) -> Outcome:
+    def run(self, recognizer: Recognizer, match: Callable[[Tokens], Result] | None = None) -> FileReport:
+        """Tag the file into a temporary folder, upload the output, and write a receipt."""
         (files, receipt), counts, stream = self._receipt(), [0], recognizer.stream(match)
         _renew_tagger(self.read_options)
         with TemporaryDirectory() as local, collected_warnings() as warnings:
@@ -184,29 +195,36 @@ class FileJob(NamedTuple):
             if files.exists(receipt):
                 files.rm_file(receipt)
             written = self._outputs(upload(Path(local), self.folder))
-        files.pipe_file(receipt, json.dumps([self.stamp, written, stream.coverage.findings()]).encode())
-        return Outcome(stream.coverage.findings(), counts[-1], notices, warnings)
+        findings, cut_notes = stream.coverage.findings(), sorted(stream.cut_notes)
+        notes = [(note.message, note.hint) for note in cut_notes]
+        files.pipe_file(receipt, json.dumps([self.stamp, written, findings, notes]).encode())
+        return FileReport(
+            findings, cut_notes, counts[-1], notices, [warning for warning in warnings if warning not in cut_notes]
+        )
 
 
 _TAGGER_STAMPS: dict[str | None, str] = {}
 
 
 def _renew_tagger(read_options: ReadOptions) -> None:
-    """A worker outlives many runs, and must not go on with a model whose files have changed."""
+    """Drop the loaded tagger if its model's files have changed, since a worker outlives many runs."""
     stamp = tagger_stamp(read_options)
     if read_options.tags_words and _TAGGER_STAMPS.get(read_options.tagger) != stamp:
         load_tagger.cache_clear()
         _TAGGER_STAMPS[read_options.tagger] = stamp
 
 
-def tag_file(grammar: Grammar, job: FileJob) -> Outcome:
+def tag_file(grammar: PortableGrammar, job: FileJob) -> FileReport:
+    """Run a job on a worker."""
     return job.run(grammar.loaded().recognizer)
 
 
 def check_upload(local: Path, folder: str, force: bool) -> None:
     """Refuse to replace a file on this machine that a single process would refuse to replace."""
     files, inner = file_system(folder)
-    for file in local.iterdir() if getattr(files, "local_file", False) else ():
+    if not getattr(files, "local_file", False):
+        return
+    for file in local.iterdir():
         target = Path(inner, file.name)
         if file.suffix != ".txt" or not file.with_suffix(".ann").exists():
             check_output(target, force=force)
@@ -216,7 +234,7 @@ def check_upload(local: Path, folder: str, force: bool) -> None:
 
 
 def upload(local: Path, folder: str) -> list[str]:
-    """Each file appears whole or not at all. Returns their names."""
+    """Copy the files of a local folder, each whole or not at all, and return their names."""
     (files, inner), written = file_system(folder), []
     for file in local.iterdir():
         partial = posixpath.join(inner, f".{file.name}.{os.urandom(4).hex()}.partial")

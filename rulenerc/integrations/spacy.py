@@ -28,7 +28,7 @@ _SETTINGS, _FILES = "settings.json", "files"
 
 
 class Component:
-    """Sets `doc.ents`, or with `spans_key` that span group, which can hold nested entities.
+    """A pipeline component that sets `doc.ents`, or with `spans_key` that span group, which can hold nested entities.
 
     Other tokens are marked as outside any entity, as spaCy's own `entity_ruler` marks them.
     Entities that a Doc already has stay, unless `overwrite` lets the grammar's replace those that they overlap.
@@ -39,19 +39,19 @@ class Component:
         self._reader: DocReader | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """A grammar that is loaded travels as it is, whatever has become of its files."""
+        """Pickle a loaded grammar as it is, whatever has become of its files."""
         return vars(self) | {"_reader": None}
 
     @cached_property
     def recognizer(self) -> Recognizer:
-        """Loaded late, since `spacy.load` makes the component before it says where its files are."""
+        """The grammar. It is loaded late, since `spacy.load` makes the component before it says where its files are."""
         from rulenerc.recognizer import Recognizer
 
         return Recognizer.load(self.grammar)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """Empty until the grammar is loaded: `spacy.load` asks before the saved files are known."""
+        """The grammar's labels. They are empty until it is loaded, as `spacy.load` asks before its files are known."""
         return tuple(self.recognizer.program.labels) if "recognizer" in vars(self) else ()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -59,6 +59,7 @@ class Component:
         return doc
 
     def pipe(self, stream: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        """Annotate Docs in batches."""
         remaining = iter(stream)
         while docs := list(islice(remaining, batch_size)):
             self._annotate(docs)
@@ -71,7 +72,12 @@ class Component:
             self._reader = DocReader(docs[0].vocab.strings)
         tokens, places, doc_starts, has_entities = self._reader.read(docs)
         result = self.recognizer.run(tokens).result
-        spans, _, fields = result if self.spans_key is not None else result.levels()[0]
+        spans, fields = result.spans, result.fields
+        if self.spans_key is None and spans.overlapping():
+            from rulenerc.corpus.annotation import Annotation
+
+            outermost = Annotation.of(result).outermost()
+            spans, fields = outermost.spans, outermost.fields
         start, end = places[spans.start], places[spans.end - 1] + 1
         owner = doc_starts.searchsorted(start, "right") - 1
         found: dict[int, list[Span]] = {}
@@ -94,11 +100,13 @@ class Component:
             return
         for number, doc in enumerate(docs):
             entities = found.get(number, [])
-            if has_entities[number]:
-                winners, others = (entities, list(doc.ents)) if self.overwrite else (list(doc.ents), entities)
-                taken = {token for span in winners for token in range(span.start, span.end)}
-                entities = winners + [span for span in others if taken.isdisjoint(range(span.start, span.end))]
-            doc.set_ents(entities, default="outside")
+            doc.set_ents(self._merged(doc, entities) if has_entities[number] else entities, default="outside")
+
+    def _merged(self, doc: Doc, found: list[Span]) -> list[Span]:
+        """Combine a Doc's entities with the grammar's. Where they overlap, `overwrite` decides."""
+        winners, others = (found, list(doc.ents)) if self.overwrite else (list(doc.ents), found)
+        taken = {token for span in winners for token in range(span.start, span.end)}
+        return winners + [span for span in others if taken.isdisjoint(range(span.start, span.end))]
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         """Score as `entity_ruler` does, or with `spans_key` as `span_ruler` does, for `nlp.evaluate`."""
@@ -110,13 +118,14 @@ class Component:
         return dict(overlapping_labeled_spans_score(examples, spans_key=self.spans_key))
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
-        """Copies the user's grammars and lexicons, keeping their places relative to one another."""
+        """Copy the user's grammars and lexicons, keeping their places relative to one another."""
         folder, bundle = Path(path), Bundle.of(self.recognizer)
         folder.mkdir(parents=True, exist_ok=True)
         bundle.unpack(folder / _FILES)
         (folder / _SETTINGS).write_text(json.dumps({"grammar": bundle.main, "copied": bool(bundle.files)}), "utf-8")
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Component:
+        """Use the grammar that `to_disk` saved."""
         settings = json.loads((Path(path) / _SETTINGS).read_text(encoding="utf-8"))
         self.grammar = (
             os.path.abspath(Path(path) / _FILES / settings["grammar"]) if settings["copied"] else settings["grammar"]
@@ -126,6 +135,7 @@ class Component:
 
 
 def make_component(nlp: Language, name: str, grammar: str, spans_key: str | None, overwrite: bool) -> Component:
+    """Build the component. This is the factory that spaCy calls."""
     return Component(grammar, spans_key, overwrite)
 
 

@@ -1,14 +1,16 @@
-"""spaCy's Docs as coded columns. Only a hash that is new to a vocabulary is turned into a string."""
+"""Converts spaCy's Docs to coded columns. Only a hash that is new to a vocabulary is turned into a string."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs
-from rulenerc.corpus.columns import EMPTY, Column, Tokens, document_bounds
+from rulenerc.corpus.columns import EMPTY, Column, Tokens
+from rulenerc.corpus.documents import split_documents
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary
 from rulenerc.corpus.words import Words
@@ -20,17 +22,23 @@ _BEGINS = 3  # as ENT_IOB codes it
 
 
 class _Hashes(Vocabulary):
+    """A vocabulary whose keys are spaCy's 64-bit hashes, which its string store turns into words."""
+
     def __init__(self, strings: Any) -> None:
         super().__init__()
         self._strings = strings
 
-    def _spelled(self, codes: Ints) -> Words:
+    def words(self, codes: Ints) -> Words:
         keys = self.table.arena[: 8 * len(self)].view(np.uint64).take(codes)
-        return Words([self._strings[key] or EMPTY for key in keys.tolist()])
+        return Words([normalize("NFC", self._strings[key]) or EMPTY for key in keys.tolist()])
 
 
-class Batch(NamedTuple):
-    """Tokens of white space are left out, so `places` gives each token's number among all the Docs' tokens."""
+class DocBatch(NamedTuple):
+    """Several Docs as one batch, in which each is a document.
+
+    Tokens of white space are left out. `places` gives each remaining token's number among all the Docs' tokens, and
+    `doc_starts` gives the number of each Doc's first.
+    """
 
     tokens: Tokens
     places: Longs
@@ -39,7 +47,7 @@ class Batch(NamedTuple):
 
 
 class DocReader:
-    """For Docs that share one spaCy vocabulary."""
+    """Reads Docs that share one spaCy vocabulary."""
 
     def __init__(self, strings: Any) -> None:
         from spacy.attrs import IDS
@@ -48,7 +56,8 @@ class DocReader:
         self._ids = np.array([IDS[name] for name in (*_ATTRIBUTES.values(), *_STRUCTURE)], np.uint64)
         self._vocabularies = Vocabularies()
 
-    def read(self, docs: Sequence[Any]) -> Batch:
+    def read(self, docs: Sequence[Any]) -> DocBatch:
+        """Return the Docs as a batch. A column is interned only when a grammar asks for it."""
         table = np.concatenate([doc.to_array(self._ids) for doc in docs])
         doc_starts = np.cumsum([0, *map(len, docs)])
         sentence_start, is_space, iob, types = table[:, len(_ATTRIBUTES) :].T
@@ -75,8 +84,11 @@ class DocReader:
             ]
             return from_tags(*Tokens.of_texts({"form": tags}, [0, len(tags)]).column("form").factorized(), sentences)
 
-        documents = document_bounds(sentences, sentences.searchsorted(marked).tolist())
+        documents, cuts = split_documents(sentences, sentences.searchsorted(marked).tolist())
         begun = np.concatenate(([0], (iob == _BEGINS).cumsum()))[doc_starts]
-        return Batch(
-            Tokens(sentences, documents, read_column, read_entities), places, doc_starts, (np.diff(begun) > 0).tolist()
+        return DocBatch(
+            Tokens(sentences, documents, read_column, read_entities, cuts=cuts),
+            places,
+            doc_starts,
+            (np.diff(begun) > 0).tolist(),
         )

@@ -78,7 +78,9 @@ def _digest(file: Path, size: int, modified: int) -> str:
 
 def _tool_and_model(read_options: ReadOptions) -> tuple[str, str]:
     name = read_options.tagger or ""
-    tool, _, model = ("udpipe", "", name) if name.endswith(".udpipe") and ":" not in name else name.partition(":")
+    if name.endswith(".udpipe") and ":" not in name:
+        name = f"udpipe:{name}"
+    tool, _, model = name.partition(":")
     return tool.lower(), os.path.expanduser(model)
 
 

@@ -11,84 +11,48 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from rulenerc.analysis.coverage import Coverage, Watch
+from rulenerc.analysis.coverage import Watch
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.diagnostics import Diagnostic, RulenercError
+from rulenerc.diagnostics import Diagnostic, RulenercError, issue
 from rulenerc.engine.run import Run
 from rulenerc.engine.runtime import Runtime
-from rulenerc.formats.stream import ReadOptions, map_blocks
+from rulenerc.formats.options import ReadOptions
 from rulenerc.native.forking import delaying_fork
 from rulenerc.recognizer.entities import Entity as Entity
 from rulenerc.recognizer.entities import Sentence as Sentence
 from rulenerc.recognizer.entities import Token as Token
 from rulenerc.recognizer.entities import as_token, entities_of
+from rulenerc.recognizer.runs import SplittingRun
+from rulenerc.recognizer.stream import Stream, map_corpus
 
 if TYPE_CHECKING:
     from rulenerc.syntax.tree import Grammar
 
-
 _DOCUMENTS_PER_BATCH = 1000
-
-
-class ResultOfInput(Result):
-    """A result that rests on the corpus's own entities. It can be worked out again, so that scoring can hide them."""
-
-    tokens: Tokens
-    recognizer: Recognizer
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Result, tuple(self)
-
-    def _replace(self, **changes: Any) -> Any:
-        return Result(*self)._replace(**changes)
-
-
-class _RunOnInput(Run):
-    recognizer: Recognizer
-
-    @property
-    def result(self) -> Result:
-        result = ResultOfInput(*super().result)
-        result.tokens, result.recognizer = self.tokens, self.recognizer
-        return result
-
-
-class Stream:
-    """One input that comes in batches, and is checked as a whole for what the grammar needs."""
-
-    def __init__(self, program: Program, match: Callable[[Tokens], Result]) -> None:
-        self.coverage, self._match = Coverage(program), match
-
-    def find(self, tokens: Tokens) -> Result:
-        self.coverage.observe(tokens)
-        return self._match(tokens)
-
-    def finish(self, refuse: bool) -> list[Diagnostic]:
-        """Warn of what the input lacked, and return the warnings. With `refuse`, raise if no rule could match."""
-        return self.coverage.conclude(refuse)
 
 
 class Recognizer:
     """A compiled grammar. Threads may share one, and it can be pickled for other processes.
 
-    It warns when its input lacks a column that the grammar tests.
+    It warns when its input lacks a column that the grammar tests, and when a cut interrupts its document memory.
     """
 
     def __init__(self, program: Program, file: Path | None = None) -> None:
-        """`file` is the absolute path that the program was loaded from, if it was."""
+        """Wrap a program. `file` is the absolute path that it was loaded from, if it was."""
         self.program, self.file = program, file
         self.path = Path(program.path)
-        self._resources = Runtime(program)
-        self.lexicons = self._resources.lexicons
+        self._runtime = Runtime(program)
+        self.lexicons = self._runtime.lexicons
         self._vocabularies = Vocabularies()
         self._watch = Watch(program)
+        self._issued_notes: set[Diagnostic] = set()
         self._identity, self._snapshot = os.urandom(16), b""
-        _LIVING[self._identity] = self
+        _INSTANCES[self._identity] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         with delaying_fork():  # a child would inherit the lock of an unfinished import
@@ -99,18 +63,19 @@ class Recognizer:
 
     @classmethod
     def load(cls, grammar: str | Path) -> Recognizer:
-        """From a file, or a shipped grammar's name such as `eu/eihera`."""
+        """Load a grammar from a file, or a shipped one by a name such as `eu/eihera`."""
         path = find_grammar(grammar)
         with delaying_fork():  # compiling imports modules, whose locks a child would inherit
             return cls(load_program(path), Path(os.path.abspath(path)))
 
     @classmethod
     def from_text(cls, text: str, path: str | Path = "<grammar>") -> Recognizer:
-        """Lexicons and used grammars are sought beside `path`."""
+        """Compile the text of a grammar. The lexicons and grammars that it names are looked up beside `path`."""
         return cls._compiled(text, path)
 
     @classmethod
     def from_tree(cls, grammar: Grammar, path: str | Path = "<grammar>") -> Recognizer:
+        """Compile a syntax tree, as `from_text` compiles text."""
         return cls._compiled(grammar, path)
 
     @classmethod
@@ -122,96 +87,98 @@ class Recognizer:
 
     @property
     def language(self) -> Language:
+        """The language of the main grammar file."""
         return self.program.languages[self.program.language]
 
     def run(self, tokens: Tokens) -> Run:
-        """Run over coded columns, which gives every layer as arrays."""
+        """Return a run over coded columns of any size, which gives every layer as arrays."""
         self._watch.check(tokens)
-        return self.run_unchecked(tokens)
+        self._note_cuts(tokens, self._issued_notes)
+        return SplittingRun(self._runtime, tokens)
 
     def run_corpus(self, tokens: Tokens, refuse: bool = True) -> Run:
-        """Run over a whole input. With `refuse`, it is an error if no rule can match for want of a column."""
-        coverage = Coverage(self.program)
-        coverage.observe(tokens)
-        coverage.conclude(refuse)
-        return self.run_unchecked(tokens)
-
-    def run_unchecked(self, tokens: Tokens) -> Run:
-        """Run over tokens that were checked already, or that may lack columns, as an example may."""
-        if not self.program.needs_input:
-            return Run(self._resources, tokens)
-        run = _RunOnInput(self._resources, tokens)
-        run.recognizer = self
+        """Return a run over a whole input. With `refuse`, it is an error if no rule can match for lack of a column."""
+        stream = self.stream()
+        run = stream.run(tokens)
+        stream.finish(refuse)
         return run
 
-    def lacking(self, tokens: Tokens, each_feature: bool = False) -> list[Diagnostic]:
-        """List what the grammar tests and a whole input lacks, for callers that report it in their own way."""
-        coverage = Coverage(self.program, each_feature)
-        coverage.observe(tokens)
-        return coverage.diagnostics()
+    def run_unchecked(self, tokens: Tokens) -> Run:
+        """Return a run over tokens that were checked already, or that may lack columns, as an example may."""
+        return SplittingRun(self._runtime, tokens)
 
-    def stream(self, match: Callable[[Tokens], Result] | None = None) -> Stream:
-        """Begin an input that comes in batches. `match` runs the grammar elsewhere, such as on a cluster."""
-        return Stream(self.program, match or (lambda tokens: Run(self._resources, tokens).result))
+    def stream(
+        self, match: Callable[[Tokens], Result] | None = None, all_phases: bool = False, each_feature: bool = False
+    ) -> Stream:
+        """Begin an input that comes in batches. The arguments are those of `Stream`."""
+        return Stream(self._runtime, match, all_phases, each_feature)
 
     def tag(self, sentence: Sentence) -> list[Entity]:
-        """A plain string is a token with only a form."""
-        return self.tag_document((sentence,))
+        """Return the entities of one sentence. A plain string is a token with only a form."""
+        return self._tag([sentence], (), self._watch, self._issued_notes)
 
     def tag_document(self, sentences: Iterable[Sentence]) -> list[Entity]:
-        """Several sentences that share a document memory."""
-        return self._tag(list(sentences), (), self._watch)
+        """Return the entities of sentences that share a document memory."""
+        return self._tag(list(sentences), (0,), self._watch, self._issued_notes)
 
     def tag_documents(self, documents: Iterable[Iterable[Sentence]]) -> Iterator[list[Entity]]:
-        """Each document's entities. Many times as fast as a call for each, since they are matched in batches."""
-        remaining, watch = iter(documents), Watch(self.program)
+        """Yield each document's entities. They are matched in batches, which is much faster than a call for each."""
+        remaining, watch, issued_notes = iter(documents), Watch(self.program), set[Diagnostic]()
         while batch := list(map(list, islice(remaining, _DOCUMENTS_PER_BATCH))):
             firsts = [0, *accumulate(map(len, batch))]
             found: list[list[Entity]] = [[] for _ in batch]
-            for entity in self._tag(list(chain.from_iterable(batch)), firsts, watch):
+            for entity in self._tag(list(chain.from_iterable(batch)), firsts, watch, issued_notes):
                 number = bisect_right(firsts, entity.sentence) - 1
                 found[number].append(entity._replace(sentence=entity.sentence - firsts[number]))
             yield from found
 
-    def _tag(self, listed: list[Sentence], first_sentences: Sequence[int], watch: Watch) -> list[Entity]:
-        if str in map(type, listed):
+    def tag_file(self, path: str | Path, read_options: ReadOptions | None = None) -> Iterator[Entity]:
+        """Stream the entities of a corpus file or folder. Sentences are counted from 0 through the whole of it."""
+        stream = self.stream()
+        for batch, result in map_corpus(path, stream.find, read_options or ReadOptions(), stream.needs_documents):
+            tokens = batch.tokens
+            covered = result.spans.cover(tokens.size).nonzero()[0]
+            forms = dict(zip(covered.tolist(), tokens.first_readings("form").at(covered).texts(), strict=True))
+            yield from entities_of(result, forms, tokens.sentences.tolist(), batch.first_sentence)
+        stream.finish(refuse=False)
+
+    def _tag(
+        self, sentences: list[Sentence], document_starts: Sequence[int], watch: Watch, issued_notes: set[Diagnostic]
+    ) -> list[Entity]:
+        """Tag sentences, some of which may be empty. Documents are given by the numbers of their first sentences."""
+        if str in map(type, sentences):
             raise TypeError("a sentence is a list of tokens, not one string")
-        words = [word if type(word) is Token else as_token(word) for sentence in listed for word in sentence]
+        words = [word if type(word) is Token else as_token(word) for sentence in sentences for word in sentence]
         if not words:
             return []
         columns = {
             name: values if all(values) else [value or EMPTY for value in values]
             for name, values in zip(COLUMNS, zip(*words, strict=True), strict=True)
         }
-        bounds = [0, *accumulate(map(len, listed))]
+        bounds = [0, *accumulate(map(len, sentences))]
+        nonempty_bounds = bounds if all(sentences) else sorted(set(bounds))
+        marked = [bisect_left(nonempty_bounds, bounds[first]) for first in document_starts]
         vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
-        filled = bounds if all(listed) else sorted(set(bounds))
-        marked = [bisect_left(filled, bounds[first]) for first in first_sentences]
-        tokens = Tokens.of_texts(columns, filled, marked, vocabularies)
+        tokens = Tokens.of_texts(columns, nonempty_bounds, marked, vocabularies)
         watch.check(tokens, columns)
-        return entities_of(Run(self._resources, tokens).result, columns["form"], bounds, 0)
+        if len(sentences) == 1:  # can be neither cut nor split, and must be fast
+            return entities_of(Run(self._runtime, tokens).result, columns["form"], bounds, 0)
+        self._note_cuts(tokens, issued_notes)
+        return entities_of(SplittingRun(self._runtime, tokens).result, columns["form"], bounds, 0)
 
-    def tag_file(self, path: str | Path, read_options: ReadOptions | None = None) -> Iterator[Entity]:
-        """Streams a corpus file. Sentences are counted from 0 through the file."""
-        sentences_before, stream = 0, self.stream()
-        found = map_blocks(
-            path, lambda block: stream.find(block.tokens), read_options or ReadOptions(), self.program.needs_documents
-        )
-        for block, result in found:
-            forms = block.tokens.first_readings("form")
-            covered = result.spans.cover(block.tokens.size).nonzero()[0]
-            words = dict(zip(covered.tolist(), forms.at(covered).texts(), strict=True))
-            yield from entities_of(result, words, block.tokens.sentences.tolist(), sentences_before)
-            sentences_before += len(block.tokens.sentences) - 1
-        stream.finish(refuse=False)
+    def _note_cuts(self, tokens: Tokens, issued_notes: set[Diagnostic]) -> None:
+        if tokens.cuts and self.program.needs_documents:
+            for note in sorted({cut.note() for cut in tokens.cuts} - issued_notes):
+                issued_notes.add(note)
+                issue(note)
 
 
 # A forked process inherits these, and so finds the recognizers that its parent sends it ready for use.
-_LIVING: WeakValueDictionary[bytes, Recognizer] = WeakValueDictionary()
+_INSTANCES: WeakValueDictionary[bytes, Recognizer] = WeakValueDictionary()
 
 
 class _Unavailable(Recognizer):
-    """Fails when it is used. Failing while a task is unpickled would hang a `multiprocessing.Pool`."""
+    """A recognizer that fails when it is used. Failing while a task is unpickled would hang a process pool."""
 
     def __init__(self, failure: RulenercError) -> None:
         self._failure = failure
@@ -224,7 +191,7 @@ class _Unavailable(Recognizer):
 
 def _restored(identity: bytes, snapshot: bytes) -> Recognizer:
     try:
-        return _LIVING.get(identity) or _rebuilt(identity, snapshot)
+        return _INSTANCES.get(identity) or _rebuilt(identity, snapshot)
     except RulenercError as failure:
         return _Unavailable(failure)
 
@@ -233,6 +200,6 @@ def _restored(identity: bytes, snapshot: bytes) -> Recognizer:
 def _rebuilt(identity: bytes, snapshot: bytes) -> Recognizer:
     from rulenerc.compiler.snapshot import restore_program
 
-    recognizer = _LIVING[identity] = restore_program(snapshot, Recognizer)
+    recognizer = _INSTANCES[identity] = restore_program(snapshot, Recognizer)
     recognizer._identity, recognizer._snapshot = identity, snapshot
     return recognizer

@@ -11,10 +11,10 @@ import numpy as np
 from rulenerc.arrays import Mask
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
-from rulenerc.evaluate.mistakes import Judged, Kind, confusion, judge, rule_scores
+from rulenerc.evaluate.mistakes import Judged, Kind, confusion, judge, kinds_by_origin, label_pairs, rule_scores
 from rulenerc.evaluate.scores import Counts, comparable, score
 from rulenerc.studio.labels import LabelledCorpus
-from rulenerc.workbench.diff import Change, Effect, difference, spoken
+from rulenerc.workbench.diff import Change, Effect, difference, name_in_words
 from rulenerc.workbench.passages import entities_within, forms_of, sentence_bounds
 
 Json = dict[str, Any]
@@ -47,23 +47,23 @@ class Comparison:
             "found": self._found.spans.size,
             "judged": int(self._judged.sum()),
             "kinds": {name: len(np.unique(self._sentence_of[starts])) for name, starts in self._places(None).items()},
-            "changes": {spoken(kind): self._changes.count(kind) for kind in Change},
+            "changes": {name_in_words(kind): self._changes.count(kind) for kind in Change},
         }
         if not gold.spans.size:
             return summary
         scores, effects = score(gold.spans, found.spans), self._effects()
         saved = self._saved and self._saved.at(self._is_judged(self._saved.start))
-        matrix = confusion(judge(gold.spans, found.spans), found)
+        matrix = confusion(label_pairs(judge(gold.spans, found.spans), found))
         return summary | {
             "scores": _counts(scores.entities),
             "boundaries": _counts(scores.boundaries),
             "saved": saved and _counts(score(gold.spans, saved).entities),
-            "effects": {spoken(kind): int((effects == kind).sum()) for kind in Effect},
+            "effects": {name_in_words(kind): int((effects == kind).sum()) for kind in Effect},
             "byLabel": {label: _counts(counts) for label, counts in scores.by_label.items()},
             "confusion": matrix._asdict(),
             "rules": [
                 {"name": origin.name, "path": os.path.realpath(origin.path), "line": origin.line, "kinds": kinds}
-                for origin, kinds in rule_scores(found, self._origins)[:_MAX_RULES]
+                for origin, kinds in rule_scores(kinds_by_origin(found, len(self._origins)), self._origins)[:_MAX_RULES]
             ],
         }
 
@@ -93,7 +93,7 @@ class Comparison:
         return {
             "all": named if label else firsts,
             "errors": both(lambda kind: kind != Kind.CORRECT),
-            **{f"wrong {spoken(own)}": both(np.int64(own).__eq__) for own in list(Kind)[1:-1]},
+            **{f"wrong {name_in_words(own)}": both(np.int64(own).__eq__) for own in list(Kind)[1:-1]},
             "spurious": starts(self._found, np.int64(Kind.UNMATCHED).__eq__),
             "missed": starts(self._gold, np.int64(Kind.UNMATCHED).__eq__),
             "changed": changes.start[has_label],
@@ -125,8 +125,8 @@ class Comparison:
             "hits": [] if hits is None else [hit[:2] for hit in entities_within(hits, start, end)],
             "changes": [
                 {
-                    "change": spoken(row.change),
-                    "effect": spoken(row.effect) if judged and row.effect is not None else "",
+                    "change": name_in_words(row.change),
+                    "effect": name_in_words(row.effect) if judged and row.effect is not None else "",
                     "old": [(first - start, last - start, label) for first, last, label in row.old.triples()],
                     "new": [(first - start, last - start, label) for first, last, label in row.new.triples()],
                 }
@@ -140,7 +140,11 @@ def _entities(side: Judged, start: int, end: int, alone: str) -> Iterator[Json]:
     kinds = side.kind[side.spans.start.searchsorted(start) :]
     for (first, last, label), kind in zip(entities_within(side.spans, start, end), kinds, strict=False):
         verdict = (
-            "right" if kind == Kind.CORRECT else alone if kind == Kind.UNMATCHED else f"wrong {spoken(Kind(kind))}"
+            "right"
+            if kind == Kind.CORRECT
+            else alone
+            if kind == Kind.UNMATCHED
+            else f"wrong {name_in_words(Kind(kind))}"
         )
         yield {"start": first, "end": last, "label": label, "verdict": verdict if alone else ""}
 

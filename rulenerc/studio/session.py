@@ -17,7 +17,7 @@ from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDS, HiddenLabels
 from rulenerc.studio.documents import Document, Documents
 from rulenerc.studio.labels import LabelledCorpus
 from rulenerc.studio.reruns import Reruns
-from rulenerc.workbench.check import warnings
+from rulenerc.workbench.check import Checker
 from rulenerc.workbench.draft import Draft
 
 Texts = Mapping[str, str]  # the unsaved files, by their real paths
@@ -100,7 +100,9 @@ class StudioSession:
     def warnings(self, draft: Draft) -> list[Diagnostic]:
         """What `check` says, and the examples that fail."""
         with self._checking:
-            found = [*draft.warnings, *warnings(draft.recognizer, draft.unsaved, self.corpus.tokens)]
+            checker = Checker(draft.recognizer, draft.unsaved)
+            checker.observe(self.corpus.tokens)
+            found = [*draft.warnings, *checker.warnings()]
             if draft.program.needs_input and self.corpus.gold.size:
                 found.append(GIVEN_BOUNDS)
             examples = run_examples(draft.recognizer, draft.sources.texts[str(draft.path)], str(draft.path))

@@ -1,4 +1,4 @@
-"""A grammar as it stands, saved or not: compiled, and with its sources at hand."""
+"""A compiled grammar that still has its syntax tree, which tools need and the cache does not keep."""
 
 from __future__ import annotations
 
@@ -18,10 +18,12 @@ from rulenerc.syntax.literals import quote
 
 
 class Draft:
+    """A grammar that is being worked on, with its `sources`, its `program` and a `recognizer`."""
+
     def __init__(
         self, path: Path, source: str | tree.Grammar | None = None, unsaved: Mapping[str, str] | None = None
     ) -> None:
-        """`source` stands in for the file, and `unsaved` for any file, by its real path."""
+        """Compile a grammar. `source` stands in for the file, and `unsaved` for any file, by its real path."""
         self.path, self.unsaved = path, unsaved or {}
         with collected_warnings() as self.warnings:
             self.sources = compile_with_sources(path, source, self.unsaved)
@@ -32,25 +34,28 @@ class Draft:
 
     @staticmethod
     def load(grammar: str | Path) -> Draft:
-        """From a file, or a shipped grammar's name."""
+        """Compile a grammar from a file, or a shipped one by its name."""
         return Draft(find_grammar(grammar))
 
     def explainer(self, tokens: Tokens, sentence: int) -> Explainer:
+        """Return the explainer for one sentence of the tokens."""
         return Explainer(self.sources, self.recognizer.run_unchecked, tokens, sentence)
 
     def use_line(self) -> str:
-        """What brings this grammar into another."""
+        """Return the `use` statement that brings this grammar into another."""
         return f"use {quote(os.path.abspath(self.path))}"
 
     def result_name(self) -> str:
-        """The `@layer` that is its result."""
+        """Return the name of the `@layer` that is the grammar's result."""
         if self.program.result == NONE:
             raise error("the grammar has no phase, so it finds nothing", Location(str(self.path)))
         return next(name for name, source in self.program.names if source == SpanSource("layer", self.program.result))
 
     def unused_name(self, wanted: str) -> str:
-        """For a new phase, lexicon or `let`."""
+        """Return a name for a new phase, lexicon or `let`: the wanted one, with a number if that is taken."""
         taken = {name.removeprefix("@") for name in self.sources.scope.names}
-        return next(
-            name for name in (wanted, *(f"{wanted}_{n}" for n in range(2, len(taken) + 3))) if name not in taken
-        )
+        name, number = wanted, 1
+        while name in taken:
+            number += 1
+            name = f"{wanted}_{number}"
+        return name

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -12,34 +13,88 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.notation import Entity
+from rulenerc.evaluate.notation import forms_of as forms_of
+from rulenerc.recognizer.stream import Batch
 
-_NUMBERS = re.compile(r"([0-9]{1,9})(?:[-–]([0-9]{1,9}))?")
+_WORD_NUMBERS = re.compile(r"([0-9]{1,9})(?:[-–]([0-9]{1,9}))?")
+_MAX_NUMBERS_SHOWN = 5
+_Fold = Callable[[str], str]
+_CASE_FOLDS: tuple[_Fold, ...] = (str, str.casefold)  # an exact match is preferred to one that ignores case
 
 
-def find_sentence(ids: Sequence[str], wanted: str) -> int:
-    """By its id, or else by its number from 1."""
-    known, wanted = [normalize("NFC", name) for name in ids], normalize("NFC", wanted.strip())
-    if known.count(wanted) > 1:
-        numbers = [str(number) for number, name in enumerate(known, 1) if name == wanted][:5]
-        raise error(f"several sentences have the id '{wanted}'", hint=f"give the number of one: #{', #'.join(numbers)}")
-    if wanted in known:
-        return known.index(wanted)
-    number = wanted.removeprefix("#")
-    if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(ids):
-        return int(number) - 1
-    hint = f"give an id such as '{ids[0]}', or a number from 1 to {len(ids)}" if ids else "the corpus is empty"
+class FoundSentence(NamedTuple):
+    """A sentence of a streamed corpus: its batch, and its number in that batch."""
+
+    batch: Batch
+    number: int
+
+
+def find_sentence(batches: Iterable[Batch], wanted: str) -> FoundSentence:
+    """Find a sentence by its id, or else by its number, counted from 1. All batches are read, as an id may recur."""
+    wanted = normalize("NFC", wanted.strip())
+    digits = wanted.removeprefix("#")
+    index = int(digits) - 1 if digits.isdecimal() and len(digits) < 10 else -1
+    by_id = by_number = first_id = None
+    numbers, total = list[str](), 0
+    for batch in batches:
+        ids = batch.sentence_ids()
+        for number, name in enumerate(ids):
+            if normalize("NFC", name) == wanted and len(numbers) < _MAX_NUMBERS_SHOWN:
+                by_id = FoundSentence(batch, number)
+                numbers.append(f"#{total + number + 1}")
+        if total <= index < total + len(ids):
+            by_number = FoundSentence(batch, index - total)
+        first_id, total = first_id or next(iter(ids), None), total + len(ids)
+    if len(numbers) > 1:
+        raise error(f"several sentences have the id '{wanted}'", hint=f"give the number of one: {', '.join(numbers)}")
+    if found := by_id or by_number:
+        return found
+    hint = f"give an id such as '{first_id}', or a number from 1 to {total}" if total else "the corpus is empty"
     raise error(f"the corpus has no sentence '{wanted}'", hint=hint)
 
 
+def sentence_with(batches: Iterable[Batch], wanted: str) -> FoundSentence:
+    """Find the first sentence that has these words. Numbers of words, such as `3-5`, mean the very first sentence."""
+    text = "".join(normalize("NFC", wanted).split())
+    means_numbers = bool(_WORD_NUMBERS.fullmatch(wanted.strip()))
+    first, found = None, dict[_Fold, FoundSentence]()
+    for batch in batches:
+        if batch.tokens.size:
+            first = first or FoundSentence(batch, 0)
+        if means_numbers and wanted.strip() in batch.tokens.column("form").factorized()[1]:
+            means_numbers = False
+        for fold in _CASE_FOLDS:
+            is_needed = str not in found and fold not in found
+            if is_needed and (number := _first_sentence_with(batch.tokens, fold(text), fold)) is not None:
+                found[fold] = FoundSentence(batch, number)
+    if means_numbers and first:
+        return first
+    if not found:
+        raise error(f"the corpus has no words '{wanted}'")
+    return found.get(str) or found[str.casefold]
+
+
+def _first_sentence_with(tokens: Tokens, text: str, fold: _Fold) -> int | None:
+    codes, forms = tokens.first_readings("form").factorized()
+    can_start = np.array([text.startswith(fold(form)) for form in forms], np.bool_)
+    for start in can_start[codes].nonzero()[0].tolist():
+        sentence = int(tokens.sentence_of()[start])
+        end = min(start + len(text), sentence_bounds(tokens, sentence)[1])
+        if _count_spelling(forms_of(tokens, start, end), text, fold):
+            return sentence
+    return None
+
+
 def find_words(forms: Sequence[str], wanted: str) -> tuple[int, int]:
-    """The bounds of the first place that has these words, or else of `3-5`, counted from 1."""
+    """Return the bounds of the first place that has these words, or else of numbers such as `3-5`, counted from 1."""
     words = normalize("NFC", wanted).split()
-    numbers = _NUMBERS.fullmatch(wanted.strip())
-    if numbers and words[0] not in forms and 1 <= int(numbers[1]) <= int(numbers[2] or numbers[1]) <= len(forms):
-        return int(numbers[1]) - 1, int(numbers[2] or numbers[1])
-    for same in (str, str.casefold):
+    if (numbers := _WORD_NUMBERS.fullmatch(wanted.strip())) and words[0] not in forms:
+        first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+        if 1 <= first <= last <= len(forms):
+            return first - 1, last
+    for fold in _CASE_FOLDS:
         for start in range(len(forms)):
-            if size := _spelled(forms[start:], same("".join(words)), same):
+            if size := _count_spelling(forms[start:], fold("".join(words)), fold):
                 return start, start + size
     numbered = " ".join(f"{number}:{form}" for number, form in enumerate(forms, 1))
     raise error(
@@ -47,53 +102,29 @@ def find_words(forms: Sequence[str], wanted: str) -> tuple[int, int]:
     )
 
 
-def _spelled(forms: Sequence[str], joined: str, same: Callable[[str], str]) -> int:
-    """How many of the first forms spell the text, or 0. So it does not matter where the corpus parts its words."""
-    text = ""
+def _count_spelling(forms: Sequence[str], text: str, fold: _Fold) -> int:
+    """Return how many of the first forms spell a text without spaces, or 0. So tokenization does not matter."""
+    spelled = ""
     for size, form in enumerate(forms, 1):
-        text += same(form.replace(" ", ""))
-        if len(text) >= len(joined):
-            return size * (text == joined)
+        spelled += fold(form.replace(" ", ""))
+        if len(spelled) >= len(text):
+            return size if spelled == text else 0
     return 0
 
 
-def sentence_with(tokens: Tokens, wanted: str) -> int:
-    """The first that has these words; for their numbers, simply the first."""
-    if (
-        _NUMBERS.fullmatch(wanted.strip())
-        and tokens.size
-        and wanted.strip() not in tokens.column("form").factorized()[1]
-    ):
-        return 0
-    words, (codes, forms) = normalize("NFC", wanted).split(), tokens.first_readings("form").factorized()
-    for same in (str, str.casefold):
-        joined = same("".join(words))
-        opens = np.array([joined.startswith(same(form)) for form in forms], np.bool_)
-        for start in opens[codes].nonzero()[0].tolist():
-            sentence = int(tokens.sentence_of()[start])
-            end = min(start + len(joined), sentence_bounds(tokens, sentence)[1])
-            if _spelled(forms_of(tokens, start, end), joined, same):
-                return sentence
-    raise error(f"the corpus has no words '{wanted}'")
-
-
-def forms_of(tokens: Tokens, start: int, end: int) -> list[str]:
-    rows = slice(start, end) if tokens.readings is None else tokens.readings[start:end]
-    return tokens.column("form").at(rows).texts()
-
-
 def sentence_bounds(tokens: Tokens, sentence: int) -> tuple[int, int]:
+    """Return the first token of a sentence, and its end."""
     return int(tokens.sentences[sentence]), int(tokens.sentences[sentence + 1])
 
 
 def entities_within(spans: Spans, start: int, end: int) -> list[Entity]:
-    """Of spans in order, counted from `start`."""
-    own = spans.at(slice(*spans.start.searchsorted([start, end])))
-    return [(first - start, last - start, label) for first, last, label in own.triples()]
+    """Return the sorted spans that start between two tokens, with their bounds counted from `start`."""
+    inside = spans.at(slice(*spans.start.searchsorted([start, end])))
+    return [(first - start, last - start, label) for first, last, label in inside.triples()]
 
 
 def surroundings(tokens: Tokens, start: int, end: int, context: int) -> tuple[str, str, str]:
-    """The words before a span in its sentence, its own, and those after."""
+    """Return up to `context` words before a span in its sentence, the span's own words, and those after it."""
     first, last = sentence_bounds(tokens, int(tokens.sentence_of()[start]))
     left, right = max(first, start - context), min(last, end + context)
     forms = forms_of(tokens, left, right)

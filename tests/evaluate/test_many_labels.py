@@ -1,11 +1,8 @@
 from random import Random
 
-import numpy as np
-
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
-from rulenerc.evaluate.bootstrap import intervals, intervals_by_label
 from rulenerc.evaluate.evaluation import evaluate
 from rulenerc.evaluate.report import evaluation_json, evaluation_text
 
@@ -23,7 +20,9 @@ def test_a_report_lists_pairs_instead_of_a_huge_matrix():
 
 
 def test_a_label_s_intervals_are_those_of_its_spans_alone():
-    random, sentences = Random(0), np.arange(0, 301, 10, dtype=np.int32)
+    random, tokens = Random(0), Tokens.of_texts({}, range(0, 301, 10))
     gold, found = (Spans.of((at, at + 1, random.choice("ABC")) for at in random.sample(range(300), 90)) for _ in "12")
-    expected = {label: intervals(gold.labelled(label), found.labelled(label), sentences) for label in "ABC"}
-    assert intervals_by_label(gold, found, sentences) == expected
+    expected = {
+        label: evaluate(tokens, gold.labelled(label), Result(found.labelled(label))).entity_intervals for label in "ABC"
+    }
+    assert evaluate(tokens, gold, Result(found)).label_intervals == expected

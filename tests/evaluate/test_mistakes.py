@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Origin, Result
 from rulenerc.corpus.spans import Spans
-from rulenerc.evaluate.bootstrap import intervals
 from rulenerc.evaluate.evaluation import evaluate
 from rulenerc.evaluate.mistakes import Kind
 
@@ -62,6 +61,10 @@ def test_kinds_follow_their_definition_where_spans_nest(gold, predicted):
         for span, found, partner in zip(side.spans.triples(), side.kind, side.partner, strict=True):
             assert found == min((kind(span, other) for other in others), default=Kind.UNMATCHED)
             assert found == (Kind.UNMATCHED if partner < 0 else kind(span, others[partner]))
+
+
+def intervals(gold, predicted, sentences):
+    return evaluate(Tokens.of_texts({}, sentences), gold, Result(predicted)).entity_intervals
 
 
 def test_intervals_agree_with_resampling_each_sentence():

@@ -6,7 +6,7 @@ from seqeval.metrics import classification_report
 from seqeval.scheme import IOB2, IOBES
 
 from rulenerc.corpus.spans import Spans
-from rulenerc.evaluate.corpora import read_labelled
+from rulenerc.evaluate.corpora import evaluate_files
 from rulenerc.evaluate.scores import Counts, score
 from rulenerc.formats.stream import ReadOptions
 
@@ -17,13 +17,12 @@ def tag_pairs(prefixes):
     return st.lists(st.lists(pair, min_size=1, max_size=8), min_size=1, max_size=5)
 
 
-def entities(folder, sentences, strict):
-    path = folder / "tags.conllu"
+def written(path, sentences):
     blocks = (
         "".join(f"{n}\tw\t_\t_\t_\t_\t_\t_\t_\tNER={tag}\n" for n, tag in enumerate(tags, 1)) for tags in sentences
     )
     path.write_text("\n".join(blocks) + "\n")
-    return read_labelled(path, ReadOptions(), strict).entities
+    return path
 
 
 @pytest.mark.parametrize(("prefixes", "scheme"), [("BI", None), ("BIES", None), ("BI", IOB2), ("BIES", IOBES)])
@@ -35,7 +34,9 @@ def test_scores_agree_with_seqeval(tmp_path_factory, prefixes, scheme, data):
     mode = {"mode": "strict", "scheme": scheme} if scheme else {}
     theirs = classification_report(gold, predicted, output_dict=True, zero_division=0, **mode)
 
-    ours = score(*(entities(tmp_path_factory.getbasetemp(), tags, bool(scheme)) for tags in (gold, predicted)))
+    folder = tmp_path_factory.getbasetemp()
+    paths = written(folder / "gold.conllu", gold), written(folder / "predicted.conllu", predicted)
+    ours = evaluate_files(*paths, ReadOptions(), ReadOptions(), strict=bool(scheme)).scores
 
     rows = {**ours.by_label, "micro avg": ours.entities}
     assert rows.keys() == theirs.keys() - {"macro avg", "weighted avg"}

@@ -66,7 +66,7 @@ def apply(client, *arguments):
 @pytest.mark.parametrize("output", ["all.conllu", "all.tsv", ""])
 @pytest.mark.parametrize("largest", [0, 1 << 30])
 def test_gives_the_bytes_of_one_process(client, project, monkeypatch, output, largest):
-    monkeypatch.setattr(on_dask, "LARGEST_WHOLE_FILE", largest)
+    monkeypatch.setattr(on_dask, "MAX_WHOLE_FILE_BYTES", largest)
     for folder, cluster in (("alone", None), ("shared", client)):
         (project / folder).mkdir()
         assert apply(cluster, "in", "-o", f"{folder}/{output}") == 0

@@ -5,7 +5,7 @@ import pytest
 from rulenerc.evaluate.notation import parse_passage
 from rulenerc.evaluate.scores import score
 from rulenerc.workbench.draft import Draft
-from rulenerc.workbench.suggest import held_back, suggest
+from rulenerc.workbench.suggest import held_out, suggest
 
 GRAMMAR = 'labels PER\nphase corrected\n    rule name: [capitalized and lower != "zarautz"]+ -> PER\n'
 NAMES = [first + last for first in "BCDFGHJKL" for last in ("ab", "ec", "id", "of")]
@@ -43,7 +43,7 @@ def test_a_regular_error_gets_its_cure_and_the_text_does_what_it_says(rulenerc, 
 
 def test_errors_in_the_held_back_sentences_suggest_nothing(rulenerc):
     plain = parse_passage(" || ".join(["Zarautz"] * 27)).tokens()
-    tokens = parse_passage(" || ".join("[Zarautz]LOC" if held else "so" for held in held_back(plain))).tokens()
+    tokens = parse_passage(" || ".join("[Zarautz]LOC" if held else "so" for held in held_out(plain))).tokens()
     Path("g.grammar").write_text(GRAMMAR)
     assert tokens.entities().size == 9
     assert suggest(Draft(Path("g.grammar")), tokens, tokens.entities()).suggestions == []

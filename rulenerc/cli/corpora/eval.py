@@ -1,20 +1,21 @@
-"""Score a tagged corpus, or a grammar, against gold entities."""
+"""`rulenerc eval` scores a tagged corpus, or a grammar, against gold entities."""
 
 from __future__ import annotations
 
 import json
 import os
-import sys
+import textwrap
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
-from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, error
+from rulenerc.diagnostics import NOWHERE, Location, error
 from rulenerc.formats.options import STANDARD_INPUT
 
 if TYPE_CHECKING:
-    from rulenerc.corpus.result import Result
-    from rulenerc.evaluate.corpora import Labelled
+    from rulenerc.cli.listing import Spool
+    from rulenerc.evaluate.comparison import Comparison
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,42 +37,51 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Score the corpus, and print the errors and the report."""
+    from rulenerc.cli.listing import Spool
     from rulenerc.evaluate import report
-    from rulenerc.evaluate.corpora import read_gold
-    from rulenerc.evaluate.evaluation import evaluate, evaluate_grammar
+    from rulenerc.evaluate.corpora import evaluate_corpus, evaluate_files
     from rulenerc.recognizer import Recognizer
 
-    corpora, grammar = _inputs(arguments)
-    gold = read_gold(corpora[0], read_options_from(arguments), arguments.strict)
-    if grammar:
-        evaluation = evaluate_grammar(Recognizer.load(grammar), gold.tokens, gold.entities, arguments.phase)
+    (corpora, grammar), read_options = _inputs(arguments), read_options_from(arguments)
+    recognizer = Recognizer.load(grammar) if grammar else None
+    origins, mistakes = recognizer.program.origins if recognizer else (), Spool()
+    describe = report.mistakes_json if arguments.json else report.mistake_lines
+
+    def collect(batch: Comparison, location: Callable[[int], Location]) -> None:
+        for item in describe(batch, location, origins):
+            mistakes.append(item)
+
+    listener = collect if arguments.errors else None
+    if recognizer:
+        summary = evaluate_corpus(recognizer, corpora[0], read_options, arguments.phase, arguments.strict, listener)
     else:
-        evaluation = evaluate(gold.tokens, gold.entities, _read(corpora[1], gold, arguments))
+        predicted_options = read_options._replace(gold_key=arguments.predicted_key, tagger=None)
+        summary = evaluate_files(corpora[0], corpora[1], read_options, predicted_options, arguments.strict, listener)
     if arguments.json:
-        listed = {"errors": report.mistakes_json(evaluation, gold)} if arguments.errors else {}
-        print(json.dumps(report.evaluation_json(evaluation) | listed, indent=2))
-    else:
-        if arguments.errors and (mistakes := report.mistakes_text(evaluation, gold)):
-            print(mistakes, end="\n\n")
-        print(report.evaluation_text(evaluation))
+        _print_json(report.evaluation_json(summary), mistakes if arguments.errors else None)
+        return 0
+    for line in mistakes:
+        print(line)
+    if mistakes:
+        print()
+    print(report.evaluation_text(summary))
     return 0
 
 
-def _read(path: str, gold: Labelled, arguments: Namespace) -> Result:
-    from rulenerc.corpus.result import Result
-    from rulenerc.evaluate.corpora import read_predicted
-
-    read_options = read_options_from(arguments)._replace(gold_key=arguments.predicted_key, tagger=None)
-    predicted = read_predicted(path, read_options, gold, arguments.strict)
-    if not predicted.entities.size:
-        hint = "--predicted-key names the MISC key or the column that holds its tags"
-        warning = Diagnostic("this corpus has no entities", Location(predicted.path), hint, severity="warning")
-        print(warning, file=sys.stderr)
-    return Result(predicted.entities)
+def _print_json(report: dict[str, Any], mistakes: Spool | None) -> None:
+    """Print the report, with the mistakes as its last member. They are not all in memory, so each is encoded alone."""
+    if not mistakes:
+        print(json.dumps(report if mistakes is None else report | {"errors": []}, indent=2))
+        return
+    print(json.dumps(report, indent=2).removesuffix("\n}"), ',\n  "errors": [', sep="", end="")
+    for number, mistake in enumerate(mistakes):
+        print("," if number else "", textwrap.indent(json.dumps(mistake, indent=2), "    "), sep="\n", end="")
+    print("\n  ]\n}")
 
 
 def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:
-    """Two corpora, or one and a grammar."""
+    """Sort the arguments into two corpora, or into one corpus and a grammar."""
     given = [name for name in (arguments.gold, arguments.predicted) if name]
     if arguments.grammar and len(given) == 1:
         return given, arguments.grammar
@@ -87,6 +97,6 @@ def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:
 
 
 def _names_grammar(name: str) -> bool:
-    """A shipped grammar's name has no suffix, and is no file here."""
+    """Tell a grammar from a corpus. A shipped grammar's name has no suffix, and is no file here."""
     suffix = os.path.splitext(name)[1].lower()
     return suffix == ".grammar" or not (suffix or name == STANDARD_INPUT or os.path.exists(name))

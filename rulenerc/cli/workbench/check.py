@@ -1,13 +1,14 @@
-"""`rulenerc check`."""
+"""`rulenerc check` lists a grammar's errors and warnings."""
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.compiler.load import find_grammar
-from rulenerc.formats.stream import read_corpus
-from rulenerc.workbench.check import check_grammar
+from rulenerc.workbench.check import check_grammar, check_on_corpus
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,15 +19,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Print the grammar's problems and their number."""
     path = find_grammar(arguments.grammar)
-    tokens = read_corpus(arguments.corpus, read_options_from(arguments)).tokens if arguments.corpus else None
-    problems = check_grammar(path, tokens=tokens)
+    if arguments.corpus:
+        problems = check_on_corpus(path, arguments.corpus, read_options_from(arguments))
+    else:
+        problems = check_grammar(path)
     for problem in problems:
-        print(problem)
-    errors = sum(problem.severity == "error" for problem in problems)
-    counts = [
-        f"{count} {kind}{'s' * (count != 1)}"
-        for count, kind in ((errors, "error"), (len(problems) - errors, "warning"))
-    ]
-    print(f"{arguments.grammar}: {', '.join(counts)}")
-    return int(bool(problems if arguments.strict else errors))
+        print(problem, file=sys.stderr if problem.severity == "note" else sys.stdout)
+    counts = Counter(problem.severity for problem in problems)
+    errors, warnings = counts["error"], counts["warning"]
+    print(f"{arguments.grammar}: {_counted(errors, 'error')}, {_counted(warnings, 'warning')}")
+    return 1 if errors or (warnings and arguments.strict) else 0
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

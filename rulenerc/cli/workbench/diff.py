@@ -1,10 +1,10 @@
-"""`rulenerc diff`."""
+"""`rulenerc diff` lists the entities that differ between two grammars."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from rulenerc.cli.listing import add_context_option, count, print_lines, print_rows
+from rulenerc.cli.listing import Spool, add_context_option, count, print_lines, print_rows
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 _KINDS = ("gained", "lost", "retyped", "resized", "fixed", "broken")
@@ -24,27 +24,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """List the changes and their totals."""
     from itertools import islice
 
     from rulenerc.diagnostics import Location, error
-    from rulenerc.evaluate.hidden_labels import HiddenLabels
-    from rulenerc.formats.stream import read_corpus
+    from rulenerc.evaluate.hidden_labels import corpus_labels
     from rulenerc.recognizer import Recognizer
-    from rulenerc.workbench.diff import difference
-    from rulenerc.workbench.diff import report as diff_report
+    from rulenerc.recognizer.stream import read_batches
+    from rulenerc.workbench.diff.report import Category, CorpusDiff
 
-    recognizers = [Recognizer.load(name) for name in (arguments.old, arguments.new)]
-    corpus = read_corpus(arguments.corpus, read_options_from(arguments))
-    tokens, ids = corpus.tokens, corpus.sentence_ids()
-    entities = tokens.entities()
-    gold = entities if entities.size and not arguments.no_gold else None
-    if gold is None and arguments.only in ("fixed", "broken"):
-        raise error(f"the corpus has no entities, so nothing is {arguments.only}", Location(arguments.corpus))
-    shown = tokens if gold is None else HiddenLabels(tokens)
-    old, new = (recognizer.run_corpus(shown, refuse=False).result for recognizer in recognizers)
-    changes = difference(old.spans, new.spans, gold)
-    rows = (row for row in changes.rows() if arguments.only in (None, *diff_report.kinds(row)))
-    lines = [diff_report.cells(row, old, new, tokens, ids, arguments.context) for row in islice(rows, arguments.limit)]
-    print_rows(lines)
-    print_lines(["\n" * bool(lines) + diff_report.summary(changes, old.spans, new.spans, gold)])
-    return int(arguments.exit_code and len(changes.start) > 0)
+    old, new = Recognizer.load(arguments.old), Recognizer.load(arguments.new)
+    read_options, use_gold, only = read_options_from(arguments), not arguments.no_gold, arguments.only
+    hides_labels = use_gold and (old.program.needs_input or new.program.needs_input)
+    diff = CorpusDiff(old, new, use_gold, corpus_labels(arguments.corpus, read_options) if hides_labels else ())
+    changes = Spool()
+    for batch in read_batches(arguments.corpus, read_options, diff.needs_documents):
+        for change in diff.add(batch, arguments.context, only, arguments.limit):
+            changes.append(change)
+    if only in ("fixed", "broken") and not diff.has_gold:
+        raise error(f"the corpus has no entities, so nothing is {only}", Location(arguments.corpus))
+    diff.finish()
+    named = ((sentence, diff.names(Category(*category)), text) for category, sentence, text in changes)
+    rows = ([sentence, *names, text] for sentence, names, text in named if only is None or only in names)
+    has_rows = print_rows(islice(rows, arguments.limit))
+    print_lines(["", diff.summary()] if has_rows else [diff.summary()])
+    return 1 if arguments.exit_code and diff.counts else 0

@@ -1,9 +1,10 @@
-"""`rulenerc explain`."""
+"""`rulenerc explain` says why words are an entity, or are not."""
 
 from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from rulenerc.cli.listing import print_lines
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
@@ -24,23 +25,30 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from rulenerc.formats.stream import read_corpus
+    """Find the sentence, and print the reasons."""
+    from rulenerc.recognizer.stream import Batch, read_batches
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.explanation import SentenceReport, reason_json, reason_lines
-    from rulenerc.workbench.passages import find_sentence, find_words, sentence_with
+    from rulenerc.workbench.passages import entities_within, find_sentence, find_words, sentence_bounds, sentence_with
 
     draft = Draft.load(arguments.grammar)
-    corpus = read_corpus(arguments.corpus, read_options_from(arguments))
-    draft.recognizer.run_corpus(corpus.tokens, refuse=False)  # only for its warnings: phases run on demand
-    ids = corpus.sentence_ids()
+    stream, gold_labels = draft.recognizer.stream(all_phases=True), set[str]()
+
+    def batches() -> Iterator[Batch]:
+        for batch in read_batches(arguments.corpus, read_options_from(arguments), stream.needs_documents):
+            stream.observe(batch.tokens)
+            if not arguments.no_gold and batch.tokens.annotation().spans.size:
+                gold_labels.update(batch.tokens.annotation().spans.labels)
+            yield batch
+        stream.finish(refuse=False)
+
     if arguments.sentence is None and arguments.words:
-        sentence = sentence_with(corpus.tokens, arguments.words)
+        batch, sentence = sentence_with(batches(), arguments.words)
     else:
-        sentence = find_sentence(ids, "#1" if arguments.sentence is None else arguments.sentence)
-    if arguments.no_gold:
-        report = SentenceReport(draft, corpus.tokens, sentence, None)
-    else:
-        report = SentenceReport.of(draft, corpus.tokens, sentence)
+        batch, sentence = find_sentence(batches(), "#1" if arguments.sentence is None else arguments.sentence)
+    ids = batch.sentence_ids()
+    gold = entities_within(batch.tokens.entities().in_order(), *sentence_bounds(batch.tokens, sentence))
+    report = SentenceReport(draft, batch.tokens, sentence, gold if gold_labels else None)
     words = find_words(report.forms, arguments.words) if arguments.words else None
     if arguments.rule:
         reasons = report.explainer.rule(arguments.rule, words)

@@ -1,11 +1,12 @@
-"""`rulenerc search`."""
+"""`rulenerc search` gives a concordance of a pattern, or counts its matches."""
 
 from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 
-from rulenerc.cli.listing import add_context_option, count, print_rows
+from rulenerc.cli.listing import Spool, add_context_option, count, print_rows
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
@@ -24,26 +25,30 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from rulenerc.formats.stream import read_corpus
+    """Print the concordance or the counts."""
+    from rulenerc.recognizer.stream import read_batches
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.passages import surroundings
-    from rulenerc.workbench.search import Search
+    from rulenerc.workbench.search import Query, Search, commonest_first
 
     grammar = Draft.load(arguments.grammar) if arguments.grammar else None
-    corpus = read_corpus(arguments.corpus, read_options_from(arguments))
-    tokens = corpus.tokens
-    search = Search(arguments.pattern, tokens, grammar, arguments.language, arguments.policy)
-    total = search.matches.size
+    query = Query(arguments.pattern, grammar, arguments.language, arguments.policy)
+    total, counts, lines = 0, Counter[tuple[str, ...]](), Spool()
+    for batch in read_batches(arguments.corpus, read_options_from(arguments), query.stream.needs_documents):
+        tokens, search = batch.tokens, Search(query, batch.tokens)
+        if arguments.count:
+            counts.update(dict(search.counts(arguments.count)))
+        else:
+            wanted = None if arguments.limit is None else max(0, arguments.limit - total)
+            for start, end, _ in search.matches.at(slice(wanted)).triples():
+                left, words, right = surroundings(tokens, start, end, arguments.context)
+                lines.append((batch.sentence_ids()[tokens.sentence_of()[start]], left, f"[{words}] {right}"))
+        total += search.matches.size
     if arguments.count:
-        counts = search.counts(arguments.count)[: arguments.limit]
-        rows = [(str(number), f"{number / total:.1%}", *values) for values, number in counts]
+        shown = commonest_first(counts)[: arguments.limit]
+        rows = [(str(number), f"{number / total:.1%}", *values) for values, number in shown]
         print_rows([("count", "share", *arguments.count), *rows], right=(0, 1))
     else:
-        ids, shown = corpus.sentence_ids(), search.matches.at(slice(arguments.limit)).triples()
-        rows = []
-        for start, end, _ in shown:
-            left, words, right = surroundings(tokens, start, end, arguments.context)
-            rows.append((ids[tokens.sentence_of()[start]], left, f"[{words}] {right}"))
-        print_rows(rows, right=(1,))
-    print(*search.notices(), f"{total:,} match{'es' * (total != 1)}", sep="\n", file=sys.stderr)
+        print_rows(lines, right=(1,))
+    print(*query.notices(), "1 match" if total == 1 else f"{total:,} matches", sep="\n", file=sys.stderr)
     return 0

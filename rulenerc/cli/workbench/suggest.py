@@ -1,4 +1,4 @@
-"""`rulenerc suggest`."""
+"""`rulenerc suggest` proposes rules and lexicon entries that fix a grammar's errors."""
 
 from __future__ import annotations
 
@@ -17,13 +17,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from rulenerc.evaluate.corpora import read_gold
+    """Print the suggestions as grammar text."""
+    from rulenerc.evaluate.corpora import no_gold_error
+    from rulenerc.formats.stream import read_corpus
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.suggest import suggest
 
     draft = Draft.load(arguments.grammar)
-    gold = read_gold(arguments.gold, read_options_from(arguments))
-    found = suggest(draft, gold.tokens, gold.entities, arguments.limit)
+    tokens = read_corpus(arguments.gold, read_options_from(arguments)).tokens
+    gold = tokens.annotation()
+    if not gold.spans.size:
+        raise no_gold_error(arguments.gold)
+    found = suggest(draft, tokens, gold, arguments.limit)
     if not found.suggestions:
         print("# No rule or entry to suggest: the errors, if any, have too little in common.")
         return 0

@@ -1,62 +1,124 @@
-"""Everything that is wrong, or probably wrong, with a grammar."""
+"""Finds everything that is wrong, or probably wrong, with a grammar.
+
+Errors come from the compiler. Warnings come from the grammar alone (unused names, rules that cannot match), and from
+running it over a corpus (values that never occur, rules that never fire).
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+
+import numpy as np
 
 from rulenerc.compiler.modules import compile_grammar
 from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
+from rulenerc.formats.options import ReadOptions
 from rulenerc.recognizer import Recognizer
+from rulenerc.recognizer.stream import read_batches
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
+from rulenerc.workbench.check.values import tested_attributes, unknown_values
 from rulenerc.workbench.check_rules import hopeless_rules
-from rulenerc.workbench.check_values import UNIVERSAL_VALUES, unknown_values
 from rulenerc.workbench.editor.names import Outline, Outliner
 
 
 def check_grammar(
     path: Path, text: str | None = None, tokens: Tokens | None = None, unsaved: Mapping[str, str] | None = None
 ) -> list[Diagnostic]:
-    """The errors, or if there are none the warnings. `text` stands in for the file, and `tokens` is a corpus."""
+    """List a grammar's errors or, if it has none, its warnings.
+
+    `text` stands in for the file, and `unsaved` for any file, by its real path. `tokens` is a corpus to try it on.
+    """
     unsaved = {**(unsaved or {}), **({} if text is None else {os.path.realpath(path): text})}
-    try:
-        with collected_warnings() as issued:
-            recognizer = Recognizer(compile_grammar(path, unsaved=unsaved))
-            found = warnings(recognizer, unsaved, tokens)
-        return sorted(dict.fromkeys(issued + found), key=lambda problem: problem.at)
-    except RulenercError as raised:
-        return list(raised.diagnostics)
+    return _problems(path, unsaved, lambda whole_documents: () if tokens is None else [tokens])
 
 
-def warnings(recognizer: Recognizer, unsaved: Mapping[str, str], tokens: Tokens | None = None) -> list[Diagnostic]:
-    """About the main file of a grammar that compiles."""
-    program, outline = recognizer.program, Outliner(unsaved).outline(recognizer.path)
-    if outline is None:
-        return []
-    found = [*_unused(outline, recognizer), *hopeless_rules(program, program.path)]
-    if tokens is None or not tokens.size:
-        found += unknown_values(
-            outline, lambda name: UNIVERSAL_VALUES["upos"] if name == "upos" else (), "Universal Dependencies"
-        )
-    else:
-        found += unknown_values(outline, lambda name: _values(tokens, name, recognizer), "the corpus")
-        reported = {problem.at.line for problem in found}
-        found += [problem for problem in _idle_rules(recognizer, tokens) if problem.at.line not in reported]
-    found = [problem._replace(at=problem.at._replace(path=program.path)) for problem in found]
-    lacking = [] if tokens is None else recognizer.lacking(tokens, each_feature=True)
-    return sorted(found + lacking, key=lambda problem: problem.at)
+def check_on_corpus(path: Path, corpus: str | Path, read_options: ReadOptions) -> list[Diagnostic]:
+    """Do what `check_grammar` does, but stream the corpus from a file or folder. Errors in the corpus are raised."""
+    return _problems(
+        path,
+        {},
+        lambda whole_documents: (batch.tokens for batch in read_batches(corpus, read_options, whole_documents)),
+    )
 
 
-def _values(tokens: Tokens, name: str, recognizer: Recognizer) -> Collection[str]:
-    return attributes.attribute(tokens, name, recognizer.language).factorized()[1]
+def _problems(path: Path, unsaved: Mapping[str, str], read: Callable[[bool], Iterable[Tokens]]) -> list[Diagnostic]:
+    with collected_warnings() as issued:
+        try:
+            checker = Checker(Recognizer(compile_grammar(path, unsaved=unsaved)), unsaved)
+        except RulenercError as raised:
+            return list(raised.diagnostics)
+        for tokens in read(checker.needs_documents):
+            try:
+                checker.observe(tokens)
+            except RulenercError as raised:  # a rule has hit one of the engine's limits
+                return list(raised.diagnostics)
+        found = checker.warnings()
+    return sorted(dict.fromkeys(issued + found), key=lambda problem: problem.at)
+
+
+class Checker:
+    """Gathers the warnings about the main file of a grammar that compiles, and about any batches that it observes."""
+
+    def __init__(self, recognizer: Recognizer, unsaved: Mapping[str, str]) -> None:
+        program = recognizer.program
+        self._recognizer, self._outline = recognizer, Outliner(unsaved).outline(recognizer.path)
+        self._stream = recognizer.stream(all_phases=True, each_feature=True)
+        self.needs_documents = self._stream.needs_documents
+        self._values = {name: set[str]() for name in tested_attributes(self._outline)} if self._outline else {}
+        self._phases = [
+            phase
+            for phase in program.phases
+            if isinstance(phase, RulePhase) and phase.rules
+            if program.origins[phase.rules[0].origin].path == program.path
+        ]
+        # Rules are known by the numbers of their origins.
+        self._never_chosen = {rule.origin for phase in self._phases for rule in phase.rules}
+        self._never_matched = set(self._never_chosen)
+
+    def observe(self, tokens: Tokens) -> None:
+        """Note which values occur in a batch, and which rules fire in it."""
+        if not tokens.size:
+            return
+        run = self._stream.run(tokens)
+        for name, values in self._values.items():
+            values.update(attributes.attribute(tokens, name, self._recognizer.language).factorized()[1])
+        for phase in self._phases:
+            rules = {rule.origin for rule in phase.rules}
+            if rules & self._never_chosen:
+                self._never_chosen -= set(run.chosen_matches(phase).origin.tolist())
+            if rules & self._never_chosen & self._never_matched:
+                self._never_matched -= set(np.unique(run.candidates(phase).origin).tolist())
+
+    def warnings(self) -> list[Diagnostic]:
+        """List the warnings, in the order of their places."""
+        program, outline = self._recognizer.program, self._outline
+        if outline is None:
+            return []
+        found = [*_unused(outline, self._recognizer), *hopeless_rules(program, program.path)]
+        if self._stream.coverage.size:
+            found += unknown_values(outline, self._values, "the corpus")
+            reported = {problem.at.line for problem in found}
+            found += [problem for problem in self._idle_rules() if problem.at.line not in reported]
+        else:
+            found += unknown_values(outline, {"upos": attributes.UNIVERSAL_VALUES["upos"]}, "Universal Dependencies")
+        found = [problem._replace(at=problem.at._replace(path=program.path)) for problem in found]
+        return sorted(found + self._stream.diagnostics(), key=lambda problem: problem.at)
+
+    def _idle_rules(self) -> Iterator[Diagnostic]:
+        for origin in sorted(self._never_chosen):
+            name, path, line = self._recognizer.program.origins[origin]
+            why = "nothing matches it" if origin in self._never_matched else "it matches, but other matches always win"
+            yield Diagnostic(f"the rule '{name}' never fires in the corpus", Location(path, line), why, "", "warning")
 
 
 def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
+    """Warn of declarations that nothing names. The result, and lexicons that give fields or `gaz`, count as used."""
     declarations = outline.grammar.declarations
     results = [node for node in declarations if isinstance(node, tree.Phase | tree.Use)]
     if not any(isinstance(node, tree.Phase) for node in results):
@@ -74,18 +136,3 @@ def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
         if id(node) in own and key not in used and not implied:
             hint = f"only the last phase is the result; add 'keep {key}' to a later one" if key[0] == "@" else ""
             yield Diagnostic(f"'{key.removeprefix('@')}' is never used", at, hint, severity="warning")
-
-
-def _idle_rules(recognizer: Recognizer, tokens: Tokens) -> Iterator[Diagnostic]:
-    program = recognizer.program
-    run = recognizer.run_unchecked(tokens)
-    for phase in program.phases:
-        if isinstance(phase, RulePhase) and phase.rules and program.origins[phase.rules[0].origin].path == program.path:
-            idle = {rule.origin for rule in phase.rules} - set(run.chosen_matches(phase).origin.tolist())
-            matching = set(run.candidates(phase).origin.tolist()) if idle else set()
-            for origin in idle:
-                name, path, line = program.origins[origin]
-                why = "it matches, but other matches always win" if origin in matching else "nothing matches it"
-                yield Diagnostic(
-                    f"the rule '{name}' never fires in the corpus", Location(path, line), why, severity="warning"
-                )

@@ -1,0 +1,120 @@
+"""Runs over inputs of any size.
+
+The engine limits the work that one batch may cause, such as the number of candidate matches. `apply` stays below those
+limits by streaming. A caller that holds a whole corpus gets a `SplittingRun`, which answers a query that hits a limit
+by asking each half of the corpus and joining the answers. So it runs whatever `apply` runs, at no cost to other inputs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from rulenerc.compiler.program import DecisionPhase, RulePhase, SpanSource
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.result import Result
+from rulenerc.corpus.spans import Spans
+from rulenerc.engine.errors import BatchTooLargeError
+from rulenerc.engine.run import Decisions, Run
+
+
+class ResultOfInput(Result):
+    """A result that depends on the corpus's own entities. It can be computed again, so that scoring can hide them."""
+
+    tokens: Tokens
+    rerun: Callable[[Tokens], Result]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, tuple(self)
+
+    def _replace(self, **changes: Any) -> Any:
+        return Result(*self)._replace(**changes)
+
+
+class SplittingRun(Run):
+    """A run that halves its input whenever that is too large for the engine, but never splits what a memory spans."""
+
+    _halves: tuple[Run, Run] | None = None
+    _overrides: Mapping[SpanSource, Spans] = {}
+
+    def with_overrides(self, overrides: Mapping[str, Spans] | Mapping[SpanSource, Spans]) -> Run:
+        run = super().with_overrides(overrides)
+        assert isinstance(run, SplittingRun)
+        run._halves = None
+        run._overrides = {self.source(key) if isinstance(key, str) else key: spans for key, spans in overrides.items()}
+        return run
+
+    def spans(self, source: SpanSource) -> Spans:
+        return self._query(Run.spans, lambda half: half.spans(source), source)
+
+    def candidates(self, phase: RulePhase) -> Spans:
+        return self._query(Run.candidates, lambda half: half.candidates(phase), phase)
+
+    def chosen_matches(self, phase: RulePhase) -> Spans:
+        return self._query(Run.chosen_matches, lambda half: half.chosen_matches(phase), phase)
+
+    def subjects(self, phase: DecisionPhase) -> Spans:
+        return self._query(Run.subjects, lambda half: half.subjects(phase), phase)
+
+    def decisions(self, phase: DecisionPhase, spans: Spans) -> Decisions:
+        if self._halves is None:
+            try:
+                return super().decisions(phase, spans)
+            except BatchTooLargeError:
+                if not self._split():
+                    raise
+        assert self._halves
+        parts = zip(self._halves, _divided(spans, self._halves[0].tokens.size), strict=True)
+        first, second = (half.decisions(phase, own) for half, own in parts)
+        return Decisions._make(np.concatenate((one, other)) for one, other in zip(first, second, strict=True))
+
+    @property
+    def result(self) -> Result:
+        result = super().result
+        if not self.program.needs_input:
+            return result
+        runtime, of_input = self._runtime, ResultOfInput(*result)
+        of_input.tokens, of_input.rerun = self.tokens, lambda tokens: SplittingRun(runtime, tokens).result
+        return of_input
+
+    def _query(self, ask_whole: Callable[[Run, Any], Spans], ask_half: Callable[[Run], Spans], subject: Any) -> Spans:
+        if self._halves is None:
+            try:
+                return ask_whole(self, subject)
+            except BatchTooLargeError:
+                if not self._split():
+                    raise
+        assert self._halves
+        first, second = self._halves
+        return Spans.joined([ask_half(first), shifted(ask_half(second), first.tokens.size)])
+
+    def _split(self) -> bool:
+        """Divide the input at the allowed bound nearest to its middle, and return whether there is one."""
+        tokens = self.tokens
+        bounds = tokens.documents if self.program.needs_documents or self.program.memories else tokens.sentences
+        inner = bounds[(bounds > 0) & (bounds < tokens.size)]
+        if not len(inner):
+            return False
+        middle = int(inner[np.abs(inner - tokens.size // 2).argmin()])
+        sentence = int(tokens.sentences.searchsorted(middle))
+        overrides = {source: _divided(spans, middle) for source, spans in self._overrides.items()}
+        first, second = (
+            SplittingRun(self._runtime, tokens.select(sentences)).with_overrides(
+                {source: parts[side] for source, parts in overrides.items()}
+            )
+            for side, sentences in enumerate((slice(sentence), slice(sentence, None)))
+        )
+        self._halves = first, second
+        return True
+
+
+def shifted(spans: Spans, offset: int) -> Spans:
+    """Return the spans moved on by an offset."""
+    return spans._replace(start=spans.start + offset, end=spans.end + offset)
+
+
+def _divided(spans: Spans, middle: int) -> tuple[Spans, Spans]:
+    """Return the spans before a token, and the others counted from that token."""
+    return spans.at(spans.start < middle), shifted(spans.at(spans.start >= middle), -middle)

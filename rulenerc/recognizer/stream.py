@@ -1,0 +1,106 @@
+"""The path from a corpus file to the engine, which every command and interface shares.
+
+`map_corpus` reads a corpus in batches, which end only where a document does if the grammar has a memory. A `Stream`
+runs the grammar on each batch, and at the end reports on the input as a whole: the columns that it lacked, and whether
+a document was cut.
+
+    stream = recognizer.stream()
+    for batch in read_batches(path, read_options, stream.needs_documents):
+        result = stream.run(batch.tokens).result
+    stream.finish(refuse=True)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from rulenerc.analysis.coverage import Coverage
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.result import Result
+from rulenerc.diagnostics import Diagnostic, issue
+from rulenerc.engine.run import Run
+from rulenerc.engine.runtime import Runtime
+from rulenerc.formats.stream import Parsed, ReadOptions, map_blocks
+from rulenerc.recognizer.runs import SplittingRun
+
+_Value = TypeVar("_Value")
+
+
+class Stream:
+    """One input that comes in batches, and is checked as a whole. Threads may share it.
+
+    With `all_phases`, the caller will also ask for phases that the result does not depend on. `each_feature` is as for
+    `Coverage`. `match` computes results elsewhere, such as on a cluster.
+    """
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        match: Callable[[Tokens], Result] | None = None,
+        all_phases: bool = False,
+        each_feature: bool = False,
+    ) -> None:
+        program = runtime.program
+        self.needs_documents = program.needs_documents or (all_phases and bool(program.memories))
+        self.coverage = Coverage(program, each_feature)
+        self.cut_notes: set[Diagnostic] = set()
+        self._runtime, self._match = runtime, match
+
+    def observe(self, tokens: Tokens) -> None:
+        """Take note of a batch without running the grammar on it."""
+        self.coverage.observe(tokens)
+        if self.needs_documents:
+            self.cut_notes.update(cut.note() for cut in tokens.cuts)
+
+    def run(self, tokens: Tokens) -> Run:
+        """Observe a batch, and return a run over it."""
+        self.observe(tokens)
+        return SplittingRun(self._runtime, tokens)
+
+    def find(self, tokens: Tokens) -> Result:
+        """Observe a batch, and return the grammar's entities in it."""
+        run = self.run(tokens)
+        return self._match(tokens) if self._match else run.result
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """List what there is to say about the input, for callers that report it in their own way."""
+        return [*self.coverage.diagnostics(), *sorted(self.cut_notes)]
+
+    def finish(self, refuse: bool) -> list[Diagnostic]:
+        """Issue the warnings and notes, and return them. With `refuse`, raise if no rule could match."""
+        warnings, notes = self.coverage.conclude(refuse), sorted(self.cut_notes)
+        for note in notes:
+            issue(note)
+        return warnings + notes
+
+
+class Batch:
+    """Some whole sentences of a corpus. `first_sentence` counts those before them, through all files of a folder."""
+
+    def __init__(self, block: Parsed, first_sentence: int) -> None:
+        self.block, self.tokens, self.first_sentence = block, block.tokens, first_sentence
+        self._ids: list[str] | None = None
+
+    def sentence_ids(self) -> list[str]:
+        """Return the id of each sentence. One that has none gets its number in the corpus, counted from 1."""
+        if self._ids is None:
+            self._ids = self.block.sentence_ids()
+        return self._ids
+
+
+def map_corpus(
+    path: str | Path, work: Callable[[Tokens], _Value], read_options: ReadOptions, whole_documents: bool
+) -> Iterator[tuple[Batch, _Value]]:
+    """Yield each batch of a file or folder in order, with what `work` returned for it on one of several threads."""
+    sentence_count = 0
+    for block, value in map_blocks(path, lambda block: work(block.tokens), read_options, whole_documents):
+        batch = Batch(block, sentence_count)
+        sentence_count += len(batch.tokens.sentences) - 1
+        yield batch, value
+
+
+def read_batches(path: str | Path, read_options: ReadOptions, whole_documents: bool) -> Iterator[Batch]:
+    """Yield each batch of a file or folder in order. There is at least one, even if the corpus is empty."""
+    return (batch for batch, _ in map_corpus(path, lambda tokens: None, read_options, whole_documents))
