@@ -14,6 +14,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
+from typing import TYPE_CHECKING
 
 from rulenerc.arrays import Mask
 from rulenerc.compiler.program import NONE, Attribute, DecisionPhase, Phase, RulePhase, SpanSource
@@ -28,6 +29,9 @@ from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.engine.runtime import Runtime
 from rulenerc.lexicon.index import UNTYPED
 from rulenerc.native.forking import delaying_fork
+
+if TYPE_CHECKING:
+    from rulenerc.engine.inspection import Inspector
 
 
 def _run_phase(context: BatchContext, number: int) -> Spans:
@@ -105,7 +109,7 @@ class Run:
     def candidates(self, phase: RulePhase) -> Spans:
         """Return every match of a phase's rules, before overlaps are resolved. See `chosen_matches`."""
         with self._working() as context:
-            return RuleRun(context, phase).candidates()
+            return RuleRun(context, phase).candidates().spans
 
     def chosen_matches(self, phase: RulePhase) -> Spans:
         """Return the matches that the phase's policy chooses, including those of rules that `skip`.
@@ -113,7 +117,7 @@ class Run:
         These are whole matches and not yet entities, so they have no label. Each one's origin is its rule's.
         """
         with self._working() as context:
-            return RuleRun(context, phase).chosen()
+            return RuleRun(context, phase).chosen().spans
 
     def subjects(self, phase: DecisionPhase) -> Spans:
         """Return the spans that a phase of decisions runs over. Over tokens, each token is a span."""
@@ -138,6 +142,13 @@ class Run:
         """Return the tag that a phase over tokens gives each token, before tags are decoded into spans."""
         with self._working() as context:
             return ShortColumn(token_tags(context, phase).label, phase.labels)
+
+    def inspect(self, phase: Phase | None = None) -> Inspector:
+        """Return an `Inspector`, which gives the reasons for the results, as seen by a phase if one is given."""
+        with delaying_fork():  # A child would inherit the lock of an unfinished import.
+            from rulenerc.engine.inspection import Inspector
+
+        return Inspector(self._working, phase)
 
     @property
     def result(self) -> Result:

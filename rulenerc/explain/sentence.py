@@ -1,42 +1,18 @@
-"""What explanations are made of, and one sentence as the matcher saw it."""
+"""One sentence as a phase saw it: its words, its readings, and the spans that each source has in it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from rulenerc.arrays import Ints
-from rulenerc.compiler.program import Attribute, Automaton, SpanSource
-from rulenerc.compiler.sources import Sources
+from rulenerc.compiler.program import Attribute, Program, SpanSource
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
-from rulenerc.diagnostics import NOWHERE, Location
-from rulenerc.engine.context import BatchContext
-from rulenerc.engine.encode.pack import packed_tokens
-from rulenerc.engine.encode.row_layout import RowLayout
-from rulenerc.engine.patterns.scanner import Scanner
-from rulenerc.files import decode, read_bytes
-from rulenerc.lexicon.entries import EntryLines
-
-_LONGEST_CODE = 200
-
-
-class Reason(NamedTuple):
-    """One line of an explanation: `code` quotes the grammar, and `text` says what became of it."""
-
-    code: str = ""
-    text: str = ""
-    holds: bool | None = None
-    at: Location = NOWHERE
-    details: tuple[Reason, ...] = ()
-    folded: bool = False  # whether the details are shown only on request
+from rulenerc.engine.inspection import Inspector
+from rulenerc.explain.reason import Reason
 
 
 class Dependency(NamedTuple):
-    """A span of a layer that another one rests on."""
+    """A span of a phase's layer that an explanation relied on, and that must therefore be explained in its turn."""
 
     phase: int
     start: int
@@ -45,110 +21,91 @@ class Dependency(NamedTuple):
 
 
 class SentenceView:
-    """Positions count the tokens of the sentence's document."""
+    """Describes the tokens from `first` up to `last`, which are numbered within the sentence's document.
 
-    def __init__(self, sources: Sources, evidence: BatchContext, sentence: int) -> None:
-        self.sources, self.evidence, self.tokens = sources, evidence, evidence.tokens
+    `dependencies` is a queue that the views of all phases share. `provenance` appends to it.
+    """
+
+    def __init__(self, program: Program, inspector: Inspector, sentence: int, dependencies: list[Dependency]) -> None:
+        self.inspector, self.tokens, self.dependencies = inspector, inspector.tokens, dependencies
         self.first, self.last = map(int, self.tokens.sentences[sentence : sentence + 2])
-        self.leads: list[Dependency] = []
-        self._rows = self.tokens.row_bounds()
+        self._program = program
+        self._reading_offsets = self.tokens.row_bounds()
         self._forms = self.tokens.first_readings("form")
 
     def words(self, start: int, end: int, label: str = "") -> str:
-        text = " ".join(self._forms.at(slice(*sorted((start, end)))).texts())
-        return f"[{text}]{label}" if label else f"“{text}”"
-
-    def readings(self, token: int) -> range:
-        """Counted from the sentence's first."""
-        return range(self._rows[token] - self._rows[self.first], self._rows[token + 1] - self._rows[self.first])
-
-    def value(self, attribute: Attribute, reading: int) -> str:
-        row = self._rows[self.first] + reading
-        return self.evidence.attribute(attribute).at(slice(row, row + 1)).texts()[0]
-
-    def analysis(self, reading: int) -> str:
-        lemma, *tags = (self.value(Attribute(name), reading) for name in ("lemma", "upos", "xpos", "feats"))
-        return " ".join(([] if lemma == EMPTY else [f"lemma={lemma}"]) + [tag for tag in tags if tag != EMPTY])
-
-    def scan(self, automaton: Automaton, each_reading: bool = False) -> tuple[Scanner, Ints]:
-        """Of this sentence alone. With `each_reading`, every reading is a symbol of its own."""
-        bounds, wanted = self._rows[self.first : self.last + 1], np.zeros(self.tokens.size, np.bool_)
-        wanted[self.first : self.last] = True
-        layout = RowLayout(automaton.probes, self.evidence.resources)
-        scanner, packed = Scanner(automaton, layout), packed_tokens(self.evidence, layout, wanted).matrix
-        single = each_reading or self.tokens.readings is None
-        return scanner, scanner.alphabet.symbols(packed, None if single else bounds - bounds[0])
-
-    def overlapping(self, source: SpanSource, start: int, end: int) -> Spans:
-        return overlapping(self.evidence.spans(source), start, end)
+        """Quote the words between two positions, given in either order, as “Ana Ruiz” or [Ana Ruiz]PER."""
+        return quoted(" ".join(self._forms.at(slice(*sorted((start, end)))).texts()), label)
 
     def listed(self, spans: Spans) -> str:
+        """Quote each of the spans once, with commas between them."""
         return ", ".join(dict.fromkeys(self.words(*triple) for triple in spans.triples()))
 
-    def name_of(self, source: SpanSource) -> str:
-        program = self.sources.program
-        if source.kind == "lexicon":
-            name = program.lexicons[source.number].declared.name
-        elif source.kind == "memory":
-            name = program.memories[source.number].name
-        else:
-            name = f"@{program.phases[source.number].name}" if source.kind == "layer" else "@input"
-        return name if source.label is None else f"{name}.{source.label}"
+    def readings(self, token: int) -> range:
+        """Return the rows of a token's readings."""
+        return range(self._reading_offsets[token], self._reading_offsets[token + 1])
+
+    def value(self, attribute: Attribute, reading: int) -> str:
+        """Return an attribute's value in one reading."""
+        return self.inspector.attribute(attribute).at(slice(reading, reading + 1)).texts()[0]
+
+    def analysis(self, reading: int) -> str:
+        """Describe a reading by the columns that it has, as in "lemma=run VERB Tense=Past"."""
+        lemma, *tags = (self.value(Attribute(name), reading) for name in ("lemma", "upos", "xpos", "feats"))
+        parts = [] if lemma == EMPTY else [f"lemma={lemma}"]
+        return " ".join(parts + [tag for tag in tags if tag != EMPTY])
+
+    def overlapping(self, source: SpanSource, start: int, end: int) -> Spans:
+        """Return the spans of a source that overlap these words."""
+        return overlapping(self.inspector.spans(source), start, end)
+
+    def with_bounds(self, source: SpanSource, start: int, end: int) -> Spans:
+        """Return the spans of a source that have exactly these words."""
+        return with_bounds(self.inspector.spans(source), start, end)
 
     def provenance(self, source: SpanSource, spans: Spans, follow: bool = False) -> list[Reason]:
-        """Where these spans of a source come from. With `follow`, those of a layer become leads."""
-        found = []
+        """Say where these spans of a source come from. With `follow`, those of a layer become dependencies."""
+        name, found = self._name_of(source), []
         for (start, end, label), origin in zip(spans.triples(), spans.origin.tolist(), strict=True):
             if source.kind == "lexicon":
-                entry, at = self._entry(source, origin)
-                found.append(Reason(self.name_of(source), f"has the entry “{' '.join(entry.split())}”", at=at))
+                entry, at = self.inspector.entry_source(source, origin)
+                found.append(Reason(name, f"has the entry “{' '.join(entry.split())}”", at=at))
             elif source.kind == "memory":
-                found.append(Reason(self.name_of(source), f"recalls {self._recalled(source, start, end, label)}"))
+                found.append(Reason(name, f"recalls {self._recalled(source, start, end, label)}"))
             else:
-                found.append(Reason(self.name_of(source), f"has {self.words(start, end, label)}"))
+                found.append(Reason(name, f"has {self.words(start, end, label)}"))
                 if follow and source.kind == "layer":
-                    self.leads.append(Dependency(source.number, start, end, label))
+                    self.dependencies.append(Dependency(source.number, start, end, label))
         return list(dict.fromkeys(found))
 
-    def _entry(self, source: SpanSource, number: int) -> tuple[str, Location]:
-        declared = self.sources.program.lexicons[source.number].declared
-        if declared.entries:
-            return declared.entries[number], declared.at
-        for path in declared.paths:
-            entries = _entry_lines(path, self.evidence.resources.lexicons[source.number].key)
-            if number < len(entries):
-                return entries[number][1], Location(path, entries[number][0])
-            number -= len(entries)
-        return "?", declared.at  # the file has shrunk since it was compiled
+    def _name_of(self, source: SpanSource) -> str:
+        if source.kind == "lexicon":
+            name = self._program.lexicons[source.number].declared.name
+        elif source.kind == "memory":
+            name = self._program.memories[source.number].name
+        else:
+            name = f"@{self._program.phases[source.number].name}" if source.kind == "layer" else "@input"
+        return name if source.label is None else f"{name}.{source.label}"
 
-    def _recalled(self, source: SpanSource, start: int, end: int, label: str) -> str:
-        names = self.evidence.spans(self.sources.program.memories[source.number].source)
-        numbered = names._replace(origin=np.arange(names.size, dtype=np.int32))
-        mentions = bounded(self.evidence.recall(source.number, numbered), start, end)
-        name = names.at(mentions.labelled(label).origin[:1])
-        distance = int(np.subtract(*self.tokens.sentence_of()[[name.start[0], start]]))
-        sentences = f"{abs(distance)} sentence{'s' * (abs(distance) > 1)} {'earlier' if distance < 0 else 'later'}"
-        return f"{self.listed(name)}, {sentences if distance else 'in this sentence'}"
+    def _recalled(self, memory: SpanSource, start: int, end: int, label: str) -> str:
+        name, sentence_of = self.inspector.recalled_name(memory, start, end, label), self.tokens.sentence_of()
+        distance = int(sentence_of[name.start[0]] - sentence_of[start])
+        if not distance:
+            return f"{self.listed(name)}, in this sentence"
+        unit = "sentence" if abs(distance) == 1 else "sentences"
+        return f"{self.listed(name)}, {abs(distance)} {unit} {'earlier' if distance < 0 else 'later'}"
 
 
-@lru_cache(maxsize=16)
-def _entry_lines(path: str, version: str) -> EntryLines:
-    return EntryLines(decode(read_bytes(path), path))
+def quoted(text: str, label: str = "") -> str:
+    """Show words as [Ana Ruiz]PER, or as “Ana Ruiz” if they have no label."""
+    return f"[{text}]{label}" if label else f"“{text}”"
 
 
 def overlapping(spans: Spans, start: int, end: int) -> Spans:
+    """Return the spans that share a token with these bounds."""
     return spans.at((spans.start < end) & (spans.end > start))
 
 
-def bounded(spans: Spans, start: int, end: int) -> Spans:
+def with_bounds(spans: Spans, start: int, end: int) -> Spans:
+    """Return the spans that have exactly these bounds."""
     return spans.at((spans.start == start) & (spans.end == end))
-
-
-def fold(text: str, reasons: Iterable[Reason]) -> list[Reason]:
-    """A line that stands for the reasons, if there are any. `text` may have a place for their number."""
-    details = tuple(reasons)
-    return [Reason(text=text.format(len(details)), details=details, folded=True)] if details else []
-
-
-def shortened(code: str) -> str:
-    return code if len(code) <= _LONGEST_CODE else code[: _LONGEST_CODE - 1] + "…"

@@ -1,103 +1,145 @@
-"""Why a token passes or fails a test: the parts that decide it, with the token's own values."""
+"""Explains why a token passes or fails a bracket, by the parts that decide it and the token's own values.
+
+The bracket and each part that is shown are compiled to an automaton of one state, which the engine runs over the
+sentence. So this module only chooses what to show. For `[capitalized and upos = NOUN]` on a verb, it shows the first
+part that fails: "upos = NOUN  upos is VERB".
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
 from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.automata import automaton_of
-from rulenerc.compiler.patterns.formulas import Atom, Formula
+from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, limit_lexicons
 from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.program import Attribute
 from rulenerc.compiler.scope import Definition, Scope
 from rulenerc.corpus.columns import ABSENT
-from rulenerc.explain.sentence import Reason, SentenceView, shortened
+from rulenerc.explain.reason import Reason, shortened, side_by_side
+from rulenerc.explain.sentence import SentenceView
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_pattern, print_test, print_value
 
+_Part = TypeVar("_Part")
+
 
 class TokenTests:
-    """For one phase in one sentence."""
+    """Explains the tests on tokens of one phase in one sentence.
 
-    def __init__(self, scene: SentenceView, lexicon_count: int) -> None:
-        self.scene = scene
+    `lexicon_count` is the number of lexicons that were declared before the phase, since `gaz` sees only those.
+    """
+
+    def __init__(self, view: SentenceView, lexicon_count: int) -> None:
+        self.view = view
         self._lexicon_count = lexicon_count
-        self._verdicts: dict[Formula, list[bool]] = {}
-        self._reasons: dict[tuple[int, int], Reason] = {}
+        self._passing: dict[tuple[Formula, bool], list[bool]] = {}
+        self._definitions: dict[tuple[int, int], Reason] = {}
 
     def attribute(self, attribute: Attribute) -> Attribute:
-        """As the phase saw it: `gaz` knew only the lexicons declared before."""
+        """Return an attribute as the phase saw it."""
         return attribute._replace(lexicons=tuple(use for use in attribute.lexicons if use[1] < self._lexicon_count))
 
     def formula(self, formula: Formula) -> Formula:
-        if not isinstance(formula, Atom):
-            return type(formula)(formula.operation, tuple(map(self.formula, formula.parts)))
-        if isinstance(formula.subject, Attribute):
-            return Atom(formula.kind, self.attribute(formula.subject), formula.operand, formula.at)
-        return formula
-
-    def _passes(self, formula: Formula, reading: int) -> bool:
-        if formula not in self._verdicts:
-            automaton = automaton_of([expressions.Token(self.formula(formula), 0)])
-            scanner, symbols = self.scene.scan(automaton, each_reading=True)
-            passed = scanner.alphabet.verdicts[symbols * scanner.alphabet.symbol_bytes] >> automaton.guard[0] & 1
-            self._verdicts[formula] = passed.astype(bool).tolist()
-        return self._verdicts[formula][reading]
+        """Return a formula as the phase saw it."""
+        return limit_lexicons(formula, self._lexicon_count)
 
     def token(self, node: tree.Pattern, scope: Scope, token: int) -> Reason:
-        """For a pattern of one token."""
-        inner, scope = resolved(node, scope)
+        """Explain a pattern that takes exactly one token: a bracket, a quoted form, or a choice of these."""
+        inner, inner_scope = resolved(node, scope)
+        holds, readings = self._token_passes(node, scope, token), self.view.readings(token)
         if isinstance(inner, tree.Choice):
-            holds, details = decisive([self.token(part, scope, token) for part in inner.parts], needs_all=False)
+            details = _deciding(
+                inner.parts,
+                one_suffices=holds,
+                settles=lambda part: self._token_passes(part, inner_scope, token),
+                explain=lambda part: self.token(part, inner_scope, token),
+            )
         else:
-            holds, details = self._bracket(inner, scope, token)
-        readings = self.scene.readings(token)
-        analysis = self.scene.analysis(readings[0]) if len(readings) == 1 else f"{len(readings)} readings"
-        text = f"on {self.scene.words(token, token + 1)}" + (f" ({analysis})" if analysis else "")
+            details = self._bracket(inner, inner_scope, token, holds)
+        analysis = self.view.analysis(readings[0]) if len(readings) == 1 else f"{len(readings)} readings"
+        text = f"on {self.view.words(token, token + 1)}" + (f" ({analysis})" if analysis else "")
         return Reason(shortened(print_pattern(node)), text, holds, details=details)
 
-    def _bracket(self, node: tree.Pattern, scope: Scope, token: int) -> tuple[bool, tuple[Reason, ...]]:
-        test, every = _test_of(node), isinstance(node, tree.Bracket) and node.every
-        if test is None:
-            return True, ()
-        readings = self.scene.readings(token)
-        judged = [self._test(test, scope, token, reading) for reading in readings]
-        if len(judged) == 1:
-            return bool(judged[0].holds), () if isinstance(node, tree.Form) else opened(judged[0], test)
-        by_reading = [
-            Reason("", f"the reading {self.scene.analysis(reading)}", reason.holds, details=opened(reason, test))
-            for reading, reason in zip(readings, judged, strict=True)
-        ]
-        return decisive(by_reading, needs_all=every)
+    def _token_passes(self, node: tree.Pattern, scope: Scope, token: int) -> bool:
+        lowered = Lowering().pattern(node, scope)
+        assert isinstance(lowered, expressions.Token)
+        return self._passes(lowered.formula, token - self.view.first, each_reading=False)
+
+    def _reading_passes(self, test: tree.Test, scope: Scope, reading: int) -> bool:
+        first_reading = self.view.readings(self.view.first).start
+        return self._passes(Lowering().test(test, scope), reading - first_reading, each_reading=True)
+
+    def _passes(self, formula: Formula, position: int, each_reading: bool) -> bool:
+        """Ask the engine about the token or reading at a position within the sentence."""
+        if formula in (TRUE, FALSE):
+            return formula == TRUE
+        if (formula, each_reading) not in self._passing:
+            automaton, view = automaton_of([expressions.Token(self.formula(formula), 0)]), self.view
+            passing = view.inspector.passing(automaton, view.first, view.last, each_reading)
+            self._passing[formula, each_reading] = passing.tolist()
+        return self._passing[formula, each_reading][position]
+
+    def _bracket(self, node: tree.Pattern, scope: Scope, token: int, holds: bool) -> tuple[Reason, ...]:
+        test, readings = _test_of(node), self.view.readings(token)
+        if test is None or (isinstance(node, tree.Form) and len(readings) == 1):
+            return ()
+        if len(readings) == 1:
+            return parts_of(self._test(test, scope, token, readings[0]), test)
+
+        def explain(reading: int) -> Reason:
+            reason = self._test(test, scope, token, reading)
+            return Reason(
+                "", f"the reading {self.view.analysis(reading)}", reason.holds, details=parts_of(reason, test)
+            )
+
+        needs_every = isinstance(node, tree.Bracket) and node.every
+        return _deciding(
+            readings, holds != needs_every, lambda reading: self._reading_passes(test, scope, reading) == holds, explain
+        )
 
     def _test(self, test: tree.Test, scope: Scope, token: int, reading: int) -> Reason:
-        code = shortened(print_test(test))
+        code, holds = shortened(print_test(test)), self._reading_passes(test, scope, reading)
         match test:
             case tree.And(parts) | tree.Or(parts):
-                reasons = [self._test(part, scope, token, reading) for part in parts]
-                holds, details = decisive(reasons, needs_all=isinstance(test, tree.And))
+                details = _deciding(
+                    parts,
+                    one_suffices=holds == isinstance(test, tree.Or),
+                    settles=lambda part: self._reading_passes(part, scope, reading) == holds,
+                    explain=lambda part: self._test(part, scope, token, reading),
+                )
                 return Reason(code, "", holds, details=details)
             case tree.Not(part):
-                inner = self._test(part, scope, token, reading)
-                return inner._replace(code=code, holds=not inner.holds)
+                return self._test(part, scope, token, reading)._replace(code=code, holds=holds)
             case tree.Name(name) if name not in scope.flags:
-                return self._defined(test, scope, token, reading)
-        holds = self._passes(Lowering().test(test, scope), reading)
-        if isinstance(test, tree.Compare):
-            value = self.scene.value(self.attribute(scope.attribute(test.attribute, test.at)), reading)
-            return Reason(code, f"{test.attribute} is {shown_value(value, test.attribute)}", holds)
-        if isinstance(test, tree.Covered):
-            source = scope.supply(test.source).source
-            if found := self.scene.provenance(source, self.scene.overlapping(source, token, token + 1)):
-                return Reason(code, f"{found[0].code} {found[0].text}", holds, found[0].at)
+                return self._definition(test, scope, token, reading)._replace(code=name, holds=holds)
+            case tree.Compare():
+                value = self.view.value(self.attribute(scope.attribute(test.attribute, test.at)), reading)
+                return Reason(code, f"{test.attribute} is {shown_value(value, test.attribute)}", holds)
+            case tree.Covered():
+                source = scope.supply(test.source).source
+                if found := self.view.provenance(source, self.view.overlapping(source, token, token + 1)):
+                    return Reason(code, f"{found[0].code} {found[0].text}", holds, found[0].at)
         return Reason(code, "", holds)
 
-    def _defined(self, name: tree.Name, scope: Scope, token: int, reading: int) -> Reason:
+    def _definition(self, name: tree.Name, scope: Scope, token: int, reading: int) -> Reason:
+        """Explain the bracket that a `let` names. It is remembered, because `let`s may use one another many times."""
         node, scope = resolved(name, scope)
-        if (id(node), reading) not in self._reasons:
+        if (id(node), reading) not in self._definitions:
             test = _test_of(node)
-            inner = Reason(holds=True) if test is None else self._test(test, scope, token, reading)
-            details = () if test is None else opened(inner, test)
-            self._reasons[id(node), reading] = Reason("", "", inner.holds, node.at, details)
-        return self._reasons[id(node), reading]._replace(code=name.name)
+            details = () if test is None else parts_of(self._test(test, scope, token, reading), test)
+            self._definitions[id(node), reading] = Reason(at=node.at, details=details)
+        return self._definitions[id(node), reading]
+
+
+def _deciding(
+    parts: Iterable[_Part], one_suffices: bool, settles: Callable[[_Part], bool], explain: Callable[[_Part], Reason]
+) -> tuple[Reason, ...]:
+    """Explain the first part that settles the whole, if one suffices to do so, and otherwise all the parts."""
+    if one_suffices:
+        return (explain(next(filter(settles, parts))),)
+    return side_by_side([explain(part) for part in parts])
 
 
 def _test_of(node: tree.Pattern) -> tree.Test | None:
@@ -106,21 +148,13 @@ def _test_of(node: tree.Pattern) -> tree.Test | None:
     return node.test if isinstance(node, tree.Bracket) else None
 
 
-def opened(reason: Reason, test: tree.Test) -> tuple[Reason, ...]:
-    """The parts of a compound test, which the line above already quotes whole."""
+def parts_of(reason: Reason, test: tree.Test) -> tuple[Reason, ...]:
+    """Return what to show below a line that already quotes the test: the parts of a compound one, or else itself."""
     return reason.details if isinstance(test, tree.And | tree.Or) else (reason,)
 
 
-def decisive(parts: list[Reason], needs_all: bool) -> tuple[bool, tuple[Reason, ...]]:
-    """The verdict, and the first part that settles it alone; or else all parts, folded."""
-    for part in parts:
-        if part.holds != needs_all:
-            return not needs_all, (part,)
-    return needs_all, tuple(part._replace(folded=len(parts) > 1) for part in parts)
-
-
 def resolved(node: tree.Pattern, scope: Scope) -> tuple[tree.Pattern, Scope]:
-    """Through captures and `let`s."""
+    """Follow captures and `let`s to the pattern that they stand for, and return it with its scope."""
     if isinstance(node, tree.Capture):
         return resolved(node.pattern, scope)
     found = scope.look_up(node) if isinstance(node, tree.Name) else None
@@ -130,4 +164,7 @@ def resolved(node: tree.Pattern, scope: Scope) -> tuple[tree.Pattern, Scope]:
 
 
 def shown_value(value: str, attribute: str) -> str:
-    return "none" if value == ABSENT else value if value.isdecimal() else print_value(value, attribute)
+    """Write an attribute's value as a grammar would."""
+    if value == ABSENT:
+        return "none"
+    return value if value.isdecimal() else print_value(value, attribute)

@@ -12,7 +12,7 @@ from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.spans import Spans, to_tags
 from rulenerc.engine.run import Run
-from rulenerc.explain.sentence import shortened
+from rulenerc.explain.reason import shortened
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_position, print_test
 from rulenerc.syntax.printer import print_line

@@ -11,7 +11,8 @@ from rulenerc.diagnostics import Location
 from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.notation import Entity, print_passage
 from rulenerc.explain.explainer import Explainer
-from rulenerc.explain.sentence import Reason
+from rulenerc.explain.reason import Reason
+from rulenerc.explain.sentence import quoted
 from rulenerc.files import SHIPPED
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.passages import entities_within, forms_of, sentence_bounds
@@ -37,8 +38,7 @@ class SentenceReport:
         return SentenceReport(draft, tokens, sentence, gold)
 
     def _words(self, start: int, end: int, label: str = "") -> str:
-        text = " ".join(self.forms[start:end])
-        return f"[{text}]{label}" if label else f"“{text}”"
+        return quoted(" ".join(self.forms[start:end]), label)
 
     def _against_gold(self, entity: Entity) -> tuple[bool | None, str]:
         if self.gold is None or entity in self.gold:

@@ -225,7 +225,7 @@ def decided_layer(context: BatchContext, phase: DecisionPhase) -> Spans:
 
 def without_repeats(phase: DecisionPhase, spans: Spans) -> Spans:
     """Sort accepted spans. Of those with the same bounds and label, only the best ranked stays."""
-    return spans.in_order(least=ranking(phase, spans)[0])
+    return spans.in_order(tiebreak=ranking(phase, spans)[0])
 
 
 def ranking(phase: DecisionPhase, spans: Spans) -> tuple[Floats, Mask | None]:

@@ -1,15 +1,22 @@
-"""Runs a phase of rules: scan, filter, resolve, label, and take in the layers that it keeps."""
+"""Runs a phase of rules.
+
+One automaton finds the matches of all the rules. Those that fail a `where`, or lack a label to copy, are dropped, and
+the rest are the candidates. The phase's policy chooses among them. Each chosen match is then labelled by its rule's
+outcomes, and the spans of the `keep` and `fill` lines are added. If no rule can drop a match, the simpler policies are
+applied by the scan itself, which then never lists the losers.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import NONE, Rule, RulePhase
 from rulenerc.corpus.spans import Spans
-from rulenerc.diagnostics import Diagnostic, Location, RulenercError, error
+from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
@@ -18,13 +25,32 @@ from rulenerc.engine.patterns.agreement import MAX_STEPS, TooManyStepsError
 from rulenerc.engine.patterns.captures import CaptureReplay
 from rulenerc.engine.patterns.scanner import MAX_CANDIDATES, TooManyCandidatesError
 
-# Policies that the scan can apply as it goes, when no match can be filtered out afterwards.
 _SHORT_CUTS = {"longest": kernels.LONGEST, "shortest": kernels.SHORTEST, "first": kernels.FIRST}
+_UNLABELLED = ("",)
 _Answer = TypeVar("_Answer")
 
 
+class Matches(NamedTuple):
+    """Whole matches of a phase's rules.
+
+    The spans have no label yet; their origins and scores are their rules' origins and weights. `rule` gives each one's
+    rule as an index into the phase's rules, which is also its rank.
+    """
+
+    spans: Spans
+    rule: Ints
+
+    def at(self, rows: Longs | Mask | slice) -> Matches:
+        """Return the matches in these rows."""
+        return Matches(self.spans.at(rows), self.rule[rows])
+
+
 class _Plan:
-    """A phase's rules as arrays."""
+    """A phase's rules as arrays, which are computed once.
+
+    A rule has a fixed label if it gives the whole match one label that it names. Other rules are replayed on their
+    matches, to find their captures: the `filtered` ones before overlaps are resolved, the `replayed` ones after.
+    """
 
     def __init__(self, phase: RulePhase) -> None:
         fixed = [_fixed_label(rule) for rule in phase.rules]
@@ -32,7 +58,6 @@ class _Plan:
         self.label = np.array([self.labels.index(label) if label else NONE for label in fixed], np.int32)
         self.origin = np.array([rule.origin for rule in phase.rules], np.int32)
         self.weight = np.array([rule.weight for rule in phase.rules], np.float64)
-        self.names = [str(number) for number in range(len(phase.rules))]
         self.all_fixed = all(fixed)
         self.replayed = [number for number, rule in enumerate(phase.rules) if rule.outcomes and not fixed[number]]
         self.filtered = [
@@ -47,73 +72,81 @@ def _fixed_label(rule: Rule) -> str | None:
 
 
 class RuleRun:
-    """In `candidates` and `chosen`, a span's label is the number of its rule in the phase."""
+    """One phase of rules over one batch. It holds a borrowed scanner, so it must not outlive the query that made it."""
 
-    def __init__(self, evidence: BatchContext, phase: RulePhase) -> None:
-        evidence = evidence.seen_by(phase)
-        self._plan = evidence.resources.plan(phase, lambda: _Plan(phase))
-        self._evidence, self._phase = evidence, phase
-        self._scan = evidence.scan(phase.automaton)
+    def __init__(self, context: BatchContext, phase: RulePhase) -> None:
+        context = context.seen_by(phase)
+        self._plan = context.resources.plan(phase, lambda: _Plan(phase))
+        self._context, self._phase = context, phase
+        self._scan = context.scan(phase.automaton)
 
-    def _matches(self, policy: int) -> Spans:
+    def candidates(self) -> Matches:
+        """Return every match that passes its rule's `where` and finds the labels that its rule copies."""
+        matches = self._matches(kernels.ALL)
+        if not self._plan.filtered:
+            return matches
+        accepted = np.ones(len(matches.rule), np.bool_)
+        for rule in self._plan.filtered:
+            if (of_rule := matches.rule == rule).any():
+                accepted[of_rule] = self._replay(rule, matches.spans.at(of_rule), CaptureReplay.acceptable)
+        return matches.at(accepted)
+
+    def chosen(self) -> Matches:
+        """Return the candidates that the phase's policy chooses."""
+        if self._phase.policy in _SHORT_CUTS and not self._plan.filtered:
+            return self._matches(_SHORT_CUTS[self._phase.policy])
+        candidates = self.candidates()
+        return candidates.at(resolve(candidates.spans, candidates.rule, self._phase.policy, self._context.tokens))
+
+    def layer(self) -> Spans:
+        """Return the spans that the phase finds or keeps."""
+        plan, (chosen, rules) = self._plan, self.chosen()
+        fixed = Spans(chosen.start, chosen.end, plan.label.take(rules), chosen.origin, chosen.score, plan.labels)
+        parts = [fixed if plan.all_fixed else fixed.at(fixed.label != NONE)]
+        for rule in plan.replayed:
+            if (of_rule := rules == rule).any():
+                parts += self._replay(rule, chosen.at(of_rule), CaptureReplay.spans)
+        if len(parts) == 1 and not self._phase.keeps and self._phase.policy != "all":
+            return parts[0]
+        found = Spans.joined(parts)
+        if len(parts) > 1:  # Of equal spans the first stays, which must be the better rule's. Origins follow rank.
+            found = found.at(found.origin.argsort(kind="stable"))
+        return Spans.joined([found, *self._kept(chosen)]).in_order()
+
+    def _matches(self, policy: int) -> Matches:
         scanner, symbols = self._scan
         try:
-            start, end, rule = scanner.matches(symbols, self._evidence.tokens.sentences, policy)
+            start, end, rule = scanner.matches(symbols, self._context.tokens.sentences, policy)
         except TooManyCandidatesError as raised:
             raise self._too_many(raised.pattern) from None
-        return Spans(start, end, rule, self._plan.origin.take(rule), self._plan.weight.take(rule), self._plan.names)
+        origin, weight = self._plan.origin.take(rule), self._plan.weight.take(rule)
+        return Matches(Spans(start, end, np.zeros(len(rule), np.int32), origin, weight, _UNLABELLED), rule)
 
-    def _too_many(self, rule: int) -> RulenercError:
-        name, path, line = self._evidence.program.origins[self._phase.rules[rule].origin]
+    def _too_many(self, rule: int) -> BatchTooLargeError:
+        name, path, line = self._context.program.origins[self._phase.rules[rule].origin]
         message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MAX_CANDIDATES:,}"
         return BatchTooLargeError(Diagnostic(message, Location(path, line), "bound its repeats, as in name{1,20}"))
 
     def _replay(self, rule: int, matches: Spans, ask: Callable[[CaptureReplay], _Answer]) -> _Answer:
+        """Replay a rule on its matches and query the replay, naming the rule if a limit is passed."""
         try:
-            return ask(CaptureReplay(self._evidence, self._phase.rules[rule], rule, self._scan, matches))
+            return ask(CaptureReplay(self._context, self._phase.rules[rule], rule, self._scan, matches))
         except TooManyCandidatesError:
             raise self._too_many(rule) from None
         except TooManyStepsError:
-            name, path, line = self._evidence.program.origins[self._phase.rules[rule].origin]
+            name, path, line = self._context.program.origins[self._phase.rules[rule].origin]
             message = f"the 'where' of rule '{name}' needs more than {MAX_STEPS:,} tries to choose one match's readings"
             raise error(message, Location(path, line), "compare fewer or shorter captures") from None
 
-    def candidates(self) -> Spans:
-        matches = self._matches(kernels.ALL)
-        accepted = np.ones(matches.size, np.bool_)
-        for rule in self._plan.filtered:
-            if (own := matches.label == rule).any():
-                accepted[own] = self._replay(rule, matches.at(own), CaptureReplay.acceptable)
-        return matches.at(accepted) if self._plan.filtered else matches
-
-    def chosen(self) -> Spans:
-        if self._phase.policy in _SHORT_CUTS and not self._plan.filtered:
-            return self._matches(_SHORT_CUTS[self._phase.policy])
-        candidates = self.candidates()
-        return candidates.at(resolve(candidates, candidates.label, self._phase.policy, self._evidence.tokens))
-
-    def layer(self) -> Spans:
-        plan, chosen = self._plan, self.chosen()
-        fixed = Spans(chosen.start, chosen.end, plan.label.take(chosen.label), chosen.origin, chosen.score, plan.labels)
-        parts = [fixed if plan.all_fixed else fixed.at(fixed.label != NONE)]
-        for rule in plan.replayed:
-            if (own := chosen.label == rule).any():
-                parts += self._replay(rule, chosen.at(own), CaptureReplay.spans)
-        if len(parts) == 1 and not self._phase.keeps and self._phase.policy != "all":
-            return parts[0]
-        own_spans = Spans.joined(parts)
-        if len(parts) > 1:  # of equal spans, the better rule's stays; origins are numbered by rank
-            own_spans = own_spans.at(own_spans.origin.argsort(kind="stable"))
-        return Spans.joined([own_spans, *self._kept(chosen)]).in_order()
-
     def _kept(self, chosen: Spans) -> list[Spans]:
-        kept, size = [], self._evidence.tokens.size
+        """Return the spans of `keep` and `fill` lines. A plain `keep` yields to matches, fills and earlier ones."""
+        kept, size = [], self._context.tokens.size
         taken = chosen.cover(size)
         for mode, source in self._phase.keeps:
             if mode == "fill":
-                taken |= self._evidence.spans(source).cover(size)
+                taken |= self._context.spans(source).cover(size)
         for mode, source in self._phase.keeps:
-            spans = self._evidence.spans(source)
+            spans = self._context.spans(source)
             kept.append(spans.clear_of(taken) if mode == "keep" else spans)
             taken |= kept[-1].cover(size)
         return kept
