@@ -13,9 +13,11 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from enum import Enum
+from functools import cache, partial
+from itertools import accumulate, chain, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +29,11 @@ from rulenerc.files import replacing
 _MAX_ENTRIES = 400
 _MAX_LINKS = 40
 _CHECKSUM_BYTES = _ALIGNMENT = 8
+_SCALARS = {str, int, float, bool, type(None)}
 
 
 def digest(*parts: object) -> str:
+    """Return a hash of bytes, and of other values by their `repr`, which must be the same in every process."""
     summed = hashlib.sha256()
     for part in parts:
         summed.update(part if isinstance(part, bytes) else ascii(part).encode())
@@ -68,18 +72,18 @@ def _is_private_group(group_id: int) -> bool:
     return (group.gr_gid, group.gr_name) == (user.pw_gid, user.pw_name) and set(group.gr_mem) <= {user.pw_name}
 
 
-def _exposure(status: os.stat_result, on_the_way: bool = False) -> str:
+def _exposure(status: os.stat_result, is_ancestor: bool = False) -> str:
     """Say why another user could change a file or folder, or return an empty string."""
     if not hasattr(os, "geteuid"):  # Windows has no such modes
         return ""
     if status.st_uid not in (0, os.geteuid()):
         return "belongs to another user"
     # A link's mode means nothing, and in a sticky folder such as /tmp nobody can replace what is ours.
-    if on_the_way and (stat.S_ISLNK(status.st_mode) or status.st_mode & stat.S_ISVTX):
+    if is_ancestor and (stat.S_ISLNK(status.st_mode) or status.st_mode & stat.S_ISVTX):
         return ""
     if status.st_mode & stat.S_IWOTH:
         return "can be written by every user"
-    if status.st_mode & stat.S_IWGRP and not (on_the_way and _is_private_group(status.st_gid)):
+    if status.st_mode & stat.S_IWGRP and not (is_ancestor and _is_private_group(status.st_gid)):
         return "can be written by its group"
     return ""
 
@@ -102,7 +106,7 @@ def _private_folder(create: bool = False) -> Path | None:
             os.makedirs(step, mode=0o700, exist_ok=True)
         status = os.lstat(step)
         is_link = stat.S_ISLNK(status.st_mode)
-        if exposure := _exposure(status, on_the_way=is_link or bool(pending)):
+        if exposure := _exposure(status, is_ancestor=is_link or bool(pending)):
             hint = "every run compiles anew; set RULENERC_CACHE to a folder of your own, or take that permission away"
             _warn_once(f"this cache is not used, because {step} {exposure}", folder, hint)
             return None
@@ -122,7 +126,7 @@ def check_writable() -> bool:
     try:
         if folder := _private_folder(create=True):
             with TemporaryFile(dir=folder) as probe:
-                probe.write(b"0")  # a full disk still has room for an empty file
+                probe.write(b"0")  # a full disk still has space for an empty file
         return folder is not None
     except OSError as failure:
         hint = "every run compiles anew; set RULENERC_CACHE to a folder that you can write to"
@@ -164,7 +168,7 @@ def save(name: str, content: bytes, max_of_its_kind: int = _MAX_ENTRIES) -> None
             os.chmod(stream.name, 0o600)  # whatever the umask allows
             stream.write(_checksum(name, content))
             stream.write(content)
-        # Machine code is the dearest to rebuild and hardly grows, so each kind has its own allowance.
+        # Machine code is the costliest to rebuild and hardly grows, so each kind has its own limit.
         same_kind = list(folder.glob(f"{name.partition('-')[0]}-*.cache"))
         if len(same_kind) > max_of_its_kind:
             for old in sorted(same_kind, key=os.path.getmtime)[: max_of_its_kind // 2]:
@@ -176,36 +180,76 @@ def _checksum(name: str, content: bytes | memoryview) -> bytes:
 
 
 def save_record(name: str, record: object, max_of_its_kind: int = _MAX_ENTRIES) -> None:
-    """Store named tuples, sequences, scalars and arrays. Sequences come back as lists."""
-    blob = bytearray()
+    """Store any nesting of named tuples, tuples, lists, enums, scalars and arrays, for `load_record`.
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            described = {"array": [value.dtype.str, value.shape, value.size, len(blob)]}
-            blob.extend(value.tobytes() + bytes(-value.nbytes % _ALIGNMENT))
-            return described
-        if isinstance(value, tuple | list):
-            items = [item if isinstance(item, str | int) else plain(item) for item in value]
-            return {type(value).__name__: items} if hasattr(value, "_fields") else items
-        return value
+    The entry holds the length of a JSON text, that text, and the bytes of the arrays. Values are stored by columns,
+    so that loading builds all the records of one class in one call. `(Point(1, "a"), Point(2, "b"))` becomes
 
-    text = json.dumps(plain(record), separators=(",", ":")).encode()
+        {"tuple": [[2], {"Point": [2, [1, 2], ["a", "b"]]}]}
+
+    which reads: one tuple of 2 items; these are 2 points, with a column for each field.
+    """
+    arrays = bytearray()
+    text = json.dumps(_encode_column([record], arrays), separators=(",", ":")).encode()
     text += b" " * (-len(text) % _ALIGNMENT)
-    save(name, len(text).to_bytes(_ALIGNMENT) + text + blob, max_of_its_kind)
+    save(name, len(text).to_bytes(_ALIGNMENT) + text + arrays, max_of_its_kind)
+
+
+def _encode_column(values: Sequence[Any], arrays: bytearray) -> object:
+    """Return the values in a form that JSON can hold, and append the content of any arrays to `arrays`."""
+    kinds = dict.fromkeys(map(type, values))
+    if kinds.keys() <= _SCALARS:
+        return values
+    if len(kinds) > 1:
+        numbers = {kind: number for number, kind in enumerate(kinds)}
+        columns = [_encode_column([value for value in values if type(value) is kind], arrays) for kind in kinds]
+        return {"mixed": [[numbers[type(value)] for value in values], *columns]}
+    (kind,) = kinds
+    if kind is np.ndarray:
+        described = []
+        for array in values:
+            described.append((array.dtype.str, array.shape, array.size, len(arrays)))
+            arrays += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
+        return {"array": described}
+    if kind in (tuple, list):
+        items = list(chain.from_iterable(values))
+        return {kind.__name__: [list(map(len, values)), _encode_column(items, arrays)]}
+    if issubclass(kind, Enum):
+        return {kind.__name__: [member.name for member in values]}
+    if issubclass(kind, tuple):
+        return {kind.__name__: [len(values), *(_encode_column(field, arrays) for field in zip(*values, strict=True))]}
+    raise TypeError(f"the cache cannot store a {kind.__name__}")
 
 
 def load_record(name: str, types: Iterable[type]) -> Any:
+    """Return a value equal to the one that `save_record` stored, or None if `load` gives nothing.
+
+    `types` lists the named tuples and enums in it. Its arrays are read-only.
+    """
     stored = load(name)
     if stored is None:
         return None
-    end = _ALIGNMENT + int.from_bytes(stored[:_ALIGNMENT])
-    by_name = {kind.__name__: kind for kind in types}
+    text_end = _ALIGNMENT + int.from_bytes(stored[:_ALIGNMENT])
+    decode = partial(_decode_column, {kind.__name__: kind for kind in types}, stored[text_end:])
+    return json.loads(bytes(stored[_ALIGNMENT:text_end]), object_hook=decode)[0]
 
-    def revived(described: dict[str, Any]) -> Any:
-        ((kind, fields),) = described.items()
-        if kind != "array":
-            return by_name[kind](*fields)
-        dtype, shape, size, offset = fields
-        return np.frombuffer(stored, dtype, size, end + offset).reshape(shape)
 
-    return json.loads(bytes(stored[_ALIGNMENT:end]), object_hook=revived)
+def _decode_column(types: dict[str, Any], arrays: memoryview, column: dict[str, Any]) -> list[Any]:
+    """Undo `_encode_column`, for a column whose inner columns are already lists."""
+    ((tag, content),) = column.items()
+    if tag == "mixed":
+        numbers, *columns = content
+        iterators = list(map(iter, columns))
+        return [next(iterators[number]) for number in numbers]
+    if tag == "array":
+        return [np.frombuffer(arrays, dtype, size, offset).reshape(shape) for dtype, shape, size, offset in content]
+    if tag in ("tuple", "list"):
+        sizes, items = content
+        if tag == "tuple":
+            items = tuple(items)
+        return [items[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+    if issubclass(kind := types[tag], Enum):
+        return list(map(dict(kind.__members__).__getitem__, content))
+    count, *fields = content
+    rows = zip(*fields, strict=True) if fields else repeat((), count)
+    return list(map(tuple.__new__, repeat(kind), rows))

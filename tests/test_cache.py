@@ -20,7 +20,7 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "in.conllu").write_text(SENTENCE)
     monkeypatch.setattr(group, "_WORTH_CACHING_ENTRIES", 100)
     assert found(tmp_path) == ["Bilbo"]
-    kernels = shutil.ignore_patterns("program-*", "lexicon-*", "wording-*", "shelf-*", ".*")
+    kernels = shutil.ignore_patterns("program-*", "lexicon-*", "words-*", "group-*", ".*")
     shutil.copytree(os.environ["RULENERC_CACHE"], tmp_path / "cache", ignore=kernels)
     monkeypatch.setenv("RULENERC_CACHE", str(tmp_path / "cache"))
     assert found(tmp_path) == ["Bilbo"]
@@ -55,7 +55,7 @@ def test_a_new_file_beside_the_grammar_takes_over_from_a_shipped_one(project):
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:-40] + b"\xff" * 40])
-@pytest.mark.parametrize("kinds", ["program", "lexicon", "shelf", "shelf wording", "program lexicon shelf wording"])
+@pytest.mark.parametrize("kinds", ["program", "lexicon", "group", "group words", "program lexicon group words"])
 def test_damaged_entries_are_rebuilt(project, damage, kinds):
     for kind in kinds.split():
         (path,) = (project / "cache").glob(f"{kind}-*")
@@ -70,7 +70,7 @@ def test_a_cache_that_cannot_be_written_changes_nothing(project, monkeypatch):
     assert found(project) == ["Bilbo"]
 
 
-def test_two_runs_mend_one_cache_at_once_and_the_next_imports_no_compiler(project):
+def test_two_runs_repair_one_cache_at_once_and_the_next_imports_no_compiler(project):
     for path in (project / "cache").iterdir():
         path.write_bytes(path.read_bytes()[:-1])
     expected = SENTENCE.replace("_\n", "NER=B-LOC\n", 1)

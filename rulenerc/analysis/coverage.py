@@ -1,32 +1,21 @@
 """Notices what a grammar tests and a corpus lacks, and whether any rule could match without it.
 
-`Coverage` judges one input, which may come in many batches. `Watch` serves a recognizer that is called again and
-again, often with a single sentence, and must cost next to nothing.
+`Coverage` judges one input, which may come in many batches. `CoverageMonitor` serves a recognizer that is called
+again and again, often with a single sentence, and must cost next to nothing.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from rulenerc.compiler.program import (
-    NONE,
-    Attribute,
-    Automaton,
-    CombinedPhase,
-    DecisionPhase,
-    Probe,
-    Program,
-    SpanSource,
-)
+from rulenerc.compiler.program import Program, ValueProbe, ValueSetProbe
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import Diagnostic, RulenercError, warn
-from rulenerc.engine.encode.prefilter import possible_guards
-from rulenerc.engine.encode.value_tests import JUDGES
 from rulenerc.formats.preprocess.tagset import UPOS
 
 # A sentence may well have no features. A text of this many tokens has some, if it was analysed at all.
@@ -36,11 +25,12 @@ _TAGS_SAMPLED = 200
 _MAX_FOREIGN_SHARE = 0.1
 _HINT = "tag its words with --tagger udpipe:FILE, or map its own tags with --tagset; in Python, give each Token one"
 
-Findings = tuple[int, list[str], list[str], dict[str, int]]  # what a Coverage has seen, in values that JSON can hold
+# What a Coverage has seen, in values that JSON can hold: its size, empty columns, absent features and UPOS counts.
+Findings = tuple[int, list[str], list[str], dict[str, int]]
 
 
 class Coverage:
-    """Watches the batches of one input. Threads may share it.
+    """Records which of the columns and features that a program tests one input has. Threads may share it.
 
     A text lacks many features, so they are named only if it has none of those tested, unless `each_feature` is set.
     """
@@ -60,37 +50,43 @@ class Coverage:
 
     @property
     def doubtful_columns(self) -> set[str]:
-        """Those that are empty so far, and UPOS if it holds other tags than UD's."""
+        """The tested columns that are empty so far, and UPOS if it holds other tags than UD's."""
         return self._empty | ({"upos"} if self._foreign_tags() else set())
 
     def observe(self, tokens: Tokens) -> None:
+        """Take in the next batch of the input."""
         self.size += tokens.size
         for name in tuple(self._empty):
             if _is_filled(tokens, name):
                 self._empty.discard(name)
-        for name in tuple(self._absent) if "feats" not in self._empty else ():
+        if "feats" not in self._empty:
+            self._observe_features(tokens)
+        if self._tests_upos and tokens.size:
+            self._sample_tags(tokens)
+
+    def _observe_features(self, tokens: Tokens) -> None:
+        for name in tuple(self._absent):
             column = attributes.attribute(tokens, name, Language())
             if column.judged("present", lambda values: [value != ABSENT for value in values]).any():
                 self._absent.discard(name)
                 if not self._each_feature:
                     self._absent.clear()
                     break
-        if self._tests_upos and tokens.size:
-            self._sample_tags(tokens)
 
     def _sample_tags(self, tokens: Tokens) -> None:
-        """Of every batch, since a corpus may change its tags midway. Reading all of them would slow the run."""
+        """Sample every batch, since a corpus may change its tags midway. Reading all tags would slow the run."""
         count = min(tokens.size, _TAGS_SAMPLED)
         sample = tokens.words_at(np.arange(count) * tokens.size // count).column("upos").texts()
         self._tags.update({tag: times * tokens.size // count for tag, times in Counter(sample).items()})
 
     def _foreign_tags(self) -> list[str]:
-        """List the tags that UD lacks, the commonest first, if they are too many to be slips."""
+        """List the tags that UD lacks, the commonest first, if they are too many to be mistakes."""
         foreign = [tag for tag, _ in self._tags.most_common() if tag not in UPOS and tag != EMPTY]
         tagged = self._tags.total() - self._tags[EMPTY]
         return foreign if sum(map(self._tags.__getitem__, foreign)) > _MAX_FOREIGN_SHARE * tagged else []
 
     def findings(self) -> Findings:
+        """Return what has been observed, for the `include` of a coverage in another process."""
         return self.size, sorted(self._empty), sorted(self._absent), dict(self._tags)
 
     def include(self, findings: Findings) -> None:
@@ -106,12 +102,12 @@ class Coverage:
         if not self.size:
             return []
         program, empty = self._program, self._empty - (set() if features else {"feats"})
-        hopeless = bool(empty) and not _Prospects(program, empty).possible(SpanSource("layer", program.result))
+        is_fatal = bool(empty) and not _can_find_anything(program, empty)
         found = [
             Diagnostic(
                 f"the grammar tests the {column.upper()} column, which is empty throughout the input"
-                + ("; no rule can match without it" if hopeless else ""),
-                at._replace(column=0), _HINT, severity="error" if hopeless else "warning",
+                + ("; no rule can match without it" if is_fatal else ""),
+                at._replace(column=0), _HINT, severity="error" if is_fatal else "warning",
             )
             for column, at in program.tested_columns
             if column in empty
@@ -136,7 +132,7 @@ class Coverage:
         return [problem._replace(severity="warning") for problem in found]
 
 
-class Watch:
+class CoverageMonitor:
     """Warns of each thing that the inputs of a recognizer's calls lack, once.
 
     Every word has a lemma and tags, so each call is judged on those by itself. Features are judged on the first short
@@ -151,7 +147,7 @@ class Watch:
         self._reported: set[str] = set()
 
     def check(self, tokens: Tokens, texts: Mapping[str, Sequence[str]] | None = None) -> None:
-        """`texts` are the same columns as strings, where a glance at the first word mostly settles it."""
+        """Warn of what one call's input lacks. With `texts`, its columns as strings, the first word mostly suffices."""
         if tokens.size >= MIN_TOKENS_FOR_FEATURES:
             self._judge(tokens, features=True)
             return
@@ -186,92 +182,25 @@ def _is_filled(tokens: Tokens, column: str) -> bool:
 
 
 def _is_bare(tokens: Tokens) -> bool:
-    """Whether the words have no analysis at all, so that their lack of features is no accident."""
+    """Tell whether the words have no analysis at all, so that their lack of features is no accident."""
     return not any(_is_filled(tokens, column) for column in ("lemma", "upos", "xpos", "feats"))
 
 
+def _can_find_anything(program: Program, empty_columns: Collection[str]) -> bool:
+    from rulenerc.analysis.feasibility import can_find_anything  # few runs need it, and every run imports this module
+
+    return can_find_anything(program, empty_columns)
+
+
 def _tests_only_universal_tags(program: Program) -> bool:
-    """A grammar may be written for a corpus's own tags, and name those."""
+    """Tell whether the grammar expects UD's tags. It may instead be written for a corpus's own, and name those."""
+    from rulenerc.analysis.feasibility import all_probes
+
     probes = [
-        probe
-        for probe in _probes(program.phases)
-        if isinstance(probe.subject, Attribute) and probe.subject.name == "upos"
+        probe for probe in all_probes(program) if isinstance(probe, ValueProbe) and probe.attribute.name == "upos"
     ]
-    return bool(probes) and all(probe.kind == "set" and set(probe.operand[0]) <= {*UPOS, EMPTY} for probe in probes)
+    universal = {*UPOS, EMPTY}
+    return bool(probes) and all(isinstance(probe, ValueSetProbe) and set(probe.values) <= universal for probe in probes)
 
 
-def _probes(part: object) -> Iterator[Probe]:
-    if isinstance(part, Probe):
-        yield part
-        yield from _probes(part.subject)
-    elif isinstance(part, tuple | list):
-        for item in part:
-            yield from _probes(item)
-
-
-class _Prospects:
-    """Three-valued logic: a test on an empty column has a known verdict, and any other may go either way."""
-
-    def __init__(self, program: Program, empty: Collection[str]) -> None:
-        self._program, self._empty = program, empty
-        self._blank = Tokens.of_texts({}, [0, 1])
-        self._known: dict[SpanSource, bool] = {}
-
-    def possible(self, source: SpanSource) -> bool:
-        if source not in self._known:
-            self._known[source] = self._possible(source)
-        return self._known[source]
-
-    def _possible(self, source: SpanSource) -> bool:
-        if source.kind == "lexicon":
-            return self._program.lexicons[source.number].declared.by != "lemma" or "lemma" not in self._empty
-        if source.kind == "memory":
-            return self.possible(self._program.memories[source.number].source)
-        if source.kind != "layer":
-            return True
-        phase = self._program.phases[source.number]
-        if isinstance(phase, DecisionPhase):
-            return phase.over is None or self.possible(phase.over)
-        if isinstance(phase, CombinedPhase):
-            return any(self.possible(voter.source) for voter in phase.boundaries.voters)
-        matching = self._matching(phase.automaton)
-        return any(phase.rules[rule].outcomes for rule in matching) or any(
-            self.possible(keep.source) for keep in phase.keeps
-        )
-
-    def _matching(self, automaton: Automaton) -> set[int]:
-        can_pass = self._possible_guards(automaton)
-        entered = [can_pass[guard] for guard in automaton.guard.tolist()]
-        queue = [
-            state for state in automaton.firsts.tolist() if entered[state] and can_pass[automaton.first_guard[state]]
-        ]
-        reached = set(queue)
-        for state in queue:
-            follows = automaton.follows[automaton.follow_bounds[state] : automaton.follow_bounds[state + 1]].tolist()
-            new = [target for target in follows if entered[target] and target not in reached]
-            reached.update(new)
-            queue += new
-        last = automaton.last_guard
-        return {int(automaton.pattern[state]) for state in reached if last[state] != NONE and can_pass[last[state]]}
-
-    def _possible_guards(self, automaton: Automaton) -> list[bool]:
-        classes = [self._fixed_class(probe) for probe in automaton.probes]
-        contexts = [
-            self._matching(probe.subject) if probe.kind in ("left", "right") else None for probe in automaton.probes
-        ]
-
-        def test(operation: str, probe: int, wanted: Sequence[int]) -> bool | None:
-            if operation == "classes":
-                return None if classes[probe] is None else classes[probe] in wanted
-            matching = contexts[probe]
-            return False if classes[probe] == 0 or (matching is not None and wanted[0] not in matching) else None
-
-        return possible_guards(automaton, test)
-
-    def _fixed_class(self, probe: Probe) -> int | None:
-        if probe.kind in ("cover", "lengths"):
-            return None if self.possible(probe.subject) else 0
-        if probe.kind in JUDGES and attributes.column_of(probe.subject.name) in self._empty:
-            blank = attributes.attribute(self._blank, probe.subject.name, Language())
-            return int(blank.judged(probe.key, JUDGES[probe.kind](probe))[0])
-        return None
+Watch = CoverageMonitor  # TRANSITIONAL

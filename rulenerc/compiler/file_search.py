@@ -1,4 +1,4 @@
-"""Where the files that a grammar names are sought."""
+"""Finds the grammars, lexicons and languages that a grammar names: first beside it, then among the shipped ones."""
 
 from __future__ import annotations
 
@@ -15,16 +15,18 @@ _SHIPPED_GRAMMARS = (SHIPPED / "grammars", SHIPPED / "compiled")
 
 
 def fingerprint(path: str | Path) -> str:
+    """Return a digest of a file's content, or an empty string if there is no such regular file."""
     return cache.digest(read_bytes(path)) if os.path.isfile(path) else ""
 
 
 def shipped_grammars() -> list[str]:
+    """Return the names of the grammars that come with the package, such as `eu/eihera`."""
     found = (path.relative_to(folder) for folder in _SHIPPED_GRAMMARS for path in folder.rglob(f"*{SUFFIX}"))
     return sorted(path.with_suffix("").as_posix() for path in found)
 
 
 def language_hint(code: str, beside: Path) -> str:
-    """Advice on a language that has no file. A longer code or a name (`tur`, `tr-TR`, `Turkish`) suggests `tr`."""
+    """Return advice on a language without a file. A longer code or name (`tur`, `tr-TR`, `Turkish`) suggests `tr`."""
     files = (file for folder in (beside, SHIPPED / "grammars") for file in folder.glob("*/language.yaml"))
     known, given = sorted({file.parent.name for file in files}), code.casefold()
     without_region = re.split(r"[-_.]", given)[0]
@@ -37,7 +39,7 @@ def language_hint(code: str, beside: Path) -> str:
 
 
 class FileSearch:
-    """Remembers every path that it tried, since a file that appears there later changes the grammar."""
+    """Finds files. It remembers every path that it tried, since a file that appears there later changes the grammar."""
 
     def __init__(self) -> None:
         self.consulted: dict[str, str] = {}
@@ -52,6 +54,7 @@ class FileSearch:
         return None
 
     def grammar(self, name: str, beside: Path = Path(), at: Location = NOWHERE) -> Path:
+        """Return the file of a grammar, whose name may leave out the suffix."""
         folders = (beside, *_SHIPPED_GRAMMARS)
         found = self._first([folder / spelling for folder in folders for spelling in (name, name + SUFFIX)])
         if found is None:
@@ -61,6 +64,7 @@ class FileSearch:
         return found
 
     def lexicon(self, name: str, beside: Path, at: Location) -> Path:
+        """Return the file of a lexicon."""
         folders = (beside, SHIPPED / "lexicons")
         found = self._first([folder / name for folder in folders])
         if found is None:
@@ -72,4 +76,5 @@ class FileSearch:
         return found
 
     def language(self, code: str, beside: Path) -> Path | None:
+        """Return a language's `language.yaml`, or None if it has none."""
         return self._first([folder / code / "language.yaml" for folder in (beside, SHIPPED / "grammars")])

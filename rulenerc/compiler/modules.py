@@ -1,4 +1,8 @@
-"""Compiles a grammar file, and those that it uses, declaration by declaration into one program."""
+"""Compiles a grammar file, and those that it uses, declaration by declaration into one program.
+
+A file is compiled once, however many others use it. A declaration sees only those before it, so no phase can depend
+on itself. After an error the compiler goes on with the next declaration, and reports all the errors together.
+"""
 
 from __future__ import annotations
 
@@ -11,16 +15,27 @@ from rulenerc.compiler import program
 from rulenerc.compiler.file_search import FileSearch, language_hint
 from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.phases import compile_phase
-from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, NONE, SpanSource
+from rulenerc.compiler.program import MAX_SPAN_LENGTH, NONE, SourceKind, SpanSource
+from rulenerc.compiler.reachability import reachable
 from rulenerc.compiler.rules import PhaseOutput
-from rulenerc.compiler.scope import INPUT, Assembly, Definition, Scope, SpanSourceInfo
+from rulenerc.compiler.scope import (
+    INPUT,
+    Definition,
+    ProgramBuilder,
+    Reads,
+    Scope,
+    SpanSourceInfo,
+    dependencies,
+    name_key,
+)
 from rulenerc.compiler.sources import PhaseSource, Sources
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.files import read_text
 from rulenerc.lexicon.entries import MAX_WORDS
-from rulenerc.lexicon.index import Declared, load_lexicon
+from rulenerc.lexicon.index import LexiconDeclaration, load_lexicon
+from rulenerc.lexicon.memory import MemoryPart
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 
@@ -31,25 +46,29 @@ _MAX_REPORTED = 50
 def compile_grammar(
     path: Path, source: str | tree.Grammar | None = None, unsaved: Mapping[str, str] = {}
 ) -> program.Program:
-    """`source` stands in for the file at `path`, and `unsaved` for files that it uses, by absolute path."""
+    """Compile a grammar, without the cache.
+
+    `source` stands in for the file at `path`. `unsaved` maps absolute paths to texts that stand in for those files.
+    """
     return compile_with_sources(path, source, unsaved).program
 
 
 def compile_with_sources(
     path: Path, source: str | tree.Grammar | None = None, unsaved: Mapping[str, str] = {}
 ) -> Sources:
+    """Compile a grammar as `compile_grammar` does, and keep what explanations need of its source."""
     compiler = _Compiler(unsaved)
     scope = compiler.module(path, source)
-    if problems := compiler.assembly.problems:
+    if problems := compiler.builder.problems:
         ordered = sorted(set(problems), key=lambda problem: problem.at)[:_MAX_REPORTED]
         # The warnings follow, because a mistyped language may be the cause of the errors.
         raise RulenercError(*map(compiler.with_source_line, (*ordered, *compiler.warnings)))
-    return Sources(compiler.finished(path, scope), compiler.phases, compiler.texts, scope)
+    return Sources(compiler.finish(path, scope), compiler.phases, compiler.texts, scope)
 
 
 class _Compiler:
     def __init__(self, unsaved: Mapping[str, str]) -> None:
-        self.assembly = Assembly()
+        self.builder = ProgramBuilder()
         self.phases: list[PhaseSource] = []
         self.warnings: list[Diagnostic] = []
         self._unsaved = unsaved
@@ -61,6 +80,7 @@ class _Compiler:
         self._languages: dict[Path | None, int] = {None: 0}
 
     def module(self, path: Path, source: str | tree.Grammar | None = None) -> Scope:
+        """Compile one file, and return the names that it defines."""
         identity = os.path.realpath(path)
         if source is None:
             source = self._unsaved[identity] if identity in self._unsaved else read_text(path)
@@ -68,16 +88,16 @@ class _Compiler:
             self.texts[str(path)] = source
             source = parse_grammar(source, str(path))
         self._open[identity] = path
-        scope = Scope(self.assembly)
+        scope = Scope(self.builder)
         scope.first_readings = any(isinstance(item, tree.FirstReadings) for item in source.declarations)
         languages = [item for item in source.declarations if isinstance(item, tree.Language)]
         for declaration in (*languages, *(item for item in source.declarations if not isinstance(item, tree.Language))):
-            self.assembly.reads = {}
-            with self.assembly.collecting_errors(declaration):
+            self.builder.reads = {}
+            with self.builder.collecting_errors(declaration):
                 self._declare(declaration, scope, path.parent, first_language=languages[:1] == [declaration])
             if isinstance(declaration, tree.Let | tree.Lexicon | tree.Memory | tree.Phase):
-                scope.broken.add("@" * isinstance(declaration, tree.Phase) + declaration.name)
-            elif isinstance(declaration, tree.Use) and self.assembly.problems:
+                scope.broken.add(name_key(declaration.name, is_layer=isinstance(declaration, tree.Phase)))
+            elif isinstance(declaration, tree.Use) and self.builder.problems:
                 break  # whatever it should have defined would be reported as unknown
         self._check_labels(source, scope)
         del self._open[identity]
@@ -89,7 +109,11 @@ class _Compiler:
             case tree.Language():
                 if not first_language:
                     raise error("a file has one language", declaration.at)
-                scope.language = self._language(declaration, folder)
+                try:
+                    scope.language = self._language(declaration, folder)
+                except RulenercError:
+                    scope.broken_language = True
+                    raise
             case tree.Features(names):
                 scope.features.update(names)
             case tree.Use():
@@ -112,9 +136,9 @@ class _Compiler:
             self.warnings.append(Diagnostic(message, node.at, language_hint(node.code, folder), severity="warning"))
         if path not in self._languages:
             language = read_language(path) if path else Language()
-            if language not in self.assembly.languages:
-                self.assembly.languages.append(language)
-            self._languages[path] = self.assembly.languages.index(language)
+            if language not in self.builder.languages:
+                self.builder.languages.append(language)
+            self._languages[path] = self.builder.languages.index(language)
         return self._languages[path]
 
     def _use(self, use: tree.Use, scope: Scope, folder: Path) -> None:
@@ -133,41 +157,44 @@ class _Compiler:
             scope.language = scope.language or used.language
         elif used.result is not None:
             scope.define(f"@{use.alias}", used.result, use.at)
-        elif not self.assembly.problems:
+        elif not self.builder.problems:
             raise error(f"'{use.path}' has no phase, and so no result", use.at, f"leave out 'as {use.alias}'")
         scope.result = used.result or scope.result
 
     def _lexicon(self, node: tree.Lexicon, scope: Scope, folder: Path) -> SpanSourceInfo:
-        language = self.assembly.languages[scope.language]
-        if node.by == "stem" and not language.endings:
+        language = self.builder.languages[scope.language]
+        if node.by == "stem" and not language.endings and not scope.broken_language:
             raise error("'by stem' needs a language with endings", node.at, "declare one first, such as: language eu")
-        paths = [os.path.abspath(self._search.lexicon(name, folder, node.at)) for name in node.paths]
-        declared = Declared(node.name, paths, node.entries, node.by, node.ignore_case, node.at)
+        paths = tuple(os.path.abspath(self._search.lexicon(name, folder, node.at)) for name in node.paths)
+        declared = LexiconDeclaration(node.name, paths, node.entries, node.by, node.ignore_case, node.at)
         lexicon = load_lexicon(declared, language)
-        source = SpanSource("lexicon", len(self.assembly.lexicons))
-        self.assembly.lexicons.append(program.LexiconUse(declared, scope.language))
-        self.assembly.reads_of[source] = {"lemma" if node.by == "lemma" else "form": node.at}
+        source = SpanSource(SourceKind.LEXICON, len(self.builder.lexicons))
+        self.builder.lexicons.append(program.LexiconUse(declared, scope.language))
+        self.builder.reads_of[source] = {"lemma" if node.by == "lemma" else "form": node.at}
         return SpanSourceInfo(source, frozenset(lexicon.types), lexicon.longest)
 
     def _memory(self, node: tree.Memory, scope: Scope) -> SpanSourceInfo:
-        names = scope.supply(node.source, layer_first=True)
-        source = SpanSource("memory", len(self.assembly.memories))
-        self.assembly.memories.append(program.Memory(node.name, node.part, names.source, scope.language))
-        self.assembly.reads_of[source] = self.assembly.reads
-        return names._replace(source=source, longest=MAX_WORDS if node.part == "names" else 1)
+        names, part = scope.span_source(node.source, layer_first=True), MemoryPart(node.part)
+        source = SpanSource(SourceKind.MEMORY, len(self.builder.memories))
+        self.builder.memories.append(program.Memory(node.name, part, names.source, scope.language))
+        self.builder.reads_of[source] = self.builder.reads
+        return names._replace(source=source, max_length=MAX_WORDS if part is MemoryPart.NAMES else 1)
 
     def _phase(self, node: tree.Phase, scope: Scope) -> None:
         if node.name == INPUT:
             raise error(f"'{INPUT}' names the corpus's own entities", node.at, "give the phase another name")
         phase, output = compile_phase(node, scope)
-        source = SpanSource("layer", len(self.assembly.phases))
-        self.assembly.phases.append(phase._replace(first_readings=scope.first_readings))
-        self.phases.append(PhaseSource(node, scope, output.source_map, len(self.assembly.lexicons)))
-        self.assembly.reads_of[source], self._outputs[source] = self.assembly.reads, output
-        longest = LONGEST_WHOLE_SPAN if output.overlapping else None
+        source = SpanSource(SourceKind.LAYER, len(self.builder.phases))
+        reads = dependencies(self.builder.reads)
+        self.builder.phases.append(
+            phase._replace(number=source.number, reads=reads, first_readings=scope.first_readings)
+        )
+        self.phases.append(PhaseSource(node, scope, output.source_map, len(self.builder.lexicons)))
+        self.builder.reads_of[source], self._outputs[source] = self.builder.reads, output
+        max_length = MAX_SPAN_LENGTH if output.overlapping else None
         # After an error some labels are missing, and should not be reported again.
         scope.result = SpanSourceInfo(
-            source, frozenset(output.labels), longest, output.any_label or bool(self.assembly.problems)
+            source, frozenset(output.labels), max_length, output.any_label or bool(self.builder.problems)
         )
         scope.define(f"@{node.name}", scope.result, node.at)
 
@@ -175,48 +202,66 @@ class _Compiler:
         allowed = {
             str(label) for item in grammar.declarations if isinstance(item, tree.Labels) for label in item.labels
         }
-        for label, at in self._outputs[scope.result.source].labels.items() if allowed and scope.result else ():
+        if not allowed or scope.result is None:
+            return
+        for label, at in self._outputs[scope.result.source].labels.items():
             if label not in allowed:
                 hint = did_you_mean(label, allowed, "add it to 'labels'")
-                self.assembly.problems.append(Diagnostic(f"no label named '{label}'", at, hint))
+                self.builder.problems.append(Diagnostic(f"no label named '{label}'", at, hint))
 
     def with_source_line(self, problem: Diagnostic) -> Diagnostic:
+        """Return the diagnostic with the line of the grammar that it points at."""
         lines = source_lines(self.texts.get(problem.at.path, ""))
         if problem.source_line or not 0 < problem.at.line <= len(lines):
             return problem
         return problem._replace(source_line=lines[problem.at.line - 1])
 
-    def finished(self, path: Path, scope: Scope) -> program.Program:
-        assembly = self.assembly
-        reads: dict[SpanSource | str, Location] = {scope.result.source: Location()} if scope.result else {}
-        for read in (queue := list(reads)):
-            for further, at in assembly.reads_of.get(read, {}).items() if isinstance(read, SpanSource) else ():
-                if further not in reads:
-                    reads[further] = at
-                    queue.append(further)
-        tested = {name: at for name, at in reads.items() if isinstance(name, str)}
+    def finish(self, path: Path, scope: Scope) -> program.Program:
+        """Return the program whose main file has this scope."""
+        builder, needed = self.builder, self._needed_by(scope)
+        tested = {name: at for name, at in needed.items() if isinstance(name, str)}
+        names = scope.names.items()
         return program.Program(
             path=str(path),
-            phases=assembly.phases,
+            phases=tuple(builder.phases),
             result=scope.result.source.number if scope.result else NONE,
-            names=[(name, found.source) for name, found in scope.names.items() if isinstance(found, SpanSourceInfo)],
-            lexicons=assembly.lexicons,
-            memories=assembly.memories,
-            languages=assembly.languages,
-            language=scope.language,
-            origins=assembly.origins,
-            labels=sorted(scope.result.labels) if scope.result else [],
-            needs_documents="seen_lower" in tested
-            or any(isinstance(read, SpanSource) and read.kind == "memory" for read in reads),
-            needs_input=SpanSource(INPUT) in reads,
-            tested_columns=list({attributes.column_of(name): at for name, at in reversed(tested.items())}.items()),
-            tested_features=[(name, at) for name, at in tested.items() if not attributes.is_attribute(name)],
-            files=list(self._search.consulted.items()),
-            lets=[
+            names=tuple((name, found.source) for name, found in names if isinstance(found, SpanSourceInfo)),
+            lets=tuple(
                 (name, isinstance(found.value, tree.Bracket) and not found.value.every)
-                for name, found in scope.names.items()
+                for name, found in names
                 if isinstance(found, Definition)
-            ],
+            ),
+            lexicons=tuple(builder.lexicons),
+            memories=tuple(builder.memories),
+            languages=tuple(builder.languages),
+            language=scope.language,
             first_readings=scope.first_readings,
-            warnings=list(map(self.with_source_line, self.warnings)),
+            origins=tuple(builder.origins),
+            labels=tuple(sorted(scope.result.labels)) if scope.result else (),
+            needs_documents=_looks_at_documents(needed),
+            uses_documents=bool(builder.memories) or any(map(_looks_at_documents, builder.reads_of.values())),
+            needs_input=SpanSource(SourceKind.INPUT) in needed,
+            tested_columns=tuple({attributes.column_of(name): at for name, at in reversed(tested.items())}.items()),
+            tested_features=tuple((name, at) for name, at in tested.items() if not attributes.is_attribute(name)),
+            files=tuple(self._search.consulted.items()),
+            warnings=tuple(map(self.with_source_line, self.warnings)),
         )
+
+    def _needed_by(self, scope: Scope) -> Reads:
+        """Return all that the file's result reads, directly or not, each with its use that is nearest the result."""
+        if scope.result is None:
+            return {}
+        reads_of = self.builder.reads_of
+        needed: Reads = {scope.result.source: Location()}
+        for source in reachable([scope.result.source], self.builder.sources_read_by):
+            for read, at in reads_of.get(source, {}).items():
+                needed.setdefault(read, at)
+        return needed
+
+
+def _looks_at_documents(reads: Reads) -> bool:
+    """Tell whether any of these looks beyond a sentence, at the rest of its document."""
+    return any(
+        attributes.spec_of(read).context == "document" if isinstance(read, str) else read.kind is SourceKind.MEMORY
+        for read in reads
+    )

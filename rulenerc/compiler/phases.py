@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulenerc.compiler import program
 from rulenerc.compiler.decisions.phase import compile_decisions
+from rulenerc.compiler.program import CombineMethod, SourceKind
 from rulenerc.compiler.rules import PhaseOutput, compile_rules
 from rulenerc.compiler.scope import Scope
 from rulenerc.diagnostics import did_you_mean, error
@@ -11,6 +12,7 @@ from rulenerc.syntax import tree
 
 
 def compile_phase(phase: tree.Phase, scope: Scope) -> tuple[program.Phase, PhaseOutput]:
+    """Compile a phase of any kind, after checking that its lines are all of that kind."""
     items = [item for item in phase.body if not isinstance(item, tree.Example | tree.Comment)]
     combines = [item for item in items if isinstance(item, tree.Combine)]
     for item in items:
@@ -36,9 +38,8 @@ def _combination(phase: tree.Phase, lines: list[tree.Combine], scope: Scope) -> 
     for line in lines:
         if line.aspect in ballots or (line.aspect != "types" and ballots.keys() - {"types"}):
             raise error(f"the {line.aspect or 'boundaries'} are already settled", line.at)
-        ballots[line.aspect] = program.Ballot(
-            line.method, [_voter(voter, line, scope, output) for voter in line.voters]
-        )
+        voters = tuple(_voter(voter, line, scope, output) for voter in line.voters)
+        ballots[line.aspect] = program.Ballot(CombineMethod(line.method), voters)
     boundaries = ballots.get("boundaries") or ballots.get(None)
     if boundaries is None:
         raise error("nothing settles the boundaries", phase.at, "add: boundaries by precedence @LAYER")
@@ -46,16 +47,18 @@ def _combination(phase: tree.Phase, lines: list[tree.Combine], scope: Scope) -> 
 
 
 def _voter(voter: tree.Voter, line: tree.Combine, scope: Scope, output: PhaseOutput) -> program.Voter:
-    supply = scope.supply(voter.source, layer_first=True)
-    if supply.source.kind == "lexicon":
+    info = scope.span_source(voter.source, layer_first=True)
+    if info.source.kind is SourceKind.LEXICON:
         raise error("only layers and memories can be combined", voter.at, "match the lexicon with a rule")
-    if line.method == "precedence" and (voter.weight != 1 or voter.label_weights):
+    by_precedence = CombineMethod(line.method) is CombineMethod.PRECEDENCE
+    if by_precedence and (voter.weight != 1 or voter.label_weights):
         raise error("weights count only in a vote", voter.at)
     for label, _ in voter.label_weights:
-        if label not in supply.labels and not supply.any_label:
+        if label not in info.labels and not info.any_label:
             raise error(
-                f"'{voter.source.name}' has no label '{label}'", voter.at, did_you_mean(str(label), supply.labels)
+                f"'{voter.source.name}' has no label '{label}'", voter.at, did_you_mean(str(label), info.labels)
             )
-    output.include(supply, voter.at)
-    output.overlapping |= line.method == "precedence" and line.aspect != "types" and supply.longest is not None
-    return program.Voter(supply.source, voter.weight, [(str(label), weight) for label, weight in voter.label_weights])
+    output.include(info, voter.at)
+    output.overlapping |= by_precedence and line.aspect != "types" and info.max_length is not None
+    label_weights = tuple((str(label), weight) for label, weight in voter.label_weights)
+    return program.Voter(info.source, voter.weight, label_weights)

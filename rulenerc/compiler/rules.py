@@ -1,75 +1,90 @@
-"""Compiles a phase of rules."""
+"""Compiles a phase of rules to one automaton, in which each rule is a pattern.
+
+A rule's contexts become extra tests on the first and the last token of its match. Captures, agreement and copied
+labels are left out of the automaton: the engine works them out afterwards, for the spans that matched.
+"""
 
 from __future__ import annotations
 
 from rulenerc.compiler import program
 from rulenerc.compiler.decisions.source_map import SourceMap
 from rulenerc.compiler.patterns import expressions, formulas
-from rulenerc.compiler.patterns.automata import Guarded, automaton_of, context_formula, lay_out
+from rulenerc.compiler.patterns.atoms import CoveredBy
+from rulenerc.compiler.patterns.automata import GuardedPattern, automaton_of, build_automaton, context_formula
 from rulenerc.compiler.patterns.brackets import compile_brackets
-from rulenerc.compiler.patterns.lower import Captured, Lowering
+from rulenerc.compiler.patterns.lower import CaptureInfo, Lowering
 from rulenerc.compiler.patterns.positions import Positions
-from rulenerc.compiler.program import NONE
+from rulenerc.compiler.program import NONE, KeepMode, Policy, Side, SourceKind
 from rulenerc.compiler.scope import Scope, SpanSourceInfo
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.syntax import tree
 
 
 class PhaseOutput:
-    """What can be said of a phase's layer while it is compiled."""
+    """What is known of a phase's layer at compile time: its labels, and whether its spans may overlap."""
 
     def __init__(self, overlapping: bool) -> None:
         self.labels: dict[str, Location] = {}
-        self.any_label = False
+        self.any_label = False  # whether it may have the input's labels too
         self.overlapping = overlapping
         self.source_map = SourceMap.empty()
 
     def add(self, label: str, at: Location) -> None:
+        """Record that the phase can give this label."""
         if not label:
             raise error("a label cannot be empty", at)
         self.labels.setdefault(label, at)
 
-    def include(self, supply: SpanSourceInfo, at: Location) -> None:
-        self.labels = dict.fromkeys(sorted(supply.labels), at) | self.labels
-        self.any_label |= supply.any_label
+    def include(self, info: SpanSourceInfo, at: Location) -> None:
+        """Record that the phase can give every label of a source."""
+        self.labels = dict.fromkeys(sorted(info.labels), at) | self.labels
+        self.any_label |= info.any_label
+
+
+def ranked_rules(phase: tree.Phase) -> list[tree.Rule]:
+    """Return a phase's rules, the highest priority first, and otherwise as they were written."""
+    return sorted((item for item in phase.body if isinstance(item, tree.Rule)), key=lambda rule: -rule.priority)
 
 
 def compile_rules(phase: tree.Phase, scope: Scope) -> tuple[program.RulePhase, PhaseOutput]:
-    output = PhaseOutput(phase.policy == "all")
+    """Compile a phase of `rule`, `keep` and `fill` lines."""
+    policy = Policy(phase.policy or Policy.LONGEST)
+    output = PhaseOutput(overlapping=policy is Policy.ALL)
     keeps = _keeps([item for item in phase.body if isinstance(item, tree.Keep)], scope, output)
-    filled = (formulas.Atom("cover", keep.source, program.COVERED) for keep in keeps if keep.mode == "fill")
+    filled = (CoveredBy(keep.source, program.COVERED) for keep in keeps if keep.mode is KeepMode.FILL)
     in_gaps = formulas.negation(formulas.any_of(*filled))
     listed = [item for item in phase.body if isinstance(item, tree.Rule)]
     _check_names(listed, scope)
     positions, rules, guarded = Positions(), [], []
-    for rule in sorted(listed, key=lambda rule: -rule.priority):
-        with scope.assembly.collecting_errors(rule):
+    for rule in ranked_rules(phase):
+        with scope.builder.collecting_errors(rule):
             compiler = _RuleCompiler(rule, scope, output)
             guarded.append(compiler.guarded(positions)._replace(each=in_gaps))
             rules.append(compiler.compiled())
         if positions.exhausted:
             break
-    automaton = lay_out(positions, guarded) if len(rules) == len(listed) else automaton_of([])
-    return program.RulePhase(phase.name, phase.policy or "longest", rules, automaton, keeps), output
+    automaton = build_automaton(positions, guarded) if len(rules) == len(listed) else automaton_of([])
+    return program.RulePhase(phase.name, policy, tuple(rules), automaton, tuple(keeps)), output
 
 
 def _keeps(lines: list[tree.Keep], scope: Scope, output: PhaseOutput) -> list[program.Keep]:
     keeps: list[program.Keep] = []
     for line in lines:
-        supply = scope.supply(line.source, layer_first=True)
-        if supply.source.kind == "lexicon":
+        info = scope.span_source(line.source, layer_first=True)
+        if info.source.kind is SourceKind.LEXICON:
             raise error("only a layer or a memory can be kept", line.source.at, "match the lexicon with a rule")
-        output.include(supply, line.source.at)
-        second_fill = line.mode == "fill" and any(keep.mode == "fill" for keep in keeps)
-        output.overlapping |= line.mode == "keep all" or supply.longest is not None or second_fill
-        keeps.append(program.Keep(line.mode, supply.source))
+        output.include(info, line.source.at)
+        mode = KeepMode(line.mode)
+        second_fill = mode is KeepMode.FILL and any(keep.mode is KeepMode.FILL for keep in keeps)
+        output.overlapping |= mode is KeepMode.KEEP_ALL or info.max_length is not None or second_fill
+        keeps.append(program.Keep(mode, info.source))
     return keeps
 
 
 def _check_names(rules: list[tree.Rule], scope: Scope) -> None:
     seen: dict[str, tree.Rule] = {}
     for rule in rules:
-        with scope.assembly.collecting_errors(rule):
+        with scope.builder.collecting_errors(rule):
             if rule.name in seen:
                 raise error(
                     f"this phase already has a rule '{rule.name}'", rule.at, f"see line {seen[rule.name].at.line}"
@@ -80,29 +95,38 @@ def _check_names(rules: list[tree.Rule], scope: Scope) -> None:
 class _RuleCompiler:
     def __init__(self, rule: tree.Rule, scope: Scope, output: PhaseOutput) -> None:
         self._rule, self._scope, self._output = rule, scope, output
-        self._patterns: dict[str, expressions.Pattern] = {}
-        self._declared: dict[str, tuple[str, Captured]] = {}
-        self._used: dict[str, int] = {}
-        for side, context in (("left", rule.left), ("match", tree.Context(rule.pattern)), ("right", rule.right)):
-            if context is not None:
-                lowering = Lowering()
-                self._patterns[side] = lowering.pattern(context.pattern, scope)
-                for name, captured in () if context.negated else lowering.captures.items():
-                    if self._declared.setdefault(name, (side, captured))[0] != side:
-                        raise error(f"the capture '{name}' stands both in the match and in a context", rule.at)
+        self._patterns: dict[Side, expressions.Pattern] = {}
+        self._declared: dict[str, tuple[Side, CaptureInfo]] = {}  # every capture that can be used
+        self._used: dict[str, int] = {}  # the numbers of those that outcomes and `where` do use
+        self._lower(Side.LEFT, rule.left)
+        self._lower(Side.MATCH, tree.Context(rule.pattern))
+        self._lower(Side.RIGHT, rule.right)
 
-    def guarded(self, positions: Positions) -> Guarded:
-        fragment = positions.add(self._patterns["match"])
+    def _lower(self, side: Side, context: tree.Context | None) -> None:
+        if context is None:
+            return
+        lowering = Lowering()
+        self._patterns[side] = lowering.pattern(context.pattern, self._scope)
+        if context.negated:  # it must not match, so it captures nothing
+            return
+        for name, captured in lowering.captures.items():
+            if self._declared.setdefault(name, (side, captured))[0] is not side:
+                raise error(f"the capture '{name}' stands both in the match and in a context", self._rule.at)
+
+    def guarded(self, positions: Positions) -> GuardedPattern:
+        """Add the rule's pattern to its phase's states, and return it with the tests for its contexts."""
+        fragment = positions.add(self._patterns[Side.MATCH])
         if fragment.empty:
             hint = "make some part required, with + for * or without ?"
             raise error(f"the rule '{self._rule.name}' can match nothing at all", self._rule.at, hint)
         first, last = (
             formulas.TRUE if context is None else context_formula(self._patterns[side], side, context.negated)
-            for side, context in (("left", self._rule.left), ("right", self._rule.right))
+            for side, context in ((Side.LEFT, self._rule.left), (Side.RIGHT, self._rule.right))
         )
-        return Guarded(fragment, len(positions.guards), first, last)
+        return GuardedPattern(fragment, len(positions.guards), first, last)
 
     def compiled(self) -> program.Rule:
+        """Return what the rule does with its matches."""
         rule = self._rule
         wanted = [outcome for outcome in rule.outcomes if outcome.label is not tree.Special.SKIP]
         if wanted and len(wanted) < len(rule.outcomes):
@@ -116,15 +140,17 @@ class _RuleCompiler:
             )
             for test in rule.agreements
         ]  # fmt: skip
-        captures = [program.Capture(self._declared[name][0], self._declared[name][1].parts) for name in self._used]
-        left, right = (
-            automaton_of([self._patterns[side]]) if any(capture.side == side for capture in captures) else None
-            for side in ("left", "right")
+        captures = tuple(
+            program.Capture(side, tuple(info.parts)) for side, info in map(self._declared.__getitem__, self._used)
         )
-        origin = self._scope.assembly.origin(rule.name, rule.at)
+        left, right = (
+            automaton_of([self._patterns[side]]) if any(capture.side is side for capture in captures) else None
+            for side in (Side.LEFT, Side.RIGHT)
+        )
+        origin = self._scope.builder.add_origin(rule.name, rule.at)
         compared = {captures[number].side for test in agreements for number in (test.left, test.right)}
-        brackets = [(side, compile_brackets(self._patterns[side])) for side in sorted(compared)]
-        return program.Rule(origin, rule.weight, outcomes, captures, agreements, left, right, brackets)
+        brackets = tuple((side, compile_brackets(self._patterns[side])) for side in sorted(compared))
+        return program.Rule(origin, rule.weight, tuple(outcomes), captures, tuple(agreements), left, right, brackets)
 
     def _may_overlap(self, outcomes: list[program.Outcome]) -> bool:
         if len(outcomes) > 1 and any(outcome.capture == NONE for outcome in outcomes):
@@ -141,20 +167,20 @@ class _RuleCompiler:
 
     def _outcome(self, outcome: tree.Outcome) -> program.Outcome:
         capture = NONE if outcome.capture is None else self._capture(outcome.capture, outcome.at)
-        if outcome.capture is not None and self._declared[outcome.capture][0] != "match":
+        if outcome.capture is not None and self._declared[outcome.capture][0] is not Side.MATCH:
             raise error(f"'{outcome.capture}' stands in the context, so it cannot be labelled", outcome.at)
         label = outcome.label
         if not isinstance(label, tree.Name):
             self._output.add(str(label), outcome.at)
             return program.Outcome(capture, str(label))
         if label.name in self._declared and not label.layer and label.label is None:
-            model, (supply, *others) = self._capture(label.name, label.at), self._declared[label.name][1].supplies
-            if supply is None or any(other != supply for other in others):
+            model, (info, *others) = self._capture(label.name, label.at), self._declared[label.name][1].sources
+            if info is None or any(other != info for other in others):
                 hint = f"capture one lexicon, memory or layer: {label.name}:@layer"
                 raise error(f"'{label.name}' has no label to copy", label.at, hint)
         else:
-            model, supply = capture, self._scope.supply(label)
-        if not (supply.labels or supply.any_label):
+            model, info = capture, self._scope.span_source(label)
+        if not (info.labels or info.any_label):
             raise error(f"'{label.name}' has no label to copy", label.at, "give its entries a type=… field")
-        self._output.include(supply, label.at)
-        return program.Outcome(capture, None, supply.source, model)
+        self._output.include(info, label.at)
+        return program.Outcome(capture, None, info.source, model)

@@ -1,4 +1,8 @@
-"""What the names of one grammar file stand for, and the program that all its files build together."""
+"""Resolves the names of a grammar.
+
+Each file has a `Scope`, which says what its names stand for. All the files add to one `ProgramBuilder`. Resolving a
+name also records it as read, which is how the compiler learns what each phase depends on.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,21 @@ from rulenerc.corpus.result import Origin
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.syntax import tree
 
-INPUT = "input"
+INPUT = "input"  # the name of the layer that holds the corpus's own entities
+
+# The sources and the names of attributes that something reads, each with the place of its first use.
+Reads = dict[program.SpanSource | str, Location]
+
+
+def dependencies(reads: Reads) -> tuple[program.SpanSource, ...]:
+    """Return the layers and memories among what was read."""
+    kinds = (program.SourceKind.LAYER, program.SourceKind.MEMORY)
+    return tuple(read for read in reads if isinstance(read, program.SpanSource) and read.kind in kinds)
+
+
+def name_key(name: str, is_layer: bool) -> str:
+    """Return a name as `Scope.names` has it."""
+    return f"@{name}" if is_layer else name
 
 
 class SpanSourceInfo(NamedTuple):
@@ -24,12 +42,12 @@ class SpanSourceInfo(NamedTuple):
 
     source: program.SpanSource
     labels: frozenset[str]
-    longest: int | None  # None if its spans never overlap
+    max_length: int | None  # None if its spans never overlap, and so may have any length
     any_label: bool = False  # whether it may have the input's labels too
 
 
 class Definition(NamedTuple):
-    """A `let` is read where it was written, whichever file uses it."""
+    """A `let`, with the scope in which it was written. Its names are resolved there, whichever file uses it."""
 
     value: tree.Pattern | tree.ValueSet
     scope: Scope
@@ -39,30 +57,37 @@ class Expansion(NamedTuple):
     """A `let` of one bracket, lowered: what it reads, and what it counts toward the limits."""
 
     formula: Formula
-    reads: dict[program.SpanSource | str, Location]
+    reads: Reads
     steps: int
     depth: int
 
 
 @dataclass
-class Assembly:
+class ProgramBuilder:
+    """The parts of the program so far, and the errors found."""
+
     phases: list[program.Phase] = field(default_factory=list)
     lexicons: list[program.LexiconUse] = field(default_factory=list)
     memories: list[program.Memory] = field(default_factory=list)
     languages: list[Language] = field(default_factory=lambda: [Language()])
     origins: list[Origin] = field(default_factory=list)
     problems: list[Diagnostic] = field(default_factory=list)
-    # What the declaration in hand reads; kept for each phase and memory, to tell what the result depends on.
-    reads: dict[program.SpanSource | str, Location] = field(default_factory=dict)
-    reads_of: dict[program.SpanSource, dict[program.SpanSource | str, Location]] = field(default_factory=dict)
+    # What the current declaration reads, and what each finished phase, memory and lexicon does.
+    reads: Reads = field(default_factory=dict)
+    reads_of: dict[program.SpanSource, Reads] = field(default_factory=dict)
 
-    def origin(self, name: str, at: Location) -> int:
+    def add_origin(self, name: str, at: Location) -> int:
+        """Register a rule or a line that can produce spans, and return its number."""
         self.origins.append(Origin(name, at.path, at.line))
         return len(self.origins) - 1
 
+    def sources_read_by(self, source: program.SpanSource) -> list[program.SpanSource]:
+        """Return the sources that a layer or a memory consults directly."""
+        return [read for read in self.reads_of.get(source.unlabelled(), {}) if isinstance(read, program.SpanSource)]
+
     @contextmanager
     def collecting_errors(self, node: tree.Node) -> Iterator[None]:
-        """Records an error and goes on, so that one run reports them all."""
+        """Record an error and go on, so that one run reports them all."""
         try:
             yield
         except RulenercError as raised:
@@ -74,30 +99,35 @@ class Assembly:
 
 @dataclass
 class Scope:
-    assembly: Assembly
+    """The names and settings that one grammar file sees."""
+
+    builder: ProgramBuilder
     language: int = 0
     first_readings: bool = False
     names: dict[str, Definition | SpanSourceInfo] = field(default_factory=dict)  # layers start with @
     features: set[str] = field(default_factory=set)
     broken: set[str] = field(default_factory=set)  # names whose errors have been reported
     flags: frozenset[str] = frozenset(attributes.YES_OR_NO)  # the attributes that no `let` hides so far
-    result: SpanSourceInfo | None = None
+    result: SpanSourceInfo | None = None  # the latest layer
+    broken_language: bool = False  # whether an error in its language's file has been reported
     expansions: dict[int, Expansion] = field(default_factory=dict)  # by the id of a `let`'s test
 
     def define(self, name: str, meaning: Definition | SpanSourceInfo, at: Location) -> None:
+        """Give a name its meaning. It must have no other."""
         if self.names.setdefault(name, meaning) is not meaning:
             raise error(f"'{name.removeprefix('@')}' is already defined", at, "give one of them another name")
         if isinstance(meaning, Definition):
             self.flags -= {name}
 
     def look_up(self, name: tree.Name, also: tuple[str, ...] = ()) -> Definition | SpanSourceInfo:
-        key = "@" * name.layer + name.name
+        """Return a name's meaning. If it has none, the error may suggest one of `also`."""
+        key = name_key(name.name, name.layer)
         if key in self.names:
             return self.names[key]
         if key in self.broken:
             raise RulenercError
         if key == f"@{INPUT}":
-            return SpanSourceInfo(program.SpanSource(INPUT), frozenset(), None, any_label=True)
+            return SpanSourceInfo(program.SpanSource(program.SourceKind.INPUT), frozenset(), None, any_label=True)
         if name.layer:
             hint = did_you_mean(
                 key, filter(lambda known: known[0] == "@", self.names), "a phase sees only earlier ones"
@@ -106,14 +136,14 @@ class Scope:
         hint = did_you_mean(key, (*self.names, *also), "declare it first, with 'let' or 'lexicon'; quote a form")
         raise error(f"nothing is named '{key}'", name.at, hint)
 
-    def supply(self, name: tree.Name, layer_first: bool = False) -> SpanSourceInfo:
-        """With `layer_first`, the `@` may be left out."""
+    def span_source(self, name: tree.Name, layer_first: bool = False) -> SpanSourceInfo:
+        """Resolve a lexicon, a memory or a layer. With `layer_first`, a layer's `@` may be left out."""
         if layer_first and not name.layer and (name.name not in self.names or f"@{name.name}" in self.names):
             name = tree.Name(name.name, name.label, True, at=name.at)
         found = self.look_up(name)
         if not isinstance(found, SpanSourceInfo):
             raise error(f"'{name.name}' is not a lexicon, a memory or a layer", name.at)
-        self.assembly.reads.setdefault(found.source, name.at)
+        self.builder.reads.setdefault(found.source, name.at)
         if name.label is None:
             return found
         if name.label not in found.labels and not found.any_label:
@@ -121,22 +151,25 @@ class Scope:
                 name.label, found.labels, f"its labels are: {', '.join(sorted(found.labels)) or 'none'}"
             )
             raise error(f"'{name.name}' has no label '{name.label}'", name.at, hint)
-        return SpanSourceInfo(found.source._replace(label=name.label), frozenset({name.label}), found.longest)
+        return SpanSourceInfo(found.source._replace(label=name.label), frozenset({name.label}), found.max_length)
+
+    supply = span_source  # TRANSITIONAL
 
     def attribute(self, name: str, at: Location) -> program.Attribute:
+        """Resolve an attribute of tokens, or a morphological feature."""
         if not attributes.is_attribute(name):
             feature, known = attributes.feature_name(name), attributes.UD_FEATURES | self.features
             if feature not in known and name not in known:
                 otherwise = f"if the corpus has it, declare it: features {feature or name}"
-                hint = did_you_mean(name, (*known, *attributes.NAMES, "prefix3", "suffix3"), otherwise)
+                hint = did_you_mean(name, (*known, *attributes.ATTRIBUTES), otherwise)
                 raise error(f"no {'feature' if feature else 'attribute'} named '{name}'", at, hint)
-        self.assembly.reads.setdefault(name, at)
+        self.builder.reads.setdefault(name, at)
         if name != "gaz":
             return program.Attribute(name, self.language)
         lexicons = {
             key: found.source
             for key, found in self.names.items()
-            if isinstance(found, SpanSourceInfo) and found.source.kind == "lexicon"
+            if isinstance(found, SpanSourceInfo) and found.source.kind is program.SourceKind.LEXICON
         }
-        self.assembly.reads.update(dict.fromkeys(lexicons.values(), at))
+        self.builder.reads.update(dict.fromkeys(lexicons.values(), at))
         return program.Attribute(name, lexicons=tuple((key, source.number) for key, source in lexicons.items()))

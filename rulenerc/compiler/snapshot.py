@@ -1,4 +1,4 @@
-"""What a recognizer sends to another process when it is pickled.
+"""Snapshots: what a recognizer sends to another process when it is pickled.
 
 A snapshot may travel with every task, so it is small. A small program travels whole, with its own small lexicons
 written into it, and needs no file. Anything larger travels as a path and a digest: the receiver loads it, mostly from
@@ -45,23 +45,25 @@ def content_digest(program: Program) -> str:
 
 
 def take_snapshot(program: Program, lexicons: Sequence[Lexicon], file: Path | None) -> bytes:
-    """`file` is the absolute path that the program was loaded from, if it was."""
+    """Serialize a program. `file` is the absolute path that it was loaded from, if it was."""
     shipped = file if file and any(file.is_relative_to(SHIPPED / name) for name in ("grammars", "compiled")) else None
     main_file, keys = str(shipped.relative_to(SHIPPED) if shipped else file), [lexicon.key for lexicon in lexicons]
     snapshot = _Snapshot(program.path, main_file, None, content_digest(program), keys)
     if file is None or (not shipped and len(pickle.dumps(program)) <= MAX_CARRIED_BYTES):
-        snapshot = _carrying(snapshot, program, lexicons)
+        snapshot = _with_program(snapshot, program, lexicons)
     return zlib.compress(pickle.dumps(snapshot))
 
 
-def _carrying(snapshot: _Snapshot, program: Program, lexicons: Sequence[Lexicon]) -> _Snapshot:
-    uses, keys, room = list(program.lexicons), list(snapshot.lexicon_keys), MAX_CARRIED_BYTES
+def _with_program(snapshot: _Snapshot, program: Program, lexicons: Sequence[Lexicon]) -> _Snapshot:
+    """Put the program in the snapshot, with the entries of as many of the user's own lexicons as fit."""
+    uses, keys, capacity = list(program.lexicons), list(snapshot.lexicon_keys), MAX_CARRIED_BYTES
     for number, (use, lexicon) in enumerate(zip(program.lexicons, lexicons, strict=True)):
         is_own = not all(Path(path).is_relative_to(SHIPPED / "lexicons") for path in use.declared.paths)
-        if is_own and lexicon.request.size <= room and (lines := lexicon.request.lines()) is not None:
-            uses[number], keys[number] = use._replace(declared=use.declared._replace(paths=(), entries=lines)), None
-            room -= lexicon.request.size
-    return snapshot._replace(program=program._replace(lexicons=uses), lexicon_keys=keys)
+        if is_own and lexicon.request.size <= capacity and (lines := lexicon.request.lines()) is not None:
+            uses[number] = use._replace(declared=use.declared._replace(paths=(), entries=tuple(lines)))
+            keys[number] = None
+            capacity -= lexicon.request.size
+    return snapshot._replace(program=program._replace(lexicons=tuple(uses)), lexicon_keys=keys)
 
 
 def restore_program(data: bytes, load: Callable[[Program], _Recognizer]) -> _Recognizer:

@@ -1,4 +1,4 @@
-"""A program with the text that it came from, for explanations. The cache holds none of this."""
+"""A program together with the text and syntax trees that it came from, for explanations. None of this is cached."""
 
 from __future__ import annotations
 
@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 from rulenerc.compiler.decisions.source_map import SourceMap
 from rulenerc.compiler.program import Program, SpanSource
+from rulenerc.compiler.reachability import reachable
+from rulenerc.compiler.rules import ranked_rules
 from rulenerc.compiler.scope import Scope
 from rulenerc.syntax import tree
 
 
 class PhaseSource(NamedTuple):
+    """A phase as it was written."""
+
     node: tree.Phase
     scope: Scope
     source_map: SourceMap  # empty unless the phase is one of decisions
@@ -22,24 +26,22 @@ class PhaseSource(NamedTuple):
         return self.source_map.owners
 
     def ranked_rules(self) -> list[tree.Rule]:
-        """In the order of the compiled phase's rules."""
-        return sorted((item for item in self.node.body if isinstance(item, tree.Rule)), key=lambda rule: -rule.priority)
+        """Return the rules in the order in which the compiled phase has them."""
+        return ranked_rules(self.node)
 
 
 class Sources(NamedTuple):
+    """A program, and the source of each of its phases."""
+
     program: Program
     phases: Sequence[PhaseSource]
     texts: Mapping[str, str]  # of the grammar files, by the paths that locations have
     scope: Scope  # the main file's
 
     def reads(self, source: SpanSource) -> list[SpanSource]:
-        """The sources that a layer or a memory consults."""
-        read = self.scope.assembly.reads_of.get(source._replace(label=None), {})
-        return [other for other in read if isinstance(other, SpanSource)]
+        """Return the sources that a layer or a memory consults."""
+        return self.scope.builder.sources_read_by(source)
 
     def needed(self) -> list[SpanSource]:
-        """The result, and every source that it depends on."""
-        queue = [self.scope.result.source] if self.scope.result else []
-        for source in queue:
-            queue += [other for other in self.reads(source) if other not in queue]
-        return queue
+        """Return the result, and every source that it depends on."""
+        return reachable([self.scope.result.source], self.reads) if self.scope.result else []

@@ -1,45 +1,46 @@
-"""Everything that a phase can ask about a batch of tokens, worked out on demand and only once."""
+"""What is known about one batch of tokens while a program runs on it. This module is private to the engine.
+
+The matches of lexicons and memories, and the values of attributes, are computed on demand and only once. Layers are
+only stored here. Whoever wants one runs the missing phases first:
+
+    for number in context.pending_phases([source]):
+        context.store_layer(number, run_phase(context, number))
+    context.spans(source)
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from copy import copy
 
-import numpy as np
-
-from rulenerc.arrays import Ints, Longs
-from rulenerc.compiler import program
-from rulenerc.compiler.program import Attribute, Automaton, Probe, SpanSource
+from rulenerc.compiler.program import Attribute, DecisionPhase, Phase, Program, SourceKind, SpanSource
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.encode import prefilter
-from rulenerc.engine.encode.pack import packed_tokens
-from rulenerc.engine.encode.row_layout import RowLayout
-from rulenerc.engine.patterns.scanner import Scanner
 from rulenerc.engine.runtime import Runtime as Runtime
-from rulenerc.lexicon.group import Entries, LexiconGroup
-from rulenerc.lexicon.memory import Memories
-
-_MAX_WAITING_PHASES = 20
+from rulenerc.engine.runtime import Scanners
+from rulenerc.lexicon.group import EntryMatches, LexiconGroup
+from rulenerc.lexicon.memory import DocumentMemory
 
 
 class BatchContext:
-    def __init__(self, resources: Runtime, tokens: Tokens, run_phase: Callable[[BatchContext, int], Spans]) -> None:
-        self.resources, self.program, self.tokens = resources, resources.program, tokens
-        self.scanners: dict[int, Scanner] = {}
-        self.assumed: set[SpanSource] = set()
-        self._run_phase = run_phase
-        self._waiting_phases = 0
+    """The spans and attributes of one batch. It is for one thread at a time."""
+
+    def __init__(self, runtime: Runtime, tokens: Tokens, run_phase=None) -> None:  # type: ignore  # TRANSITIONAL
+        self._run_phase, self.resources = run_phase, runtime  # TRANSITIONAL
+        self.runtime, self.program, self.tokens = runtime, runtime.program, tokens
+        self.scanners: Scanners = {}  # borrowed from the runtime
+        self.overridden: set[SpanSource] = set()
+        self._layers: dict[int, Spans] = {}
         self._spans: dict[SpanSource, Spans] = {}
-        self._entries: dict[tuple[LexiconGroup, bool], Entries] = {}
-        self._memories: dict[int, Memories] = {}
-        self._attributes: dict[tuple[object, ...], Column | ShortColumn] = {}
+        self._entries: dict[tuple[LexiconGroup, bool], EntryMatches] = {}
+        self._memories: dict[int, DocumentMemory] = {}  # one for each language
+        self._attributes: dict[Attribute, Column | ShortColumn] = {}
         self._of_first_readings: BatchContext | None = None
         self._of_all_readings: BatchContext | None = None  # set only in a view of the first readings
 
-    def seen_by(self, reader: program.Phase | program.Program) -> BatchContext:
-        """The evidence of all readings, or of the first ones if the reader's file says `readings first`.
+    def seen_by(self, reader: Phase | Program) -> BatchContext:
+        """Return the context of all readings, or a view of the first ones if the reader's file says `readings first`.
 
         Each of the two looks up lexicons and memories in its own readings. They share the layers, since a
         phase finds the same spans whoever asks.
@@ -50,105 +51,109 @@ class BatchContext:
         if whole._of_first_readings is None:
             tokens = whole.tokens
             reduced = Tokens(tokens.sentences, tokens.documents, tokens.first_readings, tokens.entities)
-            whole._of_first_readings = BatchContext(self.resources, reduced, self._run_phase)
+            whole._of_first_readings = BatchContext(self.runtime, reduced, self._run_phase)
         # Only a copy points back, because a reference cycle would keep the whole batch in memory.
         view = copy(whole._of_first_readings)
-        view._of_all_readings, view.scanners, view.assumed = whole, whole.scanners, whole.assumed
+        view._of_all_readings, view._layers = whole, whole._layers
+        view.scanners, view.overridden = whole.scanners, whole.overridden
         return view
 
+    def override(self, source: SpanSource, spans: Spans) -> None:
+        """Use these spans in place of the source's own. Call this before anything is computed."""
+        self._spans[source] = spans
+        self.overridden.add(source)
+        if source.kind is SourceKind.LAYER and source.label is None:
+            self.store_layer(source.number, spans)
+
+    def store_layer(self, phase: int, spans: Spans) -> None:
+        """Keep the output of a phase."""
+        self._layers[phase] = spans
+
+    def pending_phases(self, sources: Iterable[SpanSource]) -> Iterator[int]:
+        """Yield the phases that must run before these sources can be read, each after those that it reads.
+
+        The caller stores each phase's layer before it asks for the next.
+        """
+        stack = self._missing_layers(sources)
+        while stack:
+            if stack[-1] in self._layers:
+                stack.pop()
+            elif missing := self._missing_inputs(self.program.phases[stack[-1]]):
+                stack += missing
+            else:
+                yield stack.pop()
+
+    def _missing_inputs(self, phase: Phase) -> list[int]:
+        missing = self._missing_layers(phase.reads)
+        if missing and isinstance(phase, DecisionPhase) and phase.over is not None:
+            if before_subjects := self._missing_layers([phase.over]):
+                return before_subjects
+            if not self.seen_by(phase).spans(phase.over).size:
+                return []  # with nothing to decide, it will test nothing
+        return missing
+
+    def _missing_layers(self, sources: Iterable[SpanSource]) -> list[int]:
+        """Return the layers that are not yet stored, among these sources and behind those that are memories."""
+        missing = []
+        for source in sources:
+            while source.kind == SourceKind.MEMORY and source.unlabelled() not in self.overridden:
+                source = self.program.memories[source.number].source
+            if source.kind == SourceKind.LAYER and source.number not in self._layers:
+                missing.append(source.number)
+        return missing
+
     def spans(self, source: SpanSource) -> Spans:
-        """Sorted by their bounds."""
-        if self._of_all_readings and (source.kind == "layer" or source in self.assumed):
+        """Return a source's spans, sorted by their bounds. Its `pending_phases` must have run."""
+        if self._of_all_readings and source in self.overridden:
             return self._of_all_readings.spans(source)
         if source not in self._spans:
             self._spans[source] = self._find(source)
         return self._spans[source]
 
-    def assume(self, source: SpanSource, spans: Spans) -> None:
-        """Takes these for the source's spans, as learners do for what they hold back."""
-        self._spans[source] = spans
-        self.assumed.add(source)
-
     def _find(self, source: SpanSource) -> Spans:
         if source.label is not None:
-            return self.spans(source._replace(label=None)).labelled(source.label)
-        if source.kind == "layer":
-            return self._layer(source.number)
-        if source.kind == "lexicon":
-            shelf, place = self.resources.shelves[source.number]
-            return shelf.spans(self.entries(shelf), place)
-        if source.kind == "memory":
-            return self.recall(source.number, self.spans(self.program.memories[source.number].source))
-        return self.tokens.entities()
+            return self.spans(source.unlabelled()).labelled(source.label)
+        match source.kind:
+            case SourceKind.LAYER:
+                for number in self.pending_phases([source]) if self._run_phase else ():  # TRANSITIONAL
+                    self.store_layer(number, self._run_phase(self, number))  # TRANSITIONAL
+                return self._layers[source.number]
+            case SourceKind.LEXICON:
+                group, place = self.runtime.lexicon_groups[source.number]
+                return group.spans(self.entries(group), place)
+            case SourceKind.MEMORY:
+                return self.recall(source.number, self.spans(self.program.memories[source.number].source))
+            case SourceKind.INPUT:
+                return self.tokens.entities()
 
-    def _layer(self, number: int) -> Spans:
-        # A phase runs those that it reads. Down a long cascade, running them in order instead spares the stack.
-        for earlier in range(number) if self._waiting_phases == _MAX_WAITING_PHASES else ():
-            self.spans(SpanSource("layer", earlier))
-        self._waiting_phases += 1
-        try:
-            return self._run_phase(self, number)
-        finally:
-            self._waiting_phases -= 1
-
-    def entries(self, shelf: LexiconGroup, several_words: bool = False) -> Entries:
-        if (shelf, several_words) not in self._entries:
-            self._entries[shelf, several_words] = shelf.find(self.tokens, several_words)
-        return self._entries[shelf, several_words]
+    def entries(self, group: LexiconGroup, several_words: bool = False) -> EntryMatches:
+        """Return where the entries of a group of lexicons occur: all of them, or only those of several words."""
+        if (group, several_words) not in self._entries:
+            self._entries[group, several_words] = group.find(self.tokens, several_words)
+        return self._entries[group, several_words]
 
     def recall(self, memory: int, names: Spans) -> Spans:
+        """Return the other mentions that a memory finds of these names."""
         _, part, _, language = self.program.memories[memory]
         if language not in self._memories:
-            self._memories[language] = Memories(self.tokens, self.program.languages[language])
+            self._memories[language] = DocumentMemory(self.tokens, self.program.languages[language])
         return self._memories[language].recall(names, part)
 
     def attribute(self, attribute: Attribute) -> Column | ShortColumn:
-        name, language, lexicons = attribute
-        key = name, language, *map(tuple, lexicons)  # a cached program has lists
-        if key not in self._attributes:
+        """Return an attribute's value for each reading."""
+        if attribute not in self._attributes:
+            name, language, lexicons = attribute
             if name == "gaz":
-                found = {lexicon: self.spans(SpanSource("lexicon", number)) for lexicon, number in lexicons}
-                self._attributes[key] = attributes.gazetteer_tags(self.tokens, found)
+                found = {lexicon: self.spans(SpanSource(SourceKind.LEXICON, number)) for lexicon, number in lexicons}
+                self._attributes[attribute] = attributes.gazetteer_tags(self.tokens, found)
             else:
-                self._attributes[key] = attributes.attribute(self.tokens, name, self.program.languages[language])
-        return self._attributes[key]
+                self._attributes[attribute] = attributes.attribute(self.tokens, name, self.program.languages[language])
+        return self._attributes[attribute]
 
-    def by_place(self, probe: Probe) -> Longs:
-        """What an "edge", "left" or "right" probe says of each token."""
-        sentences, size = self.tokens.sentences, self.tokens.size
-        classes = np.zeros(size, np.int64)
-        if probe.kind == "edge":
-            classes[sentences[:-1]] = 1 << program.FIRST_TOKEN
-            classes[sentences[1:] - 1] |= 1 << program.LAST_TOKEN
-            return classes
-        scanner, symbols = self.scan(probe.subject)
-        if probe.kind == "left":
-            symbols, sentences = symbols[::-1].copy(), size - sentences[::-1]
-        classes[:-1] = scanner.starting(symbols, sentences)[1:]
-        classes[sentences[1:] - 1] = 0
-        return classes[::-1] if probe.kind == "left" else classes
+    def assume(self, source, spans):  # type: ignore  # TRANSITIONAL
+        self.override(source._replace(kind=SourceKind(source.kind)), spans)
 
-    def scan(self, automaton: Automaton, each_reading: bool = False) -> tuple[Scanner, Ints]:
-        """The automaton's scanner, and the tokens as its symbols, or with `each_reading` their readings."""
-        scanner = self.scanners.get(id(automaton))
-        if scanner is None or scanner.over_budget:
-            layout = self.resources.plan(automaton, lambda: RowLayout(automaton.probes, self.resources))
-            scanner = self.scanners[id(automaton)] = Scanner(automaton, layout)
-        large = self.tokens.size >= prefilter.MIN_TOKENS and self.tokens.readings is None
-        if large and (gate := self.resources.plan(automaton.nodes, lambda: prefilter.find_prefilter(automaton))):
-            return scanner, self._symbols_through(gate, scanner)
-        return scanner, self._symbols(scanner, each_reading)
+    def scan(self, automaton, each_reading=False):  # type: ignore  # TRANSITIONAL
+        from rulenerc.engine.probing import scan
 
-    def _symbols_through(self, gate: prefilter.Prefilter, scanner: Scanner) -> Ints:
-        """The tokens that the gate stops enter no state, so one of them can stand for all."""
-        column = self.attribute(gate.probe.subject)
-        through = gate.passable.take(self.resources.verdicts(gate.probe, column).take(column.codes), mode="clip")
-        rows = np.append(np.flatnonzero(through), through.argmin())
-        found = BatchContext(self.resources, self.tokens.words_at(rows), self._run_phase)._symbols(scanner)
-        symbols = np.full(self.tokens.size, found[-1], np.int32)
-        symbols[rows] = found
-        return symbols
-
-    def _symbols(self, scanner: Scanner, each_reading: bool = False) -> Ints:
-        packed = packed_tokens(self, scanner.alphabet.layout).matrix
-        return scanner.alphabet.symbols(packed, None if each_reading else self.tokens.readings)
+        return scan(self, automaton, each_reading)

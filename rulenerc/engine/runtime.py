@@ -1,52 +1,89 @@
-"""What outlives a batch of tokens."""
+"""What outlives a batch of tokens: a program's lexicons, the plans derived from it, and warm scanners."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from rulenerc.arrays import Ints
-from rulenerc.compiler.program import Probe, Program
+from rulenerc.compiler.program import NONE, Automaton, Phase, Probe, Program, ValueProbe
 from rulenerc.corpus.columns import Column, Judge, ShortColumn
 from rulenerc.diagnostics import issue
-from rulenerc.engine.encode.value_tests import JUDGES
-from rulenerc.lexicon.group import shelved
+from rulenerc.engine.encode.row_layout import RowLayout
+from rulenerc.engine.encode.value_tests import judge_for
+from rulenerc.engine.patterns.scanner import Scanner, ScanPlan
+from rulenerc.lexicon.group import group_lexicons
 from rulenerc.lexicon.index import Lexicon, load_lexicon
 
-if TYPE_CHECKING:
-    from rulenerc.engine.patterns.scanner import Scanner
+__all__ = ["Runtime", "Scanners", "judge_for"]
 
+Scanners = dict[str, Scanner]  # by the keys of their automata
+_Phase = TypeVar("_Phase", bound=Phase)
 _Plan = TypeVar("_Plan")
 
 
 class Runtime:
-    """Threads share lexicons, judges and plans, and borrow scanners."""
+    """A program that is ready to run. Threads share its lexicons and plans, and each borrows its own scanners."""
 
-    def __init__(self, compiled: Program) -> None:
-        for warning in compiled.warnings:  # every route comes through here, wherever the program is from
+    def __init__(self, program: Program) -> None:
+        for warning in program.warnings:  # every route comes through here, wherever the program is from
             issue(warning)
-        self.program = compiled
+        self.program = program
         self.lexicons: list[Lexicon] = [
-            load_lexicon(use.declared, compiled.languages[use.language]) for use in compiled.lexicons
+            load_lexicon(use.declared, program.languages[use.language]) for use in program.lexicons
         ]
-        self.shelves = shelved(self.lexicons)
-        self.idle_scanners: list[dict[int, Scanner]] = []
-        self._plans: dict[int, tuple[object, Any]] = {}
-        self._judges: dict[str, Judge] = {}
-        self._short_verdicts: dict[tuple[str, tuple[str, ...]], Ints] = {}
+        self.lexicon_groups = group_lexicons(self.lexicons)
+        self._idle_scanners: list[Scanners] = []
+        self.idle_scanners = self._idle_scanners  # TRANSITIONAL
+        self._scan_plans: dict[str, ScanPlan] = {}
+        self._phase_plans: dict[tuple[int, object], Any] = {}
+        self._judges: dict[Hashable, Judge] = {}
+        self._short_classes: dict[tuple[Hashable, tuple[str, ...]], Ints] = {}
 
-    def plan(self, part: object, make: Callable[[], _Plan]) -> _Plan:
-        """What is worked out once for a part of the program."""
-        found: _Plan = (self._plans.get(id(part)) or self._plans.setdefault(id(part), (part, make())))[1]
-        return found
+    @contextmanager
+    def borrowed_scanners(self) -> Iterator[Scanners]:
+        """Lend a set of scanners, whose DFAs are warm from earlier batches. After an error they are dropped."""
+        try:
+            scanners = self._idle_scanners.pop()
+        except IndexError:
+            scanners = {}
+        yield scanners
+        self._idle_scanners.append(scanners)
 
-    def verdicts(self, probe: Probe, column: Column | ShortColumn) -> Ints:
-        """By code."""
-        if probe.key not in self._judges:
-            self._judges[probe.key] = JUDGES[probe.kind](probe)
-        judge = self._judges[probe.key]
-        if isinstance(column, Column) or not isinstance(column.values, tuple):  # a tuple is the same in every batch
-            return column.verdicts(probe.key, judge)
-        if (key := (probe.key, column.values)) not in self._short_verdicts:
-            self._short_verdicts[key] = column.verdicts(probe.key, judge)
-        return self._short_verdicts[key]
+    def row_layout(self, probes: Sequence[Probe]) -> RowLayout:
+        """Return a new layout for the classes of these probes."""
+        return RowLayout(probes, self.program.languages, self.lexicon_groups)
+
+    def scan_plan(self, automaton: Automaton) -> ScanPlan:
+        """Return what all the scanners of an automaton share. Equal automata have one plan."""
+        if automaton.key not in self._scan_plans:
+            self._scan_plans.setdefault(automaton.key, ScanPlan(automaton, self.row_layout(automaton.probes)))
+        return self._scan_plans[automaton.key]
+
+    def phase_plan(self, phase: _Phase, make: Callable[[_Phase, Runtime], _Plan]) -> _Plan:
+        """Return `make(phase, self)`, which is called once for each phase of the program, and each time for others."""
+        if phase.number == NONE:
+            return make(phase, self)
+        if (phase.number, make) not in self._phase_plans:
+            self._phase_plans.setdefault((phase.number, make), make(phase, self))
+        plan: _Plan = self._phase_plans[phase.number, make]
+        return plan
+
+    def plan(self, phase, make):  # type: ignore  # TRANSITIONAL
+        if phase.number == NONE:
+            return make()
+        return self._phase_plans.get((phase.number, 0)) or self._phase_plans.setdefault((phase.number, 0), make())
+
+    def classes(self, probe: ValueProbe, column: Column | ShortColumn) -> Ints:
+        """Return the class that a probe gives each distinct value of a column, indexed by the value's code."""
+        key = probe.key
+        if key not in self._judges:
+            self._judges[key] = judge_for(probe)
+        judge = self._judges[key]
+        # A column remembers its own verdicts. A short one does not, but a tuple of values recurs in every batch.
+        if isinstance(column, Column) or not isinstance(column.values, tuple):
+            return column.verdicts(key, judge)
+        if (key, column.values) not in self._short_classes:
+            self._short_classes[key, column.values] = column.verdicts(key, judge)
+        return self._short_classes[key, column.values]

@@ -1,47 +1,60 @@
-"""Compiles the conditions of decisions to jump code, back to front: each takes its targets and gives its entry."""
+"""Compiles the conditions of decisions to jump code, which `instructions.py` describes.
+
+Code is emitted back to front, so that jump targets are always known: each method takes the instructions to go on to
+if its test holds (`yes`) and if it fails (`no`), and returns its own first instruction. `a and b` is thus compiled as
+`condition(a, yes=condition(b, yes, no), no=no)`.
+"""
 
 from __future__ import annotations
 
-import numpy as np
-
-from rulenerc.compiler.decisions import instructions as code
+from rulenerc.compiler.decisions import instructions as op
 from rulenerc.compiler.decisions.source_map import CompiledCondition, SourceMap
-from rulenerc.compiler.patterns.automata import Check, context_formula, group_atoms
-from rulenerc.compiler.patterns.formulas import Atom, Formula, Logic, negation
+from rulenerc.compiler.patterns.atoms import Atom, IsSpanOf
+from rulenerc.compiler.patterns.automata import ProbeTest, context_formula, group_atoms
+from rulenerc.compiler.patterns.expressions import MatchesSpan
+from rulenerc.compiler.patterns.formulas import Formula, negation
 from rulenerc.compiler.patterns.lower import Lowering, comparison
-from rulenerc.compiler.program import Attribute, Probe
+from rulenerc.compiler.program import Attribute, BitTest, Operation, Probe, Side
 from rulenerc.compiler.scope import Scope
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.syntax import tree
 
-Place = tuple[int, int]
+Place = tuple[int, int]  # an instruction's PLACE and INDEX
 
-FIRST_WORD, LAST_WORD, WHOLE_SPAN = (code.FROM_START, 0), (code.FROM_END, 1), (code.SPAN, 0)
+FIRST_WORD, LAST_WORD, WHOLE_SPAN = (op.FROM_START, 0), (op.FROM_END, 1), (op.SPAN, 0)
 _SPAN_ATTRIBUTES = ("size", "label")
 
 
-class ConditionCode:
+class ConditionCompiler:
+    """Collects the instructions of one phase, and emits those of its conditions."""
+
     def __init__(self, scope: Scope, labels: list[tree.Value], sees_previous: bool) -> None:
         self.rows: list[list[int]] = []
         self.source_map = SourceMap.empty()
         self.truths = bytearray()
-        self.reach = [0, 0]
-        self.owner = tree.Node()
-        self.variable: str | None = None
+        self.reach_before = self.reach_after = 0
+        self.owner = tree.Node()  # the statement or branch that is being compiled
+        self.variable: str | None = None  # that of the enclosing loop
         self._scope, self._labels, self._sees_previous = scope, labels, sees_previous
-        self._pending: dict[bool, list[tuple[int, Atom]]] = {False: [], True: []}  # by whether they test the span
+        # The instructions that have yet to get their probes.
+        self._token_tests: list[tuple[int, Atom]] = []
+        self._span_tests: list[tuple[int, Atom]] = []
 
     def emit(
-        self, operation: int, place: Place = FIRST_WORD, yes: int = code.STOP, no: int = code.STOP, **fields: int
+        self, operation: int, place: Place = FIRST_WORD, yes: int = op.STOP, no: int = op.STOP, **operands: int
     ) -> int:
-        row = [operation, *place, 0, 0, 0, 0, 0, yes, no]
-        for name, value in fields.items():
-            row[getattr(code, name.upper())] = value
+        """Add an instruction and return its number. Operands are named like their columns, in lower case."""
+        row = [0] * op.WIDTH
+        row[op.OPERATION], row[op.YES], row[op.NO] = operation, yes, no
+        row[op.PLACE], row[op.INDEX] = place
+        for name, value in operands.items():
+            row[getattr(op, name.upper())] = value
         self.rows.append(row)
         self.source_map.owners.append(self.owner)
         return len(self.rows) - 1
 
     def condition(self, test: tree.Test, yes: int, no: int) -> int:
+        """Emit a condition on a span, and return its first instruction."""
         first = len(self.rows)
         entry = self._condition(test, yes, no)
         self.source_map.conditions.append(CompiledCondition(test, range(first, len(self.rows)), yes))
@@ -61,113 +74,127 @@ class ConditionCode:
                 return self.condition(part, no, yes)
             case tree.At(position, bracket):
                 formula = Lowering().token(bracket, self._scope)
-                if position.side == "word" and position.index in ("any", "every"):
-                    return (
-                        self._any_word(formula, yes, no)
-                        if position.index == "any"
-                        else self._any_word(negation(formula), no, yes)
-                    )
-                return self.token(formula, self.place(position), yes, no)
+                if position.side == "word" and position.index == "any":
+                    return self._any_word(formula, yes, no)
+                if position.side == "word" and position.index == "every":
+                    return self._any_word(negation(formula), no, yes)
+                return self.test_at(formula, self.place(position), yes, no)
             case tree.SpanIn(source):
-                return self.token(Atom("in", self._scope.supply(source).source), WHOLE_SPAN, yes, no)
+                return self.test_at(IsSpanOf(self._scope.span_source(source).source), WHOLE_SPAN, yes, no)
             case tree.SpanCompare(compare):
                 formula = comparison(compare, span_attribute(compare.attribute, compare.at), self._scope)
-                return self.token(formula, WHOLE_SPAN, yes, no)
+                return self.test_at(formula, WHOLE_SPAN, yes, no)
             case tree.SpanPattern(relation, pattern):
                 lowered = Lowering().pattern(pattern, self._scope)
                 if relation == "matches":
-                    return self.token(Atom("matches", lowered), WHOLE_SPAN, yes, no)
-                side, place = ("left", FIRST_WORD) if relation == "follows" else ("right", LAST_WORD)
-                return self.token(context_formula(lowered, side), place, yes, no)
+                    return self.test_at(MatchesSpan(lowered), WHOLE_SPAN, yes, no)
+                side, place = (Side.LEFT, FIRST_WORD) if relation == "follows" else (Side.RIGHT, LAST_WORD)
+                return self.test_at(context_formula(lowered, side), place, yes, no)
             case tree.Previous():
                 return self._previous(test, yes, no)
         raise error("a test on a token needs a position", test.at, "write word(1)[…]")
 
     def place(self, position: tree.Position) -> Place:
+        """Return the place of a position such as `word(1)` or `before(2)`, and widen the phase's reach to it."""
         side, index = position.side, position.index
         if side == "loop":
             if index != self.variable:
-                raise error(
-                    f"'{index}' is not a loop's variable", position.at, "write word(1), word(last) or before(1)"
-                )
-            return code.LOOP_CURSOR, 0
+                hint = "write word(1), word(last) or before(1)"
+                raise error(f"'{index}' is not a loop's variable", position.at, hint)
+            return op.LOOP_CURSOR, 0
         if isinstance(index, str):
             raise error(f"a table needs one word, not '{index}'", position.at, "use a loop: for word in span")
         if side == "word":
-            return (code.FROM_START, index - 1) if index > 0 else (code.FROM_END, -index)
-        self.reach[side == "after"] = max(self.reach[side == "after"], index)
-        return (code.BEFORE, index) if side == "before" else (code.AFTER, index - 1)
+            return (op.FROM_START, index - 1) if index > 0 else (op.FROM_END, -index)
+        if side == "before":
+            self.reach_before = max(self.reach_before, index)
+            return op.BEFORE, index
+        self.reach_after = max(self.reach_after, index)
+        return op.AFTER, index - 1
 
-    def token(self, formula: Formula, place: Place, yes: int, no: int) -> int:
-        """Fails where the place has no token."""
-        if isinstance(formula, Atom) or formula.operation == "some":
-            return self._some_reading(formula.parts[0] if isinstance(formula, Logic) else formula, place, yes, no)
-        return self.emit(code.ENTER, place, self._logic(formula, place, yes, no), no)
+    def test_at(self, formula: Formula, place: Place, yes: int, no: int) -> int:
+        """Emit a test on the token at a place, or on the span. It fails where the place has no token."""
+        if isinstance(formula, Atom):
+            return self._some_reading(formula, place, yes, no)
+        if formula.operation is Operation.SOME:
+            return self._some_reading(formula.parts[0], place, yes, no)
+        return self.emit(op.ENTER, place, self._logic(formula, place, yes, no, on_reading=False), no)
 
     def _some_reading(self, formula: Formula, place: Place, yes: int, no: int) -> int:
-        for negated, atom in enumerate((formula, negation(formula))):
-            if isinstance(atom, Atom):
-                return self._atom(self.emit(code.TEST, place, yes, no, negated=negated), atom, place)
-        again = self.emit(code.NEXT, no=no)
-        self.rows[again][code.YES] = first = self._logic(formula, place, yes, again, on_reading=True)
-        return self.emit(code.ENTER, place, first, no)
+        """Emit a single TEST for an atom or its negation, and a loop over the readings for anything else."""
+        if isinstance(formula, Atom):
+            return self._emit_test(op.TEST, formula, place, yes, no)
+        if isinstance(opposite := negation(formula), Atom):
+            return self._emit_test(op.TEST, opposite, place, yes, no, negated=True)
+        again = self.emit(op.NEXT, no=no)
+        self.rows[again][op.YES] = first = self._logic(formula, place, yes, again, on_reading=True)
+        return self.emit(op.ENTER, place, first, no)
 
-    def _logic(self, formula: Formula, place: Place, yes: int, no: int, on_reading: bool = False) -> int:
-        """On a token that exists, or without a place on the reading in hand."""
+    def _logic(self, formula: Formula, place: Place, yes: int, no: int, on_reading: bool) -> int:
+        """Emit a formula on a token that is known to exist, or on its current reading."""
         if isinstance(formula, Atom) and on_reading:
-            return self._atom(self.emit(code.CHECK, place, yes, no), formula, place)
-        if isinstance(formula, Atom) or formula.operation == "some":
-            return self.token(formula, place, yes, no)
-        if formula.operation == "not":
+            return self._emit_test(op.CHECK, formula, place, yes, no)
+        if isinstance(formula, Atom) or formula.operation is Operation.SOME:
+            return self.test_at(formula, place, yes, no)
+        if formula.operation is Operation.NOT:
             return self._logic(formula.parts[0], place, no, yes, on_reading)
-        entry = yes if formula.operation == "and" else no
+        if formula.operation is Operation.AND:
+            for part in reversed(formula.parts):
+                yes = self._logic(part, place, yes, no, on_reading)
+            return yes
         for part in reversed(formula.parts):
-            entry = self._logic(part, place, *((entry, no) if formula.operation == "and" else (yes, entry)), on_reading)
-        return entry
+            no = self._logic(part, place, yes, no, on_reading)
+        return no
 
-    def _atom(self, instruction: int, atom: Atom, place: Place) -> int:
-        self._pending[place == WHOLE_SPAN].append((instruction, atom))
+    def _emit_test(self, operation: int, atom: Atom, place: Place, yes: int, no: int, negated: bool = False) -> int:
+        instruction = self.emit(operation, place, yes, no, negated=int(negated))
+        (self._span_tests if place == WHOLE_SPAN else self._token_tests).append((instruction, atom))
         return instruction
 
     def _any_word(self, formula: Formula, yes: int, no: int) -> int:
-        step = self.emit(code.STEP, (0, 1), no=no, cursor=code.SEARCH_CURSOR)
-        self.rows[step][code.YES] = test = self.token(formula, (code.SEARCH_CURSOR, 0), yes, step)
-        return self.emit(code.SET, FIRST_WORD, test, cursor=code.SEARCH_CURSOR)
+        step = self.emit(op.STEP, no=no, cursor=op.SEARCH_CURSOR, stride=1)
+        self.rows[step][op.YES] = test = self.test_at(formula, (op.SEARCH_CURSOR, 0), yes, step)
+        return self.emit(op.SET, FIRST_WORD, test, cursor=op.SEARCH_CURSOR)
 
     def _previous(self, test: tree.Previous, yes: int, no: int) -> int:
         if not self._sees_previous:
             raise error("'previous' needs a phase over tokens, without 'best'", test.at, "with 'best', use transitions")
         if unknown := [label for label in test.labels if label not in self._labels]:
-            raise error(
-                f"this phase never gives '{unknown[0]}'", test.at, did_you_mean(unknown[0], map(str, self._labels))
-            )
+            hint = did_you_mean(unknown[0], map(str, self._labels))
+            raise error(f"this phase never gives '{unknown[0]}'", test.at, hint)
         offset = len(self.truths)
         self.truths += bytes(label in test.labels for label in self._labels)
-        return self.emit(code.PREVIOUS, (0, test.distance), yes, no, low=offset)
+        return self.emit(op.PREVIOUS, yes=yes, no=no, distance=test.distance, truth_offset=offset)
 
-    def probes(self, of_span: bool) -> list[Probe]:
-        """Completes the tests, now that all the atoms of each attribute are known."""
-        probes, checks = group_atoms(atom for _, atom in self._pending[of_span])
-        fields = {atom: self._fields(check) for atom, check in checks.items()}
-        for instruction, atom in self._pending[of_span]:
-            self.rows[instruction][code.PROBE : code.HIGH + 1] = fields[atom]
+    def assign_probes(self) -> tuple[list[Probe], list[Probe]]:
+        """Complete every TEST and CHECK, now that all atoms are known. Return the probes of tokens and of spans."""
+        return self._assign_probes(self._token_tests), self._assign_probes(self._span_tests)
+
+    def _assign_probes(self, pending: list[tuple[int, Atom]]) -> list[Probe]:
+        probes, tests = group_atoms(atom for _, atom in pending)
+        operands = {atom: self._operands(test) for atom, test in tests.items()}
+        for instruction, atom in pending:
+            row = self.rows[instruction]
+            row[op.PROBE], row[op.MODE], row[op.LOW], row[op.HIGH] = operands[atom]
         return probes
 
-    def _fields(self, check: Check) -> list[int]:
-        if check.bit is not None:
-            return [check.probe, code.BIT, check.bit, 0]
-        low, high = (check.classes[0], check.classes[-1]) if check.classes else (1, 0)
-        if high - low + 1 == len(check.classes):
-            return [check.probe, code.RANGE, low, high]
-        truths = np.zeros(high + 1, np.uint8)
-        truths[check.classes] = 1
-        self.truths += truths.tobytes()
-        return [check.probe, code.TRUTHS, len(self.truths) - len(truths), high]
+    def _operands(self, test: ProbeTest) -> tuple[int, int, int, int]:
+        """Return PROBE, MODE, LOW and HIGH. Classes that are not one range get a new truth table."""
+        if isinstance(test, BitTest):
+            return test.probe, op.BIT, test.bit, 0
+        low, high = (test.classes[0], test.classes[-1]) if test.classes else (1, 0)
+        if high - low + 1 == len(test.classes):
+            return test.probe, op.RANGE, low, high
+        offset = len(self.truths)
+        self.truths += bytes(high + 1)
+        for passing in test.classes:
+            self.truths[offset + passing] = 1
+        return test.probe, op.TRUTHS, offset, high
 
 
 def span_attribute(name: str, at: Location) -> Attribute:
+    """Resolve the name in `span.size` or `span.label`."""
     if name not in _SPAN_ATTRIBUTES:
-        raise error(
-            f"a span has no attribute '{name}'", at, "it has size and label; for others use word(1) or word(last)"
-        )
+        hint = "it has size and label; for others use word(1) or word(last)"
+        raise error(f"a span has no attribute '{name}'", at, hint)
     return Attribute(name)

@@ -1,51 +1,68 @@
-"""Patterns with every name resolved. `part` counts the leaves from the left, and decides what captures get."""
+"""Patterns with every name resolved: regular expressions whose leaves are formulas and sources of spans.
+
+Leaves are numbered from the left in `part`, which is how captures refer to them. In `a:"the" b:([] [])` the capture
+`a` holds part 0, and `b` holds parts 1 and 2. Expressions are compared by identity.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
+from rulenerc.compiler.patterns.atoms import Atom
 from rulenerc.compiler.patterns.formulas import Formula
-from rulenerc.compiler.program import SpanSource
+from rulenerc.compiler.program import Side, SpanSource
 
 
 @dataclass(frozen=True, eq=False)
-class Token:
+class OneToken:
+    """Any token that passes the formula."""
+
     formula: Formula
     part: int
 
 
 @dataclass(frozen=True, eq=False)
 class WholeSpan:
+    """The tokens of any one span of the source."""
+
     source: SpanSource
-    longest: int | None  # None if the source's spans never overlap, and so may have any length
+    max_length: int | None  # None if the source's spans never overlap, and so may have any length
     part: int
 
 
 @dataclass(frozen=True, eq=False)
 class Anchor:
+    """The start of the sentence, `^`, or its end, `$`."""
+
     at_end: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Concatenation:
+    """The parts one after another."""
+
     parts: tuple[Pattern, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Union:
+    """Any one of the parts."""
+
     parts: tuple[Pattern, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Repetition:
+    """The pattern from `minimum` to `maximum` times. A maximum of None sets no limit."""
+
     pattern: Pattern
-    least: int
-    most: int | None
+    minimum: int
+    maximum: int | None
 
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """The intersection, or with `negated` the difference."""
+    """The intersection of two patterns, or with `negated` their difference. Captures see it as a single leaf."""
 
     left: Pattern
     right: Pattern
@@ -53,4 +70,22 @@ class Product:
     part: int
 
 
-Pattern = Token | WholeSpan | Anchor | Concatenation | Union | Repetition | Product
+Pattern = OneToken | WholeSpan | Anchor | Concatenation | Union | Repetition | Product
+
+
+@dataclass(frozen=True)
+class HasContext(Atom):
+    """The atom that holds for a token if the pattern matches just before it, or just after it."""
+
+    side: Side
+    pattern: Pattern
+
+
+@dataclass(frozen=True)
+class MatchesSpan(Atom):
+    """The atom of `span matches PATTERN`."""
+
+    pattern: Pattern
+
+
+Token = OneToken  # TRANSITIONAL

@@ -1,31 +1,20 @@
-"""Tests on a token, with every name resolved: atoms joined by logic."""
+"""Formulas: atoms joined by logic. Their constructors simplify them, so that equal tests are mostly equal values."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN, Attribute
-from rulenerc.diagnostics import NOWHERE, Location
+from rulenerc.compiler.patterns.atoms import AtEdge, Atom, ValueAtom
+from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN, Operation
 from rulenerc.native.forking import cached_property
 
 
 @dataclass(frozen=True)
-class Atom:
-    """One test on what a probe of this kind finds out about the subject."""
-
-    kind: str
-    subject: Hashable
-    operand: Any = None
-    at: Location = field(default=NOWHERE, compare=False)
-
-
-@dataclass(frozen=True)
 class Logic:
-    """ "and", "or" or "not"; or "some", which holds for a token if its part does for one reading."""
+    """A connective and its parts. Build one with `all_of`, `any_of`, `negation` or `some_reading`."""
 
-    operation: str
+    operation: Operation
     parts: tuple[Formula, ...]
 
     def __hash__(self) -> int:
@@ -33,53 +22,63 @@ class Logic:
 
     @cached_property
     def _hash(self) -> int:
-        """Formulas are dictionary keys at every level, so hashing them afresh would be quadratic."""
+        # Formulas are dictionary keys at every level, so hashing them afresh would be quadratic.
         return hash((self.operation, self.parts))
 
 
 Formula = Atom | Logic
 
-TRUE, FALSE = Logic("and", ()), Logic("or", ())
-AT_START, AT_END = Atom("edge", None, FIRST_TOKEN), Atom("edge", None, LAST_TOKEN)
+TRUE, FALSE = Logic(Operation.AND, ()), Logic(Operation.OR, ())
+AT_START, AT_END = AtEdge(FIRST_TOKEN), AtEdge(LAST_TOKEN)
 
 
-def _joined(operation: str, parts: Iterable[Formula], absorbing: Formula) -> Formula:
-    flat: dict[Formula, None] = {}
-    for part in parts:
-        flat |= dict.fromkeys(part.parts if isinstance(part, Logic) and part.operation == operation else (part,))
+def operands(formula: Formula, operation: Operation) -> tuple[Formula, ...]:
+    """Return the parts that the formula joins by this operation, or else the formula alone."""
+    return formula.parts if isinstance(formula, Logic) and formula.operation is operation else (formula,)
+
+
+def _join(operation: Operation, parts: Iterable[Formula], absorbing: Formula) -> Formula:
+    flat = dict.fromkeys(operand for part in parts for operand in operands(part, operation))
     if absorbing in flat or any(negation(part) in flat for part in flat):
         return absorbing
     return next(iter(flat)) if len(flat) == 1 else Logic(operation, tuple(flat))
 
 
 def all_of(*parts: Formula) -> Formula:
-    return _joined("and", parts, FALSE)
+    """Return the conjunction of the parts."""
+    return _join(Operation.AND, parts, FALSE)
 
 
 def any_of(*parts: Formula) -> Formula:
-    return _joined("or", parts, TRUE)
+    """Return the disjunction of the parts."""
+    return _join(Operation.OR, parts, TRUE)
 
 
 def negation(formula: Formula) -> Formula:
-    if isinstance(formula, Logic) and formula.operation == "not":
+    """Return the formula that holds where this one fails."""
+    if isinstance(formula, Logic) and formula.operation is Operation.NOT:
         return formula.parts[0]
-    return FALSE if formula == TRUE else TRUE if formula == FALSE else Logic("not", (formula,))
+    if formula in (TRUE, FALSE):
+        return FALSE if formula == TRUE else TRUE
+    return Logic(Operation.NOT, (formula,))
 
 
 def some_reading(formula: Formula) -> Formula:
-    return formula if formula in (TRUE, FALSE) else Logic("some", (formula,))
+    """Turn a formula on a reading into one on a token, which holds if any of its readings passes."""
+    return formula if formula in (TRUE, FALSE) else Logic(Operation.SOME, (formula,))
 
 
 def limit_lexicons(formula: Formula, count: int) -> Formula:
     """Return the formula with `gaz` looking at only the first `count` lexicons."""
     if isinstance(formula, Logic):
         return Logic(formula.operation, tuple(limit_lexicons(part, count) for part in formula.parts))
-    if isinstance(formula.subject, Attribute):
-        return Atom(formula.kind, formula.subject.limit_lexicons(count), formula.operand, formula.at)
+    if isinstance(formula, ValueAtom):
+        return replace(formula, attribute=formula.attribute.limit_lexicons(count))
     return formula
 
 
 def atoms(formula: Formula) -> Iterator[Atom]:
+    """Yield the formula's atoms from the left."""
     if isinstance(formula, Atom):
         yield formula
     else:

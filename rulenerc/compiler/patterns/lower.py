@@ -1,4 +1,8 @@
-"""Resolves the names in tests and patterns, and checks them."""
+"""Lowers patterns and tests from syntax trees to expressions and formulas, resolving and checking their names.
+
+A bracket becomes a formula on a token: `[upos = NOUN]` is "some reading has that UPOS", and `every[upos = NOUN]` is
+"no reading lacks it". A `let` is replaced by its definition.
+"""
 
 from __future__ import annotations
 
@@ -8,36 +12,36 @@ from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from rulenerc.compiler.patterns import expressions, formulas
-from rulenerc.compiler.patterns.formulas import Atom, Formula
+from rulenerc.compiler.patterns.atoms import ComparesTo, CoveredBy, HasMember, InSet, MatchesRegex
+from rulenerc.compiler.patterns.formulas import Formula
 from rulenerc.compiler.patterns.positions import MAX_STATES, TooLargeError
 from rulenerc.compiler.program import COVERED, ENDS, STARTS, Attribute
 from rulenerc.compiler.scope import Definition, Expansion, Scope, SpanSourceInfo
-from rulenerc.corpus.attributes import NO_YES, YES_OR_NO
+from rulenerc.corpus.attributes import YES_OR_NO, spec_of
 from rulenerc.corpus.columns import ABSENT, EMPTY
 from rulenerc.diagnostics import did_you_mean, error
 from rulenerc.syntax import tree
 from rulenerc.syntax.layout import MAX_NESTING
 
 _COVER_BITS = {"in": COVERED, "starts": STARTS, "ends": ENDS}
-_CLOSED_VALUES = dict.fromkeys(YES_OR_NO, NO_YES) | {"quote": ("open", "close", ABSENT)}
 _MAX_REGEX_REPEATS = 10_000
 
 
 @dataclass
-class Captured:
-    """The parts that a capture holds, and its source if it holds exactly one."""
+class CaptureInfo:
+    """The parts that a capture holds. Each use of its name adds its source, if it holds a whole span, or None."""
 
     parts: list[int] = field(default_factory=list)
-    supplies: list[SpanSourceInfo | None] = field(default_factory=list)
+    sources: list[SpanSourceInfo | None] = field(default_factory=list)
 
 
 class Lowering:
     """Lowers one pattern or test. A `let` is expanded at each use, so the work is counted and bounded."""
 
     def __init__(self) -> None:
-        self.captures: dict[str, Captured] = {}
+        self.captures: dict[str, CaptureInfo] = {}
         self._parts = self._steps = self._depth = self._deepest = self._products = 0
-        self._last_supply: SpanSourceInfo | None = None
+        self._last_source: SpanSourceInfo | None = None
 
     @contextmanager
     def _deeper(self) -> Iterator[None]:
@@ -59,23 +63,24 @@ class Lowering:
         return self._parts - 1
 
     def pattern(self, node: tree.Pattern, scope: Scope) -> expressions.Pattern:
+        """Lower a pattern, and add its captures to `captures`."""
         with self._deeper():
             if self._products and isinstance(node, tree.Edge | tree.Capture):
                 raise error("'^', '$' and captures cannot stand inside '&' or '-'", node.at, "move it outside")
             match node:
                 case tree.Bracket() | tree.Form():
-                    return expressions.Token(self.token(node, scope), self._next_part())
+                    return expressions.OneToken(self.token(node, scope), self._next_part())
                 case tree.Name():
                     return self._named(node, scope)
                 case tree.Edge(side):
                     return expressions.Anchor(side == "$")
-                case tree.Repeat(inner, least, most):
-                    return expressions.Repetition(self.pattern(inner, scope), least, most)
+                case tree.Repeat(inner, minimum, maximum):
+                    return expressions.Repetition(self.pattern(inner, scope), minimum, maximum)
                 case tree.Capture(name, inner):
                     first, lowered = self._parts, self.pattern(inner, scope)
-                    captured = self.captures.setdefault(name, Captured())
+                    captured = self.captures.setdefault(name, CaptureInfo())
                     captured.parts += range(first, self._parts)
-                    captured.supplies.append(self._last_supply if isinstance(lowered, expressions.WholeSpan) else None)
+                    captured.sources.append(self._last_source if isinstance(lowered, expressions.WholeSpan) else None)
                     return lowered
                 case tree.Sequence(parts):
                     return expressions.Concatenation(tuple(self.pattern(part, scope) for part in parts))
@@ -92,22 +97,23 @@ class Lowering:
             raise error(f"'{name.name}' is a test on a token", name.at, f"write [{name.name}]")
         found = scope.look_up(name)
         if isinstance(found, SpanSourceInfo) or name.label is not None:
-            self._last_supply = supply = scope.supply(name)
-            return expressions.WholeSpan(supply.source, supply.longest, self._next_part())
+            self._last_source = info = scope.span_source(name)
+            return expressions.WholeSpan(info.source, info.max_length, self._next_part())
         if isinstance(found.value, tree.ValueSet):
             raise error(f"'{name.name}' is a set of values", name.at, f"test it in a bracket: [form in {name.name}]")
         return self.pattern(found.value, found.scope)
 
     def _choice(self, parts: tuple[tree.Pattern, ...], scope: Scope) -> expressions.Pattern:
-        """A choice of single tokens is one state, unless captures tell them apart."""
-        captured = sum(len(capture.supplies) for capture in self.captures.values())
+        """Lower `a | b`. A choice of single tokens becomes one token, unless captures tell them apart."""
+        captured = sum(len(capture.sources) for capture in self.captures.values())
         lowered = tuple(self.pattern(part, scope) for part in parts)
-        tokens = [part for part in lowered if isinstance(part, expressions.Token)]
-        if len(tokens) < len(lowered) or captured < sum(len(capture.supplies) for capture in self.captures.values()):
+        tokens = [part for part in lowered if isinstance(part, expressions.OneToken)]
+        if len(tokens) < len(lowered) or captured < sum(len(capture.sources) for capture in self.captures.values()):
             return expressions.Union(lowered)
-        return expressions.Token(formulas.any_of(*(token.formula for token in tokens)), tokens[0].part)
+        return expressions.OneToken(formulas.any_of(*(token.formula for token in tokens)), tokens[0].part)
 
     def token(self, node: tree.Bracket | tree.Form, scope: Scope) -> Formula:
+        """Lower a bracket or a quoted form to a formula on a token."""
         if isinstance(node, tree.Form):
             return formulas.some_reading(self.test(tree.Compare("form", "=", node.text, at=node.at), scope))
         formula = formulas.TRUE if node.test is None else self.test(node.test, scope)
@@ -116,7 +122,7 @@ class Lowering:
         return formulas.some_reading(formula)
 
     def test(self, node: tree.Test, scope: Scope) -> Formula:
-        """A formula on one reading."""
+        """Lower the inside of a bracket to a formula on one reading."""
         with self._deeper():
             match node:
                 case tree.And(parts):
@@ -128,7 +134,7 @@ class Lowering:
                 case tree.Compare():
                     return comparison(node, scope.attribute(node.attribute, node.at), scope)
                 case tree.Covered(relation, source):
-                    return Atom("cover", scope.supply(source).source, _COVER_BITS[relation])
+                    return CoveredBy(scope.span_source(source).source, _COVER_BITS[relation])
                 case tree.Name():
                     return self._named_test(node, scope)
             raise error("this condition cannot stand inside a bracket", node.at)
@@ -149,50 +155,52 @@ class Lowering:
         raise error(f"'{name.name}' is not one plain bracket, so it cannot stand inside one", name.at)
 
     def _expanded(self, test: tree.Test, scope: Scope) -> Formula:
-        """Lowered once for all its uses, unless it tests `gaz`, which changes as lexicons are declared."""
-        assembly = scope.assembly
+        """Lower a `let`'s test once for all its uses, unless it reads `gaz`, which grows as lexicons are declared."""
+        builder = scope.builder
         if known := scope.expansions.get(id(test)):
             self._count(known.steps, known.depth)
         else:
-            reads, steps, deepest = assembly.reads, self._steps, self._deepest
-            assembly.reads, self._deepest = {}, self._depth
+            reads, steps, deepest = builder.reads, self._steps, self._deepest
+            builder.reads, self._deepest = {}, self._depth
             try:
                 formula = self.test(test, scope)
-                known = Expansion(formula, assembly.reads, self._steps - steps, self._deepest - self._depth)
+                known = Expansion(formula, builder.reads, self._steps - steps, self._deepest - self._depth)
             finally:
-                assembly.reads, self._deepest = reads, max(deepest, self._deepest)
+                builder.reads, self._deepest = reads, max(deepest, self._deepest)
             if "gaz" not in known.reads:
                 scope.expansions[id(test)] = known
         for read, at in known.reads.items():
-            assembly.reads.setdefault(read, at)
+            builder.reads.setdefault(read, at)
         return known.formula
 
 
 def stored_value(value: tree.Value, attribute: str) -> str:
+    """Return a value as columns hold it: text in NFC, and `none` as the attribute's own mark for a missing value."""
     if isinstance(value, str):
         return normalize("NFC", value)
     return EMPTY if attribute in ("lemma", "upos", "xpos", "feats") else ABSENT
 
 
 def comparison(node: tree.Compare, attribute: Attribute, scope: Scope) -> Formula:
+    """Lower a comparison of a token's or a span's attribute to an atom, or to the negation of one."""
     operand = node.operand
     if isinstance(operand, tree.Regex):
         _check_regex(operand)
-        return Atom("regex", attribute, (operand.source, operand.ignore_case), operand.at)
+        return MatchesRegex(attribute, operand.source, operand.ignore_case, operand.at)
     if isinstance(operand, float | int):
-        return Atom("number", attribute, (node.operator, float(operand)))
+        below, inclusive = node.operator in ("<", "<="), node.operator in ("<=", ">=")
+        return ComparesTo(attribute, float(operand), below, inclusive)
     if isinstance(operand, tree.Name):
         operand = _named_set(operand, scope)
     listed = operand.values if isinstance(operand, tree.ValueSet) else (operand,)
     values = [stored_value(value, attribute.name) for value in listed]
     if node.operator == "has":
-        return Atom("has", attribute, (values[0], "+" if attribute.name == "gaz" else ","))
-    if (allowed := _CLOSED_VALUES.get(attribute.name)) and (
-        wrong := [value for value in values if value not in allowed]
-    ):
+        return HasMember(attribute, values[0])
+    allowed = spec_of(attribute.name).values
+    if allowed and (wrong := [value for value in values if value not in allowed]):
         hint = did_you_mean(wrong[0], allowed, f"it is {' or '.join(filter(None, allowed))}")
         raise error(f"'{attribute.name}' is never '{wrong[0] or 'none'}'", node.at, hint)
-    atom = Atom("set", attribute, frozenset(values))
+    atom = InSet(attribute, frozenset(values))
     return formulas.negation(atom) if node.operator in ("!=", "not in") else atom
 
 

@@ -1,5 +1,9 @@
 """Glushkov's construction: a pattern becomes a state for each token test, with no empty moves.
 
+For `"a" "b"* "c"`, state 0 ("a") can start a match, state 2 ("c") can end one, and states 0 and 1 ("b") both lead to
+1 and 2. An intersection is the product of two such automata, and a difference is the product with a complement,
+which the subset construction gives.
+
 A span of a lexicon or a layer is not spelled out: the token where it starts is known to start one of
 n tokens, and n - 1 tokens of any kind follow. So everything stays regular, and can be intersected.
 """
@@ -13,18 +17,19 @@ from itertools import product
 from typing import NamedTuple, TypeVar, assert_never
 
 from rulenerc.compiler.patterns import expressions
-from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Atom, Formula, all_of, negation
+from rulenerc.compiler.patterns.atoms import CoveredBy, StartsSpan
+from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, all_of, negation
 from rulenerc.compiler.program import ENDS, STARTS
 
 MAX_STATES = 20_000
 MAX_TRANSITIONS = 2_000_000
 _MAX_TESTS_AT_ONCE = 10
-PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2
+PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2  # flags for the edges of the sentence that an empty match needs
 _Key = TypeVar("_Key", bound=Hashable)
 
 
 class TooLargeError(Exception):
-    """Says which limit was passed; the caller knows by which rule."""
+    """A pattern has passed the limit that the message names. The caller adds the rule's name and place."""
 
 
 class Fragment(NamedTuple):
@@ -35,6 +40,7 @@ class Fragment(NamedTuple):
     empty: frozenset[int]  # the edges needed by each way to match no token
 
     def optional(self) -> Fragment:
+        """Return the same fragment, also able to match no token anywhere."""
         return self._replace(empty=frozenset({PLAIN}))
 
 
@@ -43,6 +49,8 @@ _EMPTY = _NOTHING.optional()
 
 
 class Positions:
+    """The states of a growing automaton: each one's guard, the part that it comes from, and those that follow it."""
+
     def __init__(self) -> None:
         self.guards: list[Formula] = []
         self.parts: list[int] = []
@@ -51,14 +59,16 @@ class Positions:
 
     @property
     def exhausted(self) -> bool:
+        """Whether a limit has been reached, so that no further pattern can be added."""
         return len(self.guards) >= MAX_STATES or self._transitions > MAX_TRANSITIONS or self._steps > 10 * MAX_STATES
 
     def add(self, pattern: expressions.Pattern) -> Fragment:
+        """Add the states of a pattern, and return those that can start and end its matches."""
         self._steps += 1
         if self._steps > 10 * MAX_STATES:
             raise TooLargeError(f"more than {MAX_STATES:,} states")
         match pattern:
-            case expressions.Token(formula, part):
+            case expressions.OneToken(formula, part):
                 state = self._state(formula, part)
                 return Fragment([(state, False)], [(state, False)], frozenset())
             case expressions.WholeSpan():
@@ -66,7 +76,7 @@ class Positions:
             case expressions.Anchor(at_end):
                 return Fragment([], [], frozenset({NEEDS_END if at_end else NEEDS_START}))
             case expressions.Concatenation(parts):
-                return reduce(self._then, map(self.add, parts), _EMPTY)
+                return reduce(self._concatenate, map(self.add, parts), _EMPTY)
             case expressions.Union(parts):
                 return _union([self.add(part) for part in parts])
             case expressions.Repetition():
@@ -91,10 +101,10 @@ class Positions:
             self.follows[source].update(targets)
 
     def _join(self, left: Fragment, right: Fragment) -> None:
-        """No sentence edge lies between two tokens."""
+        """Let `right` follow `left`, except in states that need the sentence's edge, which is never between tokens."""
         self._link((state for state, edge in left.last if not edge), [state for state, edge in right.first if not edge])
 
-    def _then(self, left: Fragment, right: Fragment) -> Fragment:
+    def _concatenate(self, left: Fragment, right: Fragment) -> Fragment:
         self._join(left, right)
         first, last = left.first, right.last
         if passable := left.empty & {PLAIN, NEEDS_START}:
@@ -104,29 +114,29 @@ class Positions:
         return Fragment(first, last, frozenset(one | other for one, other in product(left.empty, right.empty)))
 
     def _repetition(self, repetition: expressions.Repetition) -> Fragment:
-        if repetition.most is None:
-            tail, copies = self.add(repetition.pattern), repetition.least - 1
+        if repetition.maximum is None:
+            tail, copies = self.add(repetition.pattern), repetition.minimum - 1
             self._join(tail, tail)
-            tail = tail if repetition.least else tail.optional()
+            tail = tail if repetition.minimum else tail.optional()
         else:
-            tail, copies = _EMPTY, repetition.least
-            for _ in range(repetition.most - repetition.least):
-                tail = self._then(self.add(repetition.pattern), tail).optional()
+            tail, copies = _EMPTY, repetition.minimum
+            for _ in range(repetition.maximum - repetition.minimum):
+                tail = self._concatenate(self.add(repetition.pattern), tail).optional()
         for _ in range(copies):
-            tail = self._then(self.add(repetition.pattern), tail)
+            tail = self._concatenate(self.add(repetition.pattern), tail)
         return tail
 
     def _whole_span(self, span: expressions.WholeSpan) -> Fragment:
-        if span.longest is not None:
-            return self._by_length([Atom("lengths", span.source, bit) for bit in range(span.longest)], span.part)
-        starts, ends = Atom("cover", span.source, STARTS), Atom("cover", span.source, ENDS)
+        if span.max_length is not None:
+            return self._by_length(_length_tests(span, span.max_length), span.part)
+        starts, ends = CoveredBy(span.source, STARTS), CoveredBy(span.source, ENDS)
         guards = all_of(starts, ends), all_of(starts, negation(ends)), negation(ends), ends
         only, opening, middle, closing = (self._state(guard, span.part) for guard in guards)
         self._link((opening, middle), [middle, closing])
         return Fragment([(only, False), (opening, False)], [(only, False), (closing, False)], frozenset())
 
     def _by_length(self, guards: list[Formula], part: int) -> Fragment:
-        """Stretches of n tokens whose first passes the n-th guard."""
+        """Add states that match n tokens if the first of them passes the n-th guard."""
         heads = [self._state(guard, part) for guard in guards]
         remaining = [self._state(TRUE, part) for _ in guards[1:]]
         for number, state in enumerate(remaining):
@@ -156,18 +166,16 @@ class Positions:
         )._replace(empty=left.empty & right.empty)
 
     def _complement(self, pattern: expressions.Pattern) -> Fragment:
-        if isinstance(pattern, expressions.WholeSpan) and pattern.longest is not None:
-            shorter = self._by_length(
-                [negation(Atom("lengths", pattern.source, bit)) for bit in range(pattern.longest)], 0
-            )
-            longer = self.add(expressions.Repetition(expressions.Token(TRUE, 0), pattern.longest + 1, None))
+        if isinstance(pattern, expressions.WholeSpan) and pattern.max_length is not None:
+            shorter = self._by_length(list(map(negation, _length_tests(pattern, pattern.max_length))), 0)
+            longer = self.add(expressions.Repetition(expressions.OneToken(TRUE, 0), pattern.max_length + 1, None))
             return _union([shorter, longer]).optional()
         inner = Positions()
         fragment = inner.add(pattern)
         last = dict(fragment.last).keys()
 
         def subsets(candidates: Iterable[int]) -> Iterable[tuple[Formula, frozenset[int]]]:
-            """For each way in which a token can pass some of the candidates' guards, those that it enters."""
+            """Yield each combination of the candidates' guards that a token may pass, with the states it enters."""
             states = sorted(candidates)
             guards = list(dict.fromkeys(inner.guards[state] for state in states))
             if len(guards) > _MAX_TESTS_AT_ONCE:
@@ -194,7 +202,7 @@ class Positions:
         is_last: Callable[[_Key], bool],
         part: int,
     ) -> Fragment:
-        """Adds a state for every key that can be reached."""
+        """Add a state for every key that can be reached from the starts."""
         numbers: dict[_Key, int | None] = {}
         queue: list[tuple[_Key, int]] = []
 
@@ -204,7 +212,8 @@ class Positions:
                 if key not in numbers:
                     guard = guard_of(key)
                     numbers[key] = new = None if guard == FALSE else self._state(guard, part)
-                    queue.extend([] if new is None else [(key, new)])
+                    if new is not None:
+                        queue.append((key, new))
                 found.append(numbers[key])
             return [state for state in found if state is not None]
 
@@ -214,6 +223,10 @@ class Positions:
         return Fragment(
             [(state, False) for state in first], [(state, False) for key, state in queue if is_last(key)], frozenset()
         )
+
+
+def _length_tests(span: expressions.WholeSpan, max_length: int) -> list[Formula]:
+    return [StartsSpan(span.source, length, max_length) for length in range(1, max_length + 1)]
 
 
 def _union(fragments: list[Fragment]) -> Fragment:

@@ -1,149 +1,183 @@
-"""Packs what a list of probes says of each reading, or each span, into a row of bits.
+"""Packs what a list of probes says of each reading, or each span, into a row of bits. See `row_layout.py`.
 
-Most of a row depends on the token's values alone, one-word entries of lexicons included. That part is worked
-out once for each distinct value of each column, so a token costs a lookup a column, however many tests there
-are. To it comes what only the token's place can tell: layers, contexts and longer entries.
+Most of a row depends on the token's values alone, one-word entries of lexicons included. That part is computed once
+for each distinct value of each column, so a token costs one lookup a column, however many tests there are. What
+depends on the token's position is added afterwards: layers, longer entries, and attributes such as `initial`.
+Probes that hold an automaton are left to `probing.py`.
 """
 
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.compiler.program import LONGEST_WHOLE_SPAN, SpanSource
+from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN, MAX_SPAN_LENGTH, SpanSource, ValueProbe
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.diagnostics import error
+from rulenerc.engine.context import BatchContext
 from rulenerc.engine.encode.row_layout import RowLayout
-from rulenerc.engine.encode.span_bits import Target
-from rulenerc.engine.encode.value_tests import JUDGES
+from rulenerc.engine.encode.span_bits import PackedRows, word_index
 from rulenerc.engine.runtime import Runtime
 from rulenerc.native.kernel import i64, kernel
 
-if TYPE_CHECKING:
-    from rulenerc.engine.context import BatchContext
-
-VALUES_A_ROW = 200  # with more values than this left to judge for each row asked about, only those rows are judged
-
-
-def packed_tokens(evidence: BatchContext, layout: RowLayout, wanted: Mask | None = None) -> Target:
-    """A row for each reading of the wanted tokens, by default all."""
-    tokens = evidence.tokens
-    target, readings = _by_values(evidence.resources, layout, tokens, wanted)
-    if layout.of_lexicons or layout.of_sources:
-        _mark(evidence, layout, target)
-    for number in layout.of_places:
-        probe = layout.probes[number]
-        if probe.kind in JUDGES:
-            column = evidence.attribute(probe.subject)
-            put(evidence.resources, layout, number, column if readings is None else column.at(readings), target)
-        else:
-            classes = tokens.per_reading(evidence.by_place(probe))
-            put_classes(layout, number, classes if readings is None else classes.take(readings), target)
-    return target
+# With more values than this left to classify for each wanted row, only the values of those rows are classified.
+MAX_VALUES_PER_ROW = 200
+VALUES_A_ROW = 200  # TRANSITIONAL
 
 
-def packed_spans(evidence: BatchContext, layout: RowLayout, spans: Spans) -> Target:
-    """A row for each span, with only the "in" probes filled in."""
-    size, single = evidence.tokens.size, np.flatnonzero(spans.end - spans.start == 1)
-    matrix, rows = np.zeros((spans.size, layout.words), np.int64), np.zeros(size + 1, np.int32)
-    if layout.of_lexicons:
-        wanted, starts = np.zeros(size, np.bool_), spans.start.take(single)
+def pack_tokens(context: BatchContext, layout: RowLayout, wanted: Mask | None) -> tuple[PackedRows, Longs | None]:
+    """Return a row for each reading of the wanted tokens, and the numbers of those readings. None stands for all."""
+    tokens = context.tokens
+    rows, readings = _pack_columns(context.runtime, layout, tokens, wanted)
+    if layout.lexicon_probes or layout.source_probes:
+        _mark_sources(context, layout, rows)
+    for number, probe in layout.attribute_probes:
+        column = context.attribute(probe.attribute)
+        write_values(context.runtime, layout, number, probe, column if readings is None else column.at(readings), rows)
+    for number in layout.edge_probes:
+        classes = np.zeros(tokens.size, np.int64)
+        classes[tokens.sentences[:-1]] = 1 << FIRST_TOKEN
+        classes[tokens.sentences[1:] - 1] |= 1 << LAST_TOKEN
+        write_token_classes(tokens, layout, number, classes, readings, rows)
+    return rows, readings
+
+
+def pack_spans(context: BatchContext, layout: RowLayout, spans: Spans) -> PackedRows:
+    """Return a row for each span, with only the probes of `span in` answered. Spans are sorted by their bounds."""
+    size = context.tokens.size
+    matrix, offsets = np.zeros((spans.size, layout.words), np.int64), np.zeros(size + 1, np.int32)
+    if layout.lexicon_probes:
+        one_word = np.flatnonzero(spans.end - spans.start == 1)
+        wanted, starts = np.zeros(size, np.bool_), spans.start.take(one_word)
         wanted[starts] = True
-        words, _ = _by_values(evidence.resources, layout, evidence.tokens, wanted)
-        matrix[single] = words.matrix.take(words.rows.take(starts), axis=0)
-    np.cumsum(np.bincount(spans.start, minlength=size), out=rows[1:])
-    _mark(evidence, layout, target := Target(matrix, rows, np.ascontiguousarray(spans.end)))
-    return target
+        words, _ = _pack_columns(context.runtime, layout, context.tokens, wanted)
+        matrix[one_word] = words.matrix.take(words.offsets.take(starts), axis=0)
+    np.cumsum(np.bincount(spans.start, minlength=size), out=offsets[1:])
+    rows = PackedRows(matrix, offsets, layout.words)
+    _mark_sources(context, layout, rows, np.ascontiguousarray(spans.end))
+    return rows
 
 
-def put(resources: Runtime, layout: RowLayout, number: int, column: Column | ShortColumn, target: Target) -> None:
-    """What a probe says of the attribute's value in each row."""
-    matrix, (word, shift) = target.matrix, divmod(layout.bits[number], 64)
-    verdicts, codes = resources.verdicts(layout.probes[number], column), np.ascontiguousarray(column.codes)
-    _put(matrix, matrix.shape[1], word - target.first_word, shift, verdicts, codes, len(codes))
+def write_values(
+    runtime: Runtime, layout: RowLayout, number: int, probe: ValueProbe, column: Column | ShortColumn, rows: PackedRows
+) -> None:
+    """Write the classes that the layout's probe of this number gives a column, which has a value for each row."""
+    codes = np.ascontiguousarray(column.codes)
+    _write_field(rows, layout.first_bits[number], runtime.classes(probe, column), codes, len(codes))
 
 
-def put_classes(layout: RowLayout, number: int, classes: Longs | Mask, target: Target) -> None:
-    word, shift = divmod(layout.bits[number], 64)
-    target.matrix[:, word] |= np.left_shift(classes, shift, dtype=np.int64)
+def write_classes(layout: RowLayout, number: int, classes: Longs | Mask, rows: PackedRows) -> None:
+    """Write a class for each row into the field of the layout's probe of this number."""
+    word, shift = divmod(layout.first_bits[number], 64)
+    rows.matrix[:, word] |= np.left_shift(classes, shift, dtype=np.int64)
 
 
-def _by_values(
-    resources: Runtime, layout: RowLayout, tokens: Tokens, wanted: Mask | None
-) -> tuple[Target, Longs | None]:
-    rows, readings = tokens.row_bounds(), None
+def write_token_classes(
+    tokens: Tokens, layout: RowLayout, number: int, classes: Longs, readings: Longs | None, rows: PackedRows
+) -> None:
+    """Write each token's class into the rows of its readings. `readings` and `rows` are from `pack_tokens`."""
+    classes = tokens.per_reading(classes)
+    write_classes(layout, number, classes if readings is None else classes.take(readings), rows)
+
+
+def _pack_columns(
+    runtime: Runtime, layout: RowLayout, tokens: Tokens, wanted: Mask | None
+) -> tuple[PackedRows, Longs | None]:
+    """Return what `pack_tokens` does, with only the part of each row that depends on the reading's values."""
+    offsets, readings = tokens.row_bounds(), None
     if wanted is not None:
-        rows, readings = np.zeros(tokens.size + 1, np.int32), np.flatnonzero(tokens.per_reading(wanted))
-        np.cumsum(wanted if tokens.readings is None else wanted * np.diff(tokens.readings), out=rows[1:])
-    matrix = np.zeros((rows[-1], layout.words), np.int64)
-    for name, (key, words) in layout.columns.items() if len(matrix) else ():
-        every, vocabulary = tokens.column(name)
-        codes = np.ascontiguousarray(every) if readings is None else every.take(readings)
-        if vocabulary.untabulated(key) > VALUES_A_ROW * len(codes):
+        offsets, readings = np.zeros(tokens.size + 1, np.int32), np.flatnonzero(tokens.per_reading(wanted))
+        np.cumsum(wanted if tokens.readings is None else wanted * np.diff(tokens.readings), out=offsets[1:])
+    matrix = np.zeros((offsets[-1], layout.words), np.int64)
+    rows = PackedRows(matrix, offsets, layout.words)
+    if not len(matrix):
+        return rows, readings
+    for name, (key, words) in layout.columns.items():
+        all_codes, vocabulary = tokens.column(name)
+        codes = np.ascontiguousarray(all_codes) if readings is None else all_codes.take(readings)
+        if vocabulary.untabulated(key) > min(VALUES_A_ROW, MAX_VALUES_PER_ROW) * len(codes):
             values, vocabulary = vocabulary.words(codes), Vocabulary()
-            every = codes = vocabulary.intern(values.ranges)
-        # For the whole batch, so that all phases meet the same new values and share the work on them.
-        table = vocabulary.tabulated(key, every, partial(_of_values, resources, layout, name, vocabulary))
-        _merge(matrix, layout.words, words.start, table, table.shape[1], codes, len(codes))
-    if tokens.readings is not None and layout.of_lexicons and len(matrix):  # an entry that one reading is, all are
-        mask, sizes = layout.mask([number for own in layout.of_lexicons.values() for number in own]), np.diff(rows)
-        matrix |= np.bitwise_or.reduceat(matrix & mask, rows[:-1][sizes > 0]).repeat(sizes[sizes > 0], axis=0)
-    return Target(matrix, rows), readings
+            all_codes = codes = vocabulary.intern(values.ranges)
+        # This covers the whole batch, so that all phases meet the same new values and share the work on them.
+        table = vocabulary.tabulated(key, all_codes, partial(_pack_values, runtime, layout, name, vocabulary))
+        _merge(rows, words.start, table, table.shape[1], codes, len(codes))
+    if tokens.readings is not None and layout.lexicon_probes:
+        # A token is an entry of a lexicon if any of its readings is, so its readings share those bits.
+        mask = layout.mask(layout.lexicon_probes)
+        sizes = np.diff(offsets)
+        matrix |= np.bitwise_or.reduceat(matrix & mask, offsets[:-1][sizes > 0]).repeat(sizes[sizes > 0], axis=0)
+    return rows, readings
 
 
-def _of_values(resources: Runtime, layout: RowLayout, name: str, vocabulary: Vocabulary, first: int, end: int) -> Longs:
-    words, values = layout.columns[name][1], vocabulary.between(first, end)
+def _pack_values(runtime: Runtime, layout: RowLayout, name: str, vocabulary: Vocabulary, first: int, end: int) -> Longs:
+    """Return the words of a row that the column `name` fills, for each of its values from code `first` to `end`."""
+    words, values = layout.columns[name].words, vocabulary.between(first, end)
     matrix = np.zeros((end - first, words.stop - words.start), np.int64)
-    target = Target(matrix, np.arange(end - first + 1, dtype=np.int32), first_word=words.start)
-    column = Column(target.rows[:-1] + first, vocabulary)
-    for number in layout.of_columns.get(name, ()):
-        subject = layout.probes[number].subject
-        attribute, language = subject.name, resources.program.languages[subject.language]
+    rows = PackedRows(matrix, np.arange(end - first + 1, dtype=np.int32), matrix.shape[1], words.start)
+    column = Column(rows.offsets[:-1] + first, vocabulary)
+    for number, probe in layout.column_probes.get(name, ()):
+        attribute, language = probe.attribute.name, runtime.program.languages[probe.attribute.language]
         derive = partial(attributes.of_words, column, attribute, language)
-        # Keeping the column itself with its values would make a cycle, and delay freeing a full vocabulary.
-        found = column if attribute == name else values.kept((attribute, language.key), derive)
-        put(resources, layout, number, found, target)
-    for shelf, marks in layout.shelves.items():
-        if name in shelf.columns:
-            marks.write(*values.kept((shelf, name), partial(shelf.find_alone, values, name))[:3], target)
+        # Caching the column itself with its values would make a cycle, and delay freeing a full vocabulary.
+        derived = column if attribute == name else values.cached((attribute, language.key), derive)
+        write_values(runtime, layout, number, probe, derived, rows)
+    for group, marker in layout.group_markers.items():
+        if name in group.columns:
+            start, stop, label, _ = values.cached((group, name), partial(group.find_single_words, values, name))
+            marker.mark(start, stop, label, rows)
     return matrix
 
 
-def _mark(evidence: BatchContext, layout: RowLayout, target: Target) -> None:
-    for shelf, marks in layout.shelves.items():
-        if shelf.has_phrases:
-            marks.write(*evidence.entries(shelf, several_words=True)[:3], target)
-    assumed = [source for source in layout.of_lexicons if source in evidence.assumed]
-    if assumed:
-        target.matrix[:] &= ~layout.mask([number for source in assumed for number in layout.of_lexicons[source]])
-    for source in (*assumed, *layout.of_sources):
-        spans = evidence.spans(source)
-        if size := layout.marks(source, spans.labels).write(spans.start, spans.end, spans.label, target):
-            raise _too_long(evidence, source, size)
+def _mark_sources(context: BatchContext, layout: RowLayout, rows: PackedRows, row_ends: Ints | None = None) -> None:
+    """Mark the spans of layers and memories, the entries of several words, and lexicons that are overridden."""
+    for group, marker in layout.group_markers.items():
+        if group.has_phrases:
+            start, end, label, _ = context.entries(group, several_words=True)
+            marker.mark(start, end, label, rows, row_ends)
+    overridden = [source for source in layout.lexicon_probes if source in context.overridden]
+    if overridden:
+        rows.matrix[:] &= ~layout.mask(overridden)
+    for source in (*overridden, *layout.source_probes):
+        spans = context.spans(source)
+        if length := layout.marker(source, spans.labels).mark(spans.start, spans.end, spans.label, rows, row_ends):
+            raise _too_long(context, source, length)
 
 
-def _too_long(evidence: BatchContext, source: SpanSource, size: int) -> Exception:
-    name = evidence.program.phases[source.number].name
-    message = f"@{name} may overlap, so a pattern cannot match its span of {size:,} words"
-    return error(message, hint=f"the limit is {LONGEST_WHOLE_SPAN}; bound repeats, as in name{{1,20}}")
+def _too_long(context: BatchContext, source: SpanSource, length: int) -> Exception:
+    name = context.program.phases[source.number].name
+    message = f"@{name} may overlap, so a pattern cannot match its span of {length:,} words"
+    return error(message, hint=f"the limit is {MAX_SPAN_LENGTH}; bound repeats, as in name{{1,20}}")
 
 
 @kernel
-def _put(matrix: Longs, words: int, word: int, shift: int, verdicts: Ints, codes: Ints, count: int) -> int:
+def _write_field(rows: PackedRows, first_bit: int, class_of_code: Ints, codes: Ints, count: int) -> int:
     for row in range(count):
-        matrix[row * words + word] |= i64(verdicts[codes[row]]) << shift
+        rows.matrix[word_index(rows, row, first_bit >> 6)] |= i64(class_of_code[codes[row]]) << (first_bit & 63)
     return 0
 
 
 @kernel
-def _merge(matrix: Longs, words: int, first_word: int, table: Longs, width: int, codes: Ints, count: int) -> int:
-    for word in range(width):
+def _merge(rows: PackedRows, start_word: int, table: Longs, table_words: int, codes: Ints, count: int) -> int:
+    """Add to each row, from `start_word` on, the bits of the table's row for its code."""
+    for word in range(table_words):
         for row in range(count):
-            matrix[row * words + first_word + word] |= table[codes[row] * width + word]
+            rows.matrix[word_index(rows, row, start_word + word)] |= table[codes[row] * table_words + word]
     return 0
+
+
+def packed_tokens(context, layout, wanted=None):  # type: ignore  # TRANSITIONAL
+    from rulenerc.engine.probing import token_rows
+
+    return token_rows(context, layout, wanted)
+
+
+packed_spans, put_classes = pack_spans, write_classes  # TRANSITIONAL
+
+
+def put(runtime, layout, number, column, rows):  # type: ignore  # TRANSITIONAL
+    write_values(runtime, layout, number, layout.probes[number], column, rows)

@@ -1,65 +1,51 @@
-"""Finds a test on the form that settles most tokens alone, such as `capitalized` in every bracket.
+"""Finds a prefilter: a test on the form that rules most tokens out, such as `capitalized` in every bracket.
 
-The other columns then need to be read only for the tokens that get through.
+The other columns then need to be read only for the tokens that pass it.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Mask
-from rulenerc.compiler.program import Automaton, Probe
-from rulenerc.corpus import attributes
-from rulenerc.engine.encode.row_layout import is_of_word
+from rulenerc.compiler.program import Automaton, BitTest, ClassTest, ValueProbe
+from rulenerc.compiler.reachability import GuardEvaluator
+from rulenerc.engine.encode.row_layout import answering_column
 
-MIN_TOKENS = 2000
+MIN_TOKENS = 2000  # a smaller batch does not repay the extra steps
 _MAX_CLASSES = 8
 
 
 class Prefilter(NamedTuple):
-    probe: Probe
-    passable: Mask  # by class; the last stands for all higher ones
+    """A probe on the form, and for each of its classes whether such a token can enter any state."""
+
+    probe: ValueProbe
+    passes: Mask  # the last item stands for all higher classes too
 
 
 def find_prefilter(automaton: Automaton) -> Prefilter | None:
-    """For an automaton that tests words alone, in several columns."""
-    probes = automaton.probes
-    if not all(map(is_of_word, probes)) or len({attributes.column_of(probe.subject.name) for probe in probes}) < 2:
+    """Return a prefilter if the automaton has one, tests only the values of words, and reads several columns."""
+    columns = list(map(answering_column, automaton.probes))
+    if None in columns or len(set(columns)) < 2:
         return None
-    for number, probe in enumerate(probes):
-        tested = [
-            node.arguments[1:]
-            for node in automaton.nodes
-            if node.operation == "classes" and node.arguments[0] == number
-        ]
-        highest = max((value for values in tested for value in values), default=0)
-        if attributes.column_of(probe.subject.name) == "form" and highest < _MAX_CLASSES:
-            passable = np.array([_may_enter(automaton, number, value) for value in range(highest + 2)])
-            if not passable[0]:
-                return Prefilter(probe, passable)
+    highest_tested = [0] * len(columns)
+    for node in automaton.nodes:
+        if isinstance(node, ClassTest) and node.classes:
+            highest_tested[node.probe] = max(highest_tested[node.probe], node.classes[-1])
+    guards = list(dict.fromkeys(automaton.guard.tolist()))
+    for number, probe in enumerate(automaton.probes):
+        is_candidate = columns[number] == "form" and highest_tested[number] < _MAX_CLASSES
+        # Class 0 is that of the values which no test names, and so of most tokens.
+        if isinstance(probe, ValueProbe) and is_candidate and not _can_enter(automaton, guards, number, 0):
+            passes = [_can_enter(automaton, guards, number, given) for given in range(highest_tested[number] + 2)]
+            return Prefilter(probe, np.array(passes))
     return None
 
 
-def _may_enter(automaton: Automaton, gate: int, value: int) -> bool:
-    possible = possible_guards(automaton, lambda _, probe, classes: value in classes if probe == gate else None)
-    return any(map(possible.__getitem__, automaton.guard.tolist()))
+def _can_enter(automaton: Automaton, guards: list[int], probe: int, given_class: int) -> bool:
+    """Tell whether a token may pass any of the guards, if all that is known is the class that one probe gives it."""
 
+    def judge(test: ClassTest | BitTest) -> bool | None:
+        return given_class in test.classes if isinstance(test, ClassTest) and test.probe == probe else None
 
-def possible_guards(automaton: Automaton, test: Callable[[str, int, Sequence[int]], bool | None]) -> list[bool]:
-    """Whether each guard can pass, in three-valued logic. `test` judges a test on a probe, or gives None."""
-    verdicts: list[bool | None] = []
-    for operation, arguments in automaton.nodes:
-        if operation in ("classes", "bit"):
-            verdicts.append(test(operation, arguments[0], arguments[1:]))
-        else:
-            verdicts.append(three_valued(operation, [verdicts[argument] for argument in arguments]))
-    return [verdicts[node] is not False for node in automaton.guard_nodes]
-
-
-def three_valued(operation: str, parts: Sequence[bool | None]) -> bool | None:
-    deciding = operation != "and"
-    verdict = deciding if deciding in parts else None if None in parts else not deciding
-    return not verdict if operation == "not" and verdict is not None else verdict
+    return any(map(GuardEvaluator(automaton, judge).can_pass, guards))

@@ -1,85 +1,111 @@
-"""Writes what "cover", "lengths" and "in" probes say of a source's spans into packed rows."""
+"""Marks the spans of a source in packed rows, which answers CoverProbe, LengthsProbe and SpanInProbe.
 
-from __future__ import annotations
+The span (3, 5) gives a CoverProbe's field COVERED at tokens 3 and 4, STARTS at 3, and ENDS at 4. It gives a
+LengthsProbe's field bit 1 at token 3. Where rows stand for spans, it sets a SpanInProbe's bit in those of (3, 5).
+"""
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Longs
-from rulenerc.compiler.program import COVERED, ENDS, LONGEST_WHOLE_SPAN, STARTS
+from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.compiler.program import COVERED, ENDS, MAX_SPAN_LENGTH, STARTS
 from rulenerc.native.kernel import i64, kernel, subroutine
 
 
-class Target(NamedTuple):
-    """`rows` gives each token's offset among the matrix's rows: its readings, or the spans that start there."""
+class PackedRows(NamedTuple):
+    """Rows of bits, `words` words each. Token t has those from `offsets[t]` up to `offsets[t + 1]`.
+
+    A token's rows are its readings, or else the spans that start with it, the longest first.
+    """
 
     matrix: Longs
-    rows: Ints
-    ends: Ints | None = None  # those spans', longest first
-    first_word: int = 0  # of a whole row, where the matrix holds only part
+    offsets: Ints
+    words: int
+    first_word: int = 0  # the matrix may hold only a part of each row, which starts at this word
 
 
-class Marks(NamedTuple):
-    """For each label, pairs: a field's first bit, and its width or 0 for a "cover" probe."""
+class _SpanArrays(NamedTuple):
+    start: Ints
+    end: Ints
+    label: Ints
+    size: int
 
-    bounds: Ints
-    fields: Ints
 
-    @staticmethod
-    def of(by_label: Iterable[Sequence[tuple[int, int]]]) -> Marks:
-        listed = list(by_label)
-        bounds = np.array([0, *accumulate(map(len, listed))], np.int32)
-        return Marks(bounds, np.array([field for fields in listed for field in fields], np.int32))
+class SpanMarker(NamedTuple):
+    """The fields in which spans are marked. Label n has those from `label_offsets[n]` up to `label_offsets[n + 1]`."""
 
-    def write(self, start: Ints, end: Ints, label: Ints, target: Target) -> int:
-        """Of spans sorted by their start. Returns the size of one that is too long to mark, or 0."""
+    label_offsets: Ints
+    first_bit: Ints
+    width: Ints
+    is_cover: Bytes
+
+    def mark(self, start: Ints, end: Ints, label: Ints, rows: PackedRows, row_ends: Ints | None = None) -> int:
+        """Mark spans that are sorted by their start. Return the length of one that is too long to mark, or 0.
+
+        If the rows stand for spans, `row_ends` has the end of each.
+        """
         if not len(start):
             return 0
-        matrix, rows, ends, first_word = target
-        start, end, label = map(np.ascontiguousarray, (start, end, label))
-        return _mark(
-            start, end, label, len(start), *self, np.zeros(len(self.fields), np.int32),
-            matrix, matrix.shape[1], first_word, rows, rows if ends is None else ends, ends is not None,
-        )  # fmt: skip
+        contiguous = np.ascontiguousarray
+        spans = _SpanArrays(contiguous(start), contiguous(end), contiguous(label), len(start))
+        if row_ends is not None:
+            return _mark_spans(self, spans, rows, row_ends)
+        return _mark_tokens(self, spans, rows, np.zeros(len(self.first_bit), np.int32))
 
 
 @subroutine
-def _set(matrix: Longs, words: int, first_row: int, end_row: int, bit: int) -> None:
-    while first_row < end_row:
-        matrix[first_row * words + (bit >> 6)] |= 1 << (bit & 63)
-        first_row += 1
+def word_index(rows: PackedRows, row: int, word: int) -> int:
+    """Return where the matrix has a word of a row."""
+    return row * rows.words + word - rows.first_word
+
+
+@subroutine
+def _set_bit(rows: PackedRows, row: int, end_row: int, bit: int) -> None:
+    while row < end_row:
+        rows.matrix[word_index(rows, row, bit >> 6)] |= 1 << (bit & 63)
+        row += 1
+
+
+@subroutine
+def _set_bit_of_tokens(rows: PackedRows, start: int, end: int, bit: int) -> None:
+    _set_bit(rows, i64(rows.offsets[start]), i64(rows.offsets[end]), bit)
 
 
 @kernel
-def _mark(
-    starts: Ints, ends: Ints, labels: Ints, count: int, bounds: Ints, fields: Ints, covered: Ints,
-    matrix: Longs, words: int, first_word: int, rows: Ints, row_ends: Ints, of_spans: int,
-) -> int:  # fmt: skip
-    for span in range(count):
-        start, end = i64(starts[span]), i64(ends[span])
-        low, high = i64(rows[start]), i64(rows[start + 1])
-        if of_spans:
-            above = high
-            while low < above:
-                middle = (low + above) >> 1
-                low, above = (middle + 1, above) if row_ends[middle] > end else (low, middle)
-            while above < high and row_ends[above] == end:
-                above += 1
-            high = above
-        for field in range(bounds[labels[span]], bounds[labels[span] + 1]):
-            bit, width = fields[2 * field] - 64 * first_word, fields[2 * field + 1]
-            if of_spans:
-                _set(matrix, words, low, high, bit)
-            elif not width:
-                _set(matrix, words, i64(rows[max(start, covered[field])]), i64(rows[end]), bit + COVERED)
-                _set(matrix, words, low, high, bit + STARTS)
-                _set(matrix, words, i64(rows[end - 1]), i64(rows[end]), bit + ENDS)
-                covered[field] = max(covered[field], end)
-            elif end - start <= width:
-                _set(matrix, words, low, high, bit + end - start - 1)
-            elif width == LONGEST_WHOLE_SPAN:
+def _mark_tokens(marker: SpanMarker, spans: _SpanArrays, rows: PackedRows, covered_until: Ints) -> int:
+    """Mark rows of readings. With `covered_until`, a field covers each token once, however many spans overlap."""
+    for span in range(spans.size):
+        start, end, label = i64(spans.start[span]), i64(spans.end[span]), spans.label[span]
+        for field in range(marker.label_offsets[label], marker.label_offsets[label + 1]):
+            bit = i64(marker.first_bit[field])
+            if marker.is_cover[field]:
+                _set_bit_of_tokens(rows, max(start, i64(covered_until[field])), end, bit + COVERED)
+                _set_bit_of_tokens(rows, start, start + 1, bit + STARTS)
+                _set_bit_of_tokens(rows, end - 1, end, bit + ENDS)
+                covered_until[field] = max(covered_until[field], end)
+            elif end - start <= marker.width[field]:
+                _set_bit_of_tokens(rows, start, start + 1, bit + end - start - 1)
+            elif marker.width[field] == MAX_SPAN_LENGTH:
                 return end - start
+    return 0
+
+
+@kernel
+def _mark_spans(marker: SpanMarker, spans: _SpanArrays, rows: PackedRows, row_ends: Ints) -> int:
+    """Mark the rows that have the same bounds as one of the spans."""
+    for span in range(spans.size):
+        start, end, label = i64(spans.start[span]), i64(spans.end[span]), spans.label[span]
+        low = i64(rows.offsets[start])
+        high = limit = i64(rows.offsets[start + 1])
+        while low < high:  # a binary search for the first row that is no longer than the span
+            middle = (low + high) >> 1
+            if row_ends[middle] > end:
+                low = middle + 1
+            else:
+                high = middle
+        while high < limit and row_ends[high] == end:
+            high += 1
+        for field in range(marker.label_offsets[label], marker.label_offsets[label + 1]):
+            _set_bit(rows, low, high, i64(marker.first_bit[field]))
     return 0

@@ -1,14 +1,14 @@
-"""Judges distinct values for the probes that read an attribute."""
+"""Builds judges for the probes that read an attribute: functions that give each of a list of values its class."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections import defaultdict
 
 import numpy as np
 
-from rulenerc.compiler.program import Probe
+from rulenerc.compiler.program import MemberProbe, RegexProbe, ThresholdProbe, ValueProbe, ValueSetProbe
 from rulenerc.corpus.columns import ABSENT, Judge
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
@@ -21,42 +21,58 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 _DEPENDS_ON_DIRECTION = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[0-9gGKLRX]|[*+?}]\+|(?<![pP])\{(?![0-9,]*\})")
 
 
-def _set(probe: Probe) -> Judge:
-    listed, *classes = probe.operand
-    table, class_of = Interner(), np.zeros(len(listed) + 1, np.int32)  # the last is for -1
-    class_of[table.intern(Ranges.of_texts(listed))] = classes[0] if classes else np.arange(1, len(listed) + 1)
+def judge_for(probe: ValueProbe) -> Judge:
+    """Return the function that gives values the classes that the probe's own documentation describes."""
+    match probe:
+        case ValueSetProbe():
+            return _set_judge(probe)
+        case ThresholdProbe():
+            return _threshold_judge(probe)
+        case MemberProbe():
+            return _member_judge(probe)
+        case RegexProbe():
+            return _regex_judge(probe)
+
+
+def _set_judge(probe: ValueSetProbe) -> Judge:
+    table = Interner()
+    class_of = np.zeros(len(probe.values) + 1, np.int32)  # an unlisted value has the code -1, and so the last item
+    class_of[table.intern(Ranges.of_texts(probe.values))] = probe.classes
     return lambda words: class_of.take(table.codes(words.ranges))
 
 
-def _number(probe: Probe) -> Judge:
+def _threshold_judge(probe: ThresholdProbe) -> Judge:
     def class_of(value: str) -> int:
         if not _NUMBER.fullmatch(value):
             return 0
-        below = bisect_left(probe.operand, float(value))
-        return 2 * below + 1 + (float(value) in probe.operand[below : below + 1])
+        below = bisect_left(probe.thresholds, float(value))
+        is_threshold = below < len(probe.thresholds) and probe.thresholds[below] == float(value)
+        return 2 * below + (2 if is_threshold else 1)
 
     def judge(values: Words) -> list[int]:
-        return list(map({value: class_of(value) for value in set(values)}.__getitem__, values))
+        classes = {value: class_of(value) for value in set(values)}
+        return list(map(classes.__getitem__, values))
 
     return judge
 
 
-def _has(probe: Probe) -> Judge:
-    member, separator = probe.operand
+def _member_judge(probe: MemberProbe) -> Judge:
+    member, separator = probe.member, probe.separator
     return lambda values: [member in value.split(separator) for value in values]
 
 
-def _regex(probe: Probe) -> Judge:
+def _regex_judge(probe: RegexProbe) -> Judge:
     with delaying_fork():
         import regex
 
-    source, ignore_case = probe.operand
-    backward = source.startswith((".*", ".+")) and not _DEPENDS_ON_DIRECTION.search(source)  # it tests an ending
-    matches = regex.compile(source, regex.IGNORECASE * ignore_case | regex.REVERSE * backward).fullmatch
+    flags = regex.IGNORECASE if probe.ignore_case else 0
+    if probe.regex.startswith((".*", ".+")) and not _DEPENDS_ON_DIRECTION.search(probe.regex):
+        flags |= regex.REVERSE  # it tests an ending, so it fails sooner from the end
+    matches = regex.compile(probe.regex, flags).fullmatch
 
     def judge(values: Words) -> list[int]:
         try:
-            # By position, as keywords cost as much as the match. Keeping the GIL spares a handover for each value.
+            # Keyword arguments would cost as much as the match. The call keeps the GIL, which is slow to hand over.
             return [
                 value != ABSENT and matches(value, None, None, False, False, REGEX_SECONDS) is not None
                 for value in values
@@ -68,4 +84,4 @@ def _regex(probe: Probe) -> Judge:
     return judge
 
 
-JUDGES: dict[str, Callable[[Probe], Judge]] = {"set": _set, "number": _number, "has": _has, "regex": _regex}
+JUDGES = defaultdict(lambda: judge_for)  # type: ignore  # TRANSITIONAL

@@ -1,12 +1,12 @@
 """Runs a position automaton over symbols, in time linear in the tokens plus the spans proposed.
 
-`live_states` goes backward and finds, at each token, the set of states from which a match can still
-finish. Those sets are the states of a DFA that is built lazily, for the symbols that occur.
-`scan` then goes forward through live states only, so it never reads beyond the longest match.
-A symbol is a row of bits: the guards that the token passes.
-"""
+`live_states` goes backward and finds, at each token, the set of states from which a match can still finish. Those
+sets are the states of a DFA that is built lazily, for the symbols that occur. `scan` then goes forward through live
+states only, so it never reads beyond the longest match. For `"a"+ "b"` over `a a b a`, the state of "a" is live at the
+first two tokens and that of "b" at the third. Nothing is live at the last `a`, so no attempt starts there.
 
-from __future__ import annotations
+`replay` serves captures: it tells which part of a pattern took each token of a match.
+"""
 
 from typing import NamedTuple
 
@@ -18,192 +18,294 @@ from rulenerc.native.interner import mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import lowest_bit
 
-LONGEST, SHORTEST, FIRST, ALL = range(4)
+LONGEST, SHORTEST, FIRST, ALL = range(4)  # the policies of `scan`
+START, END, PATTERN, MATCH_WIDTH = range(4)  # the columns of its matches, and their number
+_MOVE_KEY, _MOVE_TARGET, MOVE_WIDTH = range(3)  # the columns of `Dfa.moves`, and their number
+FULL = -1
+_DEAD, _LIVE, _REACHED = range(3)  # the cells of a Trellis
 _STRIDE = 40503  # spreads sets evenly over the cache of moves, and keeps the moves of one set together
-LAST_PATTERN_BIT = 62
+_LAST_PATTERN_BIT = 62  # later patterns share this bit
 
 
-class Text(NamedTuple):
-    """The tokens as symbols. `verdicts` has `symbol_bytes` for each symbol, with a bit for each guard."""
+class SymbolText(NamedTuple):
+    """A batch as one symbol for each token. `verdicts` has each symbol's bitset of guards, of `symbol_bytes`."""
 
     symbols: Ints
+    sentences: Ints
+    sentence_count: int
     verdicts: Bytes
     symbol_bytes: int
 
 
 class StateIndex(NamedTuple):
-    """`guarded` lists the states of each guard, and `firsts` has a bit for each state in which a match may start."""
+    """An automaton's states by their guards: guard n has `by_guard[guard_offsets[n] : guard_offsets[n + 1]]`."""
 
-    guarded: Ints
-    guarded_bounds: Ints
-    firsts: Longs
+    by_guard: Ints
+    guard_offsets: Ints
+    first_states: Longs  # a bitset of the states in which a match may start
     state_count: int
 
 
 class Dfa(NamedTuple):
-    """`sets` has `room` rows of `width` words, `slots` is their hash table, and `moves` caches the transitions."""
+    """The sets of live states that have occurred, and a cache of the moves between them. Set 0 is the empty one.
+
+    `sets` has `capacity` rows of `set_words`. A row's first word has a bit for each pattern that can start a match
+    there, and a bitset of states follows. `slots` is a hash table of the rows' numbers, with twice their capacity.
+    """
 
     sets: Longs
-    width: int
-    room: int
+    set_words: int
+    capacity: int
     slots: Ints
     moves: Longs
-    move_mask: int
+    move_mask: int  # the number of rows in `moves`, less one
+
+
+class ScanScratch(NamedTuple):
+    """The working memory of `scan`. A step is one token of one attempt, and steps count from 1."""
+
+    active: Longs  # two lists of states, which take turns as the current and the next
+    state_step: Longs  # the step that last entered each state
+    pattern_step: Longs  # the step at which each pattern last matched
+
+
+class Trellis(NamedTuple):
+    """The working memory of `replay`: a cell for each token of a span and each state of one pattern.
+
+    A cell is _LIVE if the match can finish from there, and _REACHED if it can also get there.
+    """
+
+    cells: Bytes
+    first_state: int
+    end_state: int
 
 
 @subroutine
-def _passes(verdicts: Bytes, symbol_at: int, guard: int) -> bool:
-    return guard >= 0 and (verdicts[symbol_at + (guard >> 3)] >> (guard & 7)) & 1 == 1
+def _guard_byte(text: SymbolText, symbol: int, byte: int) -> int:
+    return i64(text.verdicts[symbol * text.symbol_bytes + byte])
 
 
 @subroutine
-def _holds(sets: Longs, set_at: int, state: int) -> bool:
-    """A set's first word has a bit for each pattern that can start there; the bits of its states follow."""
-    return bool((sets[set_at + 1 + (state >> 6)] >> (state & 63)) & 1)
+def _passes(text: SymbolText, symbol: int, guard: int) -> bool:
+    return guard >= 0 and (_guard_byte(text, symbol, guard >> 3) >> (guard & 7)) & 1 == 1
+
+
+@subroutine
+def _patterns_at(dfa: Dfa, set_number: int) -> int:
+    """Return where `sets` has a set's bits of patterns, which is where its row starts."""
+    return set_number * dfa.set_words
+
+
+@subroutine
+def _states_at(dfa: Dfa, set_number: int, word: int) -> int:
+    """Return where `sets` has a word of a set's bitset of states."""
+    return set_number * dfa.set_words + 1 + word
+
+
+@subroutine
+def _has_state(dfa: Dfa, set_number: int, state: int) -> bool:
+    return bool((dfa.sets[_states_at(dfa, set_number, state >> 6)] >> (state & 63)) & 1)
+
+
+@subroutine
+def _build_set(
+    automaton: Automaton, index: StateIndex, text: SymbolText, dfa: Dfa, symbol: int, following: int, new: int
+) -> None:
+    """Write into row `new` the states that are live at a symbol, given the set that is live at the next token."""
+    for word in range(dfa.set_words):
+        dfa.sets[_patterns_at(dfa, new) + word] = 0
+    for byte in range(text.symbol_bytes):
+        passed = _guard_byte(text, symbol, byte)
+        while passed:
+            guard = 8 * byte + lowest_bit(passed)
+            passed &= passed - 1
+            for listed in range(index.guard_offsets[guard], index.guard_offsets[guard + 1]):
+                state = index.by_guard[listed]
+                alive = _passes(text, symbol, automaton.last_guard[state])
+                edge = i64(automaton.follow_offsets[state])
+                while edge < automaton.follow_offsets[state + 1] and not alive:
+                    alive = _has_state(dfa, following, automaton.follows[edge])
+                    edge += 1
+                dfa.sets[_states_at(dfa, new, state >> 6)] |= i64(alive) << (state & 63)
+                if _passes(text, symbol, automaton.first_guard[state]):
+                    dfa.sets[_patterns_at(dfa, new)] |= i64(alive) << min(automaton.pattern[state], _LAST_PATTERN_BIT)
+
+
+@subroutine
+def _intern_set(dfa: Dfa, new: int) -> int:
+    """Return the number of the known set that equals row `new`. If there is none, that row becomes known."""
+    sets, row, hashed, slot_mask = dfa.sets, _patterns_at(dfa, new), np.uint64(0), 2 * dfa.capacity - 1
+    for word in range(dfa.set_words):
+        hashed = mix(hashed, np.uint64(sets[row + word]))
+    slot = i64(mix(hashed, np.uint64(0)) >> np.uint64(1)) & slot_mask
+    while dfa.slots[slot] >= 0:
+        known, word = _patterns_at(dfa, dfa.slots[slot]), 0
+        while word < dfa.set_words and sets[known + word] == sets[row + word]:
+            word += 1
+        if word == dfa.set_words:
+            return i64(dfa.slots[slot])
+        slot = (slot + 1) & slot_mask
+    dfa.slots[slot] = new
+    return new
 
 
 @kernel
-def live_states(
-    automaton: Automaton, index: StateIndex, text: Text, sentences: Ints, sentence_count: int, dfa: Dfa, used: int,
-    live: Ints,
-) -> int:  # fmt: skip
-    """Returns the number of sets in use, or -1 if they need more room. Set 0 is the empty one."""
-    symbols, verdicts, symbol_bytes = text.symbols, text.verdicts, text.symbol_bytes
-    sets, width, slots, moves = dfa.sets, dfa.width, dfa.slots, dfa.moves
-    for sentence in range(sentence_count):
+def live_states(automaton: Automaton, index: StateIndex, text: SymbolText, dfa: Dfa, set_count: int, live: Ints) -> int:
+    """Write the number of each token's set into `live`. Return the new number of sets, or FULL if they do not fit."""
+    for sentence in range(text.sentence_count):
         current = 0
-        for token in range(sentences[sentence + 1] - 1, sentences[sentence] - 1, -1):
-            key = (current + 1) << 32 | symbols[token]
-            move = 2 * ((current * _STRIDE + symbols[token]) & dfa.move_mask)
-            if moves[move] != key:
-                if used == dfa.room:
-                    return -1
-                new, symbol_at, hashed = used * width, symbols[token] * symbol_bytes, np.uint64(0)
-                for word in range(width):
-                    sets[new + word] = 0
-                for byte in range(symbol_bytes):
-                    passed = i64(verdicts[symbol_at + byte])
-                    while passed:
-                        guard, passed = 8 * byte + lowest_bit(passed), passed & (passed - 1)
-                        for listed in range(index.guarded_bounds[guard], index.guarded_bounds[guard + 1]):
-                            state = index.guarded[listed]
-                            alive = _passes(verdicts, symbol_at, automaton.last_guard[state])
-                            edge = i64(automaton.follow_bounds[state])
-                            while edge < automaton.follow_bounds[state + 1] and not alive:
-                                alive, edge = _holds(sets, current * width, automaton.follows[edge]), edge + 1
-                            sets[new + 1 + (state >> 6)] |= i64(alive) << (state & 63)
-                            if _passes(verdicts, symbol_at, automaton.first_guard[state]):
-                                sets[new] |= i64(alive) << min(automaton.pattern[state], LAST_PATTERN_BIT)
-                for word in range(width):
-                    hashed = mix(hashed, np.uint64(sets[new + word]))
-                slot = np.int64(mix(hashed, np.uint64(0)) >> np.uint64(1)) & (2 * dfa.room - 1)
-                while slots[slot] >= 0:
-                    word = 0
-                    while word < width and sets[slots[slot] * width + word] == sets[new + word]:
-                        word += 1
-                    if word == width:
-                        break
-                    slot = (slot + 1) & (2 * dfa.room - 1)
-                if slots[slot] < 0:
-                    slots[slot], used = used, used + 1
-                moves[move], moves[move + 1] = key, slots[slot]
-            live[token] = current = moves[move + 1]
-    return used
+        for token in range(text.sentences[sentence + 1] - 1, text.sentences[sentence] - 1, -1):
+            symbol = i64(text.symbols[token])
+            key = ((current + 1) << 32) | symbol  # never 0, which marks an unused row
+            move = MOVE_WIDTH * ((current * _STRIDE + symbol) & dfa.move_mask)
+            if dfa.moves[move + _MOVE_KEY] != key:
+                if set_count == dfa.capacity:
+                    return FULL
+                _build_set(automaton, index, text, dfa, symbol, current, set_count)
+                target = _intern_set(dfa, set_count)
+                if target == set_count:
+                    set_count += 1
+                dfa.moves[move + _MOVE_KEY], dfa.moves[move + _MOVE_TARGET] = key, target
+            live[token] = current = dfa.moves[move + _MOVE_TARGET]
+    return set_count
+
+
+@subroutine
+def _write_match(found: Ints, row: int, start: int, end: int, pattern: int) -> None:
+    found[row * MATCH_WIDTH + START] = start
+    found[row * MATCH_WIDTH + END] = end
+    found[row * MATCH_WIDTH + PATTERN] = pattern
+
+
+@subroutine
+def _start_attempt(
+    automaton: Automaton,
+    index: StateIndex,
+    text: SymbolText,
+    dfa: Dfa,
+    live_set: int,
+    symbol: int,
+    policy: int,
+    active: Longs,
+) -> int:
+    """List the live states in which a token can start a match, and return their number."""
+    size = 0
+    for word in range(dfa.set_words - 1):
+        candidates = index.first_states[word] & dfa.sets[_states_at(dfa, live_set, word)]
+        while candidates:
+            state = 64 * word + lowest_bit(candidates)
+            candidates &= candidates - 1
+            outranked = policy == FIRST and size > 0 and automaton.pattern[state] != automaton.pattern[active[0]]
+            if not outranked and _passes(text, symbol, automaton.first_guard[state]):
+                active[size] = state
+                size += 1
+    return size
 
 
 @kernel
 def scan(
-    automaton: Automaton, index: StateIndex, text: Text, sentences: Ints, sentence_count: int, dfa: Dfa, live: Ints,
-    policy: int, scratch: Longs, found: Ints, room: int,
-) -> int:  # fmt: skip
-    """Writes rows of start, end and pattern, and stops when they fill the room. Returns their number.
+    automaton: Automaton,
+    index: StateIndex,
+    text: SymbolText,
+    dfa: Dfa,
+    live: Ints,
+    policy: int,
+    scratch: ScanScratch,
+    found: Ints,
+    capacity: int,
+) -> int:
+    """Write the matches that the policy chooses into `found`, until it is full, and return their number.
 
-    `scratch` holds two lists of states, and for each state and each pattern the step that last saw it.
+    Under any policy but ALL, the capacity must exceed the number of tokens.
     """
-    symbols, verdicts, symbol_bytes = text.symbols, text.verdicts, text.symbol_bytes
-    first_guard, last_guard, pattern = automaton.first_guard, automaton.last_guard, automaton.pattern
-    sets, width, states = dfa.sets, dfa.width, index.state_count
     count = step = 0
-    seen, accepted = 2 * states, 3 * states
-    for sentence in range(sentence_count):
-        start = np.int64(sentences[sentence])
-        while start < sentences[sentence + 1]:
-            if sets[live[start] * width] == 0:
+    for sentence in range(text.sentence_count):
+        start, sentence_end = i64(text.sentences[sentence]), i64(text.sentences[sentence + 1])
+        while start < sentence_end:
+            if dfa.sets[_patterns_at(dfa, live[start])] == 0:
                 start += 1
                 continue
-            here = size = 0
-            for word in range(width - 1):
-                opening = index.firsts[word] & sets[live[start] * width + 1 + word]
-                while opening:
-                    state, opening = 64 * word + lowest_bit(opening), opening & (opening - 1)
-                    outranked = policy == FIRST and size > 0 and pattern[state] != pattern[scratch[0]]
-                    if not outranked and _passes(verdicts, symbols[start] * symbol_bytes, first_guard[state]):
-                        scratch[size], size = state, size + 1
+            size = _start_attempt(automaton, index, text, dfa, live[start], text.symbols[start], policy, scratch.active)
             end = best_end = start
-            best = 0
+            current_list = best_pattern = 0
             while size and not (policy == SHORTEST and best_end > start):
-                symbol_at, end, step = symbols[end] * symbol_bytes, end + 1, step + 1
-                there, next_size = states - here, 0
-                for active in range(here, here + size):
-                    at = scratch[active]
-                    if _passes(verdicts, symbol_at, last_guard[at]) and scratch[accepted + pattern[at]] != step:
-                        scratch[accepted + pattern[at]] = step
+                symbol, end, step = text.symbols[end], end + 1, step + 1
+                next_list, next_size = index.state_count - current_list, 0
+                for listed in range(current_list, current_list + size):
+                    state = scratch.active[listed]
+                    pattern = automaton.pattern[state]
+                    if _passes(text, symbol, automaton.last_guard[state]) and scratch.pattern_step[pattern] != step:
+                        scratch.pattern_step[pattern] = step
                         if policy == ALL:
-                            if count == room:
+                            if count == capacity:
                                 return count
-                            found[3 * count], found[3 * count + 1], found[3 * count + 2] = start, end, pattern[at]
+                            _write_match(found, count, start, end, pattern)
                             count += 1
-                        elif end > best_end or pattern[at] < best:
-                            best_end, best = end, pattern[at]
-                    if end < sentences[sentence + 1]:
-                        for edge in range(automaton.follow_bounds[at], automaton.follow_bounds[at + 1]):
+                        elif end > best_end or pattern < best_pattern:
+                            best_end, best_pattern = end, pattern
+                    if end < sentence_end:
+                        for edge in range(automaton.follow_offsets[state], automaton.follow_offsets[state + 1]):
                             target = automaton.follows[edge]
-                            if scratch[seen + target] != step and _holds(sets, live[end] * width, target):
-                                scratch[seen + target] = step
-                                scratch[there + next_size], next_size = target, next_size + 1
-                here, size = there, next_size
+                            if scratch.state_step[target] != step and _has_state(dfa, live[end], target):
+                                scratch.state_step[target] = step
+                                scratch.active[next_list + next_size] = target
+                                next_size += 1
+                current_list, size = next_list, next_size
             if policy != ALL:
-                found[3 * count], found[3 * count + 1], found[3 * count + 2] = start, best_end, best
+                _write_match(found, count, start, best_end, best_pattern)
                 count += 1
             start = max(best_end, start + 1)
     return count
 
 
+@subroutine
+def _cell(trellis: Trellis, offset: int, state: int) -> int:
+    """Return where `cells` has a state's cell at the token that is `offset` into the span."""
+    return offset * (trellis.end_state - trellis.first_state) + state - trellis.first_state
+
+
+@subroutine
+def _fill_trellis(automaton: Automaton, text: SymbolText, start: int, size: int, trellis: Trellis) -> None:
+    """Go backward through a span and mark the live cells, and those that are reached at its first token."""
+    for offset in range(size - 1, -1, -1):
+        symbol = text.symbols[start + offset]
+        for state in range(trellis.first_state, trellis.end_state):
+            alive = False
+            if _passes(text, symbol, automaton.guard[state]):
+                if offset == size - 1:
+                    alive = _passes(text, symbol, automaton.last_guard[state])
+                else:
+                    for edge in range(automaton.follow_offsets[state], automaton.follow_offsets[state + 1]):
+                        alive |= trellis.cells[_cell(trellis, offset + 1, automaton.follows[edge])] != _DEAD
+            reached = alive and offset == 0 and _passes(text, symbol, automaton.first_guard[state])
+            trellis.cells[_cell(trellis, offset, state)] = _REACHED if reached else _LIVE if alive else _DEAD
+
+
 @kernel
 def replay(
-    automaton: Automaton, low: int, high: int, text: Text, starts: Ints, ends: Ints, count: int, marks: Bytes,
-    parts: Ints,
-) -> int:  # fmt: skip
-    """For each token of each span in turn, the earliest part of one pattern that lets it match the whole span.
+    automaton: Automaton, text: SymbolText, starts: Ints, ends: Ints, count: int, trellis: Trellis, parts: Ints
+) -> int:
+    """Write, for each token of each span in turn, the earliest part of the pattern that lets it match the whole span.
 
-    A span that the pattern does not match gets -1 throughout. `marks` has a byte for each token and state:
-    1 if the match can finish from there, 2 if it can also get there.
+    A span that the pattern does not match gets -1 throughout.
     """
-    follow_bounds, follows, part, verdicts = automaton.follow_bounds, automaton.follows, automaton.part, text.verdicts
-    width, written = high - low, 0
+    cells, part, written = trellis.cells, automaton.part, 0
     for span in range(count):
         size = ends[span] - starts[span]
-        for offset in range(size - 1, -1, -1):
-            symbol_at = text.symbols[starts[span] + offset] * text.symbol_bytes
-            for state in range(low, high):
-                alive = False
-                if _passes(verdicts, symbol_at, automaton.guard[state]):
-                    if offset == size - 1:
-                        alive = _passes(verdicts, symbol_at, automaton.last_guard[state])
-                    else:
-                        for edge in range(follow_bounds[state], follow_bounds[state + 1]):
-                            alive |= marks[(offset + 1) * width + follows[edge] - low] > 0
-                reached = alive and offset == 0 and _passes(verdicts, symbol_at, automaton.first_guard[state])
-                marks[offset * width + state - low] = 2 if reached else 1 if alive else 0
+        _fill_trellis(automaton, text, starts[span], size, trellis)
         for offset in range(size):
             earliest = -1
-            for state in range(low, high):
-                if marks[offset * width + state - low] == 2 and (earliest < 0 or part[state] < earliest):
+            for state in range(trellis.first_state, trellis.end_state):
+                if cells[_cell(trellis, offset, state)] == _REACHED and (earliest < 0 or part[state] < earliest):
                     earliest = part[state]
-            parts[written], written = earliest, written + 1
-            for state in range(low, high if offset + 1 < size else low):
-                if marks[offset * width + state - low] == 2 and part[state] == earliest:
-                    for edge in range(follow_bounds[state], follow_bounds[state + 1]):
-                        if marks[(offset + 1) * width + follows[edge] - low]:
-                            marks[(offset + 1) * width + follows[edge] - low] = 2
+            parts[written] = earliest
+            written += 1
+            if offset == size - 1:
+                break
+            for state in range(trellis.first_state, trellis.end_state):
+                if cells[_cell(trellis, offset, state)] == _REACHED and part[state] == earliest:
+                    for edge in range(automaton.follow_offsets[state], automaton.follow_offsets[state + 1]):
+                        following = _cell(trellis, offset + 1, automaton.follows[edge])
+                        if cells[following] != _DEAD:
+                            cells[following] = _REACHED
     return written

@@ -1,107 +1,141 @@
-"""An automaton at work: its alphabet and its lazily built DFA, both kept within a budget."""
+"""An automaton at work: its alphabet and its lazily built DFA, both kept within a budget of memory.
+
+This module allocates and grows the arrays that the kernels in `kernels.py` fill.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs
-from rulenerc.compiler.program import Automaton
+from rulenerc.compiler.program import Automaton, Policy
+from rulenerc.engine.encode.prefilter import Prefilter, find_prefilter
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.patterns import kernels
-from rulenerc.engine.patterns.alphabet import Alphabet
+from rulenerc.engine.patterns.alphabet import Alphabet, build_circuit
+from rulenerc.native.forking import cached_property
 
 MAX_CANDIDATES = 5_000_000
+# The policies that a scan can apply as it goes.
+SCAN_POLICIES = {
+    Policy.LONGEST: kernels.LONGEST,
+    Policy.SHORTEST: kernels.SHORTEST,
+    Policy.FIRST: kernels.FIRST,
+    Policy.ALL: kernels.ALL,
+}
+_MAX_REPLAYED_TOKENS = 20 * MAX_CANDIDATES
 _BUDGET_BYTES = 16 << 20
-_FIRST_ROOM, _MAX_MOVES = 256, 1 << 16
+_FIRST_CAPACITY = 256
+_MAX_MOVES = 1 << 16
 
 
 class TooManyCandidatesError(Exception):
+    """A batch has more matches than `MAX_CANDIDATES` allows. `pattern` is the one with the most."""
+
     def __init__(self, pattern: int) -> None:
         self.pattern = pattern
 
 
-class Scanner:
-    """For one thread at a time."""
+class ScanPlan:
+    """What is derived once from an automaton, and shared by its scanners in all threads."""
 
     def __init__(self, automaton: Automaton, layout: RowLayout) -> None:
-        self.automaton = automaton
-        self.alphabet = Alphabet(automaton, layout)
-        self._width = (len(automaton.guard) + 63) // 64 + 1
-        guarded = automaton.guard.argsort(kind="stable").astype(np.int32)
+        self.automaton, self.layout = automaton, layout
+        self.circuit = build_circuit(automaton, layout)
+        state_count = len(automaton.guard)
+        by_guard = automaton.guard.argsort(kind="stable").astype(np.int32)
         guards = np.arange(len(automaton.guard_nodes) + 1)
-        guarded_bounds = automaton.guard.take(guarded).searchsorted(guards).astype(np.int32)
-        opening = np.zeros(64 * self._width, np.bool_)
-        opening[automaton.firsts] = True
-        firsts = np.packbits(opening, bitorder="little").view(np.int64)
-        self._index = kernels.StateIndex(guarded, guarded_bounds, firsts, len(automaton.guard))
-        self._start_afresh(_FIRST_ROOM)
+        guard_offsets = automaton.guard.take(by_guard).searchsorted(guards).astype(np.int32)
+        self.set_words = 1 + (state_count + 63) // 64
+        is_first = np.zeros(64 * self.set_words, np.bool_)
+        is_first[automaton.firsts] = True
+        first_states = np.packbits(is_first, bitorder="little").view(np.int64)
+        self.index = kernels.StateIndex(by_guard, guard_offsets, first_states, state_count)
 
-    def _start_afresh(self, room: int) -> None:
-        sets, slots = np.zeros((room, self._width), np.int64), np.full(2 * room, -1, np.int32)
-        self._dfa = kernels.Dfa(sets, self._width, room, slots, np.zeros((1, 2), np.int64), 0)
-        self._used = 1
+    @cached_property
+    def prefilter(self) -> Prefilter | None:
+        """The automaton's prefilter, if it has one. Only large batches ask for it."""
+        return find_prefilter(self.automaton)
+
+
+class Scanner:
+    """Finds an automaton's matches among symbols of its own alphabet. It is for one thread at a time."""
+
+    def __init__(self, plan: ScanPlan, layout=None) -> None:  # type: ignore  # TRANSITIONAL
+        plan = plan if layout is None else ScanPlan(plan, layout)  # type: ignore  # TRANSITIONAL
+        self.plan, self.automaton = plan, plan.automaton
+        self.alphabet = Alphabet(plan.circuit)
+        self._reset_dfa(_FIRST_CAPACITY)
+
+    def _reset_dfa(self, capacity: int) -> None:
+        self._dfa = kernels.Dfa(
+            sets=np.zeros((capacity, self.plan.set_words), np.int64),
+            set_words=self.plan.set_words,
+            capacity=capacity,
+            slots=np.full(2 * capacity, -1, np.int32),
+            moves=np.zeros((1, kernels.MOVE_WIDTH), np.int64),
+            move_mask=0,
+        )
+        self._set_count = 1  # the empty set
 
     @property
     def over_budget(self) -> bool:
+        """Whether the scanner has grown so large that a new one should replace it before the next batch."""
         return max(self.alphabet.bytes_used, self._dfa.sets.nbytes) > _BUDGET_BYTES
 
-    def _text(self, symbols: Ints) -> kernels.Text:
-        return kernels.Text(symbols, self.alphabet.verdicts, self.alphabet.symbol_bytes)
+    def _text(self, symbols: Ints, sentences: Ints) -> kernels.SymbolText:
+        alphabet = self.alphabet
+        return kernels.SymbolText(symbols, sentences, len(sentences) - 1, alphabet.verdicts, alphabet.symbol_bytes)
 
-    def _live(self, text: kernels.Text, sentences: Ints) -> Ints:
+    def _live_sets(self, text: kernels.SymbolText) -> Ints:
+        """Return the number of each token's set of live states. A DFA that fills up is replaced by a larger one."""
         live = np.empty(len(text.symbols), np.int32)
         while True:
             dfa = self._dfa
-            wanted = min(_MAX_MOVES, 4 * dfa.room * self.alphabet.size)
+            wanted = min(_MAX_MOVES, 4 * dfa.capacity * self.alphabet.size)
             if len(dfa.moves) < wanted:  # only a cache, so it can start empty
-                moves = np.zeros((1 << (wanted - 1).bit_length(), 2), np.int64)
-                dfa = self._dfa = dfa._replace(moves=moves, move_mask=len(moves) - 1)
-            self._used = kernels.live_states(
-                self.automaton, self._index, text, sentences, len(sentences) - 1, dfa, self._used, live
-            )
-            if self._used > 0:
+                power_of_two = 1 << (wanted - 1).bit_length()
+                moves = np.zeros((power_of_two, kernels.MOVE_WIDTH), np.int64)
+                dfa = self._dfa = dfa._replace(moves=moves, move_mask=power_of_two - 1)
+            self._set_count = kernels.live_states(self.automaton, self.plan.index, text, dfa, self._set_count, live)
+            if self._set_count != kernels.FULL:
                 return live
-            self._start_afresh(4 * dfa.room if dfa.sets.nbytes < _BUDGET_BYTES else 2 * dfa.room)
+            self._reset_dfa(4 * dfa.capacity if dfa.sets.nbytes < _BUDGET_BYTES else 2 * dfa.capacity)
 
     def starting(self, symbols: Ints, sentences: Ints) -> Longs:
-        """For each token, bit n if pattern n has a match that starts there."""
-        live = self._live(self._text(symbols), sentences)
+        """Return, for each token, a word with bit n set if a match of pattern n starts there."""
+        live = self._live_sets(self._text(symbols, sentences))
         return self._dfa.sets[:, 0][live]
 
-    def matches(self, symbols: Ints, sentences: Ints, policy: int) -> tuple[Ints, Ints, Ints]:
-        """Starts, ends and patterns."""
-        automaton, text = self.automaton, self._text(symbols)
-        live, room = self._live(text, sentences), len(symbols) + 1
+    def matches(self, symbols: Ints, sentences: Ints, policy: Policy) -> tuple[Ints, Ints, Ints]:
+        """Return the starts, ends and patterns of the matches that one of the `SCAN_POLICIES` chooses."""
+        automaton, index, text = self.automaton, self.plan.index, self._text(symbols, sentences)
+        live, capacity = self._live_sets(text), len(symbols) + 1
+        policy_code = SCAN_POLICIES.get(policy, policy)  # TRANSITIONAL
         while True:
-            scratch = np.zeros(3 * len(automaton.guard) + len(automaton.pattern_bounds), np.int64)
-            found = np.empty((room, 3), np.int32)
-            count = kernels.scan(
-                automaton,
-                self._index,
-                text,
-                sentences,
-                len(sentences) - 1,
-                self._dfa,
-                live,
-                policy,
-                scratch,
-                found,
-                room,
+            scratch = kernels.ScanScratch(
+                active=np.empty(2 * index.state_count, np.int64),
+                state_step=np.zeros(index.state_count, np.int64),
+                pattern_step=np.zeros(automaton.pattern_count, np.int64),
             )
-            if count < room:
+            found = np.empty((capacity, kernels.MATCH_WIDTH), np.int32)
+            count = kernels.scan(automaton, index, text, self._dfa, live, policy_code, scratch, found, capacity)
+            if count < capacity:
                 columns = found[:count].T.copy()
-                return columns[0], columns[1], columns[2]
-            if room > MAX_CANDIDATES:
-                raise TooManyCandidatesError(int(np.bincount(found[:, 2]).argmax()))
-            room = min(4 * room, MAX_CANDIDATES + 1)
+                return columns[kernels.START], columns[kernels.END], columns[kernels.PATTERN]
+            if capacity > MAX_CANDIDATES:
+                raise TooManyCandidatesError(int(np.bincount(found[:, kernels.PATTERN]).argmax()))
+            capacity = min(4 * capacity, MAX_CANDIDATES + 1)
 
     def parts(self, symbols: Ints, pattern: int, start: Ints, end: Ints) -> Ints:
-        """For the tokens of each span in turn, the part of the pattern that takes it; -1 if it does not match."""
+        """Return the part of a pattern that takes each token of each span in turn, or -1 where it does not match."""
         automaton, sizes = self.automaton, end - start
-        low, high = automaton.pattern_bounds[pattern : pattern + 2].tolist()
-        if (total := int(sizes.sum())) > 20 * MAX_CANDIDATES:
+        if (total := int(sizes.sum())) > _MAX_REPLAYED_TOKENS:
             raise TooManyCandidatesError(pattern)
-        marks, parts = np.empty(int(sizes.max(initial=0)) * (high - low), np.uint8), np.empty(total, np.int32)
+        first_state, end_state = automaton.pattern_offsets[pattern : pattern + 2].tolist()
+        cells = np.empty(int(sizes.max(initial=0)) * (end_state - first_state), np.uint8)
+        trellis, parts = kernels.Trellis(cells, first_state, end_state), np.empty(total, np.int32)
         start, end = np.ascontiguousarray(start), np.ascontiguousarray(end)
-        kernels.replay(automaton, low, high, self._text(symbols), start, end, len(start), marks, parts)
+        text = self._text(symbols, start[:0])  # a replay does not look at sentences
+        kernels.replay(automaton, text, start, end, len(start), trellis, parts)
         return parts
