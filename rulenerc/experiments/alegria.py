@@ -1,4 +1,8 @@
-"""Reruns the tables that alegria.yaml lists. Each system is learned once, and votes go through the matcher."""
+"""Reruns the experiments of Alegria et al. on Basque, for the tables that `alegria.yaml` lists.
+
+A system is named as in that file: `A/B` is a vote, `A > B` has B type what A finds, and a suffix such as `-gz` is a
+variant. Each system is learned once, and votes go through the matcher.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +19,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores, score
 from rulenerc.evaluate.tables import markdown_table
-from rulenerc.experiments.report import RATIOS, beside, percent
+from rulenerc.experiments.report import RATIOS, percent, with_published
 from rulenerc.experiments.validation import Fold, counts_of, untyped
 from rulenerc.features.presets import PRESETS
 from rulenerc.files import read_text
@@ -34,6 +38,7 @@ _LEFT_OUT = {"-lem": WORDS, "-word": LEMMAS, "-tr": TRIGGERS, "-gz": GAZETTEERS}
 
 
 def rerun(split: Fold, progress: Progress) -> str:
+    """Return the paper's tables as Markdown, with our figures beside the published ones."""
     if missing := [name for name in ("lemma", "upos") if not has_column(split.training, name)]:
         raise error(f"the paper's features need the column {missing[0]}, which is empty", hint="--tagger fills it")
     paper = yaml.safe_load(read_text(Path(__file__).with_suffix(".yaml")))
@@ -44,7 +49,10 @@ def rerun(split: Fold, progress: Progress) -> str:
 
 
 def _table(published: Mapping[str, Any], systems: _Systems) -> str:
-    """A row is a system or, in a table of one system, a label. A column is a ratio, a label or a variant."""
+    """Rerun one table. A row is a system or, in a table of one system, a label.
+
+    A column is a ratio, a label or a variant.
+    """
     columns, rows = published["columns"], []
     for row, figures in published["rows"].items():
         cells = []
@@ -52,13 +60,19 @@ def _table(published: Mapping[str, Any], systems: _Systems) -> str:
             columns, published.get("variants", [""] * len(columns)), figures, strict=True
         ):
             scores = systems.scores(published["task"], published.get("system", row) + variant)
-            label = row if "system" in published else column if column.isupper() and column not in RATIOS else None
-            cells.append(beside(percent(counts_of(scores, label), column if column in RATIOS else "F1"), figure))
+            label = column if column.isupper() and column not in RATIOS else None
+            if "system" in published:
+                label = row
+            cells.append(
+                with_published(percent(counts_of(scores, label), column if column in RATIOS else "F1"), figure)
+            )
         rows.append([row, *cells])
     return markdown_table(["", *columns], rows)
 
 
 class _Systems:
+    """Learns, runs and scores the systems by their names, and remembers the results."""
+
     def __init__(self, paper: Mapping[str, Any], split: Fold, progress: Progress) -> None:
         self._paper, self._progress = paper, progress
         self._training, self._test = split
@@ -84,7 +98,7 @@ class _Systems:
         if "/" in system:
             return self._voted([self._typed(voter, names) for voter in system.split("/")])
         if system == _EIHERA:
-            return self._assuming(self._eihera, {self._boundaries: names})
+            return self._run_with_layers(self._eihera, {self._boundaries: names})
         return self._learned("classification", system).run(with_entities(self._test, names)).result.spans
 
     def _voted(self, layers: Sequence[Spans]) -> Spans:
@@ -92,9 +106,9 @@ class _Systems:
         stand_in = tree.Combine("precedence", (tree.Voter(tree.Name("input", layer=True)),))
         vote = tree.Combine("vote", tuple(tree.Voter(tree.Name(name, layer=True)) for name in named))
         phases = (*(tree.Phase(name, (stand_in,)) for name in named), tree.Phase("elected", (vote,)))
-        return self._assuming(Recognizer.from_tree(tree.Grammar(phases)), named)
+        return self._run_with_layers(Recognizer.from_tree(tree.Grammar(phases)), named)
 
-    def _assuming(self, recognizer: Recognizer, layers: Mapping[str, Spans]) -> Spans:
+    def _run_with_layers(self, recognizer: Recognizer, layers: Mapping[str, Spans]) -> Spans:
         """Run a grammar on the test corpus, with these spans in place of the layers of the same names."""
         overrides = {
             f"@{name}": spans._replace(origin=np.full_like(spans.origin, -1)) for name, spans in layers.items()

@@ -1,4 +1,4 @@
-"""Random parts of a learner's word lists, as files that stand in for them."""
+"""Writes random samples of a learner's word lists, as files that stand in for them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
 
-class Lists(NamedTuple):
+class WordLists(NamedTuple):
     """Lexicon files, and a grammar that declares more."""
 
     files: Sequence[str]
@@ -27,12 +27,17 @@ class Lists(NamedTuple):
 
 
 class SampledLists(NamedTuple):
-    lists: Lists
+    """The samples, and their total number of entries."""
+
+    lists: WordLists
     entries: int
 
 
-def sampled(lists: Lists, share: float, seed: int, folder: Path) -> SampledLists:
-    """Each entry stays with that probability, and stays in every larger sample of the same seed."""
+def sample_lists(lists: WordLists, share: float, seed: int, folder: Path) -> SampledLists:
+    """Write samples to `folder`. Each entry is kept with the probability `share`.
+
+    An entry that is kept is also in every larger sample with the same seed.
+    """
     if not (lists.files or lists.grammar):
         raise error("there are no gazetteers to vary", hint="name them with --lexicon FILE or --lexicons-of GRAMMAR")
     counts: list[int] = []
@@ -49,7 +54,7 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> SampledLists
 
     files = [copy_file(FileSearch().lexicon(name, Path(), NOWHERE)) for name in lists.files]
     if not lists.grammar:
-        return SampledLists(Lists(files, None), sum(counts))
+        return SampledLists(WordLists(files, None), sum(counts))
     program = Recognizer.load(lists.grammar).program
     declarations: list[tree.Declaration] = [*_language_of(program)]
     for name, source in program.names:
@@ -61,16 +66,17 @@ def sampled(lists: Lists, share: float, seed: int, folder: Path) -> SampledLists
             declarations.append(tree.Lexicon(name, tuple(paths), (), by, declared.ignore_case))
     folder.mkdir(exist_ok=True)
     write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
-    return SampledLists(Lists(files, str(grammar)), sum(counts))
+    return SampledLists(WordLists(files, str(grammar)), sum(counts))
 
 
 def _language_of(program: Program) -> list[tree.Language]:
-    """Named by its folder, since the samples lie elsewhere."""
+    """Return the declaration of the program's language, by its full path, since the samples lie elsewhere."""
     files = (Path(path) for path, found in program.files if found and Path(path).name == LANGUAGE_FILE)
     own = program.languages[program.language]
     return [tree.Language(str(file.parent)) for file in files if read_language(file).key == own.key][:1]
 
 
 def _draw(entry: Entry, seed: int) -> float:
+    """Return a number from 0 up to 1 that depends only on the entry's words and the seed."""
     digest = hashlib.blake2b(f"{seed} {' '.join(entry.words)}".encode(), digest_size=6).digest()
     return int.from_bytes(digest) / 2**48

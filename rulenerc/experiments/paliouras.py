@@ -1,7 +1,7 @@
-"""The experiments of Paliouras, Karkaletsis, Petasis and Spyropoulos (2000): C4.5 over noun phrases.
+"""Reruns the experiments of Paliouras, Karkaletsis, Petasis and Spyropoulos (2000): C4.5 over noun phrases.
 
-As in the paper, only persons and organizations are entities, a position beyond the phrase is an unknown value, and
-each phrase is judged alone, with no step that settles overlaps.
+As in the paper, only persons and organizations are entities, a position beyond the phrase is an unknown value, and each
+phrase is judged alone, with no step that resolves overlaps.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from rulenerc.evaluate.scores import Scores, score
 from rulenerc.evaluate.tables import markdown_table
 from rulenerc.experiments.curves import Experiment
 from rulenerc.experiments.plot import curve_plot
-from rulenerc.experiments.report import beside, percent
-from rulenerc.experiments.validation import counts_of, folds_of, scored
+from rulenerc.experiments.report import percent, with_published
+from rulenerc.experiments.validation import counts_of, make_folds, score_learned
 from rulenerc.features.presets import PRESETS
 from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.learner import train
@@ -42,18 +42,21 @@ _RECIPE = Recipe(
 
 
 class Rerun(NamedTuple):
+    """The tables as Markdown, the plots as SVG, and the tree that corresponds to Figure 3."""
+
     text: str
     plots: dict[str, str]  # by the file's name
     tree: Learned
 
 
 def rerun(corpus: Tokens, folds: int, progress: Progress) -> Rerun:
+    """Run the paper's experiments on a corpus, with this many folds."""
     tokens = _persons_and_organizations(corpus)
-    trial = Experiment(folds_of(tokens, folds), _RECIPE, progress)
-    curve = trial.tree_sizes(_SIZES, Settings())
+    experiment = Experiment(make_folds(tokens, folds), _RECIPE, progress)
+    curve = experiment.tree_sizes(_SIZES, Settings())
     # Not in the paper: the same tree, where a position beyond the phrase is a value like any other.
     plain = replace(_RECIPE, table=_RECIPE.table._replace(outside="out"))
-    [variant] = trial._replace(recipe=plain).tree_sizes([_REPRESENTATIVE_SIZE], Settings()).points
+    [variant] = experiment._replace(recipe=plain).tree_sizes([_REPRESENTATIVE_SIZE], Settings()).points
     tree, fits = train(tokens, _RECIPE, Settings())
     [(_, fit)] = fits.values()
     by_hand = score(tokens.entities(), Recognizer.load(_HAND_WRITTEN).run(tokens).result.spans)
@@ -62,7 +65,7 @@ def rerun(corpus: Tokens, folds: int, progress: Progress) -> Rerun:
     sections = [
         "Published figures are in parentheses.",
         "### Table 1. Hand-written rules on the whole corpus",
-        markdown_table(["", *heading], [[_HAND_WRITTEN, *map(beside, _percents(by_hand), _TABLE_1)]]),
+        markdown_table(["", *heading], [[_HAND_WRITTEN, *map(with_published, _percents(by_hand), _TABLE_1)]]),
         f"### Figures 1 and 2. Tree size, in {folds}-fold cross-validation",
         markdown_table(
             ["nodes", *heading], [*rows, [f"{variant.size:.0f}, with --outside out", *_percents(variant.scores)]]
@@ -73,7 +76,7 @@ def rerun(corpus: Tokens, folds: int, progress: Progress) -> Rerun:
             [
                 [
                     f"{fit.size} ({_REPRESENTATIVE_SIZE})",
-                    *map(beside, _percents(scored(tree, tokens, _RECIPE)), _TABLE_2),
+                    *map(with_published, _percents(score_learned(tree, tokens, _RECIPE)), _TABLE_2),
                 ]
             ],
         ),

@@ -1,4 +1,4 @@
-"""Results as Markdown tables, which read as well in a terminal, and as JSON values."""
+"""Formats results as Markdown tables, which also read well in a terminal, and as JSON values."""
 
 from __future__ import annotations
 
@@ -16,15 +16,18 @@ RATIOS = ("precision", "recall", "F1")
 
 
 def percent(counts: Counts, ratio: str) -> str:
+    """Format one of the `RATIOS` as a percentage."""
     return f"{100 * getattr(counts, ratio.lower()):.1f}"
 
 
-def beside(ours: str, published: float) -> str:
+def with_published(ours: str, published: float) -> str:
+    """Format our figure with the published one in parentheses."""
     return f"{ours} ({published:.2f})"
 
 
-def folds_text(every: Sequence[Scores]) -> str:
-    text, f1s = scores_table(pooled(every)), [100 * scores.entities.f1 for scores in every]
+def folds_text(fold_scores: Sequence[Scores]) -> str:
+    """Format the pooled scores and, if there are several folds, the F1 of each."""
+    text, f1s = scores_table(pooled(fold_scores)), [100 * scores.entities.f1 for scores in fold_scores]
     if len(f1s) == 1:
         return text
     by_fold = " ".join(f"{f1:.1f}" for f1 in f1s)
@@ -32,6 +35,7 @@ def folds_text(every: Sequence[Scores]) -> str:
 
 
 def curve_text(curve: Curve) -> str:
+    """Format a curve as a table with a row for each point."""
     rows = [
         [
             str(setting),
@@ -44,11 +48,13 @@ def curve_text(curve: Curve) -> str:
     return markdown_table([curve.setting, curve.unit, *RATIOS, "F1 of boundaries"], rows)
 
 
-def folds_json(every: Sequence[Scores]) -> dict[str, Any]:
-    return {**_scores_json(pooled(every)), "folds": list(map(_scores_json, every))}
+def folds_json(fold_scores: Sequence[Scores]) -> dict[str, Any]:
+    """Return the pooled scores, with those of each fold under "folds"."""
+    return {**_scores_json(pooled(fold_scores)), "folds": list(map(_scores_json, fold_scores))}
 
 
 def curve_json(curve: Curve) -> list[dict[str, Any]]:
+    """Return an object for each point of a curve."""
     return [{"setting": setting, curve.unit: size, **_scores_json(scores)} for setting, size, scores in curve.points]
 
 

@@ -23,12 +23,17 @@ _NOTHING = Counts(0, 0, 0)
 
 
 class Fold(NamedTuple):
+    """One split of a corpus: a part to learn from, and a part to score on."""
+
     training: Tokens
     test: Tokens
 
 
-def folds_of(tokens: Tokens, count: int) -> list[Fold]:
-    """Documents stay whole, so that no name is learned from its own story. Without enough, folds are runs."""
+def make_folds(tokens: Tokens, count: int) -> list[Fold]:
+    """Split a corpus for cross-validation.
+
+    Documents stay whole, so that no name is learned from its own story. With too few, a fold is a run of sentences.
+    """
     if (sentences := len(tokens.sentences) - 1) < count:
         raise error(f"{count} folds need as many sentences, and the corpus has {sentences}", hint="lower --folds")
     folds = sentence_folds(tokens, count)
@@ -43,6 +48,7 @@ def read_test(path: str, read_options: ReadOptions) -> Tokens:
 
 
 def training_part(tokens: Tokens, sentences: Mask) -> Tokens:
+    """Select sentences to learn from, or raise an error if they have too few entities."""
     part = selected(tokens, sentences)
     if (count := part.entities().size) < MIN_ENTITIES:
         message = f"learning needs at least {MIN_ENTITIES} entities, and a part of the corpus has {count}"
@@ -50,7 +56,7 @@ def training_part(tokens: Tokens, sentences: Mask) -> Tokens:
     return with_entities(part, outermost(part.entities()))
 
 
-def scored(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
+def score_learned(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
     """Only a classifier is shown the gold bounds, and nothing the gold labels."""
     gold = test.entities()
     shown = untyped(gold) if recipe and recipe.only_types else Spans.none()
@@ -58,30 +64,33 @@ def scored(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
     return score(untyped(gold) if recipe and recipe.task == "identification" else gold, found)
 
 
-def validated(learner: Learner, splits: Sequence[Fold], recipe: Recipe | None, progress: Progress) -> list[Scores]:
-    every = []
+def cross_validate(learner: Learner, splits: Sequence[Fold], recipe: Recipe | None, progress: Progress) -> list[Scores]:
+    """Learn from each split's training part, and return the scores on its test part."""
+    fold_scores = []
     for number, (training, test) in enumerate(splits, 1):
         progress(f"fold {number} of {len(splits)}")
-        every.append(scored(learner(training), test, recipe))
-    return every
+        fold_scores.append(score_learned(learner(training), test, recipe))
+    return fold_scores
 
 
-def pooled(every: Sequence[Scores]) -> Scores:
-    """As if the folds were one test corpus."""
-    labels = sorted({label for scores in every for label in scores.by_label})
+def pooled(fold_scores: Sequence[Scores]) -> Scores:
+    """Add up the scores, as if the folds were one test corpus."""
+    labels = sorted({label for scores in fold_scores for label in scores.by_label})
     return Scores(
-        _summed(scores.entities for scores in every),
-        _summed(scores.boundaries for scores in every),
-        {label: _summed(counts_of(scores, label) for scores in every) for label in labels},
-        sum(scores.rightly_bounded for scores in every),
+        _summed(scores.entities for scores in fold_scores),
+        _summed(scores.boundaries for scores in fold_scores),
+        {label: _summed(counts_of(scores, label) for scores in fold_scores) for label in labels},
+        sum(scores.rightly_bounded for scores in fold_scores),
     )
 
 
 def counts_of(scores: Scores, label: str | None) -> Counts:
+    """Return the counts for one label, or for all entities."""
     return scores.by_label.get(label, _NOTHING) if label else scores.entities
 
 
 def untyped(spans: Spans) -> Spans:
+    """Return the spans with the label NE."""
     return spans._replace(label=np.zeros_like(spans.label), labels=[UNTYPED])
 
 

@@ -1,4 +1,13 @@
-"""Reads `--columns map.yaml`, which says what a model's own names for columns, values and labels mean."""
+"""Reads `--columns map.yaml`, which says what a model's own names for columns, values and labels mean.
+
+    Gtag(-1): gaz_before1
+    values:
+      xpos: {NOUN: [NN, NNS]}
+    labels:
+      person: PER
+
+Columns may stand at the top level, as here, or in a section `columns`.
+"""
 
 from __future__ import annotations
 
@@ -17,20 +26,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ColumnMap:
+    """A user's translation of a model's names. A name that it lacks keeps its usual meaning."""
+
     features: Mapping[str, Feature] = field(default_factory=dict)
     # For each attribute: the corpus's values that a value of the model stands for.
     values: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
 
     def feature(self, name: str) -> Feature | None:
+        """Return the feature that a column name stands for, or None if it is unknown."""
         return self.features.get(name) or Feature.parse(name)
 
     def is_numeric(self, name: str) -> bool:
+        """Return whether the name is that of a known, numeric feature."""
         feature = self.feature(name)
         return feature is not None and feature.numeric
 
 
 def feature_named(name: str, at: Location) -> Feature:
+    """Parse a column name such as `upos_before1`, or raise an error located `at` its source."""
     if feature := Feature.parse(name):
         return feature
     if name.startswith(("feature_", "Column_")):
@@ -41,18 +55,21 @@ def feature_named(name: str, at: Location) -> Feature:
 
 
 def read_column_map(path: Path) -> ColumnMap:
-    """Reads YAML's nodes rather than its values, so that `no` and `1` stay text and errors have lines."""
+    """Read a map file.
+
+    This works on YAML's nodes rather than its values, so that `no` and `1` stay text and errors have line numbers.
+    """
     import yaml
 
     try:
         root = yaml.compose(
             "\n".join(read_lines(path)).expandtabs(4).replace("\N{NO-BREAK SPACE}", " "), yaml.SafeLoader
         )
-    except yaml.YAMLError as fault:
-        mark = getattr(fault, "problem_mark", None)
-        problem = getattr(fault, "problem", fault)
+    except yaml.YAMLError as failure:
+        mark = getattr(failure, "problem_mark", None)
+        problem = getattr(failure, "problem", failure)
         raise error(f"this is not YAML: {problem}", Location(str(path), mark.line + 1 if mark else 0)) from None
-    reader = _Reader(str(path))
+    reader = _NodeReader(str(path))
     sections: dict[str, list[tuple[str, Node]]] = {"columns": [], "values": [], "labels": []}
     for key, node in reader.pairs(root):
         if key.lower() in sections:
@@ -74,7 +91,9 @@ def read_column_map(path: Path) -> ColumnMap:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _NodeReader:
+    """Takes YAML nodes apart, and raises a located error where one has the wrong shape."""
+
     path: str
 
     def at(self, node: Node) -> Location:

@@ -1,4 +1,9 @@
-"""The columns of a feature table, and sets of their values."""
+"""Features, which are the columns of a feature table, and tests of their values.
+
+A feature is a token attribute at a position relative to a span. For the span "Jon Sarasua" in "gaur Jon Sarasua etorri
+da", `form_before1` is "gaur", `form_wordlast` is "Sarasua" and `form_word3` is OUT. A table of tokens treats each token
+as a span of one word.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,7 @@ from rulenerc.syntax import tree
 NONE = "__none__"  # the token lacks the feature
 OUT = "__out__"  # no token stands at the position; a table writes it as 0 in a numeric column
 OTHER = "__other__"  # any value that the schema does not list
-ESCAPE = "__text__"  # stands before a value that a spreadsheet would run, and is no part of it
+ESCAPE = "__text__"  # a prefix that keeps a spreadsheet from running a value as a formula
 UNKNOWN = "?"
 YES, NO = "yes", "no"
 
@@ -22,18 +27,20 @@ Side = Literal["word", "before", "after", "span", "previous"]
 
 
 _NAME = re.compile(r"(.+)_(?:(word|before|after|previous)([1-9][0-9]{0,2})|(wordlast)|span)")
-_LARGEST_THRESHOLD = 100_000  # tools write huge ones for tests that every number passes
+_MAX_THRESHOLD = 100_000  # tools write huge ones for tests that every number passes
 
 
 def unescaped(value: str) -> str:
+    """Return a table's value without the ESCAPE prefix."""
     return value.removeprefix(ESCAPE)
 
 
 class Feature(NamedTuple):
-    """An attribute at a position. The last word has index -1, and the span itself index 0.
+    """An attribute at a position: `upos_before1` is `Feature("upos", "before", 1)`.
 
-    Besides the language's token attributes there are `in_SOURCE` (of a token or the span), `size_span`,
-    `label_span` and `tag_previousN`. With `condition`, the column says whether that condition holds.
+    The last word has the `number` -1, and the span itself has 0. Besides the language's token attributes there are
+    `in_SOURCE` (of a token or the span), `size_span`, `label_span` and `tag_previousN`. With `condition`, the feature
+    says whether that condition holds.
     """
 
     attribute: str
@@ -43,6 +50,7 @@ class Feature(NamedTuple):
 
     @staticmethod
     def parse(name: str) -> Feature | None:
+        """Return the feature that a column name stands for, or None if it is not of the form ATTRIBUTE_POSITION."""
         if not (found := _NAME.fullmatch(name)):
             return None
         if found[2]:
@@ -51,15 +59,18 @@ class Feature(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.attribute}_{self.side}{'last' if self.number == -1 else self.number or ''}"
+        """Return the name of the feature's column, which `parse` reads back."""
+        suffix = {-1: "last", 0: ""}.get(self.number, str(self.number))
+        return f"{self.attribute}_{self.side}{suffix}"
 
     @property
     def position(self) -> tree.Position | None:
+        """Return the position as a grammar writes it, or None if the feature is not a token's attribute."""
         return None if self.side in ("span", "previous") else tree.Position(self.side, self.number)
 
     @property
     def source(self) -> tree.Name | None:
-        """The lexicon or layer of an `in_places`, `in_names.PER` or `in_@found` column."""
+        """Return the lexicon or layer of a feature such as `in_places`, `in_names.PER` or `in_@found`."""
         if not self.attribute.startswith("in_"):
             return None
         name, _, label = self.attribute[3:].partition(".")
@@ -67,18 +78,22 @@ class Feature(NamedTuple):
 
     @property
     def numeric(self) -> bool:
+        """Return whether the values are numbers, which are compared with thresholds."""
         return self.attribute == "size" or spec_of(self.attribute).numeric
 
     @property
     def yes_or_no(self) -> bool:
+        """Return whether the values are YES and NO."""
         return spec_of(self.attribute).yes_or_no or self.attribute.startswith("in_") or self.condition is not None
 
     @property
     def can_be_outside(self) -> bool:
+        """Return whether the position can be empty. A span always has a first and a last word."""
         return self.side != "span" and not (self.side == "word" and abs(self.number) == 1)
 
     @property
     def possible(self) -> ValueSet:
+        """Return all the values that the feature can have."""
         if self.yes_or_no:
             return ValueSet.of(YES, NO, OUT) if self.can_be_outside else ValueSet.of(YES, NO)
         return ANYTHING if self.can_be_outside else ~OUTSIDE
@@ -86,18 +101,24 @@ class Feature(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class ValueSet:
-    """The `listed` values or, if `negated`, all others. Numbers are listed as decimal strings."""
+    """A finite set of values or, if `negated`, the complement of one.
+
+    `ValueSet.of("NOUN")` holds one value, and `~ValueSet.of("NOUN")` every other, including those never seen. Numbers
+    are listed as decimal strings.
+    """
 
     listed: frozenset[str]
     negated: bool = False
 
     @staticmethod
     def of(*values: str) -> ValueSet:
+        """Return the set of these values."""
         return ValueSet(frozenset(values))
 
     @staticmethod
     def at_most(threshold: float) -> ValueSet:
-        if threshold > _LARGEST_THRESHOLD:
+        """Return the whole numbers up to a threshold. OUT stands for 0."""
+        if threshold > _MAX_THRESHOLD:
             return ANYTHING
         if threshold < 0:
             return NOTHING
@@ -105,6 +126,7 @@ class ValueSet:
 
     @staticmethod
     def union(sets: Iterable[ValueSet]) -> ValueSet:
+        """Return the union of many sets, in linear time."""
         listed: set[str] = set()
         open_ended = NOTHING
         for values in sets:
@@ -114,20 +136,23 @@ class ValueSet:
                 listed |= values.listed
         return open_ended | ValueSet(frozenset(listed))
 
-    def shared_among(self, claims: Iterable[ValueSet]) -> Iterator[ValueSet]:
-        """What each claim gets of these values, after the earlier ones. Linear, for splits with a branch a word."""
+    def partition(self, candidates: Iterable[ValueSet]) -> Iterator[ValueSet]:
+        """Yield, for each candidate set, those of these values that it holds and no earlier one does.
+
+        This takes linear time, which matters for a split that has a branch for every word.
+        """
         left, negated = set(self.listed), self.negated
-        for claim in claims:
-            if claim.negated:
+        for candidate in candidates:
+            if candidate.negated:
                 rest = ValueSet(frozenset(left), negated)
-                yield rest & claim
-                left, negated = set((rest - claim).listed), False
+                yield rest & candidate
+                left, negated = set((rest - candidate).listed), False
             elif negated:
-                yield ValueSet(frozenset(value for value in claim.listed if value not in left))
-                left |= claim.listed
+                yield ValueSet(frozenset(value for value in candidate.listed if value not in left))
+                left |= candidate.listed
             else:
-                yield ValueSet(claim.listed & left)
-                left -= claim.listed
+                yield ValueSet(candidate.listed & left)
+                left -= candidate.listed
 
     def __invert__(self) -> ValueSet:
         return ValueSet(self.listed, not self.negated)
@@ -158,10 +183,11 @@ OUTSIDE = ValueSet.of(OUT)
 
 
 class FeatureTest(NamedTuple):
-    """The column has one of the values, which never include OTHER: negation expresses it."""
+    """The test that a feature has one of the values. They never include OTHER, which negation expresses."""
 
     feature: Feature
     values: ValueSet
 
     def negation(self) -> FeatureTest:
+        """Return the test that holds where this one fails."""
         return FeatureTest(self.feature, ~self.values)

@@ -1,4 +1,4 @@
-"""A corpus's feature table with its labels, for another tool to learn from."""
+"""Builds a corpus's feature table with its gold labels, for another tool to learn from."""
 
 from __future__ import annotations
 
@@ -14,32 +14,40 @@ from rulenerc.features.feature import NONE, OUT, Feature
 from rulenerc.features.presets import Preset
 from rulenerc.features.schema import Schema
 from rulenerc.features.scope import TableScope
-from rulenerc.features.table import Coded, span_labels, token_labels, window
+from rulenerc.features.table import CodedValues, span_labels, token_labels, window
 
 
 @dataclass(frozen=True)
 class FeatureTable:
-    cells: Mapping[Feature, Coded]
-    labels: Coded
+    """A column of values for each feature, a column of labels, and notes for the user."""
+
+    cells: Mapping[Feature, CodedValues]
+    labels: CodedValues
     sequences: Sequence[int]  # offsets of the sentences among the rows; a span is a sequence of its own
     notes: Sequence[Diagnostic] = ()
 
     @property
     def size(self) -> int:
+        """Return the number of rows."""
         return len(self.labels.codes)
 
 
 def preset_features(preset: Preset, scope: TableScope) -> list[Feature]:
-    """With lexicons, the default attributes gain `gaz`."""
-    attributes = preset.attributes + ("gaz",) * bool(scope.lexicons and preset.attributes is Preset().attributes)
+    """Return the features of a preset. If there are lexicons, the default attributes gain `gaz`."""
+    attributes = preset.attributes
+    if scope.lexicons and attributes is Preset().attributes:
+        attributes += ("gaz",)
     if not attributes:
         raise error("--attributes names no attribute")
-    words = [1] if scope.by_token else [*range(1, preset.words + 1), *[-1] * preset.last_word]
-    return window(attributes, preset.window, words)
+    return window(attributes, preset.window, preset.word_numbers(scope.by_token))
 
 
 def schema_features(schema: Schema, scope: TableScope, shape: Mapping[str, Any]) -> list[Feature]:
-    """`shape` has those of `attributes`, `window` and `words` that were given, which must be the schema's."""
+    """Return the features of an earlier table.
+
+    `shape` has those of the options `attributes`, `window` and `words` that were given. They must agree with the
+    schema.
+    """
     features = [feature_named(name, Location(schema.path)) for name in schema.columns if name != schema.target]
     if scope.over is None and any(feature.side == "word" and feature.number != 1 for feature in features):
         raise error("this is the schema of a table of spans", Location(schema.path), "add --over, as for that table")
@@ -57,7 +65,7 @@ def schema_features(schema: Schema, scope: TableScope, shape: Mapping[str, Any])
 
 
 def extract(tokens: Tokens, features: Sequence[Feature], scope: TableScope, typed: bool = True) -> FeatureTable:
-    """Without `typed`, every entity is labelled NE."""
+    """Compute the features and the label of each row. Without `typed`, every entity is labelled NE."""
     for feature in features:
         scope.check(feature, (), Location())
     extractor, rows = scope.extractor(tokens, features)

@@ -1,4 +1,4 @@
-"""Models, schemas and label lists as lines of NFC text."""
+"""Reads models, schemas and label lists as lines of NFC text."""
 
 from __future__ import annotations
 
@@ -13,11 +13,15 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def read_lines(path: str | Path) -> list[str]:
+    """Read a file as `to_lines` decodes it."""
     return to_lines(read_bytes(path), path)
 
 
 def to_lines(data: bytes, path: str | Path) -> list[str]:
-    """PowerShell saves a tool's redirected output as UTF-16."""
+    """Decode a tool's output and split it into lines, without terminal colours.
+
+    UTF-16 is accepted, because PowerShell saves redirected output in it.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
     return (

@@ -34,7 +34,7 @@ _GRAMMARS = ("over", "lexicons")
 
 @dataclass(frozen=True)
 class TableOptions:
-    """An option that was not given is None."""
+    """The options that decide what a table's rows and columns mean. One that was not given is None."""
 
     preset: str | None = None
     over: str | None = None
@@ -47,20 +47,22 @@ class TableOptions:
 
     @property
     def given(self) -> dict[str, Any]:
+        """Return the options that are not None, by name."""
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     @property
-    def unusual(self) -> dict[str, Any]:
-        """The options that `compile` must know, because it would assume otherwise."""
+    def non_default(self) -> dict[str, Any]:
+        """Return the options that `compile` must be told, because it would assume otherwise."""
         usual = TableOptions().with_defaults()
         names = ("over", "lexicons", "language", "features", "outside")
         return {name: value for name, value in self.given.items() if name in names and value != getattr(usual, name)}
 
     def scope(self) -> TableScope:
+        """Return the rows, lexicons and language that the options name."""
         return TableScope.of(self.over, self.lexicons, self.language, self.features or ())
 
     def with_preset(self) -> TableOptions:
-        """The preset supplies what was not given."""
+        """Return the options with those that were not given filled in from the preset."""
         if self.preset is not None and self.preset not in PRESETS:
             hint = did_you_mean(self.preset, PRESETS, f"the presets are {', '.join(PRESETS)}")
             raise error(f"there is no preset '{self.preset}'", hint=hint)
@@ -68,10 +70,11 @@ class TableOptions:
         return replace(TableOptions(over=preset.over, lexicons=preset.lexicons, outside=preset.outside), **self.given)
 
     def with_defaults(self) -> TableOptions:
+        """Return the options with those that were not given filled in from the defaults."""
         return replace(TableOptions(over=TOKENS, outside="out", untyped=False), **self.given)
 
     def to_json(self, folder: Path | None, checksum: str = "") -> str:
-        """Grammars are named as seen from the table's folder, or in full where that is not known."""
+        """Return the record. Grammars get paths relative to the table's `folder`, or absolute ones without it."""
         values = self.with_defaults().given
         values |= {name: seen_from(folder, values[name]) for name in _GRAMMARS if _is_grammar(name, values.get(name))}
         return json.dumps(values | ({"checksum": checksum} if checksum else {}))
@@ -79,34 +82,38 @@ class TableOptions:
 
 @dataclass(frozen=True)
 class OptionsRecord:
-    """The options of the table at `table`. It is `stale` if the table changed after a separate file recorded them."""
+    """The recorded options of a table. They are `stale` if the table changed after a separate file recorded them."""
 
     options: TableOptions
     table: Path
     at: Location
     stale: bool = False
 
-    def settle(self, given: TableOptions) -> TableOptions:
+    def resolve_options(self, given: TableOptions) -> TableOptions:
         """Return the recorded options. Any that was given must agree with them."""
         recorded = self.options.with_defaults()
-        claims = given.given if given.preset == recorded.preset else given.with_preset().given
-        values = {name: self._found(name, value, claims.get(name)) for name, value in recorded.given.items()}
-        unsaid = {"preset", "min_count"} - values.keys()  # these have no default to contradict
-        wrong = [name for name in claims if name not in unsaid and not _same(name, claims[name], values.get(name))]
-        settled = TableOptions(**values)
+        requested = given.given if given.preset == recorded.preset else given.with_preset().given
+        values = {name: self._located(name, value, requested.get(name)) for name, value in recorded.given.items()}
+        without_default = {"preset", "min_count"} - values.keys()  # these have no default to contradict
+        conflicts = [
+            name
+            for name in requested
+            if name not in without_default and not _same(name, requested[name], values.get(name))
+        ]
+        resolved = TableOptions(**values)
         # A stale table was either edited or replaced by another, and only the user knows which.
-        if self.stale and (wrong or not settled.unusual.keys() <= given.with_preset().given.keys()):
-            flags = " ".join(_flag(name, value) for name, value in settled.unusual.items()) or "no options"
+        if self.stale and (conflicts or not resolved.non_default.keys() <= given.with_preset().given.keys()):
+            flags = " ".join(_flag(name, value) for name, value in resolved.non_default.items()) or "no options"
             hint = f"if the record still holds, confirm it by giving {flags}; if not, delete this file"
             raise error(f"{self.table} has changed since its options were recorded here", self.at, hint)
-        for name in wrong:
+        for name in conflicts:
             was = f"with {_flag(name, getattr(recorded, name))}" if values.get(name) else f"without {_flag(name)}"
-            said = _flag(name, claims[name]) if name in given.given else _flag("preset", given.preset)
+            said = _flag(name, requested[name]) if name in given.given else _flag("preset", given.preset)
             hint = "leave the option out, since the table's own options are used; or write the table again"
             raise error(f"{said} contradicts {self.table}, which was written {was}", self.at, hint)
-        return settled
+        return resolved
 
-    def _found(self, name: str, value: Any, given: Any) -> Any:
+    def _located(self, name: str, value: Any, given: Any) -> Any:
         """Find a grammar from the table's folder. If the table was moved away from it, its name may be given anew."""
         if not _is_grammar(name, value):
             return value
@@ -118,17 +125,18 @@ class OptionsRecord:
         raise error(f"the table was written with {_flag(name, value)}, but that grammar is not there", self.at, hint)
 
 
-def settle(given: TableOptions, record: OptionsRecord | None) -> TableOptions:
-    """The options that hold. A table without a record has those that were given."""
-    return record.settle(given) if record else given.with_preset()
+def resolve_options(given: TableOptions, record: OptionsRecord | None) -> TableOptions:
+    """Return the options that apply. A table without a record has those that were given."""
+    return record.resolve_options(given) if record else given.with_preset()
 
 
 def record_path(table: Path) -> Path:
+    """Return the file that records the options of a table whose format has no comments."""
     return table.with_name(f"{table.name}.options.json")
 
 
 def checksum(lines: Iterable[str]) -> str:
-    """Blank lines, margins and the record itself do not count."""
+    """Return a digest of a table's lines. Blank lines, surrounding spaces and the record itself do not count."""
     digest = hashlib.sha256()
     for line in lines:
         if (text := line.strip()) and not _COMMENT_LINE.match(line):
@@ -137,6 +145,7 @@ def checksum(lines: Iterable[str]) -> str:
 
 
 def read_record(table: Path, lines: list[str]) -> OptionsRecord | None:
+    """Read a table's options from its opening comments or from the file beside it, if there are any."""
     for number, line in enumerate(lines, 1):
         if found := _COMMENT_LINE.match(line):
             at = Location(str(table), number)
@@ -150,11 +159,13 @@ def read_record(table: Path, lines: list[str]) -> OptionsRecord | None:
 
 
 def is_as_written(lines: list[str]) -> bool:
-    """Whether these are the lines of a `.names` file that `features` wrote, and that nobody has edited since."""
+    """Return whether these are the lines of a `.names` file that `features` wrote and nobody has edited."""
     return bool(_COMMENT_LINE.match(lines[0])) and f'"checksum": "{checksum(lines)}"' in lines[0]
 
 
 def _parse(text: str, at: Location) -> tuple[TableOptions, str]:
+    """Return the options and the checksum in a record."""
+
     def damaged(cause: str) -> RulenercError:
         hint = "write the table again; or delete the record, and give the table's options yourself"
         return error(f"the record of the table's options is damaged: {cause}", at, hint)
@@ -197,5 +208,8 @@ def _same(name: str, given: Any, recorded: Any) -> bool:
 
 
 def _flag(name: str, value: Any = True) -> str:
-    text = "" if value is True else ",".join(value) if isinstance(value, tuple) else value
-    return f"--{name.replace('_', '-')} {text}".rstrip()
+    """Spell an option as on the command line."""
+    flag = f"--{name.replace('_', '-')}"
+    if value is True:
+        return flag
+    return f"{flag} {','.join(value) if isinstance(value, tuple) else value}".rstrip()

@@ -1,4 +1,4 @@
-"""The tables of the two papers. The default is a small window, as a start for any language."""
+"""The feature tables of the two papers. The default is a small window, as a start for any language."""
 
 from __future__ import annotations
 
@@ -8,6 +8,12 @@ Outside = Literal["out", "unknown", "other"]
 
 
 class Preset(NamedTuple):
+    """The shape of a feature table.
+
+    It has the `attributes` of a span's first `words`, of its last word, and of `window` tokens on each side. The other
+    fields are defaults for the `TableOptions` of the same names.
+    """
+
     attributes: tuple[str, ...] = ("upos", "Case", "capitalized", "allcaps", "length", "lemma", "suffix3")
     window: int = 2
     words: int = 3
@@ -15,6 +21,13 @@ class Preset(NamedTuple):
     over: str | None = None
     lexicons: str | None = None
     outside: Outside | None = None
+
+    def word_numbers(self, by_token: bool) -> list[int]:
+        """Return the numbers of the words inside a span that have features; -1 is the last word."""
+        if by_token:
+            return [1]
+        numbers = list(range(1, self.words + 1))
+        return [*numbers, -1] if self.last_word else numbers
 
 
 PRESETS = {

@@ -1,4 +1,8 @@
-"""Reads what a training table says about its columns: ARFF, C4.5's `.names`, CSV or CRFsuite's format."""
+"""Reads the schema of a training table: its columns, and the values that each can have.
+
+ARFF and C4.5's `.names` declare them. CSV and CRFsuite's format do not, so their values are collected from the rows.
+The format is recognized by its content.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +32,12 @@ _NAMES_ITEM = re.compile(r"\|[^\n]*|((?:\\.|[^\\,:|.\n]|\.(?![\s|]|\Z))+)|([,:.\
 
 @dataclass(frozen=True)
 class Schema:
-    """Each column's values, in the table's order; None for a numeric one. The class column is among them."""
+    """The values of each column, in the table's order, or None for a numeric one. The class column is included.
+
+        {"upos_word1": ("NOUN", "PROPN", "__other__"), "length_word1": None, "label": ("B-PER", "O")}
+
+    `target` names the class column, and `rows` reads the table's rows where its format has them.
+    """
 
     columns: Mapping[str, tuple[str, ...] | None]
     target: str = LABEL
@@ -40,15 +49,17 @@ class Schema:
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """Return the classes, in the table's order."""
         return self.columns.get(self.target) or ()
 
 
 def read_schema(path: Path) -> Schema:
+    """Read a table's schema, with the options that were recorded for it."""
     lines = read_lines(path)
-    return replace(_by_content(lines, path), record=read_record(path, lines))
+    return replace(_read_by_content(lines, path), record=read_record(path, lines))
 
 
-def _by_content(lines: list[str], path: Path) -> Schema:
+def _read_by_content(lines: list[str], path: Path) -> Schema:
     first = next((line.strip() for line in lines if line.strip() and line.lstrip()[0] not in "%|"), "")
     if first.lower().startswith(("@relation", "@attribute")):
         return _arff(lines, str(path))
@@ -60,11 +71,13 @@ def _by_content(lines: list[str], path: Path) -> Schema:
 
 
 def one_hot_schema(names: Iterable[str], path: str = "", labels: Iterable[str] = ()) -> Schema:
-    """The schema that `COLUMN=VALUE` names imply. Any other name is a numeric column."""
+    """Return the schema that `COLUMN=VALUE` names imply. Any other name is a numeric column."""
     listed: dict[str, dict[str, None]] = {}
     for name in names:
         column_name, equals, value = name.partition("=")
-        listed.setdefault(column_name, {}).update({value: None} if equals else {})
+        seen = listed.setdefault(column_name, {})
+        if equals:
+            seen[value] = None
     columns = {name: None if _numeric(name) else tuple(values) or None for name, values in listed.items()}
     return Schema({**columns, LABEL: tuple(labels)}, LABEL, path, declared=False)
 
@@ -76,12 +89,13 @@ def _numeric(name: str) -> bool:
 
 def _arff(lines: list[str], path: str) -> Schema:
     columns: dict[str, tuple[str, ...] | None] = {}
-    depth = 0  # the attributes within a relational one are no columns
+    depth = 0  # the attributes within a relational one are not columns
     for number, line in enumerate(lines, 1):
         keyword, *items = _arff_items(line) or ["@relation"]
         if (keyword := keyword.lower()) == "@data" and columns:
             break
-        depth -= keyword == "@end" and depth > 0
+        if keyword == "@end" and depth > 0:
+            depth -= 1
         if keyword in ("@relation", "@end"):
             continue
         if keyword != "@attribute" or len(items) < 2 or (kind := items[1].lower()) not in ("{", *_ARFF_UNLISTED):
@@ -90,7 +104,8 @@ def _arff(lines: list[str], path: str) -> Schema:
             raise error("the list of values has no closing brace", Location(path, number), "is the file cut short?")
         if not depth:
             columns[_arff_value(items[0])] = tuple(map(_arff_value, items[2:-1])) if kind == "{" else None
-        depth += kind == "relational"
+        if kind == "relational":
+            depth += 1
     else:
         raise error("the ARFF header ends without '@data'", Location(path), "the file is cut short: copy it again")
 
@@ -108,7 +123,7 @@ def _arff(lines: list[str], path: str) -> Schema:
 
 
 def _arff_row(items: list[str], omitted: list[str]) -> Row:
-    """`omitted` holds the values that a sparse row leaves out."""
+    """Parse a dense or sparse row. `omitted` holds the values that a sparse row leaves out."""
     weight = 1.0
     if len(items) > 3 and items[-3::2] == ["{", "}"]:
         items, weight = items[:-3], float(items[-2])
@@ -117,8 +132,8 @@ def _arff_row(items: list[str], omitted: list[str]) -> Row:
         given = zip(map(int, items[1:-1:2]), items[2:-1:2], strict=True)
     else:
         given = zip(range(len(values)), items, strict=True)
-    for place, item in given:
-        values[place] = None if item == UNKNOWN else _arff_value(item)
+    for index, item in given:
+        values[index] = None if item == UNKNOWN else _arff_value(item)
     return values, weight
 
 
@@ -152,26 +167,31 @@ def _names(lines: list[str], path: Path) -> Schema:
 
     def rows() -> Iterator[Row]:
         data = path.with_suffix(".data")
-        for _, _, values in _entries(read_lines(data), ends=".\n") if data.is_file() else ():
+        if not data.is_file():
+            return
+        for _, _, values in _entries(read_lines(data), ends=".\n"):
             yield [None if value == UNKNOWN else value for value in values], 1
 
     return Schema(columns, target or LABEL, str(path), rows)
 
 
 def _entries(lines: list[str], ends: str) -> Iterator[tuple[int, str | None, list[str]]]:
-    """Each entry's line, its name if it has one, and its values. A line's end closes any entry but after a comma."""
+    """Yield the line number, the name if any, and the values of each entry in a `.names` or `.data` file.
+
+    An entry is closed by one of `ends`, or by a line's end unless that follows a comma or a colon.
+    """
     name: str | None = None
     values: list[str] = []
-    number, goes_on = 1, False
+    number, continues = 1, False
     for text, mark in _NAMES_ITEM.findall("\n".join(lines) + "\n"):
         if text.strip():
             values.append(re.sub(r"\\(.)", r"\1", " ".join(text.split())))
-            goes_on = False
+            continues = False
         elif mark == ":" and values:
-            name, goes_on = values.pop(), True
+            name, continues = values.pop(), True
         elif mark == ",":
-            goes_on = True
-        elif mark and (mark in ends or not goes_on) and (values or name):
+            continues = True
+        elif mark and (mark in ends or not continues) and (values or name):
             yield number, name, values
             name, values = None, []
         number += mark == "\n"
@@ -180,20 +200,20 @@ def _entries(lines: list[str], ends: str) -> Iterator[tuple[int, str | None, lis
 
 
 def _csv(lines: list[str], path: str) -> Schema:
-    """Spreadsheets may have separated the fields otherwise, and said so in a first line."""
+    """Read a CSV table. A spreadsheet may have used another delimiter, and said so in a first line."""
     filled = [line for line in lines if line.strip(" \t,;") and not line.startswith("sep=")]
     delimiter = max(",;\t", key="".join(filled[:1]).count)
     try:
         header, *rows = [*csv.reader(filled, delimiter=delimiter, skipinitialspace=True)] or [[]]
-    except csv.Error as fault:
-        raise error(f"this is not CSV: {fault}", Location(path)) from None
+    except csv.Error as failure:
+        raise error(f"this is not CSV: {failure}", Location(path)) from None
     if not rows:
         raise error("the table has no rows, so it lists no values", Location(path), "give the whole training table")
     for number, row in enumerate(rows, 1):
         if len(row) != len(header):
             raise error(f"row {number} has {len(row)} fields, and the header {len(header)}", Location(path))
     names = [LABEL if name.strip().lower() == LABEL else name.strip() for name in header]
-    values = [tuple(sorted({row[place].strip(" ") for row in rows})) for place in range(len(names))]
+    values = [tuple(sorted({row[index].strip(" ") for row in rows})) for index in range(len(names))]
     columns = {name: None if _numeric(name) else listed for name, listed in zip(names, values, strict=True)}
     return Schema(columns, LABEL if LABEL in columns else names[-1], path, declared=False, is_csv=True)
 

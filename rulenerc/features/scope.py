@@ -26,12 +26,16 @@ if TYPE_CHECKING:
     from rulenerc.engine.run import Run
 
 TOKENS, INPUT = "tokens", "input"
-_OF_SPANS = ("size", "label")
+_SPAN_ATTRIBUTES = ("size", "label")
 
 
 @dataclass(frozen=True)
 class TableScope:
-    """`over` is tokens, input or a grammar; None if it was not said. `declared` is what `lexicons` declares."""
+    """The rows of a table, and the lexicons, language and morphological `features` that its columns may use.
+
+    `over` is "tokens", "input" or a grammar, or None if it was not given. `declared` holds the declarations of the
+    grammar `lexicons`.
+    """
 
     over: str | None = None
     lexicons: str | None = None
@@ -43,6 +47,7 @@ class TableScope:
     def of(
         over: str | Path | None, lexicons: str | Path | None, language: str | None, features: Iterable[str]
     ) -> TableScope:
+        """Check the options, and read the declarations of the grammar `lexicons`."""
         if over and over not in (TOKENS, INPUT):
             FileSearch().grammar(str(over))
         for name in features:
@@ -55,27 +60,34 @@ class TableScope:
 
     @property
     def by_token(self) -> bool:
+        """Return whether each row is a token, rather than a span."""
         return self.over in (None, TOKENS)
 
     @property
     def source(self) -> tree.Name:
-        return tree.Name((self.over or TOKENS) if self.by_token or self.over == INPUT else self.free_name("candidates"))
+        """Return what a phase of decisions runs `over` to get these rows."""
+        if self.by_token:
+            return tree.Name(TOKENS)
+        return tree.Name(INPUT if self.over == INPUT else self.free_name("candidates"))
 
     @property
     def lexicon_names(self) -> list[str]:
+        """Return the names of the declared lexicons."""
         return [item.name for item in self.declared if isinstance(item, tree.Lexicon)]
 
     @property
     def taken(self) -> set[str]:
+        """Return the names that the declarations use, which a generated grammar must avoid."""
         named = (tree.Lexicon, tree.Memory, tree.Let, tree.Phase)
         aliases = {item.alias for item in self.declared if isinstance(item, tree.Use) and item.alias}
         return aliases | {item.name for item in self.declared if isinstance(item, named)}
 
     def free_name(self, name: str) -> str:
+        """Return the name, with underscores added until it is not taken."""
         return self.free_name(name + "_") if name in self.taken else name
 
     def declarations(self, folder: Path) -> list[tree.Declaration]:
-        """The head of a grammar that lies in `folder`."""
+        """Return the opening declarations of a grammar that will be saved in `folder`."""
         head: list[tree.Declaration] = [tree.Language(self.language)] if self.language else []
         head.append(tree.FirstReadings())  # a table has one value in each cell
         if self.features:
@@ -87,7 +99,7 @@ class TableScope:
         return head
 
     def check(self, feature: Feature, values: Iterable[str], at: Location) -> None:
-        """Refuse a column, or values of it, that the grammar could not compute."""
+        """Refuse a feature, or values of it, that the grammar could not compute."""
         lists = [name for value in values if value not in (OUT, NO_LEXICON) for name in value.split("+")]
         if feature.attribute == "gaz" or feature.source:
             if not self.lexicons:
@@ -105,7 +117,7 @@ class TableScope:
         if feature.source and feature.side != "previous":
             return
         if feature.side in ("span", "previous"):
-            if feature.attribute not in (_OF_SPANS if feature.side == "span" else ("tag",)):
+            if feature.attribute not in (_SPAN_ATTRIBUTES if feature.side == "span" else ("tag",)):
                 raise error(f"unknown column '{feature.name}'", at, "there are size_span, label_span and tag_previous1")
             return
         own = (name for item in self.declared if isinstance(item, tree.Features) for name in item.names)
@@ -116,25 +128,27 @@ class TableScope:
             raise error(f"unknown column '{feature.name}': there is no attribute '{feature.attribute}'", at, hint)
 
     def rows(self, run: Run, tokens: Tokens) -> Spans:
+        """Return the span of each row, given a run of a grammar with these declarations."""
         if self.by_token:
             return each_token(tokens)
         return distinct_bounds(tokens.entities() if self.over == INPUT else run.layer(self.source.name))
 
     def extractor(self, tokens: Tokens, features: Sequence[Feature]) -> tuple[Extractor, Spans]:
-        """What the columns are computed from, and the table's rows."""
+        """Return an extractor that can compute the features for this corpus, and the table's rows."""
         from rulenerc.recognizer import Recognizer
 
         recognizer = Recognizer.from_tree(tree.Grammar(tuple(self.declarations(Path()))), "<features>")
         run = recognizer.run_unchecked(tokens)
         named = [feature.source for feature in features if feature.source]
-        everything = any(feature.attribute == "gaz" for feature in features)
-        lexicons = self.lexicon_names if everything else {name.name for name in named if not name.layer}
+        needs_all_lexicons = any(feature.attribute == "gaz" for feature in features)
+        lexicons = self.lexicon_names if needs_all_lexicons else {name.name for name in named if not name.layer}
         sources = {name: run.lexicon_spans(name).in_order() for name in lexicons}
         sources |= {f"@{name.name}": run.layer(name.name) for name in named if name.layer}
         return Extractor(tokens, recognizer.language, sources), self.rows(run, tokens)
 
 
 def _declarations(name: str, folder: Path, seen: set[Path]) -> Iterator[tree.Declaration]:
+    """Yield the declarations of a grammar, and of those that it uses without an alias."""
     from rulenerc.syntax.parser import parse_grammar
 
     path = FileSearch().grammar(name, folder)
@@ -147,7 +161,7 @@ def _declarations(name: str, folder: Path, seen: set[Path]) -> Iterator[tree.Dec
 
 
 def seen_from(folder: Path | None, name: str) -> str:
-    """The path of a grammar from the folder, or in full without one. A shipped grammar keeps its name."""
+    """Return a grammar's path relative to `folder`, or absolute without one. A shipped grammar keeps its name."""
     if not any(os.path.isfile(path) for path in (name, f"{name}.grammar")):
         return name
     path = os.path.realpath(name)

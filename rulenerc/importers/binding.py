@@ -1,4 +1,9 @@
-"""Gives a model's column names and values their meaning, from its schema and the user's map."""
+"""Gives a model's column names and values their meaning, from its schema and the user's map.
+
+A reader passes on the names as the tool wrote them, and gets tests back. If the schema lists NOUN, PROPN, `__other__`
+and `__out__` for `upos_before1`, then `test("upos_before1", ["__other__"])` is the test for a token that is neither
+NOUN nor PROPN. Each name is checked at its first use, so that an error points at the model's line.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +32,11 @@ from rulenerc.models.linear import MAX_COUNTED, LinearInput
 
 @dataclass
 class Binding:
-    """Readers keep `line` at the line that they read, so that every error has its place."""
+    """The context in which one model is read: its schema, the user's options, and the warnings so far.
+
+    A reader keeps `line` at the line that it is reading, so that every error is located. `check` refuses a feature that
+    the grammar could not compute. `vocabularies` collects the listed values of each feature that the model uses.
+    """
 
     path: str
     schema: Schema | None = None
@@ -46,21 +55,25 @@ class Binding:
 
     @property
     def at(self) -> Location:
+        """Return the location that is being read."""
         return Location(self.path, self.line if self.path else 0)
 
     def error(self, message: str, hint: str = "", source_line: str = "") -> RulenercError:
+        """Return an error located at the current line, for the caller to raise."""
         return error(message, self.at, hint, source_line)
 
-    def cut_short(self, evidence: str) -> RulenercError:
-        return self.error(f"the model is truncated: {evidence}", "copy or save the tool's whole output again")
+    def truncated(self, symptom: str) -> RulenercError:
+        """Return the error for a model that is incomplete."""
+        return self.error(f"the model is truncated: {symptom}", "copy or save the tool's whole output again")
 
-    def needed_schema(self, reason: str) -> Schema:
+    def require_schema(self, reason: str) -> Schema:
+        """Return the schema, or raise an error that gives the `reason` why it is needed."""
         if self.schema is None:
             raise self.error(f"the schema is missing: {reason}", "give the training table's header with --schema FILE")
         return self.schema
 
-    def assume(self, schema: Schema) -> None:
-        """Use what the model's own file lists, unless a schema was given."""
+    def set_default_schema(self, schema: Schema) -> None:
+        """Use the schema that the model's own file implies, unless one was given."""
         self.schema = self.schema or schema
 
     def list_values(self, name: str, values: Iterable[str]) -> None:
@@ -69,12 +82,14 @@ class Binding:
             self._listed[name] = frozenset(values)
 
     def listed(self, name: str) -> frozenset[str] | None:
+        """Return all the values of a column, or None if they are not known."""
         if name not in self._listed:
             values = self.schema.columns.get(name) if self.schema else None
             self._listed[name] = None if values is None else frozenset(values)
         return self._listed[name]
 
     def feature(self, name: str) -> Feature:
+        """Return the feature that a column name stands for, or raise an error if there is none."""
         if name not in self._features:
             feature = self.names.feature(name) or feature_named(name, self.at)
             self.check(feature, (), self.at)
@@ -92,34 +107,38 @@ class Binding:
                 self._unknown.add(feature)
             if not feature.numeric and (listed := self.listed(name)):
                 bare_unknown = self.schema and not self.schema.declared and self.is_unknown(feature)
-                self.vocabularies[feature] = self._meant(feature, listed - {OTHER, UNKNOWN if bare_unknown else OTHER})
+                self.vocabularies[feature] = self._corpus_values(
+                    feature, listed - {OTHER, UNKNOWN if bare_unknown else OTHER}
+                )
         return self._features[name]
 
     def is_unknown(self, feature: Feature) -> bool:
+        """Return whether an empty position of this feature was an unknown value, `?`, in the table."""
         return feature in self._unknown
 
     def test(self, name: str, values: Iterable[str]) -> FeatureTest:
-        """The column has one of these values of the table."""
+        """Return the test that a column has one of these values of the table."""
         feature, values = self.feature(name), frozenset(values)
         listed = self.listed(name)
-        if listed is not None and (strays := values - listed):
+        if listed is not None and (unlisted := values - listed):
             raise self.error(
-                f"the schema does not list the value '{min(strays)}' of '{name}'",
+                f"the schema does not list the value '{min(unlisted)}' of '{name}'",
                 "give the schema of the table that trained this model, and keep both files in UTF-8",
             )
         if feature.numeric:
             return FeatureTest(feature, ValueSet(frozenset(map(self._number, values))))
-        meant = self._meant(feature, values - {OTHER})
-        self.check(feature, meant, self.at)
+        corpus_values = self._corpus_values(feature, values - {OTHER})
+        self.check(feature, corpus_values, self.at)
         if OTHER not in values:
-            return FeatureTest(feature, ValueSet(meant))
+            return FeatureTest(feature, ValueSet(corpus_values))
         if listed is None:
-            self.needed_schema(f"'{OTHER}' of '{name}' means any value that the schema does not list")
+            self.require_schema(f"'{OTHER}' of '{name}' means any value that the schema does not list")
             raise self.error(f"the schema does not list the values of '{name}'")
-        known = ValueSet(self.vocabularies[feature] - meant)
-        return FeatureTest(feature, ~known if self.outside == "other" or OUT in meant else ~known - OUTSIDE)
+        known = ValueSet(self.vocabularies[feature] - corpus_values)
+        return FeatureTest(feature, ~known if self.outside == "other" or OUT in corpus_values else ~known - OUTSIDE)
 
     def at_most(self, name: str, threshold: float) -> FeatureTest:
+        """Return the test that a numeric column does not exceed the threshold."""
         feature = self.feature(name)
         if not feature.numeric:
             raise self.error(
@@ -129,7 +148,7 @@ class Binding:
         return FeatureTest(feature, ValueSet.at_most(threshold))
 
     def indicator(self, input_name: str) -> FeatureTest:
-        """Where the one-hot feature `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
+        """Return the test that the one-hot input `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
         name, equals, value = input_name.partition("=")
         feature = self.feature(name)
         if not equals and not feature.yes_or_no:
@@ -139,6 +158,7 @@ class Binding:
         return self.test(name, [value if equals else YES])
 
     def is_numeric(self, input_name: str) -> bool:
+        """Return whether a library's input is a number, rather than one-hot."""
         return "=" not in input_name and self.feature(input_name).numeric
 
     def linear_input(self, name: str) -> LinearInput:
@@ -151,15 +171,13 @@ class Binding:
                 self.warnings.append(warning)
         return self._linear_inputs[name]
 
-    def feature_at_most(self, input_name: str, threshold: float, unknown_passes: bool | None = None) -> FeatureTest:
-        """A split of a tree over one-hot and numeric features."""
+    def input_at_most(self, input_name: str, threshold: float, unknown_passes: bool | None = None) -> FeatureTest:
+        """Return the test that a one-hot or numeric input does not exceed the threshold, as a tree's split asks."""
         if not self.is_numeric(input_name):
             test = self.indicator(input_name)
-            return (
-                test.negation()
-                if 0 <= threshold < 1
-                else FeatureTest(test.feature, NOTHING if threshold < 0 else ANYTHING)
-            )
+            if 0 <= threshold < 1:
+                return test.negation()
+            return FeatureTest(test.feature, NOTHING if threshold < 0 else ANYTHING)
         feature, values = self.at_most(input_name, threshold)
         if not self.is_unknown(feature):
             return FeatureTest(feature, values)
@@ -171,7 +189,7 @@ class Binding:
         return FeatureTest(feature, values | OUTSIDE if unknown_passes else values - OUTSIDE)
 
     def label_names(self, classes: list[str]) -> dict[str, str]:
-        """Each class's label. Classes that are all numbers count through `labels`."""
+        """Map each class to its label. If all classes are numbers, they are indexes into `labels`."""
         numbers = [name.removesuffix(".0") for name in classes]
         if not all(number.isascii() and number.isdigit() for number in numbers):
             return {name: name for name in classes}
@@ -181,12 +199,13 @@ class Binding:
             raise self.error(f"the model has {last + 1} classes, but --labels names {len(self.labels)}")
         return {name: self.labels[int(number)] for name, number in zip(classes, numbers, strict=True)}
 
-    def _meant(self, feature: Feature, values: Iterable[str]) -> frozenset[str]:
+    def _corpus_values(self, feature: Feature, values: Iterable[str]) -> frozenset[str]:
+        """Return the corpus's values that these values of the table stand for."""
         renamed = self.names.values.get(feature.attribute, {})
-        meant = (new for value in values for new in renamed.get(value, (unescaped(value),)))
+        corpus_values = (new for value in values for new in renamed.get(value, (unescaped(value),)))
         if feature.attribute == "gaz":
-            return frozenset("+".join(sorted(value.split("+"))) for value in meant)
-        return frozenset(meant)
+            return frozenset("+".join(sorted(value.split("+"))) for value in corpus_values)
+        return frozenset(corpus_values)
 
     def _number(self, value: str) -> str:
         digits = value.removesuffix(".0")
@@ -197,12 +216,15 @@ class Binding:
         return digits
 
     def _lacks_outside(self, name: str, feature: Feature) -> bool:
-        """A numeric column has no list, so the other columns of its position speak for it."""
+        """Return whether the position can be empty, although the table has no value OUT for it.
+
+        A numeric column has no list of values, so it is judged by the other columns at its position.
+        """
         if not feature.can_be_outside:
             return False
         bound = ((other, self.names.feature(other)) for other in (self.schema.columns if self.schema else self._listed))
         siblings = [(other, each) for other, each in bound if each and each[1:] == feature[1:] and not each.numeric]
-        lists = {other: self._meant(each, listed) for other, each in siblings if (listed := self.listed(other))}
+        lists = {other: self._corpus_values(each, listed) for other, each in siblings if (listed := self.listed(other))}
         if self.schema and not self.schema.declared and feature.side != "word":
             # Such a table may never have met a sentence's edge.
             return bool(lists) and all(UNKNOWN in listed and OUT not in listed for listed in lists.values())

@@ -1,4 +1,8 @@
-"""From a model's file, or a fitted object, to a whole grammar."""
+"""Compiles a model's file, or a fitted object, to a whole grammar.
+
+A reader from `models/registry.py` turns the input into a `Model`. This module settles what its rows and labels are, and
+puts the translated phase below the declarations that its features need.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,7 @@ from rulenerc.diagnostics import Location, error
 from rulenerc.features.column_map import ColumnMap, read_column_map
 from rulenerc.features.feature import unescaped
 from rulenerc.features.lines import read_lines
-from rulenerc.features.options import TableOptions, settle
+from rulenerc.features.options import TableOptions, resolve_options
 from rulenerc.features.presets import Outside
 from rulenerc.features.schema import read_schema
 from rulenerc.features.scope import TOKENS, TableScope
@@ -35,7 +39,7 @@ _NOT_AN_ENTITY = frozenset({"o", "non-ne", "none", "reject"})
 
 @dataclass(frozen=True)
 class CompileOptions:
-    """The options of `rulenerc compile`. `output` is where the grammar will lie, for the paths that it uses."""
+    """The options of `rulenerc compile`. `output` is where the grammar will be saved, which its paths depend on."""
 
     schema: str | Path | None = None
     labels: str | Path | Sequence[str] | None = None
@@ -55,6 +59,8 @@ class CompileOptions:
 
 @dataclass(frozen=True)
 class Compiled:
+    """A compiled grammar, which is not saved yet."""
+
     grammar: tree.Grammar
     scope: TableScope
     path: Path
@@ -64,21 +70,23 @@ class Compiled:
 
     @cached_property
     def text(self) -> str:
+        """Return the grammar as text."""
         with deep_recursion():
             return print_grammar(self.grammar)
 
     def save(self, *, force: bool = False) -> None:
-        """Without `force`, this replaces only a grammar that was compiled before and not edited since."""
+        """Write the grammar. Without `force`, replace only one that was compiled before and not edited since."""
         write_generated({self.path: self.text}, "compile", self.inputs, force)
 
     def recognizer(self) -> Recognizer:
+        """Return a recognizer for the grammar, without saving it."""
         from rulenerc.recognizer import Recognizer
 
         return Recognizer.from_text(self.text, str(self.path))
 
 
 def compile_file(path: str | Path, **options: Any) -> Compiled:
-    """Compile a model that a tool printed or saved. The keywords are the fields of Options."""
+    """Compile a model that a tool printed or saved. The keywords are the fields of `CompileOptions`."""
     chosen, data = CompileOptions(**options), read_bytes(path)
     beside = Path(path).with_suffix(".names")
     if chosen.schema is None and Path(path).suffix in (".tree", ".rules") and beside.is_file():
@@ -101,7 +109,7 @@ def _prepare(options: CompileOptions, path: str) -> tuple[TableScope, Binding]:
     over, lexicons = (str(name) if name else None for name in (options.over, options.lexicons))
     features = tuple(options.features or ()) or None
     given = TableOptions(options.preset, over, lexicons, options.language, features, options.outside)
-    table = settle(given, schema.record if schema else None)
+    table = resolve_options(given, schema.record if schema else None)
     scope = table.scope()
     labels = options.labels
     if isinstance(labels, str | Path):
@@ -120,7 +128,10 @@ def _prepare(options: CompileOptions, path: str) -> tuple[TableScope, Binding]:
 
 
 def _read_labels(path: str | Path) -> list[str]:
-    """A label on a line of its own may have spaces. Otherwise commas or spaces separate the labels."""
+    """Read the names of the classes.
+
+    A label on a line of its own may have spaces. Otherwise commas or spaces separate the labels.
+    """
     lines = [line.strip() for line in read_lines(path) if line.strip()]
     text = " ".join(lines)
     return lines if len(lines) > 1 and "," not in text else text.replace(",", " ").split()
@@ -131,11 +142,11 @@ def _assemble(model: Model, origin: str, options: CompileOptions, scope: TableSc
     named = {label: binding.names.labels.get(label, unescaped(label)) for label in model.labels}
     if len(set(named.values())) < len(named):
         raise error("the map gives two classes one label", Location(str(options.columns)), "merge them in the grammar")
-    scope = _settled(scope, model, list(named.values()), at)
+    scope = _with_rows_resolved(scope, model, list(named.values()), at)
     if scope.over == TOKENS:
-        labels: dict[str, tree.Value] = {label: _tag(name, options.reject) for label, name in named.items()}
+        labels: dict[str, tree.Value] = {label: _token_tag(name, options.reject) for label, name in named.items()}
     else:
-        labels = {label: _type(name, options.reject) for label, name in named.items()}
+        labels = {label: _span_label(name, options.reject) for label, name in named.items()}
         model = replace(model, transitions=None)
     if options.reject and options.reject not in named.values():
         raise error(f"the model has no label '{options.reject}' to reject", at, f"it has {', '.join(named.values())}")
@@ -161,8 +172,8 @@ def _assemble(model: Model, origin: str, options: CompileOptions, scope: TableSc
     return Compiled(tree.Grammar(declarations), scope, output, labels, binding.warnings, inputs)
 
 
-def _settled(scope: TableScope, model: Model, labels: list[str], at: Location) -> TableScope:
-    """Tags tell a table of tokens; a table of spans must be told where its spans come from."""
+def _with_rows_resolved(scope: TableScope, model: Model, labels: list[str], at: Location) -> TableScope:
+    """Check the model against `--over`. BIO labels imply tokens, but spans need the option to name their source."""
     features = features_in(model.root)
     tagging = are_tags(labels) or (labels == ["O"] and scope.over is None)
     if scope.over is None and not tagging:
@@ -175,17 +186,20 @@ def _settled(scope: TableScope, model: Model, labels: list[str], at: Location) -
         if tagging or any((model.transitions or {}).values()) or any(each.side == "previous" for each in features):
             raise error("the model tags tokens, not spans", at, "leave out --over")
         return scope
-    if wide := sorted(feature.name for feature in features if feature.side == "word" and abs(feature.number) > 1):
-        raise error(f"'{wide[0]}' is a column of spans, but the model tags tokens", at, "check the column's name")
+    if span_only := sorted(feature.name for feature in features if feature.side == "word" and abs(feature.number) > 1):
+        raise error(f"'{span_only[0]}' is a column of spans, but the model tags tokens", at, "check the column's name")
     return replace(scope, over=TOKENS)
 
 
-def _type(label: str, reject: str | None) -> tree.Value:
+def _span_label(label: str, reject: str | None) -> tree.Value:
     rejected = label == reject if reject else label.lower() in _NOT_AN_ENTITY
     return tree.Special.REJECT if rejected else label
 
 
-def _tag(label: str, reject: str | None) -> str:
-    if _type(label, reject) is tree.Special.REJECT:
+def _token_tag(label: str, reject: str | None) -> str:
+    """Return a class as a BIO tag. A bare `B` or `I` gets the type NE, and a bare type continues a name."""
+    if _span_label(label, reject) is tree.Special.REJECT:
         return "O"
-    return f"{label}-NE" if label in ("B", "I") else label if label[1:2] == "-" else f"I-{label}"
+    if label in ("B", "I"):
+        return f"{label}-NE"
+    return label if label[1:2] == "-" else f"I-{label}"

@@ -15,16 +15,18 @@ from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.evaluate.notation import print_passage
 from rulenerc.features.lines import read_lines
 from rulenerc.features.scope import TOKENS
-from rulenerc.features.table import Coded, each_token, span_labels
+from rulenerc.features.table import CodedValues, each_token, span_labels
 from rulenerc.importers.compiling import Compiled
 from rulenerc.syntax import tree
 
-_CONTEXT = 4
+_CONTEXT_TOKENS = 4
 _WEKA_HEADING = re.compile(r"\s*inst#\s+actual\s+predicted")
 _WEKA_ROW = re.compile(r"\s*\d+\s+\d+:\S*\s+\d+:(\S+)")
 
 
 class Disagreement(NamedTuple):
+    """A row, numbered from 1, that the tool and the grammar label differently."""
+
     row: int
     expected: str
     found: str
@@ -35,6 +37,8 @@ class Disagreement(NamedTuple):
 
 
 class Verification(NamedTuple):
+    """The result of a comparison: the number of rows, and those that differ."""
+
     rows: int
     disagreements: list[Disagreement]
 
@@ -44,6 +48,7 @@ class Verification(NamedTuple):
 
 
 def verify(compiled: Compiled, predictions: str | Path, tokens: Tokens) -> Verification:
+    """Compare the grammar's labels for a corpus with those in the tool's file of predictions."""
     expected = _read_predictions(predictions, list(compiled.labels))
     rows, found = predict(compiled, tokens)
     if len(expected) != rows.size:
@@ -53,47 +58,56 @@ def verify(compiled: Compiled, predictions: str | Path, tokens: Tokens) -> Verif
             Location(str(predictions)),
             "give one label a line, for each row of the corpus's table",
         )
-    meant = {label: OUTSIDE if isinstance(value, tree.Special) else value for label, value in compiled.labels.items()}
-    named = {value: label for label, value in meant.items()}
+    grammar_labels = {
+        label: OUTSIDE if isinstance(value, tree.Special) else value for label, value in compiled.labels.items()
+    }
+    model_labels = {value: label for label, value in grammar_labels.items()}
     disagreements = [
-        Disagreement(row + 1, label, named.get(ours, ours), _passage(tokens, int(rows.start[row]), int(rows.end[row])))
+        Disagreement(
+            row + 1, label, model_labels.get(ours, ours), _passage(tokens, int(rows.start[row]), int(rows.end[row]))
+        )
         for row, (label, ours) in enumerate(zip(expected, found.texts(), strict=True))
-        if meant[label] != ours
+        if grammar_labels[label] != ours
     ]
     return Verification(rows.size, disagreements)
 
 
-def predict(compiled: Compiled, tokens: Tokens) -> tuple[Spans, Coded]:
-    """The table's rows and their labels: tags before they are decoded, types before overlaps are settled."""
+def predict(compiled: Compiled, tokens: Tokens) -> tuple[Spans, CodedValues]:
+    """Return the table's rows and the grammar's label for each.
+
+    Tags are taken before they are decoded into spans, and types before overlaps are resolved.
+    """
     *others, phase = compiled.grammar.declarations
     assert isinstance(phase, tree.Phase)
     if compiled.scope.over == TOKENS:
         run = compiled.recognizer().run(tokens)
         codes, tags = run.tags(cast(DecisionPhase, run.phase(phase.name)))
-        return each_token(tokens), Coded(codes, tuple(tags))
-    unsettled = tree.Grammar((*others, tree.Phase(phase.name, phase.body, "all", phase.over)))
-    run = Compiled(unsettled, compiled.scope, compiled.path, compiled.labels).recognizer().run(tokens)
+        return each_token(tokens), CodedValues(codes, tuple(tags))
+    with_overlaps = tree.Grammar((*others, tree.Phase(phase.name, phase.body, "all", phase.over)))
+    run = Compiled(with_overlaps, compiled.scope, compiled.path, compiled.labels).recognizer().run(tokens)
     rows = compiled.scope.rows(run, tokens)
     return rows, span_labels(rows, run.layer(phase.name))
 
 
 def _read_predictions(path: str | Path, labels: list[str]) -> list[str]:
-    """One label a line, or the listing of Weka's `-p 0`, which cuts long labels short."""
+    """Read one label a line, or the listing of Weka's `-p 0`, which truncates long labels."""
     lines = [(number, line.strip()) for number, line in enumerate(read_lines(path), 1) if line.strip()]
-    spelled = {label: [label] for label in labels}
+    meanings = {label: [label] for label in labels}
     if any(_WEKA_HEADING.match(line) for _, line in lines[:200]):
         lines = [(number, row[1]) for number, line in lines if (row := _WEKA_ROW.match(line))]
-        spelled = {cut: [label for label in labels if label.startswith(cut)] for _, cut in lines} | spelled
+        meanings = {cut: [label for label in labels if label.startswith(cut)] for _, cut in lines} | meanings
     for number, line in lines:
-        if len(spelled.get(line, ())) != 1:
+        if len(meanings.get(line, ())) != 1:
             hint = did_you_mean(line, labels, "give one label a line")
             raise error(f"'{line[:40]}' is not one of the model's labels", Location(str(path), number), hint)
-    return [spelled[line][0] for _, line in lines]
+    return [meanings[line][0] for _, line in lines]
 
 
 def _passage(tokens: Tokens, start: int, end: int) -> str:
     sentence = int(tokens.sentence_of()[start])
-    first, last = np.clip([start - _CONTEXT, end + _CONTEXT], *tokens.sentences[sentence : sentence + 2]).tolist()
+    first, last = np.clip(
+        [start - _CONTEXT_TOKENS, end + _CONTEXT_TOKENS], *tokens.sentences[sentence : sentence + 2]
+    ).tolist()
     forms = tokens.first_readings("form").at(slice(first, last)).texts()
     shown = print_passage(forms, (), [(start - first, end - first, "")])
-    return "".join(sign if sign.isprintable() else " " for sign in shown) + f" (sentence {sentence + 1})"
+    return "".join(character if character.isprintable() else " " for character in shown) + f" (sentence {sentence + 1})"

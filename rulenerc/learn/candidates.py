@@ -1,7 +1,8 @@
 """Learns a pattern that proposes nearly every name, and few other spans.
 
-A candidate is a stretch of name words, which links may join, with at most one word before and one after it.
-Each of those four classes is grown greedily from simple tests, so a script without capitals needs nothing special.
+A candidate is a run of name words, which linking words may join, with at most one opening word before it and one
+closing word after it. In "the Bank of England", `Bank` and `England` are name words and `of` is a link. Each of those
+four classes is grown greedily from simple tests, so a script without capitals needs nothing special.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from rulenerc.arrays import Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import warn
 from rulenerc.features.feature import YES, Feature
-from rulenerc.features.table import Coded, Extractor
+from rulenerc.features.table import CodedValues, Extractor
 from rulenerc.learn.corpus import has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.models.conditions import row_key
@@ -22,21 +23,21 @@ from rulenerc.syntax import tree
 
 CANDIDATE = "NAME"
 _MAX_WORDS = 12
-_LONG_ENOUGH_FOR = 0.998  # of the names
-_LONGEST_GAP = 3
+_LENGTH_QUANTILE = 0.998  # the pattern is long enough for this share of the names
+_MAX_LINK_WORDS = 3
 # A test joins a class if this share of the tokens that it adds are wanted.
-_FOR_NAME_WORDS, _FOR_OTHERS = 0.2, 0.02
+_MIN_NAME_WORD_PRECISION, _MIN_OTHER_PRECISION = 0.2, 0.02
 _MAX_MISSED = 0.03  # beyond this share of names, the class of name words takes whatever tests it needs
-_CROWDED, _FEW_ENOUGH = 0.5, 5000  # name words, as a share of the tokens and as a number
-_DOUBT = 5  # unwanted tokens added to each test's count, so that a rare word has to earn its place
+_MAX_NAME_WORD_SHARE, _MAX_NAME_WORD_COUNT = 0.5, 5000  # beyond both, the simple tests select too many words
+_SMOOTHING = 5  # unwanted tokens added to each test's count, which penalizes rare words
 
 
 def declare_candidates(
     builder: GrammarBuilder, also: Sequence[tree.Name] = (), likely_words: Callable[[], tree.Name] | None = None
 ) -> tree.Name:
-    """Declares the phase, which proposes the spans of the sources in `also` too. Gives its layer.
+    """Declare the phase of candidates, and return its layer. It also proposes the spans of the sources in `also`.
 
-    Where simple tests would take most tokens for name words, `likely_words` is asked for a layer of fewer.
+    Where simple tests would take most tokens for name words, `likely_words` is asked for a layer that has fewer.
     """
     tokens, entities = builder.tokens, builder.tokens.entities()
     names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape", "lower"]
@@ -44,41 +45,42 @@ def declare_candidates(
     cells = {feature.attribute: coded for feature, coded in table.items()}
     inside, anywhere = entities.cover(tokens.size), np.ones(tokens.size, np.bool_)
     general = {name: cells[name] for name in names[:-1]}
-    test, words = _grown(general, anywhere, inside, _FOR_NAME_WORDS)
+    test, words = _grow_class(general, anywhere, inside, _MIN_NAME_WORD_PRECISION)
     if entities.clear_of(words).size > _MAX_MISSED * entities.size:
-        test, words = _grown(general, anywhere, inside, 0.0, _MAX_MISSED / 3)
-    words |= test is None
-    if likely_words and words.mean() > _CROWDED and words.sum() > _FEW_ENOUGH:
+        test, words = _grow_class(general, anywhere, inside, 0.0, _MAX_MISSED / 3)
+    if test is None:
+        words = anywhere.copy()
+    if likely_words and words.mean() > _MAX_NAME_WORD_SHARE and words.sum() > _MAX_NAME_WORD_COUNT:
         layer = likely_words()
         test, words = tree.Bracket(tree.Covered("in", layer)), builder.spans(layer).cover(tokens.size)
     word = _let(builder, "name_word", test or tree.Bracket())
-    longest = int(np.clip(np.quantile(entities.end - entities.start, _LONG_ENOUGH_FOR), 2, _MAX_WORDS))
+    longest = int(np.clip(np.quantile(entities.end - entities.start, _LENGTH_QUANTILE), 2, _MAX_WORDS))
     classes: dict[str, tree.Name] = {}
-    for name, (where, wanted) in _places(entities, words, inside).items():
-        if test := _grown(cells, where, wanted, _FOR_OTHERS)[0]:
+    for name, (where, wanted) in _class_positions(entities, words, inside).items():
+        if test := _grow_class(cells, where, wanted, _MIN_OTHER_PRECISION)[0]:
             classes[name] = _let(builder, name, test)
     inner = tree.Bracket(tree.Or((word, classes["link"]))) if "link" in classes else word
     rest = tree.Sequence((tree.Repeat(inner, 0, longest - 2), word)) if longest > 2 else word
     before, after = ([tree.Repeat(classes[name], 0, 1)] if name in classes else [] for name in ("opener", "closer"))
-    reach = longest + len(before) + len(after)
-    if too_long := int(((entities.end - entities.start > reach) & builder.gold[entities.start]).sum()):
-        message = f"names of more than {reach} words are found only where a list or your grammar has them"
+    max_words = longest + len(before) + len(after)
+    if too_long := int(((entities.end - entities.start > max_words) & builder.gold[entities.start]).sum()):
+        message = f"names of more than {max_words} words are found only where a list or your grammar has them"
         warn(f"{message} ({too_long:,} in the corpus)")
     patterns: dict[str, tree.Pattern] = {"name_like": tree.Sequence((*before, word, tree.Repeat(rest, 0, 1), *after))}
     patterns |= {f"in_{source.name}": source for source in also}
     rules = tuple(tree.Rule(name, pattern, (tree.Outcome(CANDIDATE),)) for name, pattern in patterns.items())
-    phase = tree.Phase(builder.fresh("candidates"), rules, "all")
+    phase = tree.Phase(builder.unique_name("candidates"), rules, "all")
     builder.declarations += [tree.Comment(), tree.Comment("Every span that may be a name."), phase]
     return tree.Name(phase.name, layer=True)
 
 
 def _let(builder: GrammarBuilder, name: str, bracket: tree.Bracket) -> tree.Name:
-    builder.declarations.append(let := tree.Let(builder.fresh(name), bracket))
+    builder.declarations.append(let := tree.Let(builder.unique_name(name), bracket))
     return tree.Name(let.name)
 
 
-def _places(entities: Spans, words: Mask, inside: Mask) -> dict[str, tuple[Mask, Mask]]:
-    """For each class of other words: where it would take effect, and where a name needs it."""
+def _class_positions(entities: Spans, words: Mask, inside: Mask) -> dict[str, tuple[Mask, Mask]]:
+    """Return, for each class besides the name words, where it would take effect and where a name needs it."""
     numbers, size = np.arange(len(words)), len(words)
     previous = np.maximum.accumulate(np.where(words, numbers, -size))
     following = np.minimum.accumulate(np.where(words, numbers, 2 * size)[::-1])[::-1]
@@ -86,30 +88,34 @@ def _places(entities: Spans, words: Mask, inside: Mask) -> dict[str, tuple[Mask,
     first[entities.start], last[entities.end - 1] = True, True
     return {
         "opener": (following - numbers == 1, first & ~last),
-        "link": (~words & (following - previous <= _LONGEST_GAP + 1), inside & ~first & ~last),
+        "link": (~words & (following - previous <= _MAX_LINK_WORDS + 1), inside & ~first & ~last),
         "closer": (numbers - previous == 1, last & ~first),
     }
 
 
-def _grown(
-    cells: dict[str, Coded], where: Mask, wanted: Mask, least_share: float, may_miss: float = 0.0
+def _grow_class(
+    cells: dict[str, CodedValues], where: Mask, wanted: Mask, min_precision: float, may_miss: float = 0.0
 ) -> tuple[tree.Bracket | None, Mask]:
-    """A bracket for the wanted tokens among those `where`, and the tokens that pass it."""
+    """Grow a bracket for the `wanted` tokens among those `where`, and return it with the tokens that pass it.
+
+    Each round adds the most precise values of one attribute, until none is precise enough or no more than the share
+    `may_miss` of the wanted tokens is left.
+    """
     rows = np.flatnonzero(where)
     chosen: dict[str, list[int]] = {name: [] for name in cells}
-    enough_left = may_miss * wanted[rows].sum()
-    while wanted[rows].sum() > enough_left:
-        shares = {}
+    allowed_misses = may_miss * wanted[rows].sum()
+    while wanted[rows].sum() > allowed_misses:
+        precisions = {}
         for name, (codes, values) in cells.items():
             hits, total = (np.bincount(codes[some], minlength=len(values)) for some in (rows[wanted[rows]], rows))
             # Asking for two hits keeps out words that will not come again.
-            shares[name] = np.where(hits > 1, hits / (total + _DOUBT), 0.0)
-        best = max(float(share.max()) for share in shares.values())
-        if best <= least_share:
+            precisions[name] = np.where(hits > 1, hits / (total + _SMOOTHING), 0.0)
+        best = max(float(precision.max()) for precision in precisions.values())
+        if best <= min_precision:
             break
         # Of tests that do about as well, the more general kind wins.
-        name = next(name for name, share in shares.items() if share.max() > max(least_share, best / 2))
-        taken = shares[name] > max(least_share, best / 2)
+        name = next(name for name, precision in precisions.items() if precision.max() > max(min_precision, best / 2))
+        taken = precisions[name] > max(min_precision, best / 2)
         chosen[name] += np.flatnonzero(taken).tolist()
         rows = rows[~taken[cells[name].codes[rows]]]
     tests = [_test(name, [cells[name].values[code] for code in codes]) for name, codes in chosen.items() if codes]

@@ -1,7 +1,8 @@
-"""A grammar in the making, which runs over its own training corpus as it would over new text.
+"""A grammar under construction, which runs over its own training corpus as it would over new text.
 
-Whatever was learned from the corpus knows the corpus's answers. So a harvested lexicon offers each fold only the
-entries that the other folds support, and a learned phase is stood in for by its cross-validated layer.
+Whatever was learned from the corpus knows the corpus's answers, and a later model would trust it too much. So its spans
+are overridden by out-of-fold ones. A harvested lexicon offers each fold only the entries that the other folds support,
+and a learned phase is replaced by its cross-validated predictions.
 """
 
 from __future__ import annotations
@@ -32,9 +33,11 @@ _BITS = 52  # a float adds that many powers of two exactly
 
 @dataclass
 class GrammarBuilder:
-    """For each token, `folds` has its fold, and `gold` whether its label is the corpus's own and not a teacher's.
+    """The declarations and list files so far, with the corpus that they are learned from.
 
-    `withheld` has the spans that stand in for a lexicon, by its name, or for a phase, by `@name`.
+    For each token, `folds` has its fold, and `gold` says whether its label is the corpus's own rather than a teacher's.
+    `overrides` has the spans that replace a lexicon, by its name, or a phase, by `@name`. `names` holds the names that
+    are taken.
     """
 
     tokens: Tokens
@@ -43,45 +46,48 @@ class GrammarBuilder:
     # Feature tables read a token's first reading, so the whole grammar must, to predict what was fitted.
     declarations: list[tree.Declaration] = field(default_factory=lambda: [tree.FirstReadings()])
     files: dict[str, str] = field(default_factory=dict)
-    withheld: dict[str, Spans] = field(default_factory=dict)
+    overrides: dict[str, Spans] = field(default_factory=dict)
     names: set[str] = field(default_factory=lambda: {"input", "tokens"})
     language: Language = field(default_factory=Language)
 
     @staticmethod
     def of(tokens: Tokens, *teacher_labelled: Tokens) -> GrammarBuilder:
+        """Start a grammar for a corpus, followed by any text that a teacher labelled."""
         folds = np.concatenate(
             [sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *teacher_labelled)]
         )
         return GrammarBuilder(joined((tokens, *teacher_labelled)), folds, np.arange(len(folds)) < tokens.size)
 
     def over(self, tokens: Tokens) -> GrammarBuilder:
-        """The same grammar over other text, from which nothing is withheld. What one declares, both have."""
+        """Return a builder of the same grammar over other text, without overrides. The two share their declarations."""
         other = GrammarBuilder.of(tokens)
-        return replace(self, tokens=tokens, folds=other.folds, gold=other.gold, withheld={})
+        return replace(self, tokens=tokens, folds=other.folds, gold=other.gold, overrides={})
 
-    def fresh(self, name: str) -> str:
-        """That name, or one like it that is not taken. It is then taken."""
+    def unique_name(self, name: str) -> str:
+        """Reserve and return this name or, if it is taken, the name with a number."""
         numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
         self.names.add(free := next(candidate for candidate in numbered if candidate not in self.names))
         return free
 
     def add_file(self, name: str, text: str) -> str:
-        """Gives the path to declare it by."""
+        """Add a file to the grammar's folder of lists, and return the path to declare it by."""
         self.files[name] = text
         return f"{LISTS}/{name}"
 
     def program(self, *more: tree.Declaration) -> Program:
+        """Compile the grammar so far, followed by `more`."""
         return compiled(Learned((*self.declarations, *more), self.files))
 
     def run(self, *more: tree.Declaration) -> Run:
-        """With further declarations, for this run alone."""
-        return Recognizer(self.program(*more)).run_unchecked(self.tokens).with_overrides(self.withheld)
+        """Run the grammar over the corpus, with the overrides. `more` is declared for this run alone."""
+        return Recognizer(self.program(*more)).run_unchecked(self.tokens).with_overrides(self.overrides)
 
     def spans(self, source: tree.Name) -> Spans:
+        """Return the spans of a lexicon or a layer in the corpus."""
         run = self.run()
         return run.spans(run.source("@" * source.layer + source.name)._replace(label=source.label))
 
-    def holding(self, conditions: Sequence[tree.Test], spans: Spans) -> Iterator[Mask]:
+    def evaluate_conditions(self, conditions: Sequence[tree.Test], spans: Spans) -> Iterator[Mask]:
         """For each condition, whether it holds of each span, as the matcher itself judges."""
         labels = [f"bits{number}" for number in range(len(conditions) // _BITS + 1)]
         tests = [
@@ -96,7 +102,7 @@ class GrammarBuilder:
         return ((bits[at // _BITS] >> (at % _BITS) & 1).astype(np.bool_) for at in range(len(conditions)))
 
     def finished(self, summary: Iterable[str] = ()) -> Learned:
-        """Without the lexicons, memories and `let`s that nothing uses."""
+        """Return the grammar, without the lexicons, memories and `let`s that nothing uses."""
         kept: list[tree.Declaration] = []
         used: set[str] = set()
         for declaration in reversed(self.declarations):

@@ -1,4 +1,4 @@
-"""What a learner hands over, and how it becomes a grammar file with a folder of lists beside it."""
+"""A learner's result, and how it becomes a grammar file with a folder of lists beside it."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
-LISTS = "lists"  # stands for the folder of lists, until the grammar has a place
+LISTS = "lists"  # stands for the folder of lists, until it is known where the grammar is saved
 LANGUAGE_FILE = "language.yaml"
 _COMMAND = "learn"
 # Every name that a learner may give a file, so that the folder can be checked before the learning starts.
@@ -30,7 +30,10 @@ _OWN_FILE = re.compile(
 
 
 class Learned(NamedTuple):
-    """Declarations name their own files as `lists/NAME` and their own language as `lists`; other paths are absolute."""
+    """A learned grammar that is not saved yet.
+
+    Its declarations name their own files as `lists/NAME` and their own language as `lists`. Other paths are absolute.
+    """
 
     declarations: tuple[tree.Declaration, ...]
     files: Mapping[str, str] = {}  # the text of each, by its name in the folder
@@ -55,6 +58,7 @@ def compiled(learned: Learned) -> Program:
 
 
 def recognizer_of(learned: Learned) -> Recognizer:
+    """Return a recognizer for a learned grammar, without saving it."""
     return Recognizer(compiled(learned))
 
 
@@ -71,7 +75,7 @@ class Destination(NamedTuple):
         return self.lists or f"{self.grammar.stem}-{LISTS}"
 
     def check(self) -> None:
-        """Raise before the learning where writing could fail after it."""
+        """Raise, before the learning starts, any error that writing would raise after it."""
         check_folder_exists(self.grammar)
         folder = self.grammar.parent / self._folder
         if folder.exists() and not folder.is_dir():
@@ -95,6 +99,8 @@ class Destination(NamedTuple):
 
 
 def _relocated(declaration: tree.Declaration, beside: Path, folder: str) -> tree.Declaration:
+    """Rewrite a declaration's paths for a grammar in the folder `beside`, whose lists are in `folder`."""
+
     def moved(path: str) -> str:
         if _is_own(path):
             return folder + path.removeprefix(LISTS)
@@ -111,7 +117,7 @@ def _relocated(declaration: tree.Declaration, beside: Path, folder: str) -> tree
 
 
 def _seen_from(beside: Path, path: Path) -> str:
-    """A shipped file goes by its shipped name, so that the grammar works wherever rulenerc is installed."""
+    """Return a path relative to the grammar. A shipped file keeps its shipped name, which works in any installation."""
     path = path.resolve()
     for shipped in (SHIPPED / "grammars", SHIPPED / "compiled", SHIPPED / "lexicons"):
         if path.is_relative_to(shipped):

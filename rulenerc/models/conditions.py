@@ -1,7 +1,8 @@
-"""Words a model's tests as conditions of the rule language, and names long or repeated sets.
+"""Writes a model's tests as conditions of the rule language, and names long or repeated sets of values.
 
-A bracket needs a token, so a test that an empty position passes is written as `not` of its opposite.
-Values that cannot occur at a place count for whichever wording is shorter.
+A bracket needs a token, so a test that an empty position passes is written as `not` of its opposite. The test
+"`upos_before1` is anything but NOUN" becomes `not before(1)[upos = NOUN]`. Values that cannot occur at a node are
+counted on whichever side gives the shorter condition.
 """
 
 from __future__ import annotations
@@ -19,20 +20,24 @@ _REPEATED_SET = 4
 
 
 class ConditionWriter:
-    """Word everything once to count the sets, call `name_sets`, and word it again."""
+    """Writes conditions in two passes, because a set's name depends on how often it is used.
+
+    Write every condition once to count the sets, call `name_sets`, and write them all again.
+    """
 
     def __init__(self, vocabularies: Mapping[Feature, Iterable[str]], taken: Iterable[str]) -> None:
         self._vocabularies = {feature: frozenset(values) - {OUT} for feature, values in vocabularies.items()}
         self._taken = set(taken)
         self._uses: Counter[frozenset[str]] = Counter()
-        self._stems: dict[frozenset[str], str] = {}
+        self._name_stems: dict[frozenset[str], str] = {}
         self._names: dict[frozenset[str], str] = {}
 
     def name_sets(self) -> list[tree.Let]:
+        """Name the long and the repeated sets seen so far, and return their `let` declarations."""
         numbers: Counter[str] = Counter()
         for values, uses in self._uses.items():
             if len(values) >= _LONG_SET or (len(values) >= _REPEATED_SET and uses > 1):
-                stem = name = self._stems[values]
+                stem = name = self._name_stems[values]
                 while name in self._taken or (name == stem and not stem.startswith("known_")):
                     numbers[stem] += 1
                     name = f"{stem}_{numbers[stem]}"
@@ -40,11 +45,12 @@ class ConditionWriter:
                 self._names[values] = name
         return [tree.Let(name, _value_set(values)) for values, name in self._names.items()]
 
-    def condition(self, tests: tuple[FeatureTest, ...], known: PathFacts) -> tree.Test:
+    def condition(self, tests: tuple[FeatureTest, ...], facts: PathFacts) -> tree.Test:
+        """Return the condition that all the tests hold, at a node where the `facts` are known."""
         parts: list[tree.Test] = []
         for test in tests:
-            part = self._condition(test, known.possible(test.feature))
-            known = known.given(test) if len(tests) > 1 else known
+            part = self._condition(test, facts.possible(test.feature))
+            facts = facts.given(test) if len(tests) > 1 else facts
             parts.append(part)
         return _joined(tree.And, parts)
 
@@ -85,7 +91,7 @@ class ConditionWriter:
         vocabulary = self._vocabularies.get(feature, frozenset())
         if len(listed) < 2 * _LONG_SET or not listed <= vocabulary:
             return self._membership(feature, listed, negated)
-        # Nearly all of the schema's values are best told by the exceptions.
+        # Nearly all of the schema's values are shortest to write as the whole vocabulary less the exceptions.
         exceptions = frozenset(value for value in vocabulary if value in (passing if negated else failing))
         if 2 * len(exceptions) > len(listed):
             return self._membership(feature, listed, negated)
@@ -98,12 +104,13 @@ class ConditionWriter:
         if len(values) == 1:
             return tree.Compare(feature.attribute, "!=" if negated else "=", _value_set(values).values[0])
         self._uses[values] += 1
-        self._stems.setdefault(values, prefix + "".join(filter(str.isalnum, feature.attribute.lower())))
+        self._name_stems.setdefault(values, prefix + "".join(filter(str.isalnum, feature.attribute.lower())))
         operand = tree.Name(self._names[values]) if values in self._names else _value_set(values)
         return tree.Compare(feature.attribute, "not in" if negated else "in", operand)
 
 
 def row_key(value: str) -> tree.Value:
+    """Return a table's value as a grammar writes it, where NONE and OUT are keywords."""
     return {NONE: tree.Special.NONE, OUT: tree.Special.OUTSIDE}.get(value, value)
 
 
@@ -120,7 +127,7 @@ def _joined(join: type[tree.And | tree.Or], parts: list[tree.Test]) -> tree.Test
 
 
 def _previous(distance: int, passing: ValueSet, failing: ValueSet) -> tree.Test:
-    """The column's values must be listed tags; `previous` fails before the sentence's start."""
+    """Write a test of an earlier tag. The tags must be listed, and `previous` fails before the sentence's start."""
     negated = OUT in passing or passing.negated
     test = tree.Previous(distance, tuple(sorted((failing if negated else passing).listed - {OUT})))
     return tree.Not(test) if negated else test
@@ -134,6 +141,7 @@ def _about_span(test: tree.Test) -> tree.Test:
 
 
 def _ranges(attribute: str, passing: ValueSet, failing: ValueSet) -> tree.Test:
+    """Write a set of numbers as comparisons, one range for each run of passing numbers."""
     beyond = max(map(int, (passing.listed | failing.listed) - {OUT}), default=0) + 1
     numbers = [number for number in range(1, beyond + 1) if str(number) in passing or str(number) in failing]
     ranges = []

@@ -1,7 +1,9 @@
-"""Trees of the C4.5 family, which keep class counts and send an unknown value down every branch.
+"""Converts trees of the C4.5 family, which keep class counts and send an unknown value down every branch.
 
-Only an empty position is ever unknown. Where a tree meets one, the grammar adds up the class
-proportions of the leaves below, each weighted by its share of the training cases.
+Only an empty position is ever unknown. Where a tree meets one, the grammar adds up the class proportions of the leaves
+below, each weighted by its share of the training cases. If 30 cases went left and 10 right, an unknown value gets 0.75
+of the left subtree's proportions and 0.25 of the right one's. Those subtrees may test other features, so such a sum is
+kept as a `_Mixture` until it is written as scores.
 """
 
 from __future__ import annotations
@@ -25,12 +27,12 @@ MAX_UNFOLDED = 100_000
 
 
 @dataclass
-class Counted:
-    """`counts` has the weight of each class. A value that no branch takes makes the node act as a leaf."""
+class CountedNode:
+    """A tree node with the weight of each class in `counts`. It acts as a leaf for a value that no branch takes."""
 
     counts: Vector
     feature: Feature | None = None
-    branches: list[tuple[ValueSet, Counted]] = field(default_factory=list)
+    branches: list[tuple[ValueSet, CountedNode]] = field(default_factory=list)
     # Values near a soft threshold, each with the share of it that every branch takes.
     shared: list[tuple[ValueSet, Sequence[float]]] = field(default_factory=list)
     # The share of an unknown value that each branch takes, if that is not its share of the cases.
@@ -38,67 +40,80 @@ class Counted:
 
     @property
     def cases(self) -> float:
+        """Return the total weight of the training cases at the node."""
         return float(self.counts.sum())
 
 
 @dataclass(frozen=True, eq=False)
-class _Blend:
-    """A constant and some choices to be summed. A vector has the class proportions, then the number of cases."""
+class _Mixture:
+    """A constant plus, for each of the `choices`, the mixture that the feature's value selects.
+
+    A vector holds the class proportions, followed by the number of cases.
+    """
 
     constant: Vector
-    choices: tuple[tuple[Feature, tuple[tuple[ValueSet, _Blend], ...]], ...] = ()
+    choices: tuple[tuple[Feature, tuple[tuple[ValueSet, _Mixture], ...]], ...] = ()
 
 
 @dataclass(frozen=True)
-class Classifier:
-    """`labels` name the counts. Of tied classes, `preferred` wins if it is among them, else the earliest."""
+class TreeConverter:
+    """Turns a tree of `CountedNode`s into a model's nodes.
+
+    `labels` name the counts. Of tied classes, `preferred` wins if it is among them, and otherwise the earliest.
+    """
 
     labels: Sequence[str]
     is_unknown: Callable[[Feature], bool] = lambda _: False
     preferred: int = 0
-    empty: float = 1e-4  # C5.0 takes a node with fewer cases for empty
+    min_cases: float = 1e-4  # C5.0 treats a node with fewer cases as empty
     tie_margin: float = 0.0  # where proportions are summed, each class starts this far ahead of the next
     _steps: Iterator[int] = field(default_factory=count, init=False, compare=False)
 
     @property
     def ranked_labels(self) -> tuple[str, ...]:
+        """Return the labels in the order in which they win ties."""
         return tuple(dict.fromkeys([self.labels[self.preferred], *self.labels]))
 
-    def deciding(self, root: Counted) -> Node:
-        def at_leaf(node: Counted, cases: float) -> Node:
+    def to_verdicts(self, root: CountedNode) -> Node:
+        """Return a tree that predicts the best class."""
+
+        def at_leaf(node: CountedNode, cases: float) -> Node:
             best = self._winner(node.counts)
             return Leaf(self.labels[best], cases, cases and cases - float(node.counts[best]))
 
         return self._resolve(root, root, PathFacts(), at_leaf, self._summed)
 
-    def probabilities(self, root: Counted, laplace: bool = False) -> Node:
-        """The tree adds its class proportions, unrounded so that the sums over several trees tie where Weka's do."""
+    def to_probabilities(self, root: CountedNode, laplace: bool = False) -> Node:
+        """Return a tree that adds its class proportions as scores.
 
-        def at_leaf(node: Counted, cases: float) -> Node:
+        They are not rounded, so that the sums over several trees tie where Weka's do.
+        """
+
+        def at_leaf(node: CountedNode, cases: float) -> Node:
             shares = (node.counts + laplace) / (node.cases + laplace * len(self.labels))
             return Score(self._weights(shares, float), cases)
 
-        return self._resolve(root, root, PathFacts(), at_leaf, lambda blend, _: self._scores(blend, float))
+        return self._resolve(root, root, PathFacts(), at_leaf, lambda mixture, _: self._scores(mixture, float))
 
-    def voting(self, root: Counted) -> Node:
-        """The tree adds C5.0's confidence to the class that it predicts."""
+    def to_votes(self, root: CountedNode) -> Node:
+        """Return a tree that adds C5.0's confidence to the class that it predicts."""
         priors = root.counts / root.cases
 
         def vote(vector: Vector, support: float | None = None) -> Node:
             best = self._winner(vector[:-1])
             confidence = (vector[-1] * vector[best] + priors[best]) / (vector[-1] + 1)
-            return Score(((self.labels[best], _short(confidence)),), support)
+            return Score(((self.labels[best], _to_single_precision(confidence)),), support)
 
-        def multiplied(blend: _Blend, known: PathFacts) -> Node:
-            self._spend()
-            if not blend.choices:
-                return vote(blend.constant)
-            (feature, cells), *rest = blend.choices
+        def multiplied(mixture: _Mixture, facts: PathFacts) -> Node:
+            self._count_step()
+            if not mixture.choices:
+                return vote(mixture.constant)
+            (feature, cells), *rest = mixture.choices
             return _split(
                 feature,
                 [
-                    (values, multiplied(_added([_Blend(blend.constant, tuple(rest)), part]), inner))
-                    for values, part, inner in _reachable(feature, cells, known)
+                    (values, multiplied(_added([_Mixture(mixture.constant, tuple(rest)), part]), inner))
+                    for values, part, inner in _reachable(feature, cells, facts)
                 ],
             )
 
@@ -106,75 +121,83 @@ class Classifier:
 
     def _resolve(
         self,
-        node: Counted,
-        parent: Counted,
-        known: PathFacts,
-        at_leaf: Callable[[Counted, float], Node],
-        at_unknown: Callable[[_Blend, PathFacts], Node],
+        node: CountedNode,
+        parent: CountedNode,
+        facts: PathFacts,
+        at_leaf: Callable[[CountedNode, float], Node],
+        at_unknown: Callable[[_Mixture, PathFacts], Node],
     ) -> Node:
-        if node.cases < self.empty:
+        """Convert a subtree, with `at_leaf` for its leaves and `at_unknown` where a case is shared among branches."""
+        if node.cases < self.min_cases:
             return at_leaf(parent, 0.0)
         if node.feature is None:
             return at_leaf(node, node.cases)
         cells = []
-        for values, target, inner in _reachable(node.feature, self._cells(node, node.feature), known):
-            if isinstance(target, Counted):
+        for values, target, inner in _reachable(node.feature, self._cells(node, node.feature), facts):
+            if isinstance(target, CountedNode):
                 cells.append((values, self._resolve(target, node, inner, at_leaf, at_unknown)))
             else:
                 cells.append((values, at_unknown(self._follow(node, target, 1.0, inner), inner)))
         return _split(node.feature, cells)
 
-    def _cells(self, node: Counted, feature: Feature) -> list[tuple[ValueSet, Counted | Sequence[float]]]:
-        """Where values lead: to a branch, or to a share of each. Values without a branch lead to an empty leaf."""
-        shares = [child.cases / node.cases * (child.cases >= self.empty) for _, child in node.branches]
+    def _cells(self, node: CountedNode, feature: Feature) -> list[tuple[ValueSet, CountedNode | Sequence[float]]]:
+        """Return where each set of values leads: to one branch, or to a share of each.
+
+        Values without a branch lead to an empty leaf.
+        """
+        shares = [child.cases / node.cases * (child.cases >= self.min_cases) for _, child in node.branches]
         unknown = [(OUTSIDE, node.unknown_shares or shares)] if self.is_unknown(feature) else []
-        return [*unknown, *node.shared, *node.branches, (ANYTHING, Counted(np.zeros_like(node.counts)))]
+        return [*unknown, *node.shared, *node.branches, (ANYTHING, CountedNode(np.zeros_like(node.counts)))]
 
-    def _follow(self, node: Counted, target: Counted | Sequence[float], share: float, known: PathFacts) -> _Blend:
-        if isinstance(target, Counted):
-            return self._blend(target, node, share, known)
+    def _follow(
+        self, node: CountedNode, target: CountedNode | Sequence[float], share: float, facts: PathFacts
+    ) -> _Mixture:
+        if isinstance(target, CountedNode):
+            return self._mixture(target, node, share, facts)
         taken = ((child, share * part) for (_, child), part in zip(node.branches, target, strict=True) if part)
-        return _added([self._blend(child, node, part, known) for child, part in taken])
+        return _added([self._mixture(child, node, part, facts) for child, part in taken])
 
-    def _blend(self, node: Counted, parent: Counted, share: float, known: PathFacts) -> _Blend:
-        self._spend()
-        if node.feature is None or node.cases < self.empty:
-            return _Blend(share * _vector(parent if node.cases < self.empty else node))
+    def _mixture(self, node: CountedNode, parent: CountedNode, share: float, facts: PathFacts) -> _Mixture:
+        self._count_step()
+        if node.feature is None or node.cases < self.min_cases:
+            return _Mixture(share * _vector(parent if node.cases < self.min_cases else node))
         cells = tuple(
             (values, self._follow(node, target, share, inner))
-            for values, target, inner in _reachable(node.feature, self._cells(node, node.feature), known)
+            for values, target, inner in _reachable(node.feature, self._cells(node, node.feature), facts)
         )
-        return cells[0][1] if len(cells) == 1 else _Blend(np.zeros(len(self.labels) + 1), ((node.feature, cells),))
+        return cells[0][1] if len(cells) == 1 else _Mixture(np.zeros(len(self.labels) + 1), ((node.feature, cells),))
 
-    def _spend(self) -> None:
+    def _count_step(self) -> None:
         if next(self._steps) > MAX_UNFOLDED:
             raise error(
                 f"with unknown values or soft thresholds, a tree unfolds into more than {MAX_UNFOLDED:,} branches",
                 hint="train without boosting or soft thresholds, or on a table written without --outside unknown",
             )
 
-    def _summed(self, blend: _Blend, _: PathFacts) -> Node:
-        """A verdict where one class wins whatever the remaining tests say, else the sum itself."""
-        if not blend.choices:
-            return Leaf(self.labels[self._winner(blend.constant[:-1])])
-        margins = _least_margins(blend) + np.eye(len(self.labels))
+    def _summed(self, mixture: _Mixture, _: PathFacts) -> Node:
+        """Return a verdict if one class wins whatever the remaining tests say, and otherwise the sum itself."""
+        if not mixture.choices:
+            return Leaf(self.labels[self._winner(mixture.constant[:-1])])
+        margins = _min_margins(mixture) + np.eye(len(self.labels))
         certain = np.flatnonzero(margins.min(axis=1) > 1e-6)
         if len(certain):
             return Leaf(self.labels[certain[0]])
-        scores = self._scores(blend, _short)
+        scores = self._scores(mixture, _to_single_precision)
         if not self.tie_margin:
             return scores
-        leads = self._weights(np.arange(len(self.labels), dtype=np.float64)[::-1] * self.tie_margin, _short)
+        leads = self._weights(
+            np.arange(len(self.labels), dtype=np.float64)[::-1] * self.tie_margin, _to_single_precision
+        )
         return Sum((Score(leads, note="ties go to the earlier class"), scores))
 
     def _weights(self, shares: Vector, rounded: Callable[[float], float]) -> Weights:
         return tuple((label, rounded(share)) for label, share in zip(self.labels, shares, strict=False) if share > 0)
 
-    def _scores(self, blend: _Blend, rounded: Callable[[float], float]) -> Node:
-        weights = self._weights(blend.constant, rounded)
+    def _scores(self, mixture: _Mixture, rounded: Callable[[float], float]) -> Node:
+        weights = self._weights(mixture.constant, rounded)
         splits = [
             _split(feature, [(values, self._scores(part, rounded)) for values, part in cells])
-            for feature, cells in blend.choices
+            for feature, cells in mixture.choices
         ]
         parts = [Score(weights), *splits] if weights else splits
         return parts[0] if len(parts) == 1 else Sum(tuple(parts))
@@ -185,10 +208,11 @@ class Classifier:
 
 
 def _reachable(
-    feature: Feature, cells: Sequence[tuple[ValueSet, _Part]], known: PathFacts
+    feature: Feature, cells: Sequence[tuple[ValueSet, _Part]], facts: PathFacts
 ) -> list[tuple[ValueSet, _Part, PathFacts]]:
-    shares = zip(known.possible(feature).shared_among(values for values, _ in cells), cells, strict=True)
-    return [(taken, part, known.given(FeatureTest(feature, taken))) for taken, (_, part) in shares if taken]
+    """Return the cells that some value can reach, each with those values and the facts that hold inside it."""
+    shares = zip(facts.possible(feature).partition(values for values, _ in cells), cells, strict=True)
+    return [(taken, part, facts.given(FeatureTest(feature, taken))) for taken, (_, part) in shares if taken]
 
 
 def _split(feature: Feature, cells: list[tuple[ValueSet, Node]]) -> Node:
@@ -196,23 +220,23 @@ def _split(feature: Feature, cells: list[tuple[ValueSet, Node]]) -> Node:
     return Split(branches, cells[-1][1]) if branches else cells[-1][1]
 
 
-def _vector(node: Counted) -> Vector:
+def _vector(node: CountedNode) -> Vector:
     return np.append(node.counts / node.cases, node.cases)
 
 
-def _added(blends: list[_Blend]) -> _Blend:
-    constant = np.sum([blend.constant for blend in blends], axis=0)
-    return _Blend(constant, tuple(choice for blend in blends for choice in blend.choices))
+def _added(mixtures: list[_Mixture]) -> _Mixture:
+    constant = np.sum([mixture.constant for mixture in mixtures], axis=0)
+    return _Mixture(constant, tuple(choice for mixture in mixtures for choice in mixture.choices))
 
 
-def _least_margins(blend: _Blend) -> Vector:
-    """A lower bound on how far each class leads each other one."""
-    margins: Vector = np.subtract.outer(blend.constant[:-1], blend.constant[:-1])
-    for _, cells in blend.choices:
-        margins += np.min([_least_margins(part) for _, part in cells], axis=0)
+def _min_margins(mixture: _Mixture) -> Vector:
+    """Return a lower bound on how far each class leads each other one."""
+    margins: Vector = np.subtract.outer(mixture.constant[:-1], mixture.constant[:-1])
+    for _, cells in mixture.choices:
+        margins += np.min([_min_margins(part) for _, part in cells], axis=0)
     return margins
 
 
-def _short(weight: float) -> float:
-    """The tools count in single precision, so more digits would be noise."""
+def _to_single_precision(weight: float) -> float:
+    """Round a weight. The tools count in single precision, so more digits would be noise."""
     return float(f"{weight:.8g}")

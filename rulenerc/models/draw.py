@@ -1,4 +1,4 @@
-"""Draws a grammar's decisions as an SVG tree that grows to the right, a row for each branch."""
+"""Draws a grammar's decisions as an SVG tree that grows to the right, with a row for each branch."""
 
 from __future__ import annotations
 
@@ -13,11 +13,13 @@ from rulenerc.syntax.expressions import print_test
 from rulenerc.syntax.literals import quote_if_needed
 
 MAX_ROWS = 20_000
-_ROW, _LINE, _STEP, _LETTER, _PAD = 28, 16, 30, 7.3, 8  # pixels; a letter of 12px monospace
-_WRAP = 80
+# In pixels, for a 12px monospace font.
+_ROW_HEIGHT, _LINE_HEIGHT, _INDENT, _CHAR_WIDTH, _PADDING = 28, 16, 30, 7.3, 8
+_WRAP_COLUMNS = 80
 
 
 def draw(grammar: tree.Grammar) -> str:
+    """Return the SVG text for a grammar of trees or rule sets. Tables of weights cannot be drawn."""
     canvas = _Canvas()
     for phase in grammar.declarations:
         if isinstance(phase, tree.Phase):
@@ -25,7 +27,7 @@ def draw(grammar: tree.Grammar) -> str:
     if len(canvas.shapes) == 1 or canvas.has_tables:
         raise error("only trees and rule sets can be drawn, and this model is tables of weights", hint="omit --draw")
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{canvas.width + _PAD:.0f}" height="{canvas.height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{canvas.width + _PADDING:.0f}" height="{canvas.height}" '
         'font-family="monospace" font-size="12">\n<rect width="100%" height="100%" fill="white"/>\n'
         + "\n".join(canvas.shapes)
         + "\n</svg>\n"
@@ -35,7 +37,7 @@ def draw(grammar: tree.Grammar) -> str:
 class _Canvas:
     def __init__(self) -> None:
         self.shapes: list[str] = []
-        self.width, self.height = 0.0, _PAD
+        self.width, self.height = 0.0, _PADDING
         self.has_tables = False
         self._colours: dict[str, str] = {}
 
@@ -59,29 +61,30 @@ class _Canvas:
     def row(
         self, parent: tuple[int, int] | None, text: str, leaf: tree.Verdict | tree.AddWeights | str
     ) -> tuple[int, int]:
-        """Returns the point that the rows below it hang from."""
+        """Draw a branch and its leaf, if it has one, and return the point that the rows below it hang from."""
         if len(self.shapes) > MAX_ROWS:
             raise error(f"the model has more than {MAX_ROWS:,} branches, too many to draw", hint="omit --draw")
-        left, top = parent[0] + _STEP // 2 if parent else _PAD, self.height
-        lines = textwrap.wrap(text, _WRAP)
+        left, top = parent[0] + _INDENT // 2 if parent else _PADDING, self.height
+        lines = textwrap.wrap(text, _WRAP_COLUMNS)
         parts = [f'<path d="M{parent[0]} {parent[1]}V{top + 11}H{left}" fill="none" stroke="#888"/>'] if parent else []
         right = self._box(parts, left, lines, "#f3f3f3")
         if not isinstance(leaf, str):
-            parts.append(f'<path d="M{right:.0f} {top + 11}h{_STEP // 2}" stroke="#888"/>')
-            right = self._box(parts, right + _STEP // 2, [_outcome(leaf)], self._colour(leaf))
-            parts.append(f'<text x="{right + _PAD:.0f}" y="{top + 15}" fill="#666">{_text(leaf.note)}</text>')
-            right += _PAD + _LETTER * len(leaf.note)
+            parts.append(f'<path d="M{right:.0f} {top + 11}h{_INDENT // 2}" stroke="#888"/>')
+            right = self._box(parts, right + _INDENT // 2, [_outcome(leaf)], self._colour(leaf))
+            parts.append(f'<text x="{right + _PADDING:.0f}" y="{top + 15}" fill="#666">{_text(leaf.note)}</text>')
+            right += _PADDING + _CHAR_WIDTH * len(leaf.note)
         self.shapes.append(f"<g>{''.join(parts)}</g>")
         self.width = max(self.width, right)
-        self.height += _ROW + _LINE * (len(lines) - 1)
-        return left + _STEP // 2, self.height - 6
+        self.height += _ROW_HEIGHT + _LINE_HEIGHT * (len(lines) - 1)
+        return left + _INDENT // 2, self.height - 6
 
     def _box(self, parts: list[str], left: float, lines: list[str], fill: str) -> float:
-        width, top = _LETTER * max(map(len, lines)) + 2 * _PAD, self.height
-        size = f'width="{width:.0f}" height="{_LINE * len(lines) + 6}"'
+        """Append a box of text to `parts`, and return its right edge."""
+        width, top = _CHAR_WIDTH * max(map(len, lines)) + 2 * _PADDING, self.height
+        size = f'width="{width:.0f}" height="{_LINE_HEIGHT * len(lines) + 6}"'
         parts.append(f'<rect x="{left:.0f}" y="{top}" {size} rx="4" fill="{fill}" stroke="#bbb"/>')
         for number, line in enumerate(lines):
-            parts.append(f'<text x="{left + _PAD:.0f}" y="{top + 15 + _LINE * number}">{_text(line)}</text>')
+            parts.append(f'<text x="{left + _PADDING:.0f}" y="{top + 15 + _LINE_HEIGHT * number}">{_text(line)}</text>')
         return left + width
 
     def _colour(self, leaf: tree.Verdict | tree.AddWeights) -> str:
@@ -100,4 +103,4 @@ def _outcome(leaf: tree.Verdict | tree.AddWeights) -> str:
 
 
 def _text(text: str) -> str:
-    return escape("".join(sign if sign.isprintable() else "\ufffd" for sign in text))
+    return escape("".join(character if character.isprintable() else "\ufffd" for character in text))

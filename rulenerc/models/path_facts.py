@@ -1,4 +1,7 @@
-"""What the tests on the way to a node have established."""
+"""Tracks what the tests on the path to a node have established, so that redundant tests can be dropped.
+
+Positions depend on each other. If `before(1)` is empty, so is `before(2)`; if `word(3)` has a token, so has `word(2)`.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +16,14 @@ _UNBOUNDED = (0, 10**6)
 
 @dataclass(frozen=True)
 class PathFacts:
+    """The values that each feature can still have, and how far the tokens are known to reach."""
+
     values: Mapping[Feature, ValueSet] = field(default_factory=dict)
     # In each direction: the farthest position known to hold a token, and the nearest known to hold none.
     reach: Mapping[_Direction, tuple[int, int]] = field(default_factory=dict)
 
     def possible(self, feature: Feature) -> ValueSet:
+        """Return the values that the feature can have here."""
         values = self.values.get(feature, feature.possible)
         if feature.can_be_outside:
             present, absent = self.reach.get(_direction(feature), _UNBOUNDED)
@@ -28,37 +34,38 @@ class PathFacts:
         return values
 
     def given(self, *tests: FeatureTest) -> PathFacts:
+        """Return the facts after all these tests have passed."""
         values, reach = dict(self.values), dict(self.reach)
-        known = PathFacts(values, reach)
+        facts = PathFacts(values, reach)
         for feature, passing in tests:
-            left = values[feature] = known.possible(feature) & passing
+            remaining = values[feature] = facts.possible(feature) & passing
             if feature.can_be_outside:
                 present, absent = reach.get(_direction(feature), _UNBOUNDED)
-                if OUT not in left:
+                if OUT not in remaining:
                     present = max(present, abs(feature.number))
-                elif left == OUTSIDE:
+                elif remaining == OUTSIDE:
                     absent = min(absent, abs(feature.number))
                 reach[_direction(feature)] = present, absent
-        return known
+        return facts
 
     def given_failed(self, tests: tuple[FeatureTest, ...]) -> PathFacts:
-        """A failed conjunction says nothing about any one of its tests."""
+        """Return the facts after a branch has failed. A failed conjunction says nothing about any one of its tests."""
         return self.given(tests[0].negation()) if len(tests) == 1 else self
 
     def undecided(self, tests: Iterable[FeatureTest]) -> tuple[FeatureTest, ...] | None:
-        """The tests that are not implied, one for each column; None if they cannot all hold."""
+        """Return the tests that are not implied, merged into one for each feature, or None if they cannot all hold."""
         joined: dict[Feature, ValueSet] = {}
         for feature, values in tests:
             joined[feature] = joined[feature] & values if feature in joined else values
         kept: list[FeatureTest] = []
-        known = self
+        facts = self
         for feature, values in joined.items():
-            possible = known.possible(feature)
+            possible = facts.possible(feature)
             if not possible & values:
                 return None
             if possible - values:
                 kept.append(FeatureTest(feature, values))
-                known = known.given(kept[-1]) if len(joined) > 1 else known
+                facts = facts.given(kept[-1]) if len(joined) > 1 else facts
         return tuple(kept)
 
 

@@ -14,22 +14,23 @@ from rulenerc.features.feature import ANYTHING, Feature, FeatureTest, ValueSet
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, Sum
 from rulenerc.models.path_facts import PathFacts
 
-# Below this many levels a split keeps its natural form; above, its deepest branch goes last, as `elif`.
-_COMFORTABLE_NESTING = 6
+# Up to this many levels a split keeps its natural form. Beyond that, its deepest branch goes last, as `elif`.
+_MAX_PLAIN_NESTING = 6
 
 
-class _Facts(NamedTuple):
-    node: Node  # held so that its id stays its own
-    shape: int
+class _NodeInfo(NamedTuple):
+    node: Node  # kept alive, so that its id is not reused
+    shape: int  # the same number for equal subtrees
     nesting: int
 
 
 def simplify(root: Node) -> Node:
+    """Return a model that predicts the same with fewer tests."""
     return _Simplifier().simplified(root, PathFacts())
 
 
 def as_rules(root: Node) -> Node:
-    """Each tree as one list of rules, a rule for each leaf."""
+    """Rewrite each tree as one flat list, with a rule for each leaf."""
     if isinstance(root, Sum):
         return replace(root, parts=tuple(map(as_rules, root.parts)))
     if not isinstance(root, Split):
@@ -44,6 +45,7 @@ def as_rules(root: Node) -> Node:
 def _paths(
     node: Node, above: tuple[FeatureTest, ...], exclusive: bool = True
 ) -> Iterator[tuple[tuple[FeatureTest, ...], Node, bool]]:
+    """Yield the tests on the way to each leaf, the leaf, and whether they exclude all earlier paths."""
     if not isinstance(node, Split):
         yield above, node, exclusive
         return
@@ -57,7 +59,7 @@ def _paths(
 
 
 def _by_label(rules: list[Branch]) -> Node:
-    """Rules that exclude each other can stand in any order, and the commonest label needs none."""
+    """Group rules by label. They exclude each other, so any order will do, and the commonest label needs none."""
     groups: dict[str, list[tuple[Branch, Leaf]]] = {}
     for rule in rules:
         if isinstance(rule.node, Leaf):
@@ -68,25 +70,26 @@ def _by_label(rules: list[Branch]) -> Node:
     return Split(tuple(rule for group in ranked for rule, _ in group), rest) if groups else rest
 
 
-def _pooled(twins: list[Node]) -> Node:
-    """One of several equal subtrees, with the support of all."""
-    first = twins[0]
-    if len(twins) == 1:
+def _pooled(equals: list[Node]) -> Node:
+    """Return one of several equal subtrees, with the training cases of all."""
+    first = equals[0]
+    if len(equals) == 1:
         return first
     if isinstance(first, Split):
-        splits = [twin for twin in twins if isinstance(twin, Split)]
+        splits = [equal for equal in equals if isinstance(equal, Split)]
         branches = (
             Branch(tests, _pooled([split.branches[number].node for split in splits]))
             for number, (tests, _) in enumerate(first.branches)
         )
         return Split(tuple(branches), _pooled([split.otherwise for split in splits]))
-    counts = [twin.cases for twin in twins if isinstance(twin, Leaf | Score) and twin.cases is not None]
+    counts = [equal.cases for equal in equals if isinstance(equal, Leaf | Score) and equal.cases is not None]
     if isinstance(first, Leaf) and counts:
-        return Leaf(first.label, sum(counts), sum(twin.errors for twin in twins if isinstance(twin, Leaf)))
+        return Leaf(first.label, sum(counts), sum(equal.errors for equal in equals if isinstance(equal, Leaf)))
     return replace(first, cases=sum(counts)) if isinstance(first, Score) and counts else first
 
 
 def _only_feature(node: Node) -> Feature | None:
+    """Return the feature of a split whose branches each make one test of that same feature."""
     if not isinstance(node, Split) or any(len(branch.tests) != 1 for branch in node.branches):
         return None
     features = {branch.tests[0].feature for branch in node.branches}
@@ -96,41 +99,41 @@ def _only_feature(node: Node) -> Feature | None:
 class _Simplifier:
     def __init__(self) -> None:
         self._shapes: dict[Hashable, int] = {}
-        self._facts: dict[int, _Facts] = {}
+        self._infos: dict[int, _NodeInfo] = {}
 
-    def simplified(self, node: Node, known: PathFacts) -> Node:
+    def simplified(self, node: Node, facts: PathFacts) -> Node:
         if isinstance(node, Sum):
-            parts = [self.simplified(part, known) for part in node.parts]
+            parts = [self.simplified(part, facts) for part in node.parts]
             kept = tuple(part for part in parts if part != Score())
             return replace(node, parts=kept) if kept else Score()
         if not isinstance(node, Split):
             return node
         feature = _only_feature(node)
-        return self._partition(node, feature, known) if feature else self._decision_list(node, known)
+        return self._partition(node, feature, facts) if feature else self._decision_list(node, facts)
 
-    def _decision_list(self, split: Split, known: PathFacts) -> Node:
+    def _decision_list(self, split: Split, facts: PathFacts) -> Node:
         branches = []
         last = split.otherwise
         for tests, child in split.branches:
-            needed = known.undecided(tests)
+            needed = facts.undecided(tests)
             if needed == ():
                 last = child
                 break
             if needed is not None:
-                branches.append(Branch(needed, self.simplified(child, known.given(*needed))))
-                known = known.given_failed(needed)
-        last = self.simplified(last, known)
-        while branches and self._about(branches[-1].node).shape == self._about(last).shape:
+                branches.append(Branch(needed, self.simplified(child, facts.given(*needed))))
+                facts = facts.given_failed(needed)
+        last = self.simplified(last, facts)
+        while branches and self._info(branches[-1].node).shape == self._info(last).shape:
             last = _pooled([last, branches.pop().node])
         return Split(tuple(branches), last) if branches else last
 
-    def _partition(self, split: Split, feature: Feature, known: PathFacts) -> Node:
+    def _partition(self, split: Split, feature: Feature, facts: PathFacts) -> Node:
         groups: dict[int, list[tuple[ValueSet, Node]]] = {}
-        for values, child in _cells(split, feature, known.possible(feature)):
+        for values, child in _cells(split, feature, facts.possible(feature)):
             if isinstance(child, Split | Sum):
-                child = self.simplified(child, known.given(FeatureTest(feature, values)))
+                child = self.simplified(child, facts.given(FeatureTest(feature, values)))
             for part, node in _cells(child, feature, values):
-                groups.setdefault(self._about(node).shape, []).append((part, node))
+                groups.setdefault(self._info(node).shape, []).append((part, node))
         merged = [
             (ValueSet.union(values for values, _ in group), _pooled([node for _, node in group]))
             for group in groups.values()
@@ -145,16 +148,16 @@ class _Simplifier:
         )
 
     def _ordered(self, cells: list[tuple[ValueSet, Node]]) -> list[tuple[ValueSet, Node]]:
-        """The last cell needs no test, so the widest goes there, unless that would nest too deeply."""
+        """Order a split's branches. The last needs no test, so the widest goes there, unless that nests too deeply."""
         cells = sorted(cells, key=lambda cell: (cell[0].negated, len(cell[0].listed), sorted(cell[0].listed)))
-        nestings = [self._about(node).nesting for _, node in cells]
+        nestings = [self._info(node).nesting for _, node in cells]
         deepest = nestings.index(max(nestings))
-        if nestings[deepest] > nestings[-1] and (nestings[deepest] >= _COMFORTABLE_NESTING or nestings[-1] == 0):
+        if nestings[deepest] > nestings[-1] and (nestings[deepest] >= _MAX_PLAIN_NESTING or nestings[-1] == 0):
             cells.append(cells.pop(deepest))
         return cells
 
-    def _about(self, node: Node) -> _Facts:
-        if id(node) not in self._facts:
+    def _info(self, node: Node) -> _NodeInfo:
+        if id(node) not in self._infos:
             key: Hashable = id(node)
             nesting = 0
             if isinstance(node, Leaf):
@@ -162,19 +165,19 @@ class _Simplifier:
             elif isinstance(node, Score):
                 key = node.weights
             elif isinstance(node, Split):
-                children = [self._about(branch.node) for branch in node.branches]
-                last = self._about(node.otherwise)
+                children = [self._info(branch.node) for branch in node.branches]
+                last = self._info(node.otherwise)
                 tests = tuple(branch.tests for branch in node.branches)
                 key = (tests, tuple(child.shape for child in children), last.shape)
                 nesting = max([last.nesting, *(child.nesting + 1 for child in children)])
             elif isinstance(node, Sum):
-                nesting = max((self._about(part).nesting for part in node.parts), default=0)
-            self._facts[id(node)] = _Facts(node, self._shapes.setdefault(key, len(self._shapes)), nesting)
-        return self._facts[id(node)]
+                nesting = max((self._info(part).nesting for part in node.parts), default=0)
+            self._infos[id(node)] = _NodeInfo(node, self._shapes.setdefault(key, len(self._shapes)), nesting)
+        return self._infos[id(node)]
 
 
 def _cells(node: Node, feature: Feature, possible: ValueSet) -> list[tuple[ValueSet, Node]]:
-    """Share the possible values among the subtrees below all adjoining splits on the column."""
+    """Divide the possible values among the subtrees below all adjoining splits on the feature."""
     cells = []
     pending = [(possible, node)]
     while pending:
@@ -182,7 +185,7 @@ def _cells(node: Node, feature: Feature, possible: ValueSet) -> list[tuple[Value
         if not isinstance(node, Split) or _only_feature(node) != feature:
             cells.append((values, node))
             continue
-        shares = values.shared_among([*(tests[0].values for tests, _ in node.branches), ANYTHING])
+        shares = values.partition([*(tests[0].values for tests, _ in node.branches), ANYTHING])
         children = [*(child for _, child in node.branches), node.otherwise]
         pending += ((taken, child) for taken, child in zip(shares, children, strict=True) if taken)
     return cells

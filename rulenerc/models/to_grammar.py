@@ -1,4 +1,8 @@
-"""Turns a model into a phase of decisions, with the sets that it names."""
+"""Turns a model into a phase of decisions.
+
+The model is simplified first. A `Split` then becomes `if`, `elif` and `else`, a `Leaf` a verdict, a `Score` a line of
+`+=`, and a `WeightTable` a `score by` table. Long sets of values are named by `let`s above the phase.
+"""
 
 from __future__ import annotations
 
@@ -25,33 +29,33 @@ def translate(
     taken: Iterable[str] = (),
     flat: bool = False,
 ) -> tuple[tree.Declaration, ...]:
-    """The `let`s, then the phases of the model's stages, then its own.
+    """Return the declarations of a model: its `let`s, the phases of its stages, and its own phase `name`.
 
-    `labels` renames labels, for instance to Special.REJECT. `vocabularies`, the schema's values, let a
-    set of nearly all of them be told by its exceptions. No `let` gets a name in `taken`.
+    `labels` renames labels, for instance to `Special.REJECT`. With `vocabularies`, the schema's values, a set of nearly
+    all of them is written by its exceptions. No `let` gets a name in `taken`. `flat` prints trees as lists of rules.
     """
     with models.deep_recursion():
-        wording = ConditionWriter(vocabularies or {}, [*taken, name, *model.stages])
-        every = {**model.stages, name: model}
-        roots = {key: simplify(part.root) for key, part in every.items()}
+        conditions = ConditionWriter(vocabularies or {}, [*taken, name, *model.stages])
+        all_models = {**model.stages, name: model}
+        roots = {key: simplify(part.root) for key, part in all_models.items()}
         if flat:
             roots = {key: as_rules(root) for key, root in roots.items()}
-        writers = {key: _Writer(wording, (labels or {}) if key == name else {}) for key in every}
+        writers = {key: _PhaseWriter(conditions, (labels or {}) if key == name else {}) for key in all_models}
         for key, root in roots.items():
-            writers[key].statements(root, PathFacts())
-        lets = wording.name_sets()
+            writers[key].statements(root, PathFacts())  # a first pass, which only counts the sets
+        lets = conditions.name_sets()
         own_policy = "best" if model.transitions is not None else policy
         stage_policy: tree.Policy | None = None if over == TOKENS else "all"
         phases = [
-            tree.Phase(key, writers[key].body(every[key], root), own_policy if key == name else stage_policy, over)
+            tree.Phase(key, writers[key].body(all_models[key], root), own_policy if key == name else stage_policy, over)
             for key, root in roots.items()
         ]
     return (*lets, *phases)
 
 
-class _Writer:
-    def __init__(self, wording: ConditionWriter, labels: Mapping[str, tree.Value]) -> None:
-        self._wording = wording
+class _PhaseWriter:
+    def __init__(self, conditions: ConditionWriter, labels: Mapping[str, tree.Value]) -> None:
+        self._conditions = conditions
         self._labels = labels
 
     def body(self, model: models.Model, root: models.Node) -> tuple[tree.PhaseItem, ...]:
@@ -65,7 +69,7 @@ class _Writer:
         statements = self.statements(root, PathFacts())
         return (*items, *(statements or [tree.AddWeights(self._weights(((model.labels[0], 0.0),)))]))
 
-    def statements(self, node: models.Node, known: PathFacts) -> list[tree.Statement]:
+    def statements(self, node: models.Node, facts: PathFacts) -> list[tree.Statement]:
         match node:
             case models.Leaf(label, cases, errors):
                 return [tree.Verdict(self._label(label), note=models.support(cases, errors))]
@@ -73,42 +77,42 @@ class _Writer:
                 return [tree.AddWeights(self._weights(weights), note=note or models.support(cases))] if weights else []
             case models.Sum(parts, note):
                 heading = [tree.Comment(), tree.Comment(note)] if note else []
-                return [*heading, *(statement for part in parts for statement in self.statements(part, known))]
+                return [*heading, *(statement for part in parts for statement in self.statements(part, facts))]
             case models.WeightTable():
-                return self._table(node, known)
-        return self._chain(node, known)
+                return self._table(node, facts)
+        return self._chain(node, facts)
 
-    def _chain(self, node: models.Node, known: PathFacts) -> list[tree.Statement]:
-        """Splits that follow each other's last branch become `elif`, which costs no level of nesting."""
+    def _chain(self, node: models.Node, facts: PathFacts) -> list[tree.Statement]:
+        """Write a split. Splits in its last branch become `elif`, which costs no level of nesting."""
         branches: list[tree.Branch] = []
-        idle: list[tree.Test] = []  # a branch cannot be empty, so later ones must exclude it
+        exclusions: list[tree.Test] = []  # a branch cannot be empty, so later ones must exclude it
         while isinstance(node, models.Split):
             flat = any(len(tests) > 1 for tests, _ in node.branches)
             for tests, child in node.branches:
-                # Each rule of a flat list is worded to stand alone.
-                condition = self._wording.condition(tests, known)
-                if body := self.statements(child, known.given(*tests)):
-                    branches.append(tree.Branch(_all([*idle, condition]), tuple(body)))
+                # Each rule of a flat list is written to stand alone.
+                condition = self._conditions.condition(tests, facts)
+                if body := self.statements(child, facts.given(*tests)):
+                    branches.append(tree.Branch(_all([*exclusions, condition]), tuple(body)))
                 else:
-                    idle.append(condition.part if isinstance(condition, tree.Not) else tree.Not(condition))
-                known = known if flat else known.given_failed(tests)
+                    exclusions.append(condition.part if isinstance(condition, tree.Not) else tree.Not(condition))
+                facts = facts if flat else facts.given_failed(tests)
             node = node.otherwise
-        last = self.statements(node, known)
-        if not (branches or idle):
+        last = self.statements(node, facts)
+        if not (branches or exclusions):
             return last
         if last:
-            branches.append(tree.Branch(_all(idle) if idle else None, tuple(last)))
+            branches.append(tree.Branch(_all(exclusions) if exclusions else None, tuple(last)))
         return [tree.If(tuple(branches))] if branches else []
 
-    def _table(self, table: models.WeightTable, known: PathFacts) -> list[tree.Statement]:
+    def _table(self, table: models.WeightTable, facts: PathFacts) -> list[tree.Statement]:
         feature = table.feature
-        possible = known.possible(feature)
+        possible = facts.possible(feature)
         rows = {value: weights for value, weights in table.rows.items() if value in possible}
         if feature.source or feature.condition or feature.side == "previous":
             branches = (
                 models.Branch((FeatureTest(feature, ValueSet.of(value)),), models.Score(rows[value])) for value in rows
             )
-            return self.statements(simplify(models.Split(tuple(branches), models.Score(table.otherwise))), known)
+            return self.statements(simplify(models.Split(tuple(branches), models.Score(table.otherwise))), facts)
         if table.otherwise and OUT in possible:
             rows.setdefault(OUT, table.otherwise)  # the language's `else` needs a token
         nothing = tuple((label, 0.0) for label, _ in table.otherwise[:1])

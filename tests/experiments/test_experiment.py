@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from importers.tooling import corpus_text
 
-from rulenerc.experiments.gazetteers import Lists, sampled
-from rulenerc.experiments.validation import folds_of
+from rulenerc.experiments.gazetteers import WordLists, sample_lists
+from rulenerc.experiments.validation import make_folds
 from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.recognizer import Recognizer
 
@@ -39,14 +39,14 @@ def forms(tokens):
 
 def test_folds_keep_documents_whole():
     tokens = parse_corpus(documents(12)).tokens
-    splits = folds_of(tokens, 3)
+    splits = make_folds(tokens, 3)
     assert sorted(form for _, test in splits for form in forms(test)) == sorted(forms(tokens))
     assert all(not set(forms(training)) & set(forms(test)) for training, test in splits)
 
 
 def test_without_documents_folds_are_runs_of_sentences():
     tokens = parse_corpus(documents(12).replace("# newdoc\n", "")).tokens
-    assert [form for _, test in folds_of(tokens, 4) for form in forms(test)] == forms(tokens)
+    assert [form for _, test in make_folds(tokens, 4) for form in forms(test)] == forms(tokens)
 
 
 def test_remembered_names_earn_nothing_in_other_documents(experiment):
@@ -107,16 +107,16 @@ def test_gazetteer_size(experiment, lists):
     Path("empty.grammar").write_text('lexicon other = {"x"}\n')
     Path("lists.grammar").write_text('language eu\nlexicon people = "people.txt" by stem\nlexicon other = {"x"}\n')
     learner = f"--method c45 --task classification --attributes lists {lists}"
-    none, half, whole = experiment(f"gazetteer-size c.conllu --folds 3 --points 0,50,100 {learner}")
-    assert none["entries"] == 0 < half["entries"] < whole["entries"] == 21
-    assert none["type_accuracy"] < half["type_accuracy"] < whole["type_accuracy"] == 1
+    none, half, to_thousandths = experiment(f"gazetteer-size c.conllu --folds 3 --points 0,50,100 {learner}")
+    assert none["entries"] == 0 < half["entries"] < to_thousandths["entries"] == 21
+    assert none["type_accuracy"] < half["type_accuracy"] < to_thousandths["type_accuracy"] == 1
 
 
 def test_samples_nest_and_keep_their_types(tmp_path):
     (tmp_path / "names.txt").write_text("".join(f"Name {n}\ttype=PER\n" for n in range(200)))
     (grammar := tmp_path / "g.grammar").write_text('lexicon names = "names.txt" ignoring case\n')
     small, large = (
-        Recognizer.load(sampled(Lists([], str(grammar)), share, 0, tmp_path / str(share)).lists.grammar)
+        Recognizer.load(sample_lists(WordLists([], str(grammar)), share, 0, tmp_path / str(share)).lists.grammar)
         .run(parse_corpus("".join(f"name O\n{n} O\n\n" for n in range(200))).tokens)
         .lexicon_spans("names")
         .triples()

@@ -1,4 +1,4 @@
-"""Turn a model learned in another tool into a grammar."""
+"""`rulenerc compile`: turn a model learned in another tool into a grammar."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options
 
-_FILES = ("schema", "labels", "columns")
-_REBUILDING = (*_FILES, *TABLE_OPTIONS, "reject", "as", "output")
+_FILE_OPTIONS = ("schema", "labels", "columns")
+_RECORDED_OPTIONS = (*_FILE_OPTIONS, *TABLE_OPTIONS, "reject", "as", "output")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add(
         "model",
@@ -37,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Compile the model, and return 1 if `--verify` finds a difference."""
     from rulenerc.diagnostics import Diagnostic, Location
     from rulenerc.files import write_text
     from rulenerc.generated import with_checksum
@@ -44,12 +46,12 @@ def run(arguments: Namespace) -> int:
     from rulenerc.models.draw import draw
 
     given = vars(arguments)
-    named = [given[name] for name in ("model", *_FILES, "over", "lexicons")]
+    named = [given[name] for name in ("model", *_FILE_OPTIONS, "over", "lexicons")]
     inputs = [path for path in (*named, *(arguments.verify or ())) if path]
     _check_outputs(arguments, inputs)
     compiled = compile_file(
         arguments.model,
-        **{name: given[name] for name in (*_FILES, *TABLE_OPTIONS, "reject", "inexact_ties")},
+        **{name: given[name] for name in (*_FILE_OPTIONS, *TABLE_OPTIONS, "reject", "inexact_ties")},
         as_rules=given["as"] == "rules",
         output=arguments.output or "compiled.grammar",
         command=_command(arguments),
@@ -92,8 +94,11 @@ def _check_outputs(arguments: Namespace, inputs: list[str]) -> None:
 
 
 def _command(arguments: Namespace) -> str:
+    """Return the command line that the grammar's header records."""
     words = ["rulenerc", "compile", arguments.model]
-    for name in _REBUILDING:
+    for name in _RECORDED_OPTIONS:
         if value := getattr(arguments, name):
             words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
-    return shlex.join(words + ["--inexact-ties"] * arguments.inexact_ties)
+    if arguments.inexact_ties:
+        words.append("--inexact-ties")
+    return shlex.join(words)

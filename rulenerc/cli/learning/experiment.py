@@ -1,4 +1,4 @@
-"""`rulenerc experiment`."""
+"""`rulenerc experiment`: cross-validate a learner, measure a curve, or rerun a paper."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ from rulenerc.cli.progress import progress_line
 from rulenerc.diagnostics import error
 from rulenerc.experiments import alegria, paliouras, report
 from rulenerc.experiments.curves import Curve, Experiment
-from rulenerc.experiments.gazetteers import Lists
+from rulenerc.experiments.gazetteers import WordLists
 from rulenerc.experiments.plot import curve_plot
-from rulenerc.experiments.validation import Fold, Learner, folds_of, read_test, validated
+from rulenerc.experiments.validation import Fold, Learner, cross_validate, make_folds, read_test
 from rulenerc.files import check_folder_exists, write_text
 from rulenerc.generated import check_output
 from rulenerc.learn.classic.methods import C45
@@ -29,7 +29,7 @@ from rulenerc.learn.output import Destination
 from rulenerc.learn.settings import Progress
 
 _FOLDS = 10
-# What each curve's points are, their default, and their range.
+# For each curve: what its points mean, their default, and their range.
 _CURVES = {
     "tree-size": ("the most nodes of a C4.5 tree", "10,20,40,60,100,200,400", (1, 10**6)),
     "training-size": ("percentages of the training corpus", "10,25,50,75,100", (1, 100)),
@@ -38,6 +38,7 @@ _CURVES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare a subcommand for each experiment."""
     experiments = parser.add_subparsers(title="experiments", dest="experiment", metavar="EXPERIMENT", required=True)
 
     def add_experiment(name: str, summary: str, action: Callable[[Namespace, Progress], str]) -> ArgumentParser:
@@ -47,11 +48,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         own.set_defaults(run_experiment=action, test=None, folds=None)
         return own
 
-    _add_validation_options(add_experiment("cross-validate", "score a learner on held-back folds", _cross_validate))
-    for name, (about, default, bounds) in _CURVES.items():
+    _add_validation_options(add_experiment("cross-validate", "score a learner on held-out folds", _cross_validate))
+    for name, (description, default, bounds) in _CURVES.items():
         curve = add_experiment(name, f"score a learner at each {name.replace('-', ' ')}", _curve)
         curve.add_argument(
-            "--points", type=_numbers(*bounds), default=default, metavar="N,N", help=f"{about} (default: {default})"
+            "--points",
+            type=_numbers(*bounds),
+            default=default,
+            metavar="N,N",
+            help=f"{description} (default: {default})",
         )
         curve.add_argument("--plot", type=Path, metavar="FILE", help="draw the curve, as SVG")
         add_force_option(curve)
@@ -82,11 +87,12 @@ def _add_validation_options(parser: ArgumentParser) -> None:
     parser.set_defaults(output=Path("experiment"))  # a teacher's folder is named after it
 
 
-def _numbers(least: int, most: int) -> Callable[[str], list[int]]:
-    return lambda text: sorted(set(map(whole_number(least, most), names(text) or [""])))
+def _numbers(minimum: int, maximum: int) -> Callable[[str], list[int]]:
+    return lambda text: sorted(set(map(whole_number(minimum, maximum), names(text) or [""])))
 
 
 def run(arguments: Namespace) -> int:
+    """Run the chosen experiment, and print its report."""
     with progress_line() as show:
         text = arguments.run_experiment(arguments, show)
     print(text)
@@ -98,10 +104,10 @@ def _splits(arguments: Namespace) -> list[Fold]:
     tokens = read_training(arguments.corpora, read_options)
     if arguments.test:
         return [Fold(tokens, read_test(arguments.test, read_options))]
-    return folds_of(tokens, arguments.folds or _FOLDS)
+    return make_folds(tokens, arguments.folds or _FOLDS)
 
 
-def _learner(arguments: Namespace, lists: Lists | None = None) -> Learner:
+def _learner(arguments: Namespace, lists: WordLists | None = None) -> Learner:
     if arguments.teacher and not (arguments.test and arguments.experiment != "training-size"):
         raise error("a teacher is trained on one corpus, so it cannot serve several parts", hint="score it with --test")
     if lists:
@@ -111,8 +117,8 @@ def _learner(arguments: Namespace, lists: Lists | None = None) -> Learner:
 
 def _cross_validate(arguments: Namespace, progress: Progress) -> str:
     recipe = recipe_from(arguments)
-    every = validated(_learner(arguments), _splits(arguments), recipe, progress)
-    return json.dumps(report.folds_json(every), indent=2) if arguments.json else report.folds_text(every)
+    fold_scores = cross_validate(_learner(arguments), _splits(arguments), recipe, progress)
+    return json.dumps(report.folds_json(fold_scores), indent=2) if arguments.json else report.folds_text(fold_scores)
 
 
 def _curve(arguments: Namespace, progress: Progress) -> str:
@@ -129,19 +135,19 @@ def _curve(arguments: Namespace, progress: Progress) -> str:
     return json.dumps(report.curve_json(curve), indent=2) if arguments.json else report.curve_text(curve)
 
 
-def _measured(trial: Experiment, arguments: Namespace) -> Curve:
+def _measured(experiment: Experiment, arguments: Namespace) -> Curve:
     if arguments.experiment == "tree-size":
         if arguments.max_nodes or arguments.unlabelled or arguments.teacher:
             raise error(
                 "this curve takes neither --max-nodes, --unlabelled nor --teacher", hint="--points gives the sizes"
             )
-        return trial.tree_sizes(arguments.points, settings_from(arguments))
+        return experiment.tree_sizes(arguments.points, settings_from(arguments))
     if arguments.experiment == "training-size":
-        return trial.training_sizes(arguments.points, _learner(arguments), arguments.seed)
-    lists = Lists(arguments.lexicons, trial.recipe.table.lexicons if trial.recipe else None)
+        return experiment.training_sizes(arguments.points, _learner(arguments), arguments.seed)
+    lists = WordLists(arguments.lexicons, experiment.recipe.table.lexicons if experiment.recipe else None)
     if not any(lists) and arguments.world_lists:
-        lists, arguments.world_lists = Lists(list(map(str, world_lists())), None), False
-    return trial.gazetteer_sizes(arguments.points, lists, partial(_learner, arguments), arguments.seed)
+        lists, arguments.world_lists = WordLists(list(map(str, world_lists())), None), False
+    return experiment.gazetteer_sizes(arguments.points, lists, partial(_learner, arguments), arguments.seed)
 
 
 def _paliouras(arguments: Namespace, progress: Progress) -> str:

@@ -1,4 +1,4 @@
-"""Write a training table for Weka, C5.0, scikit-learn, LightGBM or CRFsuite."""
+"""`rulenerc features`: write a training table for Weka, C5.0, scikit-learn, LightGBM or CRFsuite."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options, names
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("corpus", metavar="CORPUS", help="a tagged corpus; its entities give the labels")
     add("-o", "--output", metavar="FILE", help="its suffix names the format (default: ARFF on standard output)")
@@ -28,11 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Write the table, and print any notes on it."""
     from pathlib import Path
 
     from rulenerc.features.export.writer import TableFiles, write_table
     from rulenerc.features.labelled_table import extract, preset_features, schema_features
-    from rulenerc.features.options import TableOptions, settle
+    from rulenerc.features.options import TableOptions, resolve_options
     from rulenerc.features.presets import PRESETS, Preset
     from rulenerc.features.schema import read_schema
     from rulenerc.formats.stream import read_corpus
@@ -40,7 +42,7 @@ def run(arguments: Namespace) -> int:
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     schema = read_schema(Path(arguments.schema)) if arguments.schema else None
     stated = TableOptions(**{name: given.get(name) for name in (*TABLE_OPTIONS, "untyped", "min_count")})
-    options = settle(stated, schema.record if schema else None)
+    options = resolve_options(stated, schema.record if schema else None)
     scope = options.scope()
     inputs = [path for path in (arguments.corpus, arguments.schema, options.over, options.lexicons) if path]
     files = TableFiles.of(arguments.output, arguments.format, inputs, arguments.force)

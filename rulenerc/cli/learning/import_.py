@@ -1,4 +1,4 @@
-"""`rulenerc import`."""
+"""`rulenerc import`: translate spaCy's patterns or a GATE gazetteer."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ _COMMAND = "import"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("source", metavar="SOURCE", type=Path, help="spaCy patterns as JSON or JSON Lines; GATE's lists.def or a .lst")
     add("-o", "--output", metavar="PATH", type=Path, help="a grammar (default: standard output); for GATE, a folder")
@@ -33,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Write the grammar, and print what could not be translated."""
     is_gate = arguments.source.is_dir() or arguments.source.suffix.lower() in (".def", ".lst")
     for problem in _gate(arguments) if is_gate else _spacy(arguments):
         print(problem, file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`rulenerc learn`."""
+"""`rulenerc learn`: learn a grammar from a corpus with entities."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ from rulenerc.learn.teacher.settings import TeacherSettings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
     add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def add_learner_options(parser: ArgumentParser) -> None:
+    """Declare the options that choose and tune a learner, which `experiment` takes too."""
     add = parser.add_argument_group("learning").add_argument
     add("--max-rules", type=_positive, metavar="N",
         help="the most lines with weights (default: 5000, and more for a large corpus)")  # fmt: skip
@@ -48,12 +50,13 @@ def add_learner_options(parser: ArgumentParser) -> None:
         help="text to grow lexicons from, or for the teacher to label; repeatable")  # fmt: skip
     add("--teacher", metavar="MODEL", help="a Hugging Face encoder to fine-tune, such as FacebookAI/xlm-roberta-base")
     add("--teacher-folder", type=Path, metavar="FOLDER",
-        help="keeps the teacher and its labels, so that a rerun goes on (default: NAME-teacher)")  # fmt: skip
+        help="keeps the teacher and its labels, so that a rerun resumes (default: NAME-teacher)")  # fmt: skip
     add("--teacher-device", default="cpu", metavar="DEVICE", help="as torch names it, such as cuda (default: cpu)")
     add_method_options(parser)
 
 
 def settings_from(arguments: Namespace) -> Settings:
+    """Return the settings that the options give."""
     return Settings(
         arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
         arguments.on_top_of, arguments.two_passes,
@@ -61,13 +64,14 @@ def settings_from(arguments: Namespace) -> Settings:
 
 
 def inputs_of(arguments: Namespace) -> list[str]:
-    """The files that no output may overwrite."""
+    """Return the files that learning reads, which no output may overwrite."""
     grammars = [*filter(None, [arguments.on_top_of]), *grammars_named(arguments)]
     parts = [path for grammar in grammars for path, _ in load_program(find_grammar(grammar)).files]
     return [*arguments.corpora, *arguments.unlabelled, *arguments.lexicons, *parts]
 
 
 def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
+    """Learn from the tokens, with the learner that the options choose."""
     settings = settings_from(arguments)
     if recipe := recipe_from(arguments):
         if arguments.unlabelled or arguments.teacher:
@@ -88,6 +92,7 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
 
 
 def run(arguments: Namespace) -> int:
+    """Check that the output can be written, learn the grammar, and write it with its lists."""
     destination = Destination(arguments.output, inputs_of(arguments), arguments.lists, arguments.force)
     destination.check()
     tokens = read_training(arguments.corpora, read_options_from(arguments))

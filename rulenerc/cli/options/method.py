@@ -29,6 +29,7 @@ _OTHERS = (
 
 
 def add_method_options(parser: ArgumentParser) -> None:
+    """Declare `--method` and the options that go with it."""
     add = parser.add_argument_group("a method of your choice, in place of the default learner").add_argument
     add("--method", type=str.lower, choices=METHODS, metavar="NAME", help=f"one of {', '.join(METHODS)}")
     add("--task", type=str.lower, choices=get_args(Task), help="what the method learns (default: both)")
@@ -146,24 +147,26 @@ def _option(name: str) -> str:
 
 
 def grammars_named(arguments: Namespace) -> list[str]:
-    """Which no output may overwrite."""
+    """Return the grammars that the options name, which no output may overwrite."""
     recipe = recipe_from(arguments)
     return recipe.grammars if recipe else []
 
 
-def whole_number(least: int, most: int) -> Callable[[str], int]:
+def whole_number(minimum: int, maximum: int) -> Callable[[str], int]:
+    """Return an argparse type for a whole number in this range."""
+
     def parse(text: str) -> int:
-        if not (text.isdecimal() and least <= int(text) <= most):
-            raise ArgumentTypeError(f"expected a whole number from {least} to {most:,}")
+        if not (text.isdecimal() and minimum <= int(text) <= maximum):
+            raise ArgumentTypeError(f"expected a whole number from {minimum} to {maximum:,}")
         return int(text)
 
     return parse
 
 
-def _number_up_to(most: float) -> Callable[[str], float]:
+def _number_up_to(maximum: float) -> Callable[[str], float]:
     def number(text: str) -> float:
-        if not 1e-9 <= float(text) <= most:
-            raise ArgumentTypeError(f"expected a number above 0, and at most {most}")
+        if not 1e-9 <= float(text) <= maximum:
+            raise ArgumentTypeError(f"expected a number above 0, and at most {maximum}")
         return float(text)
 
     return number

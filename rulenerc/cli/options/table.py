@@ -11,6 +11,7 @@ TABLE_OPTIONS = ("preset", "over", "lexicons", "language", "features", "outside"
 
 
 def add_table_options(parser: ArgumentParser, outside: tuple[str, ...]) -> None:
+    """Declare the options. `outside` has the choices that the command offers for `--outside`."""
     add = parser.add_argument_group("what the table means (default: as recorded with --schema)").add_argument
     add("--preset", type=str.lower, choices=PRESETS, help="a paper's table; it sets the defaults of other options")
     add("--over", metavar="ROWS", help="tokens (default), input for the corpus's entities, or a grammar of candidates")
@@ -21,4 +22,5 @@ def add_table_options(parser: ArgumentParser, outside: tuple[str, ...]) -> None:
 
 
 def names(text: str) -> tuple[str, ...]:
+    """Split an option's value at commas and spaces, and drop repeated names."""
     return tuple(dict.fromkeys(filter(None, re.split(r"[,\s]+", text))))

@@ -1,4 +1,4 @@
-"""How ARFF, C4.5, CSV and CRFsuite spell a table."""
+"""How a feature table is spelled in ARFF, C4.5's files, CSV and CRFsuite's format."""
 
 from __future__ import annotations
 
@@ -10,13 +10,15 @@ from rulenerc.features.feature import ESCAPE, UNKNOWN
 from rulenerc.features.schema import Schema
 
 _ARFF_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", '"': r"\"", "%": r"\%", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
-_FORMULA_SIGN = "[-+=@\uff0d\uff0b\uff1d\uff20]"  # East Asian spreadsheets take the full-width signs too
-_FORMULA = re.compile(rf"[\t\r]|\s*{_FORMULA_SIGN}")
+_FORMULA_START = "[-+=@\uff0d\uff0b\uff1d\uff20]"  # East Asian spreadsheets take the full-width signs too
+_FORMULA = re.compile(rf"[\t\r]|\s*{_FORMULA_START}")
 # Spreadsheets in many countries separate cells at semicolons, whatever the quotes say.
-_INNER_FORMULA = re.compile(rf'[;\t\r\n][\s"]*{_FORMULA_SIGN}')
+_INNER_FORMULA = re.compile(rf'[;\t\r\n][\s"]*{_FORMULA_START}')
 
 
 class TableFormat(NamedTuple):
+    """The quoting rules and the layout of one file format. `cell` quotes a value."""
+
     cell: Callable[[str], str]
     header: Callable[[Schema], str] = lambda _: ""
     # A value that the format cannot hold stays out of the schema, and so counts as `__other__`.
@@ -24,15 +26,19 @@ class TableFormat(NamedTuple):
     declares_values: bool = False
     # The label comes first, cells are COLUMN=VALUE, unknown ones are left out, and a blank line ends a sentence.
     sequences: bool = False
-    comment: str = ""  # the sign that opens one, if the format has comments
+    comment: str = ""  # the character that opens a comment, if the format has any
     needs_escape: Callable[[str], object] = lambda _: False
 
     def escaped(self, value: str) -> str:
-        """Every format escapes a value that begins like an escaped one, so a model's values read one way only."""
+        """Return the value, with ESCAPE before it if a spreadsheet would run it.
+
+        A value that itself starts with ESCAPE is escaped in every format, so that unescaping is never ambiguous.
+        """
         return ESCAPE + value if self.needs_escape(value) or value.startswith(ESCAPE) else value
 
     @property
     def unknown(self) -> str:
+        """Return the text of an unknown value."""
         return "" if self.sequences else UNKNOWN
 
 
@@ -60,7 +66,7 @@ def _c45_can_hold(value: str) -> bool:
 
 
 def names_file(schema: Schema) -> str:
-    """The classes come first, which both C4.5 and C5.0 understand."""
+    """Return the text of a `.names` file. The classes come first, which both C4.5 and C5.0 understand."""
     columns = (
         f"{_c45_cell(name)}: {'continuous' if values is None else ','.join(map(_c45_cell, values))}.\n"
         for name, values in schema.columns.items()

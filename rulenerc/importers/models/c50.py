@@ -1,4 +1,11 @@
-"""The `.tree` and `.rules` files that C5.0 saves: a line of `key="value"` pairs for each node, rule or condition."""
+"""Reads the `.tree` and `.rules` files that C5.0 saves.
+
+After a header, each node, rule or condition is a line of `key="value"` pairs, with parents before their children:
+
+    type="2" class="O" freq="30,10" att="length_word1" forks="3" cut="4"
+
+The first branch of a split by value or by threshold is for C5.0's own value N/A, which no row has here.
+"""
 
 from __future__ import annotations
 
@@ -12,23 +19,27 @@ from rulenerc.features.feature import NOTHING, OUT, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models.printed_trees import NOT_APPLICABLE
 from rulenerc.importers.models.rule_sets import VotingRule, boosted_rules, on_known_values, voting_rules
-from rulenerc.models.counted_tree import Classifier, Counted
-from rulenerc.models.model import DEEPEST_TREE, Leaf, Model, Sum, are_tags
+from rulenerc.models.counted_tree import CountedNode, TreeConverter
+from rulenerc.models.model import MAX_TREE_DEPTH, Leaf, Model, Sum, are_tags
 
 SIGNATURE = re.compile(r'^[^\S\n]*id="See5/C5\.0', re.MULTILINE)
 _STRING = r'"((?:[^"\\]|\\.)*)"'
 _PAIR = re.compile(rf"\s*(\w+)=({_STRING}(?:,{_STRING})*)")
 _LEAF, _BY_VALUE, _BY_CUT = "0", "1", "2"
-_WIDEST_SOFT_THRESHOLD = 100_000
+_MAX_SOFT_THRESHOLD = 100_000
 
 
 def read(lines: list[str], binding: Binding) -> Model:
-    return _Reader(lines, binding).model()
+    """Read a saved tree or rule set, which may be boosted."""
+    return _SavedModelReader(lines, binding).model()
 
 
 def _soft_threshold(low: float, cut: float, high: float) -> list[tuple[ValueSet, Sequence[float]]]:
-    """The lower branch's share falls from all at `low`, through a half at `cut`, to nothing at `high`."""
-    numbers = range(max(0, math.floor(low) + 1), min(math.floor(max(cut, high)) + 1, _WIDEST_SOFT_THRESHOLD))
+    """Return the numbers near a soft threshold, each with the share of it that every branch takes.
+
+    The lower branch's share falls from 1 at `low`, through a half at `cut`, to 0 at `high`.
+    """
+    numbers = range(max(0, math.floor(low) + 1), min(math.floor(max(cut, high)) + 1, _MAX_SOFT_THRESHOLD))
     shares = (0.0 if number >= high else float(np.interp(number, (low, cut, high), (1, 0.5, 0))) for number in numbers)
     return [
         (ValueSet.of(str(number) if number else OUT), (0, share, 1 - share))
@@ -38,10 +49,12 @@ def _soft_threshold(low: float, cut: float, high: float) -> list[tuple[ValueSet,
 
 
 class _KeyValueLine:
+    """One line of pairs. A key may be repeated, and may have several values."""
+
     def __init__(self, line: str, binding: Binding) -> None:
         self._binding = binding
         if _PAIR.sub("", line).strip():
-            raise binding.cut_short('expected only pairs like key="value" on this line')
+            raise binding.truncated('expected only pairs like key="value" on this line')
         self._pairs = [
             (pair[1], [re.sub(r"\\(.)", r"\1", text) for text in re.findall(_STRING, pair[2])])
             for pair in _PAIR.finditer(line)
@@ -52,7 +65,7 @@ class _KeyValueLine:
 
     def text(self, key: str) -> str:
         if not self.lists(key):
-            raise self._binding.cut_short(f"this line lacks its '{key}'")
+            raise self._binding.truncated(f"this line lacks its '{key}'")
         return self.lists(key)[0][0]
 
     def numbers(self, key: str) -> list[float]:
@@ -68,10 +81,10 @@ class _KeyValueLine:
         return self.numbers(key)[0]
 
 
-class _Reader:
+class _SavedModelReader:
     def __init__(self, lines: list[str], binding: Binding) -> None:
         self._binding = binding
-        schema = binding.needed_schema("C5.0 saves branches and class counts in the order of its .names file")
+        schema = binding.require_schema("C5.0 saves branches and class counts in the order of its .names file")
         self._labels, self._values = schema.labels, dict(schema.columns)
         self._lines: Iterator[tuple[int, str]] = ((n, line) for n, line in enumerate(lines, 1) if line.strip())
 
@@ -93,7 +106,7 @@ class _Reader:
 
     def _next(self) -> _KeyValueLine:
         if not (numbered := next(self._lines, None)):
-            raise self._binding.cut_short("the file ends in the middle of it")
+            raise self._binding.truncated("the file ends in the middle of it")
         self._binding.line = numbered[0]
         return _KeyValueLine(numbered[1], self._binding)
 
@@ -107,23 +120,23 @@ class _Reader:
         for number in range(max(count, 1)):
             record = self._next() if number else first
             preferred = self._labels.index(self._label(record))
-            trees.append((Classifier(self._labels, self._binding.is_unknown, preferred), self._node(record, 0)))
-        classifier, root = trees[0]
+            trees.append((TreeConverter(self._labels, self._binding.is_unknown, preferred), self._node(record, 0)))
+        converter, root = trees[0]
         if count == 1:
-            return Model(classifier.ranked_labels, classifier.deciding(root), description="C5.0 tree")
-        votes = (Sum((voter.voting(root),), f"Tree {number}") for number, (voter, root) in enumerate(trees, 1))
-        return Model(classifier.ranked_labels, Sum(tuple(votes)), description=f"C5.0 vote of {count} boosted trees")
+            return Model(converter.ranked_labels, converter.to_verdicts(root), description="C5.0 tree")
+        votes = (Sum((voter.to_votes(root),), f"Tree {number}") for number, (voter, root) in enumerate(trees, 1))
+        return Model(converter.ranked_labels, Sum(tuple(votes)), description=f"C5.0 vote of {count} boosted trees")
 
-    def _node(self, record: _KeyValueLine, depth: int) -> Counted:
+    def _node(self, record: _KeyValueLine, depth: int) -> CountedNode:
         counts = record.numbers("freq") if record.lists("freq") else [0.0] * len(self._labels)
         if len(counts) != len(self._labels):
             raise self._binding.error(f"the model counts {len(counts)} classes, and the schema {len(self._labels)}")
-        if depth > DEEPEST_TREE:
-            raise self._binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "prune it")
+        if depth > MAX_TREE_DEPTH:
+            raise self._binding.error(f"the tree is more than {MAX_TREE_DEPTH:,} levels deep", "prune it")
         if not depth and not any(counts):
             raise self._binding.error("the tree's root has no cases")
         if record.text("type") == _LEAF:
-            return Counted(np.array(counts))
+            return CountedNode(np.array(counts))
         feature = self._binding.feature(record.text("att"))
         sets = self._branch_values(record)
         if len(sets) != record.number("forks"):
@@ -133,7 +146,7 @@ class _Reader:
             )
         shared = _soft_threshold(*map(record.number, ("low", "cut", "high"))) if record.lists("low") else []
         branches = [(values, self._node(self._next(), depth + 1)) for values in sets]
-        return Counted(np.array(counts), feature, branches, shared)
+        return CountedNode(np.array(counts), feature, branches, shared)
 
     def _branch_values(self, record: _KeyValueLine) -> list[ValueSet]:
         name = record.text("att")

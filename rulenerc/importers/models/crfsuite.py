@@ -1,4 +1,8 @@
-"""The text that CRFsuite's `dump` writes for a linear-chain CRF."""
+"""Reads the text that CRFsuite's `dump` writes for a linear-chain CRF.
+
+The sections LABELS, TRANSITIONS and STATE_FEATURES are used. A weight is a line like `(0) upos_word1=PROPN --> B-PER:
+1.25`.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +27,7 @@ def _weight_line() -> pp.ParserElement:
 
 
 def read(lines: list[str], binding: Binding) -> Model:
+    """Read a dump as tables of weights, with transitions between the tags."""
     sections = _sections(lines, binding)
     labels = tuple(line.partition(": ")[2] for _, line in sections["LABELS"])
     transitions: dict[str, Weights] = {}
@@ -42,6 +47,7 @@ def read(lines: list[str], binding: Binding) -> Model:
 
 
 def _sections(lines: list[str], binding: Binding) -> dict[str, list[tuple[int, str]]]:
+    """Return the numbered lines of each section, by its name."""
     sections: dict[str, list[tuple[int, str]]] = {}
     name = ""
     entries: list[tuple[int, str]] = []
@@ -57,5 +63,5 @@ def _sections(lines: list[str], binding: Binding) -> dict[str, list[tuple[int, s
             entries.append((number, line))
     for name in ("LABELS", "TRANSITIONS", "STATE_FEATURES"):
         if name not in sections:
-            raise binding.cut_short(f"the section {name} is missing or not closed")
+            raise binding.truncated(f"the section {name} is missing or not closed")
     return sections

@@ -1,4 +1,7 @@
-"""Reads fitted scikit-learn and LightGBM objects."""
+"""Reads fitted scikit-learn and LightGBM objects.
+
+Apart from forests and naive Bayes, estimators are recognized by their attributes, so compatible classes work too.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +15,13 @@ from rulenerc.features.schema import one_hot_schema
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import lightgbm_text
 from rulenerc.models.linear import from_coefficients
-from rulenerc.models.model import DEEPEST_TREE, Leaf, Model, Node, Score, Split, Sum
+from rulenerc.models.model import MAX_TREE_DEPTH, Leaf, Model, Node, Score, Split, Sum
 
 _SUPPORTED = "decision trees, random forests, extra trees, linear classifiers, MultinomialNB and LightGBM can be"
 
 
 def read(estimator: Any, feature_names: Sequence[str] | None, binding: Binding) -> Model:
+    """Read an estimator or a pipeline. `feature_names` names its inputs, unless it knows them itself."""
     if hasattr(estimator, "steps"):
         estimator, feature_names = _unpacked(estimator, binding)
     if hasattr(estimator, "model_to_string"):
@@ -37,7 +41,7 @@ def read(estimator: Any, feature_names: Sequence[str] | None, binding: Binding) 
         raise binding.error(
             f"the model has {estimator.n_features_in_} features, but {len(input_names)} are named", hint
         )
-    binding.assume(one_hot_schema(input_names, binding.path))
+    binding.set_default_schema(one_hot_schema(input_names, binding.path))
     return Model(labels, _root(estimator, input_names, labels, binding), description=f"scikit-learn {kind}")
 
 
@@ -46,6 +50,7 @@ def _normalized(names: Sequence[str] | None) -> list[str]:
 
 
 def _unpacked(pipeline: Any, binding: Binding) -> tuple[Any, Sequence[str]]:
+    """Return a pipeline's classifier, and the names that its DictVectorizer gave the inputs."""
     steps = [step for _, step in pipeline.steps]
     if len(steps) != 2 or not hasattr(steps[0], "vocabulary_") or getattr(steps[0], "separator", "") != "=":
         raise binding.error("a pipeline must be a fitted DictVectorizer followed by a classifier")
@@ -75,15 +80,16 @@ def _root(estimator: Any, input_names: list[str], labels: tuple[str, ...], bindi
 
 
 def _tree(fitted: Any, input_names: list[str], labels: tuple[str, ...], binding: Binding, deciding: bool) -> Node:
-    if fitted.max_depth > DEEPEST_TREE:
-        raise binding.error(f"the tree is more than {DEEPEST_TREE:,} levels deep", "train it with a max_depth")
+    """Convert a tree. Its leaves are verdicts if it is `deciding` alone, and class proportions in a forest."""
+    if fitted.max_depth > MAX_TREE_DEPTH:
+        raise binding.error(f"the tree is more than {MAX_TREE_DEPTH:,} levels deep", "train it with a max_depth")
     shares, cases = fitted.value[:, 0], fitted.weighted_n_node_samples.tolist()
     lefts, rights, tested = fitted.children_left.tolist(), fitted.children_right.tolist(), fitted.feature.tolist()
     thresholds, unknown_left = fitted.threshold.tolist(), fitted.missing_go_to_left.tolist()
     nodes: dict[int, Node] = {}
     for number in reversed(range(fitted.node_count)):  # children come after their parent
         if lefts[number] >= 0:
-            test = binding.feature_at_most(input_names[tested[number]], thresholds[number], bool(unknown_left[number]))
+            test = binding.input_at_most(input_names[tested[number]], thresholds[number], bool(unknown_left[number]))
             nodes[number] = Split.on(test, nodes.pop(lefts[number]), nodes.pop(rights[number]))
         elif deciding:
             best = shares[number].argmax()

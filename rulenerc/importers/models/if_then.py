@@ -1,7 +1,7 @@
-"""IF, ELSEIF and ELSE rules, as in Figure 3 of Paliouras et al. (2000).
+"""Reads IF, ELSEIF and ELSE rules, as in Figure 3 of Paliouras et al. (2000).
 
-Where every IF has its ELSE, the words alone fix the nesting: an ELSE or ELSEIF belongs to the nearest
-open IF. Otherwise it belongs to the nearest open IF that is not indented further than it is.
+Where every IF has its ELSE, the keywords alone fix the nesting: an ELSE or ELSEIF belongs to the nearest open IF.
+Otherwise it belongs to the nearest open IF that is not indented further than it is.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from rulenerc.models.model import Branch, Leaf, Model, Node, Split, walk
 
 SIGNATURE = re.compile(r"^\s*IF\s[\s\S]*?\sTHEN\b", re.MULTILINE | re.IGNORECASE)
 REJECTED = "non-NE"
-_DEEPEST = 100
+_MAX_NESTING = 100
 
 
 class _Clause(NamedTuple):
@@ -64,18 +64,19 @@ def _grammar() -> pp.ParserElement:
 
 
 def read(lines: list[str], binding: Binding) -> Model:
+    """Read the rules as one tree."""
     # Captions and code fences may come along when rules are copied from a paper.
     text = "\n".join("" if line.lstrip().startswith(("#", "```", "**")) else line for line in lines)
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
         clauses = deque(_grammar().parse_string(text))
-    except pp.ParseBaseException as fault:
-        binding.line = fault.lineno
-        if not text.expandtabs()[fault.loc :].strip(", \n"):
-            raise binding.cut_short("the text ends in the middle of a rule") from None
-        raise binding.error(fault.msg.replace("Expected", "expected"), source_line=fault.line) from None
+    except pp.ParseBaseException as failure:
+        binding.line = failure.lineno
+        if not text.expandtabs()[failure.loc :].strip(", \n"):
+            raise binding.truncated("the text ends in the middle of a rule") from None
+        raise binding.error(failure.msg.replace("Expected", "expected"), source_line=failure.line) from None
     keywords = [clause.keyword for clause in clauses]
-    reader = _Reader(clauses, binding, by_indent=keywords.count("IF") != keywords.count("ELSE"))
+    reader = _ClauseReader(clauses, binding, by_indent=keywords.count("IF") != keywords.count("ELSE"))
     root = reader.chain(0)
     if clauses:
         binding.line = clauses[0].line
@@ -84,15 +85,16 @@ def read(lines: list[str], binding: Binding) -> Model:
     return Model(tuple(dict.fromkeys(leaves)), root, description=f"IF-THEN-ELSE rules with {len(leaves)} outcomes")
 
 
-class _Reader:
+class _ClauseReader:
     def __init__(self, clauses: deque[_Clause], binding: Binding, by_indent: bool) -> None:
         self._clauses, self._binding, self._by_indent = clauses, binding, by_indent
 
     def chain(self, depth: int) -> Node:
+        """Read an IF with its ELSEIF and ELSE clauses."""
         if not self._clauses or self._clauses[0].keyword != "IF":
-            raise self._binding.cut_short("expected a label or an IF after this line")
-        if depth > _DEEPEST:
-            raise self._binding.error(f"the rules nest more than {_DEEPEST} levels deep", "use ELSEIF")
+            raise self._binding.truncated("expected a label or an IF after this line")
+        if depth > _MAX_NESTING:
+            raise self._binding.error(f"the rules nest more than {_MAX_NESTING} levels deep", "use ELSEIF")
         first = clause = self._clauses.popleft()
         branches: list[Branch] = []
         while True:
@@ -103,7 +105,7 @@ class _Reader:
                 return Split(tuple(branches), body)
             branches += (Branch(tests, body) for tests in alternatives)
             if not self._clauses:
-                raise self._binding.cut_short(f"the IF of line {first.line} has no ELSE")
+                raise self._binding.truncated(f"the IF of line {first.line} has no ELSE")
             if depth and self._by_indent and self._clauses[0].indent < first.indent:
                 return Split(tuple(branches), Leaf(REJECTED))
             clause = self._clauses.popleft()

@@ -1,4 +1,8 @@
-"""The trees and rule sets that C4.5 and C5.0 print."""
+"""Reads the trees and rule sets that C4.5 and C5.0 print.
+
+The input is the program's whole report, in which the model lies between a heading and the evaluation. A printout lacks
+some of what the saved files have, so models that depend on it are refused.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +16,10 @@ import pyparsing as pp
 
 from rulenerc.diagnostics import RulenercError
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.models.printed_trees import NUMBER, Line, bind, parse_comparison, parse_line, parse_tree
+from rulenerc.importers.models.printed_trees import NUMBER, TreeLine, bind, parse_comparison, parse_line, parse_tree
 from rulenerc.importers.models.recount import COUNTS_FOR_UNKNOWNS, TrainingTable, printed_model
 from rulenerc.importers.models.rule_sets import VotingRule, on_known_values, voting_rules
-from rulenerc.models.counted_tree import Classifier
+from rulenerc.models.counted_tree import TreeConverter
 from rulenerc.models.model import Branch, Leaf, Model, Split
 
 _TREE = r"(?:Simplified )?Decision [Tt]ree:"
@@ -34,7 +38,7 @@ _SAVED = "compile the saved file instead (in R: writeLines(model$tree, 'model.tr
 
 
 def read(lines: list[str], binding: Binding) -> Model:
-    """C4.5 prints its tree before and after pruning, and predicts with the last."""
+    """Read the last model of a report. C4.5 prints its tree before and after pruning, and predicts with the latter."""
     lines = [line.rstrip() for line in lines]
     starts = [number for number, line in enumerate(lines, 1) if SIGNATURE.match(line)]
     numbered = [(number, line) for number, line in enumerate(lines, 1) if number > starts[-1] and line]
@@ -54,25 +58,26 @@ def read(lines: list[str], binding: Binding) -> Model:
     heading = lines[starts[-1] - 1]
     if re.match(_RULES, heading):
         return _rule_set(numbered, binding, ordered=heading != "Rules:")
-    end = next((place for place, (_, line) in enumerate(numbered) if _END.match(line)), None)
+    end = next((index for index, (_, line) in enumerate(numbered) if _END.match(line)), None)
     if end is None:
         binding.line = len(lines)
-        raise binding.cut_short("the line 'Evaluation on training data' that follows a tree is missing")
+        raise binding.truncated("the line 'Evaluation on training data' that follows a tree is missing")
     return _tree(numbered[:end], binding, heading)
 
 
 def _tree(numbered: list[tuple[int, str]], binding: Binding, heading: str) -> Model:
-    sections: dict[str, list[Line]] = {"": []}
+    sections: dict[str, list[TreeLine]] = {"": []}
     current = sections[""]
     for number, margin, text in _unwrapped(numbered, _MARGIN):
         if found := _SUBTREE.fullmatch(text):
             current = sections[found[1]] = []
         else:
-            current.append(Line(number, margin // 4, text))
+            current.append(TreeLine(number, margin // 4, text))
     root = parse_tree(sections.pop(""), binding, closing_colon=True, subtrees=sections)
     if heading != "Decision tree:":
-        for node in root.nodes() if heading.startswith("Simplified") else ():
-            node.leaf = node.leaf and replace(node.leaf, errors=0.0)  # there they are estimates, not counts
+        if heading.startswith("Simplified"):  # its errors are estimates, not counts
+            for node in root.nodes():
+                node.leaf = node.leaf and replace(node.leaf, errors=0.0)
         return printed_model(root, binding, "C4.5", rounding=0.05)
     if binding.outside == "unknown":
         raise binding.error(COUNTS_FOR_UNKNOWNS, _SAVED)
@@ -87,13 +92,16 @@ def _tree(numbered: list[tuple[int, str]], binding: Binding, heading: str) -> Mo
             "the saved .tree file is exact, and so is this one if the .data file lies beside the schema"
         )
         return model
-    return replace(model, root=Classifier(model.labels, preferred=int(counted.counts.argmax())).deciding(counted))
+    return replace(model, root=TreeConverter(model.labels, preferred=int(counted.counts.argmax())).to_verdicts(counted))
 
 
 def _unwrapped(
     numbered: list[tuple[int, str]], margin: re.Pattern[str], gap: str = ""
 ) -> Iterator[tuple[int, int, str]]:
-    """Each line's number, margin and text. A long set goes on after a comma, right below its first value."""
+    """Yield each line's number, margin width and text, with wrapped lines joined.
+
+    A long set continues after a comma, right below its first value.
+    """
     remaining = iter(numbered)
     for number, line in remaining:
         width = len(line) - len(margin.sub("", line, count=1))
@@ -111,7 +119,7 @@ def _rule_lines() -> pp.ParserElement:
 
 
 def _rule_set(numbered: list[tuple[int, str]], binding: Binding, ordered: bool) -> Model:
-    """C4.5 takes the first rule that matches; C5.0 lets all vote."""
+    """Read a rule set. C4.5's is `ordered`, so the first matching rule decides; in C5.0's all matching rules vote."""
     rules: list[VotingRule] = []
     tests, cases, errors = [], 0.0, 0.0
     untabbed = [(number, line.expandtabs()) for number, line in numbered]
@@ -123,16 +131,16 @@ def _rule_set(numbered: list[tuple[int, str]], binding: Binding, ordered: bool) 
             tests.append(on_known_values(bind(parse_comparison(number, text, binding), binding, ", "), binding))
         elif found.start:
             if tests:
-                raise binding.cut_short("the rule before this one has no class")
+                raise binding.truncated("the rule before this one has no class")
             cases, errors = float(found.cases or 0), float(found.errors or 0)
         else:
             leaf = Leaf(found.label, cases or None, errors)
             rules.append(VotingRule(tuple(tests), leaf, round(1000 * float(found.confidence))))
             tests = []
     else:
-        raise binding.cut_short("the line 'Default class' that ends a rule set is missing")
+        raise binding.truncated("the line 'Default class' that ends a rule set is missing")
     if not ordered:
-        return voting_rules(rules, binding.needed_schema("it orders the classes, for ties").labels, found.default)
+        return voting_rules(rules, binding.require_schema("it orders the classes, for ties").labels, found.default)
     root = Split(tuple(Branch(rule.tests, rule.leaf) for rule in rules), Leaf(found.default))
     labels = tuple(dict.fromkeys([*(rule.leaf.label for rule in rules), found.default]))
     return Model(labels, root, description=f"C4.5 list of {len(rules)} rules")

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from rulenerc.diagnostics import RulenercError
 from rulenerc.features.feature import OTHER, OUT, Feature, FeatureTest, ValueSet
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.models.printed_trees import Printed, branch_values, to_node
-from rulenerc.models.counted_tree import Classifier, Counted, Vector
+from rulenerc.importers.models.printed_trees import PrintedNode, branch_values, to_node
+from rulenerc.models.counted_tree import CountedNode, TreeConverter, Vector
 from rulenerc.models.model import Leaf, Model, Node, Score, Split, Sum, features_in
 
 Indices = NDArray[np.intp]
-EMPTY_NODE = 1e-6  # C4.5 and Weka take a node with fewer cases for empty
+EMPTY_NODE = 1e-6  # C4.5 and Weka treat a node with fewer cases as empty
 COUNTS_FOR_UNKNOWNS = "with unknown values, a printed tree lacks the class counts that decide its predictions"
 _MISMATCH_HINT = "give exactly the table that trained the model as --schema, and keep all that the tool printed"
 _UNKNOWN_BRANCH = -1
@@ -32,27 +32,36 @@ class WeightedRows(NamedTuple):
     rows: Indices
     weights: Vector
 
-    def at(self, places: Indices | NDArray[np.bool_] | slice) -> WeightedRows:
-        return WeightedRows(self.rows[places], self.weights[places])
+    def at(self, indexes: Indices | NDArray[np.bool_] | slice) -> WeightedRows:
+        """Return the selected rows with their weights."""
+        return WeightedRows(self.rows[indexes], self.weights[indexes])
 
 
-def printed_model(root: Printed, binding: Binding, tool: str, rounding: float) -> Model:
-    """`rounding` is how far a printed count may be from the true one."""
+def printed_model(root: PrintedNode, binding: Binding, tool: str, rounding: float) -> Model:
+    """Convert a printed tree, recounting it if unknown values need the counts.
+
+    `rounding` is how far a printed count may be from the true one.
+    """
     node, labels = to_node(root, binding), labels_of(root.leaves(), binding)
     if meets_unknowns(node, root.leaves(), binding):
         table = TrainingTable(binding, labels, COUNTS_FOR_UNKNOWNS)
-        node = Classifier(labels, binding.is_unknown, empty=EMPTY_NODE).deciding(table.recount(root, rounding))
+        node = TreeConverter(labels, binding.is_unknown, min_cases=EMPTY_NODE).to_verdicts(
+            table.recount(root, rounding)
+        )
     return Model(labels, node, description=f"{tool} tree with {len(root.leaves()):,} leaves")
 
 
 def labels_of(leaves: Sequence[Leaf], binding: Binding) -> tuple[str, ...]:
-    """The schema's order comes first, since it settles ties."""
+    """Return a model's labels. Those of the schema come first, since their order settles ties."""
     listed = binding.schema.labels if binding.schema else ()
     return tuple(dict.fromkeys([*listed, *sorted(leaf.label for leaf in leaves)]))
 
 
 def meets_unknowns(node: Node, leaves: Sequence[Leaf], binding: Binding) -> bool:
-    """Whether the model tests a column that can be unknown. Refuses one that seems to, where no option says so."""
+    """Return whether the model tests a column that can be unknown.
+
+    Refuse a model whose fractional counts suggest unknown values, if no option says so.
+    """
     features = features_in(node)
     binding.line = 0
     unexplained = binding.outside is None and not binding.schema and any(each.can_be_outside for each in features)
@@ -65,7 +74,7 @@ def meets_unknowns(node: Node, leaves: Sequence[Leaf], binding: Binding) -> bool
 
 
 class TrainingTable:
-    """The rows of the schema's table. `reason` says why they are needed, in case they are missing."""
+    """The rows of the schema's table. `reason` says why they are needed, for the error if they are missing."""
 
     def __init__(self, binding: Binding, labels: Sequence[str], reason: str) -> None:
         cases = list(binding.schema.rows()) if binding.schema else []
@@ -79,29 +88,41 @@ class TrainingTable:
         self._cells = dict(zip(binding.schema.columns, zip(*rows, strict=True), strict=True))
         self._names = {binding.names.feature(name): name for name in self._cells}
         self._coded: dict[Feature, tuple[list[str | None], Indices]] = {}
-        self._places = {label: place for place, label in enumerate(labels)}
-        self.classes: Indices = np.array([self._places.get(label, -1) for label in self._cells[binding.schema.target]])
+        self._label_indexes = {label: index for index, label in enumerate(labels)}
+        self.classes: Indices = np.array(
+            [self._label_indexes.get(label, -1) for label in self._cells[binding.schema.target]]
+        )
         labelled = np.flatnonzero(self.classes >= 0)
         if not len(labelled):
             raise self.mismatch("no row of the table has one of the model's labels")
         self.sample = WeightedRows(labelled, np.array([weight for _, weight in cases], np.float64)[labelled])
 
-    def mismatch(self, evidence: str) -> RulenercError:
-        return self._binding.error(evidence, _MISMATCH_HINT)
+    def mismatch(self, symptom: str) -> RulenercError:
+        """Return the error for a table that is not the one that trained the model."""
+        return self._binding.error(symptom, _MISMATCH_HINT)
 
     @staticmethod
-    def is_mismatch(fault: RulenercError) -> bool:
-        return _MISMATCH_HINT in str(fault)
+    def is_mismatch(failure: RulenercError) -> bool:
+        """Return whether an error came from `mismatch`."""
+        return _MISMATCH_HINT in str(failure)
 
     def counts(self, sample: WeightedRows) -> Vector:
+        """Return the total weight of each class among the rows."""
         return np.bincount(self.classes[sample.rows], sample.weights, len(self.labels)).astype(np.float64)
 
     def recount(
-        self, node: Printed, rounding: float, sample: WeightedRows | None = None, held_out: WeightedRows | None = None
-    ) -> Counted:
-        """Rows that were `held_out` for pruning count at the leaves, but have no say in where unknown values go."""
+        self,
+        node: PrintedNode,
+        rounding: float,
+        sample: WeightedRows | None = None,
+        held_out: WeightedRows | None = None,
+    ) -> CountedNode:
+        """Send rows down a printed tree, and return it with the class counts of every node.
+
+        Rows that were `held_out` for pruning count at the leaves, but do not affect where unknown values go.
+        """
         sample = self.sample if sample is None else sample
-        counted = Counted(self.counts(sample))
+        counted = CountedNode(self.counts(sample))
         if node.leaf:
             self.confirm(counted.cases, (node.leaf.cases or 0) - node.held_out, rounding)
         if held_out is not None:
@@ -109,8 +130,8 @@ class TrainingTable:
             if node.leaf:
                 self.confirm(float(extra.sum()), node.held_out, rounding)
         if node.leaf:
-            if node.leaf.errors and node.leaf.label in self._places:
-                wrong = counted.cases - float(counted.counts[self._places[node.leaf.label]])
+            if node.leaf.errors and node.leaf.label in self._label_indexes:
+                wrong = counted.cases - float(counted.counts[self._label_indexes[node.leaf.label]])
                 self.confirm(wrong, node.leaf.errors, rounding * (1 + (held_out is not None)), "cases of other classes")
             return counted
         counted.feature, sets = branch_values(node, self._binding)
@@ -118,33 +139,34 @@ class TrainingTable:
         sizes = np.array([part.weights.sum() for part in known])
         shares = (sizes / sizes.sum()).tolist() if sizes.sum() else [1 / len(sets)] * len(sets)
         held = None if held_out is None else self._divide(counted.feature, sets, held_out)
-        for place, ((comparison, child), share) in enumerate(zip(node.branches, shares, strict=True)):
+        for index, ((comparison, child), share) in enumerate(zip(node.branches, shares, strict=True)):
             self._binding.line = comparison.line
-            held_part = held and _with_share(held[0][place], held[1], share)
-            below = self.recount(child, rounding, _with_share(known[place], unknown, share), held_part)
-            counted.branches.append((sets[place], below))
+            held_part = held and _with_share(held[0][index], held[1], share)
+            below = self.recount(child, rounding, _with_share(known[index], unknown, share), held_part)
+            counted.branches.append((sets[index], below))
         counted.unknown_shares = shares if held else None
         return counted
 
     def confirm(self, found: float, printed: float, rounding: float, what: str = "cases") -> None:
+        """Raise an error unless a restored count agrees with the printed one, up to its rounding."""
         if abs(found - printed) > rounding * 1.01:
             raise self.mismatch(f"the table sends {found:.2f} {what} to a leaf that was trained on {printed:.2f}")
 
     def passes(self, test: FeatureTest, rows: Indices) -> NDArray[np.bool_]:
-        """An unknown value passes no test."""
+        """Return whether each of the rows passes the test. An unknown value passes none."""
         return np.asarray(self._branches(test.feature, [test.values], rows) == 0)
 
     def predict(self, root: Node) -> Indices:
-        """The class of each row of the table, by a tree in which each split tests one column."""
+        """Return the class of each row of the table, by a tree in which each split tests one feature."""
         scores = np.zeros((len(self.classes), len(self.labels)))
         pending = [(root, np.arange(len(self.classes)))]
         while pending:
             node, rows = pending.pop()
             if isinstance(node, Leaf):
-                scores[rows, self._places[node.label]] = np.inf
+                scores[rows, self._label_indexes[node.label]] = np.inf
             elif isinstance(node, Score):
                 for label, weight in node.weights:
-                    scores[rows, self._places[label]] += weight
+                    scores[rows, self._label_indexes[label]] += weight
             elif isinstance(node, Sum):
                 pending += ((part, rows) for part in reversed(node.parts))
             elif isinstance(node, Split) and len(rows):
@@ -157,24 +179,24 @@ class TrainingTable:
     def _divide(
         self, feature: Feature, sets: Sequence[ValueSet], sample: WeightedRows
     ) -> tuple[list[WeightedRows], WeightedRows]:
-        """The rows of each branch, and those whose value is unknown."""
+        """Return the rows of each branch, and those whose value is unknown."""
         taken = self._branches(feature, sets, sample.rows)
         return [sample.at(group) for group in _groups(taken, len(sets))], sample.at(taken == _UNKNOWN_BRANCH)
 
     def _branches(
         self, feature: Feature, sets: Sequence[ValueSet], rows: Indices, unknown: str | None = None
     ) -> Indices:
-        """For each row, which of the disjoint sets has its value, or else the number of sets."""
+        """Return, for each row, which of the disjoint sets has its value, or else the number of sets."""
         meanings, codes = self._column(feature)
-        listing = {value: place for place, values in enumerate(sets) if not values.negated for value in values.listed}
-        open_ended = [(place, values) for place, values in enumerate(sets) if values.negated]
+        listing = {value: index for index, values in enumerate(sets) if not values.negated for value in values.listed}
+        open_ended = [(index, values) for index, values in enumerate(sets) if values.negated]
 
         def branch(value: str | None) -> int:
             if value is None:
                 return _UNKNOWN_BRANCH
             if value in listing:
                 return listing[value]
-            return next((place for place, values in open_ended if value in values), len(sets))
+            return next((index for index, values in open_ended if value in values), len(sets))
 
         present, inverse = np.unique(codes[rows], return_inverse=True)
         values = (unknown if meanings[code] is None else meanings[code] for code in present.tolist())
@@ -183,26 +205,27 @@ class TrainingTable:
     def _column(self, feature: Feature) -> tuple[list[str | None], Indices]:
         if feature not in self._coded:
             name = self._names[feature]
-            places: dict[str | None, int] = {}
-            codes = np.array([places.setdefault(value, len(places)) for value in self._cells[name]])
-            meanings = [None if value is None else self._example(name, value) for value in places]
+            value_codes: dict[str | None, int] = {}
+            codes = np.array([value_codes.setdefault(value, len(value_codes)) for value in self._cells[name]])
+            meanings = [None if value is None else self._example(name, value) for value in value_codes]
             self._coded[feature] = meanings, codes
         return self._coded[feature]
 
     def _example(self, name: str, value: str) -> str:
-        """One of the corpus's values that the table's value stands for."""
+        """Return one of the corpus's values that the table's value stands for."""
         values = self._binding.test(name, [value]).values
         return OTHER if values.negated else min(values.listed)
 
 
 def _groups(taken: Indices, count: int) -> list[Indices]:
-    """The places of each number below `count`, in order. One sort serves a split with a branch for every word."""
+    """Return the indexes at which each number below `count` occurs. One sort serves a split with many branches."""
     order = np.argsort(taken, kind="stable")
     bounds = np.searchsorted(taken[order], np.arange(count + 1)).tolist()
     return [order[bounds[number] : bounds[number + 1]] for number in range(count)]
 
 
 def _with_share(known: WeightedRows, unknown: WeightedRows, share: float) -> WeightedRows:
+    """Return a branch's own rows, followed by its share of those whose value is unknown."""
     if not (share and len(unknown.rows)):
         return known
     return WeightedRows(np.append(known.rows, unknown.rows), np.append(known.weights, unknown.weights * share))

@@ -1,7 +1,7 @@
-"""GATE gazetteers as lexicons, with a grammar that declares them.
+"""Translates a GATE gazetteer into lexicons, with a grammar that declares them.
 
-A line of `lists.def` reads `file.lst:majorType[:minorType[:language[:annotationType]]]`. A line of a
-list is an entry, perhaps followed by features, each after a separator that the pipeline chooses.
+A line of `lists.def` reads `file.lst:majorType[:minorType[:language[:annotationType]]]`. A line of a list is an entry,
+perhaps followed by features, each after a separator that the pipeline chooses.
 """
 
 from __future__ import annotations
@@ -22,18 +22,20 @@ _USUAL_SEPARATORS = re.compile(r"([\t:&@;|])[A-Za-z]\w*=")
 _FIELD_OF = {"id": "id", "inst": "id", "uri": "id", "name": "name"}
 
 
-class Gazetteer(NamedTuple):
+class ImportedGazetteer(NamedTuple):
+    """The files to write, the files that were read, and what could not be translated."""
+
     files: dict[str, str]  # texts by their relative paths
     sources: list[Path]
     problems: list[Diagnostic]
 
 
-def import_gazetteer(path: Path, separator: str | None = None) -> Gazetteer:
-    """From a `lists.def`, a folder that holds one, or a single list."""
+def import_gazetteer(path: Path, separator: str | None = None) -> ImportedGazetteer:
+    """Translate a `lists.def`, a folder that holds one, or a single list."""
     path = path / "lists.def" if path.is_dir() else path
-    found = Gazetteer({}, [path], [])
+    found = ImportedGazetteer({}, [path], [])
     lines = [f"{path.name}:{path.stem}"] if path.suffix.lower() == ".lst" else read_text(path).split("\n")
-    majors: dict[tuple[str, str], list[str]] = {}
+    files_by_type: dict[tuple[str, str], list[str]] = {}
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -53,10 +55,10 @@ def import_gazetteer(path: Path, separator: str | None = None) -> Gazetteer:
             f"{line}\n" for line in _entries(source, label, separator, found.problems)
         )
         found.sources.append(source)
-        majors.setdefault((label, minor), []).append(target)
-    if not majors:
+        files_by_type.setdefault((label, minor), []).append(target)
+    if not files_by_type:
         raise error("no list is named here", Location(str(path)))
-    found.files[GRAMMAR_FILE] = print_grammar(_grammar(majors, path.name))
+    found.files[GRAMMAR_FILE] = print_grammar(_grammar(files_by_type, path.name))
     return found
 
 
@@ -65,6 +67,7 @@ def _identifier(text: str) -> str:
 
 
 def _entries(path: Path, label: str, separator: str | None, problems: list[Diagnostic]) -> list[str]:
+    """Return the lexicon lines for one list, and add to `problems` what cannot be translated."""
     text, lines = read_text(path), list[str]()
     separator = separator or (usual[1] if (usual := _USUAL_SEPARATORS.search(text)) else "\t")
     feature_start = re.compile(rf"{re.escape(separator)}(?=[^=\s]+=)")
@@ -78,7 +81,7 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
             else:
                 unknown.setdefault(key, number)
         if can_print(entry := Entry(name.split(), fields)):
-            # GATE matches characters, so an entry must also be found where a tokenizer parts it: John's, John 's.
+            # GATE matches characters, so an entry must also be found where a tokenizer splits it: John's, John 's.
             spellings = (entry, entry._replace(words=tokenize(name, [0]).columns["form"]))
             lines += dict.fromkeys(map(print_entry, filter(can_print, spellings)))
         elif line.strip():
@@ -97,12 +100,13 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
     return lines
 
 
-def _grammar(majors: dict[tuple[str, str], list[str]], source: str) -> tree.Grammar:
+def _grammar(files_by_type: dict[tuple[str, str], list[str]], source: str) -> tree.Grammar:
     lexicons: dict[str, tree.Lexicon] = {}
     rules = []
-    for number, ((major, minor), paths) in enumerate(majors.items()):
+    for number, ((major, minor), paths) in enumerate(files_by_type.items()):
         name = _identifier(f"{major} {minor} list")
-        name += f"_{number}" * (name in lexicons)
+        if name in lexicons:
+            name += f"_{number}"
         lexicons[name] = tree.Lexicon(name, tuple(paths), by="form")
         rules.append(tree.Rule(name, tree.Name(name), (tree.Outcome(major),)))
     header = tree.Comment(f"Imported from the GATE gazetteer {source}. Each lexicon is named after its types.")

@@ -1,4 +1,8 @@
-"""The patterns of spaCy's Matcher, EntityRuler and SpanRuler as a grammar."""
+"""Translates the patterns of spaCy's Matcher, EntityRuler and SpanRuler into a grammar.
+
+Each token pattern becomes a rule, and all phrase patterns become one lexicon. A pattern that has no counterpart is kept
+as a comment, with a warning.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,7 @@ from rulenerc.syntax.traverse import descendants
 _EXPECTED = 'expected lines such as {"label": "ORG", "pattern": […]}, or one object such as {"ORG": [[…], […]]}'
 
 
-class _Listed(NamedTuple):
+class _SpacyPattern(NamedTuple):
     label: str
     pattern: Any
     identifier: str
@@ -29,8 +33,11 @@ class _Listed(NamedTuple):
 
 
 def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tuple[tree.Grammar, list[Diagnostic]]:
-    """By default a ruler's patterns are settled as the EntityRuler does, and a Matcher's all stay."""
-    listed, of_ruler = _read(path)
+    """Return the grammar for a file of patterns, and what could not be translated.
+
+    By default a ruler's overlaps are resolved as the EntityRuler does, and all of a Matcher's matches are kept.
+    """
+    listed, is_ruler = _read(path)
     rules: list[tree.PhaseItem] = []
     phrases: dict[str, list[str]] = {}
     problems: list[Diagnostic] = []
@@ -61,7 +68,7 @@ def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tu
         raise error(
             "no pattern could be translated", Location(str(path)), problems[0].message if problems else _EXPECTED
         )
-    phase = tree.Phase("patterns", tuple(rules), policy or ("widest" if of_ruler else "all"))
+    phase = tree.Phase("patterns", tuple(rules), policy or ("widest" if is_ruler else "all"))
     tested = {
         node.attribute
         for node in descendants(phase)
@@ -79,7 +86,7 @@ def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tu
 
 
 def _tokenizer(language: str) -> Callable[[str], list[str]]:
-    """spaCy's own, loaded only if there is a phrase."""
+    """Return a function that runs spaCy's tokenizer, which is loaded only if there is a phrase."""
     loaded: list[Any] = []
 
     def tokenize(phrase: str) -> list[str]:
@@ -111,26 +118,29 @@ def _sequence(tokens: Any) -> tree.Pattern:
     return pattern
 
 
-def _read(path: Path) -> tuple[list[_Listed], bool]:
-    listed, of_ruler = [], True
+def _read(path: Path) -> tuple[list[_SpacyPattern], bool]:
+    """Return the file's patterns, and whether they are a ruler's rather than a Matcher's."""
+    listed, is_ruler = [], True
     for value, at in _values(read_text(path), str(path)):
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict) and isinstance(item.get("label"), str) and item["label"] and "pattern" in item:
-                listed.append(_Listed(item["label"], item["pattern"], str(item.get("id") or ""), at))
+                listed.append(_SpacyPattern(item["label"], item["pattern"], str(item.get("id") or ""), at))
             elif (
                 isinstance(item, dict)
                 and "pattern" not in item
                 and all(label and isinstance(patterns, list) for label, patterns in item.items())
             ):
-                listed += [_Listed(label, pattern, "", at) for label, patterns in item.items() for pattern in patterns]
-                of_ruler = False
+                listed += [
+                    _SpacyPattern(label, pattern, "", at) for label, patterns in item.items() for pattern in patterns
+                ]
+                is_ruler = False
             else:
                 raise error("this is not a spaCy pattern", at, _EXPECTED)
-    return listed, of_ruler
+    return listed, is_ruler
 
 
 def _values(text: str, path: str) -> Iterator[tuple[Any, Location]]:
-    """JSON values one after another, which covers both JSON and JSON Lines."""
+    """Yield the JSON values that follow one another in the text, which covers both JSON and JSON Lines."""
 
     def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         entries: dict[str, Any] = {}

@@ -1,4 +1,7 @@
-"""One token of a spaCy pattern as a pattern of ours."""
+"""Translates one token of a spaCy pattern: `{"POS": "PROPN", "OP": "+"}` becomes `[upos = PROPN]+`.
+
+Flags and shapes that the rule language lacks become regular expressions on the form.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from rulenerc.syntax.builder import MAX_REPEAT
 
 
 class UntranslatableError(Exception):
-    """Names the part of a pattern that has no counterpart."""
+    """A part of a pattern has no counterpart in the rule language. The message names it."""
 
 
 _ATTRIBUTES = {
@@ -37,13 +40,14 @@ _FLAGS = {
     "IS_LOWER": rf"(?=.*{_LOWER})[^\p{{Uppercase}}\p{{Lt}}]+",
     "IS_TITLE": rf"[^{_CASED}]*(?:{_UPPER}{_LOWER}*+(?:[^{_CASED}]++|$))+",
 }
-_SHAPE_SIGNS = {"X": r"\p{Lu}", "x": r"[^\P{L}\p{Lu}]", "d": _FLAGS["IS_DIGIT"][:-1]}
-_SHAPE_RUN = 4  # spaCy cuts longer runs to this
+_SHAPE_CLASSES = {"X": r"\p{Lu}", "x": r"[^\P{L}\p{Lu}]", "d": _FLAGS["IS_DIGIT"][:-1]}
+_MAX_SHAPE_RUN = 4  # spaCy cuts longer runs to this
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _NEVER = tree.Compare("form", "in", tree.ValueSet(()))
 
 
 def token_pattern(token: Any) -> tree.Pattern:
+    """Return the pattern for one token's dictionary, or raise `UntranslatableError`."""
     if not isinstance(token, dict):
         raise UntranslatableError(f"a token written as {type(token).__name__}")
     keys = {key.upper(): value for key, value in token.items()}
@@ -62,12 +66,15 @@ def token_pattern(token: Any) -> tree.Pattern:
 
 
 def _counts(operator: Any) -> tuple[int, int | None]:
+    """Return the least and the most repeats that an OP allows, with None for no limit."""
     if isinstance(operator, str) and operator in _REPEATS:
         return _REPEATS[operator]
     if found := re.fullmatch(r"\{(?=.*\d)(\d{0,9})(,?)(\d{0,9})\}", str(operator)):
-        least, most = int(found[1] or 0), int(found[3]) if found[3] else None if found[2] else int(found[1])
-        if least <= (least if most is None else most) <= MAX_REPEAT:
-            return least, most
+        low, comma, high = found.groups()
+        minimum = int(low or 0)
+        maximum = int(high) if high else minimum
+        if minimum <= maximum <= MAX_REPEAT:
+            return minimum, None if comma and not high else maximum
     raise UntranslatableError(f"OP {operator}")
 
 
@@ -144,8 +151,14 @@ def _one_of(key: str, values: list[Any]) -> tree.Test:
 
 
 def _shape(shape: str) -> str:
-    runs = [(sign, len(list(run))) for sign, run in groupby(shape)]
-    if any(size > _SHAPE_RUN or (sign.isalnum() and sign not in _SHAPE_SIGNS) for sign, size in runs):
+    """Return a regular expression for the words that have this shape in spaCy."""
+    runs = [(character, len(list(run))) for character, run in groupby(shape)]
+    if any(
+        size > _MAX_SHAPE_RUN or (character.isalnum() and character not in _SHAPE_CLASSES) for character, size in runs
+    ):
         return "(?!)"
-    counts = {1: "", _SHAPE_RUN: f"{{{_SHAPE_RUN},}}"}
-    return "".join(_SHAPE_SIGNS.get(sign, regex.escape(sign)) + counts.get(size, f"{{{size}}}") for sign, size in runs)
+    counts = {1: "", _MAX_SHAPE_RUN: f"{{{_MAX_SHAPE_RUN},}}"}
+    return "".join(
+        _SHAPE_CLASSES.get(character, regex.escape(character)) + counts.get(size, f"{{{size}}}")
+        for character, size in runs
+    )

@@ -1,4 +1,4 @@
-"""Sums of small trees, grown by LightGBM: a tree for each label in each round."""
+"""Boosted trees, grown by LightGBM: each round adds one small tree for each label."""
 
 from __future__ import annotations
 
@@ -10,40 +10,41 @@ import numpy as np
 from rulenerc.arrays import Floats
 from rulenerc.extras import require
 from rulenerc.features.feature import FeatureTest
-from rulenerc.learn.classic.examples import Examples, FittedModel, Hyperparameters, whole
-from rulenerc.learn.classic.one_hot import Encoding
+from rulenerc.learn.classic.examples import Examples, FittedModel, Hyperparameters, to_thousandths
+from rulenerc.learn.classic.one_hot import OneHotEncoding
 from rulenerc.models.model import Model, Node, Score, Split, Sum
 
-_LEAST_COUNT = 5
+_MIN_COUNT = 5
 _REPEATABLE = {"deterministic": True, "force_row_wise": True, "num_threads": 1}
 
 
 def fit_adaboost(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
-    """AdaBoost.MH with confidence-rated trees. Newton steps on the exponential loss make it Gentle AdaBoost."""
+    """Fit AdaBoost.MH with confidence-rated trees. Newton steps on the exponential loss make it Gentle AdaBoost."""
     signs = np.where(examples.labels.codes[:, None] == np.arange(len(examples.labels.values)), 1.0, -1.0)
 
-    def reweighted(scores: Floats, _: object) -> tuple[Floats, Floats]:
+    def gradient_and_hessian(scores: Floats, _: object) -> tuple[Floats, Floats]:
         margins = signs * scores
         weights = np.exp(margins.min(axis=0) - margins)
         weights /= weights.mean(axis=0)
         return -signs * weights, weights
 
-    return _boosted(examples, hyperparameters, objective=reweighted, learning_rate=0.5)
+    return _boosted(examples, hyperparameters, objective=gradient_and_hessian, learning_rate=0.5)
 
 
 def fit_boosted_trees(examples: Examples, hyperparameters: Hyperparameters) -> FittedModel:
+    """Fit gradient-boosted trees with the softmax loss."""
     return _boosted(examples, hyperparameters, objective="multiclass", learning_rate=0.2)
 
 
 def _boosted(examples: Examples, hyperparameters: Hyperparameters, **parameters: Any) -> FittedModel:
     lightgbm = require("lightgbm", "learn")
-    encoding, (codes, labels) = Encoding.of(examples.cells, _LEAST_COUNT), examples.labels
+    encoding, (codes, labels) = OneHotEncoding.of(examples.cells, _MIN_COUNT), examples.labels
     parameters |= {
         "num_class": len(labels),
         "max_depth": hyperparameters.depth,
         "num_leaves": 2**hyperparameters.depth,
         "lambda_l2": 1.0,
-        "min_data_in_leaf": _LEAST_COUNT,
+        "min_data_in_leaf": _MIN_COUNT,
         "feature_pre_filter": False,
         "seed": hyperparameters.seed % 2**31,
         "verbosity": -1,
@@ -54,7 +55,7 @@ def _boosted(examples: Examples, hyperparameters: Hyperparameters, **parameters:
     )
     for number, leaves in enumerate(re.findall(r"^num_leaves=(\d+)", booster.model_to_string(), re.MULTILINE)):
         for leaf in range(int(leaves)):
-            booster.set_leaf_output(number, leaf, float(whole(booster.get_leaf_output(number, leaf))))
+            booster.set_leaf_output(number, leaf, float(to_thousandths(booster.get_leaf_output(number, leaf))))
     tests = encoding.tests()
     parts: list[Node] = [Score(((labels[0], 0.0),))]  # a span without any weight would be rejected
     for number, dumped in enumerate(booster.dump_model()["tree_info"]):

@@ -1,4 +1,4 @@
-"""What a method is given and what it hands back."""
+"""The input and the output of a learning method: `Examples` and `Hyperparameters` in, a `FittedModel` out."""
 
 from __future__ import annotations
 
@@ -11,37 +11,45 @@ from numpy.typing import NDArray
 
 from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.features.feature import Feature
-from rulenerc.features.table import Coded
+from rulenerc.features.table import CodedValues
 from rulenerc.models.model import Model, Weights
 
-Cells = Mapping[Feature, Coded]
+Cells = Mapping[Feature, CodedValues]
 # Weights are whole thousandths. They add up exactly in any order, so a grammar breaks ties as its model does.
 _SCALE = 1000
 
 
 class Examples(NamedTuple):
-    """A row for each token, with `sentences` as offsets among the rows, or for each span."""
+    """A training table, with a row for each token or for each span.
+
+    For tokens, `sentences` has the offset of each sentence among the rows. `unknown_beyond_span` says that a position
+    past the span's end is an unknown value, rather than the value OUT.
+    """
 
     cells: Cells
-    labels: Coded
+    labels: CodedValues
     sentences: Ints | None = None
     unknown_beyond_span: bool = False
 
     @property
     def size(self) -> int:
+        """Return the number of rows."""
         return len(self.labels.codes)
 
-    def tidied(self, kept: Mask) -> Examples:
-        """Those rows, with only the values and labels that they have. Labels are sorted."""
-        cells = {feature: Coded(codes[kept], values).occurring() for feature, (codes, values) in self.cells.items()}
-        codes, labels = Coded(self.labels.codes[kept], self.labels.values).occurring()
+    def select(self, kept: Mask) -> Examples:
+        """Return the kept rows, with only the values and labels that they have. The labels are sorted."""
+        cells = {
+            feature: CodedValues(codes[kept], values).occurring() for feature, (codes, values) in self.cells.items()
+        }
+        codes, labels = CodedValues(self.labels.codes[kept], self.labels.values).occurring()
         ranks = np.argsort(np.argsort(labels)).astype(np.int32)
         sentences = self.sentences
         if sentences is not None:
             sentences = np.unique(np.append(0, kept.cumsum()).astype(np.int32)[sentences])
-        return self._replace(cells=cells, labels=Coded(ranks[codes], tuple(sorted(labels))), sentences=sentences)
+        return self._replace(cells=cells, labels=CodedValues(ranks[codes], tuple(sorted(labels))), sentences=sentences)
 
     def is_unknown(self, feature: Feature) -> bool:
+        """Return whether an empty position of this feature counts as an unknown value."""
         return self.unknown_beyond_span and feature.side == "word" and feature.can_be_outside
 
 
@@ -61,7 +69,7 @@ class Hyperparameters:
 
 
 class FittedModel(NamedTuple):
-    """`size` counts the model in `unit`s, such as nodes. `estimator` is the model in the method's own terms."""
+    """A model with its `size` in `unit`s, such as nodes. `estimator` is the model in the method's own terms."""
 
     model: Model
     size: int
@@ -69,14 +77,17 @@ class FittedModel(NamedTuple):
     estimator: Any = None
 
 
-def having(cells: Coded, value: str) -> Mask:
+def has_value(cells: CodedValues, value: str) -> Mask:
+    """Return whether each row has this value."""
     return np.array([own == value for own in cells.values], np.bool_).take(cells.codes)
 
 
-def whole(weights: NDArray[Any] | float) -> Floats:
+def to_thousandths(weights: NDArray[Any] | float) -> Floats:
+    """Convert weights to whole numbers of thousandths."""
     rounded: Floats = np.rint(_SCALE * np.asarray(weights, np.float64)) + 0.0  # which turns -0 into 0
     return rounded
 
 
 def weights_of(labels: tuple[str, ...], row: Floats) -> Weights:
+    """Pair the labels with their weights, and leave out the zeros."""
     return tuple((label, weight) for label, weight in zip(labels, row.tolist(), strict=True) if weight)

@@ -1,4 +1,4 @@
-"""The attributes and word lists that a method may consult. Lists are a grammar's, or else harvested."""
+"""Selects the attributes and word lists that a method may consult. The lists are a grammar's, or else harvested."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _ATTRIBUTES_OF = {WORDS: ("form", "lower"), LEMMAS: ("lemma",)}
 _TRIGGER = "trigger"  # in a lexicon's name
 
 
-class Selection(NamedTuple):
+class FeatureSelection(NamedTuple):
     """What is left of the recipe's attributes and lists once those named in `without` are taken out."""
 
     attributes: Sequence[str]
@@ -34,8 +34,11 @@ class Selection(NamedTuple):
     triggers: Sequence[tree.Name]
 
 
-def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings, reads_lists: bool) -> Selection:
-    """Declares the language and the lexicons."""
+def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings, reads_lists: bool) -> FeatureSelection:
+    """Declare the language and the lexicons, and return what the method may consult.
+
+    `reads_lists` says whether any of the recipe's methods can use word lists.
+    """
     layers = build_on(builder, settings.on_top_of)[1].layers if settings.on_top_of else ()
     if recipe.table.lexicons:
         _use_lexicons(builder, recipe.table.lexicons)
@@ -62,7 +65,9 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
         attributes = list(dict.fromkeys(LISTS if name == GAZ else name for name in attributes))
     sources = by_label(builder, kept) if reads_lists and LISTS in attributes else []
     triggers = [source for source in sources if kinds[source.name] == TRIGGERS]
-    return Selection(attributes, lexicons, [*(name for name in sources if name not in triggers), *layers], triggers)
+    return FeatureSelection(
+        attributes, lexicons, [*(name for name in sources if name not in triggers), *layers], triggers
+    )
 
 
 def _use_lexicons(builder: GrammarBuilder, grammar: str) -> None:

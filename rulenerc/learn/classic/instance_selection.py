@@ -13,29 +13,32 @@ from rulenerc.arrays import Mask
 from rulenerc.diagnostics import error
 from rulenerc.features.feature import NO, Feature, FeatureTest, ValueSet
 from rulenerc.features.table import Extractor
-from rulenerc.learn.classic.examples import having
+from rulenerc.learn.classic.examples import has_value
 from rulenerc.learn.corpus import has_column
 
-_KEPT = ("NOUN", "PROPN", "CCONJ", "X")  # the paper's nouns, conjunctions and foreign particles
+_KEPT_TAGS = ("NOUN", "PROPN", "CCONJ", "X")  # the paper's nouns, conjunctions and foreign particles
 _MAX_LOST = 0.01  # of the entities; beyond it, more parts of speech are kept
 _CAPITALIZED, _UPOS = Feature("capitalized", "word", 1), Feature("upos", "word", 1)
 
 
-class Instances(NamedTuple):
+class InstanceSelection(NamedTuple):
+    """The tokens to train on, the tests that together mark a discarded token, and a line for the user."""
+
     kept: Mask
-    discarding: tuple[FeatureTest, ...]
+    discard_tests: tuple[FeatureTest, ...]
     summary: str
 
 
-def select_instances(extractor: Extractor) -> Instances:
+def select_instances(extractor: Extractor) -> InstanceSelection:
+    """Discard uncapitalized tokens, except for enough parts of speech to keep nearly all entities whole."""
     tokens, entities = extractor.tokens, extractor.tokens.entities()
     if not has_column(tokens, "upos"):
         raise error("--select-instances goes by parts of speech, and the corpus has none", hint="--tagger adds them")
     capitals, (codes, tags) = extractor.table((_CAPITALIZED, _UPOS)).values()
-    small, inside = having(capitals, NO), entities.cover(tokens.size)
-    kept_tags = np.isin(tags, _KEPT)
+    uncapitalized, inside = has_value(capitals, NO), entities.cover(tokens.size)
+    kept_tags = np.isin(tags, _KEPT_TAGS)
     while True:
-        discarded = small & ~kept_tags[codes]
+        discarded = uncapitalized & ~kept_tags[codes]
         lost = entities.size - entities.clear_of(discarded).size
         if lost <= _MAX_LOST * entities.size:
             break
@@ -46,4 +49,6 @@ def select_instances(extractor: Extractor) -> Instances:
         f"Kept {tokens.size - discarded.sum():,} of {tokens.size:,} tokens, "
         f"and all but {lost:,} of {entities.size:,} entities."
     )
-    return Instances(~discarded, (FeatureTest(_CAPITALIZED, ValueSet.of(NO)), FeatureTest(_UPOS, ~kept)), summary)
+    return InstanceSelection(
+        ~discarded, (FeatureTest(_CAPITALIZED, ValueSet.of(NO)), FeatureTest(_UPOS, ~kept)), summary
+    )

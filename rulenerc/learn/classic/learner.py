@@ -1,4 +1,8 @@
-"""Follows a recipe: a step that finds names, one that types them, or both. Each is one method or a vote."""
+"""Trains what a `Recipe` describes: a step that finds names, a step that types them, or both.
+
+Each step is one method, which becomes a phase of decisions, or a vote, which becomes a phase for each learned voter and
+one that combines them.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ from rulenerc.learn.classic.examples import FittedModel
 from rulenerc.learn.classic.feature_selection import GAZ, select_features
 from rulenerc.learn.classic.methods import LEARNERS, VOTE, has_own_features
 from rulenerc.learn.classic.recipe import LISTS, SIZE, SPANS, UNTYPED, Recipe, Task
-from rulenerc.learn.classic.step import Step
+from rulenerc.learn.classic.step import LearningStep
 from rulenerc.learn.classic.vote import VoterOutput, ballot
 from rulenerc.learn.corpus import features_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
@@ -31,32 +35,35 @@ from rulenerc.learn.settings import Progress, Settings, no_progress
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
-_WEIGHING_FOLDS = 3
+_WEIGHTING_FOLDS = 3
 
 
-class Trained(NamedTuple):
+class TrainedRecipe(NamedTuple):
+    """The learned grammar, and the step and the fitted model behind each of its learned phases."""
+
     learned: Learned
-    fits: dict[str, tuple[Step, FittedModel]]  # by the name of the phase
+    fits: dict[str, tuple[LearningStep, FittedModel]]  # by the name of the phase
 
 
-def train(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = no_progress) -> Trained:
-    return _RecipeLearner(tokens, recipe, settings, progress).outcome()
+def train(tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress = no_progress) -> TrainedRecipe:
+    """Learn a grammar from the corpus by a recipe."""
+    return _RecipeLearner(tokens, recipe, settings, progress).train()
 
 
 class _RecipeLearner:
     def __init__(self, tokens: Tokens, recipe: Recipe, settings: Settings, progress: Progress) -> None:
         self._builder, self._recipe, self._progress = GrammarBuilder.of(tokens), recipe, progress
-        self._fits: dict[str, tuple[Step, FittedModel]] = {}
+        self._fits: dict[str, tuple[LearningStep, FittedModel]] = {}
         self._summary: list[str] = []
         self._grammars: dict[str, tree.Name] = {}
         if recipe.over != INPUT:
-            self._builder.withheld["@input"] = Spans.none()  # the answers, which new text lacks
+            self._builder.overrides["@input"] = Spans.none()  # the answers, which new text lacks
         self._declare_features()
         progress("reading lists")
         reads_lists = any(name in LEARNERS and not has_own_features(name) for name in (*recipe.finders, *recipe.typers))
         self._selection = select_features(self._builder, recipe, settings, reads_lists)
 
-    def outcome(self) -> Trained:
+    def train(self) -> TrainedRecipe:
         recipe, builder = self._recipe, self._builder
         if recipe.over == SPANS:
             layer = declare_candidates(builder)
@@ -67,8 +74,8 @@ class _RecipeLearner:
         if recipe.typers:
             self._type(layer)
         if GAZ in self._selection.attributes:  # which reads every lexicon without naming it
-            return Trained(Learned(tuple(builder.declarations), builder.files, tuple(self._summary)), self._fits)
-        return Trained(builder.finished(self._summary), self._fits)
+            return TrainedRecipe(Learned(tuple(builder.declarations), builder.files, tuple(self._summary)), self._fits)
+        return TrainedRecipe(builder.finished(self._summary), self._fits)
 
     def _declare_features(self) -> None:
         attributes = [name for name in self._recipe.table.attributes if name not in (LISTS, SIZE, GAZ)]
@@ -79,17 +86,19 @@ class _RecipeLearner:
             self._builder.declarations.append(tree.Features(tuple(own)))
 
     def _find(self, over: tree.Name, task: Task) -> tree.Name:
+        """Declare the phases that find names, and return the layer of their result."""
         recipe, name = self._recipe, "names" if task == "both" else "identify"
         if recipe.method != VOTE:
             return self._learn(self._step(recipe.method, task, over), name)
-        records = [self._voter(voter, task, over) for voter in recipe.finders]
-        ballots = [ballot("boundaries", records, self._gold)]
-        if task == "both" and (typed := self._with_types(records)):
+        outputs = [self._voter(voter, task, over) for voter in recipe.finders]
+        ballots = [ballot("boundaries", outputs, self._gold)]
+        if task == "both" and (typed := self._with_types(outputs)):
             ballots.append(ballot("types", typed, self._gold))
         elected = self._declare("elected", ballots)
         return self._declare(name, [tree.Verdict(UNTYPED)], elected) if recipe.task == "identification" else elected
 
     def _type(self, over: tree.Name) -> None:
+        """Declare the phases that type the spans of `over`."""
         if self._recipe.typing_method != VOTE:
             self._learn(self._step(self._recipe.typers[0], "classification", over), "classify")
             return
@@ -103,17 +112,17 @@ class _RecipeLearner:
     def _gold(self) -> Spans | None:
         return self._builder.tokens.entities() if self._recipe.weighted else None
 
-    def _with_types(self, records: Sequence[VoterOutput]) -> list[VoterOutput]:
-        """A grammar that only identifies has no say in the types."""
+    def _with_types(self, outputs: Sequence[VoterOutput]) -> list[VoterOutput]:
+        """Leave out the voters that give none of the corpus's labels, such as a grammar that only identifies."""
         known = set(self._builder.tokens.entities().labels)
-        return [record for record in records if not record.found.labels or known & set(record.found.labels)]
+        return [output for output in outputs if not output.found.labels or known & set(output.found.labels)]
 
-    def _step(self, method: str, task: Task, over: tree.Name) -> Step:
-        return Step(self._builder, self._recipe, self._selection, method, task, over)
+    def _step(self, method: str, task: Task, over: tree.Name) -> LearningStep:
+        return LearningStep(self._builder, self._recipe, self._selection, method, task, over)
 
-    def _learn(self, step: Step, name: str) -> tree.Name:
+    def _learn(self, step: LearningStep, name: str) -> tree.Name:
         self._progress(f"fitting {step.method}")
-        fit, declarations, summary = step.learned(name := self._builder.fresh(name))
+        fit, declarations, summary = step.learn(name := self._builder.unique_name(name))
         self._builder.declarations += [tree.Comment(), *declarations]
         self._builder.names.update(item.name for item in declarations if isinstance(item, tree.Let))
         self._summary += summary
@@ -123,16 +132,17 @@ class _RecipeLearner:
     def _declare(self, name: str, body: Sequence[tree.PhaseItem], over: tree.Name | None = None) -> tree.Name:
         self._builder.declarations += [
             tree.Comment(),
-            phase := tree.Phase(self._builder.fresh(name), tuple(body), over=over),
+            phase := tree.Phase(self._builder.unique_name(name), tuple(body), over=over),
         ]
         return tree.Name(phase.name, layer=True)
 
     def _used(self, grammar: str, name: str) -> tree.Name:
+        """Declare a `use` of the grammar, once, and return the layer of its result."""
         path = os.path.abspath(find_grammar(grammar))
         if path not in self._grammars:
             if Recognizer.load(path).program.result == NONE:
                 raise error("the grammar has no phase, so it finds nothing", Location(grammar))
-            self._grammars[path] = tree.Name(self._builder.fresh(name), layer=True)
+            self._grammars[path] = tree.Name(self._builder.unique_name(name), layer=True)
             self._builder.declarations.append(tree.Use(path, self._grammars[path].name))
         return self._grammars[path]
 
@@ -142,17 +152,17 @@ class _RecipeLearner:
             layer = self._used(voter, name)
             return VoterOutput(layer, self._builder.spans(layer))
         step = self._step(voter, task, over)
-        found = self._held_back(step) if self._recipe.weighted else Spans.none()
+        found = self._out_of_fold_spans(step) if self._recipe.weighted else Spans.none()
         return VoterOutput(self._learn(step, f"types_{name}" if task == "classification" else name), found)
 
-    def _held_back(self, step: Step) -> Spans:
-        """What the method finds in each part of the corpus, having learned from the other parts."""
-        builder, name, parts = self._builder, self._builder.fresh("held_back"), []
+    def _out_of_fold_spans(self, step: LearningStep) -> Spans:
+        """Return what the method finds in each fold of the corpus, having learned from the other folds."""
+        builder, name, parts = self._builder, self._builder.unique_name("out_of_fold"), []
         if step.task == "classification":
-            builder = replace(builder, withheld={**builder.withheld, f"@{step.over.name}": builder.tokens.entities()})
-        for fold in range(_WEIGHING_FOLDS):
-            self._progress(f"weighing {step.method}: fold {fold + 1} of {_WEIGHING_FOLDS}")
-            held = builder.folds % _WEIGHING_FOLDS == fold
-            found = builder.run(*step.learned(name, ~held).declarations).layer(name)
-            parts.append(found.at(held[found.start]))
+            builder = replace(builder, overrides={**builder.overrides, f"@{step.over.name}": builder.tokens.entities()})
+        for fold in range(_WEIGHTING_FOLDS):
+            self._progress(f"weighting {step.method}: fold {fold + 1} of {_WEIGHTING_FOLDS}")
+            held_out = builder.folds % _WEIGHTING_FOLDS == fold
+            found = builder.run(*step.learn(name, ~held_out).declarations).layer(name)
+            parts.append(found.at(held_out[found.start]))
         return Spans.joined(parts)

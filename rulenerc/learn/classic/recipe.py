@@ -1,4 +1,4 @@
-"""What to learn, from which columns, by which method."""
+"""Describes what `learn --method` is to learn, from which features, and by which method."""
 
 from __future__ import annotations
 
@@ -22,7 +22,11 @@ Task = Literal["both", "identification", "classification"]
 
 @dataclass(frozen=True)
 class Recipe:
-    """With a `classifier`, `method` finds the names and the classifier types them. Voters are learners or grammars."""
+    """The options of `--method`, which are checked against each other on construction.
+
+    With a `classifier`, `method` finds the names and the classifier types them. Voters are learners or grammars.
+    `without` names attributes and lists to leave out.
+    """
 
     method: str
     task: Task = "both"
@@ -57,34 +61,38 @@ class Recipe:
 
     @property
     def only_types(self) -> bool:
+        """Return whether the names are given, so that only their types are learned."""
         return self.task == "classification" or (self.task == "both" and not self.classifier and self.over == INPUT)
 
     @property
     def over(self) -> str:
+        """Return what the rows are: TOKENS, INPUT, SPANS or a grammar of candidates."""
         if self.task == "classification" and self.table.over in (None, SPANS):
             return INPUT
         return self.table.over or TOKENS
 
     @property
     def finders(self) -> tuple[str, ...]:
-        """The learners and grammars that have a say in the boundaries."""
+        """Return the learners and grammars that decide on the boundaries."""
         return () if self.only_types else self.voters if self.method == VOTE else (self.method,)
 
     @property
     def grammars(self) -> list[str]:
-        candidates = [self.over] * (self.over not in (TOKENS, INPUT, SPANS))
+        """Return the grammars that the recipe reads."""
+        candidates = [] if self.over in (TOKENS, INPUT, SPANS) else [self.over]
         voters = [voter for voter in (*self.voters, *self.type_voters) if voter not in LEARNERS]
         return [*candidates, *filter(None, [self.table.lexicons]), *voters]
 
     @property
     def typing_method(self) -> str | None:
-        """Of the step that only types names, if there is one."""
+        """Return the method of the step that only types names, if there is one."""
         if self.only_types:
             return self.method
         return self.classifier or (VOTE if self.type_voters else None)
 
     @property
     def typers(self) -> tuple[str, ...]:
+        """Return the learners and grammars of the step that only types names."""
         if self.typing_method == VOTE:
             return self.type_voters or self.voters
         return (self.typing_method,) if self.typing_method else ()

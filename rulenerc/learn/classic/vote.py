@@ -1,4 +1,4 @@
-"""Votes among layers: simple, or with each voter weighted by its precision for the label that it gives."""
+"""Declares votes among layers, either simple or weighted by each voter's precision for the label that it gives."""
 
 from __future__ import annotations
 
@@ -20,23 +20,26 @@ class VoterOutput(NamedTuple):
     found: Spans
 
 
-def ballot(aspect: Literal["boundaries", "types"], records: Sequence[VoterOutput], gold: Spans | None) -> tree.Combine:
-    """Weighted if the `gold` entities are given. Types are judged only where the bounds are right."""
+def ballot(aspect: Literal["boundaries", "types"], outputs: Sequence[VoterOutput], gold: Spans | None) -> tree.Combine:
+    """Return the statement that votes on one aspect. It is weighted if the `gold` entities are given.
+
+    A voter's precision for types is measured only on the spans whose bounds are correct.
+    """
     if gold is None:
-        return tree.Combine("vote", tuple(tree.Voter(record.layer) for record in records), aspect)
+        return tree.Combine("vote", tuple(tree.Voter(output.layer) for output in outputs), aspect)
     voters = []
-    for layer, found in records:
+    for layer, found in outputs:
         entities, found = comparable(gold, found)
-        right = entities.find(found.start, found.end) >= 0
+        correct = entities.find(found.start, found.end) >= 0
         if aspect == "types":
-            found = found.at(right)
-            right = equal_in(entities, found) >= 0
+            found = found.at(correct)
+            correct = equal_in(entities, found) >= 0
         given = np.unique(found.label).tolist()
-        by_label = tuple((found.labels[label], _precision(right[found.label == label])) for label in given)
-        voters.append(tree.Voter(layer, _precision(right), by_label if len(by_label) > 1 else ()))
+        by_label = tuple((found.labels[label], _precision(correct[found.label == label])) for label in given)
+        voters.append(tree.Voter(layer, _precision(correct), by_label if len(by_label) > 1 else ()))
     return tree.Combine("vote", tuple(voters), aspect)
 
 
-def _precision(right: Mask) -> float:
-    """By Laplace's rule, so that a label given a few times earns no certainty."""
-    return round((int(right.sum()) + 1) / (len(right) + 2), 3)
+def _precision(correct: Mask) -> float:
+    """Estimate precision by Laplace's rule, so that a label given only a few times is not trusted fully."""
+    return round((int(correct.sum()) + 1) / (len(correct) + 2), 3)

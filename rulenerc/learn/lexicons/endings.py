@@ -12,15 +12,15 @@ from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.output import LANGUAGE_FILE, LISTS
 from rulenerc.syntax import tree
 
-_SHORTEST_STEM = 3
-_LONGEST_ENDING = 7  # of four bytes each at most, which a language file allows
+_MIN_STEM_LENGTH = 3
+_MAX_ENDING_LENGTH = 7  # letters; even at four bytes each, a language file allows that many
 _MIN_STEMS = 3
 _MAX_ENDINGS = 120
-_LEAST_SHARE = 0.02  # of the stems that the commonest ending has
+_MIN_SHARE = 0.02  # of the stems that the commonest ending has
 
 
 def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
-    """That language or, failing one, a language file with the endings that the corpus shows."""
+    """Declare the language `code` or, without one, a language file with the endings that the corpus shows."""
     if code is None and (endings := name_endings(builder.tokens)):
         listed = "".join(f"  - {json.dumps(ending, ensure_ascii=False)}\n" for ending in endings)
         builder.add_file(LANGUAGE_FILE, f"# Endings that names take, the commonest first.\nendings:\n{listed}")
@@ -35,7 +35,10 @@ def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
 
 
 def name_endings(tokens: Tokens) -> list[str]:
-    """What follows a name's last word in other names of its type, or follows the word's lemma."""
+    """Return the common endings of the last words of names, the commonest first.
+
+    An ending is what is left of a word after a stem that is the form or the lemma of a name of the same type.
+    """
     entities = tokens.entities()
     forms, lemmas = (tokens.first_readings(name).at(entities.end - 1).texts() for name in ("form", "lemma"))
     labels = entities.label.tolist()
@@ -43,9 +46,9 @@ def name_endings(tokens: Tokens) -> list[str]:
     pairs = {
         (form[:cut], form[cut:])
         for form, label in zip(forms, labels, strict=True)
-        for cut in range(max(_SHORTEST_STEM, len(form) - _LONGEST_ENDING), len(form))
+        for cut in range(max(_MIN_STEM_LENGTH, len(form) - _MAX_ENDING_LENGTH), len(form))
         if (form[:cut], label) in stems
     }
     counts = Counter(ending for _, ending in sorted(pairs) if ending.isprintable() and ending == ending.lower())
-    enough = max(_MIN_STEMS, _LEAST_SHARE * max(counts.values(), default=0))
+    enough = max(_MIN_STEMS, _MIN_SHARE * max(counts.values(), default=0))
     return [ending for ending, stems in counts.most_common(_MAX_ENDINGS) if stems >= enough]

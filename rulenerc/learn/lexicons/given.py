@@ -16,28 +16,28 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location, error, warn
 from rulenerc.files import SHIPPED
 from rulenerc.learn.grammar_builder import GrammarBuilder
-from rulenerc.learn.lexicons.harvest import matching, withhold
+from rulenerc.learn.lexicons.harvest import match_mode, withhold
 from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
 FROM_TRAINING = "train-"  # opens the name of a lexicon file that was harvested from the training corpus
-# A list from elsewhere misses many rare names. One that has this share of at least so many distinct names did not.
-_LEAKED_SHARE, _MIN_NAMES_TO_TELL = 0.9, 20
+# An independent list misses many rare names. One that has this share of enough distinct names came from the corpus.
+_LEAKED_SHARE, _MIN_NAMES_FOR_LEAK = 0.9, 20
 
 
 def world_lists() -> list[Path]:
-    """Names of people, places and firms that many languages share."""
+    """Return the shipped lists of people, places and firms that many languages share."""
     return sorted((SHIPPED / "lexicons" / "world").glob("*.txt"))
 
 
 def declare_lists(builder: GrammarBuilder, paths: Iterable[str | Path]) -> list[str]:
-    """A lexicon for each file, sought from here and then among the shipped ones. Gives their names."""
+    """Declare a lexicon for each file, and return their names. A file that is not found here may be a shipped one."""
     names = []
     for path in (FileSearch().lexicon(str(path), Path(), NOWHERE) for path in paths):
         plain = re.sub(r"\W+", "_", path.stem, flags=re.ASCII).strip("_")
-        names.append(name := builder.fresh(f"listed_{plain}"))
-        builder.declarations.append(tree.Lexicon(name, (os.path.abspath(path),), (), matching(builder)))
+        names.append(name := builder.unique_name(f"listed_{plain}"))
+        builder.declarations.append(tree.Lexicon(name, (os.path.abspath(path),), (), match_mode(builder)))
         withhold_if_from_training(builder, name, [path])
     return names
 
@@ -72,20 +72,20 @@ def _nearly_covered_names(builder: GrammarBuilder, name: str) -> str:
     groups = {"names": distinct}
     groups |= {f"{label} names": distinct & (entities.label == at) for at, label in enumerate(entities.labels)}
     for kind, group in groups.items():
-        held, total = int(listed[group].sum()), int(group.sum())
-        if total >= _MIN_NAMES_TO_TELL and held >= _LEAKED_SHARE * total:
-            return f"{held:,} of the training corpus's {total:,} {kind}"
+        covered, total = int(listed[group].sum()), int(group.sum())
+        if total >= _MIN_NAMES_FOR_LEAK and covered >= _LEAKED_SHARE * total:
+            return f"{covered:,} of the training corpus's {total:,} {kind}"
     return ""
 
 
 def build_on(builder: GrammarBuilder, grammar: str | Path) -> tuple[tree.Name, FeatureSources]:
-    """Uses the grammar. Gives its result, and all its lexicons, layers and memories as clues."""
+    """Declare a `use` of the grammar. Return its result, and its lexicons, layers and memories as sources."""
     path = os.path.abspath(find_grammar(grammar))
     program = Recognizer.load(path).program
     if program.result == NONE:
         raise error("the grammar has no phase to build on", Location(str(grammar)), "give word lists with --lexicon")
     builder.declarations.append(tree.Use(path))
-    builder.withheld["@input"] = Spans.none()  # the answers, which new text lacks
+    builder.overrides["@input"] = Spans.none()  # the answers, which new text lacks
     builder.language = program.languages[program.language]
     builder.names.update(name.removeprefix("@") for name, _ in program.names)
     builder.names.update(name for name, _ in program.lets)
@@ -93,7 +93,7 @@ def build_on(builder: GrammarBuilder, grammar: str | Path) -> tuple[tree.Name, F
     for name, source in program.names:
         if source.kind == "lexicon":
             withhold_if_from_training(builder, name, list(map(Path, program.lexicons[source.number].declared.paths)))
-    builder.declarations.append(tree.Use(path, result := builder.fresh("given")))
+    builder.declarations.append(tree.Use(path, result := builder.unique_name("given")))
     layers = [name for name, source in program.names if source.kind == "layer" and source.number != program.result]
     classes = [tree.Name(name) for name, one_token in program.lets if one_token]
     return tree.Name(result, layer=True), FeatureSources(

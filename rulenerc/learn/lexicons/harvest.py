@@ -1,4 +1,9 @@
-"""Harvests lexicons from the training corpus, and lets each fold see only what the other folds support."""
+"""Harvests lexicons from the training corpus, and lets each fold see only the entries that the other folds support.
+
+The candidate entries are matched against the corpus once. An entry's precision is the share of its matches that are
+correct, and it decides which lexicon the entry goes to. The same counts without a match's own fold decide whether the
+learner sees that match. A name that occurs in one fold only thus looks as new as it would in other text.
+"""
 
 from __future__ import annotations
 
@@ -20,21 +25,22 @@ from rulenerc.learn.lexicons.base_forms import base_forms, stems_in
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
 from rulenerc.syntax import tree
 
-Typed = tuple[tuple[str, ...], str]  # an entry's words and type
-Support = Callable[[Spans], Mask]  # which of a lexicon's matches the corpus bears out
+TypedEntry = tuple[tuple[str, ...], str]  # an entry's words and type
+MatchChecker = Callable[[Spans], Mask]  # says which of a lexicon's matches are correct
 
 
 class PrecisionBand(NamedTuple):
-    """A lexicon of the entries that are borne out `least` times, in a share of their matches within those bounds."""
+    """A lexicon for the entries with at least `min_hits` correct matches, and a precision in (`above`, `up_to`]."""
 
     name: str
-    about: str
+    description: str
     above: float = 0.0
     up_to: float = 1.0
-    least: int = 1
+    min_hits: int = 1
 
     def holds(self, hits: Longs, matches: Longs) -> Mask:
-        return (hits >= self.least) & (hits > self.above * matches) & (hits <= self.up_to * matches)
+        """Return whether each entry, given its correct matches and all its matches, belongs to the band."""
+        return (hits >= self.min_hits) & (hits > self.above * matches) & (hits <= self.up_to * matches)
 
 
 KNOWN_NAMES = (
@@ -50,13 +56,13 @@ _LAST_WORDS = PrecisionBand("last_words", "Words that often closed a longer name
 def harvest_names(
     builder: GrammarBuilder, bands: Sequence[PrecisionBand] = KNOWN_NAMES, within: Mask | None = None
 ) -> list[tree.Lexicon]:
-    """Declares the names of the corpus, or of its part `within`, with their types."""
+    """Declare lexicons of the names in the corpus, or in its part `within`, with their types."""
     entities = _entities(builder, within)
-    return harvest(builder, base_entries(builder, entities), bands, among(entities), within=within)
+    return harvest(builder, base_entries(builder, entities), bands, equal_to(entities), within=within)
 
 
 def harvest_name_words(builder: GrammarBuilder) -> list[tree.Lexicon]:
-    """Declares the words that open the corpus's longer names, and those that close them."""
+    """Declare lexicons of the words that open the corpus's longer names, and of those that close them."""
     names = builder.tokens.entities()
     names = names.at(names.end - names.start > 1)
     return [
@@ -65,19 +71,19 @@ def harvest_name_words(builder: GrammarBuilder) -> list[tree.Lexicon]:
             (_FIRST_WORDS, names._replace(end=names.start + 1)),
             (_LAST_WORDS, names._replace(start=names.end - 1)),
         )
-        for lexicon in harvest(builder, base_entries(builder, words), [band], among(words), ignore_case=True)
+        for lexicon in harvest(builder, base_entries(builder, words), [band], equal_to(words), ignore_case=True)
     ]
 
 
 def harvest_common_words(builder: GrammarBuilder, name: str = "common_words") -> list[tree.Lexicon]:
-    """Declares the words that occur without a capital, outside names."""
+    """Declare a lexicon of the words that occur without a capital, outside names."""
     tokens = builder.tokens
     codes, values = attribute(tokens, "capitalized", builder.language).at(tokens.row_bounds()[:-1]).factorized()
-    plain = (np.array(values) == NO)[codes] & ~tokens.entities().cover(tokens.size)
-    words = tokens.first_readings("lemma" if has_column(tokens, "lemma") else "form").at(plain).factorized()[1]
+    uncapitalized = (np.array(values) == NO)[codes] & ~tokens.entities().cover(tokens.size)
+    words = tokens.first_readings("lemma" if has_column(tokens, "lemma") else "form").at(uncapitalized).factorized()[1]
     band = PrecisionBand(name, "Words that occur without a capital, outside names.")
     entries = {((word,), "") for word in words if word.isalpha()}
-    return harvest(builder, entries, [band], lambda found: plain[found.start], ignore_case=True)
+    return harvest(builder, entries, [band], lambda found: uncapitalized[found.start], ignore_case=True)
 
 
 def _entities(builder: GrammarBuilder, within: Mask | None) -> Spans:
@@ -85,16 +91,18 @@ def _entities(builder: GrammarBuilder, within: Mask | None) -> Spans:
     return entities if within is None else entities.at(within[entities.start])
 
 
-def among(right: Spans) -> Support:
-    def support(found: Spans) -> Mask:
-        labels = sorted({*right.labels, *found.labels})
-        return equal_in(comparable(right, found)[0], found.with_labels(labels)) >= 0
+def equal_to(correct: Spans) -> MatchChecker:
+    """Return a checker that accepts the matches with the same bounds and label as one of these spans."""
 
-    return support
+    def check(found: Spans) -> Mask:
+        labels = sorted({*correct.labels, *found.labels})
+        return equal_in(comparable(correct, found)[0], found.with_labels(labels)) >= 0
+
+    return check
 
 
-def base_entries(builder: GrammarBuilder, spans: Spans) -> set[Typed]:
-    """The spans' words, with the last in its base form."""
+def base_entries(builder: GrammarBuilder, spans: Spans) -> set[TypedEntry]:
+    """Return an entry for each span, with its last word in the base form, and another with that word's lemma."""
     forms = builder.tokens.first_readings("form")
     words, ends = forms.at(spans.token_numbers()).texts(), (spans.end - spans.start).cumsum().tolist()
     last_words = [words[end - 1] for end in ends]
@@ -111,68 +119,72 @@ def base_entries(builder: GrammarBuilder, spans: Spans) -> set[Typed]:
 
 def harvest(
     builder: GrammarBuilder,
-    entries: Iterable[Typed],
+    entries: Iterable[TypedEntry],
     bands: Sequence[PrecisionBand],
-    support: Support,
+    is_correct: MatchChecker,
     ignore_case: bool = False,
     within: Mask | None = None,
 ) -> list[tree.Lexicon]:
-    """Declares a lexicon for each band that has entries."""
+    """Declare a lexicon for each band that has entries, and override it with its out-of-fold matches."""
     if ignore_case:
         entries = {(tuple(map(builder.language.lowered, words)), type_) for words, type_ in entries}
     listed = sorted(entry for entry in entries if is_printable(entry))
     if not listed:
         return []
-    trial = tree.Lexicon(builder.fresh("trial"), (), tuple(map(_line, listed)), matching(builder), ignore_case)
-    found = builder.run(trial).lexicon_spans(trial.name)
+    all_entries = tree.Lexicon(
+        builder.unique_name("trial"), (), tuple(map(_line, listed)), match_mode(builder), ignore_case
+    )
+    found = builder.run(all_entries).lexicon_spans(all_entries.name)
     counted = np.ones(found.size, np.bool_) if within is None else within[found.start]
-    right = support(found) & counted
-    hits, matches = (np.bincount(found.origin[rows], minlength=len(listed)) for rows in (right, counted))
-    elsewhere = _counts_elsewhere(found, right, builder.folds), _counts_elsewhere(found, counted, builder.folds)
+    correct = is_correct(found) & counted
+    hits, matches = (np.bincount(found.origin[rows], minlength=len(listed)) for rows in (correct, counted))
+    out_of_fold = _out_of_fold_counts(found, correct, builder.folds), _out_of_fold_counts(found, counted, builder.folds)
     lexicons = []
     for band in bands:
         if kept := [listed[number] for number in np.flatnonzero(band.holds(hits, matches)).tolist()]:
-            lexicons.append(declare(builder, band.name, band.about, kept, ignore_case))
+            lexicons.append(declare(builder, band.name, band.description, kept, ignore_case))
             # A grammar cannot ask for a type that its lexicon lacks, though some fold's lexicon might have had it.
             has_type = np.isin(found.labels, [type_ for _, type_ in kept])[found.label]
-            builder.withheld[lexicons[-1].name] = found.at(band.holds(*elsewhere) & has_type)
+            builder.overrides[lexicons[-1].name] = found.at(band.holds(*out_of_fold) & has_type)
     return lexicons
 
 
 def withhold(builder: GrammarBuilder, name: str) -> None:
-    """Treats a declared lexicon as harvested: no fold sees an entry that only its own names account for."""
+    """Treat a declared lexicon as harvested, so that no fold sees an entry that only its own names account for."""
     found, entities = builder.spans(tree.Name(name)), _entities(builder, builder.gold)
-    right = among(entities)(found) if any(found.labels) else entities.find(found.start, found.end) >= 0
-    builder.withheld[name] = found.at(_counts_elsewhere(found, right, builder.folds) > 0)
+    correct = equal_to(entities)(found) if any(found.labels) else entities.find(found.start, found.end) >= 0
+    builder.overrides[name] = found.at(_out_of_fold_counts(found, correct, builder.folds) > 0)
 
 
 def declare(
-    builder: GrammarBuilder, name: str, about: str, entries: Iterable[Typed], ignore_case: bool = False
+    builder: GrammarBuilder, name: str, description: str, entries: Iterable[TypedEntry], ignore_case: bool = False
 ) -> tree.Lexicon:
-    name = builder.fresh(name)
-    lines = [f"# {about}", *map(_line, sorted(entries)), ""]
+    """Declare a lexicon of these entries, in a file that opens with the description."""
+    name = builder.unique_name(name)
+    lines = [f"# {description}", *map(_line, sorted(entries)), ""]
     path = builder.add_file(f"{name.replace('_', '-')}.txt", "\n".join(lines))
-    builder.declarations.append(lexicon := tree.Lexicon(name, (path,), (), matching(builder), ignore_case))
+    builder.declarations.append(lexicon := tree.Lexicon(name, (path,), (), match_mode(builder), ignore_case))
     return lexicon
 
 
-def matching(builder: GrammarBuilder) -> Literal["stem"] | None:
+def match_mode(builder: GrammarBuilder) -> Literal["stem"] | None:
+    """Return how a learned lexicon matches: by stem if the language has endings, and otherwise by default."""
     return "stem" if builder.language.endings else None
 
 
-def is_printable(entry: Typed) -> bool:
-    """Whether a lexicon's line would read back as this entry."""
+def is_printable(entry: TypedEntry) -> bool:
+    """Return whether a lexicon's line would read back as this entry."""
     words, type_ = entry
-    plain = all(word.split() == [word] for word in words) and words[0] != "\\#"
-    return plain and " ".join(type_.split()) == type_ and "=" not in type_ and can_print(Entry(list(words)))
+    has_plain_words = all(word.split() == [word] for word in words) and words[0] != "\\#"
+    return has_plain_words and " ".join(type_.split()) == type_ and "=" not in type_ and can_print(Entry(list(words)))
 
 
-def _line(entry: Typed) -> str:
+def _line(entry: TypedEntry) -> str:
     return print_entry(Entry(list(entry[0]), {"type": entry[1]} if entry[1] else {}))
 
 
-def _counts_elsewhere(found: Spans, counted: Mask, folds: Ints) -> Longs:
-    """For each match, how many of its entry's counted matches lie in other folds."""
+def _out_of_fold_counts(found: Spans, counted: Mask, folds: Ints) -> Longs:
+    """Return, for each match, how many of its entry's counted matches lie in other folds."""
     _, cell = np.unique(found.origin.astype(np.int64) * (folds.max() + 1) + folds[found.start], return_inverse=True)
     in_all, in_own = (np.bincount(keys, counted)[keys] for keys in (found.origin, cell))
     counts: Longs = (in_all - in_own).astype(np.int64)

@@ -1,8 +1,9 @@
 """Trains and runs a semi-Markov conditional random field (Sarawagi and Cohen 2004) over candidate spans.
 
-A labelling is a set of candidates that do not overlap, and weighs the sum of their scores, as under the policy
-`best`. Only candidates that overlap compete, so each cluster of them is one training case. Weights are a row for
-each feature, with `reject` in column 0.
+A labelling is a set of labelled candidates that do not overlap. Its score is the sum of theirs, as under the policy
+`best`. Only candidates that overlap compete, so each cluster of them is one training case. The forward-backward
+algorithm over the cluster's token positions gives each candidate's probability, and the gradient is that probability
+minus the gold label. The weights have a row for each indicator, with `reject` in column 0.
 """
 
 from __future__ import annotations
@@ -13,26 +14,27 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Floats, Ints, Longs
-from rulenerc.learn.semi_crf.design import Rows
+from rulenerc.learn.semi_crf.design import SparseRows
 from rulenerc.native.kernel import kernel, subroutine
 
-_NEGLIGIBLE = 0.002  # a candidate with less of an error is not worth an update
-_RANDOM_BITS = 1 << 16
+_MIN_ERROR = 0.002  # a candidate with less of an error is not worth an update
+_RANDOM_RANGE = 1 << 16
+_LOG_ZERO = -1e30
 
 
 class TrainingSpans(NamedTuple):
-    """The spans to learn from. `clusters` has the offset of each run of overlapping ones."""
+    """The candidates to learn from, sorted by start. `clusters` has the offset of each run of overlapping ones."""
 
     clusters: Longs
     starts: Ints
     ends: Ints
-    truth: Ints
-    importance: Floats
-    rows: Rows
+    gold_labels: Ints
+    case_weights: Floats
+    rows: SparseRows
 
 
 class AdaGradState(NamedTuple):
-    """For each feature, a row of `width` weights and AdaGrad's sum of squares."""
+    """The model in training. Each indicator has a row of `width` weights, and a sum of squared gradients."""
 
     width: int
     weights: Floats
@@ -40,99 +42,126 @@ class AdaGradState(NamedTuple):
 
 
 class ClusterBuffers(NamedTuple):
-    """Working memory for one cluster: by candidate and label, by candidate, and twice by position."""
+    """Working memory for one cluster. All values are logarithms, until `scores` is reused for the gradient."""
 
-    scores: Floats
-    totals: Floats
-    forward: Floats
-    backward: Floats
+    scores: Floats  # for each candidate and label
+    totals: Floats  # for each candidate, summed over its labels
+    forward: Floats  # for each position, summed over the labellings before it
+    backward: Floats  # the same for the labellings after it
 
 
 @subroutine
 def _log_sum(one: float, other: float) -> float:
+    """Return log(exp(one) + exp(other))."""
     high, low = (one, other) if one > other else (other, one)
     return high if high - low > 30 else high + math.log(1 + math.exp(low - high))
 
 
 @subroutine
-def _dropped(at: int, salt: int, below: int) -> bool:
+def _is_dropped(at: int, salt: int, threshold: int) -> bool:
+    """Decide on dropout by a hash of the indicator's index, so that scoring and updating agree without a mask."""
     mixed = np.uint64(at + salt) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-    return bool(np.int64(mixed >> np.uint64(48)) < below)
+    return bool(np.int64(mixed >> np.uint64(48)) < threshold)
+
+
+@subroutine
+def _score_cluster(
+    spans: TrainingSpans, first: int, stop: int, model: AdaGradState, dropout: float, salt: int, buffers: ClusterBuffers
+) -> int:
+    """Score each label of the candidates from `first` up to `stop`, relative to `reject`."""
+    width, scores = model.width, buffers.scores
+    scale, threshold = 1 / (1 - dropout), int(dropout * _RANDOM_RANGE)
+    for row in range(first, stop):
+        own = (row - first) * width
+        for label in range(width):
+            scores[own + label] = 0.0
+        for at in range(spans.rows.bounds[row], spans.rows.bounds[row + 1]):
+            if not _is_dropped(at, salt, threshold):
+                for label in range(width):
+                    scores[own + label] += model.weights[spans.rows.indicators[at] * width + label]
+        total = _LOG_ZERO
+        for label in range(1, width):
+            scores[own + label] = (scores[own + label] - scores[own]) * scale
+            total = _log_sum(total, scores[own + label])
+        buffers.totals[row - first] = total
+    return 0
+
+
+@subroutine
+def _forward_backward(spans: TrainingSpans, first: int, stop: int, buffers: ClusterBuffers) -> int:
+    """Fill `forward` and `backward` for a scored cluster, and return the number of its tokens."""
+    starts, ends = spans.starts, spans.ends
+    totals, forward, backward = buffers.totals, buffers.forward, buffers.backward
+    origin, length = np.int64(starts[first]), np.int64(0)
+    for row in range(first, stop):
+        length = max(length, ends[row] - origin)
+    for position in range(length + 1):
+        forward[position] = backward[position] = _LOG_ZERO
+    forward[0] = backward[length] = 0.0
+    row = first
+    for position in range(length):
+        forward[position + 1] = _log_sum(forward[position + 1], forward[position])
+        while row < stop and starts[row] - origin == position:
+            end = ends[row] - origin
+            forward[end] = _log_sum(forward[end], forward[position] + totals[row - first])
+            row += 1
+    for position in range(length - 1, -1, -1):
+        backward[position] = backward[position + 1]
+        while row > first and starts[row - 1] - origin == position:
+            row -= 1
+            backward[position] = _log_sum(backward[position], totals[row - first] + backward[ends[row] - origin])
+    return int(length)
 
 
 @kernel
 def train_epoch(
     order: Longs,
     cases: int,
-    candidates: TrainingSpans,
+    spans: TrainingSpans,
     model: AdaGradState,
     settings: Floats,
     salt: int,
-    scratch: ClusterBuffers,
+    buffers: ClusterBuffers,
 ) -> int:
-    """One pass of AdaGrad with dropout. `settings` has the rate and the share dropped."""
-    clusters, starts, ends = candidates.clusters, candidates.starts, candidates.ends
-    truth, importance = candidates.truth, candidates.importance
-    bounds, features = candidates.rows.bounds, candidates.rows.features
-    width, weights, squares = model.width, model.weights, model.squares
-    scores, totals, forward, backward = scratch.scores, scratch.totals, scratch.forward, scratch.backward
-    rate, scale, below = settings[0], 1 / (1 - settings[1]), int(settings[1] * _RANDOM_BITS)
+    """Make one pass of AdaGrad with dropout over the clusters in `order`.
+
+    `settings` holds the learning rate and the dropout rate, since a kernel takes no float argument.
+    """
+    width, scores, forward, backward = model.width, buffers.scores, buffers.forward, buffers.backward
+    rate, dropout = settings[0], settings[1]
+    threshold = int(dropout * _RANDOM_RANGE)
     for case in range(cases):
-        first, stop = clusters[order[case]], clusters[order[case] + 1]
-        origin, length = np.int64(starts[first]), np.int64(0)
-        for row in range(first, stop):
-            own, length = (row - first) * width, max(length, ends[row] - origin)
-            for label in range(width):
-                scores[own + label] = 0.0
-            for at in range(bounds[row], bounds[row + 1]):
-                if not _dropped(at, salt, below):
-                    for label in range(width):
-                        scores[own + label] += weights[features[at] * width + label]
-            total = -1e30
-            for label in range(1, width):
-                scores[own + label] = (scores[own + label] - scores[own]) * scale
-                total = _log_sum(total, scores[own + label])
-            totals[row - first] = total
-        for place in range(length + 1):
-            forward[place] = backward[place] = -1e30
-        forward[0] = backward[length] = 0.0
-        row = first
-        for place in range(length):
-            forward[place + 1] = _log_sum(forward[place + 1], forward[place])
-            while row < stop and starts[row] - origin == place:
-                end = ends[row] - origin
-                forward[end] = _log_sum(forward[end], forward[place] + totals[row - first])
-                row += 1
-        for place in range(length - 1, -1, -1):
-            backward[place] = backward[place + 1]
-            while row > first and starts[row - 1] - origin == place:
-                row -= 1
-                backward[place] = _log_sum(backward[place], totals[row - first] + backward[ends[row] - origin])
+        first, stop = spans.clusters[order[case]], spans.clusters[order[case] + 1]
+        _score_cluster(spans, first, stop, model, dropout, salt, buffers)
+        origin, length = np.int64(spans.starts[first]), _forward_backward(spans, first, stop, buffers)
         for row in range(first, stop):
             own, error = (row - first) * width, 0.0
-            around = forward[starts[row] - origin] + backward[ends[row] - origin] - forward[length]
+            around = forward[spans.starts[row] - origin] + backward[spans.ends[row] - origin] - forward[length]
             scores[own] = 0.0
             for label in range(1, width):
-                slope = (math.exp(around + scores[own + label]) - (label == truth[row])) * importance[row]
-                scores[own + label], scores[own], error = slope, scores[own] - slope, error + abs(slope)
-            if error < _NEGLIGIBLE:
+                probability = math.exp(around + scores[own + label])
+                gradient = (probability - (label == spans.gold_labels[row])) * spans.case_weights[row]
+                scores[own + label] = gradient
+                scores[own] -= gradient
+                error += abs(gradient)
+            if error < _MIN_ERROR:
                 continue
-            for at in range(bounds[row], bounds[row + 1]):
-                if not _dropped(at, salt, below):
-                    feature = np.int64(features[at])
-                    squares[feature] += error * error
-                    step = rate / squares[feature] ** 0.5  # math.sqrt would call the C library
+            for at in range(spans.rows.bounds[row], spans.rows.bounds[row + 1]):
+                if not _is_dropped(at, salt, threshold):
+                    indicator = np.int64(spans.rows.indicators[at])
+                    model.squares[indicator] += error * error
+                    step = rate / model.squares[indicator] ** 0.5  # math.sqrt would call the C library
                     for label in range(width):
-                        weights[feature * width + label] -= step * scores[own + label]
+                        model.weights[indicator * width + label] -= step * scores[own + label]
     return 0
 
 
 @kernel
-def add_weights(count: int, bounds: Longs, features: Ints, width: int, weights: Floats, sums: Floats) -> int:
-    """In the order of each row's features, so that every sum is rounded as the matcher's is."""
+def add_weights(count: int, rows: SparseRows, width: int, weights: Floats, scores: Floats) -> int:
+    """Add up the weights of each row's indicators, in order, so that every sum is rounded as the matcher's is."""
     for row in range(count):
-        for at in range(bounds[row], bounds[row + 1]):
+        for at in range(rows.bounds[row], rows.bounds[row + 1]):
             for label in range(width):
-                sums[row * width + label] += weights[features[at] * width + label]
+                scores[row * width + label] += weights[rows.indicators[at] * width + label]
     return 0

@@ -1,4 +1,8 @@
-"""What the default learner may look at. It is offered whatever the corpus has, and keeps what helps."""
+"""The feature templates of the default learner. It is offered whatever the corpus has, and pruning keeps what helps.
+
+The templates come in sections, some of which apply only to certain candidates, such as those of one word. A template
+that recurs in several sections gets separate weights in each, which lets a linear model express conjunctions.
+"""
 
 from __future__ import annotations
 
@@ -14,12 +18,12 @@ from rulenerc.features.feature import Feature
 from rulenerc.learn.corpus import features_of, has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.sources import FeatureSources
-from rulenerc.learn.semi_crf.design import Section, Template
+from rulenerc.learn.semi_crf.design import Template, TemplateSection
 from rulenerc.learn.semi_crf.memories import commonest
 from rulenerc.syntax import tree
 
 _Side = Literal["word", "before", "after"]
-_BESIDE: tuple[_Side, ...] = ("before", "after")
+_SIDES: tuple[_Side, ...] = ("before", "after")
 _MAX_FEATURES = 6
 _ONE_WORD = tree.SpanCompare(tree.Compare("size", "<=", 1.0))
 _SEVERAL_WORDS = tree.SpanCompare(tree.Compare("size", ">", 1.0))
@@ -28,7 +32,7 @@ _IDENTIFYING = ("lower", "prefix3", "prefix4", "prefix5", "suffix4")
 
 
 class _TemplateFactory:
-    """Makes templates of those attributes that the corpus has. `base` is the best that it has for a word's base."""
+    """Makes templates of the attributes that the corpus has. `base` is its best attribute for a word's base form."""
 
     def __init__(self, builder: GrammarBuilder, anonymous: bool = False) -> None:
         absent = {name for name in ("lemma", "upos", "xpos") if not has_column(builder.tokens, name)}
@@ -38,37 +42,44 @@ class _TemplateFactory:
         self.base = "lemma" if "lemma" not in absent else "stem" if builder.language.endings else "lower"
         self._absent, self._absent_inside = absent, {*absent, self.base, *_IDENTIFYING} if anonymous else absent
 
-    def __call__(self, side: _Side, number: int, *looks: str | tree.Test) -> list[Template]:
-        """A table for each attribute, and a condition for each test."""
+    def __call__(self, side: _Side, number: int, *items: str | tree.Test) -> list[Template]:
+        """Return templates at one position: a table for each attribute, and a condition for each test."""
         return [
-            Feature(look, side, number) if isinstance(look, str) else _at(side, number, look)
-            for look in dict.fromkeys(looks)
-            if look not in (self._absent_inside if side == "word" else self._absent)
+            Feature(item, side, number) if isinstance(item, str) else _at(side, number, item)
+            for item in dict.fromkeys(items)
+            if item not in (self._absent_inside if side == "word" else self._absent)
         ]
 
 
-def word_sections(builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str]) -> list[Section]:
-    """For a model of single words."""
+def word_sections(builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str]) -> list[TemplateSection]:
+    """Return the templates for a model of single words."""
     at, listed = _TemplateFactory(builder), _in((*sources.lists, *sources.layers))
     affixes = ("prefix2", "prefix4", "suffix1", "suffix2", "suffix3")
     own = at("word", 1, at.base, "upos", "xpos", "shape", "length", *affixes, *morphology[:2], *listed)
-    before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _BESIDE)
-    return [Section("The word.", own), Section("The word before it.", before), Section("The word after it.", after)]
+    before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _SIDES)
+    return [
+        TemplateSection("The word.", own),
+        TemplateSection("The word before it.", before),
+        TemplateSection("The word after it.", after),
+    ]
 
 
 def sections(
     builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str], anonymous: bool = False
-) -> list[Section]:
-    """If `anonymous`, nothing tells which name a candidate is: only its kind and its context count."""
+) -> list[TemplateSection]:
+    """Return the templates for a model of candidate spans.
+
+    If `anonymous`, none of them tells which name a candidate is, so only its kind and its context count.
+    """
     at = _TemplateFactory(builder, anonymous)
     base = at.base
     listed, recalled, found = (*_in(sources.lists), *sources.classes), _in(sources.memories), _in(sources.layers)
     nearby = (*found, *_in(sources.neighbours))
-    whole = [tree.SpanIn(source) for source in (*sources.lists, *sources.layers, *sources.intermediate_layers)]
+    to_thousandths = [tree.SpanIn(source) for source in (*sources.lists, *sources.layers, *sources.intermediate_layers)]
     remembered = [tree.SpanIn(source) for source in (*sources.memories, *sources.context_memories)]
     case, size = morphology[:1], Feature("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
-    beside = (
+    adjacent = (
         "lower",
         base,
         "upos",
@@ -81,11 +92,11 @@ def sections(
         *listed,
         *nearby,
     )
-    further = (base, "upos", "shape", *case)
+    distant = (base, "upos", "shape", *case)
     one_word = at("word", 1, base, *kind, "prefix3", "prefix5", "length", "suffix2", *case, *listed)
     several_words = [
         *at("word", 1, base, *kind, "prefix3", "prefix5", "suffix2", *morphology[:2], *listed, *recalled),
-        *at("word", -2, *further, "suffix2"),
+        *at("word", -2, *distant, "suffix2"),
         *at("word", -1, base, *kind, "prefix5", *listed, *recalled),
         *(_at("word", "every", test) for test in listed),
     ]
@@ -100,42 +111,45 @@ def sections(
     ending = at("word", -1, "suffix1", "suffix2", "suffix3", "suffix4", "ending", *morphology)
     before, after = (
         [
-            *at(side, 1, *beside),
-            *at(side, 2, *further, "prefix4", *listed * (side == "after"), *nearby),
+            *at(side, 1, *adjacent),
+            *at(side, 2, *distant, "prefix4", *(listed if side == "after" else ()), *nearby),
             *(template for distance in (3, 4) for template in at(side, distance, base)),
             *(_nearest(side, layer) for layer in sources.neighbours),
         ]
-        for side in _BESIDE
+        for side in _SIDES
     )
     context = [*at("word", -1, *case), *at("before", 1, "lower", "upos"), *at("after", 1, base, "xpos")]
     known = [name for name in sources.lists if name.name in {source.name for source in sources.known}]
-    setting = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
+    typical_context = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
     each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
     return [
-        Section("The span as a whole.", [size, *whole, *remembered, *at("word", 1, "headline")]),
-        Section("A name of one word.", [*whole, *remembered, *one_word], _ONE_WORD),
-        Section("A name of several words.", several_words, _SEVERAL_WORDS),
-        Section("A name that opens its sentence.", opening, _OPENS_SENTENCE),
+        TemplateSection("The span as a whole.", [size, *to_thousandths, *remembered, *at("word", 1, "headline")]),
+        TemplateSection("A name of one word.", [*to_thousandths, *remembered, *one_word], _ONE_WORD),
+        TemplateSection("A name of several words.", several_words, _SEVERAL_WORDS),
+        TemplateSection("A name that opens its sentence.", opening, _OPENS_SENTENCE),
         *(
-            Section(f"A name that {lexicon.name} lacks.", unknown, tree.Not(tree.SpanIn(lexicon)))
+            TemplateSection(f"A name that {lexicon.name} lacks.", unknown, tree.Not(tree.SpanIn(lexicon)))
             for lexicon in sources.known
         ),
         *(
-            Section(f"A name that is known as {name.label}.", context, tree.SpanIn(name))
+            TemplateSection(f"A name that is known as {name.label}.", context, tree.SpanIn(name))
             for name in known
             if name.label
         ),
-        *(Section("A name in its commonest setting.", setting, guard) for guard in _commonest(builder, case)),
-        Section("How it ends.", ending),
-        Section("Each of its words.", each_word, each_word=True),
-        Section("The words before it.", before),
-        Section("The words after it.", after),
+        *(
+            TemplateSection("A name in its commonest setting.", typical_context, guard)
+            for guard in _commonest(builder, case)
+        ),
+        TemplateSection("How it ends.", ending),
+        TemplateSection("Each of its words.", each_word, each_word=True),
+        TemplateSection("The words before it.", before),
+        TemplateSection("The words after it.", after),
     ]
 
 
 def _commonest(builder: GrammarBuilder, case: Sequence[str]) -> Iterator[tree.Test]:
-    """The part of speech that most often precedes a name, and the case that a name most often has."""
-    features = [Feature("upos", "before", 1)] * has_column(builder.tokens, "upos")
+    """Yield tests for the part of speech that most often precedes a name, and for a name's commonest case."""
+    features = [Feature("upos", "before", 1)] if has_column(builder.tokens, "upos") else []
     features += [Feature(name, "word", -1) for name in case]
     for feature in features:
         for value in commonest(builder, feature, 1):
@@ -144,7 +158,7 @@ def _commonest(builder: GrammarBuilder, case: Sequence[str]) -> Iterator[tree.Te
 
 
 def _nearest(side: _Side, labelled: tree.Name) -> tree.Test:
-    """The layer's nearest span on that side, in the sentence, has the label."""
+    """Return the test that the layer's nearest span on that side, within the sentence, has the label."""
     inside = tree.Bracket(tree.Covered("in", labelled))
     gap = tree.Repeat(tree.Bracket(tree.Not(tree.Covered("in", replace(labelled, label=None)))), 0, None)
     if side == "before":
@@ -160,8 +174,8 @@ def _at(side: _Side, number: int | str, test: tree.Test) -> tree.At:
     return tree.At(tree.Position(side, number), tree.Bracket(test))
 
 
-def telling_features(builder: GrammarBuilder) -> list[str]:
-    """The morphological features that vary most on the last words of names. Declares any that need it."""
+def informative_morphology(builder: GrammarBuilder) -> list[str]:
+    """Return the morphological features that vary most on the last words of names, and declare any that UD lacks."""
     tokens, last = builder.tokens, builder.tokens.row_bounds()[builder.tokens.entities().end - 1]
     entropies = {}
     for name in features_of(tokens):

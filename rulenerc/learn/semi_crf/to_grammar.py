@@ -8,7 +8,7 @@ import numpy as np
 
 from rulenerc.arrays import Floats
 from rulenerc.features.feature import Feature
-from rulenerc.learn.semi_crf.design import Design, Slot
+from rulenerc.learn.semi_crf.design import Design, TemplateSlot
 from rulenerc.models.conditions import row_key
 from rulenerc.syntax import tree
 
@@ -17,7 +17,7 @@ _EACH_WORD = tree.Position("loop", _WORD)
 
 
 def decisions(design: Design, weights: Floats, labels: Sequence[str]) -> tuple[tree.PhaseItem, ...]:
-    """A rule for each feature that has a weight, in the order of the design."""
+    """Return the body of the phase, with a rule for each indicator that has a weight, in the order of the design."""
     names: tuple[tree.Value, ...] = (tree.Special.REJECT, *labels)
     items: list[tree.PhaseItem] = [tree.Labels(names), tree.AddWeights(_row(weights[0], names) or ((names[0], 0.0),))]
     for section, slots in design.sections:
@@ -32,7 +32,9 @@ def decisions(design: Design, weights: Floats, labels: Sequence[str]) -> tuple[t
     return tuple(items)
 
 
-def _statement(slot: Slot, weights: Floats, names: Sequence[tree.Value], each_word: bool) -> Iterator[tree.Statement]:
+def _statement(
+    slot: TemplateSlot, weights: Floats, names: Sequence[tree.Value], each_word: bool
+) -> Iterator[tree.Statement]:
     template, own = slot.template, weights[slot.first : slot.first + len(slot.values)]
     # The heaviest rows come first, so that the head of a table tells what it is for.
     weighted = np.argsort(-np.abs(own).max(axis=1, initial=0), kind="stable")[: own.any(axis=1).sum()].tolist()
@@ -47,4 +49,6 @@ def _statement(slot: Slot, weights: Floats, names: Sequence[tree.Value], each_wo
 
 
 def _row(weights: Floats, names: Sequence[tree.Value]) -> tree.Weights:
-    return tuple(sorted(((n, w) for n, w in zip(names, weights.tolist(), strict=True) if w), key=lambda pair: -pair[1]))
+    """Pair the labels with their weights, the largest first, and leave out the zeros."""
+    pairs = [(name, weight) for name, weight in zip(names, weights.tolist(), strict=True) if weight]
+    return tuple(sorted(pairs, key=lambda pair: -pair[1]))

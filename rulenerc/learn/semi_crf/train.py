@@ -1,4 +1,8 @@
-"""Trains a span model within a budget of rules, with its settings chosen on held-back folds."""
+"""Trains a span model within a budget of rules, and tunes it on out-of-fold predictions.
+
+Training fits all indicators, and then twice prunes the least salient and fits again. Two settings are tuned by F1: the
+learning rate, and the reject bias, which is subtracted from the score of `reject` to trade precision for recall.
+"""
 
 from __future__ import annotations
 
@@ -12,104 +16,130 @@ import numpy as np
 from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
-from rulenerc.learn.semi_crf.model import Problem, Schedule, tidied
+from rulenerc.learn.semi_crf.model import Schedule, SpanProblem, round_weights
 from rulenerc.learn.settings import Progress
 
-_PARTS = 5
-_PLENTY = 75_000  # candidates; a larger corpus holds back one part only, and has no use for a tuned rate
-_ENOUGH_STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 60_000, 5, 15
-_RATES = (0.1, 0.05)
-_LEANINGS = (0.5, 0.0, 1.0, -0.5, 1.5)  # weight taken from `reject`
-_NEARLY_ALL = 0.98
-_CLEAR_GAIN = 0.002  # in F1, without which the first, usual setting stays
-_TEMPLATES_BY_ROOT = 6  # tables and conditions, for the square root of the rules
+_CV_FOLDS = 5
+_LARGE_CORPUS = 75_000  # candidates; a larger corpus holds out one fold only, and gains nothing from a tuned rate
+_TARGET_STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 60_000, 5, 15
+_RATE_GRID = (0.1, 0.05)
+_REJECT_BIAS_GRID = (0.5, 0.0, 1.0, -0.5, 1.5)  # the first value of a grid is the default
+_TARGET_RECALL = 0.98
+_MIN_F1_GAIN = 0.002  # another setting must beat the default by this much
+_TEMPLATES_PER_ROOT = 6  # the limit on templates, as a multiple of the square root of the rules
 _PRUNING_STEPS = (3, 1)  # multiples of the budget
 
 
-class Tuned(NamedTuple):
+class TunedModel(NamedTuple):
+    """A model's weights, with its out-of-fold predictions and their F1."""
+
     weights: Floats
-    held_back: Spans  # what models that did not learn from a part find in it
+    out_of_fold: Spans  # what is found in each fold by a model that was trained on the others
     f1: float
 
 
-class Trainer(NamedTuple):
-    """`folds` is by token, and only the tokens in `judged` are scored."""
+class SpanTrainer(NamedTuple):
+    """Trains one phase. `folds` has each token's fold, and only the tokens in `is_gold` are scored."""
 
-    problem: Problem
+    problem: SpanProblem
     folds: Ints
-    judged: Mask
+    is_gold: Mask
     rules: int
     seed: int
     progress: Progress
 
-    def tuned(self) -> Tuned:
-        if not self.judged.all():  # the teacher has seen every fold, so none can be held back from its student
+    def train(self) -> TunedModel:
+        """Train a final model, with the learning rate and the reject bias that give the best F1."""
+        if not self.is_gold.all():  # the teacher has seen every fold, so none can be held out from its student
             self.progress("training on the corpus and the teacher's labels")
-            return Tuned(self._pruned(self._usual(), None)[1], Spans.none(), math.nan)
-        schedule, parts = self._usual(), int(np.clip(_PLENTY // self.problem.spans.size, 1, _PARTS))
-        if self.problem.spans.size < _PLENTY:
-            schedule = schedule._replace(rate=_best(_RATES, partial(self._rated, schedule, parts)))
-        sums = self._held_back(parts, lambda among: self._pruned(schedule, among)[1], "testing")
+            return TunedModel(self._fit_and_prune(self._default_schedule(), None)[1], Spans.none(), math.nan)
+        schedule, held_out_folds = (
+            self._default_schedule(),
+            int(np.clip(_LARGE_CORPUS // self.problem.spans.size, 1, _CV_FOLDS)),
+        )
+        if self.problem.spans.size < _LARGE_CORPUS:
+            schedule = schedule._replace(
+                rate=_best_setting(_RATE_GRID, partial(self._f1_at_rate, schedule, held_out_folds))
+            )
+        scores = self._out_of_fold_scores(
+            held_out_folds, lambda training_tokens: self._fit_and_prune(schedule, training_tokens)[1], "testing"
+        )
         self.progress("training on the whole corpus")
-        return self._leaning_best(self._pruned(schedule, None)[1], sums, parts)
+        return self._tune_reject_bias(self._fit_and_prune(schedule, None)[1], scores, held_out_folds)
 
-    def cross_validated(self) -> Tuned:
-        """For a model that another builds on: its held-back result covers the corpus."""
-        return self._leaning_best(*self._everywhere(), _PARTS)
+    def train_for_stacking(self) -> TunedModel:
+        """Train a model that another builds on, so that its out-of-fold predictions cover the whole corpus."""
+        return self._tune_reject_bias(*self._fit_with_out_of_fold_scores(), _CV_FOLDS)
 
-    def lenient(self) -> Tuned:
-        """Like `cross_validated`, but leaning so far that nearly every right span passes."""
-        weights, sums = self._everywhere()
-        shortfalls = (sums[:, 0] - sums[:, 1:].max(axis=1))[self.problem.truth > 0]
-        return self._leant(weights, sums, _PARTS, round(float(np.quantile(shortfalls, _NEARLY_ALL)), 2) + 0.01)
+    def train_for_recall(self) -> TunedModel:
+        """Train a filter that keeps 98% of the gold spans.
 
-    def _everywhere(self) -> tuple[Floats, Floats]:
-        """The weights, and held-back sums for the whole corpus. The rules are chosen only once, which is quicker."""
+        Lowers the score of `reject` until that share is accepted in out-of-fold predictions. Precision is left to the
+        next phase, which cannot recover what this one drops.
+        """
+        weights, scores = self._fit_with_out_of_fold_scores()
+        reject_margins = (scores[:, 0] - scores[:, 1:].max(axis=1))[self.problem.gold_labels > 0]
+        return self._with_reject_bias(
+            weights, scores, _CV_FOLDS, round(float(np.quantile(reject_margins, _TARGET_RECALL)), 2) + 0.01
+        )
+
+    def _fit_with_out_of_fold_scores(self) -> tuple[Floats, Floats]:
+        """Return the weights, and out-of-fold scores for the whole corpus. To save time, pruning is done only once."""
         self.progress("training on the whole corpus")
-        schedule = self._usual()
-        pruned, weights = self._pruned(schedule, None)
-        return weights, self._held_back(_PARTS, lambda among: pruned.fit(schedule, self.seed, among).weights, "tagging")
+        schedule = self._default_schedule()
+        pruned, weights = self._fit_and_prune(schedule, None)
+        return weights, self._out_of_fold_scores(
+            _CV_FOLDS, lambda training_tokens: pruned.fit(schedule, self.seed, training_tokens).weights, "tagging"
+        )
 
-    def _usual(self) -> Schedule:
-        epochs = np.clip(_ENOUGH_STEPS // len(self.problem.clusters), _MIN_EPOCHS, _MAX_EPOCHS)
-        return Schedule(int(epochs), _RATES[0])
+    def _default_schedule(self) -> Schedule:
+        epochs = np.clip(_TARGET_STEPS // len(self.problem.clusters), _MIN_EPOCHS, _MAX_EPOCHS)
+        return Schedule(int(epochs), _RATE_GRID[0])
 
-    def _rated(self, schedule: Schedule, parts: int, rate: float) -> float:
+    def _f1_at_rate(self, schedule: Schedule, held_out_folds: int, rate: float) -> float:
         fit = partial(self.problem.fit, schedule._replace(rate=rate), self.seed)
-        return self._f1(self._held_back(parts, lambda among: fit(among).weights, f"trying the rate {rate} on"), parts)
+        return self._f1(
+            self._out_of_fold_scores(
+                held_out_folds, lambda training_tokens: fit(training_tokens).weights, f"trying the rate {rate} on"
+            ),
+            held_out_folds,
+        )
 
-    def _pruned(self, schedule: Schedule, among: Mask | None) -> tuple[Problem, Floats]:
+    def _fit_and_prune(self, schedule: Schedule, training_tokens: Mask | None) -> tuple[SpanProblem, Floats]:
         problem = self.problem
-        fit = problem.fit(schedule, self.seed, among)
+        fit = problem.fit(schedule, self.seed, training_tokens)
         for rules in (multiple * self.rules for multiple in _PRUNING_STEPS):
-            problem = problem.best(fit, rules, int(_TEMPLATES_BY_ROOT * rules**0.5))
-            fit = problem.fit(schedule, self.seed, among)
-        return problem, tidied(fit.weights)
+            problem = problem.pruned(fit, rules, int(_TEMPLATES_PER_ROOT * rules**0.5))
+            fit = problem.fit(schedule, self.seed, training_tokens)
+        return problem, round_weights(fit.weights)
 
-    def _held_back(self, parts: int, train: Callable[[Mask], Floats], doing: str) -> Floats:
-        problem, part_of = self.problem, self.folds % _PARTS
-        sums = np.zeros((problem.spans.size, len(problem.labels) + 1))
-        for part in range(parts):
-            self.progress(f"{doing} held-back part {part + 1} of {parts}")
-            own = part_of[problem.spans.start] == part
-            sums[own] = problem.sums(train(part_of != part))[own]
-        return sums
+    def _out_of_fold_scores(self, held_out_folds: int, train: Callable[[Mask], Floats], activity: str) -> Floats:
+        """Score the candidates of each of the first `held_out_folds` folds, by weights trained on all the others."""
+        problem, fold_of = self.problem, self.folds % _CV_FOLDS
+        scores = np.zeros((problem.spans.size, len(problem.labels) + 1))
+        for fold in range(held_out_folds):
+            self.progress(f"{activity} held-out fold {fold + 1} of {held_out_folds}")
+            own = fold_of[problem.spans.start] == fold
+            scores[own] = problem.scores(train(fold_of != fold))[own]
+        return scores
 
-    def _f1(self, sums: Floats, parts: int) -> float:
-        scored = self.judged & (self.folds % _PARTS < parts)
-        gold, found = self.problem.tokens.entities(), self.problem.decoded(sums)
+    def _f1(self, scores: Floats, held_out_folds: int) -> float:
+        scored = self.is_gold & (self.folds % _CV_FOLDS < held_out_folds)
+        gold, found = self.problem.tokens.entities(), self.problem.decode(scores)
         return score(gold.at(scored[gold.start]), found.at(scored[found.start])).entities.f1
 
-    def _leaning_best(self, weights: Floats, sums: Floats, parts: int) -> Tuned:
-        rejecting = np.arange(sums.shape[1]) == 0
-        leaning = _best(_LEANINGS, lambda leaning: self._f1(sums - leaning * rejecting, parts))
-        return self._leant(weights, sums, parts, leaning)
+    def _tune_reject_bias(self, weights: Floats, scores: Floats, held_out_folds: int) -> TunedModel:
+        is_reject = np.arange(scores.shape[1]) == 0
+        reject_bias = _best_setting(
+            _REJECT_BIAS_GRID, lambda reject_bias: self._f1(scores - reject_bias * is_reject, held_out_folds)
+        )
+        return self._with_reject_bias(weights, scores, held_out_folds, reject_bias)
 
-    def _leant(self, weights: Floats, sums: Floats, parts: int, leaning: float) -> Tuned:
-        weights[0, 0] = round(weights[0, 0] - leaning, 2)
-        sums[:, 0] -= leaning
-        return Tuned(weights, self.problem.decoded(sums), self._f1(sums, parts))
+    def _with_reject_bias(self, weights: Floats, scores: Floats, held_out_folds: int, reject_bias: float) -> TunedModel:
+        weights[0, 0] = round(weights[0, 0] - reject_bias, 2)
+        scores[:, 0] -= reject_bias
+        return TunedModel(weights, self.problem.decode(scores), self._f1(scores, held_out_folds))
 
 
-def _best(settings: tuple[float, ...], f1: Callable[[float], float]) -> float:
-    return max(settings, key=lambda setting: f1(setting) + _CLEAR_GAIN * (setting == settings[0]))
+def _best_setting(settings: tuple[float, ...], f1: Callable[[float], float]) -> float:
+    return max(settings, key=lambda setting: f1(setting) + _MIN_F1_GAIN * (setting == settings[0]))

@@ -17,10 +17,12 @@ from safetensors import SafetensorError
 from rulenerc.diagnostics import error
 from rulenerc.learn.teacher.windows import Window, windows
 
-_WINDOW_PIECES = 256
+_MAX_WINDOW_PIECES = 256
 
 
 class Encoder:
+    """A token classification model with its tokenizer, which splits words into pieces."""
+
     def __init__(self, model: str | Path, tags: Sequence[str] = (), device: str = "cpu") -> None:
         """Load a model by name or from a folder; with `tags`, give it an output layer for them."""
         head: dict[str, Any] = {}
@@ -50,14 +52,15 @@ class Encoder:
         self.tags: list[str] = [config.id2label[code] for code in range(config.num_labels)]
 
         probe = self.tokenizer(["a"], is_split_into_words=True)
-        owners = probe.word_ids()
-        self._opening: list[int] = probe["input_ids"][: owners.index(0)]
-        self._closing: list[int] = probe["input_ids"][len(owners) - owners[::-1].index(0) :]
+        word_ids = probe.word_ids()
+        self._opening: list[int] = probe["input_ids"][: word_ids.index(0)]
+        self._closing: list[int] = probe["input_ids"][len(word_ids) - word_ids[::-1].index(0) :]
         # RoBERTa's family keeps two of its positions for padding.
-        positions = getattr(config, "max_position_embeddings", _WINDOW_PIECES) - 2
-        self._room = min(_WINDOW_PIECES, positions) - len(self._opening) - len(self._closing)
+        positions = getattr(config, "max_position_embeddings", _MAX_WINDOW_PIECES) - 2
+        self._capacity = min(_MAX_WINDOW_PIECES, positions) - len(self._opening) - len(self._closing)
 
     def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
+        """Split the sentences into pieces, and cut them into windows that fit the model."""
         words = list({word for sentence in sentences for word in sentence})
         if not words:
             return []
@@ -72,11 +75,11 @@ class Encoder:
         return [
             window
             for number, sentence in enumerate(sentences)
-            for window in windows(number, [pieces[word] for word in sentence], self._room)
+            for window in windows(number, [pieces[word] for word in sentence], self._capacity)
         ]
 
     def scores(self, batch: Sequence[Window]) -> torch.Tensor:
-        """A row of tag scores for each word that the windows answer for, read at the word's first piece."""
+        """Return a row of tag scores for each of the windows' `words`, read at the word's first piece."""
         rows = [torch.tensor(self._opening + window.pieces + self._closing) for window in batch]
         pieces = torch.nn.utils.rnn.pad_sequence(rows, True, self.tokenizer.pad_token_id or 0)
         present = torch.arange(pieces.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
@@ -87,13 +90,16 @@ class Encoder:
         return scores
 
     def log_probabilities(self, batch: Sequence[Window]) -> NDArray[np.float32]:
+        """Return the normalized `scores`, computed without gradients."""
         with torch.inference_mode():
             return np.asarray(self.scores(batch).log_softmax(-1).cpu().numpy(), np.float32)
 
     def prepare_to_label(self, bfloat16: bool) -> None:
+        """Switch dropout off, and set the precision of the weights."""
         self.network.eval().to(torch.bfloat16 if bfloat16 else torch.float32)
 
     def save(self, folder: Path) -> None:
+        """Write the model and its tokenizer as an ordinary Hugging Face folder."""
         with _quietly():
             self.network.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)

@@ -17,13 +17,16 @@ from rulenerc.learn.settings import Progress
 from rulenerc.learn.teacher.model import Teacher, fine_tune
 from rulenerc.learn.teacher.settings import TeacherSettings
 
-_SENTENCES_A_FILE = 2000
+_SENTENCES_PER_FILE = 2000
 
 
 def label_with_teacher(
     gold: Tokens, text: Tokens, training: TeacherSettings, folder: Path, progress: Progress
 ) -> Tokens:
-    """The text with the teacher's entities. `folder` keeps the teacher and its labels, so that a rerun goes on."""
+    """Fine-tune a teacher on `gold`, and return `text` with the entities that it finds.
+
+    `folder` keeps the teacher and its labels, so that a rerun continues where this one stopped.
+    """
     teacher = fine_tune(
         _sentences(gold),
         by_sentence(gold, token_labels(gold).texts()),
@@ -40,9 +43,10 @@ def _sentences(tokens: Tokens) -> list[list[str]]:
 
 
 def _tags(teacher: Teacher, sentences: list[list[str]], folder: Path, progress: Progress) -> Iterator[str]:
-    for first in range(0, len(sentences), _SENTENCES_A_FILE):
+    """Yield each word's tag. The tags of a batch are saved under a digest of its text, and reused from there."""
+    for first in range(0, len(sentences), _SENTENCES_PER_FILE):
         progress(f"the teacher has labelled {first:,} of {len(sentences):,} sentences")
-        batch = sentences[first : first + _SENTENCES_A_FILE]
+        batch = sentences[first : first + _SENTENCES_PER_FILE]
         path = folder / f"tags-{cache.digest(batch)}.txt"
         saved = read_text(path).split("\n")[:-1] if path.exists() else []
         if len(saved) != sum(map(len, batch)):

@@ -1,7 +1,7 @@
-"""A fine-tuned transformer that labels text and types names, for learners to make rules and lexicons from.
+"""A fine-tuned transformer that labels text, for the default learner to make rules and lexicons from.
 
-Everything goes in and out as plain lists: a sentence is a list of words, with a BIO tag for each.
-torch is imported when a teacher is trained or loaded, and not before.
+Everything goes in and out as plain lists: a sentence is a list of words, with a BIO tag for each. torch is imported
+when a teacher is trained or loaded, and not before.
 """
 
 from __future__ import annotations
@@ -34,14 +34,16 @@ def fine_tune(
     from rulenerc.learn.teacher.train import train
 
     tags = checked_tags(sentences, tags)
-    kept = TeacherFolder(folder, sentences, tags, training)
-    if not kept.is_finished():
-        train(sentences, tags, training, kept, progress).save(folder)
-        kept.finish()
+    store = TeacherFolder(folder, sentences, tags, training)
+    if not store.is_finished():
+        train(sentences, tags, training, store, progress).save(folder)
+        store.finish()
     return Teacher(folder, training.bfloat16, training.device)
 
 
 class Teacher:
+    """A trained teacher, ready to label sentences."""
+
     def __init__(self, folder: Path, bfloat16: bool = True, device: str = "cpu") -> None:
         """Load what `fine_tune` left in `folder`."""
         _require_extra()
@@ -58,7 +60,7 @@ class Teacher:
         return [decoder.decode(scores) for scores in self.log_probabilities(sentences)]
 
     def log_probabilities(self, sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
-        """For each sentence, a row per word and a column per tag."""
+        """Return a matrix for each sentence, with a row for each word and a column for each tag."""
         results = [np.empty((len(words), len(self._encoder.tags)), np.float32) for words in sentences]
         for batch in batches_by_length(self._encoder.windows(sentences), _BATCH_PIECES):
             scores = self._encoder.log_probabilities(batch)

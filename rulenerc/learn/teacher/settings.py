@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from rulenerc.diagnostics import error
 
 StepCallback = Callable[[int, int], None]
-"""Called with the work done and the work in all: steps in training, words in labelling."""
+"""A function that is called after each step of training, with the steps done and their total."""
 
 
 def ignore_step(done: int, total: int) -> None:
-    """The default `StepCallback`, which shows nothing."""
+    """Do nothing after a step."""
 
 
 @dataclass(frozen=True)
 class TeacherSettings:
+    """The encoder to fine-tune, and how to train it."""
+
     model: str = "FacebookAI/xlm-roberta-base"  # a name on the Hugging Face hub, or a folder
     epochs: int = 4
     seed: int = 0

@@ -19,10 +19,12 @@ from rulenerc.learn.teacher.settings import TeacherSettings
 
 _RECORD = "teacher.json"
 _FREE_TO_CHANGE = ("bfloat16", "device", "save_seconds")
-_WAY_OUT = "choose another folder, or delete this one to start again"
+_RESTART_HINT = "choose another folder, or delete this one to start again"
 
 
 class TeacherFolder:
+    """The folder of one training job."""
+
     def __init__(
         self, path: Path, sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str]], training: TeacherSettings
     ) -> None:
@@ -35,18 +37,21 @@ class TeacherFolder:
         if record := _read_record(path):
             if changed := [name for name, value in self._job.items() if record.get(name) != value]:
                 message = f"this folder's teacher differs in: {', '.join(changed)}"
-                raise error(message, Location(str(path)), _WAY_OUT)
+                raise error(message, Location(str(path)), _RESTART_HINT)
         elif path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise error("a new teacher needs an empty folder", Location(str(path)))
 
     @staticmethod
     def holds_teacher(path: Path) -> bool:
+        """Return whether a folder holds a fully trained teacher, of whatever job."""
         return bool(_read_record(path).get("finished"))
 
     def is_finished(self) -> bool:
+        """Return whether this job's training is done."""
         return self.holds_teacher(self.path)
 
     def begin(self) -> None:
+        """Create the folder, and record the job in it."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as failure:
@@ -54,6 +59,7 @@ class TeacherFolder:
         self._write_record(finished=False)
 
     def finish(self) -> None:
+        """Record that the training is done, and delete the checkpoint."""
         self._write_record(finished=True)
         self.checkpoint.unlink(missing_ok=True)
 
@@ -68,4 +74,4 @@ def _read_record(folder: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(read_text(path)))
     except (ValueError, TypeError) as cause:
-        raise error("the teacher's record is damaged", Location(str(path)), _WAY_OUT) from cause
+        raise error("the teacher's record is damaged", Location(str(path)), _RESTART_HINT) from cause

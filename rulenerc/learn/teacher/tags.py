@@ -1,4 +1,4 @@
-"""BIO tags on their way to and from the teacher."""
+"""Checks the BIO tags that a teacher is trained on, and decodes those that it predicts."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ class TagDecoder:
         self._penalties = np.where([[_follows(before, tag) for tag in tags] for before in tags], 0, -np.inf)
 
     def decode(self, log_probabilities: NDArray[np.float32]) -> list[str]:
+        """Return a sentence's tags, given a row of log probabilities for each word."""
         best = np.where([tag == "O" for tag in self._tags], 0, -np.inf)
         predecessors = []
         for row in log_probabilities:

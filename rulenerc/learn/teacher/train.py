@@ -32,6 +32,7 @@ def train(
     folder: TeacherFolder,
     progress: StepCallback,
 ) -> Encoder:
+    """Fine-tune the encoder, starting from the folder's checkpoint if there is one."""
     tag_names = sorted({"O", *(tag for sentence in tags for tag in sentence)})
     codes = {tag: code for code, tag in enumerate(tag_names)}
     torch.manual_seed(training.seed)
@@ -47,7 +48,7 @@ def train(
     ]
     dropout_seeds = random.integers(2**63, size=len(batches)).tolist()
     # Dividing by a constant, not by each batch's own size, gives every word the same weight.
-    words_a_batch = training.epochs * sum(map(len, sentences)) / len(batches)
+    words_per_batch = training.epochs * sum(map(len, sentences)) / len(batches)
 
     folder.begin()
     done = _restore(folder.checkpoint, weights, optimizer) if folder.checkpoint.exists() else 0
@@ -59,7 +60,7 @@ def train(
         with torch.autocast(encoder.device.type, torch.bfloat16, enabled=training.bfloat16):
             scores = encoder.scores(batch)
         loss = torch.nn.functional.cross_entropy(scores, torch.tensor(gold, device=encoder.device), reduction="sum")
-        torch.autograd.backward(loss / words_a_batch)
+        torch.autograd.backward(loss / words_per_batch)
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -71,7 +72,7 @@ def train(
 
 
 def _rate_share(step: int, steps: int) -> float:
-    """Rise over the first steps, then fall towards zero."""
+    """Return the share of the learning rate to use: a linear warm-up, and then a linear decay."""
     rising = max(1.0, _WARM_UP_SHARE * steps)
     return min(step / rising, (steps + 1 - step) / (steps + 1 - rising))
 
@@ -87,6 +88,7 @@ def _save(checkpoint: Path, step: int, weights: dict[str, torch.Tensor], optimiz
 
 
 def _restore(checkpoint: Path, weights: dict[str, torch.Tensor], optimizer: torch.optim.Optimizer) -> int:
+    """Load a checkpoint into the weights and the optimizer, and return the number of steps done."""
     try:
         tensors = load_file(checkpoint)
         for name, weight in weights.items():

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from rulenerc.corpus.spans import from_tags
-from rulenerc.features.table import Coded
+from rulenerc.features.table import CodedValues
 from rulenerc.formats.stream import read_corpus
 
 CASES = {
@@ -44,7 +44,7 @@ def test_every_prediction_and_entity_is_kept(shared, command, case):
     if "--over" in CASES[case]:
         entities = [(*bounds, label) for (*bounds, _), label in zip(tokens.entities().triples(), expected, strict=True)]
     else:
-        tags = Coded(range(len(expected)), tuple(expected))
+        tags = CodedValues(range(len(expected)), tuple(expected))
         entities = from_tags(list(tags.codes), tags.values, tokens.sentences).triples()
     assert read_corpus("out.conllu").tokens.entities().triples() == entities
 

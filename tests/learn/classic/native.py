@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulenerc.features.feature import OUT, Feature
-from rulenerc.features.table import Coded, Extractor, each_token
+from rulenerc.features.table import CodedValues, Extractor, each_token
 from rulenerc.recognizer import Recognizer
 
 
@@ -19,9 +19,9 @@ def predictions(step, fit, tokens, rows=None):
         numbers = _METHODS[step.method](fit.estimator, extractor.table(step.features, rows), step, tokens)
         found = np.array(labels, object)[numbers]
         if step.instances:
-            table = extractor.table([test.feature for test in step.instances.discarding])
+            table = extractor.table([test.feature for test in step.instances.discard_tests])
             passes = [
-                [cell in values for cell in table[feature].texts()] for feature, values in step.instances.discarding
+                [cell in values for cell in table[feature].texts()] for feature, values in step.instances.discard_tests
             ]
             found[np.all(passes, axis=0)] = "O"
         return found.tolist()
@@ -30,7 +30,7 @@ def predictions(step, fit, tokens, rows=None):
     # Tagging from left to right is the one labelling that stays the same when it is read as the previous tags.
     while any(feature.side == "previous" for feature in step.features):
         tags = sorted(set(found))
-        extractor.previous = Coded(np.array(list(map(tags.index, found)), np.int32), tuple(tags))
+        extractor.previous = CodedValues(np.array(list(map(tags.index, found)), np.int32), tuple(tags))
         if found == (found := predicted()):
             break
     return found
@@ -56,7 +56,7 @@ def _trie_hmm(estimator, cells, _, tokens):
     every, steps = estimator
 
     def weights(row):
-        own = next(each for each in every if all(row[Feature(name, "word", 1)] == v for name, v in each.writing))
+        own = next(each for each in every if all(row[Feature(name, "word", 1)] == v for name, v in each.casing))
         total = own.root.copy()
         for levels, nodes in own.tries:
             path = [nodes[key] for key in enumerate(map(row.get, levels), 1) if key in nodes]

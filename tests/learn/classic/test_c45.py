@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rulenerc.features.feature import OUT, Feature, ValueSet
-from rulenerc.features.table import Coded
+from rulenerc.features.table import CodedValues
 from rulenerc.formats.stream import ReadOptions
 from rulenerc.learn.classic.c45 import learner
 from rulenerc.learn.classic.c45.prune import Pruner
@@ -25,7 +25,7 @@ def fitted(columns, rows, **hyperparameters):
 
     def coded(cells):
         values, codes = np.unique(cells, return_inverse=True)
-        return Coded(codes.astype(np.int32), tuple(values.tolist()))
+        return CodedValues(codes.astype(np.int32), tuple(values.tolist()))
 
     *cells, labels = map(coded, zip(*rows, strict=True))
     return learner.fit(
@@ -73,7 +73,16 @@ def test_a_test_that_saves_one_error_is_pruned():
 
 def test_a_limit_on_nodes_keeps_the_tests_that_save_most():
     rows = [("a", "p", "X")] * 50 + [("a", "q", "Y")] * 20 + [("b", "p", "Z")] * 60 + [("b", "q", "W")] * 8
-    assert [fitted([FORM, LEMMA], rows, max_nodes=most).size for most in range(1, 9)] == [1, 1, 3, 3, 5, 5, 7, 7]
+    assert [fitted([FORM, LEMMA], rows, max_nodes=max_nodes).size for max_nodes in range(1, 9)] == [
+        1,
+        1,
+        3,
+        3,
+        5,
+        5,
+        7,
+        7,
+    ]
     leaves = fitted([FORM, LEMMA], rows, max_nodes=5).estimator.branches
     assert sorted(sum(child.counts) for _, child in leaves if child.feature) == [70]
 

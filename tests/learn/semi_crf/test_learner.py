@@ -20,8 +20,8 @@ from rulenerc.learn.output import Destination, recognizer_of
 from rulenerc.learn.semi_crf import kernels
 from rulenerc.learn.semi_crf.design import design
 from rulenerc.learn.semi_crf.learner import learn
-from rulenerc.learn.semi_crf.model import Problem, Schedule, tidied
-from rulenerc.learn.semi_crf.templates import sections, telling_features
+from rulenerc.learn.semi_crf.model import Schedule, SpanProblem, round_weights
+from rulenerc.learn.semi_crf.templates import informative_morphology, sections
 from rulenerc.learn.semi_crf.to_grammar import decisions
 from rulenerc.learn.settings import Settings
 from rulenerc.recognizer import Recognizer
@@ -87,25 +87,25 @@ def test_the_written_grammar_predicts_exactly_what_the_model_does(corpus, train,
     names = [lexicon.name for lexicon in harvest_names(builder)]
     layer = candidates.declare_candidates(builder)
     extractor = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
-    looks = sections(builder, extractor, telling_features(builder))
-    builder.withheld.clear()
+    looks = sections(builder, extractor, informative_morphology(builder))
+    builder.overrides.clear()
     planned = design(builder, looks, distinct_bounds(builder.spans(layer)))
-    problem = Problem.of(tokens, planned, np.ones(tokens.size))
-    fitted = tidied(problem.fit(Schedule(3), 0).weights)
+    problem = SpanProblem.of(tokens, planned, np.ones(tokens.size))
+    fitted = round_weights(problem.fit(Schedule(3), 0).weights)
     # Coarse random weights make ties and overlaps common.
     for weights in (fitted, np.random.default_rng(0).integers(-1, 2, fitted.shape) / 10):
-        phase = tree.Phase(builder.fresh("learned"), decisions(planned, weights, problem.labels), "best", layer)
+        phase = tree.Phase(builder.unique_name("learned"), decisions(planned, weights, problem.labels), "best", layer)
         builder.declarations.append(phase)
         Destination(tmp_path / "x.grammar").write(builder.finished(), [])
         found = Recognizer.load(tmp_path / "x.grammar").run(tokens).result.spans
-        expected = problem.decoded(problem.sums(weights))
+        expected = problem.decode(problem.scores(weights))
         assert found.size > 100
         assert found.triples() == expected.triples()
         assert found.score.tolist() == expected.score.tolist()
 
 
 def test_a_training_step_follows_the_gradient_over_all_labellings():
-    bounds, truth = [(0, 3), (0, 1), (1, 3), (1, 2), (2, 4), (3, 4)], np.array([0, 2, 0, 0, 1, 0], np.int32)
+    bounds, gold_labels = [(0, 3), (0, 1), (1, 3), (1, 2), (2, 4), (3, 4)], np.array([0, 2, 0, 0, 1, 0], np.int32)
     count, (starts, ends) = len(bounds), np.array(bounds, np.int32).T.copy()
     before = np.random.default_rng(0).normal(size=(count, 3))
     shares = np.zeros_like(before)
@@ -113,10 +113,10 @@ def test_a_training_step_follows_the_gradient_over_all_labellings():
         taken = [at for (start, end), label in zip(bounds, labels, strict=True) if label for at in range(start, end)]
         if len(taken) == len(set(taken)):
             shares[range(count), labels] += np.exp(before[range(count), labels].sum())
-    gradient = shares / shares[0].sum() - np.eye(3)[truth]
+    gradient = shares / shares[0].sum() - np.eye(3)[gold_labels]
     weights, squares = before.copy(), np.ones(count)
     rows = kernels.Rows(np.arange(count + 1), np.arange(count, dtype=np.int32))
-    candidates = kernels.TrainingSpans(np.array([0, count]), starts, ends, truth, np.ones(count), rows)
+    candidates = kernels.TrainingSpans(np.array([0, count]), starts, ends, gold_labels, np.ones(count), rows)
     model, scratch = kernels.AdaGradState(3, weights, squares), kernels.ClusterBuffers(*np.empty((4, 3 * count)))
     kernels.train_epoch(np.zeros(1, np.int64), 1, candidates, model, np.array([1.0, 0.0]), 0, scratch)
     assert (before - weights) * np.sqrt(squares)[:, None] == pytest.approx(gradient)
@@ -190,10 +190,10 @@ def test_a_student_learns_the_names_that_its_teacher_labelled(train, new_text):
 
 def test_parts_of_a_corpus_keep_their_words_entities_and_documents(train):
     first = np.arange(len(train.sentences) - 1) < 200
-    whole = joined([selected(train, first), selected(train, ~first)])
-    assert forms(whole) == forms(train)
-    assert whole.entities().triples() == train.entities().triples()
-    assert whole.documents.tolist() == train.documents.tolist()
+    to_thousandths = joined([selected(train, first), selected(train, ~first)])
+    assert forms(to_thousandths) == forms(train)
+    assert to_thousandths.entities().triples() == train.entities().triples()
+    assert to_thousandths.documents.tolist() == train.documents.tolist()
 
 
 def test_folds_never_part_a_document(train):

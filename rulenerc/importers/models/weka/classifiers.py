@@ -37,6 +37,7 @@ _NAMES_BY_OPENING = {
 
 
 def read(lines: list[str], binding: Binding) -> Model:
+    """Read the model in Weka's output, and refuse any other after it."""
     printout = Printout(lines, binding)
     model = _model(printout, _preamble(printout))
     while printout.peek():
@@ -47,6 +48,7 @@ def read(lines: list[str], binding: Binding) -> Model:
 
 
 def _preamble(printout: Printout) -> WekaOptions:
+    """Skip what precedes the model, and return the options that it was trained with."""
     words: list[str] = []
     while True:
         if printout.take_if("=== Run information ==="):
@@ -60,7 +62,7 @@ def _preamble(printout: Printout) -> WekaOptions:
 
 def _model(printout: Printout, options: WekaOptions) -> Model:
     if heading := printout.take_if(trees.HEADING):
-        return _alone(trees.read_tree(heading, printout, options), printout.binding)
+        return _single_tree(trees.read_tree(heading, printout, options), printout.binding)
     if heading := printout.take_if(ensembles.BOOSTING):
         return ensembles.read_boosting(printout, options, single=bool(heading[1]))
     if printout.take_if(ensembles.BAGGING):
@@ -72,7 +74,7 @@ def _model(printout: Printout, options: WekaOptions) -> Model:
     raise _unsupported(printout.take("the model is missing"), printout.binding)
 
 
-def _alone(tree: trees.WekaTree | trees.Stump, binding: Binding) -> Model:
+def _single_tree(tree: trees.WekaTree | trees.Stump, binding: Binding) -> Model:
     labels, root = labels_of(tree.leaves, binding), tree.printed
     if meets_unknowns(root, tree.leaves, binding) and tree.needs_counts:
         table = TrainingTable(binding, labels, COUNTS_FOR_UNKNOWNS)

@@ -21,7 +21,7 @@ from rulenerc.importers.models.rule_sets import stage_chose, stage_labels
 from rulenerc.importers.models.weka.printout import Printout, WekaOptions
 from rulenerc.importers.models.weka.sampling import JavaRandom, heaviest, resampled, shuffled, total
 from rulenerc.importers.models.weka.trees import HEADING, ROUNDING, Stump, WekaTree, read_tree
-from rulenerc.models.model import Branch, Leaf, Model, Node, Score, Split, Sum, are_tags, map_ends, support, walk
+from rulenerc.models.model import Branch, Leaf, Model, Node, Score, Split, Sum, are_tags, map_leaves, support, walk
 
 BOOSTING = r"AdaBoostM1: (?:Base classifiers and their weights:|(No boosting possible, one classifier used!))"
 BAGGING = r"All the base classifiers:"
@@ -30,20 +30,21 @@ _MAX_DRAWS = 10  # with -Q, Weka draws again while a tree makes no error
 
 
 def read_boosting(printout: Printout, options: WekaOptions, single: bool) -> Model:
+    """Read AdaBoostM1, after its heading. With `single`, Weka could not boost and kept one tree."""
     members, weights, binding = [_member(printout, options, "AdaBoostM1")], [], printout.binding
     while not single:
         weights.append((float(printout.expect(rf"Weight: ({NUMBER})", "the tree's 'Weight'")[1]), binding.line))
-        if promised := printout.take_if(_ITERATIONS):
-            if int(promised[1]) != len(members):
-                raise binding.cut_short(f"it has {len(members)} of its {promised[1]} trees")
+        if stated_count := printout.take_if(_ITERATIONS):
+            if int(stated_count[1]) != len(members):
+                raise binding.truncated(f"it has {len(members)} of its {stated_count[1]} trees")
             break
         members.append(_member(printout, options, "AdaBoostM1"))
     labels = _labels(members, binding)
-    description = f"Weka AdaBoostM1 of {_counted(members)}"
+    description = f"Weka AdaBoostM1 of {_describe(members)}"
     if single and not members[0].needs_counts:
         return Model(labels, members[0].printed, description=description)
     reason = COUNTS_FOR_UNKNOWNS if single else "AdaBoostM1 prints the weights of its votes with only two decimals"
-    rounds = _Rounds(TrainingTable(binding, labels, reason), options, binding)
+    rounds = _BoostingRounds(TrainingTable(binding, labels, reason), options, binding)
     if single:
         return Model(labels, rounds.verdicts(members[0]), description=description)
     stages: dict[str, Model] = {}
@@ -57,10 +58,11 @@ def read_boosting(printout: Printout, options: WekaOptions, single: bool) -> Mod
 
 
 def read_bagging(printout: Printout, options: WekaOptions) -> Model:
+    """Read Bagging, after its heading."""
     members, binding = [_member(printout, options, "the ensemble")], printout.binding
-    while (promised := options.number("-I", 10)) > len(members):
+    while (stated_count := options.number("-I", 10)) > len(members):
         if not printout.peek() or printout.peek().startswith(("Time taken", "Out of bag", "===")):
-            raise binding.cut_short(f"it has {len(members)} of its {promised} trees, or lacks its line 'Options:'")
+            raise binding.truncated(f"it has {len(members)} of its {stated_count} trees, or lacks its line 'Options:'")
         members.append(_member(printout, options, "the ensemble"))
     if members[0].name != "REPTree" and not options.has("-W"):
         raise binding.error(
@@ -80,10 +82,11 @@ def read_bagging(printout: Printout, options: WekaOptions) -> Model:
     if trees:
         nodes += _bagged(trees, options, binding, labels)
     parts = tuple(Sum((node,), f"Tree {number}") for number, node in enumerate(nodes, 1))
-    return Model(labels, Sum(parts), description=f"Weka Bagging of {_counted(members)}")
+    return Model(labels, Sum(parts), description=f"Weka Bagging of {_describe(members)}")
 
 
 def _bagged(trees: Sequence[WekaTree], options: WekaOptions, binding: Binding, labels: Sequence[str]) -> list[Node]:
+    """Draw each tree's bag of rows again, and return the trees with their class probabilities."""
     table = TrainingTable(
         binding, labels, "Bagging averages class distributions, and prints only each leaf's best class"
     )
@@ -95,8 +98,8 @@ def _bagged(trees: Sequence[WekaTree], options: WekaOptions, binding: Binding, l
             bag = shuffled(bag, random).at(slice(max(size, 1)))
         try:
             nodes.append(tree.probabilities(table, bag, random.next_int() if tree.takes_seed else None))
-        except RulenercError as fault:
-            if nodes or not table.is_mismatch(fault):
+        except RulenercError as failure:
+            if nodes or not table.is_mismatch(failure):
                 raise
             raise table.mismatch(
                 "this table and these options do not give Bagging's first tree "
@@ -121,8 +124,8 @@ def _labels(members: Sequence[WekaTree | Stump], binding: Binding) -> tuple[str,
     return tuple(dict.fromkeys([*listed, *labels_of(leaves, binding)]))
 
 
-def _counted(members: Sequence[WekaTree | Stump]) -> str:
-    return f"{len(members):,} {members[0].name} tree{'s' * (len(members) > 1)}"
+def _describe(members: Sequence[WekaTree | Stump]) -> str:
+    return f"{len(members):,} {members[0].name} {'trees' if len(members) > 1 else 'tree'}"
 
 
 def _vote(verdicts: Node, weight: float, labels: Sequence[str], name: str, stages: dict[str, Model]) -> Node:
@@ -133,19 +136,19 @@ def _vote(verdicts: Node, weight: float, labels: Sequence[str], name: str, stage
         return Score(((end.label, weight),), note=support(end.cases, end.errors))
 
     if not any(isinstance(node, Score) for node in walk(verdicts)):
-        return map_ends(verdicts, weighted)
-    marks = stage_labels(labels, are_tags(labels))
+        return map_leaves(verdicts, weighted)
+    stage_classes = stage_labels(labels, are_tags(labels))
 
     def marked(end: Leaf | Score) -> Node:
         if isinstance(end, Leaf):
-            return Leaf(marks[end.label], end.cases, end.errors)
-        return Score(tuple((marks[label], share) for label, share in end.weights), end.cases, end.note)
+            return Leaf(stage_classes[end.label], end.cases, end.errors)
+        return Score(tuple((stage_classes[label], share) for label, share in end.weights), end.cases, end.note)
 
-    stages[name] = Model(tuple(marks.values()), map_ends(verdicts, marked))
-    return Split(tuple(Branch((stage_chose(name, marks[label]),), weighted(Leaf(label))) for label in labels))
+    stages[name] = Model(tuple(stage_classes.values()), map_leaves(verdicts, marked))
+    return Split(tuple(Branch((stage_chose(name, stage_classes[label]),), weighted(Leaf(label))) for label in labels))
 
 
-class _Rounds:
+class _BoostingRounds:
     """The weights of the training rows, from one round of AdaBoostM1 to the next."""
 
     def __init__(self, table: TrainingTable, options: WekaOptions, binding: Binding) -> None:
@@ -156,6 +159,7 @@ class _Rounds:
         self._sample = WeightedRows(rows, weights / total(weights) if self._resamples else weights)
 
     def verdicts(self, member: WekaTree | Stump) -> Node:
+        """Return the predictions of this round's tree, recounted on the rows that it was trained on."""
         sample = self._sample
         if self._percent < 100:
             if self._resamples or member.holds_rows_out:
@@ -166,13 +170,13 @@ class _Rounds:
             sample = heaviest(sample, self._percent / 100)
         if not self._resamples:
             return member.verdicts(self._table, sample, self._random.next_int() if member.takes_seed else None)
-        faults = []
+        failures = []
         for _ in range(_MAX_DRAWS):
             try:
                 return member.verdicts(self._table, resampled(sample, self._random))
-            except RulenercError as fault:
-                faults.append(fault)
-        raise faults[0]
+            except RulenercError as failure:
+                failures.append(failure)
+        raise failures[0]
 
     def weigh(self, verdicts: Node, printed: float) -> float:
         """Return the weight of this tree's vote, and make the rows that it gets wrong heavier."""

@@ -1,4 +1,4 @@
-"""Weka's JRip and PART: lists of rules, of which the first that matches decides."""
+"""Reads Weka's JRip and PART, which are lists of rules in which the first that matches decides."""
 
 from __future__ import annotations
 
@@ -23,29 +23,32 @@ _Rule = tuple[tuple[FeatureTest, ...], Leaf]
 
 
 def read_jrip(printout: Printout) -> Model:
+    """Read JRip's rules, after their heading."""
     binding, rules = printout.binding, []
-    while not (promised := printout.take_if(_RULE_COUNT)):
+    while not (stated_count := printout.take_if(_RULE_COUNT)):
         found = printout.expect(_JRIP_RULE, "a rule like '(COLUMN = VALUE) => label=LABEL (12.0/1.0)'")
         tests = (_test(text, binding) for text in (found["tests"].split(") and (") if found["tests"] else ()))
         leaf = Leaf(found["label"], float(found["cases"]), float(found["errors"] or 0))
         rules.append((tuple(on_known_values(test, binding) for test in tests), leaf))
-    _check_complete(rules, int(promised[1]), binding)
+    _check_complete(rules, int(stated_count[1]), binding)
     if any(2 * leaf.errors >= (leaf.cases or 0) for _, leaf in rules):
         rules = _with_commonest_classes(rules, binding)
     return _model(rules, binding, "JRip")
 
 
 def read_part(printout: Printout) -> Model:
+    """Read PART's rules, after their heading."""
     binding = printout.binding
     rules: list[_Rule] = []
-    while not (promised := printout.take_if(_RULE_COUNT)):
+    while not (stated_count := printout.take_if(_RULE_COUNT)):
         tests = []
         while found := printout.take_if(r"(.+) AND"):
             tests.append(_test(found[1], binding))
         found = printout.expect(_PART_ENDING, "a rule that ends like 'COLUMN = VALUE: LABEL (12.0/1.0)'")
-        tests += [_test(found["test"], binding)] if found["test"] else []
+        if found["test"]:
+            tests.append(_test(found["test"], binding))
         rules.append((tuple(tests), Leaf(found["label"], float(found["cases"]), float(found["errors"] or 0))))
-    _check_complete(rules, int(promised[1]), binding)
+    _check_complete(rules, int(stated_count[1]), binding)
     model = _model(rules, binding, "PART")
     if meets_unknowns(model.root, [leaf for _, leaf in rules], binding):
         raise binding.error(
@@ -59,11 +62,11 @@ def _test(text: str, binding: Binding) -> FeatureTest:
     return bind(parse_comparison(binding.line, text, binding), binding)
 
 
-def _check_complete(rules: list[_Rule], promised: int, binding: Binding) -> None:
-    if len(rules) != promised:
-        raise binding.cut_short(f"it has {len(rules)} of its {promised} rules")
+def _check_complete(rules: list[_Rule], stated_count: int, binding: Binding) -> None:
+    if len(rules) != stated_count:
+        raise binding.truncated(f"it has {len(rules)} of its {stated_count} rules")
     if not rules or rules[-1][0]:
-        raise binding.cut_short("the last rule, which has no condition, is missing")
+        raise binding.truncated("the last rule, which has no condition, is missing")
 
 
 def _model(rules: list[_Rule], binding: Binding, name: str) -> Model:
@@ -74,16 +77,16 @@ def _model(rules: list[_Rule], binding: Binding, name: str) -> Model:
 
 
 def _with_commonest_classes(rules: list[_Rule], binding: Binding) -> list[_Rule]:
-    """JRip predicts the commonest class among the rows that a rule took, even if the rule names another."""
+    """Give each rule the commonest class among its training rows, which JRip predicts whatever it prints."""
     reason = "a rule of JRip is wrong on half of its cases or more, and may predict another class than it prints"
     table = TrainingTable(binding, labels_of([leaf for _, leaf in rules], binding), reason)
-    left, settled = table.sample, []
+    remaining, corrected = table.sample, []
     for tests, leaf in rules:
-        taken = np.ones(len(left.rows), np.bool_)
+        taken = np.ones(len(remaining.rows), np.bool_)
         for test in tests:
-            taken &= table.passes(test, left.rows)
-        counts, left = table.counts(left.at(taken)), left.at(~taken)
+            taken &= table.passes(test, remaining.rows)
+        counts, remaining = table.counts(remaining.at(taken)), remaining.at(~taken)
         cases = float(counts.sum())
         table.confirm(cases, leaf.cases or 0, ROUNDING)
-        settled.append((tests, Leaf(table.labels[int(counts.argmax())], cases, cases - float(counts.max()))))
-    return settled
+        corrected.append((tests, Leaf(table.labels[int(counts.argmax())], cases, cases - float(counts.max()))))
+    return corrected

@@ -26,18 +26,21 @@ class JavaRandom:
         return self._state >> (_STATE_BITS - bits)
 
     def next_int(self) -> int:
+        """Return a signed 32-bit number, as `nextInt()` does."""
         unsigned = self._next(32)
-        return unsigned - (unsigned >> 31 << 32)
+        return unsigned - (1 << 32) if unsigned >= 1 << 31 else unsigned
 
     def next_below(self, bound: int) -> int:
-        if bound & (bound - 1) == 0:
-            return bound * self._next(31) >> 31
+        """Return a number from 0 up to the bound, as `nextInt(bound)` does."""
+        if bound.bit_count() == 1:  # a power of two takes the high bits
+            return (bound * self._next(31)) >> 31
         while True:
             bits = self._next(31)
             if bits - bits % bound + bound <= 1 << 31:  # the last, incomplete run of values would bias the result
                 return bits % bound
 
     def next_double(self) -> float:
+        """Return a number from 0 up to 1, as `nextDouble()` does."""
         return ((self._next(26) << 27) + self._next(27)) / (1 << 53)
 
 
@@ -62,12 +65,13 @@ def resampled(sample: WeightedRows, random: JavaRandom) -> WeightedRows:
     light = [row for row in range(size) if cutoffs[row] < 1]
     queue = light + [row for row in reversed(range(size)) if cutoffs[row] >= 1]
     aliases, heavy = [0] * size, len(light)
-    for row in queue[:-1] if light else ():
-        if heavy == size:
+    for row in queue[:-1]:
+        if not light or heavy == size:
             break
         aliases[row] = donor = queue[heavy]
         cutoffs[donor] += cutoffs[row] - 1
-        heavy += cutoffs[donor] < 1
+        if cutoffs[donor] < 1:
+            heavy += 1
     drawn = []
     for _ in range(size):
         row = int(point := size * random.next_double())
@@ -81,9 +85,9 @@ def split_off_fold(sample: WeightedRows, classes: Indices, folds: int, fold: int
     grouped = 0
     while grouped < len(order):
         label = labels[order[grouped]]
-        for place in range(grouped, len(order)):
-            if labels[order[place]] == label:
-                order[grouped], order[place] = order[place], order[grouped]
+        for index in range(grouped, len(order)):
+            if labels[order[index]] == label:
+                order[grouped], order[index] = order[index], order[grouped]
                 grouped += 1
     inside = np.arange(len(order)) % folds == fold
     return sample.at(np.array(order)[~inside]), sample.at(np.array(order)[inside])

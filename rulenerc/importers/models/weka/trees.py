@@ -1,4 +1,7 @@
-"""Weka's J48, REPTree and DecisionStump, alone or as members of an ensemble."""
+"""Reads Weka's J48, REPTree and DecisionStump, alone or as members of an ensemble.
+
+`WekaTree` and `Stump` have the same interface, so that an ensemble need not tell them apart.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,20 @@ import numpy as np
 
 from rulenerc.features.feature import OUTSIDE, FeatureTest
 from rulenerc.importers.binding import Binding
-from rulenerc.importers.models.printed_trees import NUMBER, Line, Printed, bind, parse_comparison, parse_tree, to_node
+from rulenerc.importers.models.printed_trees import (
+    NUMBER,
+    PrintedNode,
+    TreeLine,
+    bind,
+    parse_comparison,
+    parse_tree,
+    to_node,
+)
 from rulenerc.importers.models.recount import EMPTY_NODE, TrainingTable, WeightedRows
 from rulenerc.importers.models.rule_sets import on_known_values
 from rulenerc.importers.models.weka.printout import Printout, WekaOptions
 from rulenerc.importers.models.weka.sampling import JavaRandom, shuffled, split_off_fold
-from rulenerc.models.counted_tree import Classifier, Counted
+from rulenerc.models.counted_tree import CountedNode, TreeConverter
 from rulenerc.models.model import Branch, Leaf, Node, Score, Split, features_in
 
 HEADING = r"(J48) (?:un)?pruned tree|(REPTree)|Decision (Stump)"
@@ -23,59 +34,69 @@ ROUNDING = 0.005  # counts and weights are printed with two decimals
 _MARGIN = re.compile(r"(?:\|\s+)*")
 _LEAF_COUNT = r"Number\sof\sLeaves\s*:\s*(\d+)"
 _NODE_COUNT = r"Size\sof\sthe\stree\s*:\s*(\d+)"
-_TIE_MARGIN = 1e-7  # Weka takes probabilities within 1e-6 for equal
+_TIE_MARGIN = 1e-7  # Weka treats probabilities within 1e-6 as equal
 
 
 @dataclass
 class WekaTree:
-    """A J48 or REPTree. Its `sample` is the rows that it was given, and `seed` the one that an ensemble set."""
+    """A J48 or REPTree.
+
+    Its methods take the `sample` of rows that it was given, and the `seed` that an ensemble set.
+    """
 
     name: str
-    root: Printed
+    root: PrintedNode
     options: WekaOptions
     binding: Binding
 
     @cached_property
     def printed(self) -> Node:
+        """Return the tree with the classes that its leaves print."""
         return to_node(self.root, self.binding)
 
     @property
     def leaves(self) -> list[Leaf]:
+        """Return the printed leaves."""
         return self.root.leaves()
 
     @property
     def needs_counts(self) -> bool:
+        """Return whether the tree can meet an unknown value, for which it needs its class counts."""
         return any(map(self.binding.is_unknown, features_in(self.printed)))
 
     @property
     def takes_seed(self) -> bool:
+        """Return whether an ensemble draws a random seed for this kind of tree."""
         return self.name == "REPTree"
 
     @property
     def holds_rows_out(self) -> bool:
+        """Return whether a fold of the rows was held out for reduced-error pruning."""
         return not self.options.has("-P") if self.name == "REPTree" else self.options.has("-R")
 
     def verdicts(self, table: TrainingTable, sample: WeightedRows, seed: int | None = None) -> Node:
+        """Check the tree against its training rows, and return it with a class at each leaf."""
         counted = self._recount(table, sample, seed)
-        return self._classifier(table).deciding(counted) if self.needs_counts else self.printed
+        return self._converter(table).to_verdicts(counted) if self.needs_counts else self.printed
 
     def probabilities(self, table: TrainingTable, sample: WeightedRows, seed: int | None = None) -> Node:
+        """Check the tree against its training rows, and return it with class probabilities at each leaf."""
         counted = self._recount(table, sample, seed)
-        return self._classifier(table).probabilities(counted, laplace=self._laplace)
+        return self._converter(table).to_probabilities(counted, laplace=self._laplace)
 
     @property
     def _laplace(self) -> bool:
         return self.name == "J48" and self.options.has("-A")
 
-    def _classifier(self, table: TrainingTable) -> Classifier:
+    def _converter(self, table: TrainingTable) -> TreeConverter:
         if self._laplace and self.needs_counts:
             message = "Laplace smoothing (-A) together with unknown values is not supported"
             raise self.binding.error(message, "train without -A")
-        empty = EMPTY_NODE if self.name == "J48" else float(np.finfo(np.float64).tiny)
-        return Classifier(table.labels, self.binding.is_unknown, empty=empty, tie_margin=_TIE_MARGIN)
+        min_cases = EMPTY_NODE if self.name == "J48" else float(np.finfo(np.float64).tiny)
+        return TreeConverter(table.labels, self.binding.is_unknown, min_cases=min_cases, tie_margin=_TIE_MARGIN)
 
-    def _recount(self, table: TrainingTable, sample: WeightedRows, seed: int | None) -> Counted:
-        """Both trees can prune on one fold of their rows. REPTree then counts that fold too, and J48 does not."""
+    def _recount(self, table: TrainingTable, sample: WeightedRows, seed: int | None) -> CountedNode:
+        """Restore the class counts. REPTree also counts the fold that it was pruned on, and J48 does not."""
         folds, held_out = max(self.options.number("-N", 3), 2), None
         if self.holds_rows_out and self.name == "J48":
             sample, _ = split_off_fold(sample, table.classes, folds, folds - 1)
@@ -87,7 +108,7 @@ class WekaTree:
 
 @dataclass
 class Stump:
-    """A DecisionStump prints its distributions in full: where its test holds, fails, and meets an unknown value."""
+    """A DecisionStump. It prints full distributions for where its test holds, fails, and meets an unknown value."""
 
     test: FeatureTest
     leaves: list[Leaf]
@@ -98,13 +119,16 @@ class Stump:
 
     @property
     def printed(self) -> Node:
+        """Return the stump with a class at each leaf."""
         return self._split(*self.leaves)
 
     @property
     def printed_probabilities(self) -> Node:
+        """Return the stump with class probabilities at each leaf."""
         return self._split(*(Score(tuple(item for item in each.items() if item[1])) for each in self.distributions))
 
     def verdicts(self, table: TrainingTable, sample: WeightedRows, seed: int | None = None) -> Node:
+        """Check the stump against its training rows, and return it with a class at each leaf."""
         for test, printed in zip((self.test, self.test.negation()), self.distributions, strict=False):
             counts = table.counts(sample.at(table.passes(test, sample.rows)))
             expected = np.array([printed.get(label, 0) for label in table.labels])
@@ -128,14 +152,14 @@ def read_tree(heading: re.Match[str], printout: Printout, options: WekaOptions) 
     closing, closing_name = (_LEAF_COUNT, "Number of Leaves") if name == "J48" else (_NODE_COUNT, "Size of the tree")
     for line in printout.until(closing, closing_name):
         text = _MARGIN.sub("", line, count=1)
-        body.append(Line(binding.line, line.removesuffix(text).count("|"), text))
+        body.append(TreeLine(binding.line, line.removesuffix(text).count("|"), text))
     root = parse_tree(body, binding, closing_colon=False)
-    promised = int(printout.expect(closing, closing_name)[1])
+    stated_count = int(printout.expect(closing, closing_name)[1])
     found, unit = (len(root.leaves()), "leaves") if name == "J48" else (len(list(root.nodes())), "nodes")
-    if found != promised:
-        raise binding.cut_short(f"it has {found} of its {promised} {unit}")
+    if found != stated_count:
+        raise binding.truncated(f"it has {found} of its {stated_count} {unit}")
     printout.take_if(_NODE_COUNT)
-    _learn_lists(root, binding)
+    _record_value_lists(root, binding)
     return WekaTree(name, root, options, binding)
 
 
@@ -156,8 +180,8 @@ def _stump(printout: Printout) -> Stump:
     return Stump(test, [Leaf(branch[2]) for branch in (first, *others)], distributions, binding)
 
 
-def _learn_lists(root: Printed, binding: Binding) -> None:
-    """A split that is not binary has a branch for every value of the schema."""
+def _record_value_lists(root: PrintedNode, binding: Binding) -> None:
+    """Record the values of each multiway split, which has a branch for every value of the schema."""
     for node in root.nodes():
         if node.branches and all(comparison.operator == "=" for comparison, _ in node.branches):
             binding.line, name = node.branches[0][0][:2]

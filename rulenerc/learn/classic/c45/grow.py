@@ -1,4 +1,8 @@
-"""Grows a tree as C4.5 does (Quinlan 1993): the best gain ratio among the tests of at least average gain."""
+"""Grows a tree as C4.5 does (Quinlan 1993).
+
+At each node, `splits.py` rates one test for each feature. Among the tests of at least average gain, the one with the
+best gain ratio is chosen. Growth stops at a node that is pure or has too few cases.
+"""
 
 from __future__ import annotations
 
@@ -9,25 +13,30 @@ import numpy as np
 
 from rulenerc.arrays import Floats, Ints
 from rulenerc.features.feature import OUT, Feature
-from rulenerc.features.table import Coded
+from rulenerc.features.table import CodedValues
 from rulenerc.learn.classic.c45 import splits
 from rulenerc.learn.classic.c45.splits import EPSILON, NO_BRANCH, UNKNOWN, Cases, Ratings, SplitBuffers, TrainingData
 from rulenerc.learn.classic.examples import Examples, Hyperparameters
 
-_DEEPEST = 140  # a grammar nests 150 levels
-_MANY_VALUES = 0.3  # of the rows; such a column's gain stays out of the average
+_MAX_DEPTH = 140  # a grammar nests 150 levels
+_MANY_VALUES = 0.3  # a feature with this many values for each row stays out of the average gain
 TOLERANCE = 1e-3
 
 
-class Question(NamedTuple):
-    """The sorted `codes` take their `branches`, and others take `rest`. Without codes each value has its branch."""
+class NodeTest(NamedTuple):
+    """The test at a node, on the feature with the index `feature`.
+
+    The values in the sorted `codes` take the corresponding `branches`, and all others take `rest`. Without `codes`,
+    each value has a branch of its own, numbered by its code.
+    """
 
     feature: int
     codes: Ints | None = None
     branches: Ints = np.zeros(0, np.int32)
     rest: int = NO_BRANCH
 
-    def answers(self, codes: Ints) -> Ints:
+    def branches_of(self, codes: Ints) -> Ints:
+        """Return the branch that each of the coded values takes."""
         if self.codes is None:
             return codes
         places = self.codes.searchsorted(codes)
@@ -37,12 +46,16 @@ class Question(NamedTuple):
 
 
 class GrownTree(NamedTuple):
+    """A tree over coded values, with the weight of each class in `counts`. A leaf has no test."""
+
     counts: Floats
-    question: Question | None = None
+    test: NodeTest | None = None
     children: Mapping[int, GrownTree] = {}
 
 
-class Grower:
+class TreeGrower:
+    """Grows trees on one table, and splits sets of its rows for the pruner."""
+
     def __init__(self, examples: Examples, hyperparameters: Hyperparameters) -> None:
         self.features = list(examples.cells)
         ordered = [_in_order(feature, cells) for feature, cells in examples.cells.items()]
@@ -62,27 +75,32 @@ class Grower:
         self._in_average = has_few_values if has_few_values.any() else np.ones_like(has_few_values)
         self.all_cases = Cases(np.arange(examples.size, dtype=np.int32), np.ones(examples.size))
 
-    def grown(self, cases: Cases, depth: int = 0) -> GrownTree:
-        counts = self.counted(cases)
+    def grow(self, cases: Cases, depth: int = 0) -> GrownTree:
+        """Return the unpruned tree for these cases."""
+        counts = self.class_counts(cases)
         total = counts.sum()
-        settled = total < 2 * self._data.min_cases - EPSILON or total - counts.max() < EPSILON or depth == _DEEPEST
-        if settled or not (question := self._best_question(cases)):
+        is_leaf = total < 2 * self._data.min_cases - EPSILON or total - counts.max() < EPSILON or depth == _MAX_DEPTH
+        if is_leaf or not (test := self._best_test(cases)):
             return GrownTree(counts)
-        children = {branch: self.grown(part, depth + 1) for branch, part in self.parted(cases, question)}
-        return GrownTree(counts, question, children)
+        children = {branch: self.grow(part, depth + 1) for branch, part in self.split_cases(cases, test)}
+        return GrownTree(counts, test, children)
 
-    def counted(self, cases: Cases) -> Floats:
+    def class_counts(self, cases: Cases) -> Floats:
+        """Return the total weight of each class among the cases."""
         return np.bincount(self._data.labels[cases.rows], cases.weights, self._data.classes).astype(
             np.float64, copy=False
         )
 
-    def parted(self, cases: Cases, question: Question) -> list[tuple[int, Cases]]:
-        """The branches that get cases. One with an unknown value goes down each, in proportion to the others."""
-        codes = self._data.codes[question.feature].take(cases.rows)
+    def split_cases(self, cases: Cases, test: NodeTest) -> list[tuple[int, Cases]]:
+        """Return each branch that gets cases, with those cases.
+
+        A case with an unknown value goes down every branch, with a weight in proportion to the known cases there.
+        """
+        codes = self._data.codes[test.feature].take(cases.rows)
         known, unknown = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
-        answers = question.answers(codes[known])
-        order = answers.argsort(kind="stable")
-        branches, starts = np.unique(answers[order], return_index=True)
+        branches_of = test.branches_of(codes[known])
+        order = branches_of.argsort(kind="stable")
+        branches, starts = np.unique(branches_of[order], return_index=True)
         known_weight, parts = cases.weights[known].sum(), []
         for branch, own in zip(branches.tolist(), np.split(known[order], starts[1:]), strict=False):
             rows, weights = cases.rows[own], cases.weights[own]
@@ -95,7 +113,7 @@ class Grower:
     def _rate(self, cases: Cases, first: int, end: int) -> int:
         return splits.rate_features(self._data, cases, len(cases.rows), first, end, self._buffers, self._ratings)
 
-    def _best_question(self, cases: Cases) -> Question | None:
+    def _best_test(self, cases: Cases) -> NodeTest | None:
         self._rate(cases, 0, len(self.features))
         gains = self._ratings.gains[self._in_average & (self._ratings.gains >= 0)]
         if not len(gains):
@@ -105,7 +123,7 @@ class Grower:
         if ratios[feature] < EPSILON:
             return None
         if self._data.kinds[feature] == splits.EACH_VALUE:
-            return Question(feature)
+            return NodeTest(feature)
         count = self._rate(cases, feature, feature + 1)
         return (
             self._subsets(feature, count, cases)
@@ -113,21 +131,21 @@ class Grower:
             else self._threshold(feature)
         )
 
-    def _subsets(self, feature: int, count: int, cases: Cases) -> Question:
-        """Values that the node has not met go with its rare ones, or else with most cases."""
+    def _subsets(self, feature: int, count: int, cases: Cases) -> NodeTest:
+        """Build a test on subsets. Values unseen at the node go with its rare ones, or else with most cases."""
         order = self._buffers.code_of_row[:count].argsort()
-        question = Question(
+        test = NodeTest(
             feature, self._buffers.code_of_row[order], self._buffers.branches[order], int(self._buffers.branches[count])
         )
-        if question.rest != NO_BRANCH:
-            return question
-        return question._replace(rest=max(self.parted(cases, question), key=lambda part: part[1].weights.sum())[0])
+        if test.rest != NO_BRANCH:
+            return test
+        return test._replace(rest=max(self.split_cases(cases, test), key=lambda part: part[1].weights.sum())[0])
 
-    def _threshold(self, feature: int) -> Question:
-        """The largest value of the whole table that does not pass the midpoint."""
+    def _threshold(self, feature: int) -> NodeTest:
+        """Build a test on a threshold, which is the table's largest value that does not exceed the midpoint."""
         numbers = np.array(list(map(number_of, self.values[feature])))
         below = np.flatnonzero(numbers <= numbers[self._buffers.branches[:2]].mean()).astype(np.int32)
-        return Question(feature, below, np.zeros_like(below), 1)
+        return NodeTest(feature, below, np.zeros_like(below), 1)
 
 
 def _allocate_buffers(max_values: int, classes: int) -> SplitBuffers:
@@ -145,11 +163,13 @@ def _allocate_buffers(max_values: int, classes: int) -> SplitBuffers:
 
 
 def number_of(value: str) -> int:
+    """Return a numeric feature's value as a number. An empty position is 0."""
     return 0 if value == OUT else int(value)
 
 
-def _in_order(feature: Feature, cells: Coded) -> Coded:
+def _in_order(feature: Feature, cells: CodedValues) -> CodedValues:
+    """Recode a numeric column so that the codes follow the order of the numbers."""
     if not feature.numeric:
         return cells
     values = sorted(cells.values, key=number_of)
-    return Coded(np.array(list(map(values.index, cells.values)), np.int32).take(cells.codes), tuple(values))
+    return CodedValues(np.array(list(map(values.index, cells.values)), np.int32).take(cells.codes), tuple(values))
