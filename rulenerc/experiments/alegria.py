@@ -17,17 +17,17 @@ import yaml
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
-from rulenerc.evaluate.scores import Scores, score
+from rulenerc.evaluate.scores import Scores
 from rulenerc.evaluate.tables import markdown_table
 from rulenerc.experiments.report import RATIOS, percent, with_published
-from rulenerc.experiments.validation import Fold, counts_of, untyped
+from rulenerc.experiments.validation import Fold, counts_of, score_spans, untyped
 from rulenerc.features.presets import PRESETS
 from rulenerc.files import read_text
 from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.feature_selection import GAZ, GAZETTEERS, LEMMAS, TRIGGERS, WORDS
 from rulenerc.learn.classic.learner import train
 from rulenerc.learn.classic.recipe import LISTS, Recipe, Task
-from rulenerc.learn.corpus import has_column, with_entities
+from rulenerc.learn.corpus import has_column
 from rulenerc.learn.output import recognizer_of
 from rulenerc.learn.settings import Progress, Settings
 from rulenerc.recognizer import Recognizer
@@ -80,16 +80,16 @@ class _Systems:
         self._learned, self._found, self.scores = cache(self._learn), cache(self._find), cache(self._score)
 
     def _score(self, task: Task, system: str) -> Scores:
-        gold = self._test.entities()
         if task == "identification":
-            return score(untyped(gold), self._found(system))
+            return score_spans(self._test, self._found(system), typed=False)
         finder, _, classifier = system.rpartition(" > ")
-        return score(gold, self._typed(classifier, self._found(finder) if finder else untyped(gold)))
+        names = self._found(finder) if finder else untyped(self._test.entities())
+        return score_spans(self._test, self._typed(classifier, names))
 
     def _find(self, system: str) -> Spans:
         if "/" in system:
             return self._voted(list(map(self._found, system.split("/"))))
-        text = with_entities(self._test, Spans.none())
+        text = self._test.with_entities(Spans.none())
         if system == _EIHERA:
             return untyped(self._eihera.run(text).layer(self._boundaries))
         return self._learned("identification", system).run(text).result.spans
@@ -99,7 +99,7 @@ class _Systems:
             return self._voted([self._typed(voter, names) for voter in system.split("/")])
         if system == _EIHERA:
             return self._run_with_layers(self._eihera, {self._boundaries: names})
-        return self._learned("classification", system).run(with_entities(self._test, names)).result.spans
+        return self._learned("classification", system).run(self._test.with_entities(names)).result.spans
 
     def _voted(self, layers: Sequence[Spans]) -> Spans:
         named = {f"voter{number}": layer for number, layer in enumerate(layers)}
@@ -113,7 +113,7 @@ class _Systems:
         overrides = {
             f"@{name}": spans._replace(origin=np.full_like(spans.origin, -1)) for name, spans in layers.items()
         }
-        return recognizer.run(with_entities(self._test, Spans.none())).with_overrides(overrides).result.spans
+        return recognizer.run(self._test.with_entities(Spans.none())).with_overrides(overrides).result.spans
 
     def _learn(self, task: Task, system: str) -> Recognizer:
         self._progress(f"{task} by {system}")

@@ -24,7 +24,7 @@ from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.learner import train
 from rulenerc.learn.classic.methods import C45
 from rulenerc.learn.classic.recipe import Recipe
-from rulenerc.learn.corpus import MIN_ENTITIES, has_column, outermost, with_entities
+from rulenerc.learn.corpus import MIN_ENTITIES, has_column, with_outermost
 from rulenerc.learn.output import Learned
 from rulenerc.learn.settings import Progress, Settings
 from rulenerc.recognizer import Recognizer
@@ -94,7 +94,7 @@ def _persons_and_organizations(corpus: Tokens) -> Tokens:
         raise error(
             f"the paper is about the labels {' and '.join(FIGURES)}, and the corpus has {entities.size} of them"
         )
-    return with_entities(corpus, outermost(entities))
+    return with_outermost(corpus, entities)
 
 
 def _percents(scores: Scores) -> list[str]:

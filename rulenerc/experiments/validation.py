@@ -1,20 +1,34 @@
-"""Scores a learner on text that it has not seen, by running the grammar that it learned."""
+"""Scores a learner on text that it has not seen, by running the grammar that it learned.
+
+The scores are those of `rulenerc eval`. Test text is tokenized as `apply` would tokenize it, without a look at its
+entities, and the gold is compared as it was marked, character by character.
+"""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Mask
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.scores import Counts, Scores, score
-from rulenerc.formats.stream import ReadOptions
+from rulenerc.features.gold import read_gold
+from rulenerc.formats.sources import can_reopen
+from rulenerc.formats.stream import ReadOptions, read_corpus
 from rulenerc.learn.classic.recipe import UNTYPED, Recipe
-from rulenerc.learn.corpus import MIN_ENTITIES, outermost, read_texts, selected, sentence_folds, with_entities
+from rulenerc.learn.corpus import (
+    MIN_ENTITIES,
+    check_learnable,
+    join_files,
+    learnable,
+    sentence_folds,
+)
 from rulenerc.learn.output import Learned, recognizer_of
 from rulenerc.learn.settings import Progress
 
@@ -29,39 +43,74 @@ class Fold(NamedTuple):
     test: Tokens
 
 
-def make_folds(tokens: Tokens, count: int) -> list[Fold]:
+def read_folds(paths: Sequence[str], read_options: ReadOptions, count: int) -> list[Fold]:
+    """Read a corpus and split it for cross-validation. If its entities do not fit its tokens, it is read twice."""
+    corpora = [read_corpus(path, read_options).tokens for path in paths]
+    fitted = [_fitted(tokens, path, read_options) for tokens, path in zip(corpora, paths, strict=True)]
+    tokens = join_files(zip(paths, fitted, strict=True), labelled=True)
+    check_learnable(learnable(tokens), Location(paths[0]))
+    return make_folds(tokens, count, None if fitted == corpora else Tokens.concat(corpora))
+
+
+def _fitted(tokens: Tokens, path: str, read_options: ReadOptions) -> Tokens:
+    """Return a file's text with tokens and sentences that fit its entities."""
+    if tokens.annotation().is_aligned(tokens.sentences).all():
+        return tokens
+    if not (os.path.isdir(path) or can_reopen(path, read_options)):
+        message = "some entities do not fit the tokens, so the corpus must be read twice, which a pipe cannot be"
+        raise error(message, Location(path), "save it to a file")
+    return read_gold(path, read_options)
+
+
+def make_folds(tokens: Tokens, count: int, as_applied: Tokens | None = None) -> list[Fold]:
     """Split a corpus for cross-validation.
 
     Documents stay whole, so that no name is learned from its own story. With too few, a fold is a run of sentences.
+    If `tokens` were fitted to their entities, the test parts come from `as_applied`, the same text without that help.
     """
     if (sentences := len(tokens.sentences) - 1) < count:
         raise error(f"{count} folds need as many sentences, and the corpus has {sentences}", hint="lower --folds")
     folds = sentence_folds(tokens, count)
-    return [Fold(training_part(tokens, folds != fold), selected(tokens, folds == fold)) for fold in range(count)]
+    test, test_folds = tokens, folds
+    if as_applied is not None:
+        # Fitting only joins sentences, so each sentence of `as_applied` lies within one of `tokens`.
+        starts, test_starts = (each.character_bounds()[each.sentences[:-1]] for each in (tokens, as_applied))
+        test, test_folds = as_applied, folds[starts.searchsorted(test_starts, "right") - 1]
+    return [Fold(training_part(tokens, folds != fold), test.select(test_folds == fold)) for fold in range(count)]
 
 
-def read_test(path: str, read_options: ReadOptions) -> Tokens:
-    tokens = read_texts([path], read_options, labelled=True)
-    if not tokens.entities().size:
-        raise error("the test corpus has no entities", Location(path), "--key names the key or column of its tags")
-    return with_entities(tokens, outermost(tokens.entities()))
+def read_test(paths: Sequence[str], read_options: ReadOptions) -> Tokens:
+    """Read a corpus to score on, as `apply` reads it."""
+    tokens = Tokens.concat([read_corpus(path, read_options).tokens for path in paths])
+    if not tokens.annotation().spans.size:
+        raise error("the test corpus has no entities", Location(paths[0]), "--key names the key or column of its tags")
+    return tokens
 
 
 def training_part(tokens: Tokens, sentences: Mask) -> Tokens:
     """Select sentences to learn from, or raise an error if they have too few entities."""
-    part = selected(tokens, sentences)
+    part = learnable(tokens.select(sentences))
     if (count := part.entities().size) < MIN_ENTITIES:
         message = f"learning needs at least {MIN_ENTITIES} entities, and a part of the corpus has {count}"
         raise error(message, hint="use a larger corpus, or larger parts of it")
-    return with_entities(part, outermost(part.entities()))
+    return part
 
 
 def score_learned(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
-    """Only a classifier is shown the gold bounds, and nothing the gold labels."""
-    gold = test.entities()
-    shown = untyped(gold) if recipe and recipe.only_types else Spans.none()
-    found = recognizer_of(learned).run(with_entities(test, shown)).result.spans
-    return score(untyped(gold) if recipe and recipe.task == "identification" else gold, found)
+    """Run a learned grammar on a test corpus, and score it. Only a classifier sees the gold bounds, without labels."""
+    shown = untyped(test.entities()) if recipe and recipe.only_types else Spans.none()
+    found = recognizer_of(learned).run(test.with_entities(shown)).result.spans
+    return score_spans(test, found, typed=not (recipe and recipe.task == "identification"))
+
+
+def score_spans(test: Tokens, found: Spans, typed: bool = True) -> Scores:
+    """Score spans against the corpus's outermost entities as they were marked. Without `typed`, those are all NE."""
+    gold = test.annotation().outermost()
+    if gold.trims is None:
+        gold_spans = gold.spans
+    else:
+        gold_spans, found = test.in_characters(gold), test.in_characters(Annotation(found))
+    return score(gold_spans if typed else untyped(gold_spans), found)
 
 
 def cross_validate(learner: Learner, splits: Sequence[Fold], recipe: Recipe | None, progress: Progress) -> list[Scores]:

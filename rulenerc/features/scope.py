@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING
 
 from rulenerc.compiler.file_search import FileSearch
 from rulenerc.corpus.attributes import ATTRIBUTES, NO_LEXICON, UD_FEATURES, feature_name, is_attribute
+from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.features.feature import OUT, Feature
-from rulenerc.features.table import Extractor, distinct_bounds, each_token
+from rulenerc.features.table import Extractor
 from rulenerc.files import read_text
 from rulenerc.syntax import tree
 
 if TYPE_CHECKING:
     from rulenerc.corpus.columns import Tokens
-    from rulenerc.corpus.spans import Spans
     from rulenerc.engine.run import Run
 
 TOKENS, INPUT = "tokens", "input"
@@ -107,7 +107,7 @@ class TableScope:
                     f"'{feature.name}' needs lexicons", at, "name the grammar that has them: --lexicons GRAMMAR"
                 )
             if feature.source:
-                lists = ["@" * feature.source.layer + feature.source.name]
+                lists = [feature.source.source_name]
             known = [*self.lexicon_names, *(f"@{name}" for name in self.taken if feature.source)]
             if missing := sorted(set(lists) - set(known)):
                 hint = did_you_mean(missing[0], known, "give the --lexicons that the table was written with")
@@ -130,8 +130,8 @@ class TableScope:
     def rows(self, run: Run, tokens: Tokens) -> Spans:
         """Return the span of each row, given a run of a grammar with these declarations."""
         if self.by_token:
-            return each_token(tokens)
-        return distinct_bounds(tokens.entities() if self.over == INPUT else run.layer(self.source.name))
+            return Spans.each_token(tokens.size)
+        return (tokens.entities() if self.over == INPUT else run.layer(self.source.name)).distinct_bounds()
 
     def extractor(self, tokens: Tokens, features: Sequence[Feature]) -> tuple[Extractor, Spans]:
         """Return an extractor that can compute the features for this corpus, and the table's rows."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints, Mask
+from rulenerc.corpus.annotation import outermost
 from rulenerc.corpus.attributes import attribute, gazetteer_tags
 from rulenerc.corpus.columns import ABSENT, Tokens
 from rulenerc.corpus.language import Language
@@ -73,7 +74,7 @@ class Extractor:
 
     def table(self, features: Iterable[Feature], rows: Spans | None = None) -> dict[Feature, CodedValues]:
         """Return a column for each feature, with a row for each of the spans `rows`, or else for each token."""
-        rows = each_token(self.tokens) if rows is None else rows
+        rows = Spans.each_token(self.tokens.size) if rows is None else rows
         token_indexes: dict[tuple[Side, int], tuple[Ints, Mask]] = {}
         table = {}
         for feature in features:
@@ -120,7 +121,7 @@ class Extractor:
 
     def _source(self, feature: Feature) -> Spans:
         assert feature.source
-        spans = self.sources["@" * feature.source.layer + feature.source.name]
+        spans = self.sources[feature.source.source_name]
         return spans.labelled(feature.source.label) if feature.source.label else spans
 
 
@@ -128,22 +129,9 @@ def _yes_where(mask: Mask) -> CodedValues:
     return CodedValues(mask.astype(np.int32), (NO, YES))
 
 
-def each_token(tokens: Tokens) -> Spans:
-    start = np.arange(tokens.size, dtype=np.int32)
-    return Spans.plain(start, start + 1, np.zeros(tokens.size, np.int32), [OUTSIDE])
-
-
-def distinct_bounds(spans: Spans) -> Spans:
-    """In the order of a table's rows."""
-    spans = spans.in_order()
-    return spans.at(np.diff(spans.keys(), prepend=-1) != 0)
-
-
 def token_labels(tokens: Tokens) -> CodedValues:
     """Return the BIO tag of each token, for the corpus's outermost entities."""
-    entities = distinct_bounds(tokens.entities())
-    reached = np.maximum.accumulate(np.concatenate(([0], entities.end)))[:-1]
-    codes, tags = to_tags(entities.at(entities.start >= reached), tokens.size)
+    codes, tags = to_tags(outermost(tokens.entities().in_order()), tokens.size)
     return CodedValues(codes, tuple(tags))
 
 

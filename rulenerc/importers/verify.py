@@ -15,7 +15,7 @@ from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.evaluate.notation import print_passage
 from rulenerc.features.lines import read_lines
 from rulenerc.features.scope import TOKENS
-from rulenerc.features.table import CodedValues, each_token, span_labels
+from rulenerc.features.table import CodedValues, span_labels
 from rulenerc.importers.compiling import Compiled
 from rulenerc.syntax import tree
 
@@ -82,7 +82,7 @@ def predict(compiled: Compiled, tokens: Tokens) -> tuple[Spans, CodedValues]:
     if compiled.scope.over == TOKENS:
         run = compiled.recognizer().run(tokens)
         codes, tags = run.tags(cast(DecisionPhase, run.phase(phase.name)))
-        return each_token(tokens), CodedValues(codes, tuple(tags))
+        return Spans.each_token(tokens.size), CodedValues(codes, tuple(tags))
     with_overlaps = tree.Grammar((*others, tree.Phase(phase.name, phase.body, "all", phase.over)))
     run = Compiled(with_overlaps, compiled.scope, compiled.path, compiled.labels).recognizer().run(tokens)
     rows = compiled.scope.rows(run, tokens)

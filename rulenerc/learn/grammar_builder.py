@@ -10,25 +10,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import cast
 
 import numpy as np
 
 from rulenerc.arrays import Ints, Mask
-from rulenerc.compiler.program import DecisionPhase, Program
+from rulenerc.compiler.decisions.phase import compile_conditions
+from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.decisions.phase import decide
 from rulenerc.engine.run import Run
-from rulenerc.learn.corpus import joined, sentence_folds
+from rulenerc.learn.corpus import sentence_folds
 from rulenerc.learn.output import LISTS, Learned, compiled
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
 
 FOLDS = 10
-_BITS = 52  # a float adds that many powers of two exactly
 
 
 @dataclass
@@ -56,7 +54,7 @@ class GrammarBuilder:
         folds = np.concatenate(
             [sentence_folds(part, FOLDS).take(part.sentence_of()) for part in (tokens, *teacher_labelled)]
         )
-        return GrammarBuilder(joined((tokens, *teacher_labelled)), folds, np.arange(len(folds)) < tokens.size)
+        return GrammarBuilder(Tokens.concat((tokens, *teacher_labelled)), folds, np.arange(len(folds)) < tokens.size)
 
     def over(self, tokens: Tokens) -> GrammarBuilder:
         """Return a builder of the same grammar over other text, without overrides. The two share their declarations."""
@@ -76,7 +74,7 @@ class GrammarBuilder:
 
     def program(self, *more: tree.Declaration) -> Program:
         """Compile the grammar so far, followed by `more`."""
-        return compiled(Learned((*self.declarations, *more), self.files))
+        return compiled(Learned((*self.declarations, *more), self.files)).program
 
     def run(self, *more: tree.Declaration) -> Run:
         """Run the grammar over the corpus, with the overrides. `more` is declared for this run alone."""
@@ -85,21 +83,13 @@ class GrammarBuilder:
     def spans(self, source: tree.Name) -> Spans:
         """Return the spans of a lexicon or a layer in the corpus."""
         run = self.run()
-        return run.spans(run.source("@" * source.layer + source.name)._replace(label=source.label))
+        return run.spans(run.source(source.source_name)._replace(label=source.label))
 
     def evaluate_conditions(self, conditions: Sequence[tree.Test], spans: Spans) -> Iterator[Mask]:
-        """For each condition, whether it holds of each span, as the matcher itself judges."""
-        labels = [f"bits{number}" for number in range(len(conditions) // _BITS + 1)]
-        tests = [
-            tree.If((tree.Branch(test, (tree.AddWeights(((labels[at // _BITS], 2.0 ** (at % _BITS)),)),)),))
-            for at, test in enumerate(conditions)
-        ]
-        name = "_".join(("conditions", max(self.names, key=len)))
-        run = self.run(tree.Phase(name, (tree.Labels(tuple(labels)), *tests), over=tree.Name("input")))
-        with run.evidence() as evidence:
-            found = decide(evidence, cast(DecisionPhase, run.phase(name)), spans, keep_weights=True)
-        bits = found.weights.T.astype(np.int64, order="C")
-        return ((bits[at // _BITS] >> (at % _BITS) & 1).astype(np.bool_) for at in range(len(conditions)))
+        """Return, for each condition in turn, the mask of the spans that satisfy it, as the matcher judges."""
+        sources = compiled(Learned(tuple(self.declarations), self.files))
+        run = Recognizer(sources.program).run_unchecked(self.tokens).with_overrides(self.overrides)
+        return run.holds(compile_conditions(conditions, sources.scope), spans)
 
     def finished(self, summary: Iterable[str] = ()) -> Learned:
         """Return the grammar, without the lexicons, memories and `let`s that nothing uses."""

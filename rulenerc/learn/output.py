@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from rulenerc.compiler.modules import compile_grammar
-from rulenerc.compiler.program import Program
+from rulenerc.compiler.modules import compile_with_sources
+from rulenerc.compiler.sources import Sources
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import SHIPPED, check_folder_exists
 from rulenerc.generated import check_replaceable, write_generated
@@ -40,10 +40,13 @@ class Learned(NamedTuple):
     summary: tuple[str, ...] = ()  # lines for the user, which also head the grammar
 
 
-def compiled(learned: Learned) -> Program:
-    """Own lists are written in place, so that the cache keeps no lexicon of a folder that is gone."""
+def compiled(learned: Learned) -> Sources:
+    """Compile a learned grammar without saving it.
 
-    def in_place(declaration: tree.Declaration) -> tree.Declaration:
+    Its own lists are inlined, so that the cache keeps no lexicon of a folder that is gone.
+    """
+
+    def inlined(declaration: tree.Declaration) -> tree.Declaration:
         if not (isinstance(declaration, tree.Lexicon) and any(map(_is_own, declaration.paths))):
             return declaration
         lines = (line for path in declaration.paths for line in learned.files[Path(path).name].split("\n"))
@@ -52,14 +55,14 @@ def compiled(learned: Learned) -> Program:
     with TemporaryDirectory(prefix="rulenerc-") as folder:
         Path(folder, LISTS).mkdir()
         Path(folder, LISTS, LANGUAGE_FILE).write_bytes(learned.files.get(LANGUAGE_FILE, "").encode())
-        return compile_grammar(
-            Path(folder, "learned.grammar"), tree.Grammar(tuple(map(in_place, learned.declarations)))
+        return compile_with_sources(
+            Path(folder, "learned.grammar"), tree.Grammar(tuple(map(inlined, learned.declarations)))
         )
 
 
 def recognizer_of(learned: Learned) -> Recognizer:
     """Return a recognizer for a learned grammar, without saving it."""
-    return Recognizer(compiled(learned))
+    return Recognizer(compiled(learned).program)
 
 
 class Destination(NamedTuple):

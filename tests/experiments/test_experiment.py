@@ -107,9 +107,9 @@ def test_gazetteer_size(experiment, lists):
     Path("empty.grammar").write_text('lexicon other = {"x"}\n')
     Path("lists.grammar").write_text('language eu\nlexicon people = "people.txt" by stem\nlexicon other = {"x"}\n')
     learner = f"--method c45 --task classification --attributes lists {lists}"
-    none, half, to_thousandths = experiment(f"gazetteer-size c.conllu --folds 3 --points 0,50,100 {learner}")
-    assert none["entries"] == 0 < half["entries"] < to_thousandths["entries"] == 21
-    assert none["type_accuracy"] < half["type_accuracy"] < to_thousandths["type_accuracy"] == 1
+    none, half, whole = experiment(f"gazetteer-size c.conllu --folds 3 --points 0,50,100 {learner}")
+    assert none["entries"] == 0 < half["entries"] < whole["entries"] == 21
+    assert none["type_accuracy"] < half["type_accuracy"] < whole["type_accuracy"] == 1
 
 
 def test_samples_nest_and_keep_their_types(tmp_path):

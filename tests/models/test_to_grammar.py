@@ -92,8 +92,8 @@ def text_of(root, **options):
 @given(trees(st.sampled_from(LABELS).map(Leaf)) | SUMS, st.booleans())
 def test_the_grammar_predicts_what_the_model_does(root, flat):
     tokens, spans, rows = every_span()
-    score_learned = [weights_of(root, row) for row in rows]
-    expected = [max(LABELS, key=lambda label: sum(w for name, w in pairs if name == label)) for pairs in score_learned]
+    scored = [weights_of(root, row) for row in rows]
+    expected = [max(LABELS, key=lambda label: sum(w for name, w in pairs if name == label)) for pairs in scored]
     result = Recognizer.from_text(text_of(root, policy="all", flat=flat), "x.grammar").run(tokens).layer("model")
     assert span_labels(spans, result).texts() == expected
 

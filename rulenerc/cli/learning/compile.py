@@ -61,11 +61,12 @@ def run(arguments: Namespace) -> int:
     drawing = draw(compiled.grammar) if arguments.draw else ""
     verification = None
     if arguments.verify:
-        from rulenerc.formats.stream import read_corpus
+        from rulenerc.features.gold import aligned_sentences, read_gold
         from rulenerc.importers.verify import verify
 
         predictions, corpus = arguments.verify
-        verification = verify(compiled, predictions, read_corpus(corpus, read_options_from(arguments)).tokens)
+        tokens = aligned_sentences(read_gold(corpus, read_options_from(arguments)))  # the rows that `features` writes
+        verification = verify(compiled, predictions, tokens)
     if arguments.output:
         compiled.save(force=arguments.force)
     elif verification is None:

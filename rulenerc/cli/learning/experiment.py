@@ -19,7 +19,7 @@ from rulenerc.experiments import alegria, paliouras, report
 from rulenerc.experiments.curves import Curve, Experiment
 from rulenerc.experiments.gazetteers import WordLists
 from rulenerc.experiments.plot import curve_plot
-from rulenerc.experiments.validation import Fold, Learner, cross_validate, make_folds, read_test
+from rulenerc.experiments.validation import Fold, Learner, cross_validate, read_folds, read_test
 from rulenerc.files import check_folder_exists, write_text
 from rulenerc.generated import check_output
 from rulenerc.learn.classic.methods import C45
@@ -101,10 +101,9 @@ def run(arguments: Namespace) -> int:
 
 def _splits(arguments: Namespace) -> list[Fold]:
     read_options = read_options_from(arguments)
-    tokens = read_training(arguments.corpora, read_options)
     if arguments.test:
-        return [Fold(tokens, read_test(arguments.test, read_options))]
-    return make_folds(tokens, arguments.folds or _FOLDS)
+        return [Fold(read_training(arguments.corpora, read_options), read_test([arguments.test], read_options))]
+    return read_folds(arguments.corpora, read_options, arguments.folds or _FOLDS)
 
 
 def _learner(arguments: Namespace, lists: WordLists | None = None) -> Learner:

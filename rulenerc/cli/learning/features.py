@@ -33,11 +33,11 @@ def run(arguments: Namespace) -> int:
     from pathlib import Path
 
     from rulenerc.features.export.writer import TableFiles, write_table
+    from rulenerc.features.gold import aligned_sentences, read_gold
     from rulenerc.features.labelled_table import extract, preset_features, schema_features
     from rulenerc.features.options import TableOptions, resolve_options
     from rulenerc.features.presets import PRESETS, Preset
     from rulenerc.features.schema import read_schema
-    from rulenerc.formats.stream import read_corpus
 
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     schema = read_schema(Path(arguments.schema)) if arguments.schema else None
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
         features = schema_features(schema, scope, shape)
     else:
         features = preset_features(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
-    tokens = read_corpus(arguments.corpus, read_options_from(arguments)).tokens
+    tokens = aligned_sentences(read_gold(arguments.corpus, read_options_from(arguments)))
     table = extract(tokens, features, scope, typed=not options.untyped)
     write_table(table, files, options, schema)
     for note in table.notes:

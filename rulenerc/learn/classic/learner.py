@@ -28,7 +28,7 @@ from rulenerc.learn.classic.methods import LEARNERS, VOTE, has_own_features
 from rulenerc.learn.classic.recipe import LISTS, SIZE, SPANS, UNTYPED, Recipe, Task
 from rulenerc.learn.classic.step import LearningStep
 from rulenerc.learn.classic.vote import VoterOutput, ballot
-from rulenerc.learn.corpus import features_of
+from rulenerc.learn.corpus import morphology_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.output import Learned
 from rulenerc.learn.settings import Progress, Settings, no_progress
@@ -79,7 +79,7 @@ class _RecipeLearner:
 
     def _declare_features(self) -> None:
         attributes = [name for name in self._recipe.table.attributes if name not in (LISTS, SIZE, GAZ)]
-        present = {str(feature_name(name)) for name in features_of(self._builder.tokens)}
+        present = {str(feature_name(name)) for name in morphology_of(self._builder.tokens)}
         for name in attributes:
             TableScope(features=tuple(present)).check(Feature(name, "word", 1), (), NOWHERE)
         if own := sorted((present - UD_FEATURES) & set(map(str, map(feature_name, attributes)))):

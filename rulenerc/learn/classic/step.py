@@ -15,8 +15,6 @@ from rulenerc.features.feature import Feature
 from rulenerc.features.table import (
     CodedValues,
     Extractor,
-    distinct_bounds,
-    each_token,
     span_labels,
     token_labels,
     window,
@@ -88,18 +86,18 @@ class LearningStep:
     def rows(self) -> Spans:
         """Return the span of each row. A classifier always learns from the corpus's entities."""
         if self.by_token:
-            return each_token(self.builder.tokens)
+            return Spans.each_token(self.builder.tokens.size)
         return (
             self.builder.tokens.entities()
             if self.task == "classification"
-            else distinct_bounds(self.builder.spans(self.over))
+            else self.builder.spans(self.over).distinct_bounds()
         )
 
     @cached_property
     def extractor(self) -> Extractor:
         """Return the extractor for the training corpus, with the out-of-fold matches of the lists."""
         run = self.builder.run()
-        used = {"@" * source.layer + source.name for feature in self.features if (source := feature.source)}
+        used = {source.source_name for feature in self.features if (source := feature.source)}
         used.update(self.selection.lexicons if GAZ in self.selection.attributes else ())
         sources = {name: run.spans(run.source(name)).in_order() for name in used}
         language = run.program.languages[run.program.language]
@@ -175,4 +173,5 @@ class LearningStep:
 
 
 def _membership(source: tree.Name) -> str:
-    return f"in_{'@' * source.layer}{source.name}" + (f".{source.label}" if source.label else "")
+    """Return the attribute that says whether the source covers a token, such as `in_names.PER`."""
+    return f"in_{source.source_name}.{source.label}" if source.label else f"in_{source.source_name}"

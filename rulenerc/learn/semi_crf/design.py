@@ -96,8 +96,8 @@ def design(builder: GrammarBuilder, sections: Sequence[TemplateSection], spans: 
             cells.append(numbers)
             size += len(values)
         slots_by_section.append((section, slots))
-        for has_value, at in _word_indexes(spans, rows, covered) if section.each_word else [(rows, slice(None))]:
-            found += [(has_value[own > 0], own[own > 0]) for own in (numbers[at] for numbers in cells)]
+        for active_rows, at in _word_indexes(spans, rows, covered) if section.each_word else [(rows, slice(None))]:
+            found += [(active_rows[own > 0], own[own > 0]) for own in (numbers[at] for numbers in cells)]
     return Design(spans, _rows(found, spans.size), slots_by_section, size)
 
 

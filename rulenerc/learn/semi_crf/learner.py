@@ -16,9 +16,8 @@ import numpy as np
 from rulenerc.arrays import Floats
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.features.table import distinct_bounds, each_token
 from rulenerc.learn.candidates import declare_candidates
-from rulenerc.learn.corpus import outermost, with_entities
+from rulenerc.learn.corpus import with_outermost
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language
 from rulenerc.learn.lexicons.given import build_on, declare_lists, world_lists
@@ -112,22 +111,22 @@ class _DefaultLearner:
         names.
         """
         self.progress("growing lexicons from the unlabelled text")
-        plain = self.builder.over(with_entities(text, Spans.none()))
-        seeds = outermost(Spans.joined([plain.spans(source) for source in known]))
-        triggers = harvest_triggers(plain.over(with_entities(text, seeds))) if seeds.size else []
+        plain = self.builder.over(text.with_entities(Spans.none()))
+        seeds = Spans.joined([plain.spans(source) for source in known])
+        triggers = harvest_triggers(plain.over(with_outermost(text, seeds))) if seeds.size else []
         sources = sources.plus(FeatureSources(self._lists(triggers)))
         phase, _ = self._phase("by_context", self._sections(sources, anonymous=True), _DEFAULT_RULES)
-        typed = plain.over(with_entities(text, outermost(plain.run(phase).layer(phase.name))))
+        typed = plain.over(with_outermost(text, plain.run(phase).layer(phase.name)))
         return [*triggers, *harvest_names(typed, [_GROWN_NAMES]), *harvest_common_words(typed, "more_common_words")]
 
     def _likely_words(self, sources: FeatureSources) -> tree.Name:
         """Declare a model of single words, for where no simple test marks names, as in a script without capitals."""
-        builder, words = self.builder, each_token(self.builder.tokens)._replace(labels=[_WORD])
+        builder, words = self.builder, Spans.each_token(self.builder.tokens.size)._replace(labels=[_WORD])
         every_word = tree.Phase(
             builder.unique_name("words"), (tree.Rule("word", tree.Bracket(), (tree.Outcome(_WORD),)),)
         )
         builder.declarations.append(every_word)
-        in_names = with_entities(builder.tokens, words.at(builder.tokens.entities().cover(words.size)))
+        in_names = builder.tokens.with_entities(words.at(builder.tokens.entities().cover(words.size)))
         phase, tuned = self._phase(
             "likely_words",
             word_sections(builder, sources, self._morphology),
@@ -150,7 +149,7 @@ class _DefaultLearner:
     ) -> tuple[tree.Phase, TunedModel]:
         """Train a phase within a budget of rules. By default it finds the corpus's entities among the candidates."""
         builder, name, over = self.builder, self.builder.unique_name(name), over or self._candidates
-        planned = design(builder, planned_sections, distinct_bounds(builder.spans(over)))
+        planned = design(builder, planned_sections, builder.spans(over).distinct_bounds())
         problem = SpanProblem.of(gold_tokens or builder.tokens, planned, _token_weights(builder))
 
         def progress(text: str) -> None:

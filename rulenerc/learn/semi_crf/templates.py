@@ -15,7 +15,7 @@ import numpy as np
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT
 from rulenerc.features.feature import Feature
-from rulenerc.learn.corpus import features_of, has_column
+from rulenerc.learn.corpus import has_column, morphology_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.sources import FeatureSources
 from rulenerc.learn.semi_crf.design import Template, TemplateSection
@@ -75,7 +75,7 @@ def sections(
     base = at.base
     listed, recalled, found = (*_in(sources.lists), *sources.classes), _in(sources.memories), _in(sources.layers)
     nearby = (*found, *_in(sources.neighbours))
-    to_thousandths = [tree.SpanIn(source) for source in (*sources.lists, *sources.layers, *sources.intermediate_layers)]
+    whole = [tree.SpanIn(source) for source in (*sources.lists, *sources.layers, *sources.intermediate_layers)]
     remembered = [tree.SpanIn(source) for source in (*sources.memories, *sources.context_memories)]
     case, size = morphology[:1], Feature("size")
     kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
@@ -123,8 +123,8 @@ def sections(
     typical_context = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
     each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
     return [
-        TemplateSection("The span as a whole.", [size, *to_thousandths, *remembered, *at("word", 1, "headline")]),
-        TemplateSection("A name of one word.", [*to_thousandths, *remembered, *one_word], _ONE_WORD),
+        TemplateSection("The span as a whole.", [size, *whole, *remembered, *at("word", 1, "headline")]),
+        TemplateSection("A name of one word.", [*whole, *remembered, *one_word], _ONE_WORD),
         TemplateSection("A name of several words.", several_words, _SEVERAL_WORDS),
         TemplateSection("A name that opens its sentence.", opening, _OPENS_SENTENCE),
         *(
@@ -178,7 +178,7 @@ def informative_morphology(builder: GrammarBuilder) -> list[str]:
     """Return the morphological features that vary most on the last words of names, and declare any that UD lacks."""
     tokens, last = builder.tokens, builder.tokens.row_bounds()[builder.tokens.entities().end - 1]
     entropies = {}
-    for name in features_of(tokens):
+    for name in morphology_of(tokens):
         codes, values = attributes.attribute(tokens, name, builder.language).at(last).factorized()
         shares = np.bincount(codes) / len(codes)
         if values != [ABSENT]:

@@ -12,7 +12,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import from_tags
 from rulenerc.features.table import token_labels
 from rulenerc.files import read_text, write_text
-from rulenerc.learn.corpus import by_sentence, outermost, with_entities
+from rulenerc.learn.corpus import by_sentence, with_outermost
 from rulenerc.learn.settings import Progress
 from rulenerc.learn.teacher.model import Teacher, fine_tune
 from rulenerc.learn.teacher.settings import TeacherSettings
@@ -35,7 +35,7 @@ def label_with_teacher(
         lambda done, total: progress(f"training the teacher: step {done:,} of {total:,}"),
     )
     tags, codes = np.unique(list(_tags(teacher, _sentences(text), folder, progress)), return_inverse=True)
-    return with_entities(text, outermost(from_tags(codes.astype(np.int32), tags.tolist(), text.sentences)))
+    return with_outermost(text, from_tags(codes.astype(np.int32), tags.tolist(), text.sentences))
 
 
 def _sentences(tokens: Tokens) -> list[list[str]]:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from rulenerc.corpus.spans import Spans
 from rulenerc.features.feature import OUT, Feature
-from rulenerc.features.table import CodedValues, Extractor, each_token
+from rulenerc.features.table import CodedValues, Extractor
 from rulenerc.recognizer import Recognizer
 
 
@@ -12,7 +13,7 @@ def predictions(step, fit, tokens, rows=None):
     run = Recognizer(step.builder.program()).run(tokens)
     sources = {name: run.spans(run.source(name)).in_order() for name in step.extractor.sources}
     extractor = Extractor(tokens, step.extractor.language, sources)
-    rows = each_token(tokens) if rows is None else rows
+    rows = Spans.each_token(tokens.size) if rows is None else rows
     labels = fit.model.labels
 
     def predicted():

@@ -7,7 +7,7 @@ from importers.tooling import AMBIGUOUS_LISTS, ambiguous_stream, corpus_text
 from learn.classic.native import predictions
 
 from rulenerc.features.presets import PRESETS, Preset
-from rulenerc.features.table import distinct_bounds, span_labels
+from rulenerc.features.table import span_labels
 from rulenerc.formats.stream import ReadOptions, parse_corpus
 from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.learner import train
@@ -34,7 +34,7 @@ def check(training, test, recipe, folder):
         if step.by_token:
             found, expected = run.tags(run.phase(name)).texts(), predictions(step, fit, test)
         else:
-            rows = distinct_bounds(run.spans(run.source(f"@{step.over.name}")))
+            rows = run.spans(run.source(f"@{step.over.name}")).distinct_bounds()
             found, expected = span_labels(rows, run.layer(name)).texts(), predictions(step, fit, test, rows)
         assert found == expected
         assert len(set(found)) > 1

@@ -6,10 +6,9 @@ from learn import invented
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
-from rulenerc.features.table import distinct_bounds
 from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.learn import candidates
-from rulenerc.learn.corpus import joined, outermost, selected, sentence_folds, with_entities
+from rulenerc.learn.corpus import sentence_folds, with_outermost
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language, name_endings
 from rulenerc.learn.lexicons.given import build_on
@@ -89,7 +88,7 @@ def test_the_written_grammar_predicts_exactly_what_the_model_does(corpus, train,
     extractor = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
     looks = sections(builder, extractor, informative_morphology(builder))
     builder.overrides.clear()
-    planned = design(builder, looks, distinct_bounds(builder.spans(layer)))
+    planned = design(builder, looks, builder.spans(layer).distinct_bounds())
     problem = SpanProblem.of(tokens, planned, np.ones(tokens.size))
     fitted = round_weights(problem.fit(Schedule(3), 0).weights)
     # Coarse random weights make ties and overlaps common.
@@ -137,8 +136,8 @@ def test_no_fold_sees_a_name_that_only_it_has():
 
 def test_no_fold_sees_a_type_that_the_lexicon_lacks():
     tokens = mentions(*["Ane"] * 5, *["Jon"] * 3)
-    tokens = with_entities(
-        tokens, Spans.of([(at, at + 1, "WHO" if at in (0, 1, 2, 5, 6) else "WHERE") for at in range(7)])
+    tokens = tokens.with_entities(
+        Spans.of([(at, at + 1, "WHO" if at in (0, 1, 2, 5, 6) else "WHERE") for at in range(7)])
     )
     builder = GrammarBuilder.of(tokens)
     doubtful = harvest_names(builder)[1]
@@ -171,7 +170,7 @@ def test_a_given_grammar_is_corrected_and_its_knowledge_kept(train, new_text, tm
 
 
 def test_unlabelled_text_supplies_names_that_training_lacks(train, new_text):
-    text = with_entities(joined([train, new_text]), Spans.none())
+    text = Tokens.concat([train, new_text]).with_entities(Spans.none())
     assert (
         f1(learnt(train, max_rules=100, unlabelled=text), new_text) > f1(learnt(train, max_rules=100), new_text) + 0.03
     )
@@ -190,10 +189,10 @@ def test_a_student_learns_the_names_that_its_teacher_labelled(train, new_text):
 
 def test_parts_of_a_corpus_keep_their_words_entities_and_documents(train):
     first = np.arange(len(train.sentences) - 1) < 200
-    to_thousandths = joined([selected(train, first), selected(train, ~first)])
-    assert forms(to_thousandths) == forms(train)
-    assert to_thousandths.entities().triples() == train.entities().triples()
-    assert to_thousandths.documents.tolist() == train.documents.tolist()
+    whole = Tokens.concat([train.select(first), train.select(~first)])
+    assert forms(whole) == forms(train)
+    assert whole.entities().triples() == train.entities().triples()
+    assert whole.documents.tolist() == train.documents.tolist()
 
 
 def test_folds_never_part_a_document(train):
@@ -204,7 +203,7 @@ def test_folds_never_part_a_document(train):
 
 def test_of_nested_entities_the_outermost_stay():
     nested = Spans.of([(0, 1, "LOC"), (0, 3, "ORG"), (2, 4, "PER"), (5, 6, "PER")])
-    assert outermost(nested).triples() == [(0, 3, "ORG"), (5, 6, "PER")]
+    assert with_outermost(mentions(*"abcdef"), nested).entities().triples() == [(0, 3, "ORG"), (5, 6, "PER")]
 
 
 def test_basque_is_learned_better_than_by_a_crf(shared):
