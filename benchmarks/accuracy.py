@@ -1,9 +1,9 @@
-"""Sets `rulenerc learn` and the shipped recognizers beside CRFsuite: F1, training time and tagging speed.
+"""Compares `rulenerc learn` and the shipped recognizers with CRFsuite: F1, training time and tagging speed.
 
     python benchmarks/accuracy.py ../shared [--languages eu en hu] [--no-crf] [--no-learn]
 
 Training and the first two speeds are in CPU time. As for the CRF, they count reading a file and tagging it, after the
-model is loaded. The other two are of the whole process `rulenerc apply`, file to file, by the clock.
+model is loaded. The other two are of the whole process `rulenerc apply`, file to file, in wall time.
 """
 
 import argparse
@@ -28,19 +28,20 @@ CORPORA = {
     "hu": ("train.conllu.gz", ("dev.conllu.gz",), "train.conllu.gz"),
 }
 LARGE_TOKENS = 8_000_000
-# The baseline's own clock is the wall's, which other work on the machine would slow.
+# The baseline measures wall time, which other work on the machine would inflate.
 ON_CPU_TIME = (
     "import runpy, time; time.perf_counter = time.process_time; runpy.run_path('crf_baseline.py', None, '__main__')"
 )
 
 
 def f1(recognizer, path):
+    """Return the recognizer's F1 on a corpus, as a percentage."""
     tokens = read_corpus(path).tokens
     return 100 * score(tokens.entities(), recognizer.run(tokens).result.spans).entities.f1
 
 
-def tokens_a_second(recognizer, path):
-    """On first reading the file, and on reading it again, when its words are known as most are in a long corpus."""
+def tokens_per_second(recognizer, path):
+    """Return the speed on a first pass over the file, and on a second, when its words are known as in a long corpus."""
 
     def work(block):
         return recognizer.run(block.tokens).result
@@ -53,7 +54,7 @@ def tokens_a_second(recognizer, path):
 
 
 def whole_process(grammar, path):
-    """Tokens a second on the file, and on the file repeated to a large size."""
+    """Yield the tokens per second of `rulenerc apply` on the file, and on the file repeated to a large size."""
     text = corpus_text(path)
     tokens = sum(map(len, sentences_of(text)))
     with tempfile.TemporaryDirectory() as folder:
@@ -63,12 +64,14 @@ def whole_process(grammar, path):
 
 
 def measured(grammar, tests, longest):
+    """Return a grammar's F1 on each test file, and its four speeds."""
     recognizer = Recognizer.load(grammar)
-    speeds = *tokens_a_second(recognizer, longest), *whole_process(grammar, longest)
+    speeds = *tokens_per_second(recognizer, longest), *whole_process(grammar, longest)
     return [f1(recognizer, path) for path in tests], speeds
 
 
 def learned(train, tests, longest):
+    """Learn a grammar, and return its scores, its speeds and the cost of training."""
     with tempfile.TemporaryDirectory() as folder:
         grammar = Path(folder, "learned.grammar")
         child = subprocess.Popen([sys.executable, "-m", "rulenerc", "learn", train, "-o", grammar])
@@ -80,6 +83,7 @@ def learned(train, tests, longest):
 
 
 def crf(peers, train, tests, longest):
+    """Run the CRFsuite baseline, and return its scores, its speed and the cost of training."""
     command = [sys.executable, "-B", "-c", ON_CPU_TIME, train, *tests, longest]
     printed = subprocess.run(command, cwd=peers, check=True, capture_output=True, text=True).stdout
     scores, speeds = (list(map(float, re.findall(pattern, printed))) for pattern in (r"F1 (\S+)", r"(\d+) tokens/s"))
@@ -105,7 +109,8 @@ def main():
         folder, (train, tests, longest) = arguments.shared / "corpora" / language, CORPORA[language]
         train, tests, longest = folder / train, [folder / name for name in tests], folder / longest
         rows = {} if arguments.no_crf else {"CRFsuite": crf(arguments.shared / "peers", train, tests, longest)}
-        rows |= {} if arguments.no_learn else {"`learn`": learned(train, tests, longest)}
+        if not arguments.no_learn:
+            rows["`learn`"] = learned(train, tests, longest)
         rows["shipped"] = *measured(language, tests, longest), ""
         for system, (scores, speeds, training) in rows.items():
             ratios = [speed / rows["CRFsuite"][1][0] for speed in speeds] if "CRFsuite" in rows else []

@@ -61,7 +61,7 @@ def as_items(features):
 
 
 def train(tool, folder, training):
-    """Trains on Python's features, and compiles against the schema that `rulenerc features` wrote."""
+    """Train a tool on features extracted in Python, and compile its model with the schema from `prepare`."""
     known, names = vocabulary(folder)
     sentences = list(read_sentences(training))
     features = [sentence_features(rows, known, names) for rows in sentences]
@@ -85,7 +85,7 @@ def train(tool, folder, training):
         from sklearn.feature_extraction import DictVectorizer
 
         vectorizer = DictVectorizer()
-        matrix = narrow(vectorizer.fit_transform([row for rows in features for row in rows]))
+        matrix = with_int32_indices(vectorizer.fit_transform([row for rows in features for row in rows]))
         if tool == "sklearn":
             from sklearn.tree import DecisionTreeClassifier, export_text
 
@@ -105,13 +105,14 @@ def train(tool, folder, training):
     )
 
 
-def narrow(matrix):
-    """scikit-learn's trees take only 32-bit indices."""
+def with_int32_indices(matrix):
+    """Convert a sparse matrix's indices to 32 bits, which scikit-learn's trees require."""
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
     return matrix
 
 
 def vocabulary(folder):
+    """Return the listed values of each attribute, and the names of the columns."""
     lists = json.loads((folder / "known.json").read_text())
     return [lists[name] and set(lists[name]) for name in ATTRIBUTES], [
         f"{a}_{p}" for p in POSITIONS for a in ATTRIBUTES
@@ -119,6 +120,7 @@ def vocabulary(folder):
 
 
 def tag_in_python(tool, folder, corpus, output):
+    """Tag a corpus with the tool itself, which is the process that is timed against `rulenerc apply`."""
     known, names = vocabulary(folder)
     if tool == "crfsuite":
         import pycrfsuite
@@ -132,7 +134,9 @@ def tag_in_python(tool, folder, corpus, output):
         vectorizer, fitted = pickle.loads((folder / f"{tool}.pickle").read_bytes())  # written by this very run
 
         def predict(batch):
-            return fitted.predict(narrow(vectorizer.transform([row for features in batch for row in features])))
+            return fitted.predict(
+                with_int32_indices(vectorizer.transform([row for features in batch for row in features]))
+            )
 
     def tagged(sentences):
         for start in range(0, len(sentences), BATCH_SENTENCES):
@@ -144,6 +148,7 @@ def tag_in_python(tool, folder, corpus, output):
 
 
 def prepare(folder, source):
+    """Write the training corpus, its table and its schema to the folder."""
     from rulenerc.features.export.formats import FORMATS
     from rulenerc.features.schema import Schema, read_schema
 
@@ -166,6 +171,8 @@ def prepare(folder, source):
 
 
 def timed(command):
+    """Run a command, and return its CPU time and its wall time."""
+
     def cpu_seconds():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
@@ -175,6 +182,7 @@ def timed(command):
 
 
 def compare(tool, folder, corpus):
+    """Print a row of times for one tool, and return whether both routes found the same entities."""
     from rulenerc.formats.stream import read_corpus
 
     outputs = folder / "theirs.conllu", folder / "ours.conllu"

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from learn import invented
 
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
 from rulenerc.formats.stream import parse_corpus, read_corpus
@@ -17,7 +18,7 @@ from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.learn.lexicons.triggers import harvest_triggers
 from rulenerc.learn.output import Destination, recognizer_of
 from rulenerc.learn.semi_crf import kernels
-from rulenerc.learn.semi_crf.design import design
+from rulenerc.learn.semi_crf.design import SparseRows, design
 from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.semi_crf.model import Schedule, SpanProblem, round_weights
 from rulenerc.learn.semi_crf.templates import informative_morphology, sections
@@ -114,7 +115,7 @@ def test_a_training_step_follows_the_gradient_over_all_labellings():
             shares[range(count), labels] += np.exp(before[range(count), labels].sum())
     gradient = shares / shares[0].sum() - np.eye(3)[gold_labels]
     weights, squares = before.copy(), np.ones(count)
-    rows = kernels.Rows(np.arange(count + 1), np.arange(count, dtype=np.int32))
+    rows = SparseRows(np.arange(count + 1), np.arange(count, dtype=np.int32))
     candidates = kernels.TrainingSpans(np.array([0, count]), starts, ends, gold_labels, np.ones(count), rows)
     model, scratch = kernels.AdaGradState(3, weights, squares), kernels.ClusterBuffers(*np.empty((4, 3 * count)))
     kernels.train_epoch(np.zeros(1, np.int64), 1, candidates, model, np.array([1.0, 0.0]), 0, scratch)
