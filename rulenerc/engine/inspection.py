@@ -167,7 +167,7 @@ class Inspector:
             yield CaptureReplay(context, reduced, rule, context.scan(phase.automaton), Spans.of([(start, end, "")]))
 
     def captured(self, phase: RulePhase, rule: int, start: int, end: int, capture: int = NONE) -> Spans:
-        """Return the runs of tokens that a capture took in a match, or by default the whole match."""
+        """Return the ranges of tokens that a capture took in a match, or by default the whole match."""
         with self._replay(phase, rule, start, end, (), Outcome(capture, "")) as replay:
             return replay.spans()[0]
 
@@ -179,7 +179,7 @@ class Inspector:
     def compared_readings(self, phase: RulePhase, rule: int, start: int, end: int, capture: int) -> Longs:
         """Return the rows of the readings that `where` may choose from for a capture: those that pass its brackets."""
         with self._replay(phase, rule, start, end, phase.rules[rule].agreements) as replay:
-            return replay.passing_rows(capture)
+            return replay.passing_readings(capture)
 
     def finds_label(self, phase: RulePhase, rule: int, start: int, end: int, outcome: Outcome) -> bool:
         """Return whether an outcome that copies a label finds one in a match."""

@@ -234,12 +234,12 @@ class RuleExplainer:
             if outcome.source is None or not isinstance(node.label, tree.Name):
                 continue
             code = f"label of {print_name(node.label)}"
-            runs = self._inspector.captured(self._phase, rule, start, end, outcome.model)
+            captured = self._inspector.captured(self._phase, rule, start, end, outcome.model)
             if not self._inspector.finds_label(self._phase, rule, start, end, outcome):
-                text = f"finds no label for {self._view.listed(runs)}" if runs.size else "took no word"
+                text = f"finds no label for {self._view.listed(captured)}" if captured.size else "took no word"
                 yield Reason(code, text, False, node.at)
                 continue
-            spans = self._view.with_bounds(outcome.source, int(runs.start[-1]), int(runs.end[-1]))
+            spans = self._view.with_bounds(outcome.source, int(captured.start[-1]), int(captured.end[-1]))
             first_typed = spans.at(np.flatnonzero([label != UNTYPED for _, _, label in spans.triples()])[:1])
             ((_, _, label),) = first_typed.triples()
             details = tuple(self._view.provenance(outcome.source, first_typed, follow))

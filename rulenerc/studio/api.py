@@ -96,7 +96,7 @@ class StudioApi:
     def tree(self, texts: Texts, phase: int) -> Json:
         outcome = self._session.outcome(texts)
         verdicts, node = self._verdicts(outcome, phase), outcome.draft.sources.phases[phase].node
-        return {"path": os.path.realpath(node.at.path), "twigs": list(map(_twig_json, verdicts.twigs(node)))}
+        return {"path": os.path.realpath(node.at.path), "twigs": list(map(_twig_json, verdicts.nodes(node)))}
 
     def _words(self, sentence: int, start: int, end: int) -> tuple[int, int]:
         if not 0 <= sentence < len(self._corpus.ids):
@@ -163,4 +163,4 @@ def in_one_line(raised: RulenercError) -> str:
 
 
 def _twig_json(twig: TreeNode) -> dict[str, Any]:
-    return twig._asdict() | {"twigs": list(map(_twig_json, twig.twigs))}
+    return dict(zip(twig._fields[:-1], twig, strict=False)) | {"twigs": list(map(_twig_json, twig.children))}
