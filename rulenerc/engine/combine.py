@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc.arrays import Floats, Longs
-from rulenerc.compiler.program import NONE, Ballot, CombinedPhase, Voter
+from rulenerc.compiler.program import NONE, Ballot, CombinedPhase, CombineMethod, Voter
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.overlap import first_come
@@ -19,7 +19,7 @@ from rulenerc.engine.overlap import first_come
 def combined_layer(context: BatchContext, phase: CombinedPhase) -> Spans:
     """Return the spans that the phase finds."""
     context = context.seen_by(phase)
-    if phase.boundaries.method == "precedence":
+    if phase.boundaries.method is CombineMethod.PRECEDENCE:
         spans = _by_precedence(context, phase.boundaries)
     else:
         spans = _retyped(_elected_bounds(context, phase.boundaries), _ranked_types(context, phase.boundaries))
@@ -75,7 +75,7 @@ def _elected_bounds(context: BatchContext, ballot: Ballot) -> Spans:
 def _ranked_types(context: BatchContext, ballot: Ballot) -> Spans:
     """Return all the voters' spans, sorted so that the winning label comes first among those with the same bounds."""
     votes = Spans.joined([_votes(context, voter) for voter in ballot.voters])
-    if ballot.method == "precedence":
+    if ballot.method is CombineMethod.PRECEDENCE:
         return votes.at(votes.keys().argsort(kind="stable"))
     _, bounds = np.unique(votes.keys(), return_inverse=True)
     first, totals = _tally(votes, bounds * len(votes.labels) + votes.label)

@@ -7,7 +7,7 @@ answers are exported here too.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
@@ -22,6 +22,7 @@ from rulenerc.compiler.program import (
     DecisionPhase,
     Outcome,
     Phase,
+    Policy,
     RulePhase,
     SpanSource,
 )
@@ -40,13 +41,10 @@ from rulenerc.engine.decisions.trace import (
     TraceReader,
     split_by_span,
 )
-from rulenerc.engine.encode.pack import packed_tokens
-from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.losses import Criterion, Loss, Resolution
 from rulenerc.engine.patterns.captures import CaptureReplay
-from rulenerc.engine.patterns.kernels import ALL
 from rulenerc.engine.patterns.phase import Matches, RuleRun
-from rulenerc.engine.patterns.scanner import Scanner
+from rulenerc.engine.probing import scan, scan_sentence
 
 __all__ = [
     "BranchTested",
@@ -62,6 +60,8 @@ __all__ = [
     "Resolution",
     "Trace",
 ]
+
+_LendContext = Callable[[Iterable[SpanSource]], AbstractContextManager[BatchContext]]
 
 
 class Trace:
@@ -79,22 +79,24 @@ class Trace:
 class Inspector:
     """A run as one phase sees it, which is with only the first readings if the phase's file asks for that.
 
-    Without a phase, it sees all readings. It borrows the run's context for each question, and keeps none.
+    A method that takes a phase must be given that same one. Without a phase, an inspector sees all readings. It borrows
+    the run's context for each question, and keeps none.
     """
 
-    def __init__(self, working: Callable[[], AbstractContextManager[BatchContext]], phase: Phase | None) -> None:
-        self._working, self._phase = working, phase
+    def __init__(self, lend_context: _LendContext, phase: Phase | None) -> None:
+        self._lend_context, self._phase = lend_context, phase
         with self._context() as context:
             self.tokens = context.tokens
 
     @contextmanager
-    def _context(self) -> Iterator[BatchContext]:
-        with self._working() as context:
+    def _context(self, *sources: SpanSource) -> Iterator[BatchContext]:
+        """Borrow the context, in which these sources and those that the phase reads are ready."""
+        with self._lend_context((*sources, *(self._phase.reads if self._phase else ()))) as context:
             yield context if self._phase is None else context.seen_by(self._phase)
 
     def spans(self, source: SpanSource) -> Spans:
         """Return a source's spans, sorted by `Spans.keys`."""
-        with self._context() as context:
+        with self._context(source) as context:
             return context.spans(source)
 
     def attribute(self, attribute: Attribute) -> Column | ShortColumn:
@@ -106,11 +108,11 @@ class Inspector:
         """Return the text and the location of a lexicon's entry, whose number is the origin of its spans."""
         with self._context() as context:
             declared = context.program.lexicons[lexicon.number].declared
-            return context.resources.lexicons[lexicon.number].entry_source(entry, declared)
+            return context.runtime.lexicons[lexicon.number].entry_source(entry, declared)
 
     def recalled_name(self, memory: SpanSource, start: int, end: int, label: str) -> Spans:
         """Return the one span that made a memory recall this mention."""
-        with self._context() as context:
+        with self._context(memory) as context:
             names = context.spans(context.program.memories[memory.number].source)
             # A mention inherits the origin of its name, so rows given as origins lead back to the names.
             numbered = names._replace(origin=np.arange(names.size, dtype=np.int32))
@@ -118,26 +120,18 @@ class Inspector:
         name_rows = mentions.origin[(mentions.start == start) & (mentions.end == end)]
         return names.at(name_rows[:1])
 
-    def _scan_sentence(self, automaton: Automaton, first: int, last: int, each_reading: bool) -> tuple[Scanner, Ints]:
-        with self._context() as context:
-            bounds, wanted = self.tokens.row_bounds()[first : last + 1], np.zeros(self.tokens.size, np.bool_)
-            wanted[first:last] = True
-            layout = RowLayout(automaton.probes, context.resources)
-            scanner, packed = Scanner(automaton, layout), packed_tokens(context, layout, wanted).matrix
-            single = each_reading or self.tokens.readings is None
-            return scanner, scanner.alphabet.symbols(packed, None if single else bounds - bounds[0])
-
     def pattern_matches(self, automaton: Automaton, first: int, last: int) -> list[tuple[int, int]]:
-        """Return the bounds of every match of an automaton in the sentence from token `first` up to `last`."""
-        scanner, symbols = self._scan_sentence(automaton, first, last, each_reading=False)
-        start, end, _ = scanner.matches(symbols, np.array([0, len(symbols)], np.int32), ALL)
+        """Return the bounds of every match of a part of the phase's patterns in one sentence."""
+        with self._context() as context:
+            scanner, symbols = scan_sentence(context, automaton, first, last)
+            start, end, _ = scanner.matches(symbols, np.array([0, len(symbols)], np.int32), Policy.ALL)
         return list(zip((start + first).tolist(), (end + first).tolist(), strict=True))
 
     def passing(self, automaton: Automaton, first: int, last: int, each_reading: bool) -> Mask:
-        """Return which tokens, or readings, of a sentence pass the test of an automaton that has a single state."""
-        scanner, symbols = self._scan_sentence(automaton, first, last, each_reading)
-        passed: Mask = scanner.alphabet.verdicts[symbols * scanner.alphabet.symbol_bytes] >> automaton.guard[0] & 1 != 0
-        return passed
+        """Return which tokens, or readings, of a sentence pass one of the phase's tests, compiled to a single state."""
+        with self._context() as context:
+            scanner, symbols = scan_sentence(context, automaton, first, last, each_reading)
+            return scanner.alphabet.passes(symbols, int(automaton.guard[0]))
 
     def chosen(self, phase: RulePhase) -> Matches:
         """Return the matches that a phase of rules chooses."""
@@ -153,7 +147,7 @@ class Inspector:
     def parts(self, phase: RulePhase, rule: int, start: int, end: int) -> list[int]:
         """Return the part of a rule's pattern that took each token of a match."""
         with self._context() as context:
-            scanner, symbols = context.scan(phase.automaton)
+            scanner, symbols = scan(context, phase.automaton)
             parts: list[int] = scanner.parts(symbols, rule, *np.array([[start], [end]], np.int32)).tolist()
             return parts
 
@@ -164,7 +158,7 @@ class Inspector:
         """Replay a match of a rule that has only these comparisons and outcomes."""
         reduced = phase.rules[rule]._replace(agreements=tuple(agreements), outcomes=outcomes)
         with self._context() as context:
-            yield CaptureReplay(context, reduced, rule, context.scan(phase.automaton), Spans.of([(start, end, "")]))
+            yield CaptureReplay(context, reduced, rule, scan(context, phase.automaton), Spans.of([(start, end, "")]))
 
     def captured(self, phase: RulePhase, rule: int, start: int, end: int, capture: int = NONE) -> Spans:
         """Return the ranges of tokens that a capture took in a match, or by default the whole match."""

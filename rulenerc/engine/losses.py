@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.arrays import Mask
-from rulenerc.compiler.program import NONE
+from rulenerc.compiler.program import NONE, Policy
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine import overlap
@@ -56,7 +56,7 @@ class Resolution:
     """The outcome of `overlap.resolve`, whose arguments it takes, with the reason for each loss on request."""
 
     def __init__(
-        self, candidates: Spans, rank: NDArray[Any], policy: str, tokens: Tokens, outranking: Mask | None = None
+        self, candidates: Spans, rank: NDArray[Any], policy: Policy, tokens: Tokens, outranking: Mask | None = None
     ) -> None:
         self.candidates = candidates
         self.outranking = np.zeros(candidates.size, np.bool_) if outranking is None else outranking
@@ -71,7 +71,7 @@ class Resolution:
             return None
         if not len(winners):
             return Loss(NONE, Criterion.NEGATIVE_WEIGHT, 0.0)
-        if self._policy == "best":
+        if self._policy is Policy.BEST:
             criterion = Criterion.HEAVIER
             if self.outranking[winners].any():
                 winners = winners[self.outranking[winners]]

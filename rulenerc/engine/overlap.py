@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.arrays import Bytes, Floats, Ints, Longs, Mask
+from rulenerc.compiler.program import Policy
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
@@ -22,13 +23,13 @@ from rulenerc.native.kernel import kernel
 EARLIER, LONGER, SHORTER, BETTER_RANK = range(4)
 
 # What each policy prefers, with the most important criterion first.
-CRITERIA: dict[str, tuple[int, int, int]] = {
-    "longest": (EARLIER, LONGER, BETTER_RANK),
-    "shortest": (EARLIER, SHORTER, BETTER_RANK),
-    "first": (EARLIER, BETTER_RANK, LONGER),
-    "widest": (LONGER, EARLIER, BETTER_RANK),
-    "best": (EARLIER, LONGER, BETTER_RANK),  # This only breaks ties between equal totals.
-    "all": (EARLIER, LONGER, BETTER_RANK),  # This only orders the result.
+CRITERIA: dict[Policy, tuple[int, int, int]] = {
+    Policy.LONGEST: (EARLIER, LONGER, BETTER_RANK),
+    Policy.SHORTEST: (EARLIER, SHORTER, BETTER_RANK),
+    Policy.FIRST: (EARLIER, BETTER_RANK, LONGER),
+    Policy.WIDEST: (LONGER, EARLIER, BETTER_RANK),
+    Policy.BEST: (EARLIER, LONGER, BETTER_RANK),  # This only breaks ties between equal totals.
+    Policy.ALL: (EARLIER, LONGER, BETTER_RANK),  # This only orders the result.
 }
 
 
@@ -40,32 +41,32 @@ class _Intervals(NamedTuple):
     size: int
 
 
-def choose(spans: Spans, policy: str, tokens: Tokens) -> Spans:
-    """Return the spans that a policy chooses, leftmost first. A higher score ranks better."""
-    return spans.at(resolve(spans, -spans.score, policy, tokens))
+def choose(spans: Spans, policy: Policy | str, tokens: Tokens) -> Spans:
+    """Return the spans that a policy, or its name, chooses, leftmost first. A higher score ranks better."""
+    return spans.at(resolve(spans, -spans.score, Policy(policy), tokens))
 
 
 def resolve(
-    candidates: Spans, rank: NDArray[Any], policy: str, tokens: Tokens, outranking: Mask | None = None
+    candidates: Spans, rank: NDArray[Any], policy: Policy, tokens: Tokens, outranking: Mask | None = None
 ) -> Longs:
     """Return the rows of the candidates that a policy chooses, leftmost first. A lower rank is better.
 
     Under `best`, the candidates marked as `outranking` are resolved among themselves first, so that no set of other
     candidates can displace one.
     """
-    if policy == "best" and outranking is not None and outranking.any():
+    if policy is Policy.BEST and outranking is not None and outranking.any():
         return _resolve_in_two_rounds(candidates, rank, tokens, outranking)
     keys = sort_keys(candidates, rank, policy)
-    if policy == "widest":
+    if policy is Policy.WIDEST:
         rows = first_come(candidates, np.lexsort(keys[::-1]), tokens.size)
         return rows[candidates.start[rows].argsort()]
     order = ordered(*keys)  # This sort is quicker when the rows are nearly in order, as they are by their starts.
-    if policy == "all":
+    if policy is Policy.ALL:
         return order
-    return _heaviest(candidates, order, tokens) if policy == "best" else first_come(candidates, order, tokens.size)
+    return _heaviest(candidates, order, tokens) if policy is Policy.BEST else first_come(candidates, order, tokens.size)
 
 
-def sort_keys(candidates: Spans, rank: NDArray[Any], policy: str) -> list[NDArray[Any]]:
+def sort_keys(candidates: Spans, rank: NDArray[Any], policy: Policy) -> list[NDArray[Any]]:
     """Return an array for each of the policy's `CRITERIA`, in which the preferred candidate has the lower value."""
     keys = []
     for criterion in CRITERIA[policy]:
@@ -94,7 +95,7 @@ def _heaviest(candidates: Spans, order: Longs, tokens: Tokens) -> Longs:
 
 
 def _resolve_in_two_rounds(candidates: Spans, rank: NDArray[Any], tokens: Tokens, outranking: Mask) -> Longs:
-    order = ordered(*sort_keys(candidates, rank, "best"))
+    order = ordered(*sort_keys(candidates, rank, Policy.BEST))
     first = _heaviest(candidates, order[outranking[order]], tokens)
     covered_before = np.concatenate(([0], candidates.at(first).cover(tokens.size).cumsum()))
     remaining = ~outranking & (covered_before[candidates.start] == covered_before[candidates.end])

@@ -11,13 +11,13 @@ gives the intermediate results that tools need: a phase's candidates, its decisi
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from typing import TYPE_CHECKING
 
 from rulenerc.arrays import Mask
-from rulenerc.compiler.program import NONE, Attribute, DecisionPhase, Phase, RulePhase, SpanSource
+from rulenerc.compiler.program import NONE, Attribute, DecisionPhase, Phase, RulePhase, SourceKind, SpanSource
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
@@ -32,6 +32,8 @@ from rulenerc.native.forking import delaying_fork
 
 if TYPE_CHECKING:
     from rulenerc.engine.inspection import Inspector
+
+__all__ = ["Decisions", "Run"]
 
 
 def _run_phase(context: BatchContext, number: int) -> Spans:
@@ -49,7 +51,7 @@ class Run:
     def __init__(self, runtime: Runtime, tokens: Tokens) -> None:
         self.program, self.tokens = runtime.program, tokens
         self._runtime = runtime
-        self._context = BatchContext(runtime, tokens, _run_phase)
+        self._context = BatchContext(runtime, tokens)
 
     def with_overrides(self, overrides: Mapping[str, Spans] | Mapping[SpanSource, Spans]) -> Run:
         """Return a new run over the same tokens, in which the given sources have the given spans.
@@ -58,28 +60,23 @@ class Run:
         and the new one inherits neither its layers nor its overrides.
         """
         run = copy(self)
-        run._context = BatchContext(self._runtime, self.tokens, _run_phase)
+        run._context = BatchContext(self._runtime, self.tokens)
         for source, spans in overrides.items():
-            run._context.assume(self.source(source) if isinstance(source, str) else source, spans)
+            run._context.override(self.source(source) if isinstance(source, str) else source, spans)
         return run
 
     @contextmanager
-    def _working(self) -> Iterator[BatchContext]:
-        """Lend the context a set of scanners, whose DFAs are warm from earlier batches, for one query."""
-        idle = self._runtime.idle_scanners
-        try:
-            self._context.scanners = idle.pop()
-        except IndexError:
-            self._context.scanners = {}
-        with delaying_fork():
-            yield self._context
-        idle.append(self._context.scanners)
-
-    evidence = _working
+    def _working(self, sources: Iterable[SpanSource]) -> Iterator[BatchContext]:
+        """Lend out the context for one query, after running the phases that these sources depend on."""
+        context = self._context
+        with delaying_fork(), self._runtime.borrowed_scanners() as context.scanners:
+            for number in context.pending_phases(sources):
+                context.store_layer(number, _run_phase(context, number))
+            yield context
 
     def source(self, name: str) -> SpanSource:
         """Return the lexicon, memory or `@layer` that has this name."""
-        names = {"@input": SpanSource("input"), **dict(self.program.names)}
+        names = {"@input": SpanSource(SourceKind.INPUT), **dict(self.program.names)}
         if name not in names:
             raise error(f"the grammar has nothing named '{name}'", hint=did_you_mean(name, names))
         return names[name]
@@ -90,7 +87,7 @@ class Run:
 
     def spans(self, source: SpanSource) -> Spans:
         """Return a source's spans, sorted by `Spans.keys`."""
-        with self._working() as context:
+        with self._working((source,)) as context:
             return context.seen_by(self.program).spans(source)
 
     def layer(self, phase: str) -> Spans:
@@ -103,12 +100,12 @@ class Run:
 
     def attribute(self, attribute: Attribute) -> Column | ShortColumn:
         """Return an attribute's value for each reading. `Scope.attribute` resolves a name to an `Attribute`."""
-        with self._working() as context:
+        with self._working(()) as context:
             return context.attribute(attribute)
 
     def candidates(self, phase: RulePhase) -> Spans:
         """Return every match of a phase's rules, before overlaps are resolved. See `chosen_matches`."""
-        with self._working() as context:
+        with self._working(phase.reads) as context:
             return RuleRun(context, phase).candidates().spans
 
     def chosen_matches(self, phase: RulePhase) -> Spans:
@@ -116,17 +113,17 @@ class Run:
 
         These are whole matches and not yet entities, so they have no label. Each one's origin is its rule's.
         """
-        with self._working() as context:
+        with self._working(phase.reads) as context:
             return RuleRun(context, phase).chosen().spans
 
     def subjects(self, phase: DecisionPhase) -> Spans:
         """Return the spans that a phase of decisions runs over. Over tokens, each token is a span."""
-        with self._working() as context:
+        with self._working((phase.over,) if phase.over else ()) as context:
             return subjects(context, phase)
 
     def decisions(self, phase: DecisionPhase, spans: Spans) -> Decisions:
         """Return what a phase decides for each span, before overlaps are resolved. Spans are sorted by `Spans.keys`."""
-        with self._working() as context:
+        with self._working(phase.reads) as context:
             return decide(context, phase, spans)
 
     def holds(self, conditions: DecisionPhase, spans: Spans) -> Iterator[Mask]:
@@ -135,12 +132,12 @@ class Run:
         `conditions` comes from `compile_conditions`, in the scope of this run's grammar. Spans are sorted by
         `Spans.keys`. All conditions are evaluated at once, and each mask is unpacked when it is taken.
         """
-        with self._working() as context:
+        with self._working(conditions.reads) as context:
             return conditions_holding(context, conditions, spans)
 
     def tags(self, phase: DecisionPhase) -> ShortColumn:
         """Return the tag that a phase over tokens gives each token, before tags are decoded into spans."""
-        with self._working() as context:
+        with self._working(phase.reads) as context:
             return ShortColumn(token_tags(context, phase).label, phase.labels)
 
     def inspect(self, phase: Phase | None = None) -> Inspector:
@@ -155,7 +152,7 @@ class Run:
         """The grammar's entities, with their origins and the fields that lexicons give them."""
         if self.program.result == NONE:
             raise error("the grammar has no phase, so it finds nothing", hint="add one: phase names: longest")
-        spans = self.spans(SpanSource("layer", self.program.result))
+        spans = self.spans(SpanSource(SourceKind.LAYER, self.program.result))
         return Result(spans, self.program.origins, self._fields(spans))
 
     def _fields(self, spans: Spans) -> dict[int, dict[str, str]]:
@@ -164,7 +161,7 @@ class Run:
         for number, lexicon in enumerate(self._runtime.lexicons):
             if not (lexicon.has_fields and spans.size):
                 continue
-            entries = self.spans(SpanSource("lexicon", number))
+            entries = self.spans(SpanSource(SourceKind.LEXICON, number))
             keys = entries.keys()
             firsts, ends = (keys.searchsorted(spans.keys(), side) for side in ("left", "right"))
             for row in (firsts < ends).nonzero()[0].tolist():

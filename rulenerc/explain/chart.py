@@ -19,7 +19,7 @@ from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.formulas import TRUE
 from rulenerc.compiler.patterns.positions import NEEDS_END, NEEDS_START, PLAIN, Positions
 
-Leaf = expressions.Token | expressions.WholeSpan | expressions.Product
+Leaf = expressions.OneToken | expressions.WholeSpan | expressions.Product
 _INITIAL = -1  # The state before any leaf has been taken.
 
 
@@ -126,7 +126,7 @@ class ChartParser:
 def _skeleton(pattern: expressions.Pattern) -> expressions.Pattern:
     """Replace each leaf by a single token, so that the position automaton has one state for it."""
     if isinstance(pattern, Leaf):
-        step = expressions.Token(TRUE, pattern.part)
+        step = expressions.OneToken(TRUE, pattern.part)
         can_be_empty = isinstance(pattern, expressions.Product) and Positions().add(pattern).empty
         return expressions.Repetition(step, 0, 1) if can_be_empty else step
     if isinstance(pattern, expressions.Repetition):

@@ -80,7 +80,7 @@ class ConditionExplainer:
             case tree.At():
                 return self._at(test, outcome, subject, loop_token)
             case tree.SpanIn(name):
-                source = self._scope.supply(name).source
+                source = self._scope.span_source(name).source
                 spans = self.view.with_bounds(source, subject.start, subject.end)
                 return self.view.provenance(source, spans, subject.follow)[0] if outcome.holds else Reason()
             case tree.SpanPattern():

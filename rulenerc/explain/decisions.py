@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.compiler.decisions.instructions import REJECTED, SAME_LABEL
-from rulenerc.compiler.program import DecisionPhase
+from rulenerc.compiler.program import DecisionPhase, Policy
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.diagnostics import NOWHERE
 from rulenerc.engine.inspection import Criterion, Resolution
@@ -104,7 +104,7 @@ class DecisionExplainer:
         weights, labels = self._found.weights[row], self._phase.labels
         order = np.argsort(-weights, kind="stable")[:_MAX_LABELS]
         text = ", ".join(f"{labels[label] or 'reject'} {weights[label]:.4g}" for label in order)
-        if self._phase.over is None and self._phase.policy == "best":
+        if self._phase.over is None and self._phase.policy is Policy.BEST:
             before = labels.index(self._labels[row - 1]) if row else len(labels)
             step = self._phase.transitions[before, labels.index(self._labels[row])]
             return f" in the heaviest sequence: {text}; {step:+.4g} for following {[*labels, 'the start'][before]}"
@@ -129,7 +129,7 @@ class DecisionExplainer:
         winner = self._view.listed(self._resolution.candidates.at(slice(loss.winner, loss.winner + 1)))
         if self._resolution.outranking[loss.winner] and not is_outranking:
             by_verdict = "has a verdict without a weight, and so outranks every score"
-            why = by_verdict if self._phase.policy == "best" else advantage(loss.criterion, by_verdict)
+            why = by_verdict if self._phase.policy is Policy.BEST else advantage(loss.criterion, by_verdict)
             return f"; but it loses to {winner}, which {why}"
         why = advantage(
             loss.criterion, "scores higher" if loss.winning_score > score else "scores as much and comes first"

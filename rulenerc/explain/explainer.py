@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rulenerc.compiler.program import DecisionPhase, RulePhase, SpanSource
+from rulenerc.compiler.program import DecisionPhase, RulePhase, SourceKind, SpanSource
 from rulenerc.compiler.sources import Sources
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Origin
@@ -84,7 +84,7 @@ class Explainer:
 
         Of the rules that fail, those that could give the `wanted` label come first.
         """
-        needed = sorted({source.number for source in self._sources.needed() if source.kind == "layer"})
+        needed = sorted({source.number for source in self._sources.needed() if source.kind is SourceKind.LAYER})
         return [self._at_words(number, self._first + start, self._first + end, wanted) for number in needed]
 
     def analyses(self, start: int, end: int) -> Reason:
@@ -140,7 +140,7 @@ class Explainer:
             return explainer.why(start, end, label)
         if isinstance(explainer, VoteExplainer):
             return list(explainer.ballots(start, end, follow=True))
-        span = self._view.with_bounds(SpanSource("layer", number), start, end).labelled(label)
+        span = self._view.with_bounds(SpanSource(SourceKind.LAYER, number), start, end).labelled(label)
         return explainer.why(start, end, label, int(span.origin[0]))
 
     def _heading(self, number: int, text: str, details: list[Reason]) -> Reason:
@@ -152,7 +152,7 @@ class Explainer:
         return Reason(code, text, None, node.at, tuple(details))
 
     def _at_words(self, number: int, start: int, end: int, wanted: str = "") -> Reason:
-        explainer, near = self.phase(number), self._view.overlapping(SpanSource("layer", number), start, end)
+        explainer, near = self.phase(number), self._view.overlapping(SpanSource(SourceKind.LAYER, number), start, end)
         text = f"leaves {self._view.listed(near) or 'nothing here'}"
         if isinstance(explainer, RuleExplainer):
             details = self._nearest_rules(explainer, start, end, wanted, list(explainer.kept(start, end, near)))

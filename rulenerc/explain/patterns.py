@@ -14,7 +14,7 @@ from itertools import groupby
 from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.automata import automaton_of
 from rulenerc.compiler.patterns.lower import Lowering
-from rulenerc.compiler.program import SpanSource
+from rulenerc.compiler.program import SourceKind, SpanSource
 from rulenerc.compiler.scope import Scope
 from rulenerc.explain.chart import Chart, ChartParser, Leaf, MatchStep
 from rulenerc.explain.reason import Reason, shortened
@@ -37,7 +37,7 @@ class _Leaves(Lowering):
 
     def pattern(self, node: tree.Pattern, scope: Scope) -> expressions.Pattern:
         lowered = super().pattern(node, scope)
-        if isinstance(lowered, expressions.Token):
+        if isinstance(lowered, expressions.OneToken):
             lowered = replace(lowered, formula=self._tests.formula(lowered.formula))
         if isinstance(lowered, Leaf):
             self.written[lowered.part] = lowered, node, scope
@@ -83,13 +83,13 @@ class PatternExplainer:
             start, end = repeats[0].start, repeats[-1].end
             leaf, node, scope = self._leaves.written[part]
             sources = _sources(leaf)
-            if isinstance(leaf, expressions.Token):
+            if isinstance(leaf, expressions.OneToken):
                 details = [self._tests.token(node, scope, token) for token in range(start, end)]
                 details = list(details[0].details) if len(details) == 1 else details
             else:
                 details = [reason for source in sources for reason in self._spans_within(source, start, end, follow)]
             code, text = shortened(print_pattern(node)), f"takes {self._view.words(start, end)}"
-            folded = all(source.kind == "layer" for source in sources)
+            folded = all(source.kind is SourceKind.LAYER for source in sources)
             found.append(Reason(code, text, True, details=tuple(details), folded=folded))
         return found
 
@@ -124,14 +124,14 @@ class PatternExplainer:
             return failed._replace(text=f"the sentence {'ends' if self._forward else 'starts'} here")
         if targets := self._leaves.moves(part, position, self._forward):
             return failed._replace(text=f"would take {self._view.words(position, targets[0])}, beyond these words")
-        if isinstance(leaf, expressions.Token):
+        if isinstance(leaf, expressions.OneToken):
             return self._tests.token(node, scope, token)
         text = f"{'starts' if self._forward else 'ends'} at {self._view.words(token, token + 1)}"
         if isinstance(leaf, expressions.Product):
             details = self._operands(leaf, resolved(node, scope)[0], position)
             return failed._replace(text=f"no match {text}", details=tuple(details))
-        near = self._view.overlapping(leaf.source._replace(label=None), token, token + 1)
-        text = f"no {'entry' if leaf.source.kind == 'lexicon' else 'span'} {text}"
+        near = self._view.overlapping(leaf.source.unlabelled(), token, token + 1)
+        text = f"no {'entry' if leaf.source.kind is SourceKind.LEXICON else 'span'} {text}"
         return failed._replace(text=text + (f"; there is {self._view.listed(near)}" if near.size else ""))
 
     def _operands(self, product: expressions.Product, node: tree.Pattern, position: int) -> Iterator[Reason]:

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Longs, Mask
-from rulenerc.compiler.program import Attribute, RulePhase
+from rulenerc.compiler.program import Attribute, KeepMode, RulePhase
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.inspection import Criterion, Matches, Resolution
@@ -196,7 +196,7 @@ class RuleExplainer:
 
     def _filled(self, start: int, end: int) -> Iterator[Reason]:
         for line, (mode, source) in zip(self._keep_lines, self._phase.keeps, strict=True):
-            if mode == "fill" and (taken := self._view.overlapping(source, start, end)).size:
+            if mode is KeepMode.FILL and (taken := self._view.overlapping(source, start, end)).size:
                 text = f"leaves no room: it has {self._view.listed(taken)}"
                 yield Reason(f"fill {print_name(line.source)}", text, False, line.at)
 

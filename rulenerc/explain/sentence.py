@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rulenerc.compiler.program import Attribute, Program, SpanSource
+from rulenerc.compiler.program import Attribute, Program, SourceKind, SpanSource
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.inspection import Inspector
@@ -67,24 +67,24 @@ class SentenceView:
         """Say where these spans of a source come from. With `follow`, those of a layer become dependencies."""
         name, found = self._name_of(source), []
         for (start, end, label), origin in zip(spans.triples(), spans.origin.tolist(), strict=True):
-            if source.kind == "lexicon":
+            if source.kind is SourceKind.LEXICON:
                 entry, at = self.inspector.entry_source(source, origin)
                 found.append(Reason(name, f"has the entry “{' '.join(entry.split())}”", at=at))
-            elif source.kind == "memory":
+            elif source.kind is SourceKind.MEMORY:
                 found.append(Reason(name, f"recalls {self._recalled(source, start, end, label)}"))
             else:
                 found.append(Reason(name, f"has {self.words(start, end, label)}"))
-                if follow and source.kind == "layer":
+                if follow and source.kind is SourceKind.LAYER:
                     self.dependencies.append(Dependency(source.number, start, end, label))
         return list(dict.fromkeys(found))
 
     def _name_of(self, source: SpanSource) -> str:
-        if source.kind == "lexicon":
+        if source.kind is SourceKind.LEXICON:
             name = self._program.lexicons[source.number].declared.name
-        elif source.kind == "memory":
+        elif source.kind is SourceKind.MEMORY:
             name = self._program.memories[source.number].name
         else:
-            name = f"@{self._program.phases[source.number].name}" if source.kind == "layer" else "@input"
+            name = f"@{self._program.phases[source.number].name}" if source.kind is SourceKind.LAYER else "@input"
         return name if source.label is None else f"{name}.{source.label}"
 
     def _recalled(self, memory: SpanSource, start: int, end: int, label: str) -> str:

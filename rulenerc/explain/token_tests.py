@@ -39,7 +39,7 @@ class TokenTests:
 
     def attribute(self, attribute: Attribute) -> Attribute:
         """Return an attribute as the phase saw it."""
-        return attribute._replace(lexicons=tuple(use for use in attribute.lexicons if use[1] < self._lexicon_count))
+        return attribute.limit_lexicons(self._lexicon_count)
 
     def formula(self, formula: Formula) -> Formula:
         """Return a formula as the phase saw it."""
@@ -64,7 +64,7 @@ class TokenTests:
 
     def _token_passes(self, node: tree.Pattern, scope: Scope, token: int) -> bool:
         lowered = Lowering().pattern(node, scope)
-        assert isinstance(lowered, expressions.Token)
+        assert isinstance(lowered, expressions.OneToken)
         return self._passes(lowered.formula, token - self.view.first, each_reading=False)
 
     def _reading_passes(self, test: tree.Test, scope: Scope, reading: int) -> bool:
@@ -76,7 +76,7 @@ class TokenTests:
         if formula in (TRUE, FALSE):
             return formula == TRUE
         if (formula, each_reading) not in self._passing:
-            automaton, view = automaton_of([expressions.Token(self.formula(formula), 0)]), self.view
+            automaton, view = automaton_of([expressions.OneToken(self.formula(formula), 0)]), self.view
             passing = view.inspector.passing(automaton, view.first, view.last, each_reading)
             self._passing[formula, each_reading] = passing.tolist()
         return self._passing[formula, each_reading][position]
@@ -118,7 +118,7 @@ class TokenTests:
                 value = self.view.value(self.attribute(scope.attribute(test.attribute, test.at)), reading)
                 return Reason(code, f"{test.attribute} is {shown_value(value, test.attribute)}", holds)
             case tree.Covered():
-                source = scope.supply(test.source).source
+                source = scope.span_source(test.source).source
                 if found := self.view.provenance(source, self.view.overlapping(source, token, token + 1)):
                     return Reason(code, f"{found[0].code} {found[0].text}", holds, found[0].at)
         return Reason(code, "", holds)

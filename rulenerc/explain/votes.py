@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rulenerc.compiler.program import CombinedPhase
+from rulenerc.compiler.program import CombinedPhase, CombineMethod
 from rulenerc.compiler.sources import PhaseSource
 from rulenerc.explain.reason import Reason
 from rulenerc.explain.sentence import SentenceView, with_bounds
@@ -31,11 +31,11 @@ class VoteExplainer:
                 exact = with_bounds(near, start, end)
                 view.provenance(voter.source, exact, follow)
                 text = f"has {view.listed(exact if exact.size else near) or 'nothing here'}"
-                if exact.size and line.method == "vote":
+                if exact.size and ballot.method is CombineMethod.VOTE:
                     weight = dict(voter.label_weights).get(exact.labels[exact.label[0]], voter.weight)
                     text, total = f"{text}, with weight {weight:g}", total + weight
                 votes.append(Reason(print_name(node.source), text, bool(exact.size)))
-            if line.method != "vote":
+            if ballot.method is CombineMethod.PRECEDENCE:
                 text = "the first layer with a span here decides"
             elif line.aspect == "types":
                 text = "the heaviest label wins"

@@ -60,7 +60,7 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
         with (  # many words as one text, and no word remembered
             patch.multiple(words, FEW=0),
-            patch.multiple(pack, VALUES_A_ROW=0),
+            patch.multiple(pack, MAX_VALUES_PER_ROW=0),
         ):
             assert sorted(recognizer.run(as_tokens(batch, Vocabularies())).result.spans.triples()) == expected.result
         for phase in (line.name for line in grammar.declarations if isinstance(line, tree.Phase)):

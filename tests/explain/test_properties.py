@@ -12,7 +12,7 @@ from reference.generated_grammars import FOCUSES, trials
 from reference.generated_texts import as_tokens, write_files
 from reference.policies import Match, choose, overlap
 
-from rulenerc.compiler.program import DecisionPhase, RulePhase, SpanSource
+from rulenerc.compiler.program import DecisionPhase, RulePhase, SourceKind, SpanSource
 from rulenerc.diagnostics import RulenercError
 from rulenerc.explain.explainer import Explainer
 from rulenerc.explain.sentence import quoted
@@ -55,9 +55,9 @@ def check(trial, draw):
 def check_why_not(explainer, applied, draft, sentence, start, end):
     """Each phase that is needed has a line, which names the spans that it left at the words and is marked to match."""
     forms = applied.tokens.first_readings("form").texts()[slice(*sentence)]
-    layers = sorted({source.number for source in draft.sources.needed() if source.kind == "layer"})
+    layers = sorted({source.number for source in draft.sources.needed() if source.kind is SourceKind.LAYER})
     for number, reason in zip(layers, explainer.why_not(start, end), strict=True):
-        spans = entities_within(applied.spans(SpanSource("layer", number)), *sentence)
+        spans = entities_within(applied.spans(SpanSource(SourceKind.LAYER, number)), *sentence)
         near = [(first, last, label) for first, last, label in spans if first < end and last > start]
         left = dict.fromkeys(quoted(" ".join(forms[first:last]), label) for first, last, label in near)
         mark = "✓" if (start, end) in [span[:2] for span in near] else "✗"
@@ -100,7 +100,7 @@ def check_decisions(explainer, applied, number, first, last, document):
     if phase.over is None:
         assert [decision.label for decision in decisions] == applied.tags(phase).texts()[first:last]
         return
-    layer, shift = applied.spans(SpanSource("layer", number)), first - document
+    layer, shift = applied.spans(SpanSource(SourceKind.LAYER, number)), first - document
     winners = {(own.start - shift, own.end - shift, own.label) for own in decisions if own.reason.holds}
     assert winners == set(entities_within(layer, first, last))
 

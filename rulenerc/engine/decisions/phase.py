@@ -7,33 +7,30 @@ subjects then have their overlaps resolved. Over tokens, the tags are decoded in
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Floats, Ints, Longs, Mask
 from rulenerc.compiler.decisions import instructions
-from rulenerc.compiler.program import NONE, Automaton, DecisionPhase
-from rulenerc.corpus.columns import ShortColumn
+from rulenerc.compiler.program import NONE, DecisionPhase, Policy
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.decisions import batch_plan, scalar
 from rulenerc.engine.decisions.machine import Batch, JumpCode, Output
 from rulenerc.engine.decisions.viterbi import heaviest_tags
-from rulenerc.engine.encode.pack import packed_spans, packed_tokens, put, put_classes
-from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns.scanner import TooManyCandidatesError
+from rulenerc.engine.probing import span_rows, token_rows
 from rulenerc.engine.runtime import Runtime
 from rulenerc.native.forking import cached_property
 
 _MAX_TAG_WEIGHTS = 120_000_000
 _INITIAL_TRACE_CAPACITY = 1 << 12
 _NO_TRACE, _NO_MARKS = np.empty((0, scalar.TRACE_WIDTH), np.int64), np.empty(0, np.int64)
-_USUAL_SIZES = tuple(map(str, range(64)))
 
 
 class Decisions(NamedTuple):
@@ -55,7 +52,7 @@ class _Plan:
     """What is computed once for a phase: the layouts of its packed rows, and its code as the kernels take it."""
 
     def __init__(self, phase: DecisionPhase, runtime: Runtime) -> None:
-        self.token_layout, self.span_layout = RowLayout(phase.probes, runtime), RowLayout(phase.span_probes, runtime)
+        self.token_layout, self.span_layout = runtime.row_layout(phase.probes), runtime.row_layout(phase.span_probes)
         self.code = JumpCode(
             instructions=phase.code,
             entry=phase.entry,
@@ -119,11 +116,15 @@ def _interpret(context: BatchContext, phase: DecisionPhase, spans: Spans, output
     if not spans.size:
         return _NO_TRACE
     context = context.seen_by(phase)
-    plan, tokens = context.resources.plan(phase, lambda: _Plan(phase, context.resources)), context.tokens
-    token_rows, offsets, _, _ = packed_tokens(context, plan.token_layout, _within_reach(phase, spans, tokens.size))
+    plan, tokens = context.runtime.phase_plan(phase, _Plan), context.tokens
+    near = token_rows(context, plan.token_layout, _within_reach(phase, spans, tokens.size))
+    try:
+        of_spans = span_rows(context, plan.span_layout, spans)
+    except TooManyCandidatesError:
+        message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
+        raise _too_large(context, phase, message, "bound the repeats that make them, as in name{1,20}") from None
     starts, ends = np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end)
-    span_rows = _span_rows(context, phase, plan.span_layout, spans)
-    batch = Batch(starts, ends, spans.size, span_rows, token_rows, offsets, tokens.sentences, tokens.sentence_of())
+    batch = Batch(starts, ends, spans.size, of_spans, near.matrix, near.offsets, tokens.sentences, tokens.sentence_of())
     if trace:
         steps, needed = _NO_TRACE, _INITIAL_TRACE_CAPACITY
         while needed > len(steps):
@@ -146,35 +147,9 @@ def _within_reach(phase: DecisionPhase, spans: Spans, token_count: int) -> Mask 
     return widened.cover(token_count)
 
 
-def _span_rows(context: BatchContext, phase: DecisionPhase, layout: RowLayout, spans: Spans) -> Longs:
-    target, sizes = packed_spans(context, layout, spans), spans.end - spans.start
-    for number in layout.of_places:
-        probe = layout.probes[number]
-        if probe.kind == "matches":
-            put_classes(layout, number, _matches(context, phase, probe.subject, spans), target)
-        elif probe.subject.name == "label":
-            put(context.resources, layout, number, ShortColumn(spans.label, tuple(spans.labels)), target)
-        else:
-            put(context.resources, layout, number, ShortColumn(sizes, _numerals(int(sizes.max()))), target)
-    return target.matrix
-
-
-def _numerals(highest: int) -> Sequence[str]:
-    return _USUAL_SIZES if highest < len(_USUAL_SIZES) else list(map(str, range(highest + 1)))
-
-
-def _matches(context: BatchContext, phase: DecisionPhase, automaton: Automaton, spans: Spans) -> Mask:
-    scanner, symbols = context.scan(automaton)
-    try:
-        parts = scanner.parts(symbols, 0, spans.start, spans.end)
-    except TooManyCandidatesError:
-        message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
-        raise _too_large(context, phase, message, "bound the repeats that make them, as in name{1,20}") from None
-    matches: Mask = parts[(spans.end - spans.start).cumsum() - 1] != NONE
-    return matches
-
-
 def _too_large(context: BatchContext, phase: DecisionPhase, message: str, hint: str) -> BatchTooLargeError:
+    if phase.number == NONE:  # Conditions that were compiled on their own have no place in the program.
+        return BatchTooLargeError(Diagnostic(message, hint=hint))
     _, path, line = context.program.origins[phase.origin]
     return BatchTooLargeError(Diagnostic(message, Location(path, line), hint))
 
@@ -182,7 +157,7 @@ def _too_large(context: BatchContext, phase: DecisionPhase, message: str, hint: 
 def token_tags(context: BatchContext, phase: DecisionPhase) -> Decisions:
     """Decide each token's tag. Under `best`, the tags are those of the heaviest sequence that keeps every verdict."""
     tokens = context.tokens
-    if phase.policy != "best":
+    if phase.policy is not Policy.BEST:
         return decide(context, phase, subjects(context, phase))
     if tokens.size * len(phase.labels) > _MAX_TAG_WEIGHTS:
         message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
@@ -214,10 +189,10 @@ def decided_layer(context: BatchContext, phase: DecisionPhase) -> Spans:
         spans = from_tags(tags.label, phase.labels, context.tokens.sentences)
         return spans._replace(origin=tags.origin[spans.start], score=tags.score[spans.start])
     spans = accepted(context, phase)
-    if phase.policy != "best" and not spans.overlapping():
+    if phase.policy is not Policy.BEST and not spans.overlapping():
         return spans
     spans = without_repeats(phase, spans)
-    if phase.policy == "all":
+    if phase.policy is Policy.ALL:
         return spans
     rank, by_verdict = ranking(phase, spans)
     return spans.at(resolve(spans, rank, phase.policy, context.tokens, by_verdict))

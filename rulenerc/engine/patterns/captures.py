@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Rule, SpanSource
+from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Policy, Rule, Side, SpanSource
 from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.patterns.agreement import CapturedReadings, Equal, Unequal, agreeing
-from rulenerc.engine.patterns.kernels import ALL
 from rulenerc.engine.patterns.parses import Parse, TokenRanges
 from rulenerc.engine.patterns.scanner import Scanner
+from rulenerc.engine.probing import scan
 from rulenerc.lexicon.index import UNTYPED
 
 MAX_TOKENS_AT_ONCE = 200_000  # Agreement needs some tens of numbers for each captured token, so it works in pieces.
@@ -47,11 +47,11 @@ class CaptureReplay:
     ) -> None:
         self._context, self._rule, self._matches = context, rule, matches
         self._whole = TokenRanges(np.arange(matches.size), matches.start, matches.end)
-        self._parses: dict[str, Parse] = {}
-        if any(capture.side == "match" for capture in rule.captures):
+        self._parses: dict[Side, Parse] = {}
+        if any(capture.side is Side.MATCH for capture in rule.captures):
             scanner, symbols = scanned
-            self._parses["match"] = Parse(self._whole, scanner.parts(symbols, number, matches.start, matches.end))
-        for side, automaton in (("left", rule.left), ("right", rule.right)):
+            self._parses[Side.MATCH] = Parse(self._whole, scanner.parts(symbols, number, matches.start, matches.end))
+        for side, automaton in ((Side.LEFT, rule.left), (Side.RIGHT, rule.right)):
             if automaton is not None:
                 self._parses[side] = self._parse_beside(automaton, side)
         self._captures = [self._parses[capture.side].taken_by(capture.parts) for capture in rule.captures]
@@ -83,13 +83,13 @@ class CaptureReplay:
         compared = self._compared(0, self._matches.size)
         return compared.reading[compared.passed & compared.captures[:, capture]]
 
-    def _parse_beside(self, automaton: Automaton, side: str) -> Parse:
+    def _parse_beside(self, automaton: Automaton, side: Side) -> Parse:
         """Parse the longest match of a left or right context beside each of the rule's matches."""
         tokens, matches = self._context.tokens, self._matches
-        scanner, symbols = self._context.scan(automaton)
-        start, end, _ = scanner.matches(symbols, tokens.sentences, ALL)
+        scanner, symbols = scan(self._context, automaton)
+        start, end, _ = scanner.matches(symbols, tokens.sentences, Policy.ALL)
         reach = np.arange(tokens.size + 1, dtype=np.int32)  # How far the context extends from each position.
-        if side == "left":
+        if side is Side.LEFT:
             np.minimum.at(reach, end, start)
             reach[tokens.sentences] = tokens.sentences
             start, end = reach[matches.start], matches.start

@@ -17,6 +17,7 @@ from rulenerc.compiler.program import Automaton, Brackets
 from rulenerc.corpus.columns import owners
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.engine.context import BatchContext
+from rulenerc.engine.probing import scan
 
 
 class TokenRanges(NamedTuple):
@@ -83,7 +84,7 @@ class Parse(NamedTuple):
         for part, automaton, inner in brackets.operands:
             ranges = self.taken_by([part])
             if len(ranges.start):
-                scanner, symbols = context.scan(automaton)
+                scanner, symbols = scan(context, automaton)
                 operand = Parse(ranges, scanner.parts(symbols, 0, ranges.start, ranges.end))
                 passed[parts == part] &= operand.passed(context, inner)
         return passed
@@ -91,8 +92,5 @@ class Parse(NamedTuple):
 
 def _passes(context: BatchContext, automaton: Automaton, states: Longs, rows: Longs | Ints, each_reading: bool) -> Mask:
     """Return whether each of these tokens, or readings, passes the guard of its own state."""
-    scanner, symbols = context.scan(automaton, each_reading)
-    alphabet, guards = scanner.alphabet, automaton.guard[states]
-    offsets = symbols[rows].astype(np.int64) * alphabet.symbol_bytes + (guards >> 3)
-    passes: Mask = alphabet.verdicts[offsets] >> (guards & 7) & 1 != 0
-    return passes
+    scanner, symbols = scan(context, automaton, each_reading)
+    return scanner.alphabet.passes(symbols[rows], automaton.guard[states])

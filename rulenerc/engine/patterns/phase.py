@@ -14,18 +14,18 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.compiler.program import NONE, Rule, RulePhase
+from rulenerc.compiler.program import NONE, KeepMode, Policy, Rule, RulePhase
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
-from rulenerc.engine.patterns import kernels
 from rulenerc.engine.patterns.agreement import MAX_STEPS, TooManyStepsError
 from rulenerc.engine.patterns.captures import CaptureReplay
-from rulenerc.engine.patterns.scanner import MAX_CANDIDATES, TooManyCandidatesError
+from rulenerc.engine.patterns.scanner import MAX_CANDIDATES, SCAN_POLICIES, TooManyCandidatesError
+from rulenerc.engine.probing import scan
+from rulenerc.engine.runtime import Runtime
 
-_SHORT_CUTS = {"longest": kernels.LONGEST, "shortest": kernels.SHORTEST, "first": kernels.FIRST}
 _UNLABELLED = ("",)
 _Answer = TypeVar("_Answer")
 
@@ -52,7 +52,7 @@ class _Plan:
     matches, to find their captures: the `filtered` ones before overlaps are resolved, the `replayed` ones after.
     """
 
-    def __init__(self, phase: RulePhase) -> None:
+    def __init__(self, phase: RulePhase, _runtime: Runtime) -> None:
         fixed = [_fixed_label(rule) for rule in phase.rules]
         self.labels = sorted({label for label in fixed if label})
         self.label = np.array([self.labels.index(label) if label else NONE for label in fixed], np.int32)
@@ -76,13 +76,13 @@ class RuleRun:
 
     def __init__(self, context: BatchContext, phase: RulePhase) -> None:
         context = context.seen_by(phase)
-        self._plan = context.resources.plan(phase, lambda: _Plan(phase))
+        self._plan = context.runtime.phase_plan(phase, _Plan)
         self._context, self._phase = context, phase
-        self._scan = context.scan(phase.automaton)
+        self._scan = scan(context, phase.automaton)
 
     def candidates(self) -> Matches:
         """Return every match that passes its rule's `where` and finds the labels that its rule copies."""
-        matches = self._matches(kernels.ALL)
+        matches = self._matches(Policy.ALL)
         if not self._plan.filtered:
             return matches
         accepted = np.ones(len(matches.rule), np.bool_)
@@ -93,8 +93,8 @@ class RuleRun:
 
     def chosen(self) -> Matches:
         """Return the candidates that the phase's policy chooses."""
-        if self._phase.policy in _SHORT_CUTS and not self._plan.filtered:
-            return self._matches(_SHORT_CUTS[self._phase.policy])
+        if self._phase.policy in SCAN_POLICIES and self._phase.policy is not Policy.ALL and not self._plan.filtered:
+            return self._matches(self._phase.policy)
         candidates = self.candidates()
         return candidates.at(resolve(candidates.spans, candidates.rule, self._phase.policy, self._context.tokens))
 
@@ -106,14 +106,14 @@ class RuleRun:
         for rule in plan.replayed:
             if (of_rule := rules == rule).any():
                 parts += self._replay(rule, chosen.at(of_rule), CaptureReplay.spans)
-        if len(parts) == 1 and not self._phase.keeps and self._phase.policy != "all":
+        if len(parts) == 1 and not self._phase.keeps and self._phase.policy is not Policy.ALL:
             return parts[0]
         found = Spans.joined(parts)
         if len(parts) > 1:  # Of equal spans the first stays, which must be the better rule's. Origins follow rank.
             found = found.at(found.origin.argsort(kind="stable"))
         return Spans.joined([found, *self._kept(chosen)]).in_order()
 
-    def _matches(self, policy: int) -> Matches:
+    def _matches(self, policy: Policy) -> Matches:
         scanner, symbols = self._scan
         try:
             start, end, rule = scanner.matches(symbols, self._context.tokens.sentences, policy)
@@ -143,10 +143,10 @@ class RuleRun:
         kept, size = [], self._context.tokens.size
         taken = chosen.cover(size)
         for mode, source in self._phase.keeps:
-            if mode == "fill":
+            if mode is KeepMode.FILL:
                 taken |= self._context.spans(source).cover(size)
         for mode, source in self._phase.keeps:
             spans = self._context.spans(source)
-            kept.append(spans.clear_of(taken) if mode == "keep" else spans)
+            kept.append(spans.clear_of(taken) if mode is KeepMode.KEEP else spans)
             taken |= kept[-1].cover(size)
         return kept
