@@ -9,6 +9,7 @@ from __future__ import annotations
 import errno
 import hashlib
 import json
+import mmap
 import os
 import stat
 import sys
@@ -28,6 +29,7 @@ from rulenerc.files import replacing
 
 _MAX_ENTRIES = 400
 _MAX_LINKS = 40
+_MAX_COPIED_BYTES = 1 << 20
 _CHECKSUM_BYTES = _ALIGNMENT = 8
 _SCALARS = {str, int, float, bool, type(None)}
 
@@ -48,16 +50,17 @@ def code_version(*packages: str) -> str:
     return digest(sorted((entry.path, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files))
 
 
-def _folder() -> Path:
+def _folder() -> str:
+    """Return the cache's absolute path. It is a string because a run asks some fifty times, and `Path` is slow."""
     if chosen := os.environ.get("RULENERC_CACHE"):
-        return Path(chosen).absolute()
+        return chosen if os.path.isabs(chosen) else str(Path(chosen).absolute())
     # This is where platformdirs put it on an earlier run. Importing that again would add 2% to a short run.
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "rulenerc")
-    if sys.platform == "linux" and usual.is_absolute() and os.path.isdir(usual):
+    usual = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "rulenerc")
+    if sys.platform == "linux" and os.path.isabs(usual) and os.path.isdir(usual):
         return usual
     from platformdirs import user_cache_path
 
-    return user_cache_path("rulenerc", appauthor=False).absolute()
+    return str(user_cache_path("rulenerc", appauthor=False).absolute())
 
 
 def _is_private_group(group_id: int) -> bool:
@@ -89,17 +92,23 @@ def _exposure(status: os.stat_result, is_ancestor: bool = False) -> str:
 
 
 @cache
-def _warn_once(message: str, folder: Path, hint: str) -> None:
-    warn(message, Location(str(folder)), hint)
+def _warn_once(message: str, folder: str, hint: str) -> None:
+    warn(message, Location(folder), hint)
 
 
-def _private_folder(create: bool = False) -> Path | None:
+@cache
+def _steps(path: str) -> tuple[str, ...]:
+    """Return the parts of a path, the last first."""
+    return Path(path).parts[::-1] or (".",)
+
+
+def _private_folder(create: bool = False) -> str | None:
     """Return the folder's real path, or warn and return None if others can change it. It may raise OSError.
 
     The path is followed a step at a time, as the system does, so that a link's own place is checked too.
     """
     folder = _folder()
-    real, pending, links = "", list(reversed(folder.parts)), 0
+    real, pending, links = "", list(_steps(folder)), 0
     while pending:
         step = os.path.normpath(os.path.join(real, pending.pop()))
         if create and not os.path.lexists(step):
@@ -115,8 +124,8 @@ def _private_folder(create: bool = False) -> Path | None:
         elif (links := links + 1) > _MAX_LINKS:
             raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
         else:
-            pending += reversed(Path(os.readlink(step)).parts or (".",))
-    return Path(real)
+            pending += _steps(os.readlink(step))
+    return real
 
 
 def check_writable() -> bool:
@@ -147,16 +156,29 @@ def load(name: str) -> memoryview | None:
     try:
         if (folder := _private_folder()) is None:
             return None
-        path = folder / f"{name}.cache"
-        if path.is_symlink() or _exposure(path.lstat()):
+        status = os.lstat(path := os.path.join(folder, f"{name}.cache"))
+        if stat.S_ISLNK(status.st_mode) or _exposure(status):
             _warn_once("files in this cache are not used, because other users could change them", folder, "")
-            path.unlink()  # the entry that is built instead will be private
+            os.unlink(path)  # the entry that is built instead will be private
             return None
-        stored = memoryview(path.read_bytes())
+        stored = _read(path)
     except OSError:
         return None
     content = stored[_CHECKSUM_BYTES:]
     return content if stored[:_CHECKSUM_BYTES] == _checksum(name, content) else None
+
+
+def _read(path: str) -> memoryview:
+    """Read a file, or map it if it is large, which saves a copy.
+
+    A mapping stays valid because an entry is only ever replaced or removed, never rewritten in place. Windows could
+    do neither to a mapped file.
+    """
+    with open(path, "rb", buffering=0) as stream:
+        if os.name == "posix" and os.fstat(stream.fileno()).st_size > _MAX_COPIED_BYTES:
+            with suppress(OSError):  # not every file system can map
+                return memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        return memoryview(stream.read())
 
 
 def save(name: str, content: bytes, max_of_its_kind: int = _MAX_ENTRIES) -> None:
@@ -164,12 +186,12 @@ def save(name: str, content: bytes, max_of_its_kind: int = _MAX_ENTRIES) -> None
     with suppress(OSError, RulenercError):  # without a cache, runs only start more slowly
         if (folder := _private_folder(create=True)) is None:
             return
-        with replacing(folder / f"{name}.cache") as stream:
+        with replacing(Path(folder, f"{name}.cache")) as stream:
             os.chmod(stream.name, 0o600)  # whatever the umask allows
             stream.write(_checksum(name, content))
             stream.write(content)
         # Machine code is the costliest to rebuild and hardly grows, so each kind has its own limit.
-        same_kind = list(folder.glob(f"{name.partition('-')[0]}-*.cache"))
+        same_kind = list(Path(folder).glob(f"{name.partition('-')[0]}-*.cache"))
         if len(same_kind) > max_of_its_kind:
             for old in sorted(same_kind, key=os.path.getmtime)[: max_of_its_kind // 2]:
                 old.unlink()
