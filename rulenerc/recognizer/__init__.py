@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from rulenerc.analysis.coverage import Watch
+from rulenerc.analysis.coverage import CoverageMonitor
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
@@ -49,7 +49,7 @@ class Recognizer:
         self._runtime = Runtime(program)
         self.lexicons = self._runtime.lexicons
         self._vocabularies = Vocabularies()
-        self._watch = Watch(program)
+        self._monitor = CoverageMonitor(program)
         self._issued_notes: set[Diagnostic] = set()
         self._identity, self._snapshot = os.urandom(16), b""
         _INSTANCES[self._identity] = self
@@ -92,7 +92,7 @@ class Recognizer:
 
     def run(self, tokens: Tokens) -> Run:
         """Return a run over coded columns of any size, which gives every layer as arrays."""
-        self._watch.check(tokens)
+        self._monitor.check(tokens)
         self._note_cuts(tokens, self._issued_notes)
         return SplittingRun(self._runtime, tokens)
 
@@ -115,19 +115,19 @@ class Recognizer:
 
     def tag(self, sentence: Sentence) -> list[Entity]:
         """Return the entities of one sentence. A plain string is a token with only a form."""
-        return self._tag([sentence], (), self._watch, self._issued_notes)
+        return self._tag([sentence], (), self._monitor, self._issued_notes)
 
     def tag_document(self, sentences: Iterable[Sentence]) -> list[Entity]:
         """Return the entities of sentences that share a document memory."""
-        return self._tag(list(sentences), (0,), self._watch, self._issued_notes)
+        return self._tag(list(sentences), (0,), self._monitor, self._issued_notes)
 
     def tag_documents(self, documents: Iterable[Iterable[Sentence]]) -> Iterator[list[Entity]]:
         """Yield each document's entities. They are matched in batches, which is much faster than a call for each."""
-        remaining, watch, issued_notes = iter(documents), Watch(self.program), set[Diagnostic]()
+        remaining, monitor, issued_notes = iter(documents), CoverageMonitor(self.program), set[Diagnostic]()
         while batch := list(map(list, islice(remaining, _DOCUMENTS_PER_BATCH))):
             firsts = [0, *accumulate(map(len, batch))]
             found: list[list[Entity]] = [[] for _ in batch]
-            for entity in self._tag(list(chain.from_iterable(batch)), firsts, watch, issued_notes):
+            for entity in self._tag(list(chain.from_iterable(batch)), firsts, monitor, issued_notes):
                 number = bisect_right(firsts, entity.sentence) - 1
                 found[number].append(entity._replace(sentence=entity.sentence - firsts[number]))
             yield from found
@@ -143,7 +143,11 @@ class Recognizer:
         stream.finish(refuse=False)
 
     def _tag(
-        self, sentences: list[Sentence], document_starts: Sequence[int], watch: Watch, issued_notes: set[Diagnostic]
+        self,
+        sentences: list[Sentence],
+        document_starts: Sequence[int],
+        monitor: CoverageMonitor,
+        issued_notes: set[Diagnostic],
     ) -> list[Entity]:
         """Tag sentences, some of which may be empty. Documents are given by the numbers of their first sentences."""
         if str in map(type, sentences):
@@ -160,7 +164,7 @@ class Recognizer:
         marked = [bisect_left(nonempty_bounds, bounds[first]) for first in document_starts]
         vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
         tokens = Tokens.of_texts(columns, nonempty_bounds, marked, vocabularies)
-        watch.check(tokens, columns)
+        monitor.check(tokens, columns)
         if len(sentences) == 1:  # can be neither cut nor split, and must be fast
             return entities_of(Run(self._runtime, tokens).result, columns["form"], bounds, 0)
         self._note_cuts(tokens, issued_notes)

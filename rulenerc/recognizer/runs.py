@@ -8,7 +8,7 @@ by asking each half of the corpus and joining the answers. So it runs whatever `
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,7 +17,10 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.errors import BatchTooLargeError
-from rulenerc.engine.run import Decisions, Run
+from rulenerc.engine.run import Run
+
+if TYPE_CHECKING:  # importing it would slow every start
+    from rulenerc.engine.inspection import Decisions
 
 
 class ResultOfInput(Result):
@@ -68,7 +71,7 @@ class SplittingRun(Run):
         assert self._halves
         parts = zip(self._halves, _divided(spans, self._halves[0].tokens.size), strict=True)
         first, second = (half.decisions(phase, own) for half, own in parts)
-        return Decisions._make(np.concatenate((one, other)) for one, other in zip(first, second, strict=True))
+        return first._make(np.concatenate((one, other)) for one, other in zip(first, second, strict=True))
 
     @property
     def result(self) -> Result:
@@ -93,7 +96,7 @@ class SplittingRun(Run):
     def _split(self) -> bool:
         """Divide the input at the allowed bound nearest to its middle, and return whether there is one."""
         tokens = self.tokens
-        bounds = tokens.documents if self.program.needs_documents or self.program.memories else tokens.sentences
+        bounds = tokens.documents if self.program.uses_documents else tokens.sentences
         inner = bounds[(bounds > 0) & (bounds < tokens.size)]
         if not len(inner):
             return False

@@ -43,7 +43,7 @@ class Stream:
         each_feature: bool = False,
     ) -> None:
         program = runtime.program
-        self.needs_documents = program.needs_documents or (all_phases and bool(program.memories))
+        self.needs_documents = program.uses_documents if all_phases else program.needs_documents
         self.coverage = Coverage(program, each_feature)
         self.cut_notes: set[Diagnostic] = set()
         self._runtime, self._match = runtime, match

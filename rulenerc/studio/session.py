@@ -94,7 +94,7 @@ class StudioSession:
 
     def labels_changed(self) -> None:
         known = [outcome for outcome in (self._latest, self.saved) if outcome]
-        if any(source.kind == "input" for outcome in known for source in outcome.draft.sources.needed()):
+        if any(outcome.draft.program.needs_input for outcome in known):
             self.refresh(always=True)
 
     def warnings(self, draft: Draft) -> list[Diagnostic]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rulenerc.compiler.load import find_grammar
 from rulenerc.compiler.modules import compile_with_sources
-from rulenerc.compiler.program import NONE, SpanSource
+from rulenerc.compiler.program import NONE, SourceKind, SpanSource
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Location, collected_warnings, error, issue
 from rulenerc.explain.explainer import Explainer
@@ -39,6 +39,8 @@ class Draft:
 
     def explainer(self, tokens: Tokens, sentence: int) -> Explainer:
         """Return the explainer for one sentence of the tokens."""
+        if not self.program.uses_documents:  # the rest of a long document would only cost time
+            tokens, sentence = tokens.select(slice(sentence, sentence + 1)), 0
         return Explainer(self.sources, self.recognizer.run_unchecked, tokens, sentence)
 
     def use_line(self) -> str:
@@ -49,7 +51,8 @@ class Draft:
         """Return the name of the `@layer` that is the grammar's result."""
         if self.program.result == NONE:
             raise error("the grammar has no phase, so it finds nothing", Location(str(self.path)))
-        return next(name for name, source in self.program.names if source == SpanSource("layer", self.program.result))
+        result = SpanSource(SourceKind.LAYER, self.program.result)
+        return next(name for name, source in self.program.names if source == result)
 
     def unused_name(self, wanted: str) -> str:
         """Return a name for a new phase, lexicon or `let`: the wanted one, with a number if that is taken."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rulenerc.analysis.dead_rules import dead_rules
 from rulenerc.compiler.modules import compile_grammar
 from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus import attributes
@@ -23,7 +24,6 @@ from rulenerc.recognizer.stream import read_batches
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
 from rulenerc.workbench.check.values import tested_attributes, unknown_values
-from rulenerc.workbench.check_rules import hopeless_rules
 from rulenerc.workbench.editor.names import Outline, Outliner
 
 
@@ -100,7 +100,7 @@ class Checker:
         program, outline = self._recognizer.program, self._outline
         if outline is None:
             return []
-        found = [*_unused(outline, self._recognizer), *hopeless_rules(program, program.path)]
+        found = [*_unused(outline, self._recognizer), *dead_rules(program, program.path)]
         if self._stream.coverage.size:
             found += unknown_values(outline, self._values, "the corpus")
             reported = {problem.at.line for problem in found}

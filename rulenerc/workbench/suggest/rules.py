@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Floats, Ints, Mask
+from rulenerc.compiler.program import SourceKind
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
 from rulenerc.corpus.positions import tokens_at
@@ -98,7 +99,7 @@ def proposals(
 def _features(draft: Draft, tokens: Tokens) -> Iterator[_Feature]:
     run, first_rows = draft.recognizer.run_unchecked(tokens), tokens.row_bounds()[:-1]
     for name, source in draft.program.names:
-        if source.kind == "lexicon":
+        if source.kind is SourceKind.LEXICON:
             covered = run.spans(source).cover(tokens.size)
             yield _Feature("", covered.astype(np.int32), [ABSENT, name])
     bundles = tokens.column("feats").factorized()[1]
