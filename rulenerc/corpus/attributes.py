@@ -355,4 +355,3 @@ _SPECS = (
 )  # fmt: skip
 ATTRIBUTES = {spec.name: spec for spec in _SPECS}
 YES_OR_NO = tuple(spec.name for spec in _SPECS if spec.yes_or_no)
-NAMES = tuple(ATTRIBUTES)

@@ -13,15 +13,12 @@ from rulenerc.native.kernel import i64, kernel, subroutine
 _MAX_MOVES = 16  # for each row; beyond that, NumPy's sort is quicker
 
 
-def ordered(
-    *keys: NDArray[Any], distinct: bool = False, tiebreak: NDArray[Any] | None = None, least: Any = None
-) -> Longs:
+def ordered(*keys: NDArray[Any], distinct: bool = False, tiebreak: NDArray[Any] | None = None) -> Longs:
     """Return the row numbers in the order of the keys, of which the first counts most.
 
     Equal rows go by `tiebreak`, or else keep their order. With `distinct`, only the first of them stays.
     `ordered([2, 1, 2], distinct=True)` is `[1, 0]`.
     """
-    tiebreak = tiebreak if least is None else least  # TRANSITIONAL
     matrix = np.array([*keys] if tiebreak is None else [*keys, tiebreak], np.float64)
     rows = np.arange(matrix.shape[1])
     if not _sort_nearly_sorted(matrix, len(matrix), len(rows), rows):

@@ -33,9 +33,9 @@ _Value = TypeVar("_Value")
 class Vocabulary(Interner):
     """The values of one column by their codes. All threads share it, as do grammars that run on the same columns."""
 
-    def __init__(self, normalized: bool = True, as_spelled: bool = False) -> None:
+    def __init__(self, normalized: bool = True) -> None:
         super().__init__()
-        self._normalized = normalized and not as_spelled  # TRANSITIONAL
+        self._normalized = normalized
         self._latest = threading.local()
         self._cache: dict[Hashable, Any] = {}
         self._bytes_for_one_grammar = 0
@@ -57,8 +57,6 @@ class Vocabulary(Interner):
         """Return what `make` gives, made once for each `key`. It must have `nbytes`, as it counts towards the size."""
         found: _Value | None = self._cache.get(key)
         return self._cache.setdefault(key, make()) if found is None else found
-
-    kept = cached  # TRANSITIONAL
 
     def tabulated(self, key: Hashable, codes: Ints, compute: Callable[[int, int], Any]) -> NDArray[Any]:
         """Return the table named `key`, with a row for each code up to the highest of `codes`.
@@ -104,8 +102,6 @@ class Vocabulary(Interner):
             self._cache.clear()
             self._latest = threading.local()
             self._bytes_for_one_grammar = 0
-
-    forget_if_crowded = clear_cache_if_large  # TRANSITIONAL
 
 
 class Vocabularies(dict[str, Vocabulary]):

@@ -42,8 +42,6 @@ class Words:
         found: _Value = self._cache[key] if key in self._cache else self._cache.setdefault(key, make())
         return found
 
-    kept = cached  # TRANSITIONAL
-
     def mapped(self, function: Callable[[str], str]) -> Words:
         """Apply a function to each word. It may get a NUL-separated text, and must treat its words separately."""
         if function not in self._cache:

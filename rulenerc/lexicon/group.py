@@ -98,8 +98,6 @@ class LexiconGroup:
         keys = self._lookup.of_values(values, lemmas=column == "lemma")
         return self._walk(keys, np.arange(len(values) + 1, dtype=np.int32), several_words=False)
 
-    find_alone = find_single_words  # TRANSITIONAL
-
     def _walk(self, keys: LookupKeys, sentences: Ints, several_words: bool) -> EntryMatches:
         start, end, entry = self._trie.walk(keys, sentences, None, self._prefix_role, several_words)
         return EntryMatches(start, end, self._kind_of.take(entry), entry)
@@ -124,4 +122,3 @@ def group_lexicons(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]
 
 
 _cached_group = lru_cache(maxsize=6)(LexiconGroup)  # an edit to a grammar mostly leaves its lexicons alone
-shelved, Entries = group_lexicons, EntryMatches  # TRANSITIONAL

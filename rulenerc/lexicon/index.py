@@ -39,9 +39,6 @@ class LexiconDeclaration(NamedTuple):
     at: Location
 
 
-Declared = LexiconDeclaration  # TRANSITIONAL
-
-
 class LexiconSummary(NamedTuple):
     """What is known of a lexicon's entries apart from their words."""
 

@@ -48,8 +48,8 @@ class DocumentMemory:
         documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
         return lookup, lookup.keys.take(lookup.offsets[:-1]) >> ROLE_BITS, documents
 
-    def recall(self, names: Spans, part: str) -> Spans:
-        """Return the other mentions, in their documents, of that MemoryPart of the names."""
+    def recall(self, names: Spans, part: MemoryPart) -> Spans:
+        """Return the other mentions, in their documents, of that part of the names."""
         tokens = self._tokens
         names, start, end = _remembered(tokens, names, part)
         if not names.size:
@@ -69,7 +69,7 @@ class DocumentMemory:
         return names.at(name)._replace(start=start, end=end).in_order(name)
 
 
-def _remembered(tokens: Tokens, names: Spans, part: str) -> tuple[Spans, Ints, Ints]:
+def _remembered(tokens: Tokens, names: Spans, part: MemoryPart) -> tuple[Spans, Ints, Ints]:
     """Return the names that have the part, with the part's starts and ends."""
     if part == MemoryPart.NAMES:
         names = names.at(names.end - names.start <= MAX_WORDS)
@@ -90,6 +90,3 @@ def _acronym_roles(forms: Words) -> list[int]:
     """Classify each form by what it could be in "( EITB )"."""
     brackets = {"(": _OPENING, ")": _CLOSING}
     return [brackets.get(form, _ACRONYM if sum(map(str.isupper, form)) > 1 else _OTHER) for form in forms]
-
-
-Memories = DocumentMemory  # TRANSITIONAL

@@ -49,6 +49,3 @@ def print_number(number: float, signed: bool = False) -> str:
     """Return the shortest text that reads back as the same float. With `signed`, it always has a sign."""
     text = repr(float(number) + 0.0).removesuffix(".0")  # adding 0.0 turns -0.0 into 0.0
     return "+" + text if signed and number >= 0 else text
-
-
-spell = quote_if_needed  # TRANSITIONAL

@@ -6,10 +6,11 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulenerc.compiler.program import Probe
+from rulenerc.compiler.program import Attribute, RegexProbe
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.words import Words
-from rulenerc.engine.encode.value_tests import JUDGES
+from rulenerc.diagnostics import NOWHERE
+from rulenerc.engine.encode.value_tests import judge_for
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import kernel
 from rulenerc.native.primitives import (
@@ -84,5 +85,5 @@ PIECES = r"a b ab? (a|ab) (b)\1 a*+ (?>a|ab) (?<!a) (?=b) (?!b) \b [ab]{2} a{e<=
 @given(st.sampled_from([".*", ".+", ".*?", ".*+"]), st.lists(st.sampled_from(PIECES), max_size=4), st.booleans())
 def test_a_regex_for_endings_matches_as_written(start, pieces, ignore_case):
     source, texts = start + "".join(pieces), "a b ab ba aab abb bab abab Aß ass a-b".split()  # noqa: SIM905
-    judged = JUDGES["regex"](Probe("regex", None, (source, ignore_case)))(Words(texts))
+    judged = judge_for(RegexProbe(Attribute("form"), source, ignore_case, NOWHERE))(Words(texts))
     assert judged == [bool(regex.fullmatch(source, text, regex.IGNORECASE * ignore_case)) for text in texts]

@@ -138,14 +138,6 @@ class Repeat(Node):
     minimum: int
     maximum: int | None
 
-    @property
-    def least(self) -> int:  # TRANSITIONAL
-        return self.minimum
-
-    @property
-    def most(self) -> int | None:  # TRANSITIONAL
-        return self.maximum
-
 
 @dataclass(frozen=True)
 class Capture(Node):
