@@ -201,6 +201,3 @@ def _tests_only_universal_tags(program: Program) -> bool:
     ]
     universal = {*UPOS, EMPTY}
     return bool(probes) and all(isinstance(probe, ValueSetProbe) and set(probe.values) <= universal for probe in probes)
-
-
-Watch = CoverageMonitor  # TRANSITIONAL

@@ -153,8 +153,6 @@ class Scope:
             raise error(f"'{name.name}' has no label '{name.label}'", name.at, hint)
         return SpanSourceInfo(found.source._replace(label=name.label), frozenset({name.label}), found.max_length)
 
-    supply = span_source  # TRANSITIONAL
-
     def attribute(self, name: str, at: Location) -> program.Attribute:
         """Resolve an attribute of tokens, or a morphological feature."""
         if not attributes.is_attribute(name):

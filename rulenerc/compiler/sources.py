@@ -21,10 +21,6 @@ class PhaseSource(NamedTuple):
     source_map: SourceMap  # empty unless the phase is one of decisions
     lexicon_count: int  # how many had been declared, and so count for `gaz`
 
-    @property
-    def owners(self) -> list[tree.Node]:  # TRANSITIONAL
-        return self.source_map.owners
-
     def ranked_rules(self) -> list[tree.Rule]:
         """Return the rules in the order in which the compiled phase has them."""
         return ranked_rules(self.node)

@@ -17,8 +17,7 @@ from rulenerc.compiler.program import Attribute, DecisionPhase, Phase, Program, 
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.runtime import Runtime as Runtime
-from rulenerc.engine.runtime import Scanners
+from rulenerc.engine.runtime import Runtime, Scanners
 from rulenerc.lexicon.group import EntryMatches, LexiconGroup
 from rulenerc.lexicon.memory import DocumentMemory
 
@@ -26,8 +25,7 @@ from rulenerc.lexicon.memory import DocumentMemory
 class BatchContext:
     """The spans and attributes of one batch. It is for one thread at a time."""
 
-    def __init__(self, runtime: Runtime, tokens: Tokens, run_phase=None) -> None:  # type: ignore  # TRANSITIONAL
-        self._run_phase, self.resources = run_phase, runtime  # TRANSITIONAL
+    def __init__(self, runtime: Runtime, tokens: Tokens) -> None:
         self.runtime, self.program, self.tokens = runtime, runtime.program, tokens
         self.scanners: Scanners = {}  # borrowed from the runtime
         self.overridden: set[SpanSource] = set()
@@ -51,7 +49,7 @@ class BatchContext:
         if whole._of_first_readings is None:
             tokens = whole.tokens
             reduced = Tokens(tokens.sentences, tokens.documents, tokens.first_readings, tokens.entities)
-            whole._of_first_readings = BatchContext(self.runtime, reduced, self._run_phase)
+            whole._of_first_readings = BatchContext(self.runtime, reduced)
         # Only a copy points back, because a reference cycle would keep the whole batch in memory.
         view = copy(whole._of_first_readings)
         view._of_all_readings, view._layers = whole, whole._layers
@@ -96,9 +94,9 @@ class BatchContext:
         """Return the layers that are not yet stored, among these sources and behind those that are memories."""
         missing = []
         for source in sources:
-            while source.kind == SourceKind.MEMORY and source.unlabelled() not in self.overridden:
+            while source.kind is SourceKind.MEMORY and source.unlabelled() not in self.overridden:
                 source = self.program.memories[source.number].source
-            if source.kind == SourceKind.LAYER and source.number not in self._layers:
+            if source.kind is SourceKind.LAYER and source.number not in self._layers:
                 missing.append(source.number)
         return missing
 
@@ -115,8 +113,6 @@ class BatchContext:
             return self.spans(source.unlabelled()).labelled(source.label)
         match source.kind:
             case SourceKind.LAYER:
-                for number in self.pending_phases([source]) if self._run_phase else ():  # TRANSITIONAL
-                    self.store_layer(number, self._run_phase(self, number))  # TRANSITIONAL
                 return self._layers[source.number]
             case SourceKind.LEXICON:
                 group, place = self.runtime.lexicon_groups[source.number]
@@ -149,11 +145,3 @@ class BatchContext:
             else:
                 self._attributes[attribute] = attributes.attribute(self.tokens, name, self.program.languages[language])
         return self._attributes[attribute]
-
-    def assume(self, source, spans):  # type: ignore  # TRANSITIONAL
-        self.override(source._replace(kind=SourceKind(source.kind)), spans)
-
-    def scan(self, automaton, each_reading=False):  # type: ignore  # TRANSITIONAL
-        from rulenerc.engine.probing import scan
-
-        return scan(self, automaton, each_reading)

@@ -35,7 +35,6 @@ class Runtime:
         ]
         self.lexicon_groups = group_lexicons(self.lexicons)
         self._idle_scanners: list[Scanners] = []
-        self.idle_scanners = self._idle_scanners  # TRANSITIONAL
         self._scan_plans: dict[str, ScanPlan] = {}
         self._phase_plans: dict[tuple[int, object], Any] = {}
         self._judges: dict[Hashable, Judge] = {}
@@ -62,18 +61,16 @@ class Runtime:
         return self._scan_plans[automaton.key]
 
     def phase_plan(self, phase: _Phase, make: Callable[[_Phase, Runtime], _Plan]) -> _Plan:
-        """Return `make(phase, self)`, which is called once for each phase of the program, and each time for others."""
+        """Return `make(phase, self)`, cached by the phase's number and by `make`, which is therefore no lambda.
+
+        A phase that was compiled on its own has no number, and gets a new plan each time.
+        """
         if phase.number == NONE:
             return make(phase, self)
         if (phase.number, make) not in self._phase_plans:
             self._phase_plans.setdefault((phase.number, make), make(phase, self))
         plan: _Plan = self._phase_plans[phase.number, make]
         return plan
-
-    def plan(self, phase, make):  # type: ignore  # TRANSITIONAL
-        if phase.number == NONE:
-            return make()
-        return self._phase_plans.get((phase.number, 0)) or self._phase_plans.setdefault((phase.number, 0), make())
 
     def classes(self, probe: ValueProbe, column: Column | ShortColumn) -> Ints:
         """Return the class that a probe gives each distinct value of a column, indexed by the value's code."""

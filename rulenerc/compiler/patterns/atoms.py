@@ -12,18 +12,9 @@ from rulenerc.compiler.program import Attribute, SpanSource
 from rulenerc.diagnostics import Location
 
 
-class _Old(type):  # TRANSITIONAL
-    def __call__(cls, *given, **named):  # type: ignore  # TRANSITIONAL
-        return __import__("dataclasses").replace(given[0], attribute=given[1]) if cls is Atom else super().__call__(*given, **named)  # noqa  # fmt: skip  # TRANSITIONAL
-
-
 @dataclass(frozen=True)
-class Atom(metaclass=_Old):
+class Atom:
     """A test that has no parts. Equal atoms are evaluated once."""
-
-    kind = operand = property(lambda atom: atom)  # TRANSITIONAL
-    subject = property(lambda atom: getattr(atom, "attribute", None))  # TRANSITIONAL
-    at = None  # TRANSITIONAL
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,3 @@ class MatchesSpan(Atom):
     """The atom of `span matches PATTERN`."""
 
     pattern: Pattern
-
-
-Token = OneToken  # TRANSITIONAL

@@ -297,10 +297,3 @@ def probes_within(probes: Iterable[Probe]) -> Iterator[Probe]:
         yield probe
         if isinstance(probe, ContextProbe | SpanMatchProbe):
             yield from probes_within(probe.automaton.probes)
-
-
-# TRANSITIONAL
-for _class, _kind in ((ValueSetProbe, "set"), (ThresholdProbe, "number"), (RegexProbe, "regex"), (MemberProbe, "has"), (CoverProbe, "cover"), (LengthsProbe, "lengths"), (SpanInProbe, "in"), (EdgeProbe, "edge"), (ContextProbe, "context"), (SpanMatchProbe, "matches")):  # noqa  # fmt: skip
-    _class.kind, _class.subject, _class.operand = _kind, property(lambda probe: probe[-1] if hasattr(probe, "automaton") else probe[0] if probe else None), ()  # noqa  # fmt: skip
-    if "key" not in vars(_class):
-        _class.key = property(lambda probe: probe.identity)

@@ -27,7 +27,6 @@ from rulenerc.native.kernel import i64, kernel
 
 # With more values than this left to classify for each wanted row, only the values of those rows are classified.
 MAX_VALUES_PER_ROW = 200
-VALUES_A_ROW = 200  # TRANSITIONAL
 
 
 def pack_tokens(context: BatchContext, layout: RowLayout, wanted: Mask | None) -> tuple[PackedRows, Longs | None]:
@@ -100,7 +99,7 @@ def _pack_columns(
     for name, (key, words) in layout.columns.items():
         all_codes, vocabulary = tokens.column(name)
         codes = np.ascontiguousarray(all_codes) if readings is None else all_codes.take(readings)
-        if vocabulary.untabulated(key) > min(VALUES_A_ROW, MAX_VALUES_PER_ROW) * len(codes):
+        if vocabulary.untabulated(key) > MAX_VALUES_PER_ROW * len(codes):
             values, vocabulary = vocabulary.words(codes), Vocabulary()
             all_codes = codes = vocabulary.intern(values.ranges)
         # This covers the whole batch, so that all phases meet the same new values and share the work on them.
@@ -168,16 +167,3 @@ def _merge(rows: PackedRows, start_word: int, table: Longs, table_words: int, co
         for row in range(count):
             rows.matrix[word_index(rows, row, start_word + word)] |= table[codes[row] * table_words + word]
     return 0
-
-
-def packed_tokens(context, layout, wanted=None):  # type: ignore  # TRANSITIONAL
-    from rulenerc.engine.probing import token_rows
-
-    return token_rows(context, layout, wanted)
-
-
-packed_spans, put_classes = pack_spans, write_classes  # TRANSITIONAL
-
-
-def put(runtime, layout, number, column, rows):  # type: ignore  # TRANSITIONAL
-    write_values(runtime, layout, number, layout.probes[number], column, rows)

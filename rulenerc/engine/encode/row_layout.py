@@ -57,10 +57,11 @@ class RowLayout:
     """
 
     def __init__(
-        self, probes: Sequence[Probe], languages: Sequence[Language], lexicon_groups: Sequence[tuple[LexiconGroup, int]] = None,  # type: ignore  # noqa
-    ) -> None:  # fmt: skip
-        if lexicon_groups is None:  # TRANSITIONAL
-            languages, lexicon_groups = languages.program.languages, languages.lexicon_groups  # TRANSITIONAL
+        self,
+        probes: Sequence[Probe],
+        languages: Sequence[Language],
+        lexicon_groups: Sequence[tuple[LexiconGroup, int]],
+    ) -> None:
         self.probes, self._languages, self._lexicon_groups = probes, languages, lexicon_groups
         self.column_probes: dict[str, list[tuple[int, ValueProbe]]] = {}  # a reading's own values answer these
         self.attribute_probes: list[tuple[int, ValueProbe]] = []  # on other attributes, such as `initial` or `size`
@@ -83,7 +84,6 @@ class RowLayout:
         self.group_markers = self._group_markers()
         self.columns = self._columns()
         self._markers: dict[tuple[SpanSource, tuple[str, ...]], SpanMarker] = {}
-        self.of_places = [number for number, _ in (*self.attribute_probes, *self.match_probes)]  # TRANSITIONAL
 
     def _add(self, number: int, probe: Probe) -> None:
         if isinstance(probe, ValueProbe):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 
 import numpy as np
 
@@ -82,6 +81,3 @@ def _regex_judge(probe: RegexProbe) -> Judge:
             raise error(message, probe.at, "avoid repeats within repeats that can match the same text") from None
 
     return judge
-
-
-JUDGES = defaultdict(lambda: judge_for)  # type: ignore  # TRANSITIONAL

@@ -61,8 +61,7 @@ class ScanPlan:
 class Scanner:
     """Finds an automaton's matches among symbols of its own alphabet. It is for one thread at a time."""
 
-    def __init__(self, plan: ScanPlan, layout=None) -> None:  # type: ignore  # TRANSITIONAL
-        plan = plan if layout is None else ScanPlan(plan, layout)  # type: ignore  # TRANSITIONAL
+    def __init__(self, plan: ScanPlan) -> None:
         self.plan, self.automaton = plan, plan.automaton
         self.alphabet = Alphabet(plan.circuit)
         self._reset_dfa(_FIRST_CAPACITY)
@@ -111,7 +110,7 @@ class Scanner:
         """Return the starts, ends and patterns of the matches that one of the `SCAN_POLICIES` chooses."""
         automaton, index, text = self.automaton, self.plan.index, self._text(symbols, sentences)
         live, capacity = self._live_sets(text), len(symbols) + 1
-        policy_code = SCAN_POLICIES.get(policy, policy)  # TRANSITIONAL
+        policy_code = SCAN_POLICIES[policy]
         while True:
             scratch = kernels.ScanScratch(
                 active=np.empty(2 * index.state_count, np.int64),
