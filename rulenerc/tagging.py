@@ -10,7 +10,6 @@ from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error
-from rulenerc.formats.options import RAW_TEXT
 from rulenerc.formats.output.corpora import Finding, write_corpora
 from rulenerc.formats.stream import Parsed, ReadOptions
 from rulenerc.recognizer import Recognizer
@@ -61,7 +60,7 @@ def tag_files(
 def _require_tagger(program: Program, block: Parsed) -> None:
     """Refuse raw text without a tagger, if the grammar tests more than forms."""
     needed = [column.upper() for column, _ in program.tested_columns if column != "form"]
-    if needed and block.tokens.size and block.source.format in RAW_TEXT and not block.source.read_options.tagger:
+    if needed and block.tokens.size and block.source.is_raw_text and not block.source.read_options.tagger:
         message = (
             f"this is raw text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
         )

@@ -63,7 +63,7 @@ class Annotation(NamedTuple):
         """Return the entities of all parts, sorted. Each part's tokens are moved on by its offset, if given."""
         spans, fields, rows = list[Spans](), dict[int, Mapping[str, str]](), 0
         for part, offset in zip(parts, offsets or [0] * len(parts), strict=False):
-            spans.append(part.spans._replace(start=part.spans.start + offset, end=part.spans.end + offset))
+            spans.append(part.spans.shifted(offset))
             fields.update((rows + row, values) for row, values in part.fields.items())
             rows += part.spans.size
         trims = ill_formed = None
@@ -151,31 +151,33 @@ class Annotation(NamedTuple):
         rows = outer[matched[is_passed]]
         own = Annotation.of(found).at(~is_passed)
         if nested:
-            holders = outer[outer.searchsorted(np.arange(self.spans.size), "right") - 1]
-            rows = np.flatnonzero(np.isin(holders, rows))
+            rows = np.flatnonzero(np.isin(_holders(self.spans), rows))
         originals = self.at(rows)
         if own.spans.size and nested:  # a rule may have matched a nested entity again
             repeated = set(originals.keys())
             own = own.at(np.array([key not in repeated for key in own.keys()], np.bool_))  # noqa: SIM118
         elif found.fields and not nested:  # a lexicon adds its fields to an entity that has none
-            added = {row: found.fields[old] for row, old in enumerate(np.flatnonzero(is_passed)) if old in found.fields}
+            added = Annotation.of(found).at(is_passed).fields
             originals = originals._replace(fields={**added, **originals.fields})
         return Annotation.joined([own, originals])
 
     def replaced(self, start: int, end: int, label: str) -> Annotation:
         """Return these entities after a user has given tokens a label, or removed theirs with an empty one.
 
-        Every outermost entity that touches the tokens goes, with those nested in it. But one with just these tokens is
-        only relabelled, and keeps its characters, its fields and its nested entities.
+        If an entity has just these tokens, it alone is relabelled or removed, at any depth. Relabelling keeps its
+        characters and its fields. Otherwise every outermost entity that touches the tokens goes, with those within it.
         """
-        outer = _outermost_rows(self.spans)
-        touched = outer[(self.spans.start[outer] < end) & (self.spans.end[outer] > start)]
-        if label and len(touched) == 1 and (self.spans.start[touched[0]], self.spans.end[touched[0]]) == (start, end):
-            labels = sorted({*self.spans.labels, label})
-            spans = self.spans.with_labels(labels)
-            spans.label[touched] = labels.index(label)
+        spans = self.spans
+        exact = np.flatnonzero((spans.start == start) & (spans.end == end))[:1]
+        if len(exact) and not label:
+            return self.at(np.arange(spans.size) != exact[0])
+        if len(exact):
+            labels = sorted({*spans.labels, label})
+            spans = spans.with_labels(labels)
+            spans.label[exact] = labels.index(label)
             return self._replace(spans=spans)
-        holders = outer[outer.searchsorted(np.arange(self.spans.size), "right") - 1]
+        holders = _holders(spans)
+        touched = holders[(spans.start < end) & (spans.end > start)]
         added = Annotation(Spans.of([(start, end, label)] if label else []))
         return Annotation.joined([self.at(~np.isin(holders, touched)), added])
 
@@ -214,6 +216,12 @@ def _outermost_rows(spans: Spans) -> Longs:
             rows.append(row)
             free_from = end
     return np.array(rows)
+
+
+def _holders(spans: Spans) -> Longs:
+    """Return for each of the sorted spans the row of the outermost one that it starts in, which may be its own."""
+    outer = _outermost_rows(spans)
+    return outer[outer.searchsorted(np.arange(spans.size), "right") - 1]
 
 
 def _sentence_ends(tokens: Ints, sentences: Ints) -> Ints:

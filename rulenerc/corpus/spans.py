@@ -82,6 +82,10 @@ class Spans(NamedTuple):
             rows = np.flatnonzero(rows)  # once, rather than for each array
         return Spans(start[rows], end[rows], label[rows], origin[rows], score[rows], labels)
 
+    def shifted(self, offset: int) -> Spans:
+        """Return the spans moved on by that many tokens."""
+        return self._replace(start=self.start + offset, end=self.end + offset)
+
     def labelled(self, label: str) -> Spans:
         """Return the spans that have this label."""
         return self.at(self.label == (self.labels.index(label) if label in self.labels else -1))

@@ -1,4 +1,7 @@
-"""spaCy's DocBin. Entities are `doc.ents`; nested ones are also in the span group `sc`, as spaCy's own tools expect."""
+"""spaCy's DocBin. Entities are `doc.ents`; nested ones are also in the span group `sc`, as spaCy's own tools expect.
+
+Each Doc is a document. Its tokens of white space are left out, since no other format has any.
+"""
 
 from __future__ import annotations
 
@@ -9,130 +12,145 @@ from typing import Any
 
 import numpy as np
 
-from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import COLUMNS, EMPTY, Column, ShortColumn
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import Spans, to_tags
+from rulenerc.arrays import Ints
+from rulenerc.corpus.annotation import Annotation, outermost
+from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
+from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
-from rulenerc.formats import block, writer
+from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import spelled, strings
 from rulenerc.formats.options import DEFAULT_KEY
+from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.preprocess.taggers import spacy_word
 from rulenerc.formats.preprocess.tagset import FEATURE, UPOS
-from rulenerc.formats.surface import Text
+from rulenerc.formats.reader import Content, CorpusFile, Gold, Reader, RetagOptions, Text, Written, lost_fields
+from rulenerc.formats.registry import Holds
+from rulenerc.formats.surface import text_of
+from rulenerc.formats.writer import WriteOptions, Writer
 from rulenerc.native.interner import Ranges
 
 _NESTED = "sc"
+_Triple = tuple[int, int, str]
 
 
-class Block(block.Block):
-    """Each Doc is a document. Its tokens of white space are left out, since no other format has any."""
+class DocBinReader(Reader):
+    """Reads a DocBin whole."""
 
-    usual_bytes = 0
+    block_share = 0
 
-    def _count_lines(self) -> int:
-        return 0
+    def parse(self, chunk: Chunk) -> Content:
+        """Load the Docs."""
+        docs = _Docs(self.source, chunk.data)
+        return docs.content(docs.sentences(), docs.entities())
 
-    def _parse(self) -> None:
+
+class _Docs:
+    """The Docs of a file. `_words` has the indices of each one's tokens, and `_firsts` their offsets in the block."""
+
+    def __init__(self, source: CorpusFile, data: bytes) -> None:
         spacy = require("spacy", "spacy")
         try:
-            stored = spacy.tokens.DocBin(store_user_data=True).from_bytes(self.data)
-            self._docs = list(stored.get_docs(spacy.Vocab()))
+            self._docs = list(spacy.tokens.DocBin(store_user_data=True).from_bytes(data).get_docs(spacy.Vocab()))
         except (ValueError, LookupError, TypeError, AssertionError):
-            raise error("this is not a whole spaCy DocBin", Location(self.source.path)) from None
-        self._kept = [[word.i for word in doc if word.text.strip()] for doc in self._docs]
-        self._firsts = np.cumsum([0, *map(len, self._kept)]).tolist()
-        words = [spacy_word(doc[word]) for doc, kept in zip(self._docs, self._kept, strict=True) for word in kept]
-        self._values = {name: [word[number] or EMPTY for word in words] for number, name in enumerate(COLUMNS)}
-        bounds = set(self._firsts)
-        for number, doc in enumerate(self._docs):
-            starts = [word.i for word in doc if word.is_sent_start]
-            bounds.update((self._firsts[number] + np.searchsorted(self._kept[number], starts)).tolist())
-        self.sentences = np.array(sorted(bounds), np.int32)
-        self.marked = self.sentences.searchsorted(self._firsts[:-1]).tolist()
-        self.lines = np.arange(len(self._docs), dtype=np.int32).repeat(np.diff(self._firsts))
+            raise error("this is not a whole spaCy DocBin", Location(source.path)) from None
+        self._data, self._group = data, source.read_options.gold_key
+        self._words = [[word.i for word in doc if word.text.strip()] for doc in self._docs]
+        self._firsts = np.cumsum([0, *map(len, self._words)]).tolist()
+        self._doc_of = np.arange(len(self._docs), dtype=np.int32).repeat(np.diff(self._firsts))
+        rows = [spacy_word(doc[word]) for doc, words in zip(self._docs, self._words, strict=True) for word in words]
+        self._values = {name: [row[number] or EMPTY for row in rows] for number, name in enumerate(COLUMNS)}
 
-    def _field(self, name: str) -> Ranges | None:
-        return Ranges.of_texts(self._values[name]) if name in self._values else None
+    def content(self, sentences: Ints, gold: Annotation) -> Content:
+        def aligned(entities: Annotation) -> Content:
+            inner = entities.spans._replace(start=entities.spans.start + 1).cover(int(sentences[-1]) + 1)
+            return self.content(sentences[~inner[sentences]], entities)
 
-    def comment(self, sentence: int, name: str) -> str:
-        return ""
-
-    def text(self) -> Text:
-        """Offsets are reported within each Doc."""
-        starts = np.array(
-            [doc[word].idx for doc, kept in zip(self._docs, self._kept, strict=True) for word in kept], np.int64
+        return Content(
+            sentences,
+            self._doc_of,
+            0,
+            lambda name: Ranges.of_texts(self._values[name]) if name in self._values else None,
+            lambda: Gold(gold),
+            self._retag,
+            sentences.searchsorted(self._firsts[:-1]).tolist(),
+            text=self._text,
+            aligned=aligned,
+            count_extras=self._count_extras,
         )
-        ends = starts + np.array(list(map(len, self._values["form"])), np.int64)
-        texts = [f"{doc.text}\n" for doc in self._docs]
-        before = np.cumsum([0, *map(len, texts)])[self.lines]
-        return Text("".join(texts), starts + before, ends + before, starts, ends, original=True)
 
-    def annotation(self) -> Annotation:
-        group, found = self.source.read_options.gold_key, []
-        for doc, kept, first in zip(self._docs, self._kept, self._firsts, strict=False):
-            for span in doc.spans.get(group, ()) if group else (*doc.ents, *doc.spans.get(_NESTED, ())):
-                start, end = (first + np.searchsorted(kept, (span.start, span.end))).tolist()
-                if start < end and span.label_:
-                    end = min(end, self.sentences[self.sentences.searchsorted(start, "right")])
-                    found.append((start, end, span.label_))
+    def sentences(self) -> Ints:
+        bounds = set(self._firsts)
+        for doc, words, first in zip(self._docs, self._words, self._firsts, strict=False):
+            bounds.update((first + np.searchsorted(words, [word.i for word in doc if word.is_sent_start])).tolist())
+        return np.array(sorted(bounds), np.int32)
+
+    def entities(self) -> Annotation:
+        found = (triple for number in range(len(self._docs)) for triple in self._spans(number, self._group))
         return Annotation(Spans.of(found).in_order())
 
-    def extras(self) -> Counter[str]:
-        read = self.source.read_options.gold_key or _NESTED
-        return Counter(
-            f"span(s) of the group {name}"
-            for doc in self._docs
-            for name in doc.spans
-            if name != read
-            for _ in doc.spans[name]
-        )
+    def _spans(self, number: int, group: str | None) -> dict[_Triple, Any]:
+        """Return a Doc's spans in a group, or else its entities, by their bounds in the block and their labels."""
+        doc, found = self._docs[number], {}
+        words = np.array(self._words[number])
+        for span in doc.spans.get(group, ()) if group else (*doc.spans.get(_NESTED, ()), *doc.ents):
+            start, end = (self._firsts[number] + words.searchsorted((span.start, span.end))).tolist()
+            if start < end and span.label_:
+                found[start, end, span.label_] = span
+        return found
 
-    def _tag_levels(self) -> list[Column | ShortColumn]:
-        return [ShortColumn(*to_tags(self.annotation().levels()[0].spans, self.size))]
+    def _text(self) -> Text:
+        """Return the Docs' texts, each on lines of its own. Reported offsets count within each Doc."""
+        offsets = [doc[word].idx for doc, words in zip(self._docs, self._words, strict=True) for word in words]
+        starts = np.array(offsets, np.int64)
+        ends = starts + np.array(list(map(len, self._values["form"])), np.int64)
+        texts = [f"{doc.text}\n" for doc in self._docs]
+        before = np.cumsum([0, *map(len, texts)])[self._doc_of]
+        return Text("".join(texts), starts + before, ends + before, starts, ends, original=True)
 
-    def tagged(self, result: Result) -> bytes:
-        from spacy.tokens import DocBin
+    def _count_extras(self, holds: Holds) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for doc in self._docs:
+            for name in doc.spans.keys() - {self._group or _NESTED}:
+                counts[f"span(s) of the group {name}"] += len(doc.spans[name])
+        return Counter(dict(sorted(counts.items())))
 
-        key = self.source.read_options.key
-        self.replaced_tags = sum(len(doc.ents if key == DEFAULT_KEY else doc.spans.get(key, ())) for doc in self._docs)
-        docs = [doc.copy() for doc in self._docs]
-        for doc, kept, first in zip(docs, self._kept, self._firsts, strict=False):
-            _set_entities(doc, kept, first, result, key)
-        return bytes(DocBin(store_user_data=True, docs=docs).to_bytes())
+    def _retag(self, tokens: Tokens, entities: Annotation | None, options: RetagOptions) -> Written:
+        """Set the entities of a copy of each Doc. In an edit, those that stay keep their IDs and their white space."""
+        from spacy.tokens import DocBin, Span
 
-
-def _set_entities(doc: Any, words: Sequence[int], first: int, result: Result, key: str) -> None:
-    """`words` are the Doc's tokens, of which the first is the block's token `first`."""
-    from spacy.tokens import Span
-
-    low, high = result.spans.start.searchsorted(np.array((first, first + len(words)), np.int32)).tolist()
-    spans = [
-        Span(doc, words[start - first], words[end - first - 1] + 1, label, result.fields.get(row, {}).get("id", ""))
-        for row, (start, end, label) in enumerate(result.spans.at(slice(low, high)).triples(), low)
-    ]
-    if key != DEFAULT_KEY:
-        doc.spans[key] = spans
-        return
-    outermost: list[Any] = []
-    for span in spans:
-        if not outermost or outermost[-1].end <= span.start:
-            outermost.append(span)
-    doc.set_ents(outermost)
-    if len(outermost) < len(spans) or _NESTED in doc.spans:
-        doc.spans[_NESTED] = spans
+        group = None if options.key == DEFAULT_KEY else options.key
+        original = options.original if group == self._group else None
+        if entities is None or (original is not None and original.keys() == entities.keys()):
+            return Written(self._data)
+        docs, replaced = [], 0
+        for number, (old_doc, words, first) in enumerate(zip(self._docs, self._words, self._firsts, strict=False)):
+            doc, old = old_doc.copy(), self._spans(number, group)
+            new = _new_spans(doc, words, first, entities)
+            kept = old.keys() & new.keys() if original is not None else set()
+            for triple in kept:
+                span = old[triple]
+                new[triple] = Span(doc, span.start, span.end, span.label_, span.kb_id_, span_id=span.id_)
+            if original is None or old.keys() != new.keys():
+                _set_spans(doc, list(new.values()), options.key)
+            docs.append(doc)
+            replaced += len(old) - len(kept)
+        return Written(DocBin(store_user_data=True, docs=docs).to_bytes(), lost_fields(entities, ("id",)), replaced)
 
 
-class Writer(writer.Writer):
-    def opening(self) -> bytes:
+class DocBinWriter(Writer):
+    """Collects a Doc for each document, and writes them all at the end."""
+
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
         self._spacy = require("spacy", "spacy")
         self._stored, self._vocabulary = self._spacy.tokens.DocBin(), self._spacy.Vocab()
-        return b""
 
-    def write(self, block: block.Block, result: Result) -> bytes:
-        text, opens = block.text(), set(block.sentences.tolist())
-        forms, lemmas, upos, xpos, feats = (strings(spelled(block.first(name))) for name in COLUMNS)
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Add the block's documents."""
+        tokens, text = block.tokens, text_of(block)
+        forms, lemmas, upos, xpos, feats = (strings(spelled(tokens.first_readings(name))) for name in COLUMNS)
+        sentence_starts = set(tokens.sentences.tolist())
         columns = {
             "words": [form or EMPTY for form in forms],
             "spaces": np.append(text.starts[1:] != text.ends[:-1], False).tolist(),
@@ -140,15 +158,41 @@ class Writer(writer.Writer):
             "pos": [tag if tag in UPOS else "" for tag in upos],
             "tags": ["" if tag == EMPTY else tag for tag in xpos],
             "morphs": ["|".join(filter(FEATURE.fullmatch, features.split("|"))) for features in feats],
-            "sent_starts": [token in opens for token in range(block.size)],
+            "sent_starts": [token in sentence_starts for token in range(tokens.size)],
         }
-        for start, end in pairwise(block.documents.tolist()):
+        for start, end in pairwise(tokens.documents.tolist()):
             doc = self._spacy.tokens.Doc(
                 self._vocabulary, **{name: values[start:end] for name, values in columns.items()}
             )
-            _set_entities(doc, range(end - start), start, result, self.key)
+            _set_spans(doc, list(_new_spans(doc, range(end - start), start, entities).values()), self.options.key)
             self._stored.add(doc)
-        return b""
+        return Written(b"")
 
-    def closing(self) -> bytes:
-        return bytes(self._stored.to_bytes())
+    def closing(self) -> Written:
+        """Return the whole file."""
+        return Written(self._stored.to_bytes())
+
+
+def _new_spans(doc: Any, words: Sequence[int], first: int, entities: Annotation) -> dict[_Triple, Any]:
+    """Make a Span for each entity in a Doc. `words` are its tokens, of which the first is the block's token `first`."""
+    from spacy.tokens import Span
+
+    low, high = entities.spans.start.searchsorted(np.array((first, first + len(words)), np.int32)).tolist()
+    return {
+        (start, end, label): Span(
+            doc, words[start - first], words[end - first - 1] + 1, label, entities.fields.get(row, {}).get("id", "")
+        )
+        for row, (start, end, label) in enumerate(entities.spans.at(slice(low, high)).triples(), low)
+    }
+
+
+def _set_spans(doc: Any, spans: list[Any], key: str) -> None:
+    """Store sorted spans in the group `key` or, for the default key, as the Doc's entities."""
+    if key != DEFAULT_KEY:
+        doc.spans[key] = spans
+        return
+    bounds = Spans.of((span.start, span.end, "") for span in spans)
+    rows = outermost(bounds._replace(origin=np.arange(len(spans), dtype=np.int32))).origin
+    doc.set_ents([spans[row] for row in rows.tolist()])
+    if len(rows) < len(spans) or _NESTED in doc.spans:
+        doc.spans[_NESTED] = spans

@@ -1,4 +1,9 @@
-"""JSON Lines: an object for each sentence, with a list of `tokens` and lists that run parallel to it."""
+"""JSON Lines: an object for each sentence, with a list of `tokens` and lists that run parallel to it.
+
+    {"id": "s1", "document": "d1", "tokens": ["in", "Bilbo"], "tags": ["O", "B-LOC"]}
+
+A document starts wherever the value of `document` changes.
+"""
 
 from __future__ import annotations
 
@@ -7,23 +12,29 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from contextlib import suppress
-from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple, TypeGuard
+from itertools import accumulate, chain, compress, pairwise
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from rulenerc.arrays import Ints
-from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
-from rulenerc.corpus.result import Result
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import EMPTY, Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.formats import block, tags, writer
-from rulenerc.formats.block import CorpusFile
+from rulenerc.formats import tags
+from rulenerc.formats.chunks import Chunk, Split
 from rulenerc.formats.concat import spelled, strings
 from rulenerc.formats.detect import DOCSTART
 from rulenerc.formats.options import DEFAULT_KEY
+from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.preprocess.tagset import choose_tagset
+from rulenerc.formats.reader import Content, CorpusFile, Reader, RetagOptions, Written, lost_fields
+from rulenerc.formats.registry import Holds
+from rulenerc.formats.tagged import TaggedScan, changed_tokens, merged_borders
+from rulenerc.formats.tags import Style
+from rulenerc.formats.writer import Writer
 from rulenerc.native.interner import Ranges
 
 # The keys that may hold each column; the first is the one that is written.
@@ -44,33 +55,62 @@ _ENCODERS = {style: json.JSONEncoder(ensure_ascii=False, separators=style) for s
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff{:,]*")
 
 
-class JsonLayout(NamedTuple):
-    tag_keys: tuple[str, ...] = ()
+class JsonlReader(Reader):
+    """Reads records, with their entities under the keys where the file's head has tags."""
 
-
-class Block(block.Block):
-    @classmethod
-    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
-        layout, sample = JsonLayout(), []
+    def __init__(self, head: str, source: CorpusFile) -> None:
+        self._tag_keys, sample = list[str](), []
         with suppress(RulenercError):  # reported when the file is read
             data = head[: head.find("\n", _SURVEYED_CHARACTERS) + 1 or len(head)].encode()
-            first = cls(data, Vocabularies(), CorpusFile(layout=JsonLayout()))
-            keys = first._tag_keys()
-            columns = zip(*(first.column(name).texts()[:300] for name in ("upos", "xpos")), strict=True)
-            layout = JsonLayout(tuple(keys))
-            sample = [[list(row)] for row in columns]
-        return source._replace(layout=layout, tagset=choose_tagset(source.read_options, sample))
+            first = _JsonlScan(source, [], Chunk(data, Vocabularies()))
+            self._tag_keys = first.keys_with_tags()
+            columns = (first.listed(_KEYS[name], EMPTY)[:300] for name in ("upos", "xpos"))
+            sample = [[list(row)] for row in zip(*columns, strict=True)]
+        self.source = source._replace(tagset=choose_tagset(source.read_options, sample))
 
-    @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
-        cut = data.rfind(b"\n") + 1
-        return cls._cut_by_parsing(data[:cut], coded, source, True) if whole_documents else cut
+    def split(self, window: Chunk, whole_documents: bool) -> Split:
+        """Split after a sentence, and pass on the name of its document."""
+        data = window.data
+        split = super().split(window, True) if whole_documents else Split(data.rfind(b"\n") + 1)
+        offset = split.offset
+        while offset:
+            start = data.rfind(b"\n", 0, offset - 1) + 1
+            try:
+                last = _JsonlScan(self.source, self._tag_keys, Chunk(data[start:offset], window.vocabularies))
+            except RulenercError:
+                break  # the main pass reports it, with its line
+            if last.records:
+                return Split(offset, split.context._replace(before=_stated(last.records[0], "newdoc")))
+            offset = start
+        return split._replace(offset=offset)
 
-    def _parse(self) -> None:
-        self._texts = self.data.decode("utf-8-sig").split("\n")
-        self._records: list[dict[str, Any]] = []
-        self._parallel = {*chain(*_KEYS.values()), *_USUAL_TAG_KEYS, *self.source.layout.tag_keys}
-        self._numbers, self.marked, sizes, document = list[int](), [], list[int](), ""
+    def parse(self, chunk: Chunk) -> Content:
+        """Decode each line."""
+        scan = _JsonlScan(self.source, self._tag_keys, chunk)
+        return Content(
+            scan.sentences,
+            scan.lines,
+            scan.line_count,
+            lambda name: scan.ranges(_KEYS[name], EMPTY) if name in _KEYS else None,
+            scan.gold,
+            scan.retag,
+            scan.marked,
+            comment=lambda sentence, name: _stated(scan.records[sentence], name),
+            end_of=lambda token: len(chunk.data) - len(chunk.data.split(b"\n", scan.lines[token] + 1)[-1]),
+            count_values=scan.count_values,
+            count_extras=scan.count_extras,
+        )
+
+
+class _JsonlScan(TaggedScan):
+    """The lines of a chunk, and a record for each that is a sentence."""
+
+    def __init__(self, source: CorpusFile, tag_keys: list[str], chunk: Chunk) -> None:
+        self.source, self.chunk, self._tag_keys, self.line_count = source, chunk, tag_keys, chunk.count_lines()
+        self._texts = chunk.data.decode("utf-8-sig").split("\n")
+        self._parallel = {*chain(*_KEYS.values()), *_USUAL_TAG_KEYS, *tag_keys}
+        self.records: list[dict[str, Any]] = []
+        self._numbers, self.marked, sizes, document = list[int](), list[int](), list[int](), chunk.context.before
         for number, line in enumerate(self._texts):
             if not line.strip():
                 continue
@@ -78,89 +118,88 @@ class Block(block.Block):
             if len(forms) == 1 and re.match(DOCSTART, forms[0]):
                 self.marked.append(len(sizes))
             elif forms:
-                if document != (document := _stated(record, "newdoc")):
+                previous, document = document, _stated(record, "newdoc")
+                if document != previous:
                     self.marked.append(len(sizes))
-                self._records.append(record)
+                self.records.append(record)
                 self._numbers.append(number)
                 sizes.append(len(forms))
         self.sentences = np.array([0, *accumulate(sizes)], np.int32)
         self.lines = np.array(self._numbers, np.int32).repeat(sizes)
 
+    def scan(self, chunk: Chunk) -> _JsonlScan:
+        return _JsonlScan(self.source, self._tag_keys, chunk)
+
     def _record(self, number: int, line: str) -> tuple[dict[str, Any], list[str]]:
+        problem = self.chunk.problem
         try:
             record = json.loads(line)
             if "\\ud" in line or "\\uD" in line:
                 json.dumps(record, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as failure:
             cause = getattr(failure, "msg", None) or getattr(failure, "reason", "it is nested too deeply or too long")
-            raise self.problem(f"this line is not a JSON object: {cause}", number, _EXAMPLE) from None
+            raise problem(f"this line is not a JSON object: {cause}", number, _EXAMPLE) from None
         if not isinstance(record, dict):
-            raise self.problem("this line is not a JSON object", number, f"{_EXAMPLE}; jq -c '.[]' splits an array")
+            raise problem("this line is not a JSON object", number, f"{_EXAMPLE}; jq -c '.[]' splits an array")
         forms = _first_of(record, _KEYS["form"])
         if not _are_strings(forms):
-            raise self.problem("this line has no list of strings under 'tokens'", number, _EXAMPLE)
+            raise problem("this line has no list of strings under 'tokens'", number, _EXAMPLE)
         for key, values in record.items():
             if type(values) is list and len(values) != len(forms) and values and key in self._parallel:
-                raise self.problem(f"there are {len(forms)} tokens, but {len(values)} values under '{key}'", number)
+                raise problem(f"there are {len(forms)} tokens, but {len(values)} values under '{key}'", number)
         return record, forms
 
-    def _listed(self, key: str | tuple[str, ...], missing: str) -> list[str]:
-        keys, listed = (key,) if isinstance(key, str) else key, list[str]()
-        for record, (start, end) in zip(self._records, pairwise(self.sentences.tolist()), strict=True):
+    def listed(self, keys: tuple[str, ...], missing: str) -> list[str]:
+        """Return a value for each token, from the first of these keys that its record has."""
+        listed: list[str] = []
+        for record, (start, end) in zip(self.records, pairwise(self.sentences.tolist()), strict=True):
             values = _first_of(record, keys)
             listed += values if _are_strings(values) and len(values) == end - start else [missing] * (end - start)
         return listed
 
-    def _ranges(self, keys: tuple[str, ...], missing: str) -> Ranges:
-        """`_listed`, without a look at each value where every record has a full list of strings."""
-        lists = [_first_of(record, keys) for record in self._records]
+    def ranges(self, keys: tuple[str, ...], missing: str) -> Ranges:
+        """Return what `listed` does, without a look at each value if every record has a full list of strings."""
+        lists = [_first_of(record, keys) for record in self.records]
         with suppress(TypeError, AttributeError):  # not all are strings
             if list(map(list.__len__, lists)) == np.diff(self.sentences).tolist():
                 return Ranges.of_texts(list(chain.from_iterable(lists)))
-        return Ranges.of_texts(self._listed(keys, missing))
+        return Ranges.of_texts(self.listed(keys, missing))
 
-    def _field(self, name: str) -> Ranges | None:
-        return self._ranges(_KEYS[name], EMPTY) if name in _KEYS else None
-
-    def filled(self, name: str) -> int:
-        lists = (_first_of(record, _KEYS.get(name, ())) for record in self._records)
+    def count_values(self, name: str) -> int:
+        lists = (_first_of(record, _KEYS.get(name, ())) for record in self.records)
         return sum(len(values) - values.count(EMPTY) for values in lists if isinstance(values, list))
 
-    def _end_of(self, token: int) -> int:
-        return len(self.data) - len(self.data.split(b"\n", self.lines[token] + 1)[-1])
+    def count_extras(self, holds: Holds) -> dict[str, int]:
+        gold_key = self.source.read_options.gold_key
+        known = {
+            *chain(*_KEYS.values(), *_COMMENTS.values()),
+            *([gold_key] if gold_key else self._tag_keys or _USUAL_TAG_KEYS),
+        }
+        counts = Counter(chain.from_iterable(self.records))
+        return {f"value(s) of {key!r}": counts[key] for key in counts if key.partition(".")[0] not in known}
 
-    def comment(self, sentence: int, name: str) -> str:
-        return _stated(self._records[sentence], "newdoc" if name.startswith("newdoc") else name)
-
-    def _tag_keys(self) -> list[str]:
-        keys = dict.fromkeys(
-            key for record in self._records for key, value in record.items() if isinstance(value, list)
-        )
+    def keys_with_tags(self) -> list[str]:
+        """Return the keys under which this chunk has entity tags."""
+        keys = dict.fromkeys(key for record in self.records for key, value in record.items() if isinstance(value, list))
         found, like_chunks = [], []
         for key in keys if len(keys) < 100 else _USUAL_TAG_KEYS:
-            values = set() if "." in key or key in chain(*_KEYS.values()) else set(self._listed(key, "")) - {""}
-            usual = key.lower() in _USUAL_TAG_KEYS and (
-                OUTSIDE in values or key != _TAGS or any(map(tags.is_prefixed, values))
-            )
-            if values and (usual or tags.are_mostly_tags(values)) and not tags.are_chunks(values):
+            if "." in key or key in chain(*_KEYS.values()) or not (values := set(self.listed((key,), "")) - {""}):
+                continue
+            has_tags = OUTSIDE in values or key != _TAGS or any(map(tags.is_prefixed, values))
+            usual = key.lower() in _USUAL_TAG_KEYS and has_tags
+            if (usual or tags.are_mostly_tags(values)) and not tags.are_chunks(values):
                 found.append(key)
-            elif values and usual:
+            elif usual:
                 like_chunks.append(key)
         return found or like_chunks
 
-    def extras(self) -> Counter[str]:
-        entities = (
-            (self.source.read_options.gold_key,) if self.source.read_options.gold_key else self.source.layout.tag_keys
-        )
-        known = {*chain(*_KEYS.values(), *_COMMENTS.values()), *(entities or _USUAL_TAG_KEYS)}
-        counts = Counter(chain.from_iterable(self._records))
-        return Counter({f"value(s) of {key!r}": counts[key] for key in counts if key.partition(".")[0] not in known})
+    def _gold_key(self) -> str:
+        named = self.source.read_options.gold_key
+        return named or self.only(list(dict.fromkeys((*self._tag_keys, *self.keys_with_tags()))) or [""])
 
-    def _tag_levels(self) -> list[Column | ShortColumn]:
-        key = self.source.read_options.gold_key or self._only(
-            list(dict.fromkeys((*self.source.layout.tag_keys, *self._tag_keys()))) or [""]
-        )
-        for record in self._records:
+    def tag_levels(self) -> list[Column | ShortColumn]:
+        key = self._gold_key()
+        for record in self.records:
             for name in (key,) if key else _USUAL_TAG_KEYS:
                 if isinstance(values := record.get(name), list) and not _are_strings(values):
                     message = f"'{name}' holds something other than the names of tags"
@@ -168,38 +207,99 @@ class Block(block.Block):
         return list(map(self._tags_under, self._level_keys(key)))
 
     def _tags_under(self, key: str) -> Column:
-        return self._coded("tags", self._ranges((key,), OUTSIDE))
+        return self.chunk.coded("tags", self.ranges((key,), OUTSIDE))
 
     def _level_keys(self, key: str) -> list[str]:
         keys = [key]
-        while any(tags.level_key(key, len(keys) + 1) in record for record in self._records):
+        while any(tags.level_key(key, len(keys) + 1) in record for record in self.records):
             keys.append(tags.level_key(key, len(keys) + 1))
         return keys
 
-    def tagged(self, result: Result) -> bytes:
-        layout, key = self.source.layout, self.source.read_options.key
-        if key == DEFAULT_KEY and key not in layout.tag_keys:
-            taken = any(_TAGS in record for record in self._records[:1])
-            key = self._only(list(layout.tag_keys) or [key if taken else _TAGS], "--key")
-        if key in chain(*_KEYS.values()):
-            raise error(f"the tags would overwrite '{key}'", Location(self.source.path), "give --key a new name")
-        old = self._listed(key, OUTSIDE)
-        self.replaced_tags = len(old) - sum(map(tags.NO_TAG.__contains__, old))
-        model = key if key in layout.tag_keys else next(iter(layout.tag_keys), "")  # a new list follows the file's own
-        sample = self._sample(model, lambda block: block._tags_under(model)) if model else []
-        scheme = tags.style_of(sample).scheme
-        for level in result.levels() if scheme == "io" else ():
-            self._count_merged(level.spans, scheme)
-        levels = _levels(result, self.sentences, scheme, key, len(self._level_keys(key)))
+    def retag(self, tokens: Tokens, entities: Annotation | None, options: RetagOptions) -> Written:
         lines = self._texts.copy()
-        for record, number, (start, end) in zip(
-            self._records, self._numbers, pairwise(self.sentences.tolist()), strict=True
-        ):
+        written = Written(b"") if entities is None else self._set_tags(lines, entities, options)
+        if options.marks or options.open_document:
+            self._set_documents(lines, options)
+        bom = BOM_UTF8 if self.chunk.data.startswith(BOM_UTF8) else b""
+        return written._replace(data=bom + "\n".join(lines).encode())
+
+    def _set_documents(self, lines: list[str], options: RetagOptions) -> None:
+        """Name the document in each of these lines that precedes the file's own marks."""
+        document = options.open_document
+        for sentence, (record, number) in enumerate(zip(self.records, self._numbers, strict=True)):
+            document = "" if sentence in self.marked[:1] else options.marks.get(sentence, document)
+            if document:
+                lines[number] = _with_value(lines[number], record, "document", document)
+            elif sentence in options.marks:  # the file before ended with a document of the same name
+                lines[number] = '{"tokens": ["-DOCSTART-"]}\n' + lines[number]
+
+    def _set_tags(self, lines: list[str], entities: Annotation, options: RetagOptions) -> Written:
+        """Change the lists of tags in these lines, and return the counts without data."""
+        is_edit = self.is_edit(options, lambda: options.key == self._gold_key())
+        key = (is_edit and self._gold_key()) or self._output_key(options.key)
+        model = (
+            key if is_edit or key in self._tag_keys else next(iter(self._tag_keys), "")
+        )  # a new list follows the old
+        style = tags.style_of(self.sample(model, lambda scan: scan._tags_under(model)) if model else [])
+        changed = np.ones(self.sentences[-1], np.bool_)
+        if is_edit and options.original is not None:
+            changed = changed_tokens(options.original, entities, len(changed))
+        old, depth = self.listed((key,), OUTSIDE), len(self._level_keys(key))
+        levels = _tag_lists(entities, self.sentences, style if is_edit else Style(style.scheme), key, depth)
+        if is_edit:
+            old = list(compress(old, changed))
+            levels = {
+                name: np.where(changed, np.array(new, object), np.array(self.listed((name,), OUTSIDE), object)).tolist()
+                for name, new in levels.items()
+            }
+        bounds, changed_before = self.sentences.tolist(), np.append(0, changed.cumsum())[self.sentences]
+        for sentence in np.flatnonzero(np.diff(changed_before)).tolist():
+            record, number = self.records[sentence], self._numbers[sentence]
             for name, listed in levels.items():
-                new = listed[start:end]
+                new = listed[bounds[sentence] : bounds[sentence + 1]]
                 if record.get(name) != new and (name == key or name in record or set(new) != {OUTSIDE}):
                     lines[number] = _with_value(lines[number], record, name, new)
-        return (BOM_UTF8 if self.data.startswith(BOM_UTF8) else b"") + "\n".join(lines).encode()
+        losses = {**lost_fields(entities), **merged_borders(entities, self.sentences, style)}
+        return Written(b"", losses, len(old) - sum(map(tags.NO_TAG.__contains__, old)))
+
+    def _output_key(self, key: str) -> str:
+        if key == DEFAULT_KEY and key not in self._tag_keys:
+            taken = any(_TAGS in record for record in self.records[:1])
+            key = self.only(self._tag_keys or [key if taken else _TAGS], "--key")
+        if key in chain(*_KEYS.values()):
+            raise error(f"the tags would overwrite '{key}'", Location(self.source.path), "give --key a new name")
+        return key
+
+
+class JsonlWriter(Writer):
+    """Writes a record for each sentence, with the columns that have values."""
+
+    _document = ""
+
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return the block with all its entities, in IOB2."""
+        tokens, key = block.tokens, _TAGS if self.options.key == DEFAULT_KEY else self.options.key
+        columns = {keys[0]: strings(spelled(tokens.first_readings(name))) for name, keys in _KEYS.items()}
+        columns = {title: values for title, values in columns.items() if title == "tokens" or set(values) != {EMPTY}}
+        levels, documents, lines = _tag_lists(entities, tokens.sentences, Style(), key), self.new_documents(block), []
+        ids, bounds = block.sentence_ids(self.options.several), pairwise(tokens.sentences.tolist())
+        for sentence, (name, (start, end)) in enumerate(zip(ids, bounds, strict=True)):
+            if (document := documents.get(sentence)) is not None:  # only another name starts a document
+                self._document = f"{document}#2" if document == self._document else document
+            record: dict[str, object] = {"id": name, "document": self._document} if self._document else {"id": name}
+            record |= {title: values[start:end] for title, values in (columns | {key: levels[key]}).items()}
+            record |= {title: found[start:end] for title, found in levels.items() if set(found[start:end]) != {OUTSIDE}}
+            lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+        return Written("".join(lines).encode())
+
+
+def _tag_lists(entities: Annotation, sentences: Ints, style: Style, key: str, depth: int = 1) -> dict[str, list[str]]:
+    """Return a tag for each token under the key of each level of nesting, for at least `depth` levels."""
+    levels = [level.spans for level in entities.levels()]
+    return {
+        tags.level_key(key, level): ShortColumn(*tags.encoded(spans, sentences, style)).texts()
+        for level, spans in enumerate(levels + [Spans.none()] * (depth - len(levels)), 1)
+    }
 
 
 def _are_strings(values: object) -> TypeGuard[list[str]]:
@@ -217,22 +317,15 @@ def _first_of(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
 
 
 def _stated(record: dict[str, Any], comment: str) -> str:
+    """Return what a record has in place of a CoNLL-U comment."""
     value = _first_of(record, _COMMENTS[comment])
     if isinstance(value, float) and value.is_integer():  # as pandas writes a column with gaps
         value = int(value)
     return str(value) if isinstance(value, (str, int)) else ""
 
 
-def _levels(result: Result, sentences: Ints, scheme: str, key: str, least: int = 1) -> dict[str, list[str]]:
-    levels = [level.spans for level in result.levels()]
-    return {
-        tags.level_key(key, depth): ShortColumn(*tags.encoded(spans, sentences, scheme)).texts()
-        for depth, spans in enumerate(levels + [Spans.none()] * (least - len(levels)), 1)
-    }
-
-
-def _with_value(line: str, record: dict[str, Any], key: str, value: list[str]) -> str:
-    """All else in the line stays as it is spelled."""
+def _with_value(line: str, record: dict[str, Any], key: str, value: list[str] | str) -> str:
+    """Return the line with a key set to this value. All else stays as it is spelled."""
     comma, colon = style = (", ", ": ") if '": ' in line else (",", ":")
     name, new = map(_ENCODERS[style].encode, (key, value))
     if key not in record:
@@ -253,6 +346,7 @@ def _with_value(line: str, record: dict[str, Any], key: str, value: list[str]) -
 
 
 def _value_bounds(line: str) -> dict[str, tuple[int, int]]:
+    """Return where the value of each key of the line's object starts and ends."""
     bounds, at = {}, 0
     while line[at := _BETWEEN_VALUES.match(line, at).end()] != "}":  # type: ignore[union-attr]
         name, after = _DECODER.raw_decode(line, at)
@@ -260,21 +354,3 @@ def _value_bounds(line: str) -> dict[str, tuple[int, int]]:
         at = _DECODER.raw_decode(line, start)[1]
         bounds[name] = start, at
     return bounds
-
-
-class Writer(writer.Writer):
-    _document = ""
-
-    def write(self, block: block.Block, result: Result) -> bytes:
-        columns = {keys[0]: strings(spelled(block.first(name))) for name, keys in _KEYS.items()}
-        columns = {key: values for key, values in columns.items() if key == "tokens" or set(values) != {EMPTY}}
-        key = _TAGS if self.key == DEFAULT_KEY else self.key
-        levels, documents, lines = _levels(result, block.sentences, "iob2", key), self.new_documents(block), []
-        bounds = pairwise(block.sentences.tolist())
-        for sentence, (name, (start, end)) in enumerate(zip(self.sentence_ids(block), bounds, strict=True)):
-            self._document = documents.get(sentence, self._document)
-            record: dict[str, object] = {"id": name, "document": self._document} if self._document else {"id": name}
-            record |= {title: values[start:end] for title, values in (columns | {key: levels[key]}).items()}
-            record |= {title: found[start:end] for title, found in levels.items() if set(found[start:end]) != {OUTSIDE}}
-            lines.append(json.dumps(record, ensure_ascii=False) + "\n")
-        return "".join(lines).encode()

@@ -1,4 +1,4 @@
-"""Gets a corpus's bytes as UTF-8: from files, gzip, standard input and folders."""
+"""Gets a corpus's bytes as UTF-8, in pieces: from files, gzip, standard input, URLs and folders."""
 
 from __future__ import annotations
 
@@ -9,33 +9,37 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from io import BufferedReader
+from itertools import count
 from pathlib import Path
+from threading import Lock
 from typing import Any, cast
 
-from rulenerc.diagnostics import Location, error, warn
+from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.extras import require
-from rulenerc.formats.detect import is_brat, is_docbin
+from rulenerc.formats.detect import is_binary, main_file
 from rulenerc.formats.options import STANDARD_INPUT, ReadOptions
 
 PIECE_BYTES = 1 << 18
+MAX_KEPT_BYTES = 16 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 _DAMAGED = "the gzip file is cut short or damaged"
 _NOT_CORPORA = ("readme", "license", "licence", "thumbs.db", "desktop.ini")
 
 
 def name_of(path: str | Path) -> str:
+    """Return what messages call an input."""
     return "<standard input>" if path == STANDARD_INPUT else str(path)
 
 
 def corpus_files(path: str | Path) -> list[str]:
-    """The path itself, or in order the files under a folder, without hidden ones, READMEs and brat's settings."""
+    """Return the path itself, or the corpus files under a folder in order. A pair like brat's counts once."""
     if not os.path.isdir(path):
         return [str(path)]
-    files = [file for file in _files_under(str(path)) if not (file.endswith(".txt") and is_brat(file))]
+    files = [file for file in _files_under(str(path)) if main_file(file) == file]
     by_target: dict[str, str] = {}
     for file in sorted(files, key=os.path.islink):
         if not os.path.exists(file):
-            raise error("cannot read it: the link leads nowhere", Location(file), "mend the link, or remove it")
+            raise error("cannot read it: the link leads nowhere", Location(file), "fix the link, or remove it")
         by_target.setdefault(os.path.realpath(file), file)
     _report_repeats(sorted(set(files) - set(by_target.values())))
     files = sorted(by_target.values(), key=lambda file: (os.path.dirname(file).split(os.sep), file))
@@ -67,16 +71,18 @@ def _files_under(root: str) -> Iterator[str]:
 
 def _report_repeats(links: list[str]) -> None:
     if links:
-        others = f", and {len(links) - 1:,} more like it" * (len(links) > 1)
+        others = f", and {len(links) - 1:,} more like it" if len(links) > 1 else ""
         warn(f"skipped this link to what the corpus holds already{others}", Location(links[0]))
 
 
 def is_corpus(name: str) -> bool:
+    """Tell a corpus file's name from that of a hidden file, a backup, a README, a licence or brat's settings."""
     name = name.lower()
     return not (name.startswith(".") or name.endswith(("~", ".conf")) or {name, Path(name).stem} & set(_NOT_CORPORA))
 
 
 def pieces(path: str | Path, read_options: ReadOptions) -> Iterator[bytes]:
+    """Yield a file's bytes, unpacked and as UTF-8, about `PIECE_BYTES` at a time."""
     at = Location(name_of(path))
     try:
         with ExitStack() as stack:
@@ -88,7 +94,7 @@ def pieces(path: str | Path, read_options: ReadOptions) -> Iterator[bytes]:
                 import gzip
 
                 stream = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=stream)))
-            plain = read_options.is_utf8 or is_docbin(stream.peek(2))
+            plain = read_options.is_utf8 or is_binary(stream.peek(2))
             raw = iter(lambda: _next_piece(stream), b"")
             yield from raw if plain else _as_utf8(raw, read_options.encoding, at)
     except (EOFError, zlib.error):
@@ -114,11 +120,12 @@ def can_reopen(path: str, read_options: ReadOptions) -> bool:
 
 
 def is_url(path: str | Path) -> bool:
+    """Tell an address for fsspec, such as `s3://bucket/file`, from a local path."""
     return "://" in str(path) and not os.path.exists(path)
 
 
 def file_system(url: str) -> tuple[Any, str]:
-    """fsspec's, and the path within it."""
+    """Return fsspec's file system for the URL, and the path within it."""
     try:
         found: tuple[Any, str] = require("fsspec", "dask").url_to_fs(url)
     except (ImportError, ValueError) as failure:
@@ -145,3 +152,39 @@ def _as_utf8(raw: Iterable[bytes], encoding: str, at: Location) -> Iterator[byte
         if isinstance(failure, UnicodeDecodeError):
             line += failure.object[: failure.start].decode(encoding, errors="replace").count("\n")
         raise error(f"this is not {encoding} text", at._replace(line=line), "give --encoding another name") from None
+
+
+class ReplayablePipe:
+    """Keeps the first `MAX_KEPT_BYTES` of a pipe, which cannot be opened again, for several readers."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._lock = pieces, Lock()
+        self._kept: list[bytes] = []
+        self._size = 0
+        self._failure: RulenercError | None = None
+
+    def beginning(self) -> Iterator[bytes]:
+        """Yield the pieces that are kept."""
+        for number in count():
+            with self._lock:
+                if number == len(self._kept) and not self._keep_another():
+                    return
+            yield self._kept[number]
+
+    def whole(self) -> Iterator[bytes]:
+        """Yield every piece. Only one reader may do so."""
+        yield from self.beginning()
+        if self._failure:
+            raise self._failure
+        yield from self._pieces
+
+    def _keep_another(self) -> bool:
+        try:
+            if self._size >= MAX_KEPT_BYTES or (piece := next(self._pieces, None)) is None:
+                return False
+        except RulenercError as failure:
+            self._failure = failure
+            return False
+        self._kept.append(piece)
+        self._size += len(piece)
+        return True

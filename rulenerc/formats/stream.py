@@ -1,4 +1,4 @@
-"""Reads corpus files block by block on several threads, in bounded memory, and yields results in order."""
+"""The one way in which corpus files are read: block by block on several threads and in bounded memory, or whole."""
 
 from __future__ import annotations
 
@@ -7,120 +7,132 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
-from rulenerc.corpus.language import Language
 from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.diagnostics import Location, RulenercError, error, warn
-from rulenerc.formats import sources
-from rulenerc.formats.block import Block as Block
-from rulenerc.formats.block import CorpusFile, FilePosition
-from rulenerc.formats.detect import detect, is_docbin
-from rulenerc.formats.lookahead import Lookahead, ReplayablePipe
-from rulenerc.formats.options import DEFAULT_KEY, READERS, UNTOKENIZED
+from rulenerc.diagnostics import RulenercError
+from rulenerc.formats import chunks, sources
+from rulenerc.formats.chunks import Chunk, Lookahead, split_into_chunks
+from rulenerc.formats.detect import detect, is_binary
 from rulenerc.formats.options import STANDARD_INPUT as STANDARD_INPUT
 from rulenerc.formats.options import ReadOptions as ReadOptions
+from rulenerc.formats.parsed import Corpus as Corpus
+from rulenerc.formats.parsed import FilePosition, make_block
+from rulenerc.formats.parsed import Parsed as Parsed
+from rulenerc.formats.reader import CorpusFile, Reader
+from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags import Strays
-from rulenerc.formats.writer import Writer
 
-MAX_BLOCK_BYTES = 64 << 20
-MAX_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _Outcome = TypeVar("_Outcome")
-Parsed = Corpus = Block
 
 
-def read_corpus(path: str | Path, read_options: ReadOptions = ReadOptions()) -> Block:  # noqa: B008
-    """The whole file or folder as one block, for work that goes over it many times."""
-    if os.path.isdir(path):
-        return _whole_folder(str(path), read_options)
-    return _whole(sources.pieces(path, read_options), sources.name_of(path), read_options)
+def read_corpus(path: str | Path, read_options: ReadOptions = ReadOptions()) -> Corpus:  # noqa: B008
+    """Read a whole file or folder, for work that goes over it many times."""
+    vocabularies, blocks, size = Vocabularies(), list[Parsed](), 0
+    for file in sources.corpus_files(path):
+        reader, pieces = _survey(sources.pieces(file, read_options), sources.name_of(file), read_options)
+        data = chunks.read_whole(pieces, sources.name_of(path), size)
+        size += len(data)
+        with _located(reader.source.path, 0):
+            blocks.append(_parse(reader, Chunk(data, vocabularies)))
+    return Corpus.of(sources.name_of(path), blocks, os.path.isdir(path))
 
 
-def parse_corpus(content: str | bytes, read_options: ReadOptions = ReadOptions(), name: str = "<text>") -> Block:  # noqa: B008
-    """The same for what is in memory. Bytes are UTF-8."""
-    return _whole(
-        iter([content.encode(errors="surrogatepass") if isinstance(content, str) else content]), name, read_options
-    )
+def parse_corpus(content: str | bytes, read_options: ReadOptions = ReadOptions(), name: str = "<text>") -> Corpus:  # noqa: B008
+    """Read a whole corpus from memory. Bytes are UTF-8."""
+    data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    reader, pieces = _survey(iter([data]), name, read_options)
+    with _located(name, 0):
+        return Corpus.of(name, [_parse(reader, Chunk(chunks.read_whole(pieces, name), Vocabularies()))])
 
 
 def source_of(file: str, read_options: ReadOptions) -> CorpusFile:
     """Return what the file's head shows, such as its format."""
-    return _recognized(sources.pieces(file, read_options), sources.name_of(file), read_options)[1]
+    return _survey(sources.pieces(file, read_options), sources.name_of(file), read_options)[0].source
 
 
 def map_blocks(
-    path: str | Path, work: Callable[[Block], _Outcome], read_options: ReadOptions, whole_documents: bool
-) -> Iterator[tuple[Block, _Outcome]]:
-    """A folder's files come in turn. A block knows its place in its file once it is yielded, not yet in `work`."""
+    path: str | Path, work: Callable[[Parsed], _Outcome], read_options: ReadOptions, whole_documents: bool
+) -> Iterator[tuple[Parsed, _Outcome]]:
+    """Do what `map_files` does, for a file or for the files of a folder."""
     return map_files(sources.corpus_files(path), work, read_options, whole_documents)
 
 
 def map_files(
-    files: Iterable[str], work: Callable[[Block], _Outcome], read_options: ReadOptions, whole_documents: bool
-) -> Iterator[tuple[Block, _Outcome]]:
-    """Each file gives at least one block, and the blocks of a file share their `source`."""
+    files: Iterable[str], work: Callable[[Parsed], _Outcome], read_options: ReadOptions, whole_documents: bool
+) -> Iterator[tuple[Parsed, _Outcome]]:
+    """Yield each block of the files in order, with what `work` returned for it on some thread.
+
+    Each file gives at least one block. The block that is yielded knows its place in its file, but the one that `work`
+    gets does not yet. With `whole_documents`, blocks end only where documents do; without it they stay small, and
+    their `tokens.documents` are not to be relied on.
+    """
     vocabularies = Vocabularies()
 
-    def coded() -> Vocabularies:
+    def current_vocabularies() -> Vocabularies:
         nonlocal vocabularies
         vocabularies = vocabularies.renewed_if_full()
         return vocabularies
 
-    def read_and_work(
-        kind: type[Block], data: bytes, coded: Vocabularies, source: CorpusFile
-    ) -> tuple[Block, _Outcome]:
-        block = kind(data, coded, source)
+    def parse_and_work(reader: Reader, chunk: Chunk) -> tuple[Parsed, _Outcome]:
+        block = _parse(reader, chunk, whole_documents)
         return block, work(block)
 
-    # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
+    # Taggers and the tokenizer hold the interpreter's lock, so more threads would only delay an interrupt.
     threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, _usable_cores())
     for file in files:
         name, position, strays = sources.name_of(file), FilePosition(), Strays()
-        kind, source, pieces = _with_lookahead(file, read_options)
-        chunks = _chunks(kind, coded, source, pieces, whole_documents, kind.usual_bytes)
-        jobs = (partial(read_and_work, kind, data, coded(), source) for data in chunks)
-        outcomes = _in_order(jobs, 1 if source.format in UNTOKENIZED else threads)
+        reader, pieces, lookahead = _open(file, read_options)
+        usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
+        parts = split_into_chunks(pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies)
+        jobs = (partial(parse_and_work, reader, chunk._replace(lookahead=lookahead)) for chunk in parts)
+        outcomes = _in_order(jobs, 1 if FORMATS[reader.source.format].is_text else threads)
         while True:
             with _located(name, position.lines):
                 done = next(outcomes, None)
             if done is None:
                 break
-            done[0].before = position
-            position = done[0].after()
-            yield done
-            strays = strays.joined(done[0].strays, done[0].before.lines)
+            block = done[0]._replace(before=position)
+            position = block.after()
+            yield block, done[1]
+            if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
+                strays = strays.joined(block.annotation.strays, block.before.lines)
         strays.report(name)
 
 
-def _with_lookahead(file: str, read_options: ReadOptions) -> tuple[type[Block], CorpusFile, Iterator[bytes]]:
-    """Open a file whose blocks may ask about the whole of it."""
-    reopened = partial(sources.pieces, file, read_options)
-    replay = None if sources.can_reopen(file, read_options) else ReplayablePipe(reopened())
-    kind, source, pieces = _recognized(replay.whole() if replay else reopened(), sources.name_of(file), read_options)
-    if source.format in (*UNTOKENIZED, "docbin"):  # these have no tags
-        return kind, source, pieces
-    plain, coded = source._replace(read_options=read_options._replace(tagger=None)), Vocabularies
+def _parse(reader: Reader, chunk: Chunk, whole_documents: bool = False) -> Parsed:
+    content = reader.parse(chunk)
+    if reader.source.read_options.split_at_entities and content.aligned:
+        content = content.aligned(content.gold().annotation)
+    return make_block(content, chunk, reader.source, whole_documents)
 
-    def blocks() -> Iterator[Block]:
-        again = _with_line_feeds(replay.beginning() if replay else reopened())
-        return (kind(data, coded(), plain) for data in _chunks(kind, coded, plain, again, False, sources.PIECE_BYTES))
 
-    return kind, source._replace(lookahead=Lookahead(blocks)), pieces
+def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes], Lookahead]:
+    """Survey a file, and prepare to read it a second time in case its blocks ask about the whole of it."""
+    name, reopen = sources.name_of(file), partial(sources.pieces, file, read_options)
+    replay = None if sources.can_reopen(file, read_options) else sources.ReplayablePipe(reopen())
+    reader, pieces = _survey(replay.whole() if replay else reopen(), name, read_options)
+
+    def reread() -> Iterator[Chunk]:
+        again = _with_line_feeds(replay.beginning() if replay else reopen())
+        return split_into_chunks(again, name, reader.split, False, sources.PIECE_BYTES, Vocabularies)
+
+    return reader, pieces, Lookahead(reread)
 
 
 def _in_order(jobs: Iterator[Callable[[], _Outcome]], threads: int) -> Iterator[_Outcome]:
-    ahead = deque(islice(jobs, 2))
-    alone = threads == 1 or len(ahead) < 2
-    jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
-    if alone:
+    """Run the jobs on up to that many threads, and yield their results in order."""
+    if threads == 1:
         yield from (job() for job in jobs)
         return
+    ahead = deque(islice(jobs, 2))
+    if len(ahead) < 2:
+        yield from (job() for job in ahead)
+        return
+    jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads)
@@ -137,99 +149,30 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _recognized(
-    pieces: Iterator[bytes], name: str, read_options: ReadOptions
-) -> tuple[type[Block], CorpusFile, Iterator[bytes]]:
+def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]]:
+    """Find a file's format, and return its reader along with all of its pieces."""
     pieces = _with_line_feeds(pieces)
     first = next(filter(None, pieces), b"")
-    pieces = chain([first], pieces)
     head = first[: sources.PIECE_BYTES].decode("utf-8-sig", errors="replace")
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
     with _located(name, 0):
         found = read_options.format or ("columns" if read_options.fields else detect(first, head, name))
-        kind: type[Block] = import_module(f"rulenerc.formats.{READERS[found]}").Block
-        source = kind.surveyed(head, CorpusFile(name, found, read_options))
-    return kind, source, pieces
+        reader: Reader = load(FORMATS[found].reader)(head, CorpusFile(name, found, read_options))
+    return reader, chain([first], pieces)
 
 
 def _with_line_feeds(pieces: Iterator[bytes]) -> Iterator[bytes]:
     """Change the line ends of a file whose lines end in carriage returns alone."""
     first = next(filter(None, pieces), b"")
     pieces, head = chain([first], pieces), first[: sources.PIECE_BYTES]
-    old_mac = b"\n" not in head and b"\r" in head and not is_docbin(head)
+    old_mac = b"\n" not in head and b"\r" in head and not is_binary(head)
     return (piece.replace(b"\r", b"\n") for piece in pieces) if old_mac else pieces
-
-
-def _whole(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> Block:
-    kind, source, pieces = _recognized(pieces, name, read_options)
-    with _located(name, 0):
-        return kind(_joined(pieces, name), Vocabularies(), source)
-
-
-def _whole_folder(path: str, read_options: ReadOptions) -> Block:
-    """Its files become the documents of one corpus, and each token keeps the line that it had in its own."""
-    writer, pieces, lines, files = None, list[bytes](), [], dict[str, int]()
-    size = 0
-    for block, result in map_blocks(path, lambda block: block.annotation(), read_options, whole_documents=False):
-        to = "conllu" if block.readings is None else "cg3"
-        writer = writer or Writer(to, DEFAULT_KEY, Language(), several=True).for_its_format()
-        pieces.append(bytes(writer.write(block, result)))
-        if block.readings is not None and writer.format == "conllu" and block.readings[-1] > block.size:
-            warn(
-                "only first readings are used, since the folder's first file is no stream", Location(block.source.path)
-            )
-        lines.append(block.lines + block.before.lines)
-        files.setdefault(block.source.path, size)
-        size += block.size
-    whole = _whole(
-        iter(pieces), path, ReadOptions(format=writer.format if writer else None, tagset=read_options.tagset)
-    )
-    whole.lines, whole.files = np.concatenate(lines), files
-    return whole
-
-
-def _joined(pieces: Iterable[bytes], name: str) -> bytes:
-    held, size = [], 0
-    for piece in pieces:
-        held.append(piece)
-        if (size := size + len(piece)) > MAX_WHOLE_BYTES:
-            message = f"this is read whole, and is larger than {MAX_WHOLE_BYTES >> 20} MB"
-            raise error(message, Location(name), "use a part of it")
-    return b"".join(held)
-
-
-def _chunks(
-    kind: type[Block],
-    coded: Callable[[], Vocabularies],
-    source: CorpusFile,
-    pieces: Iterator[bytes],
-    whole_documents: bool,
-    usual_bytes: int,
-) -> Iterator[bytes]:
-    """At least one, even of an empty file."""
-    if not usual_bytes:
-        yield _joined(pieces, source.path)
-        return
-    held, size, due = list[bytes](), 0, usual_bytes
-    for piece in pieces:
-        if size >= due:
-            data = b"".join(held)
-            if cut := kind.last_cut(data, coded(), source, whole_documents):
-                yield data[:cut]
-            elif size >= MAX_BLOCK_BYTES:
-                message = f"one {'document' if whole_documents else 'sentence'} is over {MAX_BLOCK_BYTES >> 20} MB long"
-                raise error(message, Location(source.path), "put a blank line after each sentence")
-            held, size = [data[cut:]], size - cut
-            due = min(MAX_BLOCK_BYTES, max(usual_bytes, 2 * size))
-        held.append(piece)
-        size += len(piece)
-    yield b"".join(held)
 
 
 @contextmanager
 def _located(name: str, lines_before: int) -> Iterator[None]:
-    """Completes the places of errors that know only their line in a block."""
+    """Complete the locations of errors that know only their line in a chunk."""
     try:
         yield
     except RulenercError as raised:

@@ -1,54 +1,50 @@
-"""The running text of a block, and where its tokens lie in it."""
+"""Gives the running text of a block, which for a format of tokens is rebuilt from their forms and spacing."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.columns import owners
-from rulenerc.formats.block import Block
 from rulenerc.formats.concat import concat_rows, judged, spelled, strings, translated
+from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.preprocess.offsets import word_places
+from rulenerc.formats.reader import Text
 from rulenerc.formats.tags import parsed_items
 
 _TOKEN_RANGE = re.compile(r"(?:^|\|)(?:TokenRange=(\d{1,9}):|start_char=(\d{1,9}))")
 
 
-class Text(NamedTuple):
-    """`starts` and `ends` count characters of `string`; the reported ones count those of the user's own text."""
-
-    string: str
-    starts: Longs
-    ends: Longs
-    reported_starts: Longs
-    reported_ends: Longs
-    original: bool = False  # as the input had it, and not put together from tokens
-
-    def of(self, starts: Ints, ends: Ints) -> list[str]:
-        """The text of these stretches of tokens."""
-        bounds = zip(self.starts[starts].tolist(), self.ends[ends - 1].tolist(), strict=True)
-        return [self.string[start:end] for start, end in bounds]
+def text_of(block: Parsed) -> Text:
+    """Return the block's text, and where its tokens lie in it."""
+    if block.content.text is None:
+        return _rebuilt_text(block)
+    text, before = block.content.text(), block.before.characters
+    return text._replace(reported_starts=text.reported_starts + before, reported_ends=text.reported_ends + before)
 
 
-def rebuilt_text(block: Block) -> Text:
-    """A line for each sentence: its `# text`, or else its tokens with their spacing. Offsets count within it."""
-    forms, misc = spelled(block.first("form")), block.first("misc")
-    spaces = block.spaces() or spelled(translated(misc, block.vocabularies["spaces"], "spaces", _space_after))
-    woven = concat_rows(forms, spaces)
-    characters = np.concatenate(([0], ((woven.data & 0xC0) != 0x80).cumsum(dtype=np.int32))).astype(np.int64)
-    starts, ends = characters[woven.starts], characters[woven.starts + forms.ends - forms.starts]
-    bounds, sentence_of = block.sentences, owners(block.sentences)
-    lines = Text(woven.data.tobytes().decode(), starts, ends, starts, ends).of(bounds[:-1], bounds[1:])
+def _rebuilt_text(block: Parsed) -> Text:
+    """Build a line for each sentence: its `# text`, or else its spaced tokens. Reported offsets count within it."""
+    content = block.content
+    forms, misc = spelled(block.tokens.first_readings("form")), block.tokens.first_readings("misc")
+    if content.spaces:
+        spaces = content.spaces()
+    else:
+        spaces = spelled(translated(misc, block.chunk.vocabularies["spaces"], "spaces", _space_after))
+    joined = concat_rows(forms, spaces)
+    starts_character = (joined.data & 0xC0) != 0x80  # in UTF-8, all other bytes continue one
+    characters = np.concatenate(([0], starts_character.cumsum(dtype=np.int32))).astype(np.int64)
+    starts, ends = characters[joined.starts], characters[joined.starts + forms.ends - forms.starts]
+    bounds, sentence_of = content.sentences, owners(content.sentences)
+    lines = Text(joined.data.tobytes().decode(), starts, ends, starts, ends).of(bounds[:-1], bounds[1:])
     origins = starts[bounds[:-1]][sentence_of]
     starts, ends = starts - origins, ends - origins
 
-    multiwords = {word: token for word, token in block.multiword_tokens().items() if word < block.size}
+    multiwords = {word: token for word, token in content.multiword_tokens().items() if word < block.tokens.size}
     with_multiwords = set(sentence_of[list(multiwords)].tolist())
     for sentence, line in enumerate(lines):
-        stated = block.comment(sentence, "text")
+        stated = content.comment(sentence, "text")
         if sentence in with_multiwords or stated not in ("", line):
             first, end = bounds[sentence : sentence + 2].tolist()
             rows = np.arange(first, end)
@@ -73,14 +69,14 @@ def _space_after(misc: str) -> str:
 
 
 def _start_in_original(misc: str) -> int:
-    """Counted from 1, as UDPipe or Stanza notes it; else 0."""
+    """Return the offset that UDPipe or Stanza noted, plus 1; or else 0."""
     return int(found[1] or found[2]) + 1 if (found := _TOKEN_RANGE.search(misc)) else 0
 
 
 def _written_tokens(
     forms: list[str], spaces: list[str], first: int, multiwords: dict[int, tuple[str, int, str]]
 ) -> list[tuple[str, str, list[str]]]:
-    """Each token's spelling, the space after it, and its words."""
+    """Return each token's spelling, the space after it, and its words."""
     tokens, word = [], 0
     while word < len(forms):
         form, count, misc = multiwords.get(first + word, (forms[word], 1, None))
@@ -90,6 +86,7 @@ def _written_tokens(
 
 
 def _aligned(text: str, tokens: list[tuple[str, str, list[str]]]) -> list[tuple[int, int]] | None:
+    """Return the offsets of the words in the text, or None if it does not have the tokens in order."""
     places, at = [], 0
     for form, _, words in tokens:
         if (at := text.find(form, at)) < 0:
@@ -97,10 +94,3 @@ def _aligned(text: str, tokens: list[tuple[str, str, list[str]]]) -> list[tuple[
         places += word_places(form, at, words)
         at += len(form)
     return places
-
-
-def word_places(token: str, start: int, words: Sequence[str]) -> list[tuple[int, int]]:
-    """Words that spell their token (do, n't) each have a part of it; others (de, el for del) share the whole."""
-    if len(words) == 1 or "".join(words) != token:
-        return [(start, start + len(token))] * len(words)
-    return [(start, start := start + len(word)) for word in words]

@@ -1,4 +1,8 @@
-"""Entity tags: their schemes, and the `KEY=B-PER` items that hold them in MISC and in readings."""
+"""Entity tags: their schemes, and the `KEY=B-PER` items that hold them in MISC and in readings.
+
+A token's items are separated by `|`. Nested entities and lexicons' fields get keys of their own, so the `Bilbo` of
+"Bilbo Udala" may have `NER=B-ORG|NER.2=B-LOC|NER.2.id=Q8692`.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, ShortColumn
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import OUTSIDE, Spans, split_tag, to_tags
+from rulenerc.corpus.spans import OUTSIDE, Spans, split_tag
 from rulenerc.diagnostics import Location, error, warn
 
 PREFIXED = re.compile(r"[BIESLU][-_][^\W\d].*", re.IGNORECASE)
@@ -29,12 +33,13 @@ _NO_BARE_LABEL = r"^[Oo_*-]$|(?i:^[BIESLU][-_].)"
 # The prefixes of an entity's first, middle, last and only token.
 _SCHEMES = {"iob1": "IIII", "iob2": "BIIB", "bioes": "BIES", "bilou": "BILU", "io": ("",) * 4}
 _USUAL_KEYS = frozenset(("ner", "ne", "name"))
-_ENTITY_OR_SPACING = re.compile(r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLU]-)|Spaces?[A-Z]|TokenRange=")
+_ENTITY_OR_SPACING = r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLU]-)|Spaces?[A-Z]|TokenRange="
 _ESCAPED = {"\\": "\\\\", "|": "\\p", " ": "\\s", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _ESCAPES, _UNESCAPED = str.maketrans(_ESCAPED), {escaped: plain for plain, escaped in _ESCAPED.items()}
 
 
 def is_tag(value: str) -> bool:
+    """Tell whether this is a prefixed tag, or one of the ways to write that a token has none."""
     return value in NO_TAG or PREFIXED.fullmatch(value) is not None
 
 
@@ -94,21 +99,25 @@ class Strays(NamedTuple):
     first: tuple[tuple[int, str], ...] = ()
 
     def plus(self, lines: Sequence[int], values: Column | ShortColumn) -> Strays:
+        """Return these strays and further ones, given by their lines."""
         shown = zip(lines, values.at(slice(_SHOWN_STRAYS)).texts(), strict=False)
         return self.joined(Strays(len(lines), tuple(shown)))
 
     def joined(self, later: Strays, lines_before: int = 0) -> Strays:
+        """Return these strays and those of a later block."""
         first = sorted((*self.first, *((line + lines_before, value) for line, value in later.first)))
         return Strays(self.number + later.number, tuple(first[:_SHOWN_STRAYS]))
 
     def report(self, path: str) -> None:
+        """Warn of all the strays at once."""
         if not self.number:
             return
         (line, value), *others = self.first
         message = f"{value[:40]!r} is not written like the file's other entity tags, and is read as O"
         if others:
             places = ", ".join(f"{value[:40]!r} in line {line}" for line, value in others)
-            message += f"; likewise {places}" + f" ({self.number:,} in all)" * (self.number > len(self.first))
+            total = f" ({self.number:,} in all)" if self.number > len(self.first) else ""
+            message += f"; likewise {places}{total}"
         warn(message, Location(path, line), "correct it to O, or to a prefix and a label such as B-PER")
 
 
@@ -119,18 +128,22 @@ def check_labels(spans: Spans, unfit: str, where: str, hint: str = "write conllu
             raise error(f"the label {label!r} cannot be written in {where}", hint=f"rename it, or {hint}")
 
 
-def encoded(spans: Spans, sentences: Ints, scheme: str) -> tuple[Ints, list[str]]:
-    """Like `to_tags`, in any scheme."""
+def encoded(spans: Spans, sentences: Ints, style: Style) -> tuple[Ints, list[str]]:
+    """Encode spans that do not overlap. Return a code for each token, and the tags, of which O is the first.
+
+    Each label has five codes: for an entity's first, middle, last and only token, and for IOB1's `B-`.
+    """
+    scheme = style.scheme
     if scheme == "io":
         check_labels(spans, _NO_BARE_LABEL, "a file whose tags have no prefixes", "give --to iob2")
     codes, first = np.zeros(sentences[-1], np.int32), 5 * spans.label + 1
     codes[spans.token_numbers()] = (first + 1).repeat(spans.end - spans.start)
     codes[spans.end - 1] = first + 2
-    codes[spans.start] = first + 3 * (spans.end - spans.start == 1)
-    if scheme == "iob1":  # B- only parts neighbours of one type
+    codes[spans.start] = np.where(spans.end - spans.start == 1, first + 3, first)
+    if scheme == "iob1":  # B- only separates neighbours of one type
         rows = touching(spans, sentences)
         codes[spans.start[rows]] = first[rows] + 4
-    prefixes = [prefix and f"{prefix}-" for prefix in (*_SCHEMES[scheme], "B")]
+    prefixes = [prefix and prefix + style.separator for prefix in (*_SCHEMES[scheme], "B")]
     return codes, [OUTSIDE, *(prefix + label for label in spans.labels for prefix in prefixes)]
 
 
@@ -141,31 +154,40 @@ def touching(spans: Spans, sentences: Ints) -> Longs:
     return inside
 
 
-def items_of(result: Result, size: int, key: str) -> tuple[Ints, list[str]]:
-    """What each token gains: `NER=B-PER`, `NER.2=…` for a nested entity, `NER.id=…` for a lexicon's field."""
-    outermost, *nested = result.levels()
-    item_of, tags = to_tags(outermost.spans, size)
-    items = [f"{key}={tag.translate(_ESCAPES)}" for tag in tags]
+def items_of(entities: Annotation, sentences: Ints, key: str, style: Style = Style()) -> tuple[Ints, list[str]]:  # noqa: B008
+    """Return a code for each token, and the items that the codes stand for. The code 0 is for no items."""
+    outermost, *nested = entities.levels()
+    item_of, tags = encoded(outermost.spans, sentences, style)
+    items = [item(key, tag) for tag in tags]
 
-    def extend(token: int, item: str) -> None:
-        items.append(f"{items[item_of[token]]}|{item}" if item_of[token] else item)
+    def extend(token: int, added: str) -> None:
+        items.append(f"{items[item_of[token]]}|{added}" if item_of[token] else added)
         item_of[token] = len(items) - 1
 
     for depth, level in enumerate((outermost, *nested), 1):
-        for start, end, label in level.spans.triples() if depth > 1 else ():
-            for token in range(start, end):
-                extend(token, f"{level_key(key, depth)}={'I' if token > start else 'B'}-{label.translate(_ESCAPES)}")
+        if depth > 1:
+            codes, tags = encoded(level.spans, sentences, style)
+            for token in level.spans.token_numbers().tolist():
+                extend(token, item(level_key(key, depth), tags[codes[token]]))
         for row, fields in level.fields.items():
             for name, value in fields.items():
-                extend(int(level.spans.start[row]), f"{level_key(key, depth)}.{name}={value.translate(_ESCAPES)}")
+                extend(int(level.spans.start[row]), item(f"{level_key(key, depth)}.{name}", value))
     return item_of, items
 
 
+def item(key: str, value: str) -> str:
+    """Return `KEY=value`, escaped as UDPipe escapes `SpacesAfter`."""
+    escaped = value.translate(_ESCAPES)
+    return escaped if key == BARE else f"{key}={escaped}"
+
+
 def level_key(key: str, depth: int) -> str:
+    """Return the key for entities at this depth of nesting, counted from 1."""
     return key if depth == 1 else f"{key}.{depth}"
 
 
 def parsed_items(misc: str) -> dict[str, str]:
+    """Return the values of MISC by their keys. A tag that has no key gets `BARE`."""
     items = {}
     for item in misc.split("|"):
         key, equals, value = item.partition("=")
@@ -180,15 +202,16 @@ def parsed_items(misc: str) -> dict[str, str]:
 
 def has_notes(misc: str) -> bool:
     """Tell whether MISC holds more than entities, spacing and offsets, which formats have their own ways to write."""
-    return not all(_ENTITY_OR_SPACING.match(item) for item in misc.split("|"))
+    return not all(re.match(_ENTITY_OR_SPACING, item) for item in misc.split("|"))
 
 
 def is_under(item: str, key: str) -> bool:
-    """Whether the item is `KEY=…` or one of its companions."""
+    """Tell whether the item is `KEY=…` or one of its companions."""
     return item.startswith((f"{key}=", f"{key}.")) or (key == BARE and BARE in parsed_items(item))
 
 
 def keys_with_tags(parsed: Iterable[dict[str, str]]) -> list[str]:
+    """Return the keys that hold entity tags, among the parsed items of some tokens."""
     values: dict[str, set[str]] = defaultdict(set)
     for items in parsed:
         for key, value in items.items():
@@ -210,5 +233,5 @@ def are_mostly_tags(values: set[str], cased: bool = False) -> bool:
 
 
 def are_chunks(tags: Iterable[str]) -> bool:
-    """CoNLL-2000's phrase tags, which look like entity tags."""
+    """Tell whether these are CoNLL-2000's phrase tags, which look like entity tags."""
     return any(tag[2:] in ("NP", "VP", "PP") for tag in tags)

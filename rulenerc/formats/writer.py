@@ -1,65 +1,72 @@
-"""What every format's writer offers, for blocks that were read from another format."""
+"""What a format's module provides for writing blocks that were read from another format: a `Writer`."""
 
 from __future__ import annotations
 
-from importlib import import_module
-from pathlib import Path
+from typing import NamedTuple
 
+from rulenerc.corpus import documents
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.language import Language
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import Spans
-from rulenerc.formats.block import Block
-from rulenerc.formats.options import WRITERS
+from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.reader import Written
+from rulenerc.formats.registry import FORMATS, Format
 
-_LINE_BREAKS = dict.fromkeys(map(ord, "\0\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
+
+class WriteOptions(NamedTuple):
+    """The settings of one output. `several` tells whether it joins several files."""
+
+    format: Format
+    key: str
+    language: Language
+    several: bool = False
 
 
 class Writer:
-    """Writes one output from blocks that come in order, perhaps from `several` files."""
+    """Writes one output from blocks that come in order."""
 
-    def __init__(self, format: str, key: str, language: Language, several: bool) -> None:
-        self.format, self.key, self.language, self.several = format, key, language, several
-        self.lost_entities = 0
-
-    def for_its_format(self) -> Writer:
-        """The format's own writer, imported only now."""
-        to = "conllu" if self.format == "conllx" else self.format
-        kind: type[Writer] = import_module(f"rulenerc.formats.{WRITERS[to]}").Writer
-        return kind(to, self.key, self.language, self.several)
+    def __init__(self, options: WriteOptions) -> None:
+        self.options = options
 
     def opening(self) -> bytes:
+        """Return what comes before the first block."""
         return b""
 
-    def write(self, block: Block, result: Result) -> bytes | memoryview:
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return a block with these entities, each of which is whole tokens of one sentence.
+
+        The caller counts the losses that follow from `Format.holds`, and the writer any others.
+        """
         raise NotImplementedError
 
-    def closing(self) -> bytes:
-        return b""
+    def closing(self) -> Written:
+        """Return what comes after the last block, and the second file if the format has one."""
+        return Written(b"")
 
-    def companions(self) -> dict[str, bytes]:
-        """The files that must lie beside the output, by their suffixes."""
-        return {}
-
-    def outermost(self, result: Result) -> Spans:
-        """For formats that hold no more."""
-        spans = result.levels()[0].spans
-        self.lost_entities += result.spans.size - spans.size
-        return spans
-
-    def new_documents(self, block: Block) -> dict[int, str]:
-        """Their names by their first sentences. One file among several is a document too."""
-        opens_file = self.several and block.size and not block.before.sentences
-        return ({0: block.source.path} if opens_file else {}) | block.document_starts()
-
-    def sentence_ids(self, block: Block) -> list[str]:
-        """Distinct across files."""
-        prefix = f"{Path(block.source.path).with_suffix('').as_posix().strip('./')}-" if self.several else ""
-        return [
-            prefix.replace("/", "-").replace(" ", "_") + name if name.isdecimal() else name
-            for name in block.sentence_ids()
-        ]
+    def new_documents(self, block: Parsed) -> dict[int, str]:
+        """Return the names of all documents to be marked in the block, by their first sentences and in order."""
+        return dict(sorted((added_marks(block, self.options) | block.document_starts()).items()))
 
 
-def one_line(text: str) -> str:
-    """Of the same length."""
-    return text if text.isprintable() else text.translate(_LINE_BREAKS)
+def added_marks(block: Parsed, options: WriteOptions) -> dict[int, str]:
+    """Return the marks that the output needs besides the block's own, to have the same documents as its input.
+
+    A file needs one at its start if it follows another, or if it is one document only by being text. Sentences without
+    marks need one at each cut, if the output would otherwise be read as one long document.
+    """
+    target, path, before = options.format, block.source.path, block.before
+    source_is_text = FORMATS[block.source.format].is_text
+    unmarked = 0 if before.documents else min(block.content.marked, default=len(block.tokens.sentences) - 1)
+    marks = {}
+    becomes_tokens = source_is_text and target.holds.documents and not target.is_text
+    if unmarked and not before.sentences and (options.several or becomes_tokens):
+        marks[0] = path
+    if target.holds.documents and not source_is_text and (options.several or target.is_text):
+        for sentence in documents.unmarked_cuts(before.sentences, before.sentences + unmarked):
+            marks[sentence - before.sentences] = part_name(path, sentence)
+    return marks
+
+
+def part_name(path: str, sentence: int) -> str:
+    """Return the name of the document that holds this sentence of a file without marks."""
+    part = sentence // documents.UNMARKED_SENTENCES + 1
+    return path if part == 1 else f"{path}#part{part}"

@@ -3,7 +3,9 @@ from itertools import pairwise
 import pytest
 
 from rulenerc.cli.main import run
+from rulenerc.formats.reader import RetagOptions
 from rulenerc.formats.stream import ReadOptions, parse_corpus
+from rulenerc.formats.surface import text_of
 
 
 @pytest.fixture
@@ -37,18 +39,27 @@ class Seen:
     """A corpus in plain lists."""
 
     def __init__(self, content, **options):
-        self.block = block = parse_corpus(content, ReadOptions(**options))
-        self.format, forms, bounds = block.source.format, block.first("form").texts(), block.sentences.tolist()
-        self.sentences = [forms[start:end] for start, end in pairwise(bounds)]
-        self.documents = block.documents.tolist()
+        (self.block,) = parse_corpus(content, ReadOptions(**options)).blocks
+        self.format, self.tokens = self.block.source.format, self.block.tokens
+        self.forms = self.tokens.first_readings("form").texts()
+        self.sentences = [self.forms[start:end] for start, end in pairwise(self.tokens.sentences.tolist())]
+        self.documents = self.tokens.documents.tolist()
 
     def __getitem__(self, column):
-        return self.block.column(column).texts()
+        return self.tokens.column(column).texts()
 
     @property
     def entities(self):
-        forms = self.block.first("form").texts()
-        return [(" ".join(forms[start:end]), label) for start, end, label in self.block.annotation().spans.triples()]
+        spans = self.block.annotation().spans
+        return [(" ".join(self.forms[start:end]), label) for start, end, label in spans.triples()]
+
+    @property
+    def text(self):
+        return text_of(self.block).string
+
+    def retagged(self, entities):
+        """Returns the corpus with these entities in place of all its own."""
+        return bytes(self.block.content.retag(self.tokens, entities, RetagOptions("NER", self.format)).data)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulenerc.corpus.result import Result
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.spans import Spans
 from rulenerc.formats.output.corpora import write_corpora
 from rulenerc.formats.stream import ReadOptions, read_corpus
@@ -40,8 +40,9 @@ AWKWARD = [
 ]
 
 
-def content(block):
-    return block.first("form").texts(), block.sentences.tolist(), block.annotation().spans.triples()
+def content(corpus):
+    tokens = corpus.tokens
+    return tokens.first_readings("form").texts(), tokens.sentences.tolist(), corpus.annotation().spans.triples()
 
 
 @settings(max_examples=25)
@@ -71,8 +72,8 @@ def test_nested_entities(cli, write, conllu, to):
 
 
 def test_a_lexicons_fields_are_kept(cli, write, read, conllu):
-    block = read(conllu("1 Rome")).block
-    write("in", bytes(block.tagged(Result(Spans.of([(0, 1, "LOC")]), (), {0: {"id": "Q|220", "name": "Ro ma\\"}}))))
+    entities = Annotation(Spans.of([(0, 1, "LOC")]), fields={0: {"id": "Q|220", "name": "Ro ma\\"}})
+    write("in", read(conllu("1 Rome")).retagged(entities))
     for to in ("conllu", "cg3", "apertium"):
         write("out", cli("convert", "in", "--to", to))
         assert cli("convert", "out", "--to", "csv").endswith(",Q|220,Ro ma\\\n")
@@ -159,16 +160,19 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_published_samples_are_read_tagged_and_written_back(cli, shared, name):
+def test_published_samples_are_read_tagged_and_written_back(cli, read, shared, name):
     path, encoding = shared / "samples" / name, "latin-1" if "ixa" in name else "utf-8"
     block = read_corpus(path, ReadOptions(encoding=encoding))
-    assert (block.source.format, block.size, block.entities().size) == SAMPLES[name]
+    assert (block.source.format, block.tokens.size, block.tokens.entities().size) == SAMPLES[name]
     cli("apply", "names.grammar", path, "--encoding", encoding, "-o", "tagged")
     tagged = read_corpus("tagged", ReadOptions(encoding=encoding))
     assert content(tagged)[:2] == content(block)[:2]
-    assert set(tagged.entities().labels) == {"NE"}
+    assert set(tagged.tokens.entities().labels) == {"NE"}
     if name != "ieer.sgml":  # some of its entities end within a token
-        assert bytes(tagged.tagged(block.annotation())).decode().encode(encoding) == path.read_bytes()
+        assert (
+            read(Path("tagged").read_bytes().decode(encoding)).retagged(block.annotation()).decode().encode(encoding)
+            == path.read_bytes()
+        )
 
 
 def test_the_same_columns_give_the_same_entities(cli, shared):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from rulenerc.formats import block, sources, stream
+from rulenerc.formats import chunks, sources
 from rulenerc.formats.stream import ReadOptions, map_blocks, read_corpus
 
 
@@ -37,7 +37,7 @@ def test_a_folder_goes_to_one_file(cli, write, read):
         [("Oslo", "NE"), ("Rome", "NE")],
     )
     assert len(set(joined.block.sentence_ids())) == 2
-    assert read_corpus("in").first("form").texts() == ["to", "Oslo", ".", "to", "Rome", "."]
+    assert read_corpus("in").tokens.column("form").texts() == ["to", "Oslo", ".", "to", "Rome", "."]
 
 
 def test_linked_folders_are_read_once(cli, write):
@@ -49,7 +49,7 @@ def test_linked_folders_are_read_once(cli, write):
     cli("convert", "in", "-o", "out/")
     assert sorted(str(path) for path in Path("out").glob("**/?") if path.is_file()) == ["out/linked/b", "out/z/a"]
     assert "in/again: warning: skipped this link to what the corpus holds already, and 2 more" in cli.notices
-    assert cli("convert", "in") == "Rome O\n\nOslo O\n"
+    assert cli("convert", "in") == "-DOCSTART- O\n\nRome O\n\n-DOCSTART- O\n\nOslo O\n"
     os.symlink("gone", "in/z/dangling")
     assert "in/z/dangling: error: cannot read it: the link leads nowhere" in cli("convert", "in", status=1)
 
@@ -87,7 +87,7 @@ def test_brats_text_replaces_another_only_if_forced(cli, write):
 
 def test_files_do_not_run_together(cli, write):
     files = write("a", "to O\nOslo O"), write("b", "\ufeffRome O\n")
-    assert cli("apply", "names.grammar", *files) == "to O\nOslo B-NE\n\nRome B-NE\n"
+    assert cli("apply", "names.grammar", *files) == "-DOCSTART- O\n\nto O\nOslo B-NE\n\n-DOCSTART- O\n\nRome B-NE\n"
     assert "columns are not those of a" in cli("convert", "a", write("c", "x NN O\n"), status=1)
     assert cli("convert", "a", "c", "--to", "iob2").count("-DOCSTART-") == 2
 
@@ -109,7 +109,7 @@ def test_a_wrong_encoding_is_located(cli, write):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(block.Block, "usual_bytes", 3000)
+    monkeypatch.setattr(chunks, "BLOCK_BYTES", 3000)
     monkeypatch.setattr(sources, "PIECE_BYTES", 1000)
 
 
@@ -127,7 +127,7 @@ def test_blocks_add_up_to_the_whole_file(cli, write, small_blocks, to, per_docum
     for whole_documents in (False, True):
         blocks = [block for block, _ in map_blocks("in", lambda _: None, ReadOptions(threads=3), whole_documents)]
         assert len(blocks) > 1
-        assert b"".join(block.data for block in blocks) == whole.data
+        assert b"".join(block.chunk.data for block in blocks) == Path("in").read_bytes()
         assert [name for block in blocks for name in block.sentence_ids()] == whole.sentence_ids()
     assert [name for block in blocks for name in block.document_ids()] == whole.document_ids()
     assert cli("apply", "names.grammar", "in", "--threads", 1) == cli("apply", "names.grammar", "in", "--threads", 4)
@@ -136,7 +136,7 @@ def test_blocks_add_up_to_the_whole_file(cli, write, small_blocks, to, per_docum
 @pytest.mark.parametrize("to", ["conllu", "conllup", "iob2", "jsonl", "cg3", "apertium", "inline", "text"])
 def test_each_token_knows_its_line(cli, write, read, to):
     text = cli("convert", write("in", long_corpus(3, 2)), "--to", to)
-    assert "Town2" in text.split("\n")[read(text).block.lines[7]]
+    assert "Town2" in text.split("\n")[read(text).block.location(7).line - 1]
 
 
 def test_a_late_fault_has_its_line_and_leaves_the_old_output(cli, write, conllu, small_blocks):
@@ -147,7 +147,7 @@ def test_a_late_fault_has_its_line_and_leaves_the_old_output(cli, write, conllu,
 
 def test_no_sentence_breaks(cli, write, conllu, small_blocks, monkeypatch):
     assert cli("apply", "names.grammar", write("in", "a O\nB O\n" * 5000)) == "a O\nB B-NE\n" * 5000
-    monkeypatch.setattr(stream, "MAX_BLOCK_BYTES", 10_000)
+    monkeypatch.setattr(chunks, "MAX_SENTENCE_BYTES", 10_000)
     assert "put a blank line after each sentence" in cli("apply", "names.grammar", "in", status=1)
     assert cli("convert", write("in", conllu("1 a", "2 B") * 2000), "--to", "iob2") == "a\tO\nB\tO\n\n" * 2000
 

@@ -98,7 +98,10 @@ def test_a_lexicons_fields_are_counted(cli, write, conllu, to, expected):
 def test_brats_other_annotations_are_counted(cli, write):
     write("in.txt", "Ann is")
     cli("convert", write("in.ann", "T1\tPER 0 3\tAnn\nA1\tNegated T1\n"), "-o", "out.iob2")
-    assert (left_out(cli), Path("out.iob2").read_text()) == ("1 relation, event or note", "Ann\tB-PER\nis\tO\n\n")
+    assert (left_out(cli), Path("out.iob2").read_text()) == (
+        "1 relation, event or note",
+        "-DOCSTART-\tO\n\nAnn\tB-PER\nis\tO\n\n",
+    )
 
 
 @pytest.mark.parametrize("to", ["conllup", "columns", "iob1", "bioes", "inline", "html"])

@@ -8,7 +8,7 @@ import warnings
 import pytest
 
 from rulenerc.diagnostics import RulenercError, RulenercWarning
-from rulenerc.formats import block, lookahead, sources
+from rulenerc.formats import chunks, sources
 from rulenerc.formats.stream import ReadOptions, map_blocks, read_corpus
 
 # A sentence of one token, and the number of lines that it takes.
@@ -30,7 +30,7 @@ def corpus(kind, tags):
 @pytest.fixture
 def small_blocks(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(block.Block, "usual_bytes", 1)
+    monkeypatch.setattr(chunks, "BLOCK_BYTES", 1)
     monkeypatch.setattr(sources, "PIECE_BYTES", 600)
 
 
@@ -38,7 +38,8 @@ def labels_and_warnings(path, threads=None):
     """Reads the file whole, or in blocks on that many threads."""
     with warnings.catch_warnings(record=True, action="always", category=RulenercWarning) as caught:
         if threads:
-            parts = [found for _, found in map_blocks(path, block.Block.entities, ReadOptions(threads=threads), False)]
+            blocks = map_blocks(path, lambda block: block.tokens.entities(), ReadOptions(threads=threads), False)
+            parts = [found for _, found in blocks]
         else:
             parts = [read_corpus(path).annotation().spans]
     found = [warning.message.diagnostic for warning in caught if warning.category is RulenercWarning]
@@ -125,6 +126,6 @@ def test_tags_that_the_heads_tagset_does_not_know(cli, write):
 
 
 def test_a_pipe_is_read_whole_after_a_look_at_its_beginning(monkeypatch):
-    monkeypatch.setattr(lookahead, "MAX_KEPT_BYTES", 2)
-    replay = lookahead.ReplayablePipe(iter([b"a", b"b", b"c"]))
+    monkeypatch.setattr(sources, "MAX_KEPT_BYTES", 2)
+    replay = sources.ReplayablePipe(iter([b"a", b"b", b"c"]))
     assert (list(replay.beginning()), list(replay.whole())) == ([b"a", b"b"], [b"a", b"b", b"c"])

@@ -9,7 +9,6 @@ import pytest
 
 from rulenerc import Recognizer, RulenercWarning
 from rulenerc.cli.main import run
-from rulenerc.formats.block import Block
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.sources import file_system
 from rulenerc.integrations import dask as on_dask
@@ -38,7 +37,7 @@ def client():
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Block, "usual_bytes", 1)  # cut wherever it is allowed
+    monkeypatch.setattr("rulenerc.formats.chunks.BLOCK_BYTES", 1)  # cut wherever it is allowed
     monkeypatch.setattr("rulenerc.formats.sources.PIECE_BYTES", 4096)
     (tmp_path / "a.grammar").write_text(GRAMMAR)
     (tmp_path / "titles.txt").write_text("Dr.\n")

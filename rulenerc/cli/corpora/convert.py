@@ -1,4 +1,4 @@
-"""`rulenerc convert`."""
+"""`rulenerc convert`: writes corpora in another format, with their own entities."""
 
 from __future__ import annotations
 
@@ -10,18 +10,18 @@ from rulenerc.cli.progress import progress_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's arguments."""
     add_corpora(parser)
     add_writing_options(parser)
     add_read_options(parser, writes=True)
 
 
 def run(arguments: Namespace) -> int:
+    """Convert the corpora, and print the notices."""
     from rulenerc.formats.output.corpora import write_corpora
 
-    read_options, output = (
-        read_options_from(arguments)._replace(split_at_entities=True),
-        arguments.output or sys.stdout.buffer,
-    )
+    read_options = read_options_from(arguments)._replace(split_at_entities=True)
+    output = arguments.output or sys.stdout.buffer
     with progress_line() as show:
         notices = write_corpora(
             arguments.corpora, output, arguments.to, read_options, progress=lambda done: show(f"{done:,} tokens")

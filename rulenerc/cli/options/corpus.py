@@ -6,15 +6,19 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from rulenerc.cli.options.force import add_force_option
-from rulenerc.formats.options import DEFAULT_KEY, READERS, STANDARD_INPUT, WRITERS, ReadOptions
+from rulenerc.formats.options import DEFAULT_KEY, STANDARD_INPUT, ReadOptions
+from rulenerc.formats.registry import FORMATS
+
+_READABLE = [name for name, format in FORMATS.items() if format.reader]
+_WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
 
 def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
-    """`--key` says where entities are written if the command `writes` a corpus, and else where they are read."""
+    """Add the options for reading. `--key` says where entities go if the command `writes`, and else where they are."""
     group = parser.add_argument_group("reading corpora")
     add = group.add_argument
-    add("--from", dest="input_format", type=str.lower, choices=READERS, metavar="FORMAT",
-        help=f"one of {', '.join(READERS)} (default: recognized by content)")  # fmt: skip
+    add("--from", dest="input_format", type=str.lower, choices=_READABLE, metavar="FORMAT",
+        help=f"one of {', '.join(_READABLE)} (default: recognized by content)")  # fmt: skip
     add("--encoding", type=_encoding, default="utf-8", help="of the input, such as latin-1 (default: utf-8)")
     if writes:
         add("--key", type=_key, default=DEFAULT_KEY,
@@ -29,6 +33,7 @@ def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
 
 
 def add_corpora(parser: ArgumentParser) -> None:
+    """Add the files and folders to be read."""
     parser.add_argument(
         "corpora",
         metavar="CORPUS",
@@ -39,18 +44,20 @@ def add_corpora(parser: ArgumentParser) -> None:
 
 
 def add_writing_options(parser: ArgumentParser) -> None:
+    """Add the options for the output and its format."""
     parser.add_argument(
         "-o", "--output", type=lambda path: None if path == "-" else path, metavar="PATH",
         help="a file, or a folder/ (default: standard output)",
     )  # fmt: skip
     parser.add_argument(
-        "--to", type=str.lower, choices=WRITERS, metavar="FORMAT",
-        help=f"one of {', '.join(WRITERS)} (default: by the output's suffix, else as the input)",
+        "--to", type=str.lower, choices=_WRITABLE, metavar="FORMAT",
+        help=f"one of {', '.join(_WRITABLE)} (default: by the output's suffix, else as the input)",
     )  # fmt: skip
     add_force_option(parser)
 
 
 def read_options_from(arguments: Namespace) -> ReadOptions:
+    """Return what the parsed arguments say about reading."""
     return ReadOptions(
         key=getattr(arguments, "key", DEFAULT_KEY),
         threads=arguments.threads,

@@ -8,10 +8,13 @@ import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.corpus.columns import EMPTY
+from rulenerc.formats.chunks import Chunk, Split
 from rulenerc.formats.cohorts import base
-from rulenerc.formats.cohorts.base import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, Part
-from rulenerc.formats.concat import spelled, translated
-from rulenerc.formats.writer import one_line
+from rulenerc.formats.cohorts.base import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, CohortReader, Cohorts, CohortScan
+from rulenerc.formats.cohorts.writer import CohortWriter
+from rulenerc.formats.concat import one_line, spelled, translated
+from rulenerc.formats.reader import Content, Part
+from rulenerc.formats.registry import Holds
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import kernel, subroutine
 
@@ -25,12 +28,12 @@ _BACKSLASH, _CARET, _DOLLAR, _SLASH, _LESS, _GREATER, _OPEN, _CLOSE, _NEWLINE = 
 _REMOVED_LEAD, _REMOVED_TRAIL = "¬".encode()
 
 
-class Block(base.Block):
+class _ApertiumScan(CohortScan):
     stem = re.compile(r"\A[^*\\<][^\\<]*+(?=<)")
 
     @staticmethod
     def parts(reading: str) -> list[Part]:
-        """A `+` joins parts only after a tag. The fixed rest of a multiword, after `#`, belongs to the stem."""
+        """Split a reading at each `+` after a tag. The fixed rest of a multiword, after `#`, belongs to the stem."""
         if plain := _PLAIN.fullmatch(reading):
             return [Part(plain[1], plain[2].split("><"))]
         lemmas, found = [""], [list[str]()]
@@ -54,7 +57,11 @@ class Block(base.Block):
         return "".join((reading[:end], *(f"<{_escaped(item)}>" for item in items), reading[end:]))
 
     @staticmethod
-    def _gap_kind(gap: str) -> int:
+    def printed_comment(text: str) -> str:
+        return f"[{_escaped(text)}\n]"
+
+    @staticmethod
+    def gap_kind(gap: str) -> int:
         if re.search(r"(?i)# *newdoc\b", gap):
             return NEW_DOCUMENT
         # The deformatter puts [] where a paragraph ends.
@@ -62,57 +69,76 @@ class Block(base.Block):
             return SENTENCE_BREAK
         return LINE_BREAK if "\n" in gap else 0
 
-    @classmethod
-    def _whole_tokens(cls, data: bytes, tail: int = 0) -> slice:
+    @staticmethod
+    def whole_tokens(data: bytes, tail: int = 0) -> slice:
         ends = np.append(0, _scanned(data)[0][1])
-        return slice(int(ends[max(0, int(ends.searchsorted(len(data) - tail)) - 1)]) if tail else 0, int(ends[-1]))
+        first = max(0, int(ends.searchsorted(len(data) - tail)) - 1) if tail else 0
+        return slice(int(ends[first]), int(ends[-1]))
 
-    def _split(self) -> None:
-        (self.offsets, self._ends, form_ends, firsts), texts, unclosed = _scanned(self.data)
-        newlines = np.flatnonzero(self.bytes == _NEWLINE)
+    def find_cohorts(self) -> Cohorts:
+        chunk, data = self.chunk, self.chunk.array
+        (starts, ends, form_ends, firsts), readings, unclosed = _scanned(chunk.data)
+        newlines = np.flatnonzero(data == _NEWLINE)
         if unclosed >= 0:
-            sign, closer = ("^", "$") if self.data[unclosed] == _CARET else ("[", "]")
+            sign, closer = ("^", "$") if data[unclosed] == _CARET else ("[", "]")
             hint = f"is the file cut short? A {sign} in the text is written \\{sign}"
-            raise self.problem(f"a {sign} is not closed by {closer}", int(newlines.searchsorted(unclosed)), hint)
-        self.lines = newlines.searchsorted(self.offsets).astype(np.int32)
-        if (empty := form_ends == self.offsets + 1).any():
-            raise self.problem("the token is empty", self.lines[empty.argmax()], "expected ^word/lemma<tag>$")
-        self._texts, self.readings = texts, np.append(firsts, len(texts.starts)).astype(np.int32)
-        self._forms = self._coded("form", written := Ranges(self.bytes, self.offsets + 1, form_ends))
-        signs = np.flatnonzero(self.bytes == _BACKSLASH).astype(np.int32)
-        formless = texts.starts[firsts] == written.starts
-        escaped = ~formless & (signs.searchsorted(written.starts) < signs.searchsorted(form_ends))
+            raise chunk.problem(f"a {sign} is not closed by {closer}", int(newlines.searchsorted(unclosed)), hint)
+        lines = newlines.searchsorted(starts).astype(np.int32)
+        if (empty := form_ends == starts + 1).any():
+            raise chunk.problem("the token is empty", lines[empty.argmax()], "expected ^word/lemma<tag>$")
+        written = Ranges(data, starts + 1, form_ends)
+        forms, backslashes = chunk.coded("form", written), np.flatnonzero(data == _BACKSLASH).astype(np.int32)
+        formless = readings.starts[firsts] == written.starts
+        escaped = ~formless & (backslashes.searchsorted(written.starts) < backslashes.searchsorted(form_ends))
         for rows, form in ((np.flatnonzero(formless), _lemma_as_form), (np.flatnonzero(escaped), _unescaped)):
-            self._forms.codes[rows] = translated(self._forms.at(rows), self._forms.vocabulary, form, form).codes
+            forms.codes[rows] = translated(forms.at(rows), forms.vocabulary, form, form).codes
+        return Cohorts(starts, ends, lines, forms, np.append(firsts, len(readings.starts)).astype(np.int32), readings)
 
-    def comment(self, sentence: int, name: str) -> str:
-        return _unescaped(super().comment(sentence, name))
+    def content(self) -> Content:
+        plain = super().content()
+        return plain._replace(comment=lambda *place: _unescaped(plain.comment(*place)), spaces=self._spaces)
 
-    def spaces(self) -> Ranges:
+    def count_extras(self, holds: Holds) -> dict[str, int]:
+        return {} if holds.text else {base.BETWEEN_TOKENS: self.count_visible_gaps(base.SUPERBLANK_OR_SPACE)}
+
+    def _spaces(self) -> Ranges:
         def plain(gap: str) -> str:
             text = one_line(re.sub(r"\\(.)|\[((?:\\.|[^\\\]])*)\]+", _blank, gap))
-            return text or (" " if self._gap_kind(gap) else "")
+            return text or (" " if self.gap_kind(gap) else "")
 
-        following = self._gaps().at(np.roll(np.arange(self.size), -1))
-        following.codes[-1:] = following.vocabulary.intern(Ranges.of_texts([" "]))  # the true one is the next block's
-        return spelled(translated(following, self.vocabularies["spaces"], "plain", plain))
+        following = self.gaps().at(np.roll(np.arange(len(self.lines)), -1))
+        following.codes[-1:] = following.vocabulary.intern(Ranges.of_texts([self.chunk.context.after or " "]))
+        return spelled(translated(following, self.chunk.vocabularies["spaces"], "plain", plain))
+
+
+class ApertiumReader(CohortReader):
+    """Reads Apertium's streams."""
+
+    scan_type = _ApertiumScan
+
+    def split(self, window: Chunk, whole_documents: bool) -> Split:
+        """Split after a token, and pass on the gap that follows it, from which its spacing is known."""
+        split = super().split(window, whole_documents)
+        gap = re.compile(rb"(?s)(?:\\.|\[(?:\\.|[^\]\\])*+\]|[^^])*+").match(window.data, split.offset)
+        after = gap[0].decode(errors="replace") if gap else ""
+        return split._replace(context=split.context._replace(after=after or "[[]]"))  # a superblank without spacing
 
 
 def _blank(piece: re.Match[str]) -> str:
-    """A superblank holds markup, spacing and HTML's character references."""
+    """Return the text of an escape or a superblank, which holds markup, spacing and HTML's character references."""
     from html import unescape
 
     if piece[1]:
         return piece[1]
     if "\n" in piece[2] or piece[2].startswith("["):  # a comment, or markup that is bound to a word
-        return " " * ("\n" in piece[2])
+        return " " if "\n" in piece[2] else ""
     kept = re.findall(r"&#?\w+;|[\s~]", re.sub(r"<[^<>]*>", "", piece[2]))
     return re.sub(r"\s+", " ", unescape("".join(kept)))
 
 
 def _lemma_as_form(reading: str) -> str:
-    """A tagger's output may have no forms."""
-    return base.lemma_of(Block.parts(reading)) or EMPTY
+    """Return the form for a token that has only a reading, as in a tagger's output."""
+    return base.lemma_of(_ApertiumScan.parts(reading)) or EMPTY
 
 
 def _unescaped(text: str) -> str:
@@ -124,22 +150,25 @@ def _escaped(text: str) -> str:
 
 
 def _scanned(data: bytes) -> tuple[Ints, Ranges, int]:
-    """Each token's start, end, end of form and first reading; the readings; where an unclosed sign is, or -1."""
-    raw, room = np.frombuffer(data, np.uint8), data.count(b"^") + 1
-    tokens, counts = np.empty((4, room), np.int32), np.zeros(2, np.int64)
-    starts, ends = np.empty((2, room + data.count(b"/")), np.int32)
-    unclosed = _scan(raw, len(data), tokens, room, starts, ends, counts)
+    """Return the tokens, the readings, and the offset of an unclosed `^` or `[`, or else -1.
+
+    The tokens are four rows: each one's start, its end, the end of its form, and its first reading.
+    """
+    raw, capacity = np.frombuffer(data, np.uint8), data.count(b"^") + 1
+    tokens, counts = np.empty((4, capacity), np.int32), np.zeros(2, np.int64)
+    starts, ends = np.empty((2, capacity + data.count(b"/")), np.int32)
+    unclosed = _scan(raw, len(data), tokens, capacity, starts, ends, counts)
     return tokens[:, : counts[0]], Ranges(raw, starts[: counts[1]], ends[: counts[1]]), unclosed
 
 
 @subroutine
 def _is_removed(data: Bytes, at: int) -> bool:
-    """`cg-proc --trace` lists the readings that it removed after the others, each behind a ¬."""
+    """Tell whether a ¬ stands here, with which `cg-proc --trace` marks a reading that it removed."""
     return bool(data[at] == _REMOVED_LEAD and data[at + 1] == _REMOVED_TRAIL)
 
 
 @kernel
-def _scan(data: Bytes, size: int, tokens: Ints, room: int, starts: Ints, ends: Ints, counts: Longs) -> int:
+def _scan(data: Bytes, size: int, tokens: Ints, capacity: int, starts: Ints, ends: Ints, counts: Longs) -> int:
     token = reading = field = at = 0
     opened, in_tag, has_tags = -1, False, False
     while at < size:
@@ -158,34 +187,36 @@ def _scan(data: Bytes, size: int, tokens: Ints, room: int, starts: Ints, ends: I
             in_tag, has_tags = byte == _LESS, has_tags or byte == _LESS
         elif byte == _DOLLAR or (byte == _SLASH and not in_tag):
             if field == opened + 1:
-                tokens[token], tokens[2 * room + token], tokens[3 * room + token] = opened, at, reading
+                tokens[token], tokens[2 * capacity + token], tokens[3 * capacity + token] = opened, at, reading
             if (field > opened + 1 or has_tags or byte == _DOLLAR) and not (
-                reading > tokens[3 * room + token] and _is_removed(data, field) and not _is_removed(data, opened + 1)
+                reading > tokens[3 * capacity + token]
+                and _is_removed(data, field)
+                and not _is_removed(data, opened + 1)
             ):
                 starts[reading], ends[reading] = field, at
                 reading += 1
             field = at + 1
             if byte == _DOLLAR:
-                tokens[room + token] = at + 1
+                tokens[capacity + token] = at + 1
                 token, opened = token + 1, -1
         at += 1
     counts[0], counts[1] = token, reading
     return opened
 
 
-class Writer(base.Writer):
-    kind, token_end, sentence_end = Block, "$ ", "$[\n]"
+class ApertiumWriter(CohortWriter):
+    """Writes Apertium's streams, with a sentence on each line."""
+
+    scan_type, token_end, sentence_end = _ApertiumScan, "$ ", "$[\n]"
 
     @staticmethod
     def token(form: str) -> str:
+        """Return `^form`."""
         return f"^{_escaped(form)}"
 
     @staticmethod
     def reading(parts: list[Part]) -> str:
+        """Return `/lemma<tag>+ending<tag>`."""
         lemmas = (_escaped(part.lemma).replace("+", "\\+").replace("#", "\\#") for part in parts)
         tagged = ("".join(f"<{_escaped(tag)}>" for tag in part.tags) for part in parts)
         return "/" + "+".join(map(str.__add__, lemmas, tagged))
-
-    @staticmethod
-    def comment(text: str) -> str:
-        return f"[{_escaped(text)}\n]"

@@ -9,27 +9,30 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, RulenercError
-from rulenerc.formats.block import Block, CorpusFile
-from rulenerc.formats.options import DEFAULT_KEY, RAW_TEXT, ReadOptions
+from rulenerc.formats.options import DEFAULT_KEY, ReadOptions
 from rulenerc.formats.output import destinations, losses
-from rulenerc.formats.output.sink import SCHEMES, Data, Sink
+from rulenerc.formats.output.sink import Conversion, Retagging, Sink
+from rulenerc.formats.parsed import Parsed, align
+from rulenerc.formats.reader import OVERLAPPING, CorpusFile, RetagOptions, Written
+from rulenerc.formats.registry import FORMATS, Format
 from rulenerc.formats.sources import can_reopen
 from rulenerc.formats.stream import map_files, source_of
-from rulenerc.formats.writer import Writer
+from rulenerc.formats.writer import WriteOptions
 
 
 class Finding(NamedTuple):
     """Where entities come from. Without `find` they are the corpus's own."""
 
-    find: Callable[[Block], Result] | None = None
+    find: Callable[[Parsed], Result] | None = None
     whole_documents: bool = False
     language: Language = Language()
     files: Sequence[str] = ()  # that the output must not overwrite
     check: Callable[[], None] | None = None  # may raise, after the last block and before the output appears
-    reads_input: bool = False
+    reads_input: bool = False  # whether `find` may pass on the corpus's own entities, which then keep their bytes
 
 
 def write_corpora(
@@ -40,7 +43,7 @@ def write_corpora(
     finding: Finding = Finding(),  # noqa: B008
     progress: Callable[[int], None] | None = None,
 ) -> list[Diagnostic]:
-    """Returns notices. `progress` gets the number of tokens done."""
+    """Write the inputs with the entities found, and return notices. `progress` gets the number of tokens done."""
     path = str(output) if isinstance(output, str | Path) else None
     folder = path if path is not None and destinations.is_folder(path, inputs) else None
     files = destinations.input_files(inputs, folder)
@@ -51,27 +54,35 @@ def write_corpora(
         _check_folder(folder, files, job, read_options, protected)
     elif path is not None:
         _check_output(path, read_options, protected)
+    asked = FORMATS[to or destinations.output_format(CorpusFile(), path)]
+    sinks, tagsets, size = list[Sink](), dict[str, str](), 0
     with ExitStack() as stack:
-        source = sink = None
-        for block, outcome in map_files(names, job.work, read_options, finding.whole_documents or to == "docbin"):
-            if sink is None or (folder and block.source is not source):
+        for block, outcome in map_files(
+            names, job.work, read_options, finding.whole_documents or asked.needs_documents
+        ):
+            source, format = block.source, job.format_of(block.source)
+            if not sinks or (folder and block.chunk.is_first):
                 stack.close()
-                writer = Writer(job.format_of(block.source), read_options.key, finding.language, job.several)
                 if folder:
-                    output = Path(folder, destinations.name_in_folder(next(places), block.source, writer.format))
+                    output = Path(folder, destinations.name_in_folder(next(places), source, format.name))
                     _check_output(output, read_options, protected)
                     output.parent.mkdir(parents=True, exist_ok=True)
-                as_read = not (to or isinstance(outcome, Result) or read_options.is_utf8 or writer.format == "docbin")
-                encoding = read_options.encoding if as_read else "utf-8"
-                sink = stack.enter_context(Sink(output, writer, protected, encoding, read_options.force).opened())
-            source = block.source
-            sink.write(block, outcome)
-            job.count(block)
+                keeps_encoding = not (to or read_options.is_utf8 or format.magic) and format.name == source.format
+                encoding = read_options.encoding if keeps_encoding and not isinstance(outcome, Conversion) else "utf-8"
+                options = WriteOptions(format, read_options.key, finding.language, job.several)
+                sinks.append(
+                    stack.enter_context(Sink(output, options, protected, encoding, read_options.force).opened())
+                )
+            sinks[-1].write(block, outcome)
+            size += block.tokens.size
+            if source.tagset and finding.find and not read_options.tagset:
+                tagsets.setdefault(source.tagset.name, source.path)
             if progress:
-                progress(job.tokens)
+                progress(size)
         if finding.check:
             finding.check()
-    return job.notices(read_options)
+    replaced = sum(sink.replaced for sink in sinks) if finding.find else 0
+    return _notices(tagsets, replaced, sum((sink.losses for sink in sinks), Counter()), job.format, read_options.key)
 
 
 def _check_output(path: str | Path, read_options: ReadOptions, protected: set[str]) -> None:
@@ -84,96 +95,81 @@ def _check_output(path: str | Path, read_options: ReadOptions, protected: set[st
 def _check_folder(
     folder: str, files: list[tuple[str, Path]], job: _Job, read_options: ReadOptions, protected: set[str]
 ) -> None:
-    """Refuse before any output is written. Its name depends on its input's format, which is read only in doubt."""
+    """Refuse before anything is written. An input is surveyed only if its format decides whether to refuse."""
     for name, place in files if os.path.isdir(folder) else ():
         for possible in destinations.possible_names(place):
             try:
                 _check_output(os.path.join(folder, possible), read_options, protected)
             except RulenercError:
                 source = source_of(name, read_options) if can_reopen(name, read_options) else None
-                if source and Path(possible) == destinations.name_in_folder(place, source, job.format_of(source)):
+                if source and Path(possible) == destinations.name_in_folder(place, source, job.format_of(source).name):
                     raise
 
 
 def _files_read(names: list[str], read_options: ReadOptions, finding: Finding) -> Iterator[str]:
-    partners = {".ann": ".txt", ".txt": ".ann"}
-    yield from (
-        *names,
-        *finding.files,
-        *filter(None, (read_options.tagset, (read_options.tagger or "").partition(":")[2])),
-    )
-    yield from (name[:-4] + partners[name[-4:]] for name in names if name[-4:] in partners)
+    yield from names
+    yield from finding.files
+    yield from filter(None, (read_options.tagset, (read_options.tagger or "").partition(":")[2]))
+    for format in FORMATS.values():
+        if format.companion:
+            for own, other in ((format.suffix, format.companion), (format.companion, format.suffix)):
+                yield from (name.removesuffix(own) + other for name in names if name.endswith(own))
 
 
 class _Job:
+    """Chooses the format of each output, and does for each block what can be done on any thread."""
+
     def __init__(self, to: str | None, output: str | None, apart: bool, several: bool, finding: Finding) -> None:
-        self.several, self.tokens = several, 0
-        self._to, self._output, self._apart, self._find = to, output, apart, finding.find
-        self._format = ""
-        self._replaced = self._lost = 0
-        self._left_out: Counter[str] = Counter()
-        self._recognized: dict[str, str] = {}
+        self._to, self._output, self._apart, self.several, self._finding = to, output, apart, several, finding
+        self.format: Format | None = None
 
-    def format_of(self, source: CorpusFile) -> str:
-        """Inputs that share an output get the format that the first one calls for."""
-        if self._apart or not self._format:
-            self._format = self._to or destinations.output_format(source, self._output)
-        return self._format
+    def format_of(self, source: CorpusFile) -> Format:
+        """Return the format for a file. Inputs that share an output get the one that the first calls for."""
+        if self._apart or self.format is None:
+            self.format = FORMATS[self._to or destinations.output_format(source, self._output)]
+        return self.format
 
-    def work(self, block: Block) -> Result | Data:
-        """On any thread. A block that stays in its format is written here, and others in order, by a writer."""
-        source, to = block.source, self.format_of(block.source)
-        converting = self._find is None
-        stays = self._stays(source, to)
-        if (
-            stays
-            and converting
-            and to == source.format
-            and source.read_options.key == DEFAULT_KEY
-            and not source.read_options.gold_key
-        ):
-            return block.untouched()
-        result = self._find(block) if self._find else Result(*block.annotation()[:3])
-        if not (stays and source.format in ("columns", "conllup")):  # those count for themselves, as they may have MISC
-            block.left_out += losses.of_entities(result, to)
-        if not stays:
-            block.left_out += losses.of_corpus(block, to)
-            return result
-        return block.tagged_in(result, to) if to in SCHEMES else block.tagged(result)
+    def work(self, block: Parsed) -> Conversion | Retagging | Written:
+        """Find a block's entities, and write them into its own bytes if that depends on no earlier block."""
+        target, read_options = self.format_of(block.source), block.source.read_options
+        stays, original = self._stays(block.source, target), None
+        if self._finding.find is None:
+            same_place = read_options.key == DEFAULT_KEY and not read_options.gold_key
+            entities = None if stays and same_place and target.name == block.source.format else block.annotation()
+        elif self._finding.reads_input:
+            found, original = self._finding.find(block), block.annotation()
+            entities = original.passed_on(found, block.tokens.sentences, nested=stays)
+        else:
+            entities = Annotation.of(self._finding.find(block))
+        if entities is not None and not stays:
+            if original is not None or self._finding.find is None:
+                block, entities = align(block, entities)
+            return Conversion(block, entities, losses.of_conversion(block, entities, target))
+        retagging = Retagging(block, entities, RetagOptions(read_options.key, target.name, original))
+        return retagging if self.several else retagging.run()
 
-    def _stays(self, source: CorpusFile, to: str) -> bool:
-        if source.format in RAW_TEXT or (self.several and (to in ("brat", "docbin") or (self._to and to != "conllu"))):
+    def _stays(self, source: CorpusFile, target: Format) -> bool:
+        """Tell whether a file's own bytes are retagged, as opposed to being printed anew by a writer."""
+        # Files that are to be joined under --to may differ in their layouts, unless the format has only one.
+        if source.is_raw_text or (self.several and (target.file_separator is None or self._to not in (None, "conllu"))):
             return False
-        return to == source.format or (source.format, to) in (
-            ("conllu", "conllx"),
-            *(("columns", name) for name in SCHEMES),
-        )
-
-    def count(self, block: Block) -> None:
-        self.tokens += block.size
-        self._replaced += block.replaced_tags if self._find else 0
-        self._lost += block.lost_entities
-        self._left_out += block.left_out
-        if block.source.tagset and not block.source.read_options.tagset and self._find:
-            self._recognized.setdefault(block.source.tagset.name, block.source.path)
-
-    def notices(self, read_options: ReadOptions) -> list[Diagnostic]:
-        notes = [
-            (f"read the tags of {path} by the tagset {name}", "--tagset names another, or none")
-            for name, path in self._recognized.items()
-        ]
-        if self._replaced:
-            under = f" under {read_options.key}" if self._format in ("conllu", "conllx") else ""
-            notes.append((f"replaced {self._replaced:,} tags that the input had{under}", _keeping(self._format)))
-        if self._lost:
-            message = f"left out {self._lost:,} overlapping entities, which the format cannot hold"
-            notes.append((message, "conllu, jsonl, brat and the tables hold them all"))
-        if self._left_out:
-            notes.append((f"left out what the format cannot hold: {losses.listed(self._left_out)}", ""))
-        return [Diagnostic(message, hint=hint, severity="note") for message, hint in notes]
+        return source.format in (target.name, target.retags)
 
 
-def _keeping(to: str) -> str:
-    return (
-        "the input itself is unchanged" if to in ("inline", "brat") else "to keep them, write beside them: --key PRED"
-    )
+def _notices(
+    tagsets: dict[str, str], replaced: int, lost: Counter[str], format: Format | None, key: str
+) -> list[Diagnostic]:
+    notes = [
+        (f"read the tags of {path} by the tagset {name}", "--tagset names another, or none")
+        for name, path in tagsets.items()
+    ]
+    if replaced and format:
+        under = f" under {key}" if format.name in ("conllu", "conllx") else ""
+        hint = "the input itself is unchanged" if format.is_text else "to keep them, write beside them: --key PRED"
+        notes.append((f"replaced {replaced:,} tags that the input had{under}", hint))
+    if overlapping := lost.pop(OVERLAPPING, 0):
+        message = f"left out {overlapping:,} overlapping entities, which the format cannot hold"
+        notes.append((message, "conllu, jsonl, brat and the tables hold them all"))
+    if lost:
+        notes.append((f"left out what the format cannot hold: {losses.listed(lost)}", ""))
+    return [Diagnostic(message, hint=hint, severity="note") for message, hint in notes]

@@ -8,40 +8,38 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats.block import CorpusFile
-from rulenerc.formats.options import RAW_TEXT, STANDARD_INPUT
+from rulenerc.formats.options import STANDARD_INPUT
+from rulenerc.formats.reader import CorpusFile
+from rulenerc.formats.registry import FORMATS
 from rulenerc.formats.sources import corpus_files
-
-SUFFIXES = {
-    "conllu": ".conllu", "conllup": ".conllup", "iob2": ".iob2", "iob1": ".iob1", "bioes": ".bioes", "jsonl": ".jsonl",
-    "cg3": ".cg", "apertium": ".apertium", "inline": ".sgml", "brat": ".ann", "docbin": ".spacy", "tsv": ".tsv",
-    "csv": ".csv", "html": ".html",
-}  # fmt: skip
-# These say too little about a file to choose its format.
-_LOOSE_SUFFIXES = {"columns": ".conll", "conllx": ".conll", "text": ".txt", "entities-jsonl": ".jsonl"}
 
 
 def suffix_of(path: str) -> str:
+    """Return a file's suffix in lower case, before any `.gz`."""
     return Path(path.lower().removesuffix(".gz")).suffix
 
 
 def output_format(source: CorpusFile, output: str | None) -> str:
-    """By the output's suffix, unless the input has the same; else the input's own, or CoNLL-U for raw text."""
+    """Return the format of the output's suffix, unless the input has the same.
+
+    Otherwise it is the input's own format, or CoNLL-U for raw text.
+    """
     suffix = suffix_of(output or "")
-    named = next((name for name, usual in SUFFIXES.items() if usual == suffix), None)
+    named = next((name for name, format in FORMATS.items() if format.suffix_is_certain and format.suffix == suffix), "")
     if named and suffix != suffix_of(source.path):
         return named
-    return "conllu" if source.format in RAW_TEXT else source.format
+    return "conllu" if source.is_raw_text else source.format
 
 
 def is_folder(output: str, inputs: Sequence[str | Path]) -> bool:
+    """Tell whether the output is meant as a folder, with a file for each input."""
     if os.path.exists(output) or output.endswith(("/", os.sep)):
         return os.path.isdir(output) or not os.path.exists(output)
     return not suffix_of(output) and any(map(os.path.isdir, inputs))
 
 
 def input_files(inputs: Sequence[str | Path], folder: str | None) -> list[tuple[str, Path]]:
-    """Each file, with its place in the output `folder`. That folder is no input, even if it lies within one."""
+    """Return each file, with its place in the output `folder`. That folder is no input, even if it lies within one."""
     files = []
     for given in inputs:
         if not os.path.isdir(given):
@@ -60,6 +58,7 @@ def input_files(inputs: Sequence[str | Path], folder: str | None) -> list[tuple[
 
 
 def check_names_differ(files: list[tuple[str, Path]], folder: str) -> None:
+    """Refuse inputs that would get the same name in the output folder."""
     for place, count in Counter(_stem(place) for _, place in files).items():
         if count > 1:
             clashing = [file for file, other in files if _stem(other) == place]
@@ -68,15 +67,16 @@ def check_names_differ(files: list[tuple[str, Path]], folder: str) -> None:
 
 
 def name_in_folder(place: Path, source: CorpusFile, to: str) -> Path:
-    if to == source.format and to != "brat":
+    """Return an output's name in its folder: the input's own, or else one with the suffix of its new format."""
+    if to == source.format and not FORMATS[to].companion:
         return place
-    return Path(f"{_stem(place)}{(SUFFIXES | _LOOSE_SUFFIXES)[to]}")
+    return Path(f"{_stem(place)}{FORMATS[to].suffix}")
 
 
 def possible_names(place: Path) -> list[str]:
     """Return all that `name_in_folder` may give for this place."""
     stem = _stem(place)
-    return [str(place), *(f"{stem}{suffix}" for suffix in (SUFFIXES | _LOOSE_SUFFIXES).values())]
+    return [str(place), *(f"{stem}{format.suffix}" for format in FORMATS.values())]
 
 
 def _stem(place: Path) -> Path:

@@ -1,46 +1,71 @@
-"""One output, which appears whole or not at all."""
+"""One output, which takes blocks in order and appears whole or not at all."""
 
 from __future__ import annotations
 
 import codecs
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
-from rulenerc.corpus.result import Result
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import read_bytes, replacing
-from rulenerc.formats.block import Block, CorpusFile
-from rulenerc.formats.options import RAW_TEXT
-from rulenerc.formats.writer import Writer
+from rulenerc.formats.parsed import FilePosition, Parsed
+from rulenerc.formats.reader import CorpusFile, RetagOptions, Written
+from rulenerc.formats.registry import is_report, load
+from rulenerc.formats.writer import WriteOptions, Writer, added_marks
 
-SCHEMES = ("iob1", "iob2", "bioes")
-Data = bytes | memoryview
+
+class Conversion(NamedTuple):
+    """A block to be printed by the output's writer, with entities that fit its tokens and the losses known so far."""
+
+    block: Parsed
+    entities: Annotation
+    losses: Counter[str]
+
+
+class Retagging(NamedTuple):
+    """A block that stays in its format, with its new entities, or None if it keeps its own."""
+
+    block: Parsed
+    entities: Annotation | None
+    options: RetagOptions
+
+    def run(self) -> Written:
+        """Return the block's own bytes with the entities in them."""
+        assert self.block.content.retag, "a format that holds entities can retag"
+        return self.block.content.retag(self.block.tokens, self.entities, self.options)
 
 
 class Sink:
-    """`writer` only states the format; the format's own is imported once a block needs converting."""
+    """Writes to a stream or a file, and sums up `losses` and the input's `replaced` tags."""
 
     def __init__(
         self,
         target: str | Path | BinaryIO,
-        writer: Writer,
-        protected: Collection[str],
-        encoding: str,
+        options: WriteOptions,
+        protected: Collection[str] = (),
+        encoding: str = "utf-8",
         force: bool = False,
     ) -> None:
+        """`protected` has the real paths of the files that must not be overwritten."""
         self._encoding, self._encoder = encoding, codecs.getincrementalencoder(encoding)()
-        self._target, self._writer, self._protected = target, writer, protected
-        self._force, self._converting = force, False
+        self._target, self._options, self._protected, self._force = target, options, protected, force
+        self._writer: Writer | None = None  # made when the first block needs converting
         self._first: CorpusFile | None = None
-        self._last: CorpusFile | None = None
+        self._position = FilePosition()
+        self._last_document = self._open_document = ""
         self._tail = b""
-        self._companions: dict[str, bytes] = {}
+        self._companion: str | None = None
+        self.losses: Counter[str] = Counter()
+        self.replaced = 0
 
     @contextmanager
     def opened(self) -> Iterator[Sink]:
+        """Open the output. A file appears only if the `with` block succeeds."""
         with ExitStack() as stack:
             if not isinstance(self._target, str | Path):
                 self._stream = self._target
@@ -52,55 +77,85 @@ class Sink:
                     packed = gzip.GzipFile("", "wb", 6, self._stream, mtime=0)
                     self._stream = cast(BinaryIO, stack.enter_context(packed))
             yield self
-            self._emit(self._writer.closing())
-            for suffix, content in (self._companions | self._writer.companions()).items():
-                self._write_beside(suffix, content)
+            if self._writer:
+                self._emit(self._writer.closing())
+            if self._companion is not None:
+                self._write_beside(self._options.format.companion, self._companion.encode(self._encoding))
 
-    def write(self, block: Block, outcome: Result | Data) -> None:
-        """Takes a block's entities, or its bytes if they are in the output's format already."""
-        new_file = self._last is not None and block.source is not self._last
-        self._first, self._last = self._first or block.source, block.source
-        if new_file:
-            self._check_columns(block.source, isinstance(outcome, Result))
-        if isinstance(outcome, Result):
-            data = self._converted(block, outcome)
+    def write(self, block: Parsed, outcome: Conversion | Retagging | Written) -> None:
+        """Write a block, given what is still to be done to it, or its bytes if they are ready."""
+        follows_file = block.chunk.is_first and self._first is not None
+        self._first = self._first or block.source
+        if follows_file:
+            self._check_columns(block.source, isinstance(outcome, Conversion))
+        if isinstance(outcome, Conversion):
+            written = self._converted(outcome)
+        elif isinstance(outcome, Retagging):
+            written = self._retagged(outcome._replace(block=block))
         else:
-            data = outcome
-            self._companions = {suffix: text.encode(self._encoding) for suffix, text in block.companions().items()}
-        if new_file and self._tail and self._writer.format not in ("html", "text", "brat", "tsv", "csv"):
-            data = bytes(data).removeprefix(codecs.BOM_UTF8)
-            newlines = self._tail[len(self._tail.rstrip()) :].count(b"\n")
-            self._emit(b"\n" * ((1 if self._writer.format.endswith("jsonl") else 2) - newlines))
-        self._emit(data)
-        self._tail = (self._tail + bytes(data[-8:]))[-8:]
+            written = outcome
+        separator = self._options.format.file_separator
+        if follows_file and self._tail and separator is not None:
+            line_ends = self._tail[len(self._tail.rstrip()) :].count(b"\n")
+            data = bytes(written.data).removeprefix(codecs.BOM_UTF8)
+            written = written._replace(data=b"\n" * (separator - line_ends) + data)
+        self._emit(written)
 
-    def _emit(self, data: Data) -> None:
+    def _emit(self, written: Written) -> None:
+        data = written.data
+        self._tail = (self._tail + bytes(data[-8:]))[-8:]
+        self.losses += Counter(written.losses)
+        self.replaced += written.replaced
+        if written.companion is not None:
+            self._companion = written.companion
         if self._encoding != "utf-8":
             try:
                 data = self._encoder.encode(str(data, "utf-8"))
             except UnicodeEncodeError as failure:
-                message = (
-                    f"{self._encoding}, the input's encoding, has no {failure.object[failure.start]!r} for the output"
-                )
+                missing = failure.object[failure.start]
+                message = f"{self._encoding}, the input's encoding, has no {missing!r} for the output"
                 raise error(message, hint="name the format with --to, and the output is UTF-8") from None
         self._stream.write(data)
 
-    def _converted(self, block: Block, result: Result) -> Data:
-        if not self._converting:
-            self._writer, self._converting = self._writer.for_its_format(), True
-            self._emit(self._writer.opening())
-        has_text = block.source.format in RAW_TEXT and not self._writer.several
-        if self._writer.format == "brat" and not (has_text or isinstance(self._target, str | Path)):
-            raise error("brat needs two files, NAME.ann and NAME.txt", hint="give -o NAME.ann, or a folder")
-        self._writer.lost_entities = 0
-        data = self._writer.write(block, result)
-        block.lost_entities = self._writer.lost_entities
-        return data
+    def _converted(self, conversion: Conversion) -> Written:
+        format, block = self._options.format, conversion.block
+        if self._writer is None:
+            self._writer = cast(Writer, load(format.writer)(self._options))
+            self._emit(Written(self._writer.opening()))
+        input_is_companion = block.source.is_raw_text and not self._options.several
+        if format.companion and not (input_is_companion or isinstance(self._target, str | Path)):
+            message = f"{format.name} needs two files, NAME{format.suffix} and NAME{format.companion}"
+            raise error(message, hint=f"give -o NAME{format.suffix}, or a folder")
+        # Sentences are counted here, since some may have been joined to fit the entities.
+        block = block._replace(before=FilePosition() if block.chunk.is_first else self._position)
+        self._position = block.after()
+        self.losses += conversion.losses
+        if not (format.holds.documents or is_report(format)):
+            starts_output = block.chunk.is_first and block.source is self._first
+            marks = [sentence for sentence in self._writer.new_documents(block) if sentence or not starts_output]
+            self.losses += Counter({"document mark(s)": len(marks)})
+        return self._writer.write(block, conversion.entities)
 
-    def _check_columns(self, source: CorpusFile, converted: bool) -> None:
+    def _retagged(self, retagging: Retagging) -> Written:
+        """Retag a block of one file among several, and mark where its documents start."""
+        block = retagging.block
+        own, marks = block.document_starts(), added_marks(block, self._options)
+        open_document = "" if block.chunk.is_first else self._open_document
+        if block.chunk.is_first and own.get(0) == self._last_document:
+            marks[0] = self._last_document
+        if own:
+            self._last_document, self._open_document = own[max(own)], ""
+        else:
+            self._last_document = self._open_document = marks[max(marks)] if marks else open_document
+        return retagging._replace(options=retagging.options._replace(marks=marks, open_document=open_document)).run()
+
+    def _check_columns(self, source: CorpusFile, is_converted: bool) -> None:
         first = cast(CorpusFile, self._first)
-        kept = self._writer.format in ("columns", "conllup", *SCHEMES) and not self._converting
-        if kept and (converted or first.layout.titles != source.layout.titles):
+        if (
+            first.column_titles
+            and self._writer is None
+            and (is_converted or first.column_titles != source.column_titles)
+        ):
             hint = "give --to a format for all of them, or -o a folder/"
             raise error(f"its columns are not those of {first.path}", Location(source.path), hint)
 
@@ -108,13 +163,13 @@ class Sink:
         return [path] if os.path.realpath(path) in self._protected else []
 
     def _write_beside(self, suffix: str, content: bytes) -> None:
-        """Not over other content without `force`, since the user did not name this file."""
+        """Write the output's second file. As the user did not name it, other content is replaced only with `force`."""
         if not isinstance(self._target, str | Path):
             return
         path = Path(self._target).with_suffix(suffix)
         if path == Path(self._target):
             raise error(f"this name is needed for the {suffix} file that goes with the output", Location(str(path)))
-        if path.exists() and read_bytes(path).removeprefix(codecs.BOM_UTF8) == content:
+        if path.exists() and read_bytes(path).removeprefix(codecs.BOM_UTF8) == content.removeprefix(codecs.BOM_UTF8):
             return
         if path.exists() and not self._force:
             message = "the output's text belongs here, but this file holds another"

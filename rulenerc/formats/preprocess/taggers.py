@@ -16,19 +16,21 @@ from rulenerc.corpus.columns import COLUMNS, EMPTY
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
 from rulenerc.files import read_bytes
+from rulenerc.formats.preprocess.offsets import word_places
 from rulenerc.formats.preprocess.tokenizer import BLANK, TokenizedText
-from rulenerc.formats.surface import word_places
 from rulenerc.native.forking import cached_property
 
 Word = Sequence[str | None]  # form, lemma, UPOS, XPOS, features
-Token = tuple[int, int, list[Word]]  # its characters, and the one or more words that it spells
+WrittenToken = tuple[int, int, list[Word]]  # its characters, and the one or more words that it spells
 
 _CLUSTER = regex.compile(rf"({BLANK}+)|.\p{{M}}*")
 
 
 class Tagger:
+    """A tool that can tokenize and tag text, or tag tokens."""
+
     def analyse(self, text: str, paragraphs: Sequence[int]) -> TokenizedText:
-        """The tool sees each paragraph in NFC with single spaces, and offsets are led back to `text`."""
+        """Tokenize and tag text. The tool sees paragraphs in NFC with single spaces, but offsets count in `text`."""
         plain = [_plain(text, start, end) for start, end in pairwise((*paragraphs, len(text)))]
         plain = [(paragraph, origins) for paragraph, origins in plain if paragraph]
         places, words, sentences = list[tuple[int, int]](), list[Word](), [0]
@@ -44,10 +46,10 @@ class Tagger:
         return TokenizedText(starts, ends, np.array(sentences), _columns(words))
 
     def tag(self, sentences: list[list[str]]) -> dict[str, list[str]]:
-        """For text that is tokenized already."""
+        """Tag text that is tokenized already, and return its columns."""
         return _columns(list(self._tagged(sentences)) if sentences else [])
 
-    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[Token]]]:
+    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[WrittenToken]]]:
         raise NotImplementedError
 
     def _tagged(self, sentences: list[list[str]]) -> Iterator[Word]:
@@ -55,6 +57,7 @@ class Tagger:
 
 
 def _plain(text: str, start: int, end: int) -> tuple[str, list[int]]:
+    """Return a paragraph in NFC with single spaces, and the offset in `text` of each of its characters."""
     pieces, origins = list[str](), list[int]()
     for cluster in _CLUSTER.finditer(text, start, end):
         pieces.append((" " if origins else "") if cluster[1] else normalize("NFC", cluster[0]))
@@ -77,7 +80,7 @@ class _UDPipe(Tagger):
             cause = "this is not a UDPipe 1 model" if file.exists() else "there is no such file"
             raise error(cause, self._at, "models are at https://ufal.mff.cuni.cz/udpipe/1/models")
 
-    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[Token]]]:
+    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[WrittenToken]]]:
         for paragraph in paragraphs:
             if (tokenizer := self._model.newTokenizer("ranges")) is None:  # a new one counts characters from 0
                 raise error("the model has no tokenizer", self._at)
@@ -87,8 +90,8 @@ class _UDPipe(Tagger):
                 sentences.append(self._tokens(sentence))
             yield sentences
 
-    def _tokens(self, sentence: Any) -> list[Token]:
-        words, tokens, first = self._words(sentence), list[Token](), 1
+    def _tokens(self, sentence: Any) -> list[WrittenToken]:
+        words, tokens, first = self._words(sentence), list[WrittenToken](), 1
         multiwords = {token.idFirst: token for token in sentence.multiwordTokens}
         while first <= len(words):
             token = multiwords.get(first) or sentence.words[first]
@@ -120,9 +123,11 @@ class _Spacy(Tagger):
         if not {"parser", "senter", "sentencizer"} & set(self._nlp.pipe_names):
             self._nlp.add_pipe("sentencizer")
 
-    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[Token]]]:
+    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[WrittenToken]]]:
         if max(map(len, paragraphs), default=0) > self._nlp.max_length:
-            raise error(f"spaCy takes {self._nlp.max_length:,} characters a paragraph", hint="part them by blank lines")
+            raise error(
+                f"spaCy takes {self._nlp.max_length:,} characters a paragraph", hint="separate them by blank lines"
+            )
         for doc in self._nlp.pipe(paragraphs):
             yield [[(word.idx, word.idx + len(word), [spacy_word(word)]) for word in part] for part in doc.sents]
 
@@ -134,6 +139,7 @@ class _Spacy(Tagger):
 
 
 def spacy_word(word: Any) -> Word:
+    """Return the columns of a spaCy token."""
     return word.text, word.lemma_, word.pos_, word.tag_, str(word.morph)
 
 
@@ -158,7 +164,7 @@ class _Stanza(Tagger):
     def _of_tokens(self) -> Any:
         return self._pipeline(tokenize_pretokenized=True)
 
-    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[Token]]]:
+    def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[WrittenToken]]]:
         for doc in self._of_text.bulk_process(paragraphs) if paragraphs else ():
             yield [
                 [(token.start_char, token.end_char, list(map(_stanza_word, token.words))) for token in sentence.tokens]
@@ -179,6 +185,7 @@ _TOOLS = {"udpipe": _UDPipe, "spacy": _Spacy, "stanza": _Stanza}
 
 @cache
 def load_tagger(name: str) -> Tagger:
+    """Load the tagger that `--tagger` names, such as `spacy:en_core_web_sm`."""
     tool, _, model = ("udpipe", "", name) if name.endswith(".udpipe") and ":" not in name else name.partition(":")
     if tool.lower() not in _TOOLS or not model:
         raise error(f"no tagger is named '{name}'", hint="expected udpipe:FILE, spacy:NAME, stanza:LANGUAGE or none")

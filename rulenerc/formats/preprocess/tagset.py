@@ -1,4 +1,8 @@
-"""Maps other tagsets onto the parts of speech and features of Universal Dependencies."""
+"""Maps other tagsets onto the parts of speech and features of Universal Dependencies.
+
+A tagset is a YAML file of lines such as `NNS: NOUN Number=Plur`. A line applies to a word that has all the tags on its
+left, and of several lines the first that gives a value wins.
+"""
 
 from __future__ import annotations
 
@@ -21,38 +25,43 @@ from rulenerc.formats.options import ReadOptions
 UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?=[^\s|=]+")
 _FOLDER = SHIPPED / "grammars" / "tagsets"
-_LEAST_RECOGNIZED = 0.7
-_MIN_TELLING_TOKENS = 5
+_MIN_RECOGNIZED_SHARE = 0.7
+_MIN_SENTENCE_TOKENS = 5
 
 Analysis = Sequence[Sequence[str]]  # the tags of the stem, then those of each further part of the word
 
 
 class TagMapping(NamedTuple):
+    """One line of a tagset: the tags that it requires, and what it gives."""
+
     tags: frozenset[str]
     wildcards: tuple[re.Pattern[str], ...]
     upos: str
     features: dict[str, str]
 
     def fits(self, tags: set[str]) -> bool:
+        """Tell whether the line applies to a word with these tags."""
         return self.tags <= tags and all(any(map(wildcard.fullmatch, tags)) for wildcard in self.wildcards)
 
 
 class Tagset:
-    """Tags that are already those of Universal Dependencies need no entry."""
+    """A mapping of tags. Those that are already Universal Dependencies' need no entry."""
 
     def __init__(self, name: str = "", entries: Sequence[TagMapping] = ()) -> None:
         self.name, self._entries = name, entries
         self._meanings: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
 
     def upos(self, analysis: Analysis) -> str:
+        """Return the part of speech of the first part that has one."""
         return next(filter(None, (self._meaning(part)[0] for part in analysis)), EMPTY)
 
     def feats(self, analysis: Analysis) -> str:
+        """Return the features of all parts, as CoNLL-U writes them. A later part's value wins."""
         features = {name: value for part in analysis for name, value in self._meaning(part)[1].items()}
         return "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower)) or EMPTY
 
     def _meaning(self, part: Sequence[str]) -> tuple[str, dict[str, str]]:
-        """The first entry that gives a value wins."""
+        """Return the part of speech and the features for one part's tags."""
         if (meaning := self._meanings.get(tuple(part))) is None:
             tags = set(part)
             fitting = [entry for entry in self._entries if entry.fits(tags)]
@@ -69,7 +78,7 @@ def _features(tags: Sequence[str]) -> dict[str, str]:
 
 
 def choose_tagset(read_options: ReadOptions, sample: Sequence[Analysis]) -> Tagset | None:
-    """The one asked for, or else the shipped one that knows the sample, unless that is in UD's tags already."""
+    """Return the tagset asked for, or else the shipped one that knows the sample, unless that has UD's tags already."""
     if read_options.tagset:
         return None if read_options.tagset.lower() == "none" else load_tagset(read_options.tagset)
     tagged = [analysis for analysis in sample if any(tag != EMPTY for part in analysis for tag in part)]
@@ -81,7 +90,7 @@ def choose_tagset(read_options: ReadOptions, sample: Sequence[Analysis]) -> Tags
         for tagset in map(_shipped, sorted(_FOLDER.glob("*.yaml")))
     }
     best = max(known, key=known.__getitem__)
-    return best if known[best] >= _LEAST_RECOGNIZED * len(tagged) else None
+    return best if known[best] >= _MIN_RECOGNIZED_SHARE * len(tagged) else None
 
 
 def check_coverage(tagset: Tagset, own_tags: Column, upos: Column, sentences: Ints, path: str) -> None:
@@ -93,12 +102,13 @@ def check_coverage(tagset: Tagset, own_tags: Column, upos: Column, sentences: In
     unknown = np.add.reduceat(
         unmapped & judged(own_tags, "tagged", lambda tags: bool(tags.strip("_|"))), sentences[:-1]
     )
-    if ((unknown == sizes) & (sizes >= _MIN_TELLING_TOKENS)).any():
+    if ((unknown == sizes) & (sizes >= _MIN_SENTENCE_TOKENS)).any():
         message = f"the tagset {tagset.name} gives no part of speech to any token of some sentences"
         warn(message, Location(path), "if the file mixes tagsets, split it, or map both in one --tagset FILE.yaml")
 
 
 def load_tagset(name: str) -> Tagset:
+    """Load a tagset from a file, or a shipped one by its name."""
     if Path(name).is_file():
         return _read(Path(name), name)
     shipped = {path.stem: path for path in sorted(_FOLDER.glob("*.yaml"))}

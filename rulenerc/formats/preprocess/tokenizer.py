@@ -1,4 +1,8 @@
-"""Splits raw text into paragraphs, sentences and tokens, by rules that suit most languages written with spaces."""
+"""Splits raw text into paragraphs, sentences and tokens, by rules that suit most languages written with spaces.
+
+One regular expression finds the tokens. Every decision is local: a token depends on no more than the next one's first
+letter, and a paragraph on the lengths of two lines. So a long text can be tokenized in parts, given a little context.
+"""
 
 from __future__ import annotations
 
@@ -14,9 +18,9 @@ from rulenerc.arrays import Longs
 from rulenerc.corpus.language import read_yaml
 from rulenerc.files import SHIPPED
 
-LONGEST_WRAPPED_LINE = 150
+MAX_WRAPPED_LINE = 150
 BLANK = r"[\s\x00-\x1f\u200b\ufeff]"
-_STOP, _CLOSER, _SMALL = 1, 2, 3
+_OTHER, _STOP, _CLOSER, _SMALL = range(4)  # kinds of token; no sentence starts with a small letter or a comma
 _TOKEN = r"""
     (?:https?://|www\.) [^\s<>"]{0,2000} [\w/]
   | (?=[^\s.]{0,12}\.) (?: (?:\p{L}\p{M}*\.){2,12}+ (?!\w) | \p{Lu}\p{M}*\. (?=\s+\p{Lu}) | \L<abbreviations>\. (?!\w) )
@@ -27,20 +31,31 @@ _TOKEN = r"""
 
 
 class TokenizedText(NamedTuple):
-    """Offsets in characters; `sentences` counts words and has a closing bound. Any column but `form` may be missing."""
+    """The words of a text, with their character offsets.
+
+    `sentences` holds offsets into the words, with a closing one. Any column but `form` may be missing.
+    """
 
     starts: Longs
     ends: Longs
     sentences: Longs
     columns: dict[str, list[str]]
 
+    def between(self, start: int, end: int) -> TokenizedText:
+        """Return the words that start within these characters, with offsets that count from `start`."""
+        first, last = self.starts.searchsorted([start, end]).tolist()
+        inner = self.sentences[(self.sentences > first) & (self.sentences < last)]
+        sentences = np.concatenate(([first], inner, [last])) - first if first < last else np.zeros(1, np.int64)
+        columns = {name: values[first:last] for name, values in self.columns.items()}
+        return TokenizedText(self.starts[first:last] - start, self.ends[first:last] - start, sentences, columns)
+
 
 def paragraph_starts(text: str, by_lines: bool) -> list[int]:
-    """After a blank line, and at each line break beside a line too long to have been wrapped."""
+    """Return where paragraphs start: after a blank line, and at a line break beside a line too long to be wrapped."""
     starts, at, before = [0], 0, ""
     for line in text.split("\n"):
         words = line.strip()
-        unwrapped = max(len(before), len(words)) > LONGEST_WRAPPED_LINE and not words[:1].islower()
+        unwrapped = max(len(before), len(words)) > MAX_WRAPPED_LINE and not words[:1].islower()
         if at and words and (by_lines or unwrapped or not before):
             starts.append(at)
         at, before = at + len(line) + 1, words
@@ -48,6 +63,7 @@ def paragraph_starts(text: str, by_lines: bool) -> list[int]:
 
 
 def tokenize(text: str, paragraphs: Sequence[int]) -> TokenizedText:
+    """Split text into tokens and sentences. No sentence runs over the start of a paragraph."""
     pieces = _pattern().split(text)
     forms = pieces[1::2]
     bounds = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
@@ -67,10 +83,12 @@ def tokenize(text: str, paragraphs: Sequence[int]) -> TokenizedText:
 
 def _kind(form: str) -> int:
     if form[0].isalnum():
-        return _SMALL * form[0].islower()
+        return _SMALL if form[0].islower() else _OTHER
     if not form.strip(".!?…。！？؟।"):
         return _STOP
-    return _CLOSER if re.fullmatch(r"""["'»«”“’)\]]+""", form) else _SMALL * (form in ",;:")
+    if re.fullmatch(r"""["'»«”“’)\]]+""", form):
+        return _CLOSER
+    return _SMALL if form in ",;:" else _OTHER
 
 
 @cache

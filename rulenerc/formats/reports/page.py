@@ -7,10 +7,12 @@ from collections import Counter
 from html import escape
 from zlib import crc32
 
-from rulenerc.corpus.result import Result
-from rulenerc.formats import writer
-from rulenerc.formats.block import Block
-from rulenerc.formats.text.markup import at_sentences, edited, nested_tags
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.reader import OVERLAPPING, Written
+from rulenerc.formats.surface import text_of
+from rulenerc.formats.text.markup import at_sentences, edited, in_characters, nested_tags
+from rulenerc.formats.writer import WriteOptions, Writer
 
 _HUES = {"PER": 25, "ORG": 210, "LOC": 130, "MIS": 290}
 _OPENING = """<!DOCTYPE html>
@@ -35,31 +37,39 @@ main mark::after { content: attr(data-type); margin-left: .4em; font-size: .62em
 <main>"""
 
 
-class Writer(writer.Writer):
-    def opening(self) -> bytes:
+class PageWriter(Writer):
+    """Writes a page, with a heading for each document and a legend that counts the labels."""
+
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
         self._counts: Counter[str] = Counter()
+
+    def opening(self) -> bytes:
+        """Return the head of the page."""
         return _OPENING.encode()
 
-    def write(self, block: Block, result: Result) -> bytes:
-        text, spans = block.text(), result.spans
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return the block's text, with all entities but those that cross another."""
+        text, spans = text_of(block), entities.spans
 
         def tags(row: int) -> tuple[str, str]:
-            label, notes = spans.labels[spans.label[row]], list(result.fields.get(row, {}).values())
+            label, notes = spans.labels[spans.label[row]], list(entities.fields.get(row, {}).values())
             self._counts[label] += 1
             if spans.origin[row] >= 0:
-                notes.insert(0, f"rule {result.origins[spans.origin[row]].name}")
+                notes.insert(0, f"rule {entities.origins[spans.origin[row]].name}")
             return _mark(label, ", ".join((label, *notes))), "</mark>"
 
-        edits = nested_tags(spans, text.starts, text.ends, tags)
-        self.lost_entities += spans.size - len(edits) // 2
+        edits = nested_tags(in_characters(entities, text.starts, text.ends), tags)
         headings = {sentence: f"<h2>{escape(name)}</h2>" for sentence, name in self.new_documents(block).items()}
-        return edited(text.string, at_sentences(block, text, headings) + edits, _shown).encode()
+        shown = edited(text.string, at_sentences(block, text, headings) + edits, _shown)
+        return Written(shown.encode(), {OVERLAPPING: spans.size - len(edits) // 2})
 
-    def closing(self) -> bytes:
+    def closing(self) -> Written:
+        """Return the legend, which the style sheet moves to the top."""
         legend = [
             f"{_mark(label, label)}{escape(label)} {count:,}</mark>" for label, count in self._counts.most_common()
         ]
-        return f"</main>\n<header>{' '.join(legend) or 'No entities'}</header>\n</body>\n</html>\n".encode()
+        return Written(f"</main>\n<header>{' '.join(legend) or 'No entities'}</header>\n</body>\n</html>\n".encode())
 
 
 def _shown(text: str) -> str:

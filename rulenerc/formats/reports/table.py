@@ -8,65 +8,71 @@ import json
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY
-from rulenerc.corpus.result import Result
 from rulenerc.corpus.words import Words
-from rulenerc.formats import writer
-from rulenerc.formats.block import Block
-from rulenerc.formats.writer import one_line
+from rulenerc.formats.concat import one_line
+from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.reader import Written
+from rulenerc.formats.surface import text_of
+from rulenerc.formats.writer import Writer
 
 TITLES = ("document", "sentence", "text", "base", "type", "rule", "start", "end", "id", "name")
 
 
-class Writer(writer.Writer):
-    def opening(self) -> bytes:
-        return b"" if self.format == "entities-jsonl" else self._printed([TITLES])
+class TableWriter(Writer):
+    """Writes the columns `TITLES` for each entity."""
 
-    def write(self, block: Block, result: Result) -> bytes:
-        spans = result.spans
+    def opening(self) -> bytes:
+        """Return the row of titles."""
+        return b"" if self.options.format.name == "entities-jsonl" else self._printed([TITLES])
+
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return a row for each entity."""
+        spans, tokens = entities.spans, block.tokens
         if not spans.size:
-            return b""
-        text, documents, sentences = block.text(), block.document_ids(), block.sentence_ids()
-        names, fields = text.of(spans.start, spans.end), [result.fields.get(row, {}) for row in range(spans.size)]
+            return Written(b"")
+        text, documents, sentences = text_of(block), block.document_ids(), block.sentence_ids()
+        names, fields = text.of(spans.start, spans.end), [entities.fields.get(row, {}) for row in range(spans.size)]
         last_words = zip(
-            *(block.first(name).at(spans.end - 1).texts() for name in ("form", "lemma", "feats")), strict=True
+            *(tokens.first_readings(name).at(spans.end - 1).texts() for name in ("form", "lemma", "feats")), strict=True
         )
         columns = (
-            [documents[number - 1] for number in block.documents.searchsorted(spans.start, "right").tolist()],
-            [sentences[number - 1] for number in block.sentences.searchsorted(spans.start, "right").tolist()],
+            [documents[number - 1] for number in tokens.documents.searchsorted(spans.start, "right").tolist()],
+            [sentences[number - 1] for number in tokens.sentences.searchsorted(spans.start, "right").tolist()],
             names,
             [self._base_form(name, *last) for name, last in zip(names, last_words, strict=True)],
             [spans.labels[label] for label in spans.label.tolist()],
-            [result.origins[origin].name if origin >= 0 else "" for origin in spans.origin.tolist()],
+            [entities.origins[origin].name if origin >= 0 else "" for origin in spans.origin.tolist()],
             text.reported_starts[spans.start].tolist(),
             text.reported_ends[spans.end - 1].tolist(),
             *([found.get(name, "") for found in fields] for name in ("id", "name")),
         )
-        return self._printed(zip(*columns, strict=True))
+        return Written(self._printed(zip(*columns, strict=True)))
 
     def _base_form(self, name: str, form: str, lemma: str, feats: str) -> str:
-        """The last word loses its ending and keeps its capitals. A plural without a case belongs to the name."""
+        """Return the name with its last word's lemma, in that word's capitals. A plural without a case stays."""
         name = normalize("NFC", " ".join(name.split()))
         if lemma in (EMPTY, "") or not name.endswith(form) or ("Number=Plur" in feats and "Case=" not in feats):
             return name
-        (lemma,) = self.language.folded(Words([lemma]), lemmas=True)
+        (lemma,) = self.options.language.folded(Words([lemma]), lemmas=True)
         letters = [
-            written if written.isupper() and self.language.lowered(written)[0] == letter else letter
+            written if written.isupper() and self.options.language.lowered(written)[0] == letter else letter
             for written, letter in zip(form, lemma, strict=False)
         ]
         return name[: len(name) - len(form)] + "".join(letters) + lemma[len(letters) :]
 
     def _printed(self, rows: Iterable[Sequence[object]]) -> bytes:
-        if self.format == "entities-jsonl":
+        if self.options.format.name == "entities-jsonl":
             records = (json.dumps(dict(zip(TITLES, row, strict=True)), ensure_ascii=False) for row in rows)
             return "".join(f"{record}\n" for record in records).encode()
         out = io.StringIO()
-        table = csv.writer(out, delimiter="\t" if self.format == "tsv" else ",", lineterminator="\n")
+        table = csv.writer(out, delimiter="\t" if self.options.format.name == "tsv" else ",", lineterminator="\n")
         table.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
         return out.getvalue().encode()
 
 
 def _inert(cell: str) -> str:
-    """On one line, and with an apostrophe before what a spreadsheet would run as a formula."""
+    """Return the cell on one line, and with an apostrophe before what a spreadsheet would run as a formula."""
     cell = one_line(cell)
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

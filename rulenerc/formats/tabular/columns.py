@@ -1,89 +1,131 @@
-"""Files with a token on each line: CoNLL-2002 and 2003, CoNLL-U Plus, and their many relatives."""
+"""Reads files with a token on each line: CoNLL-2002 and 2003, CoNLL-U Plus, and their many relatives.
+
+A kernel splits every line into fields. A line with the file's usual number of them is a token. Only the few others, and
+those that may be comments or marks, are looked at in Python.
+"""
 
 from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from rulenerc.arrays import Ints
-from rulenerc.corpus.columns import Column, ShortColumn
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import OUTSIDE, Spans
+from rulenerc.arrays import Ints, Longs
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import Column, ShortColumn, Tokens
+from rulenerc.corpus.spans import OUTSIDE
 from rulenerc.diagnostics import Location, error
-from rulenerc.formats import block, tags
-from rulenerc.formats.block import CorpusFile
-from rulenerc.formats.concat import chosen, concat_rows, judged, spliced
+from rulenerc.formats import tags
+from rulenerc.formats.chunks import Chunk
+from rulenerc.formats.concat import chosen, concat_rows, judged, one_line, spliced
 from rulenerc.formats.detect import DOCSTART
 from rulenerc.formats.options import DEFAULT_KEY
-from rulenerc.formats.output import losses
-from rulenerc.formats.tabular import conllu
-from rulenerc.formats.tabular import layout as column_layout
-from rulenerc.formats.tabular.kernels import FieldBounds, split_columns
-from rulenerc.formats.tabular.layout import NER, UNUSED, ColumnLayout
+from rulenerc.formats.reader import OVERLAPPING, Content, CorpusFile, RetagOptions, Written, lost_fields
+from rulenerc.formats.registry import Holds
+from rulenerc.formats.tabular import kernels, lines
+from rulenerc.formats.tabular.layout import NER, NO_WORD_ID, UNUSED, ColumnLayout, survey
+from rulenerc.formats.tagged import TaggedScan, changed_tokens, comment_before, merged_borders
+from rulenerc.formats.tags import Style
 from rulenerc.native.interner import Ranges
 
-_TOKEN, _SKIPPED, _BREAK, _DOCUMENT = range(4)  # what a line is
+_TOKEN, _SKIPPED, _BREAK, _DOCUMENT = range(4)  # kinds of line
 _NEXT_ID, _FIRST_ID, _RANGE_ID, _BAD_ID = range(4)
 
 
-class Block(block.Block):
-    @classmethod
-    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
-        return column_layout.surveyed(head, source)
+class ColumnReader(lines.LineReader):
+    """Reads columns in the layout that the file's head shows."""
 
-    def _parse(self) -> None:
-        self._layout: ColumnLayout = self.source.layout
-        width, room = len(self._layout.roles), self.line_count + 1
-        starts, ends = np.zeros((2, width, room), np.int32)
-        self._line_starts, self._line_ends, counts = np.zeros((3, room), np.int32)
-        first = len(BOM_UTF8) if self.data.startswith(BOM_UTF8) else 0
-        whole_lines = Ranges(self.bytes, self._line_starts, self._line_ends)
-        split_columns(self.bytes, first, len(self.data), FieldBounds(starts, ends, width, room), whole_lines, counts)
+    def __init__(self, head: str, source: CorpusFile) -> None:
+        self._layout, self.source = survey(head, source)
 
-        kinds = self._kinds = np.where(counts == 0, _BREAK, _TOKEN)
-        hashed = np.zeros(room, np.bool_)
-        hashed[counts > 0] = self.bytes[self._line_starts[counts > 0]] == ord("#")
-        kinds[hashed & (counts != width)] = _SKIPPED
-        doubtful = np.flatnonzero((counts > 0) & (hashed == (counts == width))).tolist()
-        telling = (b"docstart", b"newdoc", self._layout.header.lower().encode())
-        for line in sorted({*doubtful, *self._lines_with(filter(None, telling))}):
-            kinds[line] = self._kind_of(line, int(counts[line]), starts[:, line], ends[:, line])
+    def parse(self, chunk: Chunk) -> Content:
+        """Find the fields of each token."""
+        scan, data, roles = _ColumnScan(self.source, self._layout, chunk), chunk.data, self._layout.roles
+        content = Content(
+            scan.sentences,
+            scan.lines,
+            scan.line_count,
+            scan.field,
+            scan.gold,
+            scan.retag,
+            scan.marked,
+            comment=lambda sentence, name: comment_before(data, scan.offsets, scan.sentences[sentence], name),
+            end_of=lambda token: lines.end_of_token(data, scan.offsets[token]),
+            count_extras=scan.count_extras,
+        )
+        if roles[0] != "id":
+            return content
+        return content._replace(
+            multiword_tokens=lambda: lines.multiword_tokens(data, scan.offsets, roles),
+            other_lines=lambda: lines.other_lines(data, scan.offsets, roles),
+        )
 
-        lines = np.flatnonzero(kinds == _TOKEN)
-        opens = np.zeros(len(lines), np.bool_)
-        for column in self._layout.holding("id")[:1]:
-            ids = judged(
-                self._coded("id", Ranges(self.bytes, starts[column, lines], ends[column, lines])), "kind", _id_kind
-            )
+
+class _ColumnScan(TaggedScan):
+    """The kind of each line of a chunk, and the bounds of its fields."""
+
+    def __init__(self, source: CorpusFile, layout: ColumnLayout, chunk: Chunk) -> None:
+        self.source, self.chunk, self._layout, self.line_count = source, chunk, layout, chunk.count_lines()
+        data, width, capacity = chunk.array, len(layout.roles), self.line_count + 1
+        self._starts, self._ends = np.zeros((2, width, capacity), np.int32)
+        self._line_starts, self._line_ends, counts = np.zeros((3, capacity), np.int32)
+        first = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
+        fields = kernels.FieldBounds(self._starts, self._ends, width, capacity)
+        kernels.split_columns(data, first, len(data), fields, Ranges(data, self._line_starts, self._line_ends), counts)
+        kinds = self._kinds = self._line_kinds(counts)
+
+        rows = np.flatnonzero(kinds == _TOKEN)
+        opens, self._non_words = np.zeros(len(rows), np.bool_), 0
+        if "id" in layout.roles:
+            ids = judged(chunk.coded("id", self._column_at(layout.roles.index("id"), rows)), "kind", _id_kind)
             if (ids == _BAD_ID).any():
-                raise self.problem("this is not a token's number", lines[ids.argmax()], "expected one such as 3 or 3-4")
-            kinds[lines[ids == _RANGE_ID]] = _SKIPPED
-            lines, ids = lines[ids != _RANGE_ID], ids[ids != _RANGE_ID]
+                raise chunk.problem("this is not a token's number", rows[ids.argmax()], "expected one such as 3 or 3-4")
+            is_word = ids != _RANGE_ID
+            kinds[rows[~is_word]], self._non_words = _SKIPPED, int(np.count_nonzero(~is_word))
+            rows, ids = rows[is_word], ids[is_word]
             opens = (ids == _FIRST_ID) & (np.roll(ids, 1) != _FIRST_ID)  # some count from 0
-        opens |= np.diff((kinds >= _BREAK).cumsum()[lines], prepend=-1) > 0
-        self.lines, self.offsets = lines.astype(np.int32), self._line_starts[lines]
-        self._starts, self._ends = starts.take(lines, axis=1), ends.take(lines, axis=1)
-        self.sentences = np.append(np.flatnonzero(opens), len(lines)).astype(np.int32)
-        self.marked = self.sentences.searchsorted(lines.searchsorted(np.flatnonzero(kinds == _DOCUMENT))).tolist()
-        forms = self._column_at(self._layout.roles.index("form"))
-        if (empty := forms.starts == forms.ends).any():
-            raise self.problem("the token is empty", lines[empty.argmax()], "write it, or remove the line")
+        after_breaks = rows.searchsorted(np.flatnonzero(kinds >= _BREAK))
+        opens[after_breaks[after_breaks < len(rows)]] = True
+        opens[:1] = True
+        self._rows, self.lines, self.offsets = rows, rows.astype(np.int32), self._line_starts.take(rows)
+        self.sentences = np.append(np.flatnonzero(opens), len(rows)).astype(np.int32)
+        self.marked = self.sentences.searchsorted(rows.searchsorted(np.flatnonzero(kinds == _DOCUMENT))).tolist()
+        self._forms = self._column_at(layout.roles.index("form"))
+        if (empty := self._forms.starts == self._forms.ends).any():
+            raise chunk.problem("the token is empty", rows[empty.argmax()], "write it, or remove the line")
 
-    def _lines_with(self, words: Iterator[bytes]) -> list[int]:
-        lowered = self.data.lower()
-        places = [found.start() for word in words for found in re.finditer(re.escape(word), lowered)]
-        return (self._line_starts.searchsorted(places, "right") - 1).tolist()  # type: ignore[no-any-return]
+    def scan(self, chunk: Chunk) -> _ColumnScan:
+        return _ColumnScan(self.source, self._layout, chunk)
+
+    def _line_kinds(self, counts: Ints) -> Ints:
+        """Return the kind of each line, given how many fields it has."""
+        is_filled, has_all_fields = counts > 0, counts == len(self._layout.roles)
+        kinds = np.full(len(counts), _BREAK, np.int32)
+        if not self.chunk.data:
+            return kinds
+        kinds[is_filled] = _TOKEN
+        hashed = is_filled & (self.chunk.array.take(self._line_starts, mode="clip") == ord("#"))
+        kinds[hashed & ~has_all_fields] = _SKIPPED
+        doubtful = np.flatnonzero(is_filled & (hashed == has_all_fields)).tolist()
+        for line in sorted({*doubtful, *self._lines_like_marks()}):
+            kinds[line] = self._kind_of(line, int(counts[line]))
+        return kinds
+
+    def _lines_like_marks(self) -> Iterator[int]:
+        """Yield the lines that may start a document or repeat the header."""
+        lowered = self.chunk.data.lower()
+        for word in filter(None, (b"docstart", b"newdoc", self._layout.header.encode().lower())):
+            places = np.array([found.start() for found in re.finditer(re.escape(word), lowered)], np.int32)
+            yield from (self._line_starts.searchsorted(places, "right") - 1).tolist()
 
     def _line(self, line: int) -> str:
-        return self.data[self._line_starts[line] : self._line_ends[line]].decode()
+        return self.chunk.data[self._line_starts[line] : self._line_ends[line]].decode()
 
-    def _kind_of(self, line: int, count: int, starts: Ints, ends: Ints) -> int:
-        """For the few lines that are not plainly tokens. May mend the bounds of their fields."""
-        text, roles = self._line(line), self._layout.roles
+    def _kind_of(self, line: int, count: int) -> int:
+        """Return the kind of a line that is not plainly a token. This may correct the bounds of its fields."""
+        text, layout, roles = self._line(line), self._layout, self._layout.roles
         if mark := re.match(DOCSTART, text):
             # Without a hyphen it may be a word, and then it has neighbours.
             neighbours = {max(0, line - 1), min(line + 1, self.line_count)} - {line}
@@ -91,50 +133,60 @@ class Block(block.Block):
             return _TOKEN if is_word else _DOCUMENT
         if re.match(r"(?i)#[ \t]*newdoc(?:$|[ _]+id\b)", text):
             return _DOCUMENT
-        if text == self._layout.header:
+        if text == layout.header:
             return _SKIPPED
         if text.startswith("#"):
-            if count != len(roles) or re.match(r"# [\w.]+ = ", text):
-                return _SKIPPED
-            if roles[0] == "id":  # a spreadsheet's #N/A is a broken token, and no comment
-                return _TOKEN if re.match(r"#\S+\t", text) else _SKIPPED
-            fields = [self.data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
-            if columns := [column for column in self._layout.holding(NER) if self._layout.prefixed[column]]:
-                return _TOKEN if tags.is_tag(tag := fields[columns[0]]) or tags.is_prefixed(tag) else _SKIPPED
-            prose = fields[0].startswith("# ") or (text.startswith("# ") and self._layout.separator not in text)
-            return _SKIPPED if prose or re.match(r"# .*=|# newpar", text) else _TOKEN
+            return _TOKEN if count == len(roles) and self._is_hashed_token(line, text) else _SKIPPED
         if count == len(roles):
             return _TOKEN
         if markup := re.fullmatch(r"<(/?)(s|p|doc|text)\b.*>", text):
             return _DOCUMENT if markup[0].startswith(("<doc", "<text")) else _BREAK
-        if not self._join_form(line, starts, ends):
-            hint = "part fields by tabs if a token has a space; --fields names the columns, and --from text reads prose"
-            raise self.problem(f"expected {len(roles)} fields, found {count}", line, hint)
+        if not self._join_form(line):
+            hint = "separate fields by tabs if a token has a space; --fields names the columns; --from text reads prose"
+            raise self.chunk.problem(f"expected {len(roles)} fields, found {count}", line, hint)
         return _TOKEN
 
-    def _join_form(self, line: int, starts: Ints, ends: Ints) -> bool:
-        """Reads `New York B-LOC` as a token with a space, where the last field shows that nothing else is meant."""
-        roles = self._layout.roles
-        words = list(re.compile(rb"[^ \t]+").finditer(self.data, self._line_starts[line], self._line_ends[line]))
+    def _is_hashed_token(self, line: int, text: str) -> bool:
+        """Tell a token that starts with `#` from a comment with as many fields."""
+        layout = self._layout
+        if re.match(r"# [\w.]+ = ", text):
+            return False
+        if layout.roles[0] == "id":  # a spreadsheet's #N/A is a broken token, and no comment
+            return bool(re.match(r"#\S+\t", text))
+        bounds = zip(self._starts[:, line], self._ends[:, line], strict=True)
+        fields = [self.chunk.data[start:end].decode() for start, end in bounds]
+        if columns := [column for column in layout.holding(NER) if layout.prefixed[column]]:
+            return tags.is_tag(fields[columns[0]]) or tags.is_prefixed(fields[columns[0]])
+        is_prose = fields[0].startswith("# ") or (text.startswith("# ") and layout.separator not in text)
+        return not (is_prose or re.match(r"# .*=|# newpar", text))
+
+    def _join_form(self, line: int) -> bool:
+        """Read `New York B-LOC` as a token with a space, if the last field shows that nothing else is meant."""
+        data, roles = self.chunk.data, self._layout.roles
+        words = list(re.compile(rb"[^ \t]+").finditer(data, self._line_starts[line], self._line_ends[line]))
         form, surplus = roles.index("form"), len(words) - len(roles)
         last, labels = words[-1][0].decode(), self._layout.bare_labels
         if surplus < 1 or roles[-1] != NER or not (tags.is_tag(last) or last in labels or (labels and last.isupper())):
             return False
         start, end = words[form].start(), words[form + surplus].end()
         joined = [word[0].decode() for word in words[form + 1 : form + surplus + 1]]
-        if b"\t" in self.data[start:end] or any(
-            word in (OUTSIDE, *labels) or tags.PREFIXED.fullmatch(word) for word in joined
-        ):
+        has_tag = any(word in (OUTSIDE, *labels) or tags.PREFIXED.fullmatch(word) for word in joined)
+        if has_tag or b"\t" in data[start:end]:
             return False
         bounds = [word.span() for word in words]
         bounds[form : form + surplus + 1] = [(start, end)]
-        starts[:], ends[:] = zip(*bounds, strict=True)
+        self._starts[:, line], self._ends[:, line] = zip(*bounds, strict=True)
         return True
 
-    def _column_at(self, column: int) -> Ranges:
-        return Ranges(self.bytes, self._starts[column], self._ends[column])
+    def _column_at(self, column: int, rows: Longs | None = None) -> Ranges:
+        """Return a column's fields in these lines, or else in those of the tokens."""
+        return Ranges(self.chunk.array, self._starts[column], self._ends[column]).at(
+            self._rows if rows is None else rows
+        )
 
-    def _field(self, name: str) -> Ranges | None:
+    def field(self, name: str) -> Ranges | None:
+        if name == "form":
+            return self._forms
         if name not in self._layout.roles:
             return None
         values = self._column_at(self._layout.roles.index(name))
@@ -142,24 +194,22 @@ class Block(block.Block):
             return values
         return concat_rows(values, chosen(["", "_"], empty.astype(np.int32)))
 
-    def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:
-        return conllu.multiword_tokens(self, self._layout.roles) if self._layout.roles[0] == "id" else {}
+    def misc(self) -> Column | ShortColumn:
+        return super().misc() if (values := self.field("misc")) is None else self.chunk.coded("misc", values)
 
-    def other_lines(self) -> Iterator[tuple[int, bool, str]]:
-        return conllu.other_lines(self, self._layout.roles) if self._layout.roles[0] == "id" else iter(())
-
-    def extras(self) -> Counter[str]:
+    def count_extras(self, holds: Holds) -> dict[str, int]:
         layout, key = self._layout, self.source.read_options.gold_key
-        entities = layout.titled(key) if key else next(iter(layout.holding(NER) or layout.blank), None)
-        others = [column for column, role in enumerate(layout.roles) if role in (NER, UNUSED) and column != entities]
-        return Counter(
-            {
-                f"value(s) of column {layout.titles[at]}": block.count_filled(self._column_at(at), b"_-O")
-                for at in others
-            }
-        )
+        gold = layout.titled(key) if key else next(iter(layout.holding(NER) or layout.blank), None)
+        counts = {lines.NON_WORDS: 0 if holds.multiwords else self._non_words}
+        for column, role in enumerate(layout.roles):
+            if role in (NER, UNUSED) and column != gold:
+                counts[f"value(s) of column {layout.titles[column]}"] = kernels.count_filled(
+                    self._column_at(column), b"_-O"
+                )
+        return counts
 
     def _tag_column(self, key: str | None, option: str) -> int | None:
+        """Return the column that the key names or, for the default key, the one that holds entity tags."""
         layout = self._layout
         if key and (column := layout.titled(key)) is not None:
             return column
@@ -170,78 +220,104 @@ class Block(block.Block):
             candidates = list(filter(self._has_late_tags, layout.blank)) or candidates
         if not candidates:
             return None
-        self._only([layout.titles[column] if layout.header else str(column + 1) for column in candidates], option)
+        self.only([layout.titles[column] if layout.header else str(column + 1) for column in candidates], option)
         return candidates[0]
 
     def _tags_at(self, column: int) -> Column:
-        return self._coded("tags", self._column_at(column))
+        return self.chunk.coded("tags", self._column_at(column))
+
+    def _sample_at(self, column: int) -> list[str]:
+        """Return the file's first tags in a column. Most chunks of a file without any are ruled out unparsed."""
+
+        def find(chunk: Chunk) -> list[str]:
+            if chunk is self.chunk:
+                return tags.sample(self._tags_at(column))
+            if kernels.may_have_tags(chunk.array, len(chunk.data), column, len(self._layout.roles)):
+                return tags.sample(self.scan(chunk)._tags_at(column))
+            return []
+
+        return self.chunk.first_in_file(("tags", column), find, tags.SAMPLE_SIZE)
 
     def _has_late_tags(self, column: int) -> bool:
-        sample = self._sample(column, lambda block: block._tags_at(column))
+        sample = self._sample_at(column)
         return any(map(tags.PREFIXED.fullmatch, sample)) and tags.style_of(sample).scheme != "io"
 
-    def _tag_levels(self) -> list[Column | ShortColumn]:
+    def tag_levels(self) -> list[Column | ShortColumn]:
         key = self.source.read_options.gold_key
         if (column := self._tag_column(key, "--gold-key")) is not None:
             return [self._tags_at(column)]
         if key not in (None, DEFAULT_KEY) and "misc" not in self._layout.roles:
             raise error(f"no column is named {key}", Location(self.source.path), "give its number, counted from 1")
-        return super()._tag_levels()
+        return super().tag_levels()
 
-    def tagged(self, result: Result) -> bytes | memoryview:
-        return self.tagged_in(result, None)
+    def retag(self, tokens: Tokens, entities: Annotation | None, options: RetagOptions) -> Written:
+        """Write the entities in the file's own scheme, unless the format is another. A new key adds a column."""
+        layout, width = self._layout, len(self._layout.roles)
+        scheme = None if options.format == self.source.format else options.format
+        column = None if entities is None else self._tag_column(options.key, "--key")
+        if entities is None:
+            written = Written(self.chunk.data)
+        elif column is not None:
+            written = self._with_tags(column, entities, options, scheme)
+        elif "misc" in layout.roles and not scheme:
+            written = lines.retag_misc(self, self._column_at(layout.roles.index("misc")), entities, options)
+        else:
+            written, width = self._with_new_column(entities, options.key, Style(scheme or "iob2")), width + 1
+        marks = {at: self._mark(name, width) for at, name in options.marks.items() if at not in self.marked}
+        return lines.with_marks(written, self, marks, layout.header)
 
-    def tagged_in(self, result: Result, scheme: str | None) -> bytes | memoryview:
-        """By default in the file's own scheme. A key that names no column adds one."""
-        layout, key = self._layout, self.source.read_options.key
-        column = self._tag_column(key, "--key")
-        if column is None and "misc" in layout.roles and not scheme:
-            misc = self._column_at(layout.roles.index("misc"))
-            out, self.replaced_tags = conllu.with_items(misc, result, key)
-            return out
-        self.left_out += losses.of_entities(result, "columns")
-        if column is None:
-            return self._with_new_column(self._outermost(result), key, scheme or "iob2")
-        if layout.roles[column] not in (NER, UNUSED):
-            message = f"column {key} holds {layout.roles[column].upper()}, which the tags would overwrite"
+    def _mark(self, name: str, width: int) -> str:
+        """Return the lines that start a document: a comment in CoNLL-U's relatives, and else CoNLL-2003's mark."""
+        if self._layout.roles[0] != "form" or self.source.format == "conllup":
+            return f"# newdoc id = {one_line(name)}\n"
+        return self._layout.separator.join(["-DOCSTART-", *["-X-"] * (width - 2), OUTSIDE][:width]) + "\n\n"
+
+    def _with_tags(self, column: int, entities: Annotation, options: RetagOptions, scheme: str | None) -> Written:
+        if self._layout.roles[column] not in (NER, UNUSED):
+            message = f"column {options.key} holds {self._layout.roles[column].upper()}, which the tags would overwrite"
             raise error(message, Location(self.source.path), "give --key a new name, to add a column")
-        scheme = scheme or tags.style_of(self._sample(column, lambda block: block._tags_at(column))).scheme
-        codes, names = self._encoded(self._outermost(result), scheme)
+        gold_key = self.source.read_options.gold_key
+        is_edit = not scheme and self.is_edit(options, lambda: column == self._tag_column(gold_key, "--gold-key"))
+        style = Style(scheme) if scheme else tags.style_of(self._sample_at(column))
+        codes, names, losses = self._encoded(entities, style if is_edit else Style(style.scheme))
         inside = judged(self._tags_at(column), "inside", lambda tag: tag not in tags.NO_TAG)
-        self.replaced_tags = int(inside.sum())
-        rows = np.flatnonzero(inside | codes)
-        return spliced(
-            Ranges(self.bytes, self._starts[column, rows], self._ends[column, rows]), chosen(names, codes[rows])
-        )
+        if is_edit and options.original is not None:
+            rows = np.flatnonzero(changed_tokens(options.original, entities, len(codes)))
+        else:
+            rows = np.flatnonzero((inside | codes) != 0)
+        data = spliced(self._column_at(column, self._rows[rows]), chosen(names, codes[rows]))
+        return Written(data, losses, int(inside[rows].sum()))
 
-    def _encoded(self, spans: Spans, scheme: str) -> tuple[Ints, list[str]]:
+    def _encoded(self, entities: Annotation, style: Style) -> tuple[Ints, list[str], dict[str, int]]:
+        """Return a code for each token, the tags, and what a column of them leaves out."""
+        outermost = entities.outermost()
         if self._layout.separator == " ":
-            tags.check_labels(spans, tags.NO_SINGLE_WORD, "columns that are separated by spaces")
-        tags.check_labels(spans, tags.NO_TRIMMED_LINE, "a column")
-        self._count_merged(spans, scheme)
-        return tags.encoded(spans, self.sentences, scheme)
-
-    def _with_new_column(self, spans: Spans, key: str, scheme: str) -> bytes:
-        layout = self._layout
-        codes, names = self._encoded(spans, scheme)
-        title = (
-            f" {key if ':' in key else f'RULENERC:{key}'}" if layout.header.startswith("#") else layout.separator + key
+            tags.check_labels(outermost.spans, tags.NO_SINGLE_WORD, "columns that are separated by spaces")
+        tags.check_labels(outermost.spans, tags.NO_TRIMMED_LINE, "a column")
+        losses = {OVERLAPPING: entities.spans.size - outermost.spans.size, **lost_fields(entities)}
+        return *tags.encoded(outermost.spans, self.sentences, style), losses | merged_borders(
+            outermost, self.sentences, style
         )
+
+    def _with_new_column(self, entities: Annotation, key: str, style: Style) -> Written:
+        layout = self._layout
+        codes, names, losses = self._encoded(entities, style)
+        title = f" {lines.plus_title(key)}" if layout.header.startswith("#") else layout.separator + key
         texts = [*(layout.separator + name for name in (*names, "_")), title]
         added = np.full(len(self._kinds), -1, np.int32)
-        added[self.lines] = codes
+        added[self._rows] = codes
         for line in np.flatnonzero((self._kinds == _SKIPPED) | (self._kinds == _DOCUMENT)).tolist():
             text = self._line(line)
             if text == layout.header:
                 added[line] = len(texts) - 1
             elif not text.startswith(("#", "<")):
                 added[line] = len(names) if self._kinds[line] == _SKIPPED else 0
-        lines, ends = np.flatnonzero(added >= 0), self._line_ends.copy()
-        ends[self.lines] = self._ends[-1]
-        return spliced(Ranges(self.bytes, ends[lines], ends[lines]), chosen(texts, added[lines]))
+        rows, ends = np.flatnonzero(added >= 0), self._line_ends.copy()
+        ends[self._rows] = self._ends[-1].take(self._rows)
+        return Written(spliced(Ranges(self.chunk.array, ends[rows], ends[rows]), chosen(texts, added[rows])), losses)
 
 
 def _id_kind(text: str) -> int:
     if text.isdecimal():
         return _FIRST_ID if text in ("0", "1") else _NEXT_ID
-    return _RANGE_ID if column_layout.NO_WORD_ID.fullmatch(text) else _BAD_ID
+    return _RANGE_ID if NO_WORD_ID.fullmatch(text) else _BAD_ID

@@ -1,140 +1,111 @@
-"""CoNLL-U and CoNLL-X. A block keeps its bytes, so writing it changes nothing but the tags."""
+"""Reads CoNLL-U and CoNLL-X. Fields stay ranges of the file's own bytes, so retagging changes nothing but the tags."""
 
 from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from rulenerc.corpus.columns import EMPTY, Column
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.formats import block, tags
-from rulenerc.formats.block import CorpusFile
-from rulenerc.formats.concat import concat_rows, spelled, spliced
-from rulenerc.formats.detect import fields_of
-from rulenerc.formats.options import CONLLU_FIELDS
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import Column, Tokens
+from rulenerc.formats.chunks import Chunk, Context, Split
+from rulenerc.formats.concat import concat_rows, one_line, spelled, spliced
+from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.tagset import choose_tagset
-from rulenerc.formats.tabular import kernels
+from rulenerc.formats.reader import Content, CorpusFile, RetagOptions, Written
+from rulenerc.formats.tabular import kernels, lines
+from rulenerc.formats.tagged import TaggedScan, comment_before
 from rulenerc.native.interner import Ranges
 
-_TOKEN_LINE = re.compile(r"^ *\d+[ \t].*", re.MULTILINE)
-_RANGE_LINE = re.compile(rb"^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)", re.MULTILINE)
-# An empty node, or a comment other than those that every writer makes anew.
-_OTHER_LINE = re.compile(
-    rb"\n *((\d+)\.\d+[ \t][^\r\n]*|#(?![ \t]*(?:(?:sent_id|text|global\.columns)[ \t]*=|newdoc\b))[^\r\n]*)",
-    re.IGNORECASE,
-)
 _SURVEYED_TOKENS = 300
 _PROBLEMS = {
-    kernels.WRONG_FIELD_COUNT: ("expected 10 fields, found {found}", "CoNLL-U has ten fields, parted by tabs"),
+    kernels.WRONG_FIELD_COUNT: ("expected 10 fields, found {found}", "CoNLL-U has ten fields, separated by tabs"),
     kernels.BAD_ID: ("the first field is not a token's number", "expected an ID such as 3, 3-4 or 3.1"),
     kernels.EMPTY_FIELD: ("a field is empty", "write _ for a field without a value"),
     kernels.LONE_RETURN: ("a carriage return stands inside the line", "save the file with LF or CRLF line ends"),
 }
 
 
-class Block(block.Block):
-    @classmethod
-    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
-        rows = [line[0].split() for line in islice(_TOKEN_LINE.finditer(head), _SURVEYED_TOKENS)]
+class ConlluReader(lines.LineReader):
+    """Reads ten columns. A file whose tags are not those of Universal Dependencies is CoNLL-X."""
+
+    def __init__(self, head: str, source: CorpusFile) -> None:
+        rows = [line[0].split() for line in islice(re.finditer(r"(?m)^ *\d+[ \t].*", head), _SURVEYED_TOKENS)]
         rows = [row for row in rows if len(row) == kernels.FIELDS]
         tagset = choose_tagset(source.read_options, [[[*row[3:5], *row[5].split("|")]] for row in rows])
         is_conllx = tagset and (source.read_options.tagset or any(row[3] != "_" for row in rows))
-        return source._replace(tagset=tagset, format="conllx" if is_conllx else "conllu")
+        self.source = source._replace(tagset=tagset, format="conllx" if is_conllx else "conllu")
 
-    @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
-        if whole_documents and (mark := data.rfind(b"\n# newdoc ")) > 0:
-            return mark + 1
-        # Without blank lines, sentences show only in their numbering.
-        return super().last_cut(data, coded, source, whole_documents) or (
-            0 if whole_documents else cls._cut_by_parsing(data[: data.rfind(b"\n") + 1], coded, source, False)
+    def split(self, window: Chunk, whole_documents: bool) -> Split:
+        """Split before the last `# newdoc` if documents must stay whole, which needs no parsing."""
+        data = window.data
+        offset = data.rfind(b"\n# newdoc ") + 1 if whole_documents else 0
+        while offset and data[(previous := data.rfind(b"\n", 0, offset - 1) + 1)] in b"#\xef":  # a comment, or a BOM
+            offset = previous
+        return Split(offset, Context(in_document=True)) if offset else super().split(window, whole_documents)
+
+    def parse(self, chunk: Chunk) -> Content:
+        """Find the fields of each token."""
+        scan, data = _ConlluScan(self.source, chunk), chunk.data
+        offsets = scan.starts[0]
+        return Content(
+            scan.sentences,
+            scan.lines,
+            scan.line_count,
+            scan.field,
+            scan.gold,
+            scan.retag,
+            scan.marked,
+            comment=lambda sentence, name: comment_before(data, offsets, scan.sentences[sentence], name),
+            end_of=lambda token: lines.end_of_token(data, offsets[token]),
+            random_access=True,
+            multiword_tokens=lambda: lines.multiword_tokens(data, offsets, CONLLU_FIELDS) if scan.non_words else {},
+            other_lines=lambda: lines.other_lines(data, offsets, CONLLU_FIELDS),
+            count_extras=lambda holds: {} if holds.multiwords else {lines.NON_WORDS: scan.non_words},
         )
 
-    def _parse(self) -> None:
-        data, room = self.data, self.line_count + 2
-        starts, ends = np.empty((2, kernels.FIELDS, room), np.int32)
-        lines, sentences, documents = np.empty((3, room), np.int32)
-        counts, marks = np.zeros(5, np.int64), kernels.room_for_marks(self.bytes)
-        first = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
-        fields = kernels.FieldBounds(starts, ends, kernels.FIELDS, room)
-        outline = kernels.Outline(lines, sentences, documents)
-        problem = kernels.split_conllu(self.bytes, first, len(data), marks, fields, outline, counts)
-        size, sentence_count, document_count, line, found = counts.tolist()
+
+class _ConlluScan(TaggedScan):
+    """The bounds of a chunk's fields: `starts` and `ends` have a row for each field, and a column for each token."""
+
+    def __init__(self, source: CorpusFile, chunk: Chunk) -> None:
+        self.source, self.chunk, self.line_count = source, chunk, chunk.count_lines()
+        data, capacity = chunk.array, self.line_count + 2
+        starts, ends = np.empty((2, kernels.FIELDS, capacity), np.int32)
+        index, counts = kernels.TokenIndex(*np.empty((3, capacity), np.int32)), np.zeros(6, np.int64)
+        first = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
+        fields = kernels.FieldBounds(starts, ends, kernels.FIELDS, capacity)
+        problem = kernels.split_conllu(data, first, len(data), kernels.control_buffer(data), fields, index, counts)
+        size, sentence_count, document_count, line, found, self.non_words = counts.tolist()
         if problem:
             message, hint = _PROBLEMS[problem]
-            raise self.problem(message.format(found=found), line, hint)
-        self._starts, self._ends, self.lines = starts[:, :size], ends[:, :size], lines[:size]
-        self.offsets = self._starts[0]
-        self.sentences, self.marked = sentences[: sentence_count + 1], documents[:document_count].tolist()
+            raise chunk.problem(message.format(found=found), line, hint)
+        self.starts, self.ends, self.lines = starts[:, :size], ends[:, :size], index.lines[:size]
+        self.sentences, self.marked = index.sentences[: sentence_count + 1], index.documents[:document_count].tolist()
 
-    def column_at(self, name: str, rows: Any) -> Column:
-        if name in self._columns or self.source.tagset:
-            return super().column_at(name, rows)
-        data, starts, ends = self._field(name)
-        return self._coded(name, Ranges(data, starts[rows], ends[rows]))
+    def scan(self, chunk: Chunk) -> _ConlluScan:
+        return _ConlluScan(self.source, chunk)
 
-    def _field(self, name: str) -> Ranges:
+    def field(self, name: str) -> Ranges:
         field = CONLLU_FIELDS.index(name)
-        return Ranges(self.bytes, self._starts[field], self._ends[field])
+        return Ranges(self.chunk.array, self.starts[field], self.ends[field])
 
-    def analysed(self) -> bytes:
-        """With the columns that the tagset or the tagger gives in place of the file's own."""
-        analyses = concat_rows(
-            *(part for column in block.TAGGED_COLUMNS for part in ("\t", spelled(self.column(column))))
-        )
-        return spliced(Ranges(self.bytes, self._ends[1], self._ends[5]), analyses)
+    def misc(self) -> Column:
+        return self.chunk.coded("misc", self.field("misc"))
 
-    def _run_tagger(self) -> None:
-        super()._run_tagger()
-        self.data = self.analysed()
-        self.bytes = np.frombuffer(self.data, np.uint8)
-        self._parse()
+    def retag(self, tokens: Tokens, entities: Annotation | None, options: RetagOptions) -> Written:
+        is_mapped = self.source.format == "conllx" and options.format == "conllu"
+        misc = self._with_analyses(tokens) if is_mapped or self.source.read_options.tags_words else self.field("misc")
+        written = Written(misc.data.data) if entities is None else lines.retag_misc(self, misc, entities, options)
+        marks = {at: f"# newdoc id = {one_line(name)}\n" for at, name in options.marks.items() if at not in self.marked}
+        return lines.with_marks(written, self, marks)
 
-    def tagged(self, result: Result) -> memoryview:
-        out, self.replaced_tags = with_items(self._field("misc"), result, self.source.read_options.key)
-        return out
-
-    def multiword_tokens(self) -> dict[int, tuple[str, int, str]]:
-        return multiword_tokens(self, CONLLU_FIELDS)
-
-    def other_lines(self) -> Iterator[tuple[int, bool, str]]:
-        return other_lines(self, CONLLU_FIELDS)
-
-
-def with_items(misc: Ranges, result: Result, key: str) -> tuple[memoryview, int]:
-    """All of `misc.data` with the entities in these fields, and the number of old items that gave way."""
-    item_of, items = tags.items_of(result, len(misc.starts), key)
-    texts, name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
-    added = int((texts.ends - texts.starts + 1).take(item_of).sum())
-    out, replaced = np.empty(len(misc.data) + added + 1, np.uint8), np.zeros(1, np.int64)
-    size = kernels.splice(misc, len(misc.data), len(item_of), name, len(name), item_of, texts, out, replaced)
-    return out[:size].data, int(replaced[0])
-
-
-def multiword_tokens(numbered: block.Block, roles: Sequence[str]) -> dict[int, tuple[str, int, str]]:
-    found = {}
-    for line in _RANGE_LINE.finditer(numbered.data):
-        _, form, *_, misc = _ten_fields(line[1], roles)
-        word = int(numbered.offsets.searchsorted(np.int32(line.start())))
-        found[word] = form, max(1, int(line[3]) - int(line[2]) + 1), misc
-    return found
-
-
-def other_lines(numbered: block.Block, roles: Sequence[str]) -> Iterator[tuple[int, bool, str]]:
-    for line in _OTHER_LINE.finditer(b"\n" + numbered.data.replace(BOM_UTF8, b"   ", numbered.data[:3] == BOM_UTF8)):
-        text = "\t".join(_ten_fields(line[1], roles)) if line[2] else line[1].decode().rstrip()
-        following = int(numbered.offsets.searchsorted(np.int32(line.start())))
-        follows = bool(following and line[2] and line[2] != b"0")
-        if following - follows < numbered.size:
-            yield following - follows, follows, text
-
-
-def _ten_fields(line: bytes, roles: Sequence[str]) -> list[str]:
-    fields = dict(zip(roles, fields_of(line.decode().strip()), strict=False))
-    return [fields.get(name) or EMPTY for name in CONLLU_FIELDS]
+    def _with_analyses(self, tokens: Tokens) -> Ranges:
+        """Return the MISC fields of a copy that has the columns from the tagset or the tagger."""
+        analyses = concat_rows(*(part for name in TAGGER_COLUMNS for part in ("\t", spelled(tokens.column(name)))))
+        old = Ranges(self.chunk.array, self.field("form").ends, self.field("feats").ends)
+        shifts = (analyses.ends - analyses.starts - (old.ends - old.starts)).cumsum(dtype=np.int32)
+        misc = self.field("misc")
+        return Ranges(np.frombuffer(spliced(old, analyses), np.uint8), misc.starts + shifts, misc.ends + shifts)

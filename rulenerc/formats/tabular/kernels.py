@@ -1,4 +1,8 @@
-"""The byte-level work of formats with a token a line: one pass finds the fields, and one splices tags into MISC."""
+"""The byte-level work of formats with a token on each line: one pass finds the fields, and one splices tags into MISC.
+
+CoNLL-U is split in two steps. The first lists the offsets of all control characters, 64 bytes at a time. The second
+walks that list, where a usual line is nine tabs and a line end, and looks at other bytes only in unusual lines.
+"""
 
 from __future__ import annotations
 
@@ -7,30 +11,32 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.formats.chunks import count_bytes
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import i64, kernel, subroutine, unrolled
 from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
 
 FIELDS = 10
-TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND = range(5)  # the counts that `split_conllu` reports
+TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND, NON_WORDS = range(6)  # the counts that `split_conllu` reports
 FINE, WRONG_FIELD_COUNT, BAD_ID, EMPTY_FIELD, LONE_RETURN = range(5)
 _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUALS, _UNDERSCORE, _BAR = (
     b"\t\n\r #-.019=_|"
 )
+_CAPITAL_O = ord("O")
 _USUAL_CONTROLS = 14  # among 64 bytes
 _NEWDOC = int.from_bytes(b"newdoc")
 
 
 class FieldBounds(NamedTuple):
-    """Where each field starts and ends: `width` rows, one for each field, with `room` for that many lines."""
+    """Where each field starts and ends: `width` rows, one for each field, of `capacity` lines."""
 
     starts: Ints
     ends: Ints
     width: int
-    room: int
+    capacity: int
 
 
-class Outline(NamedTuple):
+class TokenIndex(NamedTuple):
     """Each token's line, each sentence's first token, and each marked document's first sentence."""
 
     lines: Ints
@@ -38,38 +44,8 @@ class Outline(NamedTuple):
     documents: Ints
 
 
-def is_utf8(data: bytes) -> bool:
-    """Ten times as fast as decoding it."""
-    rest = data[max(0, len(data) - 3) // LANES * LANES :]
-    parts = data, (b"   " + data[:LANES]).ljust(LANES + 3), rest.ljust(2 * LANES + 3)
-    return not any(_breaks_utf8(np.frombuffer(part, np.uint8), len(part)) for part in parts)
-
-
-@kernel
-def _breaks_utf8(data: Bytes, size: int) -> int:
-    """Table 3-7 of the Unicode standard, for each whole run of 64 bytes after the first three."""
-    wrong = 0
-    for at in range(3, size - LANES + 1, LANES):
-        due = bytes_within(data, at - 1, 0xC0, 0xFF) | bytes_within(data, at - 2, 0xE0, 0xFF)
-        wrong |= (due | bytes_within(data, at - 3, 0xF0, 0xFF)) ^ bytes_within(data, at, 0x80, 0xBF)
-        wrong |= bytes_within(data, at, 0xC0, 0xC1) | bytes_within(data, at, 0xF5, 0xFF)
-        low, lowest = bytes_within(data, at, 0, 0x9F), bytes_within(data, at, 0, 0x8F)
-        wrong |= bytes_within(data, at - 1, 0xE0, 0xE0) & low | bytes_within(data, at - 1, 0xED, 0xED) & ~low
-        wrong |= bytes_within(data, at - 1, 0xF0, 0xF0) & lowest | bytes_within(data, at - 1, 0xF4, 0xF4) & ~lowest
-    return wrong
-
-
-@kernel
-def count_bytes(data: Bytes, size: int, low: int, high: int) -> int:
-    count = 0
-    for at in range(0, size - LANES + 1, LANES):
-        count += bit_count(bytes_within(data, at, low, high))
-    for at in range(size - size % LANES, size):
-        count += low <= data[at] <= high
-    return count
-
-
-def room_for_marks(data: Bytes) -> Ints:
+def control_buffer(data: Bytes) -> Ints:
+    """Return an array that can take the offsets of the data's control characters."""
     return np.empty(count_bytes(data, len(data), 0, _RETURN) + _USUAL_CONTROLS + 1, np.int32)
 
 
@@ -96,7 +72,7 @@ def _split_at_blanks(data: Bytes, at: int, end: int, fields: FieldBounds, token:
         while at < end and not _is_blank(data[at]):
             at += 1
         if count < fields.width:
-            fields.starts[count * fields.room + token], fields.ends[count * fields.room + token] = first, at
+            fields.starts[count * fields.capacity + token], fields.ends[count * fields.capacity + token] = first, at
         count += 1
         while at < end and _is_blank(data[at]):
             at += 1
@@ -112,65 +88,67 @@ def _after_digits(data: Bytes, at: int, end: int) -> int:
 
 @subroutine
 def _is_id_tail(data: Bytes, at: int, end: int) -> bool:
-    """The `-4` of `3-4`, or the `.1` of `3.1`; not the `.0` that a spreadsheet may add."""
+    """Tell whether this is the `-4` of `3-4`, or the `.1` of `3.1`; not the `.0` that a spreadsheet may add."""
     return data[at] in (_HYPHEN, _DOT) and data[at + 1] != _ZERO and _after_digits(data, at + 1, end) == end
 
 
 @subroutine
-def _find_controls(data: Bytes, at: int, size: int, marks: Ints) -> int:
-    """Lists where tabs, line ends and the like stand, and then `size`."""
+def _find_controls(data: Bytes, at: int, size: int, controls: Ints) -> int:
+    """List where tabs, line ends and the like stand, and then `size`."""
     total = 0
     while at + LANES <= size:
         found = bytes_within(data, at, 0, _RETURN)
         listed, total = total, total + bit_count(found)
         while listed < total:
             for _ in range(_USUAL_CONTROLS):  # what goes past the total is overwritten
-                marks[listed], listed, found = at + lowest_bit(found), listed + 1, found & (found - 1)
+                controls[listed], listed, found = at + lowest_bit(found), listed + 1, found & (found - 1)
         at += LANES
     while at < size:
-        marks[total], total, at = at, total + (data[at] <= _RETURN), at + 1
-    marks[total] = size
+        controls[total], total, at = at, total + (data[at] <= _RETURN), at + 1
+    controls[total] = size
     return total
 
 
 @subroutine
-def _has_nine_tabs(data: Bytes, marks: Ints, mark: int) -> bool:
+def _has_nine_tabs(data: Bytes, controls: Ints, control: int) -> bool:
     others = 0
     for field in range(FIELDS - 1):
-        others |= data[marks[mark + field]] ^ _TAB
+        others |= data[controls[control + field]] ^ _TAB
     return others == 0
 
 
 @kernel
 @unrolled
 def split_conllu(
-    data: Bytes, first: int, size: int, marks: Ints, fields: FieldBounds, outline: Outline, counts: Longs
+    data: Bytes, first: int, size: int, controls: Ints, fields: FieldBounds, index: TokenIndex, counts: Longs
 ) -> int:
-    """Fills `fields` and `outline`. Returns the problem of line `counts[LINES]`, if any."""
-    starts, ends, room = fields.starts, fields.ends, fields.room
-    total = _find_controls(data, first, size, marks)
-    token = sentence = document = line = mark = 0
+    """Fill `fields`, `index` and `counts`, and return the problem of line `counts[LINES]`, if any."""
+    starts, ends, capacity = fields.starts, fields.ends, fields.capacity
+    total = _find_controls(data, first, size, controls)
+    token = sentence = document = line = control = 0
     start, in_sentence = first, False
     while start < size:
         counts[LINES] = line
         count, field_start, empty = 0, start, False
-        if mark + FIELDS <= total and _has_nine_tabs(data, marks, mark):  # the usual line, without a branch a field
+        if control + FIELDS <= total and _has_nine_tabs(
+            data, controls, control
+        ):  # the usual line, without a branch a field
             for field in range(FIELDS - 1):
-                at = i64(marks[mark + field])
-                starts[field * room + token], ends[field * room + token] = field_start, at
+                at = i64(controls[control + field])
+                starts[field * capacity + token], ends[field * capacity + token] = field_start, at
                 empty, field_start = empty | (at == field_start), at + 1
-            count, mark = FIELDS - 1, mark + FIELDS - 1
-        while marks[mark] < size and data[marks[mark]] != _NEWLINE:
-            at = marks[mark]
+            count, control = FIELDS - 1, control + FIELDS - 1
+        while controls[control] < size and data[controls[control]] != _NEWLINE:
+            at = controls[control]
             if data[at] == _TAB and count < FIELDS:
-                starts[count * room + token], ends[count * room + token] = field_start, at
+                starts[count * capacity + token], ends[count * capacity + token] = field_start, at
                 empty |= at == field_start
                 count, field_start = count + 1, at + 1
             elif data[at] == _RETURN and at + 1 < size and data[at + 1] != _NEWLINE and data[at + 1] != _RETURN:
                 return LONE_RETURN
-            mark += 1
-        end, following = marks[mark], marks[mark] + 1
-        mark, line = mark + 1, line + 1
+            control += 1
+        end, following = controls[control], controls[control] + 1
+        control, line = control + 1, line + 1
         while end > start and _is_blank(data[end - 1]):
             end -= 1
         while start < end and _is_blank(data[start]):
@@ -179,10 +157,10 @@ def split_conllu(
             in_sentence = False
         elif data[start] == _HASH:
             if _is_newdoc(data, start, end):
-                outline.documents[document] = sentence
+                index.documents[document] = sentence
                 document, in_sentence = document + 1, False
         else:
-            last = (FIELDS - 1) * room + token
+            last = (FIELDS - 1) * capacity + token
             if count == FIELDS - 1:
                 starts[last], ends[last] = field_start, max(end, field_start)
             if count < FIELDS - 1 or end > ends[last] or empty:
@@ -194,23 +172,25 @@ def split_conllu(
             if stop == ends[token]:
                 # Numbering that starts again shows a sentence whose blank line was lost.
                 if not in_sentence or (stop == start + 1 and data[start] == _ONE and data[starts[token - 1]] != _ZERO):
-                    outline.sentences[sentence] = token
+                    index.sentences[sentence] = token
                     sentence, in_sentence = sentence + 1, True
-                outline.lines[token] = line - 1
+                index.lines[token] = line - 1
                 token += 1
             elif not (start < stop < ends[token] - 1 and _is_id_tail(data, stop, ends[token])):
                 return BAD_ID
+            else:
+                counts[NON_WORDS] += 1
         start = following
-    outline.sentences[sentence] = token
+    index.sentences[sentence] = token
     counts[TOKENS], counts[SENTENCES], counts[DOCUMENTS] = token, sentence, document
     return FINE
 
 
 @kernel
 def split_columns(data: Bytes, start: int, size: int, fields: FieldBounds, lines: Ranges, counts: Ints) -> int:
-    """Splits each line at its tabs or, if that does not give `width` fields, at its runs of blanks."""
-    starts, ends, width, room = fields.starts, fields.ends, fields.width, fields.room
-    for line in range(room):
+    """Split each line at its tabs or, if that does not give `width` fields, at its runs of blanks."""
+    starts, ends, width, capacity = fields.starts, fields.ends, fields.width, fields.capacity
+    for line in range(capacity):
         end, tabs = start, 0
         while end < size and data[end] != _NEWLINE:
             tabs += data[end] == _TAB
@@ -233,7 +213,7 @@ def split_columns(data: Bytes, start: int, size: int, fields: FieldBounds, lines
                     low += 1
                 while high - low > 1 and _is_blank(data[high - 1]):
                     high -= 1
-                starts[count * room + line], ends[count * room + line] = low, high
+                starts[count * capacity + line], ends[count * capacity + line] = low, high
                 count, at = count + 1, at + 1
         else:
             count = _split_at_blanks(data, first, last, fields, line)
@@ -241,9 +221,51 @@ def split_columns(data: Bytes, start: int, size: int, fields: FieldBounds, lines
     return 0
 
 
+@kernel
+def may_have_tags(data: Bytes, size: int, column: int, width: int) -> int:
+    """Return 0 if every line is blank, a comment, or `width` words with `O` or `_` in that column. Else return 1."""
+    at = 0
+    while at < size:
+        first, count, is_outside = at, 0, False
+        while at < size and data[at] != _NEWLINE:
+            start = at
+            while at < size and data[at] > _SPACE:
+                at += 1
+            if at > start:
+                if count == column:
+                    is_outside = at == start + 1 and data[start] in (_CAPITAL_O, _UNDERSCORE)
+                count += 1
+            if at < size and data[at] != _NEWLINE:
+                at += 1
+        is_comment = count > width and data[first] == _HASH and data[first + 1] == _SPACE
+        if count and not is_comment and not (count == width and is_outside):
+            return 1
+        at += 1
+    return 0
+
+
+@kernel
+def _count_filled(values: Ranges, rows: int, placeholder: int) -> int:
+    count = 0
+    for row in range(rows):
+        size = values.ends[row] - values.starts[row]
+        count += size > 1 or (size == 1 and values.data[values.starts[row]] != placeholder)
+    return count
+
+
+def count_filled(values: Ranges, placeholders: bytes = b"_") -> int:
+    """Count the values that are neither empty nor one of these characters."""
+    rows = len(values.starts)
+    counts = [_count_filled(values, rows, placeholder) for placeholder in placeholders]
+    if len(counts) == 1:
+        return counts[0]
+    not_empty = int(np.count_nonzero(values.ends > values.starts))
+    return not_empty - sum(not_empty - count for count in counts)
+
+
 @subroutine
 def _has_key(data: Bytes, start: int, end: int, key: Bytes, key_size: int) -> bool:
-    """Whether the item is `KEY=…` or one of its companions, `KEY.id=…`."""
+    """Tell whether the item is `KEY=…` or one of its companions, `KEY.id=…`."""
     if end - start <= key_size or (data[start + key_size] != _EQUALS and data[start + key_size] != _DOT):
         return False
     at = 0
@@ -257,7 +279,7 @@ def splice(
     misc: Ranges, size: int, tokens: int, key: Bytes, key_size: int, item_of: Ints, items: Ranges, out: Bytes,
     replaced: Longs,
 ) -> int:  # fmt: skip
-    """Copies `misc.data`, putting each token's item, 0 being none, in the place of any old one. Returns the size."""
+    """Copy `misc.data`, putting each token's item, 0 being none, in the place of any old one. Return the size."""
     data, copied, at = misc.data, 0, 0
     for token in range(tokens):
         start, end, item = i64(misc.starts[token]), i64(misc.ends[token]), item_of[token]

@@ -1,4 +1,4 @@
-"""Works out which column of a file holds what."""
+"""Works out which column of a file holds what: from `--fields`, from a header, or else from the values in its head."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.formats import tags
-from rulenerc.formats.block import CorpusFile
 from rulenerc.formats.detect import PLUS_HEADER, fields_of, token_lines
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.preprocess.tagset import FEATURE, UPOS, choose_tagset
+from rulenerc.formats.reader import CorpusFile
 
 NER, UNUSED = "ner", "_"
 MAX_COLUMNS = 100
@@ -26,6 +26,8 @@ _ROLES = {name: name for name in (*CONLLU_FIELDS, NER, UNUSED)} | {
 
 
 class ColumnLayout(NamedTuple):
+    """The columns of a file. For CoNLL-2003 the roles are form, xpos, _ and ner, and the titles 1 to 4."""
+
     roles: tuple[str, ...]  # CoNLL-U's names, `ner` or `_`
     titles: tuple[str, ...]  # by which `--key` finds a column: its name, or else its number
     prefixed: tuple[bool, ...]  # whether the head shows no bare labels in the column
@@ -35,16 +37,19 @@ class ColumnLayout(NamedTuple):
     bare_labels: frozenset[str]  # those seen in a last column whose tags have no B- or I-
 
     def titled(self, key: str) -> int | None:
+        """Return the column that a key names, by its title or its number."""
         for column, title in enumerate(self.titles):
             if key.lower() in (title.lower(), title.lower().rpartition(":")[2], str(column + 1)):
                 return column
         return None
 
     def holding(self, role: str) -> list[int]:
+        """Return the columns that have this role."""
         return [column for column, held in enumerate(self.roles) if held == role]
 
 
-def surveyed(head: str, source: CorpusFile) -> CorpusFile:
+def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
+    """Return the layout that a file's head shows, and the file with its tagset."""
     lines = token_lines(head, _SURVEYED_LINES)
     rows, header, titles = list(map(fields_of, lines)), "", list[str]()
     if declared := re.search(PLUS_HEADER, head):
@@ -77,7 +82,7 @@ def surveyed(head: str, source: CorpusFile) -> CorpusFile:
     )
     described = [column for role in ("upos", "xpos", "feats") for column in layout.holding(role)]
     sample = [[[tag for column in described for tag in row[column].split("|")]] for row in rows[:300]]
-    return source._replace(layout=layout, tagset=choose_tagset(source.read_options, sample))
+    return layout, source._replace(column_titles=layout.titles, tagset=choose_tagset(source.read_options, sample))
 
 
 def _blank_columns(roles: list[str], columns: list[list[str]]) -> tuple[int, ...]:
@@ -93,12 +98,13 @@ def _is_header(row: list[str]) -> bool:
 
 
 def _usual_width(rows: list[list[str]]) -> int:
-    """Among equals the narrowest, since a token with a space widens its line."""
+    """Return the commonest number of fields. Of equals the lowest wins, as a token with a space adds one."""
     counts = Counter(map(len, rows))
     return max(sorted(counts), key=counts.__getitem__, default=2)
 
 
 def _named(titles: list[str], columns: list[list[str]], source: CorpusFile) -> list[str]:
+    """Return the roles of columns that have titles."""
     roles = [_ROLES.get(title.lower().rpartition(":")[2], UNUSED) for title in titles]
     if source.read_options.fields and (unknown := [title for title in titles if title.lower() not in _ROLES]):
         hint = did_you_mean(
@@ -107,7 +113,9 @@ def _named(titles: list[str], columns: list[list[str]], source: CorpusFile) -> l
         raise error(f"--fields has no name '{unknown[0]}'", hint=hint)
     if "form" not in roles:
         raise error("no column is named FORM", Location("", 1), "name them with --fields, as in --fields form,ner")
-    for column, title in enumerate(titles if not source.read_options.fields else ()):
+    if source.read_options.fields:
+        return roles
+    for column, title in enumerate(titles):
         values = columns[column]
         if ":" in title and roles[column] != NER:  # another project's, such as EMMORPH:LEMMA
             roles[column] = UNUSED
@@ -137,6 +145,7 @@ def _holds_tags(values: list[str]) -> bool:
 
 
 def _inferred(columns: list[list[str]]) -> list[str]:
+    """Return the roles of columns without titles, judging by their values."""
     if not columns[0]:
         return ["form", *[UNUSED] * (len(columns) - 2), NER][: len(columns)]
     whole = {value: float(value.replace(",", ".")) for value in filter(_WHOLE_NUMBER.fullmatch, set(columns[0]))}
@@ -151,7 +160,7 @@ def _inferred(columns: list[list[str]]) -> list[str]:
     if numbered and len(columns) > 10 and NER not in roles[:10]:  # CoNLL-U, with more columns after it
         roles[:10] = CONLLU_FIELDS
     tagged = [column for column, role in enumerate(roles) if role == NER]
-    entities = [column for column in tagged if not tags.are_chunks(columns[column])] or tagged[len(tagged) > 1 :][-1:]
+    entities = [column for column in tagged if not tags.are_chunks(columns[column])] or tagged[-1:]
     filled = [column for column in entities if not tags.NO_TAG.issuperset(columns[column])] or entities[-1:]
     return [UNUSED if role == NER and column not in filled else role for column, role in enumerate(roles)]
 

@@ -7,86 +7,117 @@ import re
 import numpy as np
 
 from rulenerc.arrays import Longs
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, owners
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.formats import tags, writer
-from rulenerc.formats.block import Block, CorpusFile
-from rulenerc.formats.concat import chosen, concat_rows, sparse, spelled, translated
-from rulenerc.formats.options import CONLLU_FIELDS, ReadOptions
-from rulenerc.formats.surface import Text
-from rulenerc.formats.tabular import conllu
-from rulenerc.formats.writer import one_line
+from rulenerc.corpus.vocabulary import distinct
+from rulenerc.formats import tags
+from rulenerc.formats.concat import chosen, concat_rows, one_line, sparse, spelled, strings, translated
+from rulenerc.formats.options import CONLLU_FIELDS
+from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.reader import OVERLAPPING, Text, Written
+from rulenerc.formats.surface import text_of
+from rulenerc.formats.tabular import lines
+from rulenerc.formats.writer import Writer
 from rulenerc.native.interner import Ranges
 
 
-class Writer(writer.Writer):
-    def opening(self) -> bytes:
-        title = self.key if ":" in self.key else f"RULENERC:{self.key}"
-        header = f"# global.columns = {' '.join(CONLLU_FIELDS).upper()} {title}\n"
-        return header.encode() if self.format == "conllup" else b""
+class ColumnWriter(Writer):
+    """Writes a form and a tag on each line, in the scheme that the format is named for."""
 
-    def write(self, block: Block, result: Result) -> bytes | memoryview:
-        if not block.size:
-            return b""
-        if self.format == "conllu":
-            # CoNLL-X needs only other columns, unless it is to be one document among several.
-            data = block.analysed() if isinstance(block, conllu.Block) and not self.several else self._conllu(block)
-            return conllu.Block(data, Vocabularies(), CorpusFile(read_options=ReadOptions(self.key))).tagged(result)
-        scheme = "iob2" if self.format in ("conllup", "columns") else self.format
-        tags.check_labels(spans := self.outermost(result), tags.NO_TRIMMED_LINE, "a column")
-        codes, names = tags.encoded(spans, block.sentences, scheme)
-        if self.format == "conllup":
-            return self._conllu(block, concat_rows("\t", chosen(names, codes)))
-        starts = {int(block.sentences[sentence]): "-DOCSTART-\tO\n\n" for sentence in self.new_documents(block)}
-        lines = sparse(starts, block.size), _field(block, "form"), "\t", chosen(names, codes), _line_ends(block, {})
-        return concat_rows(*lines).data.data
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return the block with its outermost entities."""
+        if not block.tokens.size:
+            return Written(b"")
+        format = self.options.format
+        column, losses = _tag_column(block, entities, format.name if format.retags else "iob2")
+        marks = {int(block.tokens.sentences[sentence]): "-DOCSTART-\tO\n\n" for sentence in self.new_documents(block)}
+        rows = concat_rows(sparse(marks, block.tokens.size), _field(block, "form"), "\t", column, _line_ends(block, {}))
+        return Written(rows.data.data, losses)
 
-    def _conllu(self, block: Block, last: Ranges | None = None) -> bytes:
-        text, bounds, documents = block.text(), block.sentences, self.new_documents(block)
-        firsts = bounds[:-1].tolist()
+
+class ConlluWriter(Writer):
+    """Writes CoNLL-U, with the entities in MISC."""
+
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return the block with all its entities."""
+        if not block.tokens.size:
+            return Written(b"")
+        misc = self._lines(block)
+        return Written(lines.with_items(misc, entities, block.tokens.sentences, self.options.key).data)
+
+    def _lines(self, block: Parsed, last_column: Ranges | None = None) -> Ranges:
+        """Print the block without entities, and return the MISC fields within the result."""
+        text, bounds, size = text_of(block), block.tokens.sentences, block.tokens.size
+        firsts, ids = bounds[:-1].tolist(), block.sentence_ids(self.options.several)
         before = {
             first: f"# sent_id = {one_line(name)}\n# text = {one_line(line)}\n"
-            for first, name, line in zip(
-                firsts, self.sentence_ids(block), text.of(bounds[:-1], bounds[1:]), strict=True
-            )
+            for first, name, line in zip(firsts, ids, text.of(bounds[:-1], bounds[1:]), strict=True)
         }
-        for sentence, name in documents.items():
+        for sentence, name in self.new_documents(block).items():
             before[firsts[sentence]] = f"# newdoc id = {one_line(name)}\n{before[firsts[sentence]]}"
-        after, wide = dict[int, str](), "\n" if last is None else "\t_\n"
-        for token, follows, line in block.other_lines():
-            lines = after if follows else before
-            lines[token] = lines.get(token, "") + line + ("\n" if line.startswith("#") else wide)
-        numbers = np.arange(block.size) - bounds[owners(bounds)] + 1
-        misc = _spacing(text) if text.original else _other_items(block)
-        multiwords = _shared_spellings(text, misc) if text.original else block.multiword_tokens()
+        after, non_word_end = dict[int, str](), "\n" if last_column is None else "\t_\n"
+        for token, follows, line in block.content.other_lines():
+            side = after if follows else before
+            side[token] = side.get(token, "") + line + ("\n" if line.startswith("#") else non_word_end)
+        numbers = np.arange(size) - bounds[owners(bounds)] + 1
+        if text.original:
+            misc, multiwords = _with_multiword_tokens(text, _spacing(text))
+        else:
+            misc, multiwords = _other_items(block), block.content.multiword_tokens()
         for word, (form, count, items) in multiwords.items():
-            if word < block.size:
+            if word < size:
                 fields = f"{numbers[word]}-{numbers[word] + count - 1}", one_line(form), *[EMPTY] * 7, items
-                before[word] = before.get(word, "") + "\t".join(fields) + wide
+                before[word] = before.get(word, "") + "\t".join(fields) + non_word_end
         columns = [part for name in CONLLU_FIELDS[1:-1] for part in ("\t", _field(block, name))]
-        parts = sparse(before, block.size), _numerals(numbers), *columns, "\t", misc, last or ""
-        return concat_rows(*parts, _line_ends(block, after)).data.tobytes()
+        rest = _line_ends(block, after)
+        if last_column is not None:
+            rest = concat_rows("\t", last_column, rest)
+        rows = concat_rows(sparse(before, size), _numerals(numbers), *columns, "\t", misc, rest)
+        misc_ends = rows.ends - (rest.ends - rest.starts)
+        return Ranges(rows.data, misc_ends - (misc.ends - misc.starts), misc_ends)
+
+
+class ConlluPlusWriter(ConlluWriter):
+    """Writes CoNLL-U Plus, with the entities in an eleventh column."""
+
+    def opening(self) -> bytes:
+        """Return the line that names the columns."""
+        return f"# global.columns = {' '.join(CONLLU_FIELDS).upper()} {lines.plus_title(self.options.key)}\n".encode()
+
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return the block with its outermost entities."""
+        if not block.tokens.size:
+            return Written(b"")
+        column, losses = _tag_column(block, entities, "iob2")
+        return Written(self._lines(block, column).data.data, losses)
+
+
+def _tag_column(block: Parsed, entities: Annotation, scheme: str) -> tuple[Ranges, dict[str, int]]:
+    spans = entities.outermost().spans
+    tags.check_labels(spans, tags.NO_TRIMMED_LINE, "a column")
+    codes, names = tags.encoded(spans, block.tokens.sentences, tags.Style(scheme))
+    return chosen(names, codes), {OVERLAPPING: entities.spans.size - spans.size}
 
 
 def _cell(value: str) -> str:
     return one_line(value).strip(" ") or EMPTY
 
 
-def _field(block: Block, name: str) -> Ranges:
-    return spelled(translated(block.first(name), block.vocabularies["cells"], "cell", _cell))
+def _field(block: Parsed, name: str) -> Ranges:
+    return spelled(translated(block.tokens.first_readings(name), block.chunk.vocabularies["cells"], "cell", _cell))
 
 
-def _line_ends(block: Block, after: dict[int, str]) -> Ranges:
-    """With the lines that come `after` some tokens."""
-    last = np.zeros(block.size, np.int32)
-    last[block.sentences[1:] - 1] = 1
+def _line_ends(block: Parsed, after: dict[int, str]) -> Ranges:
+    """Return each token's line end, with any lines that come `after` it, and a blank line after each sentence."""
+    is_last = np.zeros(block.tokens.size, np.int32)
+    is_last[block.tokens.sentences[1:] - 1] = 1
     if not after:
-        return chosen(["\n", "\n\n"], last)
-    return concat_rows("\n", sparse(after, block.size), chosen(["", "\n"], last))
+        return chosen(["\n", "\n\n"], is_last)
+    return concat_rows("\n", sparse(after, block.tokens.size), chosen(["", "\n"], is_last))
 
 
 def _numerals(numbers: Longs) -> Ranges:
+    """Print numbers in decimal: each is padded with zeros to one width, and its range starts after those."""
     width = len(str(numbers.max()))
     powers = 10 ** np.arange(width - 1, -1, -1)
     digits = (numbers[:, None] // powers % 10 + ord("0")).astype(np.uint8)
@@ -94,34 +125,37 @@ def _numerals(numbers: Longs) -> Ranges:
     return Ranges(digits.ravel(), ends - 1 - (numbers[:, None] >= powers[:-1]).sum(axis=1, dtype=np.int32), ends)
 
 
-def _other_items(block: Block) -> Ranges:
-    """MISC without the corpus's own entities, which the caller writes anew."""
-    if (spaces := block.spaces()) is not None:
+def _other_items(block: Parsed) -> Ranges:
+    """Return MISC without the corpus's own entities, which the caller writes anew."""
+    if block.content.spaces:
+        spaces = block.content.spaces()
         return chosen([EMPTY, "SpaceAfter=No"], (spaces.starts == spaces.ends).astype(np.int32))
-    misc = block.first("misc")
-    keys = block.entity_keys()
+    misc, is_stream = block.tokens.first_readings("misc"), block.tokens.readings is not None
+    keys = tags.keys_with_tags(map(tags.parsed_items, strings(misc.vocabulary.ranges(distinct(misc.codes)))))
 
     def others(items: str) -> str:
         kept = (item for item in items.split("|") if not any(tags.is_under(item, key) for key in keys))
-        return _cell("|".join(item for item in kept if block.readings is None or re.match("Spaces?After=", item)))
+        return _cell("|".join(item for item in kept if not is_stream or re.match("Spaces?After=", item)))
 
-    return spelled(translated(misc, block.vocabularies["cells"], ("others", *keys, block.readings is None), others))
+    return spelled(translated(misc, block.chunk.vocabularies["cells"], ("others", *keys, is_stream), others))
 
 
 def _spacing(text: Text) -> Ranges:
-    """MISC as UDPipe writes it."""
-    following = np.append(text.starts, -1)[text.starts.searchsorted(text.starts, "right")]
-    glued = chosen(["", "SpaceAfter=No|"], (following == text.ends).astype(np.int32))
-    return concat_rows(glued, "TokenRange=", _numerals(text.reported_starts), ":", _numerals(text.reported_ends))
+    """Return MISC as UDPipe writes it, with `SpaceAfter=No` and `TokenRange`."""
+    next_starts = np.append(text.starts, text.ends[-1] if text.runs_on else -1)
+    following = next_starts[text.starts.searchsorted(text.starts, "right")]
+    no_space = chosen(["", "SpaceAfter=No|"], (following == text.ends).astype(np.int32))
+    return concat_rows(no_space, "TokenRange=", _numerals(text.reported_starts), ":", _numerals(text.reported_ends))
 
 
-def _shared_spellings(text: Text, misc: Ranges) -> dict[int, tuple[str, int, str]]:
-    """The multiword tokens, each with the MISC of its words, which is changed to `_`."""
+def _with_multiword_tokens(text: Text, misc: Ranges) -> tuple[Ranges, dict[int, tuple[str, int, str]]]:
+    """Find the words that share their characters, and move their MISC to a multiword token."""
     found = {}
     counts = text.starts.searchsorted(text.starts, "right") - text.starts.searchsorted(text.starts)
     for word in np.flatnonzero((counts > 1) & (np.diff(text.starts, prepend=-1) > 0)).tolist():
         items = misc.data[misc.starts[word] : misc.ends[word]].tobytes().decode()
         found[word] = text.string[text.starts[word] : text.ends[word]], int(counts[word]), items
-    misc.data[misc.starts[counts > 1]] = ord(EMPTY)
-    misc.ends[counts > 1] = misc.starts[counts > 1] + 1
-    return found
+    if not found:
+        return misc, found
+    emptied = misc._replace(ends=np.where(counts > 1, misc.starts, misc.ends))
+    return concat_rows(emptied, chosen(["", EMPTY], (counts > 1).astype(np.int32))), found

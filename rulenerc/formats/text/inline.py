@@ -1,31 +1,41 @@
-"""MUC-style markup in running text: `<ENAMEX TYPE="PERSON">…</ENAMEX>`, and IE-ER's `<b_enamex …>…<e_enamex>`."""
+"""MUC-style markup in running text: `<ENAMEX TYPE="PERSON">…</ENAMEX>`, and IE-ER's `<b_enamex …>…<e_enamex>`.
+
+Other elements end a paragraph, apart from a few like `<b>`. `<DOC>` starts a document, and `<DOCNO>` names it.
+"""
 
 from __future__ import annotations
 
 import html
 import re
+from bisect import bisect_left
 from codecs import BOM_UTF8
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Longs
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import Spans
-from rulenerc.corpus.vocabulary import Vocabularies
+from rulenerc.corpus.annotation import Annotation, keys_of_characters
 from rulenerc.diagnostics import RulenercError
-from rulenerc.formats import block, tags, writer
-from rulenerc.formats.block import CorpusFile
-from rulenerc.formats.text import raw
-from rulenerc.formats.text.markup import Edit, at_sentences, edited, nested_tags
-from rulenerc.formats.text.raw import Content
-from rulenerc.formats.writer import one_line
+from rulenerc.formats import tags
+from rulenerc.formats.chunks import Chunk
+from rulenerc.formats.concat import one_line
+from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.preprocess.tokenizer import TokenizedText
+from rulenerc.formats.reader import OVERLAPPING, Content, CorpusFile, RetagOptions, Written, lost_fields
+from rulenerc.formats.surface import text_of
+from rulenerc.formats.text.markup import Edit, at_sentences, edited, in_characters, match_entities, nested_tags
+from rulenerc.formats.text.running import PlainText, RunningTextReader, decoded
+from rulenerc.formats.writer import Writer
 
 _MARKUP = re.compile(
     r"<(?P<about>DOCNO|DOCID|DOCTYPE|DATE_TIME|STORYID|DD)\b[^<>]*>(?P<value>[^<]*)</(?P=about)>"
     r"|<(?P<closes>/|e_)?(?:b_)?(?P<name>[a-z][\w:.-]*+)(?P<attributes>[^<>]*)>|<[!?][^<>]*>|(?P<sign>&#?\w{1,30};)",
     re.IGNORECASE,
 )
+_ATTRIBUTE = r"""(?i)\s{}\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))"""
 _PARAGRAPH_END = "\n\n"
+_DOCUMENT_END = "</TEXT>\n</DOC>\n"
 _TYPED = ("ENAMEX", "TIMEX", "NUMEX")
 _NAMED = ("PER", "PERSON", "LOC", "LOCATION", "ORG", "ORGANIZATION", "MISC")  # as in <PERSON>…</PERSON>
 _WITHIN_SENTENCES = ("A", "B", "I", "U", "EM", "STRONG", "SPAN", "HI")
@@ -34,109 +44,211 @@ _ELEMENT_OF = dict.fromkeys(("DATE", "TIME", "DURATION"), "TIMEX") | dict.fromke
 )
 
 
-class Block(raw.Block):
-    @classmethod
-    def surveyed(cls, head: str, source: CorpusFile) -> CorpusFile:
-        return super().surveyed(head, source)._replace(layout=bool(re.search("(?i)<b_(?:ena|ti|nu)mex|<IEER", head)))
+class _Markup(NamedTuple):
+    """A chunk's text, the pair of tags of each of its entities, and the tags that are still open at its end."""
 
-    @classmethod
-    def last_cut(cls, data: bytes, coded: Vocabularies, source: CorpusFile, whole_documents: bool) -> int:
-        """Anywhere else, an entity may be open."""
-        return found.end() if (found := re.match(rb"(?is).*</doc>", data)) else 0
+    text: PlainText
+    pairs: list[tuple[re.Match[str], re.Match[str]]]
+    unclosed: list[re.Match[str]]
 
-    def _content(self) -> Content:
-        pieces, content, size, done = list[str](), Content("", [], {}), 0, 0
-        segments = [(0, 0, 0)]  # where each piece starts in the text, and its bounds in the source
-        open_tags: list[tuple[int, str, re.Match[str]]] = []
-        self._old_tags: list[Edit] = []
 
-        def add(piece: str, start: int, end: int) -> None:
-            nonlocal size
-            if not pieces or pieces[-1] == _PARAGRAPH_END:  # the spacing between elements is no text
-                start, piece = start + len(piece) - len(piece.lstrip()), piece.lstrip()
-            if piece:
-                pieces.append(piece)
-                segments.append((size, start, end))
-                size += len(piece)
+class InlineReader(RunningTextReader):
+    """Reads text with entities marked by tags, and writes new ones in the style of the file's head."""
 
-        for tag in _MARKUP.finditer(self.decoded):
-            add(self.decoded[done : tag.start()], done, tag.start())
-            done, name = tag.end(), (tag["name"] or "").upper()
-            if name in _TYPED or name in _NAMED:
-                self._old_tags.append((*tag.span(), ""))
-                if not tag["closes"]:
-                    open_tags.append((size, name if name in _NAMED else self._type(tag), tag))
-                elif not open_tags or open_tags[-1][2]["name"].upper() != name:
-                    raise self._problem_at(tag, "this tag closes no entity of its kind")
-                else:
-                    start, label, _ = open_tags.pop()
-                    content.entities.append((start, size, label))
-            elif tag["sign"]:
-                add(html.unescape(tag[0]), *tag.span())
-            elif name == "DOC" and open_tags:
-                break
-            elif name not in _WITHIN_SENTENCES:
-                add(_PARAGRAPH_END, *tag.span())
-                if name == "DOC" and not tag["closes"]:
-                    content.documents[size] = _attribute(tag, "id")
-                elif (tag["about"] or "").upper() in ("DOCNO", "DOCID") and content.documents:
-                    content.documents[next(reversed(content.documents))] = html.unescape(tag["value"].strip())
-        if open_tags:
-            raise self._problem_at(open_tags[-1][2], "this entity is never closed")
-        add(self.decoded[done:], done, len(self.decoded))
-        self._segments = np.array([*segments, (size, 0, 0)], np.int64).T
-        return content._replace(string="".join(pieces))
+    def __init__(self, head: str, source: CorpusFile) -> None:
+        super().__init__(head, source)
+        self._is_ieer = bool(re.search("(?i)<b_(?:ena|ti|nu)mex|<IEER", head))
 
-    def _type(self, tag: re.Match[str]) -> str:
-        if not (label := _attribute(tag, "type")):
-            raise self._problem_at(tag, "this entity has no TYPE")
-        return label
+    def parse(self, chunk: Chunk) -> Content:
+        """Remove the markup, and tokenize what is left."""
+        chunk.count_lines()  # which locates any bytes that are not UTF-8
+        markup = _read_markup(chunk, decoded(chunk))
+        if markup.unclosed:
+            raise _problem(chunk, markup.unclosed[-1], "this entity is never closed")
+        return self.content(chunk, markup.text, partial(self._retag, chunk, markup))
 
-    def _problem_at(self, tag: re.Match[str], message: str) -> RulenercError:
-        hint = 'expected <ENAMEX TYPE="PERSON">…</ENAMEX>'
-        return self.problem(f"{message}: {one_line(tag[0][:60])!r}", self.decoded.count("\n", 0, tag.start()), hint)
+    def window_text(self, window: Chunk, source: str) -> tuple[PlainText, Callable[[int], int]]:
+        """Return the text, which may be split after a token and its closing tags if no entity is open there."""
+        last_tag = max(0, source.rfind("<"))
+        if re.compile(r"(?i)<[a-z/!?][^<>]*\Z").match(source, last_tag):  # the rest of it is not read yet
+            source = source[:last_tag]
+        text, pairs, unclosed = _read_markup(window, source)
+        bounds = [(opening.start(), closing.end()) for opening, closing in pairs]
+        starts, ends = np.array([*bounds, *((tag.start(), len(source) + 1) for tag in unclosed), (0, 0)]).T
+        closed_at = {
+            end: closing.end()
+            for (start, end, _), (_, closing) in zip(text.entities, pairs, strict=True)
+            if start < end
+        }
 
-    def _in_source(self, starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
-        in_text, firsts, lasts = self._segments
-        opening, closing = in_text.searchsorted(starts, "right") - 1, in_text.searchsorted(ends) - 1
-        within = np.where(ends == in_text[closing + 1], lasts[closing], firsts[closing] + ends - in_text[closing])
-        return firsts[opening] + starts - in_text[opening], within
+        def source_offset(end: int) -> int:
+            offset = closed_at.get(end) or int(text.in_source(np.array([end - 1]), np.array([end]))[1][0])
+            return 0 if ((starts < offset) & (offset < ends)).any() else offset
 
-    def tagged(self, result: Result) -> bytes:
-        edits = _entity_tags(result.spans, *self._in_source(*self._words[:2]), self.source.layout)
-        self.replaced_tags, self.lost_entities = len(self.content.entities), result.spans.size - len(edits) // 2
-        mark = BOM_UTF8 if self.data.startswith(BOM_UTF8) else b""
-        return mark + edited(self.decoded, edits + self._old_tags).encode()
+        return text, source_offset
+
+    def _retag(
+        self, chunk: Chunk, markup: _Markup, words: TokenizedText, entities: Annotation | None, options: RetagOptions
+    ) -> Written:
+        edits, written = ([], Written(b"")) if entities is None else self._edits(markup, words, entities, options)
+        string = edited(markup.text.source, edits)
+        if 0 in options.marks and not any(start <= words.starts[0] for start in markup.text.documents):
+            string = _document_start(options.marks[0]) + string
+        if chunk.is_last and (options.marks or options.open_document) and not markup.text.documents:
+            string += _DOCUMENT_END if string.endswith("\n") else f"\n{_DOCUMENT_END}"
+        bom = BOM_UTF8 if chunk.is_first and chunk.data.startswith(BOM_UTF8) else b""
+        return written._replace(data=bom + string.encode())
+
+    def _edits(
+        self, markup: _Markup, words: TokenizedText, entities: Annotation, options: RetagOptions
+    ) -> tuple[list[Edit], Written]:
+        """Return the changes to the source, and their counts. The tags of entities that stay are not touched."""
+        text, old = markup.text, keys_of_characters(markup.text.entities, words.starts, words.ends)
+        labels, rows = match_entities(old, entities, options.original is not None)
+        tags.check_labels(entities.spans, tags.NO_TRIMMED_LINE, "inline markup")
+        edits, kept = list[Edit](), list[tuple[int, int, int, int]]()
+        for key, label, (opening, closing) in zip(old, labels, markup.pairs, strict=True):
+            if label is None:
+                edits += (*opening.span(), ""), (*closing.span(), "")
+                continue
+            if label:
+                edits += _relabelled(opening, closing, label, self._is_ieer)
+            if key:
+                first, end, _, head, tail = key
+                kept.append((words.starts[first] + head, words.ends[end - 1] - tail, opening.start(), closing.end()))
+        added = entities.at(np.array(rows, np.int64))
+        places = _places_among(added, words, text, kept)
+        new_tags = nested_tags(places, lambda row: _tags(added.spans.labels[added.spans.label[row]], self._is_ieer))
+        losses = {OVERLAPPING: len(rows) - len(new_tags) // 2, **lost_fields(entities)}
+        return new_tags + edits, Written(b"", losses, len(labels) - labels.count(""))
+
+
+class InlineWriter(Writer):
+    """Writes text with MUC's tags."""
+
+    _in_document = False
+
+    def write(self, block: Parsed, entities: Annotation) -> Written:
+        """Return the block's text, with all entities but those that cross another."""
+        text, spans, openings = text_of(block), entities.spans, {}
+        for sentence, name in self.new_documents(block).items():
+            openings[sentence] = (_DOCUMENT_END if self._in_document else "") + _document_start(name)
+            self._in_document = True
+        tags.check_labels(spans, tags.NO_TRIMMED_LINE, "inline markup")
+        pairs = [_tags(label, is_ieer=False) for label in spans.labels]
+        edits = nested_tags(in_characters(entities, text.starts, text.ends), lambda row: pairs[spans.label[row]])
+        newline = "\n" if text.original else "\n\n"  # only a blank line is sure to end a sentence when read again
+        marked = edited(
+            text.string,
+            at_sentences(block, text, openings) + edits,
+            lambda plain: html.escape(plain, False).replace("\n", newline),
+        )
+        return Written(marked.encode(), {OVERLAPPING: spans.size - len(edits) // 2})
+
+    def closing(self) -> Written:
+        """Close the last document."""
+        return Written(_DOCUMENT_END.encode() if self._in_document else b"")
+
+
+def _read_markup(chunk: Chunk, source: str) -> _Markup:
+    pieces, size, done = list[str](), 0, 0
+    segments, entities, documents = [(0, 0, 0)], list[tuple[int, int, str]](), dict[int, str]()
+    pairs: list[tuple[re.Match[str], re.Match[str]]] = []
+    open_tags: list[tuple[int, str, re.Match[str]]] = []
+
+    def add(piece: str, start: int, end: int) -> None:
+        nonlocal size
+        if pieces[-1] == _PARAGRAPH_END if pieces else chunk.is_first:  # the spacing between elements is no text
+            start, piece = start + len(piece) - len(piece.lstrip()), piece.lstrip()
+        if piece:
+            pieces.append(piece)
+            segments.append((size, start, end))
+            size += len(piece)
+
+    for tag in _MARKUP.finditer(source):
+        add(source[done : tag.start()], done, tag.start())
+        done, name = tag.end(), (tag["name"] or "").upper()
+        if name in _TYPED or name in _NAMED:
+            if not tag["closes"]:
+                if not (label := name if name in _NAMED else _attribute(tag, "type")):
+                    raise _problem(chunk, tag, "this entity has no TYPE")
+                open_tags.append((size, label, tag))
+            elif not open_tags or open_tags[-1][2]["name"].upper() != name:
+                raise _problem(chunk, tag, "this tag closes no entity of its kind")
+            else:
+                start, label, opening = open_tags.pop()
+                entities.append((start, size, label))
+                pairs.append((opening, tag))
+        elif tag["sign"]:
+            add(html.unescape(tag[0]), *tag.span())
+        elif name == "DOC" and open_tags:
+            raise _problem(chunk, open_tags[-1][2], "this entity is never closed")
+        elif name not in _WITHIN_SENTENCES:
+            add(_PARAGRAPH_END, *tag.span())
+            if name == "DOC" and not tag["closes"]:
+                documents[size] = _attribute(tag, "id")
+            elif (tag["about"] or "").upper() in ("DOCNO", "DOCID") and documents:
+                documents[next(reversed(documents))] = html.unescape(tag["value"].strip())
+    add(source[done:], done, len(source))
+    text = PlainText(
+        "".join(pieces), source, entities, documents, False, np.array([*segments, (size, 0, 0)], np.int64).T
+    )
+    return _Markup(text, pairs, [tag for _, _, tag in open_tags])
+
+
+def _places_among(
+    added: Annotation, words: TokenizedText, text: PlainText, kept: Sequence[tuple[int, int, int, int]]
+) -> list[tuple[int, int, int]]:
+    """Return (start, end, row) in the source for each new entity that crosses none of those kept.
+
+    Each kept one is given by its bounds in the text, and then by those of its tags in the source. A new entity's tags
+    go outside those of any that it contains.
+    """
+    bounds = added.character_offsets(words.starts, words.ends)
+    by_start, by_end, places = sorted(kept), sorted((end, start) for start, end, _, _ in kept), []
+    rows = zip(*(offsets.tolist() for offsets in (*bounds, *text.in_source(*bounds))), strict=True)
+    for row, (start, end, first, last) in enumerate(rows):
+        starting = by_start[bisect_left(by_start, (start,)) : bisect_left(by_start, (end,))]
+        ending = by_end[bisect_left(by_end, (start + 1,)) : bisect_left(by_end, (end,))]
+        if any(start < other[0] and end < other[1] for other in starting) or any(other < start for _, other in ending):
+            continue
+        inner = [other for other in starting if other[1] <= end and other[:2] != (start, end)]
+        places.append((min([first, *(other[2] for other in inner)]), max([last, *(other[3] for other in inner)]), row))
+    return places
+
+
+def _relabelled(opening: re.Match[str], closing: re.Match[str], label: str, is_ieer: bool) -> list[Edit]:
+    """Return the edits that change an entity's label. Its other attributes stay."""
+    found = re.compile(_ATTRIBUTE.format("type")).search(opening.string, *opening.span("attributes"))
+    if found is None or opening["name"].upper() not in _TYPED:
+        new_opening, new_closing = _tags(label, is_ieer)
+        return [(*opening.span(), new_opening), (*closing.span(), new_closing)]
+    value, element = html.escape(label), _ELEMENT_OF.get(label, "ENAMEX")
+    needs_quotes = found[3] is not None and not label.isalnum()
+    edits = [(*found.span(found.lastindex or 0), f'"{value}"' if needs_quotes else value)]
+    if element != opening["name"].upper():
+        edits += [
+            (*tag.span("name"), element.lower() if tag["name"].islower() else element) for tag in (opening, closing)
+        ]
+    return edits
+
+
+def _tags(label: str, is_ieer: bool) -> tuple[str, str]:
+    name, value = _ELEMENT_OF.get(label, "ENAMEX"), html.escape(label)
+    if is_ieer:
+        return f'<b_{name.lower()} type="{value}">', f"<e_{name.lower()}>"
+    return f'<{name} TYPE="{value}">', f"</{name}>"
+
+
+def _document_start(name: str) -> str:
+    return f"<DOC>\n<DOCNO> {html.escape(name)} </DOCNO>\n<TEXT>\n"
 
 
 def _attribute(tag: re.Match[str], name: str) -> str:
-    found = re.search(rf"""(?i)\s{name}\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", tag["attributes"])
+    found = re.search(_ATTRIBUTE.format(name), tag["attributes"])
     return html.unescape(found[1] or found[2] or found[3] or "").strip() if found else ""
 
 
-def _entity_tags(spans: Spans, starts: Longs, ends: Longs, as_ieer: bool) -> list[Edit]:
-    tags.check_labels(spans, tags.NO_TRIMMED_LINE, "inline markup")
-    pairs = []
-    for label in spans.labels:
-        name, value = _ELEMENT_OF.get(label, "ENAMEX"), html.escape(label)
-        ieer = f'<b_{name.lower()} type="{value}">', f"<e_{name.lower()}>"
-        pairs.append(ieer if as_ieer else (f'<{name} TYPE="{value}">', f"</{name}>"))
-    return nested_tags(spans, starts, ends, lambda row: pairs[spans.label[row]])
-
-
-class Writer(writer.Writer):
-    _in_document = False
-
-    def write(self, block: block.Block, result: Result) -> bytes:
-        text, openings = block.text(), {}
-        for sentence, name in self.new_documents(block).items():
-            openings[sentence] = f"{self.closing().decode()}<DOC>\n<DOCNO> {html.escape(name)} </DOCNO>\n<TEXT>\n"
-            self._in_document = True
-        edits = _entity_tags(result.spans, text.starts, text.ends, False)
-        self.lost_entities += result.spans.size - len(edits) // 2
-        newline = "\n" if text.original else "\n\n"  # only a blank line is sure to end a sentence when read again
-        edits = at_sentences(block, text, openings) + edits
-        return edited(text.string, edits, lambda plain: html.escape(plain, False).replace("\n", newline)).encode()
-
-    def closing(self) -> bytes:
-        return b"</TEXT>\n</DOC>\n" if self._in_document else b""
+def _problem(chunk: Chunk, tag: re.Match[str], message: str) -> RulenercError:
+    hint = 'expected <ENAMEX TYPE="PERSON">…</ENAMEX>'
+    return chunk.problem(f"{message}: {one_line(tag[0][:60])!r}", tag.string.count("\n", 0, tag.start()), hint)

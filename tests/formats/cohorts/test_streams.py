@@ -36,7 +36,7 @@ some text
 def test_sub_readings_merge_under_the_stem(read, text):
     seen = read(text)
     assert seen.sentences == [["Bilboko", "etxeak", "."], ["Zzz", "da", "."]]
-    assert seen.block.readings.tolist() == [0, 1, 3, 4, 5, 6, 7]
+    assert seen.tokens.readings.tolist() == [0, 1, 3, 4, 5, 6, 7]
     assert seen["lemma"] == ["Bilbo", "etxe", "etxe", ".", "Zzz", "izan", "."]
     assert seen["upos"] == ["PROPN", "NOUN", "NOUN", "PUNCT", "PROPN", "VERB", "PUNCT"]
     assert seen["xpos"][:3] == ["np,loc,post", "n,det,art,pl", "n,det,art,sg,post"]
@@ -128,11 +128,11 @@ def test_what_cg_proc_adds_changes_no_lemma(read):
 
 
 def test_superblanks_keep_their_spacing(read):
-    block = read(
+    seen = read(
         r"^A/A<n>$[ <b>]^B/B<n>$[<\/b> &amp; ]^C/C<n>$[&nbsp;]^D/D<n>$[<i class=x>][x\[][[t:a b]]^E/E<n>$[[/]][]"
         "^F/F<n>$"
-    ).block
-    assert block.text().string == "A B & C DE\nF\n"
+    )
+    assert seen.text == "A B & C DE\nF\n"
 
 
 def test_no_paragraph_or_block_ends_without_a_space(cli, write):

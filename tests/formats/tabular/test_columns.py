@@ -18,7 +18,7 @@ def lines(tags, separator=" "):
 def test_each_scheme_is_read_and_kept(read, scheme):
     seen = read(lines(SCHEMES[scheme]))
     assert seen.entities == [("A B", "PER"), ("C", "PER"), ("E", "LOC")]
-    assert seen.block.tagged(seen.block.annotation()).decode() == lines(SCHEMES[scheme])
+    assert seen.retagged(seen.block.annotation()).decode() == lines(SCHEMES[scheme])
 
 
 @pytest.mark.parametrize("scheme", ["iob1", "iob2", "bioes"])

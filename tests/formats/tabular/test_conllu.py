@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulenerc.formats.tabular.kernels import is_utf8
+from rulenerc.formats.chunks import is_utf8
 
 
 def test_only_the_tags_change(cli, write, conllu):

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from rulenerc.diagnostics import RulenercError
+from rulenerc.formats import chunks
 from rulenerc.formats.preprocess import taggers
-from rulenerc.formats.text import raw as text
 
 
 def entities(output):
@@ -85,14 +85,15 @@ def test_offsets_point_into_the_original_text(cli, write, tagger):
 
 def test_raw_text_becomes_conllu(cli, write, conllu):
     assert cli("apply", "names.grammar", write("in", "to  Oslo.\n")) == conllu(
-        "# sent_id = 1", "# text = to  Oslo.", "1 to TokenRange=0:2", "2 Oslo SpaceAfter=No|TokenRange=4:8|NER=B-NE",
+        "# newdoc id = in", "# sent_id = 1", "# text = to  Oslo.", "1 to TokenRange=0:2",
+        "2 Oslo SpaceAfter=No|TokenRange=4:8|NER=B-NE",
         "3 . TokenRange=8:9", "",
     )  # fmt: skip
 
 
 def test_offsets_and_numbers_run_on_through_a_long_text(cli, write):
     raw = "é is in Oslo.\n\n" * 40_000
-    assert len(raw) > 2 * text.Block.usual_bytes
+    assert len(raw) > 2 * chunks.BLOCK_BYTES / 8
     last = entities(cli("apply", "names.grammar", write("in", raw), "--to", "entities-jsonl"))[-1]
     assert (last["sentence"], last["start"]) == ("40000", raw.rindex("Oslo"))
 
@@ -134,7 +135,7 @@ def test_stanza_and_multiword_tokens(cli, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "stanza", SimpleNamespace(Pipeline=lambda *_, **__: pipeline))
     rows = [line.split("\t") for line in cli("convert", write("in", "del  Rio"), "--tagger", "stanza:es").splitlines()]
     taggers.load_tagger.cache_clear()
-    assert [(row[0], row[1], row[9]) for row in rows[2:-1]] == [
+    assert [(row[0], row[1], row[9]) for row in rows[3:-1]] == [
         ("1-2", "del", "TokenRange=0:3"), ("1", "de", "_"), ("2", "el", "_"), ("3", "Rio", "TokenRange=5:8"),
     ]  # fmt: skip
 
@@ -152,7 +153,7 @@ def test_inline_markup(cli, write, read):
     seen = read(MUC)
     assert (seen.sentences, seen.block.document_ids()) == ([["at", "Oslo", "R&D", "in", "May-june"]], ["N1"])
     assert seen.entities == [("Oslo R&D", "ORG"), ("Oslo", "LOC"), ("May-june", "DATE")]
-    assert seen.block.text().string == "at Oslo R&D in May-june\n\n\n"
+    assert seen.text == "at Oslo R&D in May-june\n\n\n"
     found = entities(cli("convert", write("in", MUC), "--to", "entities-jsonl"))
     assert [entity["text"] for entity in found] == ["Oslo R&D", "Oslo", "May"]
     assert [MUC[entity["start"] : entity["end"]] for entity in found] == ["Oslo</ENAMEX> R&amp;D", "Oslo", "May"]
@@ -182,7 +183,7 @@ def test_brat_keeps_what_is_found_again(cli, write):
     write("a.txt", "İda  saw New York")
     write("a.ann", STANDOFF)
     for name in ("a.txt", "a.ann"):
-        assert cli("convert", name, "--to", "iob2") == "İda\tB-NE\nsaw\tO\nNew\tB-LOC\nYork\tI-LOC\n\n"
+        assert cli("convert", name, "--to", "iob2") == "-DOCSTART-\tO\n\nİda\tB-NE\nsaw\tO\nNew\tB-LOC\nYork\tI-LOC\n\n"
     cli("apply", "names.grammar", "a.ann", "-o", "b.ann")
     assert Path("b.ann").read_text() == "T1\tNE 0 3\tİda\n#1\tAnnotatorNotes T1\tsure\nT3\tNE 9 17\tNew York\n"
     assert Path("b.txt").read_text() == "İda  saw New York"
@@ -193,7 +194,7 @@ def test_brat_keeps_what_is_found_again(cli, write):
 def test_brat_as_windows_saves_it(cli, write, text, start):
     write("a.txt", text)
     write("a.ann", f"\ufeffT1\tPER {start} {start + 2}\tBo\r\n")
-    assert cli("convert", "a.ann", "--to", "iob2") == "a\tO\n\nBo\tB-PER\n\n"
+    assert cli("convert", "a.ann", "--to", "iob2") == "-DOCSTART-\tO\n\na\tO\n\nBo\tB-PER\n\n"
 
 
 def test_brat_offsets_are_checked(cli, write):

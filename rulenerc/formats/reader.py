@@ -1,0 +1,191 @@
+"""What a format's module provides for reading: a `Reader`, which parses each chunk of a file into `Content`.
+
+`Content` is a frozen record. It has the sentences at once, and functions for all that only some runs need. The least
+that a reader must give is this, here for a file of one sentence with two tokens:
+
+    Content(sentences=[0, 2], lines=[0, 1], line_count=3, field={"form": forms}.get, gold=read_entities)
+
+A format whose files can take new entities also gives `retag`, which changes only the bytes that hold them.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rulenerc.arrays import Ints, Longs
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import Column, Tokens
+from rulenerc.corpus.documents import split_documents
+from rulenerc.diagnostics import RulenercError
+from rulenerc.formats.chunks import Chunk, Context, Split
+from rulenerc.formats.options import ReadOptions
+from rulenerc.formats.preprocess.tagset import Analysis, Tagset
+from rulenerc.formats.registry import FORMATS, Holds
+from rulenerc.formats.tags import Strays
+from rulenerc.native.interner import Ranges
+
+# Losses are counted under descriptions that mark their plural. Notices treat these two apart.
+OVERLAPPING = "overlapping entities"
+MERGED = "border(s) between adjacent entities"
+
+
+class CorpusFile(NamedTuple):
+    """A file, and what its head shows about the whole of it."""
+
+    path: str = ""
+    format: str = "conllu"
+    read_options: ReadOptions = ReadOptions()
+    tagset: Tagset | None = None
+    column_titles: tuple[str, ...] = ()  # files can share an output unconverted only if these agree
+
+    @property
+    def is_raw_text(self) -> bool:
+        """Whether the file is plain text, with no place for entities."""
+        return not FORMATS[self.format].holds.entities
+
+
+class Gold(NamedTuple):
+    """A chunk's own entities, and the values that were read as `O` because they are no tags."""
+
+    annotation: Annotation
+    strays: Strays = Strays()
+
+
+class Text(NamedTuple):
+    """Running text, and where the tokens lie in it.
+
+    `starts` and `ends` count the characters of `string`. The reported ones count those of the user's own file, which
+    may have markup or more text before it.
+    """
+
+    string: str
+    starts: Longs
+    ends: Longs
+    reported_starts: Longs
+    reported_ends: Longs
+    original: bool = False  # whether the input had this text, as opposed to tokens that it was built from
+    runs_on: bool = False  # whether the next block's first token follows without a space
+
+    def of(self, starts: Ints, ends: Ints) -> list[str]:
+        """Return the text of these spans of tokens."""
+        bounds = zip(self.starts[starts].tolist(), self.ends[ends - 1].tolist(), strict=True)
+        return [self.string[start:end] for start, end in bounds]
+
+
+class Part(NamedTuple):
+    """A part of a morphological reading: `Bilbo<np>+ko<post>` has the parts `Bilbo<np>` and `ko<post>`."""
+
+    lemma: str
+    tags: list[str]
+
+
+class Readings(NamedTuple):
+    """The morphological readings of a format that may have several for a token."""
+
+    bounds: Ints  # each token's first row, and a closing one
+    texts: Callable[[], Column]  # each reading as the file writes it
+    tags: Callable[[], Column]  # the same without stems, which leaves far fewer distinct values
+    parts: Callable[[str], list[Part]]  # takes a value of either column apart
+    analysis: Callable[[str], Analysis]  # gives what a tagset maps
+
+
+class RetagOptions(NamedTuple):
+    """How to write entities into a chunk's own bytes.
+
+    Without `original`, the entities replace all that the chunk has under `key`. With it, they are an edited copy of
+    the chunk's own, and every entity that is in both keeps its bytes.
+    """
+
+    key: str
+    format: str  # the file's own, or one that `retags` it
+    original: Annotation | None = None
+    marks: Mapping[int, str] = {}  # the names of documents to be marked, by their first sentences
+    open_document: str = ""  # the name given by such a mark in an earlier chunk, if that document goes on here
+
+
+class Written(NamedTuple):
+    """The bytes for a block, with counts of what they leave out and of the input's tags that they replace."""
+
+    data: bytes | memoryview
+    losses: Mapping[str, int] = {}
+    replaced: int = 0
+    companion: str | None = None  # the text of the second file, in a format that has one
+
+
+class Content(NamedTuple):
+    """What a parser finds in a chunk. Tokens, sentences and lines are counted from 0 within it."""
+
+    sentences: Ints  # token offsets, with a closing one
+    lines: Ints  # each token's
+    line_count: int
+    field: Callable[[str], Ranges | None]  # gives a column by its CoNLL-U name, if the file has it
+    gold: Callable[[], Gold]
+    # Writes the chunk back with these entities, or with its own for None.
+    retag: Callable[[Tokens, Annotation | None, RetagOptions], Written] | None = None
+    marked: Sequence[int] = ()  # the sentences that start documents
+    comment: Callable[[int, str], str] = lambda sentence, name: ""  # a sentence's `sent_id`, `text` or `newdoc`
+    end_of: Callable[[int], int] = lambda token: 0  # the byte offset at which a chunk can end after this token
+    random_access: bool = False  # whether `field` is so cheap that a few of its rows may be coded by themselves
+
+    # For formats that have running text.
+    text: Callable[[], Text] | None = None
+    characters: int = 0  # how far the reported offsets of the next chunk are moved on
+    is_tagged: bool = False  # whether the tagger found the tokens, and so has given its columns already
+    # Gives content that has these entities as its gold, and tokens and sentences that fit them.
+    aligned: Callable[[Annotation], Content] | None = None
+
+    # For formats that have several readings for a token.
+    readings: Readings | None = None
+    column: Callable[[str], Column | None] = lambda name: None  # in place of `field`, with a row for each reading
+    spaces: Callable[[], Ranges] | None = None  # what follows each token
+
+    # For conversion. Multiword tokens are (spelling, number of words, MISC) by their first words. Other lines are
+    # CoNLL-U's empty nodes and further comments, as (token, whether the line follows it, line).
+    multiword_tokens: Callable[[], dict[int, tuple[str, int, str]]] = dict
+    other_lines: Callable[[], Iterable[tuple[int, bool, str]]] = tuple
+    count_values: Callable[[str], int] | None = None  # counts a column's values faster than through `field`
+    count_extras: Callable[[Holds], Mapping[str, int]] = lambda holds: {}  # what else such a format would leave out
+
+
+class Reader:
+    """Reads one file. A subclass surveys the head in its constructor, and keeps what that shows of the whole file.
+
+    Errors count their lines from the start of the head or the chunk.
+    """
+
+    block_share = 1.0  # the usual size of a chunk, as a share of `BLOCK_BYTES`; 0 for a format that is read whole
+
+    def __init__(self, head: str, source: CorpusFile) -> None:
+        self.source = source
+
+    def parse(self, chunk: Chunk) -> Content:
+        """Find the sentences and tokens of a chunk. Several threads may call this at once."""
+        raise NotImplementedError
+
+    def split(self, window: Chunk, whole_documents: bool) -> Split:
+        """Return the last place in the bytes read so far where a sentence, or else a whole document, ends.
+
+        This default parses all whole lines. A format overrides it where a search from the end is enough.
+        """
+        return self.split_by_parsing(window._replace(data=window.data[: window.data.rfind(b"\n") + 1]), whole_documents)
+
+    def split_by_parsing(self, window: Chunk, whole_documents: bool) -> Split:
+        """Return the place before the last sentence or document of a window that ends with a whole token."""
+        try:
+            content = self.parse(window)
+        except RulenercError:
+            return Split(len(window.data))  # the main pass reports it, with its line
+        in_document, bounds = window.context.in_document, content.sentences
+        if whole_documents:
+            bounds = split_documents(content.sentences, content.marked, in_document)[0]
+        if len(bounds) <= 2:
+            return Split()
+        in_document = in_document or any(content.sentences[sentence] <= bounds[-2] for sentence in content.marked)
+        return Split(content.end_of(int(bounds[-2]) - 1), Context(in_document=in_document))
+
+
+def lost_fields(entities: Annotation, held: Sequence[str] = ()) -> Counter[str]:
+    """Count the entities' fields that are not among those `held`."""
+    return Counter(f"lexicon {name}(s)" for fields in entities.fields.values() for name in fields if name not in held)

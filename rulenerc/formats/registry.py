@@ -1,0 +1,96 @@
+"""The list of formats. A new format is one module, and one entry in `FORMATS`.
+
+An entry says all that must be known of a format without importing it: how it is recognized, which suffix it has, and
+what it can hold. Its reader and writer are named as `module:Class`, and imported only when a file needs them.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import NamedTuple
+
+from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
+
+_LEXICON_FIELDS = ("id", "name")
+
+
+class Holds(NamedTuple):
+    """What a format has a place for, besides tokens. A notice counts whatever else a conversion leaves out."""
+
+    entities: bool = True
+    fields: tuple[str, ...] = ()  # of entities
+    columns: tuple[str, ...] = ()  # by CoNLL-U's names
+    documents: bool = True  # marks that start them
+    readings: bool = False  # several for a token
+    multiwords: bool = False  # multiword tokens and empty nodes
+    text: bool = False  # what lies between tokens
+
+
+class Format(NamedTuple):
+    """One format. One without a reader is a report, which is not expected to hold the whole corpus."""
+
+    name: str
+    reader: str = ""  # a subclass of `reader.Reader`, which surveys, splits, parses and retags
+    writer: str = ""  # a subclass of `writer.Writer`
+    suffix: str = ""
+    holds: Holds = Holds()
+    magic: tuple[bytes, ...] = ()  # how the files of a binary format start
+    sign: str = ""  # a regular expression that is found in the head of a file in this format
+    sign_is_certain: bool = False  # whether it counts even in a file that looks like columns of tags
+    suffix_is_certain: bool = True  # whether an output with this suffix gets this format
+    companion: str = ""  # the suffix of a second file that belongs to each
+    is_text: bool = False  # whether it holds untokenized text, so that a file without marks is one document
+    retags: str = ""  # another format, whose files become this one by a change of their tags alone
+    needs_documents: bool = False  # whether its writer must get whole documents
+    file_separator: int | None = 2  # line ends between two files in one output; None if only the writer can join them
+
+
+_CONLLU = Holds(fields=_LEXICON_FIELDS, columns=CONLLU_FIELDS[2:], multiwords=True, text=True)
+_STREAM = Holds(fields=_LEXICON_FIELDS, columns=TAGGER_COLUMNS, readings=True)
+_REPORT = Holds(fields=_LEXICON_FIELDS, documents=False)
+_PLAIN = Holds(entities=False, documents=False, text=True)
+_CONLLU_READER, _CONLLU_WRITER = "tabular.conllu:ConlluReader", "tabular.writers:ConlluWriter"
+_COLUMN_READER, _COLUMN_WRITER = "tabular.columns:ColumnReader", "tabular.writers:ColumnWriter"
+_TABLE_WRITER = "reports.table:TableWriter"
+
+# Signs are tried in this order.
+FORMATS = {format.name: format for format in (
+    Format("conllu", _CONLLU_READER, _CONLLU_WRITER, ".conllu", _CONLLU, retags="conllx"),
+    Format("conllx", _CONLLU_READER, _CONLLU_WRITER, ".conll", _CONLLU, suffix_is_certain=False, retags="conllu"),
+    Format("conllup", _COLUMN_READER, "tabular.writers:ConlluPlusWriter", ".conllup", _CONLLU._replace(fields=())),
+    Format("columns", _COLUMN_READER, _COLUMN_WRITER, ".conll", suffix_is_certain=False),
+    Format("iob1", "", _COLUMN_WRITER, ".iob1", retags="columns"),
+    Format("iob2", "", _COLUMN_WRITER, ".iob2", retags="columns"),
+    Format("bioes", "", _COLUMN_WRITER, ".bioes", retags="columns"),
+    Format("jsonl", "jsonl:JsonlReader", "jsonl:JsonlWriter", ".jsonl", Holds(columns=TAGGER_COLUMNS),
+           sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:', sign_is_certain=True, file_separator=1),
+    Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM,
+           sign=r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$'),
+    Format("apertium", "cohorts.apertium:ApertiumReader", "cohorts.apertium:ApertiumWriter", ".apertium", _STREAM,
+           sign=r"\A(?:# [^\n^]*\n|\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$"),
+    Format("inline", "text.inline:InlineReader", "text.inline:InlineWriter", ".sgml", Holds(text=True), is_text=True,
+           sign=r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>"),
+    Format("brat", "text.brat:BratReader", "text.brat:BratWriter", ".ann", _REPORT._replace(text=True),
+           companion=".txt", is_text=True, file_separator=None),
+    Format("docbin", "docbin:DocBinReader", "docbin:DocBinWriter", ".spacy", Holds(True, ("id",), TAGGER_COLUMNS),
+           magic=(b"\x78\x9c", b"\x78\xda", b"\x78\x01"), needs_documents=True, file_separator=None),  # zlib's headers
+    Format("text", "text.raw:TextReader", "text.raw:TextWriter", ".txt", _PLAIN,
+           suffix_is_certain=False, is_text=True, file_separator=None),
+    Format("lines", "text.raw:TextReader", "", ".txt", _PLAIN, suffix_is_certain=False, is_text=True),
+    Format("tsv", "", _TABLE_WRITER, ".tsv", _REPORT, file_separator=None),
+    Format("csv", "", _TABLE_WRITER, ".csv", _REPORT, file_separator=None),
+    Format("entities-jsonl", "", _TABLE_WRITER, ".jsonl", _REPORT, suffix_is_certain=False, file_separator=None),
+    Format("html", "", "reports.page:PageWriter", ".html", _REPORT, file_separator=None),
+)}  # fmt: skip
+
+
+def is_report(format: Format) -> bool:
+    """Tell whether files in this format are never read back."""
+    return not (format.reader or format.retags)
+
+
+def load(name: str) -> type:
+    """Import the class that an entry names as `module:Class`."""
+    module, _, attribute = name.partition(":")
+    found: type = getattr(import_module(f"rulenerc.formats.{module}"), attribute)
+    return found

@@ -1,0 +1,127 @@
+"""What the formats with a token on each line share: where to split a file, MISC, and the lines that are no tokens."""
+
+from __future__ import annotations
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from rulenerc.arrays import Ints
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import EMPTY
+from rulenerc.formats import tags
+from rulenerc.formats.chunks import Chunk, Split
+from rulenerc.formats.concat import spliced, strings
+from rulenerc.formats.detect import fields_of
+from rulenerc.formats.options import CONLLU_FIELDS
+from rulenerc.formats.reader import Reader, RetagOptions, Written
+from rulenerc.formats.tabular import kernels
+from rulenerc.formats.tagged import TaggedScan
+from rulenerc.native.interner import Ranges
+
+NON_WORDS = "multiword token(s) or empty node(s)"
+_LAST_BLANK_LINE = rb"(?s:.*)\n([^\n]*)\n[ \t\r]*\n"
+_NO_TOKEN = rb"(?i)[\xef\xbb\xbf \t\r]*(?:$|[#<]|(?:\d+[ \t]+)?-*docstart)"
+_RANGE_LINE = rb"(?m)^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)"
+# An empty node, or a comment other than those that every writer makes anew.
+_OTHER_LINE = (
+    rb"(?i)\n *((\d+)\.\d+[ \t][^\r\n]*|#(?![ \t]*(?:(?:sent_id|text|global\.columns)[ \t]*=|newdoc\b))[^\r\n]*)"
+)
+
+
+class LineReader(Reader):
+    """Reads a format in which a blank line ends a sentence."""
+
+    def split(self, window: Chunk, whole_documents: bool) -> Split:
+        """Split at a blank line after a token. One after a mark will not do, as the mark belongs to what follows."""
+        end = len(window.data)
+        while not whole_documents and (found := re.compile(_LAST_BLANK_LINE).match(window.data, 0, end)):
+            if not re.match(_NO_TOKEN, found[1]):
+                return Split(found.end())
+            end = found.end() - 1
+        return super().split(window, whole_documents)
+
+
+def end_of_token(data: bytes, offset: int) -> int:
+    """Return the end of the line at this offset, and of any empty nodes that follow it."""
+    found = re.compile(rb".*\n(?:\d+\.\d+[ \t].*\n)*").match(data, offset)
+    return found.end() if found else 0
+
+
+def with_items(misc: Ranges, entities: Annotation, sentences: Ints, key: str) -> Written:
+    """Return all of `misc.data`, with the entities in these fields in place of any old items under the key."""
+    item_of, items = tags.items_of(entities, sentences, key)
+    texts, name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
+    added = int((texts.ends - texts.starts + 1).take(item_of).sum())
+    out, replaced = np.empty(len(misc.data) + added + 1, np.uint8), np.zeros(1, np.int64)
+    size = kernels.splice(misc, len(misc.data), len(item_of), name, len(name), item_of, texts, out, replaced)
+    return Written(out[:size].data, replaced=int(replaced[0]))
+
+
+def retag_misc(scan: TaggedScan, misc: Ranges, entities: Annotation, options: RetagOptions) -> Written:
+    """Return all of `misc.data`, with its entities edited or replaced as the options say."""
+    if (edit := scan.item_edit(entities, options)) is None:
+        return with_items(misc, entities, scan.sentences, options.key)
+    fields, new, replaced = misc.at(edit.tokens), [], 0
+    for field, code in zip(strings(fields), edit.item_of.tolist(), strict=True):
+        items = [] if field in (EMPTY, "") else field.split("|")
+        old = [place for place, item in enumerate(items) if tags.is_under(item, edit.key)]
+        kept = [item for place, item in enumerate(items) if place not in old]
+        kept.insert(old[0] if old else len(kept), edit.items[code])
+        new.append("|".join(filter(None, kept)) or EMPTY)
+        replaced += len(old)
+    return Written(spliced(fields, Ranges.of_texts(new)), edit.losses, replaced)
+
+
+def with_marks(written: Written, scan: TaggedScan, marks: Mapping[int, str], header: str = "") -> Written:
+    """Insert lines before some sentences and their comments. The data must have the same lines as the scan's chunk."""
+    if not marks:
+        return written
+    data = bytes(written.data)
+    line_starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1)
+    line_starts[0] = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+    newline = "\r\n" if data[: line_starts[:2][-1]].endswith(b"\r\n") else "\n"
+    pieces, done = list[bytes](), 0
+    for sentence, mark in sorted(marks.items()):
+        token = int(scan.sentences[sentence])
+        line, earliest = int(scan.lines[token]), int(scan.lines[token - 1]) + 1 if token else 0
+        while line > earliest and data[line_starts[line - 1] : line_starts[line]].strip() not in (b"", header.encode()):
+            line -= 1
+        pieces += data[done : line_starts[line]], mark.replace("\n", newline).encode()
+        done = int(line_starts[line])
+    return written._replace(data=b"".join((*pieces, data[done:])))
+
+
+def multiword_tokens(data: bytes, offsets: Ints, roles: Sequence[str]) -> dict[int, tuple[str, int, str]]:
+    """Return what `Content.multiword_tokens` does, for tokens whose lines start at these offsets."""
+    found = {}
+    for line in re.finditer(_RANGE_LINE, data):
+        _, form, *_, misc = _ten_fields(line[1], roles)
+        word = int(offsets.searchsorted(np.int32(line.start())))
+        found[word] = form, max(1, int(line[3]) - int(line[2]) + 1), misc
+    return found
+
+
+def other_lines(data: bytes, offsets: Ints, roles: Sequence[str]) -> Iterator[tuple[int, bool, str]]:
+    """Yield what `Content.other_lines` does, for tokens whose lines start at these offsets."""
+    if data.startswith(BOM_UTF8):
+        data = b"   " + data[len(BOM_UTF8) :]
+    for line in re.finditer(_OTHER_LINE, b"\n" + data):
+        text = "\t".join(_ten_fields(line[1], roles)) if line[2] else line[1].decode().rstrip()
+        next_token = int(offsets.searchsorted(np.int32(line.start())))
+        follows = bool(next_token and line[2] and line[2] != b"0")
+        token = next_token - 1 if follows else next_token
+        if token < len(offsets):
+            yield token, follows, text
+
+
+def _ten_fields(line: bytes, roles: Sequence[str]) -> list[str]:
+    fields = dict(zip(roles, fields_of(line.decode().strip()), strict=False))
+    return [fields.get(name) or EMPTY for name in CONLLU_FIELDS]
+
+
+def plus_title(key: str) -> str:
+    """Return the title of a column in CoNLL-U Plus, which must have a namespace."""
+    return key if ":" in key else f"RULENERC:{key}"

@@ -1,0 +1,228 @@
+"""What the formats share that mark entities by a tag on each token: finding the tags, decoding them, and editing them.
+
+An edit rewrites only the tokens of the entities that changed, in the file's own scheme and under its own key. Every
+other token keeps its bytes, be they `NER=O`, a stray value or an entity that opens with `I-`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rulenerc.arrays import Ints, Longs, Mask
+from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
+from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags, split_tag
+from rulenerc.corpus.vocabulary import distinct
+from rulenerc.diagnostics import Location, error
+from rulenerc.formats import tags
+from rulenerc.formats.chunks import Chunk
+from rulenerc.formats.concat import strings
+from rulenerc.formats.options import DEFAULT_KEY
+from rulenerc.formats.reader import MERGED, OVERLAPPING, CorpusFile, Gold, RetagOptions, lost_fields
+from rulenerc.formats.tags import Strays, Style
+from rulenerc.native.forking import cached_property
+
+_COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
+
+
+class ItemEdit(NamedTuple):
+    """The tokens whose items under `key` must change, and for each an index into `items`, the new ones."""
+
+    key: str
+    tokens: Longs
+    item_of: Ints
+    items: list[str]  # joined by `|`; the first is empty
+    losses: Mapping[str, int]
+
+
+class TaggedScan:
+    """The tokens of one chunk and their tags. A subclass parses the chunk in its constructor, and sets these."""
+
+    source: CorpusFile
+    chunk: Chunk
+    sentences: Ints
+    lines: Ints
+
+    def scan(self, chunk: Chunk) -> Self:
+        """Parse another chunk of the same file."""
+        raise NotImplementedError
+
+    def misc(self) -> Column | ShortColumn:
+        """Return each token's `KEY=value` items."""
+        return ShortColumn(np.zeros(self.sentences[-1], np.int32), [EMPTY])
+
+    def tag_levels(self) -> list[Column | ShortColumn]:
+        """Return the tags of the outermost entities, then of those within them, and so on. These are the items'."""
+        codes, parsed = self._items
+        levels: list[Column | ShortColumn] = []
+        while True:
+            key = tags.level_key(self.item_key, len(levels) + 1)
+            if levels and not any(key in items for items in parsed):
+                return levels
+            levels.append(ShortColumn(codes, [items.get(key, OUTSIDE) for items in parsed]))
+
+    def gold(self) -> Gold:
+        """Decode the chunk's own entities."""
+        levels = [ShortColumn(*level.factorized()) for level in self.tag_levels()]
+        style = Style() if all(tags.NO_TAG.issuperset(level.values) for level in levels) else self.style()
+        parts, strays = [], Strays()
+        for depth, level in enumerate(levels, 1):
+            is_stray = list(map(style.is_stray, level.values))
+            if any(is_stray):
+                rows = np.flatnonzero(np.array(is_stray)[level.codes])
+                strays = strays.plus((self.lines[rows] + 1).tolist(), level.at(rows))
+            values = [OUTSIDE if tag in tags.NO_TAG or style.is_stray(tag) else tag for tag in level.values]
+            spans = from_tags(level.codes, values, self.sentences)
+            ill_formed = _ill_formed(spans, ShortColumn(level.codes, values), style)
+            parts.append(Annotation(spans, fields=self._fields(spans, depth), ill_formed=ill_formed))
+        return Gold(parts[0] if len(parts) == 1 else Annotation.joined(parts), strays)
+
+    def style(self) -> Style:
+        """Return the style of the file's first tags."""
+        return tags.style_of(self.sample(None, lambda scan: scan.tag_levels()[0]))
+
+    def sample(self, place: Hashable, column: Callable[[Self], Column | ShortColumn]) -> list[str]:
+        """Return the file's first tags in the place where `column` finds those of a chunk."""
+        return self.first_in_file(("tags", place), lambda scan: tags.sample(column(scan)), tags.SAMPLE_SIZE)
+
+    def first_in_file(self, question: Hashable, find: Callable[[Self], list[str]], limit: int) -> list[str]:
+        """Do what `Chunk.first_in_file` does, without parsing this chunk again."""
+        return self.chunk.first_in_file(
+            question, lambda chunk: find(self if chunk is self.chunk else self.scan(chunk)), limit
+        )
+
+    def only(self, candidates: list[str], option: str = "--gold-key") -> str:
+        """Return the one place that holds entity tags, or ask the user to choose."""
+        if len(candidates) > 1:
+            message = f"entity tags stand under both {candidates[0]} and {candidates[1]}"
+            raise error(message, Location(self.source.path), f"choose one, as in {option} {candidates[0]}")
+        return candidates[0]
+
+    def is_edit(self, options: RetagOptions, names_gold: Callable[[], bool]) -> bool:
+        """Tell whether entities go back where the original ones were read. `names_gold` says if the key names it."""
+        if options.original is None:
+            return False
+        return (options.key == DEFAULT_KEY and not self.source.read_options.gold_key) or names_gold()
+
+    def item_edit(self, entities: Annotation, options: RetagOptions) -> ItemEdit | None:
+        """Return what must change in the items, or None if the entities are to replace all under their key."""
+        if options.original is None or not self.is_edit(options, lambda: options.key == self._file_key()):
+            return None
+        changed = np.flatnonzero(changed_tokens(options.original, entities, int(self.sentences[-1])))
+        if not len(changed):
+            return ItemEdit(self.item_key, changed, np.zeros(0, np.int32), [""], {})
+        key, style = self._file_key(), self.style()
+        losses = merged_borders(entities, self.sentences, style)
+        if key == tags.BARE:  # nested entities and fields would need a key
+            outermost = entities.outermost()
+            losses |= {OVERLAPPING: entities.spans.size - outermost.spans.size, **lost_fields(entities)}
+            entities = outermost._replace(fields={})
+        item_of, items = tags.items_of(entities, self.sentences, key, style)
+        item_of, items = item_of[changed], ["", *items[1:]]
+        if outside := "".join(self.first_in_file("outside", lambda scan: scan._first_outside(key), 1)):
+            item_of[item_of == 0] = len(items)
+            items.append(tags.item(key, outside))
+        return ItemEdit(key, changed, item_of, items, losses)
+
+    @cached_property
+    def item_key(self) -> str:
+        """The key of the items that hold this chunk's entities."""
+        read_options, parsed = self.source.read_options, self._items[1]
+        if wanted := read_options.gold_key:
+            keys = {key for items in parsed for key in items}
+            return (
+                wanted
+                if wanted in keys
+                else min((key for key in keys if key.lower() == wanted.lower()), default=wanted)
+            )
+        if not (own := self._entity_keys()):
+            return read_options.key
+        return self.only(list(dict.fromkeys(self.first_in_file("key", TaggedScan._entity_keys, 1) + own)))
+
+    def _file_key(self) -> str:
+        """Return the key of the file's entities, even if this chunk has none."""
+        if self.source.read_options.gold_key:
+            return self.item_key
+        return next(iter(self.first_in_file("key", TaggedScan._entity_keys, 1)), self.item_key)
+
+    @cached_property
+    def _items(self) -> tuple[Ints, list[dict[str, str]]]:
+        """A code for each token, and the parsed items that the codes stand for."""
+        misc = self.misc()
+        if isinstance(misc, ShortColumn):
+            return misc.codes, list(map(tags.parsed_items, misc.values))
+        present = distinct(misc.codes)
+        values = strings(misc.vocabulary.ranges(present))
+        return present.searchsorted(misc.codes).astype(np.int32), list(map(tags.parsed_items, values))
+
+    def _entity_keys(self) -> list[str]:
+        return tags.keys_with_tags(self._items[1])
+
+    def _first_outside(self, key: str) -> list[str]:
+        """Return the value under the key for the first token outside entities, which is empty if it has none."""
+        codes, parsed = self._items
+        values = [items.get(key, "") for items in parsed]
+        is_outside = np.array([value in tags.NO_TAG for value in values], np.bool_)[codes]
+        return [values[codes[is_outside.argmax()]]] if is_outside.any() else []
+
+    def _fields(self, spans: Spans, depth: int) -> dict[int, dict[str, str]]:
+        (codes, parsed), prefix = self._items, f"{tags.level_key(self.item_key, depth)}."
+        fields = [{name: items[prefix + name] for name in ("id", "name") if prefix + name in items} for items in parsed]
+        if not any(fields):
+            return {}
+        return {row: fields[code] for row, code in enumerate(codes[spans.start].tolist()) if fields[code]}
+
+
+def changed_tokens(original: Annotation, edited: Annotation, size: int) -> Mask:
+    """Flag the tokens whose tags must be written anew.
+
+    They are those of the entities that were added, removed or changed, and of all that overlap them, whose depth of
+    nesting may change. An entity that opens with `I-` also needs a new first tag if one with its label now precedes it.
+    """
+    old, new = _identities(original), _identities(edited)
+    changed = Spans.of(key[:3] for key, _ in set(old) ^ set(new)).cover(size)
+    if not changed.any():
+        return changed
+    spans = Spans.joined([original.spans, edited.spans]).in_order()
+    reach = np.maximum.accumulate(spans.end)
+    groups = np.append(0, (spans.start[1:] >= reach[:-1]).cumsum())  # of spans that overlap one another
+    changed = spans.at(np.isin(groups, groups[changed[spans.start]])).cover(size)
+    if original.ill_formed is not None:
+        new_ends = {(end, label) for _, end, label in edited.spans.at(changed[edited.spans.start]).triples()}
+        for start, _, label in original.spans.at(original.ill_formed).triples():
+            changed[start] |= (start, label) in new_ends
+    return changed
+
+
+def merged_borders(entities: Annotation, sentences: Ints, style: Style) -> dict[str, int]:
+    """Count the adjacent entities that bare labels, with no `B-`, cannot keep apart."""
+    if style.scheme != "io":
+        return {}
+    return {MERGED: sum(len(tags.touching(level.spans, sentences)) for level in entities.levels())}
+
+
+def comment_before(data: bytes, offsets: Ints, token: int, name: str) -> str:
+    """Return the value of `# name = …` between a token and the one before it. `offsets` has each token's start."""
+    gap = data[offsets[token - 1] if token else 0 : offsets[token]]
+    if b"#" not in gap:
+        return ""
+    values: list[str] = re.findall(_COMMENT.format("newdoc[ _]+id" if name == "newdoc" else name), gap.decode())
+    return values[-1].rstrip() if values else ""
+
+
+def _identities(entities: Annotation) -> list[tuple[tuple[int, int, str, int, int], frozenset[tuple[str, str]]]]:
+    return [(key, frozenset(entities.fields.get(row, {}).items())) for row, key in enumerate(entities.keys())]
+
+
+def _ill_formed(spans: Spans, level: ShortColumn, style: Style) -> Mask:
+    """Flag the entities that do not open with `B-` or `S-` or, in a file that marks ends, do not mark theirs."""
+    prefixes = [split_tag(tag)[0] for tag in level.values]
+    well_formed = np.array([prefix in "BSU" for prefix in prefixes], np.bool_)[level.codes[spans.start]]
+    if style.scheme in ("bioes", "bilou"):
+        well_formed &= np.array([prefix in "ELSU" for prefix in prefixes], np.bool_)[level.codes[spans.end - 1]]
+    ill_formed: Mask = ~well_formed
+    return ill_formed
