@@ -25,7 +25,7 @@ CASES = [
 
 
 def read_marked(marked):
-    """The text without entities, and the entities that are marked in it."""
+    """Return the text without entities, and the entities that are marked in it."""
     passage, words = parse_passage(marked), []
     for form, *analysis in zip(*passage.columns.values(), strict=True):
         word = words.pop() if form == "+" else Word(form, ())

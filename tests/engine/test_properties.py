@@ -53,7 +53,7 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
     vocabularies = Vocabularies()
     for batch in (OTHER_TEXT, PLAIN_TEXT, text):  # each meets what the matcher has remembered of those before
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
-        with (  # the short cuts for large batches
+        with (  # the fast paths for large batches
             patch.multiple(prefilter, MIN_TOKENS=0),
             patch.multiple(batch_plan, MIN_SPANS=1),
         ):

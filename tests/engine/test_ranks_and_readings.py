@@ -9,7 +9,7 @@ from rulenerc import Recognizer
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.explanation import reason_lines
 
-MENDED = """\
+WITH_VERDICT = """\
 phase candidates: all
     rule name: [capitalized]+ -> NAME
 phase learned over @candidates: best
@@ -24,12 +24,12 @@ def why_not(grammar, words, start, end):
 
 
 def test_a_verdict_that_outranks_higher_scores_still_scores_one():
-    found = Recognizer.from_text(MENDED).tag(["Tom", "Harlan", "and", "Ana"])
+    found = Recognizer.from_text(WITH_VERDICT).tag(["Tom", "Harlan", "and", "Ana"])
     assert [(entity.start, entity.end, entity.score) for entity in found] == [(0, 2, 1.0), (3, 4, 3.0)]
 
 
 def test_an_explanation_says_that_a_verdict_won():
-    text = why_not(MENDED, [Word(form, (Reading(),)) for form in ("Tom", "Harlan")], 0, 1)
+    text = why_not(WITH_VERDICT, [Word(form, (Reading(),)) for form in ("Tom", "Harlan")], 0, 1)
     assert "loses to [Tom Harlan]ORG, which has a verdict without a weight" in text
 
 

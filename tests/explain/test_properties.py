@@ -182,7 +182,7 @@ def test_explanations_agree_with_apply(focus, data):
 
 @pytest.mark.parametrize(("grammar", "corpus"), [("eu/eihera", "eu/train.conllu"), ("en/newswire", "en/train.conllu")])
 def test_explanations_agree_with_apply_on_real_text(shared, grammar, corpus):
-    """Here the matcher takes the short cuts that it keeps for large batches."""
+    """Here the matcher takes the fast paths that it keeps for large batches."""
     draft, tokens = Draft.load(grammar), read_corpus(shared / "corpora" / corpus).tokens
     applied = Recognizer.load(grammar).run(tokens).result.spans
     for sentence in tokens.sentence_of()[applied.start[:: applied.size // 3]].tolist():

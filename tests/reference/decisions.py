@@ -1,4 +1,4 @@
-"""Phases of decisions, over spans and over tokens."""
+"""Runs phases of decisions, over spans and over tokens."""
 
 from functools import cache
 
@@ -29,7 +29,7 @@ def _layer(name):
 
 
 def _competitors(phase):
-    """The labels, in the order that settles ties."""
+    """Return the labels in the order that settles ties."""
 
     def mentioned(statements):
         for statement in statements:
@@ -63,7 +63,7 @@ class _Case:
         self.word = None  # of the loop
 
     def decide(self, phase):
-        """The label and the score, which is None for a verdict without a weight."""
+        """Return the label and the score, which is None for a verdict without a weight."""
         if verdict := self.run(phase.body):
             return self.label if verdict.label is Special.SAME else verdict.label, verdict.weight
         if not self.weights:
@@ -72,7 +72,7 @@ class _Case:
         return label, self.weights.get(label, 0.0) - self.weights.get(Special.REJECT, 0.0)
 
     def run(self, statements):
-        """The verdict, if one is reached."""
+        """Run statements, and return the verdict if one is reached."""
         return next(filter(None, map(self._step, statements)), None)
 
     def _step(self, statement):
@@ -159,7 +159,7 @@ def _heaviest_tags(scope, phase, sentence):
 
     @cache
     def heaviest(token, following):
-        """The weight and the tags of the best way up to that token. Ties are settled from the sentence's end."""
+        """Return the weight and the tags of the best path up to a token. Ties are settled from the end."""
         if token < sentence.start:
             return transition(Special.OUTSIDE, following), []
         case = _Case(scope, range(token, token + 1))

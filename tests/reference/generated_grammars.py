@@ -1,4 +1,4 @@
-"""Valid grammars, as Hypothesis strategies."""
+"""Generates valid grammars, as Hypothesis strategies."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def any_trial(random, focus):
 
 
 def _given_labels(statements):
-    """Some that a phase of decisions is sure to know: those that it lists or gives weight outright."""
+    """Yield labels that a phase of decisions is sure to know: those that it lists or gives weight outright."""
     for statement in statements:
         match statement:
             case tree.Labels(labels):
@@ -140,7 +140,7 @@ class Grammars(Patterns):
         return tree.Phase(name, body, policy, over)
 
     def candidates(self):
-        """A phase whose spans overlap much, some with the same bounds."""
+        """Return a phase whose spans overlap much, some with the same bounds."""
         name, patterns = self.fresh("phase"), (tree.Repeat(tree.Bracket(), 1, 3), self.solid(self.pattern(1)))
         self.labels_of[tree.Name(name, layer=True)] = LABELS[:2]
         rules = (
@@ -205,7 +205,7 @@ class Grammars(Patterns):
         return replace(rule, agreements=self.some(lambda: self.agreement(names[not (rule.left or rule.right) :]), 1, 3))
 
     def agreeing_part(self, depth=2):
-        """A pattern that is often met, and whose brackets let only some readings pass."""
+        """Return a pattern that often matches, and whose brackets let only some readings pass."""
 
         def inner():
             return self.agreeing_part(depth - 1)
@@ -254,7 +254,7 @@ class Grammars(Patterns):
         return tuple((label, self.pick(*WEIGHTS)) for label in self.subset(labels))
 
     def statement(self, depth, labels, source, tags, in_loop=False):
-        """Over the spans of `source`, or else over tokens; with `tags` it may test the earlier ones."""
+        """Generate decisions over the spans of `source`, or over tokens. With `tags`, they may test earlier tags."""
 
         def block(in_loop=in_loop):
             body = self.some(lambda: self.statement(depth - 1, labels, source, tags, in_loop), 0, 2)

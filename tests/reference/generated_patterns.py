@@ -1,4 +1,4 @@
-"""Valid token tests and patterns over the names declared so far. Simple choices come first, for shrinking."""
+"""Generates valid tests and patterns over the names declared so far. Simple choices come first, for shrinking."""
 
 from reference.generated_texts import FEATURES, LABELS, WORDS, any_form, chance, some
 from rulenerc.syntax import tree
@@ -88,7 +88,7 @@ class Patterns:
         return tree.Bracket(self.joined(self.test), self.chance(0.15)) if self.chance(0.8) else tree.Bracket()
 
     def pattern(self, depth=2, captures=None, plain=False):
-        """Adds the captures that it makes to `captures`, if given. A plain pattern may stand in an intersection."""
+        """Return a pattern, and add its captures to `captures`. A plain one may stand in an intersection."""
 
         def inner():
             return self.pattern(depth - 1, captures, plain)
@@ -118,7 +118,7 @@ class Patterns:
         return self.bracket()
 
     def solid(self, pattern):
-        """The pattern, lengthened if it could match without a token."""
+        """Return the pattern, lengthened if it could match without a token."""
         if not self.can_be_empty(pattern):
             return pattern
         return tree.Sequence((pattern, self.bracket())[:: self.pick(1, -1)])

@@ -1,4 +1,4 @@
-"""Small corpora over a vocabulary so narrow that generated grammars find much in them."""
+"""Generates small corpora over a vocabulary so narrow that generated grammars find much in them."""
 
 from itertools import accumulate, pairwise
 
@@ -26,7 +26,7 @@ FEATURES = {"Case": ["Gen", "Ine"], "Number[psor]": ["Sing", "Plur"], "Mood": ["
 
 
 def chance(random, probability):
-    """False where Hypothesis shrinks to."""
+    """Return True with some probability. Hypothesis shrinks the result to False."""
     return random.randrange(20) >= 20 * (1 - probability)
 
 

@@ -1,4 +1,4 @@
-"""Token tests and patterns."""
+"""Evaluates tests on tokens, and parses with patterns by trying every derivation."""
 
 import operator
 import re
@@ -33,7 +33,7 @@ class Scope:
         return [span for span in spans if name.label in (None, span[2])]
 
     def let(self, name):
-        """Its value, and the scope in which that is read."""
+        """Return the value of a `let`, and the scope in which it is read."""
         value, home = self.lets[name]
         return value, replace(home, text=self.text) if home else self
 
@@ -100,10 +100,10 @@ def _reading_passes(scope, test, token, reading):
 
 
 def parses(scope, pattern, start, sentence, place=(), captures=()):
-    """For each end that the pattern can reach, the way that gives each token in turn to the earliest part.
+    """Map each end that the pattern can reach to the derivation that gives each token in turn to the earliest part.
 
-    A way has a `(place, captures, part, scope)` for each token. `place` is the path to that part of the pattern, so
-    places sort as the parts are written.
+    A derivation has a `(place, captures, part, scope)` for each token. `place` is the path to that part of the pattern,
+    so places sort as the parts are written.
     """
 
     def taken(ends):
@@ -112,8 +112,12 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
     def inner(part, number, at=start):
         return parses(scope, part, at, sentence, (*place, number), captures)
 
-    def then(ways, part, number):
-        return _earliest((end, way + more) for at, way in ways.items() for end, more in inner(part, number, at).items())
+    def then(derivations, part, number):
+        return _earliest(
+            (end, derivation + more)
+            for at, derivation in derivations.items()
+            for end, more in inner(part, number, at).items()
+        )
 
     match pattern:
         case tree.Bracket():
@@ -134,17 +138,20 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
         case tree.Choice(parts) if _is_one_token(scope, pattern):
             return taken(end for part in parts for end in inner(part, 0))
         case tree.Choice(parts):
-            return _earliest(way for number, part in enumerate(parts) for way in inner(part, number).items())
+            return _earliest(
+                derivation for number, part in enumerate(parts) for derivation in inner(part, number).items()
+            )
         case tree.Sequence(parts):
-            ways = {start: ()}
+            derivations = {start: ()}
             for number, part in enumerate(parts):
-                ways = then(ways, part, number)
-            return ways
-        case tree.Repeat(part, least, most):
-            ways, found = {start: ()}, []
-            for count in range((least + len(sentence) if most is None else most) + 1):
-                found += ways.items() if count >= least else ()
-                ways = then(ways, part, 0 if most == 1 else _REPEATED)
+                derivations = then(derivations, part, number)
+            return derivations
+        case tree.Repeat(part, minimum, maximum):
+            derivations, found = {start: ()}, []
+            for count in range((minimum + len(sentence) if maximum is None else maximum) + 1):
+                if count >= minimum:
+                    found += derivations.items()
+                derivations = then(derivations, part, 0 if maximum == 1 else _REPEATED)
             return _earliest(found)
     raise AssertionError(pattern)
 
@@ -159,10 +166,10 @@ def _is_one_token(scope, pattern):
     return isinstance(pattern, tree.Bracket | tree.Form)
 
 
-def passing_readings(start, way):
-    """For each token of a way, the readings that passed the brackets that took it."""
+def passing_readings(start, derivation):
+    """Map each token of a derivation to the readings that passed the brackets that took it."""
     found = {}
-    for place, steps in groupby(enumerate(way, start), key=lambda step: step[1][0]):
+    for place, steps in groupby(enumerate(derivation, start), key=lambda step: step[1][0]):
         tokens, ((_, _, part, scope), *_) = zip(*steps, strict=True)
         found |= {token: _passing(scope, part, token) for token in tokens}
         if isinstance(part, tree.Intersection):
@@ -190,16 +197,19 @@ def _passing(scope, part, token):
     return set(word.readings)
 
 
-def _earliest(ways):
-    return dict(sorted(ways, key=lambda item: [place for place, *_ in item[1]], reverse=True))
+def _earliest(derivations):
+    return dict(sorted(derivations, key=lambda item: [place for place, *_ in item[1]], reverse=True))
 
 
 def left_context(scope, pattern, end, sentence):
-    """The start and the way of the longest match that ends there, or None."""
-    starts = range(sentence.start, end + 1)
-    return next(((at, ways[end]) for at in starts if end in (ways := parses(scope, pattern, at, sentence))), None)
+    """Return the start and the derivation of the longest match that ends there, or None."""
+    for start in range(sentence.start, end + 1):
+        derivations = parses(scope, pattern, start, sentence)
+        if end in derivations:
+            return start, derivations[end]
+    return None
 
 
 def right_context(scope, pattern, start, sentence):
-    ways = parses(scope, pattern, start, sentence)
-    return (start, ways[max(ways)]) if ways else None
+    derivations = parses(scope, pattern, start, sentence)
+    return (start, derivations[max(derivations)]) if derivations else None

@@ -1,4 +1,4 @@
-"""How overlapping matches are settled."""
+"""Resolves overlaps among matches, by each policy."""
 
 from functools import cache
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What the rules of a phase propose."""
+"""Lists the matches that the rules of a phase propose."""
 
 from itertools import product
 
@@ -10,10 +10,10 @@ from rulenerc.syntax import tree
 def rule_matches(scope, rules):
     for (number, rule), sentence in product(enumerate(rules), scope.text.sentences):
         for start in sentence:
-            for end, way in parses(scope, rule.pattern, start, sentence).items():
+            for end, derivation in parses(scope, rule.pattern, start, sentence).items():
                 stretches = [
                     _context(left_context, scope, rule.left, start, sentence),
-                    (start, way),
+                    (start, derivation),
                     _context(right_context, scope, rule.right, end, sentence),
                 ]
                 if None in stretches:
@@ -39,10 +39,10 @@ def _context(find, scope, context, at, sentence):
 
 
 def _captured(stretches):
-    """For each capture that took tokens: those, and its pattern."""
+    """Map each capture that took tokens to those tokens and its pattern."""
     tokens, parts = {}, {}
-    for start, way in stretches:
-        for token, (_, captures, *_) in enumerate(way, start):
+    for start, derivation in stretches:
+        for token, (_, captures, *_) in enumerate(derivation, start):
             for name, part in captures:
                 tokens.setdefault(name, []).append(token)
                 parts[name] = part

@@ -1,4 +1,4 @@
-"""The spans of lexicons and memories, in the order in which `label of` prefers them."""
+"""Finds the spans of lexicons and memories, in the order in which `label of` prefers them."""
 
 
 def lexicon_spans(text, language, declared, lines):
@@ -44,7 +44,9 @@ def memory_spans(text, language, part, names):
     spans = set()
     for start, end, label in names:
         kept = _remembered(text, part, range(start, end))
-        for tokens in text.stretches(len(kept)) if kept else ():
+        if not kept:
+            continue
+        for tokens in text.stretches(len(kept)):
             if (
                 tokens.start in text.document_of[start]
                 and (tokens.stop <= start or tokens.start >= end)

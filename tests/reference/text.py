@@ -1,4 +1,4 @@
-"""Tokens, languages and attributes. A missing value is None."""
+"""Defines tokens, languages and attributes. A missing value is None."""
 
 import re
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Word(NamedTuple):
 
 
 class Text:
-    """Made of documents, which are lists of sentences, which are lists of words."""
+    """A text is made of documents, which are lists of sentences, which are lists of words."""
 
     def __init__(self, documents, entities=()):
         self.documents, self.entities = documents, sorted(entities)
@@ -46,7 +46,7 @@ class Text:
         return [reading.lemma for reading in self.words[token].readings if reading.lemma != "_"]
 
     def stretches(self, size):
-        """Each run of that many tokens within a sentence."""
+        """List each run of that many tokens within a sentence."""
         return [range(at, at + size) for sentence in self.sentences for at in sentence if at + size <= sentence.stop]
 
 
@@ -76,7 +76,7 @@ class Language:
         return [form[:cut] for cut in range(2, len(form)) if self.key(form[cut:]) in self.suffixes()]
 
     def split(self, form):
-        """The shortest stem, and its ending."""
+        """Return the shortest stem, and its ending."""
         stem = min(self.stems(form), key=len, default=form)
         return stem, self.key(form[len(stem) :]) or None
 

@@ -1,4 +1,4 @@
-"""Phases that combine layers."""
+"""Runs phases that combine layers."""
 
 from reference.policies import greedily, overlap
 
@@ -21,7 +21,7 @@ def _by_precedence(scope, voters):
 
 
 def _ballots(scope, voter, bounds):
-    """The labels that a layer has at those bounds, and their weights."""
+    """Return the labels that a layer has at those bounds, and their weights."""
     labels = [span[2] for span in scope.spans(voter.source) if span[:2] == bounds]
     return [(label, dict(voter.label_weights).get(label, voter.weight)) for label in labels]
 

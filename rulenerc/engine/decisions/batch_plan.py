@@ -13,7 +13,7 @@ import numpy as np
 from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.engine.decisions import batched
-from rulenerc.engine.decisions.machine import Batch, JumpCode, Output
+from rulenerc.engine.decisions.machine import JumpCode, Output, SpanBatch
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.primitives import LANES
 
@@ -30,7 +30,7 @@ class BatchPlan(NamedTuple):
     code: JumpCode
     shared: batched.SharedWork
 
-    def decide(self, batch: Batch, output: Output) -> None:
+    def decide(self, batch: SpanBatch, output: Output) -> None:
         """Fill the output as `scalar.decide` would."""
         shared = self.shared
         scratch = batched.Scratch(

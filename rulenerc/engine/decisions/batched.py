@@ -17,10 +17,10 @@ from rulenerc.arrays import Floats, Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.engine.decisions.machine import (
     NO_ROW,
-    Batch,
     Instruction,
     JumpCode,
     Output,
+    SpanBatch,
     class_of_reading,
     field_of,
     give_heaviest_label,
@@ -109,7 +109,9 @@ def _passing_lanes(code: JumpCode, instruction: Instruction, words: Longs, first
 
 
 @subroutine
-def _locate_places(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, first: int, size: int) -> None:
+def _locate_places(
+    code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratch, first: int, size: int
+) -> None:
     for place in range(shared.place_count):
         instruction, present = instruction_at(code, shared.places[place]), 0
         for lane in range(size):
@@ -125,7 +127,7 @@ def _locate_places(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Sc
 
 
 @subroutine
-def _gather_words(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, size: int) -> None:
+def _gather_words(code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratch, size: int) -> None:
     for word in range(shared.word_count):
         instruction, place = instruction_at(code, shared.words[word]), _step_at(shared, shared.words[word]).place
         packed = batch.span_rows if instruction.place == op.SPAN else batch.token_rows
@@ -158,7 +160,9 @@ def _add_weights(shared: SharedWork, scratch: Scratch, lanes: int, row_stride: i
 
 
 @subroutine
-def _look_up(code: JumpCode, batch: Batch, scratch: Scratch, instruction: Instruction, step: Step, lanes: int) -> int:
+def _look_up(
+    code: JumpCode, batch: SpanBatch, scratch: Scratch, instruction: Instruction, step: Step, lanes: int
+) -> int:
     """Make each lane's operand the row that a LOOK_UP finds, and return the bitset of the lanes that have one."""
     table, field, pending = instruction.table_offset, field_of(code, instruction), lanes
     if step.word == UNSHARED:  # The place is the loop's cursor.
@@ -179,7 +183,7 @@ def _look_up(code: JumpCode, batch: Batch, scratch: Scratch, instruction: Instru
 
 
 @subroutine
-def _test_at_cursor(code: JumpCode, batch: Batch, scratch: Scratch, instruction: Instruction, lanes: int) -> int:
+def _test_at_cursor(code: JumpCode, batch: SpanBatch, scratch: Scratch, instruction: Instruction, lanes: int) -> int:
     """Return the bitset of the lanes whose token at a cursor passes a test."""
     offset, in_loop, pending = field_of(code, instruction).word, i64(instruction.place == op.LOOP_CURSOR), lanes
     while pending:
@@ -190,7 +194,7 @@ def _test_at_cursor(code: JumpCode, batch: Batch, scratch: Scratch, instruction:
 
 
 @subroutine
-def _move_cursors(batch: Batch, scratch: Scratch, instruction: Instruction, first: int, lanes: int) -> int:
+def _move_cursors(batch: SpanBatch, scratch: Scratch, instruction: Instruction, first: int, lanes: int) -> int:
     """Carry out a SET or a STEP, and return the bitset of the lanes whose cursor is still within their span."""
     in_loop, within, pending = i64(instruction.cursor == op.LOOP_CURSOR), lanes, lanes
     while pending:
@@ -205,7 +209,7 @@ def _move_cursors(batch: Batch, scratch: Scratch, instruction: Instruction, firs
 
 @subroutine
 def _sweep(
-    code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, output: Output, first: int
+    code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratch, output: Output, first: int
 ) -> tuple[int, int]:
     """Run a group through the code. Return the bitsets of the spans that got a weight, and of those with a verdict."""
     current, weighed, decided, waiting = code.entry, 0, 0, scratch.waiting
@@ -244,7 +248,7 @@ def _sweep(
 
 
 @kernel
-def decide(code: JumpCode, shared: SharedWork, batch: Batch, scratch: Scratch, output: Output) -> int:
+def decide(code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratch, output: Output) -> int:
     """Run the code for each group of 64 spans. The code must have a TEST in place of each CHECK, and no PREVIOUS."""
     for first in range(0, batch.size, LANES):
         size = min(LANES, batch.size - first)

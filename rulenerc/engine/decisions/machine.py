@@ -1,7 +1,7 @@
 """What the two interpreters of jump code share: their arguments, and the subroutines that read them.
 
 `compiler/decisions/instructions.py` defines the instructions. An interpreter takes a phase as `JumpCode` and the spans
-to decide on as a `Batch`, and fills an `Output`. Kernels see every array as flat, so the accessors here do the
+to decide on as a `SpanBatch`, and fills an `Output`. Kernels see every array as flat, so the accessors here do the
 arithmetic of rows and columns. They are inlined, and a field that is not read costs nothing.
 """
 
@@ -39,7 +39,7 @@ class JumpCode(NamedTuple):
     span_words: int  # The width of a span's.
 
 
-class Batch(NamedTuple):
+class SpanBatch(NamedTuple):
     """The spans to decide on, with a packed row for each span and for each reading near one.
 
     Token t has the rows of `token_rows` from `reading_offsets[t]` up to `reading_offsets[t + 1]`.
@@ -140,13 +140,13 @@ def field_of(code: JumpCode, instruction: Instruction) -> Field:
 
 
 @subroutine
-def class_of_reading(code: JumpCode, batch: Batch, field: Field, reading: int) -> int:
+def class_of_reading(code: JumpCode, batch: SpanBatch, field: Field, reading: int) -> int:
     """Return the class that a probe gives a reading."""
     return i64(batch.token_rows[reading * code.token_words + field.word] >> field.shift & field.mask)
 
 
 @subroutine
-def token_at(batch: Batch, instruction: Instruction, start: int, end: int, cursor: int) -> int:
+def token_at(batch: SpanBatch, instruction: Instruction, start: int, end: int, cursor: int) -> int:
     """Return the token at an instruction's place in or beside a span, or NO_TOKEN.
 
     This is the kernels' counterpart of `corpus.positions.tokens_at`. The place SPAN gives the span's first token.

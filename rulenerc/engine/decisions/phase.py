@@ -19,7 +19,7 @@ from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.decisions import batch_plan, scalar
-from rulenerc.engine.decisions.machine import Batch, JumpCode, Output
+from rulenerc.engine.decisions.machine import JumpCode, Output, SpanBatch
 from rulenerc.engine.decisions.viterbi import heaviest_tags
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
@@ -48,7 +48,7 @@ class Decisions(NamedTuple):
     trace: Longs
 
 
-class _Plan:
+class _DecisionPlan:
     """What is computed once for a phase: the layouts of its packed rows, and its code as the kernels take it."""
 
     def __init__(self, phase: DecisionPhase, runtime: Runtime) -> None:
@@ -116,7 +116,7 @@ def _interpret(context: BatchContext, phase: DecisionPhase, spans: Spans, output
     if not spans.size:
         return _NO_TRACE
     context = context.seen_by(phase)
-    plan, tokens = context.runtime.phase_plan(phase, _Plan), context.tokens
+    plan, tokens = context.runtime.phase_plan(phase, _DecisionPlan), context.tokens
     near = token_rows(context, plan.token_layout, _within_reach(phase, spans, tokens.size))
     try:
         of_spans = span_rows(context, plan.span_layout, spans)
@@ -124,7 +124,9 @@ def _interpret(context: BatchContext, phase: DecisionPhase, spans: Spans, output
         message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
         raise _too_large(context, phase, message, "bound the repeats that make them, as in name{1,20}") from None
     starts, ends = np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end)
-    batch = Batch(starts, ends, spans.size, of_spans, near.matrix, near.offsets, tokens.sentences, tokens.sentence_of())
+    batch = SpanBatch(
+        starts, ends, spans.size, of_spans, near.matrix, near.offsets, tokens.sentences, tokens.sentence_of()
+    )
     if trace:
         steps, needed = _NO_TRACE, _INITIAL_TRACE_CAPACITY
         while needed > len(steps):

@@ -91,9 +91,8 @@ class TraceReader:
 
     def events(self, steps: Longs) -> Iterator[Event]:
         """Yield what happened to one span, in order."""
-        rows = steps.tolist()
         parts: dict[int, list[ConditionOutcome]] = {}
-        for number, (instruction, following, added_row, loop_token, search_token) in enumerate(rows):
+        for instruction, following, added_row, loop_token, search_token in steps.tolist():
             owner = self._map.owners[instruction]
             if isinstance(owner, tree.Branch):
                 if outcome := self._settled(instruction, following, search_token, parts):
@@ -101,8 +100,7 @@ class TraceReader:
             elif not isinstance(owner, tree.ForEachWord):
                 yield Executed(owner, added_row, self._map.table_rows.get(added_row), loop_token)
             elif following in self._map.loop_bodies:
-                _, _, _, next_loop_token, _ = rows[number + 1]
-                yield Iteration(owner, next_loop_token)
+                yield Iteration(owner, loop_token)
 
     def _settled(
         self, instruction: int, following: int, search_token: int, parts: dict[int, list[ConditionOutcome]]

@@ -45,7 +45,7 @@ class Matches(NamedTuple):
         return Matches(self.spans.at(rows), self.rule[rows])
 
 
-class _Plan:
+class _RulePlan:
     """A phase's rules as arrays, which are computed once.
 
     A rule has a fixed label if it gives the whole match one label that it names. Other rules are replayed on their
@@ -76,7 +76,7 @@ class RuleRun:
 
     def __init__(self, context: BatchContext, phase: RulePhase) -> None:
         context = context.seen_by(phase)
-        self._plan = context.runtime.phase_plan(phase, _Plan)
+        self._plan = context.runtime.phase_plan(phase, _RulePlan)
         self._context, self._phase = context, phase
         self._scan = scan(context, phase.automaton)
 
