@@ -45,9 +45,13 @@ def digest(*parts: object) -> str:
 
 @cache
 def code_version(*packages: str) -> str:
-    """Return a digest that changes with any file of these subpackages or folders, and so with every upgrade."""
-    files = (entry for package in packages for entry in _source_files(Path(__file__).parent / package))
-    return digest(sorted((entry.path, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files))
+    """Return a digest that changes with any file of these subpackages or folders, and so with every upgrade.
+
+    It also changes with this file, which defines the format of entries.
+    """
+    entries = (entry for package in packages for entry in _source_files(Path(__file__).parent / package))
+    files = {__file__: os.stat(__file__)} | {entry.path: entry.stat() for entry in entries}
+    return digest(sorted((path, status.st_size, status.st_mtime_ns) for path, status in files.items()))
 
 
 def _folder() -> str:

@@ -25,13 +25,6 @@ class PackedRows(NamedTuple):
     first_word: int = 0  # the matrix may hold only a part of each row, which starts at this word
 
 
-class _SpanArrays(NamedTuple):
-    start: Ints
-    end: Ints
-    label: Ints
-    size: int
-
-
 class SpanMarker(NamedTuple):
     """The fields in which spans are marked. Label n has those from `label_offsets[n]` up to `label_offsets[n + 1]`."""
 
@@ -47,11 +40,10 @@ class SpanMarker(NamedTuple):
         """
         if not len(start):
             return 0
-        contiguous = np.ascontiguousarray
-        spans = _SpanArrays(contiguous(start), contiguous(end), contiguous(label), len(start))
+        start, end, label = np.ascontiguousarray(start), np.ascontiguousarray(end), np.ascontiguousarray(label)
         if row_ends is not None:
-            return _mark_spans(self, spans, rows, row_ends)
-        return _mark_tokens(self, spans, rows, np.zeros(len(self.first_bit), np.int32))
+            return _mark_spans(self, start, end, label, len(start), rows, row_ends)
+        return _mark_tokens(self, start, end, label, len(start), rows, np.zeros(len(self.first_bit), np.int32))
 
 
 @subroutine
@@ -73,10 +65,12 @@ def _set_bit_of_tokens(rows: PackedRows, start: int, end: int, bit: int) -> None
 
 
 @kernel
-def _mark_tokens(marker: SpanMarker, spans: _SpanArrays, rows: PackedRows, covered_until: Ints) -> int:
+def _mark_tokens(
+    marker: SpanMarker, starts: Ints, ends: Ints, labels: Ints, count: int, rows: PackedRows, covered_until: Ints
+) -> int:
     """Mark rows of readings. With `covered_until`, a field covers each token once, however many spans overlap."""
-    for span in range(spans.size):
-        start, end, label = i64(spans.start[span]), i64(spans.end[span]), spans.label[span]
+    for span in range(count):
+        start, end, label = i64(starts[span]), i64(ends[span]), labels[span]
         for field in range(marker.label_offsets[label], marker.label_offsets[label + 1]):
             bit = i64(marker.first_bit[field])
             if marker.is_cover[field]:
@@ -92,10 +86,12 @@ def _mark_tokens(marker: SpanMarker, spans: _SpanArrays, rows: PackedRows, cover
 
 
 @kernel
-def _mark_spans(marker: SpanMarker, spans: _SpanArrays, rows: PackedRows, row_ends: Ints) -> int:
+def _mark_spans(
+    marker: SpanMarker, starts: Ints, ends: Ints, labels: Ints, count: int, rows: PackedRows, row_ends: Ints
+) -> int:
     """Mark the rows that have the same bounds as one of the spans."""
-    for span in range(spans.size):
-        start, end, label = i64(spans.start[span]), i64(spans.end[span]), spans.label[span]
+    for span in range(count):
+        start, end, label = i64(starts[span]), i64(ends[span]), labels[span]
         low = i64(rows.offsets[start])
         high = limit = i64(rows.offsets[start + 1])
         while low < high:  # a binary search for the first row that is no longer than the span
