@@ -63,9 +63,8 @@ def _table(published: Mapping[str, Any], systems: _Systems) -> str:
             label = column if column.isupper() and column not in RATIOS else None
             if "system" in published:
                 label = row
-            cells.append(
-                with_published(percent(counts_of(scores, label), column if column in RATIOS else "F1"), figure)
-            )
+            ratio = column if column in RATIOS else "F1"
+            cells.append(with_published(percent(counts_of(scores, label), ratio), figure))
         rows.append([row, *cells])
     return markdown_table(["", *columns], rows)
 

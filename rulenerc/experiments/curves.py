@@ -56,9 +56,8 @@ class Experiment(NamedTuple):
             raise error("this curve is of one C4.5 tree", hint="use --method c45, without a vote or --classifier")
 
         def learn(limit: int, training: Tokens) -> tuple[Learned, int]:
-            trained = train(
-                training, replace(recipe, hyperparameters=replace(recipe.hyperparameters, max_nodes=limit)), settings
-            )
+            limited = replace(recipe.hyperparameters, max_nodes=limit)
+            trained = train(training, replace(recipe, hyperparameters=limited), settings)
             return trained.learned, sum(fit.size for _, fit in trained.fits.values())
 
         return Curve("at most", "nodes", self._points(limits, learn))
@@ -70,7 +69,8 @@ class Experiment(NamedTuple):
             documents = len(training.documents) - 1
             units = sentence_folds(training, documents // 2 if documents >= 2 * _SAMPLING_UNITS else _SAMPLING_UNITS)
             order = np.random.default_rng(seed).permutation(units.max() + 1)[units].argsort(kind="stable")
-            part = training_part(training, order.argsort() < len(order) * percent / 100)
+            ranks = order.argsort()  # of each sentence, once the units are shuffled
+            part = training_part(training, ranks < len(ranks) * percent / 100)
             return learner(part), part.size
 
         return Curve("%", "tokens", self._points(percents, learn))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from rulenerc.compiler.file_search import FileSearch
-from rulenerc.compiler.program import Program
+from rulenerc.compiler.program import Program, SourceKind
 from rulenerc.corpus.language import read_language
 from rulenerc.diagnostics import NOWHERE, error
 from rulenerc.files import read_text, write_text
@@ -58,7 +58,7 @@ def sample_lists(lists: WordLists, share: float, seed: int, folder: Path) -> Sam
     program = Recognizer.load(lists.grammar).program
     declarations: list[tree.Declaration] = [*_language_of(program)]
     for name, source in program.names:
-        if source.kind == "lexicon":
+        if source.kind is SourceKind.LEXICON:
             declared = program.lexicons[source.number].declared
             paths = [copy_file(Path(path)) for path in declared.paths]
             paths = paths or [copy(listed_entries(declared.entries, declared.at), "listed.txt")]

@@ -7,17 +7,18 @@ entities, and the gold is compared as it was marked, character by character.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Mask
-from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
-from rulenerc.evaluate.scores import Counts, Scores, score
+from rulenerc.evaluate.comparison import Comparison
+from rulenerc.evaluate.scores import NO_COUNTS, NO_SCORES, Counts, Scores
 from rulenerc.features.gold import read_gold
 from rulenerc.formats.sources import can_reopen
 from rulenerc.formats.stream import ReadOptions, read_corpus
@@ -33,7 +34,6 @@ from rulenerc.learn.output import Learned, recognizer_of
 from rulenerc.learn.settings import Progress
 
 Learner = Callable[[Tokens], Learned]
-_NOTHING = Counts(0, 0, 0)
 
 
 class Fold(NamedTuple):
@@ -106,11 +106,7 @@ def score_learned(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scor
 def score_spans(test: Tokens, found: Spans, typed: bool = True) -> Scores:
     """Score spans against the corpus's outermost entities as they were marked. Without `typed`, those are all NE."""
     gold = test.annotation().outermost()
-    if gold.trims is None:
-        gold_spans = gold.spans
-    else:
-        gold_spans, found = test.in_characters(gold), test.in_characters(Annotation(found))
-    return score(gold_spans if typed else untyped(gold_spans), found)
+    return Comparison.of(test, gold if typed else gold._replace(spans=untyped(gold.spans)), found).scores
 
 
 def cross_validate(learner: Learner, splits: Sequence[Fold], recipe: Recipe | None, progress: Progress) -> list[Scores]:
@@ -124,24 +120,14 @@ def cross_validate(learner: Learner, splits: Sequence[Fold], recipe: Recipe | No
 
 def pooled(fold_scores: Sequence[Scores]) -> Scores:
     """Add up the scores, as if the folds were one test corpus."""
-    labels = sorted({label for scores in fold_scores for label in scores.by_label})
-    return Scores(
-        _summed(scores.entities for scores in fold_scores),
-        _summed(scores.boundaries for scores in fold_scores),
-        {label: _summed(counts_of(scores, label) for scores in fold_scores) for label in labels},
-        sum(scores.rightly_bounded for scores in fold_scores),
-    )
+    return reduce(Scores.plus, fold_scores, NO_SCORES)
 
 
 def counts_of(scores: Scores, label: str | None) -> Counts:
     """Return the counts for one label, or for all entities."""
-    return scores.by_label.get(label, _NOTHING) if label else scores.entities
+    return scores.by_label.get(label, NO_COUNTS) if label else scores.entities
 
 
 def untyped(spans: Spans) -> Spans:
     """Return the spans with the label NE."""
     return spans._replace(label=np.zeros_like(spans.label), labels=[UNTYPED])
-
-
-def _summed(counts: Iterable[Counts]) -> Counts:
-    return Counts(*map(sum, zip(*counts, strict=True)))

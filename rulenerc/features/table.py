@@ -48,9 +48,8 @@ class CodedValues(NamedTuple):
     def occurring(self) -> CodedValues:
         """Return the column without the values that no row has."""
         used = np.bincount(self.codes, minlength=len(self.values)) > 0
-        return CodedValues(
-            (used.cumsum(dtype=np.int32) - 1).take(self.codes), tuple(compress(self.values, used.tolist()))
-        )
+        new_codes = used.cumsum(dtype=np.int32) - 1
+        return CodedValues(new_codes.take(self.codes), tuple(compress(self.values, used.tolist())))
 
     def texts(self) -> list[str]:
         """Return the value of each row."""

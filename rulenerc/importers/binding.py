@@ -107,9 +107,8 @@ class Binding:
                 self._unknown.add(feature)
             if not feature.numeric and (listed := self.listed(name)):
                 bare_unknown = self.schema and not self.schema.declared and self.is_unknown(feature)
-                self.vocabularies[feature] = self._corpus_values(
-                    feature, listed - {OTHER, UNKNOWN if bare_unknown else OTHER}
-                )
+                special = {OTHER, UNKNOWN} if bare_unknown else {OTHER}
+                self.vocabularies[feature] = self._corpus_values(feature, listed - special)
         return self._features[name]
 
     def is_unknown(self, feature: Feature) -> bool:

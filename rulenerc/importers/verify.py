@@ -6,8 +6,6 @@ import re
 from pathlib import Path
 from typing import NamedTuple, cast
 
-import numpy as np
-
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import OUTSIDE, Spans
@@ -105,9 +103,8 @@ def _read_predictions(path: str | Path, labels: list[str]) -> list[str]:
 
 def _passage(tokens: Tokens, start: int, end: int) -> str:
     sentence = int(tokens.sentence_of()[start])
-    first, last = np.clip(
-        [start - _CONTEXT_TOKENS, end + _CONTEXT_TOKENS], *tokens.sentences[sentence : sentence + 2]
-    ).tolist()
+    sentence_start, sentence_end = tokens.sentences[sentence : sentence + 2].tolist()
+    first, last = max(sentence_start, start - _CONTEXT_TOKENS), min(sentence_end, end + _CONTEXT_TOKENS)
     forms = tokens.first_readings("form").at(slice(first, last)).texts()
     shown = print_passage(forms, (), [(start - first, end - first, "")])
     return "".join(character if character.isprintable() else " " for character in shown) + f" (sentence {sentence + 1})"

@@ -141,11 +141,8 @@ class _Simplifier:
         if not merged:
             return Score()  # no row comes here
         *first, (_, last) = self._ordered(merged)
-        return (
-            Split(tuple(Branch((FeatureTest(feature, values),), node) for values, node in first), last)
-            if first
-            else last
-        )
+        branches = tuple(Branch((FeatureTest(feature, values),), node) for values, node in first)
+        return Split(branches, last) if branches else last
 
     def _ordered(self, cells: list[tuple[ValueSet, Node]]) -> list[tuple[ValueSet, Node]]:
         """Order a split's branches. The last needs no test, so the widest goes there, unless that nests too deeply."""

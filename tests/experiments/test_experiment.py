@@ -174,3 +174,13 @@ def test_refusals(command, line, message):
     Path("plain.conllu").write_text("1\tword\t_\t_\t_\t_\t_\t_\t_\t_\n\n")
     status, _, messages = command(f"experiment {line}")
     assert (status, message in messages) == (1, True), messages
+
+
+def test_a_test_corpus_may_exceed_what_the_engine_takes_at_once(experiment, monkeypatch):
+    Path("c.conllu").write_text(documents(24))
+    Path("large.conllu").write_text(documents(24) * 40)
+    Path("any.grammar").write_text("phase any: all\n    rule r: []{1,2} -> NAME\n")
+    monkeypatch.setattr("rulenerc.engine.patterns.scanner.MAX_CANDIDATES", 1000)
+    monkeypatch.setattr("rulenerc.learn.corpus.MAX_TOKENS", 1000)
+    scores = experiment(f"cross-validate c.conllu --test large.conllu {TREE} --over any.grammar")
+    assert scores["boundaries"]["correct"] == scores["boundaries"]["predicted"] == 24 * 4 * 40

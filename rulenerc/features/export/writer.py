@@ -161,10 +161,8 @@ class _TableWriter:
                 kept_values = tuple(self._as_listed(value) for value in values if self._can_hold(value))
                 if not (schema.declared or OUT in kept_values or feature.side == "word"):
                     kept_values += (OUT,)  # that table never met a sentence's edge
-                complete = OTHER in kept_values or (
-                    schema.declared and self.table_format.declares_values and kept_values == values
-                )
-                columns[name] = kept_values if complete else (*kept_values, OTHER)
+                is_unchanged = schema.declared and self.table_format.declares_values and kept_values == values
+                columns[name] = kept_values if OTHER in kept_values or is_unchanged else (*kept_values, OTHER)
         return replace(schema, columns=columns)
 
     def chunks(self, schema: Schema) -> Iterator[str]:

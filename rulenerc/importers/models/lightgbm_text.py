@@ -136,9 +136,8 @@ class _TreeReader:
             return self._category_test(input_name, int(threshold))
         missing = (kind >> _MISSING_TYPE_SHIFT) & 0b11
         default_left = bool(kind & _DEFAULT_LEFT)
-        feature, values = self._binding.input_at_most(
-            input_name, threshold, default_left if missing else threshold >= 0
-        )
+        unknown_goes_left = default_left if missing else threshold >= 0  # otherwise LightGBM reads it as 0
+        feature, values = self._binding.input_at_most(input_name, threshold, unknown_goes_left)
         if missing != _ZERO_IS_MISSING:
             return FeatureTest(feature, values)
         zero = self._binding.input_at_most(input_name, 0, True).values
@@ -152,9 +151,8 @@ class _TreeReader:
                 "train on pandas category columns, or on one-hot columns named COLUMN=VALUE",
             )
         start, end = self._block.items("cat_boundaries", int)[number : number + 2]
-        bitset = sum(
-            word << 32 * index for index, word in enumerate(self._block.items("cat_threshold", int)[start:end])
-        )
+        words = self._block.items("cat_threshold", int)[start:end]
+        bitset = sum(word << (32 * index) for index, word in enumerate(words))
         left = [value for bit, value in enumerate(self._categories[input_name]) if bitset >> bit & 1]
         tests = (self._binding.indicator(f"{input_name}={value}") for value in left)
         return FeatureTest(self._binding.feature(input_name), ValueSet.union(test.values for test in tests))

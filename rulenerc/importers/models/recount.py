@@ -45,9 +45,8 @@ def printed_model(root: PrintedNode, binding: Binding, tool: str, rounding: floa
     node, labels = to_node(root, binding), labels_of(root.leaves(), binding)
     if meets_unknowns(node, root.leaves(), binding):
         table = TrainingTable(binding, labels, COUNTS_FOR_UNKNOWNS)
-        node = TreeConverter(labels, binding.is_unknown, min_cases=EMPTY_NODE).to_verdicts(
-            table.recount(root, rounding)
-        )
+        converter = TreeConverter(labels, binding.is_unknown, min_cases=EMPTY_NODE)
+        node = converter.to_verdicts(table.recount(root, rounding))
     return Model(labels, node, description=f"{tool} tree with {len(root.leaves()):,} leaves")
 
 
@@ -132,7 +131,8 @@ class TrainingTable:
         if node.leaf:
             if node.leaf.errors and node.leaf.label in self._label_indexes:
                 wrong = counted.cases - float(counted.counts[self._label_indexes[node.leaf.label]])
-                self.confirm(wrong, node.leaf.errors, rounding * (1 + (held_out is not None)), "cases of other classes")
+                tolerance = rounding if held_out is None else 2 * rounding  # the sum of two printed numbers
+                self.confirm(wrong, node.leaf.errors, tolerance, "cases of other classes")
             return counted
         counted.feature, sets = branch_values(node, self._binding)
         known, unknown = self._divide(counted.feature, sets, sample)

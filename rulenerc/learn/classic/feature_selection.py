@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.compiler.load import find_grammar
+from rulenerc.compiler.program import SourceKind
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.learn.classic.recipe import LISTS, Recipe
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.endings import declare_language
-from rulenerc.learn.lexicons.given import build_on, declare_lists, withhold_if_from_training, world_lists
+from rulenerc.learn.lexicons.given import (
+    build_on,
+    declare_lists,
+    source_names,
+    withhold_training_lists,
+    world_lists,
+)
 from rulenerc.learn.lexicons.harvest import harvest_name_words, harvest_names
 from rulenerc.learn.lexicons.sources import by_label
 from rulenerc.learn.settings import Settings
@@ -53,7 +59,7 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
     declare_lists(
         builder, [*settings.lexicons, *(world_lists() if harvests and settings.world_lists and not layers else ())]
     )
-    lexicons = [name for name, source in builder.program().names if source.kind == "lexicon"]
+    lexicons = source_names(builder.program(), SourceKind.LEXICON)
     if not reads_lists and recipe.table.lexicons is None and (settings.lexicons or layers):
         raise error("no column would read the lists or the grammar", hint=f"add '{LISTS}' to --attributes")
     kinds = {name: TRIGGERS if _TRIGGER in name.lower() else GAZETTEERS for name in lexicons}
@@ -65,22 +71,19 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
         attributes = list(dict.fromkeys(LISTS if name == GAZ else name for name in attributes))
     sources = by_label(builder, kept) if reads_lists and LISTS in attributes else []
     triggers = [source for source in sources if kinds[source.name] == TRIGGERS]
-    return FeatureSelection(
-        attributes, lexicons, [*(name for name in sources if name not in triggers), *layers], triggers
-    )
+    gazetteers = [source for source in sources if source not in triggers]
+    return FeatureSelection(attributes, lexicons, [*gazetteers, *layers], triggers)
 
 
 def _use_lexicons(builder: GrammarBuilder, grammar: str) -> None:
     path = os.path.abspath(find_grammar(grammar))
     program = Recognizer.load(path).program
-    if not any(source.kind == "lexicon" for _, source in program.names):
+    if not source_names(program, SourceKind.LEXICON):
         raise error("the grammar declares no lexicon", Location(grammar))
     if tree.Use(path) not in builder.declarations:
         builder.declarations.append(tree.Use(path))
     builder.names.update(name.removeprefix("@") for name, _ in (*program.names, *program.lets))
-    for name, source in program.names:
-        if source.kind == "lexicon":
-            withhold_if_from_training(builder, name, list(map(Path, program.lexicons[source.number].declared.paths)))
+    withhold_training_lists(builder, program)
 
 
 def _check_names(without: set[str], known: list[str]) -> None:

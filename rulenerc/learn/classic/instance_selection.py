@@ -49,6 +49,5 @@ def select_instances(extractor: Extractor) -> InstanceSelection:
         f"Kept {tokens.size - discarded.sum():,} of {tokens.size:,} tokens, "
         f"and all but {lost:,} of {entities.size:,} entities."
     )
-    return InstanceSelection(
-        ~discarded, (FeatureTest(_CAPITALIZED, ValueSet.of(NO)), FeatureTest(_UPOS, ~kept)), summary
-    )
+    discard_tests = FeatureTest(_CAPITALIZED, ValueSet.of(NO)), FeatureTest(_UPOS, ~kept)
+    return InstanceSelection(~discarded, discard_tests, summary)

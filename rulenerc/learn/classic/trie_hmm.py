@@ -92,9 +92,8 @@ def fit(examples: Examples, _: Hyperparameters) -> FittedModel:
     ends = (*labels, OUT)
     transitions = None if steps is None else {end: weights_of(ends, row) for end, row in zip(ends, steps, strict=True)}
     model = Model(labels, Split(tuple(branches[:-1]), branches[-1].node), transitions)
-    return FittedModel(
-        model, sum(len(trie.nodes) for each in all_tries for trie in each.tries), "node", (all_tries, steps)
-    )
+    size = sum(len(trie.nodes) for each in all_tries for trie in each.tries)
+    return FittedModel(model, size, "node", (all_tries, steps))
 
 
 def _trie_levels(by_token: bool) -> list[list[Feature]]:

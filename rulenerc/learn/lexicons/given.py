@@ -11,7 +11,7 @@ import numpy as np
 
 from rulenerc.compiler.file_search import FileSearch
 from rulenerc.compiler.load import find_grammar
-from rulenerc.compiler.program import NONE
+from rulenerc.compiler.program import NONE, Program, SourceKind
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location, error, warn
 from rulenerc.files import SHIPPED
@@ -40,6 +40,18 @@ def declare_lists(builder: GrammarBuilder, paths: Iterable[str | Path]) -> list[
         builder.declarations.append(tree.Lexicon(name, (os.path.abspath(path),), (), match_mode(builder)))
         withhold_if_from_training(builder, name, [path])
     return names
+
+
+def source_names(program: Program, kind: SourceKind) -> list[str]:
+    """Return the names of a program's lexicons, layers or memories."""
+    return [name for name, source in program.names if source.kind is kind]
+
+
+def withhold_training_lists(builder: GrammarBuilder, program: Program) -> None:
+    """Apply `withhold_if_from_training` to each lexicon of a grammar that the builder uses."""
+    for name, source in program.names:
+        if source.kind is SourceKind.LEXICON:
+            withhold_if_from_training(builder, name, list(map(Path, program.lexicons[source.number].declared.paths)))
 
 
 def withhold_if_from_training(builder: GrammarBuilder, name: str, paths: Sequence[Path]) -> None:
@@ -89,17 +101,16 @@ def build_on(builder: GrammarBuilder, grammar: str | Path) -> tuple[tree.Name, F
     builder.language = program.languages[program.language]
     builder.names.update(name.removeprefix("@") for name, _ in program.names)
     builder.names.update(name for name, _ in program.lets)
-    named = {kind: [name for name, source in program.names if source.kind == kind] for kind in ("lexicon", "memory")}
-    for name, source in program.names:
-        if source.kind == "lexicon":
-            withhold_if_from_training(builder, name, list(map(Path, program.lexicons[source.number].declared.paths)))
+    withhold_training_lists(builder, program)
     builder.declarations.append(tree.Use(path, result := builder.unique_name("given")))
-    layers = [name for name, source in program.names if source.kind == "layer" and source.number != program.result]
+    layers = [
+        name for name, source in program.names if source.kind is SourceKind.LAYER and source.number != program.result
+    ]
     classes = [tree.Name(name) for name, one_token in program.lets if one_token]
     return tree.Name(result, layer=True), FeatureSources(
-        lists=by_label(builder, named["lexicon"]),
+        lists=by_label(builder, source_names(program, SourceKind.LEXICON)),
         layers=by_label(builder, [f"@{result}"]),
         intermediate_layers=by_label(builder, layers),
-        memories=by_label(builder, named["memory"]),
+        memories=by_label(builder, source_names(program, SourceKind.MEMORY)),
         classes=classes,
     )

@@ -77,26 +77,27 @@ def design(builder: GrammarBuilder, sections: Sequence[TemplateSection], spans: 
     of_words = [test for section in sections for test in _conditions(section, each_word=True)]
     covered = np.flatnonzero(spans.cover(builder.tokens.size)).astype(np.int32)
     words = Spans.plain(covered, covered + 1, np.zeros_like(covered), [""])
-    verdicts = {
-        False: builder.evaluate_conditions(of_spans, spans),
-        True: builder.evaluate_conditions(of_words, words) if of_words else iter(()),
-    }
+    # The masks come in the order of `_conditions`, and the loop below takes them in that same order.
+    span_masks = builder.evaluate_conditions(of_spans, spans)
+    word_masks = builder.evaluate_conditions(of_words, words) if of_words else iter(())
     everywhere = np.arange(spans.size, dtype=np.int32)
     found, slots_by_section, size = [(everywhere, np.zeros_like(everywhere))], [], 1
     for section in sections:
-        rows = everywhere if section.guard is None else everywhere[next(verdicts[False])]
-        subjects, chosen = (words, slice(None)) if section.each_word else (spans.at(rows), rows)
+        rows = everywhere if section.guard is None else everywhere[next(span_masks)]
+        subjects = words if section.each_word else spans.at(rows)
         slots, cells = [], []
         for template in section.templates:
             if isinstance(template, Feature):
                 numbers, values = _numbered(extractor.table([template], subjects)[template], size)
             else:
-                numbers, values = next(verdicts[section.each_word])[chosen] * np.int32(size), [""]
+                holds = next(word_masks) if section.each_word else next(span_masks)[rows]
+                numbers, values = np.where(holds, np.int32(size), np.int32(0)), [""]
             slots.append(TemplateSlot(template, size, values))
             cells.append(numbers)
             size += len(values)
         slots_by_section.append((section, slots))
-        for active_rows, at in _word_indexes(spans, rows, covered) if section.each_word else [(rows, slice(None))]:
+        passes = _word_indexes(spans, rows, covered) if section.each_word else [(rows, slice(None))]
+        for active_rows, at in passes:
             found += [(active_rows[own > 0], own[own > 0]) for own in (numbers[at] for numbers in cells)]
     return Design(spans, _rows(found, spans.size), slots_by_section, size)
 

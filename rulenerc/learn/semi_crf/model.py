@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Floats, Ints, Longs, Mask
+from rulenerc.compiler.program import Policy
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.overlap import choose
@@ -119,7 +120,7 @@ class SpanProblem(NamedTuple):
         best = scores.argmax(axis=1)
         margins = scores[np.arange(len(best)), best] - scores[:, 0]
         spans = self.spans._replace(label=best.astype(np.int32) - 1, score=margins, labels=self.labels).at(best > 0)
-        return spans if overlapping else choose(spans, "best", self.tokens)
+        return spans if overlapping else choose(spans, Policy.BEST, self.tokens)
 
 
 def round_weights(weights: Floats) -> Floats:

@@ -39,9 +39,9 @@ class NodeTest(NamedTuple):
         """Return the branch that each of the coded values takes."""
         if self.codes is None:
             return codes
-        places = self.codes.searchsorted(codes)
+        indexes = self.codes.searchsorted(codes)
         return np.where(
-            self.codes.take(places, mode="clip") == codes, self.branches.take(places, mode="clip"), self.rest
+            self.codes.take(indexes, mode="clip") == codes, self.branches.take(indexes, mode="clip"), self.rest
         )
 
 
@@ -87,9 +87,8 @@ class TreeGrower:
 
     def class_counts(self, cases: Cases) -> Floats:
         """Return the total weight of each class among the cases."""
-        return np.bincount(self._data.labels[cases.rows], cases.weights, self._data.classes).astype(
-            np.float64, copy=False
-        )
+        counts = np.bincount(self._data.labels[cases.rows], cases.weights, self._data.classes)
+        return counts.astype(np.float64, copy=False)
 
     def split_cases(self, cases: Cases, test: NodeTest) -> list[tuple[int, Cases]]:
         """Return each branch that gets cases, with those cases.
@@ -98,9 +97,9 @@ class TreeGrower:
         """
         codes = self._data.codes[test.feature].take(cases.rows)
         known, unknown = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
-        branches_of = test.branches_of(codes[known])
-        order = branches_of.argsort(kind="stable")
-        branches, starts = np.unique(branches_of[order], return_index=True)
+        taken = test.branches_of(codes[known])
+        order = taken.argsort(kind="stable")
+        branches, starts = np.unique(taken[order], return_index=True)
         known_weight, parts = cases.weights[known].sum(), []
         for branch, own in zip(branches.tolist(), np.split(known[order], starts[1:]), strict=False):
             rows, weights = cases.rows[own], cases.weights[own]
@@ -124,19 +123,16 @@ class TreeGrower:
             return None
         if self._data.kinds[feature] == splits.EACH_VALUE:
             return NodeTest(feature)
-        count = self._rate(cases, feature, feature + 1)
-        return (
-            self._subsets(feature, count, cases)
-            if self._data.kinds[feature] == splits.SUBSETS
-            else self._threshold(feature)
-        )
+        count = self._rate(cases, feature, feature + 1)  # again, so that the buffers describe this feature's test
+        if self._data.kinds[feature] == splits.SUBSETS:
+            return self._subsets(feature, count, cases)
+        return self._threshold(feature)
 
     def _subsets(self, feature: int, count: int, cases: Cases) -> NodeTest:
         """Build a test on subsets. Values unseen at the node go with its rare ones, or else with most cases."""
-        order = self._buffers.code_of_row[:count].argsort()
-        test = NodeTest(
-            feature, self._buffers.code_of_row[order], self._buffers.branches[order], int(self._buffers.branches[count])
-        )
+        codes, branches = self._buffers.code_of_row, self._buffers.branches
+        order = codes[:count].argsort()
+        test = NodeTest(feature, codes[order], branches[order], rest=int(branches[count]))
         if test.rest != NO_BRANCH:
             return test
         return test._replace(rest=max(self.split_cases(cases, test), key=lambda part: part[1].weights.sum())[0])
