@@ -104,8 +104,8 @@ def score_learned(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scor
 
 
 def score_spans(test: Tokens, found: Spans, typed: bool = True) -> Scores:
-    """Score spans against the corpus's outermost entities as they were marked. Without `typed`, those are all NE."""
-    gold = test.annotation().outermost()
+    """Score spans against the corpus's entities as they were marked. Without `typed`, those are all NE."""
+    gold = test.annotation()
     return Comparison.of(test, gold if typed else gold._replace(spans=untyped(gold.spans)), found).scores
 
 

@@ -61,6 +61,12 @@ def test_a_cut_or_widened_entity_is_not_a_hit():
     assert score_spans(tokens, tokens.entities()).entities == (1, 3, 3)
 
 
+def test_nested_entities_count_as_they_do_in_eval():
+    tokens = Tokens.of_texts({"form": ["Bank", "of", "England"]}, [0, 3])
+    tokens = tokens.with_entities(Annotation(Spans.of([(0, 3, "ORG"), (2, 3, "LOC")])))
+    assert score_spans(tokens, tokens.entities()).entities == (1, 1, 2)
+
+
 def test_a_test_fold_is_tokenized_without_a_look_at_its_entities(corpus):
     folds = read_folds([corpus], ReadOptions(), 3)
     assert [(forms(training).count("London"), forms(test).count("Londoners")) for training, test in folds] == [
