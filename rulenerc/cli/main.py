@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -116,6 +117,16 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as corpora are written, in any locale
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status: int | None = None
+
+    def exit_at_once() -> None:
+        if status == 0:
+            os._exit(0)
+
+    # Tearing the interpreter down takes about 2% of a short `apply`, which closes its own files. Exit handlers run
+    # last-registered first, so those of the libraries that the command imports still run before this one.
+    if sys.argv[1:2] == ["apply"]:
+        atexit.register(exit_at_once)
     status = run(sys.argv[1:])
     gc.freeze()  # the collections at exit would only delay it
     try:

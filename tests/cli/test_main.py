@@ -2,6 +2,7 @@ import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -47,3 +48,19 @@ def test_reports_are_utf8_in_any_locale(tmp_path):
     assert (
         "let año" in subprocess.run(command, cwd=tmp_path, env=os.environ | narrow, capture_output=True).stdout.decode()
     )
+
+
+@pytest.mark.parametrize(("corpus", "status"), [("en.conllu", 0), ("missing.conllu", 1)])
+def test_apply_ends_with_its_status_its_whole_output_and_the_exit_handlers_of_libraries(corpus, status):
+    script = """
+import atexit
+from rulenerc.cli import main
+run = main.run
+main.run = lambda argv: atexit.register(print, "handled", flush=True) and run(argv)
+main.main()
+"""
+    folder = Path(__file__).parents[1] / "released"
+    command = [sys.executable, "-c", script, "apply", "init/names.grammar", corpus, "--to", "tsv"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    table = "" if status else (folder / "entities" / "init.tsv").read_text(encoding="utf-8")
+    assert (done.returncode, done.stdout) == (status, table + "handled\n")
