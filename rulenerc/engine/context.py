@@ -13,7 +13,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from copy import copy
 
-from rulenerc.compiler.program import Attribute, DecisionPhase, Phase, Program, SourceKind, SpanSource
+import numpy as np
+
+from rulenerc.arrays import Longs
+from rulenerc.compiler.program import (
+    FIRST_TOKEN,
+    LAST_TOKEN,
+    Attribute,
+    DecisionPhase,
+    Phase,
+    Program,
+    SourceKind,
+    SpanSource,
+)
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
@@ -34,6 +46,7 @@ class BatchContext:
         self._entries: dict[tuple[LexiconGroup, bool], EntryMatches] = {}
         self._memories: dict[int, DocumentMemory] = {}  # one for each language
         self._attributes: dict[Attribute, Column | ShortColumn] = {}
+        self._edge_classes: Longs | None = None
         self._of_first_readings: BatchContext | None = None
         self._of_all_readings: BatchContext | None = None  # set only in a view of the first readings
 
@@ -134,6 +147,14 @@ class BatchContext:
         if language not in self._memories:
             self._memories[language] = DocumentMemory(self.tokens, self.program.languages[language])
         return self._memories[language].recall(names, part)
+
+    def edge_classes(self) -> Longs:
+        """Return the class that an EdgeProbe gives each token."""
+        if self._edge_classes is None:
+            self._edge_classes = np.zeros(self.tokens.size, np.int64)
+            self._edge_classes[self.tokens.sentences[:-1]] = 1 << FIRST_TOKEN
+            self._edge_classes[self.tokens.sentences[1:] - 1] |= 1 << LAST_TOKEN
+        return self._edge_classes
 
     def attribute(self, attribute: Attribute) -> Column | ShortColumn:
         """Return an attribute's value for each reading."""

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN, MAX_SPAN_LENGTH, SpanSource, ValueProbe
+from rulenerc.compiler.program import MAX_SPAN_LENGTH, SpanSource, ValueProbe
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
@@ -27,6 +27,7 @@ from rulenerc.native.kernel import i64, kernel
 
 # With more values than this left to classify for each wanted row, only the values of those rows are classified.
 MAX_VALUES_PER_ROW = 200
+_MIN_ROWS_FOR_KERNEL = 100  # for fewer, calling a kernel takes longer than NumPy does in all
 
 
 def pack_tokens(context: BatchContext, layout: RowLayout, wanted: Mask | None) -> tuple[PackedRows, Longs | None]:
@@ -39,10 +40,7 @@ def pack_tokens(context: BatchContext, layout: RowLayout, wanted: Mask | None) -
         column = context.attribute(probe.attribute)
         write_values(context.runtime, layout, number, probe, column if readings is None else column.at(readings), rows)
     for number in layout.edge_probes:
-        classes = np.zeros(tokens.size, np.int64)
-        classes[tokens.sentences[:-1]] = 1 << FIRST_TOKEN
-        classes[tokens.sentences[1:] - 1] |= 1 << LAST_TOKEN
-        write_token_classes(tokens, layout, number, classes, readings, rows)
+        write_token_classes(tokens, layout, number, context.edge_classes(), readings, rows)
     return rows, readings
 
 
@@ -104,7 +102,10 @@ def _pack_columns(
             all_codes = codes = vocabulary.intern(values.ranges)
         # This covers the whole batch, so that all phases meet the same new values and share the work on them.
         table = vocabulary.tabulated(key, all_codes, partial(_pack_values, runtime, layout, name, vocabulary))
-        _merge(rows, words.start, table, table.shape[1], codes, len(codes))
+        if len(codes) < _MIN_ROWS_FOR_KERNEL:
+            matrix[:, words] |= table.take(codes, axis=0)
+        else:
+            _merge(rows, words.start, table, table.shape[1], codes, len(codes))
     if tokens.readings is not None and layout.lexicon_probes:
         # A token is an entry of a lexicon if any of its readings is, so its readings share those bits.
         mask = layout.mask(layout.lexicon_probes)
