@@ -31,7 +31,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.decisions import phase as decisions
-from rulenerc.engine.decisions.phase import Decisions
+from rulenerc.engine.decisions.results import Decisions
 from rulenerc.engine.decisions.trace import (
     BranchTested,
     ConditionOutcome,

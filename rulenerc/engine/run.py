@@ -7,6 +7,9 @@ gives the intermediate results that tools need: a phase's candidates, its decisi
     run.result                                    # the entities
     run.candidates(run.phase("names"))            # every match, before overlaps are resolved
     run.with_overrides({"@names": gold}).result   # the entities, had that phase found the gold spans
+
+To keep start-up short, the engine imports a module that only some grammars need when it first uses it. That is always
+within a query, which delays forks, so no child process inherits the lock of an unfinished import.
 """
 
 from __future__ import annotations
@@ -22,9 +25,8 @@ from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import did_you_mean, error
-from rulenerc.engine.combine import combined_layer
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.decisions.phase import Decisions, conditions_holding, decide, decided_layer, subjects, token_tags
+from rulenerc.engine.decisions.results import Decisions
 from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.engine.runtime import Runtime
 from rulenerc.lexicon.index import UNTYPED
@@ -42,7 +44,13 @@ def _run_phase(context: BatchContext, number: int) -> Spans:
         return Spans.none()
     if isinstance(phase, RulePhase):
         return RuleRun(context, phase).layer()
-    return decided_layer(context, phase) if isinstance(phase, DecisionPhase) else combined_layer(context, phase)
+    if isinstance(phase, DecisionPhase):
+        from rulenerc.engine.decisions.phase import decided_layer
+
+        return decided_layer(context, phase)
+    from rulenerc.engine.combine import combined_layer
+
+    return combined_layer(context, phase)
 
 
 class Run:
@@ -119,11 +127,15 @@ class Run:
     def subjects(self, phase: DecisionPhase) -> Spans:
         """Return the spans that a phase of decisions runs over. Over tokens, each token is a span."""
         with self._working((phase.over,) if phase.over else ()) as context:
+            from rulenerc.engine.decisions.phase import subjects
+
             return subjects(context, phase)
 
     def decisions(self, phase: DecisionPhase, spans: Spans) -> Decisions:
         """Return what a phase decides for each span, before overlaps are resolved. Spans are sorted by `Spans.keys`."""
         with self._working(phase.reads) as context:
+            from rulenerc.engine.decisions.phase import decide
+
             return decide(context, phase, spans)
 
     def holds(self, conditions: DecisionPhase, spans: Spans) -> Iterator[Mask]:
@@ -133,11 +145,15 @@ class Run:
         `Spans.keys`. All conditions are evaluated at once, and each mask is unpacked when it is taken.
         """
         with self._working(conditions.reads) as context:
+            from rulenerc.engine.decisions.phase import conditions_holding
+
             return conditions_holding(context, conditions, spans)
 
     def tags(self, phase: DecisionPhase) -> ShortColumn:
         """Return the tag that a phase over tokens gives each token, before tags are decoded into spans."""
         with self._working(phase.reads) as context:
+            from rulenerc.engine.decisions.phase import token_tags
+
             return ShortColumn(token_tags(context, phase).label, phase.labels)
 
     def inspect(self, phase: Phase | None = None) -> Inspector:

@@ -18,7 +18,7 @@ from reference.interpreter import Interpreter
 from rulenerc.corpus import words
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
-from rulenerc.engine.decisions import batch_plan
+from rulenerc.engine.decisions import phase as decisions
 from rulenerc.engine.encode import pack, prefilter
 from rulenerc.evaluate.examples import chosen_rules
 from rulenerc.recognizer import Recognizer
@@ -55,7 +55,7 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
         with (  # the fast paths for large batches
             patch.multiple(prefilter, MIN_TOKENS=0),
-            patch.multiple(batch_plan, MIN_SPANS=1),
+            patch.multiple(decisions, MIN_BATCHED_SPANS=1),
         ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result
         with (  # many words as one text, and no word remembered

@@ -10,7 +10,7 @@ from rulenerc.compiler.decisions.phase import compile_conditions
 from rulenerc.compiler.modules import compile_with_sources
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
-from rulenerc.engine.decisions import batch_plan
+from rulenerc.engine.decisions import phase as decisions
 from rulenerc.engine.overlap import choose
 from rulenerc.syntax.parser import parse_grammar
 
@@ -75,7 +75,7 @@ def test_conditions_hold_of_the_spans_that_satisfy_them(min_batch, sentences):
     tokens = Tokens.of_texts({"form": FORMS * 40}, list(range(0, 161, 4)))
     firsts = range(0, 4 * sentences, 4)
     spans = Spans.of((first + start, first + end, "") for first in firsts for start, end in ((0, 2), (2, 3), (3, 4)))
-    with patch.multiple(batch_plan, MIN_SPANS=min_batch):
+    with patch.multiple(decisions, MIN_BATCHED_SPANS=min_batch):
         masks = Recognizer(sources.program).run(tokens).holds(compile_conditions(tests * 20, sources.scope), spans)
     assert [mask.tolist() for mask in masks] == [own * sentences for own in expected.values()] * 20
 

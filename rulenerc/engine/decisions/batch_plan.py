@@ -17,7 +17,6 @@ from rulenerc.engine.decisions.machine import JumpCode, Output, SpanBatch
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.primitives import LANES
 
-MIN_SPANS = 500  # For fewer, the scalar interpreter is as fast.
 _MAX_DENSE_WEIGHTS = 8 << 20
 # A sweep visits every instruction. That does not pay for long code of which a span sees little, as in one large tree.
 _SHORT_CODE, _MAX_INSTRUCTIONS_PER_SUM = 1000, 40

@@ -5,8 +5,7 @@ to decide on as a `SpanBatch`, and fills an `Output`. Kernels see every array as
 arithmetic of rows and columns. They are inlined, and a field that is not read costs nothing.
 """
 
-from __future__ import annotations
-
+# Annotations are not postponed here, since that makes a named tuple several times slower to define.
 from typing import NamedTuple
 
 from rulenerc.arrays import Bytes, Floats, Ints, Longs

@@ -8,19 +8,19 @@ subjects then have their overlaps resolved. Over tokens, the tags are decoded in
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rulenerc.arrays import Floats, Ints, Longs, Mask
+from rulenerc.arrays import Floats, Longs, Mask
 from rulenerc.compiler.decisions import instructions
 from rulenerc.compiler.program import NONE, DecisionPhase, Policy
 from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.decisions import batch_plan, scalar
+from rulenerc.engine.decisions import scalar
 from rulenerc.engine.decisions.machine import JumpCode, Output, SpanBatch
-from rulenerc.engine.decisions.viterbi import heaviest_tags
+from rulenerc.engine.decisions.results import Decisions
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns.scanner import TooManyCandidatesError
@@ -28,24 +28,13 @@ from rulenerc.engine.probing import span_rows, token_rows
 from rulenerc.engine.runtime import Runtime
 from rulenerc.native.forking import cached_property
 
+if TYPE_CHECKING:
+    from rulenerc.engine.decisions.batch_plan import BatchPlan
+
+MIN_BATCHED_SPANS = 500  # For fewer, the scalar interpreter is as fast as the batched one.
 _MAX_TAG_WEIGHTS = 120_000_000
 _INITIAL_TRACE_CAPACITY = 1 << 12
 _NO_TRACE, _NO_MARKS = np.empty((0, scalar.TRACE_WIDTH), np.int64), np.empty(0, np.int64)
-
-
-class Decisions(NamedTuple):
-    """What a phase decided for each subject.
-
-    `label` indexes the phase's labels, or is `instructions.REJECTED` or `instructions.SAME_LABEL`. `origin` is that of
-    the verdict, or the phase's own if the weights decided. `weights` has a row for each subject and a column for each
-    label, and `trace` a row for each step of the interpreter (see `scalar.py`); both are filled only on request.
-    """
-
-    label: Ints
-    score: Floats
-    origin: Ints
-    weights: Floats
-    trace: Longs
 
 
 class _DecisionPlan:
@@ -71,8 +60,10 @@ class _DecisionPlan:
         )
 
     @cached_property
-    def batches(self) -> batch_plan.BatchPlan | None:
-        return batch_plan.plan_batches(self.code)
+    def batches(self) -> BatchPlan | None:
+        from rulenerc.engine.decisions.batch_plan import plan_batches
+
+        return plan_batches(self.code)
 
 
 def subjects(context: BatchContext, phase: DecisionPhase) -> Spans:
@@ -133,7 +124,7 @@ def _interpret(context: BatchContext, phase: DecisionPhase, spans: Spans, output
             steps = np.empty((needed, scalar.TRACE_WIDTH), np.int64)
             needed = scalar.decide(plan.code, batch, output, steps, len(steps))
         return steps[:needed]
-    if spans.size >= batch_plan.MIN_SPANS and tokens.readings is None and plan.batches:
+    if spans.size >= MIN_BATCHED_SPANS and tokens.readings is None and plan.batches:
         plan.batches.decide(batch, output)
     else:
         scalar.decide(plan.code, batch, output, _NO_TRACE, 0)
@@ -164,6 +155,8 @@ def token_tags(context: BatchContext, phase: DecisionPhase) -> Decisions:
     if tokens.size * len(phase.labels) > _MAX_TAG_WEIGHTS:
         message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
         raise _too_large(context, phase, message, f"the limit is {_MAX_TAG_WEIGHTS:,} in all; use fewer tags")
+    from rulenerc.engine.decisions.viterbi import heaviest_tags
+
     found = decide(context, phase, subjects(context, phase), keep_weights=True)
     by_verdict = np.flatnonzero(found.origin != phase.origin)
     found.weights[by_verdict] = -np.inf

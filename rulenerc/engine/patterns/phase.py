@@ -9,7 +9,7 @@ applied by the scan itself, which then never lists the losers.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,11 +20,12 @@ from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.errors import BatchTooLargeError
 from rulenerc.engine.overlap import resolve
-from rulenerc.engine.patterns.agreement import MAX_STEPS, TooManyStepsError
-from rulenerc.engine.patterns.captures import CaptureReplay
 from rulenerc.engine.patterns.scanner import MAX_CANDIDATES, SCAN_POLICIES, TooManyCandidatesError
 from rulenerc.engine.probing import scan
 from rulenerc.engine.runtime import Runtime
+
+if TYPE_CHECKING:
+    from rulenerc.engine.patterns.captures import CaptureReplay
 
 _UNLABELLED = ("",)
 _Answer = TypeVar("_Answer")
@@ -88,7 +89,7 @@ class RuleRun:
         accepted = np.ones(len(matches.rule), np.bool_)
         for rule in self._plan.filtered:
             if (of_rule := matches.rule == rule).any():
-                accepted[of_rule] = self._replay(rule, matches.spans.at(of_rule), CaptureReplay.acceptable)
+                accepted[of_rule] = self._replay(rule, matches.spans.at(of_rule), lambda replay: replay.acceptable())
         return matches.at(accepted)
 
     def chosen(self) -> Matches:
@@ -105,7 +106,7 @@ class RuleRun:
         parts = [fixed if plan.all_fixed else fixed.at(fixed.label != NONE)]
         for rule in plan.replayed:
             if (of_rule := rules == rule).any():
-                parts += self._replay(rule, chosen.at(of_rule), CaptureReplay.spans)
+                parts += self._replay(rule, chosen.at(of_rule), lambda replay: replay.spans())
         if len(parts) == 1 and not self._phase.keeps and self._phase.policy is not Policy.ALL:
             return parts[0]
         found = Spans.joined(parts)
@@ -129,6 +130,9 @@ class RuleRun:
 
     def _replay(self, rule: int, matches: Spans, ask: Callable[[CaptureReplay], _Answer]) -> _Answer:
         """Replay a rule on its matches and query the replay, naming the rule if a limit is passed."""
+        from rulenerc.engine.patterns.agreement import MAX_STEPS, TooManyStepsError
+        from rulenerc.engine.patterns.captures import CaptureReplay
+
         try:
             return ask(CaptureReplay(self._context, self._phase.rules[rule], rule, self._scan, matches))
         except TooManyCandidatesError:
