@@ -66,7 +66,9 @@ class TableFiles:
 
 def write_table(table: FeatureTable, files: TableFiles, options: TableOptions, schema: Schema | None = None) -> None:
     """Write the table's files, all or none. With `schema`, use an earlier table's columns and values."""
-    writer = _TableWriter(table, files.table_format, options.outside == "unknown", schema is not None and schema.is_csv)
+    writer = _FeatureTableWriter(
+        table, files.table_format, options.outside == "unknown", schema is not None and schema.is_csv
+    )
     schema = writer.adapted_schema(schema) if schema else writer.own_schema(options.min_count or 1)
     folder = files.rows.resolve().parent if files.rows and _is_regular_file(files.rows) else None
     chunks = (chunk.encode(errors="replace") for chunk in writer.chunks(schema))
@@ -127,7 +129,7 @@ def _check_names(path: Path, force: bool) -> None:
 
 
 @dataclass(frozen=True)
-class _TableWriter:
+class _FeatureTableWriter:
     table: FeatureTable
     table_format: TableFormat
     unknown: bool  # whether a position beyond the span is written as an unknown value

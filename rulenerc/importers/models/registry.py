@@ -18,7 +18,7 @@ from rulenerc.importers.models.weka import classifiers as weka
 from rulenerc.models.model import Model
 
 
-class TextReader(NamedTuple):
+class TextModelReader(NamedTuple):
     """A text format, which is recognized where `signature` is found in the file."""
 
     name: str
@@ -27,7 +27,7 @@ class TextReader(NamedTuple):
     is_fallback: bool = False  # the signature may also occur inside another format, which then wins
 
 
-class BinaryReader(NamedTuple):
+class BinaryModelReader(NamedTuple):
     """A binary format, which is recognized by a test of the file's bytes."""
 
     name: str
@@ -35,15 +35,15 @@ class BinaryReader(NamedTuple):
     read: Callable[[bytes, Binding], Model]
 
 
-READERS: tuple[TextReader | BinaryReader, ...] = (
-    TextReader("Weka's models", weka.SIGNATURE, weka.read),
-    BinaryReader("C4.5", c45.is_saved_tree, c45.read),
-    TextReader("C4.5", quinlan_printed.SIGNATURE, quinlan_printed.read),  # also what C5.0 prints
-    TextReader("C5.0", c50.SIGNATURE, c50.read),
-    TextReader("scikit-learn's export_text", sklearn_text.SIGNATURE, sklearn_text.read),
-    TextReader("LightGBM", lightgbm_text.SIGNATURE, lightgbm_text.read),
-    TextReader("CRFsuite's dump", crfsuite.SIGNATURE, crfsuite.read),
-    TextReader("IF-THEN-ELSE rules", if_then.SIGNATURE, if_then.read, is_fallback=True),
+READERS: tuple[TextModelReader | BinaryModelReader, ...] = (
+    TextModelReader("Weka's models", weka.SIGNATURE, weka.read),
+    BinaryModelReader("C4.5", c45.is_saved_tree, c45.read),
+    TextModelReader("C4.5", quinlan_printed.SIGNATURE, quinlan_printed.read),  # also what C5.0 prints
+    TextModelReader("C5.0", c50.SIGNATURE, c50.read),
+    TextModelReader("scikit-learn's export_text", sklearn_text.SIGNATURE, sklearn_text.read),
+    TextModelReader("LightGBM", lightgbm_text.SIGNATURE, lightgbm_text.read),
+    TextModelReader("CRFsuite's dump", crfsuite.SIGNATURE, crfsuite.read),
+    TextModelReader("IF-THEN-ELSE rules", if_then.SIGNATURE, if_then.read, is_fallback=True),
 )
 
 # The first bytes of binary formats that are never read, each with advice on what to give instead.
@@ -57,7 +57,7 @@ _UNREADABLE = {
 def read_model(data: bytes, binding: Binding) -> Model:
     """Read the one model in a file's content, with the reader that recognizes it."""
     for reader in READERS:
-        if isinstance(reader, BinaryReader) and reader.recognizes(data):
+        if isinstance(reader, BinaryModelReader) and reader.recognizes(data):
             return reader.read(data, binding)
     for magic, hint in _UNREADABLE.items():
         if data.startswith(magic):
@@ -66,8 +66,8 @@ def read_model(data: bytes, binding: Binding) -> Model:
     return _text_reader("\n".join(lines), binding).read(lines, binding)
 
 
-def _text_reader(text: str, binding: Binding) -> TextReader:
-    readers = (reader for reader in READERS if isinstance(reader, TextReader))
+def _text_reader(text: str, binding: Binding) -> TextModelReader:
+    readers = (reader for reader in READERS if isinstance(reader, TextModelReader))
     starts = {reader: found.start() for reader in readers if (found := reader.signature.search(text))}
     if not starts:
         *others, last = dict.fromkeys(reader.name for reader in READERS)
