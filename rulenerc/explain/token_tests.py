@@ -48,7 +48,7 @@ class TokenTests:
     def token(self, node: tree.Pattern, scope: Scope, token: int) -> Reason:
         """Explain a pattern that takes exactly one token: a bracket, a quoted form, or a choice of these."""
         inner, inner_scope = resolved(node, scope)
-        holds, readings = self._token_passes(node, scope, token), self.view.readings(token)
+        holds, readings = self._token_passes(inner, inner_scope, token), self.view.readings(token)
         if isinstance(inner, tree.Choice):
             details = _deciding(
                 inner.parts,
@@ -63,6 +63,9 @@ class TokenTests:
         return Reason(shortened(print_pattern(node)), text, holds, details=details)
 
     def _token_passes(self, node: tree.Pattern, scope: Scope, token: int) -> bool:
+        test, readings = _test_of(node), self.view.readings(token)
+        if test is not None and len(readings) == 1:  # The bracket is then its test, which spares compiling both.
+            return self._reading_passes(test, scope, readings[0])
         lowered = Lowering().pattern(node, scope)
         assert isinstance(lowered, expressions.OneToken)
         return self._passes(lowered.formula, token - self.view.first, each_reading=False)
