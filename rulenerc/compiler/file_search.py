@@ -71,7 +71,7 @@ class FileSearch:
             known = [
                 str(Path(name).parent / path.name) for folder in folders for path in (folder / name).parent.glob("*.*")
             ]
-            hint = did_you_mean(name, known, "it is sought beside the grammar, then among the shipped lexicons")
+            hint = did_you_mean(name, known, "it is looked for beside the grammar, then among the shipped lexicons")
             raise error(f"no lexicon file '{name}'", at, hint)
         return found
 

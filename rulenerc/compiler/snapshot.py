@@ -32,11 +32,11 @@ class _Snapshot(NamedTuple):
     lexicon_keys: Sequence[str | None]  # None for a lexicon that is written into the program
 
 
-class _Loaded(Protocol):
+class _HasLexicons(Protocol):
     lexicons: list[Lexicon]
 
 
-_Recognizer = TypeVar("_Recognizer", bound=_Loaded)
+_Recognizer = TypeVar("_Recognizer", bound=_HasLexicons)
 
 
 def content_digest(program: Program) -> str:
