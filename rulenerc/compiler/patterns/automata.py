@@ -151,9 +151,9 @@ def _sharing_key(atom: Atom) -> Hashable:
     """Return a value that is equal for atoms that one probe can answer."""
     match atom:
         case InSet(attribute) | ComparesTo(attribute):
-            return type(atom), attribute
+            return type(atom).__name__, attribute
         case CoveredBy(source) | StartsSpan(source):
-            return type(atom), source
+            return type(atom).__name__, source
         case HasContext(side):
             return HasContext, side
         case AtEdge():
