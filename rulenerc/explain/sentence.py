@@ -32,6 +32,7 @@ class SentenceView:
         self._program = program
         self._reading_offsets = self.tokens.row_bounds()
         self._forms = self.tokens.first_readings("form")
+        self._values: dict[Attribute, list[str]] = {}
 
     def words(self, start: int, end: int, label: str = "") -> str:
         """Quote the words between two positions, given in either order, as “Ana Ruiz” or [Ana Ruiz]PER."""
@@ -46,8 +47,11 @@ class SentenceView:
         return range(self._reading_offsets[token], self._reading_offsets[token + 1])
 
     def value(self, attribute: Attribute, reading: int) -> str:
-        """Return an attribute's value in one reading."""
-        return self.inspector.attribute(attribute).at(slice(reading, reading + 1)).texts()[0]
+        """Return an attribute's value in one of the sentence's readings."""
+        first, end = self._reading_offsets[self.first], self._reading_offsets[self.last]
+        if attribute not in self._values:
+            self._values[attribute] = self.inspector.attribute(attribute).at(slice(first, end)).texts()
+        return self._values[attribute][reading - int(first)]
 
     def analysis(self, reading: int) -> str:
         """Describe a reading by the columns that it has, as in "lemma=run VERB Tense=Past"."""

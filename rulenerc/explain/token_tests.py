@@ -12,9 +12,9 @@ from typing import TypeVar
 
 from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.automata import automaton_of
-from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, limit_lexicons
+from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, Logic, limit_lexicons
 from rulenerc.compiler.patterns.lower import Lowering
-from rulenerc.compiler.program import Attribute
+from rulenerc.compiler.program import Attribute, Operation
 from rulenerc.compiler.scope import Definition, Scope
 from rulenerc.corpus.columns import ABSENT
 from rulenerc.explain.reason import Reason, shortened, side_by_side
@@ -35,6 +35,7 @@ class TokenTests:
         self.view = view
         self._lexicon_count = lexicon_count
         self._passing: dict[tuple[Formula, bool], list[bool]] = {}
+        self._tokens: dict[tuple[int, int], Reason] = {}
         self._definitions: dict[tuple[int, int], Reason] = {}
 
     def attribute(self, attribute: Attribute) -> Attribute:
@@ -47,6 +48,11 @@ class TokenTests:
 
     def token(self, node: tree.Pattern, scope: Scope, token: int) -> Reason:
         """Explain a pattern that takes exactly one token: a bracket, a quoted form, or a choice of these."""
+        if (id(node), token) not in self._tokens:
+            self._tokens[id(node), token] = self._explain_token(node, scope, token)
+        return self._tokens[id(node), token]
+
+    def _explain_token(self, node: tree.Pattern, scope: Scope, token: int) -> Reason:
         inner, inner_scope = resolved(node, scope)
         holds, readings = self._token_passes(inner, inner_scope, token), self.view.readings(token)
         if isinstance(inner, tree.Choice):
@@ -78,6 +84,8 @@ class TokenTests:
         """Ask the engine about the token or reading at a position within the sentence."""
         if formula in (TRUE, FALSE):
             return formula == TRUE
+        if isinstance(formula, Logic) and formula.operation is Operation.NOT:  # This spares a second automaton.
+            return not self._passes(formula.parts[0], position, each_reading)
         if (formula, each_reading) not in self._passing:
             automaton, view = automaton_of([expressions.OneToken(self.formula(formula), 0)]), self.view
             passing = view.inspector.passing(automaton, view.first, view.last, each_reading)
