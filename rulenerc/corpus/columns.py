@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.documents import Cut, split_documents
-from rulenerc.corpus.documents import document_bounds as document_bounds
 from rulenerc.corpus.invariants import CheckedEntities, check_bounds, check_codes, check_length
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct

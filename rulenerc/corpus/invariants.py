@@ -36,11 +36,13 @@ def check_bounds(name: str, bounds: Ints, last: int | None = None, allow_empty: 
 
 
 def check_length(column: str, length: int, rows: int) -> None:
+    """Check that a column has a value for each row."""
     if length != rows:
         raise error(f"the column '{column}' has {length:,} values, but its sentences hold {rows:,}")
 
 
 def check_codes(column: str, codes: Ints, vocabulary_size: int) -> None:
+    """Check that each of a column's codes has a value in its vocabulary."""
     # Seen as unsigned, a negative code is the highest of all.
     if len(codes) and not 0 <= (code := codes[codes.view(np.uint32).argmax()]) < vocabulary_size:
         raise error(f"the column '{column}' has the code {code:,}, but only {vocabulary_size:,} distinct values")
@@ -68,6 +70,7 @@ class CheckedEntities:
         self._latest: tuple[Spans, Spans] | None = None
 
     def __call__(self) -> Spans:
+        """Return the entities, sorted."""
         spans, latest = self._read(), self._latest
         if latest is None or latest[0] is not spans:
             latest = self._latest = spans, checked_spans(spans, self._size)

@@ -100,15 +100,13 @@ class Spans(NamedTuple):
         """Return numbers that order spans by their start, and then the longer first."""
         return bounds_key(self.start, self.end)
 
-    def in_order(self, tiebreak: NDArray[Any] | None = None, least: Any = None) -> Spans:
+    def in_order(self, tiebreak: NDArray[Any] | None = None) -> Spans:
         """Return the spans sorted by `keys` and then by label, without repeats.
 
         Of equal spans the first stays, or the one with the lowest `tiebreak` if that is given.
         """
         spans = self.with_labels(sorted(self.labels))
-        return spans.at(
-            ordered(spans.start, -spans.end, spans.label, distinct=True, tiebreak=tiebreak if least is None else least)
-        )
+        return spans.at(ordered(spans.start, -spans.end, spans.label, distinct=True, tiebreak=tiebreak))
 
     def distinct_bounds(self) -> Spans:
         """Return the spans sorted by `keys`, with only the first of those that share their bounds."""

@@ -46,6 +46,7 @@ class TaggedScan:
     chunk: Chunk
     sentences: Ints
     lines: Ints
+    _item_key = ""
 
     def scan(self, chunk: Chunk) -> Self:
         """Parse another chunk of the same file."""
@@ -128,9 +129,14 @@ class TaggedScan:
             items.append(tags.item(key, outside))
         return ItemEdit(key, changed, item_of, items, losses)
 
-    @cached_property
+    @property
     def item_key(self) -> str:
         """The key of the items that hold this chunk's entities."""
+        # A cached_property would hold a lock while it waits for the lookahead, whose holder needs that lock too.
+        self._item_key = self._item_key or self._find_item_key()
+        return self._item_key
+
+    def _find_item_key(self) -> str:
         read_options, parsed = self.source.read_options, self._items[1]
         if wanted := read_options.gold_key:
             keys = {key for items in parsed for key in items}

@@ -9,6 +9,7 @@ long document must be cut inside a passage, both chunks have it tagged and keep 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -87,10 +88,11 @@ class RunningTextReader(Reader):
 
     def split(self, window: Chunk, whole_documents: bool) -> Split:
         """Split after the last sentence or document that enough text follows for its end to be certain."""
-        source = decoded(window, errors="surrogateescape")
+        bom = len(BOM_UTF8) if window.is_first and window.data.startswith(BOM_UTF8) else 0
         try:
+            source = getincrementaldecoder("utf-8")().decode(window.data[bom:])  # the last character may be incomplete
             text, source_offset = self.window_text(window, source)
-        except RulenercError:
+        except (RulenercError, UnicodeDecodeError):
             return Split(len(window.data))  # the main pass reports it, with its line
         string, context = text.string, window.context
         limit = len(string) - len(_margin_before(string, len(string)))
@@ -106,8 +108,7 @@ class RunningTextReader(Reader):
                 joined, shift = context.before + string, len(context.before)
                 before = _margin_before(joined, shift + first) + joined[shift + first : shift + end]
                 after = string[end:last] + _margin_after(string, last)
-                left_over = len(source[offset:].encode(errors="surrogateescape"))
-                return Split(len(window.data) - left_over, Context(before, after, end - first))
+                return Split(bom + len(source[:offset].encode()), Context(before, after, end - first))
         return Split()
 
     @property
@@ -172,9 +173,9 @@ class RunningTextReader(Reader):
                 yield start, (passages[following - 1], passages[following]) if is_inside else None
 
 
-def decoded(chunk: Chunk, errors: str = "strict") -> str:
+def decoded(chunk: Chunk) -> str:
     """Return a chunk as text, without the byte-order mark that may start a file."""
-    return chunk.data.decode("utf-8-sig" if chunk.is_first else "utf-8", errors)
+    return chunk.data.decode("utf-8-sig" if chunk.is_first else "utf-8")
 
 
 def _content(
