@@ -24,7 +24,7 @@ def seconds_of(work):
     return time.perf_counter() - started
 
 
-class Bench:
+class Benchmark:
     def __init__(self, corpus, folder):
         self.folder, self.text = folder, corpus_text(corpus, entities=True)
         sentence = next(block for block in self.text.split("\n\n") if "NER=" in block) + "\n\n"
@@ -39,7 +39,7 @@ class Bench:
         return timed([RULENERC, *arguments], self.folder / "out", **options)
 
     def row(self, name, *arguments):
-        """`...` stands for the corpus."""
+        """Time a command on the three sizes. `...` among its arguments stands for the corpus."""
         one, usual, tenfold = (
             self.time(*(file if argument is ... else argument for argument in arguments), runs=runs)
             for file, runs in zip(self.files, (5, 3, 1), strict=True)
@@ -91,22 +91,20 @@ class Bench:
         )
         for size in (1000, 1_000_000):
             entries = (
-                " ".join(random.choices(words, k=random.randint(1, 3))) + f"{n}" * (n > 500) + "\n" for n in range(size)
+                " ".join(random.choices(words, k=random.randint(1, 3))) + (f"{n}\n" if n > 500 else "\n")
+                for n in range(size)
             )
             (self.folder / "entries.txt").write_text("".join(entries))
-            self.row(
-                f"{size:,} entries",
-                "apply",
-                self.grammar('lexicon all = "entries.txt"\nphase p\n    rule r: all -> X\n'),
-                ...,
-            )
+            grammar = self.grammar('lexicon all = "entries.txt"\nphase p\n    rule r: all -> X\n')
+            self.row(f"{size:,} entries", "apply", grammar, ...)
+            print(f"explain with {size:,} entries {self.time('explain', grammar, self.files[1], runs=3):.2f} s")
 
     def python(self):
         recognizer, twenty = Recognizer.load(NAMES), [sentence for sentence in self.sentences if len(sentence) == 20]
         recognizer.tag(self.sentences[0])
-        for meeting in ("new", "seen before"):
+        for familiarity in ("new", "seen before"):
             seconds = seconds_of(lambda: list(map(recognizer.tag, twenty)))
-            print(f"tag, 20-token sentences {meeting}: {1000 * seconds / len(twenty):.3f} ms")
+            print(f"tag, 20-token sentences {familiarity}: {1000 * seconds / len(twenty):.3f} ms")
         tokens = sum(map(len, self.sentences))
         for name, work in (
             ("tag_documents", lambda: list(recognizer.tag_documents([sentence] for sentence in self.sentences))),
@@ -146,6 +144,6 @@ class Bench:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
-        bench = Bench(sys.argv[1], Path(temporary))
+        benchmark = Benchmark(sys.argv[1], Path(temporary))
         for part in sys.argv[2:] or ["start", "commands", "policies", "grammars", "lexicons", "python", "spacy"]:
-            getattr(bench, part)()
+            getattr(benchmark, part)()

@@ -37,7 +37,7 @@ def edits(draft: Draft) -> dict[str, Callable[[int], dict[str, str]]]:
     new_phase = f"\nphase tried\n    keep {result}\n    rule long: [capitalized and length > 9] -> PER\n"
 
     def in_every_let(test: str) -> dict[str, str]:
-        """Of the file that has most."""
+        """Add a test to every `let` of the file that has most."""
         path = max(texts, key=lambda path: len(_BRACKET_LET.findall(texts[path])))
         return {path: _BRACKET_LET.sub(rf"\1{test} and ", texts[path])}
 

@@ -19,7 +19,6 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.evaluate.comparison import Comparison, Scale
-from rulenerc.recognizer.runs import shifted
 from rulenerc.recognizer.stream import Batch
 
 
@@ -62,7 +61,7 @@ class _Slice(NamedTuple):
     def entities(self) -> tuple[Spans, int]:
         """Return the entities that start here, counted from the slice's start, and its length on their scale."""
         spans, (start, end) = self.text.entities, self.text.scale.edges(np.array([self.start, self.end])).tolist()
-        return shifted(spans.at(slice(*spans.start.searchsorted([start, end]))), -start), end - start
+        return spans.at(slice(*spans.start.searchsorted([start, end]))).shifted(-start), end - start
 
 
 class _Reader:
@@ -105,7 +104,7 @@ def aligned(
             size = theirs.end - theirs.start
             _check_same_text(_Slice(text, start, start + size), theirs)
             spans, slice_length = theirs.entities()
-            found.append(shifted(spans, length))
+            found.append(spans.shifted(length))
             start, done, length = start + size, done + size, length + slice_length
         texts.append(text)
         # A predicted entity that runs over a sentence's end may also run into the next batch of gold.
@@ -120,7 +119,7 @@ def _compared(texts: list[_Text], predicted: Spans) -> tuple[Comparison, Callabl
     firsts = list(accumulate((text.tokens.size for text in texts), initial=0))
     scale = texts[0].scale if len(texts) == 1 else Scale(Tokens.concat([text.tokens for text in texts]), fine=True)
     shifts = scale.edges(np.array(firsts[:-1])).tolist()
-    gold = Spans.joined([shifted(text.entities, shift) for text, shift in zip(texts, shifts, strict=True)])
+    gold = Spans.joined([text.entities.shifted(shift) for text, shift in zip(texts, shifts, strict=True)])
 
     def location(token: int) -> Location:
         number = bisect_right(firsts, token) - 1

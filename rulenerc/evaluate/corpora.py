@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import numpy as np
-
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
-from rulenerc.corpus.spans import Spans, split_tag
 from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.evaluate.alignment import TextMismatchError, aligned
 from rulenerc.evaluate.comparison import Comparison
@@ -36,14 +33,13 @@ def evaluate_corpus(
     stream, tally = recognizer.stream(all_phases=bool(phase)), Tally(recognizer.program.origins)
     labels = corpus_labels(path, read_options) if recognizer.program.needs_input else ()
 
-    def compare(tokens: Tokens) -> tuple[Spans, bool]:
+    def compare(tokens: Tokens) -> tuple[Comparison, bool]:
         shown = HiddenLabels(tokens, labels=labels)
         predicted = scored_spans(stream.run(shown), phase)
-        return predicted, shown.was_read
+        return Comparison.of(tokens, _scored_entities(tokens, strict), predicted), shown.was_read
 
     given_bounds = has_entities = False
-    for batch, (predicted, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
-        comparison = Comparison.of(batch.tokens, _scored_entities(batch, strict), predicted)
+    for batch, (comparison, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
         tally.add(comparison)
         given_bounds |= read_input
         has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
@@ -69,7 +65,7 @@ def evaluate_files(
     def gold_batches() -> Iterator[tuple[Batch, Annotation]]:
         nonlocal has_entities, has_gold
         for batch in read_batches(gold_path, gold_options, whole_documents=False):
-            entities = _scored_entities(batch, strict)
+            entities = _scored_entities(batch.tokens, strict)
             has_gold = has_gold or bool(entities.spans.size)
             has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
             yield batch, entities
@@ -100,25 +96,15 @@ def no_gold_error(path: str | Path, all_ill_formed: bool = False) -> RulenercErr
     return error("the gold corpus has no entities", Location(name_of(path)), hint)
 
 
-def _scored_entities(batch: Batch, strict: bool) -> Annotation:
-    entities = batch.tokens.annotation()
-    if not strict:
-        return entities
-    if entities.ill_formed is not None:
-        return entities.at(~entities.ill_formed)
-    if not hasattr(batch.block, "tags"):
-        return entities
-    (codes, tags), outer = batch.block.tags().factorized(), batch.tokens.entities()
-    prefixes = np.array([split_tag(tag)[0] for tag in tags])
-    opens, closes = np.isin(prefixes, list("BSU")), np.isin(prefixes, list("ELSU"))
-    bad = set(outer.at(~opens[codes[outer.start]] | (~closes[codes[outer.end - 1]] & closes.any())).triples())
-    return entities.at(np.array([span not in bad for span in entities.spans.triples()], np.bool_))
+def _scored_entities(tokens: Tokens, strict: bool) -> Annotation:
+    entities = tokens.annotation()
+    return entities.at(~entities.ill_formed) if strict and entities.ill_formed is not None else entities
 
 
 def _predicted_batches(path: str | Path, read_options: ReadOptions, strict: bool) -> Iterator[tuple[Batch, Annotation]]:
     try:
         for batch in read_batches(path, read_options, whole_documents=False):
-            yield batch, _scored_entities(batch, strict)
+            yield batch, _scored_entities(batch.tokens, strict)
     except RulenercError as raised:  # the reader knows only the option that names the gold tags
         problem = raised.diagnostics[0]
         raise RulenercError(problem._replace(hint=problem.hint.replace("--gold-key", "--predicted-key"))) from None

@@ -81,13 +81,3 @@ def stand_in_label(gold_labels: Collection[str]) -> str:
     while label in gold_labels:
         label += "_"
     return label
-
-
-def restore_labels(found: Spans, gold: Spans) -> Spans:
-    """Give the gold label back to each entity that a grammar only passed on, and drop others with the stand-in."""
-    stand_in, labels = stand_in_label(gold.labels), {(start, end): label for start, end, label in gold.triples()}
-    return Spans.of(
-        (start, end, labels[start, end] if label == stand_in else label)
-        for start, end, label in found.triples()
-        if label != stand_in or (start, end) in labels
-    )

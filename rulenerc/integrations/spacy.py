@@ -55,6 +55,7 @@ class Component:
         return tuple(self.recognizer.program.labels) if "recognizer" in vars(self) else ()
 
     def __call__(self, doc: Doc) -> Doc:
+        """Annotate one Doc."""
         self._annotate([doc])
         return doc
 

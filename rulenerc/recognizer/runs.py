@@ -91,7 +91,7 @@ class SplittingRun(Run):
                     raise
         assert self._halves
         first, second = self._halves
-        return Spans.joined([ask_half(first), shifted(ask_half(second), first.tokens.size)])
+        return Spans.joined([ask_half(first), ask_half(second).shifted(first.tokens.size)])
 
     def _split(self) -> bool:
         """Divide the input at the allowed bound nearest to its middle, and return whether there is one."""
@@ -113,11 +113,6 @@ class SplittingRun(Run):
         return True
 
 
-def shifted(spans: Spans, offset: int) -> Spans:
-    """Return the spans moved on by an offset."""
-    return spans._replace(start=spans.start + offset, end=spans.end + offset)
-
-
 def _divided(spans: Spans, middle: int) -> tuple[Spans, Spans]:
     """Return the spans before a token, and the others counted from that token."""
-    return spans.at(spans.start < middle), shifted(spans.at(spans.start >= middle), -middle)
+    return spans.at(spans.start < middle), spans.at(spans.start >= middle).shifted(-middle)

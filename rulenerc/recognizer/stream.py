@@ -12,6 +12,7 @@ a document was cut.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -79,14 +80,15 @@ class Stream:
 class Batch:
     """Some whole sentences of a corpus. `first_sentence` counts those before them, through all files of a folder."""
 
-    def __init__(self, block: Parsed, first_sentence: int) -> None:
+    def __init__(self, block: Parsed, first_sentence: int, in_folder: bool) -> None:
         self.block, self.tokens, self.first_sentence = block, block.tokens, first_sentence
+        self._in_folder = in_folder
         self._ids: list[str] | None = None
 
     def sentence_ids(self) -> list[str]:
-        """Return the id of each sentence. One that has none gets its number in the corpus, counted from 1."""
+        """Return the id of each sentence. One without an id gets its number, and in a folder its file's name too."""
         if self._ids is None:
-            self._ids = self.block.sentence_ids()
+            self._ids = self.block.sentence_ids(qualified=self._in_folder)
         return self._ids
 
 
@@ -94,9 +96,9 @@ def map_corpus(
     path: str | Path, work: Callable[[Tokens], _Value], read_options: ReadOptions, whole_documents: bool
 ) -> Iterator[tuple[Batch, _Value]]:
     """Yield each batch of a file or folder in order, with what `work` returned for it on one of several threads."""
-    sentence_count = 0
+    sentence_count, is_folder = 0, os.path.isdir(path)
     for block, value in map_blocks(path, lambda block: work(block.tokens), read_options, whole_documents):
-        batch = Batch(block, sentence_count)
+        batch = Batch(block, sentence_count, is_folder)
         sentence_count += len(batch.tokens.sentences) - 1
         yield batch, value
 

@@ -1,7 +1,7 @@
 """Serves the page to this computer alone.
 
 Other sites can make a browser send requests here, and other users of the computer can reach the port. So
-every question must name this host, come from this page, and carry the secret that is in the page's address.
+every request must name this host, come from this page, and carry the secret that is in the page's address.
 """
 
 from __future__ import annotations
@@ -16,8 +16,8 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from rulenerc.diagnostics import RulenercError, error
 from rulenerc.studio.api import StudioApi, in_one_line, problem_json
-from rulenerc.studio.comparison import Json
-from rulenerc.studio.documents import ChangedOnDiskError
+from rulenerc.studio.grammar_files import ChangedOnDiskError
+from rulenerc.studio.result_view import Json
 from rulenerc.studio.session import StudioSession
 
 HOST = "127.0.0.1"
@@ -35,11 +35,12 @@ _HEADERS = {
 
 
 def make_app(session: StudioSession, secret: str) -> Flask:
-    app, questions = Flask(__name__, static_url_path=""), StudioApi(session)
+    """Return the application. Each public method of `StudioApi` is served at `/api/NAME`."""
+    app, api = Flask(__name__, static_url_path=""), StudioApi(session)
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MAX_REQUEST_BYTES)
 
     @app.before_request
-    def refuse_strangers() -> None:
+    def check_origin_and_secret() -> None:
         own = f"http://{request.host}"
         if request.headers.get("Origin", own) != own:
             abort(403, "The studio answers only its own page.")
@@ -48,7 +49,7 @@ def make_app(session: StudioSession, secret: str) -> Flask:
             abort(403, "Open the address that `rulenerc studio` printed, with all that follows the #.")
 
     @app.after_request
-    def restrict(response: Response) -> Response:
+    def add_security_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         return response
 
@@ -59,7 +60,7 @@ def make_app(session: StudioSession, secret: str) -> Flask:
     @app.post("/api/check")
     def check() -> Json:
         with session.lock:
-            draft = session.outcome(request.get_json()["texts"]).draft
+            draft = session.run(request.get_json()["texts"]).draft
         return {"problems": list(map(problem_json, session.warnings(draft)))}
 
     @app.post("/api/<name>")
@@ -67,7 +68,7 @@ def make_app(session: StudioSession, secret: str) -> Flask:
         if name.startswith("_") or name not in vars(StudioApi):
             abort(404)
         with session.lock:
-            answered: Json = getattr(questions, name)(**request.get_json())
+            answered: Json = getattr(api, name)(**request.get_json())
         return answered
 
     @app.errorhandler(RulenercError)
@@ -82,7 +83,7 @@ def make_app(session: StudioSession, secret: str) -> Flask:
 
 
 def listen(session: StudioSession, port: int) -> tuple[BaseWSGIServer, str]:
-    """A server that has yet to `serve_forever`, and its page's address. Port 0 is any free one."""
+    """Return a server that has yet to `serve_forever`, and its page's address. Port 0 is any free one."""
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     secret = secrets.token_urlsafe(24)
     try:

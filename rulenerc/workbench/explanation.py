@@ -1,86 +1,112 @@
-"""What `rulenerc explain` says about a sentence, and how it reads in a terminal."""
+"""Gathers what `rulenerc explain` says about a sentence, and formats it for a terminal or as JSON."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location
+from rulenerc.evaluate.comparison import Comparison
 from rulenerc.evaluate.hidden_labels import HiddenLabels
-from rulenerc.evaluate.notation import Entity, print_passage
+from rulenerc.evaluate.notation import Entity, forms_of, print_passage
 from rulenerc.explain.explainer import Explainer
 from rulenerc.explain.reason import Reason
 from rulenerc.explain.sentence import quoted
 from rulenerc.files import SHIPPED
 from rulenerc.workbench.draft import Draft
-from rulenerc.workbench.passages import entities_within, forms_of, sentence_bounds
+from rulenerc.workbench.passages import sentence_bounds
+from rulenerc.workbench.sentence_gold import SentenceGold
 
 _MARKS = {True: "✓ ", False: "✗ ", None: ""}
 
 
 class SentenceReport:
-    """Words are counted from the sentence's first, from 0."""
+    """The reasons for one sentence's entities, set beside its gold. Words are counted from the sentence's first, 0."""
 
-    def __init__(self, draft: Draft, tokens: Tokens, sentence: int, gold: Sequence[Entity] | None) -> None:
-        """`gold` is None where the corpus has no labels. Beside gold, the grammar does not see them."""
+    def __init__(
+        self, draft: Draft, tokens: Tokens, sentence: int, gold: Annotation | None, labels: Collection[str] = ()
+    ) -> None:
+        """Explain a sentence. If there is `gold`, the grammar gets `HiddenLabels`, to which `labels` is passed."""
         self.forms = forms_of(tokens, *sentence_bounds(tokens, sentence))
-        self.gold = gold
-        self.explainer: Explainer = draft.explainer(tokens if gold is None else HiddenLabels(tokens), sentence)
+        shown = tokens if gold is None else HiddenLabels(tokens, labels=labels)
+        self.explainer: Explainer = draft.explainer(shown, sentence)
         self.found = self.explainer.found()
+        self._gold = None if gold is None else SentenceGold(Comparison.of(tokens, gold, Spans.none()), sentence)
+        self._gold_entities = self._gold.entities if self._gold else []
+        self._exact_gold = [entity[:3] for entity in self._gold_entities if not entity.obstacle]
 
     @staticmethod
     def of(draft: Draft, tokens: Tokens, sentence: int) -> SentenceReport:
-        """With the corpus's own entities for gold."""
-        entities = tokens.entities().in_order()
-        gold = entities_within(entities, *sentence_bounds(tokens, sentence)) if entities.size else None
-        return SentenceReport(draft, tokens, sentence, gold)
+        """Explain a sentence, with the corpus's own entities for gold if it has any."""
+        gold = tokens.annotation()
+        return SentenceReport(draft, tokens, sentence, gold if gold.spans.size else None)
 
-    def _words(self, start: int, end: int, label: str = "") -> str:
-        return quoted(" ".join(self.forms[start:end]), label)
-
-    def _against_gold(self, entity: Entity) -> tuple[bool | None, str]:
-        if self.gold is None or entity in self.gold:
-            return (None, "") if self.gold is None else (True, ", as in the corpus")
-        near = [self._words(*other) for other in self.gold if other[0] < entity[1] and other[1] > entity[0]]
-        return False, f"; the corpus has {', '.join(near) or 'no entity here'}"
+    @property
+    def gold(self) -> list[Entity | tuple[int, int, str, str]] | None:
+        """The gold entities. One that is not just the words within its bounds has its text as a fourth item."""
+        if self._gold is None:
+            return None
+        return [entity[:4] if entity.obstacle else entity[:3] for entity in self._gold_entities]
 
     def entities(self, words: tuple[int, int] | None = None) -> list[Reason]:
-        """Why each entity is there; or only those with these bounds."""
+        """Say why each entity is there, or only those with these bounds."""
         found = []
         for start, end, label, origin, phases in self.explainer.entities(words):
             holds, verdict = self._against_gold((start, end, label))
-            text = f"{self._words(start, end, label)} by {origin.name if origin else 'the input'}{verdict}"
+            text = f"{self._quoted(start, end, label)} by {origin.name if origin else 'the input'}{verdict}"
             at = Location(origin.path, origin.line) if origin else Location()
             found.append(Reason("", text, holds, at, tuple(phases)))
         return found
 
     def words(self, start: int, end: int) -> list[Reason]:
-        """Why they are an entity, or why not."""
-        if found := self.entities((start, end)):
-            return found
-        labels = [label for first, last, label in self.gold or () if (first, last) == (start, end)]
-        text = (
-            f"{self._words(start, end, labels[0])} is missed" if labels else f"{self._words(start, end)} is no entity"
-        )
-        return [
-            Reason("", text, False if labels else None, details=tuple(self.explainer.why_not(start, end, *labels[:1])))
+        """Say why these words are an entity, or why not."""
+        gold = [entity for entity in self._gold_entities if (entity.start, entity.end) == (start, end)]
+        unreachable = [
+            Reason("", f"{quoted(entity.text, entity.label)} is missed; {entity.obstacle}, which no match does", False)
+            for entity in gold
+            if entity.obstacle
         ]
+        if found := self.entities((start, end)):
+            return found + unreachable
+        wanted = [entity.label for entity in gold if not entity.obstacle][:1]
+        details = tuple(self.explainer.why_not(start, end, *wanted))
+        if wanted:
+            return [Reason("", f"{self._quoted(start, end, *wanted)} is missed", False, details=details), *unreachable]
+        return [*unreachable, Reason("", f"{self._quoted(start, end)} is no entity", details=details)]
 
     def everything(self) -> list[Reason]:
-        """Each entity, and each gold one whose bounds were not found, in the order of the text."""
-        bounds = sorted({entity[:2] for entity in (*self.found, *(self.gold or ()))})
+        """Explain each entity, and each gold one whose bounds were not found, in the order of the text."""
+        bounds = sorted({entity[:2] for entity in self.found} | {entity[:2] for entity in self._gold_entities})
         return [reason for start, end in bounds for reason in self.words(start, end)]
 
     def heading(self) -> list[str]:
+        """Return a line with the sentence's entities marked, and another with its gold ones if they differ."""
         lines = [f"found: {print_passage(self.forms, (), self.found)}"]
-        if self.gold is not None and sorted(self.gold) != sorted(self.found):
-            lines.append(f"gold:  {print_passage(self.forms, (), self.gold)}")
+        all_exact = len(self._exact_gold) == len(self._gold_entities)
+        if self._gold and not (all_exact and sorted(self._exact_gold) == sorted(self.found)):
+            lines.append(f"gold:  {self._gold.passage()}")
         return lines
+
+    def _quoted(self, start: int, end: int, label: str = "") -> str:
+        return quoted(" ".join(self.forms[start:end]), label)
+
+    def _against_gold(self, found: Entity) -> tuple[bool | None, str]:
+        """Return whether gold has an entity, and the words that say so."""
+        if self._gold is None:
+            return None, ""
+        if found in self._exact_gold:
+            return True, ", as in the corpus"
+        start, end, _ = found
+        near = [quoted(gold.text, gold.label) for gold in self._gold_entities if gold.start < end and gold.end > start]
+        return False, f"; the corpus has {', '.join(near) or 'no entity here'}"
 
 
 def reason_lines(reason: Reason, unfold: bool = False, depth: int = 0) -> Iterator[str]:
+    """Yield a line for a reason, and indented lines for its details. `unfold` also shows the folded ones."""
     hidden = reason.folded and not unfold
     if hidden and not reason.code and reason.holds is None and not reason.at.line:
         return  # it only stands for its details
@@ -91,7 +117,7 @@ def reason_lines(reason: Reason, unfold: bool = False, depth: int = 0) -> Iterat
 
 
 def short_path(path: str) -> str:
-    """From the working folder if it lies below that, and a shipped file as a grammar would name it."""
+    """Shorten a path below the working folder to a relative one, and a shipped file's to the name that grammars use."""
     whole = Path(os.path.abspath(path))
     if whole.is_relative_to(Path.cwd()):
         return str(whole.relative_to(Path.cwd()))
@@ -99,7 +125,7 @@ def short_path(path: str) -> str:
 
 
 def reason_json(reason: Reason) -> dict[str, object]:
-    """Empty fields are left out."""
+    """Return a reason as a JSON object, without its empty fields."""
     fields: dict[str, object] = {
         "code": reason.code,
         "text": reason.text,

@@ -12,8 +12,7 @@ import numpy as np
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
-from rulenerc.evaluate.notation import Entity
-from rulenerc.evaluate.notation import forms_of as forms_of
+from rulenerc.evaluate.notation import Entity, forms_of
 from rulenerc.recognizer.stream import Batch
 
 _WORD_NUMBERS = re.compile(r"([0-9]{1,9})(?:[-–]([0-9]{1,9}))?")

@@ -7,7 +7,6 @@ from rulenerc import Recognizer, RulenercWarning
 from rulenerc.cli import main
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.evaluation import evaluate
-from rulenerc.evaluate.hidden_labels import restore_labels
 from rulenerc.formats.stream import read_corpus
 
 GOLD = "Ana\tB-PER\nin\tO\nBilbo\tB-LOC\n\n"
@@ -68,8 +67,3 @@ def test_python_gives_the_command_s_score(command):
     assert (evaluation.scores.entities.f1, evaluation.given_bounds) == (0, True)
     other_gold = Spans.of([(0, 1, "PER"), (2, 3, "ORG")])  # so the corpus's entities are another tool's
     assert evaluate(tokens, other_gold, result).scores.entities == (1, 18, 2)
-
-
-def test_the_stand_in_label_never_replaces_gold():
-    found, gold = Spans.of([(0, 1, "NE"), (2, 3, "ORG"), (4, 5, "NE")]), Spans.of([(0, 1, "PER"), (2, 3, "LOC")])
-    assert restore_labels(found, gold).triples() == [(0, 1, "PER"), (2, 3, "ORG")]

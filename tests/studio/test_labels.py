@@ -1,10 +1,11 @@
 import pytest
 
 from rulenerc.cli import main
+from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.stream import read_corpus
-from rulenerc.studio.documents import ChangedOnDiskError
+from rulenerc.studio.grammar_files import ChangedOnDiskError
 
 NOBEL_PRIZE = (12, 14, "AWARD")
 
@@ -44,15 +45,53 @@ def test_labels_are_saved_in_the_corpus_own_format(open_session, project, suffix
     assert path.read_bytes().startswith(b"\x1f\x8b") == suffix.endswith(".gz")
 
 
-@pytest.mark.parametrize("output", [None, "gold.sgml", "./gold.sgml"])
-def test_inline_markup_is_not_saved_in_place(open_session, project, output):
-    text = 'He joined <ENAMEX TYPE="ORG" STATUS="OPT">Yahoo! Japan</ENAMEX> in May.\n'
-    (project / "gold.sgml").write_text(text)
-    corpus = open_session("gold.sgml", output).corpus
+SGML = (
+    '<DOC>\r\nHe joined <enamex  type=\'ORG\' STATUS="OPT" ALT="Yahoo">Yahoo! Japan</enamex> in May.\r\n'
+    'A <ENAMEX TYPE="LOC">London</ENAMEX>-based firm &amp; more.\r\n</DOC>\r\n'
+)
+ROW = "{}\t{}\t_\t_\t_\t_\t_\t_\t_\t{}\n".format
+CONLLU = (
+    ROW(1, "He", "NER=O") + ROW(2, "met", "NER=O|X=1") + ROW(3, "Ana", "Y=2|NER=S-PER") + ROW(4, "Jon", "NER=I-PER")
+)
+BRAT = "T7\tORG 10 22\tYahoo! Japan\nA1\tUnsure T7\n#1\tAnnotatorNotes T7\tthe firm\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "saved"),
+    [
+        ("gold.sgml", SGML, SGML.replace("He", '<ENAMEX TYPE="PER">He</ENAMEX>')),
+        ("gold.conllu", CONLLU, CONLLU.replace("NER=O", "NER=S-PER", 1)),
+        ("gold.txt", "He\tO\nmet\tO\nAna\tS-PER\n\n\n", "He\tS-PER\nmet\tO\nAna\tS-PER\n\n\n"),
+        ("news.ann", BRAT, BRAT + "T8\tPER 0 2\tHe\n"),
+    ],
+    ids=["inline", "conllu", "columns", "brat"],
+)
+def test_an_entity_that_was_not_touched_keeps_its_bytes(open_session, project, name, text, saved):
+    (project / "news.txt").write_text("He joined Yahoo! Japan in May.\n")
+    (project / name).write_bytes(text.encode())
+    corpus = open_session(name).corpus
     corpus.label(0, 1, "PER")
-    with pytest.raises(RulenercError, match="-o FILE"):
-        corpus.save()
-    assert (project / "gold.sgml").read_text() == text
+    corpus.save()
+    assert (project / name).read_bytes() == saved.encode()
+    corpus.undo()
+    corpus.save()
+    assert (project / name).read_bytes() == text.encode()
+
+
+def test_accepting_keeps_what_the_grammar_confirms_and_replaces_the_rest(open_session, project):
+    text = 'The <ENAMEX TYPE="ORG" ID="1">Bank of <ENAMEX TYPE="LOC">Spain</ENAMEX></ENAMEX> is {}.\n'
+    (project / "gold.sgml").write_text(text.format('<ENAMEX TYPE="LOC">Madrid</ENAMEX>-based'))
+    corpus = open_session("gold.sgml").corpus
+    corpus.accept(Spans.of([(1, 4, "ORG"), (5, 6, "LOC")]), [0])
+    corpus.save()
+    assert (project / "gold.sgml").read_text() == text.format('<ENAMEX TYPE="LOC">Madrid-based</ENAMEX>')
+
+
+def test_the_stand_in_label_never_replaces_gold(open_session, project):
+    (project / "a.iob2").write_text("Ana\tB-PER\nin\tO\nBilbo\tB-LOC\nat\tO\nnoon\tO\n")
+    corpus = open_session("a.iob2").corpus
+    corpus.accept(Spans.of([(0, 1, "NE"), (2, 3, "ORG"), (4, 5, "NE")]), [0])
+    assert corpus.gold.spans.triples() == [(0, 1, "PER"), (2, 3, "ORG")]
 
 
 def test_a_read_only_corpus_needs_another_file(open_session, project):
@@ -77,7 +116,7 @@ def test_raw_text_is_labelled_from_the_grammar_into_a_new_file(open_session, pro
     with pytest.raises(RulenercError, match="-o FILE"):
         open_session("news.txt").corpus.save()
     session = open_session("news.txt", "labelled.conllu")
-    session.corpus.accept(session.outcome({}).result.spans, [1])
+    session.corpus.accept(session.run({}).result.spans, [1])
     session.corpus.label(8, 9, "LOC")
     session.corpus.save()
     assert entities(project / "labelled.conllu") == [(5, 7, "PER"), (8, 9, "LOC")]
@@ -97,13 +136,13 @@ def test_a_change_on_disk_is_kept_and_a_copy_can_be_had(open_session, project):
 
 def test_undo_and_bad_labels(open_session):
     corpus = open_session().corpus
-    before = corpus.gold.triples()
+    before = corpus.gold.spans.triples()
     corpus.label(1, 4, "ORG")
-    assert corpus.gold.triples() == [(1, 4, "ORG"), *before[2:]]
+    assert corpus.gold.spans.triples() == [(1, 4, "ORG"), *before[2:]]
     with pytest.raises(RulenercError, match="no spaces"):
         corpus.label(0, 1, "A B")
     corpus.undo()
-    assert corpus.gold.triples() == before and not corpus.unsaved
+    assert corpus.gold.spans.triples() == before and not corpus.unsaved
 
 
 def test_a_grammar_that_reads_the_input_sees_the_corrected_bounds_and_no_labels(open_session, project):
@@ -111,12 +150,12 @@ def test_a_grammar_that_reads_the_input_sees_the_corrected_bounds_and_no_labels(
     session = open_session(grammar="copy.grammar")
     session.corpus.label(*NOBEL_PRIZE)
     session.labels_changed()
-    gold, outcome = session.corpus.gold.triples(), session.outcome({})
+    gold, outcome = session.corpus.gold.spans.triples(), session.run({})
     assert NOBEL_PRIZE in gold
     assert outcome.result.spans.triples() == [(start, end, "NE") for start, end, _ in gold]
     assert "without their labels" in session.warnings(outcome.draft)[0].message
     session.corpus.accept(outcome.result.spans, [0, 1])
-    assert session.corpus.gold.triples() == gold
+    assert session.corpus.gold.spans.triples() == gold
 
 
 def test_a_folder_is_saved_only_to_a_new_file(open_session, project):

@@ -69,11 +69,11 @@ def test_filters(page):
 
 
 def test_a_tree_counts_its_cases_and_lists_them(page):
-    single, longer = page.ask("tree", texts=page.texts(TREE), phase=1)["twigs"]
-    rows = [(twig["code"], twig["cases"], twig["right"]) for twig in (single, *single["twigs"], longer)]
+    single, longer = page.ask("tree", texts=page.texts(TREE), phase=1)["children"]
+    rows = [(node["code"], node["cases"], node["right"]) for node in (single, *single["children"], longer)]
     assert rows[1:] == [('if before(1)[form = "in"]: LOC', 2, 2), ("else: PER", 5, 1), ("else: same", 11, 11)]
     assert rows[0][1:] == (7, 3)
-    line = single["twigs"][0]["line"]
+    line = single["children"][0]["line"]
     assert page.shown(TREE, lines={"phase": 1, "first": line, "last": line}) == ["7", "9"]
 
 

@@ -1,4 +1,4 @@
-"""`rulenerc apply`."""
+"""`rulenerc apply` tags corpora with a grammar, here or on a cluster."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from rulenerc.diagnostics import error, issue
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
     add_corpora(parser)
     add_writing_options(parser)
@@ -21,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Tag the corpora, and print the notices."""
     from rulenerc.recognizer import Recognizer
     from rulenerc.tagging import tag_files
 

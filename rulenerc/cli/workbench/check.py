@@ -12,6 +12,7 @@ from rulenerc.workbench.check import check_grammar, check_on_corpus
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("grammar", metavar="GRAMMAR")
     parser.add_argument("corpus", metavar="CORPUS", nargs="?", help="also look for values and rules that it never has")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")

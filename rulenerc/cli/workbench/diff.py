@@ -11,6 +11,7 @@ _KINDS = ("gained", "lost", "retyped", "resized", "fixed", "broken")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("old", metavar="OLD", help="a .grammar file, or a shipped one such as eu/eihera")
     add("new", metavar="NEW", help="another")

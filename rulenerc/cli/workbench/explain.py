@@ -12,6 +12,7 @@ from rulenerc.diagnostics import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
     add("corpus", metavar="CORPUS")
@@ -29,7 +30,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.recognizer.stream import Batch, read_batches
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.explanation import SentenceReport, reason_json, reason_lines
-    from rulenerc.workbench.passages import entities_within, find_sentence, find_words, sentence_bounds, sentence_with
+    from rulenerc.workbench.passages import find_sentence, find_words, sentence_with
 
     draft = Draft.load(arguments.grammar)
     stream, gold_labels = draft.recognizer.stream(all_phases=True), set[str]()
@@ -47,8 +48,8 @@ def run(arguments: Namespace) -> int:
     else:
         batch, sentence = find_sentence(batches(), "#1" if arguments.sentence is None else arguments.sentence)
     ids = batch.sentence_ids()
-    gold = entities_within(batch.tokens.entities().in_order(), *sentence_bounds(batch.tokens, sentence))
-    report = SentenceReport(draft, batch.tokens, sentence, gold if gold_labels else None)
+    gold = batch.tokens.annotation() if gold_labels else None
+    report = SentenceReport(draft, batch.tokens, sentence, gold, gold_labels)
     words = find_words(report.forms, arguments.words) if arguments.words else None
     if arguments.rule:
         reasons = report.explainer.rule(arguments.rule, words)

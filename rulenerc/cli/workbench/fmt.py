@@ -1,4 +1,4 @@
-"""`rulenerc fmt`."""
+"""`rulenerc fmt` lays grammars out in the standard way."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from rulenerc.syntax.printer import print_grammar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("grammars", metavar="GRAMMAR", nargs="+", help="rewritten in place; - for standard input")
     parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file would change")
     parser.add_argument("--force", action="store_true", help="rewrite read-only files too")
 
 
 def run(arguments: Namespace) -> int:
+    """Reformat the grammars. None is written unless all of them parse and can be written."""
     texts = {
         path: decode(sys.stdin.buffer.read(), path) if path == "-" else read_text(path) for path in arguments.grammars
     }

@@ -1,4 +1,4 @@
-"""`rulenerc init`."""
+"""`rulenerc init` starts a small working project."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from pathlib import Path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("language", metavar="LANGUAGE", help="a code such as en, eu, hu or fi")
     parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, default=Path(), help="default: this one")
 
 
 def run(arguments: Namespace) -> int:
+    """Write the project, and print some commands to try."""
     from rulenerc.workbench.project import CORPUS, GRAMMAR, start_project, starter_languages
 
     for path in start_project(arguments.language, arguments.folder):

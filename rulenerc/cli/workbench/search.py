@@ -11,6 +11,7 @@ from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("pattern", metavar="PATTERN", help="as in a rule, with or without contexts: '\"in\" < [capitalized]+'")
     add("corpus", metavar="CORPUS")

@@ -1,4 +1,4 @@
-"""`rulenerc studio`."""
+"""`rulenerc studio` serves a page that shows a grammar beside what it finds."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("grammar", metavar="GRAMMAR", help="a .grammar file; a shipped one, such as eu/eihera, is not overwritten")
     add("corpus", metavar="CORPUS")
@@ -30,6 +31,7 @@ def _port(text: str) -> int:
 
 
 def run(arguments: Namespace) -> int:
+    """Serve the page until the user interrupts."""
     import threading
     import webbrowser
 
@@ -45,9 +47,11 @@ def run(arguments: Namespace) -> int:
     grammar = find_grammar(arguments.grammar)
     for path in (grammar, *arguments.edit):
         read_text(path)
-    own = [grammar] if os.path.realpath(grammar) in map(os.path.realpath, _spellings(arguments.grammar)) else []
+    # A shipped grammar that was given by its name is not the user's to save.
+    given_paths = {os.path.realpath(arguments.grammar + suffix) for suffix in ("", ".grammar")}
+    writable = [grammar, *arguments.edit] if os.path.realpath(grammar) in given_paths else arguments.edit
     corpus = LabelledCorpus(arguments.corpus, read_options_from(arguments), arguments.output)
-    server, address = listen(StudioSession(grammar, corpus, [*own, *arguments.edit]), arguments.port)
+    server, address = listen(StudioSession(grammar, corpus, writable), arguments.port)
     print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     if not arguments.no_browser:
@@ -60,8 +64,3 @@ def run(arguments: Namespace) -> int:
         )
         threading.Event().wait()
     return 0
-
-
-def _spellings(name: str) -> tuple[str, str]:
-    """Of a path. The name of a shipped grammar is neither."""
-    return name, f"{name}.grammar"

@@ -9,6 +9,7 @@ from rulenerc.cli.options.corpus import add_read_options, read_options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     add = parser.add_argument
     add("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
     add("gold", metavar="GOLD", help="a corpus with the right entities")

@@ -1,4 +1,4 @@
-"""Run the examples in grammars."""
+"""`rulenerc test` runs the examples in grammars."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from argparse import ArgumentParser, Namespace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("grammars", metavar="GRAMMAR", nargs="+", help="a .grammar file, or a shipped grammar's name")
 
 
 def run(arguments: Namespace) -> int:
+    """Test every grammar, and return 1 if any fails."""
     return max([_test(name) for name in arguments.grammars])
 
 

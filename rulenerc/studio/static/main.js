@@ -2,7 +2,7 @@
 
 import { Editor } from "./editor.js";
 import { ask, button, byId, download, element, latest, notify, number, percent, refill, showTabs } from "./page.js";
-import { reasonRows, scoreTables, twigRows } from "./panels.js";
+import { reasonRows, scoreTables, treeRows } from "./panels.js";
 import { Sentences } from "./sentences.js";
 
 // In milliseconds. Reasons and warnings wait for a pause in typing, so that they never hold up a result.
@@ -15,7 +15,7 @@ const KINDS = {
 const PANELS = [["why", "Why"], ["scores", "Scores"], ["tree", "Decisions"], ["corpus", "Corpus"]];
 
 const view = { kind: "all", label: null, pattern: "", lines: null, first: 0, pinned: null, allLabelled: null };
-const openTwigs = new Map();
+const openBranches = new Map();
 let project = {}, shown = null, panel = "why", treePhase = null;
 let working = null; // the unsaved texts of the last grammar that compiled
 let runTimer, panelTimer, checkTimer, editedAt;
@@ -147,7 +147,7 @@ async function whyPanel() {
 async function treePanel() {
   if (!shown.decisions.length) return [hint("The grammar has no phase of decisions.")];
   const [phase] = shown.decisions.find(([, name]) => name === treePhase) ?? shown.decisions.at(-1);
-  const { path, twigs } = await ask("tree", { texts: working, phase });
+  const { path, children } = await ask("tree", { texts: working, phase });
   const choose = (event) => {
     treePhase = event.target.value;
     showPanel();
@@ -156,7 +156,7 @@ async function treePanel() {
   const judged = Boolean(shown.summary.scores) && view.allLabelled;
   return [
     element("select", { "aria-label": "Phase", "data-key": "phase", onchange: choose }, options),
-    twigRows(twigs, { path, phase, judged, editor, narrow, opened: openTwigs }, treePhase ?? ""),
+    treeRows(children, { path, phase, judged, editor, narrow, opened: openBranches }, treePhase ?? ""),
   ];
 }
 

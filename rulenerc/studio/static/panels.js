@@ -54,9 +54,9 @@ export function scoreTables({ scores, boundaries, byLabel, confusion, rules }, e
 }
 
 /** `opened` remembers which branches are open, so that they stay so across edits. */
-export function twigRows(twigs, tree, trail = "") {
+export function treeRows(children, tree, trail = "") {
   const { path, phase, judged, editor, narrow, opened } = tree;
-  return twigs.map(({ code, line, last_line: last, cases, right, twigs: inner }) => {
+  return children.map(({ code, line, last_line: last, cases, right, children: inner }) => {
     const key = `${trail}/${code}`;
     const tally = `${number(cases ?? 0)}${judged && cases ? `, ${Math.round(100 * right / cases)}% right` : ""}`;
     const show = (event) => {
@@ -68,7 +68,7 @@ export function twigRows(twigs, tree, trail = "") {
       cases !== null && button(tally, show, { class: "place", title: "Show these cases", disabled: !cases, "data-key": `${line}` }),
       editor.link(path, line),
     ];
-    const open = opened.get(key) ?? (trail.split("/").length <= 2 && twigs.length <= 4);
-    return branch(heading, inner.length > 0 && (() => twigRows(inner, tree, key)), open, (isOpen) => opened.set(key, isOpen));
+    const open = opened.get(key) ?? (trail.split("/").length <= 2 && children.length <= 4);
+    return branch(heading, inner.length > 0 && (() => treeRows(inner, tree, key)), open, (isOpen) => opened.set(key, isOpen));
   });
 }

@@ -49,9 +49,10 @@ export class Sentences {
       pieces[end - 1].append(tag([start, end], wrong ? "label wrong" : "label", wrong ? `${label} ✗` : label, verdict));
     }
     const notes = words.map(() => []);
-    for (const { start, end, label, verdict } of sentence.gold.filter((entity) => entity.verdict !== "right")) {
+    for (const { start, end, label, verdict, marked } of sentence.gold.filter((entity) => entity.verdict !== "right")) {
       for (const piece of pieces.slice(start, end)) piece.classList.add("gold");
-      notes[end - 1].push(tag([start, end], "wanted", `${verdict === "missed" ? "missed" : "gold"} ${label}`, verdict));
+      const wanted = marked ? `${label} “${marked}”` : label;
+      notes[end - 1].push(tag([start, end], "wanted", `${verdict === "missed" ? "missed" : "gold"} ${wanted}`, verdict));
     }
     for (const { change, effect, old: [old], new: [now] } of sentence.changes) {
       const was = old && (change === "resized" ? `was ${sentence.words.slice(old[0], old[1]).join(" ")}` : `was ${old[2]}`);

@@ -73,6 +73,7 @@ class F1Gain:
         self.gold, self._cost = gold, max(f1, _MIN_F1) / 2
 
     def __call__(self, spans: Spans) -> Floats:
+        """Return the gain of each span."""
         return among(spans, self.gold) - np.float64(self._cost)
 
 
