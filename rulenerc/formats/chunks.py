@@ -45,7 +45,7 @@ class Context(NamedTuple):
     in_document: bool = False  # whether the chunk starts after a mark; known only if documents are kept whole
 
 
-class Split(NamedTuple):
+class ChunkEnd(NamedTuple):
     """Where a chunk may end, or 0 for nowhere, with the context at that place."""
 
     offset: int = 0
@@ -122,7 +122,7 @@ class Lookahead:
 def split_into_chunks(
     pieces: Iterable[bytes],
     path: str,
-    split: Callable[[Chunk, bool], Split],
+    split: Callable[[Chunk, bool], ChunkEnd],
     whole_documents: bool,
     usual_bytes: int,
     vocabularies: Callable[[], Vocabularies],

@@ -130,7 +130,7 @@ class _Docs:
             kept = old.keys() & new.keys() if original is not None else set()
             for triple in kept:
                 span = old[triple]
-                new[triple] = Span(doc, span.start, span.end, span.label_, span.kb_id_, span_id=span.id_)
+                new[triple] = Span(doc, span.start, span.end, span.label_, kb_id=span.kb_id_, span_id=span.id_)
             if original is None or old.keys() != new.keys():
                 _set_spans(doc, list(new.values()), options.key)
             docs.append(doc)
@@ -180,7 +180,11 @@ def _new_spans(doc: Any, words: Sequence[int], first: int, entities: Annotation)
     low, high = entities.spans.start.searchsorted(np.array((first, first + len(words)), np.int32)).tolist()
     return {
         (start, end, label): Span(
-            doc, words[start - first], words[end - first - 1] + 1, label, entities.fields.get(row, {}).get("id", "")
+            doc,
+            words[start - first],
+            words[end - first - 1] + 1,
+            label,
+            kb_id=entities.fields.get(row, {}).get("id", ""),
         )
         for row, (start, end, label) in enumerate(entities.spans.at(slice(low, high)).triples(), low)
     }

@@ -24,7 +24,7 @@ from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import tags
-from rulenerc.formats.chunks import Chunk, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd
 from rulenerc.formats.concat import spelled, strings
 from rulenerc.formats.detect import DOCSTART
 from rulenerc.formats.options import DEFAULT_KEY
@@ -68,10 +68,10 @@ class JsonlReader(Reader):
             sample = [[list(row)] for row in zip(*columns, strict=True)]
         self.source = source._replace(tagset=choose_tagset(source.read_options, sample))
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after a sentence, and pass on the name of its document."""
         data = window.data
-        split = super().split(window, True) if whole_documents else Split(data.rfind(b"\n") + 1)
+        split = super().split(window, True) if whole_documents else ChunkEnd(data.rfind(b"\n") + 1)
         offset = split.offset
         while offset:
             start = data.rfind(b"\n", 0, offset - 1) + 1
@@ -80,7 +80,7 @@ class JsonlReader(Reader):
             except RulenercError:
                 break  # the main pass reports it, with its line
             if last.records:
-                return Split(offset, split.context._replace(before=_stated(last.records[0], "newdoc")))
+                return ChunkEnd(offset, split.context._replace(before=_stated(last.records[0], "newdoc")))
             offset = start
         return split._replace(offset=offset)
 

@@ -19,7 +19,7 @@ from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, Tokens
 from rulenerc.corpus.documents import split_documents
 from rulenerc.diagnostics import RulenercError
-from rulenerc.formats.chunks import Chunk, Context, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd, Context
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import Analysis, Tagset
 from rulenerc.formats.registry import FORMATS, Holds
@@ -164,26 +164,26 @@ class Reader:
         """Find the sentences and tokens of a chunk. Several threads may call this at once."""
         raise NotImplementedError
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Return the last place in the bytes read so far where a sentence, or else a whole document, ends.
 
         This default parses all whole lines. A format overrides it where a search from the end is enough.
         """
         return self.split_by_parsing(window._replace(data=window.data[: window.data.rfind(b"\n") + 1]), whole_documents)
 
-    def split_by_parsing(self, window: Chunk, whole_documents: bool) -> Split:
+    def split_by_parsing(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Return the place before the last sentence or document of a window that ends with a whole token."""
         try:
             content = self.parse(window)
         except RulenercError:
-            return Split(len(window.data))  # the main pass reports it, with its line
+            return ChunkEnd(len(window.data))  # the main pass reports it, with its line
         in_document, bounds = window.context.in_document, content.sentences
         if whole_documents:
             bounds = split_documents(content.sentences, content.marked, in_document)[0]
         if len(bounds) <= 2:
-            return Split()
+            return ChunkEnd()
         in_document = in_document or any(content.sentences[sentence] <= bounds[-2] for sentence in content.marked)
-        return Split(content.end_of(int(bounds[-2]) - 1), Context(in_document=in_document))
+        return ChunkEnd(content.end_of(int(bounds[-2]) - 1), Context(in_document=in_document))
 
 
 def lost_fields(entities: Annotation, held: Sequence[str] = ()) -> Counter[str]:

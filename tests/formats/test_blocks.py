@@ -19,8 +19,8 @@ WORDS = [
     "Smith's", "3.50", "wait...", "\ufeff", "x" * 40,
 ]  # fmt: skip
 MARKUP = [
-    '<ENAMEX TYPE="ORG">Yahoo! Japan</ENAMEX>', "<LOC>Oslo</LOC>-based", "<PER>Ann.</PER>", "<ORG> Go. </ORG>", "R&amp;D",
-    "<b>Bold.</b>", "<p>", "<!-- One. Two. -->",
+    '<ENAMEX TYPE="ORG">Yahoo! Japan</ENAMEX>', "<LOC>Oslo</LOC>-based", "<PER>Ann.</PER>", "<ORG> Go. </ORG>",
+    "R&amp;D", "<b>Bold.</b>", "<p>", "<!-- One. Two. -->",
 ]  # fmt: skip
 TOKENIZED = ["conllu", "conllup", "iob2", "jsonl", "cg3", "apertium"]
 needs_spacy = pytest.mark.skipif(not find_spec("spacy"), reason="could not import 'spacy'")

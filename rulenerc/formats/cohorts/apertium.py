@@ -8,7 +8,7 @@ import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.corpus.columns import EMPTY
-from rulenerc.formats.chunks import Chunk, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd
 from rulenerc.formats.cohorts import base
 from rulenerc.formats.cohorts.base import LINE_BREAK, NEW_DOCUMENT, SENTENCE_BREAK, CohortReader, Cohorts, CohortScan
 from rulenerc.formats.cohorts.writer import CohortWriter
@@ -116,7 +116,7 @@ class ApertiumReader(CohortReader):
 
     scan_type = _ApertiumScan
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after a token, and pass on the gap that follows it, from which its spacing is known."""
         split = super().split(window, whole_documents)
         gap = re.compile(rb"(?s)(?:\\.|\[(?:\\.|[^\]\\])*+\]|[^^])*+").match(window.data, split.offset)

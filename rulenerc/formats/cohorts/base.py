@@ -20,7 +20,7 @@ from rulenerc.corpus.spans import numbers_between
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats import tags
-from rulenerc.formats.chunks import Chunk, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd
 from rulenerc.formats.concat import chosen, judged, one_line, spliced, strings, translated
 from rulenerc.formats.preprocess.tagset import Analysis, choose_tagset
 from rulenerc.formats.reader import Content, CorpusFile, Part, Reader, Readings, RetagOptions, Written
@@ -248,14 +248,14 @@ class CohortReader(Reader):
         """Find the tokens and their readings."""
         return self.scan_type(self.source, self._sentence_ends, chunk).content()
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Parse the end of the window or, if that has no place to split, all of it."""
         for tail in (0,) if whole_documents else (_TAIL_BYTES, 0):
             part = self.scan_type.whole_tokens(window.data, tail)
             split = self.split_by_parsing(window._replace(data=window.data[part]), whole_documents)
             if split.offset:
                 return split._replace(offset=int(part.start) + split.offset)
-        return Split()
+        return ChunkEnd()
 
 
 def retagged_readings(

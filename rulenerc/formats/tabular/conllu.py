@@ -10,7 +10,7 @@ import numpy as np
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, Tokens
-from rulenerc.formats.chunks import Chunk, Context, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd, Context
 from rulenerc.formats.concat import concat_rows, one_line, spelled, spliced
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.tagset import choose_tagset
@@ -38,13 +38,13 @@ class ConlluReader(lines.LineReader):
         is_conllx = tagset and (source.read_options.tagset or any(row[3] != "_" for row in rows))
         self.source = source._replace(tagset=tagset, format="conllx" if is_conllx else "conllu")
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split before the last `# newdoc` if documents must stay whole, which needs no parsing."""
         data = window.data
         offset = data.rfind(b"\n# newdoc ") + 1 if whole_documents else 0
         while offset and data[(previous := data.rfind(b"\n", 0, offset - 1) + 1)] in b"#\xef":  # a comment, or a BOM
             offset = previous
-        return Split(offset, Context(in_document=True)) if offset else super().split(window, whole_documents)
+        return ChunkEnd(offset, Context(in_document=True)) if offset else super().split(window, whole_documents)
 
     def parse(self, chunk: Chunk) -> Content:
         """Find the fields of each token."""

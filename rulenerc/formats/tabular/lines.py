@@ -12,7 +12,7 @@ from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.formats import tags
-from rulenerc.formats.chunks import Chunk, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd
 from rulenerc.formats.concat import spliced, strings
 from rulenerc.formats.detect import fields_of
 from rulenerc.formats.options import CONLLU_FIELDS
@@ -34,12 +34,12 @@ _OTHER_LINE = (
 class LineReader(Reader):
     """Reads a format in which a blank line ends a sentence."""
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split at a blank line after a token. One after a mark will not do, as the mark belongs to what follows."""
         end = len(window.data)
         while not whole_documents and (found := re.compile(_LAST_BLANK_LINE).match(window.data, 0, end)):
             if not re.match(_NO_TOKEN, found[1]):
-                return Split(found.end())
+                return ChunkEnd(found.end())
             end = found.end() - 1
         return super().split(window, whole_documents)
 

@@ -21,7 +21,7 @@ from rulenerc.arrays import Longs
 from rulenerc.corpus import documents
 from rulenerc.corpus.annotation import Annotation, keys_of_characters
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.formats.chunks import Chunk, Context, Split
+from rulenerc.formats.chunks import Chunk, ChunkEnd, Context
 from rulenerc.formats.options import ENCODING_HINT, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.taggers import Tagger, load_tagger
 from rulenerc.formats.preprocess.tokenizer import BLANK, MAX_WRAPPED_LINE, TokenizedText, paragraph_starts, tokenize
@@ -86,14 +86,14 @@ class RunningTextReader(Reader):
         words = self._tokenize(text, chunk.context)
         return _content(text, words, Annotation.of_characters(text.entities, *words[:2]), chunk.context, retag, extras)
 
-    def split(self, window: Chunk, whole_documents: bool) -> Split:
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after the last sentence or document that enough text follows for its end to be certain."""
         bom = len(BOM_UTF8) if window.is_first and window.data.startswith(BOM_UTF8) else 0
         try:
             source = getincrementaldecoder("utf-8")().decode(window.data[bom:])  # the last character may be incomplete
             text, source_offset = self.window_text(window, source)
         except (RulenercError, UnicodeDecodeError):
-            return Split(len(window.data))  # the main pass reports it, with its line
+            return ChunkEnd(len(window.data))  # the main pass reports it, with its line
         string, context = text.string, window.context
         limit = len(string) - len(_margin_before(string, len(string)))
         starts = (
@@ -108,8 +108,8 @@ class RunningTextReader(Reader):
                 joined, shift = context.before + string, len(context.before)
                 before = _margin_before(joined, shift + first) + joined[shift + first : shift + end]
                 after = string[end:last] + _margin_after(string, last)
-                return Split(bom + len(source[:offset].encode()), Context(before, after, end - first))
-        return Split()
+                return ChunkEnd(bom + len(source[:offset].encode()), Context(before, after, end - first))
+        return ChunkEnd()
 
     @property
     def _tagger(self) -> Tagger | None:
