@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Longs
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import OUTSIDE
@@ -28,6 +28,7 @@ from rulenerc.formats.tabular import kernels, lines
 from rulenerc.formats.tabular.layout import NER, NO_WORD_ID, UNUSED, ColumnLayout, survey
 from rulenerc.formats.tagged import TaggedScan, changed_tokens, comment_before, merged_borders
 from rulenerc.formats.tags import Style
+from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 
 _TOKEN, _SKIPPED, _BREAK, _DOCUMENT = range(4)  # kinds of line
@@ -89,34 +90,49 @@ class _ColumnScan(TaggedScan):
         after_breaks = rows.searchsorted(np.flatnonzero(kinds >= _BREAK))
         opens[after_breaks[after_breaks < len(rows)]] = True
         opens[:1] = True
-        self._rows, self.lines, self.offsets = rows, rows.astype(np.int32), self._line_starts.take(rows)
+        self._rows, self.lines = rows, rows.astype(np.int32)
         self.sentences = np.append(np.flatnonzero(opens), len(rows)).astype(np.int32)
         self.marked = self.sentences.searchsorted(rows.searchsorted(np.flatnonzero(kinds == _DOCUMENT))).tolist()
         self._forms = self._column_at(layout.roles.index("form"))
         if (empty := self._forms.starts == self._forms.ends).any():
             raise chunk.problem("the token is empty", rows[empty.argmax()], "write it, or remove the line")
 
+    @cached_property
+    def offsets(self) -> Ints:
+        """Where each token's line starts."""
+        return self._line_starts.take(self._rows)
+
     def scan(self, chunk: Chunk) -> _ColumnScan:
         return _ColumnScan(self.source, self._layout, chunk)
 
-    def _line_kinds(self, counts: Ints) -> Ints:
+    def _line_kinds(self, counts: Ints) -> Bytes:
         """Return the kind of each line, given how many fields it has."""
         is_filled, has_all_fields = counts > 0, counts == len(self._layout.roles)
-        kinds = np.full(len(counts), _BREAK, np.int32)
+        kinds: Bytes = np.where(is_filled, np.uint8(_TOKEN), np.uint8(_BREAK))
         if not self.chunk.data:
             return kinds
-        kinds[is_filled] = _TOKEN
-        hashed = is_filled & (self.chunk.array.take(self._line_starts, mode="clip") == ord("#"))
+        first_bytes = self.chunk.array.take(self._line_starts, mode="clip")
+        hashed = is_filled & (first_bytes == ord("#"))
         kinds[hashed & ~has_all_fields] = _SKIPPED
         doubtful = np.flatnonzero(is_filled & (hashed == has_all_fields)).tolist()
-        for line in sorted({*doubtful, *self._lines_like_marks()}):
+        for line in sorted({*doubtful, *self._lines_like_marks(first_bytes, hashed.any())}):
             kinds[line] = self._kind_of(line, int(counts[line]))
         return kinds
 
-    def _lines_like_marks(self) -> Iterator[int]:
+    def _lines_like_marks(self, first_bytes: Bytes, has_comments: bool) -> Iterator[int]:
         """Yield the lines that may start a document or repeat the header."""
+        layout, data = self._layout, self.chunk.array
+        if not (has_comments or layout.header or layout.roles[0] != "form"):
+            # Only DOCSTART is left, in any case and after any hyphens. Two bytes of a line rule most others out.
+            rows = np.flatnonzero((first_bytes == ord("-")) | (first_bytes == ord("D")) | (first_bytes == ord("d")))
+            rows = rows[self._line_ends[rows] - self._line_starts[rows] >= len("DOCSTART")]
+            third_bytes = data.take(self._line_starts[rows] + 2)
+            yield from rows[
+                (first_bytes[rows] == ord("-")) | (third_bytes == ord("C")) | (third_bytes == ord("c"))
+            ].tolist()
+            return
         lowered = self.chunk.data.lower()
-        for word in filter(None, (b"docstart", b"newdoc", self._layout.header.encode().lower())):
+        for word in filter(None, (b"docstart", b"newdoc", layout.header.encode().lower())):
             places = np.array([found.start() for found in re.finditer(re.escape(word), lowered)], np.int32)
             yield from (self._line_starts.searchsorted(places, "right") - 1).tolist()
 
