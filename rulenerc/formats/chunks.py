@@ -8,8 +8,6 @@ Where the cuts fall must change no result. A chunk therefore carries the `Contex
 neighbours, and a `Lookahead` for what only the file as a whole can show.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from threading import RLock
@@ -60,7 +58,7 @@ class Chunk(NamedTuple):
     is_first: bool = True
     is_last: bool = True
     context: Context = Context()
-    lookahead: Lookahead | None = None  # None where the chunk stands for the whole file
+    lookahead: "Lookahead | None" = None  # None where the chunk stands for the whole file
 
     @property
     def array(self) -> Bytes:
@@ -82,7 +80,7 @@ class Chunk(NamedTuple):
         shown = self.data.split(b"\n", line + 1)[line][:1000].decode("utf-8-sig", errors="replace")
         return error(message, Location("", line + 1), hint, shown)
 
-    def first_in_file(self, question: Hashable, find: Callable[[Chunk], list[str]], limit: int) -> list[str]:
+    def first_in_file(self, question: Hashable, find: Callable[["Chunk"], list[str]], limit: int) -> list[str]:
         """Return the first `limit` values that `find` gives for the file's chunks in turn. `question` names `find`."""
         return self.lookahead.first(question, find, limit, self) if self.lookahead else find(self)[:limit]
 

@@ -1,7 +1,5 @@
 """The options for reading a corpus. This module is light enough for `--help` to import."""
 
-from __future__ import annotations
-
 import codecs
 from typing import NamedTuple
 

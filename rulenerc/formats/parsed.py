@@ -1,7 +1,5 @@
 """The frozen values that reading gives: a `Parsed` block of whole sentences, or a whole `Corpus`."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -111,7 +109,7 @@ class Corpus(NamedTuple):
     is_folder: bool
 
     @staticmethod
-    def of(path: str, blocks: Sequence[Parsed], is_folder: bool = False) -> Corpus:
+    def of(path: str, blocks: Sequence[Parsed], is_folder: bool = False) -> "Corpus":
         """Join the blocks of one file or more."""
         first_tokens = list(accumulate((block.tokens.size for block in blocks[:-1]), initial=0))
         return Corpus(path, blocks, Tokens.concat([block.tokens for block in blocks]), first_tokens, is_folder)

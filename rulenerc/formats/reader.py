@@ -8,8 +8,7 @@ that a reader must give is this, here for a file of one sentence with two tokens
 A format whose files can take new entities also gives `retag`, which changes only the bytes that hold them.
 """
 
-from __future__ import annotations
-
+# Annotations are not postponed here, since a NamedTuple compiles each postponed one, which slows start-up.
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -134,7 +133,7 @@ class Content(NamedTuple):
     characters: int = 0  # how far the reported offsets of the next chunk are moved on
     is_tagged: bool = False  # whether the tagger found the tokens, and so has given its columns already
     # Gives content that has these entities as its gold, and tokens and sentences that fit them.
-    aligned: Callable[[Annotation], Content] | None = None
+    aligned: Callable[[Annotation], "Content"] | None = None
 
     # For formats that have several readings for a token.
     readings: Readings | None = None

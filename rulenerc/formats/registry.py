@@ -4,8 +4,6 @@ An entry says all that must be known of a format without importing it: how it is
 what it can hold. Its reader and writer are named as `module:Class`, and imported only when a file needs them.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import NamedTuple
 

@@ -13,7 +13,7 @@ from rulenerc.formats.preprocess.offsets import word_places
 from rulenerc.formats.reader import Text
 from rulenerc.formats.tags import parsed_items
 
-_TOKEN_RANGE = re.compile(r"(?:^|\|)(?:TokenRange=(\d{1,9}):|start_char=(\d{1,9}))")
+_TOKEN_RANGE = r"(?:^|\|)(?:TokenRange=(\d{1,9}):|start_char=(\d{1,9}))"
 
 
 def text_of(block: Parsed) -> Text:
@@ -70,7 +70,7 @@ def _space_after(misc: str) -> str:
 
 def _start_in_original(misc: str) -> int:
     """Return the offset that UDPipe or Stanza noted, plus 1; or else 0."""
-    return int(found[1] or found[2]) + 1 if (found := _TOKEN_RANGE.search(misc)) else 0
+    return int(found[1] or found[2]) + 1 if (found := re.search(_TOKEN_RANGE, misc)) else 0
 
 
 def _written_tokens(

@@ -1,7 +1,5 @@
 """What a format's module provides for writing blocks that were read from another format: a `Writer`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from rulenerc.corpus import documents

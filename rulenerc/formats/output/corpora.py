@@ -1,7 +1,5 @@
 """Reads corpora, has their entities found, and writes them in any format, to one output or to a folder."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -93,7 +91,7 @@ def _check_output(path: str | Path, read_options: ReadOptions, protected: set[st
 
 
 def _check_folder(
-    folder: str, files: list[tuple[str, Path]], job: _Job, read_options: ReadOptions, protected: set[str]
+    folder: str, files: list[tuple[str, Path]], job: "_Job", read_options: ReadOptions, protected: set[str]
 ) -> None:
     """Refuse before anything is written. An input is surveyed only if its format decides whether to refuse."""
     for name, place in files if os.path.isdir(folder) else ():

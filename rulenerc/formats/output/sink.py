@@ -1,14 +1,12 @@
 """One output, which takes blocks in order and appears whole or not at all."""
 
-from __future__ import annotations
-
 import codecs
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, Self, cast
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.diagnostics import Location, error
@@ -64,7 +62,7 @@ class Sink:
         self.replaced = 0
 
     @contextmanager
-    def opened(self) -> Iterator[Sink]:
+    def opened(self) -> Iterator[Self]:
         """Open the output. A file appears only if the `with` block succeeds."""
         with ExitStack() as stack:
             if not isinstance(self._target, str | Path):

@@ -249,13 +249,14 @@ def _count_filled(values: Ranges, rows: int, placeholder: int) -> int:
     count = 0
     for row in range(rows):
         size = values.ends[row] - values.starts[row]
-        count += size > 1 or (size == 1 and values.data[values.starts[row]] != placeholder)
+        first = values.data[values.starts[row] if size == 1 else 0]  # chosen without a branch, which would mispredict
+        count += (size > 1) | ((size == 1) & (first != placeholder))
     return count
 
 
 def count_filled(values: Ranges, placeholders: bytes = b"_") -> int:
     """Count the values that are neither empty nor one of these characters."""
-    rows = len(values.starts)
+    rows = len(values.starts) if len(values.data) else 0
     counts = [_count_filled(values, rows, placeholder) for placeholder in placeholders]
     if len(counts) == 1:
         return counts[0]
