@@ -38,6 +38,7 @@ class CorpusFile(NamedTuple):
     read_options: ReadOptions = ReadOptions()
     tagset: Tagset | None = None
     column_titles: tuple[str, ...] = ()  # files can share an output unconverted only if these agree
+    has_old_line_ends: bool = False  # whether its lines end in carriage returns alone, which are read as line feeds
 
     @property
     def is_raw_text(self) -> bool:

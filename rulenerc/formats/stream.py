@@ -117,7 +117,7 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
     reader, pieces = _survey(replay.whole() if replay else reopen(), name, read_options)
 
     def reread() -> Iterator[Chunk]:
-        again = _with_line_feeds(replay.beginning() if replay else reopen())
+        again = _with_line_feeds(replay.beginning() if replay else reopen(), reader.source)
         return split_into_chunks(again, name, reader.split, False, sources.PIECE_BYTES, Vocabularies)
 
     return reader, pieces, Lookahead(reread)
@@ -151,23 +151,23 @@ def _usable_cores() -> int:
 
 def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]]:
     """Find a file's format, and return its reader along with all of its pieces."""
-    pieces = _with_line_feeds(pieces)
     first = next(filter(None, pieces), b"")
+    start = first[: sources.PIECE_BYTES]
+    has_old_line_ends = b"\n" not in start and b"\r" in start and not is_binary(start)
+    source = CorpusFile(name, read_options=read_options, has_old_line_ends=has_old_line_ends)
+    pieces = _with_line_feeds(chain([first], pieces), source)
+    first = next(pieces)
     head = first[: sources.PIECE_BYTES].decode("utf-8-sig", errors="replace")
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
     with _located(name, 0):
         found = read_options.format or ("columns" if read_options.fields else detect(first, head, name))
-        reader: Reader = load(FORMATS[found].reader)(head, CorpusFile(name, found, read_options))
+        reader: Reader = load(FORMATS[found].reader)(head, source._replace(format=found))
     return reader, chain([first], pieces)
 
 
-def _with_line_feeds(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """Change the line ends of a file whose lines end in carriage returns alone."""
-    first = next(filter(None, pieces), b"")
-    pieces, head = chain([first], pieces), first[: sources.PIECE_BYTES]
-    old_mac = b"\n" not in head and b"\r" in head and not is_binary(head)
-    return (piece.replace(b"\r", b"\n") for piece in pieces) if old_mac else pieces
+def _with_line_feeds(pieces: Iterator[bytes], source: CorpusFile) -> Iterator[bytes]:
+    return (piece.replace(b"\r", b"\n") for piece in pieces) if source.has_old_line_ends else pieces
 
 
 @contextmanager

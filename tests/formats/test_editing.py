@@ -35,6 +35,7 @@ LAYOUTS = {
     "own key": lambda tags: keyed("name=", tags),
     "no key": lambda tags: keyed("", tags),
     "columns": lambda tags: each("{form}  {tag}\n", tags),
+    "returns": lambda tags: each("{form}\t{tag}\r", tags),
     "plus": lambda tags: "# global.columns = FORM MISC\n" + each("{form}\tNE={tag}\n", tags),
     "jsonl": jsonl,
     "cg3": lambda tags: each('"<{form}>"\n\t"{form}" np NER={tag}\n', tags),

@@ -143,7 +143,8 @@ class _Job:
             if original is not None or self._finding.find is None:
                 block, entities = align(block, entities)
             return Conversion(block, entities, losses.of_conversion(block, entities, target))
-        retagging = Retagging(block, entities, RetagOptions(read_options.key, target.name, original))
+        options = RetagOptions(read_options.key, target.name, original)
+        retagging = Retagging(block, entities, options, restores_line_ends=original is not None and not self.several)
         return retagging if self.several else retagging.run()
 
     def _stays(self, source: CorpusFile, target: Format) -> bool:

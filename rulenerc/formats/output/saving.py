@@ -54,7 +54,9 @@ def save_annotation(
     with Sink(target, options, encoding=encoding).opened() as sink:
         if stays:
             (block,) = corpus.blocks
-            written = Retagging(block, entities, RetagOptions(key, name, block.annotation())).run()
+            written = Retagging(
+                block, entities, RetagOptions(key, name, block.annotation()), restores_line_ends=True
+            ).run()
             if lost := {what: count for what, count in written.losses.items() if count}:
                 hint = "save them in another format, such as CoNLL-U"
                 raise error(f"this format cannot hold the labels: {losses.listed(lost)}", Location(corpus.path), hint)

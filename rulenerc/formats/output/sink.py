@@ -31,11 +31,15 @@ class Retagging(NamedTuple):
     block: Parsed
     entities: Annotation | None
     options: RetagOptions
+    restores_line_ends: bool = False  # whether a file whose lines end in carriage returns gets those back
 
     def run(self) -> Written:
         """Return the block's own bytes with the entities in them."""
         assert self.block.content.retag, "a format that holds entities can retag"
-        return self.block.content.retag(self.block.tokens, self.entities, self.options)
+        written = self.block.content.retag(self.block.tokens, self.entities, self.options)
+        if self.restores_line_ends and self.block.source.has_old_line_ends and written.companion is None:
+            return written._replace(data=bytes(written.data).replace(b"\n", b"\r"))
+        return written
 
 
 class Sink:
