@@ -18,6 +18,7 @@ OUTPUTS = ("iob2", "cg3", "jsonl", "tsv", "html")
 
 
 def cpu_seconds(*arguments: object) -> float:
+    """Run the command with these arguments, and return the CPU time that it took."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([sys.executable, "-m", "rulenerc", *map(str, arguments)], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -25,6 +26,7 @@ def cpu_seconds(*arguments: object) -> float:
 
 
 def main(grammar: str, corpus: str, repeats: str = "3") -> None:
+    """Print a line for each pair of input and output format."""
     with tempfile.TemporaryDirectory() as folder:
         once, tenfold, output = (Path(folder, name) for name in ("once", "tenfold", "output"))
         baseline = None

@@ -142,24 +142,23 @@ class Annotation(NamedTuple):
         """Return what a grammar found, with the original entity in place of each span that it passed on from `@input`.
 
         Such a span has no origin, and the bounds and label of one in `as_input`. With `nested`, it brings along the
-        entities that start within the original, which `@input` does not show.
+        entities that start within the original, which `@input` does not show; so does a rule's exact match of one.
         """
         outer, seen = _outermost_rows(self.spans), self.as_input(sentences)
         numbers = {span: number for number, span in enumerate(seen.triples())}
         matched = np.array([numbers.get(span, -1) for span in found.spans.triples()], np.int64)
         is_passed = (matched >= 0) & (found.spans.origin < 0)
-        rows = outer[matched[is_passed]]
-        own = Annotation.of(found).at(~is_passed)
-        if nested:
-            rows = np.flatnonzero(np.isin(_holders(self.spans), rows))
-        originals = self.at(rows)
-        if own.spans.size and nested:  # a rule may have matched a nested entity again
-            repeated = set(originals.keys())
-            own = own.at(np.array([key not in repeated for key in own.keys()], np.bool_))  # noqa: SIM118
-        elif found.fields and not nested:  # a lexicon adds its fields to an entity that has none
-            added = Annotation.of(found).at(is_passed).fields
-            originals = originals._replace(fields={**added, **originals.fields})
-        return Annotation.joined([own, originals])
+        rows, own = outer[matched[is_passed]], Annotation.of(found).at(~is_passed)
+        if not nested:
+            originals, from_lexicons = self.at(rows), Annotation.of(found).at(is_passed).fields
+            return Annotation.joined([own, originals._replace(fields={**from_lexicons, **originals.fields})])
+        row_of = {key: row for row, key in enumerate(self.keys())}
+        repeated = np.array([row_of.get(key, -1) for key in own.keys()], np.int64)  # noqa: SIM118
+        is_kept = np.isin(_holders(self.spans), np.append(rows, repeated))
+        is_kept[repeated[repeated >= 0]] = True
+        new_fields = {int(repeated[row]): fields for row, fields in own.fields.items() if repeated[row] >= 0}
+        originals = self._replace(fields={**self.fields, **new_fields}).at(is_kept)
+        return Annotation.joined([own.at(repeated < 0), originals])
 
     def replaced(self, start: int, end: int, label: str) -> Annotation:
         """Return these entities after a user has given tokens a label, or removed theirs with an empty one.

@@ -93,6 +93,7 @@ def test_a_new_neighbour_does_not_swallow_an_entity(cli, write, layout):
 def test_nested_entities_and_fields_stay(kept, write):
     items = ["NER=B-PER|NER.id=Q1|NER.2=S-X", "NER=E-PER", "_", "NER=S-LOC|NER.id=Q585", "_", "_"]
     assert kept(write("in", conllu(items))) == conllu(items)
+    assert kept("in", rules='    rule again: "Ann" "Lee" -> PER\n') == conllu(items)
     items[3], items[5] = "NER=S-ORG|NER.id=Q585", "NER=S-LOC"
     assert edited("in", (3, 4, "ORG"), (5, 6, "LOC")) == conllu(items)
 

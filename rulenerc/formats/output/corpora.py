@@ -144,7 +144,9 @@ class _Job:
                 block, entities = align(block, entities)
             return Conversion(block, entities, losses.of_conversion(block, entities, target))
         options = RetagOptions(read_options.key, target.name, original)
-        retagging = Retagging(block, entities, options, restores_line_ends=original is not None and not self.several)
+        retagging = Retagging(
+            block, entities, options, restores_line_ends=original is not None and not (self.several or self._to)
+        )
         return retagging if self.several else retagging.run()
 
     def _stays(self, source: CorpusFile, target: Format) -> bool:
