@@ -4,7 +4,7 @@ Bytes pile up until there are `BLOCK_BYTES`. The format's reader then names the 
 document if the grammar has a memory, and the rest starts the next chunk. If there is no such place, twice as much is
 read before the next try, so a long document costs linear time.
 
-Where the cuts fall must change no result. A chunk therefore carries the `Context` that its parser needs from its
+Where the cuts fall must change no result. A chunk therefore carries the `ChunkContext` that its parser needs from its
 neighbours, and a `Lookahead` for what only the file as a whole can show.
 """
 
@@ -30,7 +30,7 @@ MAX_SENTENCE_BYTES = 64 << 20
 MAX_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
 
 
-class Context(NamedTuple):
+class ChunkContext(NamedTuple):
     """What a parser must know of a chunk's surroundings, in terms that its own reader chose when it split the file.
 
     For raw text, `before` and `after` are the neighbouring text, and `overlap` counts the characters at the end of
@@ -47,7 +47,7 @@ class ChunkEnd(NamedTuple):
     """Where a chunk may end, or 0 for nowhere, with the context at that place."""
 
     offset: int = 0
-    context: Context = Context()
+    context: ChunkContext = ChunkContext()
 
 
 class Chunk(NamedTuple):
@@ -57,7 +57,7 @@ class Chunk(NamedTuple):
     vocabularies: Vocabularies
     is_first: bool = True
     is_last: bool = True
-    context: Context = Context()
+    context: ChunkContext = ChunkContext()
     lookahead: "Lookahead | None" = None  # None where the chunk stands for the whole file
 
     @property
@@ -130,7 +130,7 @@ def split_into_chunks(
         yield Chunk(read_whole(pieces, path), vocabularies())
         return
     pending, size, next_try = list[bytes](), 0, usual_bytes
-    is_first, context = True, Context()
+    is_first, context = True, ChunkContext()
     for piece in pieces:
         if size >= next_try:
             window = Chunk(b"".join(pending), vocabularies(), is_first, False, context)

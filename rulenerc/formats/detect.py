@@ -105,8 +105,8 @@ def _have_tags(rows: list[list[str]]) -> bool:
         for place, field in enumerate(row)
         if place and (field in ("O", "o") or PREFIXED.fullmatch(field) or is_prefixed(field))
     )
-    most = max(places.values(), default=0)
-    return 2 * most > len(rows) or (most > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows))
+    count = max(places.values(), default=0)
+    return 2 * count > len(rows) or (count > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows))
 
 
 def _may_be_prose(rows: list[list[str]], agreeing: int) -> bool:

@@ -18,7 +18,7 @@ from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, Tokens
 from rulenerc.corpus.documents import split_documents
 from rulenerc.diagnostics import RulenercError
-from rulenerc.formats.chunks import Chunk, ChunkEnd, Context
+from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import Analysis, Tagset
 from rulenerc.formats.registry import FORMATS, Holds
@@ -183,7 +183,7 @@ class Reader:
         if len(bounds) <= 2:
             return ChunkEnd()
         in_document = in_document or any(content.sentences[sentence] <= bounds[-2] for sentence in content.marked)
-        return ChunkEnd(content.end_of(int(bounds[-2]) - 1), Context(in_document=in_document))
+        return ChunkEnd(content.end_of(int(bounds[-2]) - 1), ChunkContext(in_document=in_document))
 
 
 def lost_fields(entities: Annotation, held: Sequence[str] = ()) -> Counter[str]:

@@ -228,7 +228,7 @@ def _ill_formed(spans: Spans, level: ShortColumn, style: Style) -> Mask:
     """Flag the entities that do not open with `B-` or `S-` or, in a file that marks ends, do not mark theirs."""
     prefixes = [split_tag(tag)[0] for tag in level.values]
     well_formed = np.array([prefix in "BSU" for prefix in prefixes], np.bool_)[level.codes[spans.start]]
-    if style.scheme in ("bioes", "bilou"):
+    if style.marks_ends:
         well_formed &= np.array([prefix in "ELSU" for prefix in prefixes], np.bool_)[level.codes[spans.end - 1]]
     ill_formed: Mask = ~well_formed
     return ill_formed

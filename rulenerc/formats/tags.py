@@ -53,6 +53,7 @@ class Style(NamedTuple):
 
     scheme: str = "iob2"
     separator: str = "-"  # between a prefix and its label
+    marks_ends: bool = False  # whether any tag closes an entity, as `E-` and `S-` do
 
     def is_stray(self, value: str) -> bool:
         """Tell whether the value is out of place among prefixed tags, as `0`, `BPER` and `I-` are."""
@@ -87,6 +88,7 @@ def style_of(tags: Sequence[str]) -> Style:
     openers = Counter(prefix for (_, before), (prefix, label) in pairwise(parts) if label and label != before)
     prefixes = Counter(prefix for prefix, _ in parts)
     bioes, bilou = prefixes["E"] + prefixes["S"], prefixes["L"] + prefixes["U"]
+    style = style._replace(marks_ends=bioes + bilou > 0)
     if 2 * (bioes + bilou) >= max(1, openers.total(), prefixes["B"]):
         return style._replace(scheme="bioes" if bioes >= bilou else "bilou")
     return style._replace(scheme="iob1" if openers["I"] > openers["B"] else "iob2")

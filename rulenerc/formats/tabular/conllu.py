@@ -10,7 +10,7 @@ import numpy as np
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Column, Tokens
-from rulenerc.formats.chunks import Chunk, ChunkEnd, Context
+from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
 from rulenerc.formats.concat import concat_rows, one_line, spelled, spliced
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.tagset import choose_tagset
@@ -44,7 +44,7 @@ class ConlluReader(lines.LineReader):
         offset = data.rfind(b"\n# newdoc ") + 1 if whole_documents else 0
         while offset and data[(previous := data.rfind(b"\n", 0, offset - 1) + 1)] in b"#\xef":  # a comment, or a BOM
             offset = previous
-        return ChunkEnd(offset, Context(in_document=True)) if offset else super().split(window, whole_documents)
+        return ChunkEnd(offset, ChunkContext(in_document=True)) if offset else super().split(window, whole_documents)
 
     def parse(self, chunk: Chunk) -> Content:
         """Find the fields of each token."""

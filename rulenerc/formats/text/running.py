@@ -21,7 +21,7 @@ from rulenerc.arrays import Longs
 from rulenerc.corpus import documents
 from rulenerc.corpus.annotation import Annotation, keys_of_characters
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.formats.chunks import Chunk, ChunkEnd, Context
+from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
 from rulenerc.formats.options import ENCODING_HINT, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.taggers import Tagger, load_tagger
 from rulenerc.formats.preprocess.tokenizer import BLANK, MAX_WRAPPED_LINE, TokenizedText, paragraph_starts, tokenize
@@ -108,7 +108,7 @@ class RunningTextReader(Reader):
                 joined, shift = context.before + string, len(context.before)
                 before = _margin_before(joined, shift + first) + joined[shift + first : shift + end]
                 after = string[end:last] + _margin_after(string, last)
-                return ChunkEnd(bom + len(source[:offset].encode()), Context(before, after, end - first))
+                return ChunkEnd(bom + len(source[:offset].encode()), ChunkContext(before, after, end - first))
         return ChunkEnd()
 
     @property
@@ -116,7 +116,7 @@ class RunningTextReader(Reader):
         read_options = self.source.read_options
         return load_tagger(str(read_options.tagger)) if read_options.tags_words else None
 
-    def _tokenize(self, text: PlainText, context: Context) -> TokenizedText:
+    def _tokenize(self, text: PlainText, context: ChunkContext) -> TokenizedText:
         string, passages = self._passages(text, context)
         end = context.overlap + len(text.string)
         if tagger := self._tagger:
@@ -126,7 +126,7 @@ class RunningTextReader(Reader):
             words = tokenize(string, passages)
         return words.between(context.overlap, end) if context.overlap or context.after else words
 
-    def _passages(self, text: PlainText, context: Context) -> tuple[str, list[int]]:
+    def _passages(self, text: PlainText, context: ChunkContext) -> tuple[str, list[int]]:
         """Return the text with its overlap and what follows it, and where paragraphs or passages start in that."""
         joined, start = context.before + text.string + context.after, len(context.before) - context.overlap
         string = joined[start:]
@@ -137,7 +137,7 @@ class RunningTextReader(Reader):
             ]
         return string, starts
 
-    def _sentence_starts(self, text: PlainText, context: Context, limit: int) -> Iterator[tuple[int, None]]:
+    def _sentence_starts(self, text: PlainText, context: ChunkContext, limit: int) -> Iterator[tuple[int, None]]:
         """Yield some offsets up to `limit` where the whole text has a new sentence, the last first."""
         string, passages = self._passages(text, context._replace(after=""))
         if self.source.read_options.tags_words:
@@ -151,7 +151,7 @@ class RunningTextReader(Reader):
             yield from ((start, None) for start in starts[starts <= limit][::-1][:_MAX_TRIED_PLACES].tolist())
 
     def _document_starts(
-        self, text: PlainText, context: Context, limit: int
+        self, text: PlainText, context: ChunkContext, limit: int
     ) -> Iterator[tuple[int, tuple[int, int] | None]]:
         """Yield some offsets up to `limit` where documents start, each with the bounds of a passage that it cuts."""
         marks = [start for start in text.documents if start <= limit]
@@ -182,7 +182,7 @@ def _content(
     text: PlainText,
     words: TokenizedText,
     gold: Annotation,
-    context: Context,
+    context: ChunkContext,
     retag: Retag | None,
     extras: Mapping[str, int],
 ) -> Content:
