@@ -107,4 +107,6 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
 
 def printable(text: str) -> str:
     """Replace each control character with a space, so that a file's text cannot steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)

@@ -17,8 +17,10 @@ from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.evaluate.comparison import Comparison, Scale
+from rulenerc.evaluate.notation import forms_of
 from rulenerc.recognizer.stream import Batch
 
 
@@ -30,14 +32,18 @@ class TextMismatchError(RulenercError):
 
 
 class _Text:
-    """One batch of either corpus, with its forms as an array of strings and its entities on the fine scale."""
+    """One batch of either corpus, with a hash of each form, and its entities on the fine scale."""
 
     def __init__(self, batch: Batch, entities: Annotation) -> None:
         self.tokens, self.location = batch.tokens, batch.block.location
-        codes, forms = self.tokens.first_readings("form").factorized()
-        self.forms = np.array(forms, object)[codes]
+        # The corpora have vocabularies of their own, so their codes cannot be compared.
+        self.hashes = self.tokens.first_readings("form").judged("hash", _hashes)
         self.scale = Scale(self.tokens, fine=True)
         self.entities = self.scale.place(entities).in_order()
+
+
+def _hashes(forms: Words) -> Ints:
+    return np.fromiter(map(hash, forms), np.int64).astype(np.int32)
 
 
 class _Slice(NamedTuple):
@@ -48,7 +54,7 @@ class _Slice(NamedTuple):
     end: int
 
     def form(self, token: int) -> str:
-        return str(self.text.forms[self.start + token])
+        return forms_of(self.text.tokens, self.start + token, self.start + token + 1)[0]
 
     def location(self, token: int) -> Location:
         return self.text.location(self.start + token)
@@ -131,7 +137,7 @@ def _compared(texts: list[_Text], predicted: Spans) -> tuple[Comparison, Callabl
 def _check_same_text(gold: _Slice, predicted: _Slice) -> None:
     """Raise an error at the first token where two slices of equal size differ."""
     size = gold.end - gold.start
-    differs = gold.text.forms[gold.start : gold.end] != predicted.text.forms[predicted.start : predicted.end]
+    differs = gold.text.hashes[gold.start : gold.end] != predicted.text.hashes[predicted.start : predicted.end]
     word = int(np.flatnonzero(differs).min(initial=size))
     sentence = int(np.setxor1d(gold.sentence_starts(), predicted.sentence_starts()).min(initial=size))
     if sentence < word:

@@ -48,9 +48,9 @@ class Bootstrap:
     def add(self, gold: Spans, predicted: Spans, sentences: Ints | Longs) -> None:
         """Count one batch. The spans must be `comparable`, and each belongs to the sentence in which it starts."""
         self._sentence_count += len(sentences) - 1
-        self._entities.update(_triples(_sides(gold, predicted), sentences))
-        self._boundaries.update(_triples(_sides(without_labels(gold), without_labels(predicted)), sentences))
         sides = _sides(gold, predicted)
+        self._entities.update(_triples(sides, sentences))
+        self._boundaries.update(_triples(_sides(without_labels(gold), without_labels(predicted)), sentences))
         keys = [side.label.astype(np.int64) * len(sentences) + _sentences_of(side, sentences) for side in sides]
         distinct_keys, triples = _count_by_key(keys)
         labels = (distinct_keys // len(sentences)).tolist()

@@ -71,7 +71,8 @@ class SplittingRun(Run):
         assert self._halves
         parts = zip(self._halves, _divided(spans, self._halves[0].tokens.size), strict=True)
         first, second = (half.decisions(phase, own) for half, own in parts)
-        return first._make(np.concatenate((one, other)) for one, other in zip(first, second, strict=True))
+        fields: Any = zip(first, second, strict=True)
+        return type(first)(*map(np.concatenate, fields))
 
     @property
     def result(self) -> Result:
