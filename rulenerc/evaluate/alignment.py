@@ -21,7 +21,7 @@ from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.evaluate.comparison import Comparison, Scale
 from rulenerc.evaluate.notation import forms_of
-from rulenerc.recognizer.stream import Batch
+from rulenerc.formats.batches import Batch
 
 
 class TextMismatchError(RulenercError):

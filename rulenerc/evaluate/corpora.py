@@ -1,4 +1,4 @@
-"""Scores a grammar, or a tagged corpus, against a gold corpus. Both stream, so memory does not grow with the corpus."""
+"""Scores a tagged corpus against a gold one. Both are streamed, so memory does not grow with them."""
 
 from __future__ import annotations
 
@@ -10,45 +10,13 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.evaluate.alignment import TextMismatchError, aligned
 from rulenerc.evaluate.comparison import Comparison
-from rulenerc.evaluate.evaluation import Summary, Tally, scored_spans
-from rulenerc.evaluate.hidden_labels import HiddenLabels, corpus_labels
+from rulenerc.evaluate.tally import Summary, Tally
+from rulenerc.formats.batches import Batch, read_batches
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.sources import name_of
-from rulenerc.recognizer import Recognizer
-from rulenerc.recognizer.stream import Batch, map_corpus, read_batches
 
 # Gets each batch's comparison, in order, and a function that gives the place of any of its tokens in the gold corpus.
 Listener = Callable[[Comparison, Callable[[int], Location]], None]
-
-
-def evaluate_corpus(
-    recognizer: Recognizer,
-    path: str | Path,
-    read_options: ReadOptions,
-    phase: str | None = None,
-    strict: bool = False,
-    listener: Listener | None = None,
-) -> Summary:
-    """Score a grammar's result, or one phase's layer, on a gold corpus. `strict` ignores ill-formed gold entities."""
-    stream, tally = recognizer.stream(all_phases=bool(phase)), Tally(recognizer.program.origins)
-    labels = corpus_labels(path, read_options) if recognizer.program.needs_input else ()
-
-    def compare(tokens: Tokens) -> tuple[Comparison, bool]:
-        shown = HiddenLabels(tokens, labels=labels)
-        predicted = scored_spans(stream.run(shown), phase)
-        return Comparison.of(tokens, _scored_entities(tokens, strict), predicted), shown.was_read
-
-    given_bounds = has_entities = False
-    for batch, (comparison, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
-        tally.add(comparison)
-        given_bounds |= read_input
-        has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
-        if listener:
-            listener(comparison, batch.block.location)
-    if not tally.scores.entities.gold:
-        raise no_gold_error(path, has_entities)
-    stream.finish(refuse=True)
-    return tally.summary(given_bounds)
 
 
 def evaluate_files(
@@ -65,7 +33,7 @@ def evaluate_files(
     def gold_batches() -> Iterator[tuple[Batch, Annotation]]:
         nonlocal has_entities, has_gold
         for batch in read_batches(gold_path, gold_options, whole_documents=False):
-            entities = _scored_entities(batch.tokens, strict)
+            entities = scored_entities(batch.tokens, strict)
             has_gold = has_gold or bool(entities.spans.size)
             has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
             yield batch, entities
@@ -96,7 +64,8 @@ def no_gold_error(path: str | Path, all_ill_formed: bool = False) -> RulenercErr
     return error("the gold corpus has no entities", Location(name_of(path)), hint)
 
 
-def _scored_entities(tokens: Tokens, strict: bool) -> Annotation:
+def scored_entities(tokens: Tokens, strict: bool) -> Annotation:
+    """Return a batch's own entities. With `strict`, those whose tags are ill-formed are left out."""
     entities = tokens.annotation()
     return entities.at(~entities.ill_formed) if strict and entities.ill_formed is not None else entities
 
@@ -104,7 +73,7 @@ def _scored_entities(tokens: Tokens, strict: bool) -> Annotation:
 def _predicted_batches(path: str | Path, read_options: ReadOptions, strict: bool) -> Iterator[tuple[Batch, Annotation]]:
     try:
         for batch in read_batches(path, read_options, whole_documents=False):
-            yield batch, _scored_entities(batch.tokens, strict)
+            yield batch, scored_entities(batch.tokens, strict)
     except RulenercError as raised:  # the reader knows only the option that names the gold tags
         problem = raised.diagnostics[0]
         raise RulenercError(problem._replace(hint=problem.hint.replace("--gold-key", "--predicted-key"))) from None

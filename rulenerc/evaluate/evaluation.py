@@ -1,89 +1,35 @@
-"""Everything that `rulenerc eval` reports, as values.
+"""Scores a grammar, or its result, against gold.
 
-A `Tally` adds up the comparisons of a corpus's batches in counters whose size does not depend on the corpus's, and
-gives a `Summary`. `evaluate` does the same for tokens that are in memory, and keeps each span's verdict too.
+`evaluate_corpus` streams a corpus, and gives the `Summary` that `rulenerc eval` prints. `evaluate` and
+`evaluate_grammar` take tokens that are in memory, and keep the verdict on each span too.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Origin, Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.run import Run
-from rulenerc.evaluate.bootstrap import Bootstrap, Intervals
 from rulenerc.evaluate.comparison import Comparison, as_marked
-from rulenerc.evaluate.hidden_labels import HiddenLabels
+from rulenerc.evaluate.corpora import Listener, no_gold_error, scored_entities
+from rulenerc.evaluate.hidden_labels import HiddenLabels, corpus_labels
 from rulenerc.evaluate.mistakes import (
-    Confusion,
     Judged,
     Kind,
-    LabelPairs,
-    RuleScore,
-    confusion,
-    kinds_by_origin,
-    label_pairs,
-    rule_scores,
 )
 from rulenerc.evaluate.notation import Entity
-from rulenerc.evaluate.scores import NO_SCORES, Scores, comparable, equal_in
+from rulenerc.evaluate.scores import comparable, equal_in
+from rulenerc.evaluate.tally import Summary, Tally
+from rulenerc.formats.batches import map_corpus
+from rulenerc.formats.options import ReadOptions
 from rulenerc.recognizer import Recognizer
 from rulenerc.recognizer.runs import ResultOfInput
-
-
-@dataclass(frozen=True)
-class Summary:
-    """The figures for a whole corpus. `gold_kinds` and `predicted_kinds` count the spans of each `Kind`."""
-
-    scores: Scores
-    entity_intervals: Intervals
-    boundary_intervals: Intervals
-    label_intervals: dict[str, Intervals]
-    gold_kinds: list[int]
-    predicted_kinds: list[int]
-    confusion: Confusion
-    rules: list[RuleScore]
-    origins: Sequence[Origin]
-    given_bounds: bool  # whether the grammar read the gold entities' bounds as `@input`
-
-
-class Tally:
-    """The running totals of an evaluation. `origins` are those of the grammar, if there is one."""
-
-    def __init__(self, origins: Sequence[Origin] = ()) -> None:
-        self.scores, self._origins = NO_SCORES, origins
-        self._bootstrap, self._pairs = Bootstrap(), LabelPairs()
-        self._gold_kinds = np.zeros(len(Kind), np.int64)
-        self._kinds_by_origin = np.zeros((len(origins) + 1, len(Kind)), np.int64)
-
-    def add(self, batch: Comparison) -> None:
-        """Count one batch."""
-        self.scores = self.scores.plus(batch.scores)
-        self._bootstrap.add(batch.exact_gold, batch.exact_predicted, batch.scale.edges(batch.tokens.sentences))
-        self._pairs.update(label_pairs(batch.gold, batch.predicted))
-        self._gold_kinds += np.bincount(batch.gold.kind, minlength=len(Kind))
-        self._kinds_by_origin += kinds_by_origin(batch.predicted, len(self._origins))
-
-    def summary(self, given_bounds: bool = False) -> Summary:
-        """Return the figures for all batches so far."""
-        return Summary(
-            self.scores,
-            self._bootstrap.entity_intervals(),
-            self._bootstrap.boundary_intervals(),
-            self._bootstrap.label_intervals(),
-            self._gold_kinds.tolist(),
-            self._kinds_by_origin.sum(axis=0).tolist(),
-            confusion(self._pairs),
-            rule_scores(self._kinds_by_origin, self._origins),
-            self._origins,
-            given_bounds,
-        )
 
 
 class Mistake(NamedTuple):
@@ -141,11 +87,41 @@ def evaluate_grammar(
     shown, stream = HiddenLabels(tokens), recognizer.stream(all_phases=bool(phase))
     run = stream.run(shown)
     stream.finish(refuse=True)
-    comparison = Comparison.of(tokens, as_marked(tokens, gold), scored_spans(run, phase))
+    comparison = Comparison.of(tokens, as_marked(tokens, gold), _scored_spans(run, phase))
     return _evaluation(comparison, run.program.origins, shown.was_read)
 
 
-def scored_spans(run: Run, phase: str | None) -> Spans:
+def evaluate_corpus(
+    recognizer: Recognizer,
+    path: str | Path,
+    read_options: ReadOptions,
+    phase: str | None = None,
+    strict: bool = False,
+    listener: Listener | None = None,
+) -> Summary:
+    """Score a grammar's result, or one phase's layer, on a gold corpus. `strict` ignores ill-formed gold entities."""
+    stream, tally = recognizer.stream(all_phases=bool(phase)), Tally(recognizer.program.origins)
+    labels = corpus_labels(path, read_options) if recognizer.program.needs_input else ()
+
+    def compare(tokens: Tokens) -> tuple[Comparison, bool]:
+        shown = HiddenLabels(tokens, labels=labels)
+        predicted = _scored_spans(stream.run(shown), phase)
+        return Comparison.of(tokens, scored_entities(tokens, strict), predicted), shown.was_read
+
+    given_bounds = has_entities = False
+    for batch, (comparison, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
+        tally.add(comparison)
+        given_bounds |= read_input
+        has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
+        if listener:
+            listener(comparison, batch.block.location)
+    if not tally.scores.entities.gold:
+        raise no_gold_error(path, has_entities)
+    stream.finish(refuse=True)
+    return tally.summary(given_bounds)
+
+
+def _scored_spans(run: Run, phase: str | None) -> Spans:
     """Return the layer of the named phase, or else the result."""
     return run.layer(phase.removeprefix("@")) if phase else run.result.spans
 

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Diagnostic, warn
+from rulenerc.formats.batches import read_batches
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.sources import can_reopen
-from rulenerc.recognizer.stream import read_batches
 
 UNTYPED = "NE"
 GIVEN_BOUNDS = Diagnostic(

@@ -11,11 +11,11 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location
 from rulenerc.evaluate.bootstrap import CONFIDENCE, Intervals
 from rulenerc.evaluate.comparison import Comparison, MistakeRows
-from rulenerc.evaluate.evaluation import Summary
 from rulenerc.evaluate.mistakes import MAX_MATRIX_LABELS, Confusion, Kind, RuleScore
 from rulenerc.evaluate.notation import print_passage
 from rulenerc.evaluate.scores import Counts, Scores
 from rulenerc.evaluate.tables import plain_table
+from rulenerc.evaluate.tally import Summary
 
 MAX_RULES_SHOWN = 30
 _CONTEXT_TOKENS = 4

@@ -21,6 +21,7 @@ from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Diagnostic, RulenercError, issue
 from rulenerc.engine.run import Run
 from rulenerc.engine.runtime import Runtime
+from rulenerc.formats.batches import map_corpus
 from rulenerc.formats.options import ReadOptions
 from rulenerc.native.forking import delaying_fork
 from rulenerc.recognizer.entities import Entity as Entity
@@ -28,7 +29,7 @@ from rulenerc.recognizer.entities import Sentence as Sentence
 from rulenerc.recognizer.entities import Token as Token
 from rulenerc.recognizer.entities import as_token, entities_of
 from rulenerc.recognizer.runs import SplittingRun
-from rulenerc.recognizer.stream import Stream, map_corpus
+from rulenerc.recognizer.stream import Stream
 
 if TYPE_CHECKING:
     from rulenerc.syntax.tree import Grammar

@@ -1,6 +1,6 @@
 """The path from a corpus file to the engine, which every command and interface shares.
 
-`map_corpus` reads a corpus in batches, which end only where a document does if the grammar has a memory. A `Stream`
+`formats.batches` reads a corpus in batches, which end only where a document does if the grammar has a memory. A `Stream`
 runs the grammar on each batch, and at the end reports on the input as a whole: the columns that it lacked, and whether
 a document was cut.
 
@@ -12,10 +12,7 @@ a document was cut.
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Callable
 
 from rulenerc.analysis.coverage import Coverage
 from rulenerc.corpus.columns import Tokens
@@ -23,10 +20,7 @@ from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, issue
 from rulenerc.engine.run import Run
 from rulenerc.engine.runtime import Runtime
-from rulenerc.formats.stream import Parsed, ReadOptions, map_blocks
 from rulenerc.recognizer.runs import SplittingRun
-
-_Value = TypeVar("_Value")
 
 
 class Stream:
@@ -75,34 +69,3 @@ class Stream:
         for note in notes:
             issue(note)
         return warnings + notes
-
-
-class Batch:
-    """Some whole sentences of a corpus. `first_sentence` counts those before them, through all files of a folder."""
-
-    def __init__(self, block: Parsed, first_sentence: int, in_folder: bool) -> None:
-        self.block, self.tokens, self.first_sentence = block, block.tokens, first_sentence
-        self._in_folder = in_folder
-        self._ids: list[str] | None = None
-
-    def sentence_ids(self) -> list[str]:
-        """Return the id of each sentence. One without an id gets its number, and in a folder its file's name too."""
-        if self._ids is None:
-            self._ids = self.block.sentence_ids(qualified=self._in_folder)
-        return self._ids
-
-
-def map_corpus(
-    path: str | Path, work: Callable[[Tokens], _Value], read_options: ReadOptions, whole_documents: bool
-) -> Iterator[tuple[Batch, _Value]]:
-    """Yield each batch of a file or folder in order, with what `work` returned for it on one of several threads."""
-    sentence_count, is_folder = 0, os.path.isdir(path)
-    for block, value in map_blocks(path, lambda block: work(block.tokens), read_options, whole_documents):
-        batch = Batch(block, sentence_count, is_folder)
-        sentence_count += len(batch.tokens.sentences) - 1
-        yield batch, value
-
-
-def read_batches(path: str | Path, read_options: ReadOptions, whole_documents: bool) -> Iterator[Batch]:
-    """Yield each batch of a file or folder in order. There is at least one, even if the corpus is empty."""
-    return (batch for batch, _ in map_corpus(path, lambda tokens: None, read_options, whole_documents))

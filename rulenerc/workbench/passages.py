@@ -13,7 +13,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import error
 from rulenerc.evaluate.notation import Entity, forms_of
-from rulenerc.recognizer.stream import Batch
+from rulenerc.formats.batches import Batch
 
 _WORD_NUMBERS = re.compile(r"([0-9]{1,9})(?:[-–]([0-9]{1,9}))?")
 _MAX_NUMBERS_SHOWN = 5

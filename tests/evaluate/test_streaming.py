@@ -9,7 +9,7 @@ import pytest
 
 from rulenerc.cli import main
 from rulenerc.formats import sources
-from rulenerc.recognizer.stream import Batch
+from rulenerc.formats.batches import Batch
 
 LINES = [
     "eval gold.conllu names.grammar --errors",

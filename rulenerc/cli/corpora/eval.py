@@ -6,7 +6,7 @@ import json
 import os
 import textwrap
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
@@ -15,6 +15,7 @@ from rulenerc.formats.options import STANDARD_INPUT
 
 if TYPE_CHECKING:
     from rulenerc.cli.listing import Spool
+    from rulenerc.corpus.result import Origin
     from rulenerc.evaluate.comparison import Comparison
 
 
@@ -41,12 +42,11 @@ def run(arguments: Namespace) -> int:
     """Score the corpus, and print the errors and the report."""
     from rulenerc.cli.listing import Spool
     from rulenerc.evaluate import report
-    from rulenerc.evaluate.corpora import evaluate_corpus, evaluate_files
-    from rulenerc.recognizer import Recognizer
+    from rulenerc.evaluate.corpora import evaluate_files
 
     (corpora, grammar), read_options = _inputs(arguments), read_options_from(arguments)
-    recognizer = Recognizer.load(grammar) if grammar else None
-    origins, mistakes = recognizer.program.origins if recognizer else (), Spool()
+    origins: Sequence[Origin] = ()
+    mistakes = Spool()
     describe = report.mistakes_json if arguments.json else report.mistake_lines
 
     def collect(batch: Comparison, location: Callable[[int], Location]) -> None:
@@ -54,7 +54,12 @@ def run(arguments: Namespace) -> int:
             mistakes.append(item)
 
     listener = collect if arguments.errors else None
-    if recognizer:
+    if grammar:
+        from rulenerc.evaluate.evaluation import evaluate_corpus
+        from rulenerc.recognizer import Recognizer
+
+        recognizer = Recognizer.load(grammar)
+        origins = recognizer.program.origins
         summary = evaluate_corpus(recognizer, corpora[0], read_options, arguments.phase, arguments.strict, listener)
     else:
         predicted_options = read_options._replace(gold_key=arguments.predicted_key, tagger=None)

@@ -30,8 +30,8 @@ def run(arguments: Namespace) -> int:
 
     from rulenerc.diagnostics import Location, error
     from rulenerc.evaluate.hidden_labels import corpus_labels
+    from rulenerc.formats.batches import read_batches
     from rulenerc.recognizer import Recognizer
-    from rulenerc.recognizer.stream import read_batches
     from rulenerc.workbench.diff.report import Category, CorpusDiff
 
     old, new = Recognizer.load(arguments.old), Recognizer.load(arguments.new)

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Find the sentence, and print the reasons."""
-    from rulenerc.recognizer.stream import Batch, read_batches
+    from rulenerc.formats.batches import Batch, read_batches
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.explanation import SentenceReport, reason_json, reason_lines
     from rulenerc.workbench.passages import find_sentence, find_words, sentence_with

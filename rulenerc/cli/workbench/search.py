@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Print the concordance or the counts."""
-    from rulenerc.recognizer.stream import read_batches
+    from rulenerc.formats.batches import read_batches
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.passages import surroundings
     from rulenerc.workbench.search import Query, Search, commonest_first

@@ -18,9 +18,9 @@ from rulenerc.compiler.program import RulePhase
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
+from rulenerc.formats.batches import read_batches
 from rulenerc.formats.options import ReadOptions
 from rulenerc.recognizer import Recognizer
-from rulenerc.recognizer.stream import read_batches
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
 from rulenerc.workbench.check.values import tested_attributes, unknown_values

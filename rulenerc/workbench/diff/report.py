@@ -20,8 +20,8 @@ from rulenerc.evaluate.comparison import Comparison, whole_tokens
 from rulenerc.evaluate.hidden_labels import HiddenLabels
 from rulenerc.evaluate.notation import forms_of
 from rulenerc.evaluate.scores import NO_SCORES
+from rulenerc.formats.batches import Batch
 from rulenerc.recognizer import Recognizer
-from rulenerc.recognizer.stream import Batch
 from rulenerc.workbench.diff import Change, Difference, Effect, Row, difference, name_in_words
 from rulenerc.workbench.passages import surroundings
 
