@@ -41,4 +41,6 @@ def map_corpus(
 
 def read_batches(path: str | Path, read_options: ReadOptions, whole_documents: bool) -> Iterator[Batch]:
     """Yield each batch of a file or folder in order. There is at least one, even if the corpus is empty."""
+    # The caller does the work, so further threads would only parse, which was measured to gain nothing.
+    read_options = read_options._replace(threads=read_options.threads or 1)
     return (batch for batch, _ in map_corpus(path, lambda tokens: None, read_options, whole_documents))

@@ -1,8 +1,8 @@
 """The path from a corpus file to the engine, which every command and interface shares.
 
-`formats.batches` reads a corpus in batches, which end only where a document does if the grammar has a memory. A `Stream`
-runs the grammar on each batch, and at the end reports on the input as a whole: the columns that it lacked, and whether
-a document was cut.
+`formats.batches` reads a corpus in batches, which end only where a document does if the grammar has a memory. A
+`Stream` runs the grammar on each batch, and at the end reports on the input as a whole: the columns that it lacked, and
+whether a document was cut.
 
     stream = recognizer.stream()
     for batch in read_batches(path, read_options, stream.needs_documents):
