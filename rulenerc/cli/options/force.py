@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 
 def add_force_option(parser: ArgumentParser) -> None:
+    """Add `--force`, which lifts the refusals of `rulenerc.generated`."""
     parser.add_argument(
         "--force", action="store_true", help="replace a read-only file, or a grammar, list or map that may be your work"
     )
