@@ -153,6 +153,7 @@ def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:
 
 
 def _apply(column: Column, function: Callable[[str], int]) -> Ints:
+    """Return `function` of each row's value. Results are cached under the function, so pass no lambda or closure."""
     return column.judged(function, lambda words: list(map(function, words)))
 
 

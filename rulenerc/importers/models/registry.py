@@ -2,7 +2,13 @@
 
 To add a format, write a module whose `read` builds a `rulenerc.models.model.Model`, and give it a line in `READERS`.
 A reader asks its `Binding` what the model's column names and values mean, and raises its errors through it.
-`sklearn_text.py` is a short example. Everything after that, from simplifying to `--verify`, is shared.
+Everything after that, from simplifying to `--verify`, is shared. For "if upos_word1 is PROPN then B-PER, else O":
+
+    binding.line = 3  # where `binding.error` and failed tests are located
+    branch = Branch((binding.test("upos_word1", ["PROPN"]),), Leaf("B-PER"))
+    return Model(("B-PER", "O"), Split((branch,), Leaf("O")), description="a rule")
+
+`sklearn_text.py` is a short reader of an indented tree.
 """
 
 from __future__ import annotations
