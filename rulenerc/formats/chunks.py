@@ -124,15 +124,23 @@ def split_into_chunks(
     whole_documents: bool,
     usual_bytes: int,
     vocabularies: Callable[[], Vocabularies],
+    sentence_end: Callable[[bytes], int] = lambda piece: 0,
 ) -> Iterator[Chunk]:
-    """Yield the chunks of a file, and one even if it is empty. With `usual_bytes` of 0, the file is one chunk."""
+    """Yield the chunks of a file, and one even if it is empty. With `usual_bytes` of 0, the file is one chunk.
+
+    `split` and `sentence_end` are the reader's methods. The second spares a copy of each chunk.
+    """
     if not usual_bytes:
         yield Chunk(read_whole(pieces, path), vocabularies())
         return
     pending, size, next_try = list[bytes](), 0, usual_bytes
     is_first, context = True, ChunkContext()
     for piece in pieces:
-        if size >= next_try:
+        if size >= next_try and not whole_documents and (offset := sentence_end(pending[-1])):
+            last = pending.pop()
+            yield Chunk(b"".join((*pending, last[:offset])), vocabularies(), is_first, False)
+            pending, size, is_first, next_try = [last[offset:]], len(last) - offset, False, usual_bytes
+        elif size >= next_try:
             window = Chunk(b"".join(pending), vocabularies(), is_first, False, context)
             offset, following = split(window, whole_documents)
             if offset:

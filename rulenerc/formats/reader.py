@@ -171,6 +171,10 @@ class Reader:
         """
         return self.split_by_parsing(window._replace(data=window.data[: window.data.rfind(b"\n") + 1]), whole_documents)
 
+    def sentence_end(self, piece: bytes) -> int:
+        """Return the last sentence end that shows in bytes from anywhere in the file, without context; or else 0."""
+        return 0
+
     def split_by_parsing(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Return the place before the last sentence or document of a window that ends with a whole token."""
         try:

@@ -87,7 +87,9 @@ def map_files(
         name, position, strays = sources.name_of(file), FilePosition(), Strays()
         reader, pieces, lookahead = _open(file, read_options)
         usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
-        parts = split_into_chunks(pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies)
+        parts = split_into_chunks(
+            pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
+        )
         jobs = (partial(parse_and_work, reader, chunk._replace(lookahead=lookahead)) for chunk in parts)
         outcomes = _in_order(jobs, 1 if FORMATS[reader.source.format].is_text else threads)
         while True:
@@ -118,7 +120,9 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
 
     def reread() -> Iterator[Chunk]:
         again = _with_line_feeds(replay.beginning() if replay else reopen(), reader.source)
-        return split_into_chunks(again, name, reader.split, False, sources.PIECE_BYTES, Vocabularies)
+        return split_into_chunks(
+            again, name, reader.split, False, sources.PIECE_BYTES, Vocabularies, reader.sentence_end
+        )
 
     return reader, pieces, Lookahead(reread)
 

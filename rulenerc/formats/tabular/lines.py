@@ -34,14 +34,19 @@ _OTHER_LINE = (
 class LineReader(Reader):
     """Reads a format in which a blank line ends a sentence."""
 
-    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
-        """Split at a blank line after a token. One after a mark will not do, as the mark belongs to what follows."""
-        end = len(window.data)
-        while not whole_documents and (found := re.compile(_LAST_BLANK_LINE).match(window.data, 0, end)):
+    def sentence_end(self, piece: bytes) -> int:
+        """Find a blank line after a token. One after a mark will not do, as the mark belongs to what follows."""
+        end = len(piece)
+        while found := re.compile(_LAST_BLANK_LINE).match(piece, 0, end):
             if not re.match(_NO_TOKEN, found[1]):
-                return ChunkEnd(found.end())
+                return found.end()
             end = found.end() - 1
-        return super().split(window, whole_documents)
+        return 0
+
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
+        """Split at a blank line, and parse only if that is not enough."""
+        offset = 0 if whole_documents else self.sentence_end(window.data)
+        return ChunkEnd(offset) if offset else super().split(window, whole_documents)
 
 
 def end_of_token(data: bytes, offset: int) -> int:

@@ -17,7 +17,7 @@ from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import OVERLAPPING, Text, Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.tabular import lines
-from rulenerc.formats.writer import Writer
+from rulenerc.formats.writer import Writer, added_marks
 from rulenerc.native.interner import Ranges
 
 
@@ -30,7 +30,8 @@ class ColumnWriter(Writer):
             return Written(b"")
         format = self.options.format
         column, losses = _tag_column(block, entities, format.name if format.retags else "iob2")
-        marks = {int(block.tokens.sentences[sentence]): "-DOCSTART-\tO\n\n" for sentence in self.new_documents(block)}
+        starts = block.tokens.sentences[[*added_marks(block, self.options), *block.content.marked]]
+        marks = dict.fromkeys(starts[starts < block.tokens.size].tolist(), "-DOCSTART-\tO\n\n")
         rows = concat_rows(sparse(marks, block.tokens.size), _field(block, "form"), "\t", column, _line_ends(block, {}))
         return Written(rows.data.data, losses)
 
