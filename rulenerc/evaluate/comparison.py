@@ -135,8 +135,8 @@ def as_marked(tokens: Tokens, gold: Spans | Annotation) -> Annotation:
     if isinstance(gold, Annotation):
         return gold
     with suppress(RulenercError):  # if the corpus's own tags cannot be read, this gold came from elsewhere
-        own = tokens.entities()
-        if own.size == gold.size and score(own, gold).entities.correct == own.size > 0:
+        as_input = tokens.entities()
+        if as_input.size == gold.size and score(as_input, gold).entities.correct == as_input.size > 0:
             return tokens.annotation()
     return Annotation(gold.in_order())
 

@@ -135,8 +135,8 @@ def _evaluation(comparison: Comparison, origins: Sequence[Origin], given_bounds:
 def _reveals_gold(seen: Tokens, gold: Spans | Annotation) -> bool:
     """Tell whether a grammar's input held the gold. Either may be a part of the other, such as one label's entities."""
     wanted = gold.spans if isinstance(gold, Annotation) else gold
-    for own in (seen.entities(), seen.annotation().spans):
-        first, second = comparable(own, wanted)
+    for shown in (seen.entities(), seen.annotation().spans):
+        first, second = comparable(shown, wanted)
         if 0 < int((equal_in(second, first) >= 0).sum()) == min(first.size, second.size):
             return True
     return False

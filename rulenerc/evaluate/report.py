@@ -44,7 +44,7 @@ def scores_table(scores: Scores, intervals: Sequence[Intervals] = ()) -> str:
     rows = [[name, *map(_percent, (row.precision, row.recall, row.f1)), *row] for name, row in named]
     if intervals:
         heading.append(f"F1, {CONFIDENCE:.0%} interval")
-        rows = [[*row, " to ".join(map(_percent, own.f1))] for row, own in zip(rows, intervals, strict=True)]
+        rows = [[*row, " to ".join(map(_percent, bounds.f1))] for row, bounds in zip(rows, intervals, strict=True)]
     accuracy = f"{_percent(scores.type_accuracy)} ({scores.entities.correct} of {scores.rightly_bounded})"
     return f"{plain_table(heading, rows)}\ntype accuracy on the right boundaries: {accuracy}"
 

@@ -30,10 +30,11 @@ class Bundle(NamedTuple):
             if recognizer.file and main.is_relative_to(folder):
                 return Bundle(main.relative_to(folder).as_posix(), {})
         digests = {Path(file): digest for file, digest in recognizer.program.files if digest}
-        own = [file for file in digests if not any(map(file.is_relative_to, _SHIPPED_FOLDERS))]
-        if main not in own:
+        user_files = [file for file in digests if not any(map(file.is_relative_to, _SHIPPED_FOLDERS))]
+        if main not in user_files:
             raise error("only a grammar that was loaded from a file can be carried elsewhere")
-        root, contents = os.path.commonpath([file.parent for file in own]), {file: read_bytes(file) for file in own}
+        root = os.path.commonpath([file.parent for file in user_files])
+        contents = {file: read_bytes(file) for file in user_files}
         for file, content in contents.items():
             if cache.digest(content) != digests[file]:
                 raise error("this file has changed since the grammar was loaded", Location(str(file)), "load it again")

@@ -70,7 +70,7 @@ class SplittingRun(Run):
                     raise
         assert self._halves
         parts = zip(self._halves, _divided(spans, self._halves[0].tokens.size), strict=True)
-        first, second = (half.decisions(phase, own) for half, own in parts)
+        first, second = (half.decisions(phase, part) for half, part in parts)
         fields: Any = zip(first, second, strict=True)
         return type(first)(*map(np.concatenate, fields))
 

@@ -41,8 +41,8 @@ def make_app(session: StudioSession, secret: str) -> Flask:
 
     @app.before_request
     def check_origin_and_secret() -> None:
-        own = f"http://{request.host}"
-        if request.headers.get("Origin", own) != own:
+        origin = f"http://{request.host}"
+        if request.headers.get("Origin", origin) != origin:
             abort(403, "The studio answers only its own page.")
         given = request.headers.get(SECRET_HEADER, "")
         if request.method == "POST" and not secrets.compare_digest(given.encode(), secret.encode()):

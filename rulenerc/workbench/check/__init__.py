@@ -130,9 +130,9 @@ def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
         for use, lexicon in zip(recognizer.program.lexicons, recognizer.lexicons, strict=True)
         if lexicon.has_fields
     }
-    own = set(map(id, declarations))
+    in_this_file = set(map(id, declarations))
     for key, at, node in outline.symbols.values():
         implied = node is results[-1] or (isinstance(node, tree.Lexicon) and (tests_gaz or key in with_fields))
-        if id(node) in own and key not in used and not implied:
+        if id(node) in in_this_file and key not in used and not implied:
             hint = f"only the last phase is the result; add 'keep {key}' to a later one" if key[0] == "@" else ""
             yield Diagnostic(f"'{key.removeprefix('@')}' is never used", at, hint, severity="warning")

@@ -39,7 +39,7 @@ class Effect(IntEnum):
     UNJUDGED = 3  # gold never has these labels
 
 
-class Row(NamedTuple):
+class ChangeRow(NamedTuple):
     """One change. `old` and `new` each hold one span or none."""
 
     change: Change
@@ -75,13 +75,13 @@ class Difference(NamedTuple):
         end = np.maximum(np.append(self.old.end, 0)[self.old_row], np.append(self.new.end, 0)[self.new_row])
         return Spans.plain(start, end.astype(np.int32), np.zeros_like(start), [""])
 
-    def row(self, number: int) -> Row:
+    def row(self, number: int) -> ChangeRow:
         """Return one change."""
         old, new = self.old_row[number : number + 1], self.new_row[number : number + 1]
         effect = None if self.effect is None else Effect(self.effect[number])
-        return Row(Change(self.change[number]), effect, self.old.at(old[old >= 0]), self.new.at(new[new >= 0]))
+        return ChangeRow(Change(self.change[number]), effect, self.old.at(old[old >= 0]), self.new.at(new[new >= 0]))
 
-    def rows(self, numbers: slice | Longs = slice(None)) -> Iterator[Row]:
+    def rows(self, numbers: slice | Longs = slice(None)) -> Iterator[ChangeRow]:
         """Yield the selected changes, by default all."""
         return map(self.row, np.arange(len(self.start))[numbers].tolist())
 

@@ -22,7 +22,7 @@ from rulenerc.evaluate.notation import forms_of
 from rulenerc.evaluate.scores import NO_SCORES
 from rulenerc.formats.batches import Batch
 from rulenerc.recognizer import Recognizer
-from rulenerc.workbench.diff import Change, Difference, Effect, Row, difference, name_in_words
+from rulenerc.workbench.diff import Change, ChangeRow, Difference, Effect, difference, name_in_words
 from rulenerc.workbench.passages import surroundings
 
 
@@ -113,7 +113,7 @@ class CorpusDiff:
         is_judged = self._is_in_gold(category.old_label) or self._is_in_gold(category.new_label)
         return Effect(category.effect) if is_judged else Effect.UNJUDGED
 
-    def _quote(self, row: Row, tokens: Tokens, context: int) -> str:
+    def _quote(self, row: ChangeRow, tokens: Tokens, context: int) -> str:
         """Quote the entity in its context, with what it was before and the rule that makes or made it."""
         span, origins = (row.new, self._origins[1]) if row.new.size else (row.old, self._origins[0])
         ((start, end, label),) = span.triples()
