@@ -1,9 +1,7 @@
 """What a format's module provides for reading: a `Reader`, which parses each chunk of a file into `Content`.
 
-`Content` is a frozen record. It has the sentences at once, and functions for all that only some runs need. The least
-that a reader must give is this, here for a file of one sentence with two tokens:
-
-    Content(sentences=[0, 2], lines=[0, 1], line_count=3, field={"form": forms}.get, gold=read_entities)
+`Content` is a frozen record. It has the sentences at once, as int32 arrays, and functions for all that only some runs
+need. `examples/slashes.py` is a whole format to start from.
 
 A format whose files can take new entities also gives `retag`, which changes only the bytes that hold them.
 """
@@ -25,7 +23,8 @@ from rulenerc.formats.registry import FORMATS, Holds
 from rulenerc.formats.tags import Strays
 from rulenerc.native.interner import Ranges
 
-# Losses are counted under descriptions that mark their plural. Notices treat these two apart.
+# `Written.losses` counts things by what a notice calls them, with "(s)" for a plural ending: {"value(s) of HEAD": 2}.
+# These two kinds occur in many formats.
 OVERLAPPING = "overlapping entities"
 MERGED = "border(s) between adjacent entities"
 
@@ -99,9 +98,9 @@ class RetagOptions(NamedTuple):
     """
 
     key: str
-    format: str  # the file's own, or one that `retags` it
+    format: str  # the file's own, or one that has the same layout
     original: Annotation | None = None
-    marks: Mapping[int, str] = {}  # the names of documents to be marked, by their first sentences
+    marks: Mapping[int, str] = {}  # names of documents to mark, by first sentence; none unless the format holds marks
     open_document: str = ""  # the name given by such a mark in an earlier chunk, if that document goes on here
 
 
@@ -117,8 +116,8 @@ class Written(NamedTuple):
 class Content(NamedTuple):
     """What a parser finds in a chunk. Tokens, sentences and lines are counted from 0 within it."""
 
-    sentences: Ints  # token offsets, with a closing one
-    lines: Ints  # each token's
+    sentences: Ints  # token offsets with a closing one: sentences of 3 and 2 tokens give [0, 3, 5]
+    lines: Ints  # the line of each token
     line_count: int
     field: Callable[[str], Ranges | None]  # gives a column by its CoNLL-U name, if the file has it
     gold: Callable[[], Gold]
@@ -127,7 +126,7 @@ class Content(NamedTuple):
     marked: Sequence[int] = ()  # the sentences that start documents
     comment: Callable[[int, str], str] = lambda sentence, name: ""  # a sentence's `sent_id`, `text` or `newdoc`
     end_of: Callable[[int], int] = lambda token: 0  # the byte offset at which a chunk can end after this token
-    random_access: bool = False  # whether `field` is so cheap that a few of its rows may be coded by themselves
+    random_access: bool = False  # whether `field` costs nothing, so that a grammar may read just some tokens' values
 
     # For formats that have running text.
     text: Callable[[], Text] | None = None

@@ -38,7 +38,7 @@ class Format(NamedTuple):
     suffix_is_certain: bool = True  # whether an output with this suffix gets this format
     companion: str = ""  # the suffix of a second file that belongs to each
     is_text: bool = False  # whether it holds untokenized text, so that a file without marks is one document
-    retags: str = ""  # another format, whose files become this one by a change of their tags alone
+    same_layout_as: str = ""  # another format, whose files become this one in place, as `columns` becomes `iob2`
     needs_documents: bool = False  # whether its writer must get whole documents
     file_separator: int | None = 2  # line ends between two files in one output; None if only the writer can join them
 
@@ -53,13 +53,14 @@ _TABLE_WRITER = "reports.table:TableWriter"
 
 # Signs are tried in this order.
 FORMATS = {format.name: format for format in (
-    Format("conllu", _CONLLU_READER, _CONLLU_WRITER, ".conllu", _CONLLU, retags="conllx"),
-    Format("conllx", _CONLLU_READER, _CONLLU_WRITER, ".conll", _CONLLU, suffix_is_certain=False, retags="conllu"),
+    Format("conllu", _CONLLU_READER, _CONLLU_WRITER, ".conllu", _CONLLU, same_layout_as="conllx"),
+    Format("conllx", _CONLLU_READER, _CONLLU_WRITER, ".conll", _CONLLU,
+           suffix_is_certain=False, same_layout_as="conllu"),
     Format("conllup", _COLUMN_READER, "tabular.writers:ConlluPlusWriter", ".conllup", _CONLLU._replace(fields=())),
     Format("columns", _COLUMN_READER, _COLUMN_WRITER, ".conll", suffix_is_certain=False),
-    Format("iob1", "", _COLUMN_WRITER, ".iob1", retags="columns"),
-    Format("iob2", "", _COLUMN_WRITER, ".iob2", retags="columns"),
-    Format("bioes", "", _COLUMN_WRITER, ".bioes", retags="columns"),
+    Format("iob1", "", _COLUMN_WRITER, ".iob1", same_layout_as="columns"),
+    Format("iob2", "", _COLUMN_WRITER, ".iob2", same_layout_as="columns"),
+    Format("bioes", "", _COLUMN_WRITER, ".bioes", same_layout_as="columns"),
     Format("jsonl", "jsonl:JsonlReader", "jsonl:JsonlWriter", ".jsonl", Holds(columns=TAGGER_COLUMNS),
            sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:', sign_is_certain=True, file_separator=1),
     Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM,
@@ -84,7 +85,7 @@ FORMATS = {format.name: format for format in (
 
 def is_report(format: Format) -> bool:
     """Tell whether files in this format are never read back."""
-    return not (format.reader or format.retags)
+    return not (format.reader or format.same_layout_as)
 
 
 def load(name: str) -> type:

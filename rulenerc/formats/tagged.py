@@ -20,11 +20,12 @@ from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import tags
 from rulenerc.formats.chunks import Chunk
-from rulenerc.formats.concat import strings
+from rulenerc.formats.concat import chosen, strings
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.reader import MERGED, OVERLAPPING, CorpusFile, Gold, RetagOptions, lost_fields
 from rulenerc.formats.tags import Strays, Style
 from rulenerc.native.forking import cached_property
+from rulenerc.native.interner import Ranges
 
 _COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
 
@@ -39,8 +40,22 @@ class ItemEdit(NamedTuple):
     losses: Mapping[str, int]
 
 
+class TagEdit(NamedTuple):
+    """The tokens whose tags must change and their new tags, with the counts for `Written`."""
+
+    tokens: Longs
+    tags: Ranges
+    losses: Mapping[str, int]
+    replaced: int
+
+
 class TaggedScan:
-    """The tokens of one chunk and their tags. A subclass parses the chunk in its constructor, and sets these."""
+    """The tokens of one chunk and their tags. From those it gives `gold`, and what a format's `retag` must change.
+
+    A subclass parses the chunk in its constructor, sets the four attributes below, and overrides `scan`. If tags have a
+    place of their own, it overrides `tag_levels`, and its `retag` uses `tag_edit`. If they are `KEY=tag` items among
+    others, it overrides `misc`, and uses `item_edit`.
+    """
 
     source: CorpusFile
     chunk: Chunk
@@ -57,7 +72,10 @@ class TaggedScan:
         return ShortColumn(np.zeros(self.sentences[-1], np.int32), [EMPTY])
 
     def tag_levels(self) -> list[Column | ShortColumn]:
-        """Return the tags of the outermost entities, then of those within them, and so on. These are the items'."""
+        """Return the tags of the outermost entities, then of those within them, and so on.
+
+        This default takes them from the items of `misc`: first `NER=`, then `NER.2=`.
+        """
         codes, parsed = self._items
         levels: list[Column | ShortColumn] = []
         while True:
@@ -103,11 +121,34 @@ class TaggedScan:
             raise error(message, Location(self.source.path), f"choose one, as in {option} {candidates[0]}")
         return candidates[0]
 
-    def is_edit(self, options: RetagOptions, names_gold: Callable[[], bool]) -> bool:
-        """Tell whether entities go back where the original ones were read. `names_gold` says if the key names it."""
+    def is_edit(self, options: RetagOptions, key_holds_gold: Callable[[], bool]) -> bool:
+        """Tell whether the entities are an edited copy of the file's own, and are to be written in the same place.
+
+        Only then do untouched ones keep their bytes. The place is the same if the user named no key. Otherwise
+        `key_holds_gold` is asked whether `options.key` is the key or column that the file's own were read from.
+        """
         if options.original is None:
             return False
-        return (options.key == DEFAULT_KEY and not self.source.read_options.gold_key) or names_gold()
+        return (options.key == DEFAULT_KEY and not self.source.read_options.gold_key) or key_holds_gold()
+
+    def tag_edit(self, entities: Annotation, options: RetagOptions, unfit_label: str) -> TagEdit:
+        """Return what must change in a format that has just one tag for each token, in the file's own style.
+
+        Labels in which the pattern `unfit_label` is found are refused, and so is a key, as there is no second place.
+        """
+        if options.key != DEFAULT_KEY:
+            message = f"{self.source.format} has one tag for each token, and no place for the key {options.key}"
+            raise error(message, Location(self.source.path), "leave --key out, or give --to conllu")
+        codes, names, losses = outermost_tags(entities, self.sentences, self.style(), unfit_label, self.source.format)
+        losses |= lost_fields(entities)
+        old_codes, old_tags = self.tag_levels()[0].factorized()
+        had_tag = np.array([tag not in tags.NO_TAG for tag in old_tags], np.bool_)[old_codes]
+        changed = (
+            had_tag | (codes > 0)
+            if options.original is None
+            else changed_tokens(options.original, entities, len(codes))
+        )
+        return TagEdit(np.flatnonzero(changed), chosen(names, codes[changed]), losses, int(had_tag[changed].sum()))
 
     def item_edit(self, entities: Annotation, options: RetagOptions) -> ItemEdit | None:
         """Return what must change in the items, or None if the entities are to replace all under their key."""
@@ -202,6 +243,19 @@ def changed_tokens(original: Annotation, edited: Annotation, size: int) -> Mask:
         for start, _, label in original.spans.at(original.ill_formed).triples():
             changed[start] |= (start, label) in new_ends
     return changed
+
+
+def outermost_tags(
+    entities: Annotation, sentences: Ints, style: Style, unfit_label: str, where: str
+) -> tuple[Ints, list[str], dict[str, int]]:
+    """Encode entities as one tag for each token. Return the tokens' codes, the tags, and what these leave out.
+
+    A label in which the pattern `unfit_label` is found is refused, as one that cannot be written `where`.
+    """
+    outermost = entities.outermost()
+    tags.check_labels(outermost.spans, unfit_label, where)
+    losses = {OVERLAPPING: entities.spans.size - outermost.spans.size, **merged_borders(outermost, sentences, style)}
+    return *tags.encoded(outermost.spans, sentences, style), losses
 
 
 def merged_borders(entities: Annotation, sentences: Ints, style: Style) -> dict[str, int]:

@@ -154,7 +154,7 @@ class _Job:
         # Files that are to be joined under --to may differ in their layouts, unless the format has only one.
         if source.is_raw_text or (self.several and (target.file_separator is None or self._to not in (None, "conllu"))):
             return False
-        return source.format in (target.name, target.retags)
+        return source.format in (target.name, target.same_layout_as)
 
 
 def _notices(

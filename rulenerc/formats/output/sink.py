@@ -142,6 +142,9 @@ class Sink:
         """Retag a block of one file among several, and mark where its documents start."""
         block = retagging.block
         own, marks = block.document_starts(), added_marks(block, self._options)
+        if not self._options.format.holds.documents:
+            self.losses += Counter({"document mark(s)": 0 if block.source is self._first else len(marks)})
+            return retagging.run()
         open_document = "" if block.chunk.is_first else self._open_document
         if block.chunk.is_first and own.get(0) == self._last_document:
             marks[0] = self._last_document

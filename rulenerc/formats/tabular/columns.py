@@ -22,11 +22,11 @@ from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import chosen, concat_rows, judged, one_line, spliced
 from rulenerc.formats.detect import DOCSTART
 from rulenerc.formats.options import DEFAULT_KEY
-from rulenerc.formats.reader import OVERLAPPING, Content, CorpusFile, RetagOptions, Written, lost_fields
+from rulenerc.formats.reader import Content, CorpusFile, RetagOptions, Written, lost_fields
 from rulenerc.formats.registry import Holds
 from rulenerc.formats.tabular import kernels, lines
 from rulenerc.formats.tabular.layout import NER, NO_WORD_ID, UNUSED, ColumnLayout, survey
-from rulenerc.formats.tagged import TaggedScan, changed_tokens, comment_before, merged_borders
+from rulenerc.formats.tagged import TaggedScan, changed_tokens, comment_before, outermost_tags
 from rulenerc.formats.tags import Style
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
@@ -306,14 +306,11 @@ class _ColumnScan(TaggedScan):
 
     def _encoded(self, entities: Annotation, style: Style) -> tuple[Ints, list[str], dict[str, int]]:
         """Return a code for each token, the tags, and what a column of them leaves out."""
-        outermost = entities.outermost()
+        unfit, where = tags.NO_TRIMMED_LINE, "a column"
         if self._layout.separator == " ":
-            tags.check_labels(outermost.spans, tags.NO_SINGLE_WORD, "columns that are separated by spaces")
-        tags.check_labels(outermost.spans, tags.NO_TRIMMED_LINE, "a column")
-        losses = {OVERLAPPING: entities.spans.size - outermost.spans.size, **lost_fields(entities)}
-        return *tags.encoded(outermost.spans, self.sentences, style), losses | merged_borders(
-            outermost, self.sentences, style
-        )
+            unfit, where = tags.NO_SINGLE_WORD, "columns that are separated by spaces"
+        codes, names, losses = outermost_tags(entities, self.sentences, style, unfit, where)
+        return codes, names, {**lost_fields(entities), **losses}
 
     def _with_new_column(self, entities: Annotation, key: str, style: Style) -> Written:
         layout = self._layout

@@ -14,9 +14,10 @@ from rulenerc.formats import tags
 from rulenerc.formats.concat import chosen, concat_rows, one_line, sparse, spelled, strings, translated
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.parsed import Parsed
-from rulenerc.formats.reader import OVERLAPPING, Text, Written
+from rulenerc.formats.reader import Text, Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.tabular import lines
+from rulenerc.formats.tagged import outermost_tags
 from rulenerc.formats.writer import Writer, added_marks
 from rulenerc.native.interner import Ranges
 
@@ -29,7 +30,7 @@ class ColumnWriter(Writer):
         if not block.tokens.size:
             return Written(b"")
         format = self.options.format
-        column, losses = _tag_column(block, entities, format.name if format.retags else "iob2")
+        column, losses = _tag_column(block, entities, format.name if format.same_layout_as else "iob2")
         starts = block.tokens.sentences[[*added_marks(block, self.options), *block.content.marked]]
         marks = dict.fromkeys(starts[starts < block.tokens.size].tolist(), "-DOCSTART-\tO\n\n")
         rows = concat_rows(sparse(marks, block.tokens.size), _field(block, "form"), "\t", column, _line_ends(block, {}))
@@ -94,10 +95,9 @@ class ConlluPlusWriter(ConlluWriter):
 
 
 def _tag_column(block: Parsed, entities: Annotation, scheme: str) -> tuple[Ranges, dict[str, int]]:
-    spans = entities.outermost().spans
-    tags.check_labels(spans, tags.NO_TRIMMED_LINE, "a column")
-    codes, names = tags.encoded(spans, block.tokens.sentences, tags.Style(scheme))
-    return chosen(names, codes), {OVERLAPPING: entities.spans.size - spans.size}
+    style = tags.Style(scheme)
+    codes, names, losses = outermost_tags(entities, block.tokens.sentences, style, tags.NO_TRIMMED_LINE, "a column")
+    return chosen(names, codes), losses
 
 
 def _cell(value: str) -> str:
