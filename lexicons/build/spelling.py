@@ -20,7 +20,7 @@ def penn_tokens(name: str) -> str:
 
 
 def spellings(names: Iterable[str]) -> set[str]:
-    """Each capitalized name in Latin letters, with and without accents, whole and parted at hyphens."""
+    """Each capitalized name in Latin letters, with and without accents, whole and split at hyphens."""
     straight = (unicodedata.normalize("NFC", name).replace("’", "'").strip() for name in names)
     latin = {name for name in straight if LATIN_NAME.fullmatch(name)}
     latin |= set(map(without_accents, latin))

@@ -123,9 +123,9 @@ def main() -> None:
         if status == 0:
             os._exit(0)
 
-    # Tearing the interpreter down takes about 2% of a short `apply`, which closes its own files. Exit handlers run
+    # Tearing the interpreter down takes about 2% of a short run, and these close their own files. Exit handlers run
     # last-registered first, so those of the libraries that the command imports still run before this one.
-    if sys.argv[1:2] == ["apply"]:
+    if sys.argv[1:2] in (["apply"], ["convert"], ["eval"]):
         atexit.register(exit_at_once)
     status = run(sys.argv[1:])
     gc.freeze()  # the collections at exit would only delay it

@@ -33,9 +33,9 @@ from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.files import read_text
+from rulenerc.lexicon.declaration import LexiconDeclaration, MemoryPart
 from rulenerc.lexicon.entries import MAX_WORDS
-from rulenerc.lexicon.index import LexiconDeclaration, load_lexicon
-from rulenerc.lexicon.memory import MemoryPart
+from rulenerc.lexicon.index import load_lexicon
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 

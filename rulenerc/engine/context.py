@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -30,8 +31,10 @@ from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.runtime import Runtime, Scanners
-from rulenerc.lexicon.group import EntryMatches, LexiconGroup
-from rulenerc.lexicon.memory import DocumentMemory
+
+if TYPE_CHECKING:
+    from rulenerc.lexicon.group import EntryMatches, LexiconGroup
+    from rulenerc.lexicon.memory import DocumentMemory
 
 
 class BatchContext:
@@ -145,6 +148,8 @@ class BatchContext:
         """Return the other mentions that a memory finds of these names."""
         _, part, _, language = self.program.memories[memory]
         if language not in self._memories:
+            from rulenerc.lexicon.memory import DocumentMemory
+
             self._memories[language] = DocumentMemory(self.tokens, self.program.languages[language])
         return self._memories[language].recall(names, part)
 

@@ -29,7 +29,7 @@ from rulenerc.engine.context import BatchContext
 from rulenerc.engine.decisions.results import Decisions
 from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.engine.runtime import Runtime
-from rulenerc.lexicon.index import UNTYPED
+from rulenerc.lexicon.declaration import UNTYPED
 from rulenerc.native.forking import delaying_fork
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulenerc.arrays import Ints
 from rulenerc.compiler.program import NONE, Automaton, Phase, Probe, Program, ValueProbe
@@ -13,8 +13,10 @@ from rulenerc.diagnostics import issue
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.value_tests import judge_for
 from rulenerc.engine.patterns.scanner import Scanner, ScanPlan
-from rulenerc.lexicon.group import group_lexicons
-from rulenerc.lexicon.index import Lexicon, load_lexicon
+
+if TYPE_CHECKING:
+    from rulenerc.lexicon.group import LexiconGroup
+    from rulenerc.lexicon.index import Lexicon
 
 __all__ = ["Runtime", "Scanners", "judge_for"]
 
@@ -30,10 +32,14 @@ class Runtime:
         for warning in program.warnings:  # every route comes through here, wherever the program is from
             issue(warning)
         self.program = program
-        self.lexicons: list[Lexicon] = [
-            load_lexicon(use.declared, program.languages[use.language]) for use in program.lexicons
-        ]
-        self.lexicon_groups = group_lexicons(self.lexicons)
+        self.lexicons: list[Lexicon] = []
+        self.lexicon_groups: list[tuple[LexiconGroup, int]] = []
+        if program.lexicons:
+            from rulenerc.lexicon.group import group_lexicons
+            from rulenerc.lexicon.index import load_lexicon
+
+            self.lexicons = [load_lexicon(use.declared, program.languages[use.language]) for use in program.lexicons]
+            self.lexicon_groups = group_lexicons(self.lexicons)
         self._idle_scanners: list[Scanners] = []
         self._scan_plans: dict[str, ScanPlan] = {}
         self._phase_plans: dict[tuple[int, object], Any] = {}

@@ -22,7 +22,7 @@ from rulenerc.explain.patterns import PatternExplainer
 from rulenerc.explain.reason import Reason, fold, shortened
 from rulenerc.explain.sentence import SentenceView
 from rulenerc.explain.token_tests import TokenTests, shown_value
-from rulenerc.lexicon.index import UNTYPED
+from rulenerc.lexicon.declaration import UNTYPED
 from rulenerc.native.forking import cached_property
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import BREAK, print_name, print_pattern, unbroken

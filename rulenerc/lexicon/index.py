@@ -18,25 +18,14 @@ from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, error
 from rulenerc.files import decode, read_bytes
+from rulenerc.lexicon.declaration import UNTYPED, LexiconDeclaration
 from rulenerc.lexicon.entries import Entry, EntryLines, listed_entries, print_entry, read_entries
 from rulenerc.lexicon.lint import FormatWarning, format_warnings
 from rulenerc.native.interner import Interner, Ranges
 
-UNTYPED = ""
 OUTPUT_FIELDS = ("id", "name")
 _WORTH_CACHING_BYTES = 4000
 _MAX_KEPT_BYTES = 256 << 10
-
-
-class LexiconDeclaration(NamedTuple):
-    """A lexicon as a grammar declares it, with its paths resolved."""
-
-    name: str
-    paths: Sequence[str]
-    entries: Sequence[str]
-    by: str | None
-    ignore_case: bool
-    at: Location
 
 
 class LexiconSummary(NamedTuple):

@@ -6,8 +6,6 @@ The names are put in a trie with a root for each document, which is then walked 
 
 from __future__ import annotations
 
-from enum import StrEnum
-
 import numpy as np
 
 from rulenerc.arrays import Ints
@@ -15,21 +13,13 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.words import Words
+from rulenerc.lexicon.declaration import MemoryPart
 from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.keys import ANY_ROLE, FORM, ROLE_BITS, KeyLookup, LookupKeys
 from rulenerc.lexicon.trie import EntryPrefixes, LastWords, Trie
 from rulenerc.native.interner import Interner
 
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)
-
-
-class MemoryPart(StrEnum):
-    """The part of each name that a memory keeps, in the grammar's words."""
-
-    NAMES = "names"
-    FIRST_WORDS = "first words"
-    LAST_WORDS = "last words"
-    ACRONYMS = "acronyms"
 
 
 class DocumentMemory:

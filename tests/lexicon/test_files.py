@@ -9,8 +9,9 @@ from rulenerc import Recognizer, RulenercError
 from rulenerc.corpus.language import Language
 from rulenerc.diagnostics import Location, collected_warnings
 from rulenerc.files import SHIPPED
+from rulenerc.lexicon.declaration import LexiconDeclaration
 from rulenerc.lexicon.entries import Entry, EntryLines, read_entries
-from rulenerc.lexicon.index import LexiconDeclaration, load_lexicon
+from rulenerc.lexicon.index import load_lexicon
 from rulenerc.lexicon.lint import format_warnings
 from rulenerc.workbench.check import check_grammar
 

@@ -63,8 +63,7 @@ from rulenerc.compiler.program.references import NONE, Attribute, SourceKind, Sp
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
 from rulenerc.diagnostics import Diagnostic, Location
-from rulenerc.lexicon.index import LexiconDeclaration
-from rulenerc.lexicon.memory import MemoryPart
+from rulenerc.lexicon.declaration import LexiconDeclaration, MemoryPart
 
 __all__ = [
     "COVERED", "ENDS", "FIRST_TOKEN", "LAST_TOKEN", "MAX_CONTEXTS_PER_PROBE", "MAX_SPAN_LENGTH", "NONE", "RECORDS",

@@ -9,9 +9,11 @@ Fields are ordered by the column that answers them, so that what each distinct f
 adjacent words, which can be remembered for that value. No field crosses from one word to the next.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -33,7 +35,9 @@ from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import COLUMNS
 from rulenerc.corpus.language import Language
 from rulenerc.engine.encode.span_bits import SpanMarker
-from rulenerc.lexicon.group import LexiconGroup
+
+if TYPE_CHECKING:
+    from rulenerc.lexicon.group import LexiconGroup
 
 _SPAN_ATTRIBUTES = ("size", "label")
 _LEXICONS, _OTHER = "lexicons", "other"

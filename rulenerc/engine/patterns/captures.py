@@ -21,7 +21,7 @@ from rulenerc.engine.patterns.agreement import CapturedReadings, Equal, Unequal,
 from rulenerc.engine.patterns.parses import Parse, TokenRanges
 from rulenerc.engine.patterns.scanner import Scanner
 from rulenerc.engine.probing import scan
-from rulenerc.lexicon.index import UNTYPED
+from rulenerc.lexicon.declaration import UNTYPED
 
 MAX_TOKENS_AT_ONCE = 200_000  # Agreement needs some tens of numbers for each captured token, so it works in pieces.
 
