@@ -240,7 +240,7 @@ class Tokens:
 
         Two files with the same text have offsets on one scale, however they are spaced, tokenized or normalized.
         """
-        lengths = self.first_readings("form").judged("visible length", lambda forms: list(map(_visible_length, forms)))
+        lengths = self.first_readings("form").judged("visible length", lambda forms: forms.mapped(_visible).lengths())
         return _cumulative(lengths)
 
     def in_characters(self, entities: Annotation) -> Spans:
@@ -252,8 +252,8 @@ class Tokens:
             firsts = Words(forms.vocabulary.ranges(forms.codes[spans.start[rows]]))
             lasts = Words(forms.vocabulary.ranges(forms.codes[spans.end[rows] - 1]))
             for row, first, last, (head, tail) in zip(rows, firsts, lasts, entities.trims[rows].tolist(), strict=True):
-                start[row] += _visible_length(first[:head])
-                end[row] -= _visible_length(last[len(last) - tail :])
+                start[row] += len(_visible(first[:head]))
+                end[row] -= len(_visible(last[len(last) - tail :]))
         return spans._replace(start=start, end=end)
 
     def column(self, name: str) -> Column:
@@ -322,6 +322,6 @@ def _concat_columns(columns: Sequence[Column]) -> Column:
     return Column(np.concatenate(parts), vocabulary)
 
 
-def _visible_length(text: str) -> int:
-    """Count the characters that are not white space, alike in NFC and NFD."""
-    return len("".join(normalize("NFC", text).split()))
+def _visible(text: str) -> str:
+    """Return the characters that are not white space, in NFC."""
+    return "".join(normalize("NFC", text).split())

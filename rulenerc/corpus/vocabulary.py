@@ -28,6 +28,7 @@ _MAX_CACHE_ITEMS = 1000
 _MAX_BYTES_GAINED = 400 << 20
 _NFC = partial(normalize, "NFC")
 _Value = TypeVar("_Value")
+_Integer = TypeVar("_Integer", np.int32, np.int64)
 
 
 class Vocabulary(Interner):
@@ -120,7 +121,7 @@ class Vocabularies(dict[str, Vocabulary]):
         return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MAX_BYTES else self
 
 
-def distinct(codes: Ints) -> Ints:
+def distinct(codes: NDArray[_Integer]) -> NDArray[_Integer]:
     """Return the distinct codes in order, as `np.unique` does, which is slower and imports `numpy.ma`."""
     ordered = np.sort(codes)
     first = np.ones(len(ordered), np.bool_)

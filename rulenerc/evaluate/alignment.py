@@ -139,7 +139,8 @@ def _check_same_text(gold: _Slice, predicted: _Slice) -> None:
     size = gold.end - gold.start
     differs = gold.text.hashes[gold.start : gold.end] != predicted.text.hashes[predicted.start : predicted.end]
     word = int(np.flatnonzero(differs).min(initial=size))
-    sentence = int(np.setxor1d(gold.sentence_starts(), predicted.sentence_starts()).min(initial=size))
+    in_one_only = np.setxor1d(gold.sentence_starts(), predicted.sentence_starts(), assume_unique=True)
+    sentence = int(in_one_only.min(initial=size))
     if sentence < word:
         starts, continues = (gold, predicted) if sentence in gold.sentence_starts() else (predicted, gold)
         message = f"a sentence starts at {starts.form(sentence)!r}, but not at {continues.location(sentence)}"

@@ -15,6 +15,7 @@ import numpy as np
 
 from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
 from rulenerc.evaluate.scores import equal_in, without_labels
 
 CONFIDENCE = 0.95
@@ -91,9 +92,9 @@ def _triples(sides: list[Spans], sentences: Ints | Longs) -> list[_Triple]:
 
 def _count_by_key(keys: list[Longs]) -> tuple[Longs, list[_Triple]]:
     """Return the distinct keys of three arrays, and how often each key occurs in each array."""
-    distinct = np.unique(np.concatenate(keys))
-    counts = (np.bincount(distinct.searchsorted(side), minlength=len(distinct)).tolist() for side in keys)
-    return distinct, list(zip(*counts, strict=True))
+    present = distinct(np.concatenate(keys))
+    counts = (np.bincount(present.searchsorted(side), minlength=len(present)).tolist() for side in keys)
+    return present, list(zip(*counts, strict=True))
 
 
 @lru_cache(maxsize=256)  # rare labels mostly have the same histogram
@@ -111,4 +112,6 @@ def _interval(numerators: Longs, denominators: Longs) -> Interval:
     if not defined.any():
         return Interval(0.0, 0.0)
     tail = (1 - CONFIDENCE) / 2
-    return Interval(*np.quantile(numerators[defined] / denominators[defined], [tail, 1 - tail]).tolist())
+    ratios = np.sort(numerators[defined] / denominators[defined])
+    # These are the values of np.quantile, which would spend a twentieth of a short run on importing numpy.ma.
+    return Interval(*np.interp([tail, 1 - tail], np.linspace(0, 1, len(ratios)), ratios).tolist())
