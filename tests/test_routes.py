@@ -146,6 +146,7 @@ def test_every_route_through_a_file_agrees_with_apply(command, name, marked):
 
     _, err = command(f"apply g.grammar {corpus} -o applied.conllu")
     expected, note_count = entities_of("applied.conllu"), err.count(NOTE)
+    assert re.search(f"(?m)^{path}\\S*: note: .*{NOTE}", err)
     assert note_count == 1 and 20 < len(expected) < count_without_cuts(documents)
 
     def output(line):

@@ -13,14 +13,14 @@ finds the same cuts as the whole file would.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Ints
-from rulenerc.diagnostics import NOWHERE, Diagnostic, Location, error
+from rulenerc.diagnostics import Diagnostic, Location, error
 
 MAX_DOCUMENT_TOKENS = 2_000_000
 UNMARKED_SENTENCES = 1000
@@ -31,8 +31,9 @@ class Cut(NamedTuple):
 
     token: int
     too_long: bool
+    path: str = ""  # of its file, if it has one
 
-    def note(self, at: Location = NOWHERE) -> Diagnostic:
+    def note(self) -> Diagnostic:
         """Return the note for a grammar with a document memory. Callers give it once, for the first cut."""
         if self.too_long:
             message = f"a document has more than {MAX_DOCUMENT_TOKENS:,} tokens, so document memory starts afresh in it"
@@ -40,7 +41,13 @@ class Cut(NamedTuple):
         else:
             message = f"no document is marked, so document memory starts afresh every {UNMARKED_SENTENCES:,} sentences"
             hint = "start each document with '# newdoc' or -DOCSTART-, or give each a file of its own"
-        return Diagnostic(message, at, hint, severity="note")
+        return Diagnostic(message, Location(self.path), hint, severity="note")
+
+
+def distinct_notes(notes: Iterable[Diagnostic], issued: Iterable[Diagnostic] = ()) -> list[Diagnostic]:
+    """Return one note for each kind of cut that has had none, naming the first of its files in alphabetical order."""
+    by_message = {note.message: note for note in sorted(notes, reverse=True)}
+    return sorted(by_message[message] for message in by_message.keys() - {note.message for note in issued})
 
 
 def split_documents(

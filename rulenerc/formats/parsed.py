@@ -169,7 +169,7 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
         content.readings.bounds if content.readings else None,
         column_rows if content.random_access and read_column is file_columns else None,
         gold,
-        cuts,
+        [cut._replace(path=source.path) for cut in cuts],
     )
     return Parsed(source, chunk, content, tokens, gold)
 

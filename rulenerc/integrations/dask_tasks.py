@@ -173,7 +173,7 @@ class FileJob(NamedTuple):
         files, receipt = self._receipt()
         try:
             stamp, written, findings, notes = json.loads(files.cat_file(receipt))
-            cut_notes = [Diagnostic(message, hint=hint, severity="note") for message, hint in notes]
+            cut_notes = [Diagnostic(message, Location(path), hint, severity="note") for message, path, hint in notes]
             return (
                 FileReport(findings, cut_notes) if stamp == self.stamp and written == self._outputs(written) else None
             )
@@ -196,7 +196,7 @@ class FileJob(NamedTuple):
                 files.rm_file(receipt)
             written = self._outputs(upload(Path(local), self.folder))
         findings, cut_notes = stream.coverage.findings(), sorted(stream.cut_notes)
-        notes = [(note.message, note.hint) for note in cut_notes]
+        notes = [(note.message, note.at.path, note.hint) for note in cut_notes]
         files.pipe_file(receipt, json.dumps([self.stamp, written, findings, notes]).encode())
         return FileReport(
             findings, cut_notes, counts[-1], notices, [warning for warning in warnings if warning not in cut_notes]

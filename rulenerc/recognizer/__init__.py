@@ -15,6 +15,7 @@ from rulenerc.analysis.coverage import CoverageMonitor
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
+from rulenerc.corpus.documents import distinct_notes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.vocabulary import Vocabularies
@@ -173,7 +174,7 @@ class Recognizer:
 
     def _note_cuts(self, tokens: Tokens, issued_notes: set[Diagnostic]) -> None:
         if tokens.cuts and self.program.needs_documents:
-            for note in sorted({cut.note() for cut in tokens.cuts} - issued_notes):
+            for note in distinct_notes({cut.note() for cut in tokens.cuts}, issued_notes):
                 issued_notes.add(note)
                 issue(note)
 

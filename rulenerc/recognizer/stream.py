@@ -16,6 +16,7 @@ from collections.abc import Callable
 
 from rulenerc.analysis.coverage import Coverage
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.documents import distinct_notes
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, issue
 from rulenerc.engine.run import Run
@@ -61,11 +62,11 @@ class Stream:
 
     def diagnostics(self) -> list[Diagnostic]:
         """List what there is to say about the input, for callers that report it in their own way."""
-        return [*self.coverage.diagnostics(), *sorted(self.cut_notes)]
+        return [*self.coverage.diagnostics(), *distinct_notes(self.cut_notes)]
 
     def finish(self, refuse: bool) -> list[Diagnostic]:
         """Issue the warnings and notes, and return them. With `refuse`, raise if no rule could match."""
-        warnings, notes = self.coverage.conclude(refuse), sorted(self.cut_notes)
+        warnings, notes = self.coverage.conclude(refuse), distinct_notes(self.cut_notes)
         for note in notes:
             issue(note)
         return warnings + notes
