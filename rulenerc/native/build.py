@@ -25,7 +25,7 @@ from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, call_graph
 
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
 _MAX_PLAIN_ARGUMENTS = 30
-_make_callable = once(register_jitable(**JIT_OPTIONS))
+_make_callable = once(register_jitable(**JIT_OPTIONS, no_cfunc_wrapper=True))  # only kernels call these
 
 
 @once

@@ -22,7 +22,7 @@ from rulenerc.formats.tagged import TaggedScan
 from rulenerc.native.interner import Ranges
 
 NON_WORDS = "multiword token(s) or empty node(s)"
-_LAST_BLANK_LINE = rb"(?s:.*)\n([^\n]*)\n[ \t\r]*\n"
+_LAST_BLANK_LINE = rb"(?s:.*)\n[ \t\r]*\n"
 _NO_TOKEN = rb"(?i)[\xef\xbb\xbf \t\r]*(?:$|[#<]|(?:\d+[ \t]+)?-*docstart)"
 _RANGE_LINE = rb"(?m)^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)"
 # An empty node, or a comment other than those that every writer makes anew.
@@ -38,7 +38,9 @@ class LineReader(Reader):
         """Find a blank line after a token. One after a mark will not do, as the mark belongs to what follows."""
         end = len(piece)
         while found := re.compile(_LAST_BLANK_LINE).match(piece, 0, end):
-            if not re.match(_NO_TOKEN, found[1]):
+            line_end = piece.rfind(b"\n", 0, found.end() - 1)
+            line_start = piece.rfind(b"\n", 0, line_end) + 1
+            if line_start and not re.match(_NO_TOKEN, piece[line_start:line_end]):
                 return found.end()
             end = found.end() - 1
         return 0
