@@ -110,6 +110,8 @@ def main() -> None:
     """Set the process up, run the command that it was started with, and exit."""
     if sys.argv[1:2] not in (["learn"], ["experiment"]):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads delays NumPy's import
+    # `native/build.py` optimizes the kernels itself, so numba's own machine code is wasted work on a first run.
+    os.environ.setdefault("NUMBA_OPT", "0")
     # Leave by an exception, so that a half-written output is removed.
     for name in ("SIGTERM", "SIGHUP"):  # Windows has no SIGHUP, and `nohup` has set it to be ignored
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
