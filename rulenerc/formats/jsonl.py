@@ -209,6 +209,18 @@ class _JsonlScan(TaggedScan):
     def _tags_under(self, key: str) -> Column:
         return self.chunk.coded("tags", self.ranges((key,), OUTSIDE))
 
+    def _first_tags(self, key: str) -> list[str]:
+        """Return the file's first tags under a key, without parsing the chunks in which it has only `O`."""
+        name = json.dumps(key).encode()
+        only_outside = re.compile(re.escape(name) + rb': ?\[(?:"O",? ?)*+\]')
+
+        def find(chunk: Chunk) -> list[str]:
+            if 0 < chunk.data.count(name) == len(only_outside.findall(chunk.data)):
+                return []
+            return tags.sample((self if chunk is self.chunk else self.scan(chunk))._tags_under(key))
+
+        return self.chunk.first_in_file(("tags", key), find, tags.SAMPLE_SIZE)
+
     def _level_keys(self, key: str) -> list[str]:
         keys = [key]
         while any(tags.level_key(key, len(keys) + 1) in record for record in self.records):
@@ -240,7 +252,7 @@ class _JsonlScan(TaggedScan):
         model = (
             key if is_edit or key in self._tag_keys else next(iter(self._tag_keys), "")
         )  # a new list follows the old
-        style = tags.style_of(self.sample(model, lambda scan: scan._tags_under(model)) if model else [])
+        style = tags.style_of(self._first_tags(model) if model else [])
         changed = np.ones(self.sentences[-1], np.bool_)
         if is_edit and options.original is not None:
             changed = changed_tokens(options.original, entities, len(changed))
