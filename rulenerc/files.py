@@ -43,12 +43,17 @@ def is_read_only(path: str | Path) -> bool:
     return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
 
 
+def is_same_file(path: str | Path, other: str | Path) -> bool:
+    """Tell whether both paths exist and lead to one file."""
+    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)
+
+
 def check_writable(path: str | Path, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
     """Raise if `path` is a folder, one of the `inputs` or, without `force`, a read-only file."""
     at = Location(str(path))
     if os.path.isdir(path):
         raise error("cannot write it: it is a folder", at)
-    if os.path.isfile(path) and any(os.path.exists(source) and os.path.samefile(source, path) for source in inputs):
+    if os.path.isfile(path) and any(is_same_file(source, path) for source in inputs):
         raise error("the output would overwrite an input", at, "choose another output file")
     # Renaming a file over another needs no right to write that one, so the system would not refuse.
     if not force and is_read_only(path):

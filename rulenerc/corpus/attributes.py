@@ -104,11 +104,6 @@ def is_attribute(name: str) -> bool:
     return name in ATTRIBUTES or re.fullmatch(_AFFIX, name) is not None
 
 
-def depends_on_context(name: str) -> bool:
-    """Tell whether two tokens with the same columns can differ in this attribute."""
-    return spec_of(name).context is not None
-
-
 def feature_name(name: str) -> str | None:
     """Return a feature's name without its layer, as `Number` for `Number[psor]`, or None if it looks like none."""
     return found[1] if (found := re.fullmatch(_FEATURE, name)) else None

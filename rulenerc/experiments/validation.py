@@ -18,11 +18,12 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.comparison import Comparison
+from rulenerc.evaluate.hidden_labels import UNTYPED
 from rulenerc.evaluate.scores import NO_COUNTS, NO_SCORES, Counts, Scores
 from rulenerc.features.gold import read_gold
 from rulenerc.formats.sources import can_reopen
 from rulenerc.formats.stream import ReadOptions, read_corpus
-from rulenerc.learn.classic.recipe import UNTYPED, Recipe
+from rulenerc.learn.classic.recipe import Recipe
 from rulenerc.learn.corpus import (
     MIN_ENTITIES,
     check_learnable,

@@ -18,6 +18,7 @@ from rulenerc.corpus.annotation import Annotation, outermost
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.hidden_labels import stand_in_label
+from rulenerc.files import is_same_file
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.output.saving import can_save_in_place, save_annotation, saved_path
 from rulenerc.formats.stream import read_corpus
@@ -35,7 +36,7 @@ class LabelledCorpus:
     """
 
     def __init__(self, path: str, read_options: ReadOptions, output: str | None) -> None:
-        self._in_place = not output or output == path or _same_file(path, output)
+        self._in_place = not output or output == path or is_same_file(path, output)
         if output and os.path.lexists(output) and not self._in_place:
             raise error("this file exists", Location(output), "to go on labelling it, give it as the corpus")
         # Taken before reading, so that a change in between is a conflict and not a loss.
@@ -127,7 +128,3 @@ class LabelledCorpus:
 
     def _set_gold(self, gold: Annotation) -> None:
         self.gold, self.tokens = gold, self.text.with_entities(gold)
-
-
-def _same_file(path: str, other: str) -> bool:
-    return os.path.exists(path) and os.path.exists(other) and os.path.samefile(path, other)

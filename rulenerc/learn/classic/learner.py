@@ -19,13 +19,14 @@ from rulenerc.corpus.attributes import UD_FEATURES, feature_name
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import NOWHERE, Location, error
+from rulenerc.evaluate.hidden_labels import UNTYPED
 from rulenerc.features.feature import Feature
 from rulenerc.features.scope import INPUT, TOKENS, TableScope
 from rulenerc.learn.candidates import declare_candidates
 from rulenerc.learn.classic.examples import FittedModel
 from rulenerc.learn.classic.feature_selection import GAZ, select_features
 from rulenerc.learn.classic.methods import LEARNERS, VOTE, has_own_features
-from rulenerc.learn.classic.recipe import LISTS, SIZE, SPANS, UNTYPED, Recipe, Task
+from rulenerc.learn.classic.recipe import LISTS, SIZE, SPANS, Recipe, Task
 from rulenerc.learn.classic.step import LearningStep
 from rulenerc.learn.classic.vote import VoterOutput, ballot
 from rulenerc.learn.corpus import morphology_of

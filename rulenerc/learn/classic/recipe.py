@@ -14,7 +14,6 @@ from rulenerc.learn.classic.methods import LEARNERS, VOTE, has_own_features
 SPANS = "spans"  # as `over`: candidates whose pattern is learned too
 LISTS = "lists"  # as an attribute: a yes-or-no column for each lexicon and type
 SIZE = "size"  # as an attribute: a span's number of words
-UNTYPED = "NE"
 DEFAULT_TABLE = Preset(("lower", "lemma", "upos", "Case", "shape", "suffix3", "seen_lower", SIZE, LISTS), words=2)
 
 Task = Literal["both", "identification", "classification"]

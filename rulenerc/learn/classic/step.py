@@ -11,6 +11,7 @@ import numpy as np
 from rulenerc.arrays import Mask
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import error
+from rulenerc.evaluate.hidden_labels import UNTYPED
 from rulenerc.features.feature import Feature
 from rulenerc.features.table import (
     CodedValues,
@@ -23,7 +24,7 @@ from rulenerc.learn.classic.examples import Examples, FittedModel
 from rulenerc.learn.classic.feature_selection import GAZ, FeatureSelection
 from rulenerc.learn.classic.instance_selection import InstanceSelection, select_instances
 from rulenerc.learn.classic.methods import LEARNERS, Method
-from rulenerc.learn.classic.recipe import LISTS, SIZE, UNTYPED, Recipe, Task
+from rulenerc.learn.classic.recipe import LISTS, SIZE, Recipe, Task
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.models.model import Branch, Leaf, Model, Score, Split, Sum, deep_recursion
 from rulenerc.models.to_grammar import TOKENS, translate
