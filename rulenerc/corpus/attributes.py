@@ -276,10 +276,21 @@ def _headline(tokens: Tokens, _: Language) -> ShortColumn:
     return _yes_where(is_headline[tokens.sentence_of()])
 
 
+def _lower_lemma_or_form(tokens: Tokens, language: Language) -> Column:
+    """Return each token's lemma in lower case, or its form in lower case where it has no lemma."""
+    lemmas = _lower(tokens.first_readings("lemma"), language)
+    missing = np.flatnonzero(lemmas.codes == lemmas.vocabulary.intern(Ranges.of_texts([EMPTY]))[0])
+    if len(missing) == tokens.size:
+        return _lower(tokens.first_readings("form"), language)
+    if len(missing):
+        forms = _lower(tokens.first_readings("form").at(missing), language)
+        lemmas.codes[missing] = lemmas.vocabulary.intern(forms.vocabulary.ranges(forms.codes))
+    return lemmas
+
+
 def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
-    codes, lowered = _lower(tokens.first_readings("lemma"), language)
-    has_lemma = codes != lowered.intern(Ranges.of_texts([EMPTY]))[0]
-    codes = (codes + 1) * has_lemma
+    codes, lowered = _lower_lemma_or_form(tokens, language)
+    codes = codes + 1
     starts_lower = _apply_to_first_letter(tokens.first_readings("form"), str.islower)
     seen, last_document = np.empty(tokens.size, np.int32), np.full(len(lowered) + 1, -1, np.int32)
     _share_in_documents(codes, starts_lower, tokens.documents, len(tokens.documents) - 1, last_document, seen)
@@ -338,7 +349,7 @@ _SPECS = (
         of_tokens=_headline, context="sentence", values=NO_YES,
     ),
     AttributeSpec(
-        "seen_lower", "lemma", "the lemma also occurs in lower case in the document",
+        "seen_lower", "form", "the lemma, or else the form, also occurs in lower case in the document",
         of_tokens=_seen_lower, context="document", values=NO_YES,
     ),
     AttributeSpec(

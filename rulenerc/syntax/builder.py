@@ -47,7 +47,7 @@ class Builder(Transformer[Token, Any]):
     def _keywords(self, tokens: Parts) -> Token:
         return Token.new_borrow_pos("KEYWORDS", " ".join(tokens), tokens[0])
 
-    basis = ignoring_case = part = example_kind = policy = keep_mode = aspect = method = _keywords
+    basis = memory_basis = ignored = part = example_kind = policy = keep_mode = aspect = method = _keywords
     relation = equality = has = membership = tilde = order = sign = span_relation = _keywords
 
     def _tuple(self, parts: Parts) -> tuple[Any, ...]:
@@ -90,14 +90,19 @@ class Builder(Transformer[Token, Any]):
         """Return a lexicon's listed entries as a keyword argument of its node."""
         return {"entries": tuple(map(_text, strings))}
 
+    def ignoring(self, words: Parts) -> dict[str, bool]:
+        """Return `ignoring case` and `ignoring accents` as keyword arguments of a lexicon's or a memory's node."""
+        return {"ignore_case": "case" in words, "ignore_accents": "accents" in words}
+
     def lexicon(self, parts: Parts) -> tree.Lexicon:
         """Build the node for `lexicon towns = "towns.txt" by stem`."""
         name, content, by, ignoring = parts
-        return tree.Lexicon(str(name), **content, by=_optional(by), ignore_case=bool(ignoring), at=self._at(name))
+        return tree.Lexicon(str(name), **content, by=_optional(by), **ignoring, at=self._at(name))
 
     def memory(self, parts: Parts) -> tree.Memory:
         """Build the node for `memory seen = names of @found`."""
-        return tree.Memory(str(parts[0]), parts[1].value, parts[2], at=self._at(parts[0]))
+        name, part, source, by, ignoring = parts
+        return tree.Memory(str(name), part.value, source, _optional(by), **ignoring, at=self._at(name))
 
     def let(self, parts: Parts) -> tree.Let:
         """Build the node for `let name = [upos = PROPN]`."""

@@ -224,6 +224,11 @@ def _voter(voter: tree.Voter) -> str:
     return print_name(voter.source) + _weight(voter.weight) + own
 
 
+def _matching_options(node: tree.Lexicon | tree.Memory) -> str:
+    ignored = (" ignoring case" if node.ignore_case else "") + (" ignoring accents" if node.ignore_accents else "")
+    return (f" by {node.by}" if node.by else "") + ignored
+
+
 def print_line(node: tree.Node) -> str:
     """Print a declaration or a statement that has no block, with break marks."""
     match node:
@@ -237,12 +242,11 @@ def print_line(node: tree.Node) -> str:
             return f"labels {', '.join(map(quote_if_needed, labels))}"
         case tree.Use(path, alias):
             return f"use {quote(path)}" + (f" as {alias}" if alias else "")
-        case tree.Lexicon(name, paths, entries, by, ignore_case):
+        case tree.Lexicon(name, paths, entries):
             content = f",{BREAKS[0]}".join(map(quote, paths)) if paths else breakable_set(map(quote, entries))
-            options = (f" by {by}" if by else "") + (" ignoring case" if ignore_case else "")
-            return f"lexicon {name} = {content}{options}"
+            return f"lexicon {name} = {content}{_matching_options(node)}"
         case tree.Memory(name, part, source):
-            return f"memory {name} = {part} of {print_name(source)}"
+            return f"memory {name} = {part} of {print_name(source)}{_matching_options(node)}"
         case tree.Let(name, tree.ValueSet(values)):
             return f"let {name} = {breakable_set(map(quote_if_needed, values))}"
         case tree.Let(name, value) if not isinstance(value, tree.ValueSet):

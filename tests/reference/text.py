@@ -125,9 +125,9 @@ def attribute(text, language, name, token, reading):
         case "headline":
             return _yes(any(map(str.isupper, letters)) and not any(map(str.islower, letters)))
         case "seen_lower":
-            own = text.words[token].readings[0].lemma
             small = [text.words[other] for other in text.document_of[token] if text.words[other].form[0].islower()]
-            return _yes(own != "_" and language.lowered(own) in [language.lowered(w.readings[0].lemma) for w in small])
+            keys = [w.form if w.readings[0].lemma == "_" else w.readings[0].lemma for w in (text.words[token], *small)]
+            return _yes(language.lowered(keys[0]) in map(language.lowered, keys[1:]))
         case "quote" if form == '"':
             return "close" if earlier.count('"') % 2 else "open"
         case "quote":

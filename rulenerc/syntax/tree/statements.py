@@ -231,8 +231,9 @@ class Lexicon(Node):
     name: str
     paths: tuple[str, ...] = ()
     entries: tuple[str, ...] = ()
-    by: Literal["form", "lemma", "stem"] | None = None
+    by: Literal["form", "lemma", "stem", "every word", "last part"] | None = None
     ignore_case: bool = False
+    ignore_accents: bool = False
 
 
 @dataclass(frozen=True)
@@ -242,6 +243,9 @@ class Memory(Node):
     name: str
     part: Literal["names", "first words", "last words", "acronyms"]
     source: Name
+    by: Literal["every word", "last part"] | None = None
+    ignore_case: bool = False
+    ignore_accents: bool = False
 
 
 @dataclass(frozen=True)
