@@ -19,7 +19,7 @@ from rulenerc.diagnostics import RulenercError
 from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import Analysis, Tagset
-from rulenerc.formats.registry import FORMATS, Holds
+from rulenerc.formats.registry import ANY_FIELD, FORMATS, Holds
 from rulenerc.formats.tags import Strays
 from rulenerc.native.interner import Ranges
 
@@ -191,4 +191,9 @@ class Reader:
 
 def lost_fields(entities: Annotation, held: Sequence[str] = ()) -> Counter[str]:
     """Count the entities' fields that are not among those `held`."""
-    return Counter(f"lexicon {name}(s)" for fields in entities.fields.values() for name in fields if name not in held)
+    if held == ANY_FIELD:
+        return Counter()
+    names = (name for fields in entities.fields.values() for name in fields if name not in held)
+    return Counter(
+        f"lexicon {name}(s)" if name in ("id", "name") else f"value(s) of the field {name}" for name in names
+    )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 
+ANY_FIELD = ("*",)  # for `Holds.fields`
 _LEXICON_FIELDS = ("id", "name")
 
 
@@ -16,7 +17,7 @@ class Holds(NamedTuple):
     """What a format has a place for, besides tokens. A notice counts whatever else a conversion leaves out."""
 
     entities: bool = True
-    fields: tuple[str, ...] = ()  # of entities
+    fields: tuple[str, ...] = ()  # of entities: their names, or `ANY_FIELD`
     columns: tuple[str, ...] = ()  # by CoNLL-U's names
     documents: bool = True  # marks that start them
     readings: bool = False  # several for a token
@@ -43,8 +44,8 @@ class Format(NamedTuple):
     file_separator: int | None = 2  # line ends between two files in one output; None if only the writer can join them
 
 
-_CONLLU = Holds(fields=_LEXICON_FIELDS, columns=CONLLU_FIELDS[2:], multiwords=True, text=True)
-_STREAM = Holds(fields=_LEXICON_FIELDS, columns=TAGGER_COLUMNS, readings=True)
+_CONLLU = Holds(fields=ANY_FIELD, columns=CONLLU_FIELDS[2:], multiwords=True, text=True)
+_STREAM = Holds(fields=ANY_FIELD, columns=TAGGER_COLUMNS, readings=True)
 _REPORT = Holds(fields=_LEXICON_FIELDS, documents=False)
 _PLAIN = Holds(entities=False, documents=False, text=True)
 _CONLLU_READER, _CONLLU_WRITER = "tabular.conllu:ConlluReader", "tabular.writers:ConlluWriter"

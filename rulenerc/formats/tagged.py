@@ -217,8 +217,8 @@ class TaggedScan:
         return [values[codes[is_outside.argmax()]]] if is_outside.any() else []
 
     def _fields(self, spans: Spans, depth: int) -> dict[int, dict[str, str]]:
-        (codes, parsed), prefix = self._items, f"{tags.level_key(self.item_key, depth)}."
-        fields = [{name: items[prefix + name] for name in ("id", "name") if prefix + name in items} for items in parsed]
+        (codes, parsed), key = self._items, tags.level_key(self.item_key, depth)
+        fields = [tags.fields_under(items, key) for items in parsed]
         if not any(fields):
             return {}
         return {row: fields[code] for row, code in enumerate(codes[spans.start].tolist()) if fields[code]}

@@ -1,6 +1,6 @@
 """Entity tags: their schemes, and the `KEY=B-PER` items that hold them in MISC and in readings.
 
-A token's items are separated by `|`. Nested entities and lexicons' fields get keys of their own, so the `Bilbo` of
+A token's items are separated by `|`. Nested entities and fields get keys of their own, so the `Bilbo` of
 "Bilbo Udala" may have `NER=B-ORG|NER.2=B-LOC|NER.2.id=Q8692`.
 """
 
@@ -35,7 +35,9 @@ _SCHEMES = {"iob1": "IIII", "iob2": "BIIB", "bioes": "BIES", "bilou": "BILU", "i
 _USUAL_KEYS = frozenset(("ner", "ne", "name"))
 _ENTITY_OR_SPACING = r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLU]-)|Spaces?[A-Z]|TokenRange="
 _ESCAPED = {"\\": "\\\\", "|": "\\p", " ": "\\s", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
-_ESCAPES, _UNESCAPED = str.maketrans(_ESCAPED), {escaped: plain for plain, escaped in _ESCAPED.items()}
+_UNESCAPED = {escaped: plain for plain, escaped in _ESCAPED.items()}
+_UNSAFE_IN_VALUE = re.compile(r"[\\|\s\0-\x1f]")
+_UNSAFE_IN_NAME = re.compile(r"^[0-9]|[^\w\-\U00010000-\U0010ffff]")  # a number would be taken for a depth of nesting
 
 
 def is_tag(value: str) -> bool:
@@ -173,14 +175,36 @@ def items_of(entities: Annotation, sentences: Ints, key: str, style: Style = Sty
                 extend(token, item(level_key(key, depth), tags[codes[token]]))
         for row, fields in level.fields.items():
             for name, value in fields.items():
-                extend(int(level.spans.start[row]), item(f"{level_key(key, depth)}.{name}", value))
+                extend(
+                    int(level.spans.start[row]),
+                    item(f"{level_key(key, depth)}.{_escaped(name, _UNSAFE_IN_NAME)}", value),
+                )
     return item_of, items
 
 
 def item(key: str, value: str) -> str:
     """Return `KEY=value`, escaped as UDPipe escapes `SpacesAfter`."""
-    escaped = value.translate(_ESCAPES)
+    escaped = _escaped(value, _UNSAFE_IN_VALUE)
     return escaped if key == BARE else f"{key}={escaped}"
+
+
+def _escaped(text: str, unsafe: re.Pattern[str]) -> str:
+    return unsafe.sub(lambda found: _ESCAPED.get(found[0]) or f"\\u{ord(found[0]):04x}", text)
+
+
+def _unescaped(text: str) -> str:
+    if "\\" not in text:
+        return text
+    escape = r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|\\."
+    return re.sub(
+        escape, lambda found: chr(int(found[1], 16)) if found[1] else _UNESCAPED.get(found[0], found[0]), text
+    )
+
+
+def fields_under(items: dict[str, str], key: str) -> dict[str, str]:
+    """Return the fields of the entity under a key: `NER.id=Q1` is one of `NER`, and `NER.2.id=Q2` is not."""
+    named = ((name[len(key) + 1 :], value) for name, value in items.items() if name.startswith(f"{key}."))
+    return {_unescaped(name): value for name, value in named if not "0" <= name[:1] <= "9"}
 
 
 def level_key(key: str, depth: int) -> str:
@@ -194,9 +218,7 @@ def parsed_items(misc: str) -> dict[str, str]:
     for item in misc.split("|"):
         key, equals, value = item.partition("=")
         if equals:
-            items[key] = (
-                re.sub(r"\\.", lambda pair: _UNESCAPED.get(pair[0], pair[0]), value) if "\\" in value else value
-            )
+            items[key] = _unescaped(value)
         elif item[:1].isupper() and is_tag(item):
             items[BARE] = item
     return items

@@ -33,7 +33,7 @@ LINE_BREAK, WINDOW_BREAK, SENTENCE_BREAK, NEW_DOCUMENT = 1, 2, 4, 8  # bits for 
 BETWEEN_TOKENS = "string(s) between tokens"
 SUPERBLANK_OR_SPACE = r"(?m)(?<!\\)\[(?:\\.|[^\]\\])*+\]+|[\s\0\ufeff]"
 _FINAL_TAGS = frozenset(("sent", "<<<"))
-_ITEM = re.compile(r"[\w:-]+(?:\.\w+)+=.*|[\w:-]+=[BIESLU][-_].+|(?:NER|NE|ner|ne|name)=.*|SpaceAfter=No")
+_ITEM = re.compile(r"[\w:-]+\.[^=]+=.*|[\w:-]+=[BIESLU][-_].+|(?:NER|NE|ner|ne|name)=.*|SpaceAfter=No")
 # What CG-3 adds even to an unknown word: functions, dependencies, relations, weights and traces.
 _ADDED = re.compile(r"[@#<>]|[A-Z]+(?:\(.*\))?:")
 XPOS_PREFIX = "xpos="
