@@ -50,6 +50,7 @@ class PlainText(NamedTuple):
     documents: Mapping[int, str] = {}  # their names by their starts
     by_lines: bool = False  # whether each line is a paragraph
     segments: Longs | None = None
+    breaks: Sequence[int] = ()  # where a paragraph must start, as it does with each document
 
     def in_source(self, starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
         """Return the offsets in `source` of these stretches, without any markup at their edges."""
@@ -131,6 +132,7 @@ class RunningTextReader(Reader):
         joined, start = context.before + text.string + context.after, len(context.before) - context.overlap
         string = joined[start:]
         starts = [0, *(offset - start for offset in paragraph_starts(joined, text.by_lines) if offset > start)]
+        starts = sorted({*starts, *(context.overlap + offset for offset in (*text.breaks, *text.documents))})
         if self.source.read_options.tags_words:
             starts = [
                 start for bounds in pairwise((*starts, len(string))) for start in _passage_starts(string, *bounds)
