@@ -29,13 +29,11 @@ from rulenerc.compiler.scope import (
     name_key,
 )
 from rulenerc.compiler.sources import PhaseSource, Sources
+from rulenerc.compiler.span_sources import declare_lexicon, declare_memory
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language, read_language
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.files import read_text
-from rulenerc.lexicon.declaration import LexiconDeclaration, MemoryPart
-from rulenerc.lexicon.entries import MAX_WORDS
-from rulenerc.lexicon.index import load_lexicon
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 
@@ -119,9 +117,9 @@ class _Compiler:
             case tree.Use():
                 self._use(declaration, scope, folder)
             case tree.Lexicon(name):
-                scope.define(name, self._lexicon(declaration, scope, folder), declaration.at)
+                scope.define(name, declare_lexicon(declaration, scope, self._search, folder), declaration.at)
             case tree.Memory(name):
-                scope.define(name, self._memory(declaration, scope), declaration.at)
+                scope.define(name, declare_memory(declaration, scope), declaration.at)
             case tree.Let(name, value):
                 if not isinstance(value, tree.ValueSet):
                     Lowering().pattern(value, scope)
@@ -160,25 +158,6 @@ class _Compiler:
         elif not self.builder.problems:
             raise error(f"'{use.path}' has no phase, and so no result", use.at, f"leave out 'as {use.alias}'")
         scope.result = used.result or scope.result
-
-    def _lexicon(self, node: tree.Lexicon, scope: Scope, folder: Path) -> SpanSourceInfo:
-        language = self.builder.languages[scope.language]
-        if node.by == "stem" and not language.endings and not scope.broken_language:
-            raise error("'by stem' needs a language with endings", node.at, "declare one first, such as: language eu")
-        paths = tuple(os.path.abspath(self._search.lexicon(name, folder, node.at)) for name in node.paths)
-        declared = LexiconDeclaration(node.name, paths, node.entries, node.by, node.ignore_case, node.at)
-        lexicon = load_lexicon(declared, language)
-        source = SpanSource(SourceKind.LEXICON, len(self.builder.lexicons))
-        self.builder.lexicons.append(program.LexiconUse(declared, scope.language))
-        self.builder.reads_of[source] = {"lemma" if node.by == "lemma" else "form": node.at}
-        return SpanSourceInfo(source, frozenset(lexicon.types), lexicon.longest)
-
-    def _memory(self, node: tree.Memory, scope: Scope) -> SpanSourceInfo:
-        names, part = scope.span_source(node.source, layer_first=True), MemoryPart(node.part)
-        source = SpanSource(SourceKind.MEMORY, len(self.builder.memories))
-        self.builder.memories.append(program.Memory(node.name, part, names.source, scope.language))
-        self.builder.reads_of[source] = self.builder.reads
-        return names._replace(source=source, max_length=MAX_WORDS if part is MemoryPart.NAMES else 1)
 
     def _phase(self, node: tree.Phase, scope: Scope) -> None:
         if node.name == INPUT:
