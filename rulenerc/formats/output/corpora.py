@@ -16,7 +16,7 @@ from rulenerc.formats.output import destinations, losses
 from rulenerc.formats.output.sink import Conversion, Retagging, Sink
 from rulenerc.formats.parsed import Parsed, align
 from rulenerc.formats.reader import OVERLAPPING, CorpusFile, RetagOptions, Written
-from rulenerc.formats.registry import FORMATS, Format
+from rulenerc.formats.registry import FORMATS, Format, is_report
 from rulenerc.formats.sources import can_reopen
 from rulenerc.formats.stream import map_files, source_of
 from rulenerc.formats.writer import WriteOptions
@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     files: Sequence[str] = ()  # that the output must not overwrite
     check: Callable[[], None] | None = None  # may raise, after the last block and before the output appears
     reads_input: bool = False  # whether `find` may pass on the corpus's own entities, which then keep their bytes
+    find_for_report: Callable[[Parsed], Result] | None = None  # also gives the fields that only reports show
 
 
 def write_corpora(
@@ -131,16 +132,17 @@ class _Job:
         """Find a block's entities, and write them into its own bytes if that depends on no earlier block."""
         target, read_options = self.format_of(block.source), block.source.read_options
         stays, original = self._stays(block.source, target), None
-        if self._finding.find is None:
+        find = (self._finding.find_for_report if is_report(target) else None) or self._finding.find
+        if find is None:
             same_place = read_options.key == DEFAULT_KEY and not read_options.gold_key
             entities = None if stays and same_place and target.name == block.source.format else block.annotation()
         elif self._finding.reads_input:
-            found, original = self._finding.find(block), block.annotation()
+            found, original = find(block), block.annotation()
             entities = original.passed_on(found, block.tokens.sentences, nested=stays)
         else:
-            entities = Annotation.of(self._finding.find(block))
+            entities = Annotation.of(find(block))
         if entities is not None and not stays:
-            if original is not None or self._finding.find is None:
+            if original is not None or find is None:
                 block, entities = align(block, entities)
             return Conversion(block, entities, losses.of_conversion(block, entities, target))
         options = RetagOptions(read_options.key, target.name, original)
