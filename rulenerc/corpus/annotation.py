@@ -30,7 +30,7 @@ class Annotation(NamedTuple):
     characters of its first token lie before it, and how many of its last token after it. So `London` in `London-based`
     has the trims (0, 6). `trims` is None where all entities consist of whole tokens.
 
-    `fields` holds `id` and `name` by row. `origins` names the rules that `spans.origin` numbers. `ill_formed` flags the
+    `fields` holds named values by row. `origins` names the rules that `spans.origin` numbers. `ill_formed` flags the
     entities whose tags break their scheme, such as one that opens with `I-`; it is None where there are no tags.
     """
 
@@ -46,17 +46,26 @@ class Annotation(NamedTuple):
         return Annotation(result.spans, result.origins, result.fields)
 
     @staticmethod
-    def of_characters(entities: Sequence[tuple[int, int, str]], starts: Longs, ends: Longs) -> Annotation:
-        """Place entities given by character offsets on the tokens with these offsets.
+    def of_characters(
+        entities: Sequence[tuple[int, int, str]],
+        starts: Longs,
+        ends: Longs,
+        fields: Mapping[int, Mapping[str, str]] = {},
+    ) -> Annotation:
+        """Place entities given by character offsets on the tokens with these offsets. `fields` goes by their index.
 
         White space at an entity's edge is ignored. Repeats, and entities that touch no token, are left out.
         """
-        keys = sorted(
-            set(filter(None, keys_of_characters(entities, starts, ends))),
-            key=lambda key: (key[0], -key[1], key[3], key[4], key[2]),
-        )
-        trims = np.array([key[3:] for key in keys], np.int32).reshape(-1, 2)
-        return Annotation(Spans.of(key[:3] for key in keys), trims=trims if trims.any() else None)
+        return Annotation.of_keys(keys_of_characters(entities, starts, ends), fields)
+
+    @staticmethod
+    def of_keys(keys: Sequence[EntityKey | None], fields: Mapping[int, Mapping[str, str]] = {}) -> Annotation:
+        """Return the entities with these keys, each once. `fields` goes by the index of the key."""
+        ordered = sorted(set(filter(None, keys)), key=lambda key: (key[0], -key[1], key[3], key[4], key[2]))
+        trims = np.array([key[3:] for key in ordered], np.int32).reshape(-1, 2)
+        by_key = {keys[index]: values for index, values in fields.items()}
+        by_row = {row: by_key[key] for row, key in enumerate(ordered) if key in by_key} if fields else {}
+        return Annotation(Spans.of(key[:3] for key in ordered), (), by_row, trims if trims.any() else None)
 
     @staticmethod
     def joined(parts: Sequence[Annotation], offsets: Sequence[int] | None = None) -> Annotation:
