@@ -59,6 +59,7 @@ class Chunk(NamedTuple):
     is_last: bool = True
     context: ChunkContext = ChunkContext()
     lookahead: "Lookahead | None" = None  # None where the chunk stands for the whole file
+    offset: int = 0  # how many bytes of the file precede it
 
     @property
     def array(self) -> Bytes:

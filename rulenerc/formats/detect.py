@@ -1,7 +1,8 @@
 """Recognizes a file's format from its head.
 
 Most formats are known by the magic bytes, the pair of files or the sign in their entry of the registry. Column files
-and raw text have no sign, so they are told apart by whether the lines agree in their fields and have entity tags.
+have no sign, and are known by lines that agree in their fields and have entity tags. Prose comes last: it is what
+remains after `foreign.py` has refused all that looks like markup, data or a table.
 """
 
 from __future__ import annotations
@@ -11,22 +12,31 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from rulenerc.diagnostics import Location, error
+from rulenerc.formats import foreign
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import UPOS, choose_tagset
 from rulenerc.formats.registry import FORMATS
-from rulenerc.formats.tags import PREFIXED, is_prefixed
+from rulenerc.formats.tags import BRACKETED, PREFIXED, SUFFIXED, is_prefixed
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
 PLUS_HEADER = r"(?im)^[ \t]*#[ \t\xa0]*global\.columns[ \t\xa0]*=(.*)"
-_NOT_A_TOKEN = re.compile(rf"#(?!\S*\t)|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$")
+SECTION_MARK = r"</?[A-Z]{2,}>"  # alone on a line, as FiNER's <HEADLINE> and <BODY> are
+# The titles of columns, as `plain_title` gives them.
+FORM_TITLES = ("form", "word", "words", "token", "tokens", "wordform")
+TAG_TITLES = (
+    "ner", "ne", "tag", "tags", "label", "labels", "entity", "entities", "nertag", "nertags", "nerlabel", "netag",
+    "bio", "iob", "iob2", "biotag", "iobtag", "entitytag",
+)  # fmt: skip
+NUMBER_WORDS = ("", "id", "idx", "index", "no", "nr", "num", "number")
+SENTENCE_TITLES = tuple(noun + word for noun in ("sentence", "sent") for word in NUMBER_WORDS)
+_NOT_A_TOKEN = re.compile(rf"#(?!\S*\t|[,;])|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$|{SECTION_MARK}$")
 _NUMBERED = re.compile(r"\d+(?:[-.]\d+)?[ \t]")
-_BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive or an office document", b"\xfd7zXZ": "an xz archive",
-           b"BZh91AY": "a bzip2 archive", b"{\\rtf": "an RTF document"}  # fmt: skip
 _SURVEYED_LINES = 300
 _MIN_ROWS = 10  # fewer lines may be alike by chance
-_UNMISTAKABLE_TAG = r"O|[BI][-_][^\W\d].*|[ESLU][-_][A-Z][A-Z_-]*"  # unlike `o`, `e-mail` and `U-turn`
-_WORD_WITH_PUNCTUATION = r'.*\w[,;:!?")]+\.?|.*\w{4}\.+|["(]\w.*'
+_MAX_TOKEN_LENGTH = 25  # of most tokens in a list; lines of Chinese or Thai prose have no spaces either
+# Unlike `o`, `e-mail` and `U-turn`.
+_UNMISTAKABLE_TAG = r"O|[BI][-_][^\W\d].*|[ESLUM][-_][A-Z][A-Z_.-]*|[A-Z]{2,}[-_][BI]|\([A-Z_]+\*"
+_WORD_WITH_PUNCTUATION = r'.*\w[,;:!?")]+\.?|.*\w{4}\.+|["(]\w.*|.+[。，、！？；।].*|.*[。！？].+|.{3,}[!?]'
 
 
 def is_binary(data: bytes) -> bool:
@@ -44,10 +54,16 @@ def main_file(path: str) -> str:
     return path
 
 
-def token_lines(head: str, limit: int = _SURVEYED_LINES) -> list[str]:
-    """Return the first lines that are not blank, comments, document marks or markup."""
-    lines = (line[0].rstrip() for line in re.finditer(r"\S.*", head))
-    return list(islice((line for line in lines if not _NOT_A_TOKEN.match(line)), limit))
+def token_lines(head: str, limit: int = _SURVEYED_LINES, keep_tabs: bool = False) -> list[str]:
+    """Return the first lines that are not blank, comments, document marks or markup, without the space around them."""
+    lines = (line[0] for line in re.finditer(r".+", head))
+    kept = (line for line in lines if (text := line.strip()) and not _NOT_A_TOKEN.match(text))
+    return [line.strip(" \r") if keep_tabs else line.strip() for line in islice(kept, limit)]
+
+
+def plain_title(title: str) -> str:
+    """Return a column's title in lower case and without signs, so that `Sentence #` and `sentence` are one."""
+    return re.sub(r"[\W_]+", "", title.lower())
 
 
 def fields_of(line: str) -> list[str]:
@@ -57,17 +73,20 @@ def fields_of(line: str) -> list[str]:
     return [field.strip(" ") for field in line.split("\t")] if "\t" in line else re.split(" +", line)
 
 
-def detect(data: bytes, head: str, path: str) -> str:
-    """Return the name of a file's format. `data` is its first bytes, and `head` their whole lines as text."""
+def detect(data: bytes, head: str, path: str, fields: tuple[str, ...] | None = None) -> str:
+    """Return the name of a file's format, or refuse the file.
+
+    `data` is its first bytes, `head` their whole lines as text, and `fields` the user's names for its columns.
+    """
     for format in FORMATS.values():
         if data.startswith(format.magic):
             return format.name
     for format in FORMATS.values():
-        if format.companion and main_file(path).endswith(format.suffix):
+        if format.companion and not fields and main_file(path).endswith(format.suffix):
             return format.name
-    for magic, kind in _BINARY.items():
-        if data.startswith(magic):
-            raise error(f"this is {kind}, not text", Location(path), "unpack it, or save it as plain text")
+    foreign.refuse_binary(data, path)
+    if fields:
+        return "token-csv" if _token_csv_separator(head, fields) else "columns"
     lines = token_lines(head)
     rows = list(map(fields_of, lines))
     width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
@@ -78,35 +97,107 @@ def detect(data: bytes, head: str, path: str) -> str:
         return "conllup"
     if numbered and width == 10 and (tabbed or 2 * sum("_" in row for row in rows) > len(rows)):
         return "columns" if _have_tags([row[:-1] for row in rows]) else "conllu"
-    tagged = _have_tags(rows) and (tabbed or not _may_be_prose(rows, agreeing))
-    clearly_columns = tagged and (tabbed or agreeing == len(rows) > 2)
+    tagged = (_have_tags(rows) and (tabbed or not _may_be_prose(rows, agreeing))) or _start_with_tags(rows, tabbed)
+    is_csv = not head.lstrip().startswith(("{", "[")) and _token_csv_separator(head, None)
+    clearly_columns = is_csv or (tagged and (tabbed or agreeing == len(rows) > 2))
     for format in FORMATS.values():
         if format.sign and (format.sign_is_certain or not clearly_columns) and re.search(format.sign, head):
             return format.name
-    if tagged:
-        return "columns"
+    if is_csv or tagged:
+        return "token-csv" if is_csv else "columns"
+    if tag_sign(head):
+        return "tagged-text"
+    foreign.refuse_unknown(head, path)
     if re.search(r"(?i)\.conll[ux](?:\.gz)?$", path) or (numbered and tabbed and (width > 7 or agreeing < len(rows))):
         return "conllu"  # a broken one, whose reader names the fault
     if not rows:
         if re.search(DOCSTART, head):
             return "columns"
-        return "text" if re.match(r"\s*#(?!.*=| *newdoc)", head) else "conllu"
-    like_csv = sum(bool(re.search(r'(?:^|[,;])"?(?:O|[BI]-[A-Z]+)"?(?:[,;]|$)', line[1:])) for line in lines)
-    if 2 * like_csv > len(lines) > 1:
-        raise error("the columns are separated by commas or semicolons", Location(path, 1), "save the file with tabs")
-    return "columns" if 10 * agreeing >= 9 * len(rows) and _is_vertical(rows, width, tabbed) else "text"
+        return "text" if re.match(r"\s*(?:#(?!.*=| *newdoc)|<[A-Z])", head) else "conllu"
+    is_regular = 10 * agreeing >= 9 * len(rows)
+    if (is_regular and _is_vertical(rows, width, tabbed)) or (tabbed and any(map(_names_token_columns, rows[:5]))):
+        return "columns"
+    foreign.refuse_as_prose(tabbed and is_regular and len(rows) > 1, path)
+    return "text"
+
+
+def csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
+    """Return what separates the cells in CSV with a token in each row."""
+    return _token_csv_separator(head, fields) or max(",;\t", key=head.lstrip().partition("\n")[0].count)
+
+
+def _token_csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
+    """Return the separator if the head is CSV with a token in each row, and else nothing."""
+    lines = token_lines(head, keep_tabs=True)
+    for separator in "\t,;|":
+        if 3 * sum(separator in line for line in lines) < max(1, 2 * len(lines)):
+            continue
+        if separator == "\t":  # such a file is CSV only if it has cells in quotes
+            cells = [line.split("\t") for line in lines]
+            has_quotes = '\t""""' in head or '""""\t' in head or all(re.fullmatch('".+"', row[-1]) for row in cells[1:])
+            if not has_quotes or len(lines) < 2 or re.search(r'(?m)(?:^|\t)"(?:\t|\r?$)', head):
+                return ""
+        rows = [[cell.strip() for cell in row] for line in lines for row in foreign.csv_rows(line, separator, 1)]
+        width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        if width < 2 or 3 * agreeing < 2 * len(rows):
+            continue
+        body = [row for row in rows if len(row) == width]
+        is_spaced = 2 * sum(any(" " in cell and not cell.startswith("Sentence") for cell in row) for row in body[1:])
+        if fields and width == len(fields):
+            return separator
+        if not fields and is_spaced < len(body) > 1 and _is_token_table(body):
+            return separator
+    return ""
+
+
+def _is_token_table(rows: list[list[str]]) -> bool:
+    if any(map(_names_token_columns, rows[:5])):
+        return not any(cell.startswith("[") and cell.endswith("]") for cell in rows[-1])  # lists of a sentence's
+    has_tag = any(re.fullmatch(_UNMISTAKABLE_TAG, cell) for row in rows for cell in row)
+    return has_tag and (_have_tags(rows) or _start_with_tags(rows, True))
+
+
+def _names_token_columns(row: list[str]) -> bool:
+    titles = set(map(plain_title, row))
+    return bool(titles.intersection(FORM_TITLES) and titles.intersection((*TAG_TITLES, *SENTENCE_TITLES, "pos")))
+
+
+def tag_sign(head: str) -> str:
+    """Return the `|` or `/` that joins nearly every word to an entity tag, as in `Ann|B-PER`; or else nothing."""
+    words = head[:5000].split()[:_SURVEYED_LINES]
+    for sign in "|/":
+        found = [word.rpartition(sign)[2] for word in words if sign in word[1:]]
+        tagged = sum(bool(re.fullmatch(_UNMISTAKABLE_TAG, tag)) for tag in found)
+        if 10 * len(found) >= 8 * len(words) and len(found) > 1 and 3 * tagged > len(found):
+            return sign
+    return ""
+
+
+def _is_like_tag(field: str) -> bool:
+    if field in ("O", "o") or is_prefixed(field) or PREFIXED.fullmatch(field):
+        return True
+    return bool(SUFFIXED.fullmatch(field) or (BRACKETED.fullmatch(field) and "(" in field))
 
 
 def _have_tags(rows: list[list[str]]) -> bool:
-    """Tell whether most rows have an entity tag in one place, counted from their end."""
-    places = Counter(
-        place - len(row)
-        for row in rows
-        for place, field in enumerate(row)
-        if place and (field in ("O", "o") or PREFIXED.fullmatch(field) or is_prefixed(field))
-    )
-    count = max(places.values(), default=0)
-    return 2 * count > len(rows) or (count > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows))
+    """Tell whether most rows have an entity tag in one place, counted from their end or, if that fails, their start."""
+    like_tags = set(filter(_is_like_tag, {field for row in rows for field in row[1:]}))
+    if like_tags:  # these are tags only beside others
+        like_tags |= {"B", "I"} if like_tags == {"O"} else {"*", "*)", "-"} if "O" not in like_tags else set()
+    found = [(place, len(row)) for row in rows for place, field in enumerate(row) if place and field in like_tags]
+    count = max(Counter(place - width for place, width in found).values(), default=0)
+    if 2 * count > len(rows) or (count > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows)):
+        return True
+    if "O" in like_tags and 3 * count > len(rows) >= _MIN_ROWS and len(set(map(len, rows))) == 1:
+        return True  # bare labels, in a text that is full of names
+    return len(rows) > 1 and 10 * max(Counter(place for place, _ in found).values(), default=0) > 9 * len(rows)
+
+
+def _start_with_tags(rows: list[list[str]], tabbed: bool) -> bool:
+    """Tell whether each row is a tag and a word, as in the MIT corpora. A poem may start each line with `O`, too."""
+    firsts = [row[0] for row in rows if len(row) == 2 and _is_like_tag(row[0])]
+    has_entity = any(tag != "O" and re.fullmatch(_UNMISTAKABLE_TAG, tag) for tag in firsts)
+    return 3 * len(firsts) > 2 * len(rows) and (has_entity or (tabbed and "O" in firsts))
 
 
 def _may_be_prose(rows: list[list[str]], agreeing: int) -> bool:
@@ -141,5 +232,6 @@ def _is_vertical(rows: list[list[str]], width: int, tabbed: bool) -> bool:
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))[1:]
     if width == 1:  # in a list of tokens, punctuation has lines of its own
         attached = sum(bool(re.fullmatch(_WORD_WITH_PUNCTUATION, row[0])) for row in rows)
-        return len(rows) > 2 and attached <= sum(row[0] in tuple(".,;:!?") for row in rows)
+        is_short = 2 * sum(len(row[0]) <= _MAX_TOKEN_LENGTH for row in rows) > len(rows)
+        return len(rows) > 2 and is_short and attached <= sum(row[0] in tuple(".,;:!?。，") for row in rows)
     return len(rows) > 2 and any(map(_are_parts_of_speech, columns))

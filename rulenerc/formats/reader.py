@@ -46,7 +46,7 @@ class CorpusFile(NamedTuple):
 
 
 class Gold(NamedTuple):
-    """A chunk's own entities, and the values that were read as `O` because they are no tags."""
+    """A chunk's own entities, and the faults in their tags."""
 
     annotation: Annotation
     strays: Strays = Strays()
@@ -88,6 +88,14 @@ class Readings(NamedTuple):
     tags: Callable[[], Column]  # the same without stems, which leaves far fewer distinct values
     parts: Callable[[str], list[Part]]  # takes a value of either column apart
     analysis: Callable[[str], Analysis]  # gives what a tagset maps
+
+
+class Multiwords(NamedTuple):
+    """The multiword tokens of a chunk, in order: `del` stands for the words `de` and `el`."""
+
+    start: Ints  # the first word of each
+    end: Ints  # exclusive
+    forms: Ranges
 
 
 class RetagOptions(NamedTuple):
@@ -139,6 +147,8 @@ class Content(NamedTuple):
     readings: Readings | None = None
     column: Callable[[str], Column | None] = lambda name: None  # in place of `field`, with a row for each reading
     spaces: Callable[[], Ranges] | None = None  # what follows each token
+
+    multiwords: Callable[[], Multiwords | None] = lambda: None
 
     # For conversion. Multiword tokens are (spelling, number of words, MISC) by their first words. Other lines are
     # CoNLL-U's empty nodes and further comments, as (token, whether the line follows it, line).

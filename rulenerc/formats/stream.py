@@ -90,7 +90,7 @@ def map_files(
         parts = split_into_chunks(
             pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
         )
-        jobs = (partial(parse_and_work, reader, chunk._replace(lookahead=lookahead)) for chunk in parts)
+        jobs = (partial(parse_and_work, reader, chunk) for chunk in _placed(parts, lookahead))
         outcomes = _in_order(jobs, 1 if FORMATS[reader.source.format].is_text else threads)
         while True:
             with _located(name, position.lines):
@@ -103,6 +103,13 @@ def map_files(
             if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
                 strays = strays.joined(block.annotation.strays, block.before.lines)
         strays.report(name)
+
+
+def _placed(parts: Iterable[Chunk], lookahead: Lookahead) -> Iterator[Chunk]:
+    offset = 0
+    for chunk in parts:
+        yield chunk._replace(lookahead=lookahead, offset=offset)
+        offset += len(chunk.data)
 
 
 def _parse(reader: Reader, chunk: Chunk, whole_documents: bool = False) -> Parsed:
@@ -165,7 +172,7 @@ def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tu
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
     with _located(name, 0):
-        found = read_options.format or ("columns" if read_options.fields else detect(first, head, name))
+        found = read_options.format or detect(first, head, name, read_options.fields)
         reader: Reader = load(FORMATS[found].reader)(head, source._replace(format=found))
     return reader, chain([first], pieces)
 

@@ -17,8 +17,8 @@ from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags, split_tag
 from rulenerc.corpus.vocabulary import distinct
-from rulenerc.diagnostics import Location, error
-from rulenerc.formats import tags
+from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.formats import nesting, tags
 from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import chosen, strings
 from rulenerc.formats.options import DEFAULT_KEY
@@ -28,6 +28,8 @@ from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 
 _COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
+UNTYPED = "entity type(s), as the file's tags are just B, I and O"
+_TAGGERS_KEYS = (tags.NAMETAG_KEY, "ner")  # NameTag's and Stanza's, under which new entities follow the old ones' style
 
 
 class ItemEdit(NamedTuple):
@@ -84,25 +86,51 @@ class TaggedScan:
                 return levels
             levels.append(ShortColumn(codes, [items.get(key, OUTSIDE) for items in parsed]))
 
+    def tag_bounds(self) -> Ints:
+        """Return the token offsets that no entity runs over, which are usually those of the sentences."""
+        return self.sentences
+
     def gold(self) -> Gold:
         """Decode the chunk's own entities."""
         levels = [ShortColumn(*level.factorized()) for level in self.tag_levels()]
         style = Style() if all(tags.NO_TAG.issuperset(level.values) for level in levels) else self.style()
-        parts, strays = [], Strays()
-        for depth, level in enumerate(levels, 1):
-            is_stray = list(map(style.is_stray, level.values))
-            if any(is_stray):
-                rows = np.flatnonzero(np.array(is_stray)[level.codes])
-                strays = strays.plus((self.lines[rows] + 1).tolist(), level.at(rows))
-            values = [OUTSIDE if tag in tags.NO_TAG or style.is_stray(tag) else tag for tag in level.values]
-            spans = from_tags(level.codes, values, self.sentences)
-            ill_formed = _ill_formed(spans, ShortColumn(level.codes, values), style)
-            parts.append(Annotation(spans, fields=self._fields(spans, depth), ill_formed=ill_formed))
+        parts, strays, bounds = [], Strays(), self.tag_bounds()
+        for depth, column in enumerate(levels, 1):
+            if style.scheme == "brackets":
+                parts.append(Annotation.joined([Annotation(nesting.from_brackets(column, bounds, self._problem))]))
+            elif style.scheme == "numbered":
+                parts.append(Annotation.joined([Annotation(nesting.from_numbered(column, bounds))]))
+            else:
+                for place, level in enumerate(nesting.unstacked(column, bounds, style)):
+                    entities, strays = self._decoded(level, style, strays)
+                    parts.append(entities if place else entities._replace(fields=self._fields(entities.spans, depth)))
         return Gold(parts[0] if len(parts) == 1 else Annotation.joined(parts), strays)
+
+    def _decoded(self, level: ShortColumn, style: Style, strays: Strays) -> tuple[Annotation, Strays]:
+        """Decode one tag for each token, and add their faults to `strays`."""
+        usual = list(map(style.usual, level.values))
+        if None in usual:
+            rows = np.flatnonzero(np.array([tag is None for tag in usual])[level.codes])
+            strays = strays.plus((self.lines[rows] + 1).tolist(), level.at(rows))
+        values = [tag or OUTSIDE for tag in usual]
+        spans, prefixes = from_tags(level.codes, values, self.tag_bounds()), [split_tag(tag)[0] for tag in values]
+        unopened = np.array([prefix not in "BSU" for prefix in prefixes], np.bool_)[level.codes[spans.start]]
+        unclosed = np.array([prefix not in "ELSU" for prefix in prefixes], np.bool_)[level.codes[spans.end - 1]]
+        if style.scheme not in ("io", "iob1"):
+            repaired = {"iob2": unopened, "ioe2": unclosed}.get(style.scheme, unopened | unclosed)
+            strays = strays.plus_repaired((self.lines[spans.start[repaired]] + 1).tolist())
+        return Annotation(spans, ill_formed=unopened | (unclosed & style.marks_ends)), strays
+
+    def _problem(self, message: str, token: int) -> RulenercError:
+        return self.chunk.problem(message, int(self.lines[token]), "expected (PERSON* and *), or (PERSON) for one word")
 
     def style(self) -> Style:
         """Return the style of the file's first tags."""
-        return tags.style_of(self.sample(None, lambda scan: scan.tag_levels()[0]))
+        sample = self.sample(None, lambda scan: scan.tag_levels()[0])
+        style = tags.style_of(sample)
+        if nesting.are_numbered(sample) and self._file_key().upper() == tags.NAMETAG_KEY:
+            return Style("numbered")
+        return style
 
     def sample(self, place: Hashable, column: Callable[[Self], Column | ShortColumn]) -> list[str]:
         """Return the file's first tags in the place where `column` finds those of a chunk."""
@@ -114,11 +142,11 @@ class TaggedScan:
             question, lambda chunk: find(self if chunk is self.chunk else self.scan(chunk)), limit
         )
 
-    def only(self, candidates: list[str], option: str = "--gold-key") -> str:
+    def only(self, candidates: list[str], option: str = "--gold-key", advice: str = "") -> str:
         """Return the one place that holds entity tags, or ask the user to choose."""
         if len(candidates) > 1:
             message = f"entity tags stand under both {candidates[0]} and {candidates[1]}"
-            raise error(message, Location(self.source.path), f"choose one, as in {option} {candidates[0]}")
+            raise error(message, Location(self.source.path), f"choose one, as in {option} {candidates[0]}{advice}")
         return candidates[0]
 
     def is_edit(self, options: RetagOptions, key_holds_gold: Callable[[], bool]) -> bool:
@@ -150,11 +178,19 @@ class TaggedScan:
         )
         return TagEdit(np.flatnonzero(changed), chosen(names, codes[changed]), losses, int(had_tag[changed].sum()))
 
+    def tied(self, changed: Mask) -> Mask:
+        """Flag the tokens that must be written anew along with these, because they share a tag in the file."""
+        return changed
+
     def item_edit(self, entities: Annotation, options: RetagOptions) -> ItemEdit | None:
-        """Return what must change in the items, or None if the entities are to replace all under their key."""
-        if options.original is None or not self.is_edit(options, lambda: options.key == self._file_key()):
+        """Return what must change in the items, or None if the entities are to replace all under their key in IOB2."""
+        size = int(self.sentences[-1])
+        if options.original is not None and self.is_edit(options, lambda: options.key == self._file_key()):
+            changed = np.flatnonzero(self.tied(changed_tokens(options.original, entities, size)))
+        elif options.key in _TAGGERS_KEYS and {self._file_key(), *self._entity_keys()} == {options.key}:
+            changed = np.arange(size)
+        else:
             return None
-        changed = np.flatnonzero(changed_tokens(options.original, entities, int(self.sentences[-1])))
         if not len(changed):
             return ItemEdit(self.item_key, changed, np.zeros(0, np.int32), [""], {})
         key, style = self._file_key(), self.style()
@@ -163,12 +199,25 @@ class TaggedScan:
             outermost = entities.outermost()
             losses |= {OVERLAPPING: entities.spans.size - outermost.spans.size, **lost_fields(entities)}
             entities = outermost._replace(fields={})
-        item_of, items = tags.items_of(entities, self.sentences, key, style)
+        if style.scheme == "numbered":
+            item_of, values = nesting.to_numbered(entities.spans, self._free_numbers())
+            items, losses = [tags.item(key, value) for value in values], {**lost_fields(entities)}
+        else:
+            item_of, items = tags.items_of(entities, self.sentences, key, style)
         item_of, items = item_of[changed], ["", *items[1:]]
         if outside := "".join(self.first_in_file("outside", lambda scan: scan._first_outside(key), 1)):
             item_of[item_of == 0] = len(items)
             items.append(tags.item(key, outside))
         return ItemEdit(key, changed, item_of, items, losses)
+
+    def _free_numbers(self) -> Longs:
+        """Return for each token the first of some numbers that no entity of the file has, and no other token gets.
+
+        They grow with the token's offset in the file, which a chunk knows without waiting for those before it.
+        """
+        highest = self.first_in_file("numbers", lambda scan: [str(nesting.top_number(scan.tag_levels()[0]))], 1 << 30)
+        line_starts = np.append(0, np.flatnonzero(self.chunk.array == ord("\n")) + 1)
+        return line_starts[self.lines] + (max(map(int, highest)) + 1 + self.chunk.offset)
 
     @property
     def item_key(self) -> str:
@@ -259,7 +308,9 @@ def outermost_tags(
 
 
 def merged_borders(entities: Annotation, sentences: Ints, style: Style) -> dict[str, int]:
-    """Count the adjacent entities that bare labels, with no `B-`, cannot keep apart."""
+    """Count what tags in this style leave out: borders if they have no `B-`, and types if they have no labels."""
+    if not style.has_labels:
+        return {UNTYPED: entities.spans.size - entities.spans.labelled(tags.UNTYPED_LABEL).size}
     if style.scheme != "io":
         return {}
     return {MERGED: sum(len(tags.touching(level.spans, sentences)) for level in entities.levels())}
@@ -270,19 +321,10 @@ def comment_before(data: bytes, offsets: Ints, token: int, name: str) -> str:
     gap = data[offsets[token - 1] if token else 0 : offsets[token]]
     if b"#" not in gap:
         return ""
-    values: list[str] = re.findall(_COMMENT.format("newdoc[ _]+id" if name == "newdoc" else name), gap.decode())
+    key = r"(?:newdoc[ _]+id|(?:\w+:)?document_id)" if name == "newdoc" else name
+    values: list[str] = re.findall(_COMMENT.format(key), gap.decode())
     return values[-1].rstrip() if values else ""
 
 
 def _identities(entities: Annotation) -> list[tuple[tuple[int, int, str, int, int], frozenset[tuple[str, str]]]]:
     return [(key, frozenset(entities.fields.get(row, {}).items())) for row, key in enumerate(entities.keys())]
-
-
-def _ill_formed(spans: Spans, level: ShortColumn, style: Style) -> Mask:
-    """Flag the entities that do not open with `B-` or `S-` or, in a file that marks ends, do not mark theirs."""
-    prefixes = [split_tag(tag)[0] for tag in level.values]
-    well_formed = np.array([prefix in "BSU" for prefix in prefixes], np.bool_)[level.codes[spans.start]]
-    if style.marks_ends:
-        well_formed &= np.array([prefix in "ELSU" for prefix in prefixes], np.bool_)[level.codes[spans.end - 1]]
-    ill_formed: Mask = ~well_formed
-    return ill_formed

@@ -1,5 +1,8 @@
 """Entity tags: their schemes, and the `KEY=B-PER` items that hold them in MISC and in readings.
 
+A `Style` says how one file spells its tags, be it `B-PER`, `PER_B`, a bare `B` or `(PER*`. It translates them to the
+usual spelling for decoding, and gives the file's own spelling for writing.
+
 A token's items are separated by `|`. Nested entities and fields get keys of their own, so the `Bilbo` of
 "Bilbo Udala" may have `NER=B-ORG|NER.2=B-LOC|NER.2.id=Q8692`.
 """
@@ -16,11 +19,16 @@ import numpy as np
 
 from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import Column, ShortColumn
-from rulenerc.corpus.spans import OUTSIDE, Spans, split_tag
+from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
+from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import Location, error, warn
 
-PREFIXED = re.compile(r"[BIESLU][-_][^\W\d].*", re.IGNORECASE)
+PREFIXED = re.compile(r"[BIESLUMW][-_][^\W\d].*", re.IGNORECASE)
+SUFFIXED = re.compile(r"[^\W\d]\S*[-_][BIESLUMW]")
+BRACKETED = re.compile(r"((?:\([^\s()*]+)*)(?:\*|(?<=[^()*])(?=\)))(\)*)")  # `(PER*`, `*`, `*)` or `(PER)`
+NUMBERED = re.compile(r"(.+?)_(\d{1,18})(?:-(?=.)|$)")  # each entity in NameTag's `ORG_2-LOC_3`
+UNTYPED_LABEL = "ENTITY"  # of the entities in a file whose tags are just B, I and O
+NAMETAG_KEY = "NE"
 NO_TAG = frozenset((OUTSIDE, "o", "_", "-", "*", ""))
 BARE = "(no key)"
 SAMPLE_SIZE = 500  # how many of its first tags show a file's style
@@ -29,11 +37,16 @@ _SHOWN_STRAYS = 5
 CONTROL_OR_ODD_SPACE = r"[\0-\x1f]|[^\S ]"
 NO_TRIMMED_LINE = rf"{CONTROL_OR_ODD_SPACE}|^ | $"
 NO_SINGLE_WORD = r"[\0-\x1f\s]"
-_NO_BARE_LABEL = r"^[Oo_*-]$|(?i:^[BIESLU][-_].)"
+_NO_BARE_LABEL = r"^[OoBI_*-]$|(?i:^[BIESLUMW][-_].)|.[-_][BI]$"
+_STACK_SIGN = r"[|+;,](?=(?:[BIESLUMW][-_][^|+;,]|O[|+;,]|O$))"
 # The prefixes of an entity's first, middle, last and only token.
-_SCHEMES = {"iob1": "IIII", "iob2": "BIIB", "bioes": "BIES", "bilou": "BILU", "io": ("",) * 4}
+_SCHEMES = {
+    "iob1": "IIII", "iob2": "BIIB", "ioe2": "IIEE", "bioes": "BIES", "bilou": "BILU", "bmes": "BMES", "bmewo": "BMEW",
+}  # fmt: skip
+_USUAL_PREFIX = dict(zip("BIESLUMW", "BIESESIS", strict=True))
+_FIRST, _LAST, _ALONE = "first", "last", "alone"
 _USUAL_KEYS = frozenset(("ner", "ne", "name"))
-_ENTITY_OR_SPACING = r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLU]-)|Spaces?[A-Z]|TokenRange="
+_ENTITY_OR_SPACING = r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLUMW]-)|Spaces?[A-Z]|TokenRange="
 _ESCAPED = {"\\": "\\\\", "|": "\\p", " ": "\\s", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _UNESCAPED = {escaped: plain for plain, escaped in _ESCAPED.items()}
 _UNSAFE_IN_VALUE = re.compile(r"[\\|\s\0-\x1f]")
@@ -47,24 +60,70 @@ def is_tag(value: str) -> bool:
 
 def is_prefixed(value: str) -> bool:
     """Tell whether this is a tag as we write it. Unlike `PREFIXED`, this allows any label, such as `1st`."""
-    return value[1:2] == "-" and value[0] in "BIESLU" and len(value) > 2
+    return value[1:2] == "-" and value[0] in _USUAL_PREFIX and len(value) > 2
+
+
+def is_tag_in_any_style(value: str) -> bool:
+    """Tell whether this may be a tag in a column of them, where `B`, `PER-B` and `(PER*` are tags too."""
+    if is_tag(value) or is_prefixed(value) or value in _USUAL_PREFIX:
+        return True
+    return bool(SUFFIXED.fullmatch(value) or BRACKETED.fullmatch(value))
 
 
 class Style(NamedTuple):
-    """How a file writes its tags. The scheme `io` has bare labels, such as `PER`."""
+    """How a file writes its tags.
+
+    Besides the schemes with prefixes, `io` has bare labels such as `PER`, `brackets` has OntoNotes' `(PER*` and `*)`,
+    and `numbered` has NameTag's `PER_1`.
+    """
 
     scheme: str = "iob2"
     separator: str = "-"  # between a prefix and its label
     marks_ends: bool = False  # whether any tag closes an entity, as `E-` and `S-` do
+    prefix_place: str = _FIRST  # as in `B-PER`; `last` as in `PER-B`; or `alone`, without a label
+    stack_sign: str = ""  # what joins the tags of nested entities, as in `I-ORG|B-LOC`, if the file has such
+    outside: str = OUTSIDE
 
-    def is_stray(self, value: str) -> bool:
-        """Tell whether the value is out of place among prefixed tags, as `0`, `BPER` and `I-` are."""
-        return self.scheme != "io" and value not in NO_TAG and _separator(value) != self.separator
+    @property
+    def has_labels(self) -> bool:
+        """Whether the tags name their entities' types."""
+        return self.prefix_place != _ALONE
+
+    def usual(self, value: str) -> str | None:
+        """Return a tag as `from_tags` reads it, or None for a value that is out of place, as `0` and `BPER` are."""
+        if value in NO_TAG:
+            return OUTSIDE
+        if self.scheme not in _SCHEMES:
+            return value
+        prefix, label = _split(value, self.prefix_place, self.separator)
+        return f"{_USUAL_PREFIX[prefix]}-{label}" if prefix else None
+
+    def spelled(self, label: str) -> list[str]:
+        """Return the tags of an entity's first, middle, last and only token, and then IOB1's `B-`."""
+        if self.scheme == "brackets":
+            return [f"({label}*", "*", "*)", f"({label})", ""]
+        if self.scheme not in _SCHEMES:
+            return [label] * 5
+        before = label + self.separator if self.prefix_place == _LAST else ""
+        after = self.separator + label if self.prefix_place == _FIRST else ""
+        return [before + prefix + after for prefix in (*_SCHEMES[self.scheme], "B")]
 
 
-def _separator(tag: str) -> str:
-    """Return what follows the tag's prefix, or nothing if it has none."""
-    return tag[1] if split_tag(tag)[1] not in (tag, "") else ""
+def _split(tag: str, place: str, separator: str) -> tuple[str, str]:
+    """Return the prefix and the label of a tag that is spelled in this way, and else two empty strings."""
+    if place == _ALONE:
+        prefix, label = tag, UNTYPED_LABEL
+    elif place == _FIRST:
+        prefix, label = tag[:1].upper(), tag[2:] if tag[1:2] == separator else ""
+    else:
+        prefix, label = tag[-1:], tag[:-2] if tag[-2:-1] == separator else ""
+    return (prefix, label) if label and prefix in _USUAL_PREFIX else ("", "")
+
+
+def unstacked(value: str) -> list[str]:
+    """Return the tags in a value such as `I-ORG|B-LOC`. Any other value is one tag."""
+    parts = re.split(_STACK_SIGN, value)
+    return parts if len(parts) > 1 and all(map(is_tag_in_any_style, parts)) else [value]
 
 
 def sample(column: Column | ShortColumn) -> list[str]:
@@ -77,52 +136,94 @@ def sample(column: Column | ShortColumn) -> list[str]:
 
 def style_of(tags: Sequence[str]) -> Style:
     """Return the style in which most of these running tags are written."""
-    counts = Counter(tag for tag in tags if tag not in NO_TAG)
-    separators = Counter[str]()
-    for tag, count in counts.items():
-        if any(map(str.isalpha, tag)):  # however often `0` is typed for `O`, it is no sign of bare labels
-            separators[_separator(tag)] += count
-    if counts and (separators[""] > separators["-"] + separators["_"] or not separators):
-        return Style("io")
-    style = Style(separator=max("-_", key=separators.__getitem__))
-    split = {tag: split_tag(tag) for tag in counts if not style.is_stray(tag)}
-    parts = [split.get(tag, (OUTSIDE, "")) for tag in (OUTSIDE, *tags)]
+    stacks = {tag: unstacked(tag) for tag in dict.fromkeys(tags)}
+    stack_sign = next((tag[len(parts[0])] for tag, parts in stacks.items() if len(parts) > 1), "")
+    tags = [stacks[tag][0] for tag in tags]
+    style = _spelling_of(Counter(tag for tag in tags if tag not in NO_TAG))._replace(stack_sign=stack_sign)
+    if style.scheme not in _SCHEMES:
+        return style
+    split = {tag: _split(tag, style.prefix_place, style.separator) for tag in set(tags)}
+    parts = [("", ""), *map(split.__getitem__, tags)]
     openers = Counter(prefix for (_, before), (prefix, label) in pairwise(parts) if label and label != before)
     prefixes = Counter(prefix for prefix, _ in parts)
-    bioes, bilou = prefixes["E"] + prefixes["S"], prefixes["L"] + prefixes["U"]
+    bioes, bilou = prefixes["E"] + prefixes["S"] + prefixes["W"], prefixes["L"] + prefixes["U"]
     style = style._replace(marks_ends=bioes + bilou > 0)
-    if 2 * (bioes + bilou) >= max(1, openers.total(), prefixes["B"]):
-        return style._replace(scheme="bioes" if bioes >= bilou else "bilou")
-    return style._replace(scheme="iob1" if openers["I"] > openers["B"] else "iob2")
+    if 2 * (bioes + bilou) < max(1, openers.total(), prefixes["B"]):
+        return style._replace(scheme="iob1" if openers["I"] > openers["B"] else "iob2")
+    if bilou > bioes:
+        return style._replace(scheme="bilou")
+    if prefixes["W"] > prefixes["S"]:
+        return style._replace(scheme="bmewo")
+    if prefixes["M"] > prefixes["I"]:
+        return style._replace(scheme="bmes")
+    return style._replace(scheme="bioes" if prefixes["B"] or prefixes["S"] else "ioe2")
+
+
+def _spelling_of(counts: Counter[str]) -> Style:
+    """Return a style with the place and the separator of most tags' prefixes, or else one of those without any."""
+    if 2 * sum(count for tag, count in counts.items() if BRACKETED.fullmatch(tag)) > counts.total():
+        return Style("brackets", outside="*")
+    # However often `0` is typed for `O`, it is no sign of bare labels.
+    lettered = {tag: count for tag, count in counts.items() if any(map(str.isalpha, tag))}
+    for place in (_FIRST, _LAST, _ALONE):
+        found = {sign: [tag for tag in lettered if _split(tag, place, sign)[0]] for sign in "-_"}
+        tags = {*found["-"], *found["_"]}
+        has_opener = place == _FIRST or any(tag[-1] in "BI" or (place == _LAST and tag[-1] in "SU") for tag in tags)
+        if tags and has_opener and 2 * sum(map(counts.__getitem__, tags)) >= sum(lettered.values()):
+            separator = max("-_", key=lambda sign: sum(map(counts.__getitem__, found[sign])))
+            return Style(separator=separator, prefix_place=place)
+    return Style("io" if counts else "iob2")
 
 
 class Strays(NamedTuple):
-    """The values that were read as `O` because they are no tags: how many, and the first few with their lines."""
+    """The faults in a file's tags: how many there are of each kind, and the first few with their lines.
+
+    A stray is a value that is read as `O` because it is no tag. A repaired entity has tags that break the file's
+    scheme, as one does that opens with `I-` in IOB2.
+    """
 
     number: int = 0
     first: tuple[tuple[int, str], ...] = ()
+    repaired: int = 0
+    first_repaired: tuple[int, ...] = ()
 
     def plus(self, lines: Sequence[int], values: Column | ShortColumn) -> Strays:
         """Return these strays and further ones, given by their lines."""
         shown = zip(lines, values.at(slice(_SHOWN_STRAYS)).texts(), strict=False)
         return self.joined(Strays(len(lines), tuple(shown)))
 
+    def plus_repaired(self, lines: Sequence[int]) -> Strays:
+        """Return these faults and the repaired entities that start in these lines."""
+        return self.joined(Strays(repaired=len(lines), first_repaired=tuple(lines[:_SHOWN_STRAYS])))
+
     def joined(self, later: Strays, lines_before: int = 0) -> Strays:
         """Return these strays and those of a later block."""
         first = sorted((*self.first, *((line + lines_before, value) for line, value in later.first)))
-        return Strays(self.number + later.number, tuple(first[:_SHOWN_STRAYS]))
+        repaired = sorted({*self.first_repaired, *(line + lines_before for line in later.first_repaired)})
+        return Strays(
+            self.number + later.number,
+            tuple(first[:_SHOWN_STRAYS]),
+            self.repaired + later.repaired,
+            tuple(repaired[:_SHOWN_STRAYS]),
+        )
 
     def report(self, path: str) -> None:
-        """Warn of all the strays at once."""
-        if not self.number:
-            return
-        (line, value), *others = self.first
-        message = f"{value[:40]!r} is not written like the file's other entity tags, and is read as O"
-        if others:
-            places = ", ".join(f"{value[:40]!r} in line {line}" for line, value in others)
-            total = f" ({self.number:,} in all)" if self.number > len(self.first) else ""
-            message += f"; likewise {places}{total}"
-        warn(message, Location(path, line), "correct it to O, or to a prefix and a label such as B-PER")
+        """Warn once of each kind of fault."""
+        if self.number:
+            (line, value), *others = self.first
+            message = f"{value[:40]!r} is not written like the file's other entity tags, and is read as O"
+            if others:
+                places = ", ".join(f"{value[:40]!r} in line {line}" for line, value in others)
+                total = f" ({self.number:,} in all)" if self.number > len(self.first) else ""
+                message += f"; likewise {places}{total}"
+            warn(message, Location(path, line), "correct it to O, or to a tag in the file's scheme")
+        if self.repaired:
+            line, *later = self.first_repaired
+            entities = "1 entity" if self.repaired == 1 else f"{self.repaired:,} entities"
+            message = f"repaired {entities} whose first or last tag breaks the file's scheme"
+            if later:
+                message += f"; the next {'are in lines' if later[1:] else 'is in line'} {', '.join(map(str, later))}"
+            warn(message, Location(path, line), "as in conlleval, any tag can open or close an entity")
 
 
 def check_labels(spans: Spans, unfit: str, where: str, hint: str = "write conllu or jsonl, which hold any") -> None:
@@ -140,6 +241,10 @@ def encoded(spans: Spans, sentences: Ints, style: Style) -> tuple[Ints, list[str
     scheme = style.scheme
     if scheme == "io":
         check_labels(spans, _NO_BARE_LABEL, "a file whose tags have no prefixes", "give --to iob2")
+    elif scheme == "brackets":
+        check_labels(spans, r"[()*\s]", "brackets", "give --to iob2")
+    else:
+        check_labels(spans, _STACK_SIGN, "a tag, where it would read as two", "write brat")
     codes, first = np.zeros(sentences[-1], np.int32), 5 * spans.label + 1
     codes[spans.token_numbers()] = (first + 1).repeat(spans.end - spans.start)
     codes[spans.end - 1] = first + 2
@@ -147,8 +252,7 @@ def encoded(spans: Spans, sentences: Ints, style: Style) -> tuple[Ints, list[str
     if scheme == "iob1":  # B- only separates neighbours of one type
         rows = touching(spans, sentences)
         codes[spans.start[rows]] = first[rows] + 4
-    prefixes = [prefix and prefix + style.separator for prefix in (*_SCHEMES[scheme], "B")]
-    return codes, [OUTSIDE, *(prefix + label for label in spans.labels for prefix in prefixes)]
+    return codes, [style.outside, *(tag for label in spans.labels for tag in style.spelled(label))]
 
 
 def touching(spans: Spans, sentences: Ints) -> Longs:
@@ -158,11 +262,22 @@ def touching(spans: Spans, sentences: Ints) -> Longs:
     return inside
 
 
-def items_of(entities: Annotation, sentences: Ints, key: str, style: Style = Style()) -> tuple[Ints, list[str]]:  # noqa: B008
-    """Return a code for each token, and the items that the codes stand for. The code 0 is for no items."""
+def items_of(
+    entities: Annotation,
+    sentences: Ints,
+    key: str,
+    style: Style = Style(),  # noqa: B008
+    with_outermost: bool = True,
+) -> tuple[Ints, list[str]]:
+    """Return a code for each token, and the items that the codes stand for. The code 0 is for no items.
+
+    The outermost entities' tags can be left out, for a file that has a column for them.
+    """
     outermost, *nested = entities.levels()
     item_of, tags = encoded(outermost.spans, sentences, style)
     items = [item(key, tag) for tag in tags]
+    if not with_outermost:
+        item_of[:] = 0
 
     def extend(token: int, added: str) -> None:
         items.append(f"{items[item_of[token]]}|{added}" if item_of[token] else added)
@@ -234,6 +349,14 @@ def is_under(item: str, key: str) -> bool:
     return item.startswith((f"{key}=", f"{key}.")) or (key == BARE and BARE in parsed_items(item))
 
 
+def with_replaced(misc: str, key: str, items: str) -> str:
+    """Return MISC with these items, which may be none, in the place of those under the key."""
+    old = [] if misc in (EMPTY, "") else misc.split("|")
+    kept = [item for item in old if not is_under(item, key)]
+    kept.insert(next((place for place, item in enumerate(old) if is_under(item, key)), len(kept)), items)
+    return "|".join(filter(None, kept)) or EMPTY
+
+
 def keys_with_tags(parsed: Iterable[dict[str, str]]) -> list[str]:
     """Return the keys that hold entity tags, among the parsed items of some tokens."""
     values: dict[str, set[str]] = defaultdict(set)
@@ -258,4 +381,4 @@ def are_mostly_tags(values: set[str], cased: bool = False) -> bool:
 
 def are_chunks(tags: Iterable[str]) -> bool:
     """Tell whether these are CoNLL-2000's phrase tags, which look like entity tags."""
-    return any(tag[2:] in ("NP", "VP", "PP") for tag in tags)
+    return any(re.fullmatch(r"..[NVP]P|[NVP]P[-_][BI]|.*\([NVP]P\b.*", tag) for tag in tags)

@@ -1,38 +1,38 @@
-"""Reads files with a token on each line: CoNLL-2002 and 2003, CoNLL-U Plus, and their many relatives.
+"""Reads and retags files with a token on each line: CoNLL-2003, CoNLL-U Plus, OntoNotes, HIPE, CSV and their relatives.
 
-A kernel splits every line into fields. A line with the file's usual number of them is a token. Only the few others, and
-those that may be comments or marks, are looked at in Python.
+`layout.py` finds what the columns hold, and `table.py` finds a chunk's fields. This module finds the tags among them.
 """
 
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF8
-from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
-from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import Column, ShortColumn, Tokens
+from rulenerc.corpus.columns import EMPTY, Column, ShortColumn, Tokens
 from rulenerc.corpus.spans import OUTSIDE
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import tags
-from rulenerc.formats.chunks import Chunk
-from rulenerc.formats.concat import chosen, concat_rows, judged, one_line, spliced
-from rulenerc.formats.detect import DOCSTART
+from rulenerc.formats.chunks import Chunk, ChunkEnd
+from rulenerc.formats.concat import chosen, concat_rows, judged, one_line, strings
 from rulenerc.formats.options import DEFAULT_KEY
-from rulenerc.formats.reader import Content, CorpusFile, RetagOptions, Written, lost_fields
+from rulenerc.formats.reader import Content, CorpusFile, RetagOptions, Written
 from rulenerc.formats.registry import Holds
 from rulenerc.formats.tabular import kernels, lines
-from rulenerc.formats.tabular.layout import NER, NO_WORD_ID, UNUSED, ColumnLayout, survey
-from rulenerc.formats.tagged import TaggedScan, changed_tokens, comment_before, outermost_tags
+from rulenerc.formats.tabular.layout import ColumnLayout, survey
+from rulenerc.formats.tabular.multiwords import RangeLines
+from rulenerc.formats.tabular.retagging import TagColumns
+from rulenerc.formats.tabular.roles import DOCUMENT, HIPE_FLAGS, NER, NESTED, SENTENCE, UNUSED
+from rulenerc.formats.tabular.table import TokenTable
+from rulenerc.formats.tagged import changed_tokens, comment_before
 from rulenerc.formats.tags import Style
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 
-_TOKEN, _SKIPPED, _BREAK, _DOCUMENT = range(4)  # kinds of line
-_NEXT_ID, _FIRST_ID, _RANGE_ID, _BAD_ID = range(4)
+_BEGIN_DOCUMENT = rb"#begin document \(?([^\s);]*)\)?(?:; *part (\d+))?"
 
 
 class ColumnReader(lines.LineReader):
@@ -43,204 +43,150 @@ class ColumnReader(lines.LineReader):
 
     def parse(self, chunk: Chunk) -> Content:
         """Find the fields of each token."""
-        scan, data, roles = _ColumnScan(self.source, self._layout, chunk), chunk.data, self._layout.roles
-        content = Content(
-            scan.sentences,
-            scan.lines,
-            scan.line_count,
-            scan.field,
-            scan.gold,
-            scan.retag,
-            scan.marked,
-            comment=lambda sentence, name: comment_before(data, scan.offsets, scan.sentences[sentence], name),
-            end_of=lambda token: lines.end_of_token(data, scan.offsets[token]),
-            count_extras=scan.count_extras,
-        )
-        if roles[0] != "id":
-            return content
-        return content._replace(
-            multiword_tokens=lambda: lines.multiword_tokens(data, scan.offsets, roles),
-            other_lines=lambda: lines.other_lines(data, scan.offsets, roles),
-        )
+        return _ColumnScan(self.source, self._layout, chunk).content()
+
+    def sentence_end(self, piece: bytes) -> int:
+        """Find a blank line, unless the next chunk must be told the name of its document."""
+        return 0 if DOCUMENT in self._layout.roles else super().sentence_end(piece)
+
+    def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
+        """Split after a sentence, and pass on the last value in a column of documents."""
+        end = super().split(window, whole_documents)
+        if not end.offset or DOCUMENT not in self._layout.roles:
+            return end
+        with suppress(RulenercError):  # the main pass reports it, with its line
+            table = TokenTable(self._layout, window._replace(data=window.data[: end.offset]))
+            end = end._replace(context=end.context._replace(before=table.name_in(DOCUMENT, len(table.rows) - 1)))
+        return end
 
 
-class _ColumnScan(TaggedScan):
-    """The kind of each line of a chunk, and the bounds of its fields."""
+class _ColumnScan(lines.LineScan):
+    """The tokens of a chunk, and the columns that hold their tags."""
 
     def __init__(self, source: CorpusFile, layout: ColumnLayout, chunk: Chunk) -> None:
-        self.source, self.chunk, self._layout, self.line_count = source, chunk, layout, chunk.count_lines()
-        data, width, capacity = chunk.array, len(layout.roles), self.line_count + 1
-        self._starts, self._ends = np.zeros((2, width, capacity), np.int32)
-        self._line_starts, self._line_ends, counts = np.zeros((3, capacity), np.int32)
-        first = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
-        fields = kernels.FieldBounds(self._starts, self._ends, width, capacity)
-        kernels.split_columns(data, first, len(data), fields, Ranges(data, self._line_starts, self._line_ends), counts)
-        kinds = self._kinds = self._line_kinds(counts)
+        self.source, self.chunk, self._layout = source, chunk, layout
+        table = self._table = TokenTable(layout, chunk)
+        self.sentences, self.lines = table.sentences, table.rows.astype(np.int32)
 
-        rows = np.flatnonzero(kinds == _TOKEN)
-        opens, self._non_words = np.zeros(len(rows), np.bool_), 0
-        if "id" in layout.roles:
-            ids = judged(chunk.coded("id", self._column_at(layout.roles.index("id"), rows)), "kind", _id_kind)
-            if (ids == _BAD_ID).any():
-                raise chunk.problem("this is not a token's number", rows[ids.argmax()], "expected one such as 3 or 3-4")
-            is_word = ids != _RANGE_ID
-            kinds[rows[~is_word]], self._non_words = _SKIPPED, int(np.count_nonzero(~is_word))
-            rows, ids = rows[is_word], ids[is_word]
-            opens = (ids == _FIRST_ID) & (np.roll(ids, 1) != _FIRST_ID)  # some count from 0
-        after_breaks = rows.searchsorted(np.flatnonzero(kinds >= _BREAK))
-        opens[after_breaks[after_breaks < len(rows)]] = True
-        opens[:1] = True
-        self._rows, self.lines = rows, rows.astype(np.int32)
-        self.sentences = np.append(np.flatnonzero(opens), len(rows)).astype(np.int32)
-        self.marked = self.sentences.searchsorted(rows.searchsorted(np.flatnonzero(kinds == _DOCUMENT))).tolist()
-        self._forms = self._column_at(layout.roles.index("form"))
-        if (empty := self._forms.starts == self._forms.ends).any():
-            raise chunk.problem("the token is empty", rows[empty.argmax()], "write it, or remove the line")
+    def content(self) -> Content:
+        """Return all that was found."""
+        table, data, roles = self._table, self.chunk.data, self._layout.roles
+        content = Content(
+            self.sentences,
+            self.lines,
+            table.line_count,
+            self.field,
+            self.gold,
+            self.retag,
+            table.marked,
+            comment=lambda sentence, name: self._comment(int(self.sentences[sentence]), name),
+            end_of=lambda token: lines.end_of_token(data, self.offsets[token]),
+            aligned=self._aligned if HIPE_FLAGS in roles else None,
+            count_extras=self.count_extras,
+        )
+        if roles[0] != "id" or self._layout.is_csv:
+            return content
+        return content._replace(
+            multiwords=lambda: self.range_lines().multiwords(),
+            multiword_tokens=lambda: lines.multiword_tokens(data, self.offsets, roles),
+            other_lines=lambda: lines.other_lines(data, self.offsets, roles),
+        )
+
+    def _aligned(self, entities: Annotation) -> Content:
+        """Return the content with these entities, and without the sentence ends that they run over."""
+        spans, gold = entities.spans, self.gold()._replace(annotation=entities)
+        is_inside = spans._replace(start=spans.start + 1).cover(int(self.sentences[-1]) + 1)
+        sentences = self.sentences[~is_inside[self.sentences]]
+        return self.content()._replace(
+            sentences=sentences,
+            gold=lambda: gold,
+            marked=sentences.searchsorted(self.sentences[self._table.marked]).tolist(),
+            comment=lambda sentence, name: self._comment(int(sentences[sentence]), name),
+        )
 
     @cached_property
     def offsets(self) -> Ints:
         """Where each token's line starts."""
-        return self._line_starts.take(self._rows)
+        return self._table.line_starts.take(self._table.rows)
+
+    def _comment(self, token: int, name: str) -> str:
+        """Return the `sent_id`, `text` or `newdoc` of the sentence that starts with this token."""
+        role = {"sent_id": SENTENCE, "newdoc": DOCUMENT}.get(name, "")
+        if role in self._layout.roles:
+            value = self._table.name_in(role, token).removeprefix("Sentence: ")
+            return "" if " " in value and role == SENTENCE else value
+        if name == "newdoc" and self.source.format == "conll2012":
+            gap = self.chunk.data[self.offsets[token - 1] if token else 0 : self.offsets[token]]
+            if found := re.findall(_BEGIN_DOCUMENT, gap):
+                return b"#".join(filter(None, found[-1])).decode()
+        return comment_before(self.chunk.data, self.offsets, token, name)
 
     def scan(self, chunk: Chunk) -> _ColumnScan:
         return _ColumnScan(self.source, self._layout, chunk)
 
-    def _line_kinds(self, counts: Ints) -> Bytes:
-        """Return the kind of each line, given how many fields it has."""
-        is_filled, has_all_fields = counts > 0, counts == len(self._layout.roles)
-        kinds: Bytes = np.where(is_filled, np.uint8(_TOKEN), np.uint8(_BREAK))
-        if not self.chunk.data:
-            return kinds
-        first_bytes = self.chunk.array.take(self._line_starts, mode="clip")
-        hashed = is_filled & (first_bytes == ord("#"))
-        kinds[hashed & ~has_all_fields] = _SKIPPED
-        doubtful = np.flatnonzero(is_filled & (hashed == has_all_fields)).tolist()
-        for line in sorted({*doubtful, *self._lines_like_marks(first_bytes, hashed.any())}):
-            kinds[line] = self._kind_of(line, int(counts[line]))
-        return kinds
-
-    def _lines_like_marks(self, first_bytes: Bytes, has_comments: bool) -> Iterator[int]:
-        """Yield the lines that may start a document or repeat the header."""
-        layout, data = self._layout, self.chunk.array
-        if not (has_comments or layout.header or layout.roles[0] != "form"):
-            # Only DOCSTART is left, in any case and after any hyphens. Two bytes of a line rule most others out.
-            rows = np.flatnonzero((first_bytes == ord("-")) | (first_bytes == ord("D")) | (first_bytes == ord("d")))
-            rows = rows[self._line_ends[rows] - self._line_starts[rows] >= len("DOCSTART")]
-            third_bytes = data.take(self._line_starts[rows] + 2)
-            yield from rows[
-                (first_bytes[rows] == ord("-")) | (third_bytes == ord("C")) | (third_bytes == ord("c"))
-            ].tolist()
-            return
-        lowered = self.chunk.data.lower()
-        for word in filter(None, (b"docstart", b"newdoc", layout.header.encode().lower())):
-            places = np.array([found.start() for found in re.finditer(re.escape(word), lowered)], np.int32)
-            yield from (self._line_starts.searchsorted(places, "right") - 1).tolist()
-
-    def _line(self, line: int) -> str:
-        return self.chunk.data[self._line_starts[line] : self._line_ends[line]].decode()
-
-    def _kind_of(self, line: int, count: int) -> int:
-        """Return the kind of a line that is not plainly a token. This may correct the bounds of its fields."""
-        text, layout, roles = self._line(line), self._layout, self._layout.roles
-        if mark := re.match(DOCSTART, text):
-            # Without a hyphen it may be a word, and then it has neighbours.
-            neighbours = {max(0, line - 1), min(line + 1, self.line_count)} - {line}
-            is_word = "-" not in mark[0] and count == len(roles) and any(map(self._line, neighbours))
-            return _TOKEN if is_word else _DOCUMENT
-        if re.match(r"(?i)#[ \t]*newdoc(?:$|[ _]+id\b)", text):
-            return _DOCUMENT
-        if text == layout.header:
-            return _SKIPPED
-        if text.startswith("#"):
-            return _TOKEN if count == len(roles) and self._is_hashed_token(line, text) else _SKIPPED
-        if count == len(roles):
-            return _TOKEN
-        if markup := re.fullmatch(r"<(/?)(s|p|doc|text)\b.*>", text):
-            return _DOCUMENT if markup[0].startswith(("<doc", "<text")) else _BREAK
-        if not self._join_form(line):
-            hint = "separate fields by tabs if a token has a space; --fields names the columns; --from text reads prose"
-            raise self.chunk.problem(f"expected {len(roles)} fields, found {count}", line, hint)
-        return _TOKEN
-
-    def _is_hashed_token(self, line: int, text: str) -> bool:
-        """Tell a token that starts with `#` from a comment with as many fields."""
-        layout = self._layout
-        if re.match(r"# [\w.]+ = ", text):
-            return False
-        if layout.roles[0] == "id":  # a spreadsheet's #N/A is a broken token, and no comment
-            return bool(re.match(r"#\S+\t", text))
-        bounds = zip(self._starts[:, line], self._ends[:, line], strict=True)
-        fields = [self.chunk.data[start:end].decode() for start, end in bounds]
-        if columns := [column for column in layout.holding(NER) if layout.prefixed[column]]:
-            return tags.is_tag(fields[columns[0]]) or tags.is_prefixed(fields[columns[0]])
-        is_prose = fields[0].startswith("# ") or (text.startswith("# ") and layout.separator not in text)
-        return not (is_prose or re.match(r"# .*=|# newpar", text))
-
-    def _join_form(self, line: int) -> bool:
-        """Read `New York B-LOC` as a token with a space, if the last field shows that nothing else is meant."""
-        data, roles = self.chunk.data, self._layout.roles
-        words = list(re.compile(rb"[^ \t]+").finditer(data, self._line_starts[line], self._line_ends[line]))
-        form, surplus = roles.index("form"), len(words) - len(roles)
-        last, labels = words[-1][0].decode(), self._layout.bare_labels
-        if surplus < 1 or roles[-1] != NER or not (tags.is_tag(last) or last in labels or (labels and last.isupper())):
-            return False
-        start, end = words[form].start(), words[form + surplus].end()
-        joined = [word[0].decode() for word in words[form + 1 : form + surplus + 1]]
-        has_tag = any(word in (OUTSIDE, *labels) or tags.PREFIXED.fullmatch(word) for word in joined)
-        if has_tag or b"\t" in data[start:end]:
-            return False
-        bounds = [word.span() for word in words]
-        bounds[form : form + surplus + 1] = [(start, end)]
-        self._starts[:, line], self._ends[:, line] = zip(*bounds, strict=True)
-        return True
-
-    def _column_at(self, column: int, rows: Longs | None = None) -> Ranges:
-        """Return a column's fields in these lines, or else in those of the tokens."""
-        return Ranges(self.chunk.array, self._starts[column], self._ends[column]).at(
-            self._rows if rows is None else rows
-        )
-
     def field(self, name: str) -> Ranges | None:
+        roles = self._layout.roles
         if name == "form":
-            return self._forms
-        if name not in self._layout.roles:
+            return self._table.forms()
+        if name == "misc" and HIPE_FLAGS in roles:
+            flags = self._table.coded("flags", roles.index(HIPE_FLAGS))
+            return chosen([EMPTY, "SpaceAfter=No"], judged(flags, "no space", lambda text: "NoSpaceAfter" in text))
+        if name not in roles:
             return None
-        values = self._column_at(self._layout.roles.index(name))
+        values = self._table.values(roles.index(name))
         if not (empty := values.starts == values.ends).any():
             return values
-        return concat_rows(values, chosen(["", "_"], empty.astype(np.int32)))
+        return concat_rows(values, chosen(["", EMPTY], empty.astype(np.int32)))
+
+    def range_lines(self) -> RangeLines:
+        table, roles, rows = self._table, self._layout.roles, self._table.range_rows
+        ids = strings(table.values(roles.index("id"), rows)) if len(rows) else []
+        counts = np.array(
+            [int(last[:8]) - int(first[:8]) + 1 for first, last in (id.split("-") for id in ids)], np.int32
+        )
+        start, forms = table.rows.searchsorted(rows).astype(np.int32), table.values(roles.index("form"), rows)
+        misc = table.cells(roles.index("misc"), rows) if "misc" in roles else forms._replace(ends=forms.starts)
+        return RangeLines.within(self.sentences, start, start + counts, rows.astype(np.int32), forms, misc)
 
     def misc(self) -> Column | ShortColumn:
-        return super().misc() if (values := self.field("misc")) is None else self.chunk.coded("misc", values)
+        if (values := self.field("misc")) is None:
+            return super().misc()
+        return self.range_lines().spread_items(self.chunk.coded("misc", values))
 
     def count_extras(self, holds: Holds) -> dict[str, int]:
         layout, key = self._layout, self.source.read_options.gold_key
-        gold = layout.titled(key) if key else next(iter(layout.holding(NER) or layout.blank), None)
-        counts = {lines.NON_WORDS: 0 if holds.multiwords else self._non_words}
+        gold = [layout.titled(key)] if key else [*(layout.holding(NER) or layout.blank)[:1], *layout.holding(NESTED)]
+        counts = {lines.NON_WORDS: 0 if holds.multiwords else self._table.non_words}
         for column, role in enumerate(layout.roles):
-            if role in (NER, UNUSED) and column != gold:
-                counts[f"value(s) of column {layout.titles[column]}"] = kernels.count_filled(
-                    self._column_at(column), b"_-O"
-                )
+            if role in (NER, NESTED, UNUSED) and column not in gold:
+                filled = kernels.count_filled(self._table.values(column), b"_-O")
+                counts[f"value(s) of column {layout.titles[column] or column + 1}"] = filled
         return counts
 
-    def _tag_column(self, key: str | None, option: str) -> int | None:
-        """Return the column that the key names or, for the default key, the one that holds entity tags."""
+    def _tag_columns(self, key: str | None, option: str) -> list[int]:
+        """Return the column that the key names or, for the default key, those that hold each level of entities."""
         layout = self._layout
         if key and (column := layout.titled(key)) is not None:
-            return column
+            return [column, *layout.holding(NESTED)] if key == DEFAULT_KEY and option == "--key" else [column]
         if key not in (None, DEFAULT_KEY):
-            return None
+            return []
         candidates = layout.holding(NER)
         if list(layout.blank) != candidates:
             candidates = list(filter(self._has_late_tags, layout.blank)) or candidates
         if not candidates:
-            return None
-        self.only([layout.titles[column] if layout.header else str(column + 1) for column in candidates], option)
-        return candidates[0]
+            return []
+        names = [layout.titles[column] if layout.header else str(column + 1) for column in candidates]
+        fields = ",".join(NESTED if at in candidates[1:] else role for at, role in enumerate(layout.roles))
+        self.only(names, option, f"; for nested entities, give --fields {fields}")
+        return [candidates[0], *layout.holding(NESTED)]
 
-    def _tags_at(self, column: int) -> Column:
-        return self.chunk.coded("tags", self._column_at(column))
+    def _tags_at(self, column: int) -> Column | ShortColumn:
+        words = self._table.coded("tags", column)
+        if not len(self._table.range_rows):
+            return words
+        ranges = self.range_lines()
+        own = strings(self._table.values(column, ranges.lines.astype(np.int64)))
+        return ranges.spread_tags(ShortColumn(*words.factorized()), own)
 
     def _sample_at(self, column: int) -> list[str]:
         """Return the file's first tags in a column. Most chunks of a file without any are ruled out unparsed."""
@@ -258,10 +204,20 @@ class _ColumnScan(TaggedScan):
         sample = self._sample_at(column)
         return any(map(tags.PREFIXED.fullmatch, sample)) and tags.style_of(sample).scheme != "io"
 
+    def _items_key(self, column: int) -> str:
+        """Return the key in MISC for the nested entities and the fields that go with a column, if there is a place."""
+        has_place = self.source.format == "conllup" and "misc" in self._layout.roles
+        return lines.plus_key(self._layout.titles[column]) if has_place else ""
+
+    def tag_bounds(self) -> Ints:
+        return self._table.bounds
+
     def tag_levels(self) -> list[Column | ShortColumn]:
         key = self.source.read_options.gold_key
-        if (column := self._tag_column(key, "--gold-key")) is not None:
-            return [self._tags_at(column)]
+        if columns := self._tag_columns(key, "--gold-key"):
+            self._item_key = self._items_key(columns[0]) or DEFAULT_KEY
+            in_misc = super().tag_levels()[1:] if self._items_key(columns[0]) else []
+            return [*map(self._tags_at, columns), *in_misc]
         if key not in (None, DEFAULT_KEY) and "misc" not in self._layout.roles:
             raise error(f"no column is named {key}", Location(self.source.path), "give its number, counted from 1")
         return super().tag_levels()
@@ -270,67 +226,47 @@ class _ColumnScan(TaggedScan):
         """Write the entities in the file's own scheme, unless the format is another. A new key adds a column."""
         layout, width = self._layout, len(self._layout.roles)
         scheme = None if options.format == self.source.format else options.format
-        column = None if entities is None else self._tag_column(options.key, "--key")
+        columns = [] if entities is None else self._tag_columns(options.key, "--key")
         if entities is None:
             written = Written(self.chunk.data)
-        elif column is not None:
-            written = self._with_tags(column, entities, options, scheme)
-        elif "misc" in layout.roles and not scheme:
-            written = lines.retag_misc(self, self._column_at(layout.roles.index("misc")), entities, options)
+        elif columns:
+            written = self._with_tags(columns, entities, options, scheme)
+        elif "misc" in layout.roles and not scheme and not layout.is_csv:
+            misc = layout.roles.index("misc")
+            written = self.retag_misc(self._table.cells(misc), misc, entities, options)
+        elif layout.is_ragged:
+            message = f"the lines differ in their number of columns, so none can be added for {options.key}"
+            raise error(message, Location(self.source.path), "leave --key out, or give --to conllu")
         else:
-            written, width = self._with_new_column(entities, options.key, Style(scheme or "iob2")), width + 1
-        marks = {at: self._mark(name, width) for at, name in options.marks.items() if at not in self.marked}
+            writer = TagColumns(layout, self._table, Style(scheme or "iob2"))
+            written, width = writer.with_new_column(entities, options.key), width + 1
+        marks = {at: self._mark(name, width) for at, name in options.marks.items() if at not in self._table.marked}
         return lines.with_marks(written, self, marks, layout.header)
 
     def _mark(self, name: str, width: int) -> str:
-        """Return the lines that start a document: a comment in CoNLL-U's relatives, and else CoNLL-2003's mark."""
-        if self._layout.roles[0] != "form" or self.source.format == "conllup":
+        """Return the lines that start a document: CoNLL-2003's mark in its relatives, and else a comment."""
+        if self._layout.roles[0] != "form" or self.source.format != "columns":
             return f"# newdoc id = {one_line(name)}\n"
         return self._layout.separator.join(["-DOCSTART-", *["-X-"] * (width - 2), OUTSIDE][:width]) + "\n\n"
 
-    def _with_tags(self, column: int, entities: Annotation, options: RetagOptions, scheme: str | None) -> Written:
-        if self._layout.roles[column] not in (NER, UNUSED):
-            message = f"column {options.key} holds {self._layout.roles[column].upper()}, which the tags would overwrite"
+    def _with_tags(
+        self, columns: list[int], entities: Annotation, options: RetagOptions, scheme: str | None
+    ) -> Written:
+        layout, first, gold_key = self._layout, columns[0], self.source.read_options.gold_key
+        if layout.roles[first] not in (NER, NESTED, UNUSED):
+            message = f"column {options.key} holds {layout.roles[first].upper()}, which the tags would overwrite"
             raise error(message, Location(self.source.path), "give --key a new name, to add a column")
-        gold_key = self.source.read_options.gold_key
-        is_edit = not scheme and self.is_edit(options, lambda: column == self._tag_column(gold_key, "--gold-key"))
-        style = Style(scheme) if scheme else tags.style_of(self._sample_at(column))
-        codes, names, losses = self._encoded(entities, style if is_edit else Style(style.scheme))
-        inside = judged(self._tags_at(column), "inside", lambda tag: tag not in tags.NO_TAG)
+        changed: Mask | None = None
+        is_edit = not scheme and self.is_edit(options, lambda: columns == self._tag_columns(gold_key, "--gold-key"))
         if is_edit and options.original is not None:
-            rows = np.flatnonzero(changed_tokens(options.original, entities, len(codes)))
-        else:
-            rows = np.flatnonzero((inside | codes) != 0)
-        data = spliced(self._column_at(column, self._rows[rows]), chosen(names, codes[rows]))
-        return Written(data, losses, int(inside[rows].sum()))
-
-    def _encoded(self, entities: Annotation, style: Style) -> tuple[Ints, list[str], dict[str, int]]:
-        """Return a code for each token, the tags, and what a column of them leaves out."""
-        unfit, where = tags.NO_TRIMMED_LINE, "a column"
-        if self._layout.separator == " ":
-            unfit, where = tags.NO_SINGLE_WORD, "columns that are separated by spaces"
-        codes, names, losses = outermost_tags(entities, self.sentences, style, unfit, where)
-        return codes, names, {**lost_fields(entities), **losses}
-
-    def _with_new_column(self, entities: Annotation, key: str, style: Style) -> Written:
-        layout = self._layout
-        codes, names, losses = self._encoded(entities, style)
-        title = f" {lines.plus_title(key)}" if layout.header.startswith("#") else layout.separator + key
-        texts = [*(layout.separator + name for name in (*names, "_")), title]
-        added = np.full(len(self._kinds), -1, np.int32)
-        added[self._rows] = codes
-        for line in np.flatnonzero((self._kinds == _SKIPPED) | (self._kinds == _DOCUMENT)).tolist():
-            text = self._line(line)
-            if text == layout.header:
-                added[line] = len(texts) - 1
-            elif not text.startswith(("#", "<")):
-                added[line] = len(names) if self._kinds[line] == _SKIPPED else 0
-        rows, ends = np.flatnonzero(added >= 0), self._line_ends.copy()
-        ends[self._rows] = self._ends[-1].take(self._rows)
-        return Written(spliced(Ranges(self.chunk.array, ends[rows], ends[rows]), chosen(texts, added[rows])), losses)
-
-
-def _id_kind(text: str) -> int:
-    if text.isdecimal():
-        return _FIRST_ID if text in ("0", "1") else _NEXT_ID
-    return _RANGE_ID if NO_WORD_ID.fullmatch(text) else _BAD_ID
+            changed = changed_tokens(options.original, entities, len(self.lines))
+            if not changed.any():
+                return Written(self.chunk.data)
+        sample = self._sample_at(first)
+        style = tags.style_of(sample)
+        if scheme:
+            style = Style(scheme, stack_sign=style.stack_sign)
+        elif first in layout.dashed:
+            style = style._replace(outside="-")
+        writer = TagColumns(layout, self._table, style, has_spaced_labels=any(" " in tag for tag in sample))
+        return writer.with_tags(columns, entities, changed, self.range_lines(), self._items_key(first))

@@ -9,14 +9,15 @@ from itertools import islice
 import numpy as np
 
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import Column, Tokens
+from rulenerc.corpus.columns import Column, ShortColumn, Tokens
 from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
 from rulenerc.formats.concat import concat_rows, one_line, spelled, spliced
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.tagset import choose_tagset
 from rulenerc.formats.reader import Content, CorpusFile, RetagOptions, Written
 from rulenerc.formats.tabular import kernels, lines
-from rulenerc.formats.tagged import TaggedScan, comment_before
+from rulenerc.formats.tabular.multiwords import RangeLines
+from rulenerc.formats.tagged import comment_before
 from rulenerc.native.interner import Ranges
 
 _SURVEYED_TOKENS = 300
@@ -61,29 +62,37 @@ class ConlluReader(lines.LineReader):
             comment=lambda sentence, name: comment_before(data, offsets, scan.sentences[sentence], name),
             end_of=lambda token: lines.end_of_token(data, offsets[token]),
             random_access=True,
+            multiwords=lambda: scan.range_lines().multiwords(),
             multiword_tokens=lambda: lines.multiword_tokens(data, offsets, CONLLU_FIELDS) if scan.non_words else {},
             other_lines=lambda: lines.other_lines(data, offsets, CONLLU_FIELDS),
             count_extras=lambda holds: {} if holds.multiwords else {lines.NON_WORDS: scan.non_words},
         )
 
 
-class _ConlluScan(TaggedScan):
+class _ConlluScan(lines.LineScan):
     """The bounds of a chunk's fields: `starts` and `ends` have a row for each field, and a column for each token."""
 
     def __init__(self, source: CorpusFile, chunk: Chunk) -> None:
         self.source, self.chunk, self.line_count = source, chunk, chunk.count_lines()
         data, capacity = chunk.array, self.line_count + 2
         starts, ends = np.empty((2, kernels.FIELDS, capacity), np.int32)
-        index, counts = kernels.TokenIndex(*np.empty((3, capacity), np.int32)), np.zeros(6, np.int64)
+        ranges, counts = np.empty((capacity, kernels.MULTIWORD_VALUES), np.int32), np.zeros(7, np.int64)
+        index = kernels.TokenIndex(*np.empty((3, capacity), np.int32), ranges)  # type: ignore[call-arg]
         first = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
         fields = kernels.FieldBounds(starts, ends, kernels.FIELDS, capacity)
         problem = kernels.split_conllu(data, first, len(data), kernels.control_buffer(data), fields, index, counts)
-        size, sentence_count, document_count, line, found, self.non_words = counts.tolist()
+        size, sentence_count, document_count, line, found, self.non_words, range_count = counts.tolist()
         if problem:
             message, hint = _PROBLEMS[problem]
             raise chunk.problem(message.format(found=found), line, hint)
         self.starts, self.ends, self.lines = starts[:, :size], ends[:, :size], index.lines[:size]
         self.sentences, self.marked = index.sentences[: sentence_count + 1], index.documents[:document_count].tolist()
+        self._ranges = ranges[:range_count].T.copy()
+
+    def range_lines(self) -> RangeLines:
+        start, end, numbers, *bounds = self._ranges
+        forms, misc = Ranges(self.chunk.array, *bounds[:2]), Ranges(self.chunk.array, *bounds[2:])
+        return RangeLines.within(self.sentences, start, end, numbers, forms, misc)
 
     def scan(self, chunk: Chunk) -> _ConlluScan:
         return _ConlluScan(self.source, chunk)
@@ -92,13 +101,13 @@ class _ConlluScan(TaggedScan):
         field = CONLLU_FIELDS.index(name)
         return Ranges(self.chunk.array, self.starts[field], self.ends[field])
 
-    def misc(self) -> Column:
-        return self.chunk.coded("misc", self.field("misc"))
+    def misc(self) -> Column | ShortColumn:
+        return self.range_lines().spread_items(self.chunk.coded("misc", self.field("misc")))
 
     def retag(self, tokens: Tokens, entities: Annotation | None, options: RetagOptions) -> Written:
         is_mapped = self.source.format == "conllx" and options.format == "conllu"
         misc = self._with_analyses(tokens) if is_mapped or self.source.read_options.tags_words else self.field("misc")
-        written = Written(misc.data.data) if entities is None else lines.retag_misc(self, misc, entities, options)
+        written = Written(misc.data.data) if entities is None else self.retag_misc(misc, -1, entities, options)
         marks = {at: f"# newdoc id = {one_line(name)}\n" for at, name in options.marks.items() if at not in self.marked}
         return lines.with_marks(written, self, marks)
 

@@ -17,7 +17,9 @@ from rulenerc.native.kernel import i64, kernel, subroutine, unrolled
 from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
 
 FIELDS = 10
-TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND, NON_WORDS = range(6)  # the counts that `split_conllu` reports
+TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND, NON_WORDS, MULTIWORDS = range(7)  # the counts that `split_conllu` reports
+MULTIWORD_VALUES = 7
+OPEN_QUOTE = -1  # in place of a line's number of fields
 FINE, WRONG_FIELD_COUNT, BAD_ID, EMPTY_FIELD, LONE_RETURN = range(5)
 _TAB, _NEWLINE, _RETURN, _SPACE, _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE, _EQUALS, _UNDERSCORE, _BAR = (
     b"\t\n\r #-.019=_|"
@@ -37,11 +39,16 @@ class FieldBounds(NamedTuple):
 
 
 class TokenIndex(NamedTuple):
-    """Each token's line, each sentence's first token, and each marked document's first sentence."""
+    """Each token's line, each sentence's first token, and each marked document's first sentence.
+
+    `multiwords` has `MULTIWORD_VALUES` for each multiword token: the bounds of its words, its line, and the bounds of
+    its FORM and its MISC.
+    """
 
     lines: Ints
     sentences: Ints
     documents: Ints
+    multiwords: Ints
 
 
 def control_buffer(data: Bytes) -> Ints:
@@ -84,6 +91,14 @@ def _after_digits(data: Bytes, at: int, end: int) -> int:
     while at < end and _ZERO <= data[at] <= _NINE:
         at += 1
     return at
+
+
+@subroutine
+def _number(data: Bytes, start: int, end: int) -> int:
+    number = 0
+    for at in range(start, min(end, start + 8)):
+        number = 10 * number + data[at] - _ZERO
+    return number
 
 
 @subroutine
@@ -180,6 +195,13 @@ def split_conllu(
                 return BAD_ID
             else:
                 counts[NON_WORDS] += 1
+                if data[stop] == _HYPHEN:
+                    found, row = counts[MULTIWORDS] * MULTIWORD_VALUES, index.multiwords
+                    words = _number(data, stop + 1, ends[token]) - _number(data, start, stop) + 1
+                    row[found], row[found + 1], row[found + 2] = token, token + words, line - 1
+                    row[found + 3], row[found + 4] = starts[capacity + token], ends[capacity + token]
+                    row[found + 5], row[found + 6] = starts[last], ends[last]
+                    counts[MULTIWORDS] += 1
         start = following
     index.sentences[sentence] = token
     counts[TOKENS], counts[SENTENCES], counts[DOCUMENTS] = token, sentence, document
@@ -218,6 +240,47 @@ def split_columns(data: Bytes, start: int, size: int, fields: FieldBounds, lines
         else:
             count = _split_at_blanks(data, first, last, fields, line)
         counts[line], start = count, end + 1
+    return 0
+
+
+@kernel
+def split_cells(
+    data: Bytes, start: int, size: int, separator: int, quote: int, fields: FieldBounds, lines: Ranges, counts: Ints
+) -> int:
+    """Split each line at every separator outside quotes, as in CSV. A cell keeps its quotes, and loses its padding.
+
+    A line of empty cells has the count 0, and one whose quote is not closed at the end of a cell has `OPEN_QUOTE`.
+    """
+    for line in range(fields.capacity):
+        at, count, filled, is_open = start, 0, False, False
+        while True:
+            while at < size and data[at] == _SPACE:
+                at += 1
+            low = closed = at
+            if at < size and data[at] == quote:
+                quotes = 0
+                while at < size and data[at] != _NEWLINE and (quotes % 2 == 1 or data[at] == quote):
+                    quotes, at = quotes + (data[at] == quote), at + 1
+                closed, is_open = at, is_open or quotes % 2 == 1
+            while at < size and data[at] != separator and data[at] != _NEWLINE:
+                at += 1
+            high = at
+            while high > low and _is_blank(data[high - 1]):
+                high -= 1
+            if count < fields.width:
+                fields.starts[count * fields.capacity + line], fields.ends[count * fields.capacity + line] = low, high
+            is_open = is_open or low < closed < high
+            count, filled = count + 1, filled or high - low > (2 if closed > low else 0)
+            if at >= size or data[at] == _NEWLINE:
+                break
+            at += 1
+        first, last = start, at
+        while first < last and _is_blank(data[first]):
+            first += 1
+        while last > first and _is_blank(data[last - 1]):
+            last -= 1
+        lines.starts[line], lines.ends[line] = first, last
+        counts[line], start = OPEN_QUOTE if is_open else count * filled, at + 1
     return 0
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from rulenerc.arrays import Ints
+from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.formats import tags
@@ -18,12 +18,13 @@ from rulenerc.formats.detect import fields_of
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.reader import Reader, RetagOptions, Written
 from rulenerc.formats.tabular import kernels
+from rulenerc.formats.tabular.multiwords import RangeLines
 from rulenerc.formats.tagged import TaggedScan
 from rulenerc.native.interner import Ranges
 
 NON_WORDS = "multiword token(s) or empty node(s)"
 _LAST_BLANK_LINE = rb"(?s:.*)\n[ \t\r]*\n"
-_NO_TOKEN = rb"(?i)[\xef\xbb\xbf \t\r]*(?:$|[#<]|(?:\d+[ \t]+)?-*docstart)"
+_NO_TOKEN = rb"(?i)[\xef\xbb\xbf \t\r]*(?:$|[#<]|.*docstart)"
 _RANGE_LINE = rb"(?m)^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)"
 # An empty node, or a comment other than those that every writer makes anew.
 _OTHER_LINE = (
@@ -57,9 +58,9 @@ def end_of_token(data: bytes, offset: int) -> int:
     return found.end() if found else 0
 
 
-def with_items(misc: Ranges, entities: Annotation, sentences: Ints, key: str) -> Written:
+def with_items(misc: Ranges, entities: Annotation, sentences: Ints, key: str, with_outermost: bool = True) -> Written:
     """Return all of `misc.data`, with the entities in these fields in place of any old items under the key."""
-    item_of, items = tags.items_of(entities, sentences, key)
+    item_of, items = tags.items_of(entities, sentences, key, with_outermost=with_outermost)
     texts, name = Ranges.of_texts(items), np.frombuffer(key.encode(), np.uint8)
     added = int((texts.ends - texts.starts + 1).take(item_of).sum())
     out, replaced = np.empty(len(misc.data) + added + 1, np.uint8), np.zeros(1, np.int64)
@@ -67,19 +68,30 @@ def with_items(misc: Ranges, entities: Annotation, sentences: Ints, key: str) ->
     return Written(out[:size].data, replaced=int(replaced[0]))
 
 
-def retag_misc(scan: TaggedScan, misc: Ranges, entities: Annotation, options: RetagOptions) -> Written:
-    """Return all of `misc.data`, with its entities edited or replaced as the options say."""
-    if (edit := scan.item_edit(entities, options)) is None:
-        return with_items(misc, entities, scan.sentences, options.key)
-    fields, new, replaced = misc.at(edit.tokens), [], 0
-    for field, code in zip(strings(fields), edit.item_of.tolist(), strict=True):
-        items = [] if field in (EMPTY, "") else field.split("|")
-        old = [place for place, item in enumerate(items) if tags.is_under(item, edit.key)]
-        kept = [item for place, item in enumerate(items) if place not in old]
-        kept.insert(old[0] if old else len(kept), edit.items[code])
-        new.append("|".join(filter(None, kept)) or EMPTY)
-        replaced += len(old)
-    return Written(spliced(fields, Ranges.of_texts(new)), edit.losses, replaced)
+class LineScan(TaggedScan):
+    """The tokens of a format that has a line for each, and perhaps lines for multiword tokens."""
+
+    def range_lines(self) -> RangeLines:
+        """Return the lines of the multiword tokens."""
+        raise NotImplementedError
+
+    def tied(self, changed: Mask) -> Mask:
+        """Add the other words of each multiword token that has a tag of its own."""
+        return self.range_lines().with_items().tied(changed)
+
+    def retag_misc(self, misc: Ranges, column: int, entities: Annotation, options: RetagOptions) -> Written:
+        """Return all of `misc.data`, with its entities edited or replaced as the options say. MISC is that `column`."""
+        ranges = self.range_lines()
+        if (edit := self.item_edit(entities, options)) is None:
+            key, written = options.key, with_items(misc, entities, self.sentences, options.key)
+        else:
+            fields, key = misc.at(edit.tokens), edit.key
+            olds, items = strings(fields), [edit.items[code] for code in edit.item_of.tolist()]
+            new = [tags.with_replaced(old, key, item) for old, item in zip(olds, items, strict=True)]
+            replaced = sum(tags.is_under(item, key) for old in olds for item in old.split("|"))
+            written = Written(spliced(fields, Ranges.of_texts(new)), edit.losses, replaced)
+            ranges = ranges.at(np.isin(ranges.start, edit.tokens))
+        return ranges.with_items(key).gather_items(written, self.lines, column, key)
 
 
 def with_marks(written: Written, scan: TaggedScan, marks: Mapping[int, str], header: str = "") -> Written:
@@ -132,3 +144,8 @@ def _ten_fields(line: bytes, roles: Sequence[str]) -> list[str]:
 def plus_title(key: str) -> str:
     """Return the title of a column in CoNLL-U Plus, which must have a namespace."""
     return key if ":" in key else f"RULENERC:{key}"
+
+
+def plus_key(title: str) -> str:
+    """Return the key in MISC for the nested entities and the fields that go with a column of CoNLL-U Plus."""
+    return title.rpartition(":")[2]

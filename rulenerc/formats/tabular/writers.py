@@ -17,6 +17,7 @@ from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Text, Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.tabular import lines
+from rulenerc.formats.tabular.multiwords import without_entities
 from rulenerc.formats.tagged import outermost_tags
 from rulenerc.formats.writer import Writer, added_marks
 from rulenerc.native.interner import Ranges
@@ -66,6 +67,7 @@ class ConlluWriter(Writer):
             misc, multiwords = _with_multiword_tokens(text, _spacing(text))
         else:
             misc, multiwords = _other_items(block), block.content.multiword_tokens()
+            multiwords = {word: (*token[:2], without_entities(token[2])) for word, token in multiwords.items()}
         for word, (form, count, items) in multiwords.items():
             if word < size:
                 fields = f"{numbers[word]}-{numbers[word] + count - 1}", one_line(form), *[EMPTY] * 7, items
@@ -80,18 +82,18 @@ class ConlluWriter(Writer):
 
 
 class ConlluPlusWriter(ConlluWriter):
-    """Writes CoNLL-U Plus, with the entities in an eleventh column."""
+    """Writes CoNLL-U Plus, with the outermost entities in an eleventh column, and nested ones and fields in MISC."""
 
     def opening(self) -> bytes:
         """Return the line that names the columns."""
         return f"# global.columns = {' '.join(CONLLU_FIELDS).upper()} {lines.plus_title(self.options.key)}\n".encode()
 
     def write(self, block: Parsed, entities: Annotation) -> Written:
-        """Return the block with its outermost entities."""
+        """Return the block with all its entities."""
         if not block.tokens.size:
             return Written(b"")
-        column, losses = _tag_column(block, entities, "iob2")
-        return Written(self._lines(block, column).data.data, losses)
+        misc, key = self._lines(block, _tag_column(block, entities, "iob2")[0]), lines.plus_key(self.options.key)
+        return Written(lines.with_items(misc, entities, block.tokens.sentences, key, with_outermost=False).data)
 
 
 def _tag_column(block: Parsed, entities: Annotation, scheme: str) -> tuple[Ranges, dict[str, int]]:
@@ -133,6 +135,7 @@ def _other_items(block: Parsed) -> Ranges:
         return chosen([EMPTY, "SpaceAfter=No"], (spaces.starts == spaces.ends).astype(np.int32))
     misc, is_stream = block.tokens.first_readings("misc"), block.tokens.readings is not None
     keys = tags.keys_with_tags(map(tags.parsed_items, strings(misc.vocabulary.ranges(distinct(misc.codes)))))
+    keys += map(lines.plus_key, block.source.column_titles if block.source.format == "conllup" else ())
 
     def others(items: str) -> str:
         kept = (item for item in items.split("|") if not any(tags.is_under(item, key) for key in keys))
