@@ -15,7 +15,7 @@ from pathlib import Path
 from rulenerc.formats import foreign
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import UPOS, choose_tagset
-from rulenerc.formats.registry import FORMATS
+from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags import BRACKETED, PREFIXED, SUFFIXED, is_prefixed
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
@@ -73,19 +73,20 @@ def fields_of(line: str) -> list[str]:
     return [field.strip(" ") for field in line.split("\t")] if "\t" in line else re.split(" +", line)
 
 
-def detect(data: bytes, head: str, path: str, fields: tuple[str, ...] | None = None) -> str:
+def detect(data: bytes, head: str, path: str, read_options: ReadOptions = ReadOptions()) -> str:  # noqa: B008
     """Return the name of a file's format, or refuse the file.
 
-    `data` is its first bytes, `head` their whole lines as text, and `fields` the user's names for its columns.
+    `data` is its first bytes, and `head` their whole lines as text.
     """
+    fields = read_options.fields
     for format in FORMATS.values():
         if data.startswith(format.magic):
             return format.name
     for format in FORMATS.values():
         if format.companion and not fields and main_file(path).endswith(format.suffix):
             return format.name
-    foreign.refuse_binary(data, path)
     if fields:
+        foreign.refuse_binary(data, path)
         return "token-csv" if _token_csv_separator(head, fields) else "columns"
     lines = token_lines(head)
     rows = list(map(fields_of, lines))
@@ -95,14 +96,17 @@ def detect(data: bytes, head: str, path: str, fields: tuple[str, ...] | None = N
     comments = head[: head.find(lines[0])] if lines else head
     if "global.columns" in comments.lower() and re.search(PLUS_HEADER, comments):
         return "conllup"
-    if numbered and width == 10 and (tabbed or 2 * sum("_" in row for row in rows) > len(rows)):
+    has_ten_fields = numbered and width == 10 and (tabbed or 2 * sum("_" in row for row in rows) > len(rows))
+    if has_ten_fields and "#format" not in comments.lower():  # asked first, which spares compiling the signs
         return "columns" if _have_tags([row[:-1] for row in rows]) else "conllu"
+    if name := _by_sign(head, path, read_options, certain=True):
+        return name
+    foreign.refuse_binary(data, path)
     tagged = (_have_tags(rows) and (tabbed or not _may_be_prose(rows, agreeing))) or _start_with_tags(rows, tabbed)
-    is_csv = not head.lstrip().startswith(("{", "[")) and _token_csv_separator(head, None)
+    is_csv = _token_csv_separator(head, None)
     clearly_columns = is_csv or (tagged and (tabbed or agreeing == len(rows) > 2))
-    for format in FORMATS.values():
-        if format.sign and (format.sign_is_certain or not clearly_columns) and re.search(format.sign, head):
-            return format.name
+    if not clearly_columns and (name := _by_sign(head, path, read_options, certain=False)):
+        return name
     if is_csv or tagged:
         return "token-csv" if is_csv else "columns"
     if tag_sign(head):
@@ -119,6 +123,15 @@ def detect(data: bytes, head: str, path: str, fields: tuple[str, ...] | None = N
         return "columns"
     foreign.refuse_as_prose(tabbed and is_regular and len(rows) > 1, path)
     return "text"
+
+
+def _by_sign(head: str, path: str, read_options: ReadOptions, certain: bool) -> str:
+    """Return the first format with a certain sign, or else with an uncertain one, that the head has."""
+    for format in FORMATS.values():
+        has_sign = format.sign and format.sign_is_certain == certain and re.search(format.sign, head)
+        if has_sign and (not format.recognizer or load(format.recognizer)(head, path, read_options)):
+            return format.name
+    return ""
 
 
 def csv_separator(head: str, fields: tuple[str, ...] | None) -> str:

@@ -92,8 +92,7 @@ def from_brackets(column: ShortColumn, bounds: Ints, problem: Callable[[str, int
             break
         if (step := steps[code]) is None:
             raise problem(f"{column.values[code][:40]!r} is not a bracket of an entity", token)
-        for label in step[0]:
-            opened.append((token, label, sentence))  # noqa: PERF401
+        opened += [(token, label, sentence) for label in step[0]]
         if step[1] > len(opened):
             raise problem("this bracket closes no entity", token)
         for _ in range(step[1]):

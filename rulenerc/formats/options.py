@@ -1,7 +1,10 @@
 """The options for reading a corpus. This module is light enough for `--help` to import."""
 
 import codecs
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from rulenerc.corpus.language import Language
 
 DEFAULT_KEY = "NER"
 STANDARD_INPUT = "-"
@@ -25,6 +28,15 @@ class ReadOptions(NamedTuple):
     split_at_entities: bool = False  # split tokens and join sentences until each entity is whole tokens of one sentence
     base: str = ""  # the folder that relative paths start from, if not the current one
     force: bool = False  # let the output replace a read-only file, or one that may be the user's own work
+    language: "Language | str | None" = None  # whose rules split running text; a string is a code such as "fi"
+    labels: tuple[str, ...] | None = None  # the names of tags that a file gives as numbers, from 0 on
+    text_key: str | None = None  # the key or column that holds a record's text or tokens
+    # Set to "gold" or "predicted" for scoring or learning. Texts that nobody has annotated are then left out.
+    role: str = ""
+
+    def with_language(self, language: "Language | str | None") -> "ReadOptions":
+        """Return these options with a grammar's language, unless they name one of their own."""
+        return self if self.language else self._replace(language=language)
 
     @property
     def is_utf8(self) -> bool:

@@ -7,17 +7,22 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import Column, Tokens
+from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
 from rulenerc.corpus.documents import split_documents
 from rulenerc.diagnostics import Location
 from rulenerc.formats.chunks import Chunk
+from rulenerc.formats.concat import translated
 from rulenerc.formats.preprocess import steps
 from rulenerc.formats.reader import Content, CorpusFile, Gold
 from rulenerc.formats.registry import FORMATS
-from rulenerc.formats.tags import Strays
+from rulenerc.formats.tags import Strays, without_entities
+from rulenerc.native.interner import Ranges
+
+NOTES = "notes"  # the name of a column that every block has
 
 
 class FilePosition(NamedTuple):
@@ -150,11 +155,11 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
 
     def column(name: str) -> Column:
         if name not in columns:
-            columns[name] = read_column(name)
+            columns[name] = _notes(column("misc"), content, chunk, source) if name == NOTES else read_column(name)
         return columns[name]
 
     def column_rows(name: str, rows: NDArray[Any]) -> Column:
-        if name in columns or (values := content.field(name)) is None:
+        if name in columns or name == NOTES or (values := content.field(name)) is None:
             return column(name).at(rows)
         return chunk.coded(name, values._replace(starts=values.starts[rows], ends=values.ends[rows]))
 
@@ -172,6 +177,22 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
         [cut._replace(path=source.path) for cut in cuts],
     )
     return Parsed(source, chunk, content, tokens, gold)
+
+
+def _notes(misc: Column, content: Content, chunk: Chunk, source: CorpusFile) -> Column:
+    """Return MISC as a grammar may see it, which is without the corpus's entities. A format's spacing is put there."""
+    if content.spaces or content.text:
+        if content.spaces:
+            touches = (spaces := content.spaces()).starts == spaces.ends
+        elif content.text:
+            text = content.text()
+            touches = np.append(text.starts[1:] == text.ends[:-1], text.runs_on)[: len(text.starts)]
+        notes = chunk.coded(NOTES, Ranges.of_texts([EMPTY, "SpaceAfter=No"])).at(touches.astype(np.int32))
+        return notes.at(owners(content.readings.bounds)) if content.readings else notes
+    keys = tuple(
+        filter(None, (source.read_options.key, source.read_options.gold_key, "Entity"))
+    )  # the last is CorefUD's
+    return translated(misc, chunk.vocabularies[NOTES], (NOTES, *keys), lambda items: without_entities(items, keys))
 
 
 def align(block: Parsed, entities: Annotation) -> tuple[Parsed, Annotation]:

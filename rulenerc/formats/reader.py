@@ -8,7 +8,7 @@ A format whose files can take new entities also gives `retag`, which changes onl
 
 # Annotations are not postponed here, since a NamedTuple compiles each postponed one, which slows start-up.
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rulenerc.arrays import Ints, Longs
@@ -110,6 +110,8 @@ class RetagOptions(NamedTuple):
     original: Annotation | None = None
     marks: Mapping[int, str] = {}  # names of documents to mark, by first sentence; none unless the format holds marks
     open_document: str = ""  # the name given by such a mark in an earlier chunk, if that document goes on here
+    by_user: bool = False  # whether a person made the edit, for a format that keeps predictions apart
+    added_tags: list[str] | None = None  # those that this output had to give new numbers; `retag` may add to them
 
 
 class Written(NamedTuple):
@@ -119,6 +121,14 @@ class Written(NamedTuple):
     losses: Mapping[str, int] = {}
     replaced: int = 0
     companion: str | None = None  # the text of the second file, in a format that has one
+
+
+class Record(NamedTuple):
+    """An object of a JSON file or a row of a table, for passing on to another such format."""
+
+    sentence: int  # its first
+    text: str | None  # None if it has tokens instead
+    other_keys: Mapping[str, object]
 
 
 class Content(NamedTuple):
@@ -154,6 +164,7 @@ class Content(NamedTuple):
     # CoNLL-U's empty nodes and further comments, as (token, whether the line follows it, line).
     multiword_tokens: Callable[[], dict[int, tuple[str, int, str]]] = dict
     other_lines: Callable[[], Iterable[tuple[int, bool, str]]] = tuple
+    records: Callable[[], Sequence[Record]] | None = None
     count_values: Callable[[str], int] | None = None  # counts a column's values faster than through `field`
     count_extras: Callable[[Holds], Mapping[str, int]] = lambda holds: {}  # what else such a format would leave out
 
@@ -168,6 +179,10 @@ class Reader:
 
     def __init__(self, head: str, source: CorpusFile) -> None:
         self.source = source
+
+    def unpacked(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        """Return the bytes that chunks are cut from. A format that cannot be read from its start replaces them."""
+        return pieces
 
     def parse(self, chunk: Chunk) -> Content:
         """Find the sentences and tokens of a chunk. Several threads may call this at once."""

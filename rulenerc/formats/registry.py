@@ -5,7 +5,7 @@ what it can hold. Its reader and writer are named as `module:Class`, and importe
 """
 
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 
@@ -23,6 +23,7 @@ class Holds(NamedTuple):
     readings: bool = False  # several for a token
     multiwords: bool = False  # multiword tokens and empty nodes
     text: bool = False  # what lies between tokens
+    other_keys: bool = False  # those of `Content.records`
 
 
 class Format(NamedTuple):
@@ -36,20 +37,29 @@ class Format(NamedTuple):
     magic: tuple[bytes, ...] = ()  # how the files of a binary format start
     sign: str = ""  # a regular expression that is found in the head of a file in this format
     sign_is_certain: bool = False  # whether it counts even in a file that looks like columns of tags
+    recognizer: str = ""  # a function of the head, the path and the options, which must confirm the sign
     suffix_is_certain: bool = True  # whether an output with this suffix gets this format
     companion: str = ""  # the suffix of a second file that belongs to each
     is_text: bool = False  # whether it holds untokenized text, so that a file without marks is one document
     same_layout_as: str = ""  # another format, whose files become this one in place, as `columns` becomes `iob2`
     needs_documents: bool = False  # whether its writer must get whole documents
     file_separator: int | None = 2  # line ends between two files in one output; None if only the writer can join them
+    packer: str = ""  # a subclass of `writer.Packer`, if the bytes of blocks cannot simply follow one another
 
 
 _CONLLU = Holds(fields=ANY_FIELD, columns=CONLLU_FIELDS[2:], multiwords=True, text=True)
 _STREAM = Holds(fields=ANY_FIELD, columns=TAGGER_COLUMNS, readings=True)
-_REPORT = Holds(fields=_LEXICON_FIELDS, documents=False)
+_REPORT = Holds(fields=ANY_FIELD, documents=False)
 _PLAIN = Holds(entities=False, documents=False, text=True)
+_MARKUP = Holds(fields=_LEXICON_FIELDS, text=True)
+_HTML = "abbr|big|cite|code|del|div|font|ins|kbd|mark|pre|ref|samp|small|span|strong|sub|summary|sup|title|var"
+_ANY_TYPE = rf"<(?!(?:{_HTML})\b)([a-z][\w.-]{{{{2,}}}}+|ne\b)[^<>]*+>[^<>\n]++</\{{}}>"  # an element, as group {}
 _CONLLU_READER, _CONLLU_WRITER = "tabular.conllu:ConlluReader", "tabular.writers:ConlluWriter"
 _COLUMN_READER, _COLUMN_WRITER = "tabular.columns:ColumnReader", "tabular.writers:ColumnWriter"
+_SENTENCE_RECORDS = Holds(fields=ANY_FIELD, columns=TAGGER_COLUMNS, other_keys=True)
+_TEXT_RECORDS = Holds(fields=ANY_FIELD, text=True, other_keys=True)
+_JSON_READER, _JSON_PACKER = "records.json_file:JsonReader", "records.json_file:JsonPacker"
+_TEXT_RECORD_WRITER = "records.writers:TextWriter"
 _TABLE_WRITER = "reports.table:TableWriter"
 
 # Signs are tried in this order.
@@ -69,15 +79,35 @@ FORMATS = {format.name: format for format in (
     Format("iob1", "", _COLUMN_WRITER, ".iob1", same_layout_as="columns"),
     Format("iob2", "", _COLUMN_WRITER, ".iob2", same_layout_as="columns"),
     Format("bioes", "", _COLUMN_WRITER, ".bioes", same_layout_as="columns"),
+    Format("tei", "tei.reader:TeiReader", "tei.writer:TeiWriter", ".xml", _MARKUP, is_text=True, file_separator=None,
+           sign=r"(?s)\A(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?(?:TEI|teiCorpus)\b"
+           r"|\A.{0,3}<\0.*?<\0(?:T\0E\0I|t\0e\0i\0C)", sign_is_certain=True),  # the second is UTF-16
+    Format("webanno", "webanno.reader:WebAnnoReader", "webanno.writer:WebAnnoWriter", ".tsv",
+           Holds(fields=("id",), columns=("lemma", "upos", "xpos"), documents=False, text=True),
+           sign=r"(?i)\A\s*#FORMAT=WebAnno", sign_is_certain=True, suffix_is_certain=False, is_text=True,
+           file_separator=None),
     Format("jsonl", "jsonl:JsonlReader", "jsonl:JsonlWriter", ".jsonl", Holds(columns=TAGGER_COLUMNS),
            sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:', sign_is_certain=True, file_separator=1),
+    # The sign of `jsonl` stands for these too: the reader tells them apart by their keys.
+    *(Format(name, _JSON_READER, _TEXT_RECORD_WRITER, suffix, _TEXT_RECORDS, suffix_is_certain=False, is_text=True,
+             needs_documents=True, file_separator=0, packer=_JSON_PACKER)
+      for name, suffix in (("spans", ".jsonl"), ("doccano", ".jsonl"), ("prodigy", ".jsonl"),
+                           ("label-studio", ".json"))),
+    Format("parquet", "records.parquet:ParquetReader", "records.parquet:ParquetWriter", ".parquet", _SENTENCE_RECORDS,
+           magic=(b"PAR1\x15",), file_separator=0, packer="records.parquet:ParquetPacker"),
+    Format("pubtator", "records.pubtator:PubtatorReader", "", ".txt", Holds(fields=("id",), text=True), is_text=True,
+           suffix_is_certain=False, sign=r"\A\s*[^\s|]+\|[tT]\|", sign_is_certain=True),
+    Format("text-csv", "records.csv_file:CsvReader", "", ".csv", _TEXT_RECORDS, suffix_is_certain=False, is_text=True,
+           file_separator=1, packer="records.csv_file:CsvPacker"),
     Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM,
            sign=r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$'),
     Format("apertium", "cohorts.apertium:ApertiumReader", "cohorts.apertium:ApertiumWriter", ".apertium", _STREAM,
            sign=r"\A(?:# [^\n^]*\n|\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$"),
-    Format("inline", "text.inline:InlineReader", "text.inline:InlineWriter", ".sgml", Holds(text=True), is_text=True,
-           sign=r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>"),
-    Format("brat", "text.brat:BratReader", "text.brat:BratWriter", ".ann", _REPORT._replace(text=True),
+    Format("inline", "text.inline:InlineReader", "text.inline:InlineWriter", ".sgml", _MARKUP, is_text=True,
+           sign=r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>"
+           rf"|\A(?=[^<]*+<)(?!\s*<(?:[?!]|html|head\b|body|div|table|ul\b))(?s:.*?)"
+           rf"(?:[^>\s] ?{_ANY_TYPE.format(1)}|{_ANY_TYPE.format(2)} ?[^<\s])"),
+    Format("brat", "text.brat:BratReader", "text.brat:BratWriter", ".ann", _MARKUP._replace(documents=False),
            companion=".txt", is_text=True, file_separator=None),
     Format("docbin", "docbin:DocBinReader", "docbin:DocBinWriter", ".spacy", Holds(True, ("id",), TAGGER_COLUMNS),
            magic=(b"\x78\x9c", b"\x78\xda", b"\x78\x01"), needs_documents=True, file_separator=None),  # zlib's headers
@@ -96,8 +126,7 @@ def is_report(format: Format) -> bool:
     return not (format.reader or format.same_layout_as)
 
 
-def load(name: str) -> type:
-    """Import the class that an entry names as `module:Class`."""
+def load(name: str) -> Any:
+    """Import the class or function that an entry names as `module:Class`."""
     module, _, attribute = name.partition(":")
-    found: type = getattr(import_module(f"rulenerc.formats.{module}"), attribute)
-    return found
+    return getattr(import_module(f"rulenerc.formats.{module}"), attribute)

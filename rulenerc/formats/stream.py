@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
@@ -81,35 +81,47 @@ def map_files(
         block = _parse(reader, chunk, whole_documents)
         return block, work(block)
 
-    # Taggers and the tokenizer hold the interpreter's lock, so more threads would only delay an interrupt.
+    def jobs_of(group: Iterable[str]) -> Iterator[Callable[[], tuple[Parsed, _Outcome]]]:
+        try:
+            for file in group:
+                name = sources.name_of(file)
+                reader, pieces, lookahead = _open(file, read_options)
+                usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
+                offset = 0
+                for chunk in split_into_chunks(
+                    pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
+                ):
+                    names.append(name)
+                    yield partial(parse_and_work, reader, chunk._replace(lookahead=lookahead, offset=offset))
+                    offset += len(chunk.data)
+        except RulenercError as failure:  # reported in its turn, after the blocks before it
+            names.append(name)
+            yield partial(_raise, failure)
+
+    # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
     threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, _usable_cores())
-    for file in files:
-        name, position, strays = sources.name_of(file), FilePosition(), Strays()
-        reader, pieces, lookahead = _open(file, read_options)
-        usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
-        parts = split_into_chunks(
-            pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
-        )
-        jobs = (partial(parse_and_work, reader, chunk) for chunk in _placed(parts, lookahead))
-        outcomes = _in_order(jobs, 1 if FORMATS[reader.source.format].is_text else threads)
+    names, files = deque[str](), iter(files)  # `names` has the file of each job under way
+    position, strays = FilePosition(), Strays()
+    # The first file is finished before others start, since `work` may choose by it how to treat them all.
+    for group in (islice(files, 1), files):
+        outcomes = _in_order(jobs_of(group), threads)
         while True:
-            with _located(name, position.lines):
+            with _located(lambda: names[0], position.lines):
                 done = next(outcomes, None)
             if done is None:
                 break
-            block = done[0]._replace(before=position)
+            block, name = done[0]._replace(before=position), names.popleft()
             position = block.after()
             yield block, done[1]
             if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
                 strays = strays.joined(block.annotation.strays, block.before.lines)
-        strays.report(name)
+            if block.chunk.is_last:
+                strays.report(name)
+                position, strays = FilePosition(), Strays()
 
 
-def _placed(parts: Iterable[Chunk], lookahead: Lookahead) -> Iterator[Chunk]:
-    offset = 0
-    for chunk in parts:
-        yield chunk._replace(lookahead=lookahead, offset=offset)
-        offset += len(chunk.data)
+def _raise(failure: RulenercError) -> NoReturn:
+    raise failure
 
 
 def _parse(reader: Reader, chunk: Chunk, whole_documents: bool = False) -> Parsed:
@@ -126,7 +138,7 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
     reader, pieces = _survey(replay.whole() if replay else reopen(), name, read_options)
 
     def reread() -> Iterator[Chunk]:
-        again = _with_line_feeds(replay.beginning() if replay else reopen(), reader.source)
+        again = reader.unpacked(_with_line_feeds(replay.beginning() if replay else reopen(), reader.source))
         return split_into_chunks(
             again, name, reader.split, False, sources.PIECE_BYTES, Vocabularies, reader.sentence_end
         )
@@ -172,9 +184,9 @@ def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tu
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
     with _located(name, 0):
-        found = read_options.format or detect(first, head, name, read_options.fields)
+        found = read_options.format or detect(first, head, name, read_options)
         reader: Reader = load(FORMATS[found].reader)(head, source._replace(format=found))
-    return reader, chain([first], pieces)
+    return reader, reader.unpacked(chain([first], pieces))
 
 
 def _with_line_feeds(pieces: Iterator[bytes], source: CorpusFile) -> Iterator[bytes]:
@@ -182,7 +194,7 @@ def _with_line_feeds(pieces: Iterator[bytes], source: CorpusFile) -> Iterator[by
 
 
 @contextmanager
-def _located(name: str, lines_before: int) -> Iterator[None]:
+def _located(name: str | Callable[[], str], lines_before: int) -> Iterator[None]:
     """Complete the locations of errors that know only their line in a chunk."""
     try:
         yield
@@ -190,5 +202,5 @@ def _located(name: str, lines_before: int) -> Iterator[None]:
         problem = raised.diagnostics[0]
         if problem.at.path or not problem.at.line:
             raise
-        at = problem.at._replace(path=name, line=problem.at.line + lines_before)
+        at = problem.at._replace(path=name if isinstance(name, str) else name(), line=problem.at.line + lines_before)
         raise RulenercError(problem._replace(at=at)) from None

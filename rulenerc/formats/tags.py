@@ -47,6 +47,7 @@ _USUAL_PREFIX = dict(zip("BIESLUMW", "BIESESIS", strict=True))
 _FIRST, _LAST, _ALONE = "first", "last", "alone"
 _USUAL_KEYS = frozenset(("ner", "ne", "name"))
 _ENTITY_OR_SPACING = r"(?i:ner|ne|name)[=.]|(?:[^=]+=)?(?:O$|[BIESLUMW]-)|Spaces?[A-Z]|TokenRange="
+_ENTITY_ITEM = r"(?i:ner|ne|name)[=.].*|(?!Gloss|L?Translit|Correct)(?:[\w:.-]+=)?(?:O|[BIESLUMW][-_][^\W\d].*)"
 _ESCAPED = {"\\": "\\\\", "|": "\\p", " ": "\\s", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _UNESCAPED = {escaped: plain for plain, escaped in _ESCAPED.items()}
 _UNSAFE_IN_VALUE = re.compile(r"[\\|\s\0-\x1f]")
@@ -342,6 +343,21 @@ def parsed_items(misc: str) -> dict[str, str]:
 def has_notes(misc: str) -> bool:
     """Tell whether MISC holds more than entities, spacing and offsets, which formats have their own ways to write."""
     return not all(re.match(_ENTITY_OR_SPACING, item) for item in misc.split("|"))
+
+
+def is_entity_item(item: str) -> bool:
+    """Tell by its look whether an item of MISC holds an entity's tag or field."""
+    return re.fullmatch(_ENTITY_ITEM, item) is not None
+
+
+def without_entities(misc: str, keys: Sequence[str] = ()) -> str:
+    """Return MISC without the items that look like an entity's, and without those under these keys."""
+    items = misc.split("|")
+    tagged = [item.partition("=")[0] for item in items if is_entity_item(item)]
+    kept = (
+        item for item in items if not (is_entity_item(item) or any(is_under(item, key) for key in (*keys, *tagged)))
+    )
+    return "|".join(kept) or EMPTY
 
 
 def is_under(item: str, key: str) -> bool:

@@ -1,5 +1,6 @@
 """What a format's module provides for writing blocks that were read from another format: a `Writer`."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rulenerc.corpus import documents
@@ -17,6 +18,7 @@ class WriteOptions(NamedTuple):
     key: str
     language: Language
     several: bool = False
+    fields: tuple[str, ...] = ()  # those that the grammar may give its entities
 
 
 class Writer:
@@ -43,6 +45,20 @@ class Writer:
     def new_documents(self, block: Parsed) -> dict[int, str]:
         """Return the names of all documents to be marked in the block, by their first sentences and in order."""
         return dict(sorted((added_marks(block, self.options) | block.document_starts()).items()))
+
+
+class Packer:
+    """Makes one file of the bytes that `retag` and a `Writer` give for its blocks, as rows make a Parquet file."""
+
+    def __init__(self, options: WriteOptions, write: Callable[[bytes], object]) -> None:
+        self.options, self.write = options, write
+
+    def add(self, data: bytes, block: Parsed, is_converted: bool) -> None:
+        """Take the bytes of the next block."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Write all that is still missing."""
 
 
 def added_marks(block: Parsed, options: WriteOptions) -> dict[int, str]:

@@ -16,7 +16,7 @@ FIELDS = {
 }
 
 
-@pytest.mark.parametrize("to", ["conllu", "cg3", "apertium"])
+@pytest.mark.parametrize("to", ["conllu", "conllup", "cg3", "apertium"])
 def test_any_fields_read_back(cli, write, read, to):
     corpus, stream = parse_corpus("Ann O\nLee O\nleft O\n"), BytesIO()
     save_annotation(corpus, Annotation(Spans.of([(0, 2, "PER"), (1, 2, "X")]), fields=FIELDS), stream)
@@ -31,3 +31,11 @@ def test_any_fields_read_back(cli, write, read, to):
 def test_a_notice_counts_the_fields_that_are_left_out(cli, write, conllu):
     cli("convert", write("in", conllu("1 Ann NER=B-PER|NER.gender=f")), "--to", "iob2")
     assert "1 value of the field gender" in cli.notices
+
+
+def test_the_notes_are_misc_without_the_entities(read, conllu):
+    text = conllu(
+        "1 a NER=B-X|NER.id=Q1|SpaceAfter=No", "2 b Ent=I-x|Ent.2=B-y|Gloss=I-said", "3 c NE=X_1|own=X|Entity=(e1)"
+    )
+    assert read(text, gold_key="own")["notes"] == ["SpaceAfter=No", "Gloss=I-said", "_"]
+    assert read("Hello, you")["notes"] == read("^a/a<n>$^,/,<cm>$ ^b/b<n>$")["notes"] == ["SpaceAfter=No", "_", "_"]

@@ -104,7 +104,7 @@ def test_brats_other_annotations_are_counted(cli, write):
     )
 
 
-@pytest.mark.parametrize("to", ["conllup", "columns", "iob1", "bioes", "inline", "html"])
+@pytest.mark.parametrize("to", ["columns", "iob1", "bioes", "inline", "html"])
 def test_crossing_entities_are_counted(cli, write, conllu, to):
     cli("convert", write("in", conllu("1 a NER=B-X", "2 b NER=I-X|NER.2=B-Y", "3 c NER.2=I-Y")), "--to", to)
     assert "left out 1 overlapping" in cli.notices

@@ -22,11 +22,14 @@ def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
     add("--encoding", type=_encoding, default="utf-8", help="of the input, such as latin-1 (default: utf-8)")
     if writes:
         add("--key", type=_key, default=DEFAULT_KEY,
-            help="the MISC key or column for the entities (default: NER, or the tag column)")  # fmt: skip
+            help="the MISC key, column or layer for the entities (default: NER, or the tag column)")  # fmt: skip
     add(*(() if writes else ("--key",)), "--gold-key", dest="gold_key", metavar="KEY",
-        help="the MISC key, column name or column number of the corpus's own entities (default: found)")  # fmt: skip
+        help="the MISC key, layer or column (name or number) of the gold entities (default: found)")  # fmt: skip
     add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
         help="a column file's columns, such as form,xpos,_,ner (default: recognized)")  # fmt: skip
+    add("--labels", type=_labels, metavar="NAMES",
+        help="the tags that 0, 1, 2... stand for: O,B-PER,I-PER, or a file of them (default: by metadata)")  # fmt: skip
+    add("--text-key", metavar="KEY", help="the key or column of the text in JSON, CSV or Parquet (default: found)")
     add("--tagset", metavar="MAP", help="ixa, apertium, penn, a YAML file, or none (default: recognized)")
     add("--tagger", metavar="TOOL:MODEL", help="udpipe:FILE, spacy:NAME or stanza:LANGUAGE, to tag the words first")
     add("--threads", type=_threads, metavar="N", help="how many to use (default: one a core, up to 4)")
@@ -67,6 +70,9 @@ def read_options_from(arguments: Namespace) -> ReadOptions:
         tagset=arguments.tagset,
         fields=arguments.fields,
         tagger=arguments.tagger,
+        language=getattr(arguments, "language", None) or None,
+        labels=arguments.labels,
+        text_key=arguments.text_key,
         force=getattr(arguments, "force", False),
     )
 
@@ -83,6 +89,15 @@ def _key(name: str) -> str:
     if not re.fullmatch(r"[\w:-]+", name):
         raise ArgumentTypeError("a key is made of letters, digits, '_', '-' and ':'")
     return name
+
+
+def _labels(given: str) -> tuple[str, ...]:
+    from rulenerc.formats.records.labels import parse_labels
+
+    try:
+        return parse_labels(given)
+    except ValueError as failure:
+        raise ArgumentTypeError(str(failure)) from None
 
 
 def _threads(number: str) -> int:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
+from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.formats import tags
 from rulenerc.formats.concat import concat_rows, spelled, strings
@@ -25,7 +25,6 @@ from rulenerc.native.interner import Ranges
 
 # The prefixes of the first, middle and last word, by that of their token.
 _WORD_PREFIXES = {"B": "BII", "E": "IIE", "L": "IIL", "S": "BIE", "U": "BIL", "W": "BME"}
-_ENTITY_ITEM = re.compile(r"(?i:ner|ne|name)[=.].*|(?:[\w:.-]+=)?(?:O|[BIESLUMW][-_][A-Z][A-Z_.-]*)")
 
 
 class RangeLines(NamedTuple):
@@ -110,13 +109,8 @@ class RangeLines(NamedTuple):
         return written._replace(data="\n".join(lines).encode(), replaced=written.replaced + len(self.start))
 
 
-def without_entities(misc: str) -> str:
-    """Return a multiword token's MISC without the items of entities."""
-    return "|".join(item for item in misc.split("|") if not _ENTITY_ITEM.fullmatch(item)) or EMPTY
-
-
 def _entity_items(misc: str) -> list[str]:
-    return list(filter(_ENTITY_ITEM.fullmatch, misc.split("|")))
+    return list(filter(tags.is_entity_item, misc.split("|")))
 
 
 def _items_under(misc: str, key: str) -> list[str]:

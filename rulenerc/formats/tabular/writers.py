@@ -17,7 +17,6 @@ from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Text, Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.tabular import lines
-from rulenerc.formats.tabular.multiwords import without_entities
 from rulenerc.formats.tagged import outermost_tags
 from rulenerc.formats.writer import Writer, added_marks
 from rulenerc.native.interner import Ranges
@@ -67,7 +66,7 @@ class ConlluWriter(Writer):
             misc, multiwords = _with_multiword_tokens(text, _spacing(text))
         else:
             misc, multiwords = _other_items(block), block.content.multiword_tokens()
-            multiwords = {word: (*token[:2], without_entities(token[2])) for word, token in multiwords.items()}
+            multiwords = {word: (*token[:2], tags.without_entities(token[2])) for word, token in multiwords.items()}
         for word, (form, count, items) in multiwords.items():
             if word < size:
                 fields = f"{numbers[word]}-{numbers[word] + count - 1}", one_line(form), *[EMPTY] * 7, items

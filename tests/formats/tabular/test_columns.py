@@ -114,14 +114,9 @@ def test_a_line_of_another_width_is_located(read, line):
         read(f"Ann B-PER\nis O\n{line}\nhere O\n")
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [("Ann,B-PER\nis,O\nhere,O\n", "commas or semicolons"), ('"Ann"\t"B-PER"\n"is"\t"O"\n', "stand in quotes"),
-     ("".join(f"{n}\ta\tO\n" for n in range(1, 20)) + "#N/A\tb\tO\n", ":20: error: this is not a token's number")],
-)  # fmt: skip
-def test_what_a_spreadsheet_spoiled_is_named(read, text, message):
-    with pytest.raises(RulenercError, match=message):
-        read(text)
+def test_a_spreadsheets_error_value_is_no_comment(read):
+    with pytest.raises(RulenercError, match=":20: error: this is not a token's number"):
+        read("".join(f"{n}\ta\tO\n" for n in range(1, 20)) + "#N/A\tb\tO\n")
 
 
 @pytest.mark.parametrize("spoiled", ["1E+00", "1.00E+00", "1,00E+00", "1.0", "1,00"])
