@@ -119,7 +119,8 @@ def detect(data: bytes, head: str, path: str, read_options: ReadOptions = ReadOp
             return "columns"
         return "text" if re.match(r"\s*(?:#(?!.*=| *newdoc)|<[A-Z])", head) else "conllu"
     is_regular = 10 * agreeing >= 9 * len(rows)
-    if (is_regular and _is_vertical(rows, width, tabbed)) or (tabbed and any(map(_names_token_columns, rows[:5]))):
+    is_vertical = is_regular and (_is_vertical(rows, width, tabbed) or (width > 1 and read_options.labels))
+    if is_vertical or (tabbed and any(map(_names_token_columns, rows[:5]))):
         return "columns"
     foreign.refuse_as_prose(tabbed and is_regular and len(rows) > 1, path)
     return "text"
@@ -141,7 +142,9 @@ def csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
 
 def _token_csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
     """Return the separator if the head is CSV with a token in each row, and else nothing."""
-    lines = token_lines(head, keep_tabs=True)
+    lines = (
+        [] if head.lstrip().startswith(("@", "%")) and "@data" in head.lower() else token_lines(head, keep_tabs=True)
+    )
     for separator in "\t,;|":
         if 3 * sum(separator in line for line in lines) < max(1, 2 * len(lines)):
             continue
@@ -177,7 +180,7 @@ def _names_token_columns(row: list[str]) -> bool:
 
 def tag_sign(head: str) -> str:
     """Return the `|` or `/` that joins nearly every word to an entity tag, as in `Ann|B-PER`; or else nothing."""
-    words = head[:5000].split()[:_SURVEYED_LINES]
+    words = re.findall(r"[^\0- ]+", head[:5000])[:_SURVEYED_LINES]
     for sign in "|/":
         found = [word.rpartition(sign)[2] for word in words if sign in word[1:]]
         tagged = sum(bool(re.fullmatch(_UNMISTAKABLE_TAG, tag)) for tag in found)
@@ -218,7 +221,7 @@ def _may_be_prose(rows: list[list[str]], agreeing: int) -> bool:
     fields = {field for row in rows for field in row[1:]}
     if len(rows) < 3 and any(len(row) > 2 and not _is_tagged_token(row) for row in rows):
         return True
-    if len(rows) < _MIN_ROWS and 2 * agreeing < len(rows):
+    if len(rows) < _MIN_ROWS and (2 * agreeing < len(rows) or (agreeing < len(rows) and "O" not in fields)):
         return True
     in_lower_case = "o" in fields and (len(rows) >= _MIN_ROWS or any(tag[:2] in ("b-", "i-") for tag in fields))
     return not (in_lower_case or any(re.fullmatch(_UNMISTAKABLE_TAG, field) for field in fields))

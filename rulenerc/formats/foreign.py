@@ -31,11 +31,11 @@ _CONTROLS = bytes((*range(8), *range(14, 26), *range(28, 32)))
 _SURVEYED_BYTES = 4096
 _SURVEYED_ROWS = 100
 _PROLOG = r"\s*(?:(?:<\?.*?\?>|<!--(?s:.*?)-->)\s*)*+"
-_HTML_ELEMENTS = "html|head|body|meta|title|div|p|span|h[1-6]|ul|ol|table|article|section|script|style|a|br|img"
+_HTML_ELEMENTS = "head|body|meta|title|div|p|span|h[1-6]|ul|ol|table|article|section|script|style|a|br|img"
 _JSON_START = r"""\s*(?:[\[{]\s*)*(?:\{\s*(?:"[^"\n]*"|'[^'\n]*')\s*:|\[\s*(?:"(?:\\.|[^"\n])*"|'[^'\n]*')\s*(?:,\s*["'\d\[{]|\]\s*(?:[,\]]|\Z))|\[\s*\[\s*-?[\d.]+\s*,|(?:\[\s*\]|\{\s*\}|\[[\d\s.-]+,[\d\s.,-]+\])\s*\Z)"""  # noqa: E501
 # Each is found at the start of the head.
 _TEXTUAL = (
-    (rf"(?i){_PROLOG}<(?:!doctype\s+html|(?:{_HTML_ELEMENTS})(?:\s[^<>]*)?/?>)", "HTML", _SAVE),
+    (rf"(?i){_PROLOG}<(?:!doctype\s+html|html\b)|\s*<(?:{_HTML_ELEMENTS})(?:\s[^<>]*)?/?>", "HTML", _SAVE),
     (rf"\s*<\?xml|{_PROLOG}<(?:!DOCTYPE|[\w:.-]+\s[^<>]*=\s*[\"']|[\w:.-]+>\s*<[\w!]|([\w:.-]+)>(?s:.*)</\1>\s*\Z)",
      "XML that is neither TEI nor inline markup", "--from inline reads elements as entities"),
     (_JSON_START, "JSON without tokens or texts", 'write a line such as {"text": "…"} for each document'),
@@ -72,7 +72,7 @@ def refuse_unknown(head: str, path: str) -> None:
         for sign, kind, hint in _TEXTUAL:
             if re.match(sign, head):
                 raise _refusal(kind, path, hint)
-    for separator, name in ((",", "commas"), (";", "semicolons"), ("|", "bars")):
+    for separator, name in ((";", "semicolons"), (",", "commas"), ("|", "bars")):
         if _is_table(head, separator):
             raise _refusal(f"a table with {name} between its columns", path, _TABLE_HINT)
 

@@ -1,7 +1,8 @@
 """The frozen values that reading gives: a `Parsed` block of whole sentences, or a whole `Corpus`."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
 from rulenerc.corpus.documents import split_documents
-from rulenerc.diagnostics import Location
+from rulenerc.diagnostics import Location, RulenercError
 from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import translated
 from rulenerc.formats.preprocess import steps
@@ -35,6 +36,19 @@ class FilePosition(NamedTuple):
     document_id: str = ""
 
 
+@contextmanager
+def located(name: str | Callable[[], str], lines_before: int) -> Iterator[None]:
+    """Complete the locations of errors that know only their line in a chunk."""
+    try:
+        yield
+    except RulenercError as raised:
+        problem = raised.diagnostics[0]
+        if problem.at.path or not problem.at.line:
+            raise
+        at = problem.at._replace(path=name if isinstance(name, str) else name(), line=problem.at.line + lines_before)
+        raise RulenercError(problem._replace(at=at)) from None
+
+
 class LazyGold:
     """Decodes a block's own entities when they are first asked for, which `apply` seldom does."""
 
@@ -42,11 +56,13 @@ class LazyGold:
         """Stray tags are reported at once as those of the file `report_as`, if it is given."""
         self._read, self._report_as = read, report_as
         self._gold: Gold | None = None
+        self.place = None if report_as is None else (report_as, 0)  # the file and the lines before, once they are known
 
     def __call__(self) -> Annotation:
         """Return the entities."""
         if self._gold is None:
-            self._gold = self._read()
+            with located(*self.place) if self.place else nullcontext():
+                self._gold = self._read()
             if self._report_as is not None:
                 self._gold.strays.report(self._report_as)
         return self._gold.annotation

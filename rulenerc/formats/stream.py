@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -19,7 +18,7 @@ from rulenerc.formats.detect import detect, is_binary
 from rulenerc.formats.options import STANDARD_INPUT as STANDARD_INPUT
 from rulenerc.formats.options import ReadOptions as ReadOptions
 from rulenerc.formats.parsed import Corpus as Corpus
-from rulenerc.formats.parsed import FilePosition, make_block
+from rulenerc.formats.parsed import FilePosition, located, make_block
 from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
@@ -36,7 +35,7 @@ def read_corpus(path: str | Path, read_options: ReadOptions = ReadOptions()) -> 
         reader, pieces = _survey(sources.pieces(file, read_options), sources.name_of(file), read_options)
         data = chunks.read_whole(pieces, sources.name_of(path), size)
         size += len(data)
-        with _located(reader.source.path, 0):
+        with located(reader.source.path, 0):
             blocks.append(_parse(reader, Chunk(data, vocabularies)))
     return Corpus.of(sources.name_of(path), blocks, os.path.isdir(path))
 
@@ -45,7 +44,7 @@ def parse_corpus(content: str | bytes, read_options: ReadOptions = ReadOptions()
     """Read a whole corpus from memory. Bytes are UTF-8."""
     data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     reader, pieces = _survey(iter([data]), name, read_options)
-    with _located(name, 0):
+    with located(name, 0):
         return Corpus.of(name, [_parse(reader, Chunk(chunks.read_whole(pieces, name), Vocabularies()))])
 
 
@@ -106,12 +105,12 @@ def map_files(
     for group in (islice(files, 1), files):
         outcomes = _in_order(jobs_of(group), threads)
         while True:
-            with _located(lambda: names[0], position.lines):
+            with located(lambda: names[0], position.lines):
                 done = next(outcomes, None)
             if done is None:
                 break
             block, name = done[0]._replace(before=position), names.popleft()
-            position = block.after()
+            position, block.annotation.place = block.after(), (name, position.lines)
             yield block, done[1]
             if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
                 strays = strays.joined(block.annotation.strays, block.before.lines)
@@ -183,7 +182,7 @@ def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tu
     head = first[: sources.PIECE_BYTES].decode("utf-8-sig", errors="replace")
     if len(first) >= sources.PIECE_BYTES // 4 * 3:  # its last line may be cut
         head = head[: head.rfind("\n") + 1] or head
-    with _located(name, 0):
+    with located(name, 0):
         found = read_options.format or detect(first, head, name, read_options)
         reader: Reader = load(FORMATS[found].reader)(head, source._replace(format=found))
     return reader, reader.unpacked(chain([first], pieces))
@@ -191,16 +190,3 @@ def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tu
 
 def _with_line_feeds(pieces: Iterator[bytes], source: CorpusFile) -> Iterator[bytes]:
     return (piece.replace(b"\r", b"\n") for piece in pieces) if source.has_old_line_ends else pieces
-
-
-@contextmanager
-def _located(name: str | Callable[[], str], lines_before: int) -> Iterator[None]:
-    """Complete the locations of errors that know only their line in a chunk."""
-    try:
-        yield
-    except RulenercError as raised:
-        problem = raised.diagnostics[0]
-        if problem.at.path or not problem.at.line:
-            raise
-        at = problem.at._replace(path=name if isinstance(name, str) else name(), line=problem.at.line + lines_before)
-        raise RulenercError(problem._replace(at=at)) from None

@@ -129,3 +129,11 @@ def test_a_pipe_is_read_whole_after_a_look_at_its_beginning(monkeypatch):
     monkeypatch.setattr(sources, "MAX_KEPT_BYTES", 2)
     replay = sources.ReplayablePipe(iter([b"a", b"b", b"c"]))
     assert (list(replay.beginning()), list(replay.whole())) == ([b"a", b"b"], [b"a", b"b", b"c"])
+
+
+@pytest.mark.parametrize("threads", [None, 2])
+@pytest.mark.parametrize(("good", "bad"), [("B-X", "I-X"), ("S-X", "B-X"), ("S-X", "E-X"), ("B", "I")])
+def test_repaired_entities_are_counted(write, small_blocks, good, bad, threads):
+    labels, (warning,) = labels_and_warnings(write("in", corpus("columns", ["O", good, good, bad] * 100)), threads)
+    assert (len(labels), warning.at.line) == (300, 7)
+    assert warning.message.startswith("repaired 100 entities")

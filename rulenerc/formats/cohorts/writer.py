@@ -43,7 +43,8 @@ class CohortWriter(Writer):
         for sentence, name in enumerate(block.sentence_ids(self.options.several)):
             mark = comment(f"# newdoc id = {one_line(documents[sentence])}") if sentence in documents else ""
             comments[int(firsts[sentence])] = mark + comment(f"# sent_id = {one_line(name)}")
-        forms = spelled(translated(tokens.column("form"), cells, ("token", self.options.format.name), self.token))
+        key = ("token", self.options.format.name)
+        forms = spelled(translated(tokens.column("form"), cells, key, lambda form: self.token(form or EMPTY)))
         is_later_reading = np.ones(bounds[-1], np.bool_)
         is_later_reading[bounds[:-1]] = False
         forms.ends[is_later_reading] = forms.starts[is_later_reading]

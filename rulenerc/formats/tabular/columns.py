@@ -181,7 +181,7 @@ class _ColumnScan(lines.LineScan):
         return [candidates[0], *layout.holding(NESTED)]
 
     def _tags_at(self, column: int) -> Column | ShortColumn:
-        words = self._table.coded("tags", column)
+        words = self._table.tags(column)
         if not len(self._table.range_rows):
             return words
         ranges = self.range_lines()
@@ -216,6 +216,9 @@ class _ColumnScan(lines.LineScan):
         key = self.source.read_options.gold_key
         if columns := self._tag_columns(key, "--gold-key"):
             self._item_key = self._items_key(columns[0]) or DEFAULT_KEY
+            if (sample := self._sample_at(columns[0])) and all(tag.isdecimal() or tag == OUTSIDE for tag in sample):
+                hint = "name them from 0 on, as in --labels O,B-PER,I-PER"
+                raise error("the entity tags are numbers", Location(self.source.path), hint)
             in_misc = super().tag_levels()[1:] if self._items_key(columns[0]) else []
             return [*map(self._tags_at, columns), *in_misc]
         if key not in (None, DEFAULT_KEY) and "misc" not in self._layout.roles:
@@ -238,7 +241,7 @@ class _ColumnScan(lines.LineScan):
             message = f"the lines differ in their number of columns, so none can be added for {options.key}"
             raise error(message, Location(self.source.path), "leave --key out, or give --to conllu")
         else:
-            writer = TagColumns(layout, self._table, Style(scheme or "iob2"))
+            writer = TagColumns(layout._replace(labels=()), self._table, Style(scheme or "iob2"))
             written, width = writer.with_new_column(entities, options.key), width + 1
         marks = {at: self._mark(name, width) for at, name in options.marks.items() if at not in self._table.marked}
         return lines.with_marks(written, self, marks, layout.header)
@@ -263,9 +266,10 @@ class _ColumnScan(lines.LineScan):
             if not changed.any():
                 return Written(self.chunk.data)
         sample = self._sample_at(first)
-        style = tags.style_of(sample)
+        style = tags.style_of(sample or layout.labels)
         if scheme:
             style = Style(scheme, stack_sign=style.stack_sign)
+            layout = layout._replace(labels=())
         elif first in layout.dashed:
             style = style._replace(outside="-")
         writer = TagColumns(layout, self._table, style, has_spaced_labels=any(" " in tag for tag in sample))

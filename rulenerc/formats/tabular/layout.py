@@ -39,6 +39,7 @@ class ColumnLayout(NamedTuple):
     may_start_empty: bool = False  # whether a line's first field is often empty, so that a leading tab counts
     is_ragged: bool = False  # whether some lines have further fields, which are not read
     has_language_prefix: bool = False  # as in WikiANN's `en:Ann`
+    labels: tuple[str, ...] = ()  # the tags that the numbers from 0 on stand for
     dashed: tuple[int, ...] = ()  # the columns that have `-` in place of `O`
 
     def titled(self, key: str) -> int | None:
@@ -78,6 +79,10 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
     rows = [row[:width] for row in rows if len(row) == width or (is_ragged and len(row) > width)]
     rows = [row for row in rows if not NO_WORD_ID.fullmatch(row[0]) and row[0] != "#"] or rows
     columns = [[row[column] for row in rows] for column in range(width)]
+    if source.read_options.labels:  # the last column of such numbers holds the tags
+        names = {str(number): label for number, label in enumerate(source.read_options.labels)}
+        for at in [at for at in range(1, width) if names.keys() >= set(columns[at])][-1:]:
+            columns[at] = [names[number] for number in columns[at]]
     if given:
         roles = column_roles.given(given)
     elif is_conll_2012 and "form" in _CONLL_2012[:width]:
@@ -100,6 +105,7 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
         quotes_all=bool(separator and lines) and all(line.endswith('"') for line in lines),
         may_start_empty=is_tabbed and roles[0] != "form" and "" in (*columns[0], *titles[:1]),
         is_ragged=is_ragged,
+        labels=source.read_options.labels or (),
         has_language_prefix=_has_language_prefix(columns[roles.index("form")]),
         dashed=tuple(at for at in range(width) if roles[at] == NER and "-" in columns[at] and "O" not in columns[at]),
     )
@@ -124,7 +130,7 @@ def _rows(lines: list[str], csv_separator: str) -> list[list[str]]:
 def _header_row(rows: list[list[str]]) -> int | None:
     """Return the row that names the columns. A few may stand above it, if they hold no tags."""
     for at, row in enumerate(rows[: _MAX_TITLE_LINES + 1]):
-        if column_roles.is_header(row):
+        if column_roles.is_header(row, rows[at + 1 :]):
             return at
         if any(cell and tags.is_tag(cell) for cell in row):
             break

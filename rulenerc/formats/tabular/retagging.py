@@ -8,6 +8,8 @@ from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
+from rulenerc.diagnostics import error
 from rulenerc.formats import nesting, tags
 from rulenerc.formats.concat import chosen, judged, spliced, strings
 from rulenerc.formats.reader import OVERLAPPING, Written, lost_fields
@@ -71,7 +73,7 @@ class TagColumns:
         return Written(data, self._losses(entities, 1))
 
     def _has_tag(self, column: int, rows: Longs) -> Ints:
-        return judged(self._table.coded("tags", column, rows), "inside", lambda tag: tag not in tags.NO_TAG)
+        return judged(self._table.tags(column, rows), "inside", lambda tag: tag not in tags.NO_TAG)
 
     def _encoded(self, entities: Annotation, depth: int) -> list[tuple[Ints, list[str]]]:
         """Return a code for each token, and the cells that they stand for, for each of that many columns."""
@@ -90,7 +92,17 @@ class TagColumns:
         else:
             levels = [level.spans for level in entities.levels()] + [Spans.none()] * depth
             encoded = [tags.encoded(spans, bounds, style) for spans in levels[:depth]]
+        if self._layout.labels:
+            encoded = [(codes, self._numbers(codes, names)) for codes, names in encoded]
         return [(codes, list(map(self._cell, names))) for codes, names in encoded]
+
+    def _numbers(self, codes: Ints, names: list[str]) -> list[str]:
+        """Return the numbers that the file has for these tags."""
+        numbers = {label: str(number) for number, label in enumerate(self._layout.labels)}
+        for code in distinct(codes).tolist():
+            if names[code] not in numbers:
+                raise error(f"the tag {names[code]} has no number", hint="add it to --labels, or give --to iob2")
+        return [numbers.get(name, "") for name in names]
 
     def _losses(self, entities: Annotation, depth: int) -> dict[str, int]:
         """Count what that many columns leave out."""

@@ -32,11 +32,16 @@ _HIPE_ROLES = {"TOKEN": "form", "NE-COARSE-LIT": NER, "NE-NESTED": NESTED, "MISC
 _WHOLE_NUMBER = re.compile(r"\d{1,8}(?:[.,]0+)?|\d(?:[.,]\d+)?[Ee]\+?0*[0-7]")  # also as spreadsheets restyle it
 
 
-def is_header(row: list[str]) -> bool:
-    """Tell whether a row names the columns."""
+def is_header(row: list[str], below: list[list[str]]) -> bool:
+    """Tell whether a row names the columns: two known ones, or one of the tags in the rows `below`."""
     roles = list(map(_role_of_title, row))
-    has_tag = any(cell not in ("", UNUSED) and tags.is_tag(cell) for cell in row)
-    return not has_tag and (_is_hipe(row) or len(set(roles) - {UNUSED}) > 1)
+    if any(cell not in ("", UNUSED) and tags.is_tag(cell) for cell in row):
+        return False
+    if NER in roles and len(row) > 1:
+        values = [other[roles.index(NER)] for other in below if len(other) == len(row)]
+        if any(map(tags.is_prefixed, values)):
+            return True
+    return _is_hipe(row) or len(set(roles) - {UNUSED}) > 1
 
 
 def given(names: Sequence[str]) -> list[str]:
@@ -65,8 +70,9 @@ def named(titles: list[str], columns: list[list[str]], is_conllu_plus: bool) -> 
         if role == "xpos" and "upos" not in roles and values and UPOS.issuperset(values):
             role = "upos"
         roles[column] = role
-    if "form" not in roles and not is_conllu_plus and UNUSED in roles:
-        roles[max(range(len(roles)), key=lambda at: roles[at] == UNUSED and _distinct_words(columns[at]))] = "form"
+    with_words = [at for at, role in enumerate(roles) if role == UNUSED and _share(columns[at], _has_letters) > 0.5]
+    if "form" not in roles and not is_conllu_plus and len(with_words) == 1:
+        roles[with_words[0]] = "form"
     may_nest = [bool(re.search(r"(?i)nest|inner|embed|level|\D\d$", title)) for title in titles]
     return _with_nesting(_with_form(roles), columns, may_nest)
 
@@ -133,8 +139,8 @@ def _share(values: Sequence[str], test: Callable[[str], object]) -> float:
     return sum(count for value, count in Counter(values).items() if test(value)) / max(1, len(values))
 
 
-def _distinct_words(values: list[str]) -> int:
-    return sum(any(map(str.isalpha, value)) for value in set(values))
+def _has_letters(value: str) -> bool:
+    return any(map(str.isalpha, value))
 
 
 def _leading_roles(columns: list[list[str]]) -> list[str]:
@@ -207,5 +213,5 @@ def _role_of(values: list[str], forms: list[str]) -> str:
         return "misc"
     if _share(filled, lambda value: all(map(FEATURE.fullmatch, value.split("|")))) > 0.9:
         return "misc" if tags.keys_with_tags(map(tags.parsed_items, set(filled))) else "feats"
-    alike = [value[:2].lower() == form[:2].lower() for value, form in pairs if any(map(str.isalpha, form))]
+    alike = [value[:2].lower() == form[:2].lower() for value, form in pairs if _has_letters(form)]
     return "lemma" if 2 * sum(alike) > len(alike) else "xpos" if 2 * len(filled) > len(values) else UNUSED

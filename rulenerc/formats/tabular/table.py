@@ -18,7 +18,7 @@ from rulenerc.corpus.columns import Column
 from rulenerc.corpus.spans import OUTSIDE
 from rulenerc.formats import tags
 from rulenerc.formats.chunks import Chunk
-from rulenerc.formats.concat import concat_rows, judged, sparse, strings
+from rulenerc.formats.concat import concat_rows, judged, sparse, strings, translated
 from rulenerc.formats.detect import DOCSTART, SECTION_MARK
 from rulenerc.formats.tabular import kernels
 from rulenerc.formats.tabular.layout import NO_WORD_ID, ColumnLayout, is_spaced_tag
@@ -85,6 +85,18 @@ class TokenTable:
     def coded(self, name: str, column: int, rows: Longs | None = None) -> Column:
         """Return the `values`, coded in the vocabulary of that name."""
         return self.chunk.coded(name, self.values(column, rows))
+
+    def tags(self, column: int, rows: Longs | None = None) -> Column:
+        """Return a column of tags, with their names in place of numbers if the user has given those."""
+        values = self.coded("tags", column, rows)
+        if not (labels := self._layout.labels):
+            return values
+        names = {str(number): label for number, label in enumerate(labels)}
+        named = translated(values, self.chunk.vocabularies["named tags"], labels, lambda tag: names.get(tag, tag))
+        if (unnamed := judged(named, "is number", str.isdecimal)).any():
+            line = (self.rows if rows is None else rows)[unnamed.argmax()]
+            raise self.chunk.problem("this tag's number has no name", line, f"--labels names 0 to {len(labels) - 1}")
+        return named
 
     def forms(self) -> Ranges:
         """Return the tokens, without WikiANN's `en:`."""
