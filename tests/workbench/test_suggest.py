@@ -26,8 +26,8 @@ def suggestions(*sentences, grammar=GRAMMAR):
         ("[{} junior]PER", '@corrected.PER [lower = "junior" and not in @corrected] -> PER'),
         ("[saint {}]PER", '[lower = "saint" and not in @corrected] @corrected.PER -> PER'),
         ("[{} de {}]PER", '@corrected.PER [lower = "de" and not in @corrected] @corrected -> PER'),
-        ("Mr [{}]PER", '[lower = "mr" and starts @corrected.PER] name:'),
-        ("[{}]PER Says", '[lower = "says" and ends @corrected.PER'),
+        ("Mr [{}]PER", '[starts @corrected.PER and lower = "mr"] name:'),
+        ("[{}]PER Says", '[ends @corrected.PER and lower = "says"'),
         ("[Zarautz]LOC", "Zarautz type=LOC"),
         ('[a"b\\\\c]LOC', 'a"b\\c type=LOC'),
     ],
@@ -49,6 +49,21 @@ def test_errors_in_the_held_back_sentences_suggest_nothing(rulenerc):
     assert suggest(Draft(Path("g.grammar")), tokens, tokens.entities()).suggestions == []
 
 
+def test_a_rule_may_need_two_tests(rulenerc):
+    _, found = suggestions("in [{}]LOC today", "in [{}]PER came", "so [{}]PER today", "so [{}]PER came")
+    assert [item.text for item in found.suggestions] == ['[lower = "in"] < @corrected.PER > [lower = "today"] -> LOC']
+
+
+def test_what_does_harm_in_the_held_out_sentences_is_left_out(rulenerc):
+    held = held_out(parse_passage(" || ".join(["so"] * len(NAMES))).tokens())
+    marked = [f"in [{name}]{'PER' if is_held else 'LOC'}" for name, is_held in zip(NAMES, held, strict=True)]
+    tokens = parse_passage(" || ".join(marked)).tokens()
+    Path("g.grammar").write_text(GRAMMAR)
+    found = suggest(Draft(Path("g.grammar")), tokens, tokens.entities())
+    assert found.suggestions and not any(item.is_rule for item in found.suggestions)
+    assert found.after == found.before
+
+
 def test_a_label_that_gold_lacks_is_left_alone(rulenerc):
     grammar = GRAMMAR.replace("labels PER", "") + '    rule day: "today" -> DATE\n'
     assert suggestions("[{}]PER came today", grammar=grammar)[1].suggestions == []
@@ -57,6 +72,6 @@ def test_a_label_that_gold_lacks_is_left_alone(rulenerc):
 def test_the_command_prints_grammar_text(rulenerc, write):
     write(g_grammar=GRAMMAR, c_conllu=" || ".join(f"in [{name}]LOC || [{name}]PER left" for name in NAMES))
     status, out, _ = rulenerc("suggest g.grammar c.conllu")
-    assert status == 0 and "F1 50.00 -> 100.00" in out and "# fixes 24, breaks 0; held back: fixes 12, breaks 0" in out
+    assert status == 0 and "F1 50.00 -> 100.00" in out and "# fixes 24, breaks 0; held out: fixes 12, breaks 0" in out
     write(g_grammar=GRAMMAR + out)
     assert rulenerc("suggest g.grammar c.conllu")[1].startswith("# No rule or entry")

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         print("# No rule or entry to suggest: the errors, if any, have too little in common.")
         return 0
     scores = f"F1 {100 * found.before.f1:.2f} -> {100 * found.after.f1:.2f}"
-    heading = "\n# Suggestions, for the end of the grammar. They were found in two thirds of the corpus."
-    together = f"# Together, on the third held back ({found.before.gold:,} entities): {scores}"
-    print_lines([heading, together, found.text.rstrip("\n")])
+    heading = "\n# Suggestions, for the end of the grammar. They were found in two thirds of the corpus,"
+    checked = f"# and checked on the other third ({found.before.gold:,} entities), where together they give {scores}."
+    print_lines([heading, checked, found.text.rstrip("\n")])
     return 0

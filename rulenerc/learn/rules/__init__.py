@@ -1,0 +1,1 @@
+"""The learner of `--method rules`, which writes an ordered list of pattern rules without weights."""
