@@ -20,7 +20,7 @@ from rulenerc.formats.tags import BRACKETED, PREFIXED, SUFFIXED, is_prefixed
 
 DOCSTART = r"(?:\d+[ \t]+)?(?:(?i:-+docstart-*|docstart-+)|DOCSTART)(?!\S)"
 PLUS_HEADER = r"(?im)^[ \t]*#[ \t\xa0]*global\.columns[ \t\xa0]*=(.*)"
-SECTION_MARK = r"</?[A-Z]{2,}>"  # alone on a line, as FiNER's <HEADLINE> and <BODY> are
+SECTION_MARK = r'"?</?[A-Z]{2,}>[",;\t]*'  # alone in a row, as FiNER's <HEADLINE> and <BODY> are
 # The titles of columns, as `plain_title` gives them.
 FORM_TITLES = ("form", "word", "words", "token", "tokens", "wordform")
 TAG_TITLES = (
@@ -29,7 +29,7 @@ TAG_TITLES = (
 )  # fmt: skip
 NUMBER_WORDS = ("", "id", "idx", "index", "no", "nr", "num", "number")
 SENTENCE_TITLES = tuple(noun + word for noun in ("sentence", "sent") for word in NUMBER_WORDS)
-_NOT_A_TOKEN = re.compile(rf"#(?!\S*\t|[,;])|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$|{SECTION_MARK}$")
+_NOT_A_TOKEN = re.compile(rf"#(?!\S*\t|[,;|])|{DOCSTART}|</?(?:s|p|doc|text)\b[^\t]*>$|{SECTION_MARK}$")
 _NUMBERED = re.compile(r"\d+(?:[-.]\d+)?[ \t]")
 _SURVEYED_LINES = 300
 _MIN_ROWS = 10  # fewer lines may be alike by chance
@@ -150,7 +150,7 @@ def _token_csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
             continue
         if separator == "\t":  # such a file is CSV only if it has cells in quotes
             cells = [line.split("\t") for line in lines]
-            has_quotes = '\t""""' in head or '""""\t' in head or all(re.fullmatch('".+"', row[-1]) for row in cells[1:])
+            has_quotes = '\t""""' in head or '""""\t' in head or all(re.fullmatch('".*"', row[-1]) for row in cells[1:])
             if not has_quotes or len(lines) < 2 or re.search(r'(?m)(?:^|\t)"(?:\t|\r?$)', head):
                 return ""
         rows = [[cell.strip() for cell in row] for line in lines for row in foreign.csv_rows(line, separator, 1)]
@@ -161,7 +161,7 @@ def _token_csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
         is_spaced = 2 * sum(any(" " in cell and not cell.startswith("Sentence") for cell in row) for row in body[1:])
         if fields and width == len(fields):
             return separator
-        if not fields and is_spaced < len(body) > 1 and _is_token_table(body):
+        if not fields and is_spaced < len(body) and _is_token_table(body):
             return separator
     return ""
 
@@ -170,7 +170,7 @@ def _is_token_table(rows: list[list[str]]) -> bool:
     if any(map(_names_token_columns, rows[:5])):
         return not any(cell.startswith("[") and cell.endswith("]") for cell in rows[-1])  # lists of a sentence's
     has_tag = any(re.fullmatch(_UNMISTAKABLE_TAG, cell) for row in rows for cell in row)
-    return has_tag and (_have_tags(rows) or _start_with_tags(rows, True))
+    return has_tag and len(rows) > 1 and (_have_tags(rows) or _start_with_tags(rows, True))
 
 
 def _names_token_columns(row: list[str]) -> bool:

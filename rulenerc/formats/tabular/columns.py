@@ -32,6 +32,7 @@ from rulenerc.formats.tags import Style
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 
+_TAIL_BYTES = 20_000
 _BEGIN_DOCUMENT = rb"#begin document \(?([^\s);]*)\)?(?:; *part (\d+))?"
 
 
@@ -46,11 +47,17 @@ class ColumnReader(lines.LineReader):
         return _ColumnScan(self.source, self._layout, chunk).content()
 
     def sentence_end(self, piece: bytes) -> int:
-        """Find a blank line, unless the next chunk must be told the name of its document."""
-        return 0 if DOCUMENT in self._layout.roles else super().sentence_end(piece)
+        """Find a blank line, unless it ends no sentence or the next chunk must be told the name of its document."""
+        return 0 if DOCUMENT in self._layout.roles or self._layout.ignores_blank_lines else super().sentence_end(piece)
 
     def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after a sentence, and pass on the last value in a column of documents."""
+        if SENTENCE in self._layout.roles and DOCUMENT not in self._layout.roles and not whole_documents:
+            data = window.data  # parsing its end is enough
+            start = data.rfind(b"\n", 0, max(0, len(data) - _TAIL_BYTES)) + 1
+            tail = self.split_by_parsing(window._replace(data=data[start : data.rfind(b"\n") + 1]), False)
+            if tail.offset:
+                return tail._replace(offset=start + tail.offset)
         end = super().split(window, whole_documents)
         if not end.offset or DOCUMENT not in self._layout.roles:
             return end

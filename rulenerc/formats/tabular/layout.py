@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import tags
-from rulenerc.formats.detect import PLUS_HEADER, csv_separator, fields_of, token_lines
+from rulenerc.formats.detect import PLUS_HEADER, SENTENCE_TITLES, csv_separator, fields_of, plain_title, token_lines
 from rulenerc.formats.foreign import csv_rows
 from rulenerc.formats.preprocess.tagset import choose_tagset
 from rulenerc.formats.reader import CorpusFile
@@ -39,6 +39,7 @@ class ColumnLayout(NamedTuple):
     may_start_empty: bool = False  # whether a line's first field is often empty, so that a leading tab counts
     is_ragged: bool = False  # whether some lines have further fields, which are not read
     has_language_prefix: bool = False  # as in WikiANN's `en:Ann`
+    ignores_blank_lines: bool = False  # as a column has the sentences' numbers
     labels: tuple[str, ...] = ()  # the tags that the numbers from 0 on stand for
     dashed: tuple[int, ...] = ()  # the columns that have `-` in place of `O`
 
@@ -66,6 +67,11 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
         header, titles, title_lines, rows = lines[at].strip(" \t"), rows[at], lines[:at], rows[at + 1 :]
     elif source.format == "conllup":
         raise error("CoNLL-U Plus starts with '# global.columns = …'", Location("", 1), "or give --from columns")
+    elif separator and lines and lines[0].startswith("sep="):  # Excel's note of the separator
+        title_lines, rows = lines[:1], rows[1:]
+    elif _starts_with_title(rows):
+        hint = "remove it if it is a title, or put a row such as word,tag below it"
+        raise error("the first row has only one value", Location("", 1), hint, lines[0])
     is_tabbed = not lines or "\t" in lines[-1]
     if not (is_tabbed or separator):
         rows = list(map(_with_whole_label, rows))
@@ -89,6 +95,8 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
         roles = list(_CONLL_2012[:width])
     else:
         roles = column_roles.named(titles, columns, bool(declared)) if titles else column_roles.inferred(columns)
+    if not given:
+        _check_forms(columns[roles.index("form")], roles.index("form"))
     prefixed = [
         role != NER or tags.style_of(column).scheme != "io" for role, column in zip(roles, columns, strict=True)
     ]
@@ -105,6 +113,7 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
         quotes_all=bool(separator and lines) and all(line.endswith('"') for line in lines),
         may_start_empty=is_tabbed and roles[0] != "form" and "" in (*columns[0], *titles[:1]),
         is_ragged=is_ragged,
+        ignores_blank_lines=any(plain_title(title) in SENTENCE_TITLES for title in titles),
         labels=source.read_options.labels or (),
         has_language_prefix=_has_language_prefix(columns[roles.index("form")]),
         dashed=tuple(at for at in range(width) if roles[at] == NER and "-" in columns[at] and "O" not in columns[at]),
@@ -137,6 +146,10 @@ def _header_row(rows: list[list[str]]) -> int | None:
     return None
 
 
+def _starts_with_title(rows: list[list[str]]) -> bool:
+    return len(rows) > 2 and len(rows[0]) > 1 and not any(rows[0][1:]) and all(any(row[1:]) for row in rows[1:] if row)
+
+
 def _with_whole_label(row: list[str]) -> list[str]:
     """Join the words of a last field such as `B-First Name`."""
     for at in range(1, len(row) - 1):
@@ -161,6 +174,14 @@ def _ragged_width(rows: list[list[str]]) -> int:
 
 def _is_filled_tag(value: str) -> bool:
     return value == "O" or (tags.is_prefixed(value) and value.isupper() and value[0] in "BI")
+
+
+def _check_forms(forms: list[str], column: int) -> None:
+    """Refuse a column that was taken for the tokens, if it cannot be theirs."""
+    are_tags = "O" in forms and any(map(tags.is_prefixed, forms)) and 10 * sum(map(tags.is_tag, forms)) > 9 * len(forms)
+    if are_tags or 2 * forms.count("") > len(forms):
+        message = f"column {column + 1} should hold the tokens, but {'has tags' if are_tags else 'is mostly empty'}"
+        raise error(message, Location("", 1), "name the columns with --fields, as in --fields _,form,ner")
 
 
 def _has_language_prefix(forms: list[str]) -> bool:

@@ -16,7 +16,7 @@ from rulenerc.formats.reader import OVERLAPPING, Written, lost_fields
 from rulenerc.formats.tabular import lines
 from rulenerc.formats.tabular.layout import ColumnLayout
 from rulenerc.formats.tabular.multiwords import RangeLines
-from rulenerc.formats.tabular.table import NEW_DOCUMENT, SKIPPED, TokenTable
+from rulenerc.formats.tabular.table import NEW_DOCUMENT, SKIPPED, TITLES, TokenTable
 from rulenerc.formats.tagged import merged_borders
 from rulenerc.formats.tags import Style
 from rulenerc.native.interner import Ranges
@@ -61,7 +61,7 @@ class TagColumns:
         texts = [*(layout.separator + name for name in (*names, EMPTY)), title]
         added = np.full(len(table.kinds), -1, np.int32)
         added[table.rows] = codes
-        for line in np.flatnonzero((table.kinds == SKIPPED) | (table.kinds == NEW_DOCUMENT)).tolist():
+        for line in np.flatnonzero(np.isin(table.kinds, (SKIPPED, TITLES, NEW_DOCUMENT))).tolist():
             text = table.line(line)
             if text == layout.header:
                 added[line] = len(texts) - 1

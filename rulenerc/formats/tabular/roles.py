@@ -146,7 +146,7 @@ def _has_letters(value: str) -> bool:
 def _leading_roles(columns: list[list[str]]) -> list[str]:
     """Return the roles up to that of the forms, before which there may be tags or numbers."""
     if len(columns) > 1 and holds_tags(columns[0]) and not any(map(holds_tags, columns[1:])):
-        return [NER, "form"]
+        return [NER, *(["id"] if len(columns) > 2 and _counts_tokens(columns[1]) else []), "form"]
     # The forms come before any tags, so the column before the tags is not one of numbers.
     room = next((at for at in range(1, len(columns)) if holds_tags(columns[at])), len(columns)) - 1
     roles, groups = list[str](), columns[0]

@@ -25,7 +25,7 @@ from rulenerc.formats.tabular.layout import NO_WORD_ID, ColumnLayout, is_spaced_
 from rulenerc.formats.tabular.roles import DOCUMENT, HIPE_FLAGS, NER, NESTED, SENTENCE
 from rulenerc.native.interner import Ranges
 
-TOKEN, SKIPPED, BREAK, NEW_DOCUMENT = range(4)  # kinds of line
+TOKEN, SKIPPED, BREAK, TITLES, NEW_DOCUMENT = range(5)  # kinds of line
 _NEXT_ID, _FIRST_ID, _RANGE_ID, _EMPTY_NODE_ID, _BAD_ID = range(5)
 _QUOTE, _NO_QUOTE = ord('"'), -1
 _DOCUMENT_COMMENT = r"(?i)#[ \t]*(?:newdoc(?:$|[ _]+id\b)|(?:\w+:)?document_id[ \t]*=|begin document\b)"
@@ -57,7 +57,8 @@ class TokenTable:
         marked = rows.searchsorted(np.flatnonzero(kinds == NEW_DOCUMENT))
         if DOCUMENT in layout.roles:
             marked = np.union1d(marked, self._changes(DOCUMENT, chunk.context.before))
-        after_breaks = np.append(rows.searchsorted(np.flatnonzero(kinds == BREAK)), marked)
+        breaks = np.flatnonzero(kinds == TITLES if layout.ignores_blank_lines else (kinds == BREAK) | (kinds == TITLES))
+        after_breaks = np.append(rows.searchsorted(breaks), marked)
         opens[after_breaks[after_breaks < len(rows)]] = True
         if SENTENCE in layout.roles:
             opens[self._changes(SENTENCE, "")] = True
@@ -164,8 +165,10 @@ class TokenTable:
         hashed = is_filled & (first_bytes == ord("#"))
         kinds[hashed & ~has_all_fields] = SKIPPED
         doubtful = np.flatnonzero(is_filled & (hashed == has_all_fields)).tolist()
-        angled = np.flatnonzero(first_bytes == ord("<"))
-        doubtful += angled[self.chunk.array[self.line_ends[angled] - 1] == ord(">")].tolist()
+        inner_bytes = (
+            self.chunk.array.take(self.line_starts + 1, mode="clip") if self._layout.quotes_all else first_bytes
+        )
+        doubtful += np.flatnonzero(inner_bytes == ord("<")).tolist()
         for line in sorted({*doubtful, *self._lines_like_marks(first_bytes, hashed.any())}):
             if is_filled[line]:
                 kinds[line] = self._kind_of(line, int(counts[line]))
@@ -205,11 +208,11 @@ class TokenTable:
         if re.match(_DOCUMENT_COMMENT, text):
             return NEW_DOCUMENT
         if text == layout.header or text in layout.title_lines:
-            return SKIPPED
+            return TITLES
         if text.startswith("#"):
             return TOKEN if count == len(roles) and self._is_hashed_token(line, text) else SKIPPED
         if len(roles) > 1 and re.fullmatch(SECTION_MARK, text):
-            return NEW_DOCUMENT if text in ("<HEADLINE>", "<DOC>") else BREAK
+            return NEW_DOCUMENT if re.search("<(?:HEADLINE|DOC)>", text) else BREAK
         if count == len(roles):
             return NEW_DOCUMENT if self._fields(line)[roles.index("form")] == "-DOCSTART-" else TOKEN
         if markup := re.fullmatch(r"<(/?)(s|p|doc|text)\b.*>", text):

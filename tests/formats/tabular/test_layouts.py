@@ -214,6 +214,13 @@ def test_a_column_of_documents(cli, write, monkeypatch):
         assert [name for block in blocks for name in block.sentence_ids()] == list(map(str, range(150)))
 
 
+def test_what_a_spreadsheet_adds(read):
+    assert read("sep=;\nAnn;B-PER\nis;O\n").sentences == [["Ann", "is"]]
+    assert read("sentence,word,tag\n1,Ann,B-PER\n,,\n1,Lee,I-PER\n").entities == [("Ann Lee", "PER")]
+    with pytest.raises(RulenercError, match=":1: error: the first row has only one value"):
+        read("Report,\nAnn,B-PER\nis,O\nhere,O\n")
+
+
 def test_csv_gets_a_column_and_quotes(cli, write, read):
     write("in", 'sentence,word\n1,Ann\n1,","\n2,is\n')
     assert cli("apply", "names.grammar", "in") == 'sentence,word,NER\n1,Ann,B-NE\n1,",",O\n2,is,O\n'
