@@ -7,6 +7,12 @@ from typing import NamedTuple
 
 from rulenerc.corpus.spans import Spans
 
+Fields = Mapping[int, Mapping[str, str]]  # by the row of a span; most spans have none
+# The columns of the entity table. No field can have the name of one.
+TABLE_COLUMNS = ("document", "sentence", "text", "base", "type", "rule", "start", "end")
+LINK_FIELDS = ("id", "name")  # an entity gets these from any lexicon that lists it
+BASE, REFERS_TO = "base", "refers_to"
+
 
 class Origin(NamedTuple):
     """The rule or decision behind a span."""
@@ -19,9 +25,9 @@ class Origin(NamedTuple):
 class Result(NamedTuple):
     """The spans that a grammar found, sorted by their start, the longer first.
 
-    `origins` names the rules that `spans.origin` numbers. `fields` holds lexicons' `id` and `name` by row.
+    `origins` names the rules that `spans.origin` numbers. `fields` holds what rules and lexicons say of the spans.
     """
 
     spans: Spans
     origins: Sequence[Origin] = ()
-    fields: Mapping[int, Mapping[str, str]] = {}
+    fields: Fields = {}

@@ -5,11 +5,13 @@ from __future__ import annotations
 import csv
 import io
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY
+from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
 from rulenerc.corpus.words import Words
 from rulenerc.formats.concat import one_line
 from rulenerc.formats.parsed import Parsed
@@ -17,21 +19,46 @@ from rulenerc.formats.reader import Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.writer import Writer
 
-TITLES = ("document", "sentence", "text", "base", "type", "rule", "start", "end", "id", "name")
-
 
 class TableWriter(Writer):
-    """Writes the columns `TITLES` for each entity."""
+    """Writes the `TABLE_COLUMNS` of each entity, and then a column for each field.
 
-    def opening(self) -> bytes:
-        """Return the row of titles."""
-        return b"" if self.options.format.name == "entities-jsonl" else self._printed([TITLES])
+    Those are the grammar's fields, and any that the first entities bring from the input. JSON Lines has no row of
+    titles, so it can take further ones later.
+    """
+
+    _fields: tuple[str, ...] = ()  # empty until the titles are written
 
     def write(self, block: Parsed, entities: Annotation) -> Written:
-        """Return a row for each entity."""
-        spans, tokens = entities.spans, block.tokens
-        if not spans.size:
+        """Return a row for each entity, after the row of titles if these are the first."""
+        if not entities.spans.size:
             return Written(b"")
+        distinct = {id(fields): fields for fields in entities.fields.values()}.values()
+        titles = self._titles(name for fields in distinct for name in fields)
+        unplaced = {name for fields in distinct for name in fields} - {BASE, *self._fields}
+        lost = Counter(
+            f"value(s) of the field {name}"
+            for name in sorted(unplaced)
+            for fields in entities.fields.values()
+            if name in fields
+        )
+        return Written(titles + self._rows(block, entities), lost)
+
+    def closing(self) -> Written:
+        """Return the row of titles if there was no entity."""
+        return Written(self._titles(()))
+
+    def _titles(self, present: Iterable[str]) -> bytes:
+        """Settle the columns of fields, and return the row of titles if it is due."""
+        is_json = self.options.format.name == "entities-jsonl"
+        if self._fields and not is_json:
+            return b""
+        names = dict.fromkeys((*LINK_FIELDS, *self.options.fields, *self._fields, *present))
+        self._fields = tuple(name for name in names if name not in TABLE_COLUMNS)
+        return b"" if is_json else self._printed([TABLE_COLUMNS + self._fields])
+
+    def _rows(self, block: Parsed, entities: Annotation) -> bytes:
+        spans, tokens = entities.spans, block.tokens
         text, documents, sentences = text_of(block), block.document_ids(), block.sentence_ids()
         names, fields = text.of(spans.start, spans.end), [entities.fields.get(row, {}) for row in range(spans.size)]
         last_words = zip(
@@ -41,14 +68,17 @@ class TableWriter(Writer):
             [documents[number - 1] for number in tokens.documents.searchsorted(spans.start, "right").tolist()],
             [sentences[number - 1] for number in tokens.sentences.searchsorted(spans.start, "right").tolist()],
             names,
-            [self._base_form(name, *last) for name, last in zip(names, last_words, strict=True)],
+            [
+                own.get(BASE) or self._base_form(name, *last)
+                for own, name, last in zip(fields, names, last_words, strict=True)
+            ],
             [spans.labels[label] for label in spans.label.tolist()],
             [entities.origins[origin].name if origin >= 0 else "" for origin in spans.origin.tolist()],
             text.reported_starts[spans.start].tolist(),
             text.reported_ends[spans.end - 1].tolist(),
-            *([found.get(name, "") for found in fields] for name in ("id", "name")),
+            *([found.get(name, "") for found in fields] for name in self._fields),
         )
-        return Written(self._printed(zip(*columns, strict=True)))
+        return self._printed(zip(*columns, strict=True))
 
     def _base_form(self, name: str, form: str, lemma: str, feats: str) -> str:
         """Return the name with its last word's lemma, in that word's capitals. A plural without a case stays."""
@@ -64,7 +94,8 @@ class TableWriter(Writer):
 
     def _printed(self, rows: Iterable[Sequence[object]]) -> bytes:
         if self.options.format.name == "entities-jsonl":
-            records = (json.dumps(dict(zip(TITLES, row, strict=True)), ensure_ascii=False) for row in rows)
+            titles = TABLE_COLUMNS + self._fields
+            records = (json.dumps(dict(zip(titles, row, strict=True)), ensure_ascii=False) for row in rows)
             return "".join(f"{record}\n" for record in records).encode()
         out = io.StringIO()
         table = csv.writer(out, delimiter="\t" if self.options.format.name == "tsv" else ",", lineterminator="\n")
