@@ -20,7 +20,8 @@ from rulenerc.formats.concat import translated
 from rulenerc.formats.preprocess import steps
 from rulenerc.formats.reader import Content, CorpusFile, Gold
 from rulenerc.formats.registry import FORMATS
-from rulenerc.formats.tags import Strays, without_entities
+from rulenerc.formats.tags import without_entities
+from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.interner import Ranges
 
 NOTES = "notes"  # the name of a column that every block has

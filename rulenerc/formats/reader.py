@@ -20,7 +20,7 @@ from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import Analysis, Tagset
 from rulenerc.formats.registry import ANY_FIELD, FORMATS, Holds
-from rulenerc.formats.tags import Strays
+from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.interner import Ranges
 
 # `Written.losses` counts things by what a notice calls them, with "(s)" for a plural ending: {"value(s) of HEAD": 2}.

@@ -22,7 +22,7 @@ from rulenerc.formats.parsed import FilePosition, located, make_block
 from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
-from rulenerc.formats.tags import Strays
+from rulenerc.formats.tags.strays import Strays
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _Outcome = TypeVar("_Outcome")

@@ -18,12 +18,13 @@ from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags, split_tag
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.formats import nesting, tags
+from rulenerc.formats import tags
 from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import chosen, strings
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.reader import MERGED, OVERLAPPING, CorpusFile, Gold, RetagOptions, lost_fields
-from rulenerc.formats.tags import Strays, Style
+from rulenerc.formats.tags import Style, nesting
+from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 
@@ -217,7 +218,8 @@ class TaggedScan:
         """
         highest = self.first_in_file("numbers", lambda scan: [str(nesting.top_number(scan.tag_levels()[0]))], 1 << 30)
         line_starts = np.append(0, np.flatnonzero(self.chunk.array == ord("\n")) + 1)
-        return line_starts[self.lines] + (max(map(int, highest)) + 1 + self.chunk.offset)
+        free: Longs = line_starts[self.lines] + (max(map(int, highest)) + 1 + self.chunk.offset)
+        return free
 
     @property
     def item_key(self) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rulenerc.diagnostics import Location, error
 from rulenerc.formats import tags
 from rulenerc.formats.detect import PLUS_HEADER, SENTENCE_TITLES, csv_separator, fields_of, plain_title, token_lines
-from rulenerc.formats.foreign import csv_rows
+from rulenerc.formats.detect.foreign import csv_rows
 from rulenerc.formats.preprocess.tagset import choose_tagset
 from rulenerc.formats.reader import CorpusFile
 from rulenerc.formats.tabular import roles as column_roles
@@ -59,6 +59,8 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
     """Return the layout that a file's head shows, and the file with its tagset."""
     lines, given = token_lines(head, _SURVEYED_LINES, keep_tabs=True), source.read_options.fields
     separator = csv_separator(head, given) if source.format == "token-csv" else ""
+    if separator:
+        lines = [line for line in lines if line.strip(f'{separator}" ') or '"' * 4 in line]
     rows = _rows(lines, separator)
     header, titles, title_lines = "", list[str](), list[str]()
     if declared := re.search(PLUS_HEADER, head):
@@ -126,7 +128,7 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
 def _rows(lines: list[str], csv_separator: str) -> list[list[str]]:
     """Split the lines. Tabs at a line's ends mark empty fields if more lines then agree in their width."""
     if csv_separator:
-        cells = (csv_rows(line, csv_separator, 1) or [[]] for line in lines)
+        cells = (csv_rows(line, csv_separator, 1) or [[""]] for line in lines)
         return [[cell.strip(" ") for cell in row] for (row,) in cells]
     trimmed = [fields_of(line.strip("\t ")) for line in lines]
     if not any(line.startswith("\t") or line.endswith("\t") for line in lines):
@@ -178,14 +180,16 @@ def _is_filled_tag(value: str) -> bool:
 
 def _check_forms(forms: list[str], column: int) -> None:
     """Refuse a column that was taken for the tokens, if it cannot be theirs."""
-    are_tags = "O" in forms and any(map(tags.is_prefixed, forms)) and 10 * sum(map(tags.is_tag, forms)) > 9 * len(forms)
+    has_tags = forms.count("O") > (0 if any(map(tags.is_prefixed, forms)) else 2)
+    are_tags = has_tags and 10 * sum(map(tags.is_tag, forms)) > 9 * len(forms)
     if are_tags or 2 * forms.count("") > len(forms):
         message = f"column {column + 1} should hold the tokens, but {'has tags' if are_tags else 'is mostly empty'}"
         raise error(message, Location("", 1), "name the columns with --fields, as in --fields _,form,ner")
 
 
 def _has_language_prefix(forms: list[str]) -> bool:
-    return len(forms) > 1 and all(re.match(r"[a-z]{2,6}(?:-[a-z-]{1,9})?:(?!//.).", form) for form in forms)
+    prefixed = sum(map(bool, map(re.compile(r"[a-z]{2,6}(?:-[a-z-]{1,9})?:(?!//.).").match, forms)))
+    return len(forms) > 1 and 20 * prefixed > 19 * len(forms)
 
 
 def _blank_columns(roles: list[str], columns: list[list[str]]) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import error
-from rulenerc.formats import nesting, tags
+from rulenerc.formats import tags
 from rulenerc.formats.concat import chosen, judged, spliced, strings
 from rulenerc.formats.reader import OVERLAPPING, Written, lost_fields
 from rulenerc.formats.tabular import lines
@@ -18,7 +18,7 @@ from rulenerc.formats.tabular.layout import ColumnLayout
 from rulenerc.formats.tabular.multiwords import RangeLines
 from rulenerc.formats.tabular.table import NEW_DOCUMENT, SKIPPED, TITLES, TokenTable
 from rulenerc.formats.tagged import merged_borders
-from rulenerc.formats.tags import Style
+from rulenerc.formats.tags import Style, nesting
 from rulenerc.native.interner import Ranges
 
 
@@ -139,7 +139,8 @@ class TagColumns:
     def _spliced(self) -> bytes:
         if not self._old:
             return self._table.chunk.data
-        starts, ends = (np.concatenate([cells[side] for cells in self._old]) for side in (1, 2))
+        starts = np.concatenate([cells.starts for cells in self._old])
+        ends = np.concatenate([cells.ends for cells in self._old])
         order = starts.argsort(kind="stable")
         new = chosen(self._texts, np.concatenate(self._codes)[order])
         return spliced(Ranges(self._table.chunk.array, starts[order], ends[order]), new)

@@ -191,7 +191,7 @@ def _lies_within(inner_tags: list[str], outer_tags: list[str]) -> bool:
     shorter = sum(entity[:2] != holder[:2] for entity, holder in held)
     equal = sum(entity == holder for entity, holder in held)
     same_bounds = len(held) - shorter
-    return 10 * len(held) >= 9 * len(inner) and 4 * equal <= len(inner) and 3 * same_bounds <= len(outer) + shorter
+    return 10 * len(held) >= 9 * len(inner) and 4 * equal <= len(inner) and 2 * same_bounds <= len(outer) + shorter
 
 
 def _entities(values: list[str]) -> list[tuple[int, int, str]]:

@@ -140,7 +140,7 @@ class TokenTable:
             kernels.split_columns(data, first, len(data), fields, lines, counts)
         if len(longer := np.flatnonzero(counts > width)) and (layout.is_ragged or layout.roles[-1] == NER):
             counts[self._with_known_surplus(longer)] = width
-        return counts  # type: ignore[no-any-return]
+        return counts
 
     def _with_known_surplus(self, longer: Longs) -> Longs:
         """Return those of the lines that go on after their tag, with further fields or with the rest of its label."""

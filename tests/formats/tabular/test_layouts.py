@@ -71,6 +71,8 @@ LAYOUTS = {
     "csv": layout("{form},{tag}\r\n", quote=csv_cell, after=",\r\n"),
     "csv with semicolons": layout('"{form}";"{tag}"\n', header='"token";"label"\n',
                                   quote=lambda form: form.replace('"', '""')),
+    "finer in quotes": layout('"{form}","{tag}","O"\n', header='"<HEADLINE>","",""\n', after='"","",""\n',
+                              quote=lambda form: form.replace('"', '""')),
     "a bar on each line": layout("{form}|{tag}\n", quote=csv_cell),
     "hipe": layout("{form}\t{tag}\tO\t_\t_\t_\t_\tNIL\t_\t{end}\n", header=HIPE.replace(" ", "\t"), after=""),
     "ontonotes": layout(

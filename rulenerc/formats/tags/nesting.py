@@ -113,7 +113,7 @@ def from_numbered(column: ShortColumn, bounds: Ints) -> Spans:
     """Decode NameTag's notation, in which the neighbours that share a label and a number are one entity."""
     named = [tags.NUMBERED.findall(value) or [(value, "")] for value in column.values]
     rows, sentences = _tagged_rows(column, bounds)
-    starts, ends, labels, latest = [], list[int](), [], dict[tuple[tuple[str, str], int], int]()
+    starts, ends, labels, latest = list[int](), list[int](), [], dict[tuple[tuple[str, str], int], int]()
     for token, code, sentence in zip(rows.tolist(), column.codes[rows].tolist(), sentences, strict=True):
         for entity in named[code]:
             if (row := latest.get((entity, sentence))) is not None and ends[row] >= token:

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
-from rulenerc.formats import foreign
+from rulenerc.formats.detect import foreign
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.preprocess.tagset import UPOS, choose_tagset
 from rulenerc.formats.registry import FORMATS, load
@@ -190,23 +190,35 @@ def tag_sign(head: str) -> str:
 
 
 def _is_like_tag(field: str) -> bool:
+    if field[:1] == "(":
+        return BRACKETED.fullmatch(field) is not None
     if field in ("O", "o") or is_prefixed(field) or PREFIXED.fullmatch(field):
         return True
-    return bool(SUFFIXED.fullmatch(field) or (BRACKETED.fullmatch(field) and "(" in field))
+    return field[-2:-1] in ("-", "_") and SUFFIXED.fullmatch(field) is not None
+
+
+def _count_tags(values: Counter[str]) -> int:
+    """Count the tags in a column. `B`, `*` and `-` count only beside the tags of a scheme that has them."""
+    found = set(filter(_is_like_tag, values))
+    if "O" in found:
+        found.update("BIES")
+    elif any(tag.startswith("(") for tag in found):
+        found.update(("*", "*)"))
+    elif any(tag.endswith(("_B", "-B")) for tag in found):
+        found.add("-")
+    return sum(values[tag] for tag in found)
 
 
 def _have_tags(rows: list[list[str]]) -> bool:
     """Tell whether most rows have an entity tag in one place, counted from their end or, if that fails, their start."""
-    like_tags = set(filter(_is_like_tag, {field for row in rows for field in row[1:]}))
-    if like_tags:  # these are tags only beside others
-        like_tags |= {"B", "I"} if like_tags == {"O"} else {"*", "*)", "-"} if "O" not in like_tags else set()
-    found = [(place, len(row)) for row in rows for place, field in enumerate(row) if place and field in like_tags]
-    count = max(Counter(place - width for place, width in found).values(), default=0)
+    from_end = zip_longest(*(row[:0:-1] for row in rows), fillvalue="")
+    count = max((_count_tags(Counter(column)) for column in from_end), default=0)
     if 2 * count > len(rows) or (count > 0 and all(row[-1].isupper() and len(row) == 2 for row in rows)):
         return True
-    if "O" in like_tags and 3 * count > len(rows) >= _MIN_ROWS and len(set(map(len, rows))) == 1:
-        return True  # bare labels, in a text that is full of names
-    return len(rows) > 1 and 10 * max(Counter(place for place, _ in found).values(), default=0) > 9 * len(rows)
+    if len(set(map(len, rows))) == 1:  # bare labels, in a text that is full of names
+        return 3 * sum(row[-1] == "O" for row in rows) > len(rows) >= _MIN_ROWS and len(rows[0]) > 1
+    from_start = zip(*(row[1:] for row in rows), strict=False)
+    return any(10 * _count_tags(Counter(column)) > 9 * len(rows) for column in from_start)
 
 
 def _start_with_tags(rows: list[list[str]], tabbed: bool) -> bool:
