@@ -65,10 +65,11 @@ LAYOUTS: dict[str, Callable[[list[Sentence]], str]] = {
         sentences, lambda n, form, tag: f"nw/x 0 {n} {form} - * - - - - {bracket(tag)} * -"
     ),
     "hipe": lambda sentences: (
-        HIPE_TITLES.replace(" ", "\t") + "\n" + as_lines(sentences, lambda n, form, tag: f"{form}\t{tag}\tO" + "\t_" * 7)
+        HIPE_TITLES.replace(" ", "\t") + "\n"
+        + as_lines(sentences, lambda n, form, tag: f"{form}\t{tag}\tO" + "\t_" * 7)
     ),
     "token-csv": lambda sentences: as_csv(
-        (("" if n else f"Sentence: {s}", *token) for s, tokens in enumerate(sentences) for n, token in enumerate(tokens)),
+        (("" if n else f"Sentence: {s}", *row) for s, rows in enumerate(sentences) for n, row in enumerate(rows)),
         "Sentence #", "Word", "Tag",
     ),
     "text-csv": lambda sentences: as_csv(enumerate(map(text_of, sentences)), "id", "text"),
@@ -104,16 +105,9 @@ def main(grammar: str, corpus: str, *chosen: str) -> None:
         print(f"{'':22} apply convert tenfold")
         for name, to in cases + [("conllu", to) for to in OUTPUTS if not chosen]:
             short, long = prepared(once, name), prepared(tenfold, name)
-            options = [
-                "--tagger",
-                "none",
-                "--force",
-                "-o",
-                Path(folder, f"output{long.suffix}"),
-                *("--to", to) * bool(to),
-            ]
-            if name == "text":
-                options += "--to", "conllu"
+            options = ["--tagger", "none", "--force", "-o", Path(folder, f"output{long.suffix}")]
+            if to or name == "text":
+                options += "--to", to or "conllu"
             cpu_seconds("apply", grammar, short, *options)  # fills the caches
             times = cpu_seconds("apply", grammar, long, *options), cpu_seconds("convert", long, "--to", "iob2")
             growth, baseline = times[0] / cpu_seconds("apply", grammar, short, *options), baseline or times
