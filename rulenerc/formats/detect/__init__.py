@@ -148,11 +148,8 @@ def _token_csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
     for separator in "\t,;|":
         if 3 * sum(separator in line for line in lines) < max(1, 2 * len(lines)):
             continue
-        if separator == "\t":  # such a file is CSV only if it has cells in quotes
-            cells = [line.split("\t") for line in lines]
-            has_quotes = '\t""""' in head or '""""\t' in head or all(re.fullmatch('".*"', row[-1]) for row in cells[1:])
-            if not has_quotes or len(lines) < 2 or re.search(r'(?m)(?:^|\t)"(?:\t|\r?$)', head):
-                return ""
+        if separator == "\t" and not _has_quoted_cells(head, lines):
+            return ""
         rows = [[cell.strip() for cell in row] for line in lines for row in foreign.csv_rows(line, separator, 1)]
         width, agreeing = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         if width < 2 or 3 * agreeing < 2 * len(rows):
@@ -164,6 +161,16 @@ def _token_csv_separator(head: str, fields: tuple[str, ...] | None) -> str:
         if not fields and is_spaced < len(body) and _is_token_table(body):
             return separator
     return ""
+
+
+def _has_quoted_cells(head: str, lines: list[str]) -> bool:
+    """Tell tab-separated CSV, which doubles each quote in a cell, from columns in which a quote is just a character."""
+    if len(lines) > 1 and all(re.fullmatch('".*"', line.rpartition("\t")[2]) for line in lines[1:]):
+        return True
+    if '""' not in head:
+        return False
+    cells = [cell for line in head.split("\n") if '"' in line for cell in line.rstrip().split("\t") if '"' in cell]
+    return all(re.fullmatch(r'"(?:[^"]|"")+"', cell) for cell in cells)
 
 
 def _is_token_table(rows: list[list[str]]) -> bool:

@@ -164,6 +164,7 @@ class _ColumnScan(lines.LineScan):
         layout, key = self._layout, self.source.read_options.gold_key
         gold = [layout.titled(key)] if key else [*(layout.holding(NER) or layout.blank)[:1], *layout.holding(NESTED)]
         counts = {lines.NON_WORDS: 0 if holds.multiwords else self._table.non_words}
+        counts["line end(s) with further columns"] = self._table.count_ragged()
         for column, role in enumerate(layout.roles):
             if role in (NER, NESTED, UNUSED) and column not in gold:
                 filled = kernels.count_filled(self._table.values(column), b"_-O")

@@ -166,16 +166,17 @@ def is_spaced_tag(value: str) -> bool:
 
 
 def _ragged_width(rows: list[list[str]]) -> int:
-    """Return the usual width if only entities' lines have more fields after their tag, as in MultiNERD; else 0."""
+    """Return the least width if some lines have more fields after their tag, as in MultiNERD; and else 0."""
     rows = [row for row in rows if not row[0].startswith("#")]
     width = min(map(len, rows), default=0)
     longer = [row for row in rows if len(row) > width]
-    is_ragged = all(tags.is_prefixed(row[width - 1]) and not any(map(_is_filled_tag, row[width:])) for row in longer)
-    return width if width > 1 and longer and is_ragged else 0
+    if width < 2 or not longer or not all(_is_tag(row[width - 1]) for row in longer):
+        return 0
+    return width if 2 * sum(any(map(_is_tag, row[width:])) for row in longer) < len(longer) else 0
 
 
-def _is_filled_tag(value: str) -> bool:
-    return value == "O" or (tags.is_prefixed(value) and value.isupper() and value[0] in "BI")
+def _is_tag(value: str) -> bool:
+    return value == "O" or (tags.is_prefixed(value) and " " not in value)
 
 
 def _check_forms(forms: list[str], column: int) -> None:

@@ -177,15 +177,25 @@ def _with_nesting(roles: list[str], columns: list[list[str]], may_nest: list[boo
         return roles
     for at in range(roles.index(NER) + 1, len(roles)):
         is_empty = tags.NO_TAG.issuperset(columns[at])
-        if roles[at] != NER or not (may_nest[at] if is_empty else _lies_within(columns[at], outer)):
+        if roles[at] != NER or not (may_nest[at] if is_empty else _is_next_level(columns[at], outer)):
             break
         roles[at] = NESTED
     return roles
 
 
-def _lies_within(inner_tags: list[str], outer_tags: list[str]) -> bool:
+def _is_next_level(later_tags: list[str], first_tags: list[str]) -> bool:
+    """Tell whether a later column's entities lie within those of the first or, as in LitBank, around them."""
+    later, first = _entities(later_tags), _entities(first_tags)
+    ends = {start: end for start, end, _ in first}
+    around = sum(
+        any(ends.get(token, end + 1) <= end and (token, ends[token]) != (start, end) for token in range(start, end))
+        for start, end, _ in later
+    )
+    return (10 * around >= 9 * len(later) and len(later) <= len(first)) or _lies_within(later, first)
+
+
+def _lies_within(inner: list[tuple[int, int, str]], outer: list[tuple[int, int, str]]) -> bool:
     """Tell nested entities from a second opinion or finer types, which mostly have the same bounds as the first."""
-    inner, outer = _entities(inner_tags), _entities(outer_tags)
     holders = {token: entity for entity in outer for token in range(entity[0], entity[1])}
     held = [(entity, holder) for entity in inner if (holder := holders.get(entity[0])) and entity[1] <= holder[1]]
     shorter = sum(entity[:2] != holder[:2] for entity, holder in held)

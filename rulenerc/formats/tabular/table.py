@@ -109,6 +109,10 @@ class TokenTable:
         has_prefix = (after < forms.ends) & (after - forms.starts <= _MAX_LANGUAGE_BYTES)
         return forms._replace(starts=np.where(has_prefix, after, forms.starts))
 
+    def count_ragged(self) -> int:
+        """Count the tokens that have further fields, which are not read."""
+        return int(np.count_nonzero(self.kinds[self._longer] == TOKEN)) if self._layout.is_ragged else 0
+
     def name_in(self, role: str, token: int) -> str:
         """Return the name of a token's sentence or document, which is the last value so far in the role's column."""
         column = self._layout.roles.index(role)
@@ -140,6 +144,7 @@ class TokenTable:
             kernels.split_columns(data, first, len(data), fields, lines, counts)
         if len(longer := np.flatnonzero(counts > width)) and (layout.is_ragged or layout.roles[-1] == NER):
             counts[self._with_known_surplus(longer)] = width
+        self._longer = longer
         return counts
 
     def _with_known_surplus(self, longer: Longs) -> Longs:

@@ -176,6 +176,20 @@ def test_entities_that_share_tokens(read, tags, expected):
     assert read("".join(f"{form}\t{tag}\n" for form, tag in zip("abc", tags.split(), strict=True))).entities == expected
 
 
+def test_the_innermost_level_may_come_first(read):
+    text = "her\tO\tB-FAC\tO\t\nfather\tB-PER\tI-FAC\tO\t\n's\tO\tI-FAC\tO\t\nis\tO\tO\tO\t\n"
+    assert read(text).entities == [("her father 's", "FAC"), ("father", "PER")]
+
+
+def test_further_fields_stay_and_are_counted(cli, write, read):
+    text = multinerd("PER", "LOC")
+    assert read(
+        cli("apply", write("none.grammar", 'phase p\n    rule r: "in" -> X\n'), write("in", text))
+    ).entities == [("in", "X")]
+    cli("convert", "in", "--to", "jsonl")
+    assert "1 line end with further columns" in cli.notices
+
+
 def test_a_second_opinion_is_not_taken_for_nesting(read):
     text = "Ann B-PER B-PER\nLee I-PER I-PER\nin O O\nNew B-LOC O\nYork I-LOC B-LOC\n"
     with pytest.raises(RulenercError, match=r"both 2 and 3(?s:.*)--fields form,ner,nested"):
