@@ -95,7 +95,7 @@ class _ColumnScan(lines.LineScan):
             return content
         return content._replace(
             multiwords=lambda: self.range_lines().multiwords(),
-            multiword_tokens=lambda: lines.multiword_tokens(data, self.offsets, roles),
+            multiword_tokens=lambda: self.range_lines().by_first_word(),
             other_lines=lambda: lines.other_lines(data, self.offsets, roles),
         )
 

@@ -63,7 +63,7 @@ class ConlluReader(lines.LineReader):
             end_of=lambda token: lines.end_of_token(data, offsets[token]),
             random_access=True,
             multiwords=lambda: scan.range_lines().multiwords(),
-            multiword_tokens=lambda: lines.multiword_tokens(data, offsets, CONLLU_FIELDS) if scan.non_words else {},
+            multiword_tokens=lambda: scan.range_lines().by_first_word(),
             other_lines=lambda: lines.other_lines(data, offsets, CONLLU_FIELDS),
             count_extras=lambda holds: {} if holds.multiwords else {lines.NON_WORDS: scan.non_words},
         )

@@ -25,7 +25,6 @@ from rulenerc.native.interner import Ranges
 NON_WORDS = "multiword token(s) or empty node(s)"
 _LAST_BLANK_LINE = rb"(?s:.*)\n[ \t\r]*\n"
 _NO_TOKEN = rb"(?i)[\xef\xbb\xbf \t\r]*(?:$|[#<]|.*docstart)"
-_RANGE_LINE = rb"(?m)^(?:\xef\xbb\xbf)? *((\d{1,9})-(\d{1,9})[ \t][^\r\n]*)"
 # An empty node, or a comment other than those that every writer makes anew.
 _OTHER_LINE = (
     rb"(?i)\n *((\d+)\.\d+[ \t][^\r\n]*|#(?![ \t]*(?:(?:sent_id|text|global\.columns)[ \t]*=|newdoc\b))[^\r\n]*)"
@@ -111,16 +110,6 @@ def with_marks(written: Written, scan: TaggedScan, marks: Mapping[int, str], hea
         pieces += data[done : line_starts[line]], mark.replace("\n", newline).encode()
         done = int(line_starts[line])
     return written._replace(data=b"".join((*pieces, data[done:])))
-
-
-def multiword_tokens(data: bytes, offsets: Ints, roles: Sequence[str]) -> dict[int, tuple[str, int, str]]:
-    """Return what `Content.multiword_tokens` does, for tokens whose lines start at these offsets."""
-    found = {}
-    for line in re.finditer(_RANGE_LINE, data):
-        _, form, *_, misc = _ten_fields(line[1], roles)
-        word = int(offsets.searchsorted(np.int32(line.start())))
-        found[word] = form, max(1, int(line[3]) - int(line[2]) + 1), misc
-    return found
 
 
 def other_lines(data: bytes, offsets: Ints, roles: Sequence[str]) -> Iterator[tuple[int, bool, str]]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.corpus.columns import Column, ShortColumn
+from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.formats import tags
 from rulenerc.formats.concat import concat_rows, spelled, strings
@@ -51,6 +51,12 @@ class RangeLines(NamedTuple):
     def multiwords(self) -> Multiwords | None:
         """Return what a grammar needs of the tokens, or None if there are none."""
         return Multiwords(self.start, self.end, self.forms) if len(self.start) else None
+
+    def by_first_word(self) -> dict[int, tuple[str, int, str]]:
+        """Return what `Content.multiword_tokens` does."""
+        misc = (items or EMPTY for items in strings(self.misc))
+        tokens = zip(strings(self.forms), (self.end - self.start).tolist(), misc, strict=True)
+        return dict(zip(self.start.tolist(), tokens, strict=True))
 
     def with_items(self, key: str = "") -> RangeLines:
         """Return the tokens whose MISC has an entity's item: under this key, or else under any."""
