@@ -32,7 +32,12 @@ _SURVEYED_BYTES = 4096
 _SURVEYED_ROWS = 100
 _PROLOG = r"\s*(?:(?:<\?.*?\?>|<!--(?s:.*?)-->)\s*)*+"
 _HTML_ELEMENTS = "head|body|meta|title|div|p|span|h[1-6]|ul|ol|table|article|section|script|style|a|br|img"
-_JSON_START = r"""\s*(?:[\[{]\s*)*(?:\{\s*(?:"[^"\n]*"|'[^'\n]*')\s*:|\[\s*(?:"(?:\\.|[^"\n])*"|'[^'\n]*')\s*(?:,\s*["'\d\[{]|\]\s*(?:[,\]]|\Z))|\[\s*\[\s*-?[\d.]+\s*,|(?:\[\s*\]|\{\s*\}|\[[\d\s.-]+,[\d\s.,-]+\])\s*\Z)"""  # noqa: E501
+_STRING = r"""(?:"(?:\\.|[^"\n])*+"|'[^'\n]*+')"""
+_JSON_START = (
+    rf"\s*+(?:[\[{{]\s*+){{0,20}}(?:\{{\s*+{_STRING}\s*+:"  # an object's first key
+    rf"""|\[\s*+{_STRING}\s*+(?:,\s*+["'\d\[{{]|\]\s*+(?:[,\]]|\Z))"""  # a list that starts with a string
+    r"|\[\s*+\[\s*+-?[\d.]+\s*+,|(?:\[\s*+\]|\{\s*+\}|\[[\d\s.-]++,[\d\s.,-]++\])\s*+\Z)"  # numbers, or nothing
+)
 # Each is found at the start of the head.
 _TEXTUAL = (
     (rf"(?i){_PROLOG}<(?:!doctype\s+html|html\b)|\s*<(?:{_HTML_ELEMENTS})(?:\s[^<>]*)?/?>", "HTML", _SAVE),
@@ -42,7 +47,7 @@ _TEXTUAL = (
     (r"""\s*(?:\w+ *= *)?\[\s*\(\s*["'].*["']\s*,""", "a Python list", "save it as JSON Lines"),
     (r"T\d+\t\S+ \d+ \d+", "brat's annotations", "name them NAME.ann, with their text in NAME.txt"),
     (r"#FORMAT=", "an annotation tool's export", "export it as WebAnno TSV 3 or as CoNLL"),
-    (r"(?:[*#].*\s+)*\s*\(\s*(?:ROOT|TOP)?\s*\([A-Z][\w=-]*\s+\(", "a treebank in brackets", "convert it to CoNLL-U"),
+    (r"(?:[*#].*+\s++)*+\s*+\(\s*+(?:ROOT|TOP)?\s*+\([A-Z][\w=-]*\s+\(", "a treebank", "convert it to CoNLL-U"),
     (r"(?i)(?:\s*%.*)*+\s*@relation\s", "a Weka table", "it holds features, not a corpus"),
     (r"(?:\s*%.*)*+\s*\\documentclass", "LaTeX", _SAVE),
 )  # fmt: skip
@@ -55,8 +60,8 @@ def refuse_binary(data: bytes, path: str) -> None:
     start = data[:_SURVEYED_BYTES]
     if start.startswith(_BYTE_ORDER_MARKS):
         raise error("this is not UTF-8 text", Location(path, 1), ENCODING_HINT)
-    if start[:5].isalpha() and not start.startswith((b"ARROW", b"SQLit")) and b"\0" not in start and start.isascii():
-        return  # which spares compiling the patterns
+    if start[:5].isalpha() and b"\0" not in start:
+        return  # no kind below starts so, and this spares compiling the patterns
     for magic, kind, hint in _BINARY:
         if re.match(magic, start):
             raise error(f"this is {kind}, not plain text", Location(path), hint)
