@@ -29,6 +29,7 @@ _ROLES = {
     **dict.fromkeys((noun + end for noun in ("document", "doc") for end in NUMBER_WORDS), DOCUMENT),
 }  # fmt: skip
 _HIPE_ROLES = {"TOKEN": "form", "NE-COARSE-LIT": NER, "NE-NESTED": NESTED, "MISC": HIPE_FLAGS}
+_MIN_ENTITIES = 8  # fewer nested ones may all have their holders' bounds by chance
 _WHOLE_NUMBER = re.compile(r"\d{1,8}(?:[.,]0+)?|\d(?:[.,]\d+)?[Ee]\+?0*[0-7]")  # also as spreadsheets restyle it
 
 
@@ -201,7 +202,9 @@ def _lies_within(inner: list[tuple[int, int, str]], outer: list[tuple[int, int, 
     shorter = sum(entity[:2] != holder[:2] for entity, holder in held)
     equal = sum(entity == holder for entity, holder in held)
     same_bounds = len(held) - shorter
-    return 10 * len(held) >= 9 * len(inner) and 4 * equal <= len(inner) and 2 * same_bounds <= len(outer) + shorter
+    if 2 * same_bounds > len(outer) + shorter or (len(inner) >= _MIN_ENTITIES and 5 * shorter < len(inner)):
+        return False
+    return 10 * len(held) >= 9 * len(inner) and 4 * equal <= len(inner)
 
 
 def _entities(values: list[str]) -> list[tuple[int, int, str]]:

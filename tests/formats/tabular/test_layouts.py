@@ -194,6 +194,8 @@ def test_a_second_opinion_is_not_taken_for_nesting(read):
     text = "Ann B-PER B-PER\nLee I-PER I-PER\nin O O\nNew B-LOC O\nYork I-LOC B-LOC\n"
     with pytest.raises(RulenercError, match=r"both 2 and 3(?s:.*)--fields form,ner,nested"):
         read(text).entities  # noqa: B018
+    with pytest.raises(RulenercError, match="both 2 and 3"):
+        read("Ann B-PER B-NE\nin O O\nRome B-LOC O\nor O O\nOslo B-LOC O\n\n" * 10).entities  # noqa: B018
     assert len(read(text, fields=("form", "ner", "nested")).entities) == 4
 
 
