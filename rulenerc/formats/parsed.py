@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
 from rulenerc.corpus.documents import split_documents
+from rulenerc.corpus.multiwords import MULTIWORD, in_running_text, multiword_column
 from rulenerc.diagnostics import Location, RulenercError
 from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import translated
@@ -171,12 +172,14 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
     columns: dict[str, Column] = {}
 
     def column(name: str) -> Column:
+        if name == MULTIWORD and name not in columns:
+            columns[name] = _multiwords(content, chunk)
         if name not in columns:
             columns[name] = _notes(column("misc"), content, chunk, source) if name == NOTES else read_column(name)
         return columns[name]
 
     def column_rows(name: str, rows: NDArray[Any]) -> Column:
-        if name in columns or name == NOTES or (values := content.field(name)) is None:
+        if name in columns or name in (NOTES, MULTIWORD) or (values := content.field(name)) is None:
             return column(name).at(rows)
         return chunk.coded(name, values._replace(starts=values.starts[rows], ends=values.ends[rows]))
 
@@ -194,6 +197,13 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
         [cut._replace(path=source.path) for cut in cuts],
     )
     return Parsed(source, chunk, content, tokens, gold)
+
+
+def _multiwords(content: Content, chunk: Chunk) -> Column:
+    """Return the column of the multiword tokens that the file lists, or that the tagger has made."""
+    found = in_running_text(*content.text()[:3]) if content.is_tagged and content.text else content.multiwords()
+    rows = (content.readings.bounds if content.readings else content.sentences)[-1]
+    return multiword_column(found, int(rows), chunk.vocabularies[MULTIWORD])
 
 
 def _notes(misc: Column, content: Content, chunk: Chunk, source: CorpusFile) -> Column:
