@@ -124,9 +124,10 @@ class _Job:
 
     def format_of(self, source: CorpusFile) -> Format:
         """Return the format for a file. Inputs that share an output get the one that the first calls for."""
-        if self._apart or self.format is None:
-            self.format = FORMATS[self._to or destinations.output_format(source, self._output)]
-        return self.format
+        format = self.format  # read once, since threads work on several files at a time
+        if self._apart or format is None:
+            format = self.format = FORMATS[self._to or destinations.output_format(source, self._output)]
+        return format
 
     def work(self, block: Parsed) -> Conversion | Retagging | Written:
         """Find a block's entities, and write them into its own bytes if that depends on no earlier block."""
