@@ -19,6 +19,28 @@ from rulenerc.formats.sources import name_of
 Listener = Callable[[Comparison, Callable[[int], Location]], None]
 
 
+class IllFormed:
+    """Counts a corpus's entities with ill-formed tags, and those of them that its own scheme allows, as IOB1 does."""
+
+    count = unreported = 0
+
+    def add(self, batch: Batch) -> None:
+        """Count those of the next batch."""
+        if (flags := batch.tokens.annotation().ill_formed) is not None:
+            self.count += int(flags.sum())
+            self.unreported += max(0, int(flags.sum()) - batch.block.annotation.strays.repaired)
+
+    def report_left_out(self, path: str | Path) -> None:
+        """Warn of the entities that strict scoring has left out."""
+        if self.count:
+            message = f"--strict left out {_entities(self.count)} with ill-formed tags, such as a first I-"
+            warn(message, Location(name_of(path)), "for IOB1, leave --strict out or convert the file: --to iob2")
+
+
+def _entities(count: int) -> str:
+    return "1 entity" if count == 1 else f"{count:,} entities"
+
+
 def evaluate_files(
     gold_path: str | Path,
     predicted_path: str | Path,
@@ -29,6 +51,7 @@ def evaluate_files(
 ) -> Summary:
     """Score a tagged corpus against a gold one with the same tokens, in any two formats."""
     tally, has_entities, has_gold = Tally(), False, False
+    in_gold, in_predicted = IllFormed(), IllFormed()
 
     def gold_batches() -> Iterator[tuple[Batch, Annotation]]:
         nonlocal has_entities, has_gold
@@ -36,11 +59,12 @@ def evaluate_files(
             entities = scored_entities(batch.tokens, strict)
             has_gold = has_gold or bool(entities.spans.size)
             has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
+            in_gold.add(batch)
             yield batch, entities
         if not has_gold:
             raise no_gold_error(gold_path, has_entities)
 
-    gold, predicted = gold_batches(), _predicted_batches(predicted_path, predicted_options, strict)
+    gold, predicted = gold_batches(), _predicted_batches(predicted_path, predicted_options, strict, in_predicted)
     try:
         for comparison, location in aligned(gold, predicted, name_of(gold_path), name_of(predicted_path)):
             tally.add(comparison)
@@ -50,7 +74,15 @@ def evaluate_files(
         while not has_gold:  # if the gold corpus has no entities at all, that is the likelier mistake
             next(gold)
         raise
-    if not tally.scores.entities.predicted:
+    if strict:
+        in_gold.report_left_out(gold_path)
+        in_predicted.report_left_out(predicted_path)
+    elif in_predicted.unreported and not in_gold.unreported:  # alone, such a file passes for IOB1
+        message = (
+            f"repaired {_entities(in_predicted.unreported)} without a first B- tag, which those of the gold corpus have"
+        )
+        warn(message, Location(name_of(predicted_path)), "that is right for IOB1; --strict leaves them out")
+    if not tally.scores.entities.predicted and not in_predicted.count:
         hint = "--predicted-key names the MISC key or the column that holds its tags"
         warn("this corpus has no entities", Location(name_of(predicted_path)), hint)
     return tally.summary()
@@ -70,9 +102,12 @@ def scored_entities(tokens: Tokens, strict: bool) -> Annotation:
     return entities.at(~entities.ill_formed) if strict and entities.ill_formed is not None else entities
 
 
-def _predicted_batches(path: str | Path, read_options: ReadOptions, strict: bool) -> Iterator[tuple[Batch, Annotation]]:
+def _predicted_batches(
+    path: str | Path, read_options: ReadOptions, strict: bool, ill_formed: IllFormed
+) -> Iterator[tuple[Batch, Annotation]]:
     try:
         for batch in read_batches(path, read_options, whole_documents=False):
+            ill_formed.add(batch)
             yield batch, scored_entities(batch.tokens, strict)
     except RulenercError as raised:  # the reader knows only the option that names the gold tags
         problem = raised.diagnostics[0]

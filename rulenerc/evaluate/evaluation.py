@@ -17,7 +17,7 @@ from rulenerc.corpus.result import Origin, Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.run import Run
 from rulenerc.evaluate.comparison import Comparison, as_marked
-from rulenerc.evaluate.corpora import Listener, no_gold_error, scored_entities
+from rulenerc.evaluate.corpora import IllFormed, Listener, no_gold_error, scored_entities
 from rulenerc.evaluate.hidden_labels import HiddenLabels, corpus_labels
 from rulenerc.evaluate.mistakes import (
     Judged,
@@ -109,14 +109,18 @@ def evaluate_corpus(
         return Comparison.of(tokens, scored_entities(tokens, strict), predicted), shown.was_read
 
     given_bounds = has_entities = False
+    ill_formed = IllFormed()
     for batch, (comparison, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
         tally.add(comparison)
         given_bounds |= read_input
+        ill_formed.add(batch)
         has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
         if listener:
             listener(comparison, batch.block.location)
     if not tally.scores.entities.gold:
         raise no_gold_error(path, has_entities)
+    if strict:
+        ill_formed.report_left_out(path)
     stream.finish(refuse=True)
     return tally.summary(given_bounds)
 

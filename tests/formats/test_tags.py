@@ -137,3 +137,16 @@ def test_repaired_entities_are_counted(write, small_blocks, good, bad, threads):
     labels, (warning,) = labels_and_warnings(write("in", corpus("columns", ["O", good, good, bad] * 100)), threads)
     assert (len(labels), warning.at.line) == (300, 7)
     assert warning.message.startswith("repaired 100 entities")
+
+
+def test_eval_counts_what_it_repairs_or_leaves_out(cli, write):
+    files = write("gold", "Ann B-PER\nLee I-PER\nran O\n"), write("found", "Ann I-PER\nLee I-PER\nran O\n")
+    cli("eval", *files)
+    assert cli.notices.startswith("found: warning: repaired 1 entity")
+    cli("eval", *files, "--strict")
+    assert (cli.notices.startswith("found: warning: --strict left out 1 entity"), cli.notices.count("warning")) == (
+        True,
+        1,
+    )
+    cli("eval", "found", "found")
+    assert cli.notices == ""
