@@ -13,6 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Add the command's arguments."""
     add_corpora(parser)
     add_writing_options(parser)
+    parser.add_argument(
+        "--language", metavar="CODE", help="whose rules split raw text into words and sentences, such as de"
+    )
     add_read_options(parser, writes=True)
 
 

@@ -32,6 +32,7 @@ class Finding(NamedTuple):
     check: Callable[[], None] | None = None  # may raise, after the last block and before the output appears
     reads_input: bool = False  # whether `find` may pass on the corpus's own entities, which then keep their bytes
     find_for_report: Callable[[Parsed], Result] | None = None  # also gives the fields that only reports show
+    fields: tuple[str, ...] = ()  # those that the entities can have, for a table's titles
 
 
 def write_corpora(
@@ -66,9 +67,12 @@ def write_corpora(
                     output = Path(folder, destinations.name_in_folder(next(places), source, format.name))
                     _check_output(output, read_options, protected)
                     output.parent.mkdir(parents=True, exist_ok=True)
-                keeps_encoding = not (to or read_options.is_utf8 or format.magic) and format.name == source.format
+                asks_utf8 = to not in (None, "tei")  # a TEI file keeps its declaration of the encoding
+                keeps_encoding = (
+                    not (asks_utf8 or read_options.is_utf8 or format.magic) and format.name == source.format
+                )
                 encoding = read_options.encoding if keeps_encoding and not isinstance(outcome, Conversion) else "utf-8"
-                options = WriteOptions(format, read_options.key, finding.language, job.several)
+                options = WriteOptions(format, read_options.key, finding.language, job.several, finding.fields)
                 sinks.append(
                     stack.enter_context(Sink(output, options, protected, encoding, read_options.force).opened())
                 )
