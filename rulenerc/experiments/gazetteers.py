@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from rulenerc.compiler.file_search import FileSearch
-from rulenerc.compiler.program import Program, SourceKind
-from rulenerc.corpus.language import read_language
+from rulenerc.compiler.program import SourceKind
 from rulenerc.diagnostics import NOWHERE, error
 from rulenerc.files import read_text, write_text
-from rulenerc.learn.output import LANGUAGE_FILE
+from rulenerc.learn.output import language_of
 from rulenerc.lexicon.entries import Entry, listed_entries, print_entry, read_entries
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -56,7 +55,7 @@ def sample_lists(lists: WordLists, share: float, seed: int, folder: Path) -> Sam
     if not lists.grammar:
         return SampledLists(WordLists(files, None), sum(counts))
     program = Recognizer.load(lists.grammar).program
-    declarations: list[tree.Declaration] = [*_language_of(program)]
+    declarations: list[tree.Declaration] = [*language_of(program)]
     for name, source in program.names:
         if source.kind is SourceKind.LEXICON:
             declared = program.lexicons[source.number].declared
@@ -67,13 +66,6 @@ def sample_lists(lists: WordLists, share: float, seed: int, folder: Path) -> Sam
     folder.mkdir(exist_ok=True)
     write_text(grammar := folder / "lists.grammar", print_grammar(tree.Grammar(tuple(declarations))))
     return SampledLists(WordLists(files, str(grammar)), sum(counts))
-
-
-def _language_of(program: Program) -> list[tree.Language]:
-    """Return the declaration of the program's language, by its full path, since the samples lie elsewhere."""
-    files = (Path(path) for path, found in program.files if found and Path(path).name == LANGUAGE_FILE)
-    own = program.languages[program.language]
-    return [tree.Language(str(file.parent)) for file in files if read_language(file).key == own.key][:1]
 
 
 def _draw(entry: Entry, seed: int) -> float:

@@ -18,6 +18,7 @@ from rulenerc.features.feature import YES, Feature
 from rulenerc.features.table import CodedValues, Extractor
 from rulenerc.learn.corpus import has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
+from rulenerc.learn.lexicons.harvest import PrecisionBand, base_entries, harvest
 from rulenerc.models.conditions import row_key
 from rulenerc.syntax import tree
 
@@ -27,9 +28,16 @@ _LENGTH_QUANTILE = 0.998  # the pattern is long enough for this share of the nam
 _MAX_LINK_WORDS = 3
 # A test joins a class if this share of the tokens that it adds are wanted.
 _MIN_NAME_WORD_PRECISION, _MIN_OTHER_PRECISION = 0.2, 0.02
+_MAX_WITHOUT_CAPITAL = 0.3  # beyond this share of names, capitals are not what marks them
 _MAX_MISSED = 0.03  # beyond this share of names, the class of name words takes whatever tests it needs
 _MAX_NAME_WORD_SHARE, _MAX_NAME_WORD_COUNT = 0.5, 5000  # beyond both, the simple tests select too many words
 _SMOOTHING = 5  # unwanted tokens added to each test's count, which penalizes rare words
+_LISTS = {
+    "name_word": PrecisionBand("lower_case_name_words", "Words without a capital that were often in a name.", 0.15),
+    "opener": PrecisionBand("opening_words", "Words that may open a name, before its first capital.", 0.02),
+    "link": PrecisionBand("linking_words", "Words that may link the parts of a name.", 0.02),
+    "closer": PrecisionBand("closing_words", "Words that may close a name, after its last capital.", 0.02),
+}
 
 
 def declare_candidates(
@@ -40,28 +48,25 @@ def declare_candidates(
     Where simple tests would take most tokens for name words, `likely_words` is asked for a layer that has fewer.
     """
     tokens, entities = builder.tokens, builder.tokens.entities()
-    names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape", "lower"]
+    names = ["capitalized", *(["upos"] if has_column(tokens, "upos") else []), "shape"]
     table = Extractor(tokens, builder.language).table(Feature(name, "word", 1) for name in names)
     cells = {feature.attribute: coded for feature, coded in table.items()}
-    inside, anywhere = entities.cover(tokens.size), np.ones(tokens.size, np.bool_)
-    general = {name: cells[name] for name in names[:-1]}
-    test, words = _grow_class(general, anywhere, inside, _MIN_NAME_WORD_PRECISION)
-    if entities.clear_of(words).size > _MAX_MISSED * entities.size:
-        test, words = _grow_class(general, anywhere, inside, 0.0, _MAX_MISSED / 3)
-    if test is None:
-        words = anywhere.copy()
+    inside = entities.cover(tokens.size)
+    tests, words = _name_words(builder, cells, inside)
     if likely_words and words.mean() > _MAX_NAME_WORD_SHARE and words.sum() > _MAX_NAME_WORD_COUNT:
         layer = likely_words()
-        test, words = tree.Bracket(tree.Covered("in", layer)), builder.spans(layer).cover(tokens.size)
-    word = _let(builder, "name_word", test or tree.Bracket())
-    longest = int(np.clip(np.quantile(entities.end - entities.start, _LENGTH_QUANTILE), 2, _MAX_WORDS))
-    classes: dict[str, tree.Name] = {}
+        tests, words = [tree.Covered("in", layer)], builder.spans(layer).cover(tokens.size)
+    classes = {"name_word": tests}
     for name, (where, wanted) in _class_positions(entities, words, inside).items():
-        if test := _grow_class(cells, where, wanted, _MIN_OTHER_PRECISION)[0]:
-            classes[name] = _let(builder, name, test)
-    inner = tree.Bracket(tree.Or((word, classes["link"]))) if "link" in classes else word
+        tests, passing = _grow_class(cells, where, wanted, _MIN_OTHER_PRECISION)
+        classes[name] = [*tests, *_listed(builder, _LISTS[name], where & ~passing, wanted)]
+    builder.declarations += [tree.Comment(), tree.Comment("Every span that may be a name.")]
+    lets = {name: _let(builder, name, tests) for name, tests in classes.items() if tests or name == "name_word"}
+    word = lets["name_word"]
+    longest = int(np.clip(np.quantile(entities.end - entities.start, _LENGTH_QUANTILE), 2, _MAX_WORDS))
+    inner = tree.Bracket(tree.Or((word, lets["link"]))) if "link" in lets else word
     rest = tree.Sequence((tree.Repeat(inner, 0, longest - 2), word)) if longest > 2 else word
-    before, after = ([tree.Repeat(classes[name], 0, 1)] if name in classes else [] for name in ("opener", "closer"))
+    before, after = ([tree.Repeat(lets[name], 0, 1)] if name in lets else [] for name in ("opener", "closer"))
     max_words = longest + len(before) + len(after)
     if too_long := int(((entities.end - entities.start > max_words) & builder.gold[entities.start]).sum()):
         message = f"names of more than {max_words} words are found only where a list or your grammar has them"
@@ -70,11 +75,39 @@ def declare_candidates(
     patterns |= {f"in_{source.name}": source for source in also}
     rules = tuple(tree.Rule(name, pattern, (tree.Outcome(CANDIDATE),)) for name, pattern in patterns.items())
     phase = tree.Phase(builder.unique_name("candidates"), rules, "all")
-    builder.declarations += [tree.Comment(), tree.Comment("Every span that may be a name."), phase]
+    builder.declarations.append(phase)
     return tree.Name(phase.name, layer=True)
 
 
-def _let(builder: GrammarBuilder, name: str, bracket: tree.Bracket) -> tree.Name:
+def _name_words(builder: GrammarBuilder, cells: dict[str, CodedValues], inside: Mask) -> tuple[list[tree.Test], Mask]:
+    """Return the tests for name words, of which none means any token, and the tokens that pass one."""
+    entities, anywhere = builder.tokens.entities(), np.ones(len(inside), np.bool_)
+    codes, values = cells["capitalized"]
+    words = (np.array(values) == YES)[codes]
+    if entities.clear_of(words).size > _MAX_WITHOUT_CAPITAL * entities.size:
+        tests, words = _grow_class(cells, anywhere, inside, _MIN_NAME_WORD_PRECISION)
+        if entities.clear_of(words).size > _MAX_MISSED * entities.size:
+            tests, words = _grow_class(cells, anywhere, inside, 0.0, _MAX_MISSED / 3)
+        return tests, words if tests else anywhere
+    tests, more = _grow_class(cells, ~words, inside, _MIN_NAME_WORD_PRECISION)
+    words |= more
+    # Where many names have no capital, their words are listed.
+    if entities.clear_of(words).size > _MAX_MISSED * entities.size:
+        for listed in _listed(builder, _LISTS["name_word"], ~words, inside):
+            tests.append(listed)
+            words |= builder.overrides[listed.source.name].cover(len(words))
+    return [tree.Name("capitalized"), *tests], words
+
+
+def _listed(builder: GrammarBuilder, band: PrecisionBand, where: Mask, wanted: Mask) -> list[tree.Covered]:
+    """Harvest a list of the `wanted` tokens among those `where`, and return the test for it if it has entries."""
+    entries = base_entries(builder, Spans.each_token(len(where))._replace(labels=[""]).at(where & wanted))
+    lexicons = harvest(builder, entries, [band], lambda found: wanted[found.start], ignore_case=True, within=where)
+    return [tree.Covered("in", tree.Name(lexicon.name)) for lexicon in lexicons]
+
+
+def _let(builder: GrammarBuilder, name: str, tests: Sequence[tree.Test]) -> tree.Name:
+    bracket = tree.Bracket(tree.Or(tuple(tests)) if len(tests) > 1 else next(iter(tests), None))
     builder.declarations.append(let := tree.Let(builder.unique_name(name), bracket))
     return tree.Name(let.name)
 
@@ -95,8 +128,8 @@ def _class_positions(entities: Spans, words: Mask, inside: Mask) -> dict[str, tu
 
 def _grow_class(
     cells: dict[str, CodedValues], where: Mask, wanted: Mask, min_precision: float, may_miss: float = 0.0
-) -> tuple[tree.Bracket | None, Mask]:
-    """Grow a bracket for the `wanted` tokens among those `where`, and return it with the tokens that pass it.
+) -> tuple[list[tree.Test], Mask]:
+    """Grow alternative tests for the `wanted` tokens among those `where`, and return them with the tokens that pass.
 
     Each round adds the most precise values of one attribute, until none is precise enough or no more than the share
     `may_miss` of the wanted tokens is left.
@@ -121,7 +154,7 @@ def _grow_class(
     tests = [_test(name, [cells[name].values[code] for code in codes]) for name, codes in chosen.items() if codes]
     passing = where.copy()
     passing[rows] = False
-    return (tree.Bracket(tests[0] if len(tests) == 1 else tree.Or(tuple(tests))) if tests else None), passing
+    return tests, passing
 
 
 def _test(attribute: str, values: list[str]) -> tree.Test:

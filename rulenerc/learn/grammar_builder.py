@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, takewhile
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
 
 FOLDS = 10
+_CONTEXT = (tree.Language, tree.FirstReadings, tree.Use)
+_HEAD = (*_CONTEXT, tree.Features, tree.Lexicon)
 
 
 @dataclass
@@ -72,6 +74,11 @@ class GrammarBuilder:
         self.files[name] = text
         return f"{LISTS}/{name}"
 
+    def add_lexicon(self, lexicon: tree.Lexicon) -> None:
+        """Declare a lexicon after the others, and before every `let` and phase. Its `note` will be its comment."""
+        at = sum(1 for _ in takewhile(lambda item: isinstance(item, _HEAD), self.declarations))
+        self.declarations.insert(at, lexicon)
+
     def program(self, *more: tree.Declaration) -> Program:
         """Compile the grammar so far, followed by `more`."""
         return compiled(Learned((*self.declarations, *more), self.files)).program
@@ -85,6 +92,12 @@ class GrammarBuilder:
         run = self.run()
         return run.spans(run.source(source.source_name)._replace(label=source.label))
 
+    def matches(self, lexicon: tree.Lexicon) -> Spans:
+        """Return the spans of a lexicon without declaring it, or compiling the other lexicons."""
+        context = (item for item in self.declarations if isinstance(item, _CONTEXT))
+        program = compiled(Learned((*context, lexicon), self.files)).program
+        return Recognizer(program).run_unchecked(self.tokens).lexicon_spans(lexicon.name)
+
     def evaluate_conditions(self, conditions: Sequence[tree.Test], spans: Spans) -> Iterator[Mask]:
         """Return, for each condition in turn, the mask of the spans that satisfy it, as the matcher judges."""
         sources = compiled(Learned(tuple(self.declarations), self.files))
@@ -97,7 +110,10 @@ class GrammarBuilder:
         used: set[str] = set()
         for declaration in reversed(self.declarations):
             if not isinstance(declaration, tree.Lexicon | tree.Memory | tree.Let) or declaration.name in used:
-                kept.append(declaration)
+                is_described = isinstance(declaration, tree.Lexicon) and declaration.note
+                kept += (
+                    [replace(declaration, note=""), tree.Comment(declaration.note)] if is_described else [declaration]
+                )
                 used.update(node.name for node in descendants(declaration) if isinstance(node, tree.Name))
         paths = {path for item in kept if isinstance(item, tree.Lexicon) for path in item.paths}
         files = {

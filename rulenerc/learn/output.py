@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rulenerc.compiler.modules import compile_with_sources
+from rulenerc.compiler.program import Program
 from rulenerc.compiler.sources import Sources
+from rulenerc.corpus.language import read_language
 from rulenerc.diagnostics import Location, error
-from rulenerc.files import SHIPPED, check_folder_exists
+from rulenerc.files import SHIPPED, check_folder_exists, replacing
 from rulenerc.generated import check_replaceable, write_generated
+from rulenerc.learn.corrections import corrections_text, with_corrections
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
@@ -24,7 +29,8 @@ LANGUAGE_FILE = "language.yaml"
 _COMMAND = "learn"
 # Every name that a learner may give a file, so that the folder can be checked before the learning starts.
 _OWN_FILE = re.compile(
-    r"((known|doubtful|grown|taught)-names|(first|last|common|more-common)-words|triggers-(before|after))(-\d+)?\.txt"
+    r"((known|doubtful|grown|taught|not)-names|(triggers|usually|often|once|two)-(before|after)|(name|word)-endings"
+    r"|(first|last|name|head|common|more-common|lower-case-name|opening|linking|closing)-words)(-\d+)?\.txt"
     r"|language\.yaml"
 )
 
@@ -38,6 +44,7 @@ class Learned(NamedTuple):
     declarations: tuple[tree.Declaration, ...]
     files: Mapping[str, str] = {}  # the text of each, by its name in the folder
     summary: tuple[str, ...] = ()  # lines for the user, which also head the grammar
+    f1: float = math.nan  # on held-out folds, if the learner measured it
 
 
 def compiled(learned: Learned) -> Sources:
@@ -72,6 +79,7 @@ class Destination(NamedTuple):
     inputs: Sequence[str | Path] = ()
     lists: str = ""  # the folder, relative to the grammar; by default NAME-lists
     force: bool = False
+    corrections: Path | None = None  # the user's file, which is written only if it is missing
 
     @property
     def _folder(self) -> str:
@@ -83,6 +91,11 @@ class Destination(NamedTuple):
         folder = self.grammar.parent / self._folder
         if folder.exists() and not folder.is_dir():
             raise error("the word lists need a folder of this name", Location(str(folder)), "--lists names another")
+        if self.corrections:
+            check_folder_exists(self.corrections)
+            if self.corrections.is_dir() or self.corrections.resolve() == self.grammar.resolve():
+                hint = "--corrections names another"
+                raise error("the corrections need a file of their own", Location(str(self.corrections)), hint)
         for path in (self.grammar, *sorted(path for path in folder.glob("*") if _OWN_FILE.fullmatch(path.name))):
             check_replaceable(path, _COMMAND, self.inputs, self.force)
 
@@ -91,23 +104,47 @@ class Destination(NamedTuple):
         comment = ["Learned by rulenerc.", *(line for text in header for line in text.splitlines())]
         heading = "".join(f"# {line}\n" for line in comment)
         declarations = [_relocated(item, self.grammar.parent, self._folder) for item in learned.declarations]
+        new_corrections = self._add_corrections(learned, declarations, self.corrections) if self.corrections else None
         opening = tree.Comment("\n".join((*comment, *learned.summary))), tree.Comment()
         folder = self.grammar.parent / self._folder
         texts = {self.grammar: print_grammar(tree.Grammar((*opening, *declarations)))}
         texts |= {folder / name: heading + text for name, text in learned.files.items()}
         if learned.files:
             folder.mkdir(parents=True, exist_ok=True)
-        write_generated(texts, _COMMAND, self.inputs, self.force)
-        return list(texts)
+        with ExitStack() as stack:
+            if self.corrections and new_corrections:
+                stack.enter_context(replacing(self.corrections, self.inputs)).write(new_corrections.encode())
+            write_generated(texts, _COMMAND, self.inputs, self.force)
+        return [*texts, *filter(None, [new_corrections and self.corrections])]
+
+    def _add_corrections(self, learned: Learned, declarations: list[tree.Declaration], file: Path) -> str | None:
+        """Append the declarations that put the corrections first. Return the text of their file, if it is missing."""
+        program = compiled(learned).program
+        declarations += with_corrections(program, file, _seen_from(self.grammar.parent, file))
+        if os.path.lexists(file):
+            return None
+        folder = _seen_from(file.parent, self.grammar.parent / self._folder)
+        languages = [item for item in learned.declarations if isinstance(item, tree.Language)] or language_of(program)
+        codes = (folder if item.code == LISTS else _relocated_path(item.code, file.parent) for item in languages)
+        return corrections_text(self.grammar.name, program, [*map(tree.Language, codes)])
+
+
+def language_of(program: Program) -> list[tree.Language]:
+    """Return the declaration of the program's language, by its full path, or nothing if it has none."""
+    files = (Path(path) for path, found in program.files if found and Path(path).name == LANGUAGE_FILE)
+    own = program.languages[program.language]
+    return [tree.Language(str(file.parent)) for file in files if read_language(file).key == own.key][:1]
+
+
+def _relocated_path(path: str, beside: Path) -> str:
+    return _seen_from(beside, Path(path)) if os.path.isabs(path) else path
 
 
 def _relocated(declaration: tree.Declaration, beside: Path, folder: str) -> tree.Declaration:
     """Rewrite a declaration's paths for a grammar in the folder `beside`, whose lists are in `folder`."""
 
     def moved(path: str) -> str:
-        if _is_own(path):
-            return folder + path.removeprefix(LISTS)
-        return _seen_from(beside, Path(path)) if os.path.isabs(path) else path
+        return folder + path.removeprefix(LISTS) if _is_own(path) else _relocated_path(path, beside)
 
     match declaration:
         case tree.Language(code) if code == LISTS:

@@ -47,7 +47,7 @@ def test_every_file_states_its_licence_and_its_command(learn, tmp_path):
         ]
 
 
-@pytest.mark.parametrize("most", [1, 20, 600])
+@pytest.mark.parametrize("most", [1, 3, 12])
 def test_max_rules_bounds_the_lines_with_weights(learn, tmp_path, most):
     assert learn(invented.conllu(0, 300), "--max-rules", str(most)) == 0
     weighted = re.findall(r"^ .*(?: [-+]= | [-+]\d).*$", (tmp_path / "x.grammar").read_text(), re.MULTILINE)

@@ -14,6 +14,7 @@ from rulenerc.cli.progress import progress_line
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import error
+from rulenerc.learn.baseline import no_worse_than_given
 from rulenerc.learn.classic.learner import train
 from rulenerc.learn.corpus import read_texts, read_training
 from rulenerc.learn.output import Destination, Learned
@@ -30,6 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
     add("--lists", default="", metavar="FOLDER", help="for its word lists, beside it (default: NAME-lists)")
     add("--licence", metavar="TEXT", help="the terms of the data, to head each file with")
+    corrections = parser.add_mutually_exclusive_group().add_argument
+    corrections("--corrections", type=Path, metavar="FILE",
+        help="your names and rules, which overrule the learned ones (default: NAME-corrections.grammar)")  # fmt: skip
+    corrections("--no-corrections", action="store_true", help="write a grammar that uses no such file")
     add_force_option(parser)
     add_learner_options(parser)
     add_read_options(parser)
@@ -39,7 +44,7 @@ def add_learner_options(parser: ArgumentParser) -> None:
     """Declare the options that choose and tune a learner, which `experiment` takes too."""
     add = parser.add_argument_group("learning").add_argument
     add("--max-rules", type=_positive, metavar="N",
-        help="the most lines with weights (default: 5000, and more for a large corpus)")  # fmt: skip
+        help="the most lines with weights (default: what fits in a grammar of 300 lines)")  # fmt: skip
     add("--seed", type=_natural, default=0, metavar="N", help="the same seed gives the same files (default: 0)")
     add("--language", metavar="CODE", help="whose endings to use, such as eu (default: found in the corpus)")
     add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
@@ -76,24 +81,36 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
     if recipe := recipe_from(arguments):
         if arguments.unlabelled or arguments.teacher:
             raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
-        return train(tokens, recipe, settings, progress).learned
+        if recipe.task != "both" or recipe.only_types:  # half of the task cannot be compared with a whole grammar
+            return train(tokens, recipe, settings, progress).learned
+        return no_worse_than_given(lambda part: train(part, recipe, settings, progress).learned, tokens, settings)
+    settings = _with_text(settings, tokens, arguments, progress)
+    return no_worse_than_given(lambda part: learn(part, settings, progress), tokens, settings)
+
+
+def _with_text(settings: Settings, tokens: Tokens, arguments: Namespace, progress: Progress) -> Settings:
+    """Add the unlabelled text to the settings, or the labels that a teacher gives it."""
     text = read_texts(arguments.unlabelled, read_options_from(arguments)) if arguments.unlabelled else None
     if not arguments.teacher:
-        return learn(tokens, replace(settings, unlabelled=text), progress)
+        return replace(settings, unlabelled=text)
     if text is None:
         raise error("a teacher needs text to label", hint="name it with --unlabelled")
     training = TeacherSettings(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
     folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
-    return learn(
-        tokens,
-        replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress)),
-        progress,
-    )
+    return replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress))
 
 
 def run(arguments: Namespace) -> int:
     """Check that the output can be written, learn the grammar, and write it with its lists."""
-    destination = Destination(arguments.output, inputs_of(arguments), arguments.lists, arguments.force)
+    output = arguments.output
+    corrections = arguments.corrections or output.parent / f"{output.stem}-corrections.grammar"
+    destination = Destination(
+        output,
+        inputs_of(arguments),
+        arguments.lists,
+        arguments.force,
+        None if arguments.no_corrections else corrections,
+    )
     destination.check()
     tokens = read_training(arguments.corpora, read_options_from(arguments))
     with progress_line() as show:
@@ -101,7 +118,11 @@ def run(arguments: Namespace) -> int:
     header = [f"Licence: {arguments.licence}"] if arguments.licence else []
     header.append(f"Rebuild: {command_without_force(arguments)}")
     written = destination.write(learned, header)
-    print(*learned.summary, f"Wrote {', '.join(map(str, written))}", sep="\n", file=sys.stderr)
+    lists = [path for path in written if path not in (output, corrections)]
+    lines = [*learned.summary, f"Wrote {output}" + (f", and {len(lists)} files in {lists[0].parent}" if lists else "")]
+    if destination.corrections:
+        lines.append(f"Your corrections {'go in' if corrections in written else 'are kept in'} {corrections}")
+    print(*lines, sep="\n", file=sys.stderr)
     return 0
 
 

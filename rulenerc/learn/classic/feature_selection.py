@@ -20,7 +20,7 @@ from rulenerc.learn.lexicons.given import (
     world_lists,
 )
 from rulenerc.learn.lexicons.harvest import harvest_name_words, harvest_names
-from rulenerc.learn.lexicons.sources import by_label
+from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.learn.settings import Settings
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -38,6 +38,7 @@ class FeatureSelection(NamedTuple):
     lexicons: Sequence[str]  # all that are declared, as `gaz` joins them
     gazetteers: Sequence[tree.Name]  # with the findings of a grammar that is built on
     triggers: Sequence[tree.Name]
+    given: tree.Name | None  # the result of a grammar that is built on
 
 
 def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings, reads_lists: bool) -> FeatureSelection:
@@ -45,7 +46,8 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
 
     `reads_lists` says whether any of the recipe's methods can use word lists.
     """
-    layers = build_on(builder, settings.on_top_of)[1].layers if settings.on_top_of else ()
+    given, built_on = build_on(builder, settings.on_top_of) if settings.on_top_of else (None, FeatureSources())
+    layers = built_on.layers
     if recipe.table.lexicons:
         _use_lexicons(builder, recipe.table.lexicons)
     attributes, without = list(recipe.table.attributes), set(recipe.without)
@@ -72,7 +74,7 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
     sources = by_label(builder, kept) if reads_lists and LISTS in attributes else []
     triggers = [source for source in sources if kinds[source.name] == TRIGGERS]
     gazetteers = [source for source in sources if source not in triggers]
-    return FeatureSelection(attributes, lexicons, [*gazetteers, *layers], triggers)
+    return FeatureSelection(attributes, lexicons, [*gazetteers, *layers], triggers, given)
 
 
 def _use_lexicons(builder: GrammarBuilder, grammar: str) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.compiler.load import find_grammar
-from rulenerc.compiler.program import NONE
+from rulenerc.compiler.program import NONE, SourceKind
 from rulenerc.corpus.attributes import UD_FEATURES, feature_name
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
@@ -31,6 +31,7 @@ from rulenerc.learn.classic.step import LearningStep
 from rulenerc.learn.classic.vote import VoterOutput, ballot
 from rulenerc.learn.corpus import morphology_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
+from rulenerc.learn.lexicons.given import source_names
 from rulenerc.learn.output import Learned
 from rulenerc.learn.settings import Progress, Settings, no_progress
 from rulenerc.recognizer import Recognizer
@@ -66,10 +67,7 @@ class _RecipeLearner:
 
     def train(self) -> TrainedRecipe:
         recipe, builder = self._recipe, self._builder
-        if recipe.over == SPANS:
-            layer = declare_candidates(builder)
-        else:
-            layer = tree.Name(recipe.over) if recipe.over in (TOKENS, INPUT) else self._used(recipe.over, "candidates")
+        layer = tree.Name(recipe.over) if recipe.over in (TOKENS, INPUT) else self._candidates()
         if recipe.finders:
             layer = self._find(layer, "identification" if recipe.typers else recipe.task)
         if recipe.typers:
@@ -77,6 +75,19 @@ class _RecipeLearner:
         if GAZ in self._selection.attributes:  # which reads every lexicon without naming it
             return TrainedRecipe(Learned(tuple(builder.declarations), builder.files, tuple(self._summary)), self._fits)
         return TrainedRecipe(builder.finished(self._summary), self._fits)
+
+    def _candidates(self) -> tree.Name:
+        """Declare the spans to choose from, which include those of a grammar that is built on."""
+        builder, given = self._builder, list(filter(None, [self._selection.given]))
+        if self._recipe.over == SPANS:
+            layer = declare_candidates(builder, given)
+            if GAZ in self._selection.attributes:  # which also reads the lists that the candidates came with
+                self._selection = self._selection._replace(lexicons=source_names(builder.program(), SourceKind.LEXICON))
+            return layer
+        layer = self._used(self._recipe.over, "candidates")
+        if not (given and self._recipe.finders):
+            return layer
+        return self._declare("all_candidates", [tree.Keep("keep all", source) for source in (layer, *given)])
 
     def _declare_features(self) -> None:
         attributes = [name for name in self._recipe.table.attributes if name not in (LISTS, SIZE, GAZ)]

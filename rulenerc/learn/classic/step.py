@@ -70,7 +70,7 @@ class LearningStep:
         """Return the table's columns. Gazetteers are consulted up to one token away, and triggers across the window."""
         if self._learner.own_features:
             return self._learner.own_features(self.by_token)
-        table, (attributes, _, gazetteers, triggers) = self.recipe.table, self.selection
+        table, (attributes, _, gazetteers, triggers, _) = self.recipe.table, self.selection
         words = table.word_numbers(self.by_token)
         features = window([name for name in attributes if name not in (LISTS, SIZE)], table.window, words)
         features += window(list(map(_membership, gazetteers)), min(table.window, 1), words)

@@ -26,6 +26,7 @@ from rulenerc.lexicon.entries import Entry, can_print, print_entry
 from rulenerc.syntax import tree
 
 TypedEntry = tuple[tuple[str, ...], str]  # an entry's words and type
+MatchMode = Literal["form", "lemma", "stem", "every word", "last part"]
 MatchChecker = Callable[[Spans], Mask]  # says which of a lexicon's matches are correct
 
 
@@ -37,10 +38,16 @@ class PrecisionBand(NamedTuple):
     above: float = 0.0
     up_to: float = 1.0
     min_hits: int = 1
+    max_hits: float = np.inf
 
     def holds(self, hits: Longs, matches: Longs) -> Mask:
         """Return whether each entry, given its correct matches and all its matches, belongs to the band."""
-        return (hits >= self.min_hits) & (hits > self.above * matches) & (hits <= self.up_to * matches)
+        return (
+            (hits >= self.min_hits)
+            & (hits <= self.max_hits)
+            & (hits > self.above * matches)
+            & (hits <= self.up_to * matches)
+        )
 
 
 KNOWN_NAMES = (
@@ -51,6 +58,8 @@ KNOWN_NAMES = (
 )
 _FIRST_WORDS = PrecisionBand("first_words", "Words that often opened a longer name of this type.", above=0.1)
 _LAST_WORDS = PrecisionBand("last_words", "Words that often closed a longer name of this type.", above=0.1)
+_NAME_WORDS = PrecisionBand("name_words", "Words that mostly stood in a name of this type.", above=0.5)
+_NOT_NAMES = PrecisionBand("not_names", "Words that had a capital within a sentence, but mostly were no name.", 0.5)
 
 
 def harvest_names(
@@ -62,14 +71,17 @@ def harvest_names(
 
 
 def harvest_name_words(builder: GrammarBuilder) -> list[tree.Lexicon]:
-    """Declare lexicons of the words that open the corpus's longer names, and of those that close them."""
+    """Declare lexicons of the words of the corpus's names: any word, and the first and last words of longer ones."""
     names = builder.tokens.entities()
+    inside = names.token_numbers().astype(np.int32)
+    every_word = Spans.plain(inside, inside + 1, names.label.repeat(names.end - names.start), names.labels)
     names = names.at(names.end - names.start > 1)
     return [
         lexicon
         for band, words in (
             (_FIRST_WORDS, names._replace(end=names.start + 1)),
             (_LAST_WORDS, names._replace(start=names.end - 1)),
+            (_NAME_WORDS, every_word),
         )
         for lexicon in harvest(builder, base_entries(builder, words), [band], equal_to(words), ignore_case=True)
     ]
@@ -78,12 +90,28 @@ def harvest_name_words(builder: GrammarBuilder) -> list[tree.Lexicon]:
 def harvest_common_words(builder: GrammarBuilder, name: str = "common_words") -> list[tree.Lexicon]:
     """Declare a lexicon of the words that occur without a capital, outside names."""
     tokens = builder.tokens
-    codes, values = attribute(tokens, "capitalized", builder.language).at(tokens.row_bounds()[:-1]).factorized()
-    uncapitalized = (np.array(values) == NO)[codes] & ~tokens.entities().cover(tokens.size)
+    uncapitalized = ~flagged(builder, "capitalized") & ~tokens.entities().cover(tokens.size)
     words = tokens.first_readings("lemma" if has_column(tokens, "lemma") else "form").at(uncapitalized).factorized()[1]
     band = PrecisionBand(name, "Words that occur without a capital, outside names.")
     entries = {((word,), "") for word in words if word.isalpha()}
     return harvest(builder, entries, [band], lambda found: uncapitalized[found.start], ignore_case=True)
+
+
+def harvest_not_names(builder: GrammarBuilder) -> list[tree.Lexicon]:
+    """Declare a lexicon of the words that have a capital without being names, such as Monday and English."""
+    tokens = builder.tokens
+    capitalized = flagged(builder, "capitalized") & ~flagged(builder, "initial")
+    outside = ~tokens.entities().cover(tokens.size)
+    words = Spans.each_token(tokens.size)._replace(labels=[""]).at(capitalized & outside)
+    entries = base_entries(builder, words)
+    return harvest(builder, entries, [_NOT_NAMES], lambda found: outside[found.start], within=capitalized)
+
+
+def flagged(builder: GrammarBuilder, name: str) -> Mask:
+    """Return the tokens that have a yes-or-no attribute."""
+    codes, values = attribute(builder.tokens, name, builder.language).at(builder.tokens.row_bounds()[:-1]).factorized()
+    has_it: Mask = (np.array(values) != NO)[codes]
+    return has_it
 
 
 def _entities(builder: GrammarBuilder, within: Mask | None) -> Spans:
@@ -124,17 +152,21 @@ def harvest(
     is_correct: MatchChecker,
     ignore_case: bool = False,
     within: Mask | None = None,
+    by: MatchMode | None = None,
 ) -> list[tree.Lexicon]:
-    """Declare a lexicon for each band that has entries, and override it with its out-of-fold matches."""
+    """Declare a lexicon for each band that has entries, and override it with its out-of-fold matches.
+
+    Only matches that start `within` the mask count toward an entry's precision. `by` replaces the usual `match_mode`.
+    """
     if ignore_case:
         entries = {(tuple(map(builder.language.lowered, words)), type_) for words, type_ in entries}
     listed = sorted(entry for entry in entries if is_printable(entry))
     if not listed:
         return []
     all_entries = tree.Lexicon(
-        builder.unique_name("trial"), (), tuple(map(_line, listed)), match_mode(builder), ignore_case
+        builder.unique_name("trial"), (), tuple(map(_line, listed)), by or match_mode(builder), ignore_case
     )
-    found = builder.run(all_entries).lexicon_spans(all_entries.name)
+    found = builder.matches(all_entries)
     counted = np.ones(found.size, np.bool_) if within is None else within[found.start]
     correct = is_correct(found) & counted
     hits, matches = (np.bincount(found.origin[rows], minlength=len(listed)) for rows in (correct, counted))
@@ -142,7 +174,7 @@ def harvest(
     lexicons = []
     for band in bands:
         if kept := [listed[number] for number in np.flatnonzero(band.holds(hits, matches)).tolist()]:
-            lexicons.append(declare(builder, band.name, band.description, kept, ignore_case))
+            lexicons.append(declare(builder, band.name, band.description, kept, ignore_case, by))
             # A grammar cannot ask for a type that its lexicon lacks, though some fold's lexicon might have had it.
             has_type = np.isin(found.labels, [type_ for _, type_ in kept])[found.label]
             builder.overrides[lexicons[-1].name] = found.at(band.holds(*out_of_fold) & has_type)
@@ -157,13 +189,20 @@ def withhold(builder: GrammarBuilder, name: str) -> None:
 
 
 def declare(
-    builder: GrammarBuilder, name: str, description: str, entries: Iterable[TypedEntry], ignore_case: bool = False
+    builder: GrammarBuilder,
+    name: str,
+    description: str,
+    entries: Iterable[TypedEntry],
+    ignore_case: bool = False,
+    by: MatchMode | None = None,
 ) -> tree.Lexicon:
     """Declare a lexicon of these entries, in a file that opens with the description."""
     name = builder.unique_name(name)
     lines = [f"# {description}", *map(_line, sorted(entries)), ""]
     path = builder.add_file(f"{name.replace('_', '-')}.txt", "\n".join(lines))
-    builder.declarations.append(lexicon := tree.Lexicon(name, (path,), (), match_mode(builder), ignore_case))
+    builder.add_lexicon(
+        lexicon := tree.Lexicon(name, (path,), (), by or match_mode(builder), ignore_case, note=description)
+    )
     return lexicon
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from rulenerc.learn.grammar_builder import GrammarBuilder
@@ -19,10 +20,11 @@ class FeatureSources(NamedTuple):
     layers: Sequence[tree.Name] = ()  # entities that another grammar found in the same text
     intermediate_layers: Sequence[tree.Name] = ()  # that grammar's other layers
     memories: Sequence[tree.Name] = ()
-    context_memories: Sequence[tree.Name] = ()  # memories of the contexts in which a whole name occurred
     neighbours: Sequence[tree.Name] = ()  # layers that are consulted only about the names nearby
     classes: Sequence[tree.Name] = ()  # `let`s that match one token
-    known: Sequence[tree.Name] = ()  # lexicons of whole names; the context gets extra weights where they have no entry
+    words: Sequence[tree.Name] = ()  # lexicons of single words, which may be a part of a name
+    endings: Sequence[tree.Name] = ()  # lexicons of the last parts of words
+    contexts: Sequence[tuple[tree.Position, tree.Name]] = ()  # lexicons of the words at one position beside a name
 
     def plus(self, other: FeatureSources) -> FeatureSources:
         """Return these sources followed by the other's, group by group."""
@@ -34,9 +36,9 @@ def by_label(builder: GrammarBuilder, names: Sequence[str]) -> list[tree.Name]:
 
     The source is returned without a label if it has only one, or to stand for its unlabelled spans.
     """
-    run, sources = builder.run(), []
+    run, sources = cache(builder.run), []
     for name in names:
-        spans = run.spans(run.source(name))
+        spans = builder.overrides[name] if name in builder.overrides else run().spans(run().source(name))
         labels = sorted({spans.labels[label] for label in set(spans.label.tolist())})
         for label in labels:
             needed_label = label if label and len(labels) > 1 else None

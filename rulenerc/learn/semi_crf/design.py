@@ -1,13 +1,12 @@
 """Builds the sparse design matrix: which indicators are active for each candidate span.
 
 A template is a `Feature`, which has one indicator for each of its common values, or a condition, which has a single
-one. Indicator 0 is the bias. A candidate's indicators are listed in the order in which the grammar adds their weights,
-so that both round their sums in the same way.
+one. Indicator 0 is the bias. Every other indicator that keeps a weight becomes one line of the grammar.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from unicodedata import is_normalized
 
@@ -15,34 +14,29 @@ import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.corpus.spans import Spans
-from rulenerc.features.feature import OTHER, Feature
-from rulenerc.features.table import CodedValues, Extractor
+from rulenerc.features.feature import OTHER, OUT, Feature
+from rulenerc.features.table import Extractor
+from rulenerc.learn.evidence import cluster_numbers
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.syntax import tree
-
-MIN_COUNT = 2
 
 Template = Feature | tree.Test  # a table of weights by value, or one condition
 
 
 class TemplateSection(NamedTuple):
-    """Templates that apply where `guard` holds. The grammar has the `title` as a comment above them.
-
-    With `each_word` they apply to every word of the span, and are written for `word(1)`.
-    """
+    """Templates that apply where `guard` holds. The grammar has the `title` as a heading above them."""
 
     title: str
     templates: Sequence[Template]
     guard: tree.Test | None = None
-    each_word: bool = False
 
 
-class TemplateSlot(NamedTuple):
-    """The indicators of a template, which are numbered from `first`, one for each of `values`."""
+class Indicator(NamedTuple):
+    """A condition, or the test that a feature has one of the `values`, in the section with that number."""
 
-    template: Template
-    first: int
-    values: Sequence[str]
+    section: int
+    template: Template | None  # None for the bias
+    values: tuple[str, ...] = ()
 
 
 class SparseRows(NamedTuple):
@@ -54,82 +48,74 @@ class SparseRows(NamedTuple):
     bounds: Longs
     indicators: Ints
 
-    def restricted_to(self, kept: Mask) -> SparseRows:
-        """Return the rows with only the indicators that are `kept`, which must include 0."""
-        is_kept = kept.take(self.indicators)
+    def renumbered(self, numbers: Ints) -> SparseRows:
+        """Return the rows with each indicator's new number, and without those numbered -1. Indicator 0 must stay."""
+        indicators = numbers.take(self.indicators)
+        is_kept = indicators >= 0
         counts = np.add.reduceat(is_kept, self.bounds[:-1], dtype=np.int64)
-        return SparseRows(np.concatenate(([0], counts.cumsum())), self.indicators[is_kept])
+        return SparseRows(np.concatenate(([0], counts.cumsum())), indicators[is_kept])
+
+    def having(self, indicator: int) -> Longs:
+        """Return the rows that have the indicator."""
+        return self.bounds.searchsorted(np.flatnonzero(self.indicators == indicator), "right") - 1
 
 
 class Design(NamedTuple):
-    """The candidates, their rows of indicators, and the template that each indicator belongs to."""
+    """The candidates, their rows of indicators, and what each indicator means."""
 
     spans: Spans
     rows: SparseRows
-    sections: Sequence[tuple[TemplateSection, Sequence[TemplateSlot]]]
-    size: int  # the number of indicators
+    sections: Sequence[TemplateSection]
+    indicators: Sequence[Indicator]
 
 
-def design(builder: GrammarBuilder, sections: Sequence[TemplateSection], spans: Spans) -> Design:
-    """Evaluate the templates for every candidate span."""
+def design(builder: GrammarBuilder, sections: Sequence[TemplateSection], spans: Spans, min_count: int = 2) -> Design:
+    """Evaluate the templates for every candidate span.
+
+    A feature's value gets an indicator if it occurs at `min_count` places, and a condition if it holds at all.
+    """
     extractor = Extractor(builder.tokens, builder.language)
-    of_spans = [test for section in sections for test in _conditions(section, each_word=False)]
-    of_words = [test for section in sections for test in _conditions(section, each_word=True)]
-    covered = np.flatnonzero(spans.cover(builder.tokens.size)).astype(np.int32)
-    words = Spans.plain(covered, covered + 1, np.zeros_like(covered), [""])
-    # The masks come in the order of `_conditions`, and the loop below takes them in that same order.
-    span_masks = builder.evaluate_conditions(of_spans, spans)
-    word_masks = builder.evaluate_conditions(of_words, words) if of_words else iter(())
-    everywhere = np.arange(spans.size, dtype=np.int32)
-    found, slots_by_section, size = [(everywhere, np.zeros_like(everywhere))], [], 1
-    for section in sections:
-        rows = everywhere if section.guard is None else everywhere[next(span_masks)]
-        subjects = words if section.each_word else spans.at(rows)
-        slots, cells = [], []
+    tests = (test for section in sections for test in (section.guard, *section.templates))
+    conditions = list(dict.fromkeys(test for test in tests if test is not None and not isinstance(test, Feature)))
+    holds = dict(zip(conditions, map(np.packbits, builder.evaluate_conditions(conditions, spans)), strict=True))
+
+    def mask(test: tree.Test) -> Mask:
+        return np.unpackbits(holds[test], count=spans.size).view(np.bool_)
+
+    everywhere, clusters = np.arange(spans.size), cluster_numbers(spans)
+    found: list[tuple[Longs, Ints | int]] = [(everywhere, 0)]
+    indicators = [Indicator(-1, None)]
+    for number, section in enumerate(sections):
+        guarded = np.ones(spans.size, np.bool_) if section.guard is None else mask(section.guard)
+        rows, subjects = everywhere[guarded], spans.at(guarded)
         for template in section.templates:
             if isinstance(template, Feature):
-                numbers, values = _numbered(extractor.table([template], subjects)[template], size)
-            else:
-                holds = next(word_masks) if section.each_word else next(span_masks)[rows]
-                numbers, values = np.where(holds, np.int32(size), np.int32(0)), [""]
-            slots.append(TemplateSlot(template, size, values))
-            cells.append(numbers)
-            size += len(values)
-        slots_by_section.append((section, slots))
-        passes = _word_indexes(spans, rows, covered) if section.each_word else [(rows, slice(None))]
-        for active_rows, at in passes:
-            found += [(active_rows[own > 0], own[own > 0]) for own in (numbers[at] for numbers in cells)]
-    return Design(spans, _rows(found, spans.size), slots_by_section, size)
+                codes, values = extractor.table([template], subjects)[template]
+                common = _common_values(codes, values, clusters[rows], min_count)
+                numbers = np.zeros(len(values), np.int32)
+                numbers[common] = len(indicators) + np.arange(len(common))
+                active = np.flatnonzero(cells := numbers.take(codes))
+                found.append((rows[active], cells[active]))
+                indicators += (Indicator(number, template, (values[code],)) for code in common)
+            elif len(active := np.flatnonzero(mask(template) & guarded)):
+                found.append((active, len(indicators)))
+                indicators.append(Indicator(number, template))
+    return Design(spans, _rows(found, spans.size), sections, indicators)
 
 
-def _conditions(section: TemplateSection, each_word: bool) -> Iterator[tree.Test]:
-    if section.guard is not None and not each_word:
-        yield section.guard
-    if section.each_word == each_word:
-        yield from (template for template in section.templates if not isinstance(template, Feature))
+def _common_values(codes: Ints, values: Sequence[str], clusters: Longs, min_count: int) -> list[int]:
+    """Return the codes that occur in enough clusters, and whose values a grammar can name."""
+    counts = np.bincount(np.unique(clusters * len(values) + codes) % len(values), minlength=len(values))
+    # A grammar is read in NFC, which a word may leave when it is lower-cased.
+    return [
+        code
+        for code in np.flatnonzero(counts >= min_count).tolist()
+        if values[code] not in (OTHER, OUT) and is_normalized("NFC", values[code])
+    ]
 
 
-def _numbered(cells: CodedValues, first: int) -> tuple[Ints, list[str]]:
-    """Return each row's indicator, or 0 where its value is too rare, and the values that have an indicator."""
-    common = np.array(cells.counts()) >= MIN_COUNT
-    for code in np.flatnonzero(common).tolist():
-        # A grammar is read in NFC, which a word may leave when it is lower-cased.
-        common[code] = cells.values[code] != OTHER and is_normalized("NFC", cells.values[code])
-    numbers = (common.cumsum(dtype=np.int32) + np.int32(first - 1)) * common
-    return numbers.take(cells.codes), [cells.values[code] for code in np.flatnonzero(common).tolist()]
-
-
-def _word_indexes(spans: Spans, rows: Ints, covered: Ints) -> Iterator[tuple[Ints, Longs]]:
-    """Yield, for the first word, the second and so on, the rows that have one and its index in `covered`."""
-    at = covered.searchsorted(spans.start[rows])
-    while len(rows):
-        yield rows, at
-        more = covered[at] + 1 < spans.end[rows]
-        rows, at = rows[more], at[more] + 1
-
-
-def _rows(found: list[tuple[Ints, Ints]], count: int) -> SparseRows:
-    """Assemble the matrix from pairs of rows and their indicators, keeping the order of the pairs within each row."""
+def _rows(found: Sequence[tuple[Longs, Ints | int]], count: int) -> SparseRows:
+    """Assemble the matrix from pairs of rows and their indicators."""
     bounds = np.zeros(count + 1, np.int64)
     for rows, _ in found:
         bounds[1:][rows] += 1

@@ -34,11 +34,17 @@ class TrainingSpans(NamedTuple):
 
 
 class AdaGradState(NamedTuple):
-    """The model in training. Each indicator has a row of `width` weights, and a sum of squared gradients."""
+    """The model in training. Each indicator has a row of `width` weights, and a sum of squared gradients.
+
+    `free` is 1 for each weight that may change and 0 for the others. `information` sums p(1 - p) over the
+    probabilities that each weight bears on, which estimates its Fisher information.
+    """
 
     width: int
     weights: Floats
     squares: Floats
+    free: Floats
+    information: Floats
 
 
 class ClusterBuffers(NamedTuple):
@@ -153,13 +159,15 @@ def train_epoch(
                     model.squares[indicator] += error * error
                     step = rate / model.squares[indicator] ** 0.5  # math.sqrt would call the C library
                     for label in range(width):
-                        model.weights[indicator * width + label] -= step * scores[own + label]
+                        cell, gradient = indicator * width + label, scores[own + label]
+                        model.weights[cell] -= step * gradient * model.free[cell]
+                        model.information[cell] += abs(gradient) * (1 - abs(gradient))
     return 0
 
 
 @kernel
 def add_weights(count: int, rows: SparseRows, width: int, weights: Floats, scores: Floats) -> int:
-    """Add up the weights of each row's indicators, in order, so that every sum is rounded as the matcher's is."""
+    """Add up the weights of each row's indicators, for every label."""
     for row in range(count):
         for at in range(rows.bounds[row], rows.bounds[row + 1]):
             for label in range(width):

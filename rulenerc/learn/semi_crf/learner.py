@@ -8,7 +8,7 @@ also how each name was labelled elsewhere in its document.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,91 +16,111 @@ import numpy as np
 from rulenerc.arrays import Floats
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.learn import corrections
 from rulenerc.learn.candidates import declare_candidates
 from rulenerc.learn.corpus import with_outermost
+from rulenerc.learn.examples import passing_examples
 from rulenerc.learn.grammar_builder import GrammarBuilder
-from rulenerc.learn.lexicons.endings import declare_language
-from rulenerc.learn.lexicons.given import build_on, declare_lists, world_lists
-from rulenerc.learn.lexicons.harvest import PrecisionBand, harvest_common_words, harvest_name_words, harvest_names
+from rulenerc.learn.lexicons.collection import declare_contexts, declare_sources, labelled
+from rulenerc.learn.lexicons.harvest import (
+    PrecisionBand,
+    harvest_common_words,
+    harvest_names,
+)
 from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.learn.lexicons.triggers import harvest_triggers
 from rulenerc.learn.output import Learned
 from rulenerc.learn.semi_crf.design import TemplateSection, design
-from rulenerc.learn.semi_crf.memories import declare_context_memory, declare_memories
+from rulenerc.learn.semi_crf.memories import declare_memories
 from rulenerc.learn.semi_crf.model import SpanProblem
+from rulenerc.learn.semi_crf.shrinking import Limits
 from rulenerc.learn.semi_crf.templates import informative_morphology, sections, word_sections
 from rulenerc.learn.semi_crf.to_grammar import decisions
 from rulenerc.learn.semi_crf.train import SpanTrainer, TunedModel
 from rulenerc.learn.settings import Progress, Settings, no_progress
 from rulenerc.syntax import tree
+from rulenerc.syntax.printer import print_grammar
 
-_DEFAULT_RULES, _MAX_DEFAULT_RULES, _ENTITIES_PER_RULE = 5000, 30_000, 3
+MAX_LINES = 300  # of a grammar and its corrections by default, without comments and examples
+_LINES_WITHOUT_WEIGHTS = 14  # in the two passes and their memories: headers, labels and guards
+_MIN_RULES = 100  # by default, even if the user's lists take up most of the lines
 _FIRST_PASS_SHARE = 0.2
-_MIN_RULES_FOR_TWO_PASSES = 500
+_MIN_RULES_FOR_TWO_PASSES = 100
+_FINE_LIMITS = Limits(0, min_saliency=0.3, step=0.25, min_count=3)  # where more than MAX_LINES are asked for
 _WORD = "WORD"
-_TAUGHT_NAMES = PrecisionBand(
-    "taught_names", "Names that the teacher mostly gave this type (model-labelled).", above=0.4
-)
 _GROWN_NAMES = PrecisionBand(
     "grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5
 )
+_FIRST_PASS = """A first opinion of each candidate, from the strongest evidence alone. It only fills the memories below.
+The last phase explains the comments."""
+_LAST_PASS = """Each candidate sums its weights and takes the heaviest label, where `reject` means that it is no name.
+Of names that overlap, the heaviest stay. Each comment says at how many places in the corpus the line below it applied,
+and how often the first label that it names was rightly raised or lowered there. For these counts, each tenth of the
+corpus saw only the lists and the first opinions that were learned from the rest."""
 
 
 def learn(tokens: Tokens, settings: Settings, progress: Progress = no_progress) -> Learned:
     """Learn a grammar from a corpus with entities."""
     builder = GrammarBuilder.of(tokens, *filter(None, [settings.teacher_labelled]))
-    default_budget = min(max(_DEFAULT_RULES, builder.tokens.entities().size // _ENTITIES_PER_RULE), _MAX_DEFAULT_RULES)
-    learner = _DefaultLearner(builder, settings, settings.max_rules or default_budget, progress)
-    tuned = learner.learn()
-    entities, rules = tokens.entities(), sum(learner.rules)
-    summary = [f"{rules:,} rules from {entities.size:,} entities ({', '.join(entities.labels)})."]
+    learner = _DefaultLearner(builder, settings, progress)
+    tuned = learner.fit(learner.prepare())
+    entities = tokens.entities()
+    summary = [f"{learner.rules:,} rules from {entities.size:,} entities ({', '.join(entities.labels)})."]
     if not (settings.teacher_labelled or settings.on_top_of):  # both have seen the held-out folds
         summary.append(f"F1 on held-back folds of the corpus: {100 * tuned.f1:.1f}.")
-    return builder.finished(summary)
+    return builder.finished(summary)._replace(f1=tuned.f1)
 
 
 @dataclass
 class _DefaultLearner:
     builder: GrammarBuilder
     settings: Settings
-    budget: int
     progress: Progress
-    rules: list[int] = field(default_factory=list)  # of each phase so far
+    rules: int = 0  # in the phases so far
 
-    def learn(self) -> TunedModel:
+    def prepare(self) -> FeatureSources:
+        """Declare the lists and the candidates, and return what the models may consult."""
         builder, settings = self.builder, self.settings
         self.progress("harvesting lexicons")
-        given, sources = build_on(builder, settings.on_top_of) if settings.on_top_of else (None, FeatureSources())
-        if settings.language or not builder.language.endings:
-            declare_language(builder, settings.language)
+        lists = declare_sources(builder, settings)
         self._morphology = informative_morphology(builder)
-        world = world_lists() if settings.world_lists else []
-        listed = FeatureSources(by_label(builder, declare_lists(builder, [*settings.lexicons, *world])))
-        names = harvest_names(builder, within=builder.gold)
-        known = [tree.Name(lexicon.name) for lexicon in names[:1]]
-        names += [*harvest_name_words(builder), *harvest_common_words(builder)]
-        if settings.teacher_labelled:
-            names += harvest_names(builder, [_TAUGHT_NAMES], ~builder.gold)
-        sources = sources.plus(listed).plus(FeatureSources(self._lists(names), known=known))
-        proposers = [given, *known] if given else known
-        self._candidates = declare_candidates(builder, proposers, partial(self._likely_words, sources))
+        self._candidates = declare_candidates(builder, lists.proposers, partial(self._likely_words, lists.sources))
+        sources = lists.sources.plus(declare_contexts(builder, builder.spans(self._candidates)))
         if settings.unlabelled:
-            sources = sources.plus(FeatureSources(self._lists(self._grow_lexicons(settings.unlabelled, listed, known))))
-        if self.budget >= _MIN_RULES_FOR_TWO_PASSES and settings.two_passes:
-            sources = sources.plus(self._first_pass(sources))
-        phase, tuned = self._phase("learned", self._sections(sources), self.budget - sum(self.rules))
-        self._declare(phase, tuned, "Each candidate gets the heaviest label; the heaviest that do not overlap stay.")
+            grown = self._grow_lexicons(settings.unlabelled, lists.listed, lists.known)
+            sources = sources.plus(FeatureSources(labelled(builder, grown)))
+        return sources
+
+    def fit(self, sources: FeatureSources) -> TunedModel:
+        """Declare the weighted phases, and return the model of the last."""
+        builder, budget = self.builder, self._budget()
+        if budget >= _MIN_RULES_FOR_TWO_PASSES and self.settings.two_passes:
+            rules = self.rules
+            sources = sources.plus(self._first_pass(sources, int(budget * _FIRST_PASS_SHARE)))
+            budget -= self.rules - rules
+        phase, tuned = self._phase("learned", self._sections(sources), budget, trusted=sources.layers)
+        self._declare(phase, tuned, _LAST_PASS)
+        if examples := passing_examples(builder, phase.name):
+            heading = tree.Comment(), tree.Comment("--- Sentences of the corpus, for `rulenerc test` ---")
+            builder.declarations[-1] = replace(phase, body=(*phase.body, *heading, *examples))
         return tuned
 
-    def _first_pass(self, sources: FeatureSources) -> FeatureSources:
+    def _budget(self) -> int:
+        """Return how many more lines may have weights."""
+        if self.settings.max_rules:
+            return self.settings.max_rules - self.rules
+        # Paths get shorter when the grammar is saved, so this errs on the safe side.
+        lines = (line.strip() for line in print_grammar(tree.Grammar(tuple(self.builder.declarations))).splitlines())
+        used = sum(bool(line) and not line.startswith("#") for line in lines)
+        return max(_MIN_RULES, MAX_LINES - used - _LINES_WITHOUT_WEIGHTS - corrections.MAX_LINES)
+
+    def _first_pass(self, sources: FeatureSources, rules: int) -> FeatureSources:
         """Declare the first pass and the memories of its findings, and return them as sources."""
-        builder, budget = self.builder, int(self.budget * _FIRST_PASS_SHARE)
-        phase, tuned = self._phase("first_pass", self._sections(sources), budget, SpanTrainer.train_for_stacking)
-        self._declare(phase, tuned, "A first opinion of each candidate, for the document's memories.")
-        layer = tree.Name(phase.name, layer=True)
+        builder = self.builder
+        phase, tuned = self._phase("first_pass", self._sections(sources), rules, trusted=sources.layers)
+        self._declare(phase, tuned, _FIRST_PASS)
         return FeatureSources(
-            memories=by_label(builder, declare_memories(builder, layer)),
-            context_memories=by_label(builder, declare_context_memory(builder, layer, self._morphology[:1])),
+            memories=by_label(builder, declare_memories(builder, tree.Name(phase.name, layer=True))),
             neighbours=by_label(builder, [f"@{phase.name}"]),
         )
 
@@ -114,8 +134,8 @@ class _DefaultLearner:
         plain = self.builder.over(text.with_entities(Spans.none()))
         seeds = Spans.joined([plain.spans(source) for source in known])
         triggers = harvest_triggers(plain.over(with_outermost(text, seeds))) if seeds.size else []
-        sources = sources.plus(FeatureSources(self._lists(triggers)))
-        phase, _ = self._phase("by_context", self._sections(sources, anonymous=True), _DEFAULT_RULES)
+        sources = sources.plus(FeatureSources(labelled(self.builder, triggers)))
+        phase, _ = self._phase("by_context", self._sections(sources, anonymous=True), MAX_LINES)
         typed = plain.over(with_outermost(text, plain.run(phase).layer(phase.name)))
         return [*triggers, *harvest_names(typed, [_GROWN_NAMES]), *harvest_common_words(typed, "more_common_words")]
 
@@ -130,7 +150,7 @@ class _DefaultLearner:
         phase, tuned = self._phase(
             "likely_words",
             word_sections(builder, sources, self._morphology),
-            int(self.budget * _FIRST_PASS_SHARE),
+            int(self._budget() * _FIRST_PASS_SHARE),
             SpanTrainer.train_for_recall,
             tree.Name(every_word.name, layer=True),
             in_names,
@@ -146,20 +166,28 @@ class _DefaultLearner:
         train: Callable[[SpanTrainer], TunedModel] = SpanTrainer.train,
         over: tree.Name | None = None,
         gold_tokens: Tokens | None = None,
+        trusted: Sequence[tree.Name] = (),
     ) -> tuple[tree.Phase, TunedModel]:
-        """Train a phase within a budget of rules. By default it finds the corpus's entities among the candidates."""
+        """Train a phase within a budget of rules. By default it finds the corpus's entities among the candidates.
+
+        Training starts from a model that finds the spans of the `trusted` sources.
+        """
         builder, name, over = self.builder, self.builder.unique_name(name), over or self._candidates
-        planned = design(builder, planned_sections, builder.spans(over).distinct_bounds())
+        limits = (_FINE_LIMITS if (self.settings.max_rules or 0) > MAX_LINES else Limits(0))._replace(
+            lines=max(1, rules)
+        )
+        planned = design(builder, planned_sections, builder.spans(over).distinct_bounds(), limits.min_count)
         problem = SpanProblem.of(gold_tokens or builder.tokens, planned, _token_weights(builder))
+        labels = ((source, source.label or builder.spans(source).triples()[0][2]) for source in trusted)
+        problem = problem._replace(
+            trusted={tree.SpanIn(source): label for source, label in labels if label in problem.labels}
+        )
 
         def progress(text: str) -> None:
             self.progress(f"{name}: {text}")
 
-        tuned = train(SpanTrainer(problem, builder.folds, builder.gold, max(1, rules), self.settings.seed, progress))
-        return tree.Phase(name, decisions(planned, tuned.weights, problem.labels), "best", over), tuned
-
-    def _lists(self, lexicons: Sequence[tree.Lexicon]) -> list[tree.Name]:
-        return by_label(self.builder, [lexicon.name for lexicon in lexicons])
+        tuned = train(SpanTrainer(problem, builder.folds, builder.gold, limits, self.settings.seed, progress))
+        return tree.Phase(name, decisions(builder, tuned.problem, tuned.weights), "best", over), tuned
 
     def _sections(self, sources: FeatureSources, anonymous: bool = False) -> list[TemplateSection]:
         return sections(self.builder, sources, self._morphology, anonymous)
@@ -167,7 +195,7 @@ class _DefaultLearner:
     def _declare(self, phase: tree.Phase, tuned: TunedModel, description: str) -> None:
         self.builder.declarations += [tree.Comment(), tree.Comment(description), phase]
         self.builder.overrides[f"@{phase.name}"] = tuned.out_of_fold
-        self.rules.append(1 + int(tuned.weights[1:].any(axis=1).sum()))
+        self.rules += len(tuned.weights)
 
 
 def _token_weights(builder: GrammarBuilder) -> Floats:

@@ -1,8 +1,8 @@
-"""Fits a linear model that chooses among candidate spans, and prunes it to the indicators that matter."""
+"""Fits a linear model that chooses among candidate spans."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,27 +13,42 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.overlap import choose
 from rulenerc.features.table import span_labels
+from rulenerc.learn.evidence import cluster_numbers
 from rulenerc.learn.semi_crf import kernels
-from rulenerc.learn.semi_crf.design import Design, SparseRows
+from rulenerc.learn.semi_crf.design import Design, Template
 
 _INITIAL_SQUARES = 1.0  # AdaGrad's first sum of squares, which slows the learning of rare indicators
-_MIN_WEIGHT = 0.05  # a smaller weight is left out
-_DECIMALS = 2
+_EARLIER_EPOCHS = 4  # a trained model goes on with steps as small as after this many epochs
+_TRUST = 4.0  # the prior weight of a trusted condition
 
 
 class Schedule(NamedTuple):
     """The settings of gradient descent."""
 
-    epochs: int = 20
-    rate: float = 0.1
-    dropout: float = 0.3  # the share of a candidate's indicators hidden at each step
+    epochs: int = 5
+    rate: float = 0.3
+    dropout: float = 0.1  # the share of a candidate's indicators hidden at each step
 
 
-class FittedWeights(NamedTuple):
-    """The result of one training run."""
+class Fit(NamedTuple):
+    """A model in training. Its matrices have a row for each indicator, and a column for `reject` and for each label.
 
-    weights: Floats  # a row for each indicator and a column for each label, of which the first is `reject`
-    saliencies: Floats  # an estimate of how much the model would lose without each indicator
+    `free` marks the weights that training may change. `information` is their Fisher information: the larger it is, the
+    more the model loses when the weight changes.
+    """
+
+    weights: Floats
+    free: Mask
+    information: Floats
+
+    @property
+    def saliencies(self) -> Floats:
+        """Return an estimate of how much the model would lose without each weight (LeCun et al. 1990).
+
+        The usual quadratic estimate is too low for a large weight, which leaves few errors to measure information by.
+        """
+        saliencies: Floats = self.weights**2 * (1 + np.abs(self.weights)) * self.information
+        return saliencies
 
 
 class SpanProblem(NamedTuple):
@@ -43,51 +58,47 @@ class SpanProblem(NamedTuple):
     """
 
     tokens: Tokens
-    spans: Spans
-    rows: SparseRows
-    templates: Longs  # the number of each indicator's template
+    design: Design
     labels: Sequence[str]
     gold_labels: Ints
     case_weights: Floats
     clusters: Longs  # offsets of the groups of candidates that overlap
+    trusted: Mapping[Template | None, str] = {}  # conditions that give a label until the corpus shows otherwise
 
     @staticmethod
     def of(tokens: Tokens, design: Design, token_weights: Floats) -> SpanProblem:
         """Label a design's candidates by the corpus's entities. Each weighs as much as its first token."""
         spans, (gold_labels, labels) = design.spans, span_labels(design.spans, tokens.entities())
-        reached = np.maximum.accumulate(np.concatenate(([0], spans.end)))[:-1]
-        clusters = np.append(np.flatnonzero(spans.start >= reached), spans.size)
-        sizes = [1, *(len(slot.values) for _, slots in design.sections for slot in slots)]
-        templates = np.arange(len(sizes)).repeat(sizes)
-        return SpanProblem(
-            tokens, spans, design.rows, templates, labels[1:], gold_labels, token_weights[spans.start], clusters
-        )
+        clusters = np.append(np.flatnonzero(np.diff(cluster_numbers(spans), prepend=-1)), spans.size)
+        return SpanProblem(tokens, design, labels[1:], gold_labels, token_weights[spans.start], clusters)
 
     @property
-    def size(self) -> int:
-        """Return the number of indicators."""
-        return len(self.templates)
+    def spans(self) -> Spans:
+        """Return the candidates."""
+        return self.design.spans
 
-    def pruned(self, fit: FittedWeights, rules: int, templates: int) -> SpanProblem:
-        """Keep at most `rules` of the most salient indicators, from at most `templates` templates.
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Return the shape of a matrix of weights."""
+        return len(self.design.indicators), len(self.labels) + 1
 
-        Both are limited because a row of a table costs space in the grammar, and a template costs time in matching.
-        """
-        saliencies = np.append(np.inf, fit.saliencies[1:])  # every candidate has indicator 0, and must have one
-        leading = np.argsort(-saliencies, kind="stable")[:rules]
-        totals = np.bincount(self.templates[leading], saliencies[leading], self.templates[-1] + 1)
-        saliencies[~np.isin(self.templates, np.argsort(-totals, kind="stable")[:templates])] = 0
-        kept = np.zeros(self.size, np.bool_)
-        kept[np.argsort(-saliencies, kind="stable")[:rules]] = True
-        return self._replace(rows=self.rows.restricted_to(kept & (saliencies > 0)))
+    def prior(self) -> Floats:
+        """Return the weights that training starts from: 0, or such that just the trusted spans are found."""
+        weights = np.zeros(self.shape)
+        for at, indicator in enumerate(self.design.indicators if self.trusted else ()):
+            if label := self.trusted.get(indicator.template):
+                weights[0, 0], weights[at, 1 + self.labels.index(label)] = _TRUST / 2, _TRUST
+        return weights
 
-    def fit(self, schedule: Schedule, seed: int, training_tokens: Mask | None = None) -> FittedWeights:
-        """Train on the clusters that start at the `training_tokens`, or on all. The later epochs are averaged."""
+    def untrained(self, free: Mask) -> Fit:
+        """Return a model with the prior weights, of which those that are `free` may be trained."""
+        return Fit(self.prior(), free, np.zeros(free.shape))
+
+    def fit(self, start: Fit, schedule: Schedule, seed: int, training_tokens: Mask | None = None) -> Fit:
+        """Go on training, on the clusters that start at the `training_tokens` or on all. Later epochs are averaged."""
         spans, width, random = self.spans, len(self.labels) + 1, np.random.default_rng(seed)
         firsts = spans.start[self.clusters[:-1]]
         cases = np.arange(len(firsts)) if training_tokens is None else np.flatnonzero(training_tokens[firsts])
-        weights, mean = np.zeros((2, self.size, width))
-        squares = np.full(self.size, _INITIAL_SQUARES)
         max_cluster_size = int(np.diff(self.clusters).max())
         max_cluster_length = int((np.maximum.reduceat(spans.end, self.clusters[:-1]) - firsts).max())
         buffers = kernels.ClusterBuffers(
@@ -97,33 +108,29 @@ class SpanProblem(NamedTuple):
             np.empty(max_cluster_length + 1),
         )
         candidates = kernels.TrainingSpans(
-            self.clusters, spans.start, spans.end, self.gold_labels, self.case_weights, self.rows
+            self.clusters, spans.start, spans.end, self.gold_labels, self.case_weights, self.design.rows
         )
-        model = kernels.AdaGradState(width, weights, squares)
+        squares = _INITIAL_SQUARES + _EARLIER_EPOCHS * start.information.sum(axis=1)
+        mean, information = np.zeros((2, *self.shape))
+        model = kernels.AdaGradState(width, start.weights.copy(), squares, start.free.astype(np.float64), information)
         settings = np.array((schedule.rate, schedule.dropout))
         averaged = schedule.epochs - schedule.epochs // 3
         for epoch in range(schedule.epochs):
             order, salt = random.permutation(cases), int(random.integers(1 << 60))
             kernels.train_epoch(order, len(cases), candidates, model, settings, salt, buffers)
             if epoch >= schedule.epochs - averaged:
-                mean += weights / averaged
-        return FittedWeights(mean, (mean**2).sum(axis=1) * np.sqrt(squares - _INITIAL_SQUARES))
+                mean += model.weights / averaged
+        return Fit(np.where(start.free, mean, start.weights), start.free, information / schedule.epochs)
 
     def scores(self, weights: Floats) -> Floats:
         """Return a matrix with each candidate's score for `reject` and for each label."""
         scores = np.zeros((self.spans.size, weights.shape[1]))
-        kernels.add_weights(self.spans.size, self.rows, weights.shape[1], weights, scores)
+        kernels.add_weights(self.spans.size, self.design.rows, weights.shape[1], weights, scores)
         return scores
 
-    def decode(self, scores: Floats, overlapping: bool = False) -> Spans:
-        """Return the spans that a phase with these scores finds under the policy `best`, or `all` if `overlapping`."""
+    def decode(self, scores: Floats) -> Spans:
+        """Return the spans that a phase with these scores finds under the policy `best`."""
         best = scores.argmax(axis=1)
         margins = scores[np.arange(len(best)), best] - scores[:, 0]
         spans = self.spans._replace(label=best.astype(np.int32) - 1, score=margins, labels=self.labels).at(best > 0)
-        return spans if overlapping else choose(spans, Policy.BEST, self.tokens)
-
-
-def round_weights(weights: Floats) -> Floats:
-    """Make weights short to read. Only differences within a row count, so its median is shifted to 0."""
-    shifted = weights - np.quantile(weights, 0.5, axis=1, method="lower", keepdims=True)
-    return np.where(np.abs(shifted) < _MIN_WEIGHT, 0.0, shifted.round(_DECIMALS))
+        return choose(spans, Policy.BEST, self.tokens)

@@ -1,13 +1,13 @@
-"""The feature templates of the default learner. It is offered whatever the corpus has, and pruning keeps what helps.
+"""The evidence that the default learner is offered, of which pruning keeps what helps.
 
-The templates come in sections, some of which apply only to certain candidates, such as those of one word. A template
-that recurs in several sections gets separate weights in each, which lets a linear model express conjunctions.
+Each template is a reason that a linguist could accept: a word's lists, letter case, ending or tags, the words beside a
+name, and the rest of its document. They come in sections, some of which apply only to certain candidates, such as
+those of one word. That lets a linear model express conjunctions.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -19,16 +19,18 @@ from rulenerc.learn.corpus import has_column, morphology_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.sources import FeatureSources
 from rulenerc.learn.semi_crf.design import Template, TemplateSection
-from rulenerc.learn.semi_crf.memories import commonest
 from rulenerc.syntax import tree
 
 _Side = Literal["word", "before", "after"]
 _SIDES: tuple[_Side, ...] = ("before", "after")
-_MAX_FEATURES = 6
+_MAX_FEATURES = 4
 _ONE_WORD = tree.SpanCompare(tree.Compare("size", "<=", 1.0))
 _SEVERAL_WORDS = tree.SpanCompare(tree.Compare("size", ">", 1.0))
-_OPENS_SENTENCE = tree.At(tree.Position("word", 1), tree.Bracket(tree.Name("initial")))
-_IDENTIFYING = ("lower", "prefix3", "prefix4", "prefix5", "suffix4")
+_CAPITALIZED, _INITIAL, _ALLCAPS, _SEEN_LOWER = map(tree.Name, ("capitalized", "initial", "allcaps", "seen_lower"))
+_LOWER_CASE = tree.Not(_CAPITALIZED)
+_CAPITALIZED_INSIDE = tree.And((_CAPITALIZED, tree.Not(_INITIAL)))
+_OPENING_QUOTE, _CLOSING_QUOTE = (tree.Compare("quote", "=", side) for side in ("open", "close"))
+_IDENTIFYING = ("lower", "lemma", "suffix4")
 
 
 class _TemplateFactory:
@@ -39,28 +41,28 @@ class _TemplateFactory:
         absent |= {name for name, spec in attributes.ATTRIBUTES.items() if spec.column in absent}
         if not builder.language.endings:
             absent.add("ending")
-        self.base = "lemma" if "lemma" not in absent else "stem" if builder.language.endings else "lower"
-        self._absent, self._absent_inside = absent, {*absent, self.base, *_IDENTIFYING} if anonymous else absent
+        self.base = "lower" if "lemma" in absent else "lemma"
+        self._absent, self._absent_inside = absent, {*absent, *_IDENTIFYING} if anonymous else absent
 
     def __call__(self, side: _Side, number: int, *items: str | tree.Test) -> list[Template]:
-        """Return templates at one position: a table for each attribute, and a condition for each test."""
+        """Return templates at one position: a feature for each attribute, and a condition for each test."""
+        absent = self._absent_inside if side == "word" else self._absent
         return [
             Feature(item, side, number) if isinstance(item, str) else _at(side, number, item)
             for item in dict.fromkeys(items)
-            if item not in (self._absent_inside if side == "word" else self._absent)
+            if (item.name if isinstance(item, tree.Name) else item) not in absent
         ]
 
 
 def word_sections(builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str]) -> list[TemplateSection]:
     """Return the templates for a model of single words."""
-    at, listed = _TemplateFactory(builder), _in((*sources.lists, *sources.layers))
-    affixes = ("prefix2", "prefix4", "suffix1", "suffix2", "suffix3")
-    own = at("word", 1, at.base, "upos", "xpos", "shape", "length", *affixes, *morphology[:2], *listed)
+    at, listed = _TemplateFactory(builder), _in((*sources.lists, *sources.words, *sources.layers))
+    own = at("word", 1, at.base, "upos", "xpos", "shape", "suffix1", "suffix2", "suffix3", *morphology[:2], *listed)
     before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _SIDES)
     return [
-        TemplateSection("The word.", own),
-        TemplateSection("The word before it.", before),
-        TemplateSection("The word after it.", after),
+        TemplateSection("The word", own),
+        TemplateSection("The word before it", before),
+        TemplateSection("The word after it", after),
     ]
 
 
@@ -71,99 +73,53 @@ def sections(
 
     If `anonymous`, none of them tells which name a candidate is, so only its kind and its context count.
     """
-    at = _TemplateFactory(builder, anonymous)
-    base = at.base
-    listed, recalled, found = (*_in(sources.lists), *sources.classes), _in(sources.memories), _in(sources.layers)
-    nearby = (*found, *_in(sources.neighbours))
-    whole = [tree.SpanIn(source) for source in (*sources.lists, *sources.layers, *sources.intermediate_layers)]
-    remembered = [tree.SpanIn(source) for source in (*sources.memories, *sources.context_memories)]
-    case, size = morphology[:1], Feature("size")
-    kind = ("upos", "xpos", "shape", "seen_lower", "lemma_capitalized")
-    adjacent = (
-        "lower",
-        base,
-        "upos",
-        "xpos",
-        "shape",
-        "suffix1",
-        "suffix3",
-        "prefix4",
-        *morphology[:2],
-        *listed,
-        *nearby,
-    )
-    distant = (base, "upos", "shape", *case)
-    one_word = at("word", 1, base, *kind, "prefix3", "prefix5", "length", "suffix2", *case, *listed)
+    at, case = _TemplateFactory(builder, anonymous), morphology[:1]
+    listed = (*_in((*sources.lists, *sources.words)), *sources.classes)
+    recalled, found = _in(sources.memories), _in(sources.layers)
+    kind = ("upos", "xpos", "shape", _SEEN_LOWER, tree.Name("lemma_capitalized"))
+    one_word = at("word", 1, at.base, *kind, _LOWER_CASE, *_in(sources.words), *sources.classes)
     several_words = [
-        *at("word", 1, base, *kind, "prefix3", "prefix5", "suffix2", *morphology[:2], *listed, *recalled),
-        *at("word", -2, *distant, "suffix2"),
-        *at("word", -1, base, *kind, "prefix5", *listed, *recalled),
-        *(_at("word", "every", test) for test in listed),
+        *(tree.SpanCompare(tree.Compare("size", ">", size)) for size in (2.0, 3.0, 4.0)),
+        *at("word", 1, at.base, *kind, _LOWER_CASE, "suffix1", "suffix2", *morphology[:2], *listed, *recalled),
+        *at("word", 2, "lower", "shape", "upos"),
+        *at("word", -2, "lower", "shape", "upos", "suffix2", *case),
+        *at("word", -1, at.base, *kind, _LOWER_CASE, *listed, *recalled),
+        *(
+            _at("word", "any", test)
+            for test in (*listed, *found, _LOWER_CASE, _ALLCAPS, _OPENING_QUOTE, _CLOSING_QUOTE)
+        ),
+        _at("word", "any", tree.Compare("form", "=", ",")),
+        *(_at("word", "every", test) for test in (*listed, *found, _CAPITALIZED, _LOWER_CASE)),
     ]
-    opening = [size, *at("word", 1, *kind, "suffix2", *case), *at("after", 1, "upos")]
-    unknown = [
-        size,
-        *remembered,
-        *at("word", -1, "upos", "shape", "suffix2", "suffix3", *case),
-        *at("before", 1, "upos", "shape", "lower"),
-        *at("after", 1, "upos", "shape", base),
-    ]
-    ending = at("word", -1, "suffix1", "suffix2", "suffix3", "suffix4", "ending", *morphology)
+    opening = [_ONE_WORD, *at("word", 1, *kind, "suffix2", *case, *_in(sources.words)), *at("after", 1, "upos")]
+    ending = at("word", -1, "suffix1", "suffix2", "suffix3", "suffix4", *morphology, *_in(sources.endings))
+    quoted = tree.And((_at("before", 1, _OPENING_QUOTE), _at("after", 1, _CLOSING_QUOTE)))
     before, after = (
         [
-            *at(side, 1, *adjacent),
-            *at(side, 2, *distant, "prefix4", *(listed if side == "after" else ()), *nearby),
-            *(template for distance in (3, 4) for template in at(side, distance, base)),
-            *(_nearest(side, layer) for layer in sources.neighbours),
+            *at(side, 1, "lower", at.base, "upos", "xpos", "shape", "suffix2", *morphology[:2], _CAPITALIZED_INSIDE),
+            *at(side, 1, *listed, *found),
+            *at(side, 2, at.base, "upos", "shape", *found),
+            *(_at(side, int(where.index), *_in([name])) for where, name in sources.contexts if where.side == side),
         ]
         for side in _SIDES
     )
-    context = [*at("word", -1, *case), *at("before", 1, "lower", "upos"), *at("after", 1, base, "xpos")]
-    known = [name for name in sources.lists if name.name in {source.name for source in sources.known}]
-    typical_context = [size, *context, *at("word", -1, "shape"), *at("before", 2, base), *at("after", 2, base)]
-    each_word = at("word", 1, "lower", base, "upos", "shape", "prefix4", *case, *found)
-    return [
-        TemplateSection("The span as a whole.", [size, *whole, *remembered, *at("word", 1, "headline")]),
-        TemplateSection("A name of one word.", [*whole, *remembered, *one_word], _ONE_WORD),
-        TemplateSection("A name of several words.", several_words, _SEVERAL_WORDS),
-        TemplateSection("A name that opens its sentence.", opening, _OPENS_SENTENCE),
-        *(
-            TemplateSection(f"A name that {lexicon.name} lacks.", unknown, tree.Not(tree.SpanIn(lexicon)))
-            for lexicon in sources.known
-        ),
-        *(
-            TemplateSection(f"A name that is known as {name.label}.", context, tree.SpanIn(name))
-            for name in known
-            if name.label
-        ),
-        *(
-            TemplateSection("A name in its commonest setting.", typical_context, guard)
-            for guard in _commonest(builder, case)
-        ),
-        TemplateSection("How it ends.", ending),
-        TemplateSection("Each of its words.", each_word, each_word=True),
-        TemplateSection("The words before it.", before),
-        TemplateSection("The words after it.", after),
+    document = [
+        *map(tree.SpanIn, sources.memories),
+        *(_at(side, number, test) for side in _SIDES for number in (1, 2) for test in _in(sources.neighbours)),
     ]
-
-
-def _commonest(builder: GrammarBuilder, case: Sequence[str]) -> Iterator[tree.Test]:
-    """Yield tests for the part of speech that most often precedes a name, and for a name's commonest case."""
-    features = [Feature("upos", "before", 1)] if has_column(builder.tokens, "upos") else []
-    features += [Feature(name, "word", -1) for name in case]
-    for feature in features:
-        for value in commonest(builder, feature, 1):
-            assert feature.position
-            yield tree.At(feature.position, tree.Bracket(tree.Compare(feature.attribute, "=", value)))
-
-
-def _nearest(side: _Side, labelled: tree.Name) -> tree.Test:
-    """Return the test that the layer's nearest span on that side, within the sentence, has the label."""
-    inside = tree.Bracket(tree.Covered("in", labelled))
-    gap = tree.Repeat(tree.Bracket(tree.Not(tree.Covered("in", replace(labelled, label=None)))), 0, None)
-    if side == "before":
-        return tree.SpanPattern("follows", tree.Sequence((inside, gap)))
-    return tree.SpanPattern("precedes", tree.Sequence((gap, inside)))
+    return [
+        TemplateSection(
+            "What earlier phases found", [*map(tree.SpanIn, (*sources.layers, *sources.intermediate_layers))]
+        ),
+        TemplateSection("Names that a list has", [*map(tree.SpanIn, sources.lists)]),
+        TemplateSection("A name of one word", one_word, _ONE_WORD),
+        TemplateSection("A name of several words", several_words, _SEVERAL_WORDS),
+        TemplateSection("At the start of a sentence, where a capital says little", opening, _at("word", 1, _INITIAL)),
+        TemplateSection("How it ends", ending),
+        TemplateSection("The words before it", [*before, quoted]),
+        TemplateSection("The words after it", after),
+        TemplateSection("The other names of its sentence and its document", document),
+    ]
 
 
 def _in(sources: Iterable[tree.Name]) -> list[tree.Test]:

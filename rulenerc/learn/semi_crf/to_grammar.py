@@ -1,51 +1,63 @@
-"""Writes a fitted span model as a phase of decisions."""
+"""Writes a fitted span model as a phase of decisions, with a heading for each section and a comment for each line."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from rulenerc.arrays import Floats
 from rulenerc.features.feature import Feature
-from rulenerc.learn.semi_crf.design import Design, TemplateSlot
+from rulenerc.learn.evidence import Evidence
+from rulenerc.learn.grammar_builder import GrammarBuilder
+from rulenerc.learn.semi_crf.design import Indicator
+from rulenerc.learn.semi_crf.model import SpanProblem
 from rulenerc.models.conditions import row_key
 from rulenerc.syntax import tree
 
-_WORD = "word"
-_EACH_WORD = tree.Position("loop", _WORD)
 
-
-def decisions(design: Design, weights: Floats, labels: Sequence[str]) -> tuple[tree.PhaseItem, ...]:
-    """Return the body of the phase, with a rule for each indicator that has a weight, in the order of the design."""
-    names: tuple[tree.Value, ...] = (tree.Special.REJECT, *labels)
+def decisions(builder: GrammarBuilder, problem: SpanProblem, weights: Floats) -> tuple[tree.PhaseItem, ...]:
+    """Return the body of the phase, with a line for each indicator that has a weight."""
+    design, names = problem.design, (tree.Special.REJECT, *problem.labels)
+    evidence = Evidence(builder, problem.spans, problem.tokens.entities())
+    is_correct = problem.scores(weights).argmax(axis=1) == problem.gold_labels
+    bodies: list[list[tree.Statement]] = [[] for _ in design.sections]
+    for at in sorted(
+        np.flatnonzero(weights[1:].any(axis=1)) + 1, key=lambda at: _place(design.indicators, weights, at)
+    ):
+        indicator, column = design.indicators[at], _main_column(weights[at])
+        label = problem.labels[column - 1] if column else None
+        comment = evidence.describe(design.rows.having(at), label, bool(weights[at, column] < 0), is_correct)
+        branch = tree.Branch(_condition(indicator), (tree.AddWeights(_row(weights[at], names)),))
+        bodies[indicator.section] += [tree.Comment(comment), tree.If((branch,))]
     items: list[tree.PhaseItem] = [tree.Labels(names), tree.AddWeights(_row(weights[0], names) or ((names[0], 0.0),))]
-    for section, slots in design.sections:
-        body = tuple(rule for slot in slots for rule in _statement(slot, weights, names, section.each_word))
-        if not body:
-            continue
-        if section.each_word:
-            body = (tree.ForEachWord(_WORD, None, body),)
-        if section.guard is not None:
-            body = (tree.If((tree.Branch(section.guard, body),)),)
-        items += [tree.Comment(), tree.Comment(section.title), *body]
+    for section, body in zip(design.sections, bodies, strict=True):
+        if body:
+            guarded = body if section.guard is None else [tree.If((tree.Branch(section.guard, tuple(body)),))]
+            items += [tree.Comment(), tree.Comment(f"--- {section.title} ---"), *guarded]
     return tuple(items)
 
 
-def _statement(
-    slot: TemplateSlot, weights: Floats, names: Sequence[tree.Value], each_word: bool
-) -> Iterator[tree.Statement]:
-    template, own = slot.template, weights[slot.first : slot.first + len(slot.values)]
-    # The heaviest rows come first, so that the head of a table tells what it is for.
-    weighted = np.argsort(-np.abs(own).max(axis=1, initial=0), kind="stable")[: own.any(axis=1).sum()].tolist()
-    if not weighted:
-        return
-    if isinstance(template, Feature):
-        rows = tuple(tree.Row(row_key(slot.values[at]), _row(own[at], names)) for at in weighted)
-        yield tree.ScoreTable(_EACH_WORD if each_word else template.position, template.attribute, rows)
-    else:
-        condition = tree.At(_EACH_WORD, template.bracket) if each_word and isinstance(template, tree.At) else template
-        yield tree.If((tree.Branch(condition, (tree.AddWeights(_row(own[0], names)),)),))
+def _main_column(weights: Floats) -> int:
+    """Return the column that a line is about: the one that it favors most or, if none, the one that it lowers most."""
+    return int(weights.argmax() if weights.max() > 0 else weights.argmin())
+
+
+def _place(indicators: Sequence[Indicator], weights: Floats, at: int) -> tuple[float, ...]:
+    """Sort the lines for each label together, those for `reject` last, and the heaviest first."""
+    column = _main_column(weights[at])
+    return column == 0, column, -weights[at, column]
+
+
+def _condition(indicator: Indicator) -> tree.Test:
+    template, values = indicator.template, indicator.values
+    assert template is not None
+    if not isinstance(template, Feature):
+        return template
+    assert template.position
+    keys = tuple(map(row_key, sorted(values)))
+    operator, operand = ("=", keys[0]) if len(keys) == 1 else ("in", tree.ValueSet(keys))
+    return tree.At(template.position, tree.Bracket(tree.Compare(template.attribute, operator, operand)))
 
 
 def _row(weights: Floats, names: Sequence[tree.Value]) -> tree.Weights:

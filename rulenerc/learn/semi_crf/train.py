@@ -1,14 +1,12 @@
-"""Trains a span model within a budget of rules, and tunes it on out-of-fold predictions.
+"""Trains a span model within a budget of lines, and tests it on held-out folds.
 
-Training fits all indicators, and then twice prunes the least salient and fits again. Two settings are tuned by F1: the
-learning rate, and the reject bias, which is subtracted from the score of `reject` to trade precision for recall.
+The held-out predictions also tune the reject bias, which is subtracted from the score of `reject` to trade precision
+for recall.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,25 +14,25 @@ import numpy as np
 from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
-from rulenerc.learn.semi_crf.model import Schedule, SpanProblem, round_weights
+from rulenerc.learn.semi_crf.model import Schedule, SpanProblem
+from rulenerc.learn.semi_crf.shrinking import Limits, Model, rounded, shrink
 from rulenerc.learn.settings import Progress
 
-_CV_FOLDS = 5
-_LARGE_CORPUS = 75_000  # candidates; a larger corpus holds out one fold only, and gains nothing from a tuned rate
-_TARGET_STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 60_000, 5, 15
-_RATE_GRID = (0.1, 0.05)
-_REJECT_BIAS_GRID = (0.5, 0.0, 1.0, -0.5, 1.5)  # the first value of a grid is the default
+_CV_FOLDS = 3
+_TARGET_STEPS, _MIN_EPOCHS, _MAX_EPOCHS = 40_000, 3, 30
+_REJECT_BIAS_GRID = (0.5, 0.0, 1.0, -0.5, 1.5)  # the first value is the default
 _TARGET_RECALL = 0.98
-_MIN_F1_GAIN = 0.002  # another setting must beat the default by this much
-_TEMPLATES_PER_ROOT = 6  # the limit on templates, as a multiple of the square root of the rules
-_PRUNING_STEPS = (3, 1)  # multiples of the budget
+_MIN_F1_GAIN = 0.002  # another bias must beat the default by this much
+# The first fit, of all the indicators, would overfit without smaller steps and more dropout.
+_FIRST_RATE, _FIRST_DROPOUT = 0.1, 0.3
 
 
 class TunedModel(NamedTuple):
     """A model's weights, with its out-of-fold predictions and their F1."""
 
+    problem: SpanProblem  # with the indicators that are left
     weights: Floats
-    out_of_fold: Spans  # what is found in each fold by a model that was trained on the others
+    out_of_fold: Spans  # what is found in each fold by weights that were fitted on the others
     f1: float
 
 
@@ -44,27 +42,19 @@ class SpanTrainer(NamedTuple):
     problem: SpanProblem
     folds: Ints
     is_gold: Mask
-    rules: int
+    limits: Limits
     seed: int
     progress: Progress
 
     def train(self) -> TunedModel:
-        """Train a final model, with the learning rate and the reject bias that give the best F1."""
-        schedule = self._default_schedule()
-        if not self.is_gold.all():  # the teacher has seen every fold, so none can be held out from its student
-            self.progress("training on the corpus and the teacher's labels")
-            return TunedModel(self._final_weights(schedule), Spans.none(), math.nan)
-        fold_count = int(np.clip(_LARGE_CORPUS // self.problem.spans.size, 1, _CV_FOLDS))
-        if self.problem.spans.size < _LARGE_CORPUS:
-            rate = _best_setting(_RATE_GRID, partial(self._f1_at_rate, schedule, fold_count))
-            schedule = schedule._replace(rate=rate)
-        scores = self._out_of_fold_scores(fold_count, partial(self._final_weights, schedule), "testing")
-        self.progress("training on the whole corpus")
-        return self._tune_reject_bias(self._final_weights(schedule), scores, fold_count)
+        """Train a model, with the reject bias that gives the best F1."""
+        model, scores = self._fit()
+        is_reject = np.arange(scores.shape[1]) == 0
 
-    def train_for_stacking(self) -> TunedModel:
-        """Train a model that another builds on, so that its out-of-fold predictions cover the whole corpus."""
-        return self._tune_reject_bias(*self._fit_with_out_of_fold_scores(), _CV_FOLDS)
+        def f1(bias: float) -> float:
+            return self._f1(scores - bias * is_reject) + (_MIN_F1_GAIN if bias == _REJECT_BIAS_GRID[0] else 0.0)
+
+        return self._with_reject_bias(model, scores, max(_REJECT_BIAS_GRID, key=f1))
 
     def train_for_recall(self) -> TunedModel:
         """Train a filter that keeps 98% of the gold spans.
@@ -72,67 +62,44 @@ class SpanTrainer(NamedTuple):
         Lowers the score of `reject` until that share is accepted in out-of-fold predictions. Precision is left to the
         next phase, which cannot recover what this one drops.
         """
-        weights, scores = self._fit_with_out_of_fold_scores()
+        model, scores = self._fit()
         reject_margins = (scores[:, 0] - scores[:, 1:].max(axis=1))[self.problem.gold_labels > 0]
-        reject_bias = round(float(np.quantile(reject_margins, _TARGET_RECALL)), 2) + 0.01
-        return self._with_reject_bias(weights, scores, _CV_FOLDS, reject_bias)
+        steps = np.floor(np.quantile(reject_margins, _TARGET_RECALL) / self.limits.step) + 1
+        return self._with_reject_bias(model, scores, float(steps) * self.limits.step)
 
-    def _fit_with_out_of_fold_scores(self) -> tuple[Floats, Floats]:
-        """Return the weights, and out-of-fold scores for the whole corpus. To save time, pruning is done only once."""
-        self.progress("training on the whole corpus")
-        schedule = self._default_schedule()
-        pruned, weights = self._fit_and_prune(schedule, None)
-        return weights, self._out_of_fold_scores(
-            _CV_FOLDS, lambda training: pruned.fit(schedule, self.seed, training).weights, "tagging"
+    def _fit(self) -> tuple[Model, Floats]:
+        """Return a short model with round weights, and out-of-fold scores for the whole corpus."""
+        epochs = int(np.clip(_TARGET_STEPS // len(self.problem.clusters), _MIN_EPOCHS, _MAX_EPOCHS))
+        schedule, seeds = Schedule(epochs), count(self.seed << 16)
+
+        def refit(model: Model) -> Model:
+            self.progress(f"fitting {len(model.fit.weights):,} lines")
+            return model._replace(fit=model.problem.fit(model.fit, schedule, next(seeds)))
+
+        self.progress("weighing all the evidence")
+        start = self.problem.untrained(np.ones(self.problem.shape, np.bool_))
+        full = Model(
+            self.problem, self.problem.fit(start, Schedule(2 * epochs, _FIRST_RATE, _FIRST_DROPOUT), next(seeds))
         )
+        model = rounded(shrink(full, self.limits, refit), self.limits.step, refit)
+        return model, self._out_of_fold_scores(model, schedule._replace(epochs=epochs + 1))
 
-    def _default_schedule(self) -> Schedule:
-        epochs = np.clip(_TARGET_STEPS // len(self.problem.clusters), _MIN_EPOCHS, _MAX_EPOCHS)
-        return Schedule(int(epochs), _RATE_GRID[0])
-
-    def _f1_at_rate(self, schedule: Schedule, fold_count: int, rate: float) -> float:
-        def train(training: Mask) -> Floats:
-            return self.problem.fit(schedule._replace(rate=rate), self.seed, training).weights
-
-        return self._f1(self._out_of_fold_scores(fold_count, train, f"trying the rate {rate} on"), fold_count)
-
-    def _fit_and_prune(self, schedule: Schedule, training: Mask | None) -> tuple[SpanProblem, Floats]:
-        problem = self.problem
-        fit = problem.fit(schedule, self.seed, training)
-        for rules in (multiple * self.rules for multiple in _PRUNING_STEPS):
-            problem = problem.pruned(fit, rules, int(_TEMPLATES_PER_ROOT * rules**0.5))
-            fit = problem.fit(schedule, self.seed, training)
-        return problem, round_weights(fit.weights)
-
-    def _final_weights(self, schedule: Schedule, training: Mask | None = None) -> Floats:
-        return self._fit_and_prune(schedule, training)[1]
-
-    def _out_of_fold_scores(self, fold_count: int, train: Callable[[Mask], Floats], activity: str) -> Floats:
-        """Score the candidates of each of the first `fold_count` folds, by weights trained on all the others."""
-        problem, fold_of = self.problem, self.folds % _CV_FOLDS
+    def _out_of_fold_scores(self, model: Model, schedule: Schedule) -> Floats:
+        """Score the candidates of each fold by the model's lines, with weights fitted anew on the other folds."""
+        problem, fold_of = model.problem, self.folds % _CV_FOLDS
         scores = np.zeros((problem.spans.size, len(problem.labels) + 1))
-        for fold in range(fold_count):
-            self.progress(f"{activity} held-out fold {fold + 1} of {fold_count}")
+        for fold in range(_CV_FOLDS):
+            self.progress(f"testing on held-out fold {fold + 1} of {_CV_FOLDS}")
             own = fold_of[problem.spans.start] == fold
-            scores[own] = problem.scores(train(fold_of != fold))[own]
+            fit = problem.fit(problem.untrained(model.fit.free), schedule, self.seed, fold_of != fold)
+            scores[own] = problem.scores(fit.weights)[own]
         return scores
 
-    def _f1(self, scores: Floats, fold_count: int) -> float:
-        scored = self.is_gold & (self.folds % _CV_FOLDS < fold_count)
+    def _f1(self, scores: Floats) -> float:
         gold, found = self.problem.tokens.entities(), self.problem.decode(scores)
-        return score(gold.at(scored[gold.start]), found.at(scored[found.start])).entities.f1
+        return score(gold.at(self.is_gold[gold.start]), found.at(self.is_gold[found.start])).entities.f1
 
-    def _tune_reject_bias(self, weights: Floats, scores: Floats, fold_count: int) -> TunedModel:
-        is_reject = np.arange(scores.shape[1]) == 0
-        reject_bias = _best_setting(_REJECT_BIAS_GRID, lambda bias: self._f1(scores - bias * is_reject, fold_count))
-        return self._with_reject_bias(weights, scores, fold_count, reject_bias)
-
-    def _with_reject_bias(self, weights: Floats, scores: Floats, fold_count: int, reject_bias: float) -> TunedModel:
-        weights[0, 0] = round(weights[0, 0] - reject_bias, 2)
+    def _with_reject_bias(self, model: Model, scores: Floats, reject_bias: float) -> TunedModel:
+        model.fit.weights[0, 0] -= reject_bias
         scores[:, 0] -= reject_bias
-        return TunedModel(weights, self.problem.decode(scores), self._f1(scores, fold_count))
-
-
-def _best_setting(grid: tuple[float, ...], f1: Callable[[float], float]) -> float:
-    """Return the value with the best F1. The default, which is the first, gets a head start."""
-    return max(grid, key=lambda value: f1(value) + (_MIN_F1_GAIN if value == grid[0] else 0.0))
+        return TunedModel(model.problem, model.fit.weights, self.problem.decode(scores), self._f1(scores))

@@ -148,7 +148,7 @@ def test_votes_for_both_steps(learn):
     write_grammar("mine", LOC="Bilbo")
     text = learn("--method vote --classifier vote --voter c45 --voter trie-hmm --voter mine --weighted")
     assert re.findall(r"^phase (\w+)", text, re.MULTILINE) == [
-        "by_c45", "by_trie_hmm", "elected", "types_by_c45", "types_by_trie_hmm", "classify",
+        "by_c45", "by_trie_hmm", "elected", "types_by_c45", "types_by_trie_hmm", "classify", "corrected",
     ]  # fmt: skip
     assert {label for *_, label in found()} == {"PER", "LOC", "ORG"}
 

@@ -20,10 +20,12 @@ from rulenerc.learn.output import Destination, recognizer_of
 from rulenerc.learn.semi_crf import kernels
 from rulenerc.learn.semi_crf.design import SparseRows, design
 from rulenerc.learn.semi_crf.learner import learn
-from rulenerc.learn.semi_crf.model import Schedule, SpanProblem, round_weights
+from rulenerc.learn.semi_crf.model import SpanProblem
+from rulenerc.learn.semi_crf.shrinking import Limits
 from rulenerc.learn.semi_crf.templates import informative_morphology, sections
 from rulenerc.learn.semi_crf.to_grammar import decisions
-from rulenerc.learn.settings import Settings
+from rulenerc.learn.semi_crf.train import SpanTrainer
+from rulenerc.learn.settings import Settings, no_progress
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 
@@ -51,22 +53,22 @@ def new_text():
 
 
 def test_new_names_are_typed_by_their_triggers_and_by_their_documents(train, new_text):
-    assert f1(learnt(train, max_rules=500), new_text) > 0.98
-    assert f1(learnt(train, max_rules=500, two_passes=False), new_text) < 0.85  # it guesses each second mention
+    assert f1(learnt(train), new_text) > 0.98
+    assert f1(learnt(train, two_passes=False), new_text) < 0.85  # it guesses each second mention
 
 
 def test_forms_alone_are_enough():
     def bare(form, lemma, upos, tag):
         return form, "_", "_", tag
 
-    assert f1(learnt(invented.tokens(0, 500, bare), max_rules=500), invented.tokens(1, 200, bare)) > 0.95
+    assert f1(learnt(invented.tokens(0, 500, bare)), invented.tokens(1, 200, bare)) > 0.95
 
 
 def test_a_script_without_capitals_gets_a_model_of_name_words():
     def caseless(form, lemma, upos, tag):
         return form.lower(), "_", "_", tag
 
-    learned = learnt(invented.tokens(0, 1200, caseless), max_rules=600)
+    learned = learnt(invented.tokens(0, 1200, caseless))
     assert "likely_words" in [item.name for item in learned.declarations if isinstance(item, tree.Phase)]
     assert f1(learned, invented.tokens(1, 200, caseless)) > 0.9
 
@@ -86,15 +88,16 @@ def test_the_written_grammar_predicts_exactly_what_the_model_does(corpus, train,
     declare_language(builder)
     names = [lexicon.name for lexicon in harvest_names(builder)]
     layer = candidates.declare_candidates(builder)
-    extractor = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])], known=[tree.Name(names[0])])
+    extractor = FeatureSources(by_label(builder, names), layers=[tree.Name(names[0])])
     looks = sections(builder, extractor, informative_morphology(builder))
     builder.overrides.clear()
     planned = design(builder, looks, builder.spans(layer).distinct_bounds())
     problem = SpanProblem.of(tokens, planned, np.ones(tokens.size))
-    fitted = round_weights(problem.fit(Schedule(3), 0).weights)
-    # Coarse random weights make ties and overlaps common.
-    for weights in (fitted, np.random.default_rng(0).integers(-1, 2, fitted.shape) / 10):
-        phase = tree.Phase(builder.unique_name("learned"), decisions(planned, weights, problem.labels), "best", layer)
+    problem, fitted, *_ = SpanTrainer(problem, builder.folds, builder.gold, Limits(200), 0, no_progress).train()
+    coarse = np.random.default_rng(0).integers(-1, 2, fitted.shape) / 2  # which makes ties and overlaps common
+    coarse[0, 0] = -1
+    for weights in (fitted, coarse):
+        phase = tree.Phase(builder.unique_name("learned"), decisions(builder, problem, weights), "best", layer)
         builder.declarations.append(phase)
         Destination(tmp_path / "x.grammar").write(builder.finished(), [])
         found = Recognizer.load(tmp_path / "x.grammar").run(tokens).result.spans
@@ -117,7 +120,8 @@ def test_a_training_step_follows_the_gradient_over_all_labellings():
     weights, squares = before.copy(), np.ones(count)
     rows = SparseRows(np.arange(count + 1), np.arange(count, dtype=np.int32))
     candidates = kernels.TrainingSpans(np.array([0, count]), starts, ends, gold_labels, np.ones(count), rows)
-    model, scratch = kernels.AdaGradState(3, weights, squares), kernels.ClusterBuffers(*np.empty((4, 3 * count)))
+    model = kernels.AdaGradState(3, weights, squares, np.ones_like(weights), np.zeros_like(weights))
+    scratch = kernels.ClusterBuffers(*np.empty((4, 3 * count)))
     kernels.train_epoch(np.zeros(1, np.int64), 1, candidates, model, np.array([1.0, 0.0]), 0, scratch)
     assert (before - weights) * np.sqrt(squares)[:, None] == pytest.approx(gradient)
 
@@ -172,9 +176,7 @@ def test_a_given_grammar_is_corrected_and_its_knowledge_kept(train, new_text, tm
 
 def test_unlabelled_text_supplies_names_that_training_lacks(train, new_text):
     text = Tokens.concat([train, new_text]).with_entities(Spans.none())
-    assert (
-        f1(learnt(train, max_rules=100, unlabelled=text), new_text) > f1(learnt(train, max_rules=100), new_text) + 0.03
-    )
+    assert f1(learnt(train, max_rules=99, unlabelled=text), new_text) > f1(learnt(train, max_rules=99), new_text) + 0.03
 
 
 def test_triggers_are_the_words_beside_many_names_of_one_type(train):
