@@ -1,0 +1,1 @@
+"""Inflection: the stems that words may have, and the dictionary forms of names."""
