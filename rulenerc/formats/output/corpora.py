@@ -154,7 +154,8 @@ class _Job:
         retagging = Retagging(
             block, entities, options, restores_line_ends=original is not None and not (self.several or self._to)
         )
-        return retagging if self.several else retagging.run()
+        # Records may need numbers for new tags, which must be given in the order of the blocks.
+        return retagging if self.several or target.packer else retagging.run()
 
     def _stays(self, source: CorpusFile, target: Format) -> bool:
         """Tell whether a file's own bytes are retagged, as opposed to being printed anew by a writer."""

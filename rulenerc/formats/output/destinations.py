@@ -20,13 +20,15 @@ def suffix_of(path: str) -> str:
 
 
 def output_format(source: CorpusFile, output: str | None) -> str:
-    """Return the format of the output's suffix, unless the input has the same.
+    """Return the format of the output's suffix, unless the input has the same, or both are JSON for a tool.
 
     Otherwise it is the input's own format, or CoNLL-U for raw text.
     """
     suffix = suffix_of(output or "")
     named = next((name for name, format in FORMATS.items() if format.suffix_is_certain and format.suffix == suffix), "")
-    if named and suffix != suffix_of(source.path):
+    own = FORMATS[source.format]
+    is_own_kind = own.holds.other_keys and own.is_text and suffix in (own.suffix, own.suffix.removesuffix("l"))
+    if named and suffix != suffix_of(source.path) and not (is_own_kind and named in ("json", "jsonl")):
         return named
     return "conllu" if source.is_raw_text else source.format
 

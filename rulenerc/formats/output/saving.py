@@ -55,7 +55,10 @@ def save_annotation(
         if stays:
             (block,) = corpus.blocks
             written = Retagging(
-                block, entities, RetagOptions(key, name, block.annotation()), restores_line_ends=True
+                block,
+                entities,
+                RetagOptions(key, name, block.annotation(), by_user=True, added_tags=sink.added_tags),
+                restores_line_ends=True,
             ).run()
             if lost := {what: count for what, count in written.losses.items() if count}:
                 hint = "save them in another format, such as CoNLL-U"

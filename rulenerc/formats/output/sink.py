@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self, cast
 
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, error, warn
 from rulenerc.files import read_bytes, replacing
 from rulenerc.formats.parsed import FilePosition, Parsed
 from rulenerc.formats.reader import CorpusFile, RetagOptions, Written
 from rulenerc.formats.registry import is_report, load
-from rulenerc.formats.writer import WriteOptions, Writer, added_marks
+from rulenerc.formats.writer import Packer, WriteOptions, Writer, added_marks
 
 
 class Conversion(NamedTuple):
@@ -57,6 +57,8 @@ class Sink:
         self._encoding, self._encoder = encoding, codecs.getincrementalencoder(encoding)()
         self._target, self._options, self._protected, self._force = target, options, protected, force
         self._writer: Writer | None = None  # made when the first block needs converting
+        self._packer: Packer | None = load(options.format.packer)(options, self._put) if options.format.packer else None
+        self.added_tags: list[str] = []
         self._first: CorpusFile | None = None
         self._position = FilePosition()
         self._last_document = self._open_document = ""
@@ -81,6 +83,11 @@ class Sink:
             yield self
             if self._writer:
                 self._emit(self._writer.closing())
+            if self._packer:
+                self._packer.close()
+            if self.added_tags and not self._options.format.magic:  # a binary format names them in its metadata
+                message = f"these tags had no numbers, and get the next free ones: {', '.join(self.added_tags)}"
+                warn(message, hint="to read the numbers, add these names to --labels")
             if self._companion is not None:
                 self._write_beside(self._options.format.companion, self._companion.encode(self._encoding))
 
@@ -97,19 +104,24 @@ class Sink:
         else:
             written = outcome
         separator = self._options.format.file_separator
-        if follows_file and self._tail and separator is not None:
+        if self._packer:
+            self._packer.add(bytes(written.data), block, isinstance(outcome, Conversion))
+            written = written._replace(data=b"")
+        elif follows_file and self._tail and separator is not None:
             line_ends = self._tail[len(self._tail.rstrip()) :].count(b"\n")
             data = bytes(written.data).removeprefix(codecs.BOM_UTF8)
             written = written._replace(data=b"\n" * (separator - line_ends) + data)
         self._emit(written)
 
     def _emit(self, written: Written) -> None:
-        data = written.data
-        self._tail = (self._tail + bytes(data[-8:]))[-8:]
         self.losses += Counter(written.losses)
         self.replaced += written.replaced
         if written.companion is not None:
             self._companion = written.companion
+        self._put(written.data)
+
+    def _put(self, data: bytes | memoryview) -> None:
+        self._tail = (self._tail + bytes(data[-8:]))[-8:]
         if self._encoding != "utf-8":
             try:
                 data = self._encoder.encode(str(data, "utf-8"))
@@ -122,6 +134,11 @@ class Sink:
     def _converted(self, conversion: Conversion) -> Written:
         format, block = self._options.format, conversion.block
         if self._writer is None:
+            if not format.writer:
+                hint = "give --to a format for all of them, or -o a folder/"
+                raise error(
+                    f"this cannot be joined to a file in the format {format.name}", Location(block.source.path), hint
+                )
             self._writer = cast(Writer, load(format.writer)(self._options))
             self._emit(Written(self._writer.opening()))
         input_is_companion = block.source.is_raw_text and not self._options.several
@@ -139,8 +156,13 @@ class Sink:
         return self._writer.write(block, conversion.entities)
 
     def _retagged(self, retagging: Retagging) -> Written:
-        """Retag a block of one file among several, and mark where its documents start."""
-        block = retagging.block
+        """Retag a block in its turn. In a file among several, also mark where its documents start."""
+        block, retagging = (
+            retagging.block,
+            retagging._replace(options=retagging.options._replace(added_tags=self.added_tags)),
+        )
+        if not self._options.several:
+            return retagging.run()
         own, marks = block.document_starts(), added_marks(block, self._options)
         if not self._options.format.holds.documents:
             self.losses += Counter({"document mark(s)": 0 if block.source is self._first else len(marks)})

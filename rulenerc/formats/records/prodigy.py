@@ -1,0 +1,82 @@
+"""Prodigy's tasks: a `text` with `spans`, and often its `tokens`, which every span must fit.
+
+{"text": "Ada left", "tokens": [{"text": "Ada", "start": 0, "end": 3, "id": 0}, …],
+ "spans": [{"start": 0, "end": 3, "token_start": 0, "token_end": 0, "label": "PER"}], "answer": "accept"}
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from rulenerc.arrays import Longs
+from rulenerc.formats.records.spans import ANSWER, DECLINED, Place, Shape, SpanLists
+from rulenerc.formats.records.table import Table
+
+TOKENS = "tokens"
+ANSWERS = ("accept", *DECLINED)
+_OWN_KEYS = (TOKENS, ANSWER, "_input_hash", "_task_hash", "_view_id")
+
+
+def is_prodigy(table: Table) -> bool:
+    """Tell whether these records have Prodigy's hashes, answers or tokens."""
+    return "_input_hash" in table.keys or table.sample(ANSWER) in ANSWERS or has_token_offsets(table)
+
+
+def has_token_offsets(table: Table) -> bool:
+    """Tell whether the records list their tokens as objects with offsets."""
+    tokens = table.sample(TOKENS)
+    return isinstance(tokens, list) and isinstance(tokens[0], dict) and {"start", "end"} <= tokens[0].keys()
+
+
+def token_offsets(tokens: Any, text: str) -> tuple[list[int], list[int]] | None:
+    """Return where a task's tokens start and end, or None if it has none that fit its text."""
+    try:
+        starts, ends = list(map(itemgetter("start"), tokens)), list(map(itemgetter("end"), tokens))
+        fits = text[starts[-1] : ends[-1]] == tokens[-1]["text"] and not text[ends[-1] :].strip()
+        is_within = min(starts) >= 0 and max(ends) <= len(text) and isinstance(sum(starts) + sum(ends), int)
+        return (starts, ends) if fits and is_within else None
+    except (TypeError, LookupError):
+        return None
+
+
+def without_blanks(starts: Longs, ends: Longs, visible_starts: Longs, visible_ends: Longs) -> tuple[Longs, Longs]:
+    """Drop the tokens that overlap an earlier one, and those that touch no visible one: spaCy has tokens of spaces."""
+    is_visible = visible_ends.searchsorted(starts, "right") < visible_starts.searchsorted(ends)
+    kept = is_visible & (starts < ends) & (starts >= np.maximum.accumulate(np.append(0, ends))[:-1])
+    return starts[kept], ends[kept]
+
+
+class ProdigySpans(SpanLists):
+    """Spans that also name their first and last token."""
+
+    def own_keys(self) -> list[str]:
+        """Return the keys that only Prodigy can use."""
+        return [*super().own_keys(), *_OWN_KEYS]
+
+    def unannotated(self) -> Sequence[int]:
+        """Return the tasks without an answer, in a file where others have one."""
+        rows = [row for row, answer in enumerate(self.table.values(ANSWER)) if answer is None]
+        return rows if rows and self.in_file("answers", lambda table: table.sample(ANSWER) in ANSWERS) else ()
+
+    def span_maker(self, model: Any, shape: Shape, lists: list[list[Any]]) -> Callable[[Place, Any], Any]:
+        """Return a function that makes a span, with the numbers of its tokens if the task lists them."""
+        make, tokens = super().span_maker(model, shape, lists), self.table.values(TOKENS)
+        numbers: dict[int, list[dict[Any, int]]] = {}
+
+        def with_tokens(place: Place, label: Any) -> Any:
+            record, start, end, _ = place
+            item = make(place, label)
+            if record not in numbers:
+                listed = [token for token in tokens[record] or () if isinstance(token, dict)]
+                numbers.clear()  # the records come in order
+                numbers[record] = [{token.get(edge): n for n, token in enumerate(listed)} for edge in ("start", "end")]
+            firsts, lasts = numbers[record]
+            if start in firsts and end in lasts and isinstance(item, dict):
+                item["token_start"], item["token_end"] = firsts[start], lasts[end]
+            return item
+
+        return with_tokens
