@@ -31,7 +31,8 @@ class ReadOptions(NamedTuple):
     language: "Language | str | None" = None  # whose rules split running text; a string is a code such as "fi"
     labels: tuple[str, ...] | None = None  # the names of tags that a file gives as numbers, from 0 on
     text_key: str | None = None  # the key or column that holds a record's text or tokens
-    # Set to "gold" or "predicted" for scoring or learning. Texts that nobody has annotated are then left out.
+    # For scoring and learning: "gold" leaves out the texts that nobody has annotated. Where two files are compared,
+    # "reference" only lists them in `Content.unannotated`, and "predicted" prefers a model's entities to a person's.
     role: str = ""
 
     def with_language(self, language: "Language | str | None") -> "ReadOptions":

@@ -152,6 +152,7 @@ class Content(NamedTuple):
     is_tagged: bool = False  # whether the tagger found the tokens, and so has given its columns already
     # Gives content that has these entities as its gold, and tokens and sentences that fit them.
     aligned: Callable[[Annotation], "Content"] | None = None
+    unannotated: Sequence[int] = ()  # the sentences whose lack of entities means nothing; see `ReadOptions.role`
 
     # For formats that have several readings for a token.
     readings: Readings | None = None

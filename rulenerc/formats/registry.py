@@ -60,6 +60,11 @@ _SENTENCE_RECORDS = Holds(fields=ANY_FIELD, columns=TAGGER_COLUMNS, other_keys=T
 _TEXT_RECORDS = Holds(fields=ANY_FIELD, text=True, other_keys=True)
 _JSON_READER, _JSON_PACKER = "records.json_file:JsonReader", "records.json_file:JsonPacker"
 _TEXT_RECORD_WRITER = "records.writers:TextWriter"
+_TEXT_COLUMN = (  # a title among the first lines; the recognizer looks closer
+    r"(?i)\A\s*(?:.*\n){0,5}?(?:.{0,2000}[,;\t])? *\"?"
+    r"(?:\w*text|data|content|sentence|body|tweet|abstract|paragraph|review|message|comment|description|tokens)"
+    r"\"? *[,;\t\r\n]"
+)
 _TABLE_WRITER = "reports.table:TableWriter"
 
 # Signs are tried in this order.
@@ -86,8 +91,11 @@ FORMATS = {format.name: format for format in (
            Holds(fields=("id",), columns=("lemma", "upos", "xpos"), documents=False, text=True),
            sign=r"(?i)\A\s*#FORMAT=WebAnno", sign_is_certain=True, suffix_is_certain=False, is_text=True,
            file_separator=None),
-    Format("jsonl", "jsonl:JsonlReader", "jsonl:JsonlWriter", ".jsonl", Holds(columns=TAGGER_COLUMNS),
-           sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:', sign_is_certain=True, file_separator=1),
+    Format("jsonl", _JSON_READER, "records.writers:SentenceWriter", ".jsonl", _SENTENCE_RECORDS,
+           sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:|\A\s*\[\s*\]\s*\Z', sign_is_certain=True,
+           file_separator=0, packer=_JSON_PACKER),
+    Format("json", _JSON_READER, "records.writers:SentenceWriter", ".json", _SENTENCE_RECORDS,
+           file_separator=0, packer=_JSON_PACKER),
     # The sign of `jsonl` stands for these too: the reader tells them apart by their keys.
     *(Format(name, _JSON_READER, _TEXT_RECORD_WRITER, suffix, _TEXT_RECORDS, suffix_is_certain=False, is_text=True,
              needs_documents=True, file_separator=0, packer=_JSON_PACKER)
@@ -98,7 +106,8 @@ FORMATS = {format.name: format for format in (
     Format("pubtator", "records.pubtator:PubtatorReader", "", ".txt", Holds(fields=("id",), text=True), is_text=True,
            suffix_is_certain=False, sign=r"\A\s*[^\s|]+\|[tT]\|", sign_is_certain=True),
     Format("text-csv", "records.csv_file:CsvReader", "", ".csv", _TEXT_RECORDS, suffix_is_certain=False, is_text=True,
-           file_separator=1, packer="records.csv_file:CsvPacker"),
+           file_separator=1, packer="records.csv_file:CsvPacker", sign_is_certain=True,
+           sign=_TEXT_COLUMN, recognizer="records.csv_file:has_texts"),
     Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM,
            sign=r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$'),
     Format("apertium", "cohorts.apertium:ApertiumReader", "cohorts.apertium:ApertiumWriter", ".apertium", _STREAM,

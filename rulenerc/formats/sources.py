@@ -23,7 +23,7 @@ PIECE_BYTES = 1 << 18
 MAX_KEPT_BYTES = 16 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 _DAMAGED = "the gzip file is cut short or damaged"
-_NOT_CORPORA = ("readme", "license", "licence", "thumbs.db", "desktop.ini")
+_NOT_CORPORA = ("readme", "license", "licence", "dataset_info.json", "dataset_infos.json", "thumbs.db", "desktop.ini")
 
 
 def name_of(path: str | Path) -> str:

@@ -87,9 +87,9 @@ def test_jsonl_changes_only_in_its_tags(cli, write):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [('{"tokens": ["a"], "tags": ["O"', "in:2: error: this line is not a JSON object"), ('{"text": "a"}', "in:2: "),
+    [('{"tokens": ["a"], "tags": ["O"', "in:2: error: this is not valid JSON"), ('{"text": "a"}', "in:2: "),
      ('{"tokens": ["a", "b"], "tags": ["O"]}', "2 tokens, but 1 values"), ('{"tokens": ["\\ud800"]}', "in:2: "),
-     ('{"tokens": ["a"], "tags": [0]}', "other than the names of tags")],
+     ('{"tokens": ["a"], "tags": [0]}', "not the names of tags")],
 )  # fmt: skip
 def test_bad_jsonl(cli, write, line, message):
     assert message in cli("convert", write("in", '{"tokens": ["a"], "tags": ["O"]}\n' + line), "--to", "iob2", status=1)

@@ -89,7 +89,9 @@ def test_apply_counts_too(cli, write):
         assert left_out(cli) == "1 border between adjacent entities"
 
 
-@pytest.mark.parametrize(("to", "expected"), [("jsonl", "1 lexicon id"), ("iob2", "1 lexicon id"), ("cg3", "")])
+@pytest.mark.parametrize(
+    ("to", "expected"), [("jsonl", ""), ("doccano", "1 lexicon id"), ("iob2", "1 lexicon id"), ("cg3", "")]
+)
 def test_a_lexicons_fields_are_counted(cli, write, conllu, to, expected):
     cli("convert", write("in", conllu("1 Rome NER=B-LOC|NER.id=Q220")), "--to", to)
     assert left_out(cli) == expected
