@@ -81,10 +81,22 @@ class RunningTextReader(Reader):
         raise NotImplementedError
 
     def content(
-        self, chunk: Chunk, text: PlainText, retag: Retag | None = None, extras: Mapping[str, int] = {}
+        self,
+        chunk: Chunk,
+        text: PlainText,
+        retag: Retag | None = None,
+        extras: Mapping[str, int] = {},
+        adjust: Callable[[TokenizedText], tuple[Longs, Longs, Longs]] | None = None,
     ) -> Content:
-        """Tokenize a chunk's text, and return its content. `extras` counts what no other format can hold."""
+        """Tokenize a chunk's text, and return its content. `extras` counts what no other format can hold.
+
+        `adjust` is for a file that lists some tokens itself. It gives other starts, ends and sentences.
+        """
         words = self._tokenize(text, chunk.context)
+        if adjust:
+            starts, ends, sentences = adjust(words)
+            forms = [text.string[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+            words = TokenizedText(starts, ends, sentences, {"form": forms})
         return _content(text, words, Annotation.of_characters(text.entities, *words[:2]), chunk.context, retag, extras)
 
     def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
