@@ -23,7 +23,7 @@ FOREIGN = [
     ("<!DOCTYPE html>\n<html><p>Ann left.</p></html>", "HTML"), ("<p>Ann <b>left</b>.</p>", "HTML"),
     ('<div class="a">See <label>Ann</label> now</div>', "HTML"),
     ('<?xml version="1.0"?>\n<a>\n<b/>\n</a>', "XML"), ("<corpus>\n<item>Ann left.</item>\n</corpus>", "XML"),
-    ('["Ann left.", "Bo came."]', "JSON"), ('{\n "a": 1\n}', "JSON"), ("[[1, 2], [3, 4]]", "JSON"),
+    ('["Ann left.", "Bo came."]', "JSON"), ("{'a': 1}", "JSON"), ("[[1, 2], [3, 4]]", "JSON"),
     ('TRAIN = [("Ann left", {"entities": []})]', "Python"), ("T1\tPER 0 3\tAnn\n", "brat"),
     ("( (S (NP (NNP Ann)) (VP (VBD left))))", "treebank"), ("@relation a\n@data\nx,O\ny,B-X\nz,O\nw,O\n", "Weka"),
     ("name,age\nAnn,3\nBo,4\n", "commas"), ("1;2,5;a\n" * 5, "semicolons"),
