@@ -2,7 +2,7 @@
 
 A guard is satisfiable if a backtracking search finds a token that passes it. A rule is beaten if one of better rank
 simulates it, that is, can follow it state by state. The proofs are sound but not complete, and assume that each token
-has one reading.
+has one reading and is no part of a multiword token.
 
 Comparing every pair of rules would take quadratic time. So each rule is indexed under a few rare facts, one of which
 all its matches need: `"New" "York"` under `form = "York"`, if other rules have "New" too. A rule is then compared only
@@ -28,8 +28,10 @@ from rulenerc.compiler.program import (
     Policy,
     Program,
     RulePhase,
+    ValueProbe,
 )
 from rulenerc.compiler.reachability import GuardEvaluator, reachable, successors
+from rulenerc.corpus.attributes import SURFACE_SPELLING
 from rulenerc.diagnostics import Diagnostic, Location
 
 _MAX_SEARCH_STEPS = 300
@@ -112,6 +114,11 @@ class _Prover:
         self._first: list[int] = automaton.first_guard.tolist()
         self._last: list[int] = automaton.last_guard.tolist()
         self._steps = 0
+        self._assumed: _Assignment = {
+            (number, NONE): NONE
+            for number, probe in enumerate(automaton.probes)
+            if isinstance(probe, ValueProbe) and probe.attribute.name == SURFACE_SPELLING
+        }
         self.useful_states = cache(self._useful_states)
         self._example, self._needed = cache(self._find_example), cache(self._needed_by_node)
         self._uses = Counter[_Fact]()
@@ -231,7 +238,7 @@ class _Prover:
     def _find_example(self, goal: _Goal) -> _Assignment | None:
         """Return None only if no token can meet the goal. A search that runs too long returns what it has so far."""
         self._steps = 0
-        return self._search(goal, {})
+        return self._search(goal, self._assumed)
 
     def _search(self, goal: _Goal, token: _Assignment) -> _Assignment | None:
         open_tests: list[ClassTest | BitTest] = []

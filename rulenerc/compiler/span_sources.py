@@ -23,7 +23,9 @@ def declare_lexicon(node: tree.Lexicon, scope: Scope, search: FileSearch, folder
     if node.by == "stem" and not language.endings and not scope.broken_language:
         raise error("'by stem' needs a language with endings", node.at, "declare one first, such as: language eu")
     paths = tuple(os.path.abspath(search.lexicon(name, folder, node.at)) for name in node.paths)
-    declared = LexiconDeclaration(node.name, paths, node.entries, node.by, node.ignore_case, node.at)
+    declared = LexiconDeclaration(
+        node.name, paths, node.entries, node.by, node.ignore_case, node.at, node.ignore_accents
+    )
     lexicon = load_lexicon(declared, language)
     source = SpanSource(SourceKind.LEXICON, len(builder.lexicons))
     builder.lexicons.append(program.LexiconUse(declared, scope.language))
@@ -35,6 +37,7 @@ def declare_memory(node: tree.Memory, scope: Scope) -> SpanSourceInfo:
     """Return a document memory as a source of spans."""
     builder, names, part = scope.builder, scope.span_source(node.source, layer_first=True), MemoryPart(node.part)
     source = SpanSource(SourceKind.MEMORY, len(builder.memories))
-    builder.memories.append(program.Memory(node.name, part, names.source, scope.language))
+    options = node.by, node.ignore_case, node.ignore_accents
+    builder.memories.append(program.Memory(node.name, part, names.source, scope.language, *options))
     builder.reads_of[source] = builder.reads
     return names._replace(source=source, max_length=MAX_WORDS if part is MemoryPart.NAMES else 1)

@@ -25,6 +25,8 @@ from rulenerc.arrays import Ints, Mask
 from rulenerc.corpus.columns import ABSENT, EMPTY, Column, ShortColumn, Tokens
 from rulenerc.corpus.endings import longest_endings
 from rulenerc.corpus.language import Language
+from rulenerc.corpus.multiwords import MULTIWORD
+from rulenerc.corpus.pieces import respaced
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
@@ -33,6 +35,7 @@ from rulenerc.native.kernel import kernel
 
 NO_YES = ("no", "yes")
 NO_LEXICON = "NOTAG"
+SPELLING, SURFACE_SPELLING = "(spelling)", "(surface spelling)"  # what quoted strings test; no grammar can name them
 # The universal features of Universal Dependencies, then those that several of its treebanks add.
 UD_FEATURES = frozenset(
     """Abbr Animacy Aspect Case Clusivity Definite Degree Deixis DeixisRef Evident ExtPos Foreign Gender Mood NounClass
@@ -96,7 +99,7 @@ class AttributeSpec(NamedTuple):
 
 def spec_of(name: str) -> AttributeSpec:
     """Return the description of an attribute. Any unknown name is taken for a morphological feature."""
-    return ATTRIBUTES.get(name) or _affix_or_feature(name)
+    return ATTRIBUTES.get(name) or _SPELLINGS.get(name) or _affix_or_feature(name)
 
 
 def is_attribute(name: str) -> bool:
@@ -195,6 +198,10 @@ def _allcaps(column: Column, _: Language) -> ShortColumn:
 
 def _lower(column: Column, language: Language) -> Column:
     return column.derived(("lower", language.key), lambda words: words.mapped(language.lowered).ranges)
+
+
+def _spelling(column: Column, language: Language) -> Column:
+    return column.derived(SPELLING, lambda words: language.folded(words).mapped(respaced).ranges)
 
 
 def _length(column: Column, _: Language) -> Column:
@@ -323,6 +330,10 @@ def _quote(tokens: Tokens, _: Language) -> ShortColumn:
     return ShortColumn(kinds, (ABSENT, "open", "close"))
 
 
+_SPELLINGS = {
+    SPELLING: AttributeSpec(SPELLING, "form", "the form as a quoted string sees it", _spelling),
+    SURFACE_SPELLING: AttributeSpec(SURFACE_SPELLING, MULTIWORD, "the same of a multiword token", _spelling),
+}
 _SPECS = (
     AttributeSpec("form", "form", "the word as written", _unchanged),
     AttributeSpec("lemma", "lemma", "the dictionary form", _unchanged),

@@ -19,13 +19,13 @@ from rulenerc.native.interner import SEPARATOR, Ranges
 from rulenerc.native.kernel import i64, kernel
 
 _UNKNOWN, _SPACE, _LETTER, _SINGLE = range(4)
-_BLOCK_BITS = 7
+_MAX_MISSING_BITS = 16
 # Thai and Lao, Myanmar, Khmer, kana, and the Chinese characters.
 _UNSPACED = (
     (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF),
     (0x20000, 0x3FFFF),
 )  # fmt: skip
-# The kind of each code point. Classifying them all would take a second, so a block is filled when it is first met.
+# The kind of each code point. Classifying them all would take a second, so each is classified when it is first met.
 _KINDS = np.zeros(0x110000, np.uint8)
 
 
@@ -65,13 +65,12 @@ def cut(texts: Ranges) -> Pieces:
     offsets, capacity = np.zeros(count + 1, np.int32), 4 * count
     while True:
         pieces = Ranges(texts.data, np.empty(capacity, np.int32), np.empty(capacity, np.int32))
-        missing = np.zeros(len(_KINDS) >> _BLOCK_BITS, np.uint8)
-        used = _cut(texts, count, _KINDS, missing, Pieces(offsets, pieces), capacity)
+        missing = np.zeros(1 << min(count.bit_length() + 6, _MAX_MISSING_BITS), np.int32)
+        used = _cut(texts, count, _KINDS, missing, len(missing), Pieces(offsets, pieces), capacity)
         if 0 <= used <= capacity:
             return Pieces(offsets, Ranges(texts.data, pieces.starts[:used], pieces.ends[:used]))
-        for block in np.flatnonzero(missing).tolist():
-            first, end = block << _BLOCK_BITS, (block + 1) << _BLOCK_BITS
-            _KINDS[first:end] = [_kind(chr(code)) for code in range(first, end)]
+        for code in (missing[missing > 0] - 1).tolist():
+            _KINDS[code] = _kind(chr(code))
         capacity = max(capacity, used)
 
 
@@ -86,8 +85,13 @@ def _kind(character: str) -> int:
 
 
 @kernel
-def _cut(texts: Ranges, count: int, kinds: Bytes, missing: Bytes, pieces: Pieces, capacity: int) -> int:
-    """Write as many pieces as fit, and return how many there are; or flag the `missing` blocks and return -1."""
+def _cut(
+    texts: Ranges, count: int, kinds: Bytes, missing: Ints, missing_size: int, pieces: Pieces, capacity: int
+) -> int:
+    """Write as many pieces as fit, and return how many there are.
+
+    If some characters have no kind yet, return -1 and note them, plus 1, in `missing`. One may overwrite another there.
+    """
     data, used, is_complete = texts.data, 0, True
     for text in range(count):
         at, end, previous = i64(texts.starts[text]), i64(texts.ends[text]), _SPACE
@@ -102,7 +106,7 @@ def _cut(texts: Ranges, count: int, kinds: Bytes, missing: Bytes, pieces: Pieces
                 code = min(code, 0x10FFFF)
             kind = i64(kinds[code])
             if kind == _UNKNOWN:
-                missing[code >> _BLOCK_BITS], is_complete = 1, False
+                missing[code & (missing_size - 1)], is_complete = code + 1, False
             elif kind != _SPACE:
                 if kind != _LETTER or previous != _LETTER:
                     used += 1

@@ -47,7 +47,7 @@ class BatchContext:
         self._layers: dict[int, Spans] = {}
         self._spans: dict[SpanSource, Spans] = {}
         self._entries: dict[tuple[LexiconGroup, bool], EntryMatches] = {}
-        self._memories: dict[int, DocumentMemory] = {}  # one for each language
+        self._memories: dict[tuple[int, str | None, bool, bool], DocumentMemory] = {}  # by their language and options
         self._attributes: dict[Attribute, Column | ShortColumn] = {}
         self._edge_classes: Longs | None = None
         self._of_first_readings: BatchContext | None = None
@@ -138,20 +138,30 @@ class BatchContext:
             case SourceKind.INPUT:
                 return self.tokens.entities()
 
-    def entries(self, group: LexiconGroup, several_words: bool = False) -> EntryMatches:
-        """Return where the entries of a group of lexicons occur: all of them, or only those of several words."""
-        if (group, several_words) not in self._entries:
-            self._entries[group, several_words] = group.find(self.tokens, several_words)
-        return self._entries[group, several_words]
+    def entries(self, group: LexiconGroup, phrases_only: bool = False) -> EntryMatches:
+        """Return where the entries of a group of lexicons occur: all, or those that one value does not settle."""
+        if (group, phrases_only) not in self._entries:
+            self._entries[group, phrases_only] = group.find(self.tokens, phrases_only)
+        return self._entries[group, phrases_only]
 
     def recall(self, memory: int, names: Spans) -> Spans:
         """Return the other mentions that a memory finds of these names."""
-        _, part, _, language = self.program.memories[memory]
-        if language not in self._memories:
+        declared = self.program.memories[memory]
+        options = declared.language, declared.by, declared.ignore_case, declared.ignore_accents
+        if options not in self._memories:
             from rulenerc.lexicon.memory import DocumentMemory
+            from rulenerc.lexicon.spellings import Folding
 
-            self._memories[language] = DocumentMemory(self.tokens, self.program.languages[language])
-        return self._memories[language].recall(names, part)
+            folding = Folding(self.program.languages[declared.language], declared.ignore_case, declared.ignore_accents)
+            self._memories[options] = DocumentMemory(self.tokens, folding, declared.by)
+        return self._memories[options].recall(names, declared.part)
+
+    def recalled_names(self, memory: SpanSource) -> Spans:
+        """Return, row for row with a memory's spans, the name that each of them recalls."""
+        names = self.spans(self.program.memories[memory.number].source)
+        # A mention inherits the origin of its name, so rows given as origins lead back to the names.
+        mentions = self.recall(memory.number, names._replace(origin=np.arange(names.size, dtype=np.int32)))
+        return names.at((mentions if memory.label is None else mentions.labelled(memory.label)).origin)
 
     def edge_classes(self) -> Longs:
         """Return the class that an EdgeProbe gives each token."""

@@ -14,9 +14,11 @@ from itertools import groupby
 from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.automata import automaton_of
 from rulenerc.compiler.patterns.lower import Lowering
+from rulenerc.compiler.patterns.positions import whole_spans
 from rulenerc.compiler.program import SourceKind, SpanSource
 from rulenerc.compiler.scope import Scope
 from rulenerc.explain.chart import Chart, ChartParser, Leaf, MatchStep
+from rulenerc.explain.lookups import lookups
 from rulenerc.explain.reason import Reason, shortened
 from rulenerc.explain.sentence import with_bounds
 from rulenerc.explain.token_tests import TokenTests, resolved
@@ -82,9 +84,9 @@ class PatternExplainer:
             repeats = list(group)
             start, end = repeats[0].start, repeats[-1].end
             leaf, node, scope = self._leaves.written[part]
-            sources = _sources(leaf)
+            sources = whole_spans(leaf, excluded_too=False)
             if isinstance(leaf, expressions.OneToken):
-                details = [self._tests.token(node, scope, token) for token in range(start, end)]
+                details = [self._taken_once(node, scope, step) for step in repeats]
                 details = list(details[0].details) if len(details) == 1 else details
             else:
                 details = [reason for source in sources for reason in self._spans_within(source, start, end, follow)]
@@ -92,6 +94,11 @@ class PatternExplainer:
             folded = all(source.kind is SourceKind.LAYER for source in sources)
             found.append(Reason(code, text, True, details=tuple(details), folded=folded))
         return found
+
+    def _taken_once(self, node: tree.Pattern, scope: Scope, step: MatchStep) -> Reason:
+        if step.end - step.start == 1:
+            return self._tests.token(node, scope, step.start)
+        return Reason(shortened(print_pattern(node)), f"is spelled by {self._view.words(step.start, step.end)}", True)
 
     def obstacles(self, chart: Chart) -> list[Reason]:
         """Say what was taken up to the chart's furthest position, and why nothing goes on from there."""
@@ -132,7 +139,8 @@ class PatternExplainer:
             return failed._replace(text=f"no match {text}", details=tuple(details))
         near = self._view.overlapping(leaf.source.unlabelled(), token, token + 1)
         text = f"no {'entry' if leaf.source.kind is SourceKind.LEXICON else 'span'} {text}"
-        return failed._replace(text=text + (f"; there is {self._view.listed(near)}" if near.size else ""))
+        text += f"; there is {self._view.listed(near)}" if near.size else ""
+        return failed._replace(text=text, details=lookups(self._view, scope, leaf.source, token))
 
     def _operands(self, product: expressions.Product, node: tree.Pattern, position: int) -> Iterator[Reason]:
         """Say which operand of an `&` or a `-` keeps it from matching at a position."""
@@ -154,19 +162,3 @@ class PatternExplainer:
         else:
             details = tuple(right.obstacles(right.chart(position, end)))
             yield Reason(right_code, f"does not match {words}", False, details=details)
-
-
-def _sources(pattern: expressions.Pattern) -> list[SpanSource]:
-    """Return the sources whose whole spans a match of the pattern can contain."""
-    match pattern:
-        case expressions.WholeSpan(source):
-            return [source]
-        case expressions.Product(left, right, negated):
-            inner = [left] if negated else [left, right]
-        case expressions.Concatenation(parts) | expressions.Union(parts):
-            inner = list(parts)
-        case expressions.Repetition(repeated):
-            inner = [repeated]
-        case _:
-            inner = []
-    return list(dict.fromkeys(source for part in inner for source in _sources(part)))

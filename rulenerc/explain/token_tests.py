@@ -17,6 +17,7 @@ from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.program import Attribute, Operation
 from rulenerc.compiler.scope import Definition, Scope
 from rulenerc.corpus.columns import ABSENT
+from rulenerc.explain.lookups import lookups
 from rulenerc.explain.reason import Reason, shortened, side_by_side
 from rulenerc.explain.sentence import SentenceView
 from rulenerc.syntax import tree
@@ -35,8 +36,8 @@ class TokenTests:
         self.view = view
         self._lexicon_count = lexicon_count
         self._passing: dict[tuple[Formula, bool], list[bool]] = {}
-        self._tokens: dict[tuple[int, int], Reason] = {}
-        self._definitions: dict[tuple[int, int], Reason] = {}
+        self._tokens: dict[tuple[int, int, int], Reason] = {}
+        self._definitions: dict[tuple[int, int, int], Reason] = {}
 
     def attribute(self, attribute: Attribute) -> Attribute:
         """Return an attribute as the phase saw it."""
@@ -48,9 +49,9 @@ class TokenTests:
 
     def token(self, node: tree.Pattern, scope: Scope, token: int) -> Reason:
         """Explain a pattern that takes exactly one token: a bracket, a quoted form, or a choice of these."""
-        if (id(node), token) not in self._tokens:
-            self._tokens[id(node), token] = self._explain_token(node, scope, token)
-        return self._tokens[id(node), token]
+        if (id(node), id(scope), token) not in self._tokens:
+            self._tokens[id(node), id(scope), token] = self._explain_token(node, scope, token)
+        return self._tokens[id(node), id(scope), token]
 
     def _explain_token(self, node: tree.Pattern, scope: Scope, token: int) -> Reason:
         inner, inner_scope = resolved(node, scope)
@@ -69,7 +70,7 @@ class TokenTests:
         return Reason(shortened(print_pattern(node)), text, holds, details=details)
 
     def _token_passes(self, node: tree.Pattern, scope: Scope, token: int) -> bool:
-        test, readings = _test_of(node), self.view.readings(token)
+        test, readings = _bracket_test(node), self.view.readings(token)
         if test is not None and len(readings) == 1:  # The bracket is then its test, which spares compiling both.
             return self._reading_passes(test, scope, readings[0])
         lowered = Lowering().pattern(node, scope)
@@ -93,8 +94,8 @@ class TokenTests:
         return self._passing[formula, each_reading][position]
 
     def _bracket(self, node: tree.Pattern, scope: Scope, token: int, holds: bool) -> tuple[Reason, ...]:
-        test, readings = _test_of(node), self.view.readings(token)
-        if test is None or (isinstance(node, tree.Form) and len(readings) == 1):
+        test, readings = _bracket_test(node), self.view.readings(token)
+        if test is None:
             return ()
         if len(readings) == 1:
             return parts_of(self._test(test, scope, token, readings[0]), test)
@@ -132,16 +133,19 @@ class TokenTests:
                 source = scope.span_source(test.source).source
                 if found := self.view.provenance(source, self.view.overlapping(source, token, token + 1)):
                     return Reason(code, f"{found[0].code} {found[0].text}", holds, found[0].at)
+                return Reason(code, "", holds, details=lookups(self.view, scope, source, token), folded=True)
         return Reason(code, "", holds)
 
     def _definition(self, name: tree.Name, scope: Scope, token: int, reading: int) -> Reason:
         """Explain the bracket that a `let` names. It is remembered, because `let`s may use one another many times."""
         node, scope = resolved(name, scope)
-        if (id(node), reading) not in self._definitions:
-            test = _test_of(node)
+        if (id(node), id(scope), reading) not in self._definitions:
+            test = (
+                tree.Compare("form", "=", node.text, at=node.at) if isinstance(node, tree.Form) else _bracket_test(node)
+            )
             details = () if test is None else parts_of(self._test(test, scope, token, reading), test)
-            self._definitions[id(node), reading] = Reason(at=node.at, details=details)
-        return self._definitions[id(node), reading]
+            self._definitions[id(node), id(scope), reading] = Reason(at=node.at, details=details)
+        return self._definitions[id(node), id(scope), reading]
 
 
 def _deciding(
@@ -153,9 +157,7 @@ def _deciding(
     return side_by_side([explain(part) for part in parts])
 
 
-def _test_of(node: tree.Pattern) -> tree.Test | None:
-    if isinstance(node, tree.Form):
-        return tree.Compare("form", "=", node.text, at=node.at)
+def _bracket_test(node: tree.Pattern) -> tree.Test | None:
     return node.test if isinstance(node, tree.Bracket) else None
 
 

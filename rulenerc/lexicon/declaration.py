@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rulenerc.diagnostics import Location
 
 UNTYPED = ""  # the label of an entry without a type
+USUAL_LABEL = r"(?:PER(?:SON)?|LOC(?:ATION)?|ORG(?:ANI[SZ]ATION)?|MISC|GPE)"  # a regex
 
 
 class LexiconDeclaration(NamedTuple):
@@ -21,6 +22,7 @@ class LexiconDeclaration(NamedTuple):
     by: str | None
     ignore_case: bool
     at: Location
+    ignore_accents: bool = False
 
 
 class MemoryPart(StrEnum):

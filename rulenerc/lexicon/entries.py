@@ -1,6 +1,7 @@
 """Reads and prints the lines of a lexicon file.
 
-A line holds the words of one entry, and then any fields, as in `New York type=LOC id=Q60`.
+A line holds the words of one entry, and then any fields, as in `New York type=LOC id=Q60`. `tables.py`
+reads the files that come from spreadsheets.
 """
 
 from __future__ import annotations
@@ -8,20 +9,27 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 from rulenerc.diagnostics import Location, error
 
+if TYPE_CHECKING:
+    from rulenerc.lexicon.tables import Row
+
 MAX_WORDS = 63
-FIELD = re.compile(r"\s(type|id|name)=", re.IGNORECASE)
+# After a tab, any name starts a field. After a space it must be a lower-case word, so that "Formula E=mc2" is an entry.
+FIELD = re.compile(r"(?:\t *(?=[^\W\d])|\s(?=(?i:type|id|name)=|[a-z][a-z0-9_]+=\S))(\w+)=")
 _FIELD_AFTER_COMMA = re.compile(r'[,;]"?(?:type|id|name)=', re.IGNORECASE)
 _GAP = r"\n[^\S\n]*+(?=\n|#\s)"  # the start of a line that `read_entries` skips: a blank one, or a comment
+FIELDS_HINT = (
+    "write fields as type=… after a tab, or save the list as a .csv or .tsv file with a header such as name,type"
+)
 _NO_FIELDS: Mapping[str, str] = {}
 
 
 class Entry(NamedTuple):
-    """One line of a lexicon: its words, and any of the fields `type`, `id` and `name`."""
+    """One line of a lexicon: its words, and its fields, whose names are in lower case."""
 
     words: list[str]
     fields: Mapping[str, str] = _NO_FIELDS
@@ -29,11 +37,41 @@ class Entry(NamedTuple):
 
 def read_entries(text: str, path: str) -> Iterator[Entry]:
     """Yield the entries of a file's text, skipping blank lines and comments."""
-    for number, line in enumerate(normalize("NFC", text).splitlines(), 1):
+    text = normalize("NFC", text)
+    if (rows := _table_rows(text, path)) is not None:
+        yield from (_checked(Entry(row.text.split(), row.fields), Location(path, row.line), "") for row in rows)
+        return
+    for number, line in enumerate(text.splitlines(), 1):
         words = line.split()
         if words and words[0] != "#":
             plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MAX_WORDS
             yield Entry(words) if plain else _entry(line, Location(path, number))
+
+
+def entry_lines(text: str, path: str) -> EntryLines | list[tuple[int, str]]:
+    """Return the number and the text of each entry's line."""
+    rows = _table_rows(normalize("NFC", text), path)
+    if rows is None:
+        return EntryLines(text)
+    return [(row.line, print_entry(Entry(row.text.split(), row.fields))) for row in rows]
+
+
+def may_be_table(path: str) -> bool:
+    """Tell whether a file's suffix is one of a spreadsheet."""
+    return path.lower().endswith((".csv", ".tsv"))
+
+
+def is_table(text: str, path: str) -> bool:
+    """Tell whether a file is read as a table."""
+    return _table_rows(text, path) is not None
+
+
+def _table_rows(text: str, path: str) -> Iterator[Row] | None:
+    if not may_be_table(path):
+        return None
+    from rulenerc.lexicon.tables import table_rows
+
+    return table_rows(text, path)
 
 
 class EntryLines:
@@ -67,14 +105,18 @@ def _entry(line: str, at: Location) -> Entry:
     words = name.split()
     shown = "" if at.column else line
     if "\t" in name.strip() or any("\t" in value for value in fields.values()):
-        raise error("a tab is not followed by a field", at, "write fields as type=…, id=… or name=…", shown)
+        raise error("a tab is not followed by a field", at, FIELDS_HINT, shown)
     if found := _FIELD_AFTER_COMMA.search(line):
         raise error(f"a field follows '{found[0][0]}'", at, "save the list with tabs between its fields", shown)
-    if not words:
+    return _checked(Entry(["#", *words[1:]] if words[:1] == ["\\#"] else words, fields), at, shown)
+
+
+def _checked(entry: Entry, at: Location, shown: str) -> Entry:
+    if not entry.words:
         raise error("an entry has no words", at, source_line=shown)
-    if len(words) > MAX_WORDS:
+    if len(entry.words) > MAX_WORDS:
         raise error(f"an entry has more than {MAX_WORDS} words", at, "write one entry a line", shown)
-    return Entry(["#", *words[1:]] if words[0] == "\\#" else words, fields)
+    return entry
 
 
 def print_entry(entry: Entry) -> str:

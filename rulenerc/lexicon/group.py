@@ -1,14 +1,15 @@
 """Matches several lexicons with one trie, so that a token is looked up once however many they are.
 
-Lexicons can share a trie if they fold words alike: they have the same language and treatment of case, and either all
-or none of them match by lemma alone. A large group's trie is cached on disk.
+Lexicons can share a trie if they fold words alike: they have the same language, and the same treatment of case and
+accents. A large group's trie is cached on disk.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -16,28 +17,48 @@ import numpy as np
 from rulenerc import cache
 from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.multiwords import has_multiwords
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
+from rulenerc.lexicon.agreement import plausible
 from rulenerc.lexicon.index import Lexicon, code_version
-from rulenerc.lexicon.keys import ANY_ROLE, FORM, LEMMA, ROLE_BITS, STEM, KeyLookup, LookupKeys
-from rulenerc.lexicon.trie import SOLE_ROOT, EntryPrefixes, LastWords, Trie
+from rulenerc.lexicon.keys import (
+    ANY_CASE_LEMMA,
+    ANY_ROLE,
+    FORM,
+    INFLECTED,
+    LEMMA,
+    LEMMA_STEM,
+    NO_PERIOD,
+    PART,
+    STEM,
+    UNUSED_COLUMN,
+    TokenKeys,
+)
+from rulenerc.lexicon.lookup import CASELESS_ROLES, KeyLookup, Variants
+from rulenerc.lexicon.trie import CAPITALIZED, EARLIER, EVERY_WORD, SOLE_ROOT, Matches, Paths, Trie
 from rulenerc.native.interner import Interner, StringTable
 
-_ROLES = {"form": FORM, "lemma": LEMMA, None: FORM | LEMMA, "stem": ANY_ROLE}
+_AS_WRITTEN = FORM << EARLIER | FORM | NO_PERIOD
+# The terms of an entry, as `trie.py` defines them, under each option.
+TERMS = {
+    "form": _AS_WRITTEN,
+    None: _AS_WRITTEN | LEMMA,
+    "stem": _AS_WRITTEN | LEMMA | STEM,
+    "last part": _AS_WRITTEN | LEMMA | STEM | PART,
+    "lemma": LEMMA << EARLIER | LEMMA,
+    "every word": EVERY_WORD | FORM | NO_PERIOD | LEMMA | INFLECTED | ANY_CASE_LEMMA | LEMMA_STEM,
+}
 _WORTH_CACHING_ENTRIES, _MAX_CACHED = 20_000, 24
 
 
 class EntryMatches(NamedTuple):
-    """The places where a group's entries occur, sorted by start.
+    """The places where a group's entries occur, and the kind of each. A match may be listed more than once."""
 
-    An entry is listed once for each word that its last token matches, such as both a stem and a lemma.
-    """
-
-    start: Ints
-    end: Ints
+    matches: Matches
     kind: Ints
-    entry: Ints
 
 
 class LexiconGroup:
@@ -45,77 +66,118 @@ class LexiconGroup:
 
     Entries are numbered through all the lexicons. A kind is a pair of a lexicon's place in the group and one of its
     types, and `kinds` lists them, as in `[(0, ""), (0, "LOC"), (1, "")]`, where "" is for entries without a type.
-    `columns` names the corpus columns that the group reads, and `has_phrases` tells whether an entry has several words.
+    `columns` names the corpus columns whose values alone can match an entry.
     """
 
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         self.lexicons = lexicons
         self.key = cache.digest([lexicon.key for lexicon in lexicons], code_version())
         self.kinds = [(place, name) for place, lexicon in enumerate(lexicons) for name in lexicon.summary.types]
-        self.has_phrases = any(lexicon.longest > 1 for lexicon in lexicons)
         self._first_entries = [0, *accumulate(len(lexicon.summary.type_of) for lexicon in lexicons)]
         first_kinds = [0, *accumulate(len(lexicon.summary.types) for lexicon in lexicons)]
         self._kind_of = np.concatenate(
             [lexicon.summary.type_of + first for lexicon, first in zip(lexicons, first_kinds, strict=False)]
         )
+        self._longest_of_kind = np.array([lexicons[place].longest for place, _ in self.kinds], np.int32)
         worth_caching, name = len(self._kind_of) > _WORTH_CACHING_ENTRIES, f"group-{self.key}"
-        stored = cache.load_record(name, (StringTable, Trie)) if worth_caching else None
-        built: tuple[StringTable, Trie] = stored or self._build()
-        words, self._trie = built
+        stored = cache.load_record(name, (StringTable, Variants, Trie)) if worth_caching else None
+        built: tuple[StringTable, Variants, Trie] = stored or self._build()
+        words, variants, self._trie = built
         if worth_caching and not stored:
             cache.save_record(name, built, _MAX_CACHED)
-        roles = int(np.bitwise_or.reduce([_ROLES[lexicon.by] for lexicon in lexicons]))
-        self._lookup = KeyLookup(Interner(words), self.key, lexicons[0].language, roles, lexicons[0].ignore_case)
-        self._prefix_role = FORM if roles & FORM else LEMMA
+        roles = reduce(or_, (TERMS[lexicon.by] for lexicon in lexicons)) & ANY_ROLE
+        self.lookup = KeyLookup(Interner(words), variants, self._trie, lexicons[0].folding, roles, self.key)
         self.columns = [column for column, role in (("form", FORM), ("lemma", LEMMA)) if roles & role]
+        self._has_phrases = roles & ANY_CASE_LEMMA or any(lexicon.summary.max_pieces > 1 for lexicon in lexicons)
 
-    def _build(self) -> tuple[StringTable, Trie]:
+    def _build(self) -> tuple[StringTable, Variants, Trie]:
         """Number the words of all the lexicons in one table, and build the trie over those ids."""
-        table = Interner()
-        all_words, all_sizes, last_keys, stem_entries, stem_keys = [], [], [], [], []
+        table, columns, word_ids = Interner(), [], []
         for lexicon, first_entry in zip(self.lexicons, self._first_entries, strict=False):
             own = lexicon.entry_words()
-            word_ids = table.intern(own.words)
-            words = word_ids.take(own.codes)
-            all_words.append(words)
-            all_sizes.append(own.sizes)
-            last_keys.append((words.take(own.sizes.cumsum() - 1) << ROLE_BITS) | _ROLES[lexicon.by])
-            stem_entries.append(own.changed_entries + first_entry)
-            stem_keys.append((word_ids.take(own.changed_stems) << ROLE_BITS) | STEM)
-        sizes = np.concatenate(all_sizes)
-        roots, starts = np.full(len(sizes), SOLE_ROOT, np.int32), sizes.cumsum(dtype=np.int32) - sizes
-        prefixes = EntryPrefixes(roots, np.concatenate(all_words), starts, sizes - 1, self._kind_of)
-        entries = np.concatenate([np.arange(len(sizes), dtype=np.int32), *stem_entries])
-        last = LastWords(entries, np.concatenate(last_keys + stem_keys))
-        return table.frozen(), Trie.of(prefixes, last, len(table), sole_root=True)
+            word_ids.append(table.intern(own.words))
+            terms = np.full(len(own.sizes), TERMS[lexicon.by], np.int32)
+            if TERMS[lexicon.by] & ANY_CASE_LEMMA:
+                flags = np.array([word[0].isupper() for word in Words(own.words)], np.int32) * CAPITALIZED
+                terms |= flags.take(own.codes.take(own.sizes.cumsum() - own.sizes))
+            terms[own.sizes == 1] &= ~LEMMA_STEM  # without other words to confirm it, that would match too much
+            columns.append((word_ids[-1].take(own.codes), own.sizes, own.entries + first_entry, terms))
+        words, sizes, entries, terms = map(np.concatenate, zip(*columns, strict=True))
 
-    def find(self, tokens: Tokens, several_words: bool = False) -> EntryMatches:
-        """Find all the entries in the tokens or, with `several_words`, only those of more than one word."""
-        return self._walk(self._lookup.of_tokens(tokens), tokens.sentences, several_words)
+        def words_in(roles: int) -> Ints:
+            is_wanted = np.zeros(len(table), np.bool_)
+            for lexicon, ids in zip(self.lexicons, word_ids, strict=True):
+                is_wanted[ids] |= bool(TERMS[lexicon.by] & roles)
+            return np.flatnonzero(is_wanted).astype(np.int32)
+
+        ends = sizes.cumsum(dtype=np.int32)
+        in_phrases = distinct(words[(terms & LEMMA_STEM != 0).repeat(sizes)])
+        folding = self.lexicons[0].folding
+        variants = Variants.of(table, folding, words_in(INFLECTED), words_in(CASELESS_ROLES), in_phrases)
+        roots = np.full(len(sizes), SOLE_ROOT, np.int32)
+        paths = Paths(entries, roots, words, ends - sizes, sizes - 1, words.take(ends - 1), terms, self._kind_of)
+        return table.frozen(), variants, Trie.of(paths, len(table), sole_root=True)
+
+    def find(self, tokens: Tokens, phrases_only: bool = False) -> EntryMatches:
+        """Find all the entries in the tokens or, with `phrases_only`, those that `find_single_words` cannot."""
+        if phrases_only and not self._has_phrases and not has_multiwords(tokens):
+            return _NO_MATCHES
+        keys = self.lookup.of_tokens(tokens)
+        found = self._trie.walk(keys, tokens.sentences, phrases_only=phrases_only)
+        if keys.surfaces.is_used:
+            found = found.at(found.end - found.start <= self._longest_of_kind.take(self._kind_of.take(found.entry)))
+        if self.lookup.roles & INFLECTED:
+            found = plausible(found, tokens, self.lookup.folding.language)
+        return EntryMatches(found, self._kind_of.take(found.entry))
+
+    def rejected(self, tokens: Tokens, place: int) -> Spans:
+        """Return the spans that have the words of an entry of the lexicon at that place, but are no match of it."""
+        found = self._trie.walk(self.lookup.of_tokens(tokens), tokens.sentences)
+        spans = self.spans(EntryMatches(found, self._kind_of.take(found.entry)), place)
+        return spans.at(self.spans(self.find(tokens), place).find(spans.start, spans.end) < 0)
 
     def find_single_words(self, values: Words, column: str) -> EntryMatches:
-        """Find the entries of one word among these values of a column. A match's start is the value's index."""
-        keys = self._lookup.of_values(values, lemmas=column == "lemma")
-        return self._walk(keys, np.arange(len(values) + 1, dtype=np.int32), several_words=False)
-
-    def _walk(self, keys: LookupKeys, sentences: Ints, several_words: bool) -> EntryMatches:
-        start, end, entry = self._trie.walk(keys, sentences, None, self._prefix_role, several_words)
-        return EntryMatches(start, end, self._kind_of.take(entry), entry)
+        """Find the entries that these values of a column match on their own. A match's start is the value's index."""
+        keys, bounds = self.lookup.of_values(values, column).as_column(), np.arange(len(values) + 1, dtype=np.int32)
+        tokens = TokenKeys(bounds, keys) if column == "form" else TokenKeys(bounds, UNUSED_COLUMN, keys)
+        roles = ANY_ROLE & ~(ANY_CASE_LEMMA | LEMMA_STEM)  # those two depend on other columns too
+        found = self._trie.walk(tokens, bounds, roles=roles)
+        return EntryMatches(found, self._kind_of.take(found.entry))
 
     def spans(self, found: EntryMatches, place: int) -> Spans:
-        """Return the matches of the lexicon at that place in the group, sorted by bounds and then by entry."""
+        """Return the matches of the lexicon at that place in the group, sorted by bounds and then the best first."""
         first, after = self._first_entries[place : place + 2]
-        own, summary = np.flatnonzero((found.entry >= first) & (found.entry < after)), self.lexicons[place].summary
-        start, end, entry = found.start.take(own), found.end.take(own), found.entry.take(own) - first
-        spans = Spans(start, end, summary.type_of.take(entry), entry, np.ones(len(entry)), summary.types)
-        return spans.at(ordered(start, -end, entry, distinct=True))
+        lexicon, entries = self.lexicons[place], found.matches.entry
+        own = found.matches.at(np.flatnonzero((entries >= first) & (entries < after)))
+        entry, summary = own.entry - first, lexicon.summary
+        spans = Spans(own.start, own.end, summary.type_of.take(entry), entry, np.ones(len(entry)), summary.types)
+        distance = _distances(own, lexicon, entry)
+        rows = ordered(own.start, -own.end, entry, distinct=True, tiebreak=distance)
+        if distance.any():
+            rows = rows.take(ordered(own.start.take(rows), -own.end.take(rows), distance.take(rows)))
+        return spans.at(rows)
+
+
+_NO_MATCHES = EntryMatches(Matches(*np.empty((4, 0), np.int32), np.empty(0, np.int64)), np.empty(0, np.int32))
+
+
+def _distances(found: Matches, lexicon: Lexicon, entries: Ints) -> Ints:
+    """Rank each match by how far its tokens are from its entry. Of entries that rank alike, the earliest wins."""
+    roles = found.terms & ANY_ROLE
+    distances = (roles == NO_PERIOD).astype(np.int32)
+    if lexicon.by == "every word":
+        distances += (found.changed != 0) * np.where(roles & (LEMMA | ANY_CASE_LEMMA), 2, 4)
+    elif lexicon.by == "last part":
+        sizes = lexicon.summary.byte_sizes
+        distances += (roles == PART) * (2 + sizes.max(initial=0) - sizes.take(entries))  # the longest part is the best
+    return distances
 
 
 def group_lexicons(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]]:
     """Group the lexicons that can share a trie, and return each lexicon's group and its place there."""
     compatible: dict[object, list[Lexicon]] = {}
     for lexicon in dict.fromkeys(lexicons):
-        compatible.setdefault((lexicon.language.key, lexicon.ignore_case, lexicon.by == "lemma"), []).append(lexicon)
+        compatible.setdefault(lexicon.folding.key, []).append(lexicon)
     groups = map(_cached_group, map(tuple, compatible.values()))
     places = {lexicon: (group, place) for group in groups for place, lexicon in enumerate(group.lexicons)}
     return [places[lexicon] for lexicon in lexicons]

@@ -1,29 +1,44 @@
 """Loads a lexicon: reads its entries and turns them into arrays of word numbers.
 
-The arrays of a large lexicon are cached on disk in two parts. Every run needs the summary, while the words are needed
-only to build the trie of the lexicon's group, which has a cache entry of its own.
+The arrays of a large lexicon are cached on disk in three parts. Every run needs the summary. The words are needed
+only to build the trie of the lexicon's group, which has a cache entry of its own. The texts are needed only by outputs
+that name the entry behind an entity.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rulenerc import cache
 from rulenerc.arrays import Ints
-from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, Language
+from rulenerc.corpus.language import Language
+from rulenerc.corpus.pieces import cut
 from rulenerc.corpus.words import Words
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import decode, read_bytes
 from rulenerc.lexicon.declaration import UNTYPED, LexiconDeclaration
-from rulenerc.lexicon.entries import Entry, EntryLines, listed_entries, print_entry, read_entries
+from rulenerc.lexicon.entries import (
+    MAX_WORDS,
+    Entry,
+    EntryLines,
+    entry_lines,
+    is_table,
+    listed_entries,
+    may_be_table,
+    print_entry,
+    read_entries,
+)
 from rulenerc.lexicon.lint import FormatWarning, format_warnings
-from rulenerc.native.interner import Interner, Ranges
+from rulenerc.lexicon.spellings import Folding
+from rulenerc.native.interner import SEPARATOR, Interner, Ranges
 
-OUTPUT_FIELDS = ("id", "name")
+MAX_EXTRA_WORDS = 4  # the words that multiword tokens can add to a match of the longest entry
 _WORTH_CACHING_BYTES = 4000
 _MAX_KEPT_BYTES = 256 << 10
 
@@ -33,52 +48,77 @@ class LexiconSummary(NamedTuple):
 
     types: Sequence[str]
     type_of: Ints  # each entry's index into `types`
-    longest: int  # the number of words in the longest entry
-    fields: Ranges  # each entry's id and name, separated by a tab; empty if no entry has either
+    max_words: int  # in one entry
+    max_pieces: int
+    field_names: Sequence[str]  # all but `type`
+    fields: Ranges  # each entry's values, separated by tabs; empty if there are no `field_names`
+    byte_sizes: Ints  # of each entry, if the lexicon matches by last part
     warnings: Sequence[FormatWarning] = ()  # kept, so that a cached lexicon warns too
 
 
 class EntryWords(NamedTuple):
     """The words of a lexicon's entries.
 
-    `words` has each folded word once. `codes` has the words of each entry in turn, and `sizes` their number. The
-    entries "New York" and "York" give the words [New, York], the codes [0, 1, 1] and the sizes [2, 1]. The last word of
-    the entry `changed_entries[i]` also has the stem `changed_stems[i]` before an ending.
+    `words` has each folded piece once. `codes` has the words of each path in turn, `sizes` their number, and `entries`
+    the entry that the path spells. "New York" and "York" give the words [New, York], the codes [0, 1, 1], the sizes
+    [2, 1] and the entries [0, 1]. An entry with compound marks has a second path without them.
     """
 
     words: Ranges
     codes: Ints
     sizes: Ints
-    changed_entries: Ints
-    changed_stems: Ints
+    entries: Ints
+
+
+class _Compiled(NamedTuple):
+    summary: LexiconSummary
+    words: EntryWords | None = None
+    texts: Ranges | None = None
 
 
 class Lexicon:
-    """A loaded lexicon. Its `key` is a digest of its content and options, and `LexiconGroup` matches it."""
+    """A loaded lexicon. Its `key` is a digest of its content and options, and `LexiconGroup` matches it.
 
-    def __init__(self, request: LexiconRequest, summary: LexiconSummary, words: EntryWords | None) -> None:
-        self.key, self.language, self.summary = request.key, request.language, summary
-        self.by, self.ignore_case = request.declared.by, request.declared.ignore_case
-        self.types = [name for name in summary.types if name != UNTYPED]
-        self.longest = summary.longest
-        self.has_fields = len(summary.fields.starts) > 0
-        self.request, self._words = request, words
+    `longest` is the most tokens that an entry can match.
+    """
+
+    def __init__(self, request: LexiconRequest, compiled: _Compiled) -> None:
+        self.request, self.key, self.folding, self.by = request, request.key, request.folding, request.declared.by
+        self.summary, self._words, self._texts = compiled
+        self.types = [name for name in self.summary.types if name != UNTYPED]
+        self.longest = min(self.summary.max_pieces + MAX_EXTRA_WORDS * (self.by != "lemma"), MAX_WORDS)
+        self.field_names = self.summary.field_names
+        self.has_fields = bool(self.field_names)
 
     def entry_words(self) -> EntryWords:
         """Return the entries' words, reading them from the cache or the files if they are not in memory."""
-        words = self._words or self.request.cached("words")
-        if words is None:
-            reread = LexiconRequest(self.request.declared, self.language)
-            if reread != self.request:
-                raise error("the lexicon changed while it was being read", reread.declared.at, "try again")
-            words = reread.compiled()[1]
+        words: EntryWords = self._words or self._reloaded("words")
         return words
 
+    def entry_text(self, entry: int) -> str:
+        """Return an entry's words as they are written, with single spaces between them."""
+        return _text_at(self._loaded_texts(), entry)
+
+    def entry_texts(self) -> list[str]:
+        """Return the `entry_text` of every entry."""
+        return list(Words(self._loaded_texts()))
+
+    def _loaded_texts(self) -> Ranges:
+        texts = self._texts = self._texts or self._reloaded("texts")
+        return texts
+
+    def _reloaded(self, part: str) -> Any:
+        if (stored := self.request.cached(part)) is not None:
+            return stored
+        reread = LexiconRequest(self.request.declared, self.folding.language)
+        if reread != self.request:
+            raise error("the lexicon changed while it was being read", reread.declared.at, "try again")
+        return getattr(reread.compiled(), part)
+
     def fields(self, entry: int) -> dict[str, str]:
-        """Return the `id` and `name` that an entry has. The lexicon must have fields."""
-        data, starts, ends = self.summary.fields
-        values = data[starts[entry] : ends[entry]].tobytes().decode().split("\t")
-        return {key: value for key, value in zip(OUTPUT_FIELDS, values, strict=True) if value}
+        """Return all the fields that an entry has, except its type."""
+        values = _text_at(self.summary.fields, entry).split("\t") if self.field_names else ()
+        return {name: value for name, value in zip(self.field_names, values, strict=False) if value}
 
     def entry_source(self, entry: int, declared: LexiconDeclaration) -> tuple[str, Location]:
         """Return the text of an entry as it is written, and its file and line.
@@ -97,10 +137,14 @@ class Lexicon:
         return "?", declared.at  # the file has shrunk since it was loaded
 
 
+def _text_at(texts: Ranges, row: int) -> str:
+    return texts.data[texts.starts[row] : texts.ends[row]].tobytes().decode(errors="surrogatepass")
+
+
 @lru_cache(maxsize=16)
-def _entry_lines(path: str, version: str) -> EntryLines:
+def _entry_lines(path: str, version: str) -> EntryLines | list[tuple[int, str]]:
     """Index a file's entries. `version` only keeps an edited file from being served from this cache."""
-    return EntryLines(decode(read_bytes(path), path))
+    return entry_lines(decode(read_bytes(path), path), path)
 
 
 class LexiconRequest:
@@ -110,9 +154,9 @@ class LexiconRequest:
     """
 
     def __init__(self, declared: LexiconDeclaration, language: Language) -> None:
-        self.declared, self.language = declared, language
+        self.declared, self.folding = declared, Folding(language, declared.ignore_case, declared.ignore_accents)
         self.contents = [read_bytes(path) for path in declared.paths]
-        options = list(declared.entries), declared.by, declared.ignore_case, language.key
+        options = list(declared.entries), list(map(may_be_table, declared.paths)), declared.by, self.folding.key
         self.key = cache.digest(*self.contents, *options)
         self.size = sum(map(len, self.contents))
         self.worth_caching = self.size > _WORTH_CACHING_BYTES
@@ -124,29 +168,47 @@ class LexiconRequest:
         return isinstance(other, LexiconRequest) and other.key == self.key
 
     def cached(self, part: str) -> Any:
-        """Return the part "lexicon" or "words" from the cache, or None if it is missing or stale."""
+        """Return the part "lexicon", "words" or "texts" from the cache, or None if it is missing or stale."""
         stored = cache.load_record(self._name(part), (LexiconSummary, EntryWords, Ranges, FormatWarning))
         return stored[1] if stored and stored[0] == self.key else None
 
-    def compiled(self) -> tuple[LexiconSummary, EntryWords]:
+    def compiled(self) -> _Compiled:
         """Compile the entries, and cache the result if the lexicon is large."""
-        summary, words = _compile(self._entries(), self.declared, self.language)
-        texts = map(decode, self.contents, self.declared.paths)
-        found = [warning for file, text in enumerate(texts) for warning in format_warnings(text, file)]
-        summary = summary._replace(warnings=found)
+        summary, words, texts = _compile(self._entries(), self.declared.by, self.folding)
+        warnings: list[FormatWarning] = []
+        for file, (content, path) in enumerate(zip(self.contents, self.declared.paths, strict=True)):
+            if not is_table(text := decode(content, path), path):
+                warnings += format_warnings(text, file, may_be_table(path))
+        summary = summary._replace(warnings=warnings)
         if self.worth_caching:
-            cache.save_record(self._name("lexicon"), (self.key, summary))
-            cache.save_record(self._name("words"), (self.key, words))
-        return summary, words
+            for part, record in (("lexicon", summary), ("words", words), ("texts", texts)):
+                cache.save_record(self._name(part), (self.key, record))
+        return _Compiled(summary, words, texts)
 
     def lines(self) -> list[str] | None:
-        """Return the entries as they were loaded, whatever has become of the files; None if they were too large."""
-        return list(map(print_entry, self._entries())) if self.size <= _MAX_KEPT_BYTES else None
+        """Return the entries as they were loaded, whatever has become of the files.
+
+        The result is None if they were too large, or if a table has a cell that a line of a list cannot hold.
+        """
+        if self.size > _MAX_KEPT_BYTES:
+            return None
+        entries = list(self._entries())
+        lines = list(map(print_entry, entries))
+        with suppress(RulenercError):
+            if (
+                not any(map(may_be_table, self.declared.paths))
+                or list(listed_entries(lines, self.declared.at)) == entries
+            ):
+                return lines
+        return None
 
     def _name(self, part: str) -> str:
-        """Return the name of a cache entry. It stays the same after an edit, so the old entry is replaced."""
-        paths, by, ignore_case = self.declared.paths, self.declared.by, self.declared.ignore_case
-        return f"{part}-{cache.digest(list(paths), by, ignore_case, self.language.key, code_version())}"
+        """Return the name of a cache entry. It stays the same after an edit, so the old entry is replaced.
+
+        That of the texts does not, since a recognizer that is still running may ask for them much later.
+        """
+        version = self.key if part == "texts" else (list(self.declared.paths), self.declared.by, self.folding.key)
+        return f"{part}-{cache.digest(version, code_version())}"
 
     def _entries(self) -> Iterator[Entry]:
         yield from listed_entries(self.declared.entries, self.declared.at)
@@ -176,44 +238,56 @@ def load_lexicon(declared: LexiconDeclaration, language: Language) -> Lexicon:
 @lru_cache(maxsize=128)
 def _load(request: LexiconRequest) -> Lexicon:
     summary = request.cached("lexicon") if request.worth_caching else None
-    return Lexicon(request, summary, None) if summary else Lexicon(request, *request.compiled())
+    return Lexicon(request, _Compiled(summary) if summary else request.compiled())
 
 
-def _compile(
-    entries: Iterable[Entry], declared: LexiconDeclaration, language: Language
-) -> tuple[LexiconSummary, EntryWords]:
-    words: list[str] = []
-    sizes, type_numbers, outputs = [], [], []
-    types = {UNTYPED: 0}
-    for own_words, fields in entries:
-        words += own_words
-        sizes.append(len(own_words))
+def _compile(entries: Iterable[Entry], by: str | None, folding: Folding) -> tuple[LexiconSummary, EntryWords, Ranges]:
+    texts, type_numbers, types = [], [], {UNTYPED: 0}
+    names: dict[str, None] = {}
+    values: dict[int, str] = {}
+    for words, fields in entries:
+        if len(fields) > ("type" in fields):
+            names.update(dict.fromkeys(name for name in fields if name != "type"))
+            values[len(texts)] = "\t".join([fields.get(name, "") for name in names])
+        texts.append(" ".join(words))
         type_numbers.append(types.setdefault(fields.get("type", UNTYPED), len(types)) if fields else 0)
-        outputs.append(f"{fields.get('id', '')}\t{fields.get('name', '')}" if fields else "\t")
-    words = list(language.folded(Words(words), declared.ignore_case, declared.by == "lemma"))
-    size, type_of = np.array(sizes, np.int32), np.array(type_numbers, np.int32)
-    last_words = [words[end - 1] for end in size.cumsum().tolist()] if declared.by == "stem" else []
-    changed, table = _changed_stems(last_words, language), Interner()
-    codes = table.intern(Ranges.of_texts(words + [stem for _, stem in changed]))
-    _, offsets, arena = table.frozen()
-    has_fields = any(output != "\t" for output in outputs)
+    written = _as_words(texts)
+    paths, owners = _paths(texts, written, by, folding)
+    offsets, pieces = cut(folding.folded(paths).ranges)
+    table, sizes = Interner(), np.diff(offsets)
+    codes = table.intern(pieces)
+    _, bounds, arena = table.frozen()
     summary = LexiconSummary(
-        list(types), type_of, max(sizes, default=0), Ranges.of_texts(outputs if has_fields else [])
+        types=list(types),
+        type_of=np.array(type_numbers, np.int32),
+        max_words=max(map(str.count, texts, repeat(" ")), default=-1) + 1,
+        max_pieces=int(sizes.max(initial=0)),
+        field_names=list(names),
+        fields=Ranges.of_texts([values.get(entry, "") for entry in range(len(texts))] if names else []),
+        byte_sizes=(written.ranges.ends - written.ranges.starts)[: None if by == "last part" else 0],
     )
-    return summary, EntryWords(
-        words=Ranges(arena, offsets[:-1], offsets[1:]),
-        codes=codes[: len(words)],
-        sizes=size,
-        changed_entries=np.array([entry for entry, _ in changed], np.int32),
-        changed_stems=codes[len(words) :],
+    return (
+        summary,
+        EntryWords(Ranges(arena, bounds[:-1], bounds[1:]), codes, sizes[sizes > 0], owners[sizes > 0]),
+        written.ranges,
     )
 
 
-def _changed_stems(last_words: list[str], language: Language) -> list[tuple[int, str]]:
-    """Apply the language's stem changes, and return pairs of an entry and a changed stem of its last word."""
-    return [
-        (entry, stem)
-        for old, new in language.stem_changes
-        for entry, word in enumerate(last_words)
-        if word.endswith(old) and len(stem := word.removesuffix(old) + new) >= SHORTEST_CHANGED_STEM
-    ]
+def _as_words(texts: list[str]) -> Words:
+    """Hold the texts as one, so that they are folded in one call, unless one has the separator."""
+    joined = SEPARATOR.join(texts)
+    return Words(joined, len(texts)) if joined.count(SEPARATOR) == len(texts) - 1 else Words(texts)
+
+
+def _paths(texts: list[str], written: Words, by: str | None, folding: Folding) -> tuple[Words, Ints]:
+    """Return each entry as written, followed by itself without compound marks if it has any; and each one's entry."""
+    language = folding.language
+    if by == "form" or written.mapped(language.without_marks) is written:
+        return written, np.arange(len(texts), dtype=np.int32)
+    paths, owners = [], []
+    for entry, text in enumerate(texts):
+        has_mark = any(mark in text for mark in language.compound_marks)
+        joined = " ".join(map(language.without_marks, text.split())) if has_mark else text
+        paths += [text] if joined == text else [text, joined]
+        owners += [entry] * (len(paths) - len(owners))
+    return _as_words(paths), np.array(owners, np.int32)

@@ -1,176 +1,123 @@
-"""Finds the words of a lexicon that each token could be: its form, a stem before an ending, or a lemma.
+"""Lookup keys: the words of a lexicon that a token could be, each with the roles in which it is that word.
 
-Each distinct form or lemma is looked up once, and its keys are kept with the column's vocabulary. For a batch of
-tokens, a kernel then merges the keys of each token's form with those of its lemmas. The trie is walked over the result.
+With the lemma "Bilbo", the token "Bilboko" has the keys Bilboko (FORM) and Bilbo (STEM, and again LEMMA). A word here
+is a piece (see `corpus/pieces.py`), so one token may be several words in a row. Keys are therefore the edges of a small
+graph that leads from START to END. "Coca-Colan" has
+
+    START -Coca-> 1 -"-"-> 2 -Colan-> END  (FORM)        START -Coca-> 4 -"-"-> 5 -Cola-> END  (STEM)
+
+The roles of a way through the graph are those that all its edges share. Each distinct value of a column is looked up
+once, and its keys are kept with the column's vocabulary.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints
-from rulenerc.corpus.columns import EMPTY, Column, Tokens
-from rulenerc.corpus.endings import ending_sizes
-from rulenerc.corpus.language import Language
+from rulenerc.arrays import Ints, Mask
+from rulenerc.corpus.columns import Column
 from rulenerc.corpus.words import Words
 from rulenerc.native.growing import GrowableArray
-from rulenerc.native.interner import Interner, Ranges, check_offset
-from rulenerc.native.kernel import i64, kernel
-from rulenerc.native.primitives import lowest_bit, prefetch
+from rulenerc.native.interner import check_offset
 
-FORM, STEM, LEMMA = 1, 2, 4
-ANY_ROLE, ROLE_BITS = FORM | STEM | LEMMA, 3
-_USUAL_KEYS = 4  # few forms have more keys than this
-_PREFETCH_DISTANCE = 8  # tokens
-_NO_LEMMA = ord(EMPTY)
+FORM = 1  # the token as it stands
+LEMMA = 2
+NO_PERIOD = 4  # the token without its final period
+STEM = 8  # the token without an ending
+INFLECTED = 16  # the token and the word have a stem in common
+ANY_CASE_LEMMA = 32  # the lemma, in any letter case
+PART = 64  # the end of a stem or a lemma, in any letter case
+LEMMA_STEM = 128  # the lemma and the word differ only in their last letters, as another gender or number would
+ANY_ROLE = 255
+
+# A key is a row of four numbers. While keys are being collected, a fifth says which value has the key.
+WORD, ROLES, SOURCE, TARGET, OWNER = range(5)
+KEY_SIZE = 4
+START, END = 0, -1
+SLICE_SIZE = 3
+BEGINS_ENTRY, BEGINS_PHRASE = 1, 2
 
 
-class LookupKeys(NamedTuple):
-    """The lexicon words that each token could be: its form, its stems and its lemmas.
-
-    Token t has `keys[offsets[t]:offsets[t + 1]]`. A key is `word_id << ROLE_BITS | roles`, where roles is a bitset of
-    FORM, STEM and LEMMA. If the lexicon has the form, its key comes first. "Bilboko", with the lemma "Bilbo", gives
-    Bilboko (FORM) and Bilbo (STEM | LEMMA).
-    """
+class ValueKeys(NamedTuple):
+    """The keys of some values. Value v has `keys[offsets[v]:offsets[v + 1]]`, each after those leading to it."""
 
     offsets: Ints
     keys: Ints
+    begins: Ints  # for each value, whether it may begin any entry, and one of several tokens
+
+    @staticmethod
+    def collected(
+        parts: Sequence[Ints], count: int, beginnings: Callable[[Ints], tuple[Mask, Mask]] | None = None
+    ) -> ValueKeys:
+        """Sort keys that have an OWNER by it. `beginnings` is that method of a trie, if the trie is known."""
+        keys = parts[0]
+        if len(parts) > 1:
+            keys = np.concatenate(parts)
+            keys = keys.take(keys[:, OWNER].argsort(kind="stable"), axis=0)
+        offsets, begins = np.zeros(count + 1, np.int32), np.zeros(count, np.int32)
+        np.cumsum(np.bincount(keys[:, OWNER], minlength=count), out=offsets[1:])
+        if beginnings is None:
+            begins[:] = BEGINS_ENTRY
+        else:
+            for flags, value in zip(beginnings(keys), (BEGINS_ENTRY, BEGINS_ENTRY | BEGINS_PHRASE), strict=True):
+                begins[keys[:, OWNER].take(np.flatnonzero(flags))] = value
+        return ValueKeys(offsets, np.ascontiguousarray(keys[:, :KEY_SIZE]), begins)
+
+    def slices(self, first: int = 0) -> Ints:
+        """Return the `slices` of `ColumnKeys`, for keys that lie in its pool from row `first` on."""
+        slices = np.empty((len(self.begins), SLICE_SIZE), np.int32)
+        slices[:, 0], slices[:, 1], slices[:, 2] = (
+            self.offsets[:-1] + first,
+            self.offsets[1:] + first,
+            self.begins,
+        )
+        return slices
+
+    def as_column(self) -> ColumnKeys:
+        """Return the keys of a column that has each of these values once."""
+        return ColumnKeys(np.arange(len(self.begins), dtype=np.int32), self.slices(), self.keys, is_used=True)
 
 
-class _ColumnKeys(NamedTuple):
-    """The keys of a column's values. A row with code c has `pool[slices[2 * c]:slices[2 * c + 1]]`."""
+class ColumnKeys(NamedTuple):
+    """The keys of a column. `slices` has for each code the bounds of its rows in `pool`, and its `begins`."""
 
     codes: Ints
     slices: Ints
     pool: Ints
+    is_used: int
 
-
-class _Substrings(NamedTuple):
-    """Byte ranges to look up, with their roles. Value v has those from `offsets[v]` to `offsets[v + 1]`."""
-
-    offsets: Ints
-    starts: Ints
-    ends: Ints
-    roles: Ints
-
-
-_UNUSED_COLUMN = _ColumnKeys(*np.empty((3, 0), np.int32))
-
-
-class KeyLookup(NamedTuple):
-    """A table of words, with the settings by which tokens are looked up in it."""
-
-    table: Interner
-    cache_key: Hashable  # names the results that are kept with the vocabularies
-    language: Language
-    roles: int  # a bitset of the roles to look up
-    ignore_case: bool = False
-    adds_words: bool = False  # whether a word that the table lacks is added to it
-
-    def of_values(self, values: Words, lemmas: bool) -> LookupKeys:
-        """Return the keys of each of these forms, or of these lemmas."""
-        return values.cached((self.cache_key, lemmas), lambda: self._look_up(values, lemmas))
-
-    def of_tokens(self, tokens: Tokens) -> LookupKeys:
-        """Return the keys of each token, from its form and the lemmas of all its readings."""
-        forms = self._of_column(tokens.column("form"), False) if self.roles & FORM else _UNUSED_COLUMN
-        lemmas = self._of_column(tokens.column("lemma"), True) if self.roles & LEMMA else _UNUSED_COLUMN
-        rows, offsets = tokens.row_bounds(), np.zeros(tokens.size + 1, np.int32)
-        capacity = _USUAL_KEYS * (int(rows[-1]) + 2)
-        while True:
-            check_offset(capacity, "lookup keys of tokens")
-            merged = LookupKeys(offsets, np.empty(capacity, np.int32))
-            if _merge(forms, lemmas, self.roles, rows, tokens.size, merged, capacity):
-                return merged
-            capacity *= 2
-
-    def _look_up(self, values: Words, lemmas: bool) -> LookupKeys:
-        folded, count = self.language.folded(values, self.ignore_case, lemmas), len(values)
-        endings = ending_sizes(folded, self.language) if self.roles & STEM and not lemmas else np.zeros(count, np.int32)
-        offsets = np.zeros(count + 1, np.int32)
-        capacity = count + int(np.bitwise_count(endings).sum())
-        check_offset(capacity, "words and stems")
-        buffer = np.empty((3, capacity), np.int32)
-        used = _list_substrings(folded.ranges, endings, count, LEMMA if lemmas else FORM, _Substrings(offsets, *buffer))
-        starts, ends, roles = buffer[:, :used]
-        substrings = Ranges(folded.ranges.data, starts, ends)
-        words = self.table.intern(substrings) if self.adds_words else self.table.codes(substrings)
-        check_offset(len(self.table) << ROLE_BITS, "pairs of a word and its roles")
-        is_known = words >= 0
-        known_before = np.zeros(used + 1, np.int32)
-        np.cumsum(is_known, out=known_before[1:])
-        keys = (words << ROLE_BITS) | roles
-        return LookupKeys(known_before.take(offsets), keys.take(np.flatnonzero(is_known)))
-
-    def _of_column(self, column: Column, lemmas: bool) -> _ColumnKeys:
+    @staticmethod
+    def of(column: Column, cache_key: Hashable, look_up: Callable[[Words], ValueKeys]) -> ColumnKeys:
+        """Return the keys that `look_up` gives the column's values. `cache_key` names that function."""
         codes, vocabulary = column
-        pool = vocabulary.cached(("key pool", self.cache_key, lemmas), GrowableArray)
+        pool = vocabulary.cached(("key pool", cache_key), GrowableArray)
 
         def add_to_pool(first: int, end: int) -> Ints:
-            offsets, keys = self.of_values(vocabulary.between(first, end), lemmas)
-            used = pool.used
-            check_offset(used + len(keys), "lookup keys of words")
-            pool.extend(keys, spare=_USUAL_KEYS)
-            return np.column_stack((offsets[:-1], offsets[1:])) + used
+            found, used = look_up(vocabulary.between(first, end)), pool.used
+            check_offset(used + len(found.keys), "lookup keys of words")
+            pool.extend(found.keys, spare=1)  # the spare row gives even an empty pool its shape
+            return found.slices(used)
 
-        slices = vocabulary.tabulated(("key slices", self.cache_key, lemmas), codes, add_to_pool)
-        return _ColumnKeys(np.ascontiguousarray(codes), slices, pool.rows)
-
-
-@kernel
-def _list_substrings(values: Ranges, endings: Ints, count: int, role: int, substrings: _Substrings) -> int:
-    """List each value whole, and then without each of its endings. Return the number of substrings."""
-    data, used = values.data, 0
-    for value in range(count):
-        start, end = values.starts[value], values.ends[value]
-        is_missing = role == LEMMA and end - start == 1 and data[start] == _NO_LEMMA
-        cuts = 0 if is_missing else i64(endings[value]) | 1  # bit n says to cut n bytes off
-        while cuts:
-            substrings.starts[used], substrings.ends[used] = start, end - lowest_bit(cuts)
-            substrings.roles[used] = role if cuts & 1 else STEM
-            used += 1
-            cuts &= cuts - 1  # clears the lowest bit
-        substrings.offsets[value + 1] = used
-    return used
+        slices = vocabulary.tabulated(("key slices", cache_key), codes, add_to_pool)
+        return ColumnKeys(np.ascontiguousarray(codes), slices, pool.rows, is_used=True)
 
 
-@kernel
-def _merge(
-    forms: _ColumnKeys, lemmas: _ColumnKeys, roles: int, rows: Ints, count: int, merged: LookupKeys, capacity: int
-) -> int:
-    """Write each token's keys, and return whether they fitted. Token t has the rows from `rows[t]` to `rows[t + 1]`."""
-    keys, used = merged.keys, 0
-    for token in range(count):
-        token_start, first, size = used, 0, 0
-        if roles & FORM:
-            prefetch(forms.slices, 2 * forms.codes[rows[min(token + 2 * _PREFETCH_DISTANCE, count - 1)]])
-            prefetch(forms.pool, forms.slices[2 * forms.codes[rows[min(token + _PREFETCH_DISTANCE, count - 1)]]])
-            first = i64(forms.slices[2 * forms.codes[rows[token]]])
-            size = forms.slices[2 * forms.codes[rows[token]] + 1] - first
-        if used + size + rows[token + 1] - rows[token] + _USUAL_KEYS > capacity:
-            return 0
-        for number in range(_USUAL_KEYS if roles & FORM else 0):  # a loop of a fixed length is never mispredicted
-            keys[used + number] = forms.pool[first + number]
-        for number in range(_USUAL_KEYS, size):
-            keys[used + number] = forms.pool[first + number]
-        used += size
-        for row in range(rows[token], rows[token + 1] if roles & LEMMA else 0):
-            prefetch(lemmas.slices, 2 * lemmas.codes[min(row + _PREFETCH_DISTANCE, rows[count] - 1)])
-            key = lemmas.pool[lemmas.slices[2 * lemmas.codes[row]]]
-            is_known = lemmas.slices[2 * lemmas.codes[row]] < lemmas.slices[2 * lemmas.codes[row] + 1]
-            # The key is written past the end, where it stops the search for an earlier key of the same word. Two
-            # keys are of one word if they differ only in their roles. The first lemma is only compared with the
-            # first key, which needs no loop, and an unknown lemma is dropped without a branch.
-            keys[used], at = key, token_start
-            if row == rows[token]:
-                at = token_start if (keys[token_start] ^ key) <= ANY_ROLE else used
-            else:
-                while (keys[at] ^ key) > ANY_ROLE:
-                    at += 1
-            keys[at] |= key * is_known
-            used += is_known & (at == used)
-        merged.offsets[token + 1] = used
-    return 1
+UNUSED_COLUMN = ColumnKeys(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int32), is_used=False)
+
+
+class TokenKeys(NamedTuple):
+    """The keys of some tokens. Token t has the rows from `rows[t]` up to `rows[t + 1]` of each column.
+
+    `surfaces` has the keys of the column of multiword tokens, in which `last_word` is the code that ends one.
+    `lemma_stems` flags the rows whose keys count in the role LEMMA_STEM, and is read only for such keys.
+    """
+
+    rows: Ints
+    forms: ColumnKeys
+    lemmas: ColumnKeys = UNUSED_COLUMN
+    surfaces: ColumnKeys = UNUSED_COLUMN
+    last_word: int = 0
+    lemma_stems: Ints = UNUSED_COLUMN.codes

@@ -1,4 +1,4 @@
-"""Notices a lexicon file that is really a table, or has comments after its entries.
+"""Notices a list that is really a table without a header, or has comments after its entries.
 
 Such a file opens, since any text can be an entry, but `Paris,LOC` then matches no token. Names do hold commas and
 quotes, as `Washington, D.C.` and `1,2-butanediol` do, so most symptoms count only if at least half the entries have
@@ -12,12 +12,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulenerc.diagnostics import Location, warn
-from rulenerc.lexicon.entries import FIELD
+from rulenerc.lexicon.declaration import USUAL_LABEL
+from rulenerc.lexicon.entries import FIELD, FIELDS_HINT
 
-_COLUMNS_HINT = "write one entry a line, and after a tab its fields as type=…, id=… or name=…"
-_LABEL = r"(?:PER(?:SON)?|LOC(?:ATION)?|ORG(?:ANI[SZ]ATION)?|MISC|GPE)"
 _SUSPECT_CHARACTER = re.compile(r'[,;"#|]')
-_MAX_SHOWN = 60
+_MAX_SHOWN, _MAX_HEADER = 60, 1000
 
 
 class _Symptom(NamedTuple):
@@ -35,7 +34,8 @@ _SYMPTOMS = {
         r"\S\s+#", r"\S\s\s+#|\S\s#\s[a-z]",
     ),
     "quotes": _Symptom(
-        "a spreadsheet's quotes, which are read as part of the words", "remove the quotes; " + _COLUMNS_HINT,
+        "a spreadsheet's quotes, which are read as part of the words",
+        "remove the quotes, or add a second column and a header",
         r'^"[^"\s][^"]*"(?:[,;]|$)', r'^"[^"\s][^",;]*[,;][^"]*"(?:[,;]|$)',
     ),
     "trailing": _Symptom(
@@ -43,10 +43,19 @@ _SYMPTOMS = {
         r"^[^,;]*[^\s,;][,;]+$",
     ),
     "columns": _Symptom(
-        "columns, which are read as part of the words", _COLUMNS_HINT,
-        r"[^\s\d,;|][,;|]\S|\d[,;|][^\s\d]|[^\s;];\s", rf"[^\s,;|][,;|]\s?{_LABEL}(?:[,;|]|$)",
+        "columns, which are read as part of the words", FIELDS_HINT,
+        r"[^\s\d,;|][,;|]\S|\d[,;|][^\s\d]|[^\s;];\s", rf"[^\s,;|][,;|]\s?{USUAL_LABEL}(?:[,;|]|$)",
     ),
 }  # fmt: skip
+_SPACED_HEADER = "spaced header"
+_ALL_SYMPTOMS = {
+    **_SYMPTOMS,
+    _SPACED_HEADER: _Symptom(
+        "the names of columns with only spaces between them, so each row is read as one entry",
+        "separate the columns by tabs, commas or semicolons",
+        r"(?i)\A\s*(\w+(?: +\w+)* +(?:type|id)\b[ \w]*)",
+    ),
+}
 
 
 class FormatWarning(NamedTuple):
@@ -60,13 +69,17 @@ class FormatWarning(NamedTuple):
 
     def report(self, path: str) -> None:
         """Issue the warning for the file at `path`."""
-        symptom, others = _SYMPTOMS[self.symptom], self.lines - 1
+        symptom, others = _ALL_SYMPTOMS[self.symptom], self.lines - 1
         more = f" (and {others:,} more {'line' if others == 1 else 'lines'})" if others else ""
         warn(f"{self.text!r}{more} has {symptom.what}", Location(path, self.line), symptom.hint)
 
 
-def format_warnings(text: str, file: int) -> Iterator[FormatWarning]:
+def format_warnings(text: str, file: int, may_be_table: bool = False) -> Iterator[FormatWarning]:
     """Yield the first symptom that a file shows, if any."""
+    header = re.match(_ALL_SYMPTOMS[_SPACED_HEADER].usual, text[:_MAX_HEADER]) if may_be_table else None
+    if header and not text.startswith("=", header.end()):
+        yield FormatWarning(file, _SPACED_HEADER, text.count("\n", 0, header.start(1)) + 1, header[1][:_MAX_SHOWN], 1)
+        return
     if not _SUSPECT_CHARACTER.search(text):
         return
     lines = [line.strip() for line in text.splitlines()]

@@ -1,8 +1,11 @@
 """A trie over word ids, and the kernel that walks it from every token.
 
 All edges are in one hash table, keyed on a node and a word. The node that an edge leads to is numbered by the edge's
-slot, so building the trie takes one pass. A token may be several words (see `keys.py`), so the walk is a depth-first
-search.
+slot, so building the trie takes one pass. A token may be any of several words, or several in a row (see `keys.py`), so
+the walk is a depth-first search. Each step takes one token, or all the words of a multiword token.
+
+An entry says in which roles its last token may match, and in which one role the earlier tokens must: FORM, LEMMA or
+INFLECTED. So lexicons with different options share a trie.
 
 A lexicon's trie has one root, SOLE_ROOT, which needs no edges: the node of an entry's first word is that word's id.
 A document memory has a root for each document.
@@ -10,105 +13,159 @@ A document memory has a root for each document.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.arrays import Bytes, Ints, Longs, Mask
 from rulenerc.lexicon.entries import MAX_WORDS
-from rulenerc.lexicon.keys import ANY_ROLE, ROLE_BITS, LookupKeys
+from rulenerc.lexicon.keys import (
+    ANY_CASE_LEMMA,
+    ANY_ROLE,
+    BEGINS_ENTRY,
+    BEGINS_PHRASE,
+    END,
+    FORM,
+    INFLECTED,
+    KEY_SIZE,
+    LEMMA,
+    LEMMA_STEM,
+    NO_PERIOD,
+    ROLES,
+    SLICE_SIZE,
+    SOURCE,
+    START,
+    TARGET,
+    WORD,
+    ColumnKeys,
+    TokenKeys,
+)
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import i64, kernel, subroutine
+from rulenerc.native.primitives import prefetch
 
 SOLE_ROOT = -1
-_BEGINS_ENTRY, _BEGINS_PHRASE = 1, 2
+# The terms of an entry are a bitset: the roles of its last token, the role of the earlier ones shifted by EARLIER, and
+# any flags. Those of a match keep only the roles in which the last token did match.
+EARLIER = 8
+EVERY_WORD = INFLECTED << EARLIER
+CAPITALIZED = 1 << 16  # the entry starts with an upper-case letter
+CHANGED_BY_LEMMA = 1 << 17  # the entry has the lemma of the match's last changed token
 _HAS_CHILDREN = 1
+_ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
+_PREFETCH_DISTANCE = 8  # tokens
+_STATE_SIZE, _REACHED_SIZE, _OUTPUT_SIZE = 4, 3, 3
+_USUAL_STATES = 256
 
 
-class EntryPrefixes(NamedTuple):
-    """The words of each entry but its last. Entry e has `words[starts[e]:starts[e] + lengths[e]]`, under `roots[e]`."""
+class Paths(NamedTuple):
+    """A trie's input. Under `roots[p]`, path p has `words[starts[p]:starts[p] + lengths[p]]` and `last_words[p]`.
 
+    An entry may have several paths. Of entries of one kind with the same path, only the first and the last are kept.
+    """
+
+    entries: Ints
     roots: Ints
     words: Ints
     starts: Ints
     lengths: Ints
-    kinds: Ints  # of entries of one kind with the same words, only the first and the last are kept
+    last_words: Ints
+    terms: Ints
+    kinds: Ints  # for each entry
 
 
-class LastWords(NamedTuple):
-    """The words in which entries can end, as lookup keys whose roles are those that a token may match in.
+class Matches(NamedTuple):
+    """Where entries occur, sorted by start. Bit n of `changed` is set if token n is not as the entry has it."""
 
-    An entry has several rows if its last word has several stems, as "Zentrala" and "Zentral".
-    """
+    start: Ints
+    end: Ints
+    entry: Ints
+    terms: Ints
+    changed: Longs
 
-    entries: Ints
-    keys: Ints
+    def at(self, rows: NDArray[Any]) -> Matches:
+        """Return the matches that these row numbers or this mask select."""
+        return Matches._make(array[rows] for array in self)
 
 
 class _Search(NamedTuple):
-    """The sentences to search and the root to start from in each, with the options of `Trie.walk`."""
+    """The arguments of `Trie.walk`, and its working space. Each of the two arrays holds `capacity` rows."""
 
     sentences: Ints
     roots: Ints
     sentence_count: int
-    prefix_role: int
+    roles: int
     phrases_only: int
+    stack: Longs  # rows of a node, the token to read there, the roles that the earlier tokens share, and `changed`
+    reached: Longs  # rows of a node of one token's keys, the node of the trie that is reached there, and the roles
+    capacity: int
 
 
 class Trie(NamedTuple):
     """The entries of lexicons or of a memory, by their words.
 
-    The entries that end at a node form a linked list in `outputs`. Item i of the lists is the pair
-    `outputs[2 * i] = entry << ROLE_BITS | roles` and `outputs[2 * i + 1] = next item`, where 0 ends the list.
+    The entries that end at a node form a linked list in `outputs`, whose rows are an entry, its terms, and the next
+    row. Row 0 ends a list.
     """
 
     edges: Longs  # the hash table; 0 is an empty slot
     size: int  # the number of slots
     first_node: int  # the node of slot 0; those below it are roots, or first words
-    heads: Ints  # for each node, `first item of its list << 1 | _HAS_CHILDREN`
+    heads: Ints  # for each node, `first row of its list << 1 | _HAS_CHILDREN`
     outputs: Ints
-    first_words: Bytes  # a prefilter on `word & word_mask`: whether an entry or a phrase may begin with the word
+    first_words: Bytes  # a prefilter on `word & word_mask`: the roles in which it may begin any entry, and a phrase
     word_mask: int
 
     @staticmethod
-    def of(prefixes: EntryPrefixes, last: LastWords, first_node: int, sole_root: bool) -> Trie:
+    def of(paths: Paths, first_node: int, sole_root: bool) -> Trie:
         """Build a trie. `first_node` is the number of words if it has a sole root, and else the number of roots."""
-        entry_count, path_count = len(prefixes.lengths), len(last.entries)
-        max_edges = int(prefixes.lengths.sum()) + path_count - (entry_count if sole_root else 0)
-        check_offset(max(first_node + 2 * max_edges, entry_count << ROLE_BITS, 2 * path_count + 2), "trie nodes")
+        count = len(paths.entries)
+        max_edges = int(paths.lengths.sum()) + (0 if sole_root else count)
+        check_offset(max(first_node + 2 * max_edges, 2 * count + 2), "trie nodes")
         size = 3 * max_edges // 2 + 1
-        prefilter_size = 1 << (first_node if sole_root else 32 * path_count).bit_length()
+        prefilter_size = 1 << (first_node if sole_root else 32 * count).bit_length()
         trie = Trie(
             edges=np.zeros(size, np.int64),
             size=size,
             first_node=first_node,
             heads=np.zeros(first_node + size, np.int32),
-            outputs=np.zeros(2 * path_count + 2, np.int32),
-            first_words=np.zeros(prefilter_size, np.uint8),
+            outputs=np.zeros(_OUTPUT_SIZE * (count + 1), np.int32),
+            first_words=np.zeros(2 * prefilter_size, np.uint8),
             word_mask=prefilter_size - 1,
         )
-        _insert(trie, prefixes, last, path_count)
+        _insert(trie, paths, count)
         return trie
 
-    def walk(
-        self, tokens: LookupKeys, sentences: Ints, roots: Ints | None, prefix_role: int, phrases_only: bool
-    ) -> Ints:
-        """Find the entries in the tokens, and return three rows: their starts, in order, their ends and their numbers.
+    def beginnings(self, keys: Ints) -> tuple[Mask, Mask]:
+        """Flag the keys from which a walk may find something, and those from which one with `phrases_only` may."""
+        roles = self.first_words.reshape(-1, 2).take(keys[:, WORD] & self.word_mask, axis=0)
+        own = keys[:, ROLES] * (keys[:, SOURCE] == START)
+        return roles[:, _ANY_ENTRY] & own != 0, roles[:, _PHRASE] & own != 0
 
-        `roots` has a root for each sentence, or is None for SOLE_ROOT. The words before an entry's last must match in
-        `prefix_role`. With `phrases_only`, entries of one word are left out.
+    def walk(
+        self,
+        tokens: TokenKeys,
+        sentences: Ints,
+        roots: Ints | None = None,
+        roles: int = ANY_ROLE,
+        phrases_only: bool = False,
+    ) -> Matches:
+        """Find the entries that the tokens match in these roles. `roots` has one for each sentence.
+
+        `phrases_only` leaves out the matches of one token that its form alone or its lemma alone settles.
         """
         roots = np.full(len(sentences), SOLE_ROOT, np.int32) if roots is None else roots
-        search = _Search(sentences, roots, len(sentences) - 1, prefix_role, phrases_only)
-        max_keys = int((tokens.offsets[1:] - tokens.offsets[:-1]).max(initial=0))
-        stack = np.empty(2 * (MAX_WORDS + 1) * (max_keys + 1), np.int64)
-        capacity = 4 * len(tokens.offsets)
+        states, capacity = _USUAL_STATES, 2 * len(tokens.rows)
         while True:
-            found = np.empty((3, capacity), np.int32)
-            count = _walk(self, tokens, search, stack, found, capacity)
-            if count <= capacity:
-                return found[:, :count]
-            capacity = count
+            stack, reached = np.empty(_STATE_SIZE * states, np.int64), np.empty(_REACHED_SIZE * states, np.int64)
+            search = _Search(sentences, roots, len(sentences) - 1, roles, phrases_only, stack, reached, states)
+            columns, changed = np.empty((4, capacity), np.int32), np.empty(capacity, np.int64)
+            count = _walk(self, tokens, search, columns, changed, capacity)
+            if 0 <= count <= capacity:
+                start, end, entry, terms = columns[:, :count]
+                return Matches(start, end, entry, terms, changed[:count])
+            states, capacity = (8 * states, capacity) if count < 0 else (states, count)
 
 
 @subroutine
@@ -128,74 +185,177 @@ def _edge(node: int, word: int) -> int:
 
 
 @kernel
-def _insert(trie: Trie, prefixes: EntryPrefixes, last: LastWords, count: int) -> int:
-    heads, outputs, kinds, used = trie.heads, trie.outputs, prefixes.kinds, 1
-    for number in range(count):
-        entry, key = last.entries[number], last.keys[number]
-        roles, node, length = key & ANY_ROLE, i64(prefixes.roots[entry]), prefixes.lengths[entry]
+def _insert(trie: Trie, paths: Paths, count: int) -> int:
+    heads, outputs, kinds, used = trie.heads, trie.outputs, paths.kinds, 1
+    for path in range(count):
+        entry, terms, node, length = paths.entries[path], paths.terms[path], i64(paths.roots[path]), paths.lengths[path]
         for depth in range(length + 1):
-            word = i64(prefixes.words[prefixes.starts[entry] + depth] if depth < length else key >> ROLE_BITS)
+            word = i64(paths.words[paths.starts[path] + depth] if depth < length else paths.last_words[path])
             if depth:
                 heads[node] |= _HAS_CHILDREN
             else:
-                trie.first_words[word & trie.word_mask] |= (_BEGINS_ENTRY | _BEGINS_PHRASE) if length else _BEGINS_ENTRY
+                first_roles = ((terms >> EARLIER) & ANY_ROLE if length else 0) | (terms & (ANY_CASE_LEMMA | LEMMA_STEM))
+                trie.first_words[2 * (word & trie.word_mask) + _ANY_ENTRY] = ANY_ROLE
+                trie.first_words[2 * (word & trie.word_mask) + _PHRASE] |= first_roles
             if node == SOLE_ROOT:
                 node = word
             else:
                 slot = _slot(trie, _edge(node, word))
                 trie.edges[slot], node = _edge(node, word), trie.first_node + slot
         # A third duplicate replaces the latest one, so that a name that recurs does not lengthen the list.
-        item, latest, duplicates = i64(heads[node] >> 1), 0, 0
-        while item:
-            if (outputs[2 * item] & ANY_ROLE) == roles and kinds[outputs[2 * item] >> ROLE_BITS] == kinds[entry]:
-                latest, duplicates = latest or item, duplicates + 1
-            item = i64(outputs[2 * item + 1])
+        row, latest, duplicates = i64(heads[node] >> 1), 0, 0
+        while row:
+            other = outputs[_OUTPUT_SIZE * row]
+            if outputs[_OUTPUT_SIZE * row + 1] == terms and kinds[other] == kinds[entry]:
+                latest, duplicates = latest or row, duplicates + (2 if other == entry else 1)
+            row = i64(outputs[_OUTPUT_SIZE * row + 2])
         if duplicates < 2:
-            outputs[2 * used + 1] = heads[node] >> 1
+            outputs[_OUTPUT_SIZE * used + 1], outputs[_OUTPUT_SIZE * used + 2] = terms, heads[node] >> 1
             heads[node] = (used << 1) | (heads[node] & _HAS_CHILDREN)
             latest, used = used, used + 1
-        outputs[2 * latest] = (entry << ROLE_BITS) | roles
+        outputs[_OUTPUT_SIZE * latest] = entry
     return used
 
 
-@kernel
-def _walk(trie: Trie, tokens: LookupKeys, search: _Search, stack: Longs, found: Ints, capacity: int) -> int:
-    """Write as many matches as fit into the three rows of `found`, and return how many there are in all."""
-    heads, outputs, offsets, keys, sentences = trie.heads, trie.outputs, tokens.offsets, tokens.keys, search.sentences
-    count = sentence = start = 0
-    wanted = _BEGINS_PHRASE if search.phrases_only else _BEGINS_ENTRY
-    # Going by keys rather than by tokens, the loop has no branch that is hard to predict.
-    for first_key in range(offsets[sentences[search.sentence_count]]):
-        if not trie.first_words[(keys[first_key] >> ROLE_BITS) & trie.word_mask] & wanted:
+@subroutine
+def _follow(
+    trie: Trie, column: ColumnKeys, row: int, node: int, begins: int, search: _Search, lemma_stems: Ints, used: int
+) -> int:
+    """Follow the keys of a column's row from a node, adding to the `used` rows of `reached`. Return their new number.
+
+    The result is -1 if they do not fit. `begins` says what the keys must begin, or is _NOT_FIRST.
+    """
+    reached, pool, own = search.reached, column.pool, used
+    code = i64(column.codes[row])
+    for key in range(column.slices[SLICE_SIZE * code], column.slices[SLICE_SIZE * code + 1] if used >= 0 else 0):
+        at = KEY_SIZE * key
+        word, source, target = i64(pool[at + WORD]), pool[at + SOURCE], pool[at + TARGET]
+        key_roles = pool[at + ROLES] & search.roles
+        if key_roles & LEMMA_STEM and not lemma_stems[row]:
             continue
-        while offsets[sentences[sentence + 1]] <= first_key:
-            sentence += 1
-        start = max(start, sentences[sentence])
-        while offsets[start + 1] <= first_key:
-            start += 1
-        stack[0], stack[1], depth = search.roots[sentence], start, 2  # pairs of a node and the token to read there
-        while depth:
-            depth -= 2
-            node, token = stack[depth], stack[depth + 1]
-            first, end = first_key, first_key + 1
-            if token > start:
-                first, end = offsets[token], offsets[token + 1]
-            for at in range(first, end):
-                child = i64(keys[at] >> ROLE_BITS)
-                if node != SOLE_ROOT:
-                    slot = _slot(trie, _edge(node, child))
-                    if not trie.edges[slot]:
-                        continue
-                    child = trie.first_node + slot
-                item = 0 if search.phrases_only and token == start else i64(heads[child] >> 1)
-                while item:
-                    if outputs[2 * item] & keys[at] & ANY_ROLE:
-                        if count < capacity:
-                            found[count], found[capacity + count] = start, token + 1
-                            found[2 * capacity + count] = outputs[2 * item] >> ROLE_BITS
-                        count += 1
-                    item = i64(outputs[2 * item + 1])
-                can_continue = heads[child] & _HAS_CHILDREN and keys[at] & search.prefix_role
-                if can_continue and token + 1 < sentences[sentence + 1]:
-                    stack[depth], stack[depth + 1], depth = child, token + 1, depth + 2
+        if (
+            source == START
+            and begins != _NOT_FIRST
+            and not trie.first_words[2 * (word & trie.word_mask) + begins] & key_roles
+        ):
+            continue
+        for origin in range(own, own + 1 if source == START else used):
+            parent, roles = node, key_roles
+            if source != START:
+                if reached[_REACHED_SIZE * origin] != source:
+                    continue
+                parent, roles = reached[_REACHED_SIZE * origin + 1], roles & reached[_REACHED_SIZE * origin + 2]
+            child = word
+            if parent != SOLE_ROOT:
+                slot = _slot(trie, _edge(parent, word))
+                child = trie.first_node + slot if trie.edges[slot] else -1
+            if child < 0 or not roles:
+                continue
+            # All columns of a token end in END, so their roles for one node are joined. Other nodes are this row's own.
+            same = 0 if target == END else own
+            while same < used and (
+                reached[_REACHED_SIZE * same] != target or reached[_REACHED_SIZE * same + 1] != child
+            ):
+                same += 1
+            if same == used:
+                if used == search.capacity:
+                    return -1
+                reached[_REACHED_SIZE * same], reached[_REACHED_SIZE * same + 1] = target, child
+                reached[_REACHED_SIZE * same + 2], used = 0, used + 1
+            reached[_REACHED_SIZE * same + 2] |= roles
+    return used
+
+
+@subroutine
+def _beginnings(column: ColumnKeys, first_row: int, end_row: int, near_row: int, far_row: int) -> int:
+    """Return what the values of some rows may begin, and prefetch the keys of two later rows."""
+    found = 0
+    if column.is_used:
+        prefetch(column.slices, SLICE_SIZE * column.codes[far_row])
+        prefetch(column.pool, KEY_SIZE * column.slices[SLICE_SIZE * column.codes[near_row]])
+        for row in range(first_row, end_row):
+            found |= column.slices[SLICE_SIZE * column.codes[row] + 2]
+    return found
+
+
+@subroutine
+def _has_keys(column: ColumnKeys, row: int) -> bool:
+    at = SLICE_SIZE * column.codes[row] if column.is_used else 0
+    return bool(column.is_used and column.slices[at] < column.slices[at + 1])
+
+
+@kernel
+def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_changed: Longs, capacity: int) -> int:
+    """Write as many matches as fit into the four rows of `found`, and return how many there are in all.
+
+    The result is -1 if the search needs more working space.
+    """
+    rows, stack, reached, outputs, count = tokens.rows, search.stack, search.reached, trie.outputs, 0
+    last_token = search.sentences[search.sentence_count] - 1
+    wanted = BEGINS_PHRASE if search.phrases_only else BEGINS_ENTRY
+    for sentence in range(search.sentence_count):
+        limit = i64(search.sentences[sentence + 1])
+        for start in range(search.sentences[sentence], limit):
+            row, near = i64(rows[start]), i64(rows[min(start + _PREFETCH_DISTANCE, last_token)])
+            far = i64(rows[min(start + 2 * _PREFETCH_DISTANCE, last_token)])
+            begun = _beginnings(tokens.forms, row, row + 1, near, far)
+            begun |= _beginnings(tokens.lemmas, row, i64(rows[start + 1]), near, far)
+            if not (begun & wanted or _has_keys(tokens.surfaces, row)):
+                continue
+            stack[0], stack[1], stack[2], stack[3], depth = search.roots[sentence], start, ANY_ROLE, 0, 1
+            while depth:
+                depth -= 1
+                at = _STATE_SIZE * depth
+                node, token, earlier, changed = stack[at], stack[at + 1], stack[at + 2], stack[at + 3]
+                row = i64(rows[token])
+                for is_multiword in range(1 + _has_keys(tokens.surfaces, row)):
+                    only_phrases = search.phrases_only and token == start and not is_multiword
+                    begins = _NOT_FIRST if token > start else _PHRASE if only_phrases else _ANY_ENTRY
+                    used, end = 0, token + 1
+                    if is_multiword:
+                        used = _follow(trie, tokens.surfaces, row, node, begins, search, tokens.lemma_stems, used)
+                        while end < limit and tokens.surfaces.codes[rows[end - 1]] != tokens.last_word:
+                            end += 1
+                    else:
+                        if tokens.forms.is_used:
+                            used = _follow(trie, tokens.forms, row, node, begins, search, tokens.lemma_stems, used)
+                        for reading in range(row, rows[end] if tokens.lemmas.is_used else row):
+                            used = _follow(trie, tokens.lemmas, reading, node, begins, search, tokens.lemma_stems, used)
+                    if used < 0 or depth + used > search.capacity:
+                        return -1
+                    for item in range(used if end - start <= MAX_WORDS else 0):
+                        if reached[_REACHED_SIZE * item] != END:
+                            continue
+                        child, roles = reached[_REACHED_SIZE * item + 1], reached[_REACHED_SIZE * item + 2]
+                        now_changed, flag = changed, earlier & CHANGED_BY_LEMMA
+                        if not roles & (FORM | NO_PERIOD):
+                            now_changed |= 1 << (token - start)
+                            flag = CHANGED_BY_LEMMA if roles & ANY_CASE_LEMMA else 0
+                        output = 0 if only_phrases and not roles & ANY_CASE_LEMMA else i64(trie.heads[child] >> 1)
+                        while output:
+                            terms = outputs[_OUTPUT_SIZE * output + 1] & (roles | ~ANY_ROLE)
+                            if (
+                                terms & (ANY_CASE_LEMMA if only_phrases else ANY_ROLE)
+                                and (terms >> EARLIER) & earlier & ANY_ROLE
+                            ):
+                                if count < capacity:
+                                    found[count], found[capacity + count] = start, end
+                                    found[2 * capacity + count] = outputs[_OUTPUT_SIZE * output]
+                                    found[3 * capacity + count], found_changed[count] = terms | flag, now_changed
+                                count += 1
+                            output = i64(outputs[_OUTPUT_SIZE * output + 2])
+                        shared = (
+                            earlier
+                            & (roles | (INFLECTED if roles & (ANY_CASE_LEMMA | LEMMA_STEM) else 0))
+                            & (FORM | LEMMA | INFLECTED)
+                        )
+                        if shared and trie.heads[child] & _HAS_CHILDREN and end < limit:
+                            at = _STATE_SIZE * depth
+                            stack[at], stack[at + 1], stack[at + 2], stack[at + 3] = (
+                                child,
+                                end,
+                                shared | flag,
+                                now_changed,
+                            )
+                            depth += 1
     return count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from reference.generated_patterns import VALUES, Patterns
-from reference.generated_texts import LABELS, LANGUAGE, any_form, any_text, describe
+from reference.generated_texts import LABELS, LANGUAGE, any_phrase, any_text, describe
 from reference.text import Text
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
@@ -89,10 +89,10 @@ class Grammars(Patterns):
         name, labels = self.fresh("list"), set()
 
         def entry():
-            words = " ".join(self.some(lambda: any_form(self.random), 1, self.pick(1, 2, 3)))
+            words = any_phrase(self.random)
             label = self.pick(None, *LABELS)
             labels.update([label] if label else [])
-            return ("\\" if words[0] == "#" else "") + words + (f"\ttype={label}" if label else "")
+            return ("\\" if words.split()[0] == "#" else "") + words + (f"\ttype={label}" if label else "")
 
         def file():
             self.files[path := f"{self.fresh('file')}.txt"] = "\n".join(self.some(entry, 1, 5))
@@ -100,13 +100,19 @@ class Grammars(Patterns):
 
         content = {"paths": self.some(file, 1, 2)} if self.chance(0.2) else {"entries": self.some(entry, 1, 6)}
         self.labels_of[tree.Name(name)] = sorted(labels)
-        by = self.pick(None, "form", "lemma", *["stem"] * 3 * (self.language == "xx"))
-        return tree.Lexicon(name, **content, by=by, ignore_case=self.chance(0.3))
+        by = self.pick(
+            None, "form", "lemma", "every word", "every word", "last part", *["stem"] * 2 * (self.language == "xx")
+        )
+        return tree.Lexicon(name, **content, by=by, ignore_case=self.chance(0.3), ignore_accents=self.chance(0.2))
 
     def memory(self):
         name, source = self.fresh("recalled"), self.source(layer=True)
         self.labels_of[tree.Name(name)] = self.labels(source)
-        return tree.Memory(name, self.pick("names", "last words", "first words", "acronyms"), source)
+        part, by = (
+            self.pick("names", "last words", "first words", "acronyms"),
+            self.pick(None, "every word", "last part"),
+        )
+        return tree.Memory(name, part, source, by=by, ignore_case=self.chance(0.2), ignore_accents=self.chance(0.2))
 
     def phase(self, focus):
         name, policy, over = self.fresh("phase"), self.pick(*POLICIES), None

@@ -1,6 +1,6 @@
 """Generates valid tests and patterns over the names declared so far. Simple choices come first, for shrinking."""
 
-from reference.generated_texts import FEATURES, LABELS, WORDS, any_form, chance, some
+from reference.generated_texts import FEATURES, LABELS, WORDS, any_form, any_phrase, chance, some
 from rulenerc.syntax import tree
 from rulenerc.syntax.tree import Special
 
@@ -99,7 +99,7 @@ class Patterns:
         nested = ["repeat", "sequence"] * 3 + ["choice", "choice", "intersection", "intersection"]
         match self.pick("bracket", "bracket", "form", "source", "let", "edge", *(nested if depth > 0 else ())):
             case "form":
-                return tree.Form(any_form(self.random))
+                return tree.Form(any_phrase(self.random) if self.chance(0.3) else any_form(self.random))
             case "source":
                 return self.source()
             case "let" if self.lets:

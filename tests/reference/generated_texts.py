@@ -4,6 +4,7 @@ from itertools import accumulate, pairwise
 
 from reference.text import Reading, Text, Word
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.multiwords import LAST_WORD, MIDDLE_WORD, MULTIWORD
 from rulenerc.corpus.spans import Spans
 
 LABELS = ["PER", "LOC", "ORG"]
@@ -20,9 +21,11 @@ WORDS = {
     "Anaren": ["Ana", "Anaren"], "Eta": ["eta", "Eta"], "Aneko": ["Aneko"], "Anko": ["_"], "bilbo": ["bil#bo", "bilbo"],
     "EI": ["EI", "_"], "EI’ko": ["EI’ko"], "EI-ren": ["EI"], "eı": ["eı"], "Éa": ["Éa"], "ako": ["a"], "a": ["a"],
     "12": ["12"], "3.5": ["_"], '"': ['"'], "«": ["«"], "(": ["("], ")": [")"], "#": ["#"], "_": ["_"],
+    "-": ["-"], "ren": ["ren"], ".": ["."], "Ana.": ["Ana"], "Ana-Bilbo": ["Ana#Bilbo"], "Anaren‑Bilboko": ["_"],
+    "Ana eta": ["_"], "Ea": ["Éa"], "Ekobilboko": ["Eko#bilbo", "_"],
 }  # fmt: skip
 COLUMNS = {"upos": ["PROPN", "NOUN", "ADJ", "_"], "xpos": ["N", "_"]}
-FEATURES = {"Case": ["Gen", "Ine"], "Number[psor]": ["Sing", "Plur"], "Mood": ["Cnd", "Cnd,Pot"]}
+FEATURES = {"Case": ["Gen", "Ine", "Nom"], "Number[psor]": ["Sing", "Plur"], "Mood": ["Cnd", "Cnd,Pot"]}
 
 
 def chance(random, probability):
@@ -38,6 +41,12 @@ def any_form(random):
     return random.choice(list(WORDS)[: len(WORDS) if chance(random, 0.35) else 5])
 
 
+def any_phrase(random):
+    """Return some forms, mostly with spaces between them."""
+    forms = some(random, lambda: any_form(random), 1, random.choice([1, 2, 3]))
+    return ("-" if chance(random, 0.15) else " ").join(forms)
+
+
 def any_text(random):
     most_readings = random.choice([1, 1, 3])
 
@@ -50,7 +59,12 @@ def any_text(random):
         if chance(random, 0.2):
             cut = random.randint(1, len(forms))
             forms[cut:] = ["(", random.choice(["EI", "EI-ren", "Ana"]), ")", *forms[cut : cut + 1]]
-        return [Word(form, some(random, lambda form=form: reading(form), 1, most_readings)) for form in forms]
+        words = [Word(form, some(random, lambda form=form: reading(form), 1, most_readings)) for form in forms]
+        if len(words) > 1 and chance(random, 0.15):
+            first = random.randrange(len(words) - 1)
+            size = random.randint(2, min(3, len(words) - first))
+            words[first] = words[first]._replace(multiword=(any_form(random).replace("_", "a"), size))
+        return words
 
     documents = some(random, lambda: some(random, sentence, 1, 3), 1, 2)
     entities = []
@@ -63,6 +77,12 @@ def any_text(random):
 def as_tokens(text, vocabularies=None):
     rows = [(word.form, *reading) for word in text.words for reading in word.readings]
     columns = dict(zip(("form", *Reading._fields), map(list, zip(*rows, strict=True)), strict=True))
+    surfaces = ["_"] * len(text.words)
+    for token, word in enumerate(text.words):
+        if word.multiword:
+            surface, size = word.multiword
+            surfaces[token : token + size] = [surface, *[MIDDLE_WORD] * (size - 2), LAST_WORD]
+    columns[MULTIWORD] = [surface for surface, word in zip(surfaces, text.words, strict=True) for _ in word.readings]
     readings = list(accumulate((len(word.readings) for word in text.words), initial=0))
     return Tokens.of_texts(
         columns,
@@ -82,7 +102,9 @@ def describe(text):
             if token == text.document_of[token].start
             else "sentence" * (token == text.sentence_of[token].start)
         )
-        lines.append(f"{mark:8} {token:2} {word.form}  " + "  ;  ".join(map(" ".join, word.readings)))
+        lines.append(
+            f"{mark:8} {token:2} {word.form} {word.multiword or ''}  " + "  ;  ".join(map(" ".join, word.readings))
+        )
     return "\n".join([*lines, f"@input: {text.entities}"])
 
 

@@ -17,7 +17,7 @@ from rulenerc.syntax.parser import parse_grammar
 
 
 def _recalled(scope, memory, text):
-    return memory_spans(text, scope.language, memory.part, replace(scope, text=text).spans(memory.source))
+    return memory_spans(text, scope.language, memory, replace(scope, text=text).spans(memory.source))
 
 
 class Interpreter:

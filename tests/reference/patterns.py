@@ -7,6 +7,7 @@ from itertools import groupby
 
 import regex
 
+from reference.sources import string_ends
 from reference.text import Language, Text, attribute
 from rulenerc.syntax import tree
 
@@ -123,7 +124,7 @@ def parses(scope, pattern, start, sentence, place=(), captures=()):
         case tree.Bracket():
             return taken([start + 1] if start in sentence and passes(scope, pattern, start) else [])
         case tree.Form(form):
-            return taken([start + 1] if start in sentence and scope.text.words[start].form == form else [])
+            return taken(string_ends(scope.text, scope.language, form, start) if start in sentence else [])
         case tree.Edge(side):
             return taken([start] if start == (sentence.start if side == "^" else sentence.stop) else [])
         case tree.Name(name, layer=False) if name in scope.lets:
@@ -171,7 +172,7 @@ def passing_readings(start, derivation):
     found = {}
     for place, steps in groupby(enumerate(derivation, start), key=lambda step: step[1][0]):
         tokens, ((_, _, part, scope), *_) = zip(*steps, strict=True)
-        found |= {token: _passing(scope, part, token) for token in tokens}
+        found |= {token: _passing(scope, part, token) or set(scope.text.words[token].readings) for token in tokens}
         if isinstance(part, tree.Intersection):
             for side in [part.left] if part.negated else [part.left, part.right]:
                 operand = tree.Repeat(side, 1, None) if _REPEATED in place else side
@@ -187,7 +188,7 @@ def _passing(scope, part, token):
             return {reading for reading in word.readings if _reading_passes(scope, test, token, reading)}
         case tree.Bracket():
             return set()
-        case tree.Form(form) if form != word.form:
+        case tree.Form(form) if token + 1 not in string_ends(scope.text, scope.language, form, token):
             return set()
         case tree.Name(name, layer=False) if name in scope.lets:
             value, home = scope.let(name)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
+from unicodedata import combining, normalize
 
 
 class Reading(NamedTuple):
@@ -16,6 +17,7 @@ class Reading(NamedTuple):
 class Word(NamedTuple):
     form: str
     readings: tuple[Reading, ...]
+    multiword: tuple[str, int] | None = None  # the surface form and the size of the multiword token that it starts
 
 
 class Text:
@@ -34,7 +36,7 @@ class Text:
 
     def first_readings(self):
         documents = [
-            [[Word(word.form, word.readings[:1]) for word in sentence] for sentence in document]
+            [[word._replace(readings=word.readings[:1]) for word in sentence] for sentence in document]
             for document in self.documents
         ]
         return Text(documents, self.entities)
@@ -44,6 +46,17 @@ class Text:
 
     def lemmas(self, token):
         return [reading.lemma for reading in self.words[token].readings if reading.lemma != "_"]
+
+    def features(self, token):
+        readings = self.words[token].readings
+        return [dict(item.split("=") for item in reading.feats.split("|") if item != "_") for reading in readings]
+
+    def written_at(self, token):
+        """Yield the end, the form and the readings of the token, and of a multiword token that it starts."""
+        word = self.words[token]
+        yield token + 1, word.form, word.readings
+        if word.multiword:
+            yield token + word.multiword[1], word.multiword[0], []
 
     def stretches(self, size):
         """List each run of that many tokens within a sentence."""
@@ -57,17 +70,25 @@ class Language:
     stem_changes: dict = field(default_factory=dict)
     compound_marks: list = field(default_factory=list)
     lower: dict = field(default_factory=dict)
+    agreement: tuple = ("Case", "Number")
 
     def lowered(self, word):
         return "".join(self.lower.get(letter, letter) for letter in word).lower()
 
-    def key(self, word, ignore_case=False):
-        word = re.sub("[’‘ʼ]", "'", word)
-        return self.lowered(word) if ignore_case else word
+    def key(self, word, ignore_case=False, ignore_accents=False):
+        word = re.sub("[‐‑]", "-", re.sub("[’‘ʼ]", "'", word)).replace("\N{SOFT HYPHEN}", "")
+        if ignore_case:
+            word = "".join(self.lower.get(letter, letter) for letter in word).casefold()
+        if ignore_accents:
+            word = "".join(letter for letter in normalize("NFD", word) if not combining(letter)).replace("ı", "i")
+        return word
 
-    def lemma_key(self, lemma, ignore_case=False):
-        inside = [letter for letter in lemma[1:-1] if letter not in self.compound_marks]
-        return self.key(lemma[0] + "".join(inside) + lemma[1:][-1:], ignore_case)
+    def without_marks(self, lemma, replacement=""):
+        inside = [replacement if letter in self.compound_marks else letter for letter in lemma[1:-1]]
+        return lemma[0] + "".join(inside) + lemma[1:][-1:]
+
+    def lemma_keys(self, lemma, **options):
+        return [self.key(self.without_marks(lemma, replacement), **options) for replacement in ("", "-")]
 
     def suffixes(self):
         return [joiner + ending for joiner in ["", *self.joiners] for ending in self.endings]
@@ -80,15 +101,18 @@ class Language:
         stem = min(self.stems(form), key=len, default=form)
         return stem, self.key(form[len(stem) :]) or None
 
-    def inflections(self, word):
-        changed = [
-            word.removesuffix(old) + new
-            for old, news in self.stem_changes.items()
-            if word.endswith(old)
-            for new in news
+    def dictionary_forms(self, word, **options):
+        """Return the folded word, and all that it may be an inflection of."""
+        word = self.key(word, **options)
+        stems = self.stems(word)
+        changes = [(old, new) for old, news in self.stem_changes.items() for new in news]
+        restored = [
+            stem.removesuffix(new) + old
+            for stem in stems
+            for old, new in changes
+            if len(stem) >= 3 and stem.endswith(new)
         ]
-        stems = [stem for stem in changed if len(stem) >= 3] + [word] * (len(word) >= 2)
-        return {stem + suffix for stem in stems for suffix in self.suffixes()}
+        return [word, *stems, *restored]
 
 
 def attribute(text, language, name, token, reading):

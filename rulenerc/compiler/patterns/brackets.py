@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from rulenerc.compiler import program
 from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.automata import automaton_of
-from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, Logic, any_of, operands
+from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, Logic, any_of, negation, operands
 
 
 def compile_brackets(pattern: expressions.Pattern) -> program.Brackets:
@@ -25,7 +25,7 @@ def compile_brackets(pattern: expressions.Pattern) -> program.Brackets:
                 replayed.append(program.Operand(leaf.part, automaton_of([operand]), compile_brackets(operand)))
         elif leaf.formula != TRUE:
             tokens.append(leaf)
-    tests = [_split_choice(token.formula) for token in tokens]
+    tests = [_split_choice(_with_strings(token)) for token in tokens]
     of_reading = [expressions.OneToken(formula, 0) for formula, _ in tests]
     of_token = [expressions.OneToken(formula, 0) for _, formula in tests]
     has_every = any(token.formula != FALSE for token in of_token)
@@ -49,6 +49,13 @@ def _leaves(
         case expressions.Concatenation(parts) | expressions.Union(parts):
             for part in parts:
                 yield from _leaves(part, repeated)
+
+
+def _with_strings(leaf: expressions.OneToken) -> Formula:
+    """Let any reading pass for a token that failed the leaf's formula, and so was taken as a part of a string."""
+    if not leaf.strings:
+        return leaf.formula
+    return Logic(program.Operation.OR, (*operands(leaf.formula, program.Operation.OR), negation(leaf.formula)))
 
 
 def _split_choice(formula: Formula) -> tuple[Formula, Formula]:

@@ -15,10 +15,11 @@ from rulenerc.compiler.program import Side, SpanSource
 
 @dataclass(frozen=True, eq=False)
 class OneToken:
-    """Any token that passes the formula."""
+    """Any token that passes the formula, or several tokens that spell one of the quoted strings (see `strings.py`)."""
 
     formula: Formula
     part: int
+    strings: frozenset[tuple[str, ...]] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class WholeSpan:
     source: SpanSource
     max_length: int | None  # None if the source's spans never overlap, and so may have any length
     part: int
+    written_length: int | None = None  # for a lexicon inside `&` or `-`, the words of its longest entry
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,15 +11,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
-from rulenerc.compiler.patterns import expressions, formulas
+from rulenerc.compiler.patterns import expressions, formulas, strings
 from rulenerc.compiler.patterns.atoms import ComparesTo, CoveredBy, HasMember, InSet, MatchesRegex
 from rulenerc.compiler.patterns.formulas import Formula
 from rulenerc.compiler.patterns.positions import MAX_STATES, TooLargeError
-from rulenerc.compiler.program import COVERED, ENDS, STARTS, Attribute
+from rulenerc.compiler.program import COVERED, ENDS, STARTS, Attribute, Operation, SourceKind
 from rulenerc.compiler.scope import Definition, Expansion, Scope, SpanSourceInfo
 from rulenerc.corpus.attributes import YES_OR_NO, spec_of
 from rulenerc.corpus.columns import ABSENT, EMPTY
 from rulenerc.diagnostics import did_you_mean, error
+from rulenerc.lexicon.index import load_lexicon
 from rulenerc.syntax import tree
 from rulenerc.syntax.layout import MAX_NESTING
 
@@ -68,8 +69,12 @@ class Lowering:
             if self._products and isinstance(node, tree.Edge | tree.Capture):
                 raise error("'^', '$' and captures cannot stand inside '&' or '-'", node.at, "move it outside")
             match node:
-                case tree.Bracket() | tree.Form():
+                case tree.Bracket():
                     return expressions.OneToken(self.token(node, scope), self._next_part())
+                case tree.Form(text):
+                    scope.attribute("form", node.at)
+                    spelled = frozenset({strings.string_pieces(text)})
+                    return expressions.OneToken(strings.one_token(spelled), self._next_part(), spelled)
                 case tree.Name():
                     return self._named(node, scope)
                 case tree.Edge(side):
@@ -98,7 +103,8 @@ class Lowering:
         found = scope.look_up(name)
         if isinstance(found, SpanSourceInfo) or name.label is not None:
             self._last_source = info = scope.span_source(name)
-            return expressions.WholeSpan(info.source, info.max_length, self._next_part())
+            written = _written_length(info, scope) if self._products else None
+            return expressions.WholeSpan(info.source, info.max_length, self._next_part(), written)
         if isinstance(found.value, tree.ValueSet):
             raise error(f"'{name.name}' is a set of values", name.at, f"test it in a bracket: [form in {name.name}]")
         return self.pattern(found.value, found.scope)
@@ -110,12 +116,14 @@ class Lowering:
         tokens = [part for part in lowered if isinstance(part, expressions.OneToken)]
         if len(tokens) < len(lowered) or captured < sum(len(capture.sources) for capture in self.captures.values()):
             return expressions.Union(lowered)
-        return expressions.OneToken(formulas.any_of(*(token.formula for token in tokens)), tokens[0].part)
+        spelled = frozenset().union(*(token.strings for token in tokens))
+        tests = [test for token in tokens for test in formulas.operands(token.formula, Operation.OR)]
+        if spelled:
+            tests = [strings.one_token(spelled), *(test for test in tests if not strings.spelling_test(test))]
+        return expressions.OneToken(formulas.any_of(*tests), tokens[0].part, spelled)
 
-    def token(self, node: tree.Bracket | tree.Form, scope: Scope) -> Formula:
-        """Lower a bracket or a quoted form to a formula on a token."""
-        if isinstance(node, tree.Form):
-            return formulas.some_reading(self.test(tree.Compare("form", "=", node.text, at=node.at), scope))
+    def token(self, node: tree.Bracket, scope: Scope) -> Formula:
+        """Lower a bracket to a formula on a token."""
         formula = formulas.TRUE if node.test is None else self.test(node.test, scope)
         if node.every:
             return formulas.negation(formulas.some_reading(formulas.negation(formula)))
@@ -174,11 +182,19 @@ class Lowering:
         return known.formula
 
 
+def _written_length(info: SpanSourceInfo, scope: Scope) -> int | None:
+    """Return the number of words in a lexicon's longest entry, or None for another source."""
+    if info.source.kind is not SourceKind.LEXICON:
+        return None
+    declared, language = scope.builder.lexicons[info.source.number]
+    return load_lexicon(declared, scope.builder.languages[language]).summary.max_words
+
+
 def stored_value(value: tree.Value, attribute: str) -> str:
     """Return a value as columns hold it: text in NFC, and `none` as the attribute's own mark for a missing value."""
     if isinstance(value, str):
         return normalize("NFC", value)
-    return EMPTY if attribute in ("lemma", "upos", "xpos", "feats") else ABSENT
+    return EMPTY if attribute in ("lemma", "upos", "xpos", "feats", "deprel") else ABSENT
 
 
 def comparison(node: tree.Compare, attribute: Attribute, scope: Scope) -> Formula:

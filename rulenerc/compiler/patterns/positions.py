@@ -5,7 +5,8 @@ For `"a" "b"* "c"`, state 0 ("a") can start a match, state 2 ("c") can end one, 
 which the subset construction gives.
 
 A span of a lexicon or a layer is not spelled out: the token where it starts is known to start one of
-n tokens, and n - 1 tokens of any kind follow. So everything stays regular, and can be intersected.
+n tokens, and n - 1 tokens of any kind follow. So everything stays regular, and can be intersected. A quoted
+string is spelled out, with a state for each token that could hold a part of it.
 """
 
 from __future__ import annotations
@@ -16,14 +17,18 @@ from functools import reduce
 from itertools import product
 from typing import NamedTuple, TypeVar, assert_never
 
-from rulenerc.compiler.patterns import expressions
+from rulenerc.compiler.patterns import expressions, strings
 from rulenerc.compiler.patterns.atoms import CoveredBy, StartsSpan
 from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, all_of, negation
-from rulenerc.compiler.program import ENDS, STARTS
+from rulenerc.compiler.program import ENDS, STARTS, SpanSource
 
 MAX_STATES = 20_000
 MAX_TRANSITIONS = 2_000_000
+_MAX_SPELLED_STATES = 4 * MAX_STATES  # quoted strings have these beside the one state that each counts as
 _MAX_TESTS_AT_ONCE = 10
+# A complement doubles with each length of a lexicon's spans. So the lexicons inside one share this many lengths, or
+# else have those of their entries as written.
+_MAX_LENGTHS_AT_ONCE = 6
 PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2  # flags for the edges of the sentence that an empty match needs
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -51,16 +56,20 @@ _EMPTY = _NOTHING.optional()
 class Positions:
     """The states of a growing automaton: each one's guard, the part that it comes from, and those that follow it."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_lengths: int | None = None) -> None:
+        self._max_lengths = max_lengths
         self.guards: list[Formula] = []
         self.parts: list[int] = []
         self.follows: list[set[int]] = []
-        self._transitions = self._steps = 0
+        self._transitions = self._steps = self._spelled_states = 0
 
     @property
     def exhausted(self) -> bool:
         """Whether a limit has been reached, so that no further pattern can be added."""
-        return len(self.guards) >= MAX_STATES or self._transitions > MAX_TRANSITIONS or self._steps > 10 * MAX_STATES
+        return self._is_full() or self._transitions > MAX_TRANSITIONS or self._steps > 10 * MAX_STATES
+
+    def _is_full(self) -> bool:
+        return len(self.guards) - self._spelled_states >= MAX_STATES or self._spelled_states > _MAX_SPELLED_STATES
 
     def add(self, pattern: expressions.Pattern) -> Fragment:
         """Add the states of a pattern, and return those that can start and end its matches."""
@@ -70,7 +79,8 @@ class Positions:
         match pattern:
             case expressions.OneToken(formula, part):
                 state = self._state(formula, part)
-                return Fragment([(state, False)], [(state, False)], frozenset())
+                token = Fragment([(state, False)], [(state, False)], frozenset())
+                return _union([token, self._spelled_out(pattern.strings, part)]) if pattern.strings else token
             case expressions.WholeSpan():
                 return self._whole_span(pattern)
             case expressions.Anchor(at_end):
@@ -86,7 +96,7 @@ class Positions:
         assert_never(pattern)
 
     def _state(self, guard: Formula, part: int) -> int:
-        if len(self.guards) >= MAX_STATES:
+        if self._is_full():
             raise TooLargeError(f"more than {MAX_STATES:,} states")
         self.guards.append(guard)
         self.parts.append(part)
@@ -126,9 +136,40 @@ class Positions:
             tail = self._concatenate(self.add(repetition.pattern), tail)
         return tail
 
+    def _spelled_out(self, whole: strings.Strings, part: int) -> Fragment:
+        """Add the states that match the strings as several tokens."""
+        leaving: dict[strings.Strings, list[int]] = {}
+        arriving: dict[strings.Strings, list[int]] = {}
+        later_words: dict[strings.Strings, list[int]] = {}  # of a multiword token that leads to the node
+
+        def state(guard: Formula) -> int:
+            self._spelled_states += 1
+            return self._state(guard, part)
+
+        for source, target, token, multiword in strings.edges(whole):
+            if token is not None:
+                leaving.setdefault(source, []).append(new := state(token))
+                arriving.setdefault(target, []).append(new)
+            if multiword is not None:
+                if target not in later_words:
+                    middle, last = later_words[target] = [
+                        state(strings.word_of_multiword(is_last)) for is_last in (False, True)
+                    ]
+                    self._link([middle], [middle, last])
+                    arriving.setdefault(target, []).append(last)
+                leaving.setdefault(source, []).append(new := state(multiword))
+                self._link([new], later_words[target])
+        for node, states in arriving.items():
+            self._link(states, leaving.get(node, []))
+        ending = [(state, False) for node, states in arriving.items() if () in node for state in states]
+        return Fragment([(state, False) for state in leaving.get(whole, [])], ending, frozenset())
+
     def _whole_span(self, span: expressions.WholeSpan) -> Fragment:
         if span.max_length is not None:
-            return self._by_length(_length_tests(span, span.max_length), span.part)
+            tests = _length_tests(span, span.max_length)
+            if self._max_lengths and span.written_length is not None:
+                tests = tests[: max(span.written_length, self._max_lengths)]
+            return self._by_length(tests, span.part)
         starts, ends = CoveredBy(span.source, STARTS), CoveredBy(span.source, ENDS)
         guards = all_of(starts, ends), all_of(starts, negation(ends)), negation(ends), ends
         only, opening, middle, closing = (self._state(guard, span.part) for guard in guards)
@@ -153,7 +194,7 @@ class Positions:
                 return self._product(replace(pattern, right=parts[0]))
             inner = replace(pattern, right=expressions.Union(parts[:half]))
             return self._product(replace(pattern, left=inner, right=expressions.Union(parts[half:])))
-        operands = Positions()
+        operands = Positions(self._max_lengths)
         left = operands.add(pattern.left)
         right = operands._complement(pattern.right) if pattern.negated else operands.add(pattern.right)
         left_last, right_last = dict(left.last), dict(right.last)
@@ -170,7 +211,7 @@ class Positions:
             shorter = self._by_length(list(map(negation, _length_tests(pattern, pattern.max_length))), 0)
             longer = self.add(expressions.Repetition(expressions.OneToken(TRUE, 0), pattern.max_length + 1, None))
             return _union([shorter, longer]).optional()
-        inner = Positions()
+        inner = Positions(max(1, _MAX_LENGTHS_AT_ONCE // max(1, len(whole_spans(pattern)))))
         fragment = inner.add(pattern)
         last = dict(fragment.last).keys()
 
@@ -178,12 +219,9 @@ class Positions:
             """Yield each combination of the candidates' guards that a token may pass, with the states it enters."""
             states = sorted(candidates)
             guards = list(dict.fromkeys(inner.guards[state] for state in states))
-            if len(guards) > _MAX_TESTS_AT_ONCE:
-                raise TooLargeError(f"more than {_MAX_TESTS_AT_ONCE} different tests on one token after '-'")
-            for verdicts in product((True, False), repeat=len(guards)):
-                passed = dict(zip(guards, verdicts, strict=True))
-                guard = all_of(*(test if holds else negation(test) for test, holds in passed.items()))
-                yield guard, frozenset(state for state in states if passed[inner.guards[state]])
+            for passed in _passable_together(guards):
+                guard = all_of(*(test if test in passed else negation(test) for test in guards))
+                yield guard, frozenset(state for state in states if inner.guards[state] in passed)
 
         complement = self._explore(
             subsets(dict(fragment.first)),
@@ -223,6 +261,38 @@ class Positions:
         return Fragment(
             [(state, False) for state in first], [(state, False) for key, state in queue if is_last(key)], frozenset()
         )
+
+
+def whole_spans(pattern: expressions.Pattern, excluded_too: bool = True) -> list[SpanSource]:
+    """Return the sources whose whole spans the pattern names, or only those that a match of it can contain."""
+    match pattern:
+        case expressions.WholeSpan(source):
+            return [source]
+        case expressions.Product(left, right, negated):
+            inner = [left] if negated and not excluded_too else [left, right]
+        case expressions.Concatenation(parts) | expressions.Union(parts):
+            inner = list(parts)
+        case expressions.Repetition(repeated):
+            inner = [repeated]
+        case _:
+            inner = []
+    return list(dict.fromkeys(source for part in inner for source in whole_spans(part, excluded_too)))
+
+
+def _passable_together(guards: list[Formula]) -> Iterable[set[Formula]]:
+    """Yield the sets of guards that one token may pass. It has one spelling, so most tests on that exclude the rest."""
+    choices: list[list[tuple[Formula, ...]]] = []
+    passed_by: dict[Hashable, dict[str, list[Formula]]] = {}
+    for guard in guards:
+        if atom := strings.spelling_test(guard):
+            for value in sorted(atom.values):
+                passed_by.setdefault(atom.attribute, {}).setdefault(value, []).append(guard)
+        else:
+            choices.append([(guard,), ()])
+    if len(choices) > _MAX_TESTS_AT_ONCE:
+        raise TooLargeError(f"more than {_MAX_TESTS_AT_ONCE} different tests on one token after '-'")
+    choices += [[*dict.fromkeys(map(tuple, by_value.values())), ()] for by_value in passed_by.values()]
+    return (set().union(*chosen) for chosen in product(*choices))
 
 
 def _length_tests(span: expressions.WholeSpan, max_length: int) -> list[Formula]:

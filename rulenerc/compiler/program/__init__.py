@@ -83,6 +83,9 @@ class Memory(NamedTuple):
     part: MemoryPart
     source: SpanSource
     language: int
+    by: str | None = None
+    ignore_case: bool = False
+    ignore_accents: bool = False
 
 
 class LexiconUse(NamedTuple):

@@ -124,21 +124,21 @@ def _pack_values(runtime: Runtime, layout: RowLayout, name: str, vocabulary: Voc
         attribute, language = probe.attribute.name, runtime.program.languages[probe.attribute.language]
         derive = partial(attributes.of_words, column, attribute, language)
         # Caching the column itself with its values would make a cycle, and delay freeing a full vocabulary.
-        derived = column if attribute == name else values.cached((attribute, language.key), derive)
+        is_plain = attribute == name and not (name == "lemma" and language.compound_marks)
+        derived = column if is_plain else values.cached((attribute, language.key), derive)
         write_values(runtime, layout, number, probe, derived, rows)
     for group, marker in layout.group_markers.items():
         if name in group.columns:
-            start, stop, label, _ = values.cached((group, name), partial(group.find_single_words, values, name))
-            marker.mark(start, stop, label, rows)
+            found, kinds = values.cached((group, name), partial(group.find_single_words, values, name))
+            marker.mark(found.start, found.end, kinds, rows)
     return matrix
 
 
 def _mark_sources(context: BatchContext, layout: RowLayout, rows: PackedRows, row_ends: Ints | None = None) -> None:
     """Mark the spans of layers and memories, the entries of several words, and lexicons that are overridden."""
     for group, marker in layout.group_markers.items():
-        if group.has_phrases:
-            start, end, label, _ = context.entries(group, several_words=True)
-            marker.mark(start, end, label, rows, row_ends)
+        found, kinds = context.entries(group, phrases_only=True)
+        marker.mark(found.start, found.end, kinds, rows, row_ends)
     overridden = [source for source in layout.lexicon_probes if source in context.overridden]
     if overridden:
         rows.matrix[:] &= ~layout.mask(overridden)

@@ -34,6 +34,7 @@ from rulenerc.compiler.program import (
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import COLUMNS
 from rulenerc.corpus.language import Language
+from rulenerc.corpus.multiwords import MULTIWORD
 from rulenerc.engine.encode.span_bits import SpanMarker
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 _SPAN_ATTRIBUTES = ("size", "label")
 _LEXICONS, _OTHER = "lexicons", "other"
 # Lexicons look at forms and at lemmas, so their fields stand between those two columns'.
-_SECTIONS = (COLUMNS[0], _LEXICONS, *COLUMNS[1:], _OTHER)
+_SECTIONS = (COLUMNS[0], _LEXICONS, *COLUMNS[1:], "deprel", "notes", MULTIWORD, _OTHER)
 
 _SourceProbes = list[tuple[int, SourceProbe]]
 
