@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option, command_without_force
-from rulenerc.cli.options.method import add_method_options, grammars_named, recipe_from
+from rulenerc.cli.options.method import RULES, add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.corpus.columns import Tokens
@@ -18,6 +18,7 @@ from rulenerc.learn.baseline import no_worse_than_given
 from rulenerc.learn.classic.learner import train
 from rulenerc.learn.corpus import read_texts, read_training
 from rulenerc.learn.output import Destination, Learned
+from rulenerc.learn.rules.learner import learn_rules
 from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.settings import Progress, Settings
 from rulenerc.learn.teacher.labelling import label_with_teacher
@@ -78,14 +79,15 @@ def inputs_of(arguments: Namespace) -> list[str]:
 def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Learned:
     """Learn from the tokens, with the learner that the options choose."""
     settings = settings_from(arguments)
+    if arguments.method and (arguments.unlabelled or arguments.teacher):
+        raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
     if recipe := recipe_from(arguments):
-        if arguments.unlabelled or arguments.teacher:
-            raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
         if recipe.task != "both" or recipe.only_types:  # half of the task cannot be compared with a whole grammar
             return train(tokens, recipe, settings, progress).learned
         return no_worse_than_given(lambda part: train(part, recipe, settings, progress).learned, tokens, settings)
     settings = _with_text(settings, tokens, arguments, progress)
-    return no_worse_than_given(lambda part: learn(part, settings, progress), tokens, settings)
+    learner = learn_rules if arguments.method == RULES else learn
+    return no_worse_than_given(lambda part: learner(part, settings, progress), tokens, settings)
 
 
 def _with_text(settings: Settings, tokens: Tokens, arguments: Namespace, progress: Progress) -> Settings:

@@ -13,6 +13,8 @@ from rulenerc.learn.classic.examples import Hyperparameters
 from rulenerc.learn.classic.methods import LEARNERS, METHODS
 from rulenerc.learn.classic.recipe import DEFAULT_TABLE, LISTS, Recipe, Task
 
+RULES = "rules"  # the method that has a learner of its own, and none of the others' options
+_ALL_METHODS = (RULES, *METHODS)
 _HYPERPARAMETERS = tuple(dict.fromkeys(name for method in LEARNERS.values() for name in method.hyperparameters))
 _TABLE = ("attributes", "window", "words", "over", "outside")
 _OTHERS = (
@@ -31,7 +33,7 @@ _OTHERS = (
 def add_method_options(parser: ArgumentParser) -> None:
     """Declare `--method` and the options that go with it."""
     add = parser.add_argument_group("a method of your choice, in place of the default learner").add_argument
-    add("--method", type=str.lower, choices=METHODS, metavar="NAME", help=f"one of {', '.join(METHODS)}")
+    add("--method", type=str.lower, choices=_ALL_METHODS, metavar="NAME", help=f"one of {', '.join(_ALL_METHODS)}")
     add("--task", type=str.lower, choices=get_args(Task), help="what the method learns (default: both)")
     add(
         "--classifier",
@@ -100,7 +102,7 @@ def add_method_options(parser: ArgumentParser) -> None:
 
 
 def recipe_from(arguments: Namespace) -> Recipe | None:
-    """Return the recipe that the options describe, or None for the default learner.
+    """Return the recipe that the options describe, or None for the default learner and for ordered rules.
 
     An option that nothing would read is an error.
     """
@@ -112,9 +114,13 @@ def recipe_from(arguments: Namespace) -> Recipe | None:
         return None
     if not arguments.two_passes:
         raise error("--one-pass is for the default learner", hint="a method makes one pass anyway")
+    if arguments.method == RULES:
+        if given:
+            raise error(f"{_option(next(iter(given)))} is not for --method {RULES}", hint="--max-rules sets its size")
+        return None
     if arguments.max_rules:
         hint = "--max-nodes, --cost and --rounds size a method's model"
-        raise error("--max-rules is for the default learner", hint=hint)
+        raise error(f"--max-rules is for the default learner and --method {RULES}", hint=hint)
     table = PRESETS.get(arguments.preset, DEFAULT_TABLE)
     table = table._replace(**{name: given[name] for name in _TABLE if name in given})
     if arguments.lexicons_of:

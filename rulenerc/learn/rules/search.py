@@ -93,7 +93,7 @@ def search(
     for _ in range(max_conditions - len(given)):
         extensions: dict[Conditions, tuple[float, _Node, Condition, float]] = {}
         for node in beam:
-            won, lost = _sums(tests, places, gains, node.rows)
+            won, lost = sum_gains(tests, places, gains, node.rows)
             surplus = won - places.costs.ravel() - places.cost(node.conditions)
             usable = np.flatnonzero(surplus > 0)
             won, lost, nets = won[usable], lost[usable], surplus[usable] - lost[usable]
@@ -125,7 +125,8 @@ def _best(scores: Floats, count: int) -> list[int]:
     return indexes
 
 
-def _sums(tests: TokenTests, places: Places, gains: Floats, rows: Ints) -> tuple[Floats, Floats]:
+def sum_gains(tests: TokenTests, places: Places, gains: Floats, rows: Ints) -> tuple[Floats, Floats]:
+    """Return, for each condition in the order of `places.costs`, what a rule with it would win and lose at the rows."""
     size = places.costs.size
     sums = _Sums(np.zeros(size), np.zeros(size), np.full(size, -1, np.int32))
     _add_gains(tests, len(tests.tests), places, len(places.costs), gains, rows, len(rows), sums)

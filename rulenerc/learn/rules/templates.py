@@ -31,7 +31,7 @@ class Slot(IntEnum):
     SECOND_AFTER = 5
 
 
-_POSITIONS = (("word", 1), ("word", -1), ("before", 1), ("after", 1), ("before", 2), ("after", 2))
+POSITIONS = (("word", 1), ("word", -1), ("before", 1), ("after", 1), ("before", 2), ("after", 2))
 CONTEXT_SLOTS = frozenset({Slot.BEFORE, Slot.AFTER, Slot.SECOND_BEFORE, Slot.SECOND_AFTER})
 
 
@@ -46,6 +46,7 @@ class Template(NamedTuple):
     slots: frozenset[Slot]
     is_whole: bool = False
     first_part: int = 0
+    between: tuple[tree.Bracket, tree.Bracket] | None = None  # what must stand before and after the match
 
     @staticmethod
     def around(source: tree.Pattern) -> Template:
@@ -57,6 +58,8 @@ class Template(NamedTuple):
         in_slot: list[list[tree.Test]] = [[] for _ in Slot]
         for slot, test in tests:
             in_slot[slot].append(test)
+        for slot, bracket in zip((Slot.BEFORE, Slot.AFTER), self.between or (), strict=False):
+            in_slot[slot] += filter(None, [bracket.test])
         left = _context(in_slot[Slot.BEFORE], in_slot[Slot.SECOND_BEFORE], is_left=True)
         right = _context(in_slot[Slot.AFTER], in_slot[Slot.SECOND_AFTER], is_left=False)
         return tree.Rule(name, self._pattern(in_slot[Slot.FIRST], in_slot[Slot.LAST]), (outcome,), left, right)
@@ -73,9 +76,14 @@ class Template(NamedTuple):
         return tree.Intersection(pattern, tree.Sequence((anything, _bracket(last)))) if last else pattern
 
 
+def slot_of(position: tree.Position) -> Slot:
+    """Return the slot that reads a position such as `before(1)`."""
+    return Slot(POSITIONS.index((position.side, int(position.index))))
+
+
 def tested_tokens(tokens: Tokens, spans: Spans, tests: TokenTests) -> Ints:
     """Return the token that each slot reads, with a row for each span."""
-    positions = (tokens_at(tokens, spans, side, number) for side, number in _POSITIONS)
+    positions = (tokens_at(tokens, spans, side, number) for side, number in POSITIONS)
     return np.column_stack([np.where(exists, at, tests.outside) for at, exists in positions]).astype(np.int32)
 
 
