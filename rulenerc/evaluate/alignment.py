@@ -36,6 +36,8 @@ class _Text:
 
     def __init__(self, batch: Batch, entities: Annotation) -> None:
         self.tokens, self.location = batch.tokens, batch.block.location
+        self.is_scored = np.ones(len(self.tokens.sentences) - 1, np.bool_)
+        self.is_scored[list(batch.block.content.unannotated)] = False
         # The corpora have vocabularies of their own, so their codes cannot be compared.
         self.hashes = self.tokens.first_readings("form").judged("hash", _hashes)
         self.scale = Scale(self.tokens, fine=True)
@@ -131,7 +133,19 @@ def _compared(texts: list[_Text], predicted: Spans) -> tuple[Comparison, Callabl
         number = bisect_right(firsts, token) - 1
         return texts[number].location(token - firsts[number])
 
-    return Comparison(scale, gold, predicted), location
+    is_scored = np.concatenate([text.is_scored for text in texts])
+    if is_scored.all():
+        return Comparison(scale, gold, predicted), location
+    tokens = Tokens.concat([text.tokens for text in texts])
+    kept = is_scored.repeat(np.diff(tokens.sentences))
+    is_counted = kept.repeat(np.diff(scale.edges(np.arange(tokens.size + 1))))
+    moved, old_tokens = np.append(0, is_counted.cumsum()).astype(np.int32), np.flatnonzero(kept)
+
+    def scored(spans: Spans) -> Spans:
+        return spans._replace(start=moved[spans.start], end=moved[spans.end]).at(is_counted[spans.start])
+
+    comparison = Comparison(Scale(tokens.select(is_scored), fine=True), scored(gold), scored(predicted))
+    return comparison, lambda token: location(int(old_tokens[token]))
 
 
 def _check_same_text(gold: _Slice, predicted: _Slice) -> None:

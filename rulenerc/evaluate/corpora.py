@@ -55,7 +55,7 @@ def evaluate_files(
 
     def gold_batches() -> Iterator[tuple[Batch, Annotation]]:
         nonlocal has_entities, has_gold
-        for batch in read_batches(gold_path, gold_options, whole_documents=False):
+        for batch in read_batches(gold_path, gold_options._replace(role="reference"), whole_documents=False):
             entities = scored_entities(batch.tokens, strict)
             has_gold = has_gold or bool(entities.spans.size)
             has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
@@ -106,7 +106,7 @@ def _predicted_batches(
     path: str | Path, read_options: ReadOptions, strict: bool, ill_formed: IllFormed
 ) -> Iterator[tuple[Batch, Annotation]]:
     try:
-        for batch in read_batches(path, read_options, whole_documents=False):
+        for batch in read_batches(path, read_options._replace(role="predicted"), whole_documents=False):
             ill_formed.add(batch)
             yield batch, scored_entities(batch.tokens, strict)
     except RulenercError as raised:  # the reader knows only the option that names the gold tags
