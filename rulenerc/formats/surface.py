@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.columns import owners
 from rulenerc.formats.concat import concat_rows, judged, spelled, strings, translated
 from rulenerc.formats.parsed import Parsed
@@ -22,6 +23,21 @@ def text_of(block: Parsed) -> Text:
         return _rebuilt_text(block)
     text, before = block.content.text(), block.before.characters
     return text._replace(reported_starts=text.reported_starts + before, reported_ends=text.reported_ends + before)
+
+
+def to_utf16(text: str, offsets: Longs) -> Longs:
+    """Convert offsets in characters to UTF-16 units, as Java and JavaScript count them. An emoji is two units."""
+    return offsets + _wide_characters(text).searchsorted(offsets)
+
+
+def from_utf16(text: str, offsets: Longs) -> Longs:
+    """Convert offsets in UTF-16 units to characters."""
+    wide = _wide_characters(text)
+    return offsets - (wide + np.arange(len(wide))).searchsorted(offsets)
+
+
+def _wide_characters(text: str) -> Longs:
+    return np.flatnonzero(np.frombuffer(b"" if text.isascii() else text.encode("utf-32-le"), np.uint32) > 0xFFFF)
 
 
 def _rebuilt_text(block: Parsed) -> Text:

@@ -75,7 +75,7 @@ class ConlluWriter(Writer):
         rest = _line_ends(block, after)
         if last_column is not None:
             rest = concat_rows("\t", last_column, rest)
-        rows = concat_rows(sparse(before, size), _numerals(numbers), *columns, "\t", misc, rest)
+        rows = concat_rows(sparse(before, size), numerals(numbers), *columns, "\t", misc, rest)
         misc_ends = rows.ends - (rest.ends - rest.starts)
         return Ranges(rows.data, misc_ends - (misc.ends - misc.starts), misc_ends)
 
@@ -118,7 +118,7 @@ def _line_ends(block: Parsed, after: dict[int, str]) -> Ranges:
     return concat_rows("\n", sparse(after, block.tokens.size), chosen(["", "\n"], is_last))
 
 
-def _numerals(numbers: Longs) -> Ranges:
+def numerals(numbers: Longs) -> Ranges:
     """Print numbers in decimal: each is padded with zeros to one width, and its range starts after those."""
     width = len(str(numbers.max()))
     powers = 10 ** np.arange(width - 1, -1, -1)
@@ -148,7 +148,7 @@ def _spacing(text: Text) -> Ranges:
     next_starts = np.append(text.starts, text.ends[-1] if text.runs_on else -1)
     following = next_starts[text.starts.searchsorted(text.starts, "right")]
     no_space = chosen(["", "SpaceAfter=No|"], (following == text.ends).astype(np.int32))
-    return concat_rows(no_space, "TokenRange=", _numerals(text.reported_starts), ":", _numerals(text.reported_ends))
+    return concat_rows(no_space, "TokenRange=", numerals(text.reported_starts), ":", numerals(text.reported_ends))
 
 
 def _with_multiword_tokens(text: Text, misc: Ranges) -> tuple[Ranges, dict[int, tuple[str, int, str]]]:

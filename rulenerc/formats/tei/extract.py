@@ -175,7 +175,7 @@ class _Extractor:
         if role in _GAPS:
             goes_on = attributes and (attributes.get("break") == "no" or attributes.get("type") == "inWord")
             gap = _WORD_GOES_ON if goes_on else _SPACE if attributes.get("break") == "yes" else _GAPS[role]
-            flow.gap = max(flow.gap, gap)
+            flow.gap = max(flow.gap, _NO_GAP if "prev" in attributes else gap)  # a later part may go on with a word
         elif role in (elements.BLOCK, elements.RECORD):
             flow.end_paragraph()
             if flow is self._main:

@@ -122,9 +122,9 @@ def _possible_cuts(source: str, start: int, whole_documents: bool) -> list[tuple
                 paragraphs.append((tag.end(), open_tags))
         elif tag["name"] and not tag[0].endswith("/>"):
             type = "document" if re.search(r"""\stype=["']document["']""", tag[0]) else ""
-            if open_tags and tag.start() > start and elements.starts_document(tag["name"], open_tags[-1]["name"], type):
-                if not (documents and documents[-1][0] == open_tags[-1].start()):  # else the two start together
-                    documents.append((tag.start(), open_tags))
+            parent = open_tags[-1] if open_tags and tag.start() > start else None
+            if parent and elements.starts_document(tag["name"], parent["name"], type):
+                documents.append((tag.start(), open_tags))
             open_tags += (tag,)
     return [*reversed(documents), *reversed(paragraphs)]
 

@@ -62,7 +62,9 @@ class TeiWriter(Writer):
         sentences = zip(starts, ends, range(-len(starts), 0), strict=True)  # negative rows tell them from entities
         marks = nested_tags([*sentences, *in_characters(entities, text.starts, text.ends)], tags_of)
         edits = [*marks, *spacing, (done, len(text.string), "")]
-        marked, unfit = re.subn(NOT_IN_XML, "\ufffd", edited(text.string, edits, lambda plain: html.escape(plain, False)))
+        marked, unfit = re.subn(
+            NOT_IN_XML, "\ufffd", edited(text.string, edits, lambda plain: html.escape(plain, False))
+        )
         losses = {OVERLAPPING: spans.size + len(starts) - len(marks) // 2, "control character(s)": unfit}
         return Written((header + marked).encode(), losses)
 

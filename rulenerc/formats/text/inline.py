@@ -1,4 +1,4 @@
-"""MUC-style markup in running text: `<ENAMEX TYPE="PERSON">…</ENAMEX>`, and IE-ER's `<b_enamex …>…<e_enamex>`.
+"""Entities as tags in running text: `<PERSON>…</PERSON>`, MUC's `<ENAMEX TYPE="PERSON">`, and IE-ER's `<b_enamex>`.
 
 Other elements end a paragraph, apart from a few like `<b>`. `<DOC>` starts a document, and `<DOCNO>` names it.
 """
@@ -22,26 +22,26 @@ from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.concat import one_line
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.preprocess.tokenizer import TokenizedText
-from rulenerc.formats.reader import OVERLAPPING, Content, CorpusFile, RetagOptions, Written, lost_fields
+from rulenerc.formats.reader import OVERLAPPING, Content, CorpusFile, RetagOptions, Written
 from rulenerc.formats.surface import text_of
-from rulenerc.formats.text.markup import Edit, at_sentences, edited, in_characters, match_entities, nested_tags
+from rulenerc.formats.text import inline_style
+from rulenerc.formats.text.inline_style import MARKUP, WITHIN_SENTENCES, InlineStyle
+from rulenerc.formats.text.markup import (
+    Edit,
+    as_name,
+    at_sentences,
+    changed_fields,
+    edited,
+    in_characters,
+    match_entities,
+    nested_tags,
+    with_fields,
+)
 from rulenerc.formats.text.running import PlainText, RunningTextReader, decoded
 from rulenerc.formats.writer import Writer
 
-_MARKUP = re.compile(
-    r"<(?P<about>DOCNO|DOCID|DOCTYPE|DATE_TIME|STORYID|DD)\b[^<>]*>(?P<value>[^<]*)</(?P=about)>"
-    r"|<(?P<closes>/|e_)?(?:b_)?(?P<name>[a-z][\w:.-]*+)(?P<attributes>[^<>]*)>|<[!?][^<>]*>|(?P<sign>&#?\w{1,30};)",
-    re.IGNORECASE,
-)
-_ATTRIBUTE = r"""(?i)\s{}\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))"""
 _PARAGRAPH_END = "\n\n"
 _DOCUMENT_END = "</TEXT>\n</DOC>\n"
-_TYPED = ("ENAMEX", "TIMEX", "NUMEX")
-_NAMED = ("PER", "PERSON", "LOC", "LOCATION", "ORG", "ORGANIZATION", "MISC")  # as in <PERSON>…</PERSON>
-_WITHIN_SENTENCES = ("A", "B", "I", "U", "EM", "STRONG", "SPAN", "HI")
-_ELEMENT_OF = dict.fromkeys(("DATE", "TIME", "DURATION"), "TIMEX") | dict.fromkeys(
-    ("MONEY", "PERCENT", "CARDINAL", "MEASURE"), "NUMEX"
-)
 
 
 class _Markup(NamedTuple):
@@ -51,28 +51,38 @@ class _Markup(NamedTuple):
     pairs: list[tuple[re.Match[str], re.Match[str]]]
     unclosed: list[re.Match[str]]
 
+    def fields(self) -> dict[int, dict[str, str]]:
+        """Return the fields of the entities, by their index."""
+        tags = (
+            (index, tag)
+            for index, (tag, _) in enumerate(self.pairs)
+            if tag["attributes"].count("=") > (tag["name"].upper() in inline_style.TYPED)
+        )
+        return {index: found for index, tag in tags if (found := inline_style.fields_of(tag))}
+
 
 class InlineReader(RunningTextReader):
     """Reads text with entities marked by tags, and writes new ones in the style of the file's head."""
 
     def __init__(self, head: str, source: CorpusFile) -> None:
         super().__init__(head, source)
-        self._is_ieer = bool(re.search("(?i)<b_(?:ena|ti|nu)mex|<IEER", head))
+        self._style = InlineStyle(head)
 
     def parse(self, chunk: Chunk) -> Content:
         """Remove the markup, and tokenize what is left."""
         chunk.count_lines()  # which locates any bytes that are not UTF-8
-        markup = _read_markup(chunk, decoded(chunk))
+        markup = _read_markup(chunk, decoded(chunk), self._style)
         if markup.unclosed:
             raise _problem(chunk, markup.unclosed[-1], "this entity is never closed")
-        return self.content(chunk, markup.text, partial(self._retag, chunk, markup))
+        content = self.content(chunk, markup.text, partial(self._retag, chunk, markup))
+        return with_fields(content, markup.text, markup.fields())
 
     def window_text(self, window: Chunk, source: str) -> tuple[PlainText, Callable[[int], int]]:
         """Return the text, which may be split after a token and its closing tags if no entity is open there."""
         last_tag = max(0, source.rfind("<"))
-        if re.compile(r"(?i)<[a-z/!?][^<>]*\Z").match(source, last_tag):  # the rest of it is not read yet
+        if re.compile(r"<[\w/!?][^<>]*\Z").match(source, last_tag):  # the rest of it is not read yet
             source = source[:last_tag]
-        text, pairs, unclosed = _read_markup(window, source)
+        text, pairs, unclosed = _read_markup(window, source, self._style)
         bounds = [(opening.start(), closing.end()) for opening, closing in pairs]
         starts, ends = np.array([*bounds, *((tag.start(), len(source) + 1) for tag in unclosed), (0, 0)]).T
         closed_at = {
@@ -107,19 +117,24 @@ class InlineReader(RunningTextReader):
         labels, rows = match_entities(old, entities, options.original is not None)
         tags.check_labels(entities.spans, tags.NO_TRIMMED_LINE, "inline markup")
         edits, kept = list[Edit](), list[tuple[int, int, int, int]]()
-        for key, label, (opening, closing) in zip(old, labels, markup.pairs, strict=True):
+        fields = changed_fields(old, markup.fields(), entities) if entities.fields else {}
+        for index, (key, label, (opening, closing)) in enumerate(zip(old, labels, markup.pairs, strict=True)):
             if label is None:
                 edits += (*opening.span(), ""), (*closing.span(), "")
                 continue
             if label:
-                edits += _relabelled(opening, closing, label, self._is_ieer)
+                edits += self._style.relabelled(opening, closing, label)
+            for name, value in fields.get(index, {}).items():
+                found, end = inline_style.find_attribute(opening, as_name(name)), opening.end() - 1
+                place = found.span() if found and found["name"] == as_name(name) else (end, end)
+                edits.append((*place, inline_style.attributes_for({name: value})))
             if key:
                 first, end, _, head, tail = key
                 kept.append((words.starts[first] + head, words.ends[end - 1] - tail, opening.start(), closing.end()))
         added = entities.at(np.array(rows, np.int64))
         places = _places_among(added, words, text, kept)
-        new_tags = nested_tags(places, lambda row: _tags(added.spans.labels[added.spans.label[row]], self._is_ieer))
-        losses = {OVERLAPPING: len(rows) - len(new_tags) // 2, **lost_fields(entities)}
+        new_tags = nested_tags(places, _tags_by_row(added, self._style))
+        losses = {OVERLAPPING: len(rows) - len(new_tags) // 2}
         return new_tags + edits, Written(b"", losses, len(labels) - labels.count(""))
 
 
@@ -135,8 +150,7 @@ class InlineWriter(Writer):
             openings[sentence] = (_DOCUMENT_END if self._in_document else "") + _document_start(name)
             self._in_document = True
         tags.check_labels(spans, tags.NO_TRIMMED_LINE, "inline markup")
-        pairs = [_tags(label, is_ieer=False) for label in spans.labels]
-        edits = nested_tags(in_characters(entities, text.starts, text.ends), lambda row: pairs[spans.label[row]])
+        edits = nested_tags(in_characters(entities, text.starts, text.ends), _tags_by_row(entities, InlineStyle()))
         newline = "\n" if text.original else "\n\n"  # only a blank line is sure to end a sentence when read again
         marked = edited(
             text.string,
@@ -150,7 +164,7 @@ class InlineWriter(Writer):
         return Written(_DOCUMENT_END.encode() if self._in_document else b"")
 
 
-def _read_markup(chunk: Chunk, source: str) -> _Markup:
+def _read_markup(chunk: Chunk, source: str, style: InlineStyle) -> _Markup:
     pieces, size, done = list[str](), 0, 0
     segments, entities, documents = [(0, 0, 0)], list[tuple[int, int, str]](), dict[int, str]()
     pairs: list[tuple[re.Match[str], re.Match[str]]] = []
@@ -165,12 +179,12 @@ def _read_markup(chunk: Chunk, source: str) -> _Markup:
             segments.append((size, start, end))
             size += len(piece)
 
-    for tag in _MARKUP.finditer(source):
+    for tag in MARKUP.finditer(source):
         add(source[done : tag.start()], done, tag.start())
         done, name = tag.end(), (tag["name"] or "").upper()
-        if name in _TYPED or name in _NAMED:
+        if name and style.is_entity(name) and not tag[0].endswith("/>"):
             if not tag["closes"]:
-                if not (label := name if name in _NAMED else _attribute(tag, "type")):
+                if not (label := inline_style.label_of(tag)):
                     raise _problem(chunk, tag, "this entity has no TYPE")
                 open_tags.append((size, label, tag))
             elif not open_tags or open_tags[-1][2]["name"].upper() != name:
@@ -183,10 +197,10 @@ def _read_markup(chunk: Chunk, source: str) -> _Markup:
             add(html.unescape(tag[0]), *tag.span())
         elif name == "DOC" and open_tags:
             raise _problem(chunk, open_tags[-1][2], "this entity is never closed")
-        elif name not in _WITHIN_SENTENCES:
+        elif name not in WITHIN_SENTENCES:
             add(_PARAGRAPH_END, *tag.span())
             if name == "DOC" and not tag["closes"]:
-                documents[size] = _attribute(tag, "id")
+                documents[size] = inline_style.attribute(tag, "id")
             elif (tag["about"] or "").upper() in ("DOCNO", "DOCID") and documents:
                 documents[next(reversed(documents))] = html.unescape(tag["value"].strip())
     add(source[done:], done, len(source))
@@ -217,38 +231,18 @@ def _places_among(
     return places
 
 
-def _relabelled(opening: re.Match[str], closing: re.Match[str], label: str, is_ieer: bool) -> list[Edit]:
-    """Return the edits that change an entity's label. Its other attributes stay."""
-    found = re.compile(_ATTRIBUTE.format("type")).search(opening.string, *opening.span("attributes"))
-    if found is None or opening["name"].upper() not in _TYPED:
-        new_opening, new_closing = _tags(label, is_ieer)
-        return [(*opening.span(), new_opening), (*closing.span(), new_closing)]
-    value, element = html.escape(label), _ELEMENT_OF.get(label, "ENAMEX")
-    needs_quotes = found[3] is not None and not label.isalnum()
-    edits = [(*found.span(found.lastindex or 0), f'"{value}"' if needs_quotes else value)]
-    if element != opening["name"].upper():
-        edits += [
-            (*tag.span("name"), element.lower() if tag["name"].islower() else element) for tag in (opening, closing)
-        ]
-    return edits
-
-
-def _tags(label: str, is_ieer: bool) -> tuple[str, str]:
-    name, value = _ELEMENT_OF.get(label, "ENAMEX"), html.escape(label)
-    if is_ieer:
-        return f'<b_{name.lower()} type="{value}">', f"<e_{name.lower()}>"
-    return f'<{name} TYPE="{value}">', f"</{name}>"
+def _tags_by_row(entities: Annotation, style: InlineStyle) -> Callable[[int], tuple[str, str]]:
+    labels, fields = entities.spans.label.tolist(), entities.fields
+    plain = list(map(style.tags, entities.spans.labels))
+    return lambda row: (
+        style.tags(entities.spans.labels[labels[row]], fields[row]) if row in fields else plain[labels[row]]
+    )
 
 
 def _document_start(name: str) -> str:
     return f"<DOC>\n<DOCNO> {html.escape(name)} </DOCNO>\n<TEXT>\n"
 
 
-def _attribute(tag: re.Match[str], name: str) -> str:
-    found = re.search(_ATTRIBUTE.format(name), tag["attributes"])
-    return html.unescape(found[1] or found[2] or found[3] or "").strip() if found else ""
-
-
 def _problem(chunk: Chunk, tag: re.Match[str], message: str) -> RulenercError:
-    hint = 'expected <ENAMEX TYPE="PERSON">…</ENAMEX>'
+    hint = 'expected <PERSON>…</PERSON> or <ENAMEX TYPE="PERSON">…</ENAMEX>'
     return chunk.problem(f"{message}: {one_line(tag[0][:60])!r}", tag.string.count("\n", 0, tag.start()), hint)
