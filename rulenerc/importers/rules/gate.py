@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.files import read_text
-from rulenerc.formats.preprocess.tokenizer import tokenize
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
@@ -81,9 +80,7 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
             else:
                 unknown.setdefault(key, number)
         if can_print(entry := Entry(name.split(), fields)):
-            # GATE matches characters, so an entry must also be found where a tokenizer splits it: John's, John 's.
-            spellings = (entry, entry._replace(words=tokenize(name, [0]).columns["form"]))
-            lines += dict.fromkeys(map(print_entry, filter(can_print, spellings)))
+            lines.append(print_entry(entry))
         elif line.strip():
             problems.append(
                 Diagnostic(
