@@ -5,3 +5,18 @@ endings: [
 ]
 joiners: ["-", "'"]  # abbreviations take a hyphen: BMT-nin
 lower: {I: ı, İ: i}  # dotted and dotless i are different letters
+stacked_endings: [lar, lər, dır, dir, dur, dür, mı, mi]  # Bakıdakı-lar
+
+# Dictionary forms. Only the last word of a name inflects.
+dictionary_endings: []
+agreeing_words: []
+restored_endings: {dan: "", dən: "", nın: "", nin: "", nun: "", nün: "", dakı: "", dəki: "", ıda: ı, anda: an, ədə: ə}
+
+# Tokens and sentences. Model-labelled, like the rest of this file.
+clitics: []
+hyphen_suffixes: []
+hyphen_prefixes: []
+leading_abbreviations: [dr, prof, dos, akad, məs]
+abbreviations: [küç, pr, şəh, e.ə]
+final_abbreviations: [s, b]
+sentence_starters: [Bu, O, Onlar, Biz, Mən, Siz, Bir, Və, Amma, Lakin, Çünki, Əgər, Sonra, İndi, Hər, Belə, Həmin]

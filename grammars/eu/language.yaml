@@ -34,3 +34,31 @@ stem_changes:
   tz: [z]    # Zarautz, Zarauz-ko
   ts: [s]    # Amorots, Amoros-ko
 compound_marks: ["#"]
+
+# Dictionary forms. A name that ends in a common noun keeps its article: Europako Banku Zentrala.
+dictionary_endings: [a, ak]
+agreeing_words: []  # only the last word of a phrase inflects
+letters: {V: [a, e, i, o, u]}
+restored_endings: {
+  Vren: V, Vrekin: V, Vrentzat: V, Vtik: V, Vraino: V, Vrantz: V, Vrako: V, Vko: V, ean: a, etako: ak, etan: ak,
+  etatik: ak, etara: ak, ngo: "n", lgo: l, ndik: "n", rreko: r, rretik: r, rrera: r, leko: l, letik: l, seko: s,
+  zeko: z, neko: "n", Vri: Vri, ari: a, iko: iko, aiko: aia, Vrena: Vrena,
+}
+from_lemma:
+  NOUN Plur: {"": ak, a: ak, ak: ak, r: rrak}
+  ADJ Plur: {"": ak, a: ak, r: rrak}
+  NOUN: {"": a, a: a, r: rra}
+  ADJ: {"": a, a: a, r: rra}
+
+# Tokens and sentences. Model-labelled, like the rest of this file.
+ordinals: [digits, roman]
+clitics: []
+hyphen_suffixes: []
+hyphen_prefixes: []
+leading_abbreviations: [Dr, Sr, Sra, Mr, Mrs, St, Prof, adib, ik, esk]
+abbreviations: [Jn, jn, and, Jr, Inc, Co, Ltd, S.A, S.L, Koop, K.a, K.o, zk, or, tel]
+final_abbreviations: [etab, etc, e.a]
+sentence_starters: [
+  Eta, Baina, Hala, Beraz, Gainera, Ordea, Hau, Hori, Hura, Honek, Horrek, Hauek, Horiek, Haiek, Ni, Gu, Zu, Nik, Guk,
+  Bere, Gure, Ez, Bai, Orain, Gaur, Atzo, Bihar, Gero, Ondoren, Bestalde, Horregatik, Horrela, Izan, Oraindik, Zer, Nola,
+]

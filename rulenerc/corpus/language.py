@@ -29,6 +29,7 @@ _PLAIN_MARKS = {
 _PLAIN_LETTERS = dict(zip("øØłŁđĐħĦŧŦı", "oOlLdDhHtTi", strict=True))
 _ACCENTS = "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]"  # not the vowel signs of Indic scripts, which are marks too
 _AFFIX_LISTS = ("stacked_endings", "dictionary_endings", "prefixes", "elisions")
+_BASIC_KEYS = ("endings", "dictionary_endings", "joiners", "stem_changes", "declensions", "compound_marks", "lower")
 _FOLDED_LANGUAGES: dict[tuple[str, bool, bool], Language] = {}
 
 Pairs = Sequence[Sequence[str]]
@@ -172,10 +173,19 @@ def read_yaml(path: str | Path) -> Any:
 
 
 def read_language(path: Path) -> Language:
-    """Read and validate a `language.yaml`."""
+    """Read and validate a `language.yaml`.
+
+    A user's file for a shipped language, such as `fi/language.yaml`, takes the keys that it lacks from the shipped
+    file. The basic keys are the exception, so that a user's list of endings is never mixed with other stem changes.
+    """
     from rulenerc.corpus.language_file import validated
 
     lists, tables = validated(read_yaml(path) or {}, path, plain_key)
+    shipped = SHIPPED / "grammars" / path.parent.name.lower() / LANGUAGE_FILE
+    if path.parent.name and os.path.isfile(shipped) and not shipped.samefile(path):
+        more_lists, more_tables = validated(read_yaml(shipped), shipped, plain_key)
+        lists = {key: items for key, items in more_lists.items() if key not in _BASIC_KEYS} | lists
+        tables = {key: pairs for key, pairs in more_tables.items() if key not in _BASIC_KEYS} | tables
     bare = [*lists.pop("endings", ()), *lists.get("stacked_endings", ())]
     joiners = ("", *lists.get("joiners", ()), *lists.get("suffix_marks", ()))
     fields = (
