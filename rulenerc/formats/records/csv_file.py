@@ -127,7 +127,7 @@ class CsvTable(Table):
         self.size, self.lines = len(self._rows), np.array(firsts, np.int32)
         self.keys = dict.fromkeys(filter(None, header.titles), self.size)
 
-    def check(self) -> None:
+    def check(self, used: Sequence[str] = ()) -> None:
         """Report the first row that could not be read."""
         if self._problem:
             raise self._problem

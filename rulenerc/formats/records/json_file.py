@@ -28,6 +28,7 @@ from rulenerc.formats.writer import Packer, WriteOptions
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import i64, kernel
+from rulenerc.native.primitives import LANES, bytes_within, lowest_bit
 
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _SPACE = b'"\\,: '
 _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE = b"[]{}"
@@ -43,17 +44,35 @@ def _find_marks(data: Bytes, size: int, marks: Ints) -> int:
 
     Each mark has three numbers: its offset, where the text before it ends, and where the text after it starts.
     """
-    at = depth = count = whole = 0
-    while at < size:
-        byte = i64(data[at])
-        if byte == _QUOTE:
-            at += 1
-            while at < size and data[at] != _QUOTE:
-                at += 2 if data[at] == _BACKSLASH else 1
-        else:
+    depth = count = whole = in_string = escapes_next = 0
+    for base in range(0, size, LANES):  # the data is padded; a mask has a bit for each of these bytes
+        escaped, backslashes, escapes_next = escapes_next, bytes_within(data, base, _BACKSLASH, _BACKSLASH), 0
+        while backslashes:
+            bit = backslashes & -backslashes
+            backslashes ^= bit
+            if not escaped & bit:
+                escaped |= bit << 1
+                escapes_next = 1 if bit < 0 else 0
+        quoted = bytes_within(data, base, _QUOTE, _QUOTE) & ~escaped
+        for step in range(6):  # each bit becomes the parity of the quotes up to it
+            quoted ^= quoted << (1 << step)
+        quoted ^= in_string
+        in_string = quoted >> (LANES - 1)
+        brackets = bytes_within(data, base, _OPEN, _OPEN) | bytes_within(data, base, _CLOSE, _CLOSE)
+        brackets |= bytes_within(data, base, _OPEN_LIST, _OPEN_LIST) | bytes_within(
+            data, base, _CLOSE_LIST, _CLOSE_LIST
+        )
+        ahead = ~quoted & (
+            brackets | bytes_within(data, base, _COMMA, _COMMA) | bytes_within(data, base, _COLON, _COLON)
+        )
+        while ahead if depth == 1 else ahead & brackets:
+            place = lowest_bit(ahead if depth == 1 else ahead & brackets)
+            ahead &= -2 << place
+            at = base + place
+            byte = i64(data[at])
             if byte == _OPEN or (depth > 0 and byte == _OPEN_LIST):
                 depth += 1
-            if depth == 1 and (byte == _OPEN or byte == _CLOSE or byte == _COMMA or byte == _COLON):  # noqa: SIM109
+            if depth == 1 and byte != _CLOSE_LIST:
                 before, after = at, at + 1
                 while before > 0 and data[before - 1] <= _SPACE:
                     before -= 1
@@ -64,7 +83,6 @@ def _find_marks(data: Bytes, size: int, marks: Ints) -> int:
                 whole = count if byte == _CLOSE else whole
             if (depth > 0 and byte == _CLOSE) or (depth > 1 and byte == _CLOSE_LIST):
                 depth -= 1
-        at += 1
     return whole
 
 
@@ -75,7 +93,8 @@ class JsonTable(Table):
         super().__init__(chunk)
         self._is_array, data = is_array, chunk.array
         marks = np.empty(3 * len(data) + 3, np.int32)  # only the pages that are written take memory
-        offsets, befores, afters = marks[: _find_marks(data, len(data), marks)].reshape(-1, 3).T.copy()
+        padded = np.frombuffer(chunk.data + bytes(LANES), np.uint8)
+        offsets, befores, afters = marks[: _find_marks(padded, len(data), marks)].reshape(-1, 3).T.copy()
         kinds = data[offsets]
         self.starts, self._ends = offsets[kinds == _OPEN], offsets[kinds == _CLOSE] + 1
         self.size, self._last_value_ends = len(self.starts), befores[kinds == _CLOSE]
@@ -84,18 +103,17 @@ class JsonTable(Table):
         self._members = Ranges(data, afters[colons], np.maximum(afters[colons], befores[colons + 1]))
         self._owners = self._ends.searchsorted(offsets[colons])
         self._colon = ": " if len(colons) and afters[colons[0]] > offsets[colons[0]] + 1 else ":"
-        codes, vocabulary = chunk.coded("keys", self._names)
-        present = distinct(codes)
-        self._codes, self._codes_of = codes, dict[str, list[int]]()
+        codes = chunk.coded("keys", self._names).codes
+        self._codes, self._codes_of, self._found = codes, dict[str, list[int]](), dict[str, Longs]()
         counts, keys = np.bincount(codes), dict[str, int]()
-        spellings = vocabulary.ranges(present)
-        in_order = np.argsort(np.unique(codes, return_index=True)[1]) if len(present) else present
-        for number in in_order.tolist():
+        firsts = np.zeros(len(counts), np.int64)
+        firsts[codes[::-1]] = np.arange(len(codes))[::-1]
+        for first in np.sort(firsts[counts > 0]).tolist():
             with suppress(ValueError):  # reported by `check`
-                key = str(json.loads(spellings.data[spellings.starts[number] : spellings.ends[number]].tobytes()))
-                self._codes_of.setdefault(key, []).append(int(present[number]))
-                keys[key] = keys.get(key, 0) + int(counts[present[number]])
-        self.keys, self._found = keys, dict[str, Longs]()
+                key = str(json.loads(chunk.data[self._names.starts[first] : self._names.ends[first]]))
+                self._codes_of.setdefault(key, []).append(int(codes[first]))
+                keys[key] = keys.get(key, 0) + int(counts[codes[first]])
+        self.keys = keys
 
     @cached_property
     def _line_ends(self) -> Longs:
@@ -114,8 +132,10 @@ class JsonTable(Table):
     def _members_of(self, key: str) -> Longs:
         """Return each object's last member with this key, or -1."""
         if key not in self._found:
-            members, found = np.flatnonzero(np.isin(self._codes, self._codes_of.get(key, []))), np.full(self.size, -1)
-            found[self._owners[members]] = members
+            found = np.full(self.size, -1)
+            for code in self._codes_of.get(key, ()):  # a key may be spelled with escapes too
+                members = np.flatnonzero(self._codes == code)
+                found[self._owners[members]] = members
             self._found[key] = found
         return self._found[key]
 
@@ -135,6 +155,8 @@ class JsonTable(Table):
         members = self._members_of(key)
         spelled = self._members.at(members[members >= 0])
         values: list[Any] = self._loads(b"[%b]" % concat_rows(spelled, ",").data[:-1].tobytes())
+        if len(values) != len(spelled.starts):  # the only one is missing
+            self.check()
         if len(values) == self.size:
             return values
         given = iter(values)
@@ -178,7 +200,19 @@ class JsonTable(Table):
             self.chunk.data[start:end] for start, end in zip(self.starts.tolist(), self._ends.tolist(), strict=True)
         ]
 
-    def check(self) -> None:
+    def check(self, used: Sequence[str] = ()) -> None:
+        """Check the chunk. The values that will be used are decoded now, and left out of the rest of the check."""
+        members = np.sort(np.concatenate([np.full(1, -1), *map(self._members_of, used)]))
+        if members[-1] >= 0:
+            for key in used:
+                self.values(key)
+            spelled = self._members.at(distinct(members[members >= 0].astype(np.int32)))
+            rest = spliced(spelled, chosen(["0"], np.zeros(len(spelled.starts), np.int32)))
+            with suppress(RulenercError):  # found again below, with its line
+                return JsonTable(self.chunk._replace(data=rest), self._is_array).check()
+        return self._check_all()
+
+    def _check_all(self) -> None:
         """Check each object, and what lies between them. Only a chunk without any may stop inside one."""
         chunk, data = self.chunk, self.chunk.data
         if self.size or chunk.is_last:

@@ -6,7 +6,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
@@ -18,6 +20,7 @@ from rulenerc.formats.records.table import Table
 
 TOKENS = "tokens"
 ANSWERS = ("accept", *DECLINED)
+_START, _END = itemgetter("start"), itemgetter("end")
 _OWN_KEYS = (TOKENS, ANSWER, "_input_hash", "_task_hash", "_view_id")
 
 
@@ -35,7 +38,7 @@ def has_token_offsets(table: Table) -> bool:
 def token_offsets(tokens: Any, text: str) -> tuple[list[int], list[int]] | None:
     """Return where a task's tokens start and end, or None if it has none that fit its text."""
     try:
-        starts, ends = list(map(itemgetter("start"), tokens)), list(map(itemgetter("end"), tokens))
+        starts, ends = list(map(_START, tokens)), list(map(_END, tokens))
         fits = text[starts[-1] : ends[-1]] == tokens[-1]["text"] and not text[ends[-1] :].strip()
         is_within = min(starts) >= 0 and max(ends) <= len(text) and isinstance(sum(starts) + sum(ends), int)
         return (starts, ends) if fits and is_within else None
@@ -65,18 +68,14 @@ class ProdigySpans(SpanLists):
     def span_maker(self, model: Any, shape: Shape, lists: list[list[Any]]) -> Callable[[Place, Any], Any]:
         """Return a function that makes a span, with the numbers of its tokens if the task lists them."""
         make, tokens = super().span_maker(model, shape, lists), self.table.values(TOKENS)
-        numbers: dict[int, list[dict[Any, int]]] = {}
 
         def with_tokens(place: Place, label: Any) -> Any:
             record, start, end, _ = place
-            item = make(place, label)
-            if record not in numbers:
-                listed = [token for token in tokens[record] or () if isinstance(token, dict)]
-                numbers.clear()  # the records come in order
-                numbers[record] = [{token.get(edge): n for n, token in enumerate(listed)} for edge in ("start", "end")]
-            firsts, lasts = numbers[record]
-            if start in firsts and end in lasts and isinstance(item, dict):
-                item["token_start"], item["token_end"] = firsts[start], lasts[end]
+            item, listed = make(place, label), tokens[record]
+            with suppress(TypeError, LookupError):  # it lists none
+                first, last = bisect_right(listed, start, key=_START) - 1, bisect_left(listed, end, key=_END)
+                if listed[first]["start"] == start and listed[last]["end"] == end:
+                    item["token_start"], item["token_end"] = first, last
             return item
 
         return with_tokens

@@ -69,7 +69,7 @@ class PubtatorTable(Table):
             return False
         return True
 
-    def check(self) -> None:
+    def check(self, used: Sequence[str] = ()) -> None:
         """Report the first line that could not be read."""
         if self._problem:
             raise self._problem

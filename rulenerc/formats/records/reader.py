@@ -82,7 +82,7 @@ class RecordReader(Reader):
     def parse(self, chunk: Chunk) -> Content:
         """Read the records as sentences or as texts."""
         table = self.table(chunk)
-        table.check()
+        table.check(table.present(("tokens", self.layout.key, *self.layout.tag_keys, "annotations", "predictions")))
         if self.layout.kind != "sentences":
             from rulenerc.formats.records.texts import Texts
 
@@ -119,9 +119,10 @@ class RecordReader(Reader):
         has_documents = table.present(COMMENT_KEYS["newdoc"])
         if self.layout.kind != "sentences" or not (whole_documents or has_documents):
             return table.size, ChunkContext()
-        if not whole_documents and len(as_list(table.value(table.size - 1, self.layout.key))) > 1:
-            names = (table.value(table.size - 1, key) for key in has_documents)
-            return table.size, ChunkContext(name_in(next((name for name in names if name is not None), None)))
+        for row in () if whole_documents else range(table.size)[::-1]:
+            if len(as_list(table.value(row, self.layout.key))) > 1:  # surely a sentence, and no document mark
+                names = (table.value(row, key) for key in has_documents)
+                return row + 1, ChunkContext(name_in(next((name for name in names if name is not None), None)))
         with collected_warnings():
             scan = self._sentences(table)
         bounds = (

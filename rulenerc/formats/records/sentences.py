@@ -8,10 +8,11 @@ Tags may be numbers, and a list of spans over tokens may take their place. A doc
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 from unicodedata import normalize
 
@@ -65,8 +66,12 @@ class Sentences(TaggedScan):
         self._comments = {name: table.present(keys) for name, keys in COMMENT_KEYS.items()}
         self._stated: dict[str, list[Any]] = {}
         if self._comments["newdoc"] or self.chunk.context.before:
-            names = [self.chunk.context.before, *(self.comment(number, "newdoc") for number in range(len(self.rows)))]
-            self.marked = sorted(self.marked + [at for at, name in enumerate(names[1:]) if name != names[at]])
+            stated = table.values(*self._comments["newdoc"])
+            names = [self.chunk.context.before, *map(stated.__getitem__, self.rows.tolist())]
+            changes = (
+                at for at, (old, new) in enumerate(pairwise(names)) if old != new and name_in(old) != name_in(new)
+            )
+            self.marked = sorted((*self.marked, *changes))
 
     def _read_forms(self) -> tuple[Ranges, Any]:
         table, key = self.table, self.layout.key
@@ -151,6 +156,22 @@ class Sentences(TaggedScan):
         if key not in self._columns:
             self._columns[key] = self._named(key, *self._parallel([key]), self.names_under(key), OUTSIDE)
         return self._columns[key]
+
+    def style(self) -> tags.Style:
+        """Return the style of the file's own tags."""
+        return tags.style_of(self.first_tags(self.gold_key()))
+
+    def first_tags(self, key: str) -> list[str]:
+        """Return the file's first tags under a key, without decoding the chunks of JSON in which it has only `O`."""
+        name = json.dumps(key).encode()
+        only_outside = re.compile(re.escape(name) + rb': ?\[\s*+(?:"O",?\s*+)*+\]')
+
+        def find(chunk: Chunk) -> list[str]:
+            if 0 < chunk.data.count(name) == len(only_outside.findall(chunk.data)):
+                return []
+            return tags.sample((self if chunk is self.chunk else self.scan(chunk)).tags_under(key))
+
+        return self.chunk.first_in_file(("tags", key), find, tags.SAMPLE_SIZE)
 
     def numbers_under(self, key: str) -> Longs | None:
         """Return each token's number under a key or -1, or None if the key has no lists of numbers."""

@@ -243,7 +243,10 @@ class SpanLists:
         if (sample := self.table.sample(key)) and as_list(sample) and first_span(self.table, key) is None:
             raise self.overwriting(key)
         is_edit = options.original is not None and key == self.gold_key()
-        model = self.in_file(("model", key), lambda table: first_span(table, key)) or self._usual_span(key)
+        has_any = self.in_file("keys", span_keys)  # spares two more searches through a file without spans
+        model = (has_any and self.in_file(("model", key), lambda table: first_span(table, key))) or self._usual_span(
+            key
+        )
         (old, old_keys), lists = old_under(key), self.lists(key)
         fates, added = match_entities(old_keys, entities, is_edit) if old else ([], range(entities.spans.size))
         keys = entities.keys() if old else []
@@ -292,7 +295,7 @@ class SpanLists:
                     relations[record] = _remaining(as_list(old_relations), lists[record], kept, items)
                     lost["relation(s) of entities that were removed"] += len(old_relations) - len(relations[record])
             written[record] = items
-        form = self.in_file(("form", key), lambda table: table.sample(key))
+        form = has_any and self.in_file(("form", key), lambda table: table.sample(key))
         if isinstance(form, (str, dict)):
             written = {record: spelled_like(form, items) for record, items in written.items()}
         changes: Changes = {key: written} if written or entities.origins or not is_edit else {}

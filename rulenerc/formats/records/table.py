@@ -68,8 +68,8 @@ class Table:
         """Return the chunk with these changes. `names` has what the numbers under some keys now stand for."""
         raise NotImplementedError
 
-    def check(self) -> None:
-        """Raise an error if the chunk's syntax is wrong anywhere."""
+    def check(self, used: Sequence[str] = ()) -> None:
+        """Raise an error if the chunk's syntax is wrong anywhere. The keys `used` will be asked for later."""
 
     def has(self, key: str) -> Mask:
         """Flag the records that have this key, even if its value is null."""

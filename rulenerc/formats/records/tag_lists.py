@@ -65,7 +65,7 @@ def _set_tags(scan: Sentences, entities: Annotation, options: RetagOptions) -> E
     key = (is_edit and scan.gold_key()) or _output_key(scan, options.key)
     own_keys = [key for key in scan.layout.tag_keys if not _lacks_names(scan, key)]
     model = key if is_edit or key in own_keys else next(iter(own_keys), "")  # a new list follows the old
-    style = tags.style_of(scan.sample(model, lambda other: other.tags_under(model)) if model else [])
+    style = tags.style_of(scan.first_tags(model) if model else [])
     if not is_edit and (model != key or not style.has_labels):
         style = tags.Style(style.scheme if style.has_labels else "iob2")
     changed = np.ones(scan.sentences[-1], np.bool_)

@@ -47,9 +47,12 @@ FILES = {
         {"start": 10, "end": 14, "label": "LOC", "answer": "reject"}]}),
     "label-studio": json.dumps([task({"result": [result(0, 9, "PER"), result(15, 19, "LOC"),
                                                  {"type": "choices", "value": {"choices": ["news"]}}]})], indent=2),
-    "spans minimal export": json.dumps([{"text": TEXT, "label": [result(0, 9, "PER")["value"], result(15, 19, "LOC")["value"]]}]),
-    "spans by type": lines({"content": TEXT, "mentions": [{"begin": 0, "end": 10, "type": "PER"}, {"begin": 15, "end": 19, "type": "LOC"}]}),
-    "spans in columns": lines({"text": TEXT, "entities": {"start": [0, 15], "end": [9, 19], "label": ["PER", "LOC"]}}),
+    "spans minimal export": json.dumps([{"text": TEXT, "label": [
+        result(0, 9, "PER")["value"], result(15, 19, "LOC")["value"]]}]),
+    "spans by type": lines({"content": TEXT, "mentions": [
+        {"begin": 0, "end": 10, "type": "PER"}, {"begin": 15, "end": 19, "type": "LOC"}]}),
+    "spans in columns": lines({"text": TEXT, "entities": {
+        "start": [0, 15], "end": [9, 19], "label": ["PER", "LOC"]}}),
     "spans with tokens": lines({"text": TEXT, "tokens": TEXT.split(), "entities": [[0, 9, "PER"], [15, 19, "LOC"]]}),
     "pubtator": "7|t|Ada Quill left\r\n7|a|Oslo.\r\n7\t0\t9\tAda Quill\tPER\tQ1\r\n7\t15\t19\tOslo\tLOC\r\n7\tCID\tQ1\tQ2\r\n",
     "text-csv": f'\ufeffId;Text;entities\r\n"1";{TEXT};[(0, 9, \'PER\'), (15, 19, \'LOC\')]\r\n',
@@ -141,7 +144,8 @@ NOT_GOLD = {
                      prodigy_task({"answer": "ignore"}, ()), prodigy_task({}, [(4, 8, "BAD")])),
     "label-studio": json.dumps([
         *[task({"result": [result(0, 3, "NE")]}, {"result": [], "was_cancelled": True}, text="Ada left")] * 5,
-        task({"result": [result(0, 3, "BAD")], "was_cancelled": True}), task(), task(predictions=[{"result": [result(0, 3, "BAD")]}])]),
+        task({"result": [result(0, 3, "BAD")], "was_cancelled": True}), task(),
+        task(predictions=[{"result": [result(0, 3, "BAD")]}])]),
 }  # fmt: skip
 
 
