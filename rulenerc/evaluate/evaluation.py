@@ -101,7 +101,7 @@ def evaluate_corpus(
 ) -> Summary:
     """Score a grammar's result, or one phase's layer, on a gold corpus. `strict` ignores ill-formed gold entities."""
     stream, tally = recognizer.stream(all_phases=bool(phase)), Tally(recognizer.program.origins)
-    read_options = read_options._replace(role="gold")
+    read_options = read_options._replace(role="gold").with_language(recognizer.language)
     labels = corpus_labels(path, read_options) if recognizer.program.needs_input else ()
 
     def compare(tokens: Tokens) -> tuple[Comparison, bool]:
