@@ -53,7 +53,8 @@ def tag_files(
 
     grammar_files = [path for path, _ in program.files]
     finding = Finding(find, stream.needs_documents, recognizer.language, grammar_files, finish, program.needs_input)
-    written = write_corpora(paths, output, to, read_options or ReadOptions(), finding, progress)
+    read_options = (read_options or ReadOptions()).with_language(recognizer.language)
+    written = write_corpora(paths, output, to, read_options, finding, progress)
     return notices + written
 
 

@@ -258,6 +258,12 @@ def _slot(table: LiveTable, data: Bytes, start: int, end: int, hashed: int) -> i
 
 
 @subroutine
+def find_code(table: LiveTable, data: Bytes, start: int, end: int) -> int:
+    """Return the code of the string `data[start:end]`, or -1. This is for other modules' kernels."""
+    return i64((table.slots[_slot(table, data, start, end, _hash(data, start, end))] & _CODE_BITS) - 1)
+
+
+@subroutine
 def _likely_code(slots: Longs, size: int, hashed: int) -> int:
     """Guess a hash's code without a branch, for prefetching."""
     first, second = slots[hashed & (size - 1)], slots[(hashed + 1) & (size - 1)]

@@ -2,35 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 import numpy as np
-import regex
 
 from rulenerc.corpus.columns import COLUMNS, EMPTY
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
 from rulenerc.files import read_bytes
 from rulenerc.formats.preprocess.offsets import word_places
-from rulenerc.formats.preprocess.tokenizer import BLANK, TokenizedText
+from rulenerc.formats.preprocess.tokenizer import BLANK, LINE_END_HYPHEN, TokenizedText, without_line_breaks
+from rulenerc.formats.preprocess.tokenizer.characters import HYPHENS, SOFT_CHARACTERS
 from rulenerc.native.forking import cached_property
+from rulenerc.native.interner import Ranges
 
 Word = Sequence[str | None]  # form, lemma, UPOS, XPOS, features
 WrittenToken = tuple[int, int, list[Word]]  # its characters, and the one or more words that it spells
 
-_CLUSTER = regex.compile(rf"({BLANK}+)|.\p{{M}}*")
+_PIECE = rf"(?P<wrap>(?<=[^\W\d]){LINE_END_HYPHEN})|[{SOFT_CHARACTERS}]+|(?P<space>{BLANK}+)|(?P<letter>.)"
 
 
 class Tagger:
     """A tool that can tokenize and tag text, or tag tokens."""
 
     def analyse(self, text: str, paragraphs: Sequence[int]) -> TokenizedText:
-        """Tokenize and tag text. The tool sees paragraphs in NFC with single spaces, but offsets count in `text`."""
+        """Tokenize and tag text. The tool sees plain paragraphs, but forms and offsets are those of `text`."""
         plain = [_plain(text, start, end) for start, end in pairwise((*paragraphs, len(text)))]
         plain = [(paragraph, origins) for paragraph, origins in plain if paragraph]
         places, words, sentences = list[tuple[int, int]](), list[Word](), [0]
@@ -38,12 +40,14 @@ class Tagger:
             for sentence in filter(None, found):
                 for start, end, parts in sentence:
                     token = text[origins[start] : origins[end]]
-                    parts = [(token, *parts[0][1:])] if len(parts) == 1 else parts
+                    form = without_line_breaks(token) if "\n" in token else token
+                    parts = [(form, *parts[0][1:])] if len(parts) == 1 else parts
                     places += word_places(token, origins[start], [part[0] or "" for part in parts])
                     words += parts
                 sentences.append(len(words))
         starts, ends = np.array(places, np.int64).reshape(-1, 2).T.copy()
-        return TokenizedText(starts, ends, np.array(sentences), _columns(words))
+        columns = {name: Ranges.of_texts(values) for name, values in _columns(words).items()}
+        return TokenizedText(starts, ends, np.array(sentences), columns)
 
     def tag(self, sentences: list[list[str]]) -> dict[str, list[str]]:
         """Tag text that is tokenized already, and return its columns."""
@@ -57,11 +61,21 @@ class Tagger:
 
 
 def _plain(text: str, start: int, end: int) -> tuple[str, list[int]]:
-    """Return a paragraph in NFC with single spaces, and the offset in `text` of each of its characters."""
-    pieces, origins = list[str](), list[int]()
-    for cluster in _CLUSTER.finditer(text, start, end):
-        pieces.append((" " if origins else "") if cluster[1] else normalize("NFC", cluster[0]))
-        origins += [cluster.start()] * len(pieces[-1])
+    """Return a paragraph as tools were trained to read it, and the offset in `text` of each of its characters.
+
+    It is in NFC, with single spaces and plain hyphens, and has no soft hyphens and no words broken at a line's end.
+    """
+    clusters = list[tuple[int, str]]()
+    for piece in re.compile(_PIECE).finditer(text, start, end):
+        if (letter := piece["letter"]) and clusters and category(letter).startswith("M"):
+            clusters[-1] = clusters[-1][0], clusters[-1][1] + letter
+        elif mark := letter or (piece["wrap"] and without_line_breaks(text[piece.start() : piece.end() + 1])[0]):
+            if mark not in SOFT_CHARACTERS:
+                clusters.append((piece.start(), "-" if mark in HYPHENS else mark))
+        elif piece["space"] and clusters:
+            clusters.append((piece.start(), " "))
+    pieces = [normalize("NFC", cluster) for _, cluster in clusters]
+    origins = [offset for (offset, _), piece in zip(clusters, pieces, strict=True) for _ in piece]
     return "".join(pieces).rstrip(" "), [*origins, end]
 
 

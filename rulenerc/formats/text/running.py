@@ -2,37 +2,41 @@
 
 A chunk ends right after the last token of a sentence. It takes along a margin of the text on either side, which is all
 that the tokenizer ever consults: whether `B.` is an initial depends on the next word, and whether a line break ends a
-paragraph on the lengths of two lines. A tagger sees whole passages, so with one a chunk ends between passages. If a
+paragraph on the lines around it. A tagger sees whole passages, so with one a chunk ends between passages. If a
 long document must be cut inside a passage, both chunks have it tagged and keep their own part.
 """
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from rulenerc.arrays import Longs
 from rulenerc.corpus import documents
 from rulenerc.corpus.annotation import Annotation, keys_of_characters
-from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.corpus.language import Language, load_language
+from rulenerc.diagnostics import Location, RulenercError, collected_warnings, error
 from rulenerc.formats.chunks import Chunk, ChunkContext, ChunkEnd
+from rulenerc.formats.concat import concat_rows
 from rulenerc.formats.options import ENCODING_HINT, TAGGER_COLUMNS
-from rulenerc.formats.preprocess.taggers import Tagger, load_tagger
-from rulenerc.formats.preprocess.tokenizer import BLANK, MAX_WRAPPED_LINE, TokenizedText, paragraph_starts, tokenize
+from rulenerc.formats.preprocess.tokenizer import CONTEXT_CHARACTERS, TokenizedText, find_paragraphs, tokenize
+from rulenerc.formats.preprocess.tokenizer.characters import BLANKS
 from rulenerc.formats.reader import Content, CorpusFile, Gold, Reader, RetagOptions, Text, Written
-from rulenerc.native.interner import Ranges
 
 PASSAGE_CHARACTERS = 200_000  # a longer paragraph is given to a tagger in passages of about this length
-_MARGIN = MAX_WRAPPED_LINE + 10  # in characters other than white space
+_MARGIN = rf"(?:\W*+\w?){{{CONTEXT_CHARACTERS}}}"  # counts only letters and digits, which errs on the safe side
+_TOUCHING_BREAK = "\0"  # the context after a chunk whose last token a break and the next token follow at once
 _TAIL_CHARACTERS = 3000
 _MAX_TRIED_PLACES = 100
 _CHARACTERS_PER_TOKEN = 4  # fewer than in most texts; it only decides when to start looking for a cut
+_named_language = cache(load_language)
 
 Retag = Callable[[TokenizedText, Annotation | None, RetagOptions], Written]
 
@@ -52,6 +56,10 @@ class PlainText(NamedTuple):
     segments: Longs | None = None
     breaks: Sequence[int] = ()  # where a paragraph must start, as it does with each document
 
+    def forced_breaks(self, shift: int = 0) -> list[int]:
+        """Return where paragraphs must start, in order, with `shift` added."""
+        return sorted({offset + shift for offset in (*self.breaks, *self.documents)})
+
     def in_source(self, starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
         """Return the offsets in `source` of these stretches, without any markup at their edges."""
         if self.segments is None:
@@ -65,7 +73,7 @@ class PlainText(NamedTuple):
 class RunningTextReader(Reader):
     """Reads a format that has untokenized text."""
 
-    block_share = 1 / 8
+    block_share = 1 / 4
 
     def __init__(self, head: str, source: CorpusFile) -> None:
         if "\0" in head:
@@ -94,10 +102,10 @@ class RunningTextReader(Reader):
         """
         words = self._tokenize(text, chunk.context)
         if adjust:
-            starts, ends, sentences = adjust(words)
-            forms = [text.string[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-            words = TokenizedText(starts, ends, sentences, {"form": forms})
-        return _content(text, words, Annotation.of_characters(text.entities, *words[:2]), chunk.context, retag, extras)
+            words = TokenizedText.of_offsets(text.string, *adjust(words))
+        return text_content(
+            text, words, Annotation.of_characters(text.entities, *words[:2]), chunk.context, retag, extras
+        )
 
     def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after the last sentence or document that enough text follows for its end to be certain."""
@@ -107,8 +115,8 @@ class RunningTextReader(Reader):
             text, source_offset = self.window_text(window, source)
         except (RulenercError, UnicodeDecodeError):
             return ChunkEnd(len(window.data))  # the main pass reports it, with its line
-        string, context = text.string, window.context
-        limit = len(string) - len(_margin_before(string, len(string)))
+        string, context, breaks = text.string, window.context, text.forced_breaks()
+        limit = len(string) - len(_margin_before(string))
         starts = (
             self._document_starts(text, context, limit)
             if whole_documents
@@ -118,49 +126,63 @@ class RunningTextReader(Reader):
             end = _end_of_token_before(string, start)
             if end and (offset := source_offset(end)):
                 first, last = passage or (end, end)
+                # Nothing beyond a forced break matters, and the neighbouring chunk would not know of the break.
+                following = bisect_left(breaks, last)
+                opening = breaks[earlier - 1] if (earlier := bisect_right(breaks, first)) else -len(context.before)
+                closing = breaks[following] if following < len(breaks) else len(string)
                 joined, shift = context.before + string, len(context.before)
-                before = _margin_before(joined, shift + first) + joined[shift + first : shift + end]
-                after = string[end:last] + _margin_after(string, last)
-                return ChunkEnd(bom + len(source[:offset].encode()), ChunkContext(before, after, end - first))
+                before = _margin_before(joined[shift + opening : shift + first]) + joined[shift + first : shift + end]
+                after = string[end:last] + _margin_after(string[last:closing])
+                following_context = ChunkContext(
+                    before, after or (_TOUCHING_BREAK if start == end else " "), end - first
+                )
+                return ChunkEnd(bom + len(source[:offset].encode()), following_context)
         return ChunkEnd()
 
     @property
-    def _tagger(self) -> Tagger | None:
-        read_options = self.source.read_options
-        return load_tagger(str(read_options.tagger)) if read_options.tags_words else None
+    def _language(self) -> Language:
+        language = self.source.read_options.language
+        return _named_language(language) if isinstance(language, str) else language or Language()
 
     def _tokenize(self, text: PlainText, context: ChunkContext) -> TokenizedText:
-        string, passages = self._passages(text, context)
-        end = context.overlap + len(text.string)
-        if tagger := self._tagger:
-            count = bisect_left(passages, end)
-            words = tagger.analyse(string[: [*passages, len(string)][count]], passages[:count])
+        read_options = self.source.read_options
+        if read_options.tags_words:
+            from rulenerc.formats.preprocess.taggers import load_tagger
+
+            (string, passages), start = self._passages(text, context), context.overlap
+            count = bisect_left(passages, start + len(text.string))
+            words = load_tagger(str(read_options.tagger)).analyse(
+                string[: [*passages, len(string)][count]], passages[:count]
+            )
         else:
-            words = tokenize(string, passages)
-        return words.between(context.overlap, end) if context.overlap or context.after else words
+            string, start = context.before + text.string + context.after, len(context.before)
+            words = tokenize(string, self._language, text.by_lines, text.forced_breaks(start), start)
+        return words.between(start, start + len(text.string)) if start or context.after else words
 
     def _passages(self, text: PlainText, context: ChunkContext) -> tuple[str, list[int]]:
-        """Return the text with its overlap and what follows it, and where paragraphs or passages start in that."""
+        """Return the text with its overlap and what follows it, and where a tagger's passages start in that."""
         joined, start = context.before + text.string + context.after, len(context.before) - context.overlap
-        string = joined[start:]
-        starts = [0, *(offset - start for offset in paragraph_starts(joined, text.by_lines) if offset > start)]
-        starts = sorted({*starts, *(context.overlap + offset for offset in (*text.breaks, *text.documents))})
-        if self.source.read_options.tags_words:
-            starts = [
-                start for bounds in pairwise((*starts, len(string))) for start in _passage_starts(string, *bounds)
-            ]
-        return string, starts
+        paragraphs = find_paragraphs(joined, text.by_lines, text.forced_breaks(len(context.before)))
+        string, starts = joined[start:], [0, *(offset - start for offset in paragraphs if offset > start)]
+        bounds = pairwise((*starts, len(string)))
+        return string, [start for each in bounds for start in _passage_starts(string, *each, self._language)]
 
     def _sentence_starts(self, text: PlainText, context: ChunkContext, limit: int) -> Iterator[tuple[int, None]]:
         """Yield some offsets up to `limit` where the whole text has a new sentence, the last first."""
-        string, passages = self._passages(text, context._replace(after=""))
+        context = context._replace(after="")
         if self.source.read_options.tags_words:
+            passages = self._passages(text, context)[1]
             for start in passages[1 : bisect_right(passages, limit + context.overlap)][: -_MAX_TRIED_PLACES - 1 : -1]:
                 yield max(0, start - context.overlap), None
             return
-        # No token has a space, so tokenizing can begin at any.
-        for first in dict.fromkeys((string.rfind(" ", 0, max(0, limit - _TAIL_CHARACTERS)) + 1, 0)):
-            words = tokenize(string[first:], [start - first for start in passages[bisect_left(passages, first) :]])
+        # Nothing before a blank line matters, so the text after one near the end is tried first.
+        marks = ("\n",) if text.by_lines else ("\n\n", "\n\r\n")
+        near_end = max(text.string.rfind(mark, 0, max(0, limit - _TAIL_CHARACTERS)) for mark in marks)
+        for first in dict.fromkeys((max(0, near_end), 0)):
+            breaks = [offset for offset in text.forced_breaks(-first) if offset >= 0]
+            tail = PlainText(text.string[first:], "", by_lines=text.by_lines, breaks=breaks)
+            with collected_warnings():  # the last sentence is incomplete
+                words = self._tokenize(tail, ChunkContext() if first else context)
             starts = words.starts[words.sentences[1:-1]] + first
             yield from ((start, None) for start in starts[starts <= limit][::-1][:_MAX_TRIED_PLACES].tolist())
 
@@ -173,8 +195,9 @@ class RunningTextReader(Reader):
         if limit < _CHARACTERS_PER_TOKEN * documents.MAX_DOCUMENT_TOKENS:
             return
         context = context._replace(after="")
-        passages = [start - context.overlap for start in self._passages(text, context)[1]]
-        if self._tagger:  # the last passage may go on
+        passages = list[int]()
+        if self.source.read_options.tags_words:  # the last passage may go on
+            passages = [start - context.overlap for start in self._passages(text, context)[1]]
             limit = passages[bisect_right(passages, limit) - 1]
         words = self._tokenize(text, context)
         marked = words.starts[words.sentences[:-1]].searchsorted(list(text.documents)).tolist()
@@ -183,7 +206,7 @@ class RunningTextReader(Reader):
             start, end = int(words.starts[token]), int(words.ends[token - 1])
             following = bisect_left(passages, end)
             if start < limit:
-                is_inside = self._tagger is not None and passages[following] > start
+                is_inside = bool(passages) and passages[following] > start
                 yield start, (passages[following - 1], passages[following]) if is_inside else None
 
 
@@ -192,30 +215,33 @@ def decoded(chunk: Chunk) -> str:
     return chunk.data.decode("utf-8-sig" if chunk.is_first else "utf-8")
 
 
-def _content(
+def text_content(
     text: PlainText,
     words: TokenizedText,
     gold: Annotation,
-    context: ChunkContext,
-    retag: Retag | None,
-    extras: Mapping[str, int],
+    context: ChunkContext = ChunkContext(),  # noqa: B008
+    retag: Retag | None = None,
+    extras: Mapping[str, int] = {},
 ) -> Content:
+    """Return the content of a text whose words and entities are known."""
     marked = words.starts[words.sentences[:-1]].searchsorted(list(text.documents)).tolist()
     names = dict(zip(marked, text.documents.values(), strict=True))
-    newlines = np.flatnonzero(np.frombuffer(text.source.encode("utf-32-le"), np.uint32) == ord("\n"))
     in_source = text.in_source(words.starts, words.ends)
-    runs_on = bool(context.after) and not regex.match(BLANK, context.after)
+    if (lines := words.lines) is None or text.source is not text.string:
+        newlines = np.flatnonzero(np.frombuffer(text.source.encode("utf-32-le"), np.uint32) == ord("\n"))
+        lines = newlines.searchsorted(in_source[0])
+    runs_on = context.after == _TOUCHING_BREAK or context.after[:1] not in BLANKS
 
     def aligned(entities: Annotation) -> Content:
         edges = entities.character_offsets(words.starts, words.ends)
         split = _split_at_entities(words, text.string, *edges)
-        return _content(text, split, _on_tokens(entities, *edges, split), context, retag, extras)
+        return text_content(text, split, _on_tokens(entities, *edges, split), context, retag, extras)
 
     return Content(
         words.sentences.astype(np.int32),
-        newlines.searchsorted(in_source[0]).astype(np.int32),
-        len(newlines),
-        lambda name: Ranges.of_texts(words.columns[name]) if name in words.columns else None,
+        lines.astype(np.int32),
+        text.source.count("\n"),
+        words.columns.get,
         lambda: Gold(gold),
         (lambda tokens, entities, options: retag(words, entities, options)) if retag else None,
         marked,
@@ -239,7 +265,7 @@ def _on_tokens(entities: Annotation, starts: Longs, ends: Longs, words: Tokenize
 
 def _split_at_entities(words: TokenizedText, string: str, entity_starts: Longs, entity_ends: Longs) -> TokenizedText:
     """Split tokens and join sentences, so that no entity starts or ends inside a token, nor a sentence inside one."""
-    starts, ends, sentences, columns = words
+    starts, ends, sentences, columns, _ = words
     if not len(entity_starts):
         return words
     edges = np.unique(np.append(entity_starts, entity_ends))
@@ -248,23 +274,29 @@ def _split_at_entities(words: TokenizedText, string: str, entity_starts: Longs, 
     inside = (starts[holders] < edges) & (edges < ends[holders]) & alone
     edges, holders, openings = edges[inside], holders[inside], starts[sentences[:-1]]
     if len(edges):
-        old, split = np.insert(np.arange(len(starts)), holders, holders).tolist(), set(holders.tolist())
+        old, is_split = np.insert(np.arange(len(starts)), holders, holders), np.zeros(len(starts), np.bool_)
+        is_split[holders] = True
         starts, ends = np.insert(starts, holders + 1, edges), np.insert(ends, holders, edges)
-        forms = [
-            string[start:end] if word in split else columns["form"][word]
-            for word, start, end in zip(old, starts.tolist(), ends.tolist(), strict=True)
-        ]
-        columns = {"form": forms}
+        # The words of a multiword token are not spelled as the text is, so only the split ones take their forms from it.
+        kept, spelled = (
+            columns["form"].at(old),
+            TokenizedText.of_offsets(string, starts, ends, sentences).columns["form"],
+        )
+        kept = kept._replace(ends=np.where(is_split[old], kept.starts, kept.ends))
+        columns = {
+            "form": concat_rows(kept, spelled._replace(ends=np.where(is_split[old], spelled.ends, spelled.starts)))
+        }
     # A sentence starts inside an entity if more entities have started before it than have ended.
     crossed = np.sort(entity_starts).searchsorted(openings) > np.sort(entity_ends).searchsorted(openings, "right")
     return TokenizedText(starts, ends, np.append(starts.searchsorted(openings[~crossed]), len(starts)), columns)
 
 
-def _passage_starts(string: str, start: int, end: int) -> list[int]:
+def _passage_starts(string: str, start: int, end: int, language: Language) -> list[int]:
     """Divide a paragraph for a tagger. A passage ends at the first sentence that is far enough from its start."""
     passages = [start]
     if end - start > PASSAGE_CHARACTERS:
-        words = tokenize(string[start:end], ())
+        with collected_warnings():  # they are about words, which the tagger will find
+            words = tokenize(string[start:end], language)
         sentences = (words.starts[words.sentences[:-1]] + start).tolist()
         first = sentences[0] if sentences else start
         for sentence in sentences:
@@ -276,15 +308,16 @@ def _passage_starts(string: str, start: int, end: int) -> list[int]:
 
 def _end_of_token_before(string: str, offset: int) -> int:
     """Return the end of the last token before this offset, or 0."""
-    found = regex.compile(f"(?r)(?!{BLANK})(?s:.)").search(string, 0, offset)
-    return found.end() if found else 0
+    return len(string[:offset].rstrip(BLANKS))
 
 
-def _margin_before(string: str, offset: int) -> str:
-    found = regex.compile(rf"(?r)(?:\S\s*+){{0,{_MARGIN}}}").match(string, 0, offset)
-    return found[0] if found else ""
+def _margin_before(string: str) -> str:
+    size = 4 * CONTEXT_CHARACTERS
+    while len(margin := _margin_after(string[: -size - 1 : -1])) == size:
+        size *= 2
+    return margin[::-1]
 
 
-def _margin_after(string: str, offset: int) -> str:
-    found = regex.compile(rf"(?:\s*+\S){{0,{_MARGIN}}}").match(string, offset)
+def _margin_after(string: str) -> str:
+    found = re.match(_MARGIN, string)
     return found[0] if found else ""
