@@ -9,7 +9,6 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Hashable
-from functools import partial
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -26,7 +25,6 @@ _MAX_BYTES = 100 << 20
 _MEASURE_EVERY_SECONDS = 0.01
 _MAX_CACHE_ITEMS = 1000
 _MAX_BYTES_GAINED = 400 << 20
-_NFC = partial(normalize, "NFC")
 _Value = TypeVar("_Value")
 _Integer = TypeVar("_Integer", np.int32, np.int64)
 
@@ -42,9 +40,9 @@ class Vocabulary(Interner):
         self._bytes_for_one_grammar = 0
 
     def words(self, codes: Ints) -> Words:
-        """Return the values that have these codes, in NFC if the vocabulary is `normalized`."""
+        """Return the values that have these codes, in NFC without soft hyphens if the vocabulary is `normalized`."""
         words = Words(self.ranges(codes))
-        return words.mapped(_NFC) if self._normalized else words
+        return words.mapped(_as_read) if self._normalized else words
 
     def between(self, first: int, end: int) -> Words:
         """Return the values of a range of codes. Many tests ask for the same range, so each thread keeps its last."""
@@ -119,6 +117,11 @@ class Vocabularies(dict[str, Vocabulary]):
             return self
         self._measured_at = time.monotonic()
         return Vocabularies() if sum(column.nbytes for column in list(self.values())) > _MAX_BYTES else self
+
+
+def _as_read(text: str) -> str:
+    """Return the text in NFC, without the soft hyphens and word joiners that a reader does not see."""
+    return normalize("NFC", text.replace("\N{SOFT HYPHEN}", "").replace("\N{WORD JOINER}", ""))
 
 
 def distinct(codes: NDArray[_Integer]) -> NDArray[_Integer]:

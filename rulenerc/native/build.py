@@ -25,7 +25,12 @@ from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, call_graph
 
 _C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")
 _MAX_PLAIN_ARGUMENTS = 30
-_make_callable = once(register_jitable(**JIT_OPTIONS, no_cfunc_wrapper=True))  # only kernels call these
+
+
+@once
+def _make_callable(function: Callable[..., Any]) -> Any:
+    options = JIT_OPTIONS | {"forceinline": not hasattr(function, "is_shared")}
+    return register_jitable(**options, no_cfunc_wrapper=True)(function)  # only kernels call these
 
 
 @once

@@ -53,6 +53,12 @@ def subroutine(function: _Function) -> _Function:
     return function
 
 
+def shared_subroutine(function: _Function) -> _Function:
+    """Let kernels call this function without a copy of it at each call, which would lengthen the first run."""
+    vars(function)["is_shared"] = True
+    return subroutine(function)
+
+
 def unrolled(function: _Function) -> _Function:
     """Unroll the loops of this kernel, which pays if they have a fixed length."""
     vars(function)["is_unrolled"] = True

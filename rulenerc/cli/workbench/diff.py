@@ -35,7 +35,8 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.diff.report import Category, CorpusDiff
 
     old, new = Recognizer.load(arguments.old), Recognizer.load(arguments.new)
-    read_options, use_gold, only = read_options_from(arguments), not arguments.no_gold, arguments.only
+    read_options = read_options_from(arguments).with_language(new.language)  # both must see the same tokens
+    use_gold, only = not arguments.no_gold, arguments.only
     hides_labels = use_gold and (old.program.needs_input or new.program.needs_input)
     diff = CorpusDiff(old, new, use_gold, corpus_labels(arguments.corpus, read_options) if hides_labels else ())
     changes = Spool()

@@ -34,9 +34,10 @@ def run(arguments: Namespace) -> int:
 
     draft = Draft.load(arguments.grammar)
     stream, gold_labels = draft.recognizer.stream(all_phases=True), set[str]()
+    read_options = read_options_from(arguments).with_language(draft.recognizer.language)
 
     def batches() -> Iterator[Batch]:
-        for batch in read_batches(arguments.corpus, read_options_from(arguments), stream.needs_documents):
+        for batch in read_batches(arguments.corpus, read_options, stream.needs_documents):
             stream.observe(batch.tokens)
             if not arguments.no_gold and batch.tokens.annotation().spans.size:
                 gold_labels.update(batch.tokens.annotation().spans.labels)

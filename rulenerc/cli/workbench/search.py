@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-c", "--count", metavar="ATTRIBUTE", action="append",
         help="count the matches by this, such as lemma, after(1).upos, size or gold; may be repeated")  # fmt: skip
     add("-n", "--limit", type=count, metavar="N", help="show only the first N lines")
-    add("--language", default="", metavar="CODE", help="for stem, ending and lower, without a grammar")
+    add("--language", default="", metavar="CODE", help="for raw text, stem, ending and lower, without a grammar")
     add("--policy", choices=("longest", "shortest", "all"), default="longest", help="default: longest")
     add_context_option(parser)
     add_read_options(parser)
@@ -35,7 +35,8 @@ def run(arguments: Namespace) -> int:
     grammar = Draft.load(arguments.grammar) if arguments.grammar else None
     query = Query(arguments.pattern, grammar, arguments.language, arguments.policy)
     total, counts, lines = 0, Counter[tuple[str, ...]](), Spool()
-    for batch in read_batches(arguments.corpus, read_options_from(arguments), query.stream.needs_documents):
+    read_options = read_options_from(arguments)._replace(language=query.draft.recognizer.language)
+    for batch in read_batches(arguments.corpus, read_options, query.stream.needs_documents):
         tokens, search = batch.tokens, Search(query, batch.tokens)
         if arguments.count:
             counts.update(dict(search.counts(arguments.count)))

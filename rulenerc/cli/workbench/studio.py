@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.diagnostics import RulenercError, collected_warnings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,6 +39,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.compiler.load import find_grammar
     from rulenerc.extras import require
     from rulenerc.files import read_text
+    from rulenerc.recognizer import Recognizer
     from rulenerc.studio.labels import LabelledCorpus
     from rulenerc.studio.session import StudioSession
 
@@ -50,7 +52,10 @@ def run(arguments: Namespace) -> int:
     # A shipped grammar that was given by its name is not the user's to save.
     given_paths = {os.path.realpath(arguments.grammar + suffix) for suffix in ("", ".grammar")}
     writable = [grammar, *arguments.edit] if os.path.realpath(grammar) in given_paths else arguments.edit
-    corpus = LabelledCorpus(arguments.corpus, read_options_from(arguments), arguments.output)
+    read_options = read_options_from(arguments)
+    with suppress(RulenercError), collected_warnings():  # the page shows what is wrong with the grammar
+        read_options = read_options.with_language(Recognizer.load(grammar).language)
+    corpus = LabelledCorpus(arguments.corpus, read_options, arguments.output)
     server, address = listen(StudioSession(grammar, corpus, writable), arguments.port)
     print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.suggest import suggest
 
     draft = Draft.load(arguments.grammar)
-    tokens = read_corpus(arguments.gold, read_options_from(arguments)).tokens
+    tokens = read_corpus(arguments.gold, read_options_from(arguments).with_language(draft.recognizer.language)).tokens
     gold = tokens.annotation()
     if not gold.spans.size:
         raise no_gold_error(arguments.gold)

@@ -277,7 +277,7 @@ def _split_at_entities(words: TokenizedText, string: str, entity_starts: Longs, 
         old, is_split = np.insert(np.arange(len(starts)), holders, holders), np.zeros(len(starts), np.bool_)
         is_split[holders] = True
         starts, ends = np.insert(starts, holders + 1, edges), np.insert(ends, holders, edges)
-        # The words of a multiword token are not spelled as the text is, so only the split ones take their forms from it.
+        # The words of a multiword token are not spelled as the text is, so only split words take their forms from it.
         kept, spelled = (
             columns["form"].at(old),
             TokenizedText.of_offsets(string, starts, ends, sentences).columns["form"],

@@ -106,7 +106,7 @@ def find_paragraphs(text: str, by_lines: bool, breaks: Sequence[int]) -> list[in
 
 
 def without_line_breaks(text: str) -> str:
-    """Join words that are broken at the end of a line: `Ham-` and `burg` by a soft hyphen, `Coca-` and `Cola` by theirs."""
+    """Join words broken at a line's end: `Ham-` and `burg` by a soft hyphen, `Coca-` and `Cola` by their own."""
     return re.sub(LINE_END_HYPHEN, lambda found: "\xad" if found[1].islower() else found[0][0], text)
 
 

@@ -19,6 +19,7 @@ No decision depends on text before the sentence, or on more than `MAX_LOOKAHEAD`
 spaces. While a paragraph is scanned, the kind after it is set to `END`, which stops every loop.
 """
 
+# ruff: noqa: SIM109
 from typing import NamedTuple
 
 from rulenerc.arrays import Bytes, Ints
@@ -62,7 +63,7 @@ from rulenerc.formats.preprocess.tokenizer.rules import (
     Rules,
 )
 from rulenerc.native.interner import find_code
-from rulenerc.native.kernel import i64, kernel, subroutine
+from rulenerc.native.kernel import i64, kernel, shared_subroutine, subroutine
 
 MAX_LOOKAHEAD = 100
 _MAX_ADDRESS_BYTES = 64  # before the @
@@ -71,6 +72,9 @@ _MAX_ENDING_BYTES = 8
 _MAX_ORDINAL_DIGITS = 3  # a longer number is likely a year
 _CONTINUATION, _NUMBER, _CAPITAL, _STARTER, _NOTHING = range(5)  # what follows a stop
 _NOWHERE = 1 << 40
+# Sets of the characters from ! to `, as signed 64-bit masks. A test for a tuple's members would be slow to compile.
+_REPEATING = sum(1 << (ord(mark) - 0x21) for mark in "'*-.=_`") - (1 << 64)  # a run of one of these is a token
+_ROMAN = sum(1 << (ord(letter) - 0x21) for letter in "ILVX")  # with C, D and M, too many acronyms would be numbers
 
 
 class Text(NamedTuple):
@@ -90,7 +94,7 @@ class Found(NamedTuple):
     sentence_count: Ints  # of one element
 
 
-@subroutine
+@shared_subroutine
 def _flags(text: Text, start: int, end: int) -> int:
     """Return what the language's lists say about these bytes."""
     code = find_code(text.rules.words, text.data, start, end)
@@ -116,12 +120,12 @@ def _run_end(kinds: Bytes, at: int) -> int:
     return _skip(kinds, at, DIGIT, EXTEND)
 
 
-@subroutine
+@shared_subroutine
 def _is_one_letter(kinds: Bytes, start: int, end: int) -> bool:
     return bool(UPPER <= kinds[start] <= LOWER and _next(kinds, start) == end)
 
 
-@subroutine
+@shared_subroutine
 def _web_address_end(text: Text, at: int) -> int:
     """Return the end of an address that goes on here. It leaves out final marks, except a bracket that it opened."""
     end, marks, depth = at, 0, 0
@@ -139,13 +143,18 @@ def _web_address_end(text: Text, at: int) -> int:
 
 
 @subroutine
+def _is_address_mark(byte: int) -> bool:
+    return byte == 0x2B or byte == 0x2D or byte == 0x2E  # + - .
+
+
+@subroutine
 def _reaches_at_sign(text: Text, start: int) -> bool:
     """Tell whether the part of an e-mail address before the @ starts here."""
     for at in range(start, start + _MAX_ADDRESS_BYTES):
         kind = text.kinds[at]
         if kind == AT:
             return bool(text.kinds[at + 1] >= DIGIT)
-        if kind == END or not (kind >= DIGIT or kind == UNDERSCORE or text.data[at] in (0x2B, 0x2D, 0x2E)):  # + - .
+        if kind == END or not (kind >= DIGIT or kind == UNDERSCORE or _is_address_mark(text.data[at])):
             break
     return False
 
@@ -167,7 +176,7 @@ def _joins(text: Text, start: int, run: int, mark: int, after: int) -> bool:
     while kinds[last] == EXTEND and last > run:
         last -= 1
     is_number = kinds[last] == DIGIT and following == DIGIT
-    if kind == SOFT or UNDERSCORE == kind or LINK <= kind <= AT:
+    if kind == SOFT or kind == UNDERSCORE or LINK <= kind <= AT:
         return True
     if kind == PERIOD and _next(kinds, mark) < after:  # with a hyphen or an apostrophe after it
         if following == UPPER:  # J.-P.
@@ -215,7 +224,7 @@ def _word_end(text: Text, start: int) -> int:
         if kind == PERIOD and _flags(text, start, mark) & WEB:
             return _web_address_end(text, mark)
         is_address = is_address or _reaches_at_sign(text, mark)
-        if not ((is_address and text.data[mark] in (0x2B, 0x2D, 0x2E)) or _joins(text, start, run, mark, after)):
+        if not ((is_address and _is_address_mark(text.data[mark])) or _joins(text, start, run, mark, after)):
             return mark
         run, is_domain = after, kind == PERIOD and kinds[after] == LOWER and mark - start > 1 and not is_address
 
@@ -234,7 +243,7 @@ def _marks_end(text: Text, start: int, touches: bool) -> int:
     elif kind == AT:  # a handle
         while kinds[end] >= DIGIT or kinds[end] == UNDERSCORE:
             end += 1
-    elif byte in (0x27, 0x2A, 0x2D, 0x2E, 0x3D, 0x5F, 0x60):  # ' * - . = _ `
+    elif 0x20 < byte <= 0x60 and _REPEATING >> (byte - 0x21) & 1:
         while kinds[end] == kind and text.data[end] == byte:
             end = _next(kinds, end)
     return end
@@ -282,7 +291,7 @@ def _period_sort(text: Text, start: int, end: int, starts_sentence: bool) -> int
     kinds, last_run, is_roman, is_number = text.kinds, start, True, True
     for at in range(start, end):
         last_run = at + 1 if kinds[at] == PERIOD or (kinds[at] == HYPHEN and last_run == at) else last_run
-        is_roman &= text.data[at] in (0x49, 0x4C, 0x56, 0x58)  # I L V X
+        is_roman &= 0x20 < text.data[at] <= 0x60 and _ROMAN >> (text.data[at] - 0x21) & 1 != 0
         is_number &= kinds[at] == DIGIT or kinds[at] == PERIOD
     flags, is_short = _flags(text, start, end), end - start <= _MAX_ORDINAL_DIGITS
     if _is_one_letter(kinds, last_run, end) and last_run == start and kinds[start] == UPPER:
