@@ -100,11 +100,11 @@ class _File:
         if entities.is_aligned(self.sentences).all():
             return self.content()._replace(gold=lambda: Gold(entities))
         from rulenerc.formats.preprocess.tokenizer import TokenizedText
-        from rulenerc.formats.text.running import PlainText, _content
+        from rulenerc.formats.text.running import PlainText, text_content
 
-        columns = {name: strings(values) for name in ("form", *layers.TOKEN_FEATURES) if (values := self.field(name))}
+        columns = {name: values for name in ("form", *layers.TOKEN_FEATURES) if (values := self.field(name))}
         words = TokenizedText(self.text.starts, self.text.ends, self.sentences.astype(np.int64), columns)
-        content = _content(PlainText(self.text.string, self.text.string), words, entities, ChunkContext(), None, {})
+        content = text_content(PlainText(self.text.string, self.text.string), words, entities, ChunkContext(), None, {})
         assert content.aligned
         return content.aligned(entities)._replace(count_extras=self.count_extras, is_tagged=False)
 
