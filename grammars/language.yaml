@@ -5,7 +5,8 @@
 agreement: [Case, Number]     # the features in which the inflected words of a name agree with its head
 agreeing_words: [ADJ]         # the parts of speech that inflect along with the head
 dictionary_cases: [Nom, Abs]  # a word in one of these cases is in its dictionary form
-head: last
+head: last                    # the word of a name that takes the case ending
+surname: last
 
 # Quotation marks. A mark in both lists opens and closes in turn.
 opening_quotes: ["«", "“", "„", "‘", "‹", "``", '"']

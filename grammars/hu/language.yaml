@@ -10,6 +10,7 @@ stem_changes: {a: [á], e: [é], o: [ó]}  # a final vowel lengthens: Anna, Ann�
 # Dictionary forms. Only the last word of a name inflects.
 dictionary_endings: []
 agreeing_words: []
+surname: first  # Kovács Anna
 restored_endings: {
   nak: "", nek: "", ban: "", ben: "", ból: "", ből: "", ról: "", ről: "", nál: "", nél: "", hoz: "", hez: "", höz: "",
   tól: "", től: "", ért: "", ként: "", ával: a, ével: e, ival: i, óval: ó, rrel: r, rral: r, nnal: "n", nnel: "n",

@@ -31,9 +31,10 @@ _KINDS: dict[str, type] = {
     **dict.fromkeys(_LISTS, list),
     **dict.fromkeys((*_RULES, "from_lemma", "letters", "lower"), dict),
     "head": str,
+    "surname": str,
 }
 _KIND_NAMES = {list: "a list", dict: "a mapping", str: "one word"}
-_CHOICES = {"ordinals": ("digits", "roman"), "head": ("first", "last")}
+_CHOICES = {"ordinals": ("digits", "roman"), "head": ("first", "last"), "surname": ("first", "last")}
 
 Lists = dict[str, list[str]]
 Tables = dict[str, list[tuple[str, str]]]

@@ -1,0 +1,86 @@
+"""Joins surnames and acronyms to the full names that they stand for.
+
+A surname joins a person's name only within a document, and only if one fits. An acronym joins the one name of its type
+with those initials in the document or, if the document has none, in the whole corpus.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rulenerc.corpus.language import Language
+from rulenerc.corpus.morphology.stems import stems_of
+from rulenerc.workbench.names.inflections import Spelling, spelling_of
+from rulenerc.workbench.names.mentions import Variant
+
+MAX_SURNAME_WORDS = 3  # van der Berg
+
+
+class Identity(NamedTuple):
+    """What makes a name one line of the index."""
+
+    text: str
+    type: str
+
+
+_Index = dict[tuple[str, Spelling], set[Identity]]  # full names by their type and a short form
+
+
+def full_names(
+    variants: Sequence[Variant],
+    names: Sequence[tuple[str, Spelling]],
+    documents: Iterable[Iterable[int]],
+    language: Language,
+) -> Iterator[dict[int, Identity]]:
+    """Yield, for each document, the name that each of its variants stands for. `names` has their dictionary forms."""
+    identities = [Identity(text, variant.type) for variant, (text, _) in zip(variants, names, strict=True)]
+    surname_is_first = "first" in language.listed("surname")
+    shortened: list[set[Spelling]] = []  # the short forms of each variant
+    readings: list[set[Spelling]] = []  # the short forms that each variant may be
+    written = [spelling_of((word.form for word in variant.words), language) for variant in variants]
+    stems = stems_of((words[-1] for words in written), language.for_keys(True, False))
+    for own, words, (_, root) in zip(identities, written, names, strict=True):
+        if _is_person(own.type):
+            sizes = range(1, min(len(root), MAX_SURNAME_WORDS + 1))
+            shortened.append({full[:size] if surname_is_first else full[-size:] for full in (root, words) for size in sizes})
+            readings.append({root, *((*words[:-1], stem) for stem in stems[words[-1]])})
+        else:
+            shortened.append({spelling_of([acronym], language) for acronym in _acronyms(own.text)})
+            is_acronym = own.text.isupper() and " " not in own.text
+            readings.append({spelling_of([own.text.replace(".", "")], language)} if is_acronym else set())
+
+    def index_of(numbers: Iterable[int]) -> _Index:
+        index: _Index = defaultdict(set)
+        for number in numbers:
+            for short in shortened[number]:
+                index[identities[number].type, short].add(identities[number])
+        return index
+
+    def fitting(number: int, index: _Index) -> set[Identity]:
+        own = identities[number]
+        return {full for short in readings[number] for full in index.get((own.type, short), ())} - {own}
+
+    whole_corpus = index_of(number for number, own in enumerate(identities) if not _is_person(own.type))
+    in_corpus = [_only(fitting(number, whole_corpus)) for number in range(len(variants))]
+    for numbers in documents:
+        index = index_of(numbers)
+        fits = {number: fitting(number, index) for number in numbers}
+        yield {number: (_only(own) if own else in_corpus[number]) or identities[number] for number, own in fits.items()}
+
+
+def _only(names: set[Identity]) -> Identity | None:
+    return next(iter(names)) if len(names) == 1 else None
+
+
+def _is_person(label: str) -> bool:
+    return label.upper().startswith("PER") and not label.upper().startswith(("PERC", "PERI"))  # PERCENT, PERIOD
+
+
+def _acronyms(name: str) -> set[str]:
+    """Return the initials of all the words of a name, of its capitalized ones, and of all but the short ones."""
+    words = re.findall(r"[^\W\d_]+", name)
+    choices = words, [word for word in words if word[0].isupper()], [word for word in words if len(word) > 3]
+    return {"".join(word[0] for word in chosen) for chosen in choices if len(chosen) > 1} if " " in name else set()
