@@ -41,11 +41,13 @@ class Header(NamedTuple):
     separator: str
     line: int = 0
     quoting: int = csv.QUOTE_MINIMAL
+    skips_spaces: bool = False  # whether a space follows each separator
 
 
 def _rows(lines: Any, header: Header) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_SENTENCE_BYTES))
-    return csv.reader(lines, delimiter=header.separator, quoting=header.quoting, strict=True)  # type: ignore[arg-type]
+    dialect: dict[str, Any] = {"quoting": header.quoting, "skipinitialspace": header.skips_spaces}
+    return csv.reader(lines, delimiter=header.separator, strict=True, **dialect)
 
 
 def header_of(head: str, read_options: ReadOptions) -> Header | None:
@@ -61,7 +63,7 @@ def header_of(head: str, read_options: ReadOptions) -> Header | None:
             for title in next(csv.reader([line[:10_000].replace("\r", "")], delimiter=separator, skipinitialspace=True))
         ]
         if not wanted.isdisjoint(map(str.lower, titles)):
-            header = Header(titles, separator, number)
+            header = Header(titles, separator, number, skips_spaces=f"{separator} " in line)
             # Files with tabs often leave quotation marks as they are.
             cells = (cell for row in lines[:-1] for cell in row.split("\t")) if separator == "\t" else ()
             is_unquoted = any(re.match(r'"(?:[^"]|"")*+"[^"\r]', cell) for cell in cells)
@@ -84,7 +86,7 @@ def has_texts(head: str, path: str, read_options: ReadOptions) -> bool:
         rows.extend(islice(filter(any, body), _SURVEYED_ROWS))
     if not re.search(r"(?i)\.[ct]sv(?:\.gz)?$", path):
         is_regular = len(titles) > 1 and 10 * sum(len(row) == len(titles) for row in rows) >= 9 * max(1, len(rows))
-        if not is_regular or f"{header.separator} " in head.split("\n")[header.line]:  # prose has spaces after commas
+        if not is_regular or header.skips_spaces:  # prose has spaces after commas
             return False
     column = next(titles.index(key) for key in ("tokens", *TEXT_KEYS) if key in titles)
     cells = [row[column].strip() for row in rows if column < len(row) and row[column].strip()]
@@ -172,7 +174,8 @@ class CsvTable(Table):
         """Return a row's cells with their quotation marks, whose lengths follow from the cells that were read."""
         cells, at, quotes = [], 0, self._header.quoting != csv.QUOTE_NONE
         for cell in row:
-            size = len(cell) + (cell.count('"') + 2 if quotes and line.startswith('"', at) else 0)
+            spaces = len(line) - at - len(line[at:].lstrip(" ")) if self._header.skips_spaces else 0
+            size = spaces + len(cell) + (cell.count('"') + 2 if quotes and line.startswith('"', at + spaces) else 0)
             cells.append(line[at : at + size])
             at += size + 1
         return cells

@@ -99,6 +99,10 @@ def _lists(lists: NewLists) -> Any:
     return arrow.Array.from_buffers(arrow.list_(items.type), len(lists.sizes), [None, bounds], children=[items])
 
 
+def _count_fields(kind: Any) -> int:
+    return sum(1 + _count_fields(kind.field(number).type) for number in range(kind.num_fields))
+
+
 def _joined(tables: Sequence[Any]) -> Any:
     """Return the rows of all tables, with types that hold them all."""
     return arrow.concat_tables(tables, promote_options="permissive")
@@ -167,7 +171,7 @@ class ParquetTable(Table):
             except (arrow.ArrowException, OverflowError):
                 message = f"the column '{key}' has a type that cannot hold the entities"
                 raise error(message, hint="give --key a new name, or --to another format") from None
-            if isinstance(change, NewLists) and column.type != old.type and key in self.keys:
+            if column.type != old.type and _count_fields(column.type) == _count_fields(old.type):
                 with suppress(arrow.ArrowException):  # unless it is too narrow
                     column = column.cast(old.type)
             at = table.column_names.index(key) if key in self.keys else -1

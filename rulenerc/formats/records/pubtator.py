@@ -44,6 +44,10 @@ class PubtatorTable(Table):
             ):
                 self._problem = chunk.problem("this is no line of the article above it", number, _EXAMPLE)
                 break
+        for article in self._articles:  # an editor may have added spaces that the offsets do not count
+            if not _fits(article[_SPANS], article["text"]):
+                trimmed = "\n".join(map(str.rstrip, article["text"].split("\n")))
+                article["text"] = trimmed if _fits(article[_SPANS], trimmed) else article["text"]
         self.size, self.lines = len(self._articles), np.array([one["line"] for one in self._articles], np.int32)
         self.keys = dict.fromkeys(("id", "text", _SPANS, RELATIONS), self.size)
 
@@ -101,6 +105,10 @@ class PubtatorTable(Table):
                 lines[number] = None
             lines[article["last passage"]] = "\n".join((passage, *new))
         return "\n".join(line for line in lines if line is not None).encode()
+
+
+def _fits(mentions: list[dict[str, Any]], text: str) -> bool:
+    return all(text.startswith(mention["text"], mention["start"]) for mention in mentions)
 
 
 def _line(article: str, mention: Mapping[str, Any]) -> str:

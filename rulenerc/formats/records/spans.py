@@ -46,6 +46,9 @@ class Shape(NamedTuple):
     text: str | None = None
 
 
+_TRIPLE = Shape(0, 1, 2)
+
+
 class Span(NamedTuple):
     """One label of one item in a record's list, with the offsets that the file gives."""
 
@@ -74,11 +77,13 @@ def shape_of(item: object) -> Shape | None:
     """Return the shape of a span, or None if this is none."""
     if isinstance(item, dict):
         return _shape_of_keys(tuple(item))
+    if type(item) is list and len(item) == 3 and type(item[0]) is type(item[1]) is int:
+        return _TRIPLE
     if not isinstance(item, list) or len(item) < 3 or any(isinstance(extra, str) for extra in item[3:]):
         return None
     if _number(item[1]) is None:
         return None
-    return Shape(0, 1, 2) if _number(item[0]) is not None else Shape(1, 2, 0) if _number(item[2]) is not None else None
+    return _TRIPLE if _number(item[0]) is not None else Shape(1, 2, 0) if _number(item[2]) is not None else None
 
 
 @lru_cache(maxsize=64)
@@ -244,60 +249,40 @@ class SpanLists:
             raise self.overwriting(key)
         is_edit = options.original is not None and key == self.gold_key()
         has_any = self.in_file("keys", span_keys)  # spares two more searches through a file without spans
-        model = (has_any and self.in_file(("model", key), lambda table: first_span(table, key))) or self._usual_span(
-            key
-        )
-        (old, old_keys), lists = old_under(key), self.lists(key)
-        fates, added = match_entities(old_keys, entities, is_edit) if old else ([], range(entities.spans.size))
-        keys = entities.keys() if old else []
-        row_of = {entity: row for row, entity in enumerate(keys)}
-        shape, labels = shape_of(model), entities.spans.labels
+        model = has_any and self.in_file(("model", key), lambda table: first_span(table, key))
+        model, lists = model or self._usual_span(key), self.lists(key)
+        shape = shape_of(model)
         assert shape
-        label_of, known = self._label_writer(key, model[shape.label], options)
+        spell, known = self._label_writer(key, model[shape.label], options)
+        updated, added = _matched(*old_under(key), lists, entities, is_edit, spell)
 
-        # What becomes of each old item: a changed copy, or None if it goes.
-        updated: dict[tuple[int, int], Any] = {}
-        for span, entity, fate in zip(old, old_keys, fates, strict=True):
-            item = lists[span.record][span.item]
-            fields = entities.fields.get(row_of.get(entity, -1), span.fields)  # type: ignore[arg-type]
-            if fate is None or fate or (fields != span.fields and isinstance(item, dict)):
-                own = shape_of(item)
-                assert own
-                is_shared = isinstance(item[own.label], list) and len(item[own.label]) > 1
-                goes = fate is None or is_shared
-                updated[span.record, span.item] = (
-                    None if goes else _with(item, own, label_of(fate or span.label), fields)
-                )
-        # The labels of one item go together, so those that stay are added again.
-        orphans = {
-            row_of[entity[0], entity[1], fate or entity[2], entity[3], entity[4]]
-            for span, entity, fate in zip(old, old_keys, fates, strict=True)
-            if entity and fate is not None and updated.get((span.record, span.item), ...) is None
-        }
         new_items: dict[int, list[Any]] = defaultdict(list)
-        label_numbers, make = entities.spans.label.tolist(), self.span_maker(model, shape, lists)
-        for row in sorted({*added, *orphans}) if orphans else added:
-            item = make(places[row], label_of(labels[label_numbers[row]]))
+        make, labels, numbers = (
+            self.span_maker(model, shape, lists),
+            entities.spans.labels,
+            entities.spans.label.tolist(),
+        )
+        for row in added:
+            item = make(places[row], spell(labels[numbers[row]]))
             if row in entities.fields and type(item) is dict:
                 item[FIELDS] = dict(entities.fields[row])
             new_items[places[row][0]].append(item)
 
         values, lost = self.table.values(key), lost_fields(entities, self._held_fields(model))
-        touched = {*new_items, *(record for record, _ in updated)}
         written: dict[int, Any] = {} if is_edit else {row: [] for row in records if values[row] in (None, "")}
-        relations: dict[int, Any] = {}
-        for record in touched:
-            items = new_items.get(record, [])
-            if lists[record]:
-                kept = {n: new for n, item in enumerate(lists[record]) if (new := updated.get((record, n), item))}
-                items = sorted((*kept.values(), *items), key=_start_of)
-                if key == self.gold_key() and (old_relations := self.table.values(RELATIONS)[record]):
-                    relations[record] = _remaining(as_list(old_relations), lists[record], kept, items)
-                    lost["relation(s) of entities that were removed"] += len(old_relations) - len(relations[record])
-            written[record] = items
+        old_relations, relations = self.table.values(*[RELATIONS] * (key == self.gold_key())), dict[int, Any]()
+        for record in {*new_items, *(record for record, _ in updated)}:
+            written[record], old = new_items.get(record, []), lists[record]
+            kept = {n: new for n, item in enumerate(old) if (new := updated.get((record, n), item))} if old else {}
+            if kept:
+                written[record] = sorted((*kept.values(), *written[record]), key=_start_of)
+            if old and (own := as_list(old_relations[record] or [])):
+                relations[record] = _remaining(own, old, kept, written[record])
+                lost["relation(s) of entities that were removed"] += len(own) - len(relations[record])
         form = has_any and self.in_file(("form", key), lambda table: table.sample(key))
         if isinstance(form, (str, dict)):
             written = {record: spelled_like(form, items) for record, items in written.items()}
+        # A table gets a new column in every block or in none, so it is enough that the grammar has rules.
         changes: Changes = {key: written} if written or entities.origins or not is_edit else {}
         changes |= {RELATIONS: relations} if relations else {}
         return Edit(changes, {key: [*known, *(options.added_tags or ())]} if known else {}, lost, len(updated))
@@ -347,13 +332,39 @@ class SpanLists:
         return make
 
 
-def _with(item: Any, shape: Shape, label: Any, fields: Mapping[str, str]) -> Any:
-    """Return a copy of an item with this label and these fields."""
-    copy = item.copy()
-    copy[shape.label] = label
-    if fields and isinstance(copy, dict):
-        copy[FIELDS] = dict(fields)
-    return copy
+def _matched(
+    old: Sequence[Span],
+    old_keys: Sequence[EntityKey | None],
+    lists: list[list[Any]],
+    entities: Annotation,
+    is_edit: bool,
+    spell: Callable[[str], Any],
+) -> tuple[dict[tuple[int, int], Any], Sequence[int]]:
+    """Return the items that change, by their record and position, and the rows of the entities that are to be added.
+
+    A changed item is a copy with another label or other fields, or None if it goes.
+    """
+    if not old:
+        return {}, range(entities.spans.size)
+    labels, added = match_entities(old_keys, entities, is_edit)
+    updated: dict[tuple[int, int], Any] = {
+        span[:2]: None for span, label in zip(old, labels, strict=True) if label is None
+    }
+    staying = [(span, key, label) for span, key, label in zip(old, old_keys, labels, strict=True) if label is not None]
+    row_of = {key: row for row, key in enumerate(entities.keys())} if staying else {}
+    rows = {}
+    for span, key, label in staying:
+        if key is None:
+            continue
+        row = rows[span[:2], span.label] = row_of[key[0], key[1], label or key[2], key[3], key[4]]
+        item, fields = lists[span.record][span.item], entities.fields.get(row, span.fields)
+        if (label or (fields != span.fields and isinstance(item, dict))) and (shape := shape_of(item)):
+            copy = item | {FIELDS: dict(fields)} if fields and isinstance(item, dict) else item.copy()
+            copy[shape.label] = spell(label or span.label)
+            has_others = isinstance(item[shape.label], list) and len(item[shape.label]) > 1
+            updated[span[:2]] = None if has_others else copy
+    # The labels of one item go together, so those that stay are added again.
+    return updated, sorted({*added, *(row for (item, _), row in rows.items() if updated.get(item, ...) is None)})
 
 
 def _start_of(item: Any) -> int:

@@ -18,7 +18,7 @@ from rulenerc.formats.reader import Record, Text, Written, lost_fields
 from rulenerc.formats.records import label_studio, offsets
 from rulenerc.formats.records.layout import COLUMN_KEYS
 from rulenerc.formats.records.sentences import TAGS
-from rulenerc.formats.records.spans import FIELDS, Place
+from rulenerc.formats.records.spans import FIELDS, RELATIONS, Place
 from rulenerc.formats.records.tag_lists import tag_lists
 from rulenerc.formats.registry import FORMATS
 from rulenerc.formats.surface import text_of
@@ -95,6 +95,10 @@ class TextWriter(Writer):
                 items: list[Any] = _doccano_spans(string, spans)
             else:
                 items = [_span(*span) for span in spans]
+            if name == "doccano" and self.options.key == "entities":  # as a project with relations needs them
+                keys = "id", "start_offset", "end_offset", "label"
+                items = [dict(zip(keys, (number, *item), strict=True)) for number, item in enumerate(items, 1)]
+                new[RELATIONS] = []
             if name == "prodigy":
                 new["tokens"] = _prodigy_tokens(text, first, end, origin, items)
             usual_key = "label" if name == "doccano" else "spans"

@@ -53,7 +53,8 @@ FILES = {
         {"begin": 0, "end": 10, "type": "PER"}, {"begin": 15, "end": 19, "type": "LOC"}]}),
     "spans in columns": lines({"text": TEXT, "entities": {
         "start": [0, 15], "end": [9, 19], "label": ["PER", "LOC"]}}),
-    "spans with tokens": lines({"text": TEXT, "tokens": TEXT.split(), "entities": [[0, 9, "PER"], [15, 19, "LOC"]]}),
+    "spans with tokens": lines({"text": TEXT, "tokens": TEXT.split(),
+                                "entities": [[0, 9, "PER"], [15, 19, "LOC"]]}),
     "pubtator": "7|t|Ada Quill left\r\n7|a|Oslo.\r\n7\t0\t9\tAda Quill\tPER\tQ1\r\n7\t15\t19\tOslo\tLOC\r\n7\tCID\tQ1\tQ2\r\n",
     "text-csv": f'\ufeffId;Text;entities\r\n"1";{TEXT};[(0, 9, \'PER\'), (15, 19, \'LOC\')]\r\n',
 }  # fmt: skip
