@@ -14,7 +14,6 @@ from itertools import groupby
 from rulenerc.compiler.patterns import expressions
 from rulenerc.compiler.patterns.automata import automaton_of
 from rulenerc.compiler.patterns.lower import Lowering
-from rulenerc.compiler.patterns.positions import whole_spans
 from rulenerc.compiler.program import SourceKind, SpanSource
 from rulenerc.compiler.scope import Scope
 from rulenerc.explain.chart import Chart, ChartParser, Leaf, MatchStep
@@ -84,7 +83,7 @@ class PatternExplainer:
             repeats = list(group)
             start, end = repeats[0].start, repeats[-1].end
             leaf, node, scope = self._leaves.written[part]
-            sources = whole_spans(leaf, excluded_too=False)
+            sources = expressions.whole_spans(leaf, excluded_too=False)
             if isinstance(leaf, expressions.OneToken):
                 details = [self._taken_once(node, scope, step) for step in repeats]
                 details = list(details[0].details) if len(details) == 1 else details

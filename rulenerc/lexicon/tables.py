@@ -22,8 +22,9 @@ from rulenerc.diagnostics import Location, error
 from rulenerc.lexicon.declaration import USUAL_LABEL
 
 _SEPARATORS = "\t;,"  # of two that fit equally well, the earlier is less likely to be text
-_SURVEYED_ROWS = 50
+_SURVEYED_ROWS, _MAX_TITLE_ROWS = 50, 5
 _SURVEYED_CHARACTERS = 1 << 16
+_VALUE = rf"{USUAL_LABEL}|[-+]?[\d.,]+|(?:\w\.)+|Q\d+"  # what no column is named
 
 
 class Row(NamedTuple):
@@ -41,7 +42,13 @@ def table_rows(text: str, path: str) -> Iterator[Row] | None:
         separators, text = stated[1], text[stated.end() :]
     head = text[:_SURVEYED_CHARACTERS]
     separator = max(separators, key=lambda separator: _fit(head, separator))
-    return _rows(text, separator, path) if _fit(head, separator) else None
+    if _fit(head, separator):
+        return _rows(text, separator, path)
+    for separator in separators:
+        for line, cells in islice(_records(head, separator, path, strict=False), 1, _MAX_TITLE_ROWS + 1):
+            if _has_known_field(cells):
+                raise error("the table's header is not its first row", Location(path, line), "delete the rows above it")
+    return None
 
 
 def field_name(heading: str) -> str:
@@ -69,18 +76,26 @@ def _records(text: str, separator: str, path: str, strict: bool) -> Iterator[tup
 
 def _fit(head: str, separator: str) -> float:
     """Return the share of the first rows that have the header's width, or 0 if the first row is no header."""
-    rows = [cells for _, cells in islice(_records(head, separator, "", strict=False), _SURVEYED_ROWS)]
-    if not rows or not any(rows[0][1:]):
+    records = list(islice(_records(head, separator, "", strict=False), _SURVEYED_ROWS))
+    header, *rows = [cells for _, cells in records] or [[]]
+    if not any(header[1:]) or any(re.match(r"\w+=", heading) for heading in header[1:]):
         return 0
-    header = rows[0]
+    share = (1 + sum(len(row) == len(header) for row in rows)) / len(records)
+    if _has_known_field(header):
+        return share
     for column, heading in enumerate(header[1:], 1):
-        is_value = re.fullmatch(rf"{USUAL_LABEL}|[-+]?[\d.,]+|\w+=.*|(?:\w\.)+|Q\d+", heading)
-        if heading and (is_value or any(row[column : column + 1] == [heading] for row in rows[1:] if row != header)):
+        recurs = any(row[column : column + 1] == [heading] for row in rows if row != header)
+        if heading and (recurs or re.fullmatch(_VALUE, heading)):
             return 0
-    share = sum(len(row) == len(header) for row in rows) / len(rows)
-    # In a list of one column, only the odd entry has a comma.
-    has_known_field = not {"type", "id", "name"}.isdisjoint(map(field_name, header[1:]))
-    return share if share > 0.5 or has_known_field or separator != "," else 0
+    if any(map(_has_known_field, rows[:_MAX_TITLE_ROWS])):
+        return 0
+    # A list of one column may have commas too, as in "Portland, Oregon". A spreadsheet writes no space after them.
+    is_like_a_name = ", ".join(header) in head and header[0][:1].isupper() and field_name(header[0]) != "name"
+    return 0 if separator == "," and (share <= 0.5 or is_like_a_name) else share
+
+
+def _has_known_field(cells: list[str]) -> bool:
+    return not {"type", "id", "name"}.isdisjoint(cell.lower() for cell in cells[1:])
 
 
 def _rows(text: str, separator: str, path: str) -> Iterator[Row]:
@@ -91,6 +106,9 @@ def _rows(text: str, separator: str, path: str) -> Iterator[Row]:
         raise error(
             "the first column has no name", Location(path, line), "it must hold the entries: delete row numbers"
         )
+    if (first := field_name(header[0])) in ("id", "type") and "name" in names:
+        hint = "put the names first, or rename the column if it does hold what to match"
+        raise error(f"the first column holds the entries, but is named '{first}'", Location(path, line), hint)
     if twice := [name for number, name in enumerate(names) if name and name in names[:number]]:
         raise error(f"two columns are named '{twice[0]}'", Location(path, line), "give each column a name of its own")
     for line, cells in records:

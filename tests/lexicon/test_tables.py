@@ -33,7 +33,7 @@ def test_a_table_gives_entries_with_fields(text, path):
 
 @pytest.mark.parametrize(
     "text",
-    ["Paris\nWashington, D.C.\n", "Washington, D.C.\nParis\n", "Portland, Oregon\nParis\nRome\n", "Paris\ttype=LOC\n"],
+    ["Paris\nWashington, D.C.\n", "Washington, D.C.\nParis\n", "Smith, John\nLee, Ann\n", "Paris\ttype=LOC\n"],
 )
 def test_a_list_is_read_alike_whatever_its_suffix(text):
     assert list(read_entries(text, "a.csv")) == list(read_entries(text, "a.txt"))
@@ -46,6 +46,8 @@ def test_a_list_is_read_alike_whatever_its_suffix(text):
         ('name,type\nParis,LOC\n"Rome,LOC\nOslo,LOC\n', "a.csv:3: error: the quotes in this row do not pair up"),
         ("name,type\n,LOC\n", "a.csv:2: error: an entry has no words"),
         ("name,type,Type\nParis,LOC,LOC\n", "a.csv:1: error: two columns are named 'type'"),
+        ("Our towns,\n\nname,type\nParis,LOC\n", "a.csv:3: error: the table's header is not its first row"),
+        ("id,name\nQ90,Paris\n", "a.csv:1: error: the first column holds the entries, but is named 'id'"),
         (",name,type\n0,Paris,LOC\n", "a.csv:1: error: the first column has no name"),
     ],
 )

@@ -6,6 +6,7 @@ Leaves are numbered from the left in `part`, which is how captures refer to them
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulenerc.compiler.patterns.atoms import Atom
@@ -73,6 +74,26 @@ class Product:
 
 
 Pattern = OneToken | WholeSpan | Anchor | Concatenation | Union | Repetition | Product
+
+
+def leaves(pattern: Pattern, excluded_too: bool = True) -> Iterator[OneToken | WholeSpan]:
+    """Yield the pattern's tokens and spans from the left, with or without those on the right of a `-`."""
+    match pattern:
+        case OneToken() | WholeSpan():
+            yield pattern
+        case Product(left, right, negated):
+            yield from leaves(left, excluded_too)
+            yield from leaves(right, excluded_too) if excluded_too or not negated else ()
+        case Concatenation(parts) | Union(parts):
+            for part in parts:
+                yield from leaves(part, excluded_too)
+        case Repetition(repeated):
+            yield from leaves(repeated, excluded_too)
+
+
+def whole_spans(pattern: Pattern, excluded_too: bool = True) -> list[SpanSource]:
+    """Return the distinct sources among the pattern's `leaves`."""
+    return list(dict.fromkeys(leaf.source for leaf in leaves(pattern, excluded_too) if isinstance(leaf, WholeSpan)))
 
 
 @dataclass(frozen=True)

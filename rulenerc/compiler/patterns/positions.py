@@ -11,16 +11,18 @@ string is spelled out, with a state for each token that could hold a part of it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Set
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
+from math import prod
 from typing import NamedTuple, TypeVar, assert_never
 
 from rulenerc.compiler.patterns import expressions, strings
 from rulenerc.compiler.patterns.atoms import CoveredBy, StartsSpan
 from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, all_of, negation
-from rulenerc.compiler.program import ENDS, STARTS, SpanSource
+from rulenerc.compiler.program import ENDS, STARTS
+from rulenerc.corpus.pieces import spelling
 
 MAX_STATES = 20_000
 MAX_TRANSITIONS = 2_000_000
@@ -29,6 +31,8 @@ _MAX_TESTS_AT_ONCE = 10
 # A complement doubles with each length of a lexicon's spans. So the lexicons inside one share this many lengths, or
 # else have those of their entries as written.
 _MAX_LENGTHS_AT_ONCE = 6
+_MAX_SPELLINGS_AT_ONCE = 300
+_ANY_TOKENS, _NO_MULTIWORDS, _ONE_TOKEN = range(3)  # what a quoted string can match
 PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2  # flags for the edges of the sentence that an empty match needs
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -56,8 +60,8 @@ _EMPTY = _NOTHING.optional()
 class Positions:
     """The states of a growing automaton: each one's guard, the part that it comes from, and those that follow it."""
 
-    def __init__(self, max_lengths: int | None = None) -> None:
-        self._max_lengths = max_lengths
+    def __init__(self, max_lengths: int | None = None, level: int = _ANY_TOKENS) -> None:
+        self._max_lengths, self._level = max_lengths, level
         self.guards: list[Formula] = []
         self.parts: list[int] = []
         self.follows: list[set[int]] = []
@@ -72,7 +76,26 @@ class Positions:
         return len(self.guards) - self._spelled_states >= MAX_STATES or self._spelled_states > _MAX_SPELLED_STATES
 
     def add(self, pattern: expressions.Pattern) -> Fragment:
-        """Add the states of a pattern, and return those that can start and end its matches."""
+        """Add the states of a pattern, and return those that can start and end its matches.
+
+        If the pattern would be too large, its quoted strings are spelled out less fully.
+        """
+        leaves = expressions.leaves(pattern)
+        quoted = [pieces for leaf in leaves if isinstance(leaf, expressions.OneToken) for pieces in leaf.strings]
+        levels = [_ANY_TOKENS, _NO_MULTIWORDS] if quoted else [_ANY_TOKENS]
+        if quoted and not any(" " in spelling(pieces) for pieces in quoted):  # one token can still match each
+            levels.append(_ONE_TOKEN)
+        size, counts = len(self.guards), (self._transitions, self._steps, self._spelled_states)
+        for self._level in levels[:-1]:
+            try:
+                return self._add(pattern)
+            except TooLargeError:
+                del self.guards[size:], self.parts[size:], self.follows[size:]
+                self._transitions, self._steps, self._spelled_states = counts
+        self._level = levels[-1]
+        return self._add(pattern)
+
+    def _add(self, pattern: expressions.Pattern) -> Fragment:
         self._steps += 1
         if self._steps > 10 * MAX_STATES:
             raise TooLargeError(f"more than {MAX_STATES:,} states")
@@ -80,15 +103,16 @@ class Positions:
             case expressions.OneToken(formula, part):
                 state = self._state(formula, part)
                 token = Fragment([(state, False)], [(state, False)], frozenset())
-                return _union([token, self._spelled_out(pattern.strings, part)]) if pattern.strings else token
+                is_spelled = pattern.strings and self._level != _ONE_TOKEN
+                return _union([token, self._spelled_out(pattern.strings, part)]) if is_spelled else token
             case expressions.WholeSpan():
                 return self._whole_span(pattern)
             case expressions.Anchor(at_end):
                 return Fragment([], [], frozenset({NEEDS_END if at_end else NEEDS_START}))
             case expressions.Concatenation(parts):
-                return reduce(self._concatenate, map(self.add, parts), _EMPTY)
+                return reduce(self._concatenate, map(self._add, parts), _EMPTY)
             case expressions.Union(parts):
-                return _union([self.add(part) for part in parts])
+                return _union([self._add(part) for part in parts])
             case expressions.Repetition():
                 return self._repetition(pattern)
             case expressions.Product():
@@ -125,15 +149,15 @@ class Positions:
 
     def _repetition(self, repetition: expressions.Repetition) -> Fragment:
         if repetition.maximum is None:
-            tail, copies = self.add(repetition.pattern), repetition.minimum - 1
+            tail, copies = self._add(repetition.pattern), repetition.minimum - 1
             self._join(tail, tail)
             tail = tail if repetition.minimum else tail.optional()
         else:
             tail, copies = _EMPTY, repetition.minimum
             for _ in range(repetition.maximum - repetition.minimum):
-                tail = self._concatenate(self.add(repetition.pattern), tail).optional()
+                tail = self._concatenate(self._add(repetition.pattern), tail).optional()
         for _ in range(copies):
-            tail = self._concatenate(self.add(repetition.pattern), tail)
+            tail = self._concatenate(self._add(repetition.pattern), tail)
         return tail
 
     def _spelled_out(self, whole: strings.Strings, part: int) -> Fragment:
@@ -150,7 +174,7 @@ class Positions:
             if token is not None:
                 leaving.setdefault(source, []).append(new := state(token))
                 arriving.setdefault(target, []).append(new)
-            if multiword is not None:
+            if multiword is not None and self._level == _ANY_TOKENS:
                 if target not in later_words:
                     middle, last = later_words[target] = [
                         state(strings.word_of_multiword(is_last)) for is_last in (False, True)
@@ -194,13 +218,13 @@ class Positions:
                 return self._product(replace(pattern, right=parts[0]))
             inner = replace(pattern, right=expressions.Union(parts[:half]))
             return self._product(replace(pattern, left=inner, right=expressions.Union(parts[half:])))
-        operands = Positions(self._max_lengths)
-        left = operands.add(pattern.left)
-        right = operands._complement(pattern.right) if pattern.negated else operands.add(pattern.right)
+        operands = Positions(self._max_lengths, self._level)
+        left = operands._add(pattern.left)
+        right = operands._complement(pattern.right) if pattern.negated else operands._add(pattern.right)
         left_last, right_last = dict(left.last), dict(right.last)
         return self._explore(
             product(dict(left.first), dict(right.first)),
-            lambda pair: all_of(operands.guards[pair[0]], operands.guards[pair[1]]),
+            lambda pair: strings.simplified(all_of(operands.guards[pair[0]], operands.guards[pair[1]])),
             lambda pair: product(sorted(operands.follows[pair[0]]), sorted(operands.follows[pair[1]])),
             lambda pair: pair[0] in left_last and pair[1] in right_last,
             pattern.part,
@@ -209,24 +233,32 @@ class Positions:
     def _complement(self, pattern: expressions.Pattern) -> Fragment:
         if isinstance(pattern, expressions.WholeSpan) and pattern.max_length is not None:
             shorter = self._by_length(list(map(negation, _length_tests(pattern, pattern.max_length))), 0)
-            longer = self.add(expressions.Repetition(expressions.OneToken(TRUE, 0), pattern.max_length + 1, None))
+            longer = self._add(expressions.Repetition(expressions.OneToken(TRUE, 0), pattern.max_length + 1, None))
             return _union([shorter, longer]).optional()
-        inner = Positions(max(1, _MAX_LENGTHS_AT_ONCE // max(1, len(whole_spans(pattern)))))
-        fragment = inner.add(pattern)
+        inner = Positions(max(1, _MAX_LENGTHS_AT_ONCE // max(1, len(expressions.whole_spans(pattern)))), self._level)
+        fragment = inner._add(pattern)
         last = dict(fragment.last).keys()
 
-        def subsets(candidates: Iterable[int]) -> Iterable[tuple[Formula, frozenset[int]]]:
-            """Yield each combination of the candidates' guards that a token may pass, with the states it enters."""
-            states = sorted(candidates)
+        endless = {state for state in last if inner.guards[state] == TRUE and state in inner.follows[state]}
+        # After one of these, the pattern matches however the text goes on, so its complement cannot.
+        hopeless = {state for state in last if not endless.isdisjoint(inner.follows[state])}
+
+        @cache
+        def subsets(candidates: frozenset[int]) -> list[tuple[Formula, frozenset[int]]]:
+            """List each combination of the candidates' guards that a token may pass, with the states it enters."""
+            states, found = sorted(candidates), []
             guards = list(dict.fromkeys(inner.guards[state] for state in states))
             for passed in _passable_together(guards):
-                guard = all_of(*(test if test in passed else negation(test) for test in guards))
-                yield guard, frozenset(state for state in states if inner.guards[state] in passed)
+                entered = frozenset(state for state in states if inner.guards[state] in passed)
+                if hopeless.isdisjoint(entered):
+                    guard = all_of(*(test if test in passed else negation(test) for test in guards))
+                    found.append((strings.simplified(guard), entered))
+            return found
 
         complement = self._explore(
-            subsets(dict(fragment.first)),
+            subsets(frozenset(dict(fragment.first))),
             lambda subset: subset[0],
-            lambda subset: subsets(set().union(*(inner.follows[state] for state in subset[1]))),
+            lambda subset: subsets(frozenset().union(*(inner.follows[state] for state in subset[1]))),
             lambda subset: last.isdisjoint(subset[1]),
             0,
         )
@@ -263,23 +295,7 @@ class Positions:
         )
 
 
-def whole_spans(pattern: expressions.Pattern, excluded_too: bool = True) -> list[SpanSource]:
-    """Return the sources whose whole spans the pattern names, or only those that a match of it can contain."""
-    match pattern:
-        case expressions.WholeSpan(source):
-            return [source]
-        case expressions.Product(left, right, negated):
-            inner = [left] if negated and not excluded_too else [left, right]
-        case expressions.Concatenation(parts) | expressions.Union(parts):
-            inner = list(parts)
-        case expressions.Repetition(repeated):
-            inner = [repeated]
-        case _:
-            inner = []
-    return list(dict.fromkeys(source for part in inner for source in whole_spans(part, excluded_too)))
-
-
-def _passable_together(guards: list[Formula]) -> Iterable[set[Formula]]:
+def _passable_together(guards: list[Formula]) -> Iterable[Set[Formula]]:
     """Yield the sets of guards that one token may pass. It has one spelling, so most tests on that exclude the rest."""
     choices: list[list[tuple[Formula, ...]]] = []
     passed_by: dict[Hashable, dict[str, list[Formula]]] = {}
@@ -287,12 +303,14 @@ def _passable_together(guards: list[Formula]) -> Iterable[set[Formula]]:
         if atom := strings.spelling_test(guard):
             for value in sorted(atom.values):
                 passed_by.setdefault(atom.attribute, {}).setdefault(value, []).append(guard)
-        else:
+        elif guard != TRUE:
             choices.append([(guard,), ()])
     if len(choices) > _MAX_TESTS_AT_ONCE:
         raise TooLargeError(f"more than {_MAX_TESTS_AT_ONCE} different tests on one token after '-'")
-    choices += [[*dict.fromkeys(map(tuple, by_value.values())), ()] for by_value in passed_by.values()]
-    return (set().union(*chosen) for chosen in product(*choices))
+    spellings = [[*dict.fromkeys(map(tuple, by_value.values())), ()] for by_value in passed_by.values()]
+    if prod(map(len, spellings)) > _MAX_SPELLINGS_AT_ONCE:
+        raise TooLargeError(f"more than {_MAX_SPELLINGS_AT_ONCE} different spellings of one token after '-'")
+    return ({TRUE}.union(*chosen) for chosen in product(*choices, *spellings))
 
 
 def _length_tests(span: expressions.WholeSpan, max_length: int) -> list[Formula]:

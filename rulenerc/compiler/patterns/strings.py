@@ -15,7 +15,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from rulenerc.compiler.patterns.atoms import InSet
-from rulenerc.compiler.patterns.formulas import Formula, Logic, some_reading
+from rulenerc.compiler.patterns.formulas import FALSE, Formula, Logic, all_of, negation, operands, some_reading
 from rulenerc.compiler.program import MAX_SPAN_LENGTH, Attribute, Operation
 from rulenerc.corpus.attributes import SPELLING, SURFACE_SPELLING
 from rulenerc.corpus.columns import EMPTY
@@ -50,6 +50,29 @@ def spelling_test(formula: Formula) -> InSet | None:
     is_on_token = isinstance(formula, Logic) and formula.operation is Operation.SOME
     atom = formula.parts[0] if isinstance(formula, Logic) and is_on_token else None
     return atom if isinstance(atom, InSet) and atom.attribute.name in (SPELLING, SURFACE_SPELLING) else None
+
+
+def simplified(conjunction: Formula) -> Formula:
+    """Merge the tests on a token's spelling into one. A token has one spelling, so the result is often FALSE."""
+    allowed: dict[str, frozenset[str]] = {}
+    excluded: dict[str, frozenset[str]] = {}
+    others = []
+    for test in operands(conjunction, Operation.AND):
+        if atom := spelling_test(test):
+            allowed[atom.attribute.name] = atom.values & allowed.get(atom.attribute.name, atom.values)
+        elif atom := spelling_test(negation(test)):
+            excluded[atom.attribute.name] = atom.values | excluded.get(atom.attribute.name, atom.values)
+        else:
+            others.append(test)
+    if not (allowed or excluded):
+        return conjunction
+    for name in (SPELLING, SURFACE_SPELLING):
+        if name in allowed:
+            values = allowed[name] - excluded.get(name, frozenset())
+            others.append(_spelled(name, values) if values else FALSE)
+        elif name in excluded:
+            others.append(negation(_spelled(name, excluded[name])))
+    return all_of(*others)
 
 
 def word_of_multiword(is_last: bool) -> Formula:
