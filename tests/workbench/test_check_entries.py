@@ -1,0 +1,22 @@
+from rulenerc import Recognizer
+from rulenerc.workbench.check.entries import unmatchable_entries
+
+
+def problems(folder, text):
+    (folder / "l.txt").write_text(text, "utf-8")
+    recognizer = Recognizer.from_text('lexicon l = "l.txt"\nphase a\n    rule r: l -> X\n', folder / "a.grammar")
+    return sorted((problem.at.line, problem.message) for problem in unmatchable_entries(recognizer))
+
+
+def test_entries_that_cannot_match_are_listed_at_their_lines(tmp_path):
+    assert problems(tmp_path, "# towns\nMálaga\nMÃ¡laga\nOslo\u200e\n\xad\nHam\xadburg\nSÃO PAULO\n") == [
+        (3, "the entry 'MÃ¡laga' cannot match, as it was saved in the wrong encoding"),
+        (4, "the entry 'Oslo\\u200e' cannot match, as it has the invisible character U+200E"),
+        (5, "the entry '\\xad' cannot match, as it has nothing but soft hyphens"),
+    ]
+
+
+def test_many_are_summed_up(tmp_path):
+    found = problems(tmp_path, "".join(f"\u200bTown{number}\n" for number in range(25)))
+    assert len(found) == 10
+    assert "(and 15 more)" in found[-1][1]
