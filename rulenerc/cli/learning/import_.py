@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=get_args(Policy),
         help="default: widest, as the EntityRuler; all for a Matcher; give all for a SpanRuler",
     )
-    add("--language", default="en", help="of spaCy's tokenizer for phrase patterns (default: en)")
+    add("--language", default="en", help="of spaCy's LIKE_NUM and NORM (default: en)")
     add("--separator", help="what stands before each feature in a GATE list (default: recognized)")
     add_force_option(parser)
 

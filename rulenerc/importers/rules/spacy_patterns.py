@@ -9,15 +9,16 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rulenerc.corpus.attributes import UD_FEATURES, feature_name, is_attribute
 from rulenerc.diagnostics import Diagnostic, Location, error
-from rulenerc.extras import require
 from rulenerc.files import read_text
-from rulenerc.importers.rules.spacy_tokens import UntranslatableError, token_pattern
+from rulenerc.importers.rules.spacy_language import LIKE_NUM, SpacyLanguage
+from rulenerc.importers.rules.spacy_sequences import SequenceTranslator
+from rulenerc.importers.rules.spacy_tokens import UntranslatableError
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
@@ -41,7 +42,8 @@ def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tu
     rules: list[tree.PhaseItem] = []
     phrases: dict[str, list[str]] = {}
     problems: list[Diagnostic] = []
-    tokenize, names = _tokenizer(language), Counter[str]()
+    spacy_language, names = SpacyLanguage(language), Counter[str]()
+    sequences = SequenceTranslator(spacy_language)
 
     def rule(label: str, pattern: tree.Pattern, note: str = "") -> tree.Rule:
         stem = re.sub(r"^(?![a-z])", "rule_", re.sub(r"[^a-z0-9]+", "_", label.lower()))
@@ -51,9 +53,9 @@ def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tu
     for label, pattern, identifier, at in listed:
         try:
             if isinstance(pattern, str):
-                phrases.setdefault(label, []).append(_phrase(tokenize(pattern), label, identifier))
+                phrases.setdefault(label, []).append(_phrase(pattern.split(), label, identifier))
                 continue
-            rules.append(rule(label, _sequence(pattern), identifier and f"id: {identifier}"))
+            rules.append(rule(label, sequences.pattern(pattern), identifier and f"id: {identifier}"))
             if identifier:
                 problems.append(Diagnostic(f"the id {identifier!r} is kept only as a comment", at, severity="note"))
         except UntranslatableError as cause:
@@ -82,22 +84,10 @@ def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tu
         declarations.append(
             tree.Lexicon("phrases", entries=tuple(line for lines in phrases.values() for line in lines), by="form")
         )
+    declarations += sequences.lexicons()
+    if any(isinstance(node, tree.Name) and node.name == LIKE_NUM for node in descendants(phase)):
+        declarations.append(tree.Let(LIKE_NUM, tree.Bracket(spacy_language.like_num())))
     return tree.Grammar((*declarations, phase)), problems
-
-
-def _tokenizer(language: str) -> Callable[[str], list[str]]:
-    """Return a function that runs spaCy's tokenizer, which is loaded only if there is a phrase."""
-    loaded: list[Any] = []
-
-    def tokenize(phrase: str) -> list[str]:
-        if not loaded:
-            try:
-                loaded.append(require("spacy", "spacy").blank(language).tokenizer)
-            except ImportError as failure:
-                raise error(f"spaCy has no tokenizer for {language!r}", hint=str(failure)) from None
-        return [word for token in loaded[0](phrase) for word in token.text.split()]
-
-    return tokenize
 
 
 def _phrase(words: list[str], label: str, identifier: str) -> str:
@@ -106,16 +96,6 @@ def _phrase(words: list[str], label: str, identifier: str) -> str:
     ) or not can_print(Entry(words)):
         raise UntranslatableError("a phrase that a lexicon cannot hold")
     return print_entry(Entry(words, {"type": label} | ({"id": identifier} if identifier else {}))).replace("\t", " ")
-
-
-def _sequence(tokens: Any) -> tree.Pattern:
-    if not isinstance(tokens, list) or not tokens:
-        raise UntranslatableError("a pattern without tokens")
-    parts = tuple(map(token_pattern, tokens))
-    pattern = tree.Sequence(parts) if len(parts) > 1 else parts[0]
-    if all(isinstance(part, tree.Repeat) and not part.minimum for part in parts):  # spaCy reports no empty match
-        return tree.Intersection(pattern, tree.Repeat(tree.Bracket(), 1, None))
-    return pattern
 
 
 def _read(path: Path) -> tuple[list[_SpacyPattern], bool]:

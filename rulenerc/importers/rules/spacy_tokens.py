@@ -12,6 +12,7 @@ from typing import Any
 import regex
 
 from rulenerc.corpus.attributes import feature_name
+from rulenerc.importers.rules.spacy_language import DIGIT, LIKE_NUM, SpacyLanguage
 from rulenerc.syntax import tree
 from rulenerc.syntax.builder import MAX_REPEAT
 
@@ -33,27 +34,30 @@ _UPPER, _LOWER, _CASED = r"[\p{Uppercase}\p{Lt}]", r"\p{Lowercase}", r"\p{Upperc
 _FLAGS = {
     "IS_ALPHA": r"\p{L}+",
     "IS_ASCII": r"\p{ASCII}+",
-    "IS_DIGIT": r"[\p{Numeric_Type=Decimal}\p{Numeric_Type=Digit}]+",
+    "IS_DIGIT": f"{DIGIT}+",
     "IS_PUNCT": r"\p{P}+",
     "IS_CURRENCY": r"\p{Sc}+",
     "IS_BRACKET": r"[(){}\[\]<>]",
     "IS_LOWER": rf"(?=.*{_LOWER})[^\p{{Uppercase}}\p{{Lt}}]+",
     "IS_TITLE": rf"[^{_CASED}]*(?:{_UPPER}{_LOWER}*+(?:[^{_CASED}]++|$))+",
 }
-_SHAPE_CLASSES = {"X": r"\p{Lu}", "x": r"[^\P{L}\p{Lu}]", "d": _FLAGS["IS_DIGIT"][:-1]}
+_SHAPE_CLASSES = {"X": r"\p{Lu}", "x": r"[^\P{L}\p{Lu}]", "d": DIGIT}
 _MAX_SHAPE_RUN = 4  # spaCy cuts longer runs to this
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _NEVER = tree.Compare("form", "in", tree.ValueSet(()))
+_OTHER_FLAGS: dict[str, tree.Test] = {
+    "IS_UPPER": tree.Name("allcaps"),
+    "LIKE_NUM": tree.Name(LIKE_NUM),
+    "IS_SPACE": _NEVER,
+}
 
 
-def token_pattern(token: Any) -> tree.Pattern:
-    """Return the pattern for one token's dictionary, or raise `UntranslatableError`."""
-    if not isinstance(token, dict):
-        raise UntranslatableError(f"a token written as {type(token).__name__}")
-    keys = {key.upper(): value for key, value in token.items()}
+def token_pattern(token: dict[str, Any], language: SpacyLanguage) -> tree.Pattern:
+    """Return the pattern for one token's dictionary, whose keys are in capitals, or raise `UntranslatableError`."""
+    keys = dict(token)
     operator = keys.pop("OP", "1")
     starts = [keys.pop(key) for key in ("IS_SENT_START", "SENT_START") if key in keys]
-    test = _all([_test(key, value) for key, value in keys.items()])
+    test = _all([_test(key, value, language) for key, value in keys.items()])
     if starts:
         if operator != "1":
             raise UntranslatableError("IS_SENT_START together with OP")
@@ -90,18 +94,20 @@ def _form(source: str) -> tree.Test:
     return tree.Compare("form", "~", tree.Regex(source))
 
 
-def _test(key: str, value: Any) -> tree.Test:
-    if (key in _FLAGS or key == "IS_UPPER") and isinstance(value, bool):
-        flag = tree.Name("allcaps") if key == "IS_UPPER" else _form(_FLAGS[key])
+def _test(key: str, value: Any, language: SpacyLanguage) -> tree.Test:
+    if (key in _FLAGS or key in _OTHER_FLAGS) and isinstance(value, bool):
+        flag = _OTHER_FLAGS.get(key) or _form(_FLAGS[key])
         return flag if value else tree.Not(flag)
     if isinstance(value, dict):
-        return _all([_predicate(key, name.upper(), operand) for name, operand in value.items()]) or tree.Not(_NEVER)
-    return _one_of(key, [value])
+        tests = [_predicate(key, name.upper(), operand, language) for name, operand in value.items()]
+        return _all(tests) or tree.Not(_NEVER)
+    return _one_of(key, [value], language)
 
 
-def _predicate(key: str, name: str, operand: Any) -> tree.Test:
+def _predicate(key: str, name: str, operand: Any, language: SpacyLanguage) -> tree.Test:
     if name in ("IN", "NOT_IN") and isinstance(operand, list):
-        return _one_of(key, operand) if name == "IN" else tree.Not(_one_of(key, operand))
+        test = _one_of(key, operand, language)
+        return test if name == "IN" else tree.Not(test)
     if key == "LENGTH" and type(operand) in (int, float):
         if name in ("<", "<=", ">", ">="):
             return tree.Compare("length", name, float(operand))  # type: ignore[arg-type]
@@ -129,9 +135,11 @@ def _feature(item: Any) -> tree.Test:
     return tree.Compare(name, "has", value)
 
 
-def _one_of(key: str, values: list[Any]) -> tree.Test:
+def _one_of(key: str, values: list[Any], language: SpacyLanguage) -> tree.Test:
     if not all(type(value) is (int if key == "LENGTH" else str) for value in values):
         raise UntranslatableError(key)
+    if key == "NORM":
+        return language.norm_in(values)
     if key == "SHAPE":
         return _any([_form(_shape(value)) for value in values])
     if key == "ENT_TYPE" and all(values):

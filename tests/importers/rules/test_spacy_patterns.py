@@ -107,3 +107,53 @@ def test_names_what_it_cannot_translate(tmp_path, capsys):
     assert "patterns.jsonl:3: warning: a pattern for 'B' is not translated, for DEP" in messages
     assert '# Not translated, for DEP: {"B": [{"DEP": "nsubj"}]}' in grammar
     assert Recognizer.from_text(grammar).tag(["U.S.", "Army"])[0].fields == {"id": "army"}
+
+
+NUMBERS = [
+    "7", "-7", "+1,000.5", "~3", "1/2", "1/2/3", ".", "-", "ten", "Ten", "TEN.", "third", "21st", "2ND", "2x",
+    "twenty-one", "st", "zwei", "deux", "dos", "3.", "1er", "kymmenen",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("language", ["en", "de", "fr", "es", "fi", "eu", "pt", "da"])
+def test_like_num_is_that_of_the_language(tmp_path, language):
+    (path := tmp_path / "patterns.json").write_text(json.dumps({"X": [[{"LIKE_NUM": True}]]}))
+    recognizer = Recognizer.from_text(print_grammar(import_patterns(path, None, language)[0]))
+    vocabulary = spacy.blank(language).vocab
+    assert [entity.text for entity in recognizer.tag(NUMBERS)] == [
+        each for each in NUMBERS if vocabulary[each].like_num
+    ]
+
+
+@pytest.mark.parametrize(
+    "norm", ["not", "can", "$", '"', "because", "the", "January", "jan.", {"NOT_IN": ["not", "-"]}]
+)
+def test_norm_is_that_of_spacy(tmp_path, norm):
+    doc, matcher = NLP("The “cat” can't pay € 5 or $ 6 — not in Jan. 'cause THE bank won't"), Matcher(NLP.vocab)
+    matcher.add("X", [[{"NORM": norm}]])
+    found = spans(imported(tmp_path, json.dumps({"X": [[{"NORM": norm}]]})), [token.text for token in doc])
+    assert found == {(start, end, "X") for _, start, end in matcher(doc)}
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "Rolls-Royce",
+        [{"ORTH": "Rolls"}, {"ORTH": "-"}, {"ORTH": "Royce"}],
+        [{"LOWER": "rolls"}, {"ORTH": "-"}, {"LOWER": "royce"}],
+        [{"ORTH": "Rolls"}, {"ORTH": "-"}, {"LOWER": "royce"}],
+        [{"LOWER": "rolls"}, {"IS_PUNCT": True, "OP": "?"}, {"LOWER": {"IN": ["royce", "joyce"]}}],
+        [{"IS_TITLE": True}, {"TEXT": "-"}, {"IS_TITLE": True}, {"LOWER": "cars"}],
+        [{"LOWER": "new"}, {"IS_SPACE": True, "OP": "*"}, {"LOWER": "cars", "IS_SPACE": False}],
+        [{"LOWER": "mcdonald"}, {"LOWER": "'s"}],
+    ],
+)
+def test_raw_text_gives_what_the_entity_ruler_finds(tmp_path, monkeypatch, pattern):
+    line, text = {"label": "X", "pattern": pattern}, "We saw Rolls-Royce cars and new \n cars at McDonald's today."
+    expected = [span.text for span in spacy.pipeline.EntityRuler(NLP, patterns=[line])(NLP(text)).ents]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "p.jsonl").write_text(json.dumps(line))
+    (tmp_path / "in.txt").write_text(text)
+    assert run(["import", "p.jsonl", "-o", "p.grammar"]) == 0
+    assert run(["apply", "p.grammar", "in.txt", "--to", "entities-jsonl", "-o", "out"]) == 0
+    assert [json.loads(row)["text"] for row in (tmp_path / "out").read_text().splitlines()] == expected != []
