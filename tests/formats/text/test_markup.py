@@ -6,12 +6,12 @@ import pytest
 @pytest.mark.parametrize(
     ("source", "sentences", "entities"),
     [
-        ("<PERSON>Ada</PERSON> paid <MONEY>5</MONEY> now", [["Ada", "paid", "5", "now"]], [("Ada", "PERSON"), ("5", "MONEY")]),
-        ("<all>\n<item>take <cell_line>HeLa</cell_line> <b>now</b></item>\n</all>", [["take", "HeLa", "now"]], [("HeLa", "cell_line")]),
+        ("<PER>Ada</PER> paid <MONEY>5</MONEY>", [["Ada", "paid", "5"]], [("Ada", "PER"), ("5", "MONEY")]),
+        ("<all>\n<item>a <cell>HeLa</cell> <b>c</b></item>\n</all>", [["a", "HeLa", "c"]], [("HeLa", "cell")]),
         ('in <ne type="gu">Brno</ne> today', [["in", "Brno", "today"]], [("Brno", "gu")]),
         ('<DOC>\n<DATE>May</DATE>\n<ENAMEX TYPE="X">a</ENAMEX></DOC>', [["May"], ["a"]], [("a", "X")]),
     ],
-)  # fmt: skip
+)
 def test_inline_markup_takes_any_type_name(read, source, sentences, entities):
     seen = read(source)
     assert (seen.format, seen.sentences, seen.entities) == ("inline", sentences, entities)

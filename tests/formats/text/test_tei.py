@@ -24,7 +24,7 @@ def tei(body, prolog='<?xml version="1.0"?>\n'):
         ('<p>in Lon-\n  <lb break="no"/><fw>12</fw>don, Lon<hi>d</hi>on</p>', "in London , London"),
         ("<p>Ham¬<lb/>\nburg and Ham-<lb/>burg, one<lb/>two</p>", "Hamburg and Hamburg , one two"),
         ("<p>Maria<note>A <hi>note</hi></note>\n\n  Lee left</p><p>next</p>", "Maria Lee left|A note|next"),
-        ("<p><choice>\n<abbr>W.</abbr>\n<expan>Will</expan> </choice>y <del>not</del><add>came</add></p>", "Willy came"),
+        ("<p><choice>\n<abbr>W.</abbr>\n<expan>Will</expan> </choice>y <del>no</del><add>is</add></p>", "Willy is"),
         ("<p><app><lem>one</lem><rdg>two</rdg></app> <app><rdg>a</rdg><rdg>b</rdg></app></p>", "one a"),
         ("<p>R&amp;D &#xC9;ire <![CDATA[a &amp; <b]]><!-- c --></p>", "R&D Éire a & amp ; < b"),
         ("<s><w>two</w><w>words</w></s><p><forename>Ada</forename><surname>Lee</surname></p>", "two words|Ada Lee"),
