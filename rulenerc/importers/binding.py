@@ -26,7 +26,8 @@ from rulenerc.features.feature import (
     unescaped,
 )
 from rulenerc.features.presets import Outside
-from rulenerc.features.schema import Schema
+from rulenerc.features.schema import Schema, one_hot_schema
+from rulenerc.importers.one_hot import standard_name
 from rulenerc.models.linear import MAX_COUNTED, LinearInput
 
 
@@ -75,6 +76,12 @@ class Binding:
     def set_default_schema(self, schema: Schema) -> None:
         """Use the schema that the model's own file implies, unless one was given."""
         self.schema = self.schema or schema
+
+    def imply_schema(self, input_names: Iterable[str]) -> None:
+        """Use the schema that a model's inputs imply, unless one was given or they leave out a value of each column."""
+        schema = one_hot_schema(map(self.input_name, input_names), self.path)
+        if (YES,) not in schema.columns.values():  # `drop_first` drops `no`
+            self.set_default_schema(schema)
 
     def list_values(self, name: str, values: Iterable[str]) -> None:
         """Record a column's full list, where the model has it and the schema does not."""
@@ -142,13 +149,19 @@ class Binding:
         if not feature.numeric:
             raise self.error(
                 f"'{name}' is compared with a number, but its values are categories",
-                "train on one-hot columns named COLUMN=VALUE, as scikit-learn's DictVectorizer makes them",
+                "train on one-hot columns, as DictVectorizer, OneHotEncoder and get_dummies make them",
             )
         return FeatureTest(feature, ValueSet.at_most(threshold))
 
+    def input_name(self, name: str) -> str:
+        """Return the name of a library's input as `COLUMN=VALUE`, or as a bare column."""
+        if name.endswith("_infrequent_sklearn"):
+            raise self.error(f"'{name}' does not say which values it joins", "use --min-count of `features` instead")
+        return standard_name(name, self.names, self.schema)
+
     def indicator(self, input_name: str) -> FeatureTest:
         """Return the test that the one-hot input `COLUMN=VALUE` is 1. A bare yes-or-no column is 1 for `yes`."""
-        name, equals, value = input_name.partition("=")
+        name, equals, value = self.input_name(input_name).partition("=")
         feature = self.feature(name)
         if not equals and not feature.yes_or_no:
             raise self.error(f"'{name}' is used as a number, but its values are categories", "name it COLUMN=VALUE")
@@ -158,13 +171,14 @@ class Binding:
 
     def is_numeric(self, input_name: str) -> bool:
         """Return whether a library's input is a number, rather than one-hot."""
-        return "=" not in input_name and self.feature(input_name).numeric
+        name = self.input_name(input_name)
+        return "=" not in name and self.feature(name).numeric
 
     def linear_input(self, name: str) -> LinearInput:
         """Return what an input of a linear model stands for, and warn if a grammar can only approximate it."""
         if name not in self._linear_inputs:
             is_numeric = self.is_numeric(name)
-            self._linear_inputs[name] = self.feature(name) if is_numeric else self.indicator(name)
+            self._linear_inputs[name] = self.feature(self.input_name(name)) if is_numeric else self.indicator(name)
             warning = f"a length or size above {MAX_COUNTED} counts as {MAX_COUNTED}"
             if is_numeric and warning not in self.warnings:
                 self.warnings.append(warning)
@@ -177,7 +191,7 @@ class Binding:
             if 0 <= threshold < 1:
                 return test.negation()
             return FeatureTest(test.feature, NOTHING if threshold < 0 else ANYTHING)
-        feature, values = self.at_most(input_name, threshold)
+        feature, values = self.at_most(self.input_name(input_name), threshold)
         if not self.is_unknown(feature):
             return FeatureTest(feature, values)
         if unknown_passes is None:

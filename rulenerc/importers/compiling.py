@@ -97,7 +97,7 @@ def compile_file(path: str | Path, **options: Any) -> Compiled:
 
 
 def compile_fitted(estimator: Any, feature_names: Sequence[str] | None = None, **options: Any) -> Compiled:
-    """Compile a fitted scikit-learn classifier, its pipeline after a DictVectorizer, or a LightGBM model."""
+    """Compile a fitted scikit-learn classifier, its pipeline after a one-hot encoder, or a LightGBM model."""
     chosen = CompileOptions(**options)
     scope, binding = _prepare(chosen, "")
     with deep_recursion():

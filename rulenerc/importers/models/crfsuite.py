@@ -1,7 +1,7 @@
 """Reads the text that CRFsuite's `dump` writes for a linear-chain CRF.
 
 The sections LABELS, TRANSITIONS and STATE_FEATURES are used. A weight is a line like `(0) upos_word1=PROPN --> B-PER:
-1.25`.
+1.25`. The attribute `bias`, which python-crfsuite's users give to every token, always counts.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def read(lines: list[str], binding: Binding) -> Model:
     sections = _sections(lines, binding)
     labels = tuple(line.partition(": ")[2] for _, line in sections["LABELS"])
     transitions: dict[str, Weights] = {}
-    weights = LinearWeights()
+    weights, bias = LinearWeights(), list[tuple[str, float]]()
     for section in ("TRANSITIONS", "STATE_FEATURES"):
         for number, line in sections[section]:
             found = parse_line(_weight_line(), number, line, binding, "a weight like '(0) NAME --> LABEL: 0.5'")
@@ -40,10 +40,12 @@ def read(lines: list[str], binding: Binding) -> Model:
                 raise binding.error("this line has a label that LABELS does not list", source_line=line)
             if section == "TRANSITIONS":
                 transitions[source] = (*transitions.get(source, ()), (label, weight))
+            elif source == "bias":
+                bias.append((label, weight))
             elif weight:
                 weights.add(binding.linear_input(source), label, weight)
     description = f"CRFsuite model with {len(sections['STATE_FEATURES']):,} + {len(sections['TRANSITIONS'])} weights"
-    return Model(labels, weights.root(), transitions, description)
+    return Model(labels, weights.root(tuple(bias)), transitions, description)
 
 
 def _sections(lines: list[str], binding: Binding) -> dict[str, list[tuple[int, str]]]:

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from rulenerc.features.schema import one_hot_schema
 from rulenerc.importers.binding import Binding
 from rulenerc.importers.models import lightgbm_text
 from rulenerc.models.linear import from_coefficients
@@ -41,7 +40,7 @@ def read(estimator: Any, feature_names: Sequence[str] | None, binding: Binding) 
         raise binding.error(
             f"the model has {estimator.n_features_in_} features, but {len(input_names)} are named", hint
         )
-    binding.set_default_schema(one_hot_schema(input_names, binding.path))
+    binding.imply_schema(input_names)
     return Model(labels, _root(estimator, input_names, labels, binding), description=f"scikit-learn {kind}")
 
 
@@ -50,11 +49,29 @@ def _normalized(names: Sequence[str] | None) -> list[str]:
 
 
 def _unpacked(pipeline: Any, binding: Binding) -> tuple[Any, Sequence[str]]:
-    """Return a pipeline's classifier, and the names that its DictVectorizer gave the inputs."""
-    steps = [step for _, step in pipeline.steps]
-    if len(steps) != 2 or not hasattr(steps[0], "vocabulary_") or getattr(steps[0], "separator", "") != "=":
-        raise binding.error("a pipeline must be a fitted DictVectorizer followed by a classifier")
-    return steps[1], steps[0].feature_names_
+    """Return a pipeline's classifier, and the names that its first step gave the inputs."""
+    from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+    first, *others = (step for _, step in pipeline.steps)
+    if len(others) == 1 and hasattr(first, "vocabulary_") and getattr(first, "separator", "") == "=":
+        return others[0], first.feature_names_
+    parts = [part for _, part, _ in first.transformers_] if hasattr(first, "transformers_") else [first]
+    encoders = [part for part in parts if isinstance(part, OneHotEncoder) and hasattr(part, "feature_names_in_")]
+    unchanged = [
+        part for part in parts if isinstance(part, str) or (isinstance(part, FunctionTransformer) and not part.func)
+    ]
+    if (
+        len(others) != 1
+        or not encoders
+        or len(encoders + unchanged) < len(parts)
+        or getattr(first, "transformer_weights", None)
+    ):
+        hint = "fit a OneHotEncoder on a DataFrame; in a ColumnTransformer, pass the other columns through"
+        raise binding.error("a pipeline must be a fitted DictVectorizer or OneHotEncoder, and then a classifier", hint)
+    names = _normalized(first.get_feature_names_out())
+    columns = (pair for each in encoders for pair in zip(each.feature_names_in_, each.categories_, strict=True))
+    binding.imply_schema([*names, *_normalized([f"{name}={value}" for name, values in columns for value in values])])
+    return others[0], names
 
 
 def _booster(booster: Any, feature_names: Sequence[str] | None, binding: Binding) -> Model:

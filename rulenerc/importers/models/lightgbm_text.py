@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from rulenerc.features.feature import FeatureTest, ValueSet
-from rulenerc.features.schema import one_hot_schema
 from rulenerc.importers.binding import Binding
 from rulenerc.models.model import MAX_TREE_DEPTH, Model, Node, Score, Split, Sum
 
@@ -56,12 +55,12 @@ def read(lines: list[str], binding: Binding, feature_names: list[str] | None = N
     if binding.labels and len(binding.labels) != len(labels):
         raise binding.error(f"the model has {len(labels)} classes, but --labels names {len(binding.labels)}")
     saved_names = header.items("feature_names", str)
-    input_names = feature_names or saved_names
+    input_names = list(map(binding.input_name, feature_names or saved_names))
     if len(input_names) != len(saved_names):
         raise binding.error(f"the model has {len(saved_names)} features, but {len(input_names)} are named")
     categories = _categories(input_names, lines, binding)
     one_hot = [f"{name}={value}" for name, values in categories.items() for value in values]
-    binding.set_default_schema(one_hot_schema([*input_names, *one_hot], binding.path))
+    binding.imply_schema([*input_names, *one_hot])
     # A binary model's single score is that of the second class, which wins above 0.
     parts: list[Node] = [Score(((labels[0], 0.0),))] if per_round == 1 else []
     for number, block in enumerate(trees):
