@@ -46,7 +46,9 @@ def gold_mentions(path: Path, head_is_first: bool) -> list[Mention]:
     for batch in read_batches(path, ReadOptions(), True):
         tokens, spans = batch.tokens, batch.tokens.entities()
         lemmas, feats = (tokens.first_readings(name).texts() for name in ("lemma", "feats"))
-        for (start, end, label), text in zip(spans.triples(), text_of(batch.block).of(spans.start, spans.end), strict=True):
+        for (start, end, label), text in zip(
+            spans.triples(), text_of(batch.block).of(spans.start, spans.end), strict=True
+        ):
             cases = re.findall(r"Case=(\w+)", "|".join(feats[start:end]))
             own = tuple(lemma.lower().replace("#", "") for lemma in lemmas[start:end])
             is_nominative = bool(cases) and cases[0 if head_is_first else -1] == "Nom"
@@ -69,7 +71,9 @@ def matches(recognizer: Recognizer, path: Path) -> dict[tuple[int, int], str]:
     for batch in read_batches(path, ReadOptions(), True):
         spans = recognizer.run(batch.tokens).result.spans
         texts = text_of(batch.block).of(spans.start, spans.end)
-        found |= {(offset + start, offset + end): text for (start, end, _), text in zip(spans.triples(), texts, strict=True)}
+        found |= {
+            (offset + start, offset + end): text for (start, end, _), text in zip(spans.triples(), texts, strict=True)
+        }
         offset += batch.tokens.size
     return found
 
@@ -112,7 +116,9 @@ def measure(code: str, path: Path, folder: Path, shows_errors: bool) -> list[str
 
     def is_unmixed(name) -> bool:
         groups = [by_text[text, name.type] for text in name.variants]
-        return any(all(any(is_related(hub, own) for own in group) for group in groups) for hubs in groups for hub in hubs)
+        return any(
+            all(any(is_related(hub, own) for own in group) for group in groups) for hubs in groups for hub in hubs
+        )
 
     def is_titled(own: Mention) -> bool:
         return any(title.endswith(tuple(spellings[own.lemmas])) for title in titles[own.text, own.type])
@@ -140,7 +146,11 @@ def main() -> None:
     parser.add_argument("--part", default="dev")
     parser.add_argument("--errors", action="store_true", help="also list the commonest errors")
     arguments = parser.parse_intermixed_args()
-    print("| Language | Tagged | Words | False, tagged | False, words | Listed | Titled | Unmixed |\n" + "| --- " * 8 + "|")
+    print(
+        "| Language | Tagged | Words | False, tagged | False, words | Listed | Titled | Unmixed |\n"
+        + "| --- " * 8
+        + "|"
+    )
     for code in arguments.languages:
         with tempfile.TemporaryDirectory() as folder:
             path = arguments.corpora / code / f"{arguments.part}.conllu.gz"

@@ -18,13 +18,22 @@ from rulenerc.corpus.morphology.stems import stems_of
 from rulenerc.workbench.names.mentions import Variant
 
 MAX_ALTERNATIVES = 64  # prefixes of spellings that one spelling may point to; more make it too vague to matter
+MAX_ACRONYM_LETTERS = 4  # a longer word in capitals is more often from a headline
 
 Spelling = tuple[str, ...]
 
 
 def spelling_of(words: Iterable[str], language: Language) -> Spelling:
-    """Return the words as they are compared."""
-    return tuple(language.fold(word, ignore_case=True) for word in words)
+    """Return the words as they are compared, which is in lower case.
+
+    A short acronym or a Roman numeral keeps its capitals, so that "VII" is not "VI" with the ending "i".
+    """
+    spelled = []
+    for word in words:
+        capitals = next((at for at, letter in enumerate(word) if not letter.isupper()), len(word))
+        kept = capitals if 1 < capitals <= MAX_ACRONYM_LETTERS else 0
+        spelled.append(word[:kept] + language.fold(word[kept:], ignore_case=True))
+    return tuple(spelled)
 
 
 def dictionary_names(
@@ -56,7 +65,9 @@ def dictionary_names(
     def text_of(root: Spelling) -> str:
         # A headline's capitals are no name's usual spelling.
         own = texts.get(root)
-        return max(own, key=lambda text: (not text.isupper() or len(own) == 1, own[text])) if own else restored_texts[root]
+        return (
+            max(own, key=lambda text: (not text.isupper() or len(own) == 1, own[text])) if own else restored_texts[root]
+        )
 
     root_entries = {roots[spelling]: entry for spelling, entry in entries.items()}
     root_texts = {root: root_entries.get(root) or text_of(root) for root in set(roots.values())}
@@ -138,7 +149,9 @@ class _Links:
             and (base != spelling or not self._types[spelling].isdisjoint(self._types[other]))
         ]
         if attested:
-            return max(attested, key=lambda other: (bool(self._types[spelling] & self._types[other]), self._merit(other)))
+            return max(
+                attested, key=lambda other: (bool(self._types[spelling] & self._types[other]), self._merit(other))
+            )
         if is_extended:
             return spelling
         if base != spelling:

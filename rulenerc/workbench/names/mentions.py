@@ -16,7 +16,7 @@ from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.stream import map_blocks
 from rulenerc.formats.surface import text_of
 from rulenerc.recognizer import Recognizer
-from rulenerc.tagging import require_tagger
+from rulenerc.tagging import _require_tagger
 
 CONTEXT_TOKENS = 12  # on each side, within the sentence
 
@@ -62,7 +62,7 @@ class Mentions:
         def find(block: Parsed) -> Result | None:
             if recognizer is None or stream is None:
                 return None
-            require_tagger(recognizer.program, block)
+            _require_tagger(recognizer.program, block)
             return stream.find(block.tokens)
 
         for path in paths:
@@ -97,7 +97,11 @@ class Mentions:
 
 def _contexts(block: Parsed, entities: Result | Annotation) -> list[Context]:
     tokens, spans, text = block.tokens, entities.spans, text_of(block)
-    sentences, document_ids, sentence_ids = tokens.sentence_of()[spans.start], block.document_ids(), block.sentence_ids()
+    sentences, document_ids, sentence_ids = (
+        tokens.sentence_of()[spans.start],
+        block.document_ids(),
+        block.sentence_ids(),
+    )
     first = (spans.start - CONTEXT_TOKENS).clip(min=tokens.sentences[sentences])
     last = (spans.end + CONTEXT_TOKENS).clip(max=tokens.sentences[tokens.sentence_of()[spans.end - 1] + 1]) - 1
     columns = (

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from rulenerc.formats.reports.page import label_hue
-from rulenerc.formats.reports.table import inert_cell
+from rulenerc.formats.reports.table import _inert as inert_cell
 from rulenerc.workbench.names import Name
 
 TITLES = ("name", "type", "mentions", "documents", "variants")
 _MAX_PADDED_WIDTH = 40
+_HUE_STEP = 137  # the golden angle, which keeps any number of hues apart
 _OPENING = """<!DOCTYPE html>
 <html>
 <head>
@@ -35,7 +35,7 @@ summary::before { content: "▸"; color: var(--faint); }
 [open] > summary::before { content: "▾"; }
 summary:hover { background: #8881; }
 summary b { font-weight: 600; overflow-wrap: anywhere; }
-summary i { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; color: var(--faint); }
+summary i { flex: 1; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; color: var(--faint); }
 small { color: var(--faint); white-space: nowrap; font-variant-numeric: tabular-nums; }
 .type, mark { padding: .05em .3em; border-radius: .25em; color: inherit; background: hsl(var(--hue) 85% 55% / .28); }
 .type { font-size: .7rem; font-weight: 700; }
@@ -82,21 +82,25 @@ def as_page(names: Sequence[Name]) -> Iterator[str]:
     counts = Counter(name.type for name in names)
     classes = {label: f"t{number}" for number, (label, _) in enumerate(counts.most_common())}
     yield _OPENING
-    for label, own in classes.items():
-        yield f".{own} {{ --hue: {label_hue(label)}; }} body:has(#{own}:not(:checked)) main .{own} {{ display: none; }}\n"
+    for number, own in enumerate(classes.values()):
+        yield f".{own} {{ --hue: {(25 + _HUE_STEP * number) % 360}; }}\n"
+        yield f"body:has(#{own}:not(:checked)) main .{own} {{ display: none; }}\n"
     totals = f"{_counted(len(names), 'name')}, {_counted(sum(name.mentions for name in names), 'mention')}"
     yield f"</style>\n</head>\n<body>\n<header><h1>Index of names</h1><p>{totals}</p></header>\n<nav>"
     for label, own in classes.items():
-        yield f'<label class="{own}"><input type="checkbox" id="{own}" checked> {_badge(label)} {counts[label]:,}</label>\n'
+        yield f'<label class="{own}"><input type="checkbox" id="{own}" checked>'
+        yield f" {_badge(label)} {counts[label]:,}</label>\n"
     yield "</nav>\n<main>\n"
     for name in names:
         others = escape(", ".join(text for text in name.variants if text != name.name))
-        yield f'<details class="{classes[name.type]}"><summary><b dir="auto">{escape(name.name)}</b> {_badge(name.type)}'
+        yield f'<details class="{classes[name.type]}"><summary><b dir="auto">{escape(name.name)}</b>'
+        yield f" {_badge(name.type)}"
         yield f" <i>{others}</i> <small>{name.mentions:,} in {_counted(name.documents, 'document')}</small></summary>\n"
         yield f"<p>{escape(_variants(name))}</p>\n<ol>\n" if others else "<ol>\n"
         for context in name.contexts:
             document, sentence, before, text, after = map(escape, context)
-            yield f'<li dir="auto">{before}<mark>{text}</mark>{after}<small>{document}, sentence {sentence}</small></li>\n'
+            yield f'<li dir="auto">{before}<mark>{text}</mark>{after}'
+            yield f"<small>{document}, sentence {sentence}</small></li>\n"
         yield "</ol></details>\n"
     yield "</main>\n</body>\n</html>\n"
 

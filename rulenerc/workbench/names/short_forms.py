@@ -45,12 +45,14 @@ def full_names(
     for own, words, (_, root) in zip(identities, written, names, strict=True):
         if _is_person(own.type):
             sizes = range(1, min(len(root), MAX_SURNAME_WORDS + 1))
-            shortened.append({full[:size] if surname_is_first else full[-size:] for full in (root, words) for size in sizes})
+            shortened.append(
+                {full[:size] if surname_is_first else full[-size:] for full in (root, words) for size in sizes}
+            )
             readings.append({root, *((*words[:-1], stem) for stem in stems[words[-1]])})
         else:
-            shortened.append({spelling_of([acronym], language) for acronym in _acronyms(own.text)})
+            shortened.append({(language.case_folded(acronym),) for acronym in _acronyms(own.text)})
             is_acronym = own.text.isupper() and " " not in own.text
-            readings.append({spelling_of([own.text.replace(".", "")], language)} if is_acronym else set())
+            readings.append({(language.case_folded(own.text.replace(".", "")),)} if is_acronym else set())
 
     def index_of(numbers: Iterable[int]) -> _Index:
         index: _Index = defaultdict(set)
