@@ -17,6 +17,7 @@ from importlib import import_module
 # Each command's module in this package, and its summary.
 COMMANDS = {
     "apply": ("corpora.apply", "tag a corpus with a grammar"),
+    "recognizers": ("learning.recognizers", "list the shipped recognizers, with their labels, scores and terms"),
     "eval": ("corpora.eval", "score predicted entities, or a grammar, against gold ones"),
     "test": ("workbench.test", "run a grammar's examples"),
     "init": ("workbench.init", "start a small working project"),
@@ -28,6 +29,7 @@ COMMANDS = {
     "suggest": ("workbench.suggest", "propose rules and entries that fix the most errors"),
     "studio": ("workbench.studio", "edit a grammar beside its corpus, in the browser"),
     "learn": ("learning.learn", "learn a grammar from a labelled corpus"),
+    "build": ("learning.build", "build a recognizer from its recipe, and score it"),
     "experiment": ("learning.experiment", "cross-validate learners, and plot their curves"),
     "features": ("learning.features", "write a training table for another tool"),
     "compile": ("learning.compile", "turn another tool's model into a grammar"),

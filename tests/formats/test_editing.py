@@ -110,7 +110,7 @@ def test_a_rules_match_goes_around_an_entity_that_it_contains(cli, kept, write):
     found = kept(
         write("in", "in <LOC>Oslo</LOC>-based <LOC>Rome</LOC>"), rules='    rule r: "Oslo-based" "Rome" -> X\n'
     )
-    assert found == 'in <X><LOC>Oslo</LOC>-based <LOC>Rome</LOC></X>'
+    assert found == "in <X><LOC>Oslo</LOC>-based <LOC>Rome</LOC></X>"
 
 
 def test_brat_keeps_its_lines(kept, write):

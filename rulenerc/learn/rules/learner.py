@@ -144,7 +144,7 @@ def _family(tokens: Tokens, choice: _Choice, allowed: AllowedTests, positions: I
     is_right: Mask = equal_to(entities)(spans)
     if isinstance(choice.outcome.label, str):
         costs[speaks_against(allowed.tests, places, is_right, entities.find(spans.start, spans.end) >= 0)] = np.inf
-    return Family(places, end, is_right - _COST_OF_A_SPAN)
+    return Family(places, end, np.where(is_right, 1 - _COST_OF_A_SPAN, -_COST_OF_A_SPAN))
 
 
 def _declare_phase(

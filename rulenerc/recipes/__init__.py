@@ -1,0 +1,1 @@
+"""Builds a recognizer from its recipe: reads the corpora, learns on top of the written rules, and scores the result."""

@@ -1,0 +1,100 @@
+"""Follows a recipe from its corpora to a recognizer and its figures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+from rulenerc.compiler.file_search import FileSearch
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.language import Language, read_language
+from rulenerc.diagnostics import Location, error
+from rulenerc.evaluate.evaluation import evaluate_grammar
+from rulenerc.evaluate.scores import NO_COUNTS, Counts
+from rulenerc.formats.options import ReadOptions
+from rulenerc.formats.stream import read_corpus
+from rulenerc.generated import check_replaceable, write_generated
+from rulenerc.learn.corpus import check_learnable, join_files, learnable
+from rulenerc.learn.output import Destination
+from rulenerc.learn.semi_crf.learner import learn
+from rulenerc.learn.settings import Progress, Settings, no_progress
+from rulenerc.recipes.card import CARD_FILE, Card
+from rulenerc.recipes.licences import licences_of
+from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations, words_alone
+from rulenerc.recipes.recipe import RecognizerRecipe
+from rulenerc.recognizer import Recognizer
+
+_COMMAND = "build"
+_USUAL_LABELS = ("PER", "ORG", "LOC")  # published scores count these, as corpora differ on what else is a name
+
+
+def build(
+    recipe: RecognizerRecipe, output: Path, command_line: str, force: bool = False, progress: Progress = no_progress
+) -> Card:
+    """Learn the recognizer, score it, and write it as `output`, with its lists and its card in a folder beside it."""
+    destination = Destination(output, [recipe.path, *filter(None, [recipe.grammar])], output.stem, force)
+    card_path = output.with_suffix("") / CARD_FILE
+    destination.check()
+    check_replaceable(card_path, _COMMAND, force=force)
+    language = _language(recipe)
+    progress("reading the corpora")
+    tokens = training_corpus(recipe, language)
+    settings = Settings(
+        recipe.seed, recipe.max_rules, None if recipe.grammar else recipe.language, on_top_of=recipe.grammar
+    )
+    learned = learn(tokens, settings, progress)
+    destination.write(learned, [f"Licence: {recipe.licence}; learned from {recipe.source}", f"Rebuild: {command_line}"])
+    progress("scoring")
+    card = card_of(Recognizer.load(output), recipe, language)
+    card_path.parent.mkdir(exist_ok=True)
+    write_generated({card_path: card.printed()}, _COMMAND, force=force)
+    return card
+
+
+def _language(recipe: RecognizerRecipe) -> Language:
+    found = FileSearch().language(recipe.language, recipe.path.parent)
+    if found is None:
+        hint = f"write {recipe.language}/language.yaml beside the recipe"
+        raise error(f"the language '{recipe.language}' has no file", Location(str(recipe.path)), hint)
+    return read_language(found)
+
+
+def training_corpus(recipe: RecognizerRecipe, language: Language) -> Tokens:
+    """Read the recipe's training corpora as words alone, with only the entities of its labels."""
+    options = ReadOptions(language=language, split_at_entities=True, role="gold")
+    blocks = (block for name in recipe.train for block in read_corpus(recipe.corpora / name, options).blocks)
+    files = ((block.source.path, in_both_tokenizations(block, language)) for block in blocks)
+    tokens = learnable(join_files(files, labelled=True))
+    entities = tokens.entities()
+    if missing := sorted(set(recipe.labels) - set(entities.labels)):
+        message = f"the corpora have no entity with the label '{missing[0]}'"
+        raise error(message, Location(str(recipe.path)), f"their labels are {', '.join(entities.labels)}")
+    if recipe.labels:
+        tokens = learnable(tokens.with_entities(entities.at(np.isin(entities.labels, recipe.labels)[entities.label])))
+    check_learnable(tokens, Location(str(recipe.path)))
+    return tokens
+
+
+def card_of(recognizer: Recognizer, recipe: RecognizerRecipe, language: Language) -> Card:
+    """Score a recognizer on the recipe's development corpora, and gather the terms of its files."""
+    labels = sorted(recognizer.program.labels)
+    scored = [label for label in _USUAL_LABELS if label in labels] or labels
+    scores = {}
+    for name in recipe.dev:
+        tagged = read_corpus(recipe.corpora / name, ReadOptions(language=language, role="gold")).tokens
+        views = {
+            "text": as_running_text(recipe.corpora / name, language),
+            "words": words_alone(tagged),
+            "tagged": tagged,
+        }
+        scores[name] = {view: _f1(recognizer, tokens, scored) for view, tokens in views.items()}
+    files = [path for path, digest in recognizer.program.files if digest]
+    return Card(recipe.name, labels, scored, scores, recipe.source, recipe.licence, licences_of(files))
+
+
+def _f1(recognizer: Recognizer, tokens: Tokens, labels: Sequence[str]) -> float:
+    by_label = evaluate_grammar(recognizer, tokens, tokens.annotation()).scores.by_label
+    return round(100 * reduce(Counts.plus, (by_label.get(label, NO_COUNTS) for label in labels)).f1, 1)

@@ -1,0 +1,84 @@
+"""Reads a `recipe.yaml`, which says what a recognizer is built from.
+
+name: Finnish
+language: fi
+grammar: names.grammar
+labels: [PER, ORG, LOC, MISC]
+train: [fi/train.conllu.gz]
+dev: [fi/dev.conllu.gz]
+source: Turku NER (Luoma et al. 2020)
+licence: CC BY-SA 4.0
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rulenerc.compiler.file_search import FileSearch
+from rulenerc.corpus.language import read_yaml
+from rulenerc.diagnostics import Location, did_you_mean, error
+from rulenerc.files import SHIPPED
+
+RECIPE_FILE = "recipe.yaml"
+_TEXTS, _LISTS, _NUMBERS = (
+    ("name", "language", "grammar", "source", "licence"),
+    ("labels", "train", "dev"),
+    ("max_rules", "seed"),
+)
+_REQUIRED = ("name", "language", "train", "source", "licence")
+
+
+class RecognizerRecipe(NamedTuple):
+    """A recipe, with the paths of its written grammar and its corpora resolved."""
+
+    path: Path
+    name: str
+    language: str
+    source: str  # of the corpora
+    licence: str  # of the corpora, and so of what is learned from them
+    corpora: Path  # the folder that `train` and `dev` start from
+    train: Sequence[str]
+    dev: Sequence[str] = ()
+    grammar: Path | None = None
+    labels: Sequence[str] = ()  # those to learn; none means all
+    max_rules: int | None = None
+    seed: int = 0
+
+    @property
+    def is_shipped(self) -> bool:
+        """Whether it is one of the package's own recipes."""
+        return self.path.resolve().is_relative_to(SHIPPED / "grammars")
+
+
+def find_recipe(name: str) -> Path:
+    """Return the file of a recipe, given its path, its folder or the code of a shipped one."""
+    for path in (Path(name), Path(name, RECIPE_FILE), SHIPPED / "grammars" / name / RECIPE_FILE):
+        if path.is_file():
+            return path
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"grammars/*/{RECIPE_FILE}"))
+    raise error(f"no recipe named '{name}'", hint=did_you_mean(name, shipped, f"shipped recipes: {', '.join(shipped)}"))
+
+
+def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
+    """Read and validate a recipe. Its corpora lie in the folder `corpora`, or else beside it."""
+    at, content, keys = Location(str(path)), read_yaml(path), (*_TEXTS, *_LISTS, *_NUMBERS)
+    if not isinstance(content, dict):
+        raise error("a recipe holds keys such as 'language: fi'", at)
+    for key, value in content.items():
+        if key not in keys:
+            raise error(f"unknown key '{key}'", at, did_you_mean(key, keys, f"the keys are {', '.join(keys)}"))
+        items = value if key in _LISTS and isinstance(value, list) else [value]
+        if not all(isinstance(item, str) and (item.isdecimal() or key not in _NUMBERS) for item in items):
+            raise error(f"'{key}' must be {'a whole number' if key in _NUMBERS else 'plain text'}", at)
+        content[key] = items if key in _LISTS else int(value) if key in _NUMBERS else value
+    if missing := [key for key in _REQUIRED if not content.get(key)]:
+        raise error(f"the recipe lacks '{missing[0]}'", at, f"it needs {', '.join(_REQUIRED)}")
+    if "grammar" in content:
+        content["grammar"] = FileSearch().grammar(content["grammar"], path.parent, at)
+    recipe = RecognizerRecipe(path=path, corpora=corpora or path.parent, **content)
+    for name in (*recipe.train, *recipe.dev):
+        if not (recipe.corpora / name).exists():
+            raise error(f"no corpus '{recipe.corpora / name}'", at, "--corpora names the folder that holds the corpora")
+    return recipe

@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from learn import invented
+
+from rulenerc.cli.main import run
+from rulenerc.corpus.language import load_language
+from rulenerc.evaluate.notation import forms_of
+from rulenerc.formats.stream import parse_corpus
+from rulenerc.recipes.licences import licences_of
+from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations
+
+RECIPE = """name: Invented
+language: xx
+grammar: rules.grammar
+labels: [WHO]
+train: train.conllu
+dev: [dev.conllu]
+source: a generator
+licence: CC BY-NC-SA 4.0
+"""
+CONTRACTION = """1\tVeio\tvir\tVERB\t_\t_\t_\t_\t_\t_
+2-3\tdo\t_\t_\t_\t_\t_\t_\t_\t_
+2\tde\tde\tADP\t_\t_\t_\t_\t_\t_
+3\to\to\tDET\t_\t_\t_\t_\t_\t{}
+4\tBrasil\tBrasil\tPROPN\t_\t_\t_\t_\t_\tNER={}-LOC|SpaceAfter=No
+5\t.\t.\tPUNCT\t_\t_\t_\t_\t_\t_
+
+"""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("xx").mkdir()
+    Path("xx/language.yaml").write_text("endings: [ak, ren]\n")
+    Path("rules.grammar").write_text('language xx\nphase p\n    rule r: "sarto" < [capitalized]+ -> WHO\n')
+    Path("train.conllu").write_text(invented.conllu(0, 400))
+    Path("dev.conllu").write_text(invented.conllu(1, 100))
+    Path("recipe.yaml").write_text(RECIPE)
+
+
+def test_a_recipe_gives_a_recognizer_for_plain_text_and_its_card(project, capsys):
+    assert run(["build", ".", "-o", "mine.grammar"]) == 0
+    card = yaml.safe_load(Path("mine/card.yaml").read_text())
+    assert card["labels"] == ["WHO"] and "CC-BY-NC-SA-4.0" in card["licences"]
+    assert min(card["scores"]["dev.conllu"].values()) > 90
+    assert "no commercial use" in capsys.readouterr().out
+    Path("text.txt").write_text("Ta belun Zopivuren mo se. Mo ponti Lidoge ta ne.")
+    assert run(["apply", "mine.grammar", "text.txt", "-o", "names.tsv"]) == 0
+    assert [line.split("\t")[2] for line in Path("names.tsv").read_text().splitlines()[1:]] == ["Zopivuren"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("labels:", "lables:", "did you mean 'labels'"),
+        ("[WHO]", "[WHAT]", "no entity with the label 'WHAT'"),
+        ("train: train", "train: other", "no corpus 'other.conllu'"),
+        ("source: a generator", "", "the recipe lacks 'source'"),
+        ("name:", "seed: first\nname:", "'seed' must be a whole number"),
+        ("language: xx", "language: yy", "the language 'yy' has no file"),
+    ],
+)
+def test_a_faulty_recipe_is_named_and_nothing_is_written(project, capsys, old, new, message):
+    Path("recipe.yaml").write_text(RECIPE.replace(old, new))
+    assert run(["build", "recipe.yaml", "-o", "mine.grammar"]) != 0
+    errors = capsys.readouterr().err
+    assert message in errors and errors.startswith("recipe.yaml") and not Path("mine.grammar").exists()
+
+
+def test_every_other_sentence_gets_our_tokens_where_its_entities_allow():
+    plain, with_article = CONTRACTION.format("_", "B"), CONTRACTION.format("NER=B-LOC", "I")
+    tokens = in_both_tokenizations(parse_corpus(plain * 2 + with_article).blocks[0], load_language("pt"))
+    assert " ".join(forms_of(tokens, 0, tokens.size)) == "Veio do Brasil . Veio de o Brasil . Veio de o Brasil ."
+    assert tokens.entities().triples() == [(2, 3, "LOC"), (7, 8, "LOC"), (11, 13, "LOC")]
+    assert tokens.column("lemma").factorized()[1] == ["_"]
+
+
+def test_running_text_is_split_by_our_own_rules(tmp_path):
+    (tmp_path / "c.conllu").write_text(CONTRACTION.format("_", "B") + CONTRACTION.format("_", "B").replace("Veio", "e"))
+    tokens = as_running_text(tmp_path / "c.conllu", load_language("pt"))
+    assert (tokens.sentences.tolist(), tokens.entities().triples()) == ([0, 8], [(2, 3, "LOC"), (6, 7, "LOC")])
+
+
+def test_licences_are_read_from_headers_only(tmp_path):
+    (tmp_path / "a.txt").write_text("# Licence: LGPL 2.1 or later; CC BY\n# 4.0.\n# Built by MIT\nx\n# Licence: CC0\n")
+    (tmp_path / "b.txt").write_text("# Licence: ask the author\nx\n")
+    assert licences_of(tmp_path.iterdir()) == ["CC-BY-4.0", "LGPL-2.1-or-later", "ask the author"]
