@@ -16,6 +16,12 @@ def test_entries_that_cannot_match_are_listed_at_their_lines(tmp_path):
     ]
 
 
+def test_an_entry_that_the_tokenizer_splits_into_sentences_is_listed(tmp_path):
+    assert problems(tmp_path, "J. Smith\nYahoo! Japan\nWham ! Records\nYahoo!\n") == [
+        (2, "the entry 'Yahoo! Japan' cannot match in raw text, where a sentence ends after 'Yahoo!'")
+    ]
+
+
 def test_many_are_summed_up(tmp_path):
     found = problems(tmp_path, "".join(f"\u200bTown{number}\n" for number in range(25)))
     assert len(found) == 10

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
 from pathlib import Path
 
-from rulenerc.diagnostics import Diagnostic
+from rulenerc.diagnostics import Diagnostic, collected_warnings
 from rulenerc.files import SHIPPED
+from rulenerc.formats.preprocess.tokenizer import tokenize
 from rulenerc.lexicon.declaration import LexiconDeclaration
 from rulenerc.lexicon.index import Lexicon
 from rulenerc.recognizer import Recognizer
 
 _MAX_LISTED = 10  # for one cause in one lexicon
+_SHIPPED_LISTS = (SHIPPED / "lexicons", SHIPPED / "compiled")
+# An entry with a space before such a mark was written for a corpus of tokens.
+_POSSIBLE_SENTENCE_END = r"[^ \n][.!?…]\S* "
 _UNSEEN = "[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 # A regex for each cause, with its wording and a hint.
 _CAUSES = (
@@ -23,22 +29,45 @@ _CAUSES = (
 
 
 def unmatchable_entries(recognizer: Recognizer) -> Iterator[Diagnostic]:
-    """Warn of such entries in the user's own lexicons, each at its line."""
+    """Report such entries in the user's own lexicons, each at its line."""
     for use, lexicon in zip(recognizer.program.lexicons, recognizer.lexicons, strict=True):
-        if not any(Path(path).is_relative_to(SHIPPED / "lexicons") for path in use.declared.paths):
-            yield from _warnings(lexicon, use.declared)
+        if not any(Path(path).is_relative_to(folder) for path in use.declared.paths for folder in _SHIPPED_LISTS):
+            yield from _problems(lexicon, use.declared)
 
 
-def _warnings(lexicon: Lexicon, declared: LexiconDeclaration) -> Iterator[Diagnostic]:
+def _problems(lexicon: Lexicon, declared: LexiconDeclaration) -> Iterator[Diagnostic]:
     texts, reported = lexicon.entry_texts(), set[int]()
     lines = "\n".join(texts)
-    for pattern, cause, hint in _CAUSES:
-        found = {entry: mark for entry, mark in _lines_with(pattern, lines) if entry not in reported}
+
+    def listed(causes: Iterable[tuple[int, str]], hint: str) -> Iterator[Diagnostic]:
+        found = {entry: cause for entry, cause in causes if entry not in reported}
         reported.update(found)
-        for number, (entry, mark) in enumerate(list(found.items())[:_MAX_LISTED], 1):
+        for number, (entry, cause) in enumerate(islice(found.items(), _MAX_LISTED), 1):
             more = f" (and {len(found) - number:,} more)" if number == _MAX_LISTED < len(found) else ""
-            message = f"the entry {texts[entry]!r}{more} cannot match, as it {cause.format(code=ord(mark[0]))}"
-            yield Diagnostic(message, lexicon.entry_source(entry, declared)[1], hint, severity="warning")
+            at = lexicon.entry_source(entry, declared)[1]
+            yield Diagnostic(f"the entry {texts[entry]!r}{more} cannot match{cause}", at, hint, severity="warning")
+
+    for pattern, cause, hint in _CAUSES:
+        marks = _lines_with(pattern, lines)
+        yield from listed(((entry, f", as it {cause.format(code=ord(mark[0]))}") for entry, mark in marks), hint)
+    suspects = {entry: texts[entry] for entry, _ in _lines_with(_POSSIBLE_SENTENCE_END, lines)}
+    hint = "if that is an abbreviation, list it under 'abbreviations' in the language's file"
+    # These are only notes, since a tagger or a corpus of tokens may end its sentences elsewhere.
+    yield from (problem._replace(severity="note") for problem in listed(_split(suspects, lexicon), hint))
+
+
+def _split(texts: dict[int, str], lexicon: Lexicon) -> Iterator[tuple[int, str]]:
+    """Yield the entries within which the built-in tokenizer ends a sentence, and say where."""
+    if not texts:
+        return
+    lines, entries = "\n".join(texts.values()), list(texts)
+    with collected_warnings():
+        tokens = tokenize(lines, lexicon.folding.language, by_lines=True)
+    line_starts = list(accumulate((len(text) + 1 for text in texts.values()), initial=0))
+    for start in tokens.starts[tokens.sentences[:-1]].tolist():
+        line = bisect_right(line_starts, start) - 1
+        if before := lines[line_starts[line] : start].split():
+            yield entries[line], f" in raw text, where a sentence ends after {before[-1]!r}"
 
 
 def _lines_with(pattern: str, text: str) -> Iterator[tuple[int, str]]:
