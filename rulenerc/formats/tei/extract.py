@@ -97,7 +97,8 @@ class _Flow:
                 return
             if gap == _BETWEEN_WORDS and not (following.isalnum() and last.isalnum()):
                 return
-            is_hyphen = gap >= _LINE_END and last in _HYPHENS + _SOFT_HYPHENS and text[-2:-1] != " "
+            is_dash = (pieces[index - 1][0][-1:] + text)[-2:-1] in (" ", "-")
+            is_hyphen = gap >= _LINE_END and last in _HYPHENS + _SOFT_HYPHENS and not is_dash
             if is_hyphen and (following.islower() or last in _SOFT_HYPHENS):
                 pieces[index] = (text[:-1], *pieces[index][1:])
             if is_hyphen or gap == _WORD_GOES_ON:

@@ -54,17 +54,20 @@ def with_entities(
     old_rows = np.array([row for index in touched for row, _ in spans[index].items], np.int64)
     filled = table.filled(layer.column, layer.width)
     rows = filled[np.isin(filled, np.append(old_rows, token_rows[covered.cumsum()[:-1] > 0]))]
-    stacks = dict(zip(rows.tolist(), map(items_of, table.texts(rows, layer.column, layer.width)), strict=True))
+    # Most rows lose all their spans, and need not be parsed.
+    stacks: Stacks = {row: [] for row in rows.tolist()}
+    staying = [row for span, label in zip(spans, labels, strict=True) if label is not None for row, _ in span.items]
+    rows = rows[np.isin(rows, staying)]
+    stacks.update(zip(rows.tolist(), map(items_of, table.texts(rows, layer.column, layer.width)), strict=True))
     for index in touched:
         span, label = spans[index], labels[index]
-        new = (
-            layers.new_item(layer, label or span.label, _named(fields.get(index, {})), span.number)
-            if label is not None
-            else []
-        )
         for row, place in span.items:
-            pairs = zip(stacks[row][place], new, strict=False)
-            stacks[row][place] = [old if item.startswith("*") else item for old, item in pairs]
+            if label is not None:
+                new = layers.new_item(layer, label or span.label, _named(fields.get(index, {})), span.number)
+                pairs = zip(stacks[row][place], new, strict=True)
+                stacks[row][place] = [old if item.startswith("*") else item for old, item in pairs]
+            elif stacks[row]:
+                stacks[row][place] = []
     last_number = max(map(int, set(re.findall(rb"\[(\d{1,9})\]", chunk.data))), default=0)
     add_entities(stacks, layer, added, token_rows.tolist(), last_number)
 
@@ -98,9 +101,11 @@ def add_entities(stacks: Stacks, layer: Layer, entities: Annotation, rows: Seque
 
 def joined(stack: list[list[str]], width: int) -> str:
     """Return a layer's cells for one row."""
+    if not stack:
+        return "_" + "\t_" * (width - 1)
     if len(stack) == 1 and stack[0]:
         return "\t".join(stack[0])
-    return "\t".join(map("|".join, zip(*filter(None, stack), strict=True))) or "\t".join("_" * width)
+    return "\t".join(map("|".join, zip(*filter(None, stack), strict=True))) or joined([], width)
 
 
 def unheld_fields(entities: Annotation, layer: Layer) -> Counter[str]:

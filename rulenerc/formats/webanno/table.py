@@ -110,7 +110,11 @@ def read_spans(table: Table, layer: Layer) -> list[Span]:
     latest: dict[tuple[str, int], tuple[Span, int, int]] = {}  # with the last token of each, and whether only a part
     texts = table.texts(rows, layer.column, layer.width)
     for row, token, part, cells in zip(rows.tolist(), tokens, is_part, texts, strict=True):
-        for place, (label, fields, number) in enumerate(parsed(cells)):
+        shared = 0
+        if cells[-1:] == "]" and "|" not in cells and (digits := cells[cells.rfind("[") + 1 : -1]).isdecimal():
+            shared, cells = int(digits), cells.replace(f"[{digits}]", "")  # so few distinct cells are left to parse
+        for place, (label, fields, own) in enumerate(parsed(cells)):
+            number = own or shared
             span, last_token, was_part = latest.get((label, number), (None, -2, 0))
             # A token also lists a span that only its part has. The part's offsets are the true ones.
             narrows = part and not was_part and token == last_token
