@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
+from itertools import groupby
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from rulenerc.corpus.columns import Column
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges, check_offset
-from rulenerc.native.kernel import kernel
+from rulenerc.native.kernel import i64, kernel
+from rulenerc.native.primitives import copy
 
-_LINE_BREAKS = dict.fromkeys(map(ord, "\0\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
+_LINE_BREAKS = "\0\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"
 
 
 def concat_rows(*parts: Ranges | str) -> Ranges:
@@ -22,27 +24,57 @@ def concat_rows(*parts: Ranges | str) -> Ranges:
     The parts ["a", "b"], "=" and ["1", "2"] give ["a=1", "b=2"]. The rows lie end to end in the result's `data`.
     """
     rows = next(len(part.starts) for part in parts if isinstance(part, Ranges))
-    pieces = [chosen([part], np.zeros(rows, np.int32)) if isinstance(part, str) else part.checked() for part in parts]
-    bounds = np.zeros(rows + 1, np.int64)
-    for piece in pieces:
-        if len(piece.starts) != rows:
-            raise ValueError(f"cannot concatenate {len(piece.starts)} rows with {rows}")
-        bounds[1:] += piece.ends - piece.starts
+    pieces: list[tuple[Ranges, int]] = []  # each with the step from one row to the next, which is 0 for a string
+    bounds, shared_size = np.zeros(rows + 1, np.int64), 0
+    for is_string, group in groupby(parts, lambda part: isinstance(part, str)):
+        if is_string:
+            pieces.append((Ranges.of_texts(["".join(map(str, group))]), 0))
+            shared_size += len(pieces[-1][0].data)
+            continue
+        for piece in (part.checked() for part in group if isinstance(part, Ranges)):
+            if len(piece.starts) != rows:
+                raise ValueError(f"cannot concatenate {len(piece.starts)} rows with {rows}")
+            pieces.append((piece, 1))
+            bounds[1:] += piece.ends - piece.starts
+    bounds[1:] += shared_size
     np.cumsum(bounds, out=bounds)
     check_offset(int(bounds[-1]), "bytes of output")
-    out, cursors = np.empty(bounds[-1], np.uint8), bounds[:-1].copy()
-    for piece in pieces:
-        _append(piece, rows, out, cursors)
-    return Ranges(out, bounds[:-1].astype(np.int32), bounds[1:].astype(np.int32))
+    out, starts = np.empty(bounds[-1], np.uint8), bounds[:-1].astype(np.int32)
+    cursors = starts.copy()
+    for piece, step in pieces:
+        _append(piece, step, rows, out, cursors)
+    return Ranges(out, starts, cursors)
 
 
 @kernel
-def _append(piece: Ranges, rows: int, out: Bytes, cursors: Longs) -> int:
+def _append(piece: Ranges, step: int, rows: int, out: Bytes, cursors: Ints) -> int:
     for row in range(rows):
-        start, size, at = np.int64(piece.starts[row]), piece.ends[row] - piece.starts[row], cursors[row]
-        for offset in range(size):
-            out[at + offset] = piece.data[start + offset]
-        cursors[row] = at + size
+        start, end, at = i64(piece.starts[row * step]), i64(piece.ends[row * step]), i64(cursors[row])
+        if end - start == 1:  # a separator, which is not worth a call
+            out[at], cursors[row] = piece.data[start], at + 1
+        elif end > start:
+            cursors[row] = copy(piece.data, start, end, out, at)
+    return 0
+
+
+def numerals(numbers: Longs) -> Ranges:
+    """Print numbers of 0 or more in decimal."""
+    width, count = len(str(numbers.max(initial=0))), len(numbers)
+    check_offset(width * count, "bytes of output")
+    ends = np.arange(width, width * count + 1, width, dtype=np.int32)
+    printed = Ranges(np.empty(width * count, np.uint8), np.empty(count, np.int32), ends)
+    _print_numbers(np.ascontiguousarray(numbers, np.int64), count, printed)
+    return printed
+
+
+@kernel
+def _print_numbers(numbers: Longs, count: int, printed: Ranges) -> int:
+    """Write each number's digits backwards from its end, and note where they start."""
+    for row in range(count):
+        rest, at = np.uint64(max(numbers[row], 0)), printed.ends[row] - 1
+        while rest > 9:
+            printed.data[at], rest, at = rest % np.uint64(10) + np.uint64(0x30), rest // np.uint64(10), at - 1
+        printed.data[at], printed.starts[row] = rest + np.uint64(0x30), at
     return 0
 
 
@@ -91,4 +123,7 @@ def translated(column: Column, into: Vocabulary, key: Hashable, translate: Calla
 
 def one_line(text: str) -> str:
     """Replace tabs and line breaks by spaces, which keeps the length."""
-    return text if text.isprintable() else text.translate(_LINE_BREAKS)
+    if not text.isprintable():
+        for character in _LINE_BREAKS:  # `translate` takes far longer over text that is not ASCII
+            text = text.replace(character, " ")
+    return text

@@ -16,7 +16,7 @@ from rulenerc.formats.text import running
 
 WORDS = [
     "Then", "Dr.", "J.", "Hyde", "met", "plan", "B.", "at", "noon.", "Why?", '"No."', "(See", "it.)", "é.Ya", "U.S.",
-    "Smith's", "3.50", "wait...", "\ufeff", "x" * 40,
+    "Smith's", "3.50", "wait...", "\ufeff", "x" * 40, "Inc.", "The", "II.", "Ham-", "so\xad", "-", "1.", "»", "[1]",
 ]  # fmt: skip
 MARKUP = [
     '<ENAMEX TYPE="ORG">Yahoo! Japan</ENAMEX>', "<LOC>Oslo</LOC>-based", "<PER>Ann.</PER>", "<ORG> Go. </ORG>",

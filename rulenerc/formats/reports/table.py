@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from unicodedata import normalize
+from itertools import count
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import EMPTY
+from rulenerc.corpus.morphology.dictionary_forms import dictionary_forms
 from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
-from rulenerc.corpus.words import Words
-from rulenerc.formats.concat import one_line
+from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line
 from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.preprocess.tokenizer import without_line_breaks
 from rulenerc.formats.reader import Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.writer import Writer
+from rulenerc.native.interner import Ranges
+
+_JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class TableWriter(Writer):
@@ -50,60 +57,95 @@ class TableWriter(Writer):
 
     def _titles(self, present: Iterable[str]) -> bytes:
         """Settle the columns of fields, and return the row of titles if it is due."""
-        is_json = self.options.format.name == "entities-jsonl"
-        if self._fields and not is_json:
+        if self._fields and not self._is_json:
             return b""
         names = dict.fromkeys((*LINK_FIELDS, *self.options.fields, *self._fields, *present))
         self._fields = tuple(name for name in names if name not in TABLE_COLUMNS)
-        return b"" if is_json else self._printed([TABLE_COLUMNS + self._fields])
+        return (
+            b""
+            if self._is_json
+            else (self._separator.join(map(self._cell, TABLE_COLUMNS + self._fields)) + "\n").encode()
+        )
+
+    @property
+    def _is_json(self) -> bool:
+        return self.options.format.name == "entities-jsonl"
+
+    @property
+    def _separator(self) -> str:
+        return "\t" if self.options.format.name == "tsv" else ","
 
     def _rows(self, block: Parsed, entities: Annotation) -> bytes:
-        spans, tokens = entities.spans, block.tokens
-        text, documents, sentences = text_of(block), block.document_ids(), block.sentence_ids()
-        names, fields = text.of(spans.start, spans.end), [entities.fields.get(row, {}) for row in range(spans.size)]
-        last_words = zip(
-            *(tokens.first_readings(name).at(spans.end - 1).texts() for name in ("form", "lemma", "feats")), strict=True
-        )
+        """Print the rows column by column. Each distinct value is quoted only once."""
+        spans, tokens, text = entities.spans, block.tokens, text_of(block)
+        names, name_codes = _factorized(text.of(spans.start, spans.end))
+        sentences = tokens.sentences.searchsorted(spans.start, "right") - 1
+        if block.source.is_raw_text:  # its sentences have only numbers
+            quote = '"' * self._is_json
+            sentence_ids = concat_rows(quote, numerals(sentences + block.before.sentences + 1), quote)
+        else:
+            sentence_ids = self._cells(*_factorized(list(map(block.sentence_ids().__getitem__, sentences.tolist()))))
         columns = (
-            [documents[number - 1] for number in tokens.documents.searchsorted(spans.start, "right").tolist()],
-            [sentences[number - 1] for number in tokens.sentences.searchsorted(spans.start, "right").tolist()],
-            names,
-            [
-                own.get(BASE) or self._base_form(name, *last)
-                for own, name, last in zip(fields, names, last_words, strict=True)
-            ],
-            [spans.labels[label] for label in spans.label.tolist()],
-            [entities.origins[origin].name if origin >= 0 else "" for origin in spans.origin.tolist()],
-            text.reported_starts[spans.start].tolist(),
-            text.reported_ends[spans.end - 1].tolist(),
-            *([found.get(name, "") for found in fields] for name in self._fields),
+            self._cells(block.document_ids(), tokens.documents.searchsorted(spans.start, "right") - 1),
+            sentence_ids,
+            self._cells(names, name_codes),
+            self._field(entities, BASE, *self._base_forms(block, entities, names, name_codes)),
+            self._cells(spans.labels, spans.label),
+            self._cells(["", *(origin.name for origin in entities.origins)], spans.origin + 1),
+            numerals(text.reported_starts[spans.start]),
+            numerals(text.reported_ends[spans.end - 1]),
+            *(self._field(entities, name, [""], np.zeros(spans.size, np.int32)) for name in self._fields),
         )
-        return self._printed(zip(*columns, strict=True))
+        titles = TABLE_COLUMNS + self._fields
+        if self._is_json:
+            openings = [f"{', ' if number else '{'}{self._cell(title)}: " for number, title in enumerate(titles)]
+        else:
+            openings = ["", *[self._separator] * (len(titles) - 1)]
+        parts = (part for pair in zip(openings, columns, strict=True) for part in pair)
+        return concat_rows(*parts, "}\n" if self._is_json else "\n").data.tobytes()
 
-    def _base_form(self, name: str, form: str, lemma: str, feats: str) -> str:
-        """Return the name with its last word's lemma, in that word's capitals. A plural without a case stays."""
-        name = normalize("NFC", " ".join(name.split()))
-        if lemma in (EMPTY, "") or not name.endswith(form) or ("Number=Plur" in feats and "Case=" not in feats):
-            return name
-        (lemma,) = self.options.language.folded(Words([lemma]), lemmas=True)
-        letters = [
-            written if written.isupper() and self.options.language.lowered(written)[0] == letter else letter
-            for written, letter in zip(form, lemma, strict=False)
-        ]
-        return name[: len(name) - len(form)] + "".join(letters) + lemma[len(letters) :]
+    def _field(self, entities: Annotation, name: str, defaults: list[str], codes: Ints) -> Ranges:
+        """Return the cells of a field. An entity that lacks it gets the default that its code indexes."""
+        own = {row: fields[name] for row, fields in entities.fields.items() if fields.get(name)}
+        values, own_codes = _factorized(list(own.values()))
+        codes = codes.copy()
+        codes[list(own)] = own_codes + len(defaults)
+        return self._cells(defaults + values, codes)
 
-    def _printed(self, rows: Iterable[Sequence[object]]) -> bytes:
-        if self.options.format.name == "entities-jsonl":
-            titles = TABLE_COLUMNS + self._fields
-            records = (json.dumps(dict(zip(titles, row, strict=True)), ensure_ascii=False) for row in rows)
-            return "".join(f"{record}\n" for record in records).encode()
-        out = io.StringIO()
-        table = csv.writer(out, delimiter="\t" if self.options.format.name == "tsv" else ",", lineterminator="\n")
-        table.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-        return out.getvalue().encode()
+    def _cells(self, values: Sequence[str], codes: NDArray[Any]) -> Ranges:
+        return chosen(list(map(self._cell, values)), codes)
+
+    def _cell(self, value: str) -> str:
+        if self._is_json:
+            return _JSON(value)
+        if value.isalpha():
+            return value
+        cell = _inert(value)
+        return '"' + cell.replace('"', '""') + '"' if '"' in cell or self._separator in cell else cell
+
+    def _base_forms(self, block: Parsed, entities: Annotation, names: list[str], codes: Ints) -> tuple[list[str], Ints]:
+        """Return dictionary forms, and each entity's index into them. `codes` index the distinct `names`."""
+        spans, tokens = entities.spans, block.tokens
+        if block.source.is_raw_text and not block.content.is_tagged:  # the same text has the same words
+            rows, indices = np.zeros(len(names), np.int32), codes
+            rows[codes] = np.arange(spans.size)
+        else:
+            rows = indices = np.arange(spans.size, dtype=np.int32)
+        written = map(names.__getitem__, codes[rows].tolist())
+        texts = [without_line_breaks(name) if "\n" in name else name for name in written]
+        forms = dictionary_forms(tokens, spans.start[rows], spans.end[rows], texts, self.options.language)
+        distinct, form_codes = _factorized(forms)
+        return distinct, form_codes[indices]
+
+
+def _factorized(values: list[str]) -> tuple[list[str], Ints]:
+    """Return the distinct values, and the index of each value among them."""
+    indices = dict(zip(dict.fromkeys(values), count()))
+    return list(indices), np.fromiter(map(indices.__getitem__, values), np.int32, len(values))
 
 
 def _inert(cell: str) -> str:
     """Return the cell on one line, and with an apostrophe before what a spreadsheet would run as a formula."""
     cell = one_line(cell)
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", cell)
+    return f"'{cell}" if is_formula else cell

@@ -6,12 +6,11 @@ import re
 
 import numpy as np
 
-from rulenerc.arrays import Longs
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, owners
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.formats import tags
-from rulenerc.formats.concat import chosen, concat_rows, one_line, sparse, spelled, strings, translated
+from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line, sparse, spelled, strings, translated
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Text, Written
@@ -105,7 +104,9 @@ def _cell(value: str) -> str:
     return one_line(value).strip(" ") or EMPTY
 
 
-def _field(block: Parsed, name: str) -> Ranges:
+def _field(block: Parsed, name: str) -> Ranges | str:
+    if block.source.is_raw_text and not block.content.is_tagged and name != "form":
+        return EMPTY
     return spelled(translated(block.tokens.first_readings(name), block.chunk.vocabularies["cells"], "cell", _cell))
 
 
@@ -116,15 +117,6 @@ def _line_ends(block: Parsed, after: dict[int, str]) -> Ranges:
     if not after:
         return chosen(["\n", "\n\n"], is_last)
     return concat_rows("\n", sparse(after, block.tokens.size), chosen(["", "\n"], is_last))
-
-
-def numerals(numbers: Longs) -> Ranges:
-    """Print numbers in decimal: each is padded with zeros to one width, and its range starts after those."""
-    width = len(str(numbers.max()))
-    powers = 10 ** np.arange(width - 1, -1, -1)
-    digits = (numbers[:, None] // powers % 10 + ord("0")).astype(np.uint8)
-    ends = np.arange(1, len(numbers) + 1, dtype=np.int32) * width
-    return Ranges(digits.ravel(), ends - 1 - (numbers[:, None] >= powers[:-1]).sum(axis=1, dtype=np.int32), ends)
 
 
 def _other_items(block: Parsed) -> Ranges:
@@ -143,22 +135,29 @@ def _other_items(block: Parsed) -> Ranges:
     return spelled(translated(misc, block.chunk.vocabularies["cells"], ("others", *keys, is_stream), others))
 
 
+def _shares_characters(text: Text) -> bool:
+    """Tell whether some words are those of a multiword token, which all start where it does."""
+    return bool((text.starts[1:] == text.starts[:-1]).any())
+
+
 def _spacing(text: Text) -> Ranges:
     """Return MISC as UDPipe writes it, with `SpaceAfter=No` and `TokenRange`."""
     next_starts = np.append(text.starts, text.ends[-1] if text.runs_on else -1)
-    following = next_starts[text.starts.searchsorted(text.starts, "right")]
+    following = (
+        next_starts[text.starts.searchsorted(text.starts, "right")] if _shares_characters(text) else next_starts[1:]
+    )
     no_space = chosen(["", "SpaceAfter=No|"], (following == text.ends).astype(np.int32))
     return concat_rows(no_space, "TokenRange=", numerals(text.reported_starts), ":", numerals(text.reported_ends))
 
 
 def _with_multiword_tokens(text: Text, misc: Ranges) -> tuple[Ranges, dict[int, tuple[str, int, str]]]:
     """Find the words that share their characters, and move their MISC to a multiword token."""
+    if not _shares_characters(text):
+        return misc, {}
     found = {}
     counts = text.starts.searchsorted(text.starts, "right") - text.starts.searchsorted(text.starts)
     for word in np.flatnonzero((counts > 1) & (np.diff(text.starts, prepend=-1) > 0)).tolist():
         items = misc.data[misc.starts[word] : misc.ends[word]].tobytes().decode()
         found[word] = text.string[text.starts[word] : text.ends[word]], int(counts[word]), items
-    if not found:
-        return misc, found
     emptied = misc._replace(ends=np.where(counts > 1, misc.starts, misc.ends))
     return concat_rows(emptied, chosen(["", EMPTY], (counts > 1).astype(np.int32))), found
