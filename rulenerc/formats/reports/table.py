@@ -14,16 +14,18 @@ from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.morphology.dictionary_forms import dictionary_forms
+from rulenerc.corpus.morphology.dictionary_forms import dictionary_forms, respelled
 from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
+from rulenerc.corpus.spans import Spans
 from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.preprocess.tokenizer import without_line_breaks
 from rulenerc.formats.reader import Written
 from rulenerc.formats.surface import text_of
-from rulenerc.formats.writer import Writer
+from rulenerc.formats.writer import WriteOptions, Writer
 from rulenerc.native.interner import Ranges
 
+_MAX_KNOWN_FORMS = 200_000
 _JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -34,7 +36,14 @@ class TableWriter(Writer):
     titles, so it can take further ones later.
     """
 
-    _fields: tuple[str, ...] = ()  # empty until the titles are written
+    def __init__(self, options: WriteOptions) -> None:
+        super().__init__(options)
+        self._is_json, self._separator = (
+            options.format.name == "entities-jsonl",
+            "\t" if options.format.name == "tsv" else ",",
+        )
+        self._fields: tuple[str, ...] = ()  # empty until the titles are written
+        self._known_forms: dict[str, str] = {}
 
     def write(self, block: Parsed, entities: Annotation) -> Written:
         """Return a row for each entity, after the row of titles if these are the first."""
@@ -66,14 +75,6 @@ class TableWriter(Writer):
             if self._is_json
             else (self._separator.join(map(self._cell, TABLE_COLUMNS + self._fields)) + "\n").encode()
         )
-
-    @property
-    def _is_json(self) -> bool:
-        return self.options.format.name == "entities-jsonl"
-
-    @property
-    def _separator(self) -> str:
-        return "\t" if self.options.format.name == "tsv" else ","
 
     def _rows(self, block: Parsed, entities: Annotation) -> bytes:
         """Print the rows column by column. Each distinct value is quoted only once."""
@@ -118,24 +119,31 @@ class TableWriter(Writer):
     def _cell(self, value: str) -> str:
         if self._is_json:
             return _JSON(value)
-        if value.isalpha():
+        if value.replace(" ", "").isalpha():
             return value
         cell = _inert(value)
         return '"' + cell.replace('"', '""') + '"' if '"' in cell or self._separator in cell else cell
 
     def _base_forms(self, block: Parsed, entities: Annotation, names: list[str], codes: Ints) -> tuple[list[str], Ints]:
         """Return dictionary forms, and each entity's index into them. `codes` index the distinct `names`."""
-        spans, tokens = entities.spans, block.tokens
-        if block.source.is_raw_text and not block.content.is_tagged:  # the same text has the same words
-            rows, indices = np.zeros(len(names), np.int32), codes
-            rows[codes] = np.arange(spans.size)
-        else:
-            rows = indices = np.arange(spans.size, dtype=np.int32)
-        written = map(names.__getitem__, codes[rows].tolist())
-        texts = [without_line_breaks(name) if "\n" in name else name for name in written]
-        forms = dictionary_forms(tokens, spans.start[rows], spans.end[rows], texts, self.options.language)
-        distinct, form_codes = _factorized(forms)
-        return distinct, form_codes[indices]
+        if not block.source.is_raw_text or block.content.is_tagged:
+            texts = list(map(names.__getitem__, codes.tolist()))
+            return _factorized(self._dictionary_forms(block, entities.spans, texts))
+        # Without tags, the form follows from the text, so each name is restored only once.
+        if len(self._known_forms) > _MAX_KNOWN_FORMS:
+            self._known_forms.clear()
+        rows = np.zeros(len(names), np.int32)
+        rows[codes] = np.arange(len(codes))
+        new = {name: row for name, row in zip(names, rows.tolist(), strict=True) if name not in self._known_forms}
+        forms = self._dictionary_forms(block, entities.spans.at(np.array([*new.values()], np.int32)), list(new))
+        self._known_forms.update(zip(new, forms, strict=True))
+        return list(map(self._known_forms.__getitem__, names)), codes
+
+    def _dictionary_forms(self, block: Parsed, spans: Spans, texts: list[str]) -> list[str]:
+        texts = [without_line_breaks(text) if "\n" in text else text for text in texts]
+        if block.source.is_raw_text and not (block.content.is_tagged or self.options.language.key):
+            return [respelled(text, (), ()) for text in texts]  # nothing is known about their words
+        return dictionary_forms(block.tokens, spans.start, spans.end, texts, self.options.language)
 
 
 def _factorized(values: list[str]) -> tuple[list[str], Ints]:

@@ -29,14 +29,17 @@ def shown(text, code="", **options):
         ("", "At ACME INC. in ST. LOUIS or st. louis.", "At ACME INC. in ST. LOUIS or st. louis ."),
         ("", "It was Petrol S.A. The firm left the U.S. She did", "It was Petrol S.A.|The firm left the U.S.|She did"),
         ("", "The U.S. Senate met Dr. J. A. Roux", "The U.S. Senate met Dr. J. A. Roux"),
-        ("", "Take Vitamin K. Then figs etc. Ann said no. No. 5", "Take Vitamin K .|Then figs etc.|Ann said no .|No. 5"),
+        ("", "Vitamin K. Then figs etc. Ann said no. No. 5", "Vitamin K .|Then figs etc.|Ann said no .|No. 5"),
         ("de", "Er mag den 1. FC Köln seit 1990. Anna nicht.", "Er mag den 1. FC Köln seit 1990 .|Anna nicht ."),
         ("hu", "Ma II. Rákóczi a Kft.-nek írt", "Ma II. Rákóczi a Kft.-nek írt"),
-        ("fr", "« Voici J.-P. Roux. » Il aime l'Irlande et d’Orléans", "« Voici J.-P. Roux . »|Il aime l' Irlande et d’ Orléans"),
+        ("fr", "« Voici J.-P. Roux. » Il aime l'Irlande et d’Orléans",
+         "« Voici J.-P. Roux . »|Il aime l' Irlande et d’ Orléans"),
         ("fi", "EU:n jäsen: Suomi", "EU:n jäsen : Suomi"),
         ("en", "An Oslo-based, anti-Nato Ban Ki-moon", "An Oslo - based , anti - Nato Ban Ki-moon"),
-        ("", "Ham\xadburg Ham-\r\n burg Coca\u2011Cola Coca-\nCola", "Ham\xadburg Ham\xadburg Coca\u2011Cola Coca-Cola"),
-        ("", "Ask Jo.Lee+x@Mail-1.ORG, @jo_lee (http://a.org/B_(c)).", "Ask Jo.Lee+x@Mail-1.ORG , @jo_lee ( http://a.org/B_(c) ) ."),
+        ("", "Ham\xadburg Ham-\r\n burg Coca\u2011Cola Coca-\nCola",
+         "Ham\xadburg Ham\xadburg Coca\u2011Cola Coca-Cola"),
+        ("", "Ask Jo.Lee+x@Mail-1.ORG, @jo_lee (http://a.org/B_(c)).",
+         "Ask Jo.Lee+x@Mail-1.ORG , @jo_lee ( http://a.org/B_(c) ) ."),
         ("", "_New York_--and Rome—too.[12] _Go._ Now", "_ New York _ -- and Rome — too . [ 12 ]|_ Go . _|Now"),
         ("", f"Storm hits Oslo\n{FULL_LINE}\nLindboe", f"Storm hits Oslo|{FULL_LINE.replace(',', ' ,')} Lindboe"),
         ("", "Ann Lee\nBo Li\nCy Young", "Ann Lee|Bo Li|Cy Young"),
@@ -55,9 +58,10 @@ def test_nothing_crosses_a_forced_break():
 
 PIECES = [
     "Ann", "went", "The", "Der", "A", "J", "b", "É", "E\u0301", "ß", "Dr", "dr", "Inc", "INC", "inc", "etc", "No", "II",
-    "Ph.D", "z.B", "1", "1990", "l", "s", "n", "t", "il", "based", "owned", "anti", "www", "http://", "北京", "שלום", "😀",
-    *".......!?…。,:;-‑'’\"«»“”()[]_*@&/+•`\xad", *[" "] * 14, "\n", "\n", "\r\n", "\n\n", "\xa0", ". ", ". ", "\n- ", "\n1. ",
-    FULL_LINE,
+    "Ph.D", "z.B", "1", "1990", "l", "s", "n", "t", "il", "based", "owned", "anti", "www", "http://", "北京",
+    "שלום", "😀",
+    *".......!?…。,:;-‑'’\"«»“”()[]_*@&/+•`\xad", *[" "] * 14, "\n", "\n", "\r\n", "\n\n", "\xa0", ". ", ". ",
+    "\n- ", "\n1. ", FULL_LINE,
 ]  # fmt: skip
 
 
