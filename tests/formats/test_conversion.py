@@ -129,6 +129,7 @@ def test_offsets_within_a_sentence(cli, write, conllu, comment, expected):
 def test_a_tables_columns(cli, write):
     lines = ["# newdoc id = d1", "# sent_id = s1", "1 Euskal euskal", "2 Herrian herri", "3 eta eta", "4 EAJk EAJ"]
     write("in", "\n".join(line if line[0] == "#" else line + " _" * 7 for line in lines))
+    write("names.grammar", "language eu\nphase p\n    rule name: [capitalized]+ -> NE\n")
     assert cli("apply", "names.grammar", "in", "--to", "csv").splitlines() == [
         "document,sentence,text,base,type,rule,start,end,id,name",
         "d1,s1,Euskal Herrian,Euskal Herri,NE,name,0,14,,",
