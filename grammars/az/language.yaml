@@ -16,7 +16,11 @@ restored_endings: {dan: "", dən: "", nın: "", nin: "", nun: "", nün: "", dak�
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [dr, prof, dos, akad, məs]
-abbreviations: [küç, pr, şəh, e.ə]
+leading_abbreviations: [
+  Mr, Mrs, Ms,
+  dr, prof, dos, akad, məs]
+abbreviations: [
+  St, Jr, Inc, Corp, Ltd, Co, Bros,
+  küç, pr, şəh, e.ə]
 final_abbreviations: [s, b]
 sentence_starters: [Bu, O, Onlar, Biz, Mən, Siz, Bir, Və, Amma, Lakin, Çünki, Əgər, Sonra, İndi, Hər, Belə, Həmin]

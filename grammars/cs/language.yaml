@@ -57,9 +57,12 @@ clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
 leading_abbreviations: [
+  Mrs, Ms,
   Ing, Mgr, Bc, Dr, MUDr, JUDr, PhDr, RNDr, prof, doc, gen, plk, kpt, sv, p, např, tzv, resp, tj, mj, ul, nám, Mr, St,
 ]
-abbreviations: [a.s, s.r.o, spol, Ph.D, CSc, ml, st, stol, mil, mld, tis, okr, Sb, n.l, Inc, Ltd, Co]
+abbreviations: [
+  Jr, Corp, Bros,
+  a.s, s.r.o, spol, Ph.D, CSc, ml, st, stol, mil, mld, tis, okr, Sb, n.l, Inc, Ltd, Co]
 final_abbreviations: [atd, apod, aj]
 number_abbreviations: [č, s, str, r, odst, tel]
 sentence_starters: [

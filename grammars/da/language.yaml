@@ -12,10 +12,17 @@ closing_quotes: ["«", "“", "”", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [hr, fr, frk, dr, prof, cand, adm, dir, Skt, Sct, St, Chr, Kgl, Gl, bl.a, f.eks, dvs, ca, jf, pga, iflg, inkl, evt, hhv, vedr]
-abbreviations: [kr, mio, mia, pct, jr, Inc, Ltd, Co, f.Kr, e.Kr, Kbh, feb, aug, sept, okt, nov, dec]
+leading_abbreviations: [
+  Kgs,
+  Mr, Mrs, Ms,
+  hr, fr, frk, dr, prof, cand, adm, dir, Skt, Sct, St, Chr, Kgl, Gl, bl.a, f.eks, dvs, ca, jf, pga, iflg, inkl, evt, hhv, vedr]
+abbreviations: [
+  Corp, Bros,
+  kr, mio, mia, pct, jr, Inc, Ltd, Co, f.Kr, e.Kr, Kbh, feb, aug, sept, okt, nov, dec]
 final_abbreviations: [osv, m.m, m.fl, mv, etc]
-number_abbreviations: [nr, kl, s, stk, tlf, jan, apr]
+number_abbreviations: [
+  fig,
+  nr, kl, s, stk, tlf, jan, apr]
 sentence_starters: [
   Den, Det, De, Der, Denne, Dette, Disse, En, Et, Jeg, Du, Han, Hun, Vi, Man, Og, Men, Hvis, Når, Da, Så, Nu, Her, Derfor,
   Også, Ikke, I, På, Til, Med, For, Fra, Efter, Om, Ved, Hvad, Hvem, Hvor, Hvorfor, Alle,

@@ -22,10 +22,13 @@ clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
 leading_abbreviations: [
+  Ms,
   Dr, Prof, Dipl, Ing, Hr, Fr, Frl, St, Hl, Mr, Mrs, Gebr, z.B, d.h, u.a, v.a, bzw, ca, vgl, sog, ggf, inkl, evtl, geb, gest,
   ehem, med, phil, jur, rer, nat, v,
 ]
-abbreviations: [e.V, Co, Inc, Ltd, Str, Mio, Mrd, Jh, Chr, jun, sen, Hrsg, a.D, a.M, Feb, Aug, Sept, Okt, Nov, Dez]
+abbreviations: [
+  Jr, Corp, Bros,
+  e.V, Co, Inc, Ltd, Str, Mio, Mrd, Jh, Chr, jun, sen, Hrsg, a.D, a.M, Feb, Aug, Sept, Okt, Nov, Dez]
 final_abbreviations: [usw, etc, ff]
 number_abbreviations: [Nr, Art, Abs, Bd, Abb, Kap, Tel, Jan, Apr]
 sentence_starters: [

@@ -11,8 +11,12 @@ opening_quotes: ["«", "“", "‘", '"']
 closing_quotes: ["»", "”", '"']
 clitics: []
 hyphen_suffixes: []
-leading_abbreviations: [Sr, Sra, Srta, Sres, Dr, Dra, Dña, Lic, Ing, Prof, Gral, Excmo, Ilmo, Mons, Sto, Sta, Av, Avda, Mr, p.ej, aprox, vs]
-abbreviations: [S.A, S.L, Cía, Hnos, Ltda, Inc, Co, Jr, EE, UU, EE.UU, Ud, Uds, a.C, d.C, Dpto, feb, sept, oct, nov, dic]
+leading_abbreviations: [
+  Mrs, Ms,
+  Sr, Sra, Srta, Sres, Dr, Dra, Dña, Lic, Ing, Prof, Gral, Excmo, Ilmo, Mons, Sto, Sta, Av, Avda, Mr, p.ej, aprox, vs]
+abbreviations: [
+  St, Corp, Ltd, Bros,
+  S.A, S.L, Cía, Hnos, Ltda, Inc, Co, Jr, EE, UU, EE.UU, Ud, Uds, a.C, d.C, Dpto, feb, sept, oct, nov, dic]
 final_abbreviations: [etc]
 number_abbreviations: [art, núm, pág, págs, p, vol, cap, tel]
 sentence_starters: [

@@ -55,8 +55,12 @@ ordinals: [digits, roman]
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [Dr, Sr, Sra, Mr, Mrs, St, Prof, adib, ik, esk]
-abbreviations: [Jn, jn, and, Jr, Inc, Co, Ltd, S.A, S.L, Koop, K.a, K.o, zk, or, tel]
+leading_abbreviations: [
+  Ms,
+  Dr, Sr, Sra, Mr, Mrs, St, Prof, adib, ik, esk]
+abbreviations: [
+  Corp, Bros,
+  Jn, jn, and, Jr, Inc, Co, Ltd, S.A, S.L, Koop, K.a, K.o, zk, or, tel]
 final_abbreviations: [etab, etc, e.a]
 sentence_starters: [
   Eta, Baina, Hala, Beraz, Gainera, Ordea, Hau, Hori, Hura, Honek, Horrek, Hauek, Horiek, Haiek, Ni, Gu, Zu, Nik, Guk,

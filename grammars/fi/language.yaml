@@ -102,8 +102,13 @@ closing_quotes: ["”", "»", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [esim, mm, ns, n, ks, vrt, ts, ko, em, ml, nk, prof, toht, dos, fil, maist, tri, hra, St, Mr, Mrs, Dr]
-abbreviations: [Inc, Co, Ltd, Jr, eKr, jKr, eaa, milj, mrd, os, puh, pj, toim, suom, engl, synt, huom]
+leading_abbreviations: [
+  ven, ruots, jap, kiin, oik,
+  Ms,
+  esim, mm, ns, n, ks, vrt, ts, ko, em, ml, nk, prof, toht, dos, fil, maist, tri, hra, St, Mr, Mrs, Dr]
+abbreviations: [
+  Corp, Bros,
+  Inc, Co, Ltd, Jr, eKr, jKr, eaa, milj, mrd, os, puh, pj, toim, suom, engl, synt, huom]
 final_abbreviations: [jne, ym, yms, tms]
 number_abbreviations: [s, v, klo, nro]
 sentence_starters: [

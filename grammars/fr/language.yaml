@@ -11,8 +11,12 @@ ordinals: []
 opening_quotes: ["«", "“", "‹", '"']
 closing_quotes: ["»", "”", "›", '"']
 clitics: [-t-il, -t-elle, -t-on, -il, -elle, -ils, -elles, "-on", -je, -tu, -nous, -vous]
-leading_abbreviations: [M, MM, Mme, Mlle, Me, Mgr, Dr, Pr, St, Ste, Mr, Mrs, cf, p.ex, c.-à-d, av, bd, env]
-abbreviations: [Cie, Inc, Ltd, Co, Jr, apr, J.-C, janv, févr, avr, juil, oct, nov, déc, éd, hab]
+leading_abbreviations: [
+  Ms,
+  M, MM, Mme, Mlle, Me, Mgr, Dr, Pr, St, Ste, Mr, Mrs, cf, p.ex, c.-à-d, av, bd, env]
+abbreviations: [
+  Corp, Bros,
+  Cie, Inc, Ltd, Co, Jr, apr, J.-C, janv, févr, avr, juil, oct, nov, déc, éd, hab]
 final_abbreviations: [etc]
 number_abbreviations: [art, p, pp, vol, chap, fig, tél]
 sentence_starters: [

@@ -50,8 +50,12 @@ closing_quotes: ["“", "”", "«", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [dr, mr, sc, prof, doc, ing, dipl, g, gosp, gđa, sv, mons, vlč, gen, npr, tzv, tj, usp, ul, St]
-abbreviations: [d.d, d.o.o, ml, st, god, mil, mlrd, tis, Kr, Inc, Ltd, Co, Jr]
+leading_abbreviations: [
+  Mrs, Ms,
+  dr, mr, sc, prof, doc, ing, dipl, g, gosp, gđa, sv, mons, vlč, gen, npr, tzv, tj, usp, ul, St]
+abbreviations: [
+  Corp, Bros,
+  d.d, d.o.o, ml, st, god, mil, mlrd, tis, Kr, Inc, Ltd, Co, Jr]
 final_abbreviations: [itd, sl]
 number_abbreviations: [br, str, čl, tel]
 sentence_starters: [

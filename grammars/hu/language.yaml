@@ -26,8 +26,12 @@ closing_quotes: ["”", "«", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [dr, prof, ifj, id, özv, Szt, St, Mr, Mrs, pl, ún, ill, kb, vö, ld, ti, ford, szerk, gr, br]
-abbreviations: [Kft, Rt, Zrt, Nyrt, Bt, Kht, Inc, Co, Ltd, Jr, u, krt, sz, ker, Kr.e, Kr.u, i.e, febr, márc, ápr, jún, júl, szept, okt]
+leading_abbreviations: [
+  Ms,
+  dr, prof, ifj, id, özv, Szt, St, Mr, Mrs, pl, ún, ill, kb, vö, ld, ti, ford, szerk, gr, br]
+abbreviations: [
+  Corp, Bros,
+  Kft, Rt, Zrt, Nyrt, Bt, Kht, Inc, Co, Ltd, Jr, u, krt, sz, ker, Kr.e, Kr.u, i.e, febr, márc, ápr, jún, júl, szept, okt]
 final_abbreviations: [stb]
 number_abbreviations: [jan, máj, aug, nov, dec, tel]
 sentence_starters: [

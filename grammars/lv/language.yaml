@@ -54,8 +54,13 @@ closing_quotes: ["”", "“", "»", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [piem, t.i, t.s, t.sk, sk, skat, prof, doc, Dr, Sv, St, Dz, Dž, god, Mr]
-abbreviations: [g, gs, lpp, milj, tūkst, pag, nov, raj, p.m.ē, Inc, Ltd, Co]
+leading_abbreviations: [
+  Mrs, Ms,
+  piem, t.i, t.s, t.sk, sk, skat, prof, doc, Dr, Sv, St, Dz, Dž, god, Mr]
+abbreviations: [
+  Kr,
+  Jr, Corp, Bros,
+  g, gs, lpp, milj, tūkst, pag, nov, raj, p.m.ē, Inc, Ltd, Co]
 final_abbreviations: [u.c, utt, u.tml]
 number_abbreviations: [Nr, plkst, tālr]
 sentence_starters: [

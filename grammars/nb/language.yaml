@@ -12,8 +12,13 @@ closing_quotes: ["»", "”", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [hr, fr, frk, dr, prof, cand, adm, dir, St, Chr, Kgl, bl.a, f.eks, dvs, ca, jf, pga, iflg, inkl, evt, hhv, vedr]
-abbreviations: [mill, mrd, pst, jr, Inc, Ltd, Co, f.Kr, e.Kr, gt, feb, aug, sept, okt, nov, des]
+leading_abbreviations: [
+  Mr, Mrs, Ms,
+  hr, fr, frk, dr, prof, cand, adm, dir, St, Chr, Kgl, bl.a, f.eks, dvs, ca, jf, pga, iflg, inkl, evt, hhv, vedr]
+abbreviations: [
+  Grl, pr,
+  Corp, Bros,
+  mill, mrd, pst, jr, Inc, Ltd, Co, f.Kr, e.Kr, gt, feb, aug, sept, okt, nov, des]
 final_abbreviations: [osv, m.m, m.fl, mv, etc, o.l]
 number_abbreviations: [nr, kl, kr, s, kap, tlf, jan, apr]
 sentence_starters: [

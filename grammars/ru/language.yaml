@@ -56,8 +56,13 @@ closing_quotes: ["»", "“", "”", '"']
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: [экс]
-leading_abbreviations: [г, ул, пр, пер, пл, св, проф, акад, доц, ген, тов, пос, оз, т.е, т.н, т.к, напр, см, ср, англ]
-abbreviations: [гг, вв, обл, руб, коп, тыс, млн, млрд, долл, н.э, мл, Inc, Ltd, Co, Corp]
+leading_abbreviations: [
+  им,
+  Mr, Mrs, Ms,
+  г, ул, пр, пер, пл, св, проф, акад, доц, ген, тов, пос, оз, т.е, т.н, т.к, напр, см, ср, англ]
+abbreviations: [
+  St, Jr, Bros,
+  гг, вв, обл, руб, коп, тыс, млн, млрд, долл, н.э, мл, Inc, Ltd, Co, Corp]
 final_abbreviations: [т.д, т.п, др]
 number_abbreviations: [д, с, стр, ст, кв, рис, тел]
 sentence_starters: [

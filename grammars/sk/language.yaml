@@ -60,9 +60,12 @@ clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
 leading_abbreviations: [
+  Mrs, Ms,
   Ing, Mgr, Bc, Dr, MUDr, JUDr, PhDr, RNDr, prof, doc, akad, gen, plk, kpt, sv, p, napr, tzv, resp, t.j, tj, ul, nám, Mr, St,
 ]
-abbreviations: [a.s, s.r.o, spol, PhD, CSc, ml, st, stor, mil, mld, tis, okr, Kr, n.l, Inc, Ltd, Co]
+abbreviations: [
+  Jr, Corp, Bros,
+  a.s, s.r.o, spol, PhD, CSc, ml, st, stor, mil, mld, tis, okr, Kr, n.l, Inc, Ltd, Co]
 final_abbreviations: [atď, apod]
 number_abbreviations: [č, s, str, r, ods, tel]
 sentence_starters: [

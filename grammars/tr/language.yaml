@@ -20,10 +20,16 @@ ordinals: [digits, roman]
 clitics: []
 hyphen_suffixes: []
 hyphen_prefixes: []
-leading_abbreviations: [Dr, Prof, Doç, Yrd, Av, Op, Uzm, Müh, Sn, Hz, Alb, Yzb, Org, Gen, St, Mr, Mrs, bkz, örn, çev]
-abbreviations: [A.Ş, Ltd, Şti, Cad, Sok, Mah, Apt, Bul, Üniv, T.C, M.Ö, M.S, Jr, Inc, yy]
+leading_abbreviations: [
+  Ms,
+  Dr, Prof, Doç, Yrd, Av, Op, Uzm, Müh, Sn, Hz, Alb, Yzb, Org, Gen, St, Mr, Mrs, bkz, örn, çev]
+abbreviations: [
+  Corp, Co, Bros,
+  A.Ş, Ltd, Şti, Cad, Sok, Mah, Apt, Bul, Üniv, T.C, M.Ö, M.S, Jr, Inc, yy]
 final_abbreviations: [vb, vs, vd]
-number_abbreviations: ["No", s, Tel]
+number_abbreviations: [
+  Vol,
+  "No", s, Tel]
 sentence_starters: [
   Bu, Şu, O, Bunlar, Onlar, Bunun, Ben, Sen, Biz, Siz, Bir, Her, Bazı, Ve, Ama, Fakat, Ancak, Çünkü, Eğer, Ayrıca, Sonra,
   Daha, Şimdi, Bugün, Dün, Böylece, Yine, Aynı, Ne, Neden, Nasıl, Hem, Burada,
