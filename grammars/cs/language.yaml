@@ -42,6 +42,11 @@ restored_endings: {
 restored_modifiers: {
   ého: ý, ému: ý, ém: ý, ým: ý, ých: é, skou: ská, nou: ná, ího: í, ímu: í, ním: ní, ově: ova, á: á, ý: ý, é: é, ní: ní,
 }
+restored_heads:  # the noun after an inflected adjective, by the end of that adjective's dictionary form
+  á: {"y": a, ě: a, u: a, ou: a, ce: ka, sti: st, stí: st}
+  ova: {"y": a, ě: a, u: a}
+  ý: {a: "", u: "", ě: "", e: "", i: "", em: "", ovi: ""}
+  é: {ů: "y", ech: "y", ách: "y", ích: e}
 restored_stems: {avl: avel, arl: arel, čk: ček}
 from_lemma:
   ADJ Plur: {ý: é, ův: ovy}

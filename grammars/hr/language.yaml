@@ -34,6 +34,9 @@ restored_modifiers: {
   oj: a, og: i, oga: i, skom: ski, čkom: čki, nom: ni, skim: ski, nim: ne, ih: i, ske: ska, čke: čka, sku: ska, čku: čka,
   ska: ska, čka: čka, ski: ski, čki: čki, sko: sko,
 }
+restored_heads:  # the noun after an inflected adjective, by the end of that adjective's dictionary form
+  a: {e: a, i: a, u: a, om: a, nci: nka, sti: st}
+  i: {a: "", u: "", om: "", em: ""}
 restored_stems: {etr: etar, ndr: ndar, vc: vac}
 from_lemma:
   ADJ Fem Plur: {"": e, i: e, an: ne}

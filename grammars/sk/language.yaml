@@ -45,6 +45,12 @@ restored_modifiers: {
   ej: á, ú: á, ého: ý, ému: ý, ým: ý, ých: é, ými: é, skej: ská, ópskej: ópska, álnej: álna, skou: ská, nou: ná,
   skom: ský, keho: ky, neho: ny, á: á, ý: ý, é: é,
 }
+restored_heads:  # the noun after an inflected adjective, by the end of that adjective's dictionary form
+  á: {"y": a, e: a, u: a, ou: a, ie: ia, ii: ia, iu: ia, iou: ia, sti: sť, sťou: sť}
+  a: {"y": a, e: a, u: a, ou: a, ie: ia, ii: ia, iu: ia, iou: ia, sti: sť, sťou: sť}
+  ý: {a: "", u: "", e: "", i: "", om: "", ovi: ""}
+  "y": {a: "", u: "", e: "", i: "", om: "", ovi: ""}
+  é: {ov: "y", och: "y", ách: "y", iach: e}
 restored_stems: {etr: eter, avl: avol, ndr: nder}
 from_lemma:
   ADJ Plur: {ý: é, "y": e, í: ie}

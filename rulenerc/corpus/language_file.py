@@ -27,9 +27,10 @@ _LISTS = (
     "hyphen_prefixes", "opening_quotes", "closing_quotes",
 )  # fmt: skip
 _RULES = ("stem_changes", "declensions", "restored_endings", "restored_modifiers", "restored_stems")
+_GROUPED_RULES = {"from_lemma": "{ADJ Fem: {ý: á}}", "restored_heads": "{á: {u: a}}"}  # each with an example
 _KINDS: dict[str, type] = {
     **dict.fromkeys(_LISTS, list),
-    **dict.fromkeys((*_RULES, "from_lemma", "letters", "lower"), dict),
+    **dict.fromkeys((*_RULES, *_GROUPED_RULES, "letters", "lower"), dict),
     "head": str,
     "surname": str,
 }
@@ -43,7 +44,7 @@ Tables = dict[str, list[tuple[str, str]]]
 def validated(content: Any, path: Path, fold: Callable[[str], str]) -> tuple[Lists, Tables]:
     """Return the lists and the mappings of a parsed file, by their keys.
 
-    A mapping becomes pairs. Each part of `from_lemma` is a mapping of its own, with a key like "from_lemma ADJ Fem".
+    A mapping becomes pairs. Each group of rules is a mapping of its own, with a key like "from_lemma ADJ Fem".
     """
     if not isinstance(content, dict):
         raise error("a language file holds keys such as 'endings: [a, ak]'", Location(str(path)))
@@ -62,11 +63,11 @@ def validated(content: Any, path: Path, fold: Callable[[str], str]) -> tuple[Lis
                 raise file.error(key, f"the ending '{joiner}{ending}' is longer than {MAX_ENDING_BYTES} bytes")
     classes = file.letter_classes(content.get("letters", {}))
     tables = {key: file.rules(key, content[key], classes) for key in _RULES if key in content}
-    for tags, rules in content.get("from_lemma", {}).items():
-        if not isinstance(rules, dict):
-            hint = "write it as in from_lemma: {ADJ Fem: {ý: á}}"
-            raise file.error("from_lemma", f"'{tags}' must map a lemma's end to that of the dictionary form", hint)
-        tables[f"from_lemma {tags}"] = file.rules("from_lemma", rules, classes)
+    for key, example in _GROUPED_RULES.items():
+        for group, rules in content.get(key, {}).items():
+            if not isinstance(rules, dict):
+                raise file.error(key, f"'{group}' must be a mapping", f"write it as in {key}: {example}")
+            tables[f"{key} {group}"] = file.rules(key, rules, classes)
     tables["lower"] = [
         (old, new) for old, news in content.get("lower", {}).items() for new in file.words("lower", news)
     ]

@@ -16,7 +16,7 @@ def test_a_new_project_works(rulenerc, language, monkeypatch):
 
 
 def test_only_a_language_without_a_file_gets_one(rulenerc):
-    assert "language.yaml" in rulenerc("init fi a")[1]
+    assert "language.yaml" in rulenerc("init sw a")[1]
     assert "language.yaml" not in rulenerc("init tr b")[1]
 
 

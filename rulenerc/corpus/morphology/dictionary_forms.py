@@ -101,6 +101,11 @@ class _Rules:
         return None
 
 
+def _groups(language: Language, key: str) -> list[tuple[str, _Rules]]:
+    """Return the name and the rules of each group under a key."""
+    return [(name.partition(" ")[2], _Rules(pairs)) for name, pairs in language.tables if name.startswith(f"{key} ")]
+
+
 class _Restorer:
     """One language's rules for dictionary forms, and the names that it has restored."""
 
@@ -109,11 +114,14 @@ class _Restorer:
         self._endings, self._modifiers, self._stems = (
             _Rules(language.table(f"restored_{key}")) for key in ("endings", "modifiers", "stems")
         )
-        self._from_lemma = [
-            (set(key.split()[1:]), _Rules(pairs)) for key, pairs in language.tables if key.startswith("from_lemma ")
-        ]
-        self._declensions = _Rules([(new, old) for old, new in language.table("declensions")])
-        self._all_endings = set(language.endings)
+        self._from_lemma = [(set(tags.split()), rules) for tags, rules in _groups(language, "from_lemma")]
+        self._heads = _groups(language, "restored_heads")
+        # Where a declension and a plain ending both fit, the first declension wins, and the others lose.
+        declensions, plain = language.table("declensions"), set(language.endings)
+        self._declensions = _Rules(
+            [(new, old) for old, new in declensions if old == declensions[0][0] or new not in plain]
+        )
+        self._all_endings = plain
         self._dictionary_endings = set(language.own_list("dictionary_endings"))
         self._joiners, self._marks = language.own_list("joiners"), language.own_list("suffix_marks")
         self._head_is_first = "first" in language.listed("head")
@@ -174,9 +182,14 @@ class _Restorer:
         """Restore the head in `words`, and the words on either side that agree with it."""
         own = name[head]
         is_tagged = own.feature("Case") != ""
-        after_modifier = self._head_is_first and head > 0 and not is_tagged
-        after_modifier = after_modifier and self._word(name[head - 1], lemmas, self._modifiers) != words[head - 1]
-        words[head] = self._word(own, lemmas, self._endings, is_inflected=after_modifier)
+        words[head] = self._word(own, lemmas, self._endings)
+        modifier = self._word(name[head - 1], lemmas, self._modifiers) if head and self._head_is_first else ""
+        after_modifier = not is_tagged and modifier not in ("", name[head - 1].form)
+        if after_modifier and own not in lemmas and not own.form.isupper():
+            # An inflected adjective shows that its noun is inflected too, and of which gender it is.
+            rules = next((rules for end, rules in self._heads if self._key(modifier).endswith(end)), None)
+            if restored := rules and rules.applied(self._key(own.form), SHORTEST_STEM):
+                words[head] = self._in_capitals_of(own.form, restored)
         if not (self._is_oblique(own) if is_tagged else words[head] != own.form or after_modifier):
             if self._head_is_first and not is_tagged and head < len(name) - 1:  # a foreign name: "New Yorkom"
                 words[-1] = self._after_joiner(name[-1].form)
@@ -201,12 +214,12 @@ class _Restorer:
         values = ((word.feature(name), head.feature(name)) for name in self._agreement)
         return self._is_oblique(word) and all(own == other or not (own and other) for own, other in values)
 
-    def _word(self, word: Word, lemmas: dict[Word, str], rules: _Rules, is_inflected: bool = False) -> str:
+    def _word(self, word: Word, lemmas: dict[Word, str], rules: _Rules) -> str:
         """Return one word's dictionary form."""
         if word.feature("Case") in self._dictionary_cases:
             return self._after_joiner(word.form)
         key, lemma = self._key(word.form), lemmas.get(word)
-        guess = self._guess(key, rules, is_inflected or self._is_oblique(word), word.form)
+        guess = self._guess(key, rules, self._is_oblique(word), word.form)
         if lemma is None:
             return self._in_capitals_of(word.form, guess)
         if not self._is_oblique(word) and (word.feats != EMPTY or key.removeprefix(lemma) in self._dictionary_endings):

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Sequence
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.morphology.dictionary_forms import respelled, restored_names
 from rulenerc.corpus.morphology.stems import stems_of
-from rulenerc.workbench.names.mentions import Variant
+from rulenerc.workbench.names.mentions import Variant, is_person
 
 MAX_ALTERNATIVES = 64  # prefixes of spellings that one spelling may point to; more make it too vague to matter
 MAX_ACRONYM_LETTERS = 4  # a longer word in capitals is more often from a headline
@@ -145,8 +145,7 @@ class _Links:
             for other in pointers[spelling]
             if other in self._counts
             and (spelling not in pointers[other] or self._merit(other) > self._merit(spelling))
-            # A name of another type counts only with a sign of inflection: the town "Mari" is not the person "Maria".
-            and (base != spelling or not self._types[spelling].isdisjoint(self._types[other]))
+            and (base != spelling or self._are_alike(spelling, other))
         ]
         if attested:
             return max(
@@ -157,6 +156,10 @@ class _Links:
         if base != spelling:
             return base
         return max((other for other in pointers[spelling] if other not in self._counts), default=spelling)
+
+    def _are_alike(self, one: Spelling, other: Spelling) -> bool:
+        """Tell whether the types allow one name. A country may be an ORG too, but "Maria" is not the town "Mari"."""
+        return not set(map(is_person, self._types[one])).isdisjoint(map(is_person, self._types[other]))
 
     def _merit(self, spelling: Spelling) -> tuple[bool, bool, int, int, Spelling]:
         """Rank a spelling as a dictionary form. A file lists its commonest declensions first."""

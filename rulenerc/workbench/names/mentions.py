@@ -30,6 +30,11 @@ class Variant(NamedTuple):
     entry: str
 
 
+def is_person(label: str) -> bool:
+    """Tell whether a type is that of people, as PER and PERSON are."""
+    return label.upper().startswith("PER") and not label.upper().startswith(("PERC", "PERI"))  # PERCENT, PERIOD
+
+
 class Context(NamedTuple):
     """A mention with its place, and the text on either side."""
 

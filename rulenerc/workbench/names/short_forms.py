@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.morphology.stems import stems_of
 from rulenerc.workbench.names.inflections import Spelling, spelling_of
-from rulenerc.workbench.names.mentions import Variant
+from rulenerc.workbench.names.mentions import Variant, is_person
 
 MAX_SURNAME_WORDS = 3  # van der Berg
 
@@ -43,7 +43,7 @@ def full_names(
     written = [spelling_of((word.form for word in variant.words), language) for variant in variants]
     stems = stems_of((words[-1] for words in written), language.for_keys(True, False))
     for own, words, (_, root) in zip(identities, written, names, strict=True):
-        if _is_person(own.type):
+        if is_person(own.type):
             sizes = range(1, min(len(root), MAX_SURNAME_WORDS + 1))
             shortened.append(
                 {full[:size] if surname_is_first else full[-size:] for full in (root, words) for size in sizes}
@@ -65,7 +65,7 @@ def full_names(
         own = identities[number]
         return {full for short in readings[number] for full in index.get((own.type, short), ())} - {own}
 
-    whole_corpus = index_of(number for number, own in enumerate(identities) if not _is_person(own.type))
+    whole_corpus = index_of(number for number, own in enumerate(identities) if not is_person(own.type))
     in_corpus = [_only(fitting(number, whole_corpus)) for number in range(len(variants))]
     for numbers in documents:
         index = index_of(numbers)
@@ -75,10 +75,6 @@ def full_names(
 
 def _only(names: set[Identity]) -> Identity | None:
     return next(iter(names)) if len(names) == 1 else None
-
-
-def _is_person(label: str) -> bool:
-    return label.upper().startswith("PER") and not label.upper().startswith(("PERC", "PERI"))  # PERCENT, PERIOD
 
 
 def _acronyms(name: str) -> set[str]:
