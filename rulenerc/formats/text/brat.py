@@ -165,7 +165,7 @@ def _retag(standoff: _Standoff, words: TokenizedText, entities: Annotation | Non
             lines[number] = lines[number][: found.start(2)] + label + lines[number][found.end(2) :]
             replaced += 1
     numbers = count(max(map(int, re.findall(r"(?m)^[TNA#](\d{1,9})\b", whole)), default=0) + 1)
-    new_lines = []
+    new_lines: list[str] = []
     for index, values in changed_fields(old, standoff.fields, entities).items():
         for name in values:
             lines.pop(standoff.field_lines.get((index, as_name(name)), -1), None)

@@ -80,7 +80,7 @@ def read_table(chunk: Chunk, width: int) -> Table:
     # A row has a tab between any two cells, which bounds the memory that a header of many layers can claim.
     rows = min(capacity, count_bytes(data, len(data), _TAB, _TAB) // (width - 1) + 1)
     arrays = (np.empty(rows * size, np.int32) for size in (width + 1, 1, 1, 1, 1, 1))
-    table = Table(data, width, *arrays, np.empty(3 * capacity, np.int32))  # type: ignore[call-arg, arg-type]
+    table = Table(data, width, *arrays, np.empty(3 * capacity, np.int32))  # type: ignore[call-arg]
     if problem := _split_rows(table, start, len(data), counts):
         message = {
             _BAD_ID: "expected a token's ID such as 1-2, and then a tab",
