@@ -138,7 +138,7 @@ def _compared(texts: list[_Text], predicted: Spans) -> tuple[Comparison, Callabl
         return Comparison(scale, gold, predicted), location
     tokens = Tokens.concat([text.tokens for text in texts])
     kept = is_scored.repeat(np.diff(tokens.sentences))
-    is_counted = kept.repeat(np.diff(scale.edges(np.arange(tokens.size + 1))))
+    is_counted = kept.repeat(np.ediff1d(scale.edges(np.arange(tokens.size + 1, dtype=np.int32))))
     moved, old_tokens = np.append(0, is_counted.cumsum()).astype(np.int32), np.flatnonzero(kept)
 
     def scored(spans: Spans) -> Spans:

@@ -1,8 +1,8 @@
 """JSON files of objects: one on each line, or all in an array, or pretty-printed one after the other.
 
-Python's `json` checks and decodes everything. A kernel only finds where each object and each of its values lies, by
-counting brackets outside strings. So a long array can be cut between objects, the values of one key are decoded in one
-call, and a new value is spliced into the file's own bytes.
+Python's `json` checks and decodes everything. `json_marks` only finds where each object and each of its values lies.
+So a long array can be cut between objects, the values of one key are decoded in one call, and a new value is spliced
+into the file's own bytes.
 """
 
 import json
@@ -14,76 +14,26 @@ from typing import Any
 
 import numpy as np
 
-from rulenerc.arrays import Bytes, Ints, Longs, Mask
+from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats.chunks import Chunk, is_utf8
 from rulenerc.formats.concat import chosen, concat_rows, spliced
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import CorpusFile
+from rulenerc.formats.records.json_marks import find_marks
 from rulenerc.formats.records.reader import RecordReader
 from rulenerc.formats.records.table import Changes, Items, NewLists, Table
 from rulenerc.formats.registry import FORMATS
 from rulenerc.formats.writer import Packer, WriteOptions
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
-from rulenerc.native.kernel import i64, kernel
-from rulenerc.native.primitives import LANES, bytes_within, lowest_bit
 
-_QUOTE, _BACKSLASH, _COMMA, _COLON, _SPACE = b'"\\,: '
-_OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE = b"[]{}"
+_COLON, _OPEN_LIST, _OPEN, _CLOSE = b":[{}"
 _EXAMPLE = 'expected objects such as {"text": "in Bilbo"} or {"tokens": ["in", "Bilbo"]}, on lines or in an array'
 _DECODER = json.JSONDecoder()
 _DOCUMENT_MARK = b'{"tokens": ["-DOCSTART-"]}\n'
 _ARRAY_FORMATS = ("json", "label-studio")
-
-
-@kernel
-def _find_marks(data: Bytes, size: int, marks: Ints) -> int:
-    """Find the braces of the outermost objects, and their own colons and commas, up to the end of the last object.
-
-    Each mark has three numbers: its offset, where the text before it ends, and where the text after it starts.
-    """
-    depth = count = whole = in_string = escapes_next = 0
-    for base in range(0, size, LANES):  # the data is padded; a mask has a bit for each of these bytes
-        escaped, backslashes, escapes_next = escapes_next, bytes_within(data, base, _BACKSLASH, _BACKSLASH), 0
-        while backslashes:
-            bit = backslashes & -backslashes
-            backslashes ^= bit
-            if not escaped & bit:
-                escaped |= bit << 1
-                escapes_next = 1 if bit < 0 else 0
-        quoted = bytes_within(data, base, _QUOTE, _QUOTE) & ~escaped
-        for step in range(6):  # each bit becomes the parity of the quotes up to it
-            quoted ^= quoted << (1 << step)
-        quoted ^= in_string
-        in_string = quoted >> (LANES - 1)
-        brackets = bytes_within(data, base, _OPEN, _OPEN) | bytes_within(data, base, _CLOSE, _CLOSE)
-        brackets |= bytes_within(data, base, _OPEN_LIST, _OPEN_LIST) | bytes_within(
-            data, base, _CLOSE_LIST, _CLOSE_LIST
-        )
-        ahead = ~quoted & (
-            brackets | bytes_within(data, base, _COMMA, _COMMA) | bytes_within(data, base, _COLON, _COLON)
-        )
-        while ahead if depth == 1 else ahead & brackets:
-            place = lowest_bit(ahead if depth == 1 else ahead & brackets)
-            ahead &= -2 << place
-            at = base + place
-            byte = i64(data[at])
-            if byte == _OPEN or (depth > 0 and byte == _OPEN_LIST):
-                depth += 1
-            if depth == 1 and byte != _CLOSE_LIST:
-                before, after = at, at + 1
-                while before > 0 and data[before - 1] <= _SPACE:
-                    before -= 1
-                while after < size and data[after] <= _SPACE:
-                    after += 1
-                marks[count], marks[count + 1], marks[count + 2] = at, before, after
-                count += 3
-                whole = count if byte == _CLOSE else whole
-            if (depth > 0 and byte == _CLOSE) or (depth > 1 and byte == _CLOSE_LIST):
-                depth -= 1
-    return whole
 
 
 class JsonTable(Table):
@@ -92,16 +42,14 @@ class JsonTable(Table):
     def __init__(self, chunk: Chunk, is_array: bool = False) -> None:
         super().__init__(chunk)
         self._is_array, data = is_array, chunk.array
-        marks = np.empty(3 * len(data) + 3, np.int32)  # only the pages that are written take memory
-        padded = np.frombuffer(chunk.data + bytes(LANES), np.uint8)
-        offsets, befores, afters = marks[: _find_marks(padded, len(data), marks)].reshape(-1, 3).T.copy()
+        offsets, befores, afters = find_marks(chunk.data)
         kinds = data[offsets]
         self.starts, self._ends = offsets[kinds == _OPEN], offsets[kinds == _CLOSE] + 1
         self.size, self._last_value_ends = len(self.starts), befores[kinds == _CLOSE]
         colons = np.flatnonzero(kinds == _COLON)
         self._names = Ranges(data, afters[colons - 1], np.maximum(afters[colons - 1], befores[colons]))
         self._members = Ranges(data, afters[colons], np.maximum(afters[colons], befores[colons + 1]))
-        self._owners = self._ends.searchsorted(offsets[colons])
+        self._owners = ((kinds == _OPEN).cumsum(dtype=np.int32) - 1)[colons]
         self._colon = ": " if len(colons) and afters[colons[0]] > offsets[colons[0]] + 1 else ":"
         codes = chunk.coded("keys", self._names).codes
         self._codes, self._codes_of, self._found = codes, dict[str, list[int]](), dict[str, Longs]()
@@ -122,7 +70,7 @@ class JsonTable(Table):
     @property
     def lines(self) -> Ints:  # type: ignore[override]
         """The line where each object starts."""
-        return self._line_ends.searchsorted(self.starts).astype(np.int32)
+        return np.asarray(self._line_ends.searchsorted(self.starts), np.int32)
 
     @property
     def line_count(self) -> int:  # type: ignore[override]
@@ -187,6 +135,16 @@ class JsonTable(Table):
             row = next(row for row, text in enumerate(texts) if re.search("[\ud800-\udfff]", text))
             raise self.problem("a string has half of a UTF-16 surrogate pair", row, "was it cut short?")
         return found
+
+    def inner_values(self, key: str, names: Sequence[str]) -> tuple[list[int], list[list[Any]]]:
+        """Read the inner objects as a table of their own, which takes less time than making a dictionary of each."""
+        members = self._members_of(key)
+        starts = self._members.starts[members]
+        lists = concat_rows(
+            Ranges(self.chunk.array, starts, np.where(members < 0, starts, self._members.ends[members]))
+        )
+        inner = JsonTable(self.chunk._replace(data=lists.data.tobytes()))
+        return [*inner.starts.searchsorted(lists.starts).tolist(), inner.size], list(map(inner.values, names))
 
     def end_of(self, row: int) -> int:
         """Return the end of an object, or of its line if nothing else is on that."""

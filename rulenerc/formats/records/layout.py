@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from rulenerc.formats import tags
 from rulenerc.formats.options import ReadOptions
-from rulenerc.formats.records import label_studio, prodigy
 from rulenerc.formats.records.labels import USUAL_TAG_KEYS
-from rulenerc.formats.records.spans import RELATIONS, first_span, shape_of, span_keys
+from rulenerc.formats.records.spans import RELATIONS, first_span, label_studio, prodigy, shape_of, span_keys
 from rulenerc.formats.records.table import Table, as_list
 
 # The keys that may hold each column of a sentence; the first is the one that is written.

@@ -52,7 +52,7 @@ class PubtatorTable(Table):
         self.keys = dict.fromkeys(("id", "text", _SPANS, RELATIONS), self.size)
 
     def _read_line(self, number: int, line: str) -> bool:
-        article = self._articles[-1] if self._articles else {"id": None}
+        article: dict[str, Any] = self._articles[-1] if self._articles else {"id": None}
         if passage := _PASSAGE.match(line):
             if passage[2].lower() == "t" or passage[1] != article["id"]:
                 self._articles.append({"id": passage[1], "text": passage[3], _SPANS: [], RELATIONS: [], "line": number})

@@ -17,12 +17,12 @@ from rulenerc.formats.concat import strings
 from rulenerc.formats.preprocess.tagset import choose_tagset
 from rulenerc.formats.reader import Content, CorpusFile, Reader
 from rulenerc.formats.records import tag_lists
-from rulenerc.formats.records.label_studio import LabelStudioSpans
 from rulenerc.formats.records.labels import USUAL_TAG_KEYS, names_beside
 from rulenerc.formats.records.layout import COLUMN_KEYS, COMMENT_KEYS, Layout, layout_of
-from rulenerc.formats.records.prodigy import ProdigySpans
 from rulenerc.formats.records.sentences import TAGS, Sentences
 from rulenerc.formats.records.spans import SpanLists, span_keys
+from rulenerc.formats.records.spans.label_studio import LabelStudioSpans
+from rulenerc.formats.records.spans.prodigy import ProdigySpans
 from rulenerc.formats.records.table import MAX_SURVEYED_KEYS, Table, as_list, name_in
 
 _SPAN_LISTS = {"label-studio": LabelStudioSpans, "prodigy": ProdigySpans}
@@ -63,7 +63,7 @@ class RecordReader(Reader):
         self.is_surveyed, read_options = True, self.source.read_options
         self.layout = layout_of(table, read_options)._replace(names=names)
         if self.layout.kind != "sentences":
-            self.block_share = 1 / 8
+            self.block_share = 1 / 4 if self.layout.kind in _SPAN_LISTS else 1 / 8  # those are mostly not text
             return
         with collected_warnings():  # they come again when the file is read
             scan = self._sentences(table)
@@ -82,7 +82,7 @@ class RecordReader(Reader):
     def parse(self, chunk: Chunk) -> Content:
         """Read the records as sentences or as texts."""
         table = self.table(chunk)
-        table.check(table.present(("tokens", self.layout.key, *self.layout.tag_keys, "annotations", "predictions")))
+        table.check(table.present((self.layout.key, *self.layout.tag_keys, "annotations", "predictions")))
         if self.layout.kind != "sentences":
             from rulenerc.formats.records.texts import Texts
 

@@ -144,7 +144,9 @@ class Sentences(TaggedScan):
                 raise self.table.problem(f"'{key}' holds numbers, not the names of tags", row, LABELS_HINT)
             message = f"{found[codes[tokens[0]]]} under '{key}' has no name: those given go from 0 to {len(names) - 1}"
             raise self.table.problem(message, row, LABELS_HINT)
-        return ShortColumn(codes, [*(missing if text is None else text for text in texts), missing])
+        return ShortColumn(
+            np.asarray(codes, np.int32), [*(missing if text is None else text for text in texts), missing]
+        )
 
     def names_under(self, key: str) -> Sequence[str]:
         """Return the tags that the numbers under a key stand for."""
@@ -240,7 +242,7 @@ class Sentences(TaggedScan):
         """Return the fields of the entities under a key, by their first tokens."""
         if f"{key}.{FIELDS}" not in self.table.keys:
             return {}
-        lists, found = self.table.values(f"{key}.{FIELDS}"), {}
+        lists, found = self.table.values(f"{key}.{FIELDS}"), dict[int, dict[str, str]]()
         for row, first, size in zip(self.rows.tolist(), self.sentences.tolist(), self.sizes.tolist(), strict=False):
             found |= {first + at: fields_in(item) for at, item in enumerate(as_list(lists[row])[:size]) if item}
         return found

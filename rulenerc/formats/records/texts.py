@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import Any
@@ -19,10 +19,9 @@ from rulenerc.corpus.annotation import Annotation, EntityKey, keys_of_characters
 from rulenerc.corpus.columns import Tokens
 from rulenerc.formats.chunks import ChunkContext
 from rulenerc.formats.reader import Content, Gold, Record, RetagOptions, Text, Written
-from rulenerc.formats.records import offsets, prodigy
-from rulenerc.formats.records.label_studio import DATA
 from rulenerc.formats.records.layout import COMMENT_KEYS, Layout
-from rulenerc.formats.records.spans import RELATIONS, Place, Span, SpanLists
+from rulenerc.formats.records.spans import RELATIONS, Place, Span, SpanLists, offsets, prodigy
+from rulenerc.formats.records.spans.label_studio import DATA
 from rulenerc.formats.records.table import as_list, name_in
 from rulenerc.formats.registry import Holds
 from rulenerc.formats.text.running import PlainText, RunningTextReader
@@ -53,6 +52,7 @@ class Texts:
 
     def _read_texts(self) -> list[str]:
         table, key = self._table, self._layout.key
+        texts: list[Any]
         if self._layout.kind == "label-studio":
             texts = [data.get(key, ...) if isinstance(data, dict) else ... for data in table.values(DATA)]
         else:
@@ -66,22 +66,24 @@ class Texts:
 
     def content(self) -> Content:
         """Tokenize the texts."""
-        table, starts = self._table, self._starts.tolist()
+        table, lists, starts = self._table, self._lists, self._starts.tolist()
         ids = table.values(*table.present(_ID_KEYS))
         if self._layout.kind == "label-studio":
             ids = [data.get("id") if own is None else own for own, data in zip(ids, table.values(DATA), strict=True)]
         names = dict(zip(starts, (name_in(ids[row]) for row in self._rows), strict=False))
         text = PlainText(self._string, "", documents=names, by_lines=self._source.format == "pubtator")
-        adjust = self._own_tokens if prodigy.has_token_offsets(table) else None
+        adjust = None
+        if isinstance(lists, prodigy.ProdigySpans) and prodigy.has_token_offsets(table):
+            adjust = partial(self._own_tokens, lists.tokens)
         chunk = table.chunk._replace(context=ChunkContext())
         return self._in_records(RunningTextReader("", self._source).content(chunk, text, adjust=adjust), True)
 
-    def _own_tokens(self, words: Any) -> tuple[Longs, Longs, Longs]:
+    def _own_tokens(self, listed: prodigy.ListedTokens, words: Any) -> tuple[Longs, Longs, Longs]:
         """Put the tokens that records list in place of the tokenizer's, whose sentences stay."""
-        listed, starts, ends = self._table.values(prodigy.TOKENS), list[int](), list[int]()
+        starts, ends = list[int](), list[int]()
         counts = np.zeros(len(self._rows), np.int64)
         for number, row in enumerate(self._rows):
-            if found := prodigy.token_offsets(listed[row], self._texts[row]):
+            if found := listed.offsets(row, self._texts[row]):
                 starts += found[0]
                 ends += found[1]
                 counts[number] = len(found[0])
@@ -155,7 +157,7 @@ class Texts:
         numbers = self._starts.searchsorted(starts, "right") - 1
         covered = [self._string[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         bounds = ((edges - self._starts[numbers]).tolist() for edges in (starts, ends))
-        places: list[Place] = list(zip(np.array(self._rows, np.int64)[numbers].tolist(), *bounds, covered, strict=True))  # type: ignore[arg-type]
+        places: list[Place] = list(zip(np.array(self._rows, np.int64)[numbers].tolist(), *bounds, covered, strict=True))
         if not is_even:
             places = list(map(self._in_units, places))
         edit = self._lists.edit(entities, places, placed, self._rows, options)

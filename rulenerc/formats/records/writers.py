@@ -15,10 +15,9 @@ from rulenerc.formats.concat import spelled, strings
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Record, Text, Written, lost_fields
-from rulenerc.formats.records import label_studio, offsets
 from rulenerc.formats.records.layout import COLUMN_KEYS
 from rulenerc.formats.records.sentences import TAGS
-from rulenerc.formats.records.spans import FIELDS, RELATIONS, Place
+from rulenerc.formats.records.spans import FIELDS, RELATIONS, Place, label_studio, offsets
 from rulenerc.formats.records.tag_lists import tag_lists
 from rulenerc.formats.registry import FORMATS
 from rulenerc.formats.surface import text_of

@@ -77,7 +77,8 @@ README = "---\ndataset_info:\n  features:\n  - name: ner_tags\n    sequence:\n  
 
 @pytest.mark.parametrize(
     "content",
-    ["\ufeff" + "\r\n".join(NAMES) + "\r\n\r\n", json.dumps(NAMES), str(list(NAMES)), json.dumps({"features": FEATURES}),
+    ["\ufeff" + "\r\n".join(NAMES) + "\r\n\r\n", json.dumps(NAMES), str(list(NAMES)),
+     json.dumps({"features": FEATURES}),
      json.dumps({name: number for number, name in reversed(list(enumerate(NAMES)))}, indent="\t"),
      json.dumps({"id2label": dict(enumerate(NAMES))}), json.dumps({"default": {"features": FEATURES}}),
      README + "".join(f"          '{number}': {name}\n" for number, name in enumerate(NAMES)) + "---\n# A: b: c\n"],

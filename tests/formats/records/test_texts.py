@@ -55,7 +55,8 @@ FILES = {
         "start": [0, 15], "end": [9, 19], "label": ["PER", "LOC"]}}),
     "spans with tokens": lines({"text": TEXT, "tokens": TEXT.split(),
                                 "entities": [[0, 9, "PER"], [15, 19, "LOC"]]}),
-    "pubtator": "7|t|Ada Quill left\r\n7|a|Oslo.\r\n7\t0\t9\tAda Quill\tPER\tQ1\r\n7\t15\t19\tOslo\tLOC\r\n7\tCID\tQ1\tQ2\r\n",
+    "pubtator": "7|t|Ada Quill left\r\n7|a|Oslo.\r\n7\t0\t9\tAda Quill\tPER\tQ1\r\n"
+                "7\t15\t19\tOslo\tLOC\r\n7\tCID\tQ1\tQ2\r\n",
     "text-csv": f'\ufeffId;Text;entities\r\n"1";{TEXT};[(0, 9, \'PER\'), (15, 19, \'LOC\')]\r\n',
 }  # fmt: skip
 
@@ -117,6 +118,20 @@ def test_offsets_count_code_points_or_utf16_units(cli, write, key, start, end):
     record = {"text": "😊😊 we love Quito a lot", key: [[start, end, "LOC"]]}
     assert found(cli, write("in", lines(record))) == [("Quito", "LOC")]
     assert json.loads(cli("apply", "names.grammar", "in"))[key] == [[start, end, "NE"]]
+
+
+def test_doccanos_relation_projects_get_spans_with_ids(cli, write):
+    record = json.loads(
+        cli("apply", "names.grammar", write("in.txt", "to Oslo"), "--to", "doccano", "--key", "entities")
+    )
+    assert record["entities"] == [{"id": 1, "start_offset": 3, "end_offset": 7, "label": "NE"}]
+    assert record["relations"] == []
+
+
+def test_spaces_that_an_editor_added_move_no_span(cli, write):
+    assert found(cli, write("in.csv", 'id, text, label\n1, to Oslo, "[[3, 7, ""X""]]"\n')) == [("Oslo", "X")]
+    assert cli("apply", "names.grammar", "in.csv") == 'id, text, label\n1, to Oslo,"[[3, 7, ""NE""]]"\n'
+    assert found(cli, write("in", "1|t|A b  \n1|a|Oslo \n1\t4\t8\tOslo\tX \n")) == [("Oslo", "X")]
 
 
 def test_each_tool_gets_its_own_unit(cli, write):
@@ -212,7 +227,8 @@ def test_fields_are_written_and_read(cli, write, read, conllu, to):
 @pytest.mark.parametrize(
     ("content", "message"),
     [(lines({"text": "a"}, {"text": "Ada", "label": [[0, 4, "X"]]}), "in:2: error: the span from 0 to 4 is not within"),
-     (lines({"text": "Ada Bo", "spans": [{"start": 0, "end": 3, "text": "Bo", "label": "X"}]}), "has 'Ada' from 0 to 3"),
+     (lines({"text": "Ada Bo", "spans": [{"start": 0, "end": 3, "text": "Bo", "label": "X"}]}),
+      "has 'Ada' from 0 to 3"),
      (lines({"text": "Ada", "label": [[0, 3, "X"], 7]}), "7 under 'label' is not a span"),
      (lines({"text": "Ada", "entities": [{"name": "Ada"}]}), "under 'entities' is not a span"),
      (lines({"text": "a"}, {"txt": "a"}), "in:2: error: this record has no text"),

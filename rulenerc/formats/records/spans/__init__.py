@@ -18,7 +18,7 @@ from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.reader import CorpusFile, RetagOptions, lost_fields
 from rulenerc.formats.records.labels import numbered
-from rulenerc.formats.records.offsets import CODE_POINTS, UTF16
+from rulenerc.formats.records.spans.offsets import CODE_POINTS, UTF16
 from rulenerc.formats.records.table import MAX_SURVEYED_KEYS, Changes, Table, as_list, name_in, spelled_like
 from rulenerc.formats.registry import ANY_FIELD
 from rulenerc.formats.text.markup import match_entities
@@ -34,6 +34,7 @@ _BOUNDS = (
 )  # fmt: skip
 _LABEL_KEYS = ("label", "labels", "type", "entity_type", "entity_group", "tag", "category", "class", "entity")
 _TEXT_KEYS = ("text", "word", "entity_value", "mention", "surface")
+_NO_FIELDS: Mapping[str, str] = {}
 _EXAMPLE = 'expected a span such as [0, 3, "PER"] or {"start": 0, "end": 3, "label": "PER"}'
 
 
@@ -210,7 +211,7 @@ class SpanLists:
                     start, end = _number(start), _number(end)
                     if start is None or end is None:
                         raise self.table.problem("the offsets of a span are not whole numbers", record, _EXAMPLE)
-                text, fields = None, {}
+                text, fields = None, _NO_FIELDS
                 if type(item) is dict:
                     if item.get(ANSWER) in DECLINED:  # Prodigy's verdict on one span
                         continue

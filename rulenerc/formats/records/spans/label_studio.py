@@ -142,7 +142,7 @@ class LabelStudioSpans(SpanLists):
         if len({frozenset(map(_identity, _span_results(one))) for one in candidates}) > 1:
             message = "where a task has several annotations that differ, the latest is read"
             warn(message, Location(self.source.path), "to choose another, mark it as ground truth in Label Studio")
-        return max(reversed(candidates), key=lambda one: str(one.get("updated_at") or one.get("created_at") or ""))
+        return max(candidates[::-1], key=lambda one: str(one.get("updated_at") or one.get("created_at") or ""))
 
     def lists(self, key: str) -> list[list[Any]]:
         """Return the value of each span result, with its fields."""

@@ -4,23 +4,20 @@
  "spans": [{"start": 0, "end": 3, "token_start": 0, "token_end": 0, "label": "PER"}], "answer": "accept"}
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Longs
 from rulenerc.formats.records.spans import ANSWER, DECLINED, Place, Shape, SpanLists
 from rulenerc.formats.records.table import Table
+from rulenerc.native.forking import cached_property
 
 TOKENS = "tokens"
 ANSWERS = ("accept", *DECLINED)
-_START, _END = itemgetter("start"), itemgetter("end")
 _OWN_KEYS = (TOKENS, ANSWER, "_input_hash", "_task_hash", "_view_id")
 
 
@@ -35,14 +32,22 @@ def has_token_offsets(table: Table) -> bool:
     return isinstance(tokens, list) and isinstance(tokens[0], dict) and {"start", "end"} <= tokens[0].keys()
 
 
-def token_offsets(tokens: Any, text: str) -> tuple[list[int], list[int]] | None:
-    """Return where a task's tokens start and end, or None if it has none that fit its text."""
-    try:
-        starts, ends = list(map(_START, tokens)), list(map(_END, tokens))
-        fits = text[starts[-1] : ends[-1]] == tokens[-1]["text"] and not text[ends[-1] :].strip()
-        is_within = min(starts) >= 0 and max(ends) <= len(text) and isinstance(sum(starts) + sum(ends), int)
-        return (starts, ends) if fits and is_within else None
-    except (TypeError, LookupError):
+class ListedTokens(NamedTuple):
+    """The tokens of some tasks, end to end. `bounds` has each task's first, and a closing one."""
+
+    bounds: list[int]
+    starts: list[Any]
+    ends: list[Any]
+    texts: list[Any]
+
+    def offsets(self, row: int, text: str) -> tuple[list[int], list[int]] | None:
+        """Return where a task's tokens start and end, or None if it has none that fit its text."""
+        first, end = self.bounds[row : row + 2]
+        starts, ends = self.starts[first:end], self.ends[first:end]
+        with suppress(TypeError, LookupError):
+            fits = text[starts[-1] : ends[-1]] == self.texts[end - 1] and not text[ends[-1] :].strip()
+            if fits and min(starts) >= 0 and max(ends) <= len(text) and isinstance(sum(starts) + sum(ends), int):
+                return starts, ends
         return None
 
 
@@ -56,6 +61,12 @@ def without_blanks(starts: Longs, ends: Longs, visible_starts: Longs, visible_en
 class ProdigySpans(SpanLists):
     """Spans that also name their first and last token."""
 
+    @cached_property
+    def tokens(self) -> ListedTokens:
+        """The tokens that the tasks list."""
+        bounds, columns = self.table.inner_values(TOKENS, ("start", "end", "text"))
+        return ListedTokens(bounds, *columns)
+
     def own_keys(self) -> list[str]:
         """Return the keys that only Prodigy can use."""
         return [*super().own_keys(), *_OWN_KEYS]
@@ -67,15 +78,17 @@ class ProdigySpans(SpanLists):
 
     def span_maker(self, model: Any, shape: Shape, lists: list[list[Any]]) -> Callable[[Place, Any], Any]:
         """Return a function that makes a span, with the numbers of its tokens if the task lists them."""
-        make, tokens = super().span_maker(model, shape, lists), self.table.values(TOKENS)
+        make, (bounds, starts, ends, _) = super().span_maker(model, shape, lists), self.tokens
 
         def with_tokens(place: Place, label: Any) -> Any:
-            record, start, end, _ = place
-            item, listed = make(place, label), tokens[record]
-            with suppress(TypeError, LookupError):  # it lists none
-                first, last = bisect_right(listed, start, key=_START) - 1, bisect_left(listed, end, key=_END)
-                if listed[first]["start"] == start and listed[last]["end"] == end:
-                    item["token_start"], item["token_end"] = first, last
+            row, start, end, _ = place
+            item, low, high = make(place, label), bounds[row], bounds[row + 1]
+            try:
+                first, last = bisect_right(starts, start, low, high) - 1, bisect_left(ends, end, low, high)
+                if low <= first and last < high and starts[first] == start and ends[last] == end:
+                    item["token_start"], item["token_end"] = first - low, last - low
+            except TypeError:
+                pass  # its tokens have no offsets, or its spans are lists
             return item
 
         return with_tokens

@@ -1,0 +1,67 @@
+"""Finds where the outermost objects of JSON and their values lie, without checking or decoding them.
+
+In `[{"a": [1, 2], "b": "}"}]` the marks are the two braces, the two colons and the comma before `"b"`. Strings are
+masked out 64 bytes at a time, by the parity of the quotation marks that no backslash escapes, as simdjson does. Of the
+bytes that remain, only brackets are looked at inside a value.
+"""
+
+import numpy as np
+
+from rulenerc.arrays import Bytes, Ints
+from rulenerc.native.kernel import i64, kernel
+from rulenerc.native.primitives import LANES, bytes_within, lowest_bit
+
+_QUOTE, _BACKSLASH, _COMMA, _COLON, _SPACE = b'"\\,: '
+_OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE = b"[]{}"
+
+
+def find_marks(data: bytes) -> Ints:
+    """Return three rows: each mark's offset, where the text before it ends, and where the text after it starts."""
+    marks = np.empty(3 * len(data) + 3, np.int32)  # only the pages that are written take memory
+    count = _find_marks(np.frombuffer(data + bytes(LANES), np.uint8), len(data), marks)
+    return marks[:count].reshape(-1, 3).T.copy()
+
+
+@kernel
+def _find_marks(data: Bytes, size: int, marks: Ints) -> int:
+    """Write three numbers for each mark, and return how many there are up to the end of the last whole object."""
+    depth = count = whole = in_string = escapes_next = 0
+    for base in range(0, size, LANES):  # the data is padded; a mask has a bit for each of these bytes
+        escaped, backslashes, escapes_next = escapes_next, bytes_within(data, base, _BACKSLASH, _BACKSLASH), 0
+        while backslashes:
+            bit = backslashes & -backslashes
+            backslashes ^= bit
+            if not escaped & bit:
+                escaped |= bit << 1
+                escapes_next = 1 if bit < 0 else 0
+        quoted = bytes_within(data, base, _QUOTE, _QUOTE) & ~escaped
+        for step in range(6):  # each bit becomes the parity of the quotes up to it
+            quoted ^= quoted << (1 << step)
+        quoted ^= in_string
+        in_string = quoted >> (LANES - 1)
+        brackets = bytes_within(data, base, _OPEN, _OPEN) | bytes_within(data, base, _CLOSE, _CLOSE)
+        brackets |= bytes_within(data, base, _OPEN_LIST, _OPEN_LIST) | bytes_within(
+            data, base, _CLOSE_LIST, _CLOSE_LIST
+        )
+        ahead = ~quoted & (
+            brackets | bytes_within(data, base, _COMMA, _COMMA) | bytes_within(data, base, _COLON, _COLON)
+        )
+        while ahead if depth == 1 else ahead & brackets:
+            place = lowest_bit(ahead if depth == 1 else ahead & brackets)
+            ahead &= -2 << place
+            at = base + place
+            byte = i64(data[at])
+            if byte == _OPEN or (depth > 0 and byte == _OPEN_LIST):
+                depth += 1
+            if depth == 1 and byte != _CLOSE_LIST:
+                before, after = at, at + 1
+                while before > 0 and data[before - 1] <= _SPACE:
+                    before -= 1
+                while after < size and data[after] <= _SPACE:
+                    after += 1
+                marks[count], marks[count + 1], marks[count + 2] = at, before, after
+                count += 3
+                whole = count if byte == _CLOSE else whole
+            if (depth > 0 and byte == _CLOSE) or (depth > 1 and byte == _CLOSE_LIST):
+                depth -= 1
+    return whole
