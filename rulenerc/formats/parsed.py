@@ -175,7 +175,7 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
         if name == MULTIWORD and name not in columns:
             columns[name] = _multiwords(content, chunk)
         if name not in columns:
-            columns[name] = _notes(column("misc"), content, chunk, source) if name == NOTES else read_column(name)
+            columns[name] = _notes(read_column("misc"), content, chunk, source) if name == NOTES else read_column(name)
         return columns[name]
 
     def column_rows(name: str, rows: NDArray[Any]) -> Column:
