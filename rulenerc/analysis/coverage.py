@@ -117,7 +117,12 @@ class Coverage:
             at, hint = dict(program.tested_columns)["upos"], "map them with --tagset FILE.yaml"
             found.append(Diagnostic(message + ", ".join(foreign), at._replace(column=0), hint, "", "warning"))
         return found + [
-            Diagnostic(f"no token of the input has the feature {feature}", at._replace(column=0), severity="warning")
+            Diagnostic(
+                f"no token of the input has the feature {feature}",
+                at._replace(column=0),
+                "" if _is_universal(feature) else f"if it is in the MISC column, test misc.{feature}",
+                severity="warning",
+            )
             for feature, at in program.tested_features
             if features and feature in self._absent and "feats" not in self._empty
         ]
@@ -175,6 +180,10 @@ class CoverageMonitor:
             if (subject := problem.message.partition(",")[0]) not in self._reported:
                 warn(problem.message, problem.at, problem.hint)
                 self._reported.add(subject)
+
+
+def _is_universal(feature: str) -> bool:
+    return attributes.feature_name(feature) in attributes.UD_FEATURES
 
 
 def _is_filled(tokens: Tokens, column: str) -> bool:

@@ -104,6 +104,8 @@ class _Feasibility:
         if isinstance(probe, SourceProbe):
             return None if self._may_have_spans(probe.source) else 0
         if isinstance(probe, ValueProbe) and attributes.column_of(probe.attribute.name) in self._empty:
+            if probe.attribute.lexicons:
+                return None
             blank = attributes.attribute(self._blank_token, probe.attribute.name, Language())
             return int(blank.judged(probe.key, judge_for(probe))[0])
         return None

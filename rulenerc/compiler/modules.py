@@ -12,7 +12,9 @@ from copy import copy
 from pathlib import Path
 
 from rulenerc.compiler import program
+from rulenerc.compiler.fields import ANY_FIELD, layer_fields
 from rulenerc.compiler.file_search import FileSearch, language_hint
+from rulenerc.compiler.macros import check_macro, disambiguated
 from rulenerc.compiler.patterns.lower import Lowering
 from rulenerc.compiler.phases import compile_phase
 from rulenerc.compiler.program import MAX_SPAN_LENGTH, NONE, SourceKind, SpanSource
@@ -31,7 +33,9 @@ from rulenerc.compiler.scope import (
 from rulenerc.compiler.sources import PhaseSource, Sources
 from rulenerc.compiler.span_sources import declare_lexicon, declare_memory
 from rulenerc.corpus import attributes
+from rulenerc.corpus.columns import EXTRA_COLUMNS
 from rulenerc.corpus.language import Language, read_language
+from rulenerc.corpus.result import REFERS_TO
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.files import read_text
 from rulenerc.syntax import tree
@@ -120,12 +124,15 @@ class _Compiler:
                 scope.define(name, declare_lexicon(declaration, scope, self._search, folder), declaration.at)
             case tree.Memory(name):
                 scope.define(name, declare_memory(declaration, scope), declaration.at)
-            case tree.Let(name, value):
-                if not isinstance(value, tree.ValueSet):
-                    Lowering().pattern(value, scope)
-                scope.define(name, Definition(value, copy(scope)), declaration.at)
+            case tree.Let(name):
+                let = disambiguated(declaration, scope)
+                if let.parameters:
+                    check_macro(let, scope)
+                elif not isinstance(let.value, tree.ValueSet):
+                    Lowering().pattern(let.value, scope)
+                scope.define(name, Definition(let.value, copy(scope), let.parameters), let.at)
             case tree.Phase():
-                self._phase(declaration, scope)
+                self._phase(disambiguated(declaration, scope), scope)
 
     def _language(self, node: tree.Language, folder: Path) -> int:
         path = self._search.language(node.code, folder) or self._search.language(node.code.lower(), folder)
@@ -168,6 +175,7 @@ class _Compiler:
         self.builder.phases.append(
             phase._replace(number=source.number, reads=reads, first_readings=scope.first_readings)
         )
+        self.builder.layer_fields.append(layer_fields(phase, self.builder))
         self.phases.append(PhaseSource(node, scope, output.source_map, len(self.builder.lexicons)))
         self.builder.reads_of[source], self._outputs[source] = self.builder.reads, output
         max_length = MAX_SPAN_LENGTH if output.overlapping else None
@@ -199,7 +207,9 @@ class _Compiler:
         """Return the program whose main file has this scope."""
         builder, needed = self.builder, self._needed_by(scope)
         tested = {name: at for name, at in needed.items() if isinstance(name, str)}
-        names = scope.names.items()
+        names, memories = scope.names.items(), _numbers(needed, SourceKind.MEMORY)
+        fields = [*builder.layer_fields[scope.result.source.number]] if scope.result else []
+        fields += [REFERS_TO] if memories else []
         return program.Program(
             path=str(path),
             phases=tuple(builder.phases),
@@ -208,7 +218,7 @@ class _Compiler:
             lets=tuple(
                 (name, isinstance(found.value, tree.Bracket) and not found.value.every)
                 for name, found in names
-                if isinstance(found, Definition)
+                if isinstance(found, Definition) and not found.parameters
             ),
             lexicons=tuple(builder.lexicons),
             memories=tuple(builder.memories),
@@ -217,10 +227,15 @@ class _Compiler:
             first_readings=scope.first_readings,
             origins=tuple(builder.origins),
             labels=tuple(sorted(scope.result.labels)) if scope.result else (),
+            fields=tuple(name for name in dict.fromkeys(fields) if name != ANY_FIELD),
+            layers_with_fields=tuple(number for number, sizes in enumerate(builder.layer_fields) if sizes),
+            needed_lexicons=_numbers(needed, SourceKind.LEXICON),
+            needed_memories=memories,
+            reads_extra_columns=bool(fields) or any(attributes.column_of(name) in EXTRA_COLUMNS for name in tested),
             needs_documents=_looks_at_documents(needed),
             uses_documents=bool(builder.memories) or any(map(_looks_at_documents, builder.reads_of.values())),
             needs_input=SpanSource(SourceKind.INPUT) in needed,
-            tested_columns=tuple({attributes.column_of(name): at for name, at in reversed(tested.items())}.items()),
+            tested_columns=_tested_columns(tested),
             tested_features=tuple((name, at) for name, at in tested.items() if not attributes.is_attribute(name)),
             files=tuple(self._search.consulted.items()),
             warnings=tuple(map(self.with_source_line, self.warnings)),
@@ -236,6 +251,20 @@ class _Compiler:
             for read, at in reads_of.get(source, {}).items():
                 needed.setdefault(read, at)
         return needed
+
+
+def _numbers(reads: Reads, kind: SourceKind) -> tuple[int, ...]:
+    return tuple(sorted({read.number for read in reads if isinstance(read, SpanSource) and read.kind is kind}))
+
+
+def _tested_columns(tested: dict[str, Location]) -> tuple[tuple[str, Location], ...]:
+    """Return the columns that these attributes need. An input without `SpaceAfter` just has spaces everywhere."""
+    columns = {
+        "misc" if name.startswith(attributes.MISC) else attributes.column_of(name): at
+        for name, at in reversed(tested.items())
+        if name.lower() != "misc.spaceafter"
+    }
+    return tuple(columns.items())
 
 
 def _looks_at_documents(reads: Reads) -> bool:

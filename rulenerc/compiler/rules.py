@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from rulenerc.compiler import program
 from rulenerc.compiler.decisions.source_map import SourceMap
+from rulenerc.compiler.fields import Captured, FieldCompiler, sole_sources, sources_within
 from rulenerc.compiler.patterns import expressions, formulas
 from rulenerc.compiler.patterns.atoms import CoveredBy
 from rulenerc.compiler.patterns.automata import GuardedPattern, automaton_of, build_automaton, context_formula
@@ -18,6 +19,11 @@ from rulenerc.compiler.program import NONE, KeepMode, Policy, Side, SourceKind
 from rulenerc.compiler.scope import Scope, SpanSourceInfo
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.syntax import tree
+from rulenerc.syntax.traverse import descendants
+
+LAZY_REPEAT_HINT = (
+    "'+?' and '*?' are not lazy here, and both mean '*'; for the shortest match, write: phase NAME: shortest"
+)
 
 
 class PhaseOutput:
@@ -65,6 +71,12 @@ def compile_rules(phase: tree.Phase, scope: Scope) -> tuple[program.RulePhase, P
             break
     automaton = build_automaton(positions, guarded) if len(rules) == len(listed) else automaton_of([])
     return program.RulePhase(phase.name, policy, tuple(rules), automaton, tuple(keeps)), output
+
+
+def looks_lazy(node: tree.Node) -> bool:
+    """Tell whether the node is what `A+?` or `A*?` parses to: an optional repeat."""
+    is_optional = isinstance(node, tree.Repeat) and (node.minimum, node.maximum) == (0, 1)
+    return is_optional and isinstance(inner := getattr(node, "pattern", None), tree.Repeat) and inner.maximum is None
 
 
 def _keeps(lines: list[tree.Keep], scope: Scope, output: PhaseOutput) -> list[program.Keep]:
@@ -117,7 +129,8 @@ class _RuleCompiler:
         """Add the rule's pattern to its phase's states, and return it with the tests for its contexts."""
         fragment = positions.add(self._patterns[Side.MATCH])
         if fragment.empty:
-            hint = "make some part required, with + for * or without ?"
+            is_lazy = any(map(looks_lazy, descendants(self._rule.pattern)))
+            hint = LAZY_REPEAT_HINT if is_lazy else "make some part required, with + for * or without ?"
             raise error(f"the rule '{self._rule.name}' can match nothing at all", self._rule.at, hint)
         first, last = (
             formulas.TRUE if context is None else context_formula(self._patterns[side], side, context.negated)
@@ -131,7 +144,9 @@ class _RuleCompiler:
         wanted = [outcome for outcome in rule.outcomes if outcome.label is not tree.Special.SKIP]
         if wanted and len(wanted) < len(rule.outcomes):
             raise error("'skip' cannot stand beside other outcomes", rule.outcomes[0].at)
-        outcomes = [self._outcome(outcome) for outcome in wanted]
+        if not wanted and any(outcome.fields is not None for outcome in rule.outcomes):
+            raise error("'skip' leaves no entity, so it has no fields", rule.outcomes[0].at)
+        outcomes = [self._with_fields(self._outcome(outcome), outcome) for outcome in wanted]
         self._output.overlapping |= self._may_overlap(outcomes)
         agreements = [
             program.Agreement(
@@ -164,6 +179,23 @@ class _RuleCompiler:
             hint = did_you_mean(name, self._declared, f"capture a part of the pattern: {name}:[…]")
             raise error(f"this rule has no capture '{name}'", at, hint)
         return self._used.setdefault(name, len(self._used))
+
+    def _captured(self, name: str, at: Location) -> Captured:
+        if name not in self._declared:
+            hint = did_you_mean(
+                name, self._declared, f'quote a constant, as in "{name}", or capture a part: {name}:[…]'
+            )
+            raise error(f"this rule has no capture '{name}'", at, hint)
+        number, (side, info) = self._capture(name, at), self._declared[name]
+        return Captured(number, sources_within(self._patterns[side], set(info.parts)))
+
+    def _with_fields(self, outcome: program.Outcome, node: tree.Outcome) -> program.Outcome:
+        parts = None if node.capture is None else set(self._declared[node.capture][1].parts)
+        matched, _ = sole_sources(self._patterns[Side.MATCH], parts)
+        if outcome.source is not None and outcome.model == outcome.capture:
+            matched.insert(0, outcome.source)
+        fields = None if node.fields is None else FieldCompiler(self._scope, self._captured).compiled(node.fields)
+        return outcome._replace(fields=fields, matched=tuple(dict.fromkeys(matched)))
 
     def _outcome(self, outcome: tree.Outcome) -> program.Outcome:
         capture = NONE if outcome.capture is None else self._capture(outcome.capture, outcome.at)

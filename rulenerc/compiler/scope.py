@@ -6,9 +6,9 @@ name also records it as read, which is how the compiler learns what each phase d
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rulenerc.compiler import program
@@ -19,11 +19,21 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
 from rulenerc.syntax import tree
+from rulenerc.syntax.layout import MAX_NESTING
 
 INPUT = "input"  # the name of the layer that holds the corpus's own entities
 
 # The sources and the names of attributes that something reads, each with the place of its first use.
 Reads = dict[program.SpanSource | str, Location]
+# The fields that the spans of a source can have, each with an estimate of its length.
+FieldSizes = dict[str, int]
+
+# What other tools call the attributes.
+_OTHER_NAMES = {
+    "pos": "upos", "cpos": "upos", "category": "upos", "tag": "xpos", "morph": "feats", "dep": "deprel",
+    "text": "form", "word": "form", "orth": "form", "string": "form", "head": "parent.form",
+    "spaceafter": "misc.SpaceAfter", "misc": "misc.KEY", "parent": "parent.ATTRIBUTE",
+}  # fmt: skip
 
 
 def dependencies(reads: Reads) -> tuple[program.SpanSource, ...]:
@@ -51,6 +61,16 @@ class Definition(NamedTuple):
 
     value: tree.Pattern | tree.ValueSet
     scope: Scope
+    parameters: tuple[str, ...] = ()  # those of a macro
+
+
+def _passed(argument: Definition) -> Definition | SpanSourceInfo:
+    """Return what a parameter stands for. An argument that is a name may be that of a set or a source too."""
+    value, scope, _ = argument
+    if type(value) is not tree.Name or value.source_name in scope.flags:
+        return argument
+    found = scope.look_up(value)
+    return scope.span_source(value) if isinstance(found, SpanSourceInfo) or value.label is not None else found
 
 
 class Expansion(NamedTuple):
@@ -75,6 +95,8 @@ class ProgramBuilder:
     # What the current declaration reads, and what each finished phase, memory and lexicon does.
     reads: Reads = field(default_factory=dict)
     reads_of: dict[program.SpanSource, Reads] = field(default_factory=dict)
+    layer_fields: list[FieldSizes] = field(default_factory=list)  # for each finished phase
+    entry_fields: dict[int, Collection[str]] = field(default_factory=dict)  # of the lexicons asked about so far
 
     def add_origin(self, name: str, at: Location) -> int:
         """Register a rule or a line that can produce spans, and return its number."""
@@ -111,6 +133,8 @@ class Scope:
     result: SpanSourceInfo | None = None  # the latest layer
     broken_language: bool = False  # whether an error in its language's file has been reported
     expansions: dict[int, Expansion] = field(default_factory=dict)  # by the id of a `let`'s test
+    arguments: dict[str, Definition] = field(default_factory=dict)  # in a macro's body, by parameter
+    calls: dict[int, tuple[tree.Call, Definition]] = field(default_factory=dict)  # by the id of the call
 
     def define(self, name: str, meaning: Definition | SpanSourceInfo, at: Location) -> None:
         """Give a name its meaning. It must have no other."""
@@ -122,8 +146,11 @@ class Scope:
     def look_up(self, name: tree.Name, also: tuple[str, ...] = ()) -> Definition | SpanSourceInfo:
         """Return a name's meaning. If it has none, the error may suggest one of `also`."""
         key = name_key(name.name, name.layer)
+        if key in self.arguments:
+            return _passed(self.arguments[key])
         if key in self.names:
-            return self.names[key]
+            found = self.names[key]
+            return self._called(name, found) if isinstance(name, tree.Call) or self.is_macro(key) else found
         if key in self.broken:
             raise RulenercError
         if key == f"@{INPUT}":
@@ -136,6 +163,28 @@ class Scope:
         hint = did_you_mean(key, (*self.names, *also), "declare it first, with 'let' or 'lexicon'; quote a form")
         raise error(f"nothing is named '{key}'", name.at, hint)
 
+    def is_macro(self, name: str) -> bool:
+        """Tell whether the name was declared with parameters."""
+        found = self.names.get(name)
+        return isinstance(found, Definition) and bool(found.parameters)
+
+    def _called(self, call: tree.Name, macro: Definition | SpanSourceInfo) -> Definition:
+        """Return a macro's body, in a scope where its parameters stand for the call's arguments."""
+        if not (isinstance(macro, Definition) and macro.parameters):
+            hint = f"only a macro does, as in: let {call.name}(X, Y) = X Y"
+            raise error(f"'{call.name}' takes no arguments", call.at, hint)
+        count = len(macro.parameters)
+        if not isinstance(call, tree.Call) or len(call.arguments) != count:
+            hint = f"write {call.name}({', '.join(macro.parameters)}), with no space before the parenthesis"
+            raise error(f"'{call.name}' takes {count} argument{'s' * (count > 1)}", call.at, hint)
+        if id(call) not in self.calls:
+            pairs = zip(macro.parameters, call.arguments, strict=True)
+            arguments = {parameter: Definition(argument, self) for parameter, argument in pairs}
+            flags = macro.scope.flags - arguments.keys()
+            bound = replace(macro.scope, flags=flags, arguments=arguments, expansions={}, calls={})
+            self.calls[id(call)] = call, Definition(macro.value, bound)
+        return self.calls[id(call)][1]
+
     def span_source(self, name: tree.Name, layer_first: bool = False) -> SpanSourceInfo:
         """Resolve a lexicon, a memory or a layer. With `layer_first`, a layer's `@` may be left out."""
         if layer_first and not name.layer and (name.name not in self.names or f"@{name.name}" in self.names):
@@ -143,7 +192,7 @@ class Scope:
         found = self.look_up(name)
         if not isinstance(found, SpanSourceInfo):
             raise error(f"'{name.name}' is not a lexicon, a memory or a layer", name.at)
-        self.builder.reads.setdefault(found.source, name.at)
+        self.builder.reads.setdefault(found.source.unlabelled(), name.at)
         if name.label is None:
             return found
         if name.label not in found.labels and not found.any_label:
@@ -153,16 +202,41 @@ class Scope:
             raise error(f"'{name.name}' has no label '{name.label}'", name.at, hint)
         return SpanSourceInfo(found.source._replace(label=name.label), frozenset({name.label}), found.max_length)
 
+    def without_marks(self, value: str, attribute: program.Attribute) -> str:
+        """Return a tested value as the attribute has it, which for a lemma is without compound marks."""
+        is_lemma = attributes.without_parents(attribute.name) == "lemma"
+        return self.builder.languages[attribute.language].without_marks(value) if is_lemma else value
+
+    def has_attribute(self, name: str) -> bool:
+        """Tell whether the name is that of an attribute, or of a universal or a declared feature."""
+        name = attributes.without_parents(name)
+        if attributes.is_attribute(name):
+            return True
+        return not {name, attributes.feature_name(name)}.isdisjoint(attributes.UD_FEATURES | self.features)
+
+    def _unknown_attribute(self, name: str, at: Location) -> RulenercError:
+        feature, other = attributes.feature_name(name), _OTHER_NAMES.get(name.lower().rstrip("_"))
+        if name.startswith("head."):
+            other = name.replace("head", "parent", 1)
+        if other:
+            hint = f"did you mean '{other}'?"
+        elif "." in name:
+            hint = "only 'parent' and 'misc' stand before a dot; test a source with [in SOURCE.LABEL]"
+        else:
+            otherwise = f"if FEATS has it, declare it: features {feature or name}; if MISC has it, write misc.{name}"
+            hint = did_you_mean(name, (*attributes.UD_FEATURES, *self.features, *attributes.ATTRIBUTES), otherwise)
+        return error(f"no {'feature' if feature else 'attribute'} named '{name}'", at, hint)
+
     def attribute(self, name: str, at: Location) -> program.Attribute:
         """Resolve an attribute of tokens, or a morphological feature."""
-        if not attributes.is_attribute(name):
-            feature, known = attributes.feature_name(name), attributes.UD_FEATURES | self.features
-            if feature not in known and name not in known:
-                otherwise = f"if the corpus has it, declare it: features {feature or name}"
-                hint = did_you_mean(name, (*known, *attributes.ATTRIBUTES), otherwise)
-                raise error(f"no {'feature' if feature else 'attribute'} named '{name}'", at, hint)
+        own_name = attributes.without_parents(name)
+        if not self.has_attribute(name):
+            raise self._unknown_attribute(own_name, at)
+        if name.count(attributes.PARENT) > MAX_NESTING:
+            raise error(f"nested more than {MAX_NESTING} levels deep", at)
         self.builder.reads.setdefault(name, at)
-        if name != "gaz":
+        self.builder.reads.setdefault(own_name, at)
+        if own_name != "gaz":
             return program.Attribute(name, self.language)
         lexicons = {
             key: found.source

@@ -22,11 +22,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints, Mask
-from rulenerc.corpus.columns import ABSENT, EMPTY, Column, ShortColumn, Tokens
+from rulenerc.corpus.columns import ABSENT, EMPTY, NOTES, Column, ShortColumn, Tokens
 from rulenerc.corpus.endings import longest_endings
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.multiwords import MULTIWORD
 from rulenerc.corpus.pieces import respaced
+from rulenerc.corpus.positions import syntactic_heads
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
@@ -36,6 +37,7 @@ from rulenerc.native.kernel import kernel
 NO_YES = ("no", "yes")
 NO_LEXICON = "NOTAG"
 SPELLING, SURFACE_SPELLING = "(spelling)", "(surface spelling)"  # what quoted strings test; no grammar can name them
+PARENT, MISC = "parent.", "misc."  # these start the names of the head's attributes, and of the items of MISC
 # The universal features of Universal Dependencies, then those that several of its treebanks add.
 UD_FEATURES = frozenset(
     """Abbr Animacy Aspect Case Clusivity Definite Degree Deixis DeixisRef Evident ExtPos Foreign Gender Mood NounClass
@@ -46,6 +48,9 @@ UD_FEATURES = frozenset(
 # The values that Universal Dependencies defines. A corpus may have others.
 _UNIVERSAL = {
     "upos": "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X",
+    "deprel": "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse dislocated "
+    "expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis punct reparandum root vocative "
+    "xcomp",
     "Animacy": "Anim Hum Inan Nhum",
     "Aspect": "Hab Imp Iter Perf Prog Prosp",
     "Case": "Abe Abl Abs Acc Add Ade All Ben Cau Cmp Cns Com Dat Del Dis Ela Equ Erg Ess Gen Ill Ine Ins Lat Loc Nom "
@@ -65,12 +70,7 @@ UNIVERSAL_VALUES = {name: values.split() for name, values in _UNIVERSAL.items()}
 # The `re` module compiles these at their first use, which a run with a cached grammar may never reach.
 _AFFIX = r"(prefix|suffix)([1-9][0-9]?)"
 _FEATURE = r"([A-Z][A-Za-z0-9]*)(?:\[[a-z0-9]+\])?"
-_NO_QUOTE, _OPENING, _CLOSING, _STRAIGHT = range(4)
-_QUOTES = {
-    **dict.fromkeys(("«", "“", "„", "‘", "‹", "``"), _OPENING),
-    **dict.fromkeys(("»", "”", "›", "''"), _CLOSING),
-    '"': _STRAIGHT,
-}
+_OPENING, _CLOSING, _STRAIGHT = 1, 2, 3  # a straight quotation mark both opens and closes
 _HAS_UPPER, _HAS_LOWER = 1, 2
 
 
@@ -99,12 +99,24 @@ class AttributeSpec(NamedTuple):
 
 def spec_of(name: str) -> AttributeSpec:
     """Return the description of an attribute. Any unknown name is taken for a morphological feature."""
-    return ATTRIBUTES.get(name) or _SPELLINGS.get(name) or _affix_or_feature(name)
+    return ATTRIBUTES.get(name) or _SPELLINGS.get(name) or _spec_by_pattern(name)
 
 
 def is_attribute(name: str) -> bool:
     """Tell whether the name is that of an attribute other than a morphological feature."""
-    return name in ATTRIBUTES or re.fullmatch(_AFFIX, name) is not None
+    return name in ATTRIBUTES or name.startswith((PARENT, MISC)) or re.fullmatch(_AFFIX, name) is not None
+
+
+def without_parents(name: str) -> str:
+    """Return the attribute that `parent.X` reads of another token, or any other name as it is."""
+    while name.startswith(PARENT):
+        name = name.removeprefix(PARENT)
+    return name
+
+
+def missing_value(name: str) -> str:
+    """Return the value that stands for `none` in an attribute."""
+    return EMPTY if name in ("lemma", "upos", "xpos", "feats", "deprel") else ABSENT
 
 
 def feature_name(name: str) -> str | None:
@@ -119,6 +131,8 @@ def column_of(name: str) -> str:
 
 def attribute(tokens: Tokens, name: str, language: Language) -> Column | ShortColumn:
     """Compute an attribute, with a row for each reading. For `gaz`, call `gazetteer_tags`."""
+    if name.startswith(PARENT):
+        return of_parents(tokens, name, attribute(tokens, name.removeprefix(PARENT), language))
     spec = spec_of(name)
     if spec.of_tokens:
         column = spec.of_tokens(tokens, language)
@@ -132,6 +146,21 @@ def of_words(column: Column, name: str, language: Language) -> Column | ShortCol
     if compute is None:
         raise ValueError(f"'{name}' depends on the token's context")
     return compute(column, language)
+
+
+def of_parents(tokens: Tokens, name: str, own: Column | ShortColumn) -> Column | ShortColumn:
+    """Compute the attribute `parent.X`, given X. Each token gets the value of its head's first reading."""
+    heads, has_head = syntactic_heads(tokens)
+    codes, absent = own.codes.take(tokens.row_bounds().take(heads)), "no" if spec_of(name).yes_or_no else ABSENT
+    if isinstance(own, ShortColumn):
+        codes[~has_head] = len(own.values)
+        return ShortColumn(tokens.per_reading(codes), (*own.values, absent))
+    missing = missing_value(name.removeprefix(PARENT))
+    codes, values = own._replace(codes=codes).derived(
+        ("absent for", missing), lambda words: Ranges.of_texts([ABSENT if word == missing else word for word in words])
+    )
+    codes[~has_head] = values.intern(Ranges.of_texts([absent]))[0]
+    return Column(tokens.per_reading(codes), values)
 
 
 def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:
@@ -161,6 +190,12 @@ def _apply_to_first_letter(column: Column, test: Callable[[str], bool]) -> Ints:
 
 def _unchanged(column: Column, _: Language) -> Column:
     return column
+
+
+def _lemma(column: Column, language: Language) -> Column:
+    if not language.compound_marks:
+        return column
+    return column.derived(("without marks", language.key), lambda words: words.mapped(language.without_marks).ranges)
 
 
 class _CharacterShapes(dict[int, str]):
@@ -213,12 +248,15 @@ def _length(column: Column, _: Language) -> Column:
 
 
 def _ending(column: Column, language: Language) -> Column:
-    return column.derived(("ending", language.key), lambda words: longest_endings(language.folded(words), language))
+    def endings(words: Words) -> Ranges:
+        return longest_endings(language.folded_in_place(words), language)
+
+    return column.derived(("ending", language.key), endings)
 
 
 def _stem(column: Column, language: Language) -> Column:
     def stems(words: Words) -> Ranges:
-        endings = Words(longest_endings(language.folded(words), language))
+        endings = Words(longest_endings(language.folded_in_place(words), language))
         return words.cut(endings.lengths(), from_end=True)[0]
 
     return column.derived(("stem", language.key), stems)
@@ -246,7 +284,15 @@ def _affix_spec(kind: str, size: int) -> AttributeSpec:
 
 
 @lru_cache(maxsize=1024)
-def _affix_or_feature(name: str) -> AttributeSpec:
+def _spec_by_pattern(name: str) -> AttributeSpec:
+    if name.startswith(PARENT):
+        own = spec_of(without_parents(name))
+        context: Literal["sentence", "document"] = "document" if own.context == "document" else "sentence"
+        values = own.values if own.yes_or_no or not own.values else (*own.values, ABSENT)
+        meaning = f"of the token's syntactic head: {own.meaning}"
+        return AttributeSpec(name, "head", meaning, None, None, context, values, own.numeric, own.separator)
+    if name.startswith(MISC):
+        return AttributeSpec(name, NOTES, "an item of the MISC column", partial(_feature, name.removeprefix(MISC)))
     if name.islower() and (affix := re.fullmatch(_AFFIX, name)):
         return _affix_spec(affix[1], int(affix[2]))
     return AttributeSpec(name, "feats", "a morphological feature", partial(_feature, name))
@@ -285,7 +331,7 @@ def _headline(tokens: Tokens, _: Language) -> ShortColumn:
 
 def _lower_lemma_or_form(tokens: Tokens, language: Language) -> Column:
     """Return each token's lemma in lower case, or its form in lower case where it has no lemma."""
-    lemmas = _lower(tokens.first_readings("lemma"), language)
+    lemmas = _lower(_lemma(tokens.first_readings("lemma"), language), language)
     missing = np.flatnonzero(lemmas.codes == lemmas.vocabulary.intern(Ranges.of_texts([EMPTY]))[0])
     if len(missing) == tokens.size:
         return _lower(tokens.first_readings("form"), language)
@@ -317,12 +363,13 @@ def _share_in_documents(
     return 0
 
 
-def _quote_kind(form: str) -> int:
-    return _QUOTES.get(form, _NO_QUOTE)
+def _quote(tokens: Tokens, language: Language) -> ShortColumn:
+    def kinds_of(forms: Words) -> list[int]:
+        opening, closing = set(language.listed("opening_quotes")), set(language.listed("closing_quotes"))
+        kinds = {mark: _OPENING * (mark in opening) + _CLOSING * (mark in closing) for mark in opening | closing}
+        return [kinds.get(form, 0) for form in forms]
 
-
-def _quote(tokens: Tokens, _: Language) -> ShortColumn:
-    kinds = _apply(tokens.first_readings("form"), _quote_kind)
+    kinds = tokens.first_readings("form").judged(("quote", language.key), kinds_of)
     straight = np.flatnonzero(kinds == _STRAIGHT)
     sentence_starts = tokens.sentences[tokens.sentence_of()[straight]]
     earlier_in_sentence = np.arange(len(straight)) - straight.searchsorted(sentence_starts)
@@ -336,10 +383,11 @@ _SPELLINGS = {
 }
 _SPECS = (
     AttributeSpec("form", "form", "the word as written", _unchanged),
-    AttributeSpec("lemma", "lemma", "the dictionary form", _unchanged),
+    AttributeSpec("lemma", "lemma", "the dictionary form", _lemma),
     AttributeSpec("upos", "upos", "the universal part of speech", _unchanged),
     AttributeSpec("xpos", "xpos", "the corpus's own part of speech", _unchanged),
     AttributeSpec("feats", "feats", "all the morphological features, as written", _unchanged),
+    AttributeSpec("deprel", "deprel", "the dependency relation to the token's head", _unchanged),
     AttributeSpec("lower", "form", "the form in lower case", _lower),
     AttributeSpec("stem", "form", "the form without its longest ending", _stem),
     AttributeSpec("ending", "form", "the form's longest ending", _ending),

@@ -26,6 +26,8 @@ from rulenerc.diagnostics import error
 from rulenerc.native.interner import Ranges, check_offset
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
+NOTES = "notes"  # the column MISC without the items that hold entities, which is all that a grammar sees of it
+EXTRA_COLUMNS = ("head", "deprel", NOTES, "multiword")  # the others that a grammar may read
 EMPTY = "_"  # a column without a value, as in CoNLL-U
 ABSENT = ""  # an attribute without a value
 

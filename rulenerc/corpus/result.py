@@ -30,4 +30,4 @@ class Result(NamedTuple):
 
     spans: Spans
     origins: Sequence[Origin] = ()
-    fields: Fields = {}
+    fields: Mapping[int, Mapping[str, str]] = {}

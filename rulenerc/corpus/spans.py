@@ -146,7 +146,7 @@ def bounds_key(start: Ints, end: Ints) -> Longs:
     return ((start.astype(np.int64) + 1) << 32) - end
 
 
-def numbers_between(starts: Ints, ends: Ints) -> Longs:
+def numbers_between(starts: Ints | Longs, ends: Ints | Longs) -> Longs:
     """Concatenate the ranges: the starts [1, 7] and the ends [3, 8] give [1, 2, 7]."""
     sizes = ends - starts
     numbers: Longs = np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rulenerc.arrays import Longs
+from rulenerc.arrays import Ints, Longs
 from rulenerc.compiler.program import (
     FIRST_TOKEN,
     LAST_TOKEN,
@@ -48,6 +48,7 @@ class BatchContext:
         self._spans: dict[SpanSource, Spans] = {}
         self._entries: dict[tuple[LexiconGroup, bool], EntryMatches] = {}
         self._memories: dict[tuple[int, str | None, bool, bool], DocumentMemory] = {}  # by their language and options
+        self._recalled_rows: dict[int, Ints] = {}  # for each memory, the row of each mention's name
         self._attributes: dict[Attribute, Column | ShortColumn] = {}
         self._edge_classes: Longs | None = None
         self._of_first_readings: BatchContext | None = None
@@ -134,7 +135,11 @@ class BatchContext:
                 group, place = self.runtime.lexicon_groups[source.number]
                 return group.spans(self.entries(group), place)
             case SourceKind.MEMORY:
-                return self.recall(source.number, self.spans(self.program.memories[source.number].source))
+                names = self.spans(self.program.memories[source.number].source)
+                # A mention inherits the origin of its name, so rows given as origins lead back to the names.
+                mentions = self.recall(source.number, names._replace(origin=np.arange(names.size, dtype=np.int32)))
+                self._recalled_rows[source.number] = mentions.origin
+                return mentions._replace(origin=names.origin.take(mentions.origin))
             case SourceKind.INPUT:
                 return self.tokens.entities()
 
@@ -156,12 +161,10 @@ class BatchContext:
             self._memories[options] = DocumentMemory(self.tokens, folding, declared.by)
         return self._memories[options].recall(names, declared.part)
 
-    def recalled_names(self, memory: SpanSource) -> Spans:
-        """Return, row for row with a memory's spans, the name that each of them recalls."""
-        names = self.spans(self.program.memories[memory.number].source)
-        # A mention inherits the origin of its name, so rows given as origins lead back to the names.
-        mentions = self.recall(memory.number, names._replace(origin=np.arange(names.size, dtype=np.int32)))
-        return names.at((mentions if memory.label is None else mentions.labelled(memory.label)).origin)
+    def recalled_names(self, memory: int, rows: Longs) -> Spans:
+        """Return the name that each of these rows of a memory's spans recalls. The memory must not be overridden."""
+        self.spans(SpanSource(SourceKind.MEMORY, memory))
+        return self.spans(self.program.memories[memory].source).at(self._recalled_rows[memory][rows])
 
     def edge_classes(self) -> Longs:
         """Return the class that an EdgeProbe gives each token."""
@@ -175,7 +178,10 @@ class BatchContext:
         """Return an attribute's value for each reading."""
         if attribute not in self._attributes:
             name, language, lexicons = attribute
-            if name == "gaz":
+            if name.startswith(attributes.PARENT):
+                own = self.attribute(attribute._replace(name=name.removeprefix(attributes.PARENT)))
+                self._attributes[attribute] = attributes.of_parents(self.tokens, name, own)
+            elif name == "gaz":
                 found = {lexicon: self.spans(SpanSource(SourceKind.LEXICON, number)) for lexicon, number in lexicons}
                 self._attributes[attribute] = attributes.gazetteer_tags(self.tokens, found)
             else:

@@ -29,28 +29,13 @@ from rulenerc.engine.context import BatchContext
 from rulenerc.engine.decisions.results import Decisions
 from rulenerc.engine.patterns.phase import RuleRun
 from rulenerc.engine.runtime import Runtime
-from rulenerc.lexicon.declaration import UNTYPED
 from rulenerc.native.forking import delaying_fork
 
 if TYPE_CHECKING:
+    from rulenerc.engine.fields.store import FieldStore
     from rulenerc.engine.inspection import Inspector
 
 __all__ = ["Decisions", "Run"]
-
-
-def _run_phase(context: BatchContext, number: int) -> Spans:
-    phase = context.program.phases[number]
-    if not context.tokens.size:
-        return Spans.none()
-    if isinstance(phase, RulePhase):
-        return RuleRun(context, phase).layer()
-    if isinstance(phase, DecisionPhase):
-        from rulenerc.engine.decisions.phase import decided_layer
-
-        return decided_layer(context, phase)
-    from rulenerc.engine.combine import combined_layer
-
-    return combined_layer(context, phase)
 
 
 class Run:
@@ -60,6 +45,7 @@ class Run:
         self.program, self.tokens = runtime.program, tokens
         self._runtime = runtime
         self._context = BatchContext(runtime, tokens)
+        self._fields: FieldStore | None = None  # made when the first layer has fields
 
     def with_overrides(self, overrides: Mapping[str, Spans] | Mapping[SpanSource, Spans]) -> Run:
         """Return a new run over the same tokens, in which the given sources have the given spans.
@@ -68,7 +54,7 @@ class Run:
         and the new one inherits neither its layers nor its overrides.
         """
         run = copy(self)
-        run._context = BatchContext(self._runtime, self.tokens)
+        run._context, run._fields = BatchContext(self._runtime, self.tokens), None
         for source, spans in overrides.items():
             run._context.override(self.source(source) if isinstance(source, str) else source, spans)
         return run
@@ -79,7 +65,7 @@ class Run:
         context = self._context
         with delaying_fork(), self._runtime.borrowed_scanners() as context.scanners:
             for number in context.pending_phases(sources):
-                context.store_layer(number, _run_phase(context, number))
+                context.store_layer(number, self._run_phase(context, number))
             yield context
 
     def source(self, name: str) -> SpanSource:
@@ -165,24 +151,49 @@ class Run:
 
     @property
     def result(self) -> Result:
-        """The grammar's entities, with their origins and the fields that lexicons give them."""
-        if self.program.result == NONE:
-            raise error("the grammar has no phase, so it finds nothing", hint="add one: phase names: longest")
-        spans = self.spans(SpanSource(SourceKind.LAYER, self.program.result))
-        return Result(spans, self.program.origins, self._fields(spans))
+        """The grammar's entities, with their origins and their fields."""
+        return self.entities()
 
-    def _fields(self, spans: Spans) -> dict[int, dict[str, str]]:
-        """Give each span the fields of the first entry, of the first lexicon, with its bounds and no other type."""
-        fields: dict[int, dict[str, str]] = {}
-        for number, lexicon in enumerate(self._runtime.lexicons):
-            if not (lexicon.has_fields and spans.size):
-                continue
-            entries = self.spans(SpanSource(SourceKind.LEXICON, number))
-            keys = entries.keys()
-            firsts, ends = (keys.searchsorted(spans.keys(), side) for side in ("left", "right"))
-            for row in (firsts < ends).nonzero()[0].tolist():
-                for at in range(firsts[row], ends[row]):
-                    fits = entries.labels[entries.label[at]] in (UNTYPED, spans.labels[spans.label[row]])
-                    if fits and row not in fields and (found := lexicon.fields(entries.origin[at])):
-                        fields[row] = found
-        return fields
+    def entities(self, phase: str | None = None, base: bool = False, refers_to: bool = False) -> Result:
+        """Return the result, or the layer of a named phase, with two more fields if they are asked for.
+
+        `base` is given to the entities that a lexicon's entry matched, and `refers_to` to those that a memory recalls.
+        """
+        program = self.program
+        if program.result == NONE:
+            raise error("the grammar has no phase, so it finds nothing", hint="add one: phase names: longest")
+        source = SpanSource(SourceKind.LAYER, program.result) if phase is None else self.source(f"@{phase}")
+        memories = [SpanSource(SourceKind.MEMORY, number) for number in program.needed_memories if refers_to]
+        with self._working((source, *memories)) as context:
+            context = context.seen_by(program)
+            spans = context.spans(source)
+            fields = self._fields.layers.get(source.number, {}) if self._fields else {}
+            base = base and bool(program.lexicons)
+            refers_to = any(context.spans(memory).size for memory in memories)
+            if spans.size and (base or refers_to or self._runtime.linking_lexicons):
+                from rulenerc.engine.fields.entities import completed_fields
+
+                fields = completed_fields(context, source, spans, fields, base, refers_to)
+        return Result(spans, program.origins, fields)
+
+    def _run_phase(self, context: BatchContext, number: int) -> Spans:
+        phase, rules = self.program.phases[number], None
+        if not context.tokens.size:
+            return Spans.none()
+        if isinstance(phase, RulePhase):
+            layer = (rules := RuleRun(context, phase)).layer()
+        elif isinstance(phase, DecisionPhase):
+            from rulenerc.engine.decisions.phase import decided_layer
+
+            layer = decided_layer(context, phase)
+        else:
+            from rulenerc.engine.combine import combined_layer
+
+            layer = combined_layer(context, phase)
+        if number in self.program.layers_with_fields and layer.size:
+            from rulenerc.engine.fields.store import FieldStore
+            from rulenerc.engine.fields.values import given_fields
+
+            store = self._fields = self._fields or FieldStore(self.tokens)
+            store.add_layer(context, phase, layer, given_fields(store, rules, layer) if rules else {})
+        return layer

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rulenerc.arrays import Ints
 from rulenerc.compiler.program import NONE, Automaton, Phase, Probe, Program, ValueProbe
 from rulenerc.corpus.columns import Column, Judge, ShortColumn
+from rulenerc.corpus.result import LINK_FIELDS
 from rulenerc.diagnostics import issue
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.value_tests import judge_for
@@ -40,6 +41,9 @@ class Runtime:
 
             self.lexicons = [load_lexicon(use.declared, program.languages[use.language]) for use in program.lexicons]
             self.lexicon_groups = group_lexicons(self.lexicons)
+        self.linking_lexicons = [  # those that give entities their `id` or `name`
+            number for number, lexicon in enumerate(self.lexicons) if set(LINK_FIELDS) & set(lexicon.field_names)
+        ]
         self._idle_scanners: list[Scanners] = []
         self._scan_plans: dict[str, ScanPlan] = {}
         self._phase_plans: dict[tuple[int, object], Any] = {}

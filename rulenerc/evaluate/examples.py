@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rulenerc.compiler.program import RulePhase
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.engine.run import Run
-from rulenerc.evaluate.notation import Passage, parse_passage, print_passage
+from rulenerc.evaluate.notation import Passage, parse_passage, print_fields, print_passage
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
@@ -72,11 +72,25 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
         details.insert(0, f"expected: {_shown(passage, passage.entities)}")
     elif rule and rule not in chosen:
         message = f"rule '{rule}' is not chosen in its example"
+    elif differences := list(_wrong_fields(run, phase, passage)):
+        return Diagnostic("an entity of the example has other fields", example.at, "\n    ".join(differences))
     else:
         return None
     if chosen:
         details.append(f"chosen:   {', '.join(sorted(chosen))}")
     return Diagnostic(message, example.at, "\n    ".join(details))
+
+
+def _wrong_fields(run: Run, phase: str | None, passage: Passage) -> Iterator[str]:
+    """Yield the expected and the found fields of each entity that lacks some of those that its example lists."""
+    if not passage.fields:
+        return
+    result = run.entities(phase, refers_to=True)
+    for row, entity in enumerate(result.spans.triples()):
+        expected, found = passage.fields.get(entity, {}), result.fields.get(row, {})
+        if any(found.get(name, "") != value for name, value in expected.items()):
+            marked = f"[{' '.join(passage.columns['form'][entity[0] : entity[1]])}]{entity[2]}"
+            yield from (f"expected: {marked}{print_fields(expected)}", f"found:    {marked}{print_fields(found)}")
 
 
 def chosen_rules(run: Run, phase: str) -> set[str]:

@@ -1,16 +1,17 @@
 """Parses and prints the notation of examples, such as `[Euskal/NOUN Herrian/NOUN/Case=Ine]LOC bizi || Bai`.
 
-Brackets mark entities, `||` separates sentences, and slashes add a token's analysis.
+Brackets mark entities, `||` separates sentences, and slashes add a token's analysis. Braces after a label list fields,
+as in `[Ana Ruiz]PER{given=Ana, surname=Ruiz}`.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rulenerc.corpus.annotation import outermost
-from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
+from rulenerc.corpus.columns import COLUMNS, EMPTY, EXTRA_COLUMNS, NOTES, Tokens
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, RulenercError, error
 
@@ -18,7 +19,8 @@ Entity = tuple[int, int, str]
 
 # The brackets of `Number[psor]=` belong to the token.
 _LEXEME = re.compile(
-    r"""(?P<sentence_end>\|\|(?![^\s\[]))|(?P<open>\[)|\](?P<label>(?:\\.|[^\s\[\]\\])*)
+    r"""(?P<sentence_end>\|\|(?![^\s\[]))|(?P<open>\[)
+    |\](?P<label>(?:\\.|(?!\{[^\s\[\]{}]*\s*=)[^\s\[\]\\])*)(?:\{(?P<fields>(?:\\.|[^\\}])*)(?P<closed>\}?))?
     |(?P<token>(?:\\.|[/|]\w+\[\w+\]=|[^\s\[\]\\])+)|(?P<stray_backslash>\\)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -33,17 +35,19 @@ class Passage(NamedTuple):
     columns: dict[str, list[str]]
     sentences: list[int]
     entities: list[Entity]
+    fields: Mapping[Entity, Mapping[str, str]] = {}  # those that are expected; an empty value stands for none
+    extra_columns: Mapping[str, list[str]] = {}  # syntax and MISC
 
     def tokens(self) -> Tokens:
         """Return the passage as one document. As in a corpus, `@input` gets only the outermost entities."""
         entities = outermost(Spans.of(self.entities).in_order())
-        return Tokens.of_texts(self.columns, self.sentences, (0,), entities=entities)
+        return Tokens.of_texts({**self.columns, **self.extra_columns}, self.sentences, (0,), entities=entities)
 
 
 def parse_passage(text: str) -> Passage:
     """Parse an example. The location of an error has only its column in `text`."""
     rows: list[dict[str, str]] = []
-    sentences, entities = [0], []
+    sentences, entities, fields = [0], [], {}
     opened: list[tuple[int, re.Match[str]]] = []
     for lexeme in _LEXEME.finditer(text):
         if lexeme["token"]:
@@ -64,12 +68,30 @@ def parse_passage(text: str) -> Passage:
             raise _error_at(lexeme, "this entity has no token")
         else:
             entities.append((opened.pop()[0], len(rows), _unescaped(lexeme["label"])))
+            if lexeme["fields"]:
+                fields[entities[-1]] = _fields(lexeme)
     if opened:
         raise _error_at(opened[-1][1], "this '[' is never closed", r"write \\[ for the character itself")
     if not rows:
         raise error("this example has no token")
     columns = {name: [row.get(name, EMPTY) for row in rows] for name in COLUMNS}
-    return Passage(columns, sorted({*sentences, len(rows)}), entities)
+    extra = {name: [row.get(name, EMPTY) for row in rows] for name in EXTRA_COLUMNS}
+    return Passage(columns, sorted({*sentences, len(rows)}), entities, fields, extra)
+
+
+def _fields(lexeme: re.Match[str]) -> dict[str, str]:
+    items = [item.partition("=") for item in _split(lexeme["fields"], ",")]
+    if not lexeme["closed"] or not all(name.strip() and sign for name, sign, _ in items):
+        raise _error_at(
+            lexeme, "expected fields such as {given=Ana, surname=Ruiz}", r"write \\, for a comma in a value"
+        )
+    return {_unescaped(name.strip()): _unescaped(value.strip()) for name, _, value in items}
+
+
+def print_fields(fields: Mapping[str, str]) -> str:
+    """Print fields in the notation."""
+    escaped = ((name, re.sub(r"[,}\\]", r"\\\g<0>", value)) for name, value in fields.items())
+    return "{" + ", ".join(f"{name}={value}" for name, value in escaped) + "}"
 
 
 def _token(lexeme: re.Match[str]) -> dict[str, str]:
@@ -79,16 +101,18 @@ def _token(lexeme: re.Match[str]) -> dict[str, str]:
     row = dict.fromkeys(("form", "lemma"), _unescaped(form))
     if parts and "=" not in parts[0]:
         row["upos"] = _unescaped(parts.pop(0)) or EMPTY
-    features = []
+    features, notes = [], []
     for item in (item for part in parts if part not in ("", EMPTY) for item in _split(part, "|")):
         name, _, value = _unescaped(item).partition("=")
         if not (name and value):
             raise _error_at(lexeme, f"expected Feature=Value, found '{item}'", _TOKEN_SHAPE)
-        if name in ("lemma", "xpos"):
+        if name in ("lemma", "xpos", "head", "deprel"):
             row[name] = value
+        elif name.startswith("misc."):
+            notes.append(f"{name.removeprefix('misc.')}={value}")
         else:
             features.append(f"{name}={value}")
-    return row | {"feats": "|".join(features) or EMPTY}
+    return row | {"feats": "|".join(features) or EMPTY, NOTES: "|".join(notes) or EMPTY}
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -17,11 +17,14 @@ from rulenerc.corpus.result import Origin
 from rulenerc.diagnostics import did_you_mean, error
 from rulenerc.engine.run import Run
 from rulenerc.explain.decisions import DecisionExplainer
-from rulenerc.explain.reason import Reason, fold
+from rulenerc.explain.reason import Reason, fold, shortened
 from rulenerc.explain.rules import RuleExplainer
 from rulenerc.explain.sentence import Dependency, SentenceView, overlapping, with_bounds
 from rulenerc.explain.votes import VoteExplainer
+from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_name
+from rulenerc.syntax.literals import quote
+from rulenerc.syntax.printer import print_field
 
 _NEAREST_RULES = 2
 _NEAREST_ATTEMPTS = 3
@@ -38,6 +41,7 @@ class ExplainedEntity(NamedTuple):
     label: str
     origin: Origin | None
     phases: list[Reason]
+    fields: list[Reason]
 
 
 class Explainer:
@@ -50,7 +54,9 @@ class Explainer:
         self._run = run_over(tokens.select(slice(first, last)))
         self._view = SentenceView(self._program, self._run.inspect(), self._sentence, [])
         self._first, self._last = self._view.first, self._view.last
-        self._result = overlapping(self._run.result.spans, self._first, self._last)
+        result = self._run.entities(refers_to=True)
+        self._result = overlapping(result.spans, self._first, self._last)
+        self._fields = {span: result.fields.get(row, {}) for row, span in enumerate(result.spans.triples())}
         self._explainers: dict[int, PhaseExplainer] = {}
 
     def phase(self, number: int) -> PhaseExplainer:
@@ -76,8 +82,19 @@ class Explainer:
         explained = []
         for (start, end, label), origin in zip(spans.triples(), spans.origin.tolist(), strict=True):
             made_by, phases = self._program.origins[origin] if origin >= 0 else None, self._why(start, end, label)
-            explained.append(ExplainedEntity(start - self._first, end - self._first, label, made_by, phases))
+            fields = [self._field(*item, made_by) for item in self._fields[start, end, label].items()]
+            explained.append(ExplainedEntity(start - self._first, end - self._first, label, made_by, phases, fields))
         return explained
+
+    def _field(self, name: str, value: str, origin: Origin | None) -> Reason:
+        """Show a field's value, with the words that give it if they are in the entity's own rule."""
+        rules = (rule for source in self._sources.phases for rule in source.node.body if isinstance(rule, tree.Rule))
+        for rule in rules:
+            if (rule.name, rule.at.path, rule.at.line) == origin:
+                listed = [field for outcome in rule.outcomes for field in outcome.fields or () if field.name == name]
+                if len(listed) == 1:
+                    return Reason(shortened(print_field(listed[0])), f"gives {quote(value)}", at=listed[0].at)
+        return Reason(text=f"field {name} is {quote(value)}")
 
     def why_not(self, start: int, end: int, wanted: str = "") -> list[Reason]:
         """Say what each phase that the result depends on made of exactly these words, the first phase first.

@@ -77,9 +77,9 @@ def tag_files_on(
     # A task, not scattered data, so that it is made again if its worker is lost.
     shared = client.submit(_identity, grammar)
 
-    def match(tokens: Tokens) -> Result:
+    def match(tokens: Tokens, for_report: bool = False) -> Result:
         batch = PortableTokens.of(tokens, recognizer.program.needs_input)
-        result: Result = client.submit(match_batch, shared, batch, pure=False).result()
+        result: Result = client.submit(match_batch, shared, batch, for_report, pure=False).result()
         return result._replace(origins=recognizer.program.origins)
 
     in_flight = read_options.threads or min(_MAX_BATCHES_IN_FLIGHT, 2 * sum(client.nthreads().values()) + 2)
@@ -142,7 +142,7 @@ def _listed(given: str | Path) -> list[tuple[str, Path]]:
 
 def _one_output(
     recognizer: Recognizer, paths: Sequence[str | Path], output: str | Path | BinaryIO, read_options: ReadOptions,
-    progress: Callable[[int], None] | None, to: str | None, match: Callable[[Tokens], Result],
+    progress: Callable[[int], None] | None, to: str | None, match: Callable[[Tokens, bool], Result],
 ) -> list[Diagnostic]:  # fmt: skip
     """Read and write in this process, and let `match` send each batch to a worker."""
     sources: list[str | Path] = []

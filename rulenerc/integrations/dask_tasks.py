@@ -17,7 +17,7 @@ from rulenerc import cache
 from rulenerc.analysis.coverage import Findings
 from rulenerc.arrays import Ints
 from rulenerc.compiler.snapshot import content_digest
-from rulenerc.corpus.columns import COLUMNS, Column, Tokens
+from rulenerc.corpus.columns import COLUMNS, EXTRA_COLUMNS, Column, Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies
@@ -95,7 +95,7 @@ class PortableTokens(NamedTuple):
     @staticmethod
     def of(tokens: Tokens, with_entities: bool) -> PortableTokens:
         """Copy a batch. Its entities are read only if the grammar needs them."""
-        columns = {name: tokens.column(name).factorized() for name in COLUMNS}
+        columns = {name: tokens.column(name).factorized() for name in (*COLUMNS, *EXTRA_COLUMNS)}
         return PortableTokens(
             tokens.sentences,
             tokens.documents,
@@ -105,7 +105,7 @@ class PortableTokens(NamedTuple):
         )
 
 
-def match_batch(grammar: PortableGrammar, batch: PortableTokens) -> Result:
+def match_batch(grammar: PortableGrammar, batch: PortableTokens, for_report: bool = False) -> Result:
     """Return the entities of one batch, without the origins, which the client has."""
     loaded = grammar.loaded()
     vocabularies = loaded.vocabularies = loaded.vocabularies.renewed_if_full()
@@ -115,7 +115,7 @@ def match_batch(grammar: PortableGrammar, batch: PortableTokens) -> Result:
         return Column(vocabularies[name].intern(Ranges.of_texts(values)).take(codes), vocabularies[name])
 
     tokens = Tokens(batch.sentences, batch.documents, read_column, lambda: batch.entities, batch.readings)
-    return loaded.recognizer.run_unchecked(tokens).result._replace(origins=())
+    return loaded.recognizer.run_unchecked(tokens).entities(None, for_report, for_report)._replace(origins=())
 
 
 def tag_partition(documents: Iterable[Iterable[Sentence]], grammar: PortableGrammar) -> list[list[Entity]]:
@@ -180,7 +180,7 @@ class FileJob(NamedTuple):
         except (OSError, ValueError, TypeError):
             return None
 
-    def run(self, recognizer: Recognizer, match: Callable[[Tokens], Result] | None = None) -> FileReport:
+    def run(self, recognizer: Recognizer, match: Callable[[Tokens, bool], Result] | None = None) -> FileReport:
         """Tag the file into a temporary folder, upload the output, and write a receipt."""
         (files, receipt), counts, stream = self._receipt(), [0], recognizer.stream(match)
         _renew_tagger(self.read_options)

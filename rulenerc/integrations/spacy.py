@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 _SETTINGS, _FILES = "settings.json", "files"
 
+if not Span.has_extension("fields"):
+    Span.set_extension("fields", default={})
+
 
 class Component:
     """A pipeline component that sets `doc.ents`, or with `spans_key` that span group, which can hold nested entities.
@@ -72,7 +75,7 @@ class Component:
 
             self._reader = DocReader(docs[0].vocab.strings)
         tokens, places, doc_starts, has_entities = self._reader.read(docs)
-        result = self.recognizer.run(tokens).result
+        result = self.recognizer.run(tokens).entities(refers_to=True)
         spans, fields = result.spans, result.fields
         if self.spans_key is None and spans.overlapping():
             from rulenerc.corpus.annotation import Annotation
@@ -91,9 +94,10 @@ class Component:
         )
         for row, (number, first, last, label) in enumerate(rows):
             identifier = fields[row].get("id", 0) if row in fields else 0
-            found.setdefault(number, []).append(
-                Span(docs[number], first, last, spans.labels[label], span_id=identifier)
-            )
+            span = Span(docs[number], first, last, spans.labels[label], span_id=identifier)
+            found.setdefault(number, []).append(span)
+            if row in fields:
+                span._.fields = dict(fields[row])
         if self.spans_key is not None:
             for number, doc in enumerate(docs):
                 earlier = [] if self.overwrite else list(doc.spans.get(self.spans_key, ()))

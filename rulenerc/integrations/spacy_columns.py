@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs
-from rulenerc.corpus.columns import EMPTY, Column, Tokens
+from rulenerc.corpus.columns import EMPTY, NOTES, Column, Tokens, owners
 from rulenerc.corpus.documents import split_documents
 from rulenerc.corpus.spans import OUTSIDE, Spans, from_tags
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary
@@ -17,6 +17,7 @@ from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
 
 _ATTRIBUTES = {"form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH"}
+_SYNTAX = ("DEP", "HEAD", "SPACY")
 _STRUCTURE = ("SENT_START", "IS_SPACE", "ENT_IOB", "ENT_TYPE")
 _BEGINS = 3  # as ENT_IOB codes it
 
@@ -69,6 +70,9 @@ class DocReader:
         vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
 
         def read_column(name: str) -> Column:
+            if name not in _ATTRIBUTES:
+                values, codes = _extra_column(name, docs, places, sentences, self.strings)
+                return Column(vocabularies[name].intern(Ranges.of_texts(values)).take(codes), vocabularies[name])
             vocabulary = (
                 vocabularies[name] if name in vocabularies else vocabularies.setdefault(name, _Hashes(self.strings))
             )
@@ -92,3 +96,22 @@ class DocReader:
             doc_starts,
             (np.diff(begun) > 0).tolist(),
         )
+
+
+def _extra_column(
+    name: str, docs: Sequence[Any], places: Longs, sentences: Ints, strings: Any
+) -> tuple[list[str], Longs]:
+    """Return the values of a column that few grammars read, as CoNLL-U has them, and each token's index there."""
+    if name not in ("deprel", "head", NOTES):
+        return [EMPTY], np.zeros(len(places), np.int64)
+    relation, distance, has_space = np.concatenate([doc.to_array(list(_SYNTAX)) for doc in docs])[places].T
+    if name == NOTES:
+        touches_next = (has_space == 0) & (np.diff(places, append=-1) == 1)
+        touches_next[sentences[1:] - 1] &= ~np.isin(places[sentences[1:] - 1] + 1, np.cumsum(list(map(len, docs))))
+        return [EMPTY, "SpaceAfter=No"], touches_next.astype(np.int64)
+    if name == "deprel":
+        keys, codes = np.unique(relation, return_inverse=True)
+        return ["root" if strings[key] == "ROOT" else strings[key] or EMPTY for key in keys.tolist()], codes
+    heads = places.searchsorted(places + distance.view(np.int64)) - sentences[owners(sentences)] + 1
+    numbers, codes = np.unique(np.where(relation == 0, -1, np.where(distance == 0, 0, heads)), return_inverse=True)
+    return [str(number) if number >= 0 else EMPTY for number in numbers.tolist()], codes

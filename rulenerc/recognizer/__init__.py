@@ -28,7 +28,7 @@ from rulenerc.native.forking import delaying_fork
 from rulenerc.recognizer.entities import Entity as Entity
 from rulenerc.recognizer.entities import Sentence as Sentence
 from rulenerc.recognizer.entities import Token as Token
-from rulenerc.recognizer.entities import as_token, entities_of
+from rulenerc.recognizer.entities import as_token, entities_of, extra_columns
 from rulenerc.recognizer.runs import SplittingRun
 from rulenerc.recognizer.stream import Stream
 
@@ -110,7 +110,10 @@ class Recognizer:
         return SplittingRun(self._runtime, tokens)
 
     def stream(
-        self, match: Callable[[Tokens], Result] | None = None, all_phases: bool = False, each_feature: bool = False
+        self,
+        match: Callable[[Tokens, bool], Result] | None = None,
+        all_phases: bool = False,
+        each_feature: bool = False,
     ) -> Stream:
         """Begin an input that comes in batches. The arguments are those of `Stream`."""
         return Stream(self._runtime, match, all_phases, each_feature)
@@ -137,7 +140,11 @@ class Recognizer:
     def tag_file(self, path: str | Path, read_options: ReadOptions | None = None) -> Iterator[Entity]:
         """Stream the entities of a corpus file or folder. Sentences are counted from 0 through the whole of it."""
         stream = self.stream()
-        for batch, result in map_corpus(path, stream.find, read_options or ReadOptions(), stream.needs_documents):
+
+        def find(tokens: Tokens) -> Result:
+            return stream.run(tokens).entities(refers_to=True)
+
+        for batch, result in map_corpus(path, find, read_options or ReadOptions(), stream.needs_documents):
             tokens = batch.tokens
             covered = result.spans.cover(tokens.size).nonzero()[0]
             forms = dict(zip(covered.tolist(), tokens.first_readings("form").at(covered).texts(), strict=True))
@@ -159,8 +166,10 @@ class Recognizer:
             return []
         columns = {
             name: values if all(values) else [value or EMPTY for value in values]
-            for name, values in zip(COLUMNS, zip(*words, strict=True), strict=True)
+            for name, values in zip(COLUMNS, zip(*words, strict=True), strict=False)
         }
+        if self.program.reads_extra_columns:
+            columns |= extra_columns(words)
         bounds = [0, *accumulate(map(len, sentences))]
         nonempty_bounds = bounds if all(sentences) else sorted(set(bounds))
         marked = [bisect_left(nonempty_bounds, bounds[first]) for first in document_starts]
@@ -168,9 +177,9 @@ class Recognizer:
         tokens = Tokens.of_texts(columns, nonempty_bounds, marked, vocabularies)
         monitor.check(tokens, columns)
         if len(sentences) == 1:  # can be neither cut nor split, and must be fast
-            return entities_of(Run(self._runtime, tokens).result, columns["form"], bounds, 0)
+            return entities_of(Run(self._runtime, tokens).entities(refers_to=True), columns["form"], bounds, 0)
         self._note_cuts(tokens, issued_notes)
-        return entities_of(SplittingRun(self._runtime, tokens).result, columns["form"], bounds, 0)
+        return entities_of(SplittingRun(self._runtime, tokens).entities(refers_to=True), columns["form"], bounds, 0)
 
     def _note_cuts(self, tokens: Tokens, issued_notes: set[Diagnostic]) -> None:
         if tokens.cuts and self.program.needs_documents:

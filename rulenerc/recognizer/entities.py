@@ -6,18 +6,24 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from rulenerc.corpus.columns import EMPTY
+from rulenerc.corpus.columns import EMPTY, NOTES
 from rulenerc.corpus.result import Result
 
 
 class Token(NamedTuple):
-    """A word with its analysis, as in CoNLL-U. For example, `feats` may be `Case=Ine|Number=Sing`."""
+    """A word with its analysis, as in CoNLL-U. For example, `feats` may be `Case=Ine|Number=Sing`.
+
+    `head` is the number of the word's syntactic head in its sentence, counted from 1, or 0 for the root.
+    """
 
     form: str
     lemma: str = EMPTY
     upos: str = EMPTY
     xpos: str = EMPTY
     feats: str = EMPTY
+    head: int | str = EMPTY
+    deprel: str = EMPTY
+    misc: str = EMPTY
 
 
 class Entity(NamedTuple):
@@ -31,7 +37,7 @@ class Entity(NamedTuple):
     rule: str  # the name of the rule, or of the phase of decisions
     source: str  # its file and line
     score: float
-    fields: Mapping[str, str]  # `id` and `name`, from a lexicon
+    fields: Mapping[str, str]  # from its rule, its lexicon entry and, as `refers_to`, a memory
 
 
 Sentence = Sequence[Token | str]
@@ -44,6 +50,18 @@ def as_token(word: Token | str | Mapping[str, str] | Sequence[str]) -> Token:
     return Token(**word) if isinstance(word, Mapping) else Token(*word)
 
 
+def extra_columns(words: Sequence[Token]) -> dict[str, list[str]]:
+    """Return the columns of syntax and of MISC, which few grammars read."""
+    values = (
+        (EMPTY if word.head in (None, "") else str(word.head), word.deprel, word.misc, word.misc) for word in words
+    )
+    names = "head", "deprel", "misc", NOTES
+    return {
+        name: [value or EMPTY for value in column]
+        for name, column in zip(names, zip(*values, strict=True), strict=True)
+    }
+
+
 def entities_of(
     result: Result, forms: Sequence[str] | Mapping[int, str], sentences: list[int], first_sentence: int
 ) -> list[Entity]:
@@ -52,7 +70,7 @@ def entities_of(
     `forms` needs only the tokens that lie in an entity. `sentences` has the token offsets of the batch's sentences,
     which are numbered from `first_sentence`.
     """
-    spans, entities = result.spans, []
+    spans, fields, entities = result.spans, result.fields, []
     arrays = spans.start, spans.end, spans.label, spans.origin, spans.score
     for row, (start, end, label, origin, score) in enumerate(zip(*(array.tolist() for array in arrays), strict=True)):
         sentence = bisect_right(sentences, start) - 1
@@ -62,7 +80,7 @@ def entities_of(
         entities.append(
             Entity(
                 spans.labels[label], text, first_sentence + sentence, start - offset, end - offset, rule,
-                f"{path}:{line}" if path else "", score, result.fields.get(row) or {},
+                f"{path}:{line}" if path else "", score, dict(fields[row]) if row in fields else {},
             )
         )  # fmt: skip
     return entities

@@ -74,14 +74,27 @@ class SplittingRun(Run):
         fields: Any = zip(first, second, strict=True)
         return type(first)(*map(np.concatenate, fields))
 
-    @property
-    def result(self) -> Result:
-        result = super().result
+    def entities(self, phase: str | None = None, base: bool = False, refers_to: bool = False) -> Result:
+        result = self._entities(phase, base, refers_to)
         if not self.program.needs_input:
             return result
         runtime, of_input = self._runtime, ResultOfInput(*result)
-        of_input.tokens, of_input.rerun = self.tokens, lambda tokens: SplittingRun(runtime, tokens).result
+        of_input.tokens = self.tokens
+        of_input.rerun = lambda tokens: SplittingRun(runtime, tokens).entities(phase, base, refers_to)
         return of_input
+
+    def _entities(self, phase: str | None, base: bool, refers_to: bool) -> Result:
+        if self._halves is None:
+            try:
+                return super().entities(phase, base, refers_to)
+            except BatchTooLargeError:
+                if not self._split():
+                    raise
+        assert self._halves
+        first, second = (half.entities(phase, base, refers_to) for half in self._halves)
+        spans = Spans.joined([first.spans, second.spans.shifted(self._halves[0].tokens.size)])
+        later = {first.spans.size + row: fields for row, fields in second.fields.items()}
+        return Result(spans, first.origins, {**first.fields, **later})
 
     def _query(self, ask_whole: Callable[[Run, Any], Spans], ask_half: Callable[[Run], Spans], subject: Any) -> Spans:
         if self._halves is None:

@@ -33,6 +33,8 @@ class Reruns:
         wanted = {source.unlabelled() for source in draft.sources.needed() if source.kind is SourceKind.LAYER}
         known = {key: spans for layers in self._recent for key, spans in layers.items()}
         reused = {source: known[key] for source in wanted if (key := self._key(draft, source, keys)) in known}
+        for number in draft.program.layers_with_fields if draft.program.fields else ():  # Only spans are remembered.
+            reused.pop(SpanSource(SourceKind.LAYER, number), None)
         run = draft.recognizer.run_unchecked(self.tokens).with_overrides(reused)
         self._recent.append({keys[source]: run.spans(source) for source in wanted})
         return run

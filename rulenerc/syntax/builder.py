@@ -7,16 +7,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from lark import Token, Transformer
+from lark import Token
 
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.syntax import tree
-from rulenerc.syntax.layout import location_of
 from rulenerc.syntax.literals import unquote
+from rulenerc.syntax.pattern_builder import MAX_REPEAT as MAX_REPEAT
+from rulenerc.syntax.pattern_builder import Parts, PatternBuilder, text_of
 
-Parts = list[Any]
-
-MAX_REPEAT = 1000
 _ITEM = r'("(?:[^"\\]|\\.)*"|[^\s:,"]+)'
 _ROW_KEY = re.compile(rf"{_ITEM}\s*:\s*")
 _ROW_WEIGHT = re.compile(rf"{_ITEM}\s+([-+]?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)\s*(?:,\s*|$)")
@@ -24,25 +22,8 @@ _ROW_KEYWORDS = {special.value: special for special in (tree.Special.NONE, tree.
 _WEIGHT_KEYWORDS = {special.value: special for special in (tree.Special.REJECT, tree.Special.OUTSIDE)}
 
 
-class Builder(Transformer[Token, Any]):
+class Builder(PatternBuilder):
     """Has a method for each rule of `grammar.lark`, which gets the rule's parts, with None for one left out."""
-
-    path = ""
-
-    def _at(self, part: Token | tree.Node) -> Location:
-        return location_of(part, self.path) if isinstance(part, Token) else part.at
-
-    def _number(self, token: Token | None, default: float = 1.0) -> float:
-        number = default if token is None else float(token)
-        if token is not None and not math.isfinite(number):
-            raise error("this number is too large", self._at(token))
-        return number
-
-    def _whole_number(self, token: Token, minimum: int, maximum: int) -> int:
-        number = float(token)
-        if not (minimum <= number <= maximum and number.is_integer()):
-            raise error(f"expected a whole number from {minimum:,} to {maximum:,}", self._at(token))
-        return int(number)
 
     def _keywords(self, tokens: Parts) -> Token:
         return Token.new_borrow_pos("KEYWORDS", " ".join(tokens), tokens[0])
@@ -53,7 +34,7 @@ class Builder(Transformer[Token, Any]):
     def _tuple(self, parts: Parts) -> tuple[Any, ...]:
         return tuple(parts)
 
-    start = outcomes = agreements = examples = block = weights = contexts = match = _tuple
+    start = outcomes = agreements = examples = block = weights = contexts = match = fields = _tuple
 
     def _only(self, parts: Parts) -> Any:
         return parts[0]
@@ -64,7 +45,7 @@ class Builder(Transformer[Token, Any]):
 
     def language(self, parts: Parts) -> tree.Language:
         """Build the node for `language eu`."""
-        return tree.Language(_text(parts[0]), at=self._at(parts[0]))
+        return tree.Language(text_of(parts[0]), at=self._at(parts[0]))
 
     def readings(self, parts: Parts) -> tree.FirstReadings:
         """Build the node for `readings first`."""
@@ -80,15 +61,16 @@ class Builder(Transformer[Token, Any]):
 
     def use(self, parts: Parts) -> tree.Use:
         """Build the node for `use "base" as base`."""
-        return tree.Use(_text(parts[0]), _optional(parts[1]), at=self._at(parts[0]))
+        self._has_imports |= parts[1] is None
+        return tree.Use(text_of(parts[0]), _optional(parts[1]), at=self._at(parts[0]))
 
     def paths(self, strings: Parts) -> dict[str, tuple[str, ...]]:
         """Return a lexicon's files as a keyword argument of its node."""
-        return {"paths": tuple(map(_text, strings))}
+        return {"paths": tuple(map(text_of, strings))}
 
     def entries(self, strings: Parts) -> dict[str, tuple[str, ...]]:
         """Return a lexicon's listed entries as a keyword argument of its node."""
-        return {"entries": tuple(map(_text, strings))}
+        return {"entries": tuple(map(text_of, strings))}
 
     def ignoring(self, words: Parts) -> dict[str, bool]:
         """Return `ignoring case` and `ignoring accents` as keyword arguments of a lexicon's or a memory's node."""
@@ -106,11 +88,18 @@ class Builder(Transformer[Token, Any]):
 
     def let(self, parts: Parts) -> tree.Let:
         """Build the node for `let name = [upos = PROPN]`."""
+        if isinstance(parts[1], tree.ValueSet):
+            self._set_names.add(str(parts[0]))
         return tree.Let(str(parts[0]), parts[1], at=self._at(parts[0]))
+
+    def macro(self, parts: Parts) -> tree.Let:
+        """Build the node for `let quoted(X) = "«" X "»"`."""
+        name, *parameters, body = parts
+        return tree.Let(str(name), body, tuple(map(str, parameters)), at=self._at(name))
 
     def example(self, parts: Parts) -> tree.Example:
         """Build the node for `example "…"`."""
-        return tree.Example(_text(parts[1]), parts[0] == "counterexample", at=self._at(parts[1]))
+        return tree.Example(text_of(parts[1]), parts[0] == "counterexample", at=self._at(parts[1]))
 
     def phase(self, parts: Parts) -> tree.Phase:
         """Build the node for `phase names: longest`."""
@@ -151,118 +140,30 @@ class Builder(Transformer[Token, Any]):
 
     def outcome(self, parts: Parts) -> tree.Outcome:
         """Build the node for `city: LOC`."""
-        *capture, result = parts
+        *capture, result, fields = parts
         label = result if isinstance(result, tree.Name) else _label(result)
-        return tree.Outcome(label, _text(capture[0]) if capture else None, at=self._at(parts[0]))
+        return tree.Outcome(label, text_of(capture[0]) if capture else None, fields, at=self._at(parts[0]))
+
+    def field(self, parts: Parts) -> tree.Field:
+        """Build the node for `surname = s.base`."""
+        name, value, *member = parts
+        if value.type == "STRING":
+            return tree.Field(text_of(name), tree.Template(text_of(value), at=self._at(value)), at=self._at(name))
+        at = self._at(value)
+        at = at._replace(width=at.width + sum(len(word) + 1 for word in member))
+        reference = tree.Reference(str(value), text_of(member[0]) if member else None, at=at)
+        return tree.Field(text_of(name), reference, at=self._at(name))
+
+    def compared_to_value(self, parts: Parts) -> None:
+        """Refuse `where a.Case = Gen`."""
+        capture, attribute, operator, value = parts
+        hint = f"test a value in the capture's own bracket: {capture}:[{attribute} {operator} {value}]"
+        raise error("'where' compares two captures, as in a.Case = b.Case", self._at(value), hint)
 
     def agreement(self, parts: Parts) -> tree.Agreement:
         """Build the node for `a.Case = b.Case`."""
         left, left_attribute, operator, right, right_attribute = map(str, parts)
         return tree.Agreement(left, left_attribute, right, right_attribute, operator == "!=", at=self._at(parts[0]))
-
-    def choice(self, parts: Parts) -> tree.Choice:
-        """Build the node for `A | B`."""
-        return tree.Choice(tuple(parts), at=parts[0].at)
-
-    def intersection(self, parts: Parts) -> tree.Intersection:
-        """Build the node for `A & B`."""
-        return tree.Intersection(parts[0], parts[1], at=parts[0].at)
-
-    def difference(self, parts: Parts) -> tree.Intersection:
-        """Build the node for `A - B`."""
-        return tree.Intersection(parts[0], parts[1], True, at=parts[0].at)
-
-    def sequence(self, parts: Parts) -> tree.Sequence:
-        """Build the node for `A B`."""
-        return tree.Sequence(tuple(parts), at=parts[0].at)
-
-    def capture(self, parts: Parts) -> tree.Capture:
-        """Build the node for `city:A`."""
-        return tree.Capture(str(parts[0]), parts[1], at=self._at(parts[0]))
-
-    def optional(self, parts: Parts) -> tree.Repeat:
-        """Build the node for `A?`."""
-        return tree.Repeat(parts[0], 0, 1, at=parts[0].at)
-
-    def star(self, parts: Parts) -> tree.Repeat:
-        """Build the node for `A*`."""
-        return tree.Repeat(parts[0], 0, None, at=parts[0].at)
-
-    def plus(self, parts: Parts) -> tree.Repeat:
-        """Build the node for `A+`."""
-        return tree.Repeat(parts[0], 1, None, at=parts[0].at)
-
-    def exactly(self, parts: Parts) -> tree.Repeat:
-        """Build the node for `A{2}`."""
-        return self.between([*parts, parts[1]])
-
-    def between(self, parts: Parts) -> tree.Repeat:
-        """Build the node for `A{2,4}`."""
-        minimum = 0 if parts[1] is None else self._whole_number(parts[1], 0, MAX_REPEAT)
-        maximum = None if parts[2] is None else self._whole_number(parts[2], minimum, MAX_REPEAT)
-        return tree.Repeat(parts[0], minimum, maximum, at=parts[0].at)
-
-    def form(self, parts: Parts) -> tree.Form:
-        """Build the node for `"de"`."""
-        return tree.Form(_text(parts[0]), at=self._at(parts[0]))
-
-    def edge(self, parts: Parts) -> tree.Edge:
-        """Build the node for `^` or `$`."""
-        return tree.Edge(parts[0].value, at=self._at(parts[0]))
-
-    def source(self, parts: Parts) -> tree.Name:
-        """Build the node for `@found.LOC`."""
-        name, label = parts
-        at = self._at(name)
-        if label is not None:
-            at = at._replace(width=label.end_column - at.column)
-        return tree.Name(name.removeprefix("@"), label and _text(label), name.type == "LAYER", at=at)
-
-    # Token tests
-
-    def bracket(self, parts: Parts) -> tree.Bracket:
-        """Build the node for `[upos = NOUN]`."""
-        return tree.Bracket(parts[1], at=self._at(parts[0]))
-
-    def every(self, parts: Parts) -> tree.Bracket:
-        """Build the node for `every[upos = NOUN]`."""
-        return tree.Bracket(parts[1], True, at=self._at(parts[0]))
-
-    def any_of(self, parts: Parts) -> tree.Or:
-        """Build the node for `a or b`."""
-        return tree.Or(tuple(parts), at=parts[0].at)
-
-    def all_of(self, parts: Parts) -> tree.And:
-        """Build the node for `a and b`."""
-        return tree.And(tuple(parts), at=parts[0].at)
-
-    def negation(self, parts: Parts) -> tree.Not:
-        """Build the node for `not a`."""
-        return tree.Not(parts[0], at=parts[0].at)
-
-    def name(self, parts: Parts) -> tree.Name:
-        """Build the node for `capitalized`."""
-        return tree.Name(str(parts[0]), at=self._at(parts[0]))
-
-    def compare(self, parts: Parts) -> tree.Compare:
-        """Build the node for `upos = NOUN`."""
-        attribute, operator, operand = parts
-        if operator == "~":
-            source, _, flags = operand[1:].rpartition("/")
-            operand = tree.Regex(source, bool(flags), at=self._at(operand))
-        elif operator[0] in "<>":
-            operand = self._number(operand)
-        elif isinstance(operand, Token):
-            operand = _value(operand)
-        return tree.Compare(str(attribute), operator.value, operand, at=self._at(attribute))
-
-    def covered(self, parts: Parts) -> tree.Covered:
-        """Build the node for `in places`."""
-        return tree.Covered(parts[0].value, parts[1], at=self._at(parts[0]))
-
-    def value_set(self, parts: Parts) -> tree.ValueSet:
-        """Build the node for `{NOUN, ADJ}`."""
-        return tree.ValueSet(tuple(map(_value, parts[1:])), at=self._at(parts[0]))
 
     # Decisions
 
@@ -339,7 +240,7 @@ class Builder(Transformer[Token, Any]):
     def previous(self, parts: Parts) -> tree.Previous:
         """Build the node for `previous(1) = B-PER`."""
         distance = self._whole_number(parts[0], 1, MAX_REPEAT)
-        return tree.Previous(distance, tuple(map(_text, parts[1:])), at=self._at(parts[0]))
+        return tree.Previous(distance, tuple(map(text_of, parts[1:])), at=self._at(parts[0]))
 
     def position(self, parts: Parts) -> tree.Position:
         """Build the node for `word(last)`."""
@@ -362,20 +263,12 @@ class Builder(Transformer[Token, Any]):
         return
 
 
-def _text(token: Token) -> str:
-    return unquote(token) if token.type == "STRING" else str(token)
-
-
 def _optional(token: Token | None) -> Any:
     return None if token is None else str(token)
 
 
-def _value(token: Token) -> tree.Value:
-    return tree.Special.NONE if token == "none" else _text(token)
-
-
 def _label(token: Token) -> tree.Value:
-    return _text(token) if token.type in ("NAME", "STRING") else tree.Special(token.value)
+    return text_of(token) if token.type in ("NAME", "STRING") else tree.Special(token.value)
 
 
 def _row_item(text: str, keywords: dict[str, tree.Special]) -> tree.Value:

@@ -18,9 +18,9 @@ from rulenerc.syntax.literals import print_number, quote, quote_if_needed
 BREAKS = "".join(map(chr, range(9)))
 BREAK = BREAKS[0]
 _DEMOTED, _SPACES = str.maketrans(BREAKS[:-1], BREAKS[1:]), str.maketrans(BREAKS, " " * len(BREAKS))
-_TEXT_ATTRIBUTE = re.compile(r"form|lemma|lower|stem|ending|shape|(?:pre|suf)fix\d+")
+_TEXT_ATTRIBUTE = re.compile(r"(?:parent\.)*(?:form|lemma|lower|stem|ending|shape|(?:pre|suf)fix\d+)")
 _REPEATS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
-_CHOICE, _INTERSECTION, _SEQUENCE, _CAPTURE, _REPEAT = range(5)
+_CHOICE, _INTERSECTION, _SEQUENCE, _CAPTURE, _REPEAT, _ATOM = range(6)
 _OR, _AND, _NOT = range(3)
 
 
@@ -32,6 +32,11 @@ def unbroken(text: str) -> str:
 def joined(parts: Iterable[str], operator: str = "") -> str:
     """Join breakable texts so that a line breaks between them sooner than inside one."""
     return (BREAK + operator).join(part.translate(_DEMOTED) for part in parts)
+
+
+def comma_separated(parts: Iterable[str]) -> str:
+    """Join breakable texts with commas, so that a line breaks after a comma sooner than inside a part."""
+    return f",{BREAK}".join(part.translate(_DEMOTED) for part in parts)
 
 
 def print_pattern(pattern: tree.Pattern) -> str:
@@ -52,13 +57,18 @@ def breakable_pattern(pattern: tree.Pattern, min_precedence: int = _CHOICE) -> s
             return f"every{bracket}" if every else bracket
         case tree.Form(text):
             return quote(text)
+        case tree.Call(name, arguments=arguments):
+            return f"{name}({comma_separated(map(breakable_pattern, arguments))})"
         case tree.Name():
             return print_name(pattern)
         case tree.Edge(side):
             return side
         case tree.Repeat(inner, minimum, maximum):
             counts = f"{{{minimum}}}" if minimum == maximum else f"{{{minimum},{'' if maximum is None else maximum}}}"
-            precedence, text = _REPEAT, breakable_pattern(inner, _REPEAT) + _REPEATS.get((minimum, maximum), counts)
+            # Without parentheses, `(A+)?` would look like the lazy repeat of regular expressions.
+            looks_lazy = (minimum, maximum) == (0, 1) and isinstance(inner, tree.Repeat) and not _is_of_call(inner)
+            repeated = breakable_pattern(inner, _ATOM if looks_lazy else _REPEAT)
+            precedence, text = _REPEAT, repeated + _REPEATS.get((minimum, maximum), counts)
         case tree.Capture(name, inner):
             precedence, text = _CAPTURE, f"{name}:{breakable_pattern(inner, _REPEAT)}"
         case tree.Sequence(parts):
@@ -71,6 +81,13 @@ def breakable_pattern(pattern: tree.Pattern, min_precedence: int = _CHOICE) -> s
         case _:
             assert_never(pattern)
     return f"({text})" if precedence < min_precedence else text
+
+
+def _is_of_call(pattern: tree.Pattern) -> bool:
+    """Tell whether this is a repeated call, whose meaning parentheses may change."""
+    while isinstance(pattern, tree.Repeat):
+        pattern = pattern.pattern
+    return isinstance(pattern, tree.Call)
 
 
 def breakable_test(test: tree.Test, min_precedence: int = _OR) -> str:
@@ -125,6 +142,8 @@ def print_position(position: tree.Position) -> str:
 
 def print_value(value: tree.Value, attribute: str) -> str:
     """Print a value of the attribute. Words of the text are always quoted, and tags only if they must be."""
+    if isinstance(value, tree.SetMember):
+        return quote(value) if value.quoted else str(value)
     if isinstance(value, str) and _TEXT_ATTRIBUTE.fullmatch(attribute):
         return quote(value)
     if isinstance(value, str) and value.isascii() and value.isdecimal() and attribute != "label":
@@ -132,10 +151,16 @@ def print_value(value: tree.Value, attribute: str) -> str:
     return quote_if_needed(value)
 
 
+def print_member(value: tree.Value, attribute: str = "label") -> str:
+    """Print a member of a set. One that starts in lower case is quoted, so that it cannot name a set."""
+    is_like_name = type(value) is str and value[:1].islower() and not attribute.endswith("deprel")
+    return quote(str(value)) if is_like_name else print_value(value, attribute)
+
+
 def _operand(compare: tree.Compare) -> str:
     match operand := compare.operand:
         case tree.ValueSet(values):
-            return breakable_set(print_value(value, compare.attribute) for value in values)
+            return breakable_set(print_member(value, compare.attribute) for value in values)
         case tree.Name():
             return print_name(operand)
         case tree.Regex(source, ignore_case):

@@ -33,7 +33,7 @@ _DESCRIPTIONS = {
 }
 _MAX_EXPECTED = 12
 _BUILDER = Builder()
-_LOCK = threading.Lock()  # the builder holds the path of the file being parsed
+_LOCK = threading.Lock()  # the builder holds the state of the file being parsed
 
 
 @lru_cache(maxsize=32)
@@ -57,7 +57,7 @@ def _lark() -> Lark:
 def _parse(lines: list[str], path: str) -> Any:
     try:
         with delaying_fork(), _LOCK:
-            _BUILDER.path = path
+            _BUILDER.begin(path)
             parsed = _lark().parse("\n".join(lines) + "\n")
         _check_depth(parsed)
         return parsed
@@ -84,7 +84,7 @@ def _check_depth(parsed: Any) -> None:
 
 def _unexpected_token(unexpected: UnexpectedToken) -> Diagnostic:
     token: Token = unexpected.token
-    names = (unexpected.accepts or unexpected.expected) - {"LAYERED_FEATURE", "PATH"}
+    names = (unexpected.accepts or unexpected.expected) - {"CALLED", "LAYERED_FEATURE", "PATH"}
     if token.type not in ("_NL", "_INDENT", "_DEDENT", "$END"):
         # Out of its place, the lexer may take the whole rest of the line for a table row.
         token = Token.new_borrow_pos(token.type, token.split()[0] if token.type == "ROW" else token, token)

@@ -6,6 +6,7 @@ comments and blank lines are then merged in by their line numbers.
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -18,7 +19,9 @@ from rulenerc.syntax.expressions import (
     breakable_pattern,
     breakable_set,
     breakable_test,
+    comma_separated,
     joined,
+    print_member,
     print_name,
     print_position,
     print_value,
@@ -28,6 +31,7 @@ from rulenerc.syntax.literals import print_number, quote, quote_if_needed
 
 WIDTH = 120
 _INDENT = "    "
+_ATTRIBUTE = re.compile(r"(?:[^\W\d]\w*\.)*(?:[^\W\d]\w*|[A-Z]\w*\[[a-z0-9]+\])")
 
 
 class _PrintedLine(NamedTuple):
@@ -216,7 +220,19 @@ def _outcome(outcome: tree.Outcome) -> str:
         if isinstance(outcome.label, tree.Name)
         else quote_if_needed(outcome.label)
     )
+    if outcome.fields is not None:
+        label += " {" + comma_separated(map(print_field, outcome.fields)) + "}"
     return label if outcome.capture is None else f"{quote_if_needed(outcome.capture)}: {label}"
+
+
+def print_field(field: tree.Field) -> str:
+    """Print a field of an outcome, as in `surname = s.base`."""
+    match field.value:
+        case tree.Template(text):
+            value = quote(text)
+        case tree.Reference(capture, name):
+            value = capture if name is None else f"{capture}.{name if _ATTRIBUTE.fullmatch(name) else quote(name)}"
+    return f"{quote_if_needed(field.name)} = {value}"
 
 
 def _voter(voter: tree.Voter) -> str:
@@ -248,9 +264,10 @@ def print_line(node: tree.Node) -> str:
         case tree.Memory(name, part, source):
             return f"memory {name} = {part} of {print_name(source)}{_matching_options(node)}"
         case tree.Let(name, tree.ValueSet(values)):
-            return f"let {name} = {breakable_set(map(quote_if_needed, values))}"
-        case tree.Let(name, value) if not isinstance(value, tree.ValueSet):
-            return f"let {name} = {breakable_pattern(value)}"
+            return f"let {name} = {breakable_set(map(print_member, values))}"
+        case tree.Let(name, value, parameters) if not isinstance(value, tree.ValueSet):
+            listed = f"({', '.join(parameters)})" if parameters else ""
+            return f"let {name}{listed} = {breakable_pattern(value)}"
         case tree.Example(text, counter):
             return f"{'counterexample' if counter else 'example'} {quote(text)}"
         case tree.Keep(mode, source):

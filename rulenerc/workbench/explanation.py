@@ -55,11 +55,11 @@ class SentenceReport:
     def entities(self, words: tuple[int, int] | None = None) -> list[Reason]:
         """Say why each entity is there, or only those with these bounds."""
         found = []
-        for start, end, label, origin, phases in self.explainer.entities(words):
+        for start, end, label, origin, phases, fields in self.explainer.entities(words):
             holds, verdict = self._against_gold((start, end, label))
             text = f"{self._quoted(start, end, label)} by {origin.name if origin else 'the input'}{verdict}"
             at = Location(origin.path, origin.line) if origin else Location()
-            found.append(Reason("", text, holds, at, tuple(phases)))
+            found.append(Reason("", text, holds, at, (*fields, *phases)))
         return found
 
     def words(self, start: int, end: int) -> list[Reason]:

@@ -19,7 +19,7 @@ lexicon places = {"Bilbo", "New York"}
 phase a: all
     rule name: ^ "in" < x:([capitalized and length < 9]+ & [form ~ /.*o/]+) y:[PronType has Rel] > [in places]
         -> LOC where x.Case = y.Case
-    rule place: places -> LOC
+    rule place: p:places -> LOC {name = p.base}
 memory seen = last words of @a
 phase b
     keep @a

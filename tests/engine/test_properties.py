@@ -11,6 +11,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from reference.generated_fields import field_trials
 from reference.generated_grammars import FOCUSES, trials
 from reference.generated_texts import any_text, as_tokens, write_files
 from reference.interpreter import Interpreter
@@ -67,6 +68,19 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
             assert sorted(run.layer(phase).triples()) == expected.scope.layers[phase], phase
             assert chosen_rules(run, phase) == expected.chosen.get(phase, set()), phase
         assert sorted(run.result.spans.triples()) == expected.result
+
+
+@given(field_trials())
+def test_fields_agree_with_the_reference(trial):
+    recognizer = compiled(trial.grammar, trial.files)
+    assert parse_grammar(print_grammar(trial.grammar)) == trial.grammar
+    for text in (OTHER_TEXT, trial.text):
+        run, expected = recognizer.run(as_tokens(text)), Interpreter(trial.grammar, text, trial.files)
+        for phase in (line.name for line in trial.grammar.declarations if isinstance(line, tree.Phase)):
+            spans, _, fields = run.entities(phase)
+            found = {span: fields.get(row, {}) for row, span in enumerate(spans.triples())}
+            layer = tree.Name(phase, layer=True)
+            assert found == {span: expected.fields.of(layer, span) for span in expected.scope.layers[phase]}, phase
 
 
 @given(st.sampled_from([focus for focus in FOCUSES if focus != "uses"]).flatmap(trials))

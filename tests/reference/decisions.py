@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from reference.patterns import compares, left_context, logic, parses, passes, right_context
+from reference.patterns import as_tested, compares, left_context, logic, parses, passes, right_context
 from reference.policies import Match
 from rulenerc.syntax import tree
 from rulenerc.syntax.tree import Special
@@ -91,7 +91,8 @@ class _Case:
                     if verdict := self.run(body):
                         return verdict
             case tree.ScoreTable(position, name, rows):
-                table, key = {row.key: row.weights for row in rows}, self._key(position, name)
+                table = {as_tested(self.scope, name, row.key): row.weights for row in reversed(rows)}
+                key = self._key(position, name)
                 self._add(table.get(key, () if key is Special.OUTSIDE else table.get(Special.ELSE, ())))
         return None
 

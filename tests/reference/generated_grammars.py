@@ -63,7 +63,7 @@ class Grammars(Patterns):
         lines = [tree.Language(language), *[tree.FirstReadings()] * self.chance(0.25)]
         if focus == "uses":
             lines += self.some(lambda: self.use(language), 1, 2)
-        lines += self.some(self.lexicon, 0, 2) + self.some(self.let, 0, 2)
+        lines += self.some(self.lexicon, 0, 2) + self.some(self.let, 0, 3)
         for _ in range(self.pick(2, 3) if focus == "votes" else self.pick(0, 0, 1, 2)):
             lines.append(self.phase(self.pick("rules", "rules", "decisions")))
             lines += self.some(self.lexicon, 1, 1) if self.chance(0.1) else ()
@@ -83,6 +83,7 @@ class Grammars(Patterns):
         self.files[f"{name}.grammar"] = print_grammar(other.grammar("rules", language))
         self.labels_of |= other.labels_of
         self.lets |= other.lets
+        self.macros += other.macros
         return tree.Use(f"{name}.grammar")
 
     def lexicon(self):

@@ -12,6 +12,9 @@ VALUES = {
     "stem": ["An", "Bilbo", "EI", "ako"], "ending": ["a", "ko", "aren", "-ren", Special.NONE],
     "length": ["1", "3", "5"], "shape": ["Xx", "x", "X-x", "9.9"], "quote": ["open", "close", Special.NONE],
     "capitalized": ["yes", "no"], "feats": ["Case=Gen", Special.NONE], "gaz": ["NOTAG", "list1", "list1+list2"],
+    "deprel": ["nsubj", Special.NONE], "misc.SpaceAfter": ["No", Special.NONE], "parent.upos": ["PROPN", Special.NONE],
+    "parent.parent.lemma": ["Ana", "bilbo", Special.NONE], "parent.capitalized": ["yes", "no"],
+    "parent.initial": ["yes", "no"], "parent.gaz": ["NOTAG", "list1", Special.NONE],
 }  # fmt: skip
 FLAGS = ["capitalized", "allcaps", "lemma_capitalized", "lemma_allcaps", "initial", "headline", "seen_lower"]
 REGEXES = [r"\p{Lu}.*", "an.*", "B|.*ko", r"\d+", "[GP].+"]
@@ -22,7 +25,7 @@ class Patterns:
     def __init__(self, random, prefix=""):
         self.random, self.prefix = random, prefix
         self.counts = {}
-        self.sets, self.brackets, self.lets = [], [], {}
+        self.sets, self.brackets, self.lets, self.macros = [], [], {}, []
         self.labels_of = {tree.Name("input", layer=True): LABELS}  # every source
 
     def pick(self, *options):
@@ -102,6 +105,9 @@ class Patterns:
                 return tree.Form(any_phrase(self.random) if self.chance(0.3) else any_form(self.random))
             case "source":
                 return self.source()
+            case "let" | "edge" if self.macros and depth > 0:
+                # In a sequence, no parentheses stand around the call alone.
+                return tree.Sequence((tree.Call(self.pick(*self.macros), arguments=(inner(), inner())), self.bracket()))
             case "let" if self.lets:
                 return self.pick(*self.lets)
             case "edge" if not plain:
@@ -133,19 +139,29 @@ class Patterns:
                 return all(map(self.can_be_empty, parts))
             case tree.Choice(parts):
                 return any(map(self.can_be_empty, parts))
+            case tree.Call():
+                return True
             case tree.Name() if pattern in self.lets:
                 return self.can_be_empty(self.lets[pattern])
         return isinstance(pattern, tree.Edge)
 
     def let(self):
         name = tree.Name(self.fresh("named"))
-        match self.pick("bracket", "pattern", "set"):
+        match self.pick("bracket", "pattern", "set", "macro"):
+            case "macro":
+                first, second = tree.Name("X"), tree.Repeat(tree.Name("Y"), *self.pick(*REPEATS[:2]))
+                body = self.pick(tree.Sequence, tree.Choice)((first, self.pattern(1, plain=True), second))
+                self.macros.append(name.name)
+                return tree.Let(name.name, body, ("X", "Y"))
             case "bracket":
                 self.lets[name] = value = self.bracket()
                 self.brackets += [] if value.every else [name]
             case "pattern":
                 self.lets[name] = value = self.pattern(plain=True)
             case "set":
-                value = tree.ValueSet(self.subset(VALUES["upos"]))
+                included = [tree.SetMember(other.name) for other in self.sets]
+                for member in included:
+                    member.quoted = False
+                value = tree.ValueSet(self.subset([*included, *VALUES["upos"]]))
                 self.sets.append(name)
         return tree.Let(name.name, value)

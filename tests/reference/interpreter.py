@@ -6,6 +6,8 @@ from functools import cache, partial
 import yaml
 
 from reference.decisions import decided_matches
+from reference.fields import Fields
+from reference.macros import expanded
 from reference.patterns import Scope
 from reference.policies import choose, overlap
 from reference.rules import rule_matches
@@ -30,19 +32,23 @@ class Interpreter:
             layers={"input": text.entities},
         )
         self.chosen = {}  # for each phase, the names of the rules among its chosen matches
-        self.result = []
-        for declaration in grammar.declarations:
+        self.result, self.macros, self.fields = [], {}, Fields()
+        for written in grammar.declarations:
             scope = self.scope
+            declaration = expanded(written, self.macros, scope.lets)
             match declaration:
                 case tree.Language(code):
                     keys = yaml.load(self.files.get(f"{code}/language.yaml", "{}"), yaml.BaseLoader)
                     self.scope = replace(scope, language=Language(**keys))
+                case tree.Let(name, parameters=(_, *_)):
+                    self.macros[name] = declaration
                 case tree.Let(name, value):
                     self._add("lets", name, (value, None))
                 case tree.Lexicon(name, paths, entries):
                     lines = [*entries, *(line for path in paths for line in self.files[path].splitlines())]
                     find = partial(lexicon_spans, language=scope.language, declared=declaration, lines=lines)
                     self._add("lexicons", name, cache(find))
+                    self.fields.add_lexicon(scope, name, lines, find)
                 case tree.Memory(name):
                     self._add("memories", name, cache(partial(_recalled, scope, declaration)))
                 case tree.Use(path, None):
@@ -62,6 +68,7 @@ class Interpreter:
         if self.scope.language == Language():
             self.scope = replace(self.scope, language=used.scope.language)
         self.result = used.result
+        self.macros |= used.macros
 
     def _add(self, kind, name, value):
         self.scope = replace(self.scope, **{kind: getattr(self.scope, kind) | {name: value}})
@@ -72,13 +79,17 @@ class Interpreter:
 
         scope = self.scope
         if items(tree.Combine):
-            return combined_spans(scope, items(tree.Combine))
+            spans = combined_spans(scope, items(tree.Combine))
+            self.fields.add_combination(scope, phase.name, spans, items(tree.Combine))
+            return spans
         filled = [span for line in items(tree.Keep) if line.mode == "fill" for span in scope.spans(line.source)]
         proposed = decided_matches(scope, phase) if phase.over else rule_matches(scope, items(tree.Rule))
         chosen = choose(phase.policy, [match for match in proposed if not any(overlap(match, span) for span in filled)])
         self.chosen[phase.name] = {match.rule for match in chosen if match.rule}
-        kept = []
+        kept, kept_from = [], []
         for line in items(tree.Keep):
             taken = [*chosen, *filled, *kept] if line.mode == "keep" else []
             kept += [span for span in scope.spans(line.source) if not any(overlap(span, other) for other in taken)]
+            kept_from += [line.source] * (len(kept) - len(kept_from))
+        self.fields.add_phase(scope, phase, chosen, list(zip(kept, kept_from, strict=True)))
         return [*kept, *(span for match in chosen for span in match.spans)]

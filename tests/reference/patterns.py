@@ -39,6 +39,11 @@ class Scope:
         return value, replace(home, text=self.text) if home else self
 
     def value(self, name, token, reading):
+        if name.startswith("parent."):
+            if not (head := self.text.words[token].head):
+                return "no" if name.endswith(("capitalized", "initial")) else None
+            token = self.text.sentence_of[token][head - 1]
+            return self.value(name.removeprefix("parent."), token, self.text.words[token].readings[0])
         if name == "gaz":
             covering = [
                 key for key, find in self.lexicons.items() if any(a <= token < b for a, b, _ in find(self.text))
@@ -58,9 +63,17 @@ def logic(test, leaf):
     return leaf(test)
 
 
+def as_tested(scope, name, value):
+    """Return a value that a grammar writes as it is compared: a lemma has no compound marks."""
+    return scope.language.without_marks(value) if name.endswith("lemma") and isinstance(value, str) else value
+
+
 def compares(scope, test, value):
     operand = scope.lets[test.operand.name][0] if isinstance(test.operand, tree.Name) else test.operand
     written = tree.Special.NONE if value is None else value
+    if test.attribute.endswith("lemma") and isinstance(operand, tree.ValueSet):
+        operand = tree.ValueSet(tuple(as_tested(scope, test.attribute, value) for value in operand.values))
+    operand = as_tested(scope, test.attribute, operand)
     match test.operator:
         case "=" | "!=":
             return (written == operand) == (test.operator == "=")

@@ -12,6 +12,8 @@ class Match(NamedTuple):
     spans: tuple
     rule: str = ""
     outranks: bool = False  # whether a verdict without a weight made it
+    outcomes: tuple = ()  # the outcome behind each span
+    captured: tuple = ()  # the tokens and the pattern of each capture, and the rule's own pattern
 
 
 def overlap(one, other):

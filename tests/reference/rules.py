@@ -19,16 +19,18 @@ def rule_matches(scope, rules):
                 if None in stretches:
                     continue
                 tokens, parts = _captured(stretches)
-                spans = [
-                    (first, last, _label(scope, outcome.label, first, last, tokens, parts))
+                made = [
+                    ((first, last, _label(scope, outcome.label, first, last, tokens, parts)), outcome)
                     for outcome in rule.outcomes
                     if outcome.label is not tree.Special.SKIP
                     for first, last in (_runs(tokens.get(outcome.capture, [])) if outcome.capture else [(start, end)])
                 ]
+                spans, outcomes = tuple(span for span, _ in made), tuple(outcome for _, outcome in made)
                 copying = [outcome.capture for outcome in rule.outcomes if isinstance(outcome.label, tree.Name)]
                 labelled = all(label for _, _, label in spans) and all(name in tokens for name in copying if name)
                 if labelled and _agree(scope, rule.agreements, tokens, stretches):
-                    yield Match(start, end, (-rule.priority, number), rule.weight, tuple(spans), rule.name)
+                    rank, captured = (-rule.priority, number), (tokens, parts | {None: rule.pattern})
+                    yield Match(start, end, rank, rule.weight, spans, rule.name, False, outcomes, captured)
 
 
 def _context(find, scope, context, at, sentence):

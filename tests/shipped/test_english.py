@@ -18,7 +18,7 @@ def names(recognizer, text):
     return [(entity.text, entity.label) for entity in recognizer.tag_document(sentences)]
 
 
-@pytest.mark.parametrize("name", ["newswire", "amounts", "noun-phrases"])
+@pytest.mark.parametrize("name", ["newswire", "amounts", "people", "noun-phrases"])
 def test_every_rule_has_an_example_and_all_pass(name):
     path = SHIPPED / "grammars" / "en" / f"{name}.grammar"
     text = path.read_text(encoding="utf-8")
@@ -82,3 +82,13 @@ def test_noun_phrases_hold_nearly_all_names(shared):
     tokens = read_corpus(shared / "corpora/en/train.conllu").tokens
     candidates = Recognizer.load("en/noun-phrases").run(tokens).result.spans
     assert score(tokens.entities(), candidates).boundaries.recall >= 0.97
+
+
+def test_people_and_their_offices_in_plain_text(tmp_path):
+    (tmp_path / "news.txt").write_text(
+        "Mrs. Angela Okonkwo, the chairwoman of Acme Ltd., came. Okonkwo spoke.", "utf-8"
+    )
+    office, person, _, mention = Recognizer.load("en/people").tag_file(tmp_path / "news.txt")
+    assert office.fields == {"who": "Angela Okonkwo", "role": "chairwoman", "of": "Acme Ltd."}
+    assert person.fields == {"title": "Mrs.", "given": "Angela", "surname": "Okonkwo", "gender": "female"}
+    assert mention.fields["refers_to"] == "Angela Okonkwo"

@@ -61,3 +61,29 @@ def test_only_errors_fail_the_command_unless_it_is_strict(tmp_path, capsys):
     assert run(["check", str(path)]) == 0
     assert "did you mean 'NOUN'?" in capsys.readouterr().out
     assert run(["check", "--strict", str(path)]) == 1
+
+
+@pytest.mark.parametrize(
+    ("test", "message", "hint"),
+    [
+        ('lower = "New York"', 'lower is never "New York"', "by form ignoring case"),
+        ('lower in {"oslo", "Bergen", "Bodø"}', 'lower is never "Bergen", nor 1 more of these values', '"bergen"'),
+        ("form ~ /United States/", 'form is never "United States"', "without a bracket"),
+        ('parent.suffix2 = "ing"', 'parent.suffix2 is never "ing"', "suffix3"),
+        ("shape = Xxxx", 'shape is never "Xxxx"', "Oslo is Xx"),
+    ],
+)
+def test_a_test_that_cannot_hold(tmp_path, test, message, hint):
+    ((line, found, advice),) = messages(tmp_path, f"phase p\n  rule r: [{test}] -> X\n")
+    assert (line, found) == (2, message)
+    assert hint in advice
+
+
+def test_tests_that_can_hold_and_sets_that_are_included(tmp_path):
+    text = 'let Big = {ADJ}\nphase p\n  rule r: [form = "10 000" or lower ~ /Oslo/i or upos in {Big, NOUN}] -> X\n'
+    assert messages(tmp_path, text) == []
+
+
+def test_a_repeat_that_looks_lazy(tmp_path):
+    found = messages(tmp_path, 'phase p\n  rule r: "a" []+? "b" -> X\nphase q\n  keep @p\n  rule s: "+?" ([]+)? -> X\n')
+    assert [(line, message) for line, message, _ in found] == [(2, "'+?' takes as many tokens as it can")]

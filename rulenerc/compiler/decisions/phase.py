@@ -212,12 +212,17 @@ class _StatementCompiler:
         else:
             place, attribute = self._code.place(table.position), self._scope.attribute(table.attribute, table.at)
         rows: dict[tree.Value, int] = {}
+        written: set[tree.Value] = set()
         for row in table.rows:
             key = row.key if row.key in (Special.OUTSIDE, Special.ELSE) else stored_value(row.key, table.attribute)
-            if key in rows:
+            if key in written:
                 raise error("this table already has a row for that value", row.at, "merge the two rows")
-            rows[key] = self._add_row(row.weights)
-            self.source_map.table_rows[rows[key]] = row
+            written.add(key)
+            # Two lemmas may differ only in their compound marks. The first row then counts.
+            key = self._scope.without_marks(key, attribute) if isinstance(key, str) else key
+            if key not in rows:
+                rows[key] = self._add_row(row.weights)
+                self.source_map.table_rows[rows[key]] = row
         instruction = self._code.emit(op.LOOK_UP, place, then, outside_row=rows.get(Special.OUTSIDE, NONE))
         row_of_value = {key: row for key, row in rows.items() if isinstance(key, str)}
         pending = _PendingTable(instruction, row_of_value, rows.get(Special.ELSE, NONE))

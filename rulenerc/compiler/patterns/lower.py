@@ -209,7 +209,7 @@ def comparison(node: tree.Compare, attribute: Attribute, scope: Scope) -> Formul
     if isinstance(operand, tree.Name):
         operand = _named_set(operand, scope)
     listed = operand.values if isinstance(operand, tree.ValueSet) else (operand,)
-    values = [stored_value(value, attribute.name) for value in listed]
+    values = [scope.without_marks(stored_value(value, attribute.name), attribute) for value in listed]
     if node.operator == "has":
         return HasMember(attribute, values[0])
     allowed = spec_of(attribute.name).values

@@ -49,12 +49,14 @@ from rulenerc.compiler.program.phases import (
     CombinedPhase,
     CombineMethod,
     DecisionPhase,
+    Field,
     Keep,
     KeepMode,
     Operand,
     Outcome,
     Phase,
     Policy,
+    Reference,
     Rule,
     RulePhase,
     Voter,
@@ -66,12 +68,59 @@ from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.lexicon.declaration import LexiconDeclaration, MemoryPart
 
 __all__ = [
-    "COVERED", "ENDS", "FIRST_TOKEN", "LAST_TOKEN", "MAX_CONTEXTS_PER_PROBE", "MAX_SPAN_LENGTH", "NONE", "RECORDS",
-    "STARTS", "Agreement", "Attribute", "Automaton", "Ballot", "BitTest", "Brackets", "Capture", "ClassTest",
-    "CombineMethod", "CombinedPhase", "Connective", "ContextProbe", "CoverProbe", "DecisionPhase", "EdgeProbe", "Keep",
-    "KeepMode", "LengthsProbe", "LexiconUse", "MemberProbe", "Memory", "Node", "Operand", "Operation", "Outcome",
-    "Phase", "Policy", "Probe", "Program", "RegexProbe", "Rule", "RulePhase", "Side", "SourceKind", "SourceProbe",
-    "SpanInProbe", "SpanMatchProbe", "SpanSource", "ThresholdProbe", "ValueProbe", "ValueSetProbe", "Voter",
+    "COVERED",
+    "ENDS",
+    "FIRST_TOKEN",
+    "LAST_TOKEN",
+    "MAX_CONTEXTS_PER_PROBE",
+    "MAX_SPAN_LENGTH",
+    "NONE",
+    "RECORDS",
+    "STARTS",
+    "Agreement",
+    "Attribute",
+    "Automaton",
+    "Ballot",
+    "BitTest",
+    "Brackets",
+    "Capture",
+    "ClassTest",
+    "CombineMethod",
+    "CombinedPhase",
+    "Connective",
+    "ContextProbe",
+    "CoverProbe",
+    "DecisionPhase",
+    "EdgeProbe",
+    "Field",
+    "Keep",
+    "KeepMode",
+    "LengthsProbe",
+    "LexiconUse",
+    "MemberProbe",
+    "Memory",
+    "Node",
+    "Operand",
+    "Operation",
+    "Outcome",
+    "Phase",
+    "Policy",
+    "Probe",
+    "Program",
+    "Reference",
+    "RegexProbe",
+    "Rule",
+    "RulePhase",
+    "Side",
+    "SourceKind",
+    "SourceProbe",
+    "SpanInProbe",
+    "SpanMatchProbe",
+    "SpanSource",
+    "ThresholdProbe",
+    "ValueProbe",
+    "ValueSetProbe",
+    "Voter",
     "probes_within",
 ]  # fmt: skip
 
@@ -110,6 +159,11 @@ class Program(NamedTuple):
     first_readings: bool  # whether the main file says `readings first`
     origins: tuple[Origin, ...]
     labels: tuple[str, ...]  # those that the result can have, besides the input's own
+    fields: tuple[str, ...]  # those that the result can have, besides `id`, `name` and the input's own
+    layers_with_fields: tuple[int, ...]  # the phases whose spans can have any
+    needed_lexicons: tuple[int, ...]  # those that the result depends on
+    needed_memories: tuple[int, ...]
+    reads_extra_columns: bool  # whether it may read HEAD, DEPREL or MISC, which also spaces the text of fields
     needs_documents: bool  # whether the result depends on other sentences of the same document
     uses_documents: bool  # whether any phase or memory does, even one that the result does not need
     needs_input: bool  # whether the result depends on the corpus's own entities
@@ -125,6 +179,6 @@ RECORDS = (
     SpanSource, SourceKind, Attribute,
     ValueSetProbe, ThresholdProbe, RegexProbe, MemberProbe, CoverProbe, LengthsProbe, SpanInProbe, EdgeProbe,
     ContextProbe, SpanMatchProbe, Side, Automaton, ClassTest, BitTest, Connective, Operation,
-    RulePhase, Policy, Rule, Capture, Outcome, Agreement, Brackets, Operand, Keep, KeepMode,
+    RulePhase, Policy, Rule, Capture, Outcome, Field, Reference, Agreement, Brackets, Operand, Keep, KeepMode,
     DecisionPhase, CombinedPhase, Ballot, CombineMethod, Voter,
 )  # fmt: skip

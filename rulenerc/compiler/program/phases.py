@@ -13,6 +13,7 @@ from typing import NamedTuple
 from rulenerc.arrays import Bytes, Floats, Ints
 from rulenerc.compiler.program.automaton import Automaton, Probe, Side
 from rulenerc.compiler.program.references import NONE, Attribute, SpanSource
+from rulenerc.diagnostics import Location
 
 
 class Policy(StrEnum):
@@ -48,17 +49,41 @@ class Capture(NamedTuple):
     parts: tuple[int, ...]
 
 
+class Reference(NamedTuple):
+    """A part of a field's value that comes from a capture: its text if `name` is None, or else `capture.name`."""
+
+    capture: int
+    name: str | None
+    sources: tuple[SpanSource, ...]  # those in the capture whose spans may give the value
+    attribute: Attribute | None  # gives the value if no span does
+    formats: tuple[str, ...]  # applied in turn
+
+
+class Field(NamedTuple):
+    """A field that an outcome gives its spans. Its value is the pieces joined."""
+
+    name: str
+    pieces: tuple[str | Reference, ...]
+    language: int
+    at: Location
+
+
 class Outcome(NamedTuple):
     """A span that a rule produces. It has either a fixed `label`, or that of a span of `source`.
 
     `capture` gives its bounds, and `model` those of the span whose label it copies. Both are numbers of the rule's
     captures, or NONE for the whole match.
+
+    `matched` lists the sources of which a single span can be all of this one. Such a span gives its dictionary form
+    and, if `fields` is None, its fields.
     """
 
     capture: int
     label: str | None
     source: SpanSource | None = None
     model: int = NONE
+    fields: tuple[Field, ...] | None = None
+    matched: tuple[SpanSource, ...] = ()
 
 
 class Agreement(NamedTuple):

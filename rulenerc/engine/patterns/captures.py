@@ -14,7 +14,8 @@ import numpy as np
 
 from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import NONE, Attribute, Automaton, Outcome, Policy, Rule, Side, SpanSource
-from rulenerc.corpus.columns import ABSENT, COLUMNS, EMPTY, owners
+from rulenerc.corpus.attributes import missing_value
+from rulenerc.corpus.columns import ABSENT, owners
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.patterns.agreement import CapturedReadings, Equal, Unequal, agreeing
@@ -70,7 +71,7 @@ class CaptureReplay:
         """Return the labelled spans of each of the rule's outcomes. They keep their matches' origins and scores."""
         found = []
         for outcome in self._rule.outcomes:
-            match, start, end = self._ranges_of(outcome.capture)
+            match, start, end = self.ranges_of(outcome.capture)
             label, labels = np.zeros(len(match), np.int32), [str(outcome.label)]
             if outcome.source is not None:
                 models, label, labels = self._copied(outcome.source, outcome)
@@ -99,7 +100,8 @@ class CaptureReplay:
             start, end = matches.end, reach[matches.end]
         return Parse(TokenRanges(self._whole.match, start, end), scanner.parts(symbols, 0, start, end))
 
-    def _ranges_of(self, capture: int) -> TokenRanges:
+    def ranges_of(self, capture: int) -> TokenRanges:
+        """Return the runs of tokens that a capture took or, for NONE, the whole matches."""
         return self._whole if capture == NONE else self._captures[capture]
 
     def _copied(self, source: SpanSource, outcome: Outcome) -> tuple[TokenRanges, Ints, list[str]]:
@@ -107,7 +109,7 @@ class CaptureReplay:
 
         A capture that copies its own label has one for each of its ranges. Otherwise the model's last range counts.
         """
-        spans, models = self._context.spans(source), self._ranges_of(outcome.model)
+        spans, models = self._context.spans(source), self.ranges_of(outcome.model)
         if UNTYPED in spans.labels:
             spans = spans.at(spans.label != spans.labels.index(UNTYPED))
         if outcome.model != outcome.capture:
@@ -163,7 +165,7 @@ class CaptureReplay:
         """
         inside = np.flatnonzero(compared.captures[:, capture])
         indexes, texts = self._context.attribute(attribute).at(compared.reading[inside]).factorized()
-        missing = EMPTY if attribute.name in COLUMNS and attribute.name != "form" else ABSENT
+        missing = missing_value(attribute.name)
         coded = [codes.setdefault(ABSENT if text == missing else text, len(codes)) for text in texts]
         values = np.full(len(compared.reading), NONE, np.int64)
         values[inside] = np.array(coded, np.int64)[indexes]

@@ -8,7 +8,7 @@ applied by the scan itself, which then never lists the losers.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import NONE, KeepMode, Policy, Rule, RulePhase
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.errors import BatchTooLargeError
@@ -78,8 +79,9 @@ class RuleRun:
     def __init__(self, context: BatchContext, phase: RulePhase) -> None:
         context = context.seen_by(phase)
         self._plan = context.runtime.phase_plan(phase, _RulePlan)
-        self._context, self._phase = context, phase
+        self.context, self._phase = context, phase
         self._scan = scan(context, phase.automaton)
+        self._chosen: Matches | None = None
 
     def candidates(self) -> Matches:
         """Return every match that passes its rule's `where` and finds the labels that its rule copies."""
@@ -94,10 +96,22 @@ class RuleRun:
 
     def chosen(self) -> Matches:
         """Return the candidates that the phase's policy chooses."""
+        if self._chosen is None:
+            self._chosen = self._choose()
+        return self._chosen
+
+    def replays(self, is_wanted: Callable[[Rule], bool]) -> Iterator[tuple[Rule, CaptureReplay]]:
+        """Yield each wanted rule that has chosen matches, with its replay on those."""
+        chosen, numbers = self.chosen()
+        for number in distinct(numbers).tolist():
+            if is_wanted(rule := self._phase.rules[number]):
+                yield rule, self._replay(number, chosen.at(numbers == number), lambda replay: replay)
+
+    def _choose(self) -> Matches:
         if self._phase.policy in SCAN_POLICIES and self._phase.policy is not Policy.ALL and not self._plan.filtered:
             return self._matches(self._phase.policy)
         candidates = self.candidates()
-        return candidates.at(resolve(candidates.spans, candidates.rule, self._phase.policy, self._context.tokens))
+        return candidates.at(resolve(candidates.spans, candidates.rule, self._phase.policy, self.context.tokens))
 
     def layer(self) -> Spans:
         """Return the spans that the phase finds or keeps."""
@@ -117,14 +131,14 @@ class RuleRun:
     def _matches(self, policy: Policy) -> Matches:
         scanner, symbols = self._scan
         try:
-            start, end, rule = scanner.matches(symbols, self._context.tokens.sentences, policy)
+            start, end, rule = scanner.matches(symbols, self.context.tokens.sentences, policy)
         except TooManyCandidatesError as raised:
             raise self._too_many(raised.pattern) from None
         origin, weight = self._plan.origin.take(rule), self._plan.weight.take(rule)
         return Matches(Spans(start, end, np.zeros(len(rule), np.int32), origin, weight, _UNLABELLED), rule)
 
     def _too_many(self, rule: int) -> BatchTooLargeError:
-        name, path, line = self._context.program.origins[self._phase.rules[rule].origin]
+        name, path, line = self.context.program.origins[self._phase.rules[rule].origin]
         message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MAX_CANDIDATES:,}"
         return BatchTooLargeError(Diagnostic(message, Location(path, line), "bound its repeats, as in name{1,20}"))
 
@@ -134,23 +148,23 @@ class RuleRun:
         from rulenerc.engine.patterns.captures import CaptureReplay
 
         try:
-            return ask(CaptureReplay(self._context, self._phase.rules[rule], rule, self._scan, matches))
+            return ask(CaptureReplay(self.context, self._phase.rules[rule], rule, self._scan, matches))
         except TooManyCandidatesError:
             raise self._too_many(rule) from None
         except TooManyStepsError:
-            name, path, line = self._context.program.origins[self._phase.rules[rule].origin]
+            name, path, line = self.context.program.origins[self._phase.rules[rule].origin]
             message = f"the 'where' of rule '{name}' needs more than {MAX_STEPS:,} tries to choose one match's readings"
             raise error(message, Location(path, line), "compare fewer or shorter captures") from None
 
     def _kept(self, chosen: Spans) -> list[Spans]:
         """Return the spans of `keep` and `fill` lines. A plain `keep` yields to matches, fills and earlier ones."""
-        kept, size = [], self._context.tokens.size
+        kept, size = [], self.context.tokens.size
         taken = chosen.cover(size)
         for mode, source in self._phase.keeps:
             if mode is KeepMode.FILL:
-                taken |= self._context.spans(source).cover(size)
+                taken |= self.context.spans(source).cover(size)
         for mode, source in self._phase.keeps:
-            spans = self._context.spans(source)
+            spans = self.context.spans(source)
             kept.append(spans.clear_of(taken) if mode is KeepMode.KEEP else spans)
             taken |= kept[-1].cover(size)
         return kept

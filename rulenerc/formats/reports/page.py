@@ -8,6 +8,7 @@ from html import escape
 from zlib import crc32
 
 from rulenerc.corpus.annotation import Annotation
+from rulenerc.corpus.result import BASE, LINK_FIELDS
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import OVERLAPPING, Written
 from rulenerc.formats.surface import text_of
@@ -53,7 +54,8 @@ class PageWriter(Writer):
         text, spans = text_of(block), entities.spans
 
         def tags(row: int) -> tuple[str, str]:
-            label, notes = spans.labels[spans.label[row]], list(entities.fields.get(row, {}).values())
+            label, fields = spans.labels[spans.label[row]], entities.fields.get(row, {}).items()
+            notes = [value if name in LINK_FIELDS else f"{name}: {value}" for name, value in fields if name != BASE]
             self._counts[label] += 1
             if spans.origin[row] >= 0:
                 notes.insert(0, f"rule {entities.origins[spans.origin[row]].name}")

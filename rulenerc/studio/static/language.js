@@ -9,6 +9,8 @@ const KEYWORDS = words(
   "fill vote precedence boundaries types priority weight where label example counterexample if elif else for score " +
   "transitions and or not in has starts ends every matches follows precedes",
 );
+// These are keywords only after the word given, since a grammar may also use them as names.
+const SECOND_WORDS = { ignoring: ["accents"], by: ["last"], last: ["part"], every: ["word"] };
 const CONSTANTS = words("none outside skip reject same");
 
 function token(stream, state) {
@@ -28,6 +30,9 @@ function read(stream, before) {
   if (stream.match(/^[\p{L}_][\p{L}\p{N}_]*(?:-[\p{L}\p{N}_]+)*/u)) {
     const word = stream.current();
     if (DECLARING.has(before)) return "variableName.definition";
+    if (Object.hasOwn(SECOND_WORDS, before) && SECOND_WORDS[before].includes(word)) return "keyword";
+    if ((word === "parent" || word === "misc") && stream.peek() === ".") return "keyword";
+    if ((before === "{" || before === ",") && stream.match(/^\s*=/, false)) return "propertyName";
     if (DECLARING.has(word) || (KEYWORDS.has(word) && before !== ".")) return "keyword";
     return CONSTANTS.has(word) || /^\p{Lu}[\p{Lu}\d_-]+$/u.test(word) ? "atom" : null;
   }
@@ -43,7 +48,7 @@ export const grammarLanguage = [
     { tag: [tags.string, tags.regexp], color: "var(--string)" },
     { tag: [tags.keyword, tags.operator], color: "var(--keyword)" },
     { tag: [tags.atom, tags.number], color: "var(--atom)" },
-    { tag: tags.namespace, color: "var(--accent)" },
+    { tag: [tags.namespace, tags.propertyName], color: "var(--accent)" },
     { tag: tags.definition(tags.variableName), fontWeight: "700" },
   ])),
 ];

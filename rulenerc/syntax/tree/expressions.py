@@ -23,6 +23,13 @@ class Special(Enum):
 Value = str | Special
 
 
+class SetMember(str):
+    """A word in a set that is, or may be, the name of another set. It names that set only if it is not `quoted`."""
+
+    quoted: bool
+    at: Location
+
+
 @dataclass(frozen=True)
 class Node:
     """The base of all nodes, with the place in the source that messages point to."""
@@ -44,6 +51,13 @@ class Name(Node):
     def source_name(self) -> str:
         """Return the name as a grammar writes it, without the label: `places` or `@found`."""
         return f"@{self.name}" if self.layer else self.name
+
+
+@dataclass(frozen=True)
+class Call(Name):
+    """A name with arguments, as in `quoted(A)`. If the name is no macro's, this is the sequence of the name and `A`."""
+
+    arguments: tuple[Pattern, ...] = ()
 
 
 # Token tests. And, Or and Not also join the conditions of decisions.
@@ -149,7 +163,7 @@ class Capture(Node):
 
 @dataclass(frozen=True)
 class Sequence(Node):
-    """Patterns that match one after the other."""
+    """Patterns that match one after the other. One of a single part stands for parentheses around a call."""
 
     parts: tuple[Pattern, ...]
 

@@ -31,11 +31,38 @@ class Context(Node):
 
 
 @dataclass(frozen=True)
+class Reference(Node):
+    """A capture's text or, as in `g.base`, something that is known about the capture."""
+
+    capture: str
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Template(Node):
+    """A quoted value of a field, in which braces hold references, as in `"{y}-{m.number:02}"`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Field(Node):
+    """A field that a rule gives an entity, as in `surname = s.base`."""
+
+    name: str
+    value: Template | Reference
+
+
+@dataclass(frozen=True)
 class Outcome(Node):
-    """What a rule gives its match or one capture: a label, Special.SKIP, or the Name after `label of`."""
+    """What a rule gives its match or one capture: a label, Special.SKIP, or the Name after `label of`.
+
+    `fields` is None if the outcome has no braces.
+    """
 
     label: Value | Name
     capture: str | None = None
+    fields: tuple[Field, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -250,10 +277,11 @@ class Memory(Node):
 
 @dataclass(frozen=True)
 class Let(Node):
-    """A name for a pattern or a set of values, as in `let name = [upos = PROPN]`."""
+    """A name for a pattern or a set of values, as in `let name = [upos = PROPN]`. A macro has `parameters`."""
 
     name: str
     value: Pattern | ValueSet
+    parameters: tuple[str, ...] = ()
 
 
 Declaration = Language | FirstReadings | Features | Labels | Use | Lexicon | Memory | Let | Phase | Example | Comment

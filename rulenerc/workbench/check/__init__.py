@@ -7,6 +7,7 @@ running it over a corpus (values that never occur, rules that never fire).
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -15,15 +16,18 @@ import numpy as np
 from rulenerc.analysis.dead_rules import dead_rules
 from rulenerc.compiler.modules import compile_grammar
 from rulenerc.compiler.program import RulePhase
+from rulenerc.compiler.rules import LAZY_REPEAT_HINT, looks_lazy
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.result import LINK_FIELDS
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
 from rulenerc.formats.batches import read_batches
 from rulenerc.formats.options import ReadOptions
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
-from rulenerc.workbench.check.values import tested_attributes, unknown_values
+from rulenerc.workbench.check.entries import unmatchable_entries
+from rulenerc.workbench.check.values import impossible_tests, tested_attributes, unknown_values
 from rulenerc.workbench.editor.names import Outline, Outliner
 
 
@@ -101,6 +105,7 @@ class Checker:
         if outline is None:
             return []
         found = [*_unused(outline, self._recognizer), *dead_rules(program, program.path)]
+        found += [*impossible_tests(outline, self._recognizer.language), *_lazy_repeats(outline)]
         if self._stream.coverage.size:
             found += unknown_values(outline, self._values, "the corpus")
             reported = {problem.at.line for problem in found}
@@ -108,6 +113,7 @@ class Checker:
         else:
             found += unknown_values(outline, {"upos": attributes.UNIVERSAL_VALUES["upos"]}, "Universal Dependencies")
         found = [problem._replace(at=problem.at._replace(path=program.path)) for problem in found]
+        found += unmatchable_entries(self._recognizer)
         return sorted(found + self._stream.diagnostics(), key=lambda problem: problem.at)
 
     def _idle_rules(self) -> Iterator[Diagnostic]:
@@ -117,18 +123,28 @@ class Checker:
             yield Diagnostic(f"the rule '{name}' never fires in the corpus", Location(path, line), why, "", "warning")
 
 
+def _lazy_repeats(outline: Outline) -> Iterator[Diagnostic]:
+    """Warn of `A+?`. Its tree is that of `(A+)?`, which is meant as it stands, so the source tells the two apart."""
+    lines = outline.grammar.trivia.source_lines
+    for line in {node.at.line for node in descendants(outline.grammar) if looks_lazy(node)}:
+        code = re.sub(r'"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/|#.*', lambda text: " " * len(text[0]), lines[line - 1])
+        for found in re.finditer(r"[+*]\?", code):
+            at = Location("", line, found.start() + 1, 2)
+            yield Diagnostic(f"'{found[0]}' takes as many tokens as it can", at, LAZY_REPEAT_HINT, severity="warning")
+
+
 def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
-    """Warn of declarations that nothing names. The result, and lexicons that give fields or `gaz`, count as used."""
+    """Warn of declarations that nothing names. The result counts as used, as do lexicons that link or give `gaz`."""
     declarations = outline.grammar.declarations
     results = [node for node in declarations if isinstance(node, tree.Phase | tree.Use)]
     if not any(isinstance(node, tree.Phase) for node in results):
         return  # a file of declarations is there for others to use
     used = {symbol.key for _, symbol in outline.uses}
-    tests_gaz = any(getattr(node, "attribute", None) == "gaz" for node in descendants(outline.grammar))
+    tests_gaz = any(getattr(node, "attribute", "").endswith("gaz") for node in descendants(outline.grammar))
     with_fields = {
         use.declared.name
         for use, lexicon in zip(recognizer.program.lexicons, recognizer.lexicons, strict=True)
-        if lexicon.has_fields
+        if not set(LINK_FIELDS).isdisjoint(lexicon.field_names)
     }
     in_this_file = set(map(id, declarations))
     for key, at, node in outline.symbols.values():

@@ -19,7 +19,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.parser import parse_grammar, source_lines
 from rulenerc.syntax.printer import print_grammar
 from rulenerc.syntax.traverse import descendants
-from rulenerc.workbench.editor.names import Outline, Outliner, Symbol
+from rulenerc.workbench.editor.names import Outline, Outliner, Symbol, is_set
 
 _TOP_LEVEL = "language readings lexicon let memory phase use labels features example"
 _IN_PHASE = (
@@ -29,6 +29,12 @@ _POLICIES = "longest shortest first widest all best"
 _RESERVED = (*attributes.YES_OR_NO, "not", "every", "in", "starts", "ends", "input")
 _AWAITING_VALUE = re.compile(r"(\w+)(?:\[\w+\])?\s*(?:!?=\s*|\s+has\s+|\s+in\s*\{[^}]*?)\w*$")
 _NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_FIELD_MEANINGS = {"base": "the dictionary form", "refers_to": "the name that a memory's mention recalls"}
+_PREFIX_MEANINGS = {
+    "parent": "parent.X is the attribute X of the token's syntactic head",
+    "misc": "misc.X is the item X of the MISC column",
+}
 _MAX_FIXES = 20
 _MAX_HOVER_LINES = 12
 
@@ -62,15 +68,26 @@ class Assistant:
 
     def completions(self, line: int, column: int) -> list[Completion]:
         """Return the words that can stand at the cursor, whatever has been typed of them."""
-        before = re.sub(r'"(?:[^"\\]|\\.)*"', '""', self._lines[line - 1][: column - 1])
+        before = _STRING.sub('""', self._lines[line - 1][: column - 1])
         if "#" in before or before.count('"') % 2:
             return []
         outline = self._outline()
         earlier = [
             symbol for symbol in outline.symbols.values() if symbol.at.path != self._path or symbol.at.line < line
         ]
-        names = [Completion(symbol.key, "name", type(symbol.node).__name__.lower()) for symbol in earlier]
+        names = [Completion(symbol.key, "name", _kind(symbol)) for symbol in earlier]
+        if macro := re.match(r"let\s+[\w-]+\s*\((.*?)\)", before):
+            names += [Completion(parameter, "name", "parameter") for parameter in _NAME.findall(macro[1])]
+        if (in_fields := self._field_completions(line, before, outline)) is not None:
+            return in_fields
+        if re.match(r"(lexicon|memory)\s", before) and (option := re.search(r"\s(by|ignoring)\s+\w*$", before)):
+            ways = ["every word", "last part", *(["form", "lemma", "stem"] if before.startswith("lexicon") else [])]
+            return [Completion(word, "keyword") for word in (ways if option[1] == "by" else ["case", "accents"])]
         if before.count("[") > before.count("]"):
+            if re.search(r"\bmisc\.\w*$", before):
+                return [Completion("SpaceAfter", "attribute", _meaning("misc"))]
+            if re.search(r"\bparent\.\w*$", before):
+                return _attributes(outline)
             if awaiting := _AWAITING_VALUE.search(before):
                 return [Completion(value, "value") for value in (*_values(awaiting[1]), "none")]
             return [*_attributes(outline), *names, *_keywords("and or not in has starts ends")]
@@ -86,6 +103,19 @@ class Assistant:
             labels = [Completion(label, "value") for label in _labels(outline)]
             return [*labels, *_keywords("skip" if "->" in before else "")]
         return names
+
+    def _field_completions(self, line: int, before: str, outline: Outline) -> list[Completion] | None:
+        """Return what can stand in the braces of an outcome, or None if the cursor is not there."""
+        first = line - 1
+        while first > 0 and not re.match(r"\s*rule\s|\S", self._lines[first]):
+            first -= 1
+        rule = _STRING.sub('""', " ".join([*self._lines[first : line - 1], before]))
+        if not (found := re.fullmatch(r"\s*rule\s[^:]*:(.*)->.*\{([^}]*)", rule)):
+            return None
+        if re.search(r"\.\w*$", found[2]):
+            return [Completion("base", "attribute", _FIELD_MEANINGS["base"]), *_attributes(outline)]
+        captures = dict.fromkeys(re.findall(rf"({_NAME.pattern})\s*:", found[1]))
+        return [Completion(name, "name", "capture") for name in captures if re.search(r"=\s*[\w-]*$", found[2])]
 
     def typed_word(self, line: int, column: int) -> str:
         """Return the part of a word before the cursor, which a completion replaces."""
@@ -146,10 +176,22 @@ class Assistant:
             raise error(f"'{name}' cannot be a name")
         if key != symbol.key and any(key in found.symbols for found in outlines):
             raise error(f"'{name}' is already defined")
+        if reason := _capture_of_name(name, symbol, outlines):
+            raise error(reason, hint="choose another name")
         tested = {getattr(node, "attribute", None) for found in outlines for node in descendants(found.grammar)}
         if isinstance(symbol.node, tree.Lexicon) and "gaz" in tested:
             raise error("the values of 'gaz' spell out this lexicon's name, so rename it by hand")
         return sorted({symbol.at, *(at for found in outlines for at, used in found.uses if used.at == symbol.at)})
+
+
+def _capture_of_name(name: str, symbol: Symbol, outlines: Iterable[Outline]) -> str:
+    """Return why a new name would change what other words mean, or else an empty string."""
+    for node in (node for outline in outlines for node in descendants(outline.grammar)):
+        if isinstance(node, tree.Let) and name in node.parameters and not symbol.key.startswith("@"):
+            return f"'{name}' is a parameter of '{node.name}'"
+        if isinstance(node, tree.ValueSet) and is_set(symbol) and name != symbol.key and name in node.values:
+            return f"'{name}' is a value in the set on line {node.at.line}"
+    return ""
 
 
 def _replace_bad_line(lines: list[str], wrong: int, original: list[str]) -> None:
@@ -167,20 +209,26 @@ def _replace_bad_line(lines: list[str], wrong: int, original: list[str]) -> None
     lines[wrong] = placeholder if is_first_try else ""
 
 
+def _kind(symbol: Symbol) -> str:
+    if isinstance(symbol.node, tree.Let) and symbol.node.parameters:
+        return f"macro ({', '.join(symbol.node.parameters)})"
+    return type(symbol.node).__name__.lower()
+
+
 def _keywords(words: str) -> list[Completion]:
     return [Completion(word, "keyword") for word in words.split()]
 
 
 def _attributes(outline: Outline) -> list[Completion]:
     declared = (name for node in outline.grammar.declarations if isinstance(node, tree.Features) for name in node.names)
-    names = (*attributes.ATTRIBUTES, *sorted(attributes.UD_FEATURES), *declared)
+    names = (*attributes.ATTRIBUTES, *_PREFIX_MEANINGS, *sorted(attributes.UD_FEATURES), *declared)
     return [Completion(name, "attribute", _meaning(name)) for name in names]
 
 
 def _meaning(name: str) -> str:
     """Return the one-line meaning of an attribute or a universal feature, or an empty string for another name."""
     is_known = attributes.is_attribute(name) or name in attributes.UD_FEATURES
-    return attributes.spec_of(name).meaning if is_known else ""
+    return attributes.spec_of(name).meaning if is_known else (_PREFIX_MEANINGS | _FIELD_MEANINGS).get(name, "")
 
 
 def _values(attribute: str) -> list[str]:

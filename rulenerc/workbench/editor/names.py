@@ -34,6 +34,15 @@ class Outline(NamedTuple):
     used_files: dict[int, Path]  # by the line of the `use`
 
 
+class _SetName(tree.Name):
+    """A word in a set. It is a use of a name only if that is a set's."""
+
+
+def is_set(symbol: Symbol) -> bool:
+    """Tell whether a symbol names a set of values."""
+    return isinstance(symbol.node, tree.Let) and isinstance(symbol.node.value, tree.ValueSet)
+
+
 class Outliner:
     """Makes each file's outline once. `unsaved` maps real paths to texts that stand in for those files."""
 
@@ -63,7 +72,8 @@ class Outliner:
         for node in grammar.declarations:
             for name, layer_first in _references(node):
                 keys = [f"@{name.name}", name.source_name] if layer_first else [name.source_name]
-                if symbol := next(filter(None, map(found.symbols.get, keys)), None):
+                symbol = next(filter(None, map(found.symbols.get, keys)), None)
+                if symbol and (not isinstance(name, _SetName) or is_set(symbol)):
                     column = name.at.column + 1 if name.layer else name.at.column
                     found.uses.append((name.at._replace(column=column, width=len(name.name)), symbol))
             if isinstance(node, tree.Use):
@@ -93,6 +103,7 @@ def _references(declaration: tree.Node) -> Iterator[tuple[tree.Name, bool]]:
     layers: set[int] = set()
     captures: set[str] = set()
     copied: set[int] = set()
+    parameters = declaration.parameters if isinstance(declaration, tree.Let) else ()
     for node in descendants(declaration):
         match node:
             case (
@@ -106,5 +117,8 @@ def _references(declaration: tree.Node) -> Iterator[tuple[tree.Name, bool]]:
                 captures = {part.name for part in descendants(node) if isinstance(part, tree.Capture)}
             case tree.Outcome(tree.Name(name, None, False) as label) if name in captures:
                 copied.add(id(label))
-            case tree.Name() if id(node) not in copied:
+            case tree.ValueSet(values):
+                members = (value for value in values if isinstance(value, tree.SetMember) and not value.quoted)
+                yield from ((_SetName(str(member), at=member.at), False) for member in members)
+            case tree.Name() if id(node) not in copied and node.source_name not in parameters:
                 yield node, id(node) in layers

@@ -1,0 +1,107 @@
+"""Follows the spans of a layer back to the spans that they were made from.
+
+Spans carry only their bounds, label and origin, so that a grammar without fields pays nothing for them. Those suffice
+to find a span again in the source that a phase took it from. `keep @found` leaves all three as they are, and a phase
+of decisions leaves the bounds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rulenerc.arrays import Longs
+from rulenerc.compiler.program import CombinedPhase, CombineMethod, DecisionPhase, Phase, RulePhase, SpanSource
+from rulenerc.corpus.spans import Spans
+from rulenerc.engine.context import BatchContext
+from rulenerc.engine.runtime import Runtime
+
+
+class Link(NamedTuple):
+    """Some rows of a list of spans and, row for row, the spans of a source that they come from."""
+
+    rows: Longs
+    source: SpanSource
+    spans: Spans
+
+
+def same_rows(pool: Spans, spans: Spans, same_origin: bool = False) -> Longs:
+    """Return for each span the first row of the sorted `pool` that has its bounds and its label, or -1."""
+    numbers = {label: number for number, label in enumerate(pool.labels)}
+    labels = np.array([numbers.get(label, -1) for label in spans.labels], np.int32).take(spans.label)
+    found, keys, wanted = np.full(spans.size, -1), np.append(pool.keys(), -1), spans.keys()
+    candidates = pool.find(spans.start, spans.end)
+    searching = np.flatnonzero(candidates >= 0)
+    while len(searching):
+        rows = candidates[searching]
+        fits = pool.label[rows] == labels[searching]
+        if same_origin:
+            fits &= pool.origin[rows] == spans.origin[searching]
+        found[searching[fits]] = rows[fits]
+        candidates += 1
+        searching = searching[~fits & (keys[rows + 1] == wanted[searching])]
+    return found
+
+
+def nearest_rows(pool: Spans, spans: Spans) -> Longs:
+    """Return for each span the row of `pool` with its bounds, or -1. One with its label is preferred."""
+    rows = same_rows(pool, spans)
+    return np.where(rows >= 0, rows, pool.find(spans.start, spans.end))
+
+
+def link(source: SpanSource, pool: Spans, found: Longs) -> Link:
+    """Return the link to a source, given its spans, and the row among them of each span or -1."""
+    rows = np.flatnonzero(found >= 0)
+    return Link(rows, source, pool.at(found[rows]))
+
+
+def antecedents(context: BatchContext, phase: Phase, spans: Spans, for_fields: bool) -> Iterator[Link]:
+    """Yield the spans that some spans of a phase come from, those that count most first.
+
+    With `for_fields`, outcomes that list their own fields are left out.
+    """
+    context = context.seen_by(phase)
+    if isinstance(phase, DecisionPhase):
+        if phase.over is not None:
+            yield link(phase.over, pool := context.spans(phase.over), nearest_rows(pool, spans))
+    elif isinstance(phase, CombinedPhase):
+        yield from _voters(context, phase, spans)
+    else:
+        for _, source in phase.keeps:
+            yield link(source, pool := context.spans(source), same_rows(pool, spans, same_origin=True))
+        for sources, origins in context.runtime.phase_plan(phase, _rules_by_sources)[for_fields].items():
+            if (of_rules := np.isin(spans.origin, origins)).any():
+                for source in sources:
+                    yield link(source, pool := context.spans(source), np.where(of_rules, nearest_rows(pool, spans), -1))
+
+
+def _rules_by_sources(phase: RulePhase, _: Runtime) -> dict[bool, dict[tuple[SpanSource, ...], list[int]]]:
+    """Group the origins of rules by the sources that their outcomes match, once for each value of `for_fields`."""
+    groups: dict[bool, dict[tuple[SpanSource, ...], list[int]]] = {False: {}, True: {}}
+    for for_fields, origins in groups.items():
+        for rule in phase.rules:
+            outcomes = (outcome for outcome in rule.outcomes if outcome.fields is None or not for_fields)
+            if sources := tuple(dict.fromkeys(source for outcome in outcomes for source in outcome.matched)):
+                origins.setdefault(sources, []).append(rule.origin)
+    return groups
+
+
+def _voters(context: BatchContext, phase: CombinedPhase, spans: Spans) -> Iterator[Link]:
+    """Yield the spans that a precedence took, and then those that agree with the outcome of any other ballot."""
+    ballots = [phase.boundaries, *([phase.types] if phase.types not in (None, phase.boundaries) else [])]
+    if phase.boundaries.method is CombineMethod.PRECEDENCE:
+        taken = np.zeros(context.tokens.size, np.bool_)
+        for voter in ballots.pop(0).voters:
+            pool = context.spans(voter.source).clear_of(taken)
+            taken |= pool.cover(len(taken))
+            yield link(voter.source, pool, nearest_rows(pool, spans))
+    for voter in (voter for ballot in ballots if ballot for voter in ballot.voters):
+        yield link(voter.source, pool := context.spans(voter.source), same_rows(pool, spans))
+
+
+def recalled(context: BatchContext, memory: SpanSource, mentions: Spans) -> tuple[SpanSource, Spans]:
+    """Return a memory's source and, row for row with some of its mentions, the names that they recall."""
+    names = context.recalled_names(memory.number, same_rows(context.spans(memory.unlabelled()), mentions))
+    return context.program.memories[memory.number].source, names
