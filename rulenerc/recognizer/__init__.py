@@ -144,7 +144,8 @@ class Recognizer:
         def find(tokens: Tokens) -> Result:
             return stream.run(tokens).entities(refers_to=True)
 
-        for batch, result in map_corpus(path, find, read_options or ReadOptions(), stream.needs_documents):
+        read_options = (read_options or ReadOptions()).with_language(self.language)
+        for batch, result in map_corpus(path, find, read_options, stream.needs_documents):
             tokens = batch.tokens
             covered = result.spans.cover(tokens.size).nonzero()[0]
             forms = dict(zip(covered.tolist(), tokens.first_readings("form").at(covered).texts(), strict=True))

@@ -47,9 +47,11 @@ def texts_of(tokens: Tokens, starts: Ints, ends: Ints) -> list[str]:
 def restored(context: BatchContext, spans: Spans, known: Texts, language: int) -> Texts:
     """Return the `known` dictionary forms, and in place of each missing one what the language makes of the span."""
     if len(rows := np.flatnonzero(known == "")):
+        from rulenerc.corpus.morphology.dictionary_forms import dictionary_forms
+
         tokens, starts, ends = context.tokens, spans.start[rows], spans.end[rows]
         texts = texts_of(tokens, starts, ends)
-        known[rows] = texts
+        known[rows] = dictionary_forms(tokens, starts, ends, texts, context.program.languages[language])
     return known
 
 

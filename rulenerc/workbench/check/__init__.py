@@ -19,6 +19,7 @@ from rulenerc.compiler.program import RulePhase
 from rulenerc.compiler.rules import LAZY_REPEAT_HINT, looks_lazy
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import LINK_FIELDS
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
 from rulenerc.formats.batches import read_batches
@@ -39,7 +40,7 @@ def check_grammar(
     `text` stands in for the file, and `unsaved` for any file, by its real path. `tokens` is a corpus to try it on.
     """
     unsaved = {**(unsaved or {}), **({} if text is None else {os.path.realpath(path): text})}
-    return _problems(path, unsaved, lambda whole_documents: () if tokens is None else [tokens])
+    return _problems(path, unsaved, lambda language, whole_documents: () if tokens is None else [tokens])
 
 
 def check_on_corpus(path: Path, corpus: str | Path, read_options: ReadOptions) -> list[Diagnostic]:
@@ -47,17 +48,22 @@ def check_on_corpus(path: Path, corpus: str | Path, read_options: ReadOptions) -
     return _problems(
         path,
         {},
-        lambda whole_documents: (batch.tokens for batch in read_batches(corpus, read_options, whole_documents)),
+        lambda language, whole_documents: (
+            batch.tokens for batch in read_batches(corpus, read_options.with_language(language), whole_documents)
+        ),
     )
 
 
-def _problems(path: Path, unsaved: Mapping[str, str], read: Callable[[bool], Iterable[Tokens]]) -> list[Diagnostic]:
+def _problems(
+    path: Path, unsaved: Mapping[str, str], read: Callable[[Language, bool], Iterable[Tokens]]
+) -> list[Diagnostic]:
     with collected_warnings() as issued:
         try:
-            checker = Checker(Recognizer(compile_grammar(path, unsaved=unsaved)), unsaved)
+            recognizer = Recognizer(compile_grammar(path, unsaved=unsaved))
+            checker = Checker(recognizer, unsaved)
         except RulenercError as raised:
             return list(raised.diagnostics)
-        for tokens in read(checker.needs_documents):
+        for tokens in read(recognizer.language, checker.needs_documents):
             try:
                 checker.observe(tokens)
             except RulenercError as raised:  # a rule has hit one of the engine's limits
