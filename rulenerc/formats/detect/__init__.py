@@ -130,7 +130,8 @@ def _by_sign(head: str, path: str, read_options: ReadOptions, certain: bool) -> 
     """Return the first format with a certain sign, or else with an uncertain one, that the head has."""
     for format in FORMATS.values():
         is_asked_for = format.name == "text-csv" and read_options.text_key  # which may name any column
-        has_sign = format.sign and format.sign_is_certain == certain and (is_asked_for or re.search(format.sign, head))
+        find = re.search if format.sign_needs in head else re.match
+        has_sign = format.sign and format.sign_is_certain == certain and (is_asked_for or find(format.sign, head))
         if has_sign and (not format.recognizer or load(format.recognizer)(head, path, read_options)):
             return format.name
     return ""
