@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
 
 ANY_FIELD = ("*",)  # for `Holds.fields`
-_LEXICON_FIELDS = ("id", "name")
 
 
 class Holds(NamedTuple):
@@ -52,7 +51,7 @@ _CONLLU = Holds(fields=ANY_FIELD, columns=CONLLU_FIELDS[2:], multiwords=True, te
 _STREAM = Holds(fields=ANY_FIELD, columns=TAGGER_COLUMNS, readings=True)
 _REPORT = Holds(fields=ANY_FIELD, documents=False)
 _PLAIN = Holds(entities=False, documents=False, text=True)
-_MARKUP = Holds(fields=_LEXICON_FIELDS, text=True)
+_MARKUP = Holds(fields=ANY_FIELD, text=True)
 _HTML = "abbr|big|cite|code|del|div|font|ins|kbd|mark|pre|ref|samp|small|span|strong|sub|summary|sup|title|var"
 _ANY_TYPE = rf"<(?!(?:{_HTML})\b)([a-z][\w.-]{{{{2,}}}}+|ne\b)[^<>]*+>[^<>\n]++</\{{}}>"  # an element, as group {}
 _CONLLU_READER, _CONLLU_WRITER = "tabular.conllu:ConlluReader", "tabular.writers:ConlluWriter"
@@ -89,7 +88,7 @@ FORMATS = {format.name: format for format in (
            sign=r"(?s)\A(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?(?:TEI|teiCorpus)\b"
            r"|\A.{0,3}<\0.*?<\0(?:T\0E\0I|t\0e\0i\0C)", sign_is_certain=True),  # the second is UTF-16
     Format("webanno", "webanno.reader:WebAnnoReader", "webanno.writer:WebAnnoWriter", ".tsv",
-           Holds(fields=("id",), columns=("lemma", "upos", "xpos"), documents=False, text=True),
+           Holds(fields=ANY_FIELD, columns=("lemma", "upos", "xpos"), documents=False, text=True),
            sign=r"(?i)\A\s*#FORMAT=WebAnno", sign_is_certain=True, suffix_is_certain=False, is_text=True,
            file_separator=None),
     Format("jsonl", _JSON_READER, "records.writers:SentenceWriter", ".jsonl", _SENTENCE_RECORDS,
