@@ -1,5 +1,7 @@
 """Entities carry any named fields through the formats that hold them."""
 
+import gc
+import weakref
 from io import BytesIO
 
 import pytest
@@ -39,3 +41,12 @@ def test_the_notes_are_misc_without_the_entities(read, conllu):
     )
     assert read(text, gold_key="own")["notes"] == ["SpaceAfter=No", "Gloss=I-said", "_"]
     assert read("Hello, you")["notes"] == read("^a/a<n>$^,/,<cm>$ ^b/b<n>$")["notes"] == ["SpaceAfter=No", "_", "_"]
+
+
+def test_a_blocks_columns_are_freed_without_the_cycle_collector(read, conllu):
+    gc.disable()
+    try:
+        codes = weakref.ref(read(conllu("1 a SpaceAfter=No")).tokens.column("notes").codes)
+        assert codes() is None
+    finally:
+        gc.enable()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.formats.options import DEFAULT_KEY, STANDARD_INPUT, ReadOptions
@@ -27,8 +28,9 @@ def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
         help="the MISC key, layer or column (name or number) of the gold entities (default: found)")  # fmt: skip
     add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
         help="a column file's columns, such as form,xpos,_,ner (default: recognized)")  # fmt: skip
-    add("--labels", type=_labels, metavar="NAMES",
-        help="the tags that 0, 1, 2... stand for: O,B-PER,I-PER, or a file of them (default: by metadata)")  # fmt: skip
+    with suppress(ArgumentError):  # `compile` has its own, for a model's classes
+        add("--labels", dest="tag_names", type=_labels, metavar="NAMES",
+            help="the tags that 0, 1... stand for: O,B-PER,I-PER, or a file (default: by metadata)")  # fmt: skip
     add("--text-key", metavar="KEY", help="the key or column of the text in JSON, CSV or Parquet (default: found)")
     add("--tagset", metavar="MAP", help="ixa, apertium, penn, a YAML file, or none (default: recognized)")
     add("--tagger", metavar="TOOL:MODEL", help="udpipe:FILE, spacy:NAME or stanza:LANGUAGE, to tag the words first")
@@ -71,7 +73,7 @@ def read_options_from(arguments: Namespace) -> ReadOptions:
         fields=arguments.fields,
         tagger=arguments.tagger,
         language=getattr(arguments, "language", None) or None,
-        labels=arguments.labels,
+        labels=getattr(arguments, "tag_names", None),
         text_key=arguments.text_key,
         force=getattr(arguments, "force", False),
     )

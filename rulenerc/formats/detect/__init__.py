@@ -102,7 +102,10 @@ def detect(data: bytes, head: str, path: str, read_options: ReadOptions = ReadOp
     if name := _by_sign(head, path, read_options, certain=True):
         return name
     foreign.refuse_binary(data, path)
-    tagged = (_have_tags(rows) and (tabbed or not _may_be_prose(rows, agreeing))) or _start_with_tags(rows, tabbed)
+    is_prose = not tabbed and len(rows) >= _MIN_ROWS and 3 * agreeing < len(rows)  # which spares a look at each word
+    tagged = (not is_prose and _have_tags(rows) and (tabbed or not _may_be_prose(rows, agreeing))) or _start_with_tags(
+        rows, tabbed
+    )
     is_csv = _token_csv_separator(head, None)
     clearly_columns = is_csv or (tagged and (tabbed or agreeing == len(rows) > 2))
     if not clearly_columns and (name := _by_sign(head, path, read_options, certain=False)):
