@@ -19,6 +19,7 @@ COMMANDS = {
     "apply": ("corpora.apply", "tag a corpus with a grammar"),
     "recognizers": ("learning.recognizers", "list the shipped recognizers, with their labels, scores and terms"),
     "eval": ("corpora.eval", "score predicted entities, or a grammar, against gold ones"),
+    "names": ("corpora.names", "list the distinct names in a corpus, with their variants"),
     "test": ("workbench.test", "run a grammar's examples"),
     "init": ("workbench.init", "start a small working project"),
     "check": ("workbench.check", "find a grammar's errors, and rules that never fire"),

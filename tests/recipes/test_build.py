@@ -23,8 +23,8 @@ licence: CC BY-NC-SA 4.0
 CONTRACTION = """1\tVeio\tvir\tVERB\t_\t_\t_\t_\t_\t_
 2-3\tdo\t_\t_\t_\t_\t_\t_\t_\t_
 2\tde\tde\tADP\t_\t_\t_\t_\t_\t_
-3\to\to\tDET\t_\t_\t_\t_\t_\t{}
-4\tBrasil\tBrasil\tPROPN\t_\t_\t_\t_\t_\tNER={}-LOC|SpaceAfter=No
+3\to\to\tDET\t_\t_\t_\t_\t_\t_
+4\tBrasil\tBrasil\tPROPN\t_\t_\t_\t_\t_\tNER=B-LOC|SpaceAfter=No
 5\t.\t.\tPUNCT\t_\t_\t_\t_\t_\t_
 
 """
@@ -71,15 +71,15 @@ def test_a_faulty_recipe_is_named_and_nothing_is_written(project, capsys, old, n
 
 
 def test_every_other_sentence_gets_our_tokens_where_its_entities_allow():
-    plain, with_article = CONTRACTION.format("_", "B"), CONTRACTION.format("NER=B-LOC", "I")
-    tokens = in_both_tokenizations(parse_corpus(plain * 2 + with_article).blocks[0], load_language("pt"))
-    assert " ".join(forms_of(tokens, 0, tokens.size)) == "Veio do Brasil . Veio de o Brasil . Veio de o Brasil ."
-    assert tokens.entities().triples() == [(2, 3, "LOC"), (7, 8, "LOC"), (11, 13, "LOC")]
+    glued = CONTRACTION.replace("5\t.", "5\teiro")  # our tokenizer has one word, which the entity only starts
+    tokens = in_both_tokenizations(parse_corpus(CONTRACTION * 2 + glued).blocks[0], load_language("pt"))
+    assert " ".join(forms_of(tokens, 0, tokens.size)) == "Veio do Brasil . Veio de o Brasil . Veio de o Brasil eiro"
+    assert tokens.entities().triples() == [(2, 3, "LOC"), (7, 8, "LOC"), (12, 13, "LOC")]
     assert tokens.column("lemma").factorized()[1] == ["_"]
 
 
 def test_running_text_is_split_by_our_own_rules(tmp_path):
-    (tmp_path / "c.conllu").write_text(CONTRACTION.format("_", "B") + CONTRACTION.format("_", "B").replace("Veio", "e"))
+    (tmp_path / "c.conllu").write_text(CONTRACTION + CONTRACTION.replace("Veio", "e"))
     tokens = as_running_text(tmp_path / "c.conllu", load_language("pt"))
     assert (tokens.sentences.tolist(), tokens.entities().triples()) == ([0, 8], [(2, 3, "LOC"), (6, 7, "LOC")])
 
