@@ -1,0 +1,8 @@
+name: Danish
+language: da
+grammar: names.grammar
+train: [da/train.conllu.gz]
+dev: [da/dev.conllu.gz]
+max_rules: 700
+source: Universal NER (Mayhew et al. 2024) on the Danish Dependency Treebank
+licence: CC BY-SA 4.0
