@@ -6,7 +6,7 @@ joiners: ["-", "'"]
 
 # The end of the dictionary form, and what replaces it in the other cases.
 declensions:
-  a: ["y", ě, e, u, ou, o, i, ovi, é]             # Ostrava; the man's name Svoboda; Karlova
+  a: ["y", ě, e, u, ou, o, i, ovi, é, ám, ách, ami]             # Ostrava; the man's name Svoboda; Karlova
   ha: [ze]                                        # Praha, v Praze
   ga: [ze]
   ka: [ce]

@@ -17,7 +17,10 @@ endings: [
   na, nä, ina, inä,                                             # essive
   ksi, iksi,                                                    # translative
 ]
-stacked_endings: [kin, kaan, kään, ko, kö, han, hän, pa, pä]    # the clitics: Oulu-ssa-kin
+stacked_endings: [
+  ni, si, mme, nne, nsa, nsä,                                   # possessive suffixes: Oulu-ssa-mme
+  kin, kaan, kään, ko, kö, han, hän, pa, pä,                    # clitics: Oulu-ssa-kin
+]
 joiners: [":", "'"]                                             # EU:n, Bordeaux'ssa
 compound_marks: ["#"]
 
@@ -78,7 +81,9 @@ restored_endings: {
   ssa: "", ssä: "", sta: "", stä: "", llä: "", lta: "", ltä: "", lle: "", ksi: "", olla: o, ulla: u, eella: ee,
   sella: se, alla: a, sen: se, seen: se, ksen: kse, kseen: kse, aan: a, ään: ä, oon: o, uun: u, iin: i, ian: ia,
   gin: gi, kan: ka, pan: pa, jän: jä, sin: si, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
-  # These look inflected and are not.
+  ooseen: oo, eeseen: ee,
+  # These look inflected and are not; the exceptions to them follow.
+  Cssa: Cssa, Csta: Csta, Clta: Clta, silta: silta,
   nen: nen, ssen: ssen, nsen: nsen, rsen: rsen, lsen: lsen, osta: osta, elle: elle, ille: ille, essa: essa,
   ksessa: kse, sessa: se, messa: me, dessa: de, eessa: ee, Cille: Ci, selle: se, melle: me, eelle: ee, delle: de,
   ville: ville, stosta: sto, leksi: leksi,

@@ -6,8 +6,8 @@ joiners: ["-", "'"]  # SĽUK-u
 
 # The end of the dictionary form, and what replaces it in the other cases.
 declensions:
-  a: ["y", e, u, ou, i, ovi, om]                  # Bratislava, Trnava; the man's name Kiska
-  ia: [ie, ii, iu, iou]
+  a: ["y", e, u, ou, i, ovi, om, ám, ách, ami]    # Bratislava, Trnava; the man's name Kiska
+  ia: [ie, ii, iu, iou, iám, iách, iami]
   o: [a, u, e, i, om, ovi]                        # Slovensko, Jano
   e: [a, u, i, om, iam, iach, ami]                # more; the plural Košice
   ice: [íc]

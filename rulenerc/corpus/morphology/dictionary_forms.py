@@ -77,6 +77,8 @@ def respelled(text: str, name: Name, words: Sequence[str]) -> str:
     """Return a name's text on one line, with these words in the place of its own."""
     text = normalize("NFC", " ".join(text.replace("\N{SOFT HYPHEN}", "").split()))
     end = len(text)
+    if all(word.form == new for word, new in zip(name, words, strict=True)):
+        return text
     for word, new in zip(reversed(name), reversed(words), strict=True):
         old = word.form.replace("\N{SOFT HYPHEN}", "")
         if (start := text.rfind(old, 0, end)) >= 0:  # a part of a contraction is not in the text
@@ -127,6 +129,8 @@ class _Restorer:
         self._head_is_first = "first" in language.listed("head")
         self._dictionary_cases = language.listed("dictionary_cases")
         self._agreeing, self._agreement = language.listed("agreeing_words"), language.listed("agreement")
+        changed_ends = (old for key in ("endings", "modifiers") for old, _ in language.table(f"restored_{key}"))
+        self._changed_ends, self._signs = tuple(changed_ends), {*"".join((*self._joiners, *self._marks))}
         self._known: dict[Name, tuple[str, ...]] = {}
 
     def restored(self, names: Iterable[Name]) -> dict[Name, tuple[str, ...]]:
@@ -134,11 +138,23 @@ class _Restorer:
         if len(self._known) > _MAX_REMEMBERED:
             self._known = {}
         known, distinct = self._known, dict.fromkeys(names)
-        new = [name for name in distinct if name not in known]
+        new = []
+        for name in (name for name in distinct if name not in known):
+            if any(map(self._may_change, name if self._head_is_first or not name[-1].form.isalnum() else name[-1:])):
+                new.append(name)
+            else:
+                known[name] = tuple([word.form for word in name])
         confirmed = self._confirmed_lemmas({word for name in new for word in name if word.lemma not in (EMPTY, "")})
         for name in new:
             known[name] = self._name(name, confirmed)
         return {name: known[name] for name in distinct}
+
+    def _may_change(self, word: Word) -> bool:
+        """Tell quickly whether any evidence or rule bears on a word. In most names none does."""
+        if word.lemma not in (EMPTY, word.form) or "Case=" in word.feats:
+            return True
+        key = self._key(word.form)
+        return key.endswith(self._changed_ends) or not self._signs.isdisjoint(key)
 
     def _key(self, text: str) -> str:
         return self._language.lowered(plain_key(text))
