@@ -28,8 +28,9 @@ def concat_rows(*parts: Ranges | str) -> Ranges:
     bounds, shared_size = np.zeros(rows + 1, np.int64), 0
     for is_string, group in groupby(parts, lambda part: isinstance(part, str)):
         if is_string:
-            pieces.append((Ranges.of_texts(["".join(map(str, group))]), 0))
-            shared_size += len(pieces[-1][0].data)
+            if text := "".join(map(str, group)):
+                pieces.append((Ranges.of_texts([text]), 0))
+                shared_size += len(pieces[-1][0].data)
             continue
         for piece in (part.checked() for part in group if isinstance(part, Ranges)):
             if len(piece.starts) != rows:

@@ -6,8 +6,9 @@ import re
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import EMPTY, owners
+from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.formats import tags
 from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line, sparse, spelled, strings, translated
@@ -49,18 +50,17 @@ class ConlluWriter(Writer):
     def _lines(self, block: Parsed, last_column: Ranges | None = None) -> Ranges:
         """Print the block without entities, and return the MISC fields within the result."""
         text, bounds, size = text_of(block), block.tokens.sentences, block.tokens.size
-        firsts, ids = bounds[:-1].tolist(), block.sentence_ids(self.options.several)
-        before = {
-            first: f"# sent_id = {one_line(name)}\n# text = {one_line(line)}\n"
-            for first, name, line in zip(firsts, ids, text.of(bounds[:-1], bounds[1:]), strict=True)
-        }
-        for sentence, name in self.new_documents(block).items():
-            before[firsts[sentence]] = f"# newdoc id = {one_line(name)}\n{before[firsts[sentence]]}"
+        ids = Ranges.of_texts(list(map(one_line, block.sentence_ids(self.options.several))))
+        texts = Ranges.of_texts(text._replace(string=one_line(text.string)).of(bounds[:-1], bounds[1:]))
+        comments = _spread(concat_rows("# sent_id = ", ids, "\n# text = ", texts, "\n"), bounds[:-1], size)
+        documents = self.new_documents(block).items()
+        marks = {int(bounds[sentence]): f"# newdoc id = {one_line(name)}\n" for sentence, name in documents}
+        before = dict[int, str]()
         after, non_word_end = dict[int, str](), "\n" if last_column is None else "\t_\n"
         for token, follows, line in block.content.other_lines():
             side = after if follows else before
             side[token] = side.get(token, "") + line + ("\n" if line.startswith("#") else non_word_end)
-        numbers = np.arange(size) - bounds[owners(bounds)] + 1
+        numbers = np.arange(1, size + 1) - np.repeat(bounds[:-1], np.diff(bounds))
         if text.original:
             misc, multiwords = _with_multiword_tokens(text, _spacing(text))
         else:
@@ -74,7 +74,8 @@ class ConlluWriter(Writer):
         rest = _line_ends(block, after)
         if last_column is not None:
             rest = concat_rows("\t", last_column, rest)
-        rows = concat_rows(sparse(before, size), numerals(numbers), *columns, "\t", misc, rest)
+        openings = (sparse(marks, size) if marks else "", comments, sparse(before, size) if before else "")
+        rows = concat_rows(*openings, numerals(numbers), *columns, "\t", misc, rest)
         misc_ends = rows.ends - (rest.ends - rest.starts)
         return Ranges(rows.data, misc_ends - (misc.ends - misc.starts), misc_ends)
 
@@ -100,13 +101,20 @@ def _tag_column(block: Parsed, entities: Annotation, scheme: str) -> tuple[Range
     return chosen(names, codes), losses
 
 
+def _spread(values: Ranges, rows: Ints, size: int) -> Ranges:
+    """Return `size` rows, of which these have the values and the others are empty."""
+    starts, ends = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    starts[rows], ends[rows] = values.starts, values.ends
+    return Ranges(values.data, starts, ends)
+
+
 def _cell(value: str) -> str:
     return one_line(value).strip(" ") or EMPTY
 
 
 def _field(block: Parsed, name: str) -> Ranges | str:
-    if block.source.is_raw_text and not block.content.is_tagged and name != "form":
-        return EMPTY
+    if block.source.is_raw_text and not block.content.is_tagged:  # it has only forms, and they have no spaces
+        return block.content.field(name) or EMPTY
     return spelled(translated(block.tokens.first_readings(name), block.chunk.vocabularies["cells"], "cell", _cell))
 
 

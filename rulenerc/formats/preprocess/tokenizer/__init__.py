@@ -30,7 +30,7 @@ from rulenerc.native.primitives import LANES, bit_count, bytes_within
 
 CONTEXT_CHARACTERS = 2 * (MAX_WRAPPED_LINE + 1) + scanner.MAX_LOOKAHEAD  # not counting blanks
 BLANK = f"[{characters.BLANKS}]"
-# A hyphen at the end of a line, with the line break. The character after it is captured.
+# A hyphen at the end of a line, with the line break. The letter or digit after it is captured.
 LINE_END_HYPHEN = f"[{characters.HYPHENS}{characters.SOFT_CHARACTERS}](?:(?!\n){BLANK})*+\n{BLANK}*+(?=(\\w))"
 _BLANK_LINE = "\n\n"
 
