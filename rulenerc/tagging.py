@@ -31,7 +31,7 @@ def tag_files(
     read_options: ReadOptions | None = None,
     progress: Callable[[int], None] | None = None,
     to: str | None = None,
-    match: Callable[[Tokens], Result] | None = None,
+    match: Callable[[Tokens, bool], Result] | None = None,
     part_of: Stream | None = None,
 ) -> list[Diagnostic]:
     """Tag corpora, write them to a stream, a file or a folder, and return the notices.
@@ -43,9 +43,9 @@ def tag_files(
     program, stream = recognizer.program, part_of or recognizer.stream(match)
     notices: list[Diagnostic] = []
 
-    def find(block: Parsed) -> Result:
+    def find(block: Parsed, for_report: bool = False) -> Result:
         _require_tagger(program, block)
-        return stream.find(block.tokens)
+        return stream.find(block.tokens, for_report)
 
     def finish() -> None:
         if not part_of:
@@ -54,6 +54,7 @@ def tag_files(
     grammar_files = [path for path, _ in program.files]
     finding = Finding(find, stream.needs_documents, recognizer.language, grammar_files, finish, program.needs_input)
     read_options = (read_options or ReadOptions()).with_language(recognizer.language)
+    finding = finding._replace(find_for_report=lambda block: find(block, for_report=True), fields=program.fields)
     written = write_corpora(paths, output, to, read_options, finding, progress)
     return notices + written
 

@@ -34,7 +34,7 @@ class Stream:
     def __init__(
         self,
         runtime: Runtime,
-        match: Callable[[Tokens], Result] | None = None,
+        match: Callable[[Tokens, bool], Result] | None = None,
         all_phases: bool = False,
         each_feature: bool = False,
     ) -> None:
@@ -55,10 +55,10 @@ class Stream:
         self.observe(tokens)
         return SplittingRun(self._runtime, tokens)
 
-    def find(self, tokens: Tokens) -> Result:
-        """Observe a batch, and return the grammar's entities in it."""
+    def find(self, tokens: Tokens, for_report: bool = False) -> Result:
+        """Observe a batch, and return the grammar's entities in it. For a report they have `base` and `refers_to`."""
         run = self.run(tokens)
-        return self._match(tokens) if self._match else run.result
+        return self._match(tokens, for_report) if self._match else run.entities(None, for_report, for_report)
 
     def diagnostics(self) -> list[Diagnostic]:
         """List what there is to say about the input, for callers that report it in their own way."""

@@ -121,7 +121,7 @@ class TableWriter(Writer):
             return _JSON(value)
         if value.replace(" ", "").isalpha():
             return value
-        cell = _inert(value)
+        cell = inert_cell(value)
         return '"' + cell.replace('"', '""') + '"' if '"' in cell or self._separator in cell else cell
 
     def _base_forms(self, block: Parsed, entities: Annotation, names: list[str], codes: Ints) -> tuple[list[str], Ints]:
@@ -152,7 +152,7 @@ def _factorized(values: list[str]) -> tuple[list[str], Ints]:
     return list(indices), np.fromiter(map(indices.__getitem__, values), np.int32, len(values))
 
 
-def _inert(cell: str) -> str:
+def inert_cell(cell: str) -> str:
     """Return the cell on one line, and with an apostrophe before what a spreadsheet would run as a formula."""
     cell = one_line(cell)
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", cell)
