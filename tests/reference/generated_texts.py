@@ -64,6 +64,9 @@ def any_text(random):
             first = random.randrange(len(words) - 1)
             size = random.randint(2, min(3, len(words) - first))
             words[first] = words[first]._replace(multiword=(any_form(random).replace("_", "a"), size))
+        for number in range(len(words)) if chance(random, 0.5) else ():
+            head, deprel = random.randint(0, len(words)), random.choice(["nsubj", "flat", "_"])
+            words[number] = words[number]._replace(head=head, deprel=deprel, space_after=not chance(random, 0.3))
         return words
 
     documents = some(random, lambda: some(random, sentence, 1, 3), 1, 2)
@@ -83,6 +86,12 @@ def as_tokens(text, vocabularies=None):
             surface, size = word.multiword
             surfaces[token : token + size] = [surface, *[MIDDLE_WORD] * (size - 2), LAST_WORD]
     columns[MULTIWORD] = [surface for surface, word in zip(surfaces, text.words, strict=True) for _ in word.readings]
+    syntax = [
+        (str(word.head), word.deprel, "_" if word.space_after else "SpaceAfter=No")
+        for word in text.words
+        for _ in word.readings
+    ]
+    columns |= zip(("head", "deprel", "notes"), map(list, zip(*syntax, strict=True)), strict=True)
     readings = list(accumulate((len(word.readings) for word in text.words), initial=0))
     return Tokens.of_texts(
         columns,

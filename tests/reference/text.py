@@ -18,6 +18,9 @@ class Word(NamedTuple):
     form: str
     readings: tuple[Reading, ...]
     multiword: tuple[str, int] | None = None  # the surface form and the size of the multiword token that it starts
+    head: int = 0  # counted from 1 in its sentence
+    deprel: str = "_"
+    space_after: bool = True
 
 
 class Text:
@@ -123,7 +126,13 @@ def attribute(text, language, name, token, reading):
     match name:
         case "form":
             return form
-        case "lemma" | "upos" | "xpos" | "feats":
+        case "lemma":
+            return None if lemma == "_" else language.without_marks(lemma)
+        case "deprel":
+            return None if text.words[token].deprel == "_" else text.words[token].deprel
+        case "misc.SpaceAfter":
+            return None if text.words[token].space_after else "No"
+        case "upos" | "xpos" | "feats":
             return None if getattr(reading, name) == "_" else getattr(reading, name)
         case "lower":
             return language.lowered(form)
@@ -150,7 +159,10 @@ def attribute(text, language, name, token, reading):
             return _yes(any(map(str.isupper, letters)) and not any(map(str.islower, letters)))
         case "seen_lower":
             small = [text.words[other] for other in text.document_of[token] if text.words[other].form[0].islower()]
-            keys = [w.form if w.readings[0].lemma == "_" else w.readings[0].lemma for w in (text.words[token], *small)]
+            keys = [
+                w.form if w.readings[0].lemma == "_" else language.without_marks(w.readings[0].lemma)
+                for w in (text.words[token], *small)
+            ]
             return _yes(language.lowered(keys[0]) in map(language.lowered, keys[1:]))
         case "quote" if form == '"':
             return "close" if earlier.count('"') % 2 else "open"
