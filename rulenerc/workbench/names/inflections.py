@@ -69,7 +69,8 @@ def dictionary_names(
             max(own, key=lambda text: (not text.isupper() or len(own) == 1, own[text])) if own else restored_texts[root]
         )
 
-    root_entries = {roots[spelling]: entry for spelling, entry in entries.items()}
+    # An entry names its whole group, unless the group has an attested dictionary form that the entry did not match.
+    root_entries = {root: entry for own, entry in entries.items() if (root := roots[own]) == own or root not in texts}
     root_texts = {root: root_entries.get(root) or text_of(root) for root in set(roots.values())}
     return [
         (variant.entry or root_texts[roots[spelling]], roots[spelling])

@@ -68,7 +68,7 @@ class Mentions:
             if recognizer is None or stream is None:
                 return None
             _require_tagger(recognizer.program, block)
-            return stream.find(block.tokens)
+            return stream.run(block.tokens).entities(base=True)
 
         for path in paths:
             for block, found in map_blocks(path, find, options, bool(stream and stream.needs_documents)):
