@@ -78,7 +78,7 @@ def tag_files_on(
     shared = client.submit(_identity, grammar)
 
     def match(tokens: Tokens, for_report: bool = False) -> Result:
-        batch = PortableTokens.of(tokens, recognizer.program.needs_input)
+        batch = PortableTokens.of(tokens, recognizer.program)
         result: Result = client.submit(match_batch, shared, batch, for_report, pure=False).result()
         return result._replace(origins=recognizer.program.origins)
 

@@ -16,8 +16,10 @@ from typing import Any, NamedTuple
 from rulenerc import cache
 from rulenerc.analysis.coverage import Findings
 from rulenerc.arrays import Ints
+from rulenerc.compiler.program import Program
 from rulenerc.compiler.snapshot import content_digest
-from rulenerc.corpus.columns import COLUMNS, EXTRA_COLUMNS, Column, Tokens
+from rulenerc.corpus.columns import COLUMNS, EMPTY, NOTES, Column, Tokens
+from rulenerc.corpus.multiwords import MULTIWORD
 from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies
@@ -93,15 +95,16 @@ class PortableTokens(NamedTuple):
     entities: Spans
 
     @staticmethod
-    def of(tokens: Tokens, with_entities: bool) -> PortableTokens:
-        """Copy a batch. Its entities are read only if the grammar needs them."""
-        columns = {name: tokens.column(name).factorized() for name in (*COLUMNS, *EXTRA_COLUMNS)}
+    def of(tokens: Tokens, program: Program) -> PortableTokens:
+        """Copy a batch. Its entities, syntax and MISC are read only if the grammar needs them."""
+        names = {*COLUMNS, MULTIWORD, *dict(program.tested_columns), *([NOTES] if program.reads_extra_columns else [])}
+        columns = {name: tokens.column(name).factorized() for name in names}
         return PortableTokens(
             tokens.sentences,
             tokens.documents,
             tokens.readings,
             columns,
-            tokens.entities() if with_entities else Spans.none(),
+            tokens.entities() if program.needs_input else Spans.none(),
         )
 
 
@@ -111,7 +114,7 @@ def match_batch(grammar: PortableGrammar, batch: PortableTokens, for_report: boo
     vocabularies = loaded.vocabularies = loaded.vocabularies.renewed_if_full()
 
     def read_column(name: str) -> Column:
-        codes, values = batch.columns[name]
+        codes, values = batch.columns.get(name) or (batch.columns["form"][0] * 0, [EMPTY])
         return Column(vocabularies[name].intern(Ranges.of_texts(values)).take(codes), vocabularies[name])
 
     tokens = Tokens(batch.sentences, batch.documents, read_column, lambda: batch.entities, batch.readings)

@@ -20,6 +20,7 @@ from rulenerc.formats.reader import Content, CorpusFile
 from rulenerc.native.interner import Ranges
 
 ReadColumn = Callable[[str], Column]
+SYNTAX_COLUMNS = ("head", "deprel")
 
 
 def file_columns(content: Content, chunk: Chunk) -> ReadColumn:
@@ -73,6 +74,29 @@ def with_tagger(read_column: ReadColumn, content: Content, chunk: Chunk, tagger:
     words = load_tagger(tagger).tag([forms[start:end] for start, end in pairwise(content.sentences.tolist())])
     tagged = {name: chunk.coded(name, Ranges.of_texts(words[name]).at(owners(rows))) for name in TAGGER_COLUMNS}
     return lambda name: tagged[name] if name in tagged else read_column(name)
+
+
+def with_parser(read_column: ReadColumn, content: Content, chunk: Chunk, tagger: str) -> ReadColumn:
+    """Return the columns with HEAD and DEPREL from the tagger's parser, unless the file has a parse of its own.
+
+    Parsing is slow, so it waits until one of the two is read.
+    """
+
+    @cache
+    def parsed() -> dict[str, Column]:
+        from rulenerc.formats.preprocess.taggers import load_tagger
+
+        if set(read_column("head").factorized()[1]) != {EMPTY}:
+            return {}
+        rows = content.readings.bounds if content.readings else np.arange(content.sentences[-1] + 1, dtype=np.int32)
+        forms = read_column("form").at(rows[:-1]).texts()
+        arcs = list(
+            load_tagger(tagger).parse([forms[start:end] for start, end in pairwise(content.sentences.tolist())])
+        )
+        values = {"head": [str(head) for head, _ in arcs], "deprel": [relation or EMPTY for _, relation in arcs]}
+        return {name: chunk.coded(name, Ranges.of_texts(values[name]).at(owners(rows))) for name in values if arcs}
+
+    return lambda name: parsed()[name] if name in SYNTAX_COLUMNS and name in parsed() else read_column(name)
 
 
 def _split_tags(joined: str) -> Analysis:

@@ -53,6 +53,10 @@ class Tagger:
         """Tag text that is tokenized already, and return its columns."""
         return _columns(list(self._tagged(sentences)) if sentences else [])
 
+    def parse(self, sentences: list[list[str]]) -> Iterator[tuple[int, str]]:
+        """Yield each word's head, counted from 1 in its sentence, and its relation. Without a parser, yield none."""
+        raise NotImplementedError
+
     def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[WrittenToken]]]:
         raise NotImplementedError
 
@@ -121,6 +125,15 @@ class _UDPipe(Tagger):
                 sentence.addWord(form)
             yield from self._words(sentence)
 
+    def parse(self, sentences: list[list[str]]) -> Iterator[tuple[int, str]]:
+        for forms in sentences:
+            sentence = self._udpipe.Sentence()
+            for form in forms:
+                sentence.addWord(form)
+            if not (self._model.tag(sentence, "") and self._model.parse(sentence, "")):
+                return
+            yield from [(word.head, word.deprel) for word in list(sentence.words)[1:]]
+
     def _words(self, sentence: Any) -> list[Word]:
         if not self._model.tag(sentence, ""):
             raise error("the model has no tagger", self._at)
@@ -151,6 +164,18 @@ class _Spacy(Tagger):
         for doc in self._nlp.pipe(Doc(self._nlp.vocab, [form or EMPTY for form in forms]) for forms in sentences):
             yield from map(spacy_word, doc)
 
+    def parse(self, sentences: list[list[str]]) -> Iterator[tuple[int, str]]:
+        from spacy.tokens import Doc
+
+        docs = (
+            Doc(self._nlp.vocab, [form or EMPTY for form in forms], sent_starts=[True, *[False] * (len(forms) - 1)])
+            for forms in sentences
+        )
+        for doc in self._nlp.pipe(docs):
+            if not doc.has_annotation("DEP"):
+                return
+            yield from ((0, "root") if word.head == word else (word.head.i + 1, word.dep_) for word in doc)
+
 
 def spacy_word(word: Any) -> Word:
     """Return the columns of a spaCy token."""
@@ -161,10 +186,10 @@ class _Stanza(Tagger):
     def __init__(self, language: str) -> None:
         self._stanza, self._language = require("stanza", "stanza"), language
 
-    def _pipeline(self, **options: bool) -> Any:
+    def _pipeline(self, processors: str = "tokenize,pos,lemma", **options: bool) -> Any:
         try:
             return self._stanza.Pipeline(
-                self._language, processors="tokenize,pos,lemma", download_method=None, verbose=False, **options
+                self._language, processors=processors, download_method=None, verbose=False, **options
             )
         except (OSError, ValueError) as failure:
             hint = f"python -c \"import stanza; stanza.download('{self._language}')\""
@@ -188,6 +213,16 @@ class _Stanza(Tagger):
     def _tagged(self, sentences: list[list[str]]) -> Iterator[Word]:
         for token in self._of_tokens(sentences).iter_tokens():
             yield _stanza_word(token.words[0])
+
+    @cached_property
+    def _parser(self) -> Any:
+        return self._pipeline("tokenize,pos,lemma,depparse", tokenize_pretokenized=True)
+
+    def parse(self, sentences: list[list[str]]) -> Iterator[tuple[int, str]]:
+        for sentence in self._parser(sentences).sentences:
+            # A multiword token counts as its first word, and a head within it as the token.
+            numbers = {word.id: number for number, token in enumerate(sentence.tokens, 1) for word in token.words}
+            yield from ((numbers.get(token.words[0].head, 0), token.words[0].deprel) for token in sentence.tokens)
 
 
 def _stanza_word(word: Any) -> Word:

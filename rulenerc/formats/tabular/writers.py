@@ -14,6 +14,7 @@ from rulenerc.formats import tags
 from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line, sparse, spelled, strings, translated
 from rulenerc.formats.options import CONLLU_FIELDS
 from rulenerc.formats.parsed import Parsed
+from rulenerc.formats.preprocess.steps import SYNTAX_COLUMNS
 from rulenerc.formats.reader import Text, Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.tabular import lines
@@ -115,6 +116,8 @@ def _cell(value: str) -> str:
 def _field(block: Parsed, name: str) -> Ranges | str:
     if block.source.is_raw_text and not block.content.is_tagged:  # it has only forms, and they have no spaces
         return block.content.field(name) or EMPTY
+    if name in SYNTAX_COLUMNS and block.content.field(name) is None and block.content.column(name) is None:
+        return EMPTY  # Reading the column would make a tagger parse the text.
     return spelled(translated(block.tokens.first_readings(name), block.chunk.vocabularies["cells"], "cell", _cell))
 
 
