@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.columns import EMPTY, Column, Tokens, owners
+from rulenerc.corpus.columns import EMPTY, NOTES, Column, Tokens, owners
 from rulenerc.corpus.documents import split_documents
 from rulenerc.corpus.multiwords import MULTIWORD, in_running_text, multiword_column
 from rulenerc.diagnostics import Location, RulenercError
@@ -25,7 +25,6 @@ from rulenerc.formats.tags import without_entities
 from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.interner import Ranges
 
-NOTES = "notes"  # the name of a column that every block has
 
 
 class FilePosition(NamedTuple):
@@ -168,6 +167,8 @@ def make_block(content: Content, chunk: Chunk, source: CorpusFile, whole_documen
         read_column = steps.with_tagset(read_column, content, chunk, source)
     if read_options.tags_words and not content.is_tagged:
         read_column = steps.with_tagger(read_column, content, chunk, str(read_options.tagger))
+    if read_options.tags_words:
+        read_column = steps.with_parser(read_column, content, chunk, str(read_options.tagger))
     # These functions must not refer to the tokens: without a cycle, a block is freed as soon as it is written.
     columns: dict[str, Column] = {}
 

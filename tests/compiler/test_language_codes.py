@@ -23,7 +23,7 @@ def grammar(tmp_path):
         ("en-GB", "did you mean 'en'?"),
         ("eus", "did you mean 'eu'?"),
         ("fin", "did you mean 'fi'?"),
-        ("es", "the known ones are az, en, eu, fi, hu, tr;"),
+        ("zu", "the known ones are az, cs, da, de, en, es, eu, fi, fr,"),
     ],
 )
 def test_the_warning_names_the_likely_code(code, advice, tmp_path):

@@ -1,8 +1,13 @@
 """`deprel`, `parent.X` and `misc.X`, from a file, from Python and from spaCy."""
 
+import io
+
 import pytest
 
 from rulenerc import Recognizer, RulenercError, RulenercWarning, Token
+from rulenerc.formats.options import ReadOptions
+from rulenerc.formats.preprocess import taggers
+from rulenerc.tagging import tag_files
 
 WORDS = [
     Token("Maria", "Maria", "PROPN", head=3, deprel="nsubj"),
@@ -88,3 +93,23 @@ def test_the_habits_of_other_tools_get_hints(rule, hint):
     with pytest.raises(RulenercError) as raised:
         Recognizer.from_text(f"phase p\n    rule r: {rule}")
     assert hint in raised.value.diagnostics[0].hint
+
+
+def test_a_tagger_parses_only_for_a_grammar_that_needs_it(tmp_path, monkeypatch):
+    class Parser(taggers.Tagger):
+        calls = 0
+
+        def _analysed(self, paragraphs):
+            yield [[(0, 5, [WORDS[0][:5]]), (6, 10, [WORDS[2][:5]])]]
+
+        def parse(self, sentences):
+            Parser.calls += 1
+            assert sentences == [["Maria", "said"]]
+            return iter([(2, "nsubj"), (0, "root")])
+
+    monkeypatch.setattr(taggers, "load_tagger", lambda name: Parser())
+    (tmp_path / "in.txt").write_text("Maria said", "utf-8")
+    for test, calls in (("upos = PROPN", 0), ("deprel = nsubj and parent.lemma = say", 1)):
+        recognizer, options = Recognizer.from_text(grammar(test)), ReadOptions(tagger="udpipe:any")
+        tag_files(recognizer, [tmp_path / "in.txt"], out := io.BytesIO(), options, to="conllu")
+        assert (out.getvalue().count(b"B-X"), Parser.calls) == (1, calls)
