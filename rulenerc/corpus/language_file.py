@@ -34,7 +34,7 @@ _KINDS: dict[str, type] = {
     "head": str,
     "surname": str,
 }
-_KIND_NAMES = {list: "a list", dict: "a mapping", str: "one word"}
+_KIND_NAMES: dict[type, str] = {list: "a list", dict: "a mapping", str: "one word"}
 _CHOICES = {"ordinals": ("digits", "roman"), "head": ("first", "last"), "surname": ("first", "last")}
 
 Lists = dict[str, list[str]]

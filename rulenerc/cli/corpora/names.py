@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -38,7 +39,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.names import list_names
     from rulenerc.workbench.names.output import as_csv, as_json, as_page, as_text
 
-    printers = {
+    printers: dict[str, Callable[..., Iterator[str]]] = {
         ".csv": as_csv, ".tsv": partial(as_csv, separator="\t"), ".html": as_page, ".htm": as_page, ".json": as_json,
         ".txt": as_text, "": as_text,
     }  # fmt: skip

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from rulenerc.formats.reports.table import _inert as inert_cell
+from rulenerc.formats.reports.table import inert_cell
 from rulenerc.workbench.names import Name
 
 TITLES = ("name", "type", "mentions", "documents", "variants")
