@@ -34,6 +34,7 @@ class Rules(NamedTuple):
     characters: characters.CharacterTable
     words: LiveTable
     flags: Ints
+    longest_word: int  # in bytes
     has_digit_ordinals: int
     has_roman_ordinals: int
 
@@ -45,14 +46,14 @@ def rules_of(language: Language) -> Rules:
         for word, flag in _flagged_words(language):
             for spelling in _spellings(word):
                 flags[spelling] |= flag
-        words.intern(Ranges.of_texts(list(flags)))
+        words.intern(listed := Ranges.of_texts(list(flags)))
         opening = language.listed("opening_quotes")
         kinds = dict.fromkeys(language.listed("closing_quotes"), characters.CLOSING_QUOTE)
         kinds |= dict.fromkeys(kinds.keys() & opening, characters.QUOTE)
         kinds |= dict.fromkeys(language.listed("sentence_stops"), characters.STOP)
         ordinals, values = language.listed("ordinals"), np.array(list(flags.values()), np.int32)
-        table = characters.CharacterTable(kinds)
-        _RULES[language.key] = Rules(table, words.table, values, "digits" in ordinals, "roman" in ordinals)
+        table, longest = characters.CharacterTable(kinds), int((listed.ends - listed.starts).max())
+        _RULES[language.key] = Rules(table, words.table, values, longest, "digits" in ordinals, "roman" in ordinals)
     return _RULES[language.key]
 
 

@@ -97,6 +97,8 @@ class Found(NamedTuple):
 @shared_subroutine
 def _flags(text: Text, start: int, end: int) -> int:
     """Return what the language's lists say about these bytes."""
+    if end - start > text.rules.longest_word:  # hashing each start of a very long word would take quadratic time
+        return 0
     code = find_code(text.rules.words, text.data, start, end)
     return i64(text.rules.flags[code]) if code >= 0 else 0
 
