@@ -158,13 +158,14 @@ class LexiconGroup:
         return spans.at(rows)
 
 
-_NO_MATCHES = EntryMatches(Matches(*np.empty((4, 0), np.int32), np.empty(0, np.int64)), np.empty(0, np.int32))
+_NONE = np.empty(0, np.int32)
+_NO_MATCHES = EntryMatches(Matches(_NONE, _NONE, _NONE, _NONE, np.empty(0, np.int64)), _NONE)
 
 
 def _distances(found: Matches, lexicon: Lexicon, entries: Ints) -> Ints:
     """Rank each match by how far its tokens are from its entry. Of entries that rank alike, the earliest wins."""
     roles = found.terms & ANY_ROLE
-    distances = (roles == NO_PERIOD).astype(np.int32)
+    distances: Ints = (roles == NO_PERIOD).astype(np.int32)
     if lexicon.by == "every word":
         distances += (found.changed != 0) * np.where(roles & (LEMMA | ANY_CASE_LEMMA), 2, 4)
     elif lexicon.by == "last part":

@@ -242,7 +242,7 @@ def _load(request: LexiconRequest) -> Lexicon:
 
 
 def _compile(entries: Iterable[Entry], by: str | None, folding: Folding) -> tuple[LexiconSummary, EntryWords, Ranges]:
-    texts, type_numbers, types = [], [], {UNTYPED: 0}
+    texts, type_numbers, types = list[str](), list[int](), {UNTYPED: 0}
     names: dict[str, None] = {}
     values: dict[int, str] = {}
     for words, fields in entries:
@@ -284,7 +284,7 @@ def _paths(texts: list[str], written: Words, by: str | None, folding: Folding) -
     language = folding.language
     if by == "form" or written.mapped(language.without_marks) is written:
         return written, np.arange(len(texts), dtype=np.int32)
-    paths, owners = [], []
+    paths, owners = list[str](), list[int]()
     for entry, text in enumerate(texts):
         has_mark = any(mark in text for mark in language.compound_marks)
         joined = " ".join(map(language.without_marks, text.split())) if has_mark else text

@@ -54,10 +54,10 @@ _LAST_WORD = Ranges.of_texts([LAST_WORD])
 class Variants(NamedTuple):
     """The words that each text of a table is a variant of. Text t has the rows from `offsets[t]` to `offsets[t + 1]`.
 
-    The arrays are empty if `count` is 0.
+    The arrays are empty if `size`, the number of rows, is 0.
     """
 
-    count: int
+    size: int
     offsets: Ints
     words: Ints
     roles: Ints
@@ -185,7 +185,7 @@ def _list_keys(
             if code < 0:
                 continue
             low = high = 0
-            if variants.count:
+            if variants.size:
                 low, high = i64(variants.offsets[code]), i64(variants.offsets[code + 1])
             for variant in range(low - 1, high):  # the first round is for the text itself
                 word, roles = code, spellings.roles[text] & ~_VARIANT_ROLES
