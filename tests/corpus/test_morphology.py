@@ -112,6 +112,7 @@ def test_a_bad_value_is_located(tmp_path, text, cause):
         ("eu", "Banku Zentralak/zentral/ADJ/Case=Erg|Number=Sing", "Banku Zentrala"),
         ("eu", "Banku Zentrala/zentral/ADJ/Case=Abs|Number=Sing", "Banku Zentrala"),
         ("eu", "Bizkaiko/Bizkaia/PROPN/Case=Loc", "Bizkaia"),
+        ("eu", "Etxeek/etxeek/NOUN/Case=Erg|Number=Plur", "Etxeek"),
         ("en", "Okonkwo/Okonkwill/PROPN/Number=Sing", "Okonkwo"),
         ("en", "United Nations/Nation/PROPN/Number=Plur", "United Nations"),
         ("en", "Reuters/Reuter", "Reuters"),

@@ -235,8 +235,9 @@ class _Restorer:
         if word.feature("Case") in self._dictionary_cases:
             return self._after_joiner(word.form)
         key, lemma = self._key(word.form), lemmas.get(word)
-        guess = self._guess(key, rules, self._is_oblique(word), word.form)
-        if lemma is None:
+        guess = self._guess(key, rules, self._is_oblique(word) and lemma != key, word.form)
+        # An oblique word that is its own lemma does not inflect, or else the tagger did not know it.
+        if lemma is None or (lemma == key and self._is_oblique(word)):
             return self._in_capitals_of(word.form, guess)
         if not self._is_oblique(word) and (word.feats != EMPTY or key.removeprefix(lemma) in self._dictionary_endings):
             return self._after_joiner(word.form) if lemma == key else self._in_capitals_of(word.form, guess)
