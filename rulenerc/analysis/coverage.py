@@ -24,6 +24,8 @@ _MAX_TAGS_SHOWN = 4
 _TAGS_SAMPLED = 200
 _MAX_FOREIGN_SHARE = 0.1
 _HINT = "tag its words with --tagger udpipe:FILE, or map its own tags with --tagset; in Python, give each Token one"
+_SYNTAX_HINT = "give it parsed text, or a --tagger whose model has a parser; in Python, give each Token one"
+_COLUMN_HINTS = {"head": _SYNTAX_HINT, "deprel": _SYNTAX_HINT, "misc": "CoNLL-U has it as its last column"}
 
 # What a Coverage has seen, in values that JSON can hold: its size, empty columns, absent features and UPOS counts.
 Findings = tuple[int, list[str], list[str], dict[str, int]]
@@ -107,7 +109,8 @@ class Coverage:
             Diagnostic(
                 f"the grammar tests the {column.upper()} column, which is empty throughout the input"
                 + ("; no rule can match without it" if is_fatal else ""),
-                at._replace(column=0), _HINT, severity="error" if is_fatal else "warning",
+                at._replace(column=0), _COLUMN_HINTS.get(column, _HINT),
+                severity="error" if is_fatal else "warning",
             )
             for column, at in program.tested_columns
             if column in empty

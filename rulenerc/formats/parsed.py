@@ -26,7 +26,6 @@ from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.interner import Ranges
 
 
-
 class FilePosition(NamedTuple):
     """How much of the file lies before a block. `documents` counts marks, and `document_id` names the last."""
 

@@ -26,7 +26,7 @@ def write(tmp_path):
 
 
 def as_conllu(marked):
-    columns, bounds, entities = parse_passage(marked)
+    columns, bounds, entities, *_ = parse_passage(marked)
     tags = {at: f"NER={'BI'[at > start]}-{label}" for start, end, label in entities for at in range(start, end)}
     lines = []
     for number, (start, end) in enumerate(zip(bounds, bounds[1:], strict=False), 1):  # noqa: RUF007
