@@ -95,7 +95,7 @@ restored_modifiers: {
 restored_stems: {
   se: nen, kse: s, ngi: nki, uome: uomi, ieme: iemi, ärve: ärvi, äe: äki, joe: joki, ahde: ahti, ehde: ehti, ude: usi,
   ee: e, uru: urku, nna: nta, ranna: ranta, anna: anna, panki: pankki, liito: liitto, anni: anti, roopa: rooppa,
-  meriko: merikko, merika: merikka, oske: oski, valla: valta, aare: aari,
+  meriko: merikko, merika: merikka, oske: oski, aare: aari,
 }
 from_lemma:
   Plur: {"": t, t: t, nen: set, nut: neet, nyt: neet, kkV: kVt, ppV: pVt, ttV: tVt, ntV: nnVt, ltV: llVt, s: kset, e: eet}
