@@ -192,3 +192,8 @@ def test_explain_shows_fields_and_each_call_of_a_macro(tmp_path, capsys):
     assert 'loud = "{w:upper}"  gives "SO"' in printed
     assert "length is 2" in printed
     assert "✓ capitalized" in printed
+
+
+def test_a_common_word_is_not_the_base_of_a_name(tmp_path):
+    grammar = 'lexicon waters = {"sea"} ignoring case\nphase p\n  rule r: w:waters -> LOC {kind = w.base}'
+    assert [(row["base"], row["kind"]) for row in table(tmp_path, grammar, "the Sea")] == [("Sea", "sea")]

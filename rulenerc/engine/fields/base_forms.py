@@ -56,7 +56,11 @@ def restored(context: BatchContext, spans: Spans, known: Texts, language: int) -
 
 
 def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> Texts:
-    """Return the entry that matched each of these spans of a source, as its lexicon writes it."""
+    """Return the entry that matched each of these spans of a source, as its lexicon writes it.
+
+    A common word is not the dictionary form of an entity that has a capital: Banks is no form of `bank`.
+    """
+    may_be_name = _is_capitalized(context, spans) & (source.kind is not SourceKind.LEXICON)
     entries, is_open = no_texts(spans.size), np.ones(spans.size, np.bool_)
     visited: dict[SpanSource, Mask] = {}
     # This is a search in depth. Each step has the context that its source was read in.
@@ -72,6 +76,8 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
         unvisited[rows] = False
         if source.kind is SourceKind.LEXICON:
             entries[rows] = _entry_texts(view, source, found)
+            doubtful = rows[may_be_name[rows]]
+            entries[doubtful] = ["" if text.islower() else text for text in entries[doubtful].tolist()]
             is_open[rows] = entries[rows] == ""
         elif source.kind is SourceKind.MEMORY and context.program.memories[source.number].part is MemoryPart.NAMES:
             if context.program.memories[source.number].by != "last part":
@@ -82,6 +88,11 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
             earlier = [*antecedents(view, phase, found, for_fields=False), *_tested_entries(view, phase, found)]
             steps += [(view, step._replace(rows=rows[step.rows])) for step in reversed(earlier)]
     return entries
+
+
+def _is_capitalized(context: BatchContext, spans: Spans) -> Mask:
+    forms = context.tokens.first_readings("form").at(spans.start)
+    return forms.judged_where_asked("starts with a capital", lambda words: [word[:1].isupper() for word in words]) != 0
 
 
 def _entry_texts(context: BatchContext, source: SpanSource, found: Spans) -> Texts:
@@ -115,17 +126,14 @@ def _typed_entries(context: BatchContext, spans: Spans) -> Iterator[Link]:
 
 
 def _tested_entries(context: BatchContext, phase: Phase, spans: Spans) -> Iterator[Link]:
-    """Yield the entries without a type that `span in` finds, except common words: Banks is no form of `bank`."""
+    """Yield the entries without a type that `span in` finds."""
     probes = phase.span_probes if isinstance(phase, DecisionPhase) else ()
     tested = [probe.source for probe in probes if isinstance(probe, SpanInProbe)]
     if lexicons := [source for source in tested if source.kind is SourceKind.LEXICON and source.label is None]:
         context, spans = _isolated(context, spans)
     for source in lexicons:
         pool = context.spans(source).labelled(UNTYPED)
-        rows, _, found = link(source, pool, pool.find(spans.start, spans.end))
-        if len(rows):
-            is_name = np.array([not text.islower() for text in _entry_texts(context, source, found)], np.bool_)
-            yield Link(rows[is_name], source, found.at(is_name))
+        yield link(source, pool, pool.find(spans.start, spans.end))
 
 
 def referents(context: BatchContext, spans: Spans) -> Texts:
