@@ -6,7 +6,8 @@ from reference.policies import greedily, overlap
 def combined_spans(scope, lines):
     boundaries = next(line for line in lines if line.aspect != "types")
     spans = (_voted if boundaries.method == "vote" else _by_precedence)(scope, boundaries.voters)
-    for types in (line for line in lines if line.aspect == "types"):
+    # Two lines that say the same are like one line that settles both.
+    for types in (line for line in lines if (line.method, line.voters) != (boundaries.method, boundaries.voters)):
         spans = [
             (start, end, _label(scope, types.voters, (start, end), types.method) or old) for start, end, old in spans
         ]

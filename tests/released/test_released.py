@@ -47,7 +47,7 @@ def assert_same_entities(case, capsys, ignored=()):
     assert run(["apply", *CASES[case].split(), "-o", "found.tsv"]) == 0
     assert "warning" not in capsys.readouterr().err
     expected = rows(f"entities/{case}.tsv")
-    if case == "learn":  # The release gave a tagger's bare lemma as the dictionary form of Basque names.
+    if case in ("learn", "method"):  # As `base` the release gave a tagger's bare lemma, as in "Daily Chronicle have".
         ignored = (*ignored, "base")
     columns = [column for column in expected[0] if column not in ignored]
     found = [[row[column] for column in columns] for row in rows("found.tsv")]
