@@ -2,7 +2,7 @@
 
 A candidate is a run of name words, which linking words may join, with at most one opening word before it and one
 closing word after it. In "the Bank of England", `Bank` and `England` are name words and `of` is a link. Each of those
-four classes is grown greedily from simple tests, so a script without capitals needs nothing special.
+four classes is made of simple tests, which are chosen greedily, and of a list of words.
 """
 
 from __future__ import annotations
@@ -58,8 +58,7 @@ def declare_candidates(
         tests, words = [tree.Covered("in", layer)], builder.spans(layer).cover(tokens.size)
     classes = {"name_word": tests}
     for name, (where, wanted) in _class_positions(entities, words, inside).items():
-        tests, passing = _grow_class(cells, where, wanted, _MIN_OTHER_PRECISION)
-        classes[name] = [*tests, *_listed(builder, _LISTS[name], where & ~passing, wanted)]
+        classes[name] = _edge_class(builder, cells, _LISTS[name], where, wanted)
     builder.declarations += [tree.Comment(), tree.Comment("Every span that may be a name.")]
     lets = {name: _let(builder, name, tests) for name, tests in classes.items() if tests or name == "name_word"}
     word = lets["name_word"]
@@ -89,7 +88,7 @@ def _name_words(builder: GrammarBuilder, cells: dict[str, CodedValues], inside: 
         if entities.clear_of(words).size > _MAX_MISSED * entities.size:
             tests, words = _grow_class(cells, anywhere, inside, 0.0, _MAX_MISSED / 3)
         return tests, words if tests else anywhere
-    tests, more = _grow_class(cells, ~words, inside, _MIN_NAME_WORD_PRECISION)
+    tests, more = _grow_class(cells, ~words & _has_letter(cells["shape"]), inside, _MIN_NAME_WORD_PRECISION)
     words |= more
     # Where many names have no capital, their words are listed.
     if entities.clear_of(words).size > _MAX_MISSED * entities.size:
@@ -97,6 +96,24 @@ def _name_words(builder: GrammarBuilder, cells: dict[str, CodedValues], inside: 
             tests.append(listed)
             words |= builder.overrides[listed.source.name].cover(len(words))
     return [tree.Name("capitalized"), *tests], words
+
+
+def _edge_class(
+    builder: GrammarBuilder, cells: dict[str, CodedValues], band: PrecisionBand, where: Mask, wanted: Mask
+) -> list[tree.Test]:
+    """Return the tests for openers, links or closers: a list of words, and whatever else the unlisted words need.
+
+    The list comes first, because a test such as `not capitalized` multiplies the candidates.
+    """
+    listed = _listed(builder, band, where & _has_letter(cells["shape"]), wanted)
+    for test in listed:
+        where = where & ~builder.overrides[test.source.name].cover(len(where))
+    return [*listed, *_grow_class(cells, where, wanted, _MIN_OTHER_PRECISION)[0]]
+
+
+def _has_letter(shapes: CodedValues) -> Mask:
+    has_letter: Mask = np.array(["x" in shape.lower() for shape in shapes.values])[shapes.codes]
+    return has_letter
 
 
 def _listed(builder: GrammarBuilder, band: PrecisionBand, where: Mask, wanted: Mask) -> list[tree.Covered]:
@@ -158,6 +175,6 @@ def _grow_class(
 
 
 def _test(attribute: str, values: list[str]) -> tree.Test:
-    if attribute == "capitalized" and values == [YES]:
-        return tree.Name(attribute)
+    if attribute == "capitalized" and len(values) == 1:
+        return tree.Name(attribute) if values == [YES] else tree.Not(tree.Name(attribute))
     return tree.Compare(attribute, "in", tree.ValueSet(tuple(map(row_key, sorted(values)))))

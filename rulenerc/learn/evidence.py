@@ -27,6 +27,7 @@ class Evidence:
 
     def __init__(self, builder: GrammarBuilder, spans: Spans, entities: Spans | None = None) -> None:
         self._tokens, self._spans, self._is_gold = builder.tokens, spans, builder.gold[spans.start]
+        self._quotes = builder.quotes
         self._labels = span_labels(spans, builder.tokens.entities() if entities is None else entities)
 
     def describe(
@@ -49,7 +50,8 @@ class Evidence:
         if support is not None and support[good].any():
             good = good[support[good]]
         times = "once" if len(is_right) == 1 else f"{len(is_right):,} times"
-        return f"{times}, {is_right.mean():.0%} right: {self._example(good if len(good) else rows)}"
+        counts = f"{times}, {is_right.mean():.0%} right"
+        return f"{counts}: {self._example(good if len(good) else rows)}" if self._quotes else counts
 
     def _example(self, rows: Longs) -> str:
         """Show one of the shorter spans with the words around it, and with its label if it is an entity."""

@@ -23,6 +23,8 @@ _SEPARATOR = "\0"  # stands for the slash before a tag until the words are escap
 
 def passing_examples(builder: GrammarBuilder, phase: str) -> list[tree.Example]:
     """Return a few sentences for each label in which the named phase finds exactly the corpus's entities."""
+    if not builder.quotes:
+        return []
     recognizer = recognizer_of(builder.finished())
     tested = {column for column, _ in recognizer.program.tested_columns}
     examples: dict[str, tree.Example] = {}

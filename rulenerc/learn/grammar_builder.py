@@ -10,12 +10,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
+from pathlib import Path
 
 import numpy as np
 
 from rulenerc.arrays import Ints, Mask
 from rulenerc.compiler.decisions.phase import compile_conditions
 from rulenerc.compiler.program import Program
+from rulenerc.compiler.sources import Sources
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import Spans
@@ -47,8 +49,11 @@ class GrammarBuilder:
     declarations: list[tree.Declaration] = field(default_factory=lambda: [tree.FirstReadings()])
     files: dict[str, str] = field(default_factory=dict)
     overrides: dict[str, Spans] = field(default_factory=dict)
+    quotes: bool = True  # whether comments and examples may quote the corpus
+    stand_ins: dict[str, str] = field(default_factory=dict)  # a harvested lexicon's longest entry of each type
     names: set[str] = field(default_factory=lambda: {"input", "tokens"})
     language: Language = field(default_factory=Language)
+    dictionary: frozenset[str] = frozenset()  # words of names that are known to be dictionary forms
 
     @staticmethod
     def of(tokens: Tokens, *teacher_labelled: Tokens) -> GrammarBuilder:
@@ -80,8 +85,16 @@ class GrammarBuilder:
         self.declarations.insert(at, lexicon)
 
     def program(self, *more: tree.Declaration) -> Program:
-        """Compile the grammar so far, followed by `more`."""
-        return compiled(Learned((*self.declarations, *more), self.files)).program
+        """Compile the grammar so far, followed by `more`, to be run with the overrides."""
+        return self._compiled(*more).program
+
+    def _compiled(self, *more: tree.Declaration) -> Sources:
+        # A list that is overridden is never matched, so a few entries can stand in for it, which compiles faster.
+        files = dict(self.files)
+        for item in self.declarations:
+            if isinstance(item, tree.Lexicon) and item.name in self.overrides and item.name in self.stand_ins:
+                files[Path(item.paths[0]).name] = self.stand_ins[item.name]
+        return compiled(Learned((*self.declarations, *more), files))
 
     def run(self, *more: tree.Declaration) -> Run:
         """Run the grammar over the corpus, with the overrides. `more` is declared for this run alone."""
@@ -100,7 +113,7 @@ class GrammarBuilder:
 
     def evaluate_conditions(self, conditions: Sequence[tree.Test], spans: Spans) -> Iterator[Mask]:
         """Return, for each condition in turn, the mask of the spans that satisfy it, as the matcher judges."""
-        sources = compiled(Learned(tuple(self.declarations), self.files))
+        sources = self._compiled()
         run = Recognizer(sources.program).run_unchecked(self.tokens).with_overrides(self.overrides)
         return run.holds(compile_conditions(conditions, sources.scope), spans)
 

@@ -29,8 +29,8 @@ LANGUAGE_FILE = "language.yaml"
 _COMMAND = "learn"
 # Every name that a learner may give a file, so that the folder can be checked before the learning starts.
 _OWN_FILE = re.compile(
-    r"((known|doubtful|grown|taught|not)-names|(triggers|usually|often|once|two)-(before|after)|(name|word)-endings"
-    r"|(first|last|name|head|common|more-common|lower-case-name|opening|linking|closing)-words)(-\d+)?\.txt"
+    r"((known|doubtful|grown|taught|not)-names|(triggers|usually|often|once|two)-(before|after)|name-endings"
+    r"|(first|last|name|common|more-common|lower-case-name|opening|linking|closing)-words)(-\d+)?\.txt"
     r"|language\.yaml"
 )
 

@@ -21,11 +21,12 @@ class Settings:
     """The options of `rulenerc learn`, apart from those that describe a `--method`."""
 
     seed: int = 0
-    max_rules: int | None = None  # table rows and conditions, summed over all phases
+    max_rules: int | None = None  # lines with weights, summed over all phases
     language: str | None = None
     lexicons: Sequence[str | Path] = ()
     world_lists: bool = True
     on_top_of: str | Path | None = None
     two_passes: bool = True
+    quotes: bool = True  # whether the grammar's comments and examples quote the corpus
     unlabelled: Tokens | None = None
     teacher_labelled: Tokens | None = None  # text with the entities that a teacher found in it

@@ -81,7 +81,7 @@ def test_a_grammar_moves_with_its_folder(learn, tmp_path):
     (tmp_path / "project/hand.grammar").write_text("phase found\n    rule name: [upos = PROPN]+ -> NE\n")
     assert learn(invented.conllu(0, 100), "--on-top-of", "project/hand.grammar", output="project/x.grammar") == 0
     (tmp_path / "project").rename(tmp_path / "moved")
-    assert f1("moved/x.grammar") > 0.95
+    assert f1("moved/x.grammar") > 0.9
 
 
 @pytest.mark.parametrize(

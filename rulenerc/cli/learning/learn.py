@@ -47,11 +47,13 @@ def add_learner_options(parser: ArgumentParser) -> None:
     add("--max-rules", type=_positive, metavar="N",
         help="the most lines with weights (default: what fits in a grammar of 300 lines)")  # fmt: skip
     add("--seed", type=_natural, default=0, metavar="N", help="the same seed gives the same files (default: 0)")
-    add("--language", metavar="CODE", help="whose endings to use, such as eu (default: found in the corpus)")
+    add("--language", metavar="CODE",
+        help="such as eu, or none to find endings in the corpus (default: recognized by its words)")  # fmt: skip
     add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
-    add("--no-world-lists", dest="world_lists", action="store_false", help="leave out the shipped lists of names")
+    add("--no-world-lists", dest="world_lists", action="store_false", help="leave out all shipped word lists")
     add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
     add("--one-pass", dest="two_passes", action="store_false", help="leave out document memory, to tag faster")
+    add("--no-quotes", dest="quotes", action="store_false", help="quote no text of the corpus in the grammar")
     add("--unlabelled", action="append", default=[], metavar="CORPUS",
         help="text to grow lexicons from, or for the teacher to label; repeatable")  # fmt: skip
     add("--teacher", metavar="MODEL", help="a Hugging Face encoder to fine-tune, such as FacebookAI/xlm-roberta-base")
@@ -65,7 +67,7 @@ def settings_from(arguments: Namespace) -> Settings:
     """Return the settings that the options give."""
     return Settings(
         arguments.seed, arguments.max_rules, arguments.language, arguments.lexicons, arguments.world_lists,
-        arguments.on_top_of, arguments.two_passes,
+        arguments.on_top_of, arguments.two_passes, arguments.quotes,
     )  # fmt: skip
 
 

@@ -11,7 +11,7 @@ from rulenerc.compiler.program import SourceKind
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.learn.classic.recipe import LISTS, Recipe
 from rulenerc.learn.grammar_builder import GrammarBuilder
-from rulenerc.learn.lexicons.endings import declare_language
+from rulenerc.learn.lexicons.endings import choose_language
 from rulenerc.learn.lexicons.given import (
     build_on,
     declare_lists,
@@ -54,7 +54,7 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
     reads_lists &= LISTS in attributes or GAZ in attributes
     harvests = reads_lists and not recipe.table.lexicons and GAZETTEERS not in without
     if settings.language or (harvests and not builder.language.endings):
-        declare_language(builder, settings.language)
+        choose_language(builder, settings.language)
     if harvests:
         harvest_names(builder)
         harvest_name_words(builder)

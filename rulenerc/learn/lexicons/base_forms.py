@@ -1,90 +1,72 @@
-"""Finds the base forms of the words that end names.
+"""Puts the names of a corpus in their dictionary forms, as the entries of lists.
 
-A tagger's lemmas are at their worst on names, so the forms themselves decide: the base is the stem that accounts for
-most of them (Bilbo, for Bilbon and Bilboko). Words seen in several forms then show which final letters tend to be an
-ending (-ko) and which do not (-ra). That decides for the words seen in only one form.
+The language's file restores what it safely can from a name alone, and the language's lists of names may know the
+rest. The corpus then adds its own evidence: of the words that a form may be an inflection of, and that occur
+themselves, the base is the one that accounts for most mentions (Bilbo, for Bilbon and Bilboko).
+No bare stem is made up.
 """
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
 
-from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, SHORTEST_STEM, Language
+from rulenerc.corpus.columns import EMPTY, Tokens
+from rulenerc.corpus.language import Language
+from rulenerc.corpus.morphology.dictionary_forms import restored_names, words_of_spans
+from rulenerc.corpus.morphology.stems import stems_of
+from rulenerc.corpus.spans import Spans
 
-Stems = Callable[[str], Iterable[str]]
-"""A function that returns every stem that a word might be an inflection of."""
+TypedEntry = tuple[tuple[str, ...], str]  # an entry's words and type
 
-_Change = tuple[str, str]  # the letters removed from a word's end, and those added
-
-_MIN_UNSEEN_STEM_LENGTH = 4
-_MAX_SUFFIX_LENGTH = 5
-_MIN_EXAMPLES = 5
-_MIN_ANALOGY_SHARE = 0.7
 _MIN_USE_SHARE = 0.9
 _NOISE_SHARE = 0.05
+_FREQUENT = 5  # beside a word with this many mentions, a single one is a slip
 
 
-def base_forms(words: Counter[str], stems: Stems) -> dict[str, str]:
-    """Map each of the counted words to its base."""
+def dictionary_entries(
+    tokens: Tokens, spans: Spans, language: Language, dictionary: Container[str] = ()
+) -> set[TypedEntry]:
+    """Return an entry that matches each span `by every word`. `dictionary` has words known to be dictionary forms."""
+    names = Counter(zip(words_of_spans(tokens, spans.start, spans.end), spans.label.tolist(), strict=True))
+    restored = restored_names((name for name, _ in names), language)
+    stems = stems_of((word.form for name, _ in names for word in name), language)
+    counted: Counter[TypedEntry] = Counter()
+    entries = set()
+    for (name, label), count in names.items():
+        words = [word.form for word in name]
+        for at, word in enumerate(restored[name]):
+            words[at] = word if word in stems[words[at]] else words[at]
+        if words[-1] not in dictionary:
+            words[-1] = max((stem for stem in stems[name[-1].form] if stem in dictionary), key=len, default=words[-1])
+        last = name[-1]
+        # A tagger's lemmas are good for common words, and all there is for a language without endings.
+        has_lemma = last.lemma not in (EMPTY, last.form) and last.lemma[:1] == last.form[:1]
+        if has_lemma and (last.form.islower() or not language.endings):
+            entries.add(((*words[:-1], last.lemma), spans.labels[label]))
+        counted[tuple(words), spans.labels[label]] += count
+    last_words: dict[str, Counter[str]] = {type_: Counter() for type_ in spans.labels}
+    for (entry, type_), count in counted.items():
+        last_words[type_][entry[-1]] += count
+    bases = {type_: base_forms(counts, stems_of(counts, language)) for type_, counts in last_words.items()}
+    return entries | {((*entry[:-1], bases[type_][entry[-1]]), type_) for entry, type_ in counted}
 
-    def is_plausible(stem: str, word: str) -> bool:
-        return stem in words or (word.startswith(stem) and len(stem) >= _MIN_UNSEEN_STEM_LENGTH)
 
-    candidates = {word: {word, *(stem for stem in stems(word) if is_plausible(stem, word))} for word in words}
-    forms = Counter(stem for found in candidates.values() for stem in found)
-    uses = Counter(stem for word in words.elements() for stem in candidates[word])
+def base_forms(words: Counter[str], stems: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Map each of the counted words to its base, which is one of them. `stems` has what each may be a form of."""
+    candidates = {word: {word, *(stem for stem in stems[word] if stem in words)} for word in words}
+    uses: Counter[str] = Counter()
+    for word, count in words.items():
+        uses.update(dict.fromkeys(candidates[word], count))
 
-    def by_use(shared: list[str]) -> str:
-        shared = [stem for stem in shared if stem in words] or shared
-        enough = _MIN_USE_SHARE * max(uses[stem] for stem in shared)
-        shared = sorted((stem for stem in shared if uses[stem] >= enough), key=lambda stem: (len(stem), stem))
-        # The shortest that is a word in its own right: Bizkaia, not Bizkaiak nor one stray Bizkai.
-        max_count = max(words[stem] for stem in shared)
-        noise = max(_NOISE_SHARE * max_count, 1 if max_count >= _MIN_EXAMPLES else 0)
-        return next((stem for stem in shared if words[stem] > noise), shared[-1])
-
-    bases = {
-        word: by_use(shared)
-        for word, found in candidates.items()
-        if (shared := [stem for stem in found if forms[stem] > 1])
-    }
-    changes: defaultdict[str, Counter[_Change]] = defaultdict(Counter)
-    for word, base in bases.items():
-        for suffix in _suffixes(word):
-            changes[suffix][_change(word, base)] += 1
-
-    def by_analogy(word: str) -> str:
-        seen = next(
-            (changes[suffix] for suffix in _suffixes(word) if changes[suffix].total() >= _MIN_EXAMPLES), Counter()
+    def base(options: set[str]) -> str:
+        enough = _MIN_USE_SHARE * max(uses[stem] for stem in options)
+        best = sorted(
+            (stem for stem in options if uses[stem] >= enough), key=lambda stem: (len(stem), -words[stem], stem)
         )
-        count, _, base = max((seen[_change(word, stem)], len(stem), stem) for stem in candidates[word])
-        return base if count >= _MIN_ANALOGY_SHARE * seen.total() else word
+        # The shortest that is a word in its own right: Bizkaia, not Bizkaiak nor one stray Bizkai.
+        max_count = max(words[stem] for stem in best)
+        noise = max(_NOISE_SHARE * max_count, 1 if max_count >= _FREQUENT else 0)
+        return next(stem for stem in best if words[stem] > noise)
 
-    return {word: bases.get(word) or by_analogy(word) for word in words}
-
-
-def stems_in(language: Language) -> Stems:
-    """Return the function that gives the entries which `by stem` would match a word with."""
-
-    def stems(word: str) -> list[str]:
-        bare = [word[:cut] for cut in range(SHORTEST_STEM, len(word)) if word[cut:] in endings]
-        return bare + [
-            stem.removesuffix(changed) + original
-            for stem in bare
-            for original, changed in language.stem_changes
-            if stem.endswith(changed) and len(stem) >= SHORTEST_CHANGED_STEM
-        ]
-
-    endings = set(language.endings)
-    return stems
-
-
-def _change(word: str, base: str) -> _Change:
-    shared = next(length for length in range(len(base), -1, -1) if word.startswith(base[:length]))
-    return word[shared:], base[shared:]
-
-
-def _suffixes(word: str) -> list[str]:
-    """Return the word's suffixes, the longest first."""
-    return [word[-length:] for length in range(min(len(word), _MAX_SUFFIX_LENGTH), 0, -1)]
+    return {word: base(options) if len(options) > 1 else word for word, options in candidates.items()}

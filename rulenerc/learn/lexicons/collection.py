@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.corpus.spans import Spans
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.contexts import harvest_contexts
-from rulenerc.learn.lexicons.endings import declare_language
+from rulenerc.learn.lexicons.endings import choose_language
 from rulenerc.learn.lexicons.given import build_on, declare_lists, world_lists
 from rulenerc.learn.lexicons.harvest import (
     PrecisionBand,
@@ -16,7 +17,10 @@ from rulenerc.learn.lexicons.harvest import (
     harvest_name_words,
     harvest_names,
     harvest_not_names,
+    match_mode,
 )
+from rulenerc.learn.lexicons.last_parts import harvest_last_parts
+from rulenerc.learn.lexicons.shipped import dictionary_words, further_lists
 from rulenerc.learn.lexicons.sources import FeatureSources, by_label
 from rulenerc.learn.settings import Settings
 from rulenerc.syntax import tree
@@ -43,23 +47,41 @@ class Collection(NamedTuple):
 def declare_sources(builder: GrammarBuilder, settings: Settings) -> Collection:
     """Declare the language, the grammar to build on, and the lists of names and of their words."""
     given, sources = build_on(builder, settings.on_top_of) if settings.on_top_of else (None, FeatureSources())
-    if settings.language or not builder.language.endings:
-        declare_language(builder, settings.language)
+    builder.quotes = settings.quotes
+    code = choose_language(builder, settings.language)
+    builder.dictionary = dictionary_words(code) if settings.world_lists else frozenset()
     world = world_lists() if settings.world_lists else []
     listed = FeatureSources(by_label(builder, declare_lists(builder, [*settings.lexicons, *world])))
+    if settings.world_lists:
+        listed = listed.plus(_declare_further_lists(builder, code))
     names = harvest_names(builder, within=builder.gold)
     known = [tree.Name(lexicon.name) for lexicon in names[:1]]
     if settings.teacher_labelled:
         names += harvest_names(builder, [_TAUGHT_NAMES], ~builder.gold)
-    words = [*harvest_name_words(builder), *harvest_common_words(builder), *harvest_not_names(builder)]
-    harvested = FeatureSources(labelled(builder, names), words=labelled(builder, words))
+    first, last, inner = (labelled(builder, lexicons) for lexicons in harvest_name_words(builder))
+    words = [*inner, *labelled(builder, [*harvest_common_words(builder), *harvest_not_names(builder)])]
+    harvested = FeatureSources(labelled(builder, names), words=words, first_words=first, last_words=last)
     return Collection(given, known, listed, sources.plus(listed).plus(harvested))
 
 
+def _declare_further_lists(builder: GrammarBuilder, code: str | None) -> FeatureSources:
+    """Declare the shipped lists that suit the corpus, except those that the grammar has already."""
+    declared = {Path(path) for use in builder.program().lexicons for path in use.declared.paths}
+    names: dict[bool, list[str]] = {False: [], True: []}
+    for name, paths, of_words, ignore_case in further_lists(builder.tokens, code):
+        if not declared.issuperset(paths):
+            names[of_words].append(name := builder.unique_name(name))
+            builder.add_lexicon(tree.Lexicon(name, tuple(map(str, paths)), (), match_mode(builder), ignore_case))
+    return FeatureSources(by_label(builder, names[False]), words=by_label(builder, names[True]))
+
+
 def declare_contexts(builder: GrammarBuilder, candidates: Spans) -> FeatureSources:
-    """Declare the lists of the words that stand beside names, counted where they stand beside these candidates."""
+    """Declare the lists of the words beside names and of the ends of names, as they bear on these candidates."""
     contexts = harvest_contexts(builder, candidates)
-    return FeatureSources(contexts=[(at, name) for at in contexts for name in labelled(builder, contexts[at])])
+    return FeatureSources(
+        endings=labelled(builder, harvest_last_parts(builder, candidates)),
+        contexts=[(at, name) for at in contexts for name in labelled(builder, contexts[at])],
+    )
 
 
 def labelled(builder: GrammarBuilder, lexicons: Sequence[tree.Lexicon]) -> list[tree.Name]:

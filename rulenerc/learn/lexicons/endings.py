@@ -1,4 +1,4 @@
-"""Finds the endings that a language puts on names, so that lexicons can match by stem."""
+"""Chooses a grammar's language, or finds the endings that the corpus puts on names, for lexicons to match by."""
 
 from __future__ import annotations
 
@@ -6,17 +6,35 @@ import json
 from collections import Counter
 
 from rulenerc.corpus.columns import Tokens
-from rulenerc.corpus.language import Language
+from rulenerc.corpus.language import Language, read_language
 from rulenerc.diagnostics import error
+from rulenerc.files import SHIPPED
 from rulenerc.learn.grammar_builder import GrammarBuilder
+from rulenerc.learn.lexicons.shipped import recognized_language
 from rulenerc.learn.output import LANGUAGE_FILE, LISTS
 from rulenerc.syntax import tree
 
+NO_LANGUAGE = "none"
 _MIN_STEM_LENGTH = 3
 _MAX_ENDING_LENGTH = 7  # letters; even at four bytes each, a language file allows that many
 _MIN_STEMS = 3
 _MAX_ENDINGS = 120
 _MIN_SHARE = 0.02  # of the stems that the commonest ending has
+
+
+def choose_language(builder: GrammarBuilder, code: str | None) -> str | None:
+    """Declare the language `code`, or else one that suits the corpus, unless the grammar has one. Return its code.
+
+    A language that is recognized but not shipped gets the endings that the corpus shows, as does NO_LANGUAGE.
+    """
+    if code is None:
+        code = recognized_language(builder.tokens)
+        if not builder.language.endings:
+            declare_language(builder, code if _has_endings(code) else None)
+        return code
+    code = None if code == NO_LANGUAGE else code
+    declare_language(builder, code)
+    return code
 
 
 def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
@@ -32,6 +50,12 @@ def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
         if builder.language == Language():
             hint = "leave out --language, and they are found in the corpus"
             raise error(f"no endings are known for the language '{code}'", hint=hint)
+
+
+def _has_endings(code: str | None) -> bool:
+    """Return whether a shipped language has this code, and lists endings."""
+    path = SHIPPED / "grammars" / str(code) / LANGUAGE_FILE
+    return path.is_file() and bool(read_language(path).endings)
 
 
 def name_endings(tokens: Tokens) -> list[str]:

@@ -7,25 +7,22 @@ learner sees that match. A name that occurs in one fold only thus looks as new a
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Longs, Mask
+from rulenerc.arrays import Floats, Ints, Longs, Mask
 from rulenerc.corpus.attributes import attribute
-from rulenerc.corpus.columns import EMPTY
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import comparable, equal_in
 from rulenerc.features.feature import NO
 from rulenerc.learn.corpus import has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
-from rulenerc.learn.lexicons.base_forms import base_forms, stems_in
+from rulenerc.learn.lexicons.base_forms import TypedEntry, dictionary_entries
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
 from rulenerc.syntax import tree
 
-TypedEntry = tuple[tuple[str, ...], str]  # an entry's words and type
 MatchMode = Literal["form", "lemma", "stem", "every word", "last part"]
 MatchChecker = Callable[[Spans], Mask]  # says which of a lexicon's matches are correct
 
@@ -37,10 +34,10 @@ class PrecisionBand(NamedTuple):
     description: str
     above: float = 0.0
     up_to: float = 1.0
-    min_hits: int = 1
+    min_hits: float = 1
     max_hits: float = np.inf
 
-    def holds(self, hits: Longs, matches: Longs) -> Mask:
+    def holds(self, hits: Floats, matches: Floats) -> Mask:
         """Return whether each entry, given its correct matches and all its matches, belongs to the band."""
         return (
             (hits >= self.min_hits)
@@ -70,20 +67,19 @@ def harvest_names(
     return harvest(builder, base_entries(builder, entities), bands, equal_to(entities), within=within)
 
 
-def harvest_name_words(builder: GrammarBuilder) -> list[tree.Lexicon]:
-    """Declare lexicons of the words of the corpus's names: any word, and the first and last words of longer ones."""
+def harvest_name_words(builder: GrammarBuilder) -> list[list[tree.Lexicon]]:
+    """Declare and return lexicons of the first words of longer names, of their last words, and of any name's words."""
     names = builder.tokens.entities()
     inside = names.token_numbers().astype(np.int32)
     every_word = Spans.plain(inside, inside + 1, names.label.repeat(names.end - names.start), names.labels)
     names = names.at(names.end - names.start > 1)
     return [
-        lexicon
+        harvest(builder, base_entries(builder, words), [band], equal_to(words), ignore_case=True)
         for band, words in (
             (_FIRST_WORDS, names._replace(end=names.start + 1)),
             (_LAST_WORDS, names._replace(start=names.end - 1)),
             (_NAME_WORDS, every_word),
         )
-        for lexicon in harvest(builder, base_entries(builder, words), [band], equal_to(words), ignore_case=True)
     ]
 
 
@@ -130,19 +126,8 @@ def equal_to(correct: Spans) -> MatchChecker:
 
 
 def base_entries(builder: GrammarBuilder, spans: Spans) -> set[TypedEntry]:
-    """Return an entry for each span, with its last word in the base form, and another with that word's lemma."""
-    forms = builder.tokens.first_readings("form")
-    words, ends = forms.at(spans.token_numbers()).texts(), (spans.end - spans.start).cumsum().tolist()
-    last_words = [words[end - 1] for end in ends]
-    lemmas = builder.tokens.first_readings("lemma").at(spans.end - 1).texts()
-    bases = base_forms(Counter(last_words), stems_in(builder.language))
-    return {
-        ((*words[start : end - 1], base), spans.labels[label])
-        for start, end, word, lemma, label in zip(
-            [0, *ends][:-1], ends, last_words, lemmas, spans.label.tolist(), strict=True
-        )
-        for base in {bases[word], lemma if lemma != EMPTY and lemma[:1] == word[:1] else bases[word]}
-    }
+    """Return an entry for each span, in its dictionary form."""
+    return dictionary_entries(builder.tokens, spans, builder.language, builder.dictionary)
 
 
 def harvest(
@@ -153,32 +138,58 @@ def harvest(
     ignore_case: bool = False,
     within: Mask | None = None,
     by: MatchMode | None = None,
+    once_per: Ints | None = None,
 ) -> list[tree.Lexicon]:
     """Declare a lexicon for each band that has entries, and override it with its out-of-fold matches.
 
-    Only matches that start `within` the mask count toward an entry's precision. `by` replaces the usual `match_mode`.
+    Only matches that start `within` the mask count toward an entry's precision, and those that start at tokens with the
+    same code in `once_per` count once together. `by` replaces the usual way of matching.
     """
     if ignore_case:
         entries = {(tuple(map(builder.language.lowered, words)), type_) for words, type_ in entries}
     listed = sorted(entry for entry in entries if is_printable(entry))
     if not listed:
         return []
-    all_entries = tree.Lexicon(
-        builder.unique_name("trial"), (), tuple(map(_line, listed)), by or match_mode(builder), ignore_case
-    )
-    found = builder.matches(all_entries)
-    counted = np.ones(found.size, np.bool_) if within is None else within[found.start]
-    correct = is_correct(found) & counted
-    hits, matches = (np.bincount(found.origin[rows], minlength=len(listed)) for rows in (correct, counted))
+    found = _matches(builder, listed, by or _harvest_mode(builder), ignore_case)
+    counted = np.ones(found.size) if within is None else within[found.start].astype(np.float64)
+    if once_per is not None:
+        groups = _pairs(found.origin, once_per[found.start])
+        counted /= np.maximum(np.bincount(groups, counted), 1)[groups]
+    correct = counted * is_correct(found)
+    hits, matches = (np.bincount(found.origin, weights, len(listed)) for weights in (correct, counted))
     out_of_fold = _out_of_fold_counts(found, correct, builder.folds), _out_of_fold_counts(found, counted, builder.folds)
     lexicons = []
     for band in bands:
         if kept := [listed[number] for number in np.flatnonzero(band.holds(hits, matches)).tolist()]:
+            kept = _shortest_parts(kept) if by == "last part" else kept
             lexicons.append(declare(builder, band.name, band.description, kept, ignore_case, by))
             # A grammar cannot ask for a type that its lexicon lacks, though some fold's lexicon might have had it.
-            has_type = np.isin(found.labels, [type_ for _, type_ in kept])[found.label]
-            builder.overrides[lexicons[-1].name] = found.at(band.holds(*out_of_fold) & has_type)
+            has_type = np.isin(found.labels, list({type_ for _, type_ in kept}))[found.label]
+            builder.overrides[lexicons[-1].name] = found.at(band.holds(*out_of_fold) & has_type).in_order()
     return lexicons
+
+
+def _matches(builder: GrammarBuilder, entries: Sequence[TypedEntry], by: MatchMode | None, ignore_case: bool) -> Spans:
+    """Return the matches of the entries, each with its entry's index as its origin."""
+    # A lexicon reports only the longest last part of a word, so each length is tried alone.
+    lengths = np.array([len(words[-1]) if by == "last part" else 0 for words, _ in entries])
+    parts = []
+    for length in np.unique(lengths):
+        numbers = np.flatnonzero(lengths == length).astype(np.int32)
+        lines = tuple(_line(entries[number]) for number in numbers.tolist())
+        found = builder.matches(tree.Lexicon(builder.unique_name("trial"), (), lines, by, ignore_case))
+        parts.append(found._replace(origin=numbers[found.origin]))
+    return Spans.joined(parts)
+
+
+def _shortest_parts(entries: Sequence[TypedEntry]) -> list[TypedEntry]:
+    """Leave out the last parts that end in another of the same type, since they match nothing more."""
+    listed = set(entries)
+    return [
+        (words, type_)
+        for words, type_ in entries
+        if not any(((words[-1][cut:],), type_) in listed for cut in range(1, len(words[-1])))
+    ]
 
 
 def withhold(builder: GrammarBuilder, name: str) -> None:
@@ -198,17 +209,25 @@ def declare(
 ) -> tree.Lexicon:
     """Declare a lexicon of these entries, in a file that opens with the description."""
     name = builder.unique_name(name)
-    lines = [f"# {description}", *map(_line, sorted(entries)), ""]
+    entries = sorted(entries)
+    lines = [f"# {description}", *map(_line, entries), ""]
+    longest = {entry[1]: entry for entry in sorted(entries, key=lambda entry: len(entry[0]))}
+    builder.stand_ins[name] = "\n".join(map(_line, longest.values()))
     path = builder.add_file(f"{name.replace('_', '-')}.txt", "\n".join(lines))
     builder.add_lexicon(
-        lexicon := tree.Lexicon(name, (path,), (), by or match_mode(builder), ignore_case, note=description)
+        lexicon := tree.Lexicon(name, (path,), (), by or _harvest_mode(builder), ignore_case, note=description)
     )
     return lexicon
 
 
 def match_mode(builder: GrammarBuilder) -> Literal["stem"] | None:
-    """Return how a learned lexicon matches: by stem if the language has endings, and otherwise by default."""
+    """Return how a given lexicon matches: by stem if the language has endings, and otherwise by default."""
     return "stem" if builder.language.endings else None
+
+
+def _harvest_mode(builder: GrammarBuilder) -> MatchMode | None:
+    """Return how a harvested lexicon matches. An entry that could not be restored must match its other forms too."""
+    return "every word" if builder.language.endings else None
 
 
 def is_printable(entry: TypedEntry) -> bool:
@@ -222,9 +241,14 @@ def _line(entry: TypedEntry) -> str:
     return print_entry(Entry(list(entry[0]), {"type": entry[1]} if entry[1] else {}))
 
 
-def _out_of_fold_counts(found: Spans, counted: Mask, folds: Ints) -> Longs:
+def _out_of_fold_counts(found: Spans, counted: Mask | Floats, folds: Ints) -> Floats:
     """Return, for each match, how many of its entry's counted matches lie in other folds."""
-    _, cell = np.unique(found.origin.astype(np.int64) * (folds.max() + 1) + folds[found.start], return_inverse=True)
-    in_all, in_own = (np.bincount(keys, counted)[keys] for keys in (found.origin, cell))
-    counts: Longs = (in_all - in_own).astype(np.int64)
-    return counts
+    in_all, in_own = (
+        np.bincount(keys, counted)[keys] for keys in (found.origin, _pairs(found.origin, folds[found.start]))
+    )
+    return in_all - in_own
+
+
+def _pairs(first: Ints, second: Ints) -> Longs:
+    """Number the distinct pairs of two codes, and return each row's."""
+    return np.unique(first.astype(np.int64) << 32 | second, return_inverse=True)[1]

@@ -23,8 +23,15 @@ class FeatureSources(NamedTuple):
     neighbours: Sequence[tree.Name] = ()  # layers that are consulted only about the names nearby
     classes: Sequence[tree.Name] = ()  # `let`s that match one token
     words: Sequence[tree.Name] = ()  # lexicons of single words, which may be a part of a name
+    first_words: Sequence[tree.Name] = ()  # lexicons of the words that open longer names
+    last_words: Sequence[tree.Name] = ()
     endings: Sequence[tree.Name] = ()  # lexicons of the last parts of words
     contexts: Sequence[tuple[tree.Position, tree.Name]] = ()  # lexicons of the words at one position beside a name
+
+    @property
+    def all_words(self) -> list[tree.Name]:
+        """Return the lexicons of single words, wherever in a name these stand."""
+        return [*self.first_words, *self.last_words, *self.words]
 
     def plus(self, other: FeatureSources) -> FeatureSources:
         """Return these sources followed by the other's, group by group."""

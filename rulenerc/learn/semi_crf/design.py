@@ -29,6 +29,7 @@ class TemplateSection(NamedTuple):
     title: str
     templates: Sequence[Template]
     guard: tree.Test | None = None
+    mixes_types: bool = False  # whether one type may speak for another, as a place does within a firm's name
 
 
 class Indicator(NamedTuple):
@@ -91,7 +92,11 @@ def design(builder: GrammarBuilder, sections: Sequence[TemplateSection], spans: 
         for template in section.templates:
             if isinstance(template, Feature):
                 codes, values = extractor.table([template], subjects)[template]
-                common = _common_values(codes, values, clusters[rows], min_count)
+                common = [
+                    code
+                    for code in _common_values(codes, values, clusters[rows], min_count)
+                    if _is_telling(template, values[code])
+                ]
                 numbers = np.zeros(len(values), np.int32)
                 numbers[common] = len(indicators) + np.arange(len(common))
                 active = np.flatnonzero(cells := numbers.take(codes))
@@ -112,6 +117,13 @@ def _common_values(codes: Ints, values: Sequence[str], clusters: Longs, min_coun
         for code in np.flatnonzero(counts >= min_count).tolist()
         if values[code] not in (OTHER, OUT) and is_normalized("NFC", values[code])
     ]
+
+
+def _is_telling(feature: Feature, value: str) -> bool:
+    """Leave out suffixes that are a whole word or no letters, and the words of names, which belong in lists."""
+    if feature.attribute.startswith("suffix"):
+        return value.isalpha() and feature.attribute == f"suffix{len(value)}"
+    return feature.attribute != "form" or not value[:1].isupper()
 
 
 def _rows(found: Sequence[tuple[Longs, Ints | int]], count: int) -> SparseRows:

@@ -44,9 +44,12 @@ from rulenerc.syntax.printer import print_grammar
 MAX_LINES = 300  # of a grammar and its corrections by default, without comments and examples
 _LINES_WITHOUT_WEIGHTS = 14  # in the two passes and their memories: headers, labels and guards
 _MIN_RULES = 100  # by default, even if the user's lists take up most of the lines
+_BASIC_RULES, _ENTITIES_PER_RULE = 5, 6  # limit a phase that has few entities to learn from
 _FIRST_PASS_SHARE = 0.2
 _MIN_RULES_FOR_TWO_PASSES = 100
-_FINE_LIMITS = Limits(0, min_saliency=0.3, step=0.25, min_count=3)  # where more than MAX_LINES are asked for
+_FINE_LIMITS = Limits(
+    0, min_saliency=0.5, min_second_saliency=1.0, step=0.25, min_count=3
+)  # where more than MAX_LINES are asked for
 _WORD = "WORD"
 _GROWN_NAMES = PrecisionBand(
     "grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5
@@ -173,9 +176,9 @@ class _DefaultLearner:
         Training starts from a model that finds the spans of the `trusted` sources.
         """
         builder, name, over = self.builder, self.builder.unique_name(name), over or self._candidates
-        limits = (_FINE_LIMITS if (self.settings.max_rules or 0) > MAX_LINES else Limits(0))._replace(
-            lines=max(1, rules)
-        )
+        limits = _FINE_LIMITS if (self.settings.max_rules or 0) > MAX_LINES else Limits(0)
+        supported = _BASIC_RULES + len(trusted) + builder.tokens.entities().size // _ENTITIES_PER_RULE
+        limits = limits._replace(lines=max(1, min(rules, supported)))
         planned = design(builder, planned_sections, builder.spans(over).distinct_bounds(), limits.min_count)
         problem = SpanProblem.of(gold_tokens or builder.tokens, planned, _token_weights(builder))
         labels = ((source, source.label or builder.spans(source).triples()[0][2]) for source in trusted)

@@ -22,17 +22,18 @@ from rulenerc.arrays import Floats, Mask
 from rulenerc.features.feature import Feature
 from rulenerc.learn.semi_crf.design import Indicator
 from rulenerc.learn.semi_crf.model import Fit, SpanProblem
+from rulenerc.learn.semi_crf.plausibility import Plausibility
 
 _KEPT_SHARE = 0.7  # of the indicators, in each round of pruning
 _SETTLED_SHARE = 0.95
 _FIRST_CUT, _BEFORE_TYING, _BEFORE_THINNING = 6, 3, 1.2  # times the budget
-_DOUBTFUL = 0.4  # the factor on the saliency of implausible evidence
 _MAX_WEIGHTS_PER_LINE = 3
 _MAX_TIED_CHARACTERS = 56  # so that a line with tied values is not wrapped
 _MIN_TIED_RATIO = 0.5  # of a tied value's weight to the largest
-_VALUE_SALIENCY_SHARE = 0.5  # of a line's least saliency, which each of its values must have
+_VALUE_SALIENCY_SHARE = 0.3  # of a line's least saliency, which each of its values must have
 _NEARLY_AS_LARGE = 0.7
 _MIN_WEIGHT_SHARE = 0.6  # of a step
+_MIN_SECOND_SHARE = 0.35  # of a line's leading weight
 _ROUNDING_SHARES = (0.5, 0.8, 1.0)
 
 
@@ -40,7 +41,8 @@ class Limits(NamedTuple):
     """How small a model must become."""
 
     lines: int  # with the bias
-    min_saliency: float = 1.5
+    min_saliency: float = 4.0
+    min_second_saliency: float = 8.0  # of each further weight on a line
     step: float = 0.5  # every weight is a multiple of this
     min_count: int = 8  # the places at which a feature's value must occur
 
@@ -50,6 +52,7 @@ class Model(NamedTuple):
 
     problem: SpanProblem
     fit: Fit
+    plausibility: Plausibility
 
     def merged(self, groups: Sequence[Sequence[int]]) -> Model:
         """Return the model with an indicator for each group of values of one feature, and no others but the bias."""
@@ -69,14 +72,17 @@ class Model(NamedTuple):
             np.array([information[group].sum(axis=0) for group in groups]),
         )
         design = old._replace(rows=old.rows.renumbered(numbers), indicators=indicators)
-        return Model(self.problem._replace(design=design), fit)
+        firsts = [group[0] for group in groups]
+        may_raise = np.array([self.plausibility.may_raise[group].any(axis=0) for group in groups])
+        plausibility = Plausibility(*(field[firsts] for field in self.plausibility))._replace(may_raise=may_raise)
+        return Model(self.problem._replace(design=design), fit, plausibility)
 
     def keeping(self, kept: Mask) -> Model:
         """Return the model with only these weights, and without the indicators that have none left."""
         kept = kept & self.fit.free
         kept[0] = self.fit.free[0]
         fit = Fit(self.fit.weights * kept, kept, self.fit.information)
-        return Model(self.problem, fit).merged([[at] for at in np.flatnonzero(kept.any(axis=1)).tolist() if at])
+        return self._replace(fit=fit).merged([[at] for at in np.flatnonzero(kept.any(axis=1)).tolist() if at])
 
 
 Refit = Callable[[Model], Model]
@@ -124,27 +130,18 @@ def _centered(model: Model) -> Model:
 
     `reject` gets a weight only for what all labels have in common: (0, -2, -2, -3) becomes (2, 0, 0, -1).
     """
-    relative = model.fit.weights - model.fit.weights[:, :1]
+    relative = model.plausibility.limited(model.fit.weights - model.fit.weights[:, :1])
     common = np.clip(0, relative[:, 1:].min(axis=1), relative[:, 1:].max(axis=1))
     return model._replace(fit=model.fit._replace(weights=relative - common[:, None]))
 
 
 def _line_saliencies(model: Model) -> Floats:
     """Return each indicator's saliency. That of the bias and of trusted conditions is infinite."""
-    plausibility = np.array([_plausibility(indicator) for indicator in model.problem.design.indicators])
-    saliencies = np.where(model.problem.prior().any(axis=1), np.inf, model.fit.saliencies.sum(axis=1) * plausibility)
+    saliencies = np.where(
+        model.problem.prior().any(axis=1), np.inf, model.fit.saliencies.sum(axis=1) * model.plausibility.factors
+    )
     saliencies[0] = np.inf
     return saliencies
-
-
-def _plausibility(indicator: Indicator) -> float:
-    """Return 1, or less for the kinds of evidence that are often accidents, and that a reader would doubt."""
-    feature = indicator.template
-    if not isinstance(feature, Feature):
-        return 1.0
-    is_distant = abs(feature.number) > 1
-    is_neighbours_ending = feature.side != "word" and feature.attribute.startswith("suffix")
-    return _DOUBTFUL if is_distant or is_neighbours_ending else 1.0
 
 
 def _most_salient(model: Model, lines: int) -> Mask:
@@ -164,12 +161,13 @@ def _strong(fit: Fit, share: float, limits: Limits) -> Mask:
     saliencies[:, 0] *= ~(clashes & (fit.weights == leading)).any(axis=1)
     saliencies[clashes & (saliencies[:, :1] > 0)] = 0
     ranks = np.argsort(np.argsort(-saliencies, axis=1, kind="stable"), axis=1)
-    is_large = np.abs(fit.weights) >= share * limits.step * _MIN_WEIGHT_SHARE
+    sizes = np.abs(fit.weights)
+    is_large = sizes >= share * np.maximum(limits.step * _MIN_WEIGHT_SHARE, np.abs(leading) * _MIN_SECOND_SHARE)
     strong: Mask = (
         is_large
         & (saliencies > 0)
         & (ranks < _MAX_WEIGHTS_PER_LINE)
-        & ((ranks == 0) | (saliencies >= share * limits.min_saliency))
+        & ((ranks == 0) | (saliencies >= share * limits.min_second_saliency))
     )
     return strong
 

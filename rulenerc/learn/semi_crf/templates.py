@@ -24,13 +24,13 @@ from rulenerc.syntax import tree
 _Side = Literal["word", "before", "after"]
 _SIDES: tuple[_Side, ...] = ("before", "after")
 _MAX_FEATURES = 4
-_ONE_WORD = tree.SpanCompare(tree.Compare("size", "<=", 1.0))
+_ONE_WORD = tree.SpanCompare(tree.Compare("size", "=", "1"))
 _SEVERAL_WORDS = tree.SpanCompare(tree.Compare("size", ">", 1.0))
 _CAPITALIZED, _INITIAL, _ALLCAPS, _SEEN_LOWER = map(tree.Name, ("capitalized", "initial", "allcaps", "seen_lower"))
 _LOWER_CASE = tree.Not(_CAPITALIZED)
 _CAPITALIZED_INSIDE = tree.And((_CAPITALIZED, tree.Not(_INITIAL)))
 _OPENING_QUOTE, _CLOSING_QUOTE = (tree.Compare("quote", "=", side) for side in ("open", "close"))
-_IDENTIFYING = ("lower", "lemma", "suffix4")
+_IDENTIFYING = ("form",)
 
 
 class _TemplateFactory:
@@ -56,7 +56,7 @@ class _TemplateFactory:
 
 def word_sections(builder: GrammarBuilder, sources: FeatureSources, morphology: Sequence[str]) -> list[TemplateSection]:
     """Return the templates for a model of single words."""
-    at, listed = _TemplateFactory(builder), _in((*sources.lists, *sources.words, *sources.layers))
+    at, listed = _TemplateFactory(builder), _in((*sources.lists, *sources.all_words, *sources.layers))
     own = at("word", 1, at.base, "upos", "xpos", "shape", "suffix1", "suffix2", "suffix3", *morphology[:2], *listed)
     before, after = (at(side, 1, at.base, "upos", "shape", "suffix2", *listed) for side in _SIDES)
     return [
@@ -74,16 +74,16 @@ def sections(
     If `anonymous`, none of them tells which name a candidate is, so only its kind and its context count.
     """
     at, case = _TemplateFactory(builder, anonymous), morphology[:1]
-    listed = (*_in((*sources.lists, *sources.words)), *sources.classes)
+    listed = (*_in((*sources.lists, *sources.all_words)), *sources.classes)
     recalled, found = _in(sources.memories), _in(sources.layers)
     kind = ("upos", "xpos", "shape", _SEEN_LOWER, tree.Name("lemma_capitalized"))
-    one_word = at("word", 1, at.base, *kind, _LOWER_CASE, *_in(sources.words), *sources.classes)
+    one_word = at("word", 1, *kind, _LOWER_CASE, *_in(sources.all_words), *sources.classes)
     several_words = [
         *(tree.SpanCompare(tree.Compare("size", ">", size)) for size in (2.0, 3.0, 4.0)),
-        *at("word", 1, at.base, *kind, _LOWER_CASE, "suffix1", "suffix2", *morphology[:2], *listed, *recalled),
-        *at("word", 2, "lower", "shape", "upos"),
-        *at("word", -2, "lower", "shape", "upos", "suffix2", *case),
-        *at("word", -1, at.base, *kind, _LOWER_CASE, *listed, *recalled),
+        *at("word", 1, "form", *kind, _LOWER_CASE, "suffix1", "suffix2", *morphology[:2], *listed, *recalled),
+        *at("word", 2, "form", "shape", "upos"),
+        *at("word", -2, "form", "shape", "upos", "suffix2", *case),
+        *at("word", -1, "form", *kind, _LOWER_CASE, *listed, *recalled),
         *(
             _at("word", "any", test)
             for test in (*listed, *found, _LOWER_CASE, _ALLCAPS, _OPENING_QUOTE, _CLOSING_QUOTE)
@@ -91,8 +91,12 @@ def sections(
         _at("word", "any", tree.Compare("form", "=", ",")),
         *(_at("word", "every", test) for test in (*listed, *found, _CAPITALIZED, _LOWER_CASE)),
     ]
-    opening = [_ONE_WORD, *at("word", 1, *kind, "suffix2", *case, *_in(sources.words)), *at("after", 1, "upos")]
-    ending = at("word", -1, "suffix1", "suffix2", "suffix3", "suffix4", *morphology, *_in(sources.endings))
+    opening = [
+        _ONE_WORD,
+        *at("word", 1, *kind, "suffix2", *case, *_in((*sources.words, *sources.endings))),
+        *at("after", 1, "upos"),
+    ]
+    ending = at("word", -1, "suffix1", "suffix2", "suffix3", *morphology, *_in(sources.endings))
     quoted = tree.And((_at("before", 1, _OPENING_QUOTE), _at("after", 1, _CLOSING_QUOTE)))
     before, after = (
         [
@@ -109,11 +113,13 @@ def sections(
     ]
     return [
         TemplateSection(
-            "What earlier phases found", [*map(tree.SpanIn, (*sources.layers, *sources.intermediate_layers))]
+            "What earlier phases found",
+            [*map(tree.SpanIn, (*sources.layers, *sources.intermediate_layers))],
+            mixes_types=True,
         ),
         TemplateSection("Names that a list has", [*map(tree.SpanIn, sources.lists)]),
         TemplateSection("A name of one word", one_word, _ONE_WORD),
-        TemplateSection("A name of several words", several_words, _SEVERAL_WORDS),
+        TemplateSection("A name of several words", several_words, _SEVERAL_WORDS, mixes_types=True),
         TemplateSection("At the start of a sentence, where a capital says little", opening, _at("word", 1, _INITIAL)),
         TemplateSection("How it ends", ending),
         TemplateSection("The words before it", [*before, quoted]),

@@ -15,6 +15,7 @@ from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.scores import score
 from rulenerc.learn.semi_crf.model import Schedule, SpanProblem
+from rulenerc.learn.semi_crf.plausibility import Plausibility
 from rulenerc.learn.semi_crf.shrinking import Limits, Model, rounded, shrink
 from rulenerc.learn.settings import Progress
 
@@ -78,9 +79,8 @@ class SpanTrainer(NamedTuple):
 
         self.progress("weighing all the evidence")
         start = self.problem.untrained(np.ones(self.problem.shape, np.bool_))
-        full = Model(
-            self.problem, self.problem.fit(start, Schedule(2 * epochs, _FIRST_RATE, _FIRST_DROPOUT), next(seeds))
-        )
+        fit = self.problem.fit(start, Schedule(2 * epochs, _FIRST_RATE, _FIRST_DROPOUT), next(seeds))
+        full = Model(self.problem, fit, Plausibility.of(self.problem))
         model = rounded(shrink(full, self.limits, refit), self.limits.step, refit)
         return model, self._out_of_fold_scores(model, schedule._replace(epochs=epochs + 1))
 

@@ -187,7 +187,8 @@ def test_triggers_are_the_words_beside_many_names_of_one_type(train):
 
 
 def test_a_student_learns_the_names_that_its_teacher_labelled(train, new_text):
-    assert f1(learnt(train, max_rules=2000, two_passes=False, teacher_labelled=new_text), new_text) > 0.95
+    text = Tokens.concat([new_text, invented.tokens(2, 5), new_text])  # so that each name is in two folds
+    assert f1(learnt(train, max_rules=2000, two_passes=False, teacher_labelled=text), new_text) > 0.95
 
 
 def test_parts_of_a_corpus_keep_their_words_entities_and_documents(train):
