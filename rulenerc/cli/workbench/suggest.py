@@ -25,7 +25,8 @@ def run(arguments: Namespace) -> int:
     from rulenerc.workbench.suggest import suggest
 
     draft = Draft.load(arguments.grammar)
-    tokens = read_corpus(arguments.gold, read_options_from(arguments).with_language(draft.recognizer.language)).tokens
+    read_options = read_options_from(arguments).with_language(draft.recognizer.language)
+    tokens = read_corpus(arguments.gold, read_options._replace(role="gold")).tokens
     gold = tokens.annotation()
     if not gold.spans.size:
         raise no_gold_error(arguments.gold)
