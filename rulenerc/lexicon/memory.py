@@ -69,7 +69,14 @@ class DocumentMemory:
         keys, documents = self._looked_up = self._looked_up or self._look_up()
         roots = documents.take(self._tokens.sentence_of().take(start))
         find = self._find_inflected if self._by == "every word" else self._find
-        start, end, name, *_ = find(keys, documents, names._replace(start=start, end=end), roots)
+        parts = names._replace(start=start, end=end)
+        start, end, name, *_ = find(keys, documents, parts, roots)
+        # The trie keeps only the first few names of a key, and a mention may overlap all of those. If any name is
+        # clear of it, then so is the one that ends first or the one that starts last.
+        for bound in (names.end, -names.start) if names.overlapping() else ():
+            order = bound.argsort(kind="stable").astype(np.int32)
+            starts, ends, rows, *_ = find(keys, documents, parts.at(order), roots.take(order))
+            start, end, name = np.append(start, starts), np.append(end, ends), np.append(name, order.take(rows))
         elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
         start, end, name = (array.take(elsewhere) for array in (start, end, name))
         # Of the names with one label that a mention recalls, the first stands for all.
