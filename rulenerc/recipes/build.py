@@ -42,9 +42,8 @@ def build(
     language = _language(recipe)
     progress("reading the corpora")
     tokens = training_corpus(recipe, language)
-    settings = Settings(
-        recipe.seed, recipe.max_rules, None if recipe.grammar else recipe.language, on_top_of=recipe.grammar
-    )
+    code = None if recipe.grammar else recipe.language  # a written grammar brings its own
+    settings = Settings(recipe.seed, recipe.max_rules, code, on_top_of=recipe.grammar, quotes=recipe.quotes)
     learned = learn(tokens, settings, progress)
     destination.write(learned, [f"Licence: {recipe.licence}; learned from {recipe.source}", f"Rebuild: {command_line}"])
     progress("scoring")

@@ -22,11 +22,8 @@ from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.files import SHIPPED
 
 RECIPE_FILE = "recipe.yaml"
-_TEXTS, _LISTS, _NUMBERS = (
-    ("name", "language", "grammar", "source", "licence"),
-    ("labels", "train", "dev"),
-    ("max_rules", "seed"),
-)
+_TEXTS, _LISTS = ("name", "language", "grammar", "source", "licence"), ("labels", "train", "dev")
+_NUMBERS, _SWITCHES = ("max_rules", "seed"), ("quotes",)
 _REQUIRED = ("name", "language", "train", "source", "licence")
 
 
@@ -45,11 +42,7 @@ class RecognizerRecipe(NamedTuple):
     labels: Sequence[str] = ()  # those to learn; none means all
     max_rules: int | None = None
     seed: int = 0
-
-    @property
-    def is_shipped(self) -> bool:
-        """Whether it is one of the package's own recipes."""
-        return self.path.resolve().is_relative_to(SHIPPED / "grammars")
+    quotes: bool = True  # whether comments and examples may quote the corpora
 
 
 def find_recipe(name: str) -> Path:
@@ -63,16 +56,13 @@ def find_recipe(name: str) -> Path:
 
 def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
     """Read and validate a recipe. Its corpora lie in the folder `corpora`, or else beside it."""
-    at, content, keys = Location(str(path)), read_yaml(path), (*_TEXTS, *_LISTS, *_NUMBERS)
+    at, content, keys = Location(str(path)), read_yaml(path), (*_TEXTS, *_LISTS, *_NUMBERS, *_SWITCHES)
     if not isinstance(content, dict):
         raise error("a recipe holds keys such as 'language: fi'", at)
     for key, value in content.items():
         if key not in keys:
             raise error(f"unknown key '{key}'", at, did_you_mean(key, keys, f"the keys are {', '.join(keys)}"))
-        items = value if key in _LISTS and isinstance(value, list) else [value]
-        if not all(isinstance(item, str) and (item.isdecimal() or key not in _NUMBERS) for item in items):
-            raise error(f"'{key}' must be {'a whole number' if key in _NUMBERS else 'plain text'}", at)
-        content[key] = items if key in _LISTS else int(value) if key in _NUMBERS else value
+        content[key] = _converted(key, value, at)
     if missing := [key for key in _REQUIRED if not content.get(key)]:
         raise error(f"the recipe lacks '{missing[0]}'", at, f"it needs {', '.join(_REQUIRED)}")
     if "grammar" in content:
@@ -82,3 +72,19 @@ def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
         if not (recipe.corpora / name).exists():
             raise error(f"no corpus '{recipe.corpora / name}'", at, "--corpora names the folder that holds the corpora")
     return recipe
+
+
+def _converted(key: str, value: object, at: Location) -> object:
+    items = value if key in _LISTS and isinstance(value, list) else [value]
+    texts = [item for item in items if isinstance(item, str)]
+    if len(texts) < len(items):
+        raise error(f"'{key}' must hold plain text", at, "quote any that has a colon or a bracket")
+    if key in _NUMBERS:
+        if not texts[0].isdecimal():
+            raise error(f"'{key}' must be a whole number", at)
+        return int(texts[0])
+    if key in _SWITCHES:
+        if texts[0].lower() not in ("yes", "no"):
+            raise error(f"'{key}' must be yes or no", at)
+        return texts[0].lower() == "yes"
+    return texts if key in _LISTS else value

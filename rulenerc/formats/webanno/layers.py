@@ -82,7 +82,9 @@ def entity_layer(layers: list[Layer], name: str | None, path: str, option: str) 
         raise error(f"it is unclear which layer has the entities: {message}", Location(path, spans[0].line + 1), hint)
     chosen = (standard or candidates)[0]
     if len(candidates) > 1 or (len(spans) > 1 and not standard):
-        warn(f"{message}; the entities are those of {chosen.name}", hint="--gold-key reads another, and --key writes one")
+        warn(
+            f"{message}; the entities are those of {chosen.name}", hint="--gold-key reads another, and --key writes one"
+        )
     return _with_label(chosen, "", path, option)
 
 

@@ -69,7 +69,7 @@ def _single_tests(sources: FeatureSources, shapes: Shapes) -> Iterator[tuple[tre
     yield from ((test, _BESIDE) for test in (shapes.word, tree.Not(shapes.word)))
     inner = (
         *sources.lists,
-        *sources.all_words,
+        *sources.words,
         *sources.endings,
         *sources.layers,
         *sources.intermediate_layers,
@@ -77,12 +77,12 @@ def _single_tests(sources: FeatureSources, shapes: Shapes) -> Iterator[tuple[tre
     )
     for source in inner:
         # A neighbouring name of a known type is evidence too, as in a list of places.
-        is_neighbour = source.label and (source in sources.layers or source in sources.all_words)
+        is_neighbour = source.label and (source in sources.layers or source in sources.words)
         yield tree.Covered("in", source), _INSIDE | CONTEXT_SLOTS if is_neighbour else _INSIDE
     yield from ((test, _INSIDE | _BESIDE) for test in sources.classes)
     yield from ((tree.Covered("in", source), [slot_of(position)]) for position, source in sources.contexts)
-    yield from ((tree.Covered("in", source), [Slot.FIRST]) for source in shapes.opening)
-    yield from ((tree.Covered("in", source), [Slot.LAST]) for source in shapes.closing)
+    yield from ((tree.Covered("in", source), [Slot.FIRST]) for source in (*sources.first_words, *shapes.opening))
+    yield from ((tree.Covered("in", source), [Slot.LAST]) for source in (*sources.last_words, *shapes.closing))
 
 
 def _negations(builder: GrammarBuilder, columns: Iterable[ExclusiveTests], shapes: Shapes) -> Iterator[ExclusiveTests]:
