@@ -19,7 +19,7 @@ from rulenerc.formats.stream import read_corpus
 from rulenerc.importers.compiling import compile_fitted
 from rulenerc.importers.verify import predict
 
-SHAPE = "--window 1 --min-count 3"
+SHAPE = "--window 1 --min-count 100"  # so that some values become __other__
 
 
 @pytest.fixture
