@@ -45,7 +45,7 @@ MAX_LINES = 300  # of a grammar and its corrections by default, without comments
 _LINES_WITHOUT_WEIGHTS = 14  # in the two passes and their memories: headers, labels and guards
 _MIN_RULES = 100  # by default, even if the user's lists take up most of the lines
 _BASIC_RULES, _ENTITIES_PER_RULE = 5, 6  # limit a phase that has few entities to learn from
-_FIRST_PASS_SHARE = 0.2
+_FIRST_PASS_SHARE = 0.15
 _MIN_RULES_FOR_TWO_PASSES = 100
 _FINE_LIMITS = Limits(
     0, min_saliency=0.5, min_second_saliency=1.0, step=0.25, min_count=3

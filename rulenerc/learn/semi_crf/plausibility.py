@@ -1,7 +1,7 @@
 """Says which evidence a linguist would accept, so that a short grammar does not spend its lines on accidents.
 
-Three things are asked of a line. It may raise a label only if several different names of that type bear it out. A list
-of one type, such as `known_names.PER`, never speaks against that type. And a suffix, above all a neighbor's, or a
+Three things are asked of a line. It may raise a label only if several different names of that type bear it out, and
+the label is not rarer there than elsewhere. A list of one type, such as `known_names.PER`, never speaks against that type. And a suffix, above all a neighbor's, or a
 word that is not adjacent, must help more than other evidence to earn its line.
 """
 
@@ -19,6 +19,7 @@ from rulenerc.learn.semi_crf.model import SpanProblem
 from rulenerc.syntax import tree
 
 _MIN_NAMES = 5  # or a tenth of the type's names, in a small corpus
+_MIN_LIFT = 0.8  # of a label's share among an indicator's candidates, over its share among all
 _DOUBTFUL = 0.5  # the factor on a line's saliency, for each reason to doubt it
 _MAX_RIVAL_SHARE = 0.6  # of the weight of a list's own type, which another type may get
 
@@ -36,8 +37,9 @@ class Plausibility(NamedTuple):
         """Judge the indicators of a problem."""
         design, columns = problem.design, {label: at for at, label in enumerate(problem.labels, 1)}
         own = [columns.get(_own_label(indicator.template), 0) for indicator in design.indicators]
-        names = _distinct_names(problem)
-        may_raise = (names >= np.clip(names[0] / 10, 1, _MIN_NAMES)) | (problem.prior() > 0)
+        names, shares = _names_and_shares(problem)
+        is_borne_out = (names >= np.clip(names[0] / 10, 1, _MIN_NAMES)) & (shares >= _MIN_LIFT * shares[0])
+        may_raise = is_borne_out | (problem.prior() > 0)
         factors = np.array([_factor(item.template) for item in design.indicators])
         mixes_types = np.array([design.sections[item.section].mixes_types for item in design.indicators])
         return Plausibility(factors, may_raise, np.array(own), mixes_types)
@@ -51,15 +53,20 @@ class Plausibility(NamedTuple):
         return np.minimum(relative, np.where(self.may_raise, ceilings, 0))
 
 
-def _distinct_names(problem: SpanProblem) -> Longs:
-    """Count, for each indicator and label, the entities that have it. Those whose last words begin alike count once."""
+def _names_and_shares(problem: SpanProblem) -> tuple[Longs, Floats]:
+    """Return, for each indicator and label, how many different entities have it, and their share of its candidates.
+
+    Entities whose last words begin alike are taken for one name.
+    """
     rows, (size, width) = problem.design.rows, problem.shape
     feature = Feature("prefix3", "word", -1)
     beginnings = Extractor(problem.tokens).table([feature], problem.spans)[feature].codes.astype(np.int64)
-    counts = np.diff(rows.bounds)
-    owners = np.flatnonzero(problem.gold_labels).repeat(counts[problem.gold_labels > 0])
-    cells = rows.indicators[(problem.gold_labels > 0).repeat(counts)] * np.int64(width) + problem.gold_labels[owners]
-    return np.bincount(np.unique(cells << 32 | beginnings[owners]) >> 32, minlength=size * width).reshape(size, width)
+    counts, is_entity = np.diff(rows.bounds), problem.gold_labels > 0
+    owners = np.flatnonzero(is_entity).repeat(counts[is_entity])
+    cells = rows.indicators[is_entity.repeat(counts)] * np.int64(width) + problem.gold_labels[owners]
+    distinct = np.unique(cells << 32 | beginnings[owners]) >> 32
+    names, mentions = (np.bincount(some, minlength=size * width).reshape(size, width) for some in (distinct, cells))
+    return names, mentions / np.bincount(rows.indicators, minlength=size)[:, None]
 
 
 def _factor(template: Template | None) -> float:
