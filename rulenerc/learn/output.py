@@ -115,7 +115,7 @@ class Destination(NamedTuple):
             if self.corrections and new_corrections:
                 stack.enter_context(replacing(self.corrections, self.inputs)).write(new_corrections.encode())
             write_generated(texts, _COMMAND, self.inputs, self.force)
-        return [*texts, *filter(None, [new_corrections and self.corrections])]
+        return [*texts, *([self.corrections] if self.corrections and new_corrections else [])]
 
     def _add_corrections(self, learned: Learned, declarations: list[tree.Declaration], file: Path) -> str | None:
         """Append the declarations that put the corrections first. Return the text of their file, if it is missing."""

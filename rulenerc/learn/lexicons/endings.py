@@ -48,7 +48,7 @@ def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
         program = builder.program()
         builder.language = program.languages[program.language]
         if builder.language == Language():
-            hint = "leave out --language, and they are found in the corpus"
+            hint = "with --language none they are found in the corpus"
             raise error(f"no endings are known for the language '{code}'", hint=hint)
 
 

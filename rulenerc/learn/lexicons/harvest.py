@@ -156,7 +156,9 @@ def harvest(
         groups = _pairs(found.origin, once_per[found.start])
         counted /= np.maximum(np.bincount(groups, counted), 1)[groups]
     correct = counted * is_correct(found)
-    hits, matches = (np.bincount(found.origin, weights, len(listed)) for weights in (correct, counted))
+    hits, matches = (
+        np.bincount(found.origin, weights, len(listed)).astype(np.float64) for weights in (correct, counted)
+    )
     out_of_fold = _out_of_fold_counts(found, correct, builder.folds), _out_of_fold_counts(found, counted, builder.folds)
     lexicons = []
     for band in bands:
@@ -246,7 +248,7 @@ def _out_of_fold_counts(found: Spans, counted: Mask | Floats, folds: Ints) -> Fl
     in_all, in_own = (
         np.bincount(keys, counted)[keys] for keys in (found.origin, _pairs(found.origin, folds[found.start]))
     )
-    return in_all - in_own
+    return (in_all - in_own).astype(np.float64)
 
 
 def _pairs(first: Ints, second: Ints) -> Longs:

@@ -35,7 +35,7 @@ class FeatureSources(NamedTuple):
 
     def plus(self, other: FeatureSources) -> FeatureSources:
         """Return these sources followed by the other's, group by group."""
-        return FeatureSources(*([*own, *more] for own, more in zip(self, other, strict=True)))
+        return FeatureSources._make([*own, *more] for own, more in zip(self, other, strict=True))
 
 
 def by_label(builder: GrammarBuilder, names: Sequence[str]) -> list[tree.Name]:

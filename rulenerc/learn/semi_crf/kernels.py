@@ -45,6 +45,7 @@ class AdaGradState(NamedTuple):
     squares: Floats
     free: Floats
     information: Floats
+    trusted: int  # the number of leading indicators that dropout never hides
 
 
 class ClusterBuffers(NamedTuple):
@@ -83,7 +84,7 @@ def _score_cluster(
         for label in range(width):
             scores[own + label] = 0.0
         for at in range(spans.rows.bounds[row], spans.rows.bounds[row + 1]):
-            if not _is_dropped(at, salt, threshold):
+            if spans.rows.indicators[at] < model.trusted or not _is_dropped(at, salt, threshold):
                 for label in range(width):
                     scores[own + label] += model.weights[spans.rows.indicators[at] * width + label]
         total = _LOG_ZERO
@@ -154,7 +155,7 @@ def train_epoch(
             if error < _MIN_ERROR:
                 continue
             for at in range(spans.rows.bounds[row], spans.rows.bounds[row + 1]):
-                if not _is_dropped(at, salt, threshold):
+                if spans.rows.indicators[at] < model.trusted or not _is_dropped(at, salt, threshold):
                     indicator = np.int64(spans.rows.indicators[at])
                     model.squares[indicator] += error * error
                     step = rate / model.squares[indicator] ** 0.5  # math.sqrt would call the C library

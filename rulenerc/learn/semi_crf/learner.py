@@ -56,10 +56,10 @@ _GROWN_NAMES = PrecisionBand(
 )
 _FIRST_PASS = """A first opinion of each candidate, from the strongest evidence alone. It only fills the memories below.
 The last phase explains the comments."""
-_LAST_PASS = """Each candidate sums its weights and takes the heaviest label, where `reject` means that it is no name.
-Of names that overlap, the heaviest stay. Each comment says at how many places in the corpus the line below it applied,
-and how often the first label that it names was rightly raised or lowered there. For these counts, each tenth of the
-corpus saw only the lists and the first opinions that were learned from the rest."""
+_LAST_PASS = """Each candidate sums its weights and takes the heaviest label, where `reject` means no name. Of names
+that overlap, the heaviest stay. Each comment says at how many places in the corpus the line below it applied, and
+how often it was right about the label that it raises most, or else lowers most. For these counts, each part of the
+corpus saw only the list entries and first opinions that came from the rest."""
 
 
 def learn(tokens: Tokens, settings: Settings, progress: Progress = no_progress) -> Learned:

@@ -19,7 +19,8 @@ from rulenerc.learn.semi_crf.design import Design, Template
 
 _INITIAL_SQUARES = 1.0  # AdaGrad's first sum of squares, which slows the learning of rare indicators
 _EARLIER_EPOCHS = 4  # a trained model goes on with steps as small as after this many epochs
-_TRUST = 4.0  # the prior weight of a trusted condition
+_TRUST = 6.0  # the prior weight of a trusted condition
+_TRUSTING_RATE_SHARE = 0.4  # smaller steps keep a model near its prior, which helps on other kinds of text
 
 
 class Schedule(NamedTuple):
@@ -111,9 +112,13 @@ class SpanProblem(NamedTuple):
             self.clusters, spans.start, spans.end, self.gold_labels, self.case_weights, self.design.rows
         )
         squares = _INITIAL_SQUARES + _EARLIER_EPOCHS * start.information.sum(axis=1)
+        # Trusted conditions come first. If dropout hid them, the other lines would learn to do without them.
+        trusted = int(np.flatnonzero(self.prior().any(axis=1)).max(initial=-1)) + 1
         mean, information = np.zeros((2, *self.shape))
-        model = kernels.AdaGradState(width, start.weights.copy(), squares, start.free.astype(np.float64), information)
-        settings = np.array((schedule.rate, schedule.dropout))
+        model = kernels.AdaGradState(
+            width, start.weights.copy(), squares, start.free.astype(np.float64), information, trusted
+        )
+        settings = np.array((schedule.rate * (_TRUSTING_RATE_SHARE if trusted else 1), schedule.dropout))
         averaged = schedule.epochs - schedule.epochs // 3
         for epoch in range(schedule.epochs):
             order, salt = random.permutation(cases), int(random.integers(1 << 60))

@@ -74,7 +74,7 @@ class Model(NamedTuple):
         design = old._replace(rows=old.rows.renumbered(numbers), indicators=indicators)
         firsts = [group[0] for group in groups]
         may_raise = np.array([self.plausibility.may_raise[group].any(axis=0) for group in groups])
-        plausibility = Plausibility(*(field[firsts] for field in self.plausibility))._replace(may_raise=may_raise)
+        plausibility = Plausibility._make(field[firsts] for field in self.plausibility)._replace(may_raise=may_raise)
         return Model(self.problem._replace(design=design), fit, plausibility)
 
     def keeping(self, kept: Mask) -> Model:

@@ -107,7 +107,7 @@ def sections(
         ]
         for side in _SIDES
     )
-    document = [
+    document: list[Template] = [
         *map(tree.SpanIn, sources.memories),
         *(_at(side, number, test) for side in _SIDES for number in (1, 2) for test in _in(sources.neighbours)),
     ]

@@ -18,13 +18,12 @@ from rulenerc.syntax import tree
 
 def decisions(builder: GrammarBuilder, problem: SpanProblem, weights: Floats) -> tuple[tree.PhaseItem, ...]:
     """Return the body of the phase, with a line for each indicator that has a weight."""
-    design, names = problem.design, (tree.Special.REJECT, *problem.labels)
+    design = problem.design
+    names: tuple[tree.Value, ...] = (tree.Special.REJECT, *problem.labels)
     evidence = Evidence(builder, problem.spans, problem.tokens.entities())
     is_correct = problem.scores(weights).argmax(axis=1) == problem.gold_labels
     bodies: list[list[tree.Statement]] = [[] for _ in design.sections]
-    for at in sorted(
-        np.flatnonzero(weights[1:].any(axis=1)) + 1, key=lambda at: _place(design.indicators, weights, at)
-    ):
+    for at in sorted((at for at in range(1, len(weights)) if weights[at].any()), key=lambda at: _place(weights[at])):
         indicator, column = design.indicators[at], _main_column(weights[at])
         label = problem.labels[column - 1] if column else None
         comment = evidence.describe(design.rows.having(at), label, bool(weights[at, column] < 0), is_correct)
@@ -43,10 +42,10 @@ def _main_column(weights: Floats) -> int:
     return int(weights.argmax() if weights.max() > 0 else weights.argmin())
 
 
-def _place(indicators: Sequence[Indicator], weights: Floats, at: int) -> tuple[float, ...]:
+def _place(weights: Floats) -> tuple[float, ...]:
     """Sort the lines for each label together, those for `reject` last, and the heaviest first."""
-    column = _main_column(weights[at])
-    return column == 0, column, -weights[at, column]
+    column = _main_column(weights)
+    return column == 0, column, -weights[column]
 
 
 def _condition(indicator: Indicator) -> tree.Test:
@@ -56,8 +55,9 @@ def _condition(indicator: Indicator) -> tree.Test:
         return template
     assert template.position
     keys = tuple(map(row_key, sorted(values)))
-    operator, operand = ("=", keys[0]) if len(keys) == 1 else ("in", tree.ValueSet(keys))
-    return tree.At(template.position, tree.Bracket(tree.Compare(template.attribute, operator, operand)))
+    is_one = len(keys) == 1
+    test = tree.Compare(template.attribute, "=" if is_one else "in", keys[0] if is_one else tree.ValueSet(keys))
+    return tree.At(template.position, tree.Bracket(test))
 
 
 def _row(weights: Floats, names: Sequence[tree.Value]) -> tree.Weights:

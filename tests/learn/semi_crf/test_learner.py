@@ -120,7 +120,7 @@ def test_a_training_step_follows_the_gradient_over_all_labellings():
     weights, squares = before.copy(), np.ones(count)
     rows = SparseRows(np.arange(count + 1), np.arange(count, dtype=np.int32))
     candidates = kernels.TrainingSpans(np.array([0, count]), starts, ends, gold_labels, np.ones(count), rows)
-    model = kernels.AdaGradState(3, weights, squares, np.ones_like(weights), np.zeros_like(weights))
+    model = kernels.AdaGradState(3, weights, squares, np.ones_like(weights), np.zeros_like(weights), 0)
     scratch = kernels.ClusterBuffers(*np.empty((4, 3 * count)))
     kernels.train_epoch(np.zeros(1, np.int64), 1, candidates, model, np.array([1.0, 0.0]), 0, scratch)
     assert (before - weights) * np.sqrt(squares)[:, None] == pytest.approx(gradient)
