@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from rulenerc.corpus.spans import OUTSIDE
 from rulenerc.integrations.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -55,7 +56,8 @@ class Component:
     @property
     def labels(self) -> tuple[str, ...]:
         """The grammar's labels. They are empty until it is loaded, as `spacy.load` asks before its files are known."""
-        return tuple(self.recognizer.program.labels) if "recognizer" in vars(self) else ()
+        labels = self.recognizer.program.labels if "recognizer" in vars(self) else ()
+        return tuple(label for label in labels if label != OUTSIDE)  # which corrections give to what is no name
 
     def __call__(self, doc: Doc) -> Doc:
         """Annotate one Doc."""

@@ -14,7 +14,7 @@ import numpy as np
 from rulenerc import cache
 from rulenerc.compiler.program import DecisionPhase
 from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import Diagnostic, RulenercError, error
 from rulenerc.evaluate.comparison import whole_tokens
 from rulenerc.studio.decision_tree import TreeNode, Verdicts
@@ -74,7 +74,7 @@ class StudioApi:
             "page": result_view.page(view["kind"], view.get("label"), hits, view["first"], view.get("pinned")),
             "searchProblem": failure,
             "labels": sorted(
-                {*self._corpus.gold.spans.labels, *(current.draft.program.labels if current else ())} - {""}
+                {*self._corpus.gold.spans.labels, *(current.draft.program.labels if current else ())} - {"", OUTSIDE}
             ),
             "decisions": [(n, phase.name) for n, phase in enumerate(phases) if isinstance(phase, DecisionPhase)],
             "unsavedLabels": self._corpus.unsaved,

@@ -79,7 +79,7 @@ def test_odd_words_labels_and_paths_stay_text(learn, tmp_path):
 def test_a_grammar_moves_with_its_folder(learn, tmp_path):
     (tmp_path / "project").mkdir()
     (tmp_path / "project/hand.grammar").write_text("phase found\n    rule name: [upos = PROPN]+ -> NE\n")
-    assert learn(invented.conllu(0, 100), "--on-top-of", "project/hand.grammar", output="project/x.grammar") == 0
+    assert learn(invented.conllu(0, 300), "--on-top-of", "project/hand.grammar", output="project/x.grammar") == 0
     (tmp_path / "project").rename(tmp_path / "moved")
     assert f1("moved/x.grammar") > 0.9
 

@@ -155,14 +155,17 @@ def train_epoch(
             if error < _MIN_ERROR:
                 continue
             for at in range(spans.rows.bounds[row], spans.rows.bounds[row + 1]):
-                if spans.rows.indicators[at] < model.trusted or not _is_dropped(at, salt, threshold):
-                    indicator = np.int64(spans.rows.indicators[at])
+                indicator = np.int64(spans.rows.indicators[at])
+                # Errors count while an indicator is hidden too, or one that is always right would seem to be useless.
+                for label in range(width):
+                    size = abs(scores[own + label])
+                    model.information[indicator * width + label] += size * (1 - size)
+                if indicator < model.trusted or not _is_dropped(at, salt, threshold):
                     model.squares[indicator] += error * error
                     step = rate / model.squares[indicator] ** 0.5  # math.sqrt would call the C library
                     for label in range(width):
-                        cell, gradient = indicator * width + label, scores[own + label]
-                        model.weights[cell] -= step * gradient * model.free[cell]
-                        model.information[cell] += abs(gradient) * (1 - abs(gradient))
+                        cell = indicator * width + label
+                        model.weights[cell] -= step * scores[own + label] * model.free[cell]
     return 0
 
 

@@ -1,8 +1,9 @@
 """Says which evidence a linguist would accept, so that a short grammar does not spend its lines on accidents.
 
-Three things are asked of a line. It may raise a label only if several different names of that type bear it out, and
-the label is not rarer there than elsewhere. A list of one type, such as `known_names.PER`, never speaks against that type. And a suffix, above all a neighbor's, or a
-word that is not adjacent, must help more than other evidence to earn its line.
+Three things are asked of a line. It may raise a label only if several different names of that type bear it out, and the
+label is not rarer there than elsewhere. A list of one type, such as `known_names.PER`, never speaks against that type.
+And a suffix, above all a neighbor's, or a word that is not adjacent, must help more than other evidence to earn its
+line.
 """
 
 from __future__ import annotations

@@ -90,15 +90,27 @@ Refit = Callable[[Model], Model]
 
 def shrink(model: Model, limits: Limits, refit: Refit) -> Model:
     """Tie and prune a fitted model until it is within the limits."""
-    model = _centered(model)
+    model = _centered(_without_repeats(model))
     model = _centered(refit(model.keeping(_most_salient(model, _FIRST_CUT * limits.lines))))
     model = _pruned(model, _BEFORE_TYING * limits.lines, _VALUE_SALIENCY_SHARE * limits.min_saliency, refit)
-    model = _centered(refit(model.merged(list(_tied(model)))))
+    model = _centered(refit(_without_repeats(model.merged(list(_tied(model))))))
     model = _pruned(model, int(_BEFORE_THINNING * limits.lines), limits.min_saliency, refit)
     for share, lines in ((0.5, (1 + _BEFORE_THINNING) / 2), (1.0, 1.0)):
         kept = _most_salient(model, int(lines * limits.lines)) & _strong(model.fit, share, limits)
         model = refit(model.keeping(kept))
     return model
+
+
+def _without_repeats(model: Model) -> Model:
+    """Of indicators that hold for the very same candidates, keep the first, and give it the weights of all."""
+    rows, weights = model.problem.design.rows, model.fit.weights.copy()
+    marks = np.random.default_rng(0).random(len(rows.bounds) - 1).repeat(np.diff(rows.bounds))
+    fingerprints = np.bincount(rows.indicators, marks, len(weights))
+    fingerprints[0] = -1  # the bias stands for nothing else
+    _, firsts, groups = np.unique(fingerprints, return_index=True, return_inverse=True)
+    repeats = np.flatnonzero(firsts[groups] != np.arange(len(weights)))
+    np.add.at(weights, firsts[groups[repeats]], weights[repeats])
+    return model._replace(fit=model.fit._replace(weights=weights)).merged([[at] for at in sorted(firsts.tolist())[1:]])
 
 
 def _pruned(model: Model, lines: int, min_saliency: float, refit: Refit) -> Model:

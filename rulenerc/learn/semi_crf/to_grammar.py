@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from rulenerc.arrays import Floats
 from rulenerc.features.feature import Feature
 from rulenerc.learn.evidence import Evidence
