@@ -47,9 +47,7 @@ _MIN_RULES = 100  # by default, even if the user's lists take up most of the lin
 _BASIC_RULES, _ENTITIES_PER_RULE = 5, 6  # limit a phase that has few entities to learn from
 _FIRST_PASS_SHARE = 0.15
 _MIN_RULES_FOR_TWO_PASSES = 100
-_FINE_LIMITS = Limits(
-    0, min_saliency=0.5, min_second_saliency=1.0, step=0.25, min_count=3
-)  # where more than MAX_LINES are asked for
+_FINE_LIMITS = Limits(0, step=0.25)  # where more than MAX_LINES are asked for
 _WORD = "WORD"
 _GROWN_NAMES = PrecisionBand(
     "grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5
