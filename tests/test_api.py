@@ -1,8 +1,11 @@
+import pickle
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from random import Random
 
+import numpy as np
 import pytest
 
 from rulenerc import Entity, Recognizer, RulenercError, RulenercWarning, Token
@@ -32,6 +35,42 @@ def test_empty_and_mistaken_input():
         recognizer.tag("Dr. Ana")
     with pytest.raises(RulenercError, match="did you mean 'eu/eihera'"):
         Recognizer.load("eu/eihra")
+
+
+NAMES = "phase p: all\n    rule name: [capitalized]+ -> NAME"
+
+
+def test_offsets_count_the_characters_of_the_string_as_it_is():
+    text = "\ufeff😀 so.\r\n\r\nin Ze\u0301\u00adlia \ud800 and Ham-\r\nburg"
+    first, second = Recognizer.from_text(NAMES, "a.grammar").tag_text(text)
+    assert first == ("NAME", "Ze\u0301\u00adlia", 1, 1, 2, "name", "a.grammar:2", 1.0, {}, 13, 20, "Zélia")
+    assert (second.text, second.base, second.end_char) == ("Ham-\r\nburg", "Hamburg", len(text))
+    assert first._fields[: len(Entity._fields)] == Entity._fields
+
+
+def test_texts_are_taken_lazily_and_mistaken_ones_are_named():
+    recognizer = Recognizer.from_text(NAMES)
+    assert next(recognizer.tag_texts(repeat("to Oslo")))[0].start_char == 3
+    assert list(recognizer.tag_texts([])) == recognizer.tag_text("") == []
+    copied = pickle.loads(pickle.dumps(recognizer.tag_text("to Oslo")))
+    assert (copied.text, copied[0].text) == ("to Oslo", "Oslo")
+    for call, argument, advice in [
+        (recognizer.tag_texts, "Oslo", "use tag_text"),
+        (recognizer.tag_text, ["Oslo"], "use tag_texts"),
+        (recognizer.tag_texts, ["Oslo", None], "text 1 is NoneType"),
+        (recognizer.tag, np.str_("Oslo"), "use tag_text"),
+        (recognizer.tag_document, "Oslo", "use tag_text"),
+        (recognizer.tag_documents, ["Oslo"], "use tag_text"),
+    ]:
+        with pytest.raises(TypeError, match=advice):
+            list(call(argument))
+
+
+def test_a_notebook_shows_nested_entities_and_text_stays_text():
+    html = Recognizer.from_text(NAMES).tag_text("<b>$1 & $2</b> in New York")._repr_html_()
+    shown = re.sub(r"<mark [^>]*>", "[", html.partition('dir="auto">')[2]).replace("</mark>", "]")
+    assert shown == "&lt;b&gt;$1 &amp; $2&lt;/b&gt; in [[New] [York]]</div>"
+    assert 'title="NAME, rule name"' in html
 
 
 def test_threads_share_a_recognizer():

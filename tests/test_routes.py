@@ -35,6 +35,7 @@ phase again
     fill @found
     rule recall: surnames -> label of surnames
 """
+LISTED = "    rule entry: listed -> LOC\nphase linked\n    keep @again\n"
 NOTHING = 'phase none\n    rule never: "never" -> PER\n'
 SURNAMES = ["Abbot", "Baker", "Clark", "Davis", "Evans", "Frost"]
 MAX_DOCUMENT_TOKENS, UNMARKED_SENTENCES = 90, 7
@@ -231,6 +232,39 @@ def test_documents_in_memory_are_cut_as_apply_cuts_them(marked_corpus, route):
 
     found, notes = notes_of(tag)
     assert (list(map(token_bounds, documents, found)), len(notes)) == (expected, 1)
+
+
+@pytest.mark.parametrize("route", ["tag_text", "tag_texts"])
+def test_strings_give_the_table_that_apply_gives(command, monkeypatch, route):
+    monkeypatch.setattr("rulenerc.recognizer.texts.CHARACTERS_PER_BATCH", 900)
+    Path("g.grammar").write_text('language fi\nlexicon listed = {"Clark id=Q1"} by stem\n' + GRAMMAR + LISTED)
+    random, texts = Random(6), ["", "sir John Ba-", "ker, sir Zoe\u0308 \U0001d400bbot\rEvans", " \n", "Clarkille Dr."]
+    for count in (40, 1, 3, 60, 2, 5):
+        forms = [form for sentence in random_document(random, count) for form, _ in sentence]
+        words = (form + random.choice(["", "", "ille"]) * (form in SURNAMES) for form in forms)
+        texts.append("".join(word + random.choice([*" " * 12, "\n", "\r\n", "\xa0", "\n\n"]) for word in words))
+    Path("texts").mkdir()
+    for number, text in enumerate(texts):
+        Path("texts", f"{number:02}.txt").write_bytes(text.encode())
+    out, err = command("apply g.grammar texts --from text --to entities-jsonl")
+    rows = [json.loads(line) for line in out.splitlines()]
+    keys = ("type", "base", "rule", "start", "end", "id", "refers_to")
+    expected = [(int(Path(row["document"]).stem), int(row["sentence"]) - 1, *map(row.get, keys)) for row in rows]
+
+    recognizer = Recognizer.load("g.grammar")
+    results, notes = notes_of(
+        lambda: list(recognizer.tag_texts(iter(texts)) if route == "tag_texts" else map(recognizer.tag_text, texts))
+    )
+    found = [
+        (number, one.sentence, one.label, one.base, one.rule, one.start_char, one.end_char,
+         one.fields.get("id", ""), one.fields.get("refers_to", ""))
+        for number, entities in enumerate(results)
+        for one in entities
+    ]  # fmt: skip
+    assert found == expected and len(notes) == err.count(NOTE) == 1
+    assert all(any(row[key] for row in rows) for key in keys) and any(row["base"] != row["text"] for row in rows)
+    assert [entities.text for entities in results] == texts
+    assert all(one.text == each.text[one.start_char : one.end_char] for each in results for one in each)
 
 
 def test_spacy_docs_are_cut_as_apply_cuts_them(marked_corpus):

@@ -1,4 +1,4 @@
-"""The public facade: load a grammar once, then tag sentences or files."""
+"""The public facade: load a grammar once, then tag strings, sentences or files."""
 
 from __future__ import annotations
 
@@ -33,6 +33,8 @@ from rulenerc.recognizer.runs import SplittingRun
 from rulenerc.recognizer.stream import Stream
 
 if TYPE_CHECKING:
+    from rulenerc.formats.reports.base_forms import BaseForms
+    from rulenerc.recognizer.texts import TaggedText
     from rulenerc.syntax.tree import Grammar
 
 _DOCUMENTS_PER_BATCH = 1000
@@ -53,6 +55,7 @@ class Recognizer:
         self._vocabularies = Vocabularies()
         self._monitor = CoverageMonitor(program)
         self._issued_notes: set[Diagnostic] = set()
+        self._base_forms: BaseForms | None = None  # made when the first string is tagged
         self._identity, self._snapshot = os.urandom(16), b""
         _INSTANCES[self._identity] = self
 
@@ -118,8 +121,20 @@ class Recognizer:
         """Begin an input that comes in batches. The arguments are those of `Stream`."""
         return Stream(self._runtime, match, all_phases, each_feature)
 
+    def tag_text(self, text: str, tagger: str | None = None) -> TaggedText:
+        """Return the entities of a plain text, with their character offsets. `tagger` is as for `apply --tagger`."""
+        if not isinstance(text, str):
+            raise TypeError(f"tag_text takes a string, not {type(text).__name__}; for several, use tag_texts")
+        return next(self._tag_texts([text], tagger, self._monitor, self._issued_notes))
+
+    def tag_texts(self, texts: Iterable[str], tagger: str | None = None) -> Iterator[TaggedText]:
+        """Yield what `tag_text` gives for each text. They are matched in batches, which is much faster."""
+        if isinstance(texts, str | bytes):
+            raise TypeError("tag_texts takes several strings; for one, use tag_text")
+        return self._tag_texts(texts, tagger, CoverageMonitor(self.program), set())
+
     def tag(self, sentence: Sentence) -> list[Entity]:
-        """Return the entities of one sentence. A plain string is a token with only a form."""
+        """Return the entities of one sentence, which is a list of tokens. A string in it is a token's form."""
         return self._tag([sentence], (), self._monitor, self._issued_notes)
 
     def tag_document(self, sentences: Iterable[Sentence]) -> list[Entity]:
@@ -152,6 +167,23 @@ class Recognizer:
             yield from entities_of(result, forms, tokens.sentences.tolist(), batch.first_sentence)
         stream.finish(refuse=False)
 
+    def _tag_texts(
+        self, texts: Iterable[str], tagger: str | None, monitor: CoverageMonitor, issued_notes: set[Diagnostic]
+    ) -> Iterator[TaggedText]:
+        with delaying_fork():  # a child would inherit the lock of an unfinished import
+            from rulenerc.formats.reports.base_forms import BaseForms
+            from rulenerc.recognizer.texts import block_of, in_batches, tagged_texts
+
+        base_forms = self._base_forms = self._base_forms or BaseForms(self.language)
+        read_options = ReadOptions(tagger=tagger, language=self.language)
+        for batch in in_batches(texts):
+            vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
+            block = block_of(batch, read_options, vocabularies)
+            monitor.check(block.tokens)
+            self._note_cuts(block.tokens, issued_notes)
+            result = SplittingRun(self._runtime, block.tokens).entities(base=True, refers_to=True)
+            yield from tagged_texts(batch, block, result, base_forms)
+
     def _tag(
         self,
         sentences: list[Sentence],
@@ -160,8 +192,8 @@ class Recognizer:
         issued_notes: set[Diagnostic],
     ) -> list[Entity]:
         """Tag sentences, some of which may be empty. Documents are given by the numbers of their first sentences."""
-        if str in map(type, sentences):
-            raise TypeError("a sentence is a list of tokens, not one string")
+        if any(isinstance(sentence, str | bytes) for sentence in sentences):
+            raise TypeError("a sentence is a list of tokens, not one string; for plain text, use tag_text or tag_texts")
         words = [word if type(word) is Token else as_token(word) for sentence in sentences for word in sentence]
         if not words:
             return []

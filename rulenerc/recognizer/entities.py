@@ -76,11 +76,16 @@ def entities_of(
         sentence = bisect_right(sentences, start) - 1
         offset = sentences[sentence]
         text = " ".join(map(forms.__getitem__, range(start, end)))
-        rule, path, line = result.origins[origin] if origin >= 0 else ("input", "", 0)
         entities.append(
             Entity(
-                spans.labels[label], text, first_sentence + sentence, start - offset, end - offset, rule,
-                f"{path}:{line}" if path else "", score, dict(fields[row]) if row in fields else {},
+                spans.labels[label], text, first_sentence + sentence, start - offset, end - offset,
+                *rule_of(result, origin), score, dict(fields[row]) if row in fields else {},
             )
         )  # fmt: skip
     return entities
+
+
+def rule_of(result: Result, origin: int) -> tuple[str, str]:
+    """Return the `rule` and the `source` of an entity that has this origin."""
+    rule, path, line = result.origins[origin] if origin >= 0 else ("input", "", 0)
+    return rule, f"{path}:{line}" if path else ""

@@ -6,7 +6,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,15 @@ from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
-from rulenerc.corpus.morphology.dictionary_forms import dictionary_forms, respelled
 from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
-from rulenerc.corpus.spans import Spans
 from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line
 from rulenerc.formats.parsed import Parsed
-from rulenerc.formats.preprocess.tokenizer import without_line_breaks
 from rulenerc.formats.reader import Written
+from rulenerc.formats.reports.base_forms import BaseForms, factorized
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.writer import WriteOptions, Writer
 from rulenerc.native.interner import Ranges
 
-_MAX_KNOWN_FORMS = 200_000
 _JSON = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -43,7 +39,7 @@ class TableWriter(Writer):
             "\t" if options.format.name == "tsv" else ",",
         )
         self._fields: tuple[str, ...] = ()  # empty until the titles are written
-        self._known_forms: dict[str, str] = {}
+        self._base_forms = BaseForms(options.language)
 
     def write(self, block: Parsed, entities: Annotation) -> Written:
         """Return a row for each entity, after the row of titles if these are the first."""
@@ -79,18 +75,18 @@ class TableWriter(Writer):
     def _rows(self, block: Parsed, entities: Annotation) -> bytes:
         """Print the rows column by column. Each distinct value is quoted only once."""
         spans, tokens, text = entities.spans, block.tokens, text_of(block)
-        names, name_codes = _factorized(text.of(spans.start, spans.end))
+        names, name_codes = factorized(text.of(spans.start, spans.end))
         sentences = tokens.sentences.searchsorted(spans.start, "right") - 1
         if block.source.is_raw_text:  # its sentences have only numbers
             quote = '"' * self._is_json
             sentence_ids = concat_rows(quote, numerals(sentences + block.before.sentences + 1), quote)
         else:
-            sentence_ids = self._cells(*_factorized(list(map(block.sentence_ids().__getitem__, sentences.tolist()))))
+            sentence_ids = self._cells(*factorized(list(map(block.sentence_ids().__getitem__, sentences.tolist()))))
         columns = (
             self._cells(block.document_ids(), tokens.documents.searchsorted(spans.start, "right") - 1),
             sentence_ids,
             self._cells(names, name_codes),
-            self._field(entities, BASE, *self._base_forms(block, entities, names, name_codes)),
+            self._field(entities, BASE, *self._base_forms.of(block, spans, names, name_codes)),
             self._cells(spans.labels, spans.label),
             self._cells(["", *(origin.name for origin in entities.origins)], spans.origin + 1),
             numerals(text.reported_starts[spans.start]),
@@ -108,7 +104,7 @@ class TableWriter(Writer):
     def _field(self, entities: Annotation, name: str, defaults: list[str], codes: Ints) -> Ranges:
         """Return the cells of a field. An entity that lacks it gets the default that its code indexes."""
         own = {row: fields[name] for row, fields in entities.fields.items() if fields.get(name)}
-        values, own_codes = _factorized(list(own.values()))
+        values, own_codes = factorized(list(own.values()))
         codes = codes.copy()
         codes[list(own)] = own_codes + len(defaults)
         return self._cells(defaults + values, codes)
@@ -123,33 +119,6 @@ class TableWriter(Writer):
             return value
         cell = inert_cell(value)
         return '"' + cell.replace('"', '""') + '"' if '"' in cell or self._separator in cell else cell
-
-    def _base_forms(self, block: Parsed, entities: Annotation, names: list[str], codes: Ints) -> tuple[list[str], Ints]:
-        """Return dictionary forms, and each entity's index into them. `codes` index the distinct `names`."""
-        if not block.source.is_raw_text or block.content.is_tagged:
-            texts = list(map(names.__getitem__, codes.tolist()))
-            return _factorized(self._dictionary_forms(block, entities.spans, texts))
-        # Without tags, the form follows from the text, so each name is restored only once.
-        if len(self._known_forms) > _MAX_KNOWN_FORMS:
-            self._known_forms.clear()
-        rows = np.zeros(len(names), np.int32)
-        rows[codes] = np.arange(len(codes))
-        new = {name: row for name, row in zip(names, rows.tolist(), strict=True) if name not in self._known_forms}
-        forms = self._dictionary_forms(block, entities.spans.at(np.array([*new.values()], np.int32)), list(new))
-        self._known_forms.update(zip(new, forms, strict=True))
-        return list(map(self._known_forms.__getitem__, names)), codes
-
-    def _dictionary_forms(self, block: Parsed, spans: Spans, texts: list[str]) -> list[str]:
-        texts = [without_line_breaks(text) if "\n" in text else text for text in texts]
-        if block.source.is_raw_text and not (block.content.is_tagged or self.options.language.key):
-            return [respelled(text, (), ()) for text in texts]  # nothing is known about their words
-        return dictionary_forms(block.tokens, spans.start, spans.end, texts, self.options.language)
-
-
-def _factorized(values: list[str]) -> tuple[list[str], Ints]:
-    """Return the distinct values, and the index of each value among them."""
-    indices = dict(zip(dict.fromkeys(values), count()))
-    return list(indices), np.fromiter(map(indices.__getitem__, values), np.int32, len(values))
 
 
 def inert_cell(cell: str) -> str:
