@@ -9,22 +9,30 @@ from pathlib import Path
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("language", metavar="LANGUAGE", help="a code such as en, eu, hu or fi")
+    parser.add_argument(
+        "language", metavar="LANGUAGE", help="a code such as en, fi or pt"
+    )
     parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, default=Path(), help="default: this one")
 
 
 def run(arguments: Namespace) -> int:
     """Write the project, and print some commands to try."""
-    from rulenerc.workbench.project import CORPUS, GRAMMAR, start_project, starter_languages
+    from rulenerc.workbench.project import CORPUS, GRAMMAR, MAIN_GRAMMAR, TEXT, start_project, starter_languages
 
-    for path in start_project(arguments.language, arguments.folder):
+    paths = start_project(arguments.language, arguments.folder)
+    for path in paths:
         print(f"wrote {path}")
+    main = MAIN_GRAMMAR if arguments.folder / MAIN_GRAMMAR in paths else GRAMMAR
+    if main == MAIN_GRAMMAR:
+        print(f"\nWrite your own rules in {GRAMMAR}. {main} puts them before the shipped recognizer.")
     if arguments.language.strip().lower() not in starter_languages():
-        print("\nThe word lists and the sample are English; replace them with your own.")
+        print("\nThe word lists and the samples are English; replace them with your own.")
     print("\nTry:")
     if arguments.folder != Path():
         print(f"    cd {shlex.quote(str(arguments.folder))}")
+    print(f"    rulenerc apply {main} {TEXT} --to tsv")
     print(f"    rulenerc test {GRAMMAR}")
-    for command in ("eval", "explain", "studio"):
-        print(f"    rulenerc {command} {GRAMMAR} {CORPUS}")
+    for command in ("eval", "explain"):
+        print(f"    rulenerc {command} {main} {CORPUS}")
+    print(f"    rulenerc studio {main} {CORPUS}" + f" --edit {GRAMMAR}" * (main != GRAMMAR))
     return 0
