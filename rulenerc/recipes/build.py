@@ -64,7 +64,7 @@ def _language(recipe: RecognizerRecipe) -> Language:
 def training_corpus(recipe: RecognizerRecipe, language: Language) -> Tokens:
     """Read the recipe's training corpora as words alone, with only the entities of its labels."""
     options = ReadOptions(language=language, split_at_entities=True, role="gold")
-    blocks = (block for name in recipe.train for block in read_corpus(recipe.corpora / name, options).blocks)
+    blocks = (block for name in recipe.train for block in read_corpus(recipe.corpus(name), options).blocks)
     files = ((block.source.path, in_both_tokenizations(block, language)) for block in blocks)
     tokens = learnable(join_files(files, labelled=True))
     entities = tokens.entities()
@@ -83,9 +83,9 @@ def card_of(recognizer: Recognizer, recipe: RecognizerRecipe, language: Language
     scored = [label for label in _USUAL_LABELS if label in labels] or labels
     scores = {}
     for name in recipe.dev:
-        tagged = read_corpus(recipe.corpora / name, ReadOptions(language=language, role="gold")).tokens
+        tagged = read_corpus(recipe.corpus(name), ReadOptions(language=language, role="gold")).tokens
         views = {
-            "text": as_running_text(recipe.corpora / name, language),
+            "text": as_running_text(recipe.corpus(name), language),
             "words": words_alone(tagged),
             "tagged": tagged,
         }

@@ -44,6 +44,11 @@ class RecognizerRecipe(NamedTuple):
     seed: int = 0
     quotes: bool = True  # whether comments and examples may quote the corpora
 
+    def corpus(self, name: str) -> Path:
+        """Return the path of a corpus. It lies in the folder `corpora`, unless it is found only beside the recipe."""
+        path, beside = self.corpora / name, self.path.parent / name
+        return beside if beside.exists() and not path.exists() else path
+
 
 def find_recipe(name: str) -> Path:
     """Return the file of a recipe, given its path, its folder or the code of a shipped one."""
@@ -69,8 +74,8 @@ def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
         content["grammar"] = FileSearch().grammar(content["grammar"], path.parent, at)
     recipe = RecognizerRecipe(path=path, corpora=corpora or path.parent, **content)
     for name in (*recipe.train, *recipe.dev):
-        if not (recipe.corpora / name).exists():
-            raise error(f"no corpus '{recipe.corpora / name}'", at, "--corpora names the folder that holds the corpora")
+        if not recipe.corpus(name).exists():
+            raise error(f"no corpus '{recipe.corpus(name)}'", at, "--corpora names the folder that holds the corpora")
     return recipe
 
 
