@@ -16,7 +16,7 @@ eu:
   firm: Ogi Urdin
   listed: Nire ahizpa [Ogi Urdineko]ORG langilea da .
   rule: name > [lower in {"itsasontzia", "itsasontziak"}]
-  ship: Gaur [Kaioa]SHIP itsasontzia portura iritsi da .
+  ship: Gaur goizean [Kaioa]SHIP itsasontzia portura iritsi da .
   shipped:
     - Atzo [Mikel Etxeberria]PER etxera itzuli zen .
     - Hurrengo bilera [Bilbon]LOC izango da .
