@@ -35,6 +35,7 @@ CORPORA = {
 WORDS_ALONE = ("en-web", "fi", "lv", "sk", "hr", "ru", "tr", "da", "nb", "pt", "eu")
 LEARNERS = {"`learn`": (), "`learn --method rules`": ("--method", "rules")}
 LABELS = ("PER", "ORG", "LOC")
+UNTYPED = ""  # the label by which the baseline scores boundaries
 LARGE_TOKENS = 8_000_000
 # The baseline measures wall time, which other work on the machine would inflate.
 ON_CPU_TIME = (
@@ -131,7 +132,7 @@ def crf_from_words(peers, train, dev):
     """Return CRFsuite's F1 on LABELS, and its seconds of training."""
     # The baseline's scorer is made to pass over the other labels.
     only = "import conll; spans = conll.spans; conll.spans = lambda *given, **named: "
-    only += f"{{span for span in spans(*given, **named) if span[3] in {LABELS}}}"
+    only += f"{{span for span in spans(*given, **named) if span[3] in {(*LABELS, UNTYPED)}}}"
     command = [sys.executable, "-B", "-c", f"{only}; {ON_CPU_TIME}", train, dev]
     printed = subprocess.run(command, cwd=peers, check=True, capture_output=True, text=True).stdout
     return tuple(float(re.search(pattern, printed)[1]) for pattern in (r"F1 (\S+)", r"trained in (.+) s"))
