@@ -109,7 +109,7 @@ def listed(numbers, style):
 
 def words_alone(source, part, folder):
     """Copy a part of a corpus without its lemmas, tags and trees, and return the copy's path."""
-    text = corpus_text(next(source.glob(f"{part}.conllu*")))
+    text = corpus_text(next(source.glob(f"{part}.conllu*")), entities=True)
     rows = (line.split("\t") for line in text.splitlines())
     lines = ("\t".join([*row[:2], *"_" * 7, row[9]] if len(row) == 10 else row) + "\n" for row in rows)
     (path := Path(folder, f"{part}.conllu")).write_text("".join(lines), encoding="utf-8")
