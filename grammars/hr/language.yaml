@@ -1,7 +1,11 @@
 # Croatian. Model-labelled; MIT licence.
 
 # What follows a masculine name as it stands, or a changed stem: Zagreb-a, Zagreb-u, Tony-ja, Petr-om.
-endings: [a, u, e, om, em, i, ima, ja, ju, jem, ovi, ova, evi]
+# A possessive adjective counts as a form of the name: Ford-ov, Marić-eva, NATO-ovih.
+endings: [
+  a, u, e, om, em, i, ima, ja, ju, jem,
+  ov, ova, ovo, ovi, ove, ovu, ovog, ovom, ovoj, ovim, ovih, ev, eva, evo, evi, eve, evu, evog, evom, evoj, evim, evih,
+]
 joiners: ["-", "'"]  # HDZ-a, NATO-u
 
 # The end of the dictionary form, and what replaces it in the other cases.

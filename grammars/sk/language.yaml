@@ -1,7 +1,8 @@
 # Slovak. Model-labelled; MIT licence.
 
 # What follows a masculine name that ends in a consonant, or a changed stem: Martin-a, Martin-ovi, Petr-om.
-endings: [a, u, e, i, om, ovi, ovia, ov, och, mi, ami, "y", ou, ho, mu, m]
+# A possessive adjective counts as a form of the name, Newton-ovho, except where it could be a woman's surname.
+endings: [a, u, e, i, om, ovi, ovia, ov, och, mi, ami, "y", ou, ho, mu, m, ova, ovo, ove, ovu, ovho, ovmu, ovom, ovým, ových]
 joiners: ["-", "'"]  # SĽUK-u
 
 # The end of the dictionary form, and what replaces it in the other cases.
