@@ -28,5 +28,6 @@ class Settings:
     on_top_of: str | Path | None = None
     two_passes: bool = True
     quotes: bool = True  # whether the grammar's comments and examples quote the corpus
+    trust: float = 0.0  # weight that the spans of `on_top_of` get beyond what the corpus gives them
     unlabelled: Tokens | None = None
     teacher_labelled: Tokens | None = None  # text with the entities that a teacher found in it

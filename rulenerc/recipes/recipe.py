@@ -23,7 +23,7 @@ from rulenerc.files import SHIPPED
 
 RECIPE_FILE = "recipe.yaml"
 _TEXTS, _LISTS = ("name", "language", "grammar", "source", "licence"), ("labels", "train", "dev")
-_NUMBERS, _SWITCHES = ("max_rules", "seed"), ("quotes",)
+_NUMBERS, _SWITCHES = ("max_rules", "seed", "trust"), ("quotes",)
 _REQUIRED = ("name", "language", "train", "source", "licence")
 
 
@@ -42,6 +42,7 @@ class RecognizerRecipe(NamedTuple):
     labels: Sequence[str] = ()  # those to learn; none means all
     max_rules: int | None = None
     seed: int = 0
+    trust: int = 0  # extra weight for what the written grammar finds, which helps on text unlike the corpora
     quotes: bool = True  # whether comments and examples may quote the corpora
 
     def corpus(self, name: str) -> Path:

@@ -52,6 +52,16 @@ def test_a_recipe_gives_a_recognizer_for_plain_text_and_its_card(project, capsys
     assert [line.split("\t")[2] for line in Path("names.tsv").read_text().splitlines()[1:]] == ["Zopivuren"]
 
 
+def test_trust_lets_a_written_rule_outweigh_the_corpus(project):
+    Path("rules.grammar").write_text(Path("rules.grammar").read_text() + '    rule s: "belun" -> WHO\n')
+    Path("text.txt").write_text("Ta belun mo se.")
+    for trust, expected in ((0, []), (50, ["belun"])):
+        Path("recipe.yaml").write_text(f"{RECIPE}trust: {trust}\n")
+        assert run(["build", ".", "-o", "mine.grammar"]) == 0
+        assert run(["apply", "mine.grammar", "text.txt", "-o", "names.tsv"]) == 0
+        assert [line.split("\t")[2] for line in Path("names.tsv").read_text().splitlines()[1:]] == expected
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -235,7 +235,7 @@ def _harvest_mode(builder: GrammarBuilder) -> MatchMode | None:
 def is_printable(entry: TypedEntry) -> bool:
     """Return whether a lexicon's line would read back as this entry."""
     words, type_ = entry
-    has_plain_words = all(word.split() == [word] for word in words) and words[0] != "\\#"
+    has_plain_words = all(word.split() == [word] for word in words) and words[0] != "\\#" and "#" not in words[1:]
     return has_plain_words and " ".join(type_.split()) == type_ and "=" not in type_ and can_print(Entry(list(words)))
 
 

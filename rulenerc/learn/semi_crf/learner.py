@@ -100,11 +100,29 @@ class _DefaultLearner:
             sources = sources.plus(self._first_pass(sources, int(budget * _FIRST_PASS_SHARE)))
             budget -= self.rules - rules
         phase, tuned = self._phase("learned", self._sections(sources), budget, trusted=sources.layers)
+        if self.settings.trust:
+            phase = replace(phase, body=(*phase.body, *self._trust(sources.layers, tuned.problem.labels)))
         self._declare(phase, tuned, _LAST_PASS)
         if examples := passing_examples(builder, phase.name):
             heading = tree.Comment(), tree.Comment("--- Sentences of the corpus, for `rulenerc test` ---")
             builder.declarations[-1] = replace(phase, body=(*phase.body, *heading, *examples))
         return tuned
+
+    def _trust(self, layers: Sequence[tree.Name], labels: Sequence[str]) -> list[tree.PhaseItem]:
+        """Return lines that favor the written grammar's spans.
+
+        On its own corpus a model needs those spans little, since the harvested lists say the same. On other text the
+        lists fail, while the rules still hold.
+        """
+        items: list[tree.PhaseItem] = [tree.Comment(), tree.Comment("--- Extra trust in the written grammar ---")]
+        for layer in layers:
+            if (label := self._label_of(layer)) in labels:
+                weights = tree.AddWeights(((label, self.settings.trust),))
+                items.append(tree.If((tree.Branch(tree.SpanIn(layer), (weights,)),)))
+        return items
+
+    def _label_of(self, source: tree.Name) -> str:
+        return source.label or self.builder.spans(source).triples()[0][2]
 
     def _budget(self) -> int:
         """Return how many more lines may have weights."""
@@ -179,7 +197,7 @@ class _DefaultLearner:
         limits = limits._replace(lines=max(1, min(rules, supported)))
         planned = design(builder, planned_sections, builder.spans(over).distinct_bounds(), limits.min_count)
         problem = SpanProblem.of(gold_tokens or builder.tokens, planned, _token_weights(builder))
-        labels = ((source, source.label or builder.spans(source).triples()[0][2]) for source in trusted)
+        labels = ((source, self._label_of(source)) for source in trusted)
         problem = problem._replace(
             trusted={tree.SpanIn(source): label for source, label in labels if label in problem.labels}
         )
