@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from lark import Token
 from lark.lark import PostLex
 
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.syntax.trivia import Trivia, TriviaLine
 
 MAX_NESTING = 150
@@ -20,6 +20,8 @@ _OPENING = {"LPAR", "LSQB", "LBRACE"}
 _CLOSING = {"RPAR", "RSQB", "RBRACE"}
 _CONTINUABLE = {"RULE", "LET", "LEXICON"}
 _TAB_WIDTH = 4
+_PARTNERS = {"(": ")", "[": "]", "{": "}"}
+_BRACKET_OR_TEXT = re.compile(r'[][(){}]|"(?:[^"\\]|\\.)*"?|~\s*/(?:[^/\\]|\\.)*/|#.*')
 _CODE_THEN_COMMENT = re.compile(r'(?:[^"#~]|"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/|~)*+(#.*)')
 
 
@@ -61,6 +63,23 @@ class Indentation(PostLex):
             raise error(f"this '{opened[-1]}' is never closed", location_of(opened[-1]))
         for _ in indents[1:]:
             yield Token.new_borrow_pos("_DEDENT", "", last)
+
+
+def unclosed_bracket(lines: list[str]) -> Diagnostic | None:
+    """Return an error for a bracket that lacks its partner. The parser notices that only on a later line."""
+    opened: list[tuple[str, Location]] = []
+    pieces = ((number, found) for number, line in enumerate(lines, 1) for found in _BRACKET_OR_TEXT.finditer(line))
+    for number, found in pieces:
+        if found[0] in _PARTNERS:
+            opened.append((found[0], Location("", number, found.start() + 1, 1)))
+        elif found[0] in _PARTNERS.values() and opened:
+            if found[0] != _PARTNERS[opened[-1][0]]:
+                break
+            opened.pop()
+    if not opened:
+        return None
+    bracket, at = opened[-1]
+    return Diagnostic(f"this '{bracket}' is never closed", at, f"end it with '{_PARTNERS[bracket]}'")
 
 
 def indentation(line: str) -> int:

@@ -16,7 +16,7 @@ from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_me
 from rulenerc.native.forking import delaying_fork
 from rulenerc.syntax import tree
 from rulenerc.syntax.builder import Builder
-from rulenerc.syntax.layout import MAX_NESTING, Indentation, find_trivia, location_of
+from rulenerc.syntax.layout import MAX_NESTING, Indentation, find_trivia, location_of, unclosed_bracket
 
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -32,6 +32,7 @@ _DESCRIPTIONS = {
     "$END": "the end of the file",
 }
 _MAX_EXPECTED = 12
+_OPEN_STRING = "this string is never closed"
 _BUILDER = Builder()
 _LOCK = threading.Lock()  # the builder holds the state of the file being parsed
 
@@ -67,6 +68,8 @@ def _parse(lines: list[str], path: str) -> Any:
         problem = _unexpected_character(unexpected)
     except RulenercError as raised:
         problem = raised.diagnostics[0]
+    if (unclosed := unclosed_bracket(lines)) and unclosed.at.line < problem.at.line and _OPEN_STRING not in problem:
+        problem = unclosed
     line = min(max(problem.at.line, 1), len(lines))
     raise RulenercError(problem._replace(at=problem.at._replace(path=path, line=line), source_line=lines[line - 1]))
 
@@ -104,7 +107,7 @@ def _advice(token: Token, names: set[str]) -> str:
     if token[:1] in ("'", "“", "”", "„", "‘", "«"):
         return 'strings stand in straight double quotes: "…"'
     if token[:1] == '"' and token.count('"') == 1:
-        return "this string is never closed"
+        return _OPEN_STRING
     if token[:1].isalpha() and (guess := did_you_mean(token.partition(":")[0], filter(str.isalpha, literals))):
         return guess
     choices = [_DESCRIPTIONS[name] for name in sorted(names & _DESCRIPTIONS.keys())]
@@ -116,5 +119,5 @@ def _advice(token: Token, names: set[str]) -> str:
 def _unexpected_character(unexpected: UnexpectedCharacters) -> Diagnostic:
     at = Location("", unexpected.line, unexpected.column, 1)
     if unexpected.char == '"':
-        return Diagnostic("this string is never closed", at, 'end it with "')
+        return Diagnostic(_OPEN_STRING, at, 'end it with "')
     return Diagnostic(f"unexpected character {unexpected.char!r}", at, "quote it if it is text")
