@@ -39,6 +39,7 @@ from rulenerc.engine.decisions.trace import (
     Executed,
     Iteration,
     TraceReader,
+    effective_lines,
     split_by_span,
 )
 from rulenerc.engine.losses import Criterion, Loss, Resolution
@@ -189,6 +190,17 @@ class Inspector:
         """Decide on these subjects again, and record every step. Over tokens, they must be whole sentences."""
         with self._context() as context:
             return Trace(decisions.decide(context, phase, spans, keep_weights=True, trace=True), source_map)
+
+    def weights(self, phase: DecisionPhase, spans: Spans) -> Decisions:
+        """Decide on these subjects again, and keep the weight of each label."""
+        with self._context() as context:
+            return decisions.decide(context, phase, spans, keep_weights=True)
+
+    def effective_lines(self, phase: DecisionPhase, source_map: SourceMap, spans: Spans) -> tuple[Ints, Ints]:
+        """Return pairs of a subject's row and a line that gave it a verdict or weights, as two arrays."""
+        with self._context() as context:
+            steps = decisions.decide(context, phase, spans, keep_weights=True, trace=True).trace
+        return effective_lines(steps, source_map, len(phase.row_bounds))
 
     def tags(self, phase: DecisionPhase) -> Ints:
         """Return the number of the label that a phase over tokens gives each token."""

@@ -18,11 +18,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Longs
+from rulenerc.arrays import Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.compiler.decisions.source_map import SourceMap
 from rulenerc.compiler.program import NONE
-from rulenerc.engine.decisions.scalar import FOLLOWING
+from rulenerc.engine.decisions.scalar import ADDED_ROW, FOLLOWING, INSTRUCTION
 from rulenerc.syntax import tree
 
 
@@ -73,6 +73,18 @@ def split_by_span(trace: Longs, span_count: int) -> list[Longs]:
     if not len(trace):
         return [trace] * span_count
     return np.split(trace, np.flatnonzero(trace[:-1, FOLLOWING] == op.STOP) + 1)
+
+
+def effective_lines(trace: Longs, source_map: SourceMap, weight_rows: int) -> tuple[Ints, Ints]:
+    """Return for each step that gave a verdict or added weights the number of its span, and its line in the grammar."""
+    statements = (tree.Verdict, tree.AddWeights)
+    of_owner = np.array([node.at.line if isinstance(node, statements) else 0 for node in source_map.owners], np.int32)
+    of_row = np.zeros(weight_rows + 1, np.int32)  # The last item is for NONE.
+    of_row[list(source_map.table_rows)] = [row.at.line for row in source_map.table_rows.values()]
+    lines = of_owner[trace[:, INSTRUCTION]]
+    lines = np.where(lines > 0, lines, of_row[trace[:, ADDED_ROW]])
+    stops = trace[:, FOLLOWING] == op.STOP
+    return (stops.cumsum(dtype=np.int32) - stops)[lines > 0], lines[lines > 0]
 
 
 class TraceReader:
