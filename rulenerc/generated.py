@@ -41,6 +41,11 @@ def with_checksum(text: str, command: str) -> str:
     return text[:end] + line + text[end:]
 
 
+def has_checksum(path: str | Path) -> bool:
+    """Tell whether a command generated this file, and so would refuse to replace it after an edit."""
+    return bool(re.search(_CHECKSUM_LINE, read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")))
+
+
 def check_replaceable(path: str | Path, command: str, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
     """Raise unless `command` may write a grammar, a word list or a map at `path`."""
     check_writable(path, inputs, force)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rulenerc.corpus.annotation import outermost
@@ -133,9 +134,20 @@ def forms_of(tokens: Tokens, start: int, end: int) -> list[str]:
     return tokens.column("form").at(rows).texts()
 
 
-def print_passage(forms: Sequence[str], sentences: Iterable[int], entities: Iterable[Entity]) -> str:
-    """Print forms in the notation, with the entities and the bounds of sentences marked."""
-    words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", form) for form in forms]
+def print_analyses(token: Mapping[str, str]) -> str:
+    """Print what follows a token's form, given its value in each of `COLUMNS`."""
+    items = [] if token["feats"] == EMPTY else [item for item in token["feats"].split("|") if "=" in item]
+    items += [f"lemma={token['lemma']}"] if token["lemma"] not in (EMPTY, token["form"]) else []
+    items += [f"xpos={token['xpos']}"] if token["xpos"] != EMPTY else []
+    parts = [token["upos"], *items] if items or token["upos"] != EMPTY else []
+    return "".join("/" + re.sub(r"[\s\[\]\\/|]", r"\\\g<0>", part) for part in parts)
+
+
+def print_passage(
+    forms: Sequence[str], sentences: Iterable[int], entities: Iterable[Entity], analyses: Sequence[str] = ()
+) -> str:
+    """Print forms in the notation, with the entities and the bounds of sentences marked, and any printed analyses."""
+    words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", form) + rest for form, rest in zip_longest(forms, analyses, fillvalue="")]
     for start, end, label in sorted(entities, key=lambda entity: (entity[1] - entity[0], entity)):
         words[start] = f"[{words[start]}"
         words[end - 1] += f"]{label}"

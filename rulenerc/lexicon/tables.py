@@ -14,7 +14,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,9 +37,7 @@ class Row(NamedTuple):
 
 def table_rows(text: str, path: str) -> Iterator[Row] | None:
     """Return the rows of a file's text, or None if it is no table."""
-    separators = _SEPARATORS
-    if stated := re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE):  # Excel's own way to name the separator
-        separators, text = stated[1], text[stated.end() :]
+    separators, text = _possible_separators(text)
     head = text[:_SURVEYED_CHARACTERS]
     separator = max(separators, key=lambda separator: _fit(head, separator))
     if _fit(head, separator):
@@ -49,6 +47,22 @@ def table_rows(text: str, path: str) -> Iterator[Row] | None:
             if _has_known_field(cells):
                 raise error("the table's header is not its first row", Location(path, line), "delete the rows above it")
     return None
+
+
+def print_row(table: str, entry: str, fields: Mapping[str, str]) -> str:
+    """Return a line to append to a table's text, with those of the fields that it has columns for."""
+    separators, table = _possible_separators(table)
+    separator = max(separators, key=lambda separator: _fit(table[:_SURVEYED_CHARACTERS], separator))
+    _, header = next(_records(table, separator, "", strict=False))
+    cells = [entry, *(fields.get(field_name(heading), "") for heading in header[1:])]
+    csv.writer(line := io.StringIO(), delimiter=separator, lineterminator="").writerow(cells)
+    return line.getvalue()
+
+
+def _possible_separators(text: str) -> tuple[str, str]:
+    """Return the separators that a table may have, and its text without a line that names one, as Excel's does."""
+    stated = re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE)
+    return (stated[1], text[stated.end() :]) if stated else (_SEPARATORS, text)
 
 
 def field_name(heading: str) -> str:
