@@ -36,8 +36,7 @@ class _Text:
 
     def __init__(self, batch: Batch, entities: Annotation) -> None:
         self.tokens, self.location = batch.tokens, batch.block.location
-        self.is_scored = np.ones(len(self.tokens.sentences) - 1, np.bool_)
-        self.is_scored[list(batch.block.content.unannotated)] = False
+        self.is_scored = batch.block.annotated()
         # The corpora have vocabularies of their own, so their codes cannot be compared.
         self.hashes = self.tokens.first_readings("form").judged("hash", _hashes)
         self.scale = Scale(self.tokens, fine=True)

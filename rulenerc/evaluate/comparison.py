@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints
+from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
@@ -94,6 +94,17 @@ class Comparison:
         scale = Scale(tokens, fine=gold.trims is not None)
         return Comparison(scale, scale.place(gold), scale.place(Annotation(predicted)))
 
+    def within(self, sentences: Mask) -> Comparison:
+        """Return the comparison of only the entities that start in the flagged sentences."""
+        if sentences.all():
+            return self
+        edges = self.scale.edges(self.tokens.sentences)
+        gold, predicted = (
+            spans.at(sentences[edges.searchsorted(spans.start, "right") - 1])
+            for spans in (self.exact_gold, self.exact_predicted)
+        )
+        return Comparison(self.scale, gold, predicted)
+
     @cached_property
     def scores(self) -> Scores:
         """The scores of this batch."""
@@ -112,8 +123,8 @@ class Comparison:
     def _judged(self, spans: Spans, others: Spans) -> Judged:
         return judge(spans, others)._replace(spans=self.scale.in_tokens(spans))
 
-    def mistakes(self) -> list[MistakeRows]:
-        """List each wrong prediction, and each gold entity that none accounts for, in the order of the text."""
+    def mistake_columns(self) -> tuple[Longs, Longs, Longs, Longs]:
+        """Return the fields of `mistakes` as arrays, in no particular order."""
         gold, predicted = self.gold, self.predicted
         wrong = np.flatnonzero(predicted.kind)
         missed = np.setdiff1d(np.flatnonzero(gold.kind), predicted.partner[wrong])
@@ -123,6 +134,11 @@ class Comparison:
         starts = np.minimum(
             np.append(gold.spans.start, beyond)[gold_rows], np.append(predicted.spans.start, beyond)[rows]
         )
+        return starts, kinds, gold_rows, rows
+
+    def mistakes(self) -> list[MistakeRows]:
+        """List each wrong prediction, and each gold entity that none accounts for, in the order of the text."""
+        starts, kinds, gold_rows, rows = self.mistake_columns()
         found = map(MistakeRows, starts.tolist(), map(Kind, kinds.tolist()), gold_rows.tolist(), rows.tolist())
         return sorted(found, key=lambda mistake: mistake.start)
 

@@ -111,11 +111,12 @@ def evaluate_corpus(
 
     given_bounds = has_entities = False
     ill_formed = IllFormed()
-    for batch, (comparison, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
+    for batch, (whole, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
+        comparison = whole.within(batch.block.annotated())
         tally.add(comparison)
         given_bounds |= read_input
         ill_formed.add(batch)
-        has_entities = has_entities or bool(batch.tokens.annotation().spans.size)
+        has_entities = has_entities or (strict and bool(batch.tokens.annotation().spans.size))
         if listener:
             listener(comparison, batch.block.location)
     if not tally.scores.entities.gold:

@@ -22,7 +22,7 @@ from rulenerc.evaluate.hidden_labels import UNTYPED
 from rulenerc.evaluate.scores import NO_COUNTS, NO_SCORES, Counts, Scores
 from rulenerc.features.gold import read_gold
 from rulenerc.formats.sources import can_reopen
-from rulenerc.formats.stream import ReadOptions, read_corpus
+from rulenerc.formats.stream import ReadOptions, read_annotated
 from rulenerc.learn.classic.recipe import Recipe
 from rulenerc.learn.corpus import (
     MIN_ENTITIES,
@@ -46,7 +46,7 @@ class Fold(NamedTuple):
 
 def read_folds(paths: Sequence[str], read_options: ReadOptions, count: int) -> list[Fold]:
     """Read a corpus and split it for cross-validation. If its entities do not fit its tokens, it is read twice."""
-    corpora = [read_corpus(path, read_options._replace(role="gold")).tokens for path in paths]
+    corpora = [read_annotated(path, read_options) for path in paths]
     fitted = [_fitted(tokens, path, read_options) for tokens, path in zip(corpora, paths, strict=True)]
     tokens = join_files(zip(paths, fitted, strict=True), labelled=True)
     check_learnable(learnable(tokens), Location(paths[0]))
@@ -82,7 +82,7 @@ def make_folds(tokens: Tokens, count: int, as_applied: Tokens | None = None) -> 
 
 def read_test(paths: Sequence[str], read_options: ReadOptions) -> Tokens:
     """Read a corpus to score on, as `apply` reads it."""
-    tokens = Tokens.concat([read_corpus(path, read_options._replace(role="gold")).tokens for path in paths])
+    tokens = Tokens.concat([read_annotated(path, read_options) for path in paths])
     if not tokens.annotation().spans.size:
         raise error("the test corpus has no entities", Location(paths[0]), "--key names the key or column of its tags")
     return tokens

@@ -12,6 +12,7 @@ ENCODING_HINT = "name the file's encoding, as in --encoding latin-1, cp1250 or u
 CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 TAGGER_COLUMNS = ("lemma", "upos", "xpos", "feats")
 NO_TAGGER = "none"
+REVIEW_SUFFIX = ".review"  # follows a corpus's name, for the record of its reviewed sentences
 
 
 class ReadOptions(NamedTuple):
@@ -33,6 +34,7 @@ class ReadOptions(NamedTuple):
     text_key: str | None = None  # the key or column that holds a record's text or tokens
     # For scoring and learning: "gold" leaves out the texts that nobody has annotated. Where two files are compared,
     # "reference" only lists them in `Content.unannotated`, and "predicted" prefers a model's entities to a person's.
+    # If a file has a record of review, both "gold" and "reference" list its unread sentences there.
     role: str = ""
 
     def with_language(self, language: "Language | str | None") -> "ReadOptions":

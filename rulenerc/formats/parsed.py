@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, NOTES, Column, Tokens, owners
 from rulenerc.corpus.documents import split_documents
@@ -87,6 +88,12 @@ class Parsed(NamedTuple):
         """Return the file and the line of a token."""
         return Location(self.source.path, self.before.lines + int(self.content.lines[token]) + 1)
 
+    def annotated(self) -> Mask:
+        """Flag the sentences whose entities count as gold. See `ReadOptions.role`."""
+        flags = np.ones(len(self.tokens.sentences) - 1, np.bool_)
+        flags[list(self.content.unannotated)] = False
+        return flags
+
     def sentence_ids(self, qualified: bool = False) -> list[str]:
         """Return each sentence's ID, or else its number in the file. `qualified` puts the file's name before these."""
         comment, before = self.content.comment, self.before.sentences
@@ -143,6 +150,10 @@ class Corpus(NamedTuple):
     def annotation(self) -> Annotation:
         """Return the corpus's own entities, exactly as they were marked."""
         return self.tokens.annotation()
+
+    def annotated(self) -> Mask:
+        """Flag the sentences whose entities count as gold. See `ReadOptions.role`."""
+        return np.concatenate([block.annotated() for block in self.blocks])
 
     def location(self, token: int) -> Location:
         """Return the file and the line of a token."""

@@ -17,7 +17,7 @@ from typing import Any, cast
 from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.extras import require
 from rulenerc.formats.detect import is_binary, main_file
-from rulenerc.formats.options import STANDARD_INPUT, ReadOptions
+from rulenerc.formats.options import REVIEW_SUFFIX, STANDARD_INPUT, ReadOptions
 
 PIECE_BYTES = 1 << 18
 MAX_KEPT_BYTES = 16 << 20
@@ -76,9 +76,10 @@ def _report_repeats(links: list[str]) -> None:
 
 
 def is_corpus(name: str) -> bool:
-    """Tell a corpus file's name from that of a hidden file, a backup, a README, a licence or brat's settings."""
+    """Tell a corpus file's name from that of a hidden file, a backup, a README, a licence or a tool's own file."""
     name = name.lower()
-    return not (name.startswith(".") or name.endswith(("~", ".conf")) or {name, Path(name).stem} & set(_NOT_CORPORA))
+    is_auxiliary = name.startswith(".") or name.endswith(("~", ".conf", REVIEW_SUFFIX))
+    return not (is_auxiliary or {name, Path(name).stem} & set(_NOT_CORPORA))
 
 
 def pieces(path: str | Path, read_options: ReadOptions) -> Iterator[bytes]:

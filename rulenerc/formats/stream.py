@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.vocabulary import Vocabularies
-from rulenerc.diagnostics import RulenercError
+from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats import chunks, sources
 from rulenerc.formats.chunks import Chunk, Lookahead, split_into_chunks
 from rulenerc.formats.detect import detect, is_binary
@@ -23,6 +24,9 @@ from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags.strays import Strays
+
+if TYPE_CHECKING:
+    from rulenerc.formats.review import Review
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _Outcome = TypeVar("_Outcome")
@@ -36,8 +40,19 @@ def read_corpus(path: str | Path, read_options: ReadOptions = ReadOptions()) -> 
         data = chunks.read_whole(pieces, sources.name_of(path), size)
         size += len(data)
         with located(reader.source.path, 0):
-            blocks.append(_parse(reader, Chunk(data, vocabularies)))
+            block = _parse(reader, Chunk(data, vocabularies))
+        blocks.append(_with_review(block, _review_of(block.source)))
     return Corpus.of(sources.name_of(path), blocks, os.path.isdir(path))
+
+
+def read_annotated(path: str | Path, read_options: ReadOptions) -> Tokens:
+    """Read a whole corpus as gold, which is without the sentences that nobody has annotated or reviewed."""
+    corpus = read_corpus(path, read_options._replace(role="gold"))
+    if not any(block.content.unannotated for block in corpus.blocks):
+        return corpus.tokens
+    if not (annotated := corpus.annotated()).any():
+        raise error("no sentence of the corpus has been reviewed", Location(corpus.path), "review some in the studio")
+    return corpus.tokens.select(annotated)
 
 
 def parse_corpus(content: str | bytes, read_options: ReadOptions = ReadOptions(), name: str = "<text>") -> Corpus:  # noqa: B008
@@ -100,7 +115,7 @@ def map_files(
     # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
     threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, _usable_cores())
     names, files = deque[str](), iter(files)  # `names` has the file of each job under way
-    position, strays = FilePosition(), Strays()
+    position, strays, review = FilePosition(), Strays(), None
     # The first file is finished before others start, since `work` may choose by it how to treat them all.
     for group in (islice(files, 1), files):
         outcomes = _in_order(jobs_of(group), threads)
@@ -111,12 +126,41 @@ def map_files(
                 break
             block, name = done[0]._replace(before=position), names.popleft()
             position, block.annotation.place = block.after(), (name, position.lines)
-            yield block, done[1]
+            review = _review_of(block.source) if block.chunk.is_first else review
+            yield _with_review(block, review), done[1]
             if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
                 strays = strays.joined(block.annotation.strays, block.before.lines)
             if block.chunk.is_last:
                 strays.report(name)
                 position, strays = FilePosition(), Strays()
+
+
+def _review_file(name: str, read_options: ReadOptions) -> str | None:
+    """Return the file's record of review, if it has one and is read as gold."""
+    if read_options.role not in ("gold", "reference"):
+        return None
+    from rulenerc.formats.review import review_path
+
+    path = review_path(os.path.join(read_options.base, name))
+    return path if os.path.isfile(path) else None
+
+
+def _review_of(source: CorpusFile) -> Review | None:
+    if (path := _review_file(source.path, source.read_options)) is None:
+        return None
+    from rulenerc.formats.review import Review
+
+    return Review(path)
+
+
+def _with_review(block: Parsed, review: Review | None) -> Parsed:
+    """List a file's next block's unread sentences as unannotated."""
+    if review is None:
+        return block
+    unread = review.unread(block.tokens)
+    if block.chunk.is_last:
+        review.report(block.source.path)
+    return block._replace(content=block.content._replace(unannotated=unread))
 
 
 def _raise(failure: RulenercError) -> NoReturn:
@@ -173,6 +217,8 @@ def _usable_cores() -> int:
 
 def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]]:
     """Find a file's format, and return its reader along with all of its pieces."""
+    if _review_file(name, read_options):  # the record decides, so the reader must leave nothing out
+        read_options = read_options._replace(role="reference")
     first = next(filter(None, pieces), b"")
     start = first[: sources.PIECE_BYTES]
     has_old_line_ends = b"\n" not in start and b"\r" in start and not is_binary(start)

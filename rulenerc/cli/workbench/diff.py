@@ -37,6 +37,7 @@ def run(arguments: Namespace) -> int:
     old, new = Recognizer.load(arguments.old), Recognizer.load(arguments.new)
     read_options = read_options_from(arguments).with_language(new.language)  # both must see the same tokens
     use_gold, only = not arguments.no_gold, arguments.only
+    read_options = read_options._replace(role="reference" if use_gold else "")
     hides_labels = use_gold and (old.program.needs_input or new.program.needs_input)
     diff = CorpusDiff(old, new, use_gold, corpus_labels(arguments.corpus, read_options) if hides_labels else ())
     changes = Spool()

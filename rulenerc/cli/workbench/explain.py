@@ -35,6 +35,7 @@ def run(arguments: Namespace) -> int:
     draft = Draft.load(arguments.grammar)
     stream, gold_labels = draft.recognizer.stream(all_phases=True), set[str]()
     read_options = read_options_from(arguments).with_language(draft.recognizer.language)
+    read_options = read_options._replace(role="" if arguments.no_gold else "reference")
 
     def batches() -> Iterator[Batch]:
         for batch in read_batches(arguments.corpus, read_options, stream.needs_documents):
@@ -49,7 +50,7 @@ def run(arguments: Namespace) -> int:
     else:
         batch, sentence = find_sentence(batches(), "#1" if arguments.sentence is None else arguments.sentence)
     ids = batch.sentence_ids()
-    gold = batch.tokens.annotation() if gold_labels else None
+    gold = batch.tokens.annotation() if gold_labels and batch.block.annotated()[sentence] else None
     report = SentenceReport(draft, batch.tokens, sentence, gold, gold_labels)
     words = find_words(report.forms, arguments.words) if arguments.words else None
     if arguments.rule:

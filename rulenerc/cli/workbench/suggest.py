@@ -20,13 +20,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     """Print the suggestions as grammar text."""
     from rulenerc.evaluate.corpora import no_gold_error
-    from rulenerc.formats.stream import read_corpus
+    from rulenerc.formats.stream import read_annotated
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.suggest import suggest
 
     draft = Draft.load(arguments.grammar)
     read_options = read_options_from(arguments).with_language(draft.recognizer.language)
-    tokens = read_corpus(arguments.gold, read_options._replace(role="gold")).tokens
+    tokens = read_annotated(arguments.gold, read_options)
     gold = tokens.annotation()
     if not gold.spans.size:
         raise no_gold_error(arguments.gold)

@@ -10,7 +10,8 @@ from typing import BinaryIO, NamedTuple
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
-from rulenerc.diagnostics import Diagnostic, RulenercError
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError, warn
+from rulenerc.files import read_text, write_text
 from rulenerc.formats.options import DEFAULT_KEY, ReadOptions
 from rulenerc.formats.output import destinations, losses
 from rulenerc.formats.output.sink import Conversion, Retagging, Sink
@@ -84,8 +85,22 @@ def write_corpora(
                 progress(size)
         if finding.check:
             finding.check()
+    if finding.find is None:
+        _pass_on_review(names, None if folder else path, read_options)
     replaced = sum(sink.replaced for sink in sinks) if finding.find else 0
     return _notices(tagsets, replaced, sum((sink.losses for sink in sinks), Counter()), job.format, read_options.key)
+
+
+def _pass_on_review(names: list[str], output: str | None, read_options: ReadOptions) -> None:
+    """Give a converted corpus its input's record of review, or warn that it has none."""
+    from rulenerc.formats.review import review_path
+
+    records = [path for name in names if os.path.isfile(path := review_path(os.path.join(read_options.base, name)))]
+    if records and len(names) == 1 and output and os.path.isfile(output):
+        write_text(review_path(output), read_text(records[0]), force=read_options.force)
+    elif records:
+        message = "the output has no record of review, so its unread sentences will count as gold"
+        warn(message, Location(records[0]), "convert each corpus by itself, with -o FILE")
 
 
 def _check_output(path: str | Path, read_options: ReadOptions, protected: set[str]) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulenerc.arrays import Mask
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
@@ -61,7 +62,7 @@ class CorpusDiff:
 
         Those are the first `limit` of each category that could turn out to have the name `only`.
         """
-        tokens, changes = batch.tokens, self._compare(batch.tokens)
+        tokens, changes = batch.tokens, self._compare(batch.tokens, batch.block.annotated())
         for number, category in enumerate(_categories(changes)):
             self.counts[category] += 1
             names = name_in_words(Change(category.change)), name_in_words(Effect(category.effect))
@@ -97,10 +98,13 @@ class CorpusDiff:
         before, after = (100 * scores.entities.f1 for scores in self._scores)
         return "\n".join([*lines, f"F1 {before:.2f} -> {after:.2f} ({after - before:+.2f})"])
 
-    def _compare(self, tokens: Tokens) -> Difference:
+    def _compare(self, tokens: Tokens, annotated: Mask) -> Difference:
         gold = tokens.annotation() if self._use_gold else Annotation(Spans.none())
         shown = HiddenLabels(tokens, labels=self._labels) if self._use_gold else tokens
         old, new = (stream.find(shown).spans for stream in self._streams)
+        if not annotated.all():
+            counts = annotated[tokens.sentence_of()]
+            gold, old, new = gold.at(counts[gold.spans.start]), old.at(counts[old.start]), new.at(counts[new.start])
         for side, spans in enumerate((old, new)):
             self._scores[side] = self._scores[side].plus(Comparison.of(tokens, gold, spans).scores)
         return difference(old, new, whole_tokens(gold), gold_labels={*old.labels, *new.labels})
