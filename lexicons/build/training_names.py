@@ -12,8 +12,8 @@ from rulenerc.formats.stream import read_corpus
 
 CORPORA = {
     "en": {
-        "source": "the training part of the NIST 1999 IE-ER newswire corpus, labelled by its annotators.",
-        "licence": "none is stated; the corpus is distributed with NLTK.",
+        "source": "the training part of Universal NER (Mayhew et al. 2024) on English-EWT, labelled by its annotators.",
+        "licence": "CC BY-SA 4.0.",
     },
     "hu": {
         "source": "the training part of NYTK-NerKor (Eszter Simon and Noémi Vadász), labelled by its annotators.",
