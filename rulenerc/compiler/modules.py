@@ -72,7 +72,7 @@ class _Compiler:
     def __init__(self, unsaved: Mapping[str, str]) -> None:
         self.builder = ProgramBuilder()
         self.phases: list[PhaseSource] = []
-        self.warnings: list[Diagnostic] = []
+        self.warnings = self.builder.warnings
         self._unsaved = unsaved
         self._search = FileSearch()
         self.texts: dict[str, str] = {}

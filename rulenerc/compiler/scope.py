@@ -17,7 +17,7 @@ from rulenerc.compiler.patterns.positions import TooLargeError
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
-from rulenerc.diagnostics import Diagnostic, Location, RulenercError, did_you_mean, error
+from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings, did_you_mean, error, issue
 from rulenerc.syntax import tree
 from rulenerc.syntax.layout import MAX_NESTING
 
@@ -92,6 +92,7 @@ class ProgramBuilder:
     languages: list[Language] = field(default_factory=lambda: [Language()])
     origins: list[Origin] = field(default_factory=list)
     problems: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
     # What the current declaration reads, and what each finished phase, memory and lexicon does.
     reads: Reads = field(default_factory=dict)
     reads_of: dict[program.SpanSource, Reads] = field(default_factory=dict)
@@ -109,14 +110,25 @@ class ProgramBuilder:
 
     @contextmanager
     def collecting_errors(self, node: tree.Node) -> Iterator[None]:
-        """Record an error and go on, so that one run reports them all."""
+        """Record an error and go on, so that one run reports them all.
+
+        A warning without a place gets the node's, and is kept for the program, which issues it whenever it is loaded.
+        """
+        earlier = len(self.warnings)
         try:
-            yield
+            with collected_warnings() as warnings:
+                yield
         except RulenercError as raised:
             self.problems += raised.diagnostics
         except TooLargeError as raised:
             what = f"'{node.name}'" if isinstance(node, tree.Rule | tree.Phase | tree.Let) else "this"
             self.problems.append(Diagnostic(f"{what} needs {raised}", node.at, "simplify it, or split the phase"))
+        for warning in warnings:
+            if warning.at.path:
+                issue(warning)
+            # A phase builds its rules' contexts again, which is no reason for a second warning.
+            elif all(known.message != warning.message for known in self.warnings[earlier:]):
+                self.warnings.append(warning._replace(at=node.at))
 
 
 @dataclass

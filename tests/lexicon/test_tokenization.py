@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rulenerc import Recognizer
+from rulenerc import Recognizer, RulenercWarning
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.multiwords import in_running_text
 from rulenerc.corpus.words import Words
@@ -73,7 +73,8 @@ phase p
     rule r: ^ ([]+ - ([]* (firms | towns) []*)) $ -> X
 """
     texts = [["a", "McDonald", "'s"], ["New", "York", "a"], ["a", "McDonald", "New"]]
-    assert [found(grammar, sentence(*forms)) for forms in texts] == [[], [], [(0, 3)]]
+    with pytest.warns(RulenercWarning, match="<grammar>:5:.*only up to 4 tokens"):
+        assert [found(grammar, sentence(*forms)) for forms in texts] == [[], [], [(0, 3)]]
 
 
 def test_many_strings_may_stand_deep_inside_a_difference():
@@ -83,6 +84,13 @@ def test_many_strings_may_stand_deep_inside_a_difference():
     assert [found(grammar, sentence(*forms)) for forms in texts] == [[], [], [(0, 3)]]
 
 
-def test_a_repeated_choice_of_very_many_strings_still_matches_tokens():
+@pytest.mark.parametrize(
+    ("rule", "expected"), [("({})+", [(1, 3)]), ('({})+ < "x"', [(3, 4)])], ids=["match", "context"]
+)
+def test_very_many_strings_still_match_tokens_and_warn_even_from_the_cache(rule, expected, tmp_path):
     strings = " | ".join(f'"a{number}-b{number}"' for number in range(1000))
-    assert found(f"phase p\n    rule r: ({strings})+ -> X", sentence("x", "a7-b7", "a999-b999")) == [(1, 3)]
+    (tmp_path / "g.grammar").write_text(f"phase p\n    rule r: {rule.format(strings)} -> X")
+    for _ in range(2):
+        with pytest.warns(RulenercWarning, match="g.grammar:2:.*match only single tokens") as caught:
+            spans = Recognizer.load(tmp_path / "g.grammar").run(sentence("x", "a7-b7", "a999-b999", "x")).result.spans
+        assert [span[:2] for span in spans.triples()] == expected and len(caught) == 1

@@ -31,6 +31,7 @@ class WholeSpan:
     max_length: int | None  # None if the source's spans never overlap, and so may have any length
     part: int
     written_length: int | None = None  # for a lexicon inside `&` or `-`, the words of its longest entry
+    split_length: int = 0  # and the most tokens that an entry may be split into
 
 
 @dataclass(frozen=True, eq=False)

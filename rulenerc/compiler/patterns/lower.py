@@ -103,8 +103,8 @@ class Lowering:
         found = scope.look_up(name)
         if isinstance(found, SpanSourceInfo) or name.label is not None:
             self._last_source = info = scope.span_source(name)
-            written = _written_length(info, scope) if self._products else None
-            return expressions.WholeSpan(info.source, info.max_length, self._next_part(), written)
+            lengths = _entry_lengths(info, scope) if self._products else (None, 0)
+            return expressions.WholeSpan(info.source, info.max_length, self._next_part(), *lengths)
         if isinstance(found.value, tree.ValueSet):
             raise error(f"'{name.name}' is a set of values", name.at, f"test it in a bracket: [form in {name.name}]")
         return self.pattern(found.value, found.scope)
@@ -182,12 +182,13 @@ class Lowering:
         return known.formula
 
 
-def _written_length(info: SpanSourceInfo, scope: Scope) -> int | None:
-    """Return the number of words in a lexicon's longest entry, or None for another source."""
+def _entry_lengths(info: SpanSourceInfo, scope: Scope) -> tuple[int | None, int]:
+    """Return the `written_length` and the `split_length` of a source."""
     if info.source.kind is not SourceKind.LEXICON:
-        return None
+        return None, 0
     declared, language = scope.builder.lexicons[info.source.number]
-    return load_lexicon(declared, scope.builder.languages[language]).summary.max_words
+    lexicon = load_lexicon(declared, scope.builder.languages[language])
+    return lexicon.summary.max_words, min(lexicon.summary.max_pieces, lexicon.longest)
 
 
 def stored_value(value: tree.Value, attribute: str) -> str:

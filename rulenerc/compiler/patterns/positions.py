@@ -23,6 +23,7 @@ from rulenerc.compiler.patterns.atoms import CoveredBy, StartsSpan
 from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, all_of, negation
 from rulenerc.compiler.program import ENDS, STARTS
 from rulenerc.corpus.pieces import spelling
+from rulenerc.diagnostics import warn
 
 MAX_STATES = 20_000
 MAX_TRANSITIONS = 2_000_000
@@ -33,6 +34,10 @@ _MAX_TESTS_AT_ONCE = 10
 _MAX_LENGTHS_AT_ONCE = 6
 _MAX_SPELLINGS_AT_ONCE = 300
 _ANY_TOKENS, _NO_MULTIWORDS, _ONE_TOKEN = range(3)  # what a quoted string can match
+_LOSSES = {
+    _NO_MULTIWORDS: "do not match multiword tokens, such as 'del' for 'de' and 'el'",
+    _ONE_TOKEN: "match only single tokens, so that \"U.S.\" misses 'U.S' followed by '.'",
+}
 PLAIN, NEEDS_START, NEEDS_END = 0, 1, 2  # flags for the edges of the sentence that an empty match needs
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -78,7 +83,7 @@ class Positions:
     def add(self, pattern: expressions.Pattern) -> Fragment:
         """Add the states of a pattern, and return those that can start and end its matches.
 
-        If the pattern would be too large, its quoted strings are spelled out less fully.
+        If the pattern would be too large, its quoted strings are spelled out less fully, with a warning.
         """
         leaves = expressions.leaves(pattern)
         quoted = [pieces for leaf in leaves if isinstance(leaf, expressions.OneToken) for pieces in leaf.strings]
@@ -86,14 +91,19 @@ class Positions:
         if quoted and not any(" " in spelling(pieces) for pieces in quoted):  # one token can still match each
             levels.append(_ONE_TOKEN)
         size, counts = len(self.guards), (self._transitions, self._steps, self._spelled_states)
-        for self._level in levels[:-1]:
+        for self._level in levels:
             try:
-                return self._add(pattern)
+                fragment = self._add(pattern)
+                break
             except TooLargeError:
+                if self._level == levels[-1]:
+                    raise
                 del self.guards[size:], self.parts[size:], self.follows[size:]
                 self._transitions, self._steps, self._spelled_states = counts
-        self._level = levels[-1]
-        return self._add(pattern)
+        if self._level != _ANY_TOKENS:
+            hint = "put the strings in a lexicon, or split the phase"
+            warn(f"this pattern is so large that its quoted strings {_LOSSES[self._level]}", hint=hint)
+        return fragment
 
     def _add(self, pattern: expressions.Pattern) -> Fragment:
         self._steps += 1
@@ -193,6 +203,9 @@ class Positions:
             tests = _length_tests(span, span.max_length)
             if self._max_lengths and span.written_length is not None:
                 tests = tests[: max(span.written_length, self._max_lengths)]
+                if len(tests) < span.split_length:
+                    message = f"on the right of '-', a lexicon's entries match only up to {len(tests)} tokens here"
+                    warn(message, hint="a tokenizer may split one into more; test each token instead: [not in NAME]")
             return self._by_length(tests, span.part)
         starts, ends = CoveredBy(span.source, STARTS), CoveredBy(span.source, ENDS)
         guards = all_of(starts, ends), all_of(starts, negation(ends)), negation(ends), ends
