@@ -15,6 +15,7 @@ declensions:
   ga: [zi]
   ha: [si]
   o: [a, u, om, em, e, i, og, oga, ome]           # Kosovo, Marko; Ivo, Ive; the adjective Crno
+  ia: [ije, iji, iju, ijom]                       # Nokia
   io: [ija, iju, ijem]                            # Mario
   e: [a, u, em, om, i, ama, ih, im]               # Vijeće, Ante; plural names: Sjedinjene Američke Države
   i: [a, ima, e, og, oga, om, ome, omu, eg, em, im, ih, oj, u, o]  # plural names, and adjectives: Ujedinjeni narodi

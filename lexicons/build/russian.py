@@ -16,6 +16,7 @@ NAME_TYPES = {"Name": "GIVEN", "Surn": "SURNAME", "Patr": "SURNAME", "Geox": "PL
 WORD_TYPES = {
     **dict.fromkeys(["ADJF", "PRTF"], "ADJECTIVE"),
     **dict.fromkeys(["VERB", "INFN", "GRND", "PRTS", "ADJS", "ADVB", "PRED", "COMP", "NPRO", "PRCL"], "CLAUSE_WORD"),
+    **dict.fromkeys(["PREP", "CONJ", "NUMR", "INTJ"], "FUNCTION_WORD"),
 }
 
 
