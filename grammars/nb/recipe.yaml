@@ -1,0 +1,8 @@
+name: Norwegian Bokmål
+language: nb
+grammar: names.grammar
+train: [nb/train.conllu.gz]
+dev: [nb/dev.conllu.gz]
+max_rules: 800
+source: NorNE (Jørgensen et al. 2020)
+licence: CC0
