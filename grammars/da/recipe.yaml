@@ -3,6 +3,6 @@ language: da
 grammar: names.grammar
 train: [da/train.conllu.gz]
 dev: [da/dev.conllu.gz]
-max_rules: 700
+max_rules: 850
 source: Universal NER (Mayhew et al. 2024) on the Danish Dependency Treebank
 licence: CC BY-SA 4.0

@@ -3,6 +3,6 @@ language: lv
 grammar: names.grammar
 train: [lv/train.conllu.gz]
 dev: [lv/dev.conllu.gz]
-max_rules: 800
+max_rules: 850
 source: FullStack (LUMII AI Lab)
 licence: CC BY-SA 4.0

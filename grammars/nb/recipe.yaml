@@ -3,6 +3,7 @@ language: nb
 grammar: names.grammar
 train: [nb/train.conllu.gz]
 dev: [nb/dev.conllu.gz]
-max_rules: 800
+max_rules: 850
+quotes: no  # the text may not be republished
 source: NorNE (Jørgensen et al. 2020)
 licence: CC0
