@@ -1,7 +1,7 @@
 name: Danish
 language: da
 grammar: names.grammar
-train: [da/train.conllu.gz]
+train: [da/train.conllu.gz, news-and-fiction.sgml]
 dev: [da/dev.conllu.gz]
 max_rules: 850
 source: Universal NER (Mayhew et al. 2024) on the Danish Dependency Treebank

@@ -1,7 +1,7 @@
 name: Norwegian Bokmål
 language: nb
 grammar: names.grammar
-train: [nb/train.conllu.gz]
+train: [nb/train.conllu.gz, news.sgml]
 dev: [nb/dev.conllu.gz]
 max_rules: 850
 quotes: no  # the text may not be republished
