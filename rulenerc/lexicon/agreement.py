@@ -54,7 +54,7 @@ def may_differ_from_lemma(tokens: Tokens) -> Ints:
 
 def is_empty(column: Column) -> bool:
     """Tell whether a column surely has no values, as in plain text. It costs no pass over the rows."""
-    return len(column.vocabulary) == 1 and column.at(slice(1)).texts() == [EMPTY]
+    return len(column.vocabulary) == 1 and column.vocabulary.frozen().arena.tobytes() == EMPTY.encode()
 
 
 def _are_plural(bundles: Words) -> list[bool]:

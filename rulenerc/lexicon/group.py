@@ -118,12 +118,15 @@ class LexiconGroup:
         paths = Paths(entries, roots, words, ends - sizes, sizes - 1, words.take(ends - 1), terms, self._kind_of)
         return table.frozen(), variants, Trie.of(paths, len(table), sole_root=True)
 
-    def find(self, tokens: Tokens, phrases_only: bool = False) -> EntryMatches:
-        """Find all the entries in the tokens or, with `phrases_only`, those that `find_single_words` cannot."""
+    def find(self, tokens: Tokens, phrases_only: bool = False, starts: Ints | None = None) -> EntryMatches:
+        """Find all the entries in the tokens or, with `phrases_only`, those that `find_single_words` cannot.
+
+        With `starts`, which must ascend, only those that start at these tokens are found.
+        """
         if phrases_only and not self._has_phrases and not has_multiwords(tokens):
             return _NO_MATCHES
         keys = self.lookup.of_tokens(tokens)
-        found = self._trie.walk(keys, tokens.sentences, phrases_only=phrases_only)
+        found = self._trie.walk(keys, tokens.sentences, phrases_only=phrases_only, starts=starts)
         if keys.surfaces.is_used:
             found = found.at(found.end - found.start <= self._longest_of_kind.take(self._kind_of.take(found.entry)))
         if self.lookup.roles & INFLECTED:

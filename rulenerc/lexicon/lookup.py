@@ -111,11 +111,12 @@ class KeyLookup(NamedTuple):
             return ColumnKeys.of(tokens.column(name), self.cache_key, partial(self.of_values, column=name))
 
         forms = keys("form") if self.roles & FORM else UNUSED_COLUMN
-        found = TokenKeys(tokens.row_bounds(), forms, keys("lemma") if self.roles & LEMMA else UNUSED_COLUMN)
+        has_lemmas = self.roles & LEMMA and not is_empty(tokens.column("lemma"))
+        found = TokenKeys(tokens.row_bounds(), forms, keys("lemma") if has_lemmas else UNUSED_COLUMN)
         if self.roles & FORM and has_multiwords(tokens):
             last_word = tokens.column(MULTIWORD).vocabulary.codes(_LAST_WORD).item()
             found = found._replace(surfaces=keys(MULTIWORD), last_word=last_word)
-        if self.roles & LEMMA_STEM and not is_empty(tokens.column("lemma")):
+        if self.roles & LEMMA_STEM and has_lemmas:
             found = found._replace(lemma_stems=may_differ_from_lemma(tokens))
         return found
 

@@ -18,7 +18,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
-from rulenerc.lexicon.agreement import plausible
+from rulenerc.lexicon.agreement import is_empty, plausible
 from rulenerc.lexicon.declaration import MemoryPart
 from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.keys import (
@@ -35,6 +35,7 @@ from rulenerc.lexicon.keys import (
     START,
     STEM,
     TARGET,
+    UNUSED_COLUMN,
     WORD,
     ColumnKeys,
     TokenKeys,
@@ -88,7 +89,9 @@ class DocumentMemory:
         table = tokens.column("form").vocabulary.cached(("memory", self._folding.key, self._by), Interner)
         # The table is its own cache key, as the lemmas' vocabulary may still hold keys into an earlier table.
         forms, lemmas = (
-            ColumnKeys.of(tokens.column(name), table, partial(self._keys_of_values, table, name))
+            UNUSED_COLUMN
+            if name == "lemma" and is_empty(tokens.column(name))
+            else ColumnKeys.of(tokens.column(name), table, partial(self._keys_of_values, table, name))
             for name in ("form", "lemma")
         )
         documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
@@ -159,9 +162,10 @@ def _keys_of_tokens(keys: TokenKeys, tokens: Ints | Longs) -> tuple[Ints, Ints]:
         (keys.forms, firsts, each),
         (keys.lemmas, numbers_between(firsts, ends), each.repeat(ends - firsts)),
     ):
-        low, high, _ = column.slices.take(column.codes.take(rows), axis=0).T
-        places.append(place.repeat(high - low))
-        found.append(column.pool.take(numbers_between(low, high), axis=0))
+        if column.is_used:
+            low, high, _ = column.slices.take(column.codes.take(rows), axis=0).T
+            places.append(place.repeat(high - low))
+            found.append(column.pool.take(numbers_between(low, high), axis=0))
     place = np.concatenate(places)
     order = place.argsort(kind="stable")
     return place.take(order), np.concatenate(found).take(order, axis=0)
@@ -174,6 +178,8 @@ def _translated(keys: TokenKeys, known: Ints, words: Ints) -> TokenKeys:
     spellings = np.ascontiguousarray(known[:, WORD])
 
     def translated(column: ColumnKeys) -> ColumnKeys:
+        if not column.is_used:
+            return column
         present = distinct(column.codes)
         low, high, _ = column.slices.take(present, axis=0).T
         own, value = column.pool.take(numbers_between(low, high), axis=0), np.arange(len(present)).repeat(high - low)

@@ -2,7 +2,8 @@
 
 All edges are in one hash table, keyed on a node and a word. The node that an edge leads to is numbered by the edge's
 slot, so building the trie takes one pass. A token may be any of several words, or several in a row (see `keys.py`), so
-the walk is a depth-first search. Each step takes one token, or all the words of a multiword token.
+the walk is a depth-first search. Each step takes one token, or all the words of a multiword token. Most tokens begin no
+entry, so a quick first pass lists those that may.
 
 An entry says in which roles its last token may match, and in which one role the earlier tokens must: FORM, LEMMA or
 INFLECTED. So lexicons with different options share a trie.
@@ -54,9 +55,11 @@ CAPITALIZED = 1 << 16  # the entry starts with an upper-case letter
 CHANGED_BY_LEMMA = 1 << 17  # the entry has the lemma of the match's last changed token
 _HAS_CHILDREN = 1
 _ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
-_PREFETCH_DISTANCE = 8  # tokens
+_PREFETCH_DISTANCE = 4  # starts
+_MAX_REMEMBERED_VALUES = 1 << 14
 _STATE_SIZE, _REACHED_SIZE, _OUTPUT_SIZE = 4, 3, 3
-_USUAL_STATES = 256
+_USUAL_STATES, _USUAL_MATCHES = 256, 32  # for one start
+_NO_CACHE = np.zeros(0, np.int32)
 
 
 class Paths(NamedTuple):
@@ -90,13 +93,17 @@ class Matches(NamedTuple):
 
 
 class _Search(NamedTuple):
-    """The arguments of `Trie.walk`, and its working space. Each of the two arrays holds `capacity` rows."""
+    """The arguments of `Trie.walk`, and its working space. `stack` and `reached` hold `capacity` rows."""
 
     sentences: Ints
     roots: Ints
     sentence_count: int
     roles: int
     phrases_only: int
+    starts: Ints  # the tokens to start from
+    start_count: int  # or -1 for all tokens, for which `starts` then has room
+    barren: Ints  # a cache of the values that begin no entry, at `code & barren_mask`, as the code plus 1
+    barren_mask: int
     stack: Longs  # rows of a node, the token to read there, the roles that the earlier tokens share, and `changed`
     reached: Longs  # rows of a node of one token's keys, the node of the trie that is reached there, and the roles
     capacity: int
@@ -150,16 +157,26 @@ class Trie(NamedTuple):
         roots: Ints | None = None,
         roles: int = ANY_ROLE,
         phrases_only: bool = False,
+        starts: Ints | None = None,
     ) -> Matches:
         """Find the entries that the tokens match in these roles. `roots` has one for each sentence.
 
-        `phrases_only` leaves out the matches of one token that its form alone or its lemma alone settles.
+        `phrases_only` leaves out the matches of one token that its form alone or its lemma alone settles. With
+        `starts`, which must ascend, only the matches that start at those tokens are found.
         """
-        roots = np.full(len(sentences), SOLE_ROOT, np.int32) if roots is None else roots
-        states, capacity = _USUAL_STATES, 2 * len(tokens.rows)
+        barren = _NO_CACHE
+        if roots is None:
+            roots = np.full(len(sentences), SOLE_ROOT, np.int32)
+        else:  # such a trie is newer than the keys, so their `begins` say nothing of it
+            barren = np.zeros(min(1 << len(tokens.rows).bit_length(), _MAX_REMEMBERED_VALUES), np.int32)
+        states, capacity = _USUAL_STATES, 2 * len(tokens.rows) if starts is None else _USUAL_MATCHES * len(starts)
         while True:
             stack, reached = np.empty(_STATE_SIZE * states, np.int64), np.empty(_REACHED_SIZE * states, np.int64)
-            search = _Search(sentences, roots, len(sentences) - 1, roles, phrases_only, stack, reached, states)
+            listed = (np.empty(len(tokens.rows), np.int32), -1) if starts is None else (starts.copy(), len(starts))
+            search = _Search(
+                sentences, roots, len(sentences) - 1, roles, phrases_only, *listed, barren, len(barren) - 1, stack,
+                reached, states,
+            )  # fmt: skip
             columns, changed = np.empty((4, capacity), np.int32), np.empty(capacity, np.int64)
             count = _walk(self, tokens, search, columns, changed, capacity)
             if 0 <= count <= capacity:
@@ -267,15 +284,48 @@ def _follow(
 
 
 @subroutine
-def _beginnings(column: ColumnKeys, first_row: int, end_row: int, near_row: int, far_row: int) -> int:
-    """Return what the values of some rows may begin, and prefetch the keys of two later rows."""
-    found = 0
+def _begins_any(trie: Trie, column: ColumnKeys, row: int) -> bool:
+    """Tell whether any key of a row passes the trie's prefilter."""
+    at, found = SLICE_SIZE * column.codes[row], 0
+    for key in range(column.slices[at], column.slices[at + 1]):
+        found |= trie.first_words[2 * (column.pool[KEY_SIZE * key + WORD] & trie.word_mask) + _ANY_ENTRY]
+    return found != 0
+
+
+@subroutine
+def _may_begin(trie: Trie, tokens: TokenKeys, search: _Search, token: int) -> bool:
+    """Tell whether a match may start at a token."""
+    forms, lemmas, row, end_row = tokens.forms, tokens.lemmas, i64(tokens.rows[token]), i64(tokens.rows[token + 1])
+    if search.barren_mask >= 0:
+        code = forms.codes[row]
+        if search.barren[code & search.barren_mask] != code + 1:
+            if _begins_any(trie, forms, row):
+                return True
+            search.barren[code & search.barren_mask] = code + 1
+        while lemmas.is_used and row < end_row and not _begins_any(trie, lemmas, row):
+            row += 1
+        return bool(lemmas.is_used and row < end_row)
+    begun = forms.slices[SLICE_SIZE * forms.codes[row] + 2] if forms.is_used else 0
+    for reading in range(row, end_row if lemmas.is_used else row):
+        begun |= lemmas.slices[SLICE_SIZE * lemmas.codes[reading] + 2]
+    return (begun & (BEGINS_PHRASE if search.phrases_only else BEGINS_ENTRY) != 0) | _has_keys(tokens.surfaces, row)
+
+
+@subroutine
+def _list_starts(trie: Trie, tokens: TokenKeys, search: _Search) -> int:
+    """Leave in `search.starts` only the tokens at which a match may start, and return their number."""
+    kept, is_given = 0, search.start_count >= 0
+    for at in range(search.start_count if is_given else search.sentences[search.sentence_count]):
+        token = i64(search.starts[at]) if is_given else at
+        search.starts[kept] = token
+        kept += _may_begin(trie, tokens, search, token)
+    return kept
+
+
+@subroutine
+def _prefetch_keys(column: ColumnKeys, row: int) -> None:
     if column.is_used:
-        prefetch(column.slices, SLICE_SIZE * column.codes[far_row])
-        prefetch(column.pool, KEY_SIZE * column.slices[SLICE_SIZE * column.codes[near_row]])
-        for row in range(first_row, end_row):
-            found |= column.slices[SLICE_SIZE * column.codes[row] + 2]
-    return found
+        prefetch(column.pool, KEY_SIZE * column.slices[SLICE_SIZE * column.codes[row]])
 
 
 @subroutine
@@ -291,71 +341,68 @@ def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_cha
     The result is -1 if the search needs more working space.
     """
     rows, stack, reached, outputs, count = tokens.rows, search.stack, search.reached, trie.outputs, 0
-    last_token = search.sentences[search.sentence_count] - 1
-    wanted = BEGINS_PHRASE if search.phrases_only else BEGINS_ENTRY
-    for sentence in range(search.sentence_count):
+    start_count, sentence = _list_starts(trie, tokens, search), 0
+    for number in range(start_count):
+        start, ahead = i64(search.starts[number]), search.starts[min(number + _PREFETCH_DISTANCE, start_count - 1)]
+        _prefetch_keys(tokens.forms, i64(rows[ahead]))
+        _prefetch_keys(tokens.lemmas, i64(rows[ahead]))
+        while search.sentences[sentence + 1] <= start:
+            sentence += 1
         limit = i64(search.sentences[sentence + 1])
-        for start in range(search.sentences[sentence], limit):
-            row, near = i64(rows[start]), i64(rows[min(start + _PREFETCH_DISTANCE, last_token)])
-            far = i64(rows[min(start + 2 * _PREFETCH_DISTANCE, last_token)])
-            begun = _beginnings(tokens.forms, row, row + 1, near, far)
-            begun |= _beginnings(tokens.lemmas, row, i64(rows[start + 1]), near, far)
-            if not (begun & wanted or _has_keys(tokens.surfaces, row)):
-                continue
-            stack[0], stack[1], stack[2], stack[3], depth = search.roots[sentence], start, ANY_ROLE, 0, 1
-            while depth:
-                depth -= 1
-                at = _STATE_SIZE * depth
-                node, token, earlier, changed = stack[at], stack[at + 1], stack[at + 2], stack[at + 3]
-                row = i64(rows[token])
-                for is_multiword in range(1 + _has_keys(tokens.surfaces, row)):
-                    only_phrases = search.phrases_only and token == start and not is_multiword
-                    begins = _NOT_FIRST if token > start else _PHRASE if only_phrases else _ANY_ENTRY
-                    used, end = 0, token + 1
-                    if is_multiword:
-                        used = _follow(trie, tokens.surfaces, row, node, begins, search, tokens.lemma_stems, used)
-                        while end < limit and tokens.surfaces.codes[rows[end - 1]] != tokens.last_word:
-                            end += 1
-                    else:
-                        if tokens.forms.is_used:
-                            used = _follow(trie, tokens.forms, row, node, begins, search, tokens.lemma_stems, used)
-                        for reading in range(row, rows[end] if tokens.lemmas.is_used else row):
-                            used = _follow(trie, tokens.lemmas, reading, node, begins, search, tokens.lemma_stems, used)
-                    if used < 0 or depth + used > search.capacity:
-                        return -1
-                    for item in range(used if end - start <= MAX_WORDS else 0):
-                        if reached[_REACHED_SIZE * item] != END:
-                            continue
-                        child, roles = reached[_REACHED_SIZE * item + 1], reached[_REACHED_SIZE * item + 2]
-                        now_changed, flag = changed, earlier & CHANGED_BY_LEMMA
-                        if not roles & (FORM | NO_PERIOD):
-                            now_changed |= 1 << (token - start)
-                            flag = CHANGED_BY_LEMMA if roles & ANY_CASE_LEMMA else 0
-                        output = 0 if only_phrases and not roles & ANY_CASE_LEMMA else i64(trie.heads[child] >> 1)
-                        while output:
-                            terms = outputs[_OUTPUT_SIZE * output + 1] & (roles | ~ANY_ROLE)
-                            if (
-                                terms & (ANY_CASE_LEMMA if only_phrases else ANY_ROLE)
-                                and (terms >> EARLIER) & earlier & ANY_ROLE
-                            ):
-                                if count < capacity:
-                                    found[count], found[capacity + count] = start, end
-                                    found[2 * capacity + count] = outputs[_OUTPUT_SIZE * output]
-                                    found[3 * capacity + count], found_changed[count] = terms | flag, now_changed
-                                count += 1
-                            output = i64(outputs[_OUTPUT_SIZE * output + 2])
-                        shared = (
-                            earlier
-                            & (roles | (INFLECTED if roles & (ANY_CASE_LEMMA | LEMMA_STEM) else 0))
-                            & (FORM | LEMMA | INFLECTED)
+        stack[0], stack[1], stack[2], stack[3], depth = search.roots[sentence], start, ANY_ROLE, 0, 1
+        while depth:
+            depth -= 1
+            at = _STATE_SIZE * depth
+            node, token, earlier, changed = stack[at], stack[at + 1], stack[at + 2], stack[at + 3]
+            row = i64(rows[token])
+            for is_multiword in range(1 + _has_keys(tokens.surfaces, row)):
+                only_phrases = search.phrases_only and token == start and not is_multiword
+                begins = _NOT_FIRST if token > start else _PHRASE if only_phrases else _ANY_ENTRY
+                used, end = 0, token + 1
+                if is_multiword:
+                    used = _follow(trie, tokens.surfaces, row, node, begins, search, tokens.lemma_stems, used)
+                    while end < limit and tokens.surfaces.codes[rows[end - 1]] != tokens.last_word:
+                        end += 1
+                else:
+                    if tokens.forms.is_used:
+                        used = _follow(trie, tokens.forms, row, node, begins, search, tokens.lemma_stems, used)
+                    for reading in range(row, rows[end] if tokens.lemmas.is_used else row):
+                        used = _follow(trie, tokens.lemmas, reading, node, begins, search, tokens.lemma_stems, used)
+                if used < 0 or depth + used > search.capacity:
+                    return -1
+                for item in range(used if end - start <= MAX_WORDS else 0):
+                    if reached[_REACHED_SIZE * item] != END:
+                        continue
+                    child, roles = reached[_REACHED_SIZE * item + 1], reached[_REACHED_SIZE * item + 2]
+                    now_changed, flag = changed, earlier & CHANGED_BY_LEMMA
+                    if not roles & (FORM | NO_PERIOD):
+                        now_changed |= 1 << (token - start)
+                        flag = CHANGED_BY_LEMMA if roles & ANY_CASE_LEMMA else 0
+                    output = 0 if only_phrases and not roles & ANY_CASE_LEMMA else i64(trie.heads[child] >> 1)
+                    while output:
+                        terms = outputs[_OUTPUT_SIZE * output + 1] & (roles | ~ANY_ROLE)
+                        if (
+                            terms & (ANY_CASE_LEMMA if only_phrases else ANY_ROLE)
+                            and (terms >> EARLIER) & earlier & ANY_ROLE
+                        ):
+                            if count < capacity:
+                                found[count], found[capacity + count] = start, end
+                                found[2 * capacity + count] = outputs[_OUTPUT_SIZE * output]
+                                found[3 * capacity + count], found_changed[count] = terms | flag, now_changed
+                            count += 1
+                        output = i64(outputs[_OUTPUT_SIZE * output + 2])
+                    shared = (
+                        earlier
+                        & (roles | (INFLECTED if roles & (ANY_CASE_LEMMA | LEMMA_STEM) else 0))
+                        & (FORM | LEMMA | INFLECTED)
+                    )
+                    if shared and trie.heads[child] & _HAS_CHILDREN and end < limit:
+                        at = _STATE_SIZE * depth
+                        stack[at], stack[at + 1], stack[at + 2], stack[at + 3] = (
+                            child,
+                            end,
+                            shared | flag,
+                            now_changed,
                         )
-                        if shared and trie.heads[child] & _HAS_CHILDREN and end < limit:
-                            at = _STATE_SIZE * depth
-                            stack[at], stack[at + 1], stack[at + 2], stack[at + 3] = (
-                                child,
-                                end,
-                                shared | flag,
-                                now_changed,
-                            )
-                            depth += 1
+                        depth += 1
     return count

@@ -2,6 +2,9 @@
 
 `before(1)[upos = ADP]` and `before(1)[lemma = "in"]` share a place. If both probes lie in the same 64 bits of a packed
 row, they also share a word. Two instructions that differ only in their jump targets share a test.
+
+`word(any)[in places]` is a loop over the span's words, but it only asks whether one of their rows has a certain bit. So
+it becomes a single test on the OR of those rows, which all such tests share. `word(every)` likewise tests their AND.
 """
 
 from __future__ import annotations
@@ -53,6 +56,7 @@ def plan_batches(code: JumpCode) -> BatchPlan | None:
     instructions = code.instructions.copy()
     operation, place = instructions[:, op.OPERATION], instructions[:, op.PLACE]
     operation[operation == op.CHECK] = op.TEST  # A token's only reading is the current one.
+    _replace_searches(instructions, code)
     is_fixed = (place != op.LOOP_CURSOR) & (place != op.SEARCH_CURSOR)
     has_probe = (operation == op.TEST) | (operation == op.LOOK_UP)
     is_shared_test = ((operation == op.TEST) & is_fixed) | (operation == op.ENTER) | (operation == op.NEXT)
@@ -72,6 +76,29 @@ def plan_batches(code: JumpCode) -> BatchPlan | None:
         steps, places, len(places), words, len(words), tests, len(tests), _dense_weights(code, dense_width), dense_width
     )
     return BatchPlan(code._replace(instructions=instructions), shared)
+
+
+def _replace_searches(instructions: Ints, code: JumpCode) -> None:
+    """Turn the SET of each search for a word with one bit into a TEST at the place ANY_WORD or EVERY_WORD."""
+    is_search = (instructions[:, op.OPERATION] == op.SET) & (instructions[:, op.CURSOR] == op.SEARCH_CURSOR)
+    for number in np.flatnonzero(is_search).tolist():
+        first = instructions[number, op.YES]
+        if instructions[first, op.OPERATION] == op.ENTER:  # The cursor always has a token.
+            first = instructions[first, op.YES]
+        test, step = instructions[first].tolist(), instructions[first - 1].tolist()
+        is_loop = step[op.OPERATION] == op.STEP and (test[op.YES] == first - 1) != (test[op.NO] == first - 1)
+        if is_loop and test[op.PLACE] == op.SEARCH_CURSOR and _tests_one_bit(test, code):
+            if test[op.YES] == first - 1:  # The search ends at a word that fails the test.
+                test[op.YES], test[op.NEGATED] = test[op.NO], not test[op.NEGATED]
+            test[op.PLACE], test[op.NO] = batched.EVERY_WORD if test[op.NEGATED] else batched.ANY_WORD, step[op.NO]
+            instructions[number] = test
+
+
+def _tests_one_bit(instruction: list[int], code: JumpCode) -> bool:
+    if instruction[op.OPERATION] != op.TEST:
+        return False
+    mode, low, high = instruction[op.MODE], instruction[op.LOW], instruction[op.HIGH]
+    return mode == op.BIT or (mode == op.RANGE and low == high == code.fields[instruction[op.PROBE], op.MASK] == 1)
 
 
 def _suits_batches(code: JumpCode, dense_width: int) -> bool:

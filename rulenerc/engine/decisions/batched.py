@@ -35,6 +35,7 @@ PLACE, WORD, TEST, YES, NO = range(5)  # The columns of `SharedWork.steps`.
 STEP_WIDTH = 5
 UNSHARED = -1
 ALL_LANES = -1
+ANY_WORD, EVERY_WORD = op.SPAN + 1, op.SPAN + 2  # Places whose row is the OR, or the AND, of the span's rows.
 
 
 class SharedWork(NamedTuple):
@@ -116,7 +117,8 @@ def _locate_places(
         instruction, present = instruction_at(code, shared.places[place]), 0
         for lane in range(size):
             span = first + lane
-            token = token_at(batch, instruction, i64(batch.starts[span]), i64(batch.ends[span]), 0)
+            start = i64(batch.starts[span])
+            token = token_at(batch, instruction, start, i64(batch.ends[span]), start)
             if instruction.place == op.SPAN:
                 row_start = span * code.span_words
             else:
@@ -127,13 +129,22 @@ def _locate_places(
 
 
 @subroutine
-def _gather_words(code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratch, size: int) -> None:
+def _gather_words(
+    code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratch, first: int, size: int
+) -> None:
     for word in range(shared.word_count):
         instruction, place = instruction_at(code, shared.words[word]), _step_at(shared, shared.words[word]).place
         packed = batch.span_rows if instruction.place == op.SPAN else batch.token_rows
         offset = field_of(code, instruction).word
         for lane in range(size):
             scratch.lane_words[word * LANES + lane] = packed[scratch.row_starts[place * LANES + lane] + offset]
+        if instruction.place >= ANY_WORD:
+            flip = -i64(instruction.place == EVERY_WORD)  # An AND is the OR of the complements, complemented.
+            for lane in range(size):
+                at, joined = scratch.row_starts[place * LANES + lane] + offset, 0
+                for _ in range(batch.ends[first + lane] - batch.starts[first + lane]):
+                    at, joined = at + code.token_words, joined | packed[at] ^ flip
+                scratch.lane_words[word * LANES + lane] = joined ^ flip
 
 
 @subroutine
@@ -253,7 +264,7 @@ def decide(code: JumpCode, shared: SharedWork, batch: SpanBatch, scratch: Scratc
     for first in range(0, batch.size, LANES):
         size = min(LANES, batch.size - first)
         _locate_places(code, shared, batch, scratch, first, size)
-        _gather_words(code, shared, batch, scratch, size)
+        _gather_words(code, shared, batch, scratch, first, size)
         _evaluate_tests(code, shared, scratch)
         for cell in range(LANES * shared.dense_width):
             scratch.sums[cell] = 0.0

@@ -21,7 +21,7 @@ from rulenerc.corpus.result import BASE
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.fields.provenance import Link, antecedents, link, recalled, same_rows
+from rulenerc.engine.fields.provenance import Link, Pools, antecedents, link, recalled, same_rows
 from rulenerc.lexicon.declaration import UNTYPED, MemoryPart
 
 Texts = NDArray[np.object_]  # a string for each span, which is empty if there is none
@@ -63,11 +63,12 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
     may_be_name = _is_capitalized(context, spans) & (source.kind is not SourceKind.LEXICON)
     entries, is_open = no_texts(spans.size), np.ones(spans.size, np.bool_)
     visited: dict[SpanSource, Mask] = {}
-    # This is a search in depth. Each step has the context that its source was read in.
-    steps = [(context, Link(np.arange(spans.size), source, spans))]
-    last_resorts = _typed_entries(context, spans) if source.kind is SourceKind.LAYER else iter(())
-    while is_open.any() and (steps := steps or [(context, step) for step in islice(last_resorts, 1)]):
-        view, (rows, source, found) = steps.pop()
+    # This is a search in depth. Each step has the context that its source was read in, and pools for its spans.
+    own_pools = Pools(spans)
+    steps = [(context, own_pools, Link(np.arange(spans.size), source, spans))]
+    last_resorts = _typed_entries(context, spans, own_pools) if source.kind is SourceKind.LAYER else iter(())
+    while is_open.any() and (steps := steps or [(context, own_pools, step) for step in islice(last_resorts, 1)]):
+        view, pools, (rows, source, found) = steps.pop()
         unvisited = visited.setdefault(source, np.ones(spans.size, np.bool_))
         is_wanted = (is_open & unvisited)[rows]
         rows, found = rows[is_wanted], found.at(is_wanted)
@@ -75,18 +76,17 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
             continue
         unvisited[rows] = False
         if source.kind is SourceKind.LEXICON:
-            entries[rows] = _entry_texts(view, source, found)
-            doubtful = rows[may_be_name[rows]]
-            entries[doubtful] = ["" if text.islower() else text for text in entries[doubtful].tolist()]
-            is_open[rows] = entries[rows] == ""
+            entries[rows] = texts = _entry_texts(view, source, found, may_be_name[rows])
+            is_open[rows] = texts == ""
         elif source.kind is SourceKind.MEMORY and context.program.memories[source.number].part is MemoryPart.NAMES:
             if context.program.memories[source.number].by != "last part":
-                steps.append((view, Link(rows, *recalled(view, source, found))))
+                step = Link(rows, *recalled(view, source, found))
+                steps.append((view, Pools(step.spans), step))
         elif source.kind is SourceKind.LAYER:
             phase = context.program.phases[source.number]
             view = view.seen_by(phase)
-            earlier = [*antecedents(view, phase, found, for_fields=False), *_tested_entries(view, phase, found)]
-            steps += [(view, step._replace(rows=rows[step.rows])) for step in reversed(earlier)]
+            earlier = [*antecedents(view, phase, found, False, pools), *_tested_entries(view, phase, found, pools)]
+            steps += [(view, pools, step._replace(rows=rows[step.rows])) for step in earlier[::-1] if len(step.rows)]
     return entries
 
 
@@ -95,45 +95,34 @@ def _is_capitalized(context: BatchContext, spans: Spans) -> Mask:
     return forms.judged_where_asked("starts with a capital", lambda words: [word[:1].isupper() for word in words]) != 0
 
 
-def _entry_texts(context: BatchContext, source: SpanSource, found: Spans) -> Texts:
+def _entry_texts(context: BatchContext, source: SpanSource, found: Spans, may_be_name: Mask) -> Texts:
     lexicon, numbers = context.runtime.lexicons[source.number], distinct(found.origin)
     if context.program.lexicons[source.number].declared.by == "last part":
         return no_texts(found.size)  # The entry lacks the compound's first parts.
     texts = map(lexicon.entry_text, numbers.tolist())
     if BASE in lexicon.field_names:
         texts = map(lambda entry, text: lexicon.fields(entry).get(BASE, text), numbers.tolist(), texts)
-    return np.array(list(texts), object).take(numbers.searchsorted(found.origin))
+    choices = np.array([(text, "" if text.islower() else text) for text in texts], object)
+    chosen: Texts = choices[numbers.searchsorted(found.origin), may_be_name.astype(np.intp)]
+    return chosen
 
 
-def _isolated(context: BatchContext, spans: Spans) -> tuple[BatchContext, Spans]:
-    """Return a batch in which each span is a sentence, and the spans in it. Lexicons then search no other text."""
-    tokens, words = context.tokens, spans.token_numbers()
-    bounds, rows, readings = np.append(0, (spans.end - spans.start).cumsum()).astype(np.int32), words, None
-    if tokens.readings is not None:
-        firsts, ends = tokens.readings[words], tokens.readings[words + 1]
-        rows, readings = numbers_between(firsts, ends), np.append(0, (ends - firsts).cumsum()).astype(np.int32)
-    batch = Tokens(bounds, bounds, lambda name: tokens.column(name).at(rows), readings=readings)
-    return BatchContext(context.runtime, batch), spans._replace(start=bounds[:-1], end=bounds[1:])
-
-
-def _typed_entries(context: BatchContext, spans: Spans) -> Iterator[Link]:
+def _typed_entries(context: BatchContext, spans: Spans, pools: Pools) -> Iterator[Link]:
     """Yield the entries whose type is a span's label. They name the entity, whichever test has found it."""
-    lexicons = context.runtime.lexicons
-    if typed := [number for number in context.program.needed_lexicons if {*lexicons[number].types} & {*spans.labels}]:
-        context, spans = _isolated(context, spans)
-    for source in (SpanSource(SourceKind.LEXICON, number) for number in typed):
-        yield link(source, pool := context.spans(source), same_rows(pool, spans))
+    for number in context.program.needed_lexicons:
+        if {*context.runtime.lexicons[number].types} & {*spans.labels}:
+            source = SpanSource(SourceKind.LEXICON, number)
+            if (pool := pools.of(context, source)).size:
+                yield link(source, pool, same_rows(pool, spans))
 
 
-def _tested_entries(context: BatchContext, phase: Phase, spans: Spans) -> Iterator[Link]:
+def _tested_entries(context: BatchContext, phase: Phase, spans: Spans, pools: Pools) -> Iterator[Link]:
     """Yield the entries without a type that `span in` finds."""
     probes = phase.span_probes if isinstance(phase, DecisionPhase) else ()
-    tested = [probe.source for probe in probes if isinstance(probe, SpanInProbe)]
-    if lexicons := [source for source in tested if source.kind is SourceKind.LEXICON and source.label is None]:
-        context, spans = _isolated(context, spans)
-    for source in lexicons:
-        pool = context.spans(source).labelled(UNTYPED)
-        yield link(source, pool, pool.find(spans.start, spans.end))
+    for source in (probe.source for probe in probes if isinstance(probe, SpanInProbe)):
+        is_whole_lexicon = source.kind is SourceKind.LEXICON and source.label is None
+        if is_whole_lexicon and (pool := pools.of(context, source).labelled(UNTYPED)).size:
+            yield link(source, pool, pool.find(spans.start, spans.end))
 
 
 def referents(context: BatchContext, spans: Spans) -> Texts:
@@ -141,20 +130,33 @@ def referents(context: BatchContext, spans: Spans) -> Texts:
 
     A name that a memory holds whole refers to nothing, although its other occurrences recall it.
     """
-    names = no_texts(spans.size)
+    is_open = np.ones(spans.size, np.bool_)
+    links: dict[tuple[SpanSource, int], list[Link]] = {}  # to the names, by their source and their language
     for number in context.program.needed_memories:
         memory, source = context.program.memories[number], SpanSource(SourceKind.MEMORY, number)
-        found: Longs = np.where(names == "", same_rows(pool := context.spans(source), spans), -1)
+        found: Longs = np.where(is_open, same_rows(pool := context.spans(source), spans), -1)
         if memory.part is MemoryPart.NAMES:
             found[context.spans(memory.source).find(spans.start, spans.end) >= 0] = -1
         rows, _, mentions = link(source, pool, found)
         if len(rows) and source not in context.overridden:
-            names[rows] = recalled_forms(context, source, mentions)
-    return names
+            is_open[rows] = False
+            to_names = Link(rows, *recalled(context, source, mentions))
+            links.setdefault((memory.source, memory.language), []).append(to_names)
+    forms = no_texts(spans.size)
+    for (source, language), alike in links.items():
+        names = Spans.joined([each.spans for each in alike])
+        forms[np.concatenate([each.rows for each in alike])] = _forms_of_names(context, source, names, language)
+    return forms
 
 
 def recalled_forms(context: BatchContext, memory: SpanSource, mentions: Spans) -> Texts:
     """Return the dictionary form of the name that each of these mentions of a memory recalls."""
-    source, names = recalled(context, memory, mentions)
     language = context.program.memories[memory.number].language
-    return restored(context, names, matched_entries(context, source, names), language)
+    return _forms_of_names(context, *recalled(context, memory, mentions), language)
+
+
+def _forms_of_names(context: BatchContext, source: SpanSource, names: Spans, language: int) -> Texts:
+    """Return the dictionary form of each of these spans of a source. Many are repeats, which are restored once."""
+    each_once = names.in_order()
+    forms = restored(context, each_once, matched_entries(context, source, each_once), language)
+    return forms.take(same_rows(each_once, names))

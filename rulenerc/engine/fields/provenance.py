@@ -8,15 +8,28 @@ of decisions leaves the bounds.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Longs
-from rulenerc.compiler.program import CombinedPhase, CombineMethod, DecisionPhase, Phase, RulePhase, SpanSource
+from rulenerc.compiler.program import (
+    CombinedPhase,
+    CombineMethod,
+    DecisionPhase,
+    Phase,
+    RulePhase,
+    SourceKind,
+    SpanSource,
+)
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.runtime import Runtime
+
+if TYPE_CHECKING:
+    from rulenerc.lexicon.group import EntryMatches, LexiconGroup
 
 
 class Link(NamedTuple):
@@ -25,6 +38,30 @@ class Link(NamedTuple):
     rows: Longs
     source: SpanSource
     spans: Spans
+
+
+class Pools:
+    """Gives the spans of any source that may have the bounds of some given spans.
+
+    A lexicon is searched only where those start. A search of the whole text would cost more than the grammar does.
+    """
+
+    def __init__(self, spans: Spans) -> None:
+        self._starts = spans.start
+        self._entries: dict[tuple[LexiconGroup, Tokens], EntryMatches] = {}
+        self._spans: dict[tuple[int, Tokens], Spans] = {}
+
+    def of(self, context: BatchContext, source: SpanSource) -> Spans:
+        """Return those spans of a source and perhaps others, sorted by their bounds."""
+        if source.kind is not SourceKind.LEXICON or {source, source.unlabelled()} & context.overridden:
+            return context.spans(source)
+        (group, place), tokens = context.runtime.lexicon_groups[source.number], context.tokens
+        if (group, tokens) not in self._entries:
+            self._entries[group, tokens] = group.find(tokens, starts=distinct(self._starts))
+        if (source.number, tokens) not in self._spans:
+            self._spans[source.number, tokens] = group.spans(self._entries[group, tokens], place)
+        found = self._spans[source.number, tokens]
+        return found if source.label is None else found.labelled(source.label)
 
 
 def same_rows(pool: Spans, spans: Spans, same_origin: bool = False) -> Longs:
@@ -57,24 +94,27 @@ def link(source: SpanSource, pool: Spans, found: Longs) -> Link:
     return Link(rows, source, pool.at(found[rows]))
 
 
-def antecedents(context: BatchContext, phase: Phase, spans: Spans, for_fields: bool) -> Iterator[Link]:
+def antecedents(
+    context: BatchContext, phase: Phase, spans: Spans, for_fields: bool, pools: Pools | None = None
+) -> Iterator[Link]:
     """Yield the spans that some spans of a phase come from, those that count most first.
 
-    With `for_fields`, outcomes that list their own fields are left out.
+    With `for_fields`, outcomes that list their own fields are left out. `pools` must serve these spans.
     """
-    context = context.seen_by(phase)
+    context, pools = context.seen_by(phase), pools or Pools(spans)
     if isinstance(phase, DecisionPhase):
         if phase.over is not None:
-            yield link(phase.over, pool := context.spans(phase.over), nearest_rows(pool, spans))
+            yield link(phase.over, pool := pools.of(context, phase.over), nearest_rows(pool, spans))
     elif isinstance(phase, CombinedPhase):
         yield from _voters(context, phase, spans)
     else:
         for _, source in phase.keeps:
-            yield link(source, pool := context.spans(source), same_rows(pool, spans, same_origin=True))
+            yield link(source, pool := pools.of(context, source), same_rows(pool, spans, same_origin=True))
         for sources, origins in context.runtime.phase_plan(phase, _rules_by_sources)[for_fields].items():
             if (of_rules := np.isin(spans.origin, origins)).any():
                 for source in sources:
-                    yield link(source, pool := context.spans(source), np.where(of_rules, nearest_rows(pool, spans), -1))
+                    if (pool := pools.of(context, source)).size:
+                        yield link(source, pool, np.where(of_rules, nearest_rows(pool, spans), -1))
 
 
 def _rules_by_sources(phase: RulePhase, _: Runtime) -> dict[bool, dict[tuple[SpanSource, ...], list[int]]]:
