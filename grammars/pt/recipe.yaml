@@ -4,6 +4,5 @@ grammar: names.grammar
 train: [pt/train.conllu.gz]
 dev: [pt/dev.conllu.gz]
 max_rules: 850
-trust: 1
 source: Universal NER (Mayhew et al. 2024) on Bosque
 licence: CC BY-SA 4.0
