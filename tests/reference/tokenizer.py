@@ -159,7 +159,7 @@ class Paragraph:
     def closed(self, at):
         while True:
             footnote = self.text[at : at + 1] == "[" and self.end(r"\?0{1,7}\)\^*", at)
-            if not (end := self.end(rf"(?:[)\"'_]|{BLANKS}>)\^*", at) or footnote):
+            if not (end := self.end(rf"(?:[)>\"'_]|{BLANKS}>(?!\^*[Aax0]))\^*", at) or footnote):
                 return at
             at = end
 

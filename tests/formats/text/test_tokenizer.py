@@ -34,6 +34,7 @@ def shown(text, code="", **options):
         ("hu", "Ma II. Rákóczi a Kft.-nek írt", "Ma II. Rákóczi a Kft.-nek írt"),
         ("fr", "« Voici J.-P. Roux. » Il aime l'Irlande et d’Orléans",
          "« Voici J.-P. Roux . »|Il aime l' Irlande et d’ Orléans"),
+        ("de", "„Ja.“ Er ging. “Nein,” sagte sie.", "„ Ja . “|Er ging .|“ Nein , ” sagte sie ."),
         ("fi", "EU:n jäsen: Suomi", "EU:n jäsen : Suomi"),
         ("en", "An Oslo-based, anti-Nato Ban Ki-moon", "An Oslo - based , anti - Nato Ban Ki-moon"),
         ("", "Ham\xadburg Ham-\r\n burg Coca\u2011Cola Coca-\nCola",

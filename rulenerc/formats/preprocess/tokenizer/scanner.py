@@ -257,7 +257,10 @@ def _closed(text: Text, at: int) -> int:
     kinds = text.kinds
     while True:
         spaced = _skip(kinds, at, SOFT, NEWLINE)
-        if BRACKET <= kinds[at] <= UNDERSCORE or kinds[spaced] == CLOSING_QUOTE:
+        # Slovak and German close with “, but their writers also open with it, as English does. A word then follows.
+        if BRACKET <= kinds[at] <= UNDERSCORE or (
+            kinds[spaced] == CLOSING_QUOTE and kinds[_next(kinds, spaced)] < DIGIT
+        ):
             at = _next(kinds, spaced)
         elif kinds[at] == OTHER and text.data[at] == 0x5B and kinds[at + 1] == DIGIT:  # [12]
             digits_end = _skip(kinds, at + 1, DIGIT, DIGIT)
