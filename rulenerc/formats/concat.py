@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from itertools import groupby
+from itertools import count, groupby
 
 import numpy as np
 
@@ -105,6 +105,12 @@ def spelled(column: Column) -> Ranges:
 def strings(ranges: Ranges) -> list[str]:
     """Decode each row."""
     return list(Words(ranges.checked()))
+
+
+def factorized(values: list[str]) -> tuple[list[str], Ints]:
+    """Return the distinct values, and the index of each value among them."""
+    indices = dict(zip(dict.fromkeys(values), count()))
+    return list(indices), np.fromiter(map(indices.__getitem__, values), np.int32, len(values))
 
 
 def judged(column: Column, key: Hashable, judge: Callable[[str], int]) -> Ints:

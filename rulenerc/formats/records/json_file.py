@@ -136,16 +136,6 @@ class JsonTable(Table):
             raise self.problem("a string has half of a UTF-16 surrogate pair", row, "was it cut short?")
         return found
 
-    def inner_values(self, key: str, names: Sequence[str]) -> tuple[list[int], list[list[Any]]]:
-        """Read the inner objects as a table of their own, which takes less time than making a dictionary of each."""
-        members = self._members_of(key)
-        starts = self._members.starts[members]
-        lists = concat_rows(
-            Ranges(self.chunk.array, starts, np.where(members < 0, starts, self._members.ends[members]))
-        )
-        inner = JsonTable(self.chunk._replace(data=lists.data.tobytes()))
-        return [*inner.starts.searchsorted(lists.starts).tolist(), inner.size], list(map(inner.values, names))
-
     def end_of(self, row: int) -> int:
         """Return the end of an object, or of its line if nothing else is on that."""
         end = int(self._ends[row])

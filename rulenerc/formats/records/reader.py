@@ -20,7 +20,7 @@ from rulenerc.formats.records import tag_lists
 from rulenerc.formats.records.labels import USUAL_TAG_KEYS, names_beside
 from rulenerc.formats.records.layout import COLUMN_KEYS, COMMENT_KEYS, Layout, layout_of
 from rulenerc.formats.records.sentences import TAGS, Sentences
-from rulenerc.formats.records.spans import SpanLists, span_keys
+from rulenerc.formats.records.spans import USUAL_SPAN_KEYS, SpanLists, span_keys
 from rulenerc.formats.records.spans.label_studio import LabelStudioSpans
 from rulenerc.formats.records.spans.prodigy import ProdigySpans
 from rulenerc.formats.records.table import MAX_SURVEYED_KEYS, Table, as_list, name_in
@@ -82,7 +82,8 @@ class RecordReader(Reader):
     def parse(self, chunk: Chunk) -> Content:
         """Read the records as sentences or as texts."""
         table = self.table(chunk)
-        table.check(table.present((self.layout.key, *self.layout.tag_keys, "annotations", "predictions")))
+        usual = () if self.layout.kind == "sentences" else (*USUAL_SPAN_KEYS, "predictions", "tokens")
+        table.check(table.present((self.layout.key, *self.layout.tag_keys, *usual)))
         if self.layout.kind != "sentences":
             from rulenerc.formats.records.texts import Texts
 

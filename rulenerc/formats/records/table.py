@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -120,12 +120,6 @@ class Table:
             with suppress(OverflowError):
                 return Items(sizes, np.array(items, np.int64))
         return Items(sizes, items)
-
-    def inner_values(self, key: str, names: Sequence[str]) -> tuple[list[int], list[list[Any]]]:
-        """Return where each record's objects under a key start, with a closing offset, and their values by name."""
-        lists = [[item for item in as_list(value) if isinstance(item, dict)] for value in self.values(key)]
-        columns = [[item.get(name) for items in lists for item in items] for name in names]
-        return list(accumulate(map(len, lists), initial=0)), columns
 
     def other_values(self, known: Iterable[str]) -> list[dict[str, Any]]:
         """Return each record without the known keys."""

@@ -133,11 +133,11 @@ class Texts:
                         f"the span from {start} to {end} is not within the text, which has {len(string)} characters"
                     )
                     raise self._table.item_problem(message, row, item)
-                covered = string[scale[start] : scale[end]]
-                if stated_text is not None and not offsets.is_same_text(covered, stated_text):
+                first, last = scale[start], scale[end]
+                if stated_text is not None and not offsets.is_same_text(covered := string[first:last], stated_text):
                     message = f"the text has {covered[:60]!r} from {start} to {end}, and not {stated_text[:60]!r}"
                     raise self._table.item_problem(message, row, item, "was it changed after it was annotated?")
-                entities.append((shift + scale[start], shift + scale[end], label))
+                entities.append((shift + first, shift + last, label))
         return spans, keys_of_characters(entities, text.starts, text.ends)
 
     def _gold(self, text: Text) -> Gold:

@@ -44,13 +44,14 @@ _TYPES = {
 _LABEL_OF_TYPE = {type: _LABELS[name] for name, types in _TYPES.items() for type in types}
 _ELEMENT_OF_LABEL = {type: name for name, types in _TYPES.items() for type in types} | {"gpe": "placeName"}
 NAME_ELEMENTS = frozenset((*_LABELS, "name", "rs"))
+DOCUMENT_ELEMENTS = ("TEI", "TEI.2", "text", "div")  # those that can start one
 
 
 def label_of(name: str, attributes: Mapping[str, str]) -> str:
     """Return the label of one of the `NAME_ELEMENTS`, or an empty string if it has none."""
     if name in _LABELS:
-        spelling = attributes.get("n", "")
-        return spelling if _ELEMENT_OF_LABEL.get(spelling.lower()) == name else _LABELS[name]
+        spelling = attributes.get("n")
+        return spelling if spelling and _ELEMENT_OF_LABEL.get(spelling.lower()) == name else _LABELS[name]
     type = attributes.get("type", "").strip()
     return _LABEL_OF_TYPE.get(type.lower(), type)
 

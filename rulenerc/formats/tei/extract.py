@@ -12,6 +12,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import NamedTuple
 from xml.parsers import expat
 
@@ -30,6 +31,8 @@ _XML_ID = "http://www.w3.org/XML/1998/namespace id xml"
 _NO_GAP, _BEFORE_CAPITAL, _BETWEEN_WORDS, _SPACE, _LINE_END, _WORD_GOES_ON, _PARAGRAPH_START = range(7)
 _GAPS = {elements.PHRASE: _BEFORE_CAPITAL, elements.WORD: _BETWEEN_WORDS, elements.SPACE: _SPACE,
          elements.PAGE_BREAK: _BEFORE_CAPITAL, elements.LINE_BREAK: _LINE_END}  # fmt: skip
+_BLOCKS, _ASIDES = (elements.BLOCK, elements.RECORD), (elements.ASIDE, elements.VARIANT)
+_DECIDING = (elements.RECORD, elements.ALTERNATIVES, elements.SPACE)  # such a parent decides the roles of its children
 # A piece that is not from the source has one of these in place of its offset.
 _NAME_START, _NAME_END, _DOCUMENT_START, _SEPARATOR, _PARAGRAPH_END = range(-5, 0)
 
@@ -58,6 +61,7 @@ class Extracted(NamedTuple):
     text: PlainText
     fields: dict[int, dict[str, str]]  # by the index of the entity
     holders: list[Element]  # the innermost element around each of the text's segments
+    references: set[int]  # the segments that stand for one, such as `&amp;`
     continuations: Longs  # the offsets of the bytes that start no character
     cdata: Longs  # where the content of each CDATA section starts, and where it ends, in characters
     element_count: int
@@ -171,17 +175,16 @@ class _Extractor:
                 self._mark_document(element)
             return
         self._count += 1
-        if parent.role in (elements.RECORD, elements.ALTERNATIVES, elements.SPACE) or role == elements.VARIANT:
+        if parent.role in _DECIDING or role == elements.VARIANT:
             role = element.role = _role_within(element, parent)
         if role in _GAPS:
-            goes_on = attributes and (attributes.get("break") == "no" or attributes.get("type") == "inWord")
-            gap = _WORD_GOES_ON if goes_on else _SPACE if attributes.get("break") == "yes" else _GAPS[role]
-            flow.gap = max(flow.gap, _NO_GAP if "prev" in attributes else gap)  # a later part may go on with a word
-        elif role in (elements.BLOCK, elements.RECORD):
+            if (gap := _gap_before(role, attributes) if attributes else _GAPS[role]) > flow.gap:
+                flow.gap = gap
+        elif role in _BLOCKS:
             flow.end_paragraph()
-            if flow is self._main:
+            if name in elements.DOCUMENT_ELEMENTS and flow is self._main:
                 self._mark_document(element)
-        elif role in (elements.ASIDE, elements.VARIANT):
+        elif role in _ASIDES:
             flow = self._flow = _Flow()
         elif role == elements.IGNORED:
             self._flow = None
@@ -200,9 +203,9 @@ class _Extractor:
         if element.label:
             flow.open_names -= 1
             flow.pieces.append(("", _NAME_END, element))
-        if role in (elements.BLOCK, elements.RECORD):
+        if role in _BLOCKS:
             flow.end_paragraph()
-        elif element.outer and (role == elements.ASIDE or (role == elements.VARIANT and flow.has_names)):
+        elif role in _ASIDES and element.outer and (role == elements.ASIDE or flow.has_names):
             flow.end_paragraph()
             element.outer.asides += flow.pieces
             element.outer.has_names |= flow.has_names
@@ -218,7 +221,8 @@ class _Extractor:
         offset = self._parser.CurrentByteIndex - self._shift
         if data[0] != text[0]:
             offset += data.index(text[0])
-            flow.gap = max(flow.gap, _SPACE)
+            if flow.gap < _SPACE:
+                flow.gap = _SPACE
         if flow.gap:
             flow.close_gap(text[0])
         flow.pieces.append((text, offset, self._element))
@@ -259,7 +263,7 @@ class _Extractor:
         return error(f"the XML is not well-formed: {cause}", Location("", line), hint, shown)
 
     def _result(self, pieces: list[_Piece]) -> Extracted:
-        texts, offsets, holders = zip(*pieces, strict=True) if pieces else ((), (), ())
+        texts, offsets, holders = (list(map(itemgetter(part), pieces)) for part in range(3))
         string, places = "".join(texts), np.array(offsets, np.int64)
         sizes = np.fromiter(map(len, texts), np.int64, len(texts))
         starts, data = sizes.cumsum() - sizes, np.frombuffer(self._data, np.uint8)
@@ -280,12 +284,22 @@ class _Extractor:
             PlainText(string, self._source, entities, documents, segments=segments, breaks=breaks),
             fields,
             [holders[row] for row in rows.tolist()],
+            set(np.flatnonzero(is_reference).tolist()),
             continuations,
             cdata - continuations.searchsorted(cdata),
             self._count - len(entities),
             self._unknown,
             self._has_text,
         )
+
+
+def _gap_before(role: int, attributes: Mapping[str, str]) -> int:
+    """Return the gap that an element stands for, unless its attributes call for another."""
+    if "prev" in attributes:  # a later part may go on with a word
+        return _NO_GAP
+    if attributes.get("break") == "no" or attributes.get("type") == "inWord":
+        return _WORD_GOES_ON
+    return _SPACE if attributes.get("break") == "yes" else _GAPS[role]
 
 
 def _role_within(element: Element, parent: Element) -> int:
@@ -316,6 +330,8 @@ def _marked(
             documents[offset] = attributes.get(_XML_ID) or attributes.get("n") or documents.get(offset, "")
         elif kind == _NAME_START:
             starts.append(offset)
+        elif not attributes:
+            entities.append((starts.pop(), offset, element.label))
         else:
             start, index = starts.pop(), awaited.pop(attributes.get(_XML_ID, ""), -1)
             if index >= 0 and entities[index][2] == element.label and not string[entities[index][1] : start].strip():
@@ -323,7 +339,7 @@ def _marked(
             else:
                 index = len(entities)
                 entities.append((start, offset, element.label))
-            if attributes and (own := elements.fields_of(attributes)):
+            if own := elements.fields_of(attributes):
                 fields.setdefault(index, own)
             if following := attributes.get("next", "").lstrip("#"):
                 awaited[following] = index

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 
@@ -23,13 +23,7 @@ from rulenerc.formats.tei import elements
 from rulenerc.formats.tei.extract import Element, Extracted
 from rulenerc.formats.text.markup import changed_fields, edited, in_characters, nested_tags, without_crossing
 
-
-class _Place(NamedTuple):
-    """Where the two tags of a new element go in the source, and the element that will be its parent."""
-
-    start: int
-    end: int
-    parent: Element
+_Place = tuple[int, int, Element]  # where the two tags of a new element go in the source, and its parent
 
 
 def with_entities(
@@ -40,37 +34,39 @@ def with_entities(
     tags.check_labels(spans, tags.NO_TRIMMED_LINE, "TEI")
     old, new = keys_of_characters(text.entities, words.starts, words.ends), entities.keys()
     own = set(filter(None, old))
-    removed = own.difference(new)
-    taken = {key[:2] + key[3:] for key in (removed if is_edit else own)}
-    rows = [row for row, key in enumerate(new) if key not in own and key[:2] + key[3:] not in taken]
+    rows, removed = [row for row, key in enumerate(new) if key not in own], own.difference(new)
+    taken, unmarked = {key[:2] + key[3:] for key in (removed if is_edit else own)} if rows else set(), len(rows)
+    rows = [row for row in rows if new[row][:2] + new[row][3:] not in taken] if taken else rows
     if is_edit:
         losses["change(s) to the editor's own elements"] = len(removed)
     else:
-        losses["other label(s) for names that the editor has marked"] = sum(key not in own for key in new) - len(rows)
+        losses["other label(s) for names that the editor has marked"] = unmarked - len(rows)
     changed = changed_fields(old, extracted.fields, entities)
     losses["field(s) for names that the editor has marked"] = sum(map(len, changed.values()))
 
+    if not rows:
+        return text.source, +losses
+
     added, placer = entities.at(np.array(rows, np.int64)), _Placer(extracted)
     bounds, pairs = list[tuple[int, int, int]](), list[tuple[str, str]]()
-    losses[OVERLAPPING], labels = len(rows), added.spans.label.tolist()
-    plain: dict[tuple[str, str], tuple[str, str]] = {}
+    labels, placed = added.spans.label.tolist(), 0
+    plain = cache(lambda label, prefix: elements.tags_for(label, {}, prefix))
     for start, end, row in without_crossing(in_characters(added, words.starts, words.ends)):
-        places, label, fields = placer.places(start, end), spans.labels[labels[row]], added.fields.get(row, {})
-        losses[OVERLAPPING] -= bool(places)
+        places, label = placer.places(start, end), spans.labels[labels[row]]
+        placed += bool(places)
         name = ""
         if len(places) > 1:
-            name = f"name-{characters_before + places[0].start}-{end - start}-{labels[row]}"
+            name = f"name-{characters_before + places[0][0]}-{end - start}-{labels[row]}"
             while f'"{name}-1"' in text.source:
                 name += "a"
-        for number, place in enumerate(places, 1):
-            prefix = _prefix(place.parent)
-            bounds.append((place.start, place.end, len(pairs)))
-            if name or fields:
-                pairs.append(elements.tags_for(label, fields, prefix, _links(name, number, len(places))))
+        for number, (first, last, parent) in enumerate(places, 1):
+            bounds.append((first, last, len(pairs)))
+            if name or row in added.fields:
+                links = _links(name, number, len(places))
+                pairs.append(elements.tags_for(label, added.fields.get(row, {}), _prefix(parent), links))
             else:
-                if (label, prefix) not in plain:
-                    plain[label, prefix] = elements.tags_for(label, {}, prefix)
-                pairs.append(plain[label, prefix])
+                pairs.append(plain(label, _prefix(parent)))
+    losses[OVERLAPPING] = len(rows) - placed
     edits = nested_tags(bounds, pairs.__getitem__)
     if placer.cdata:
         edits = [(at, at, f"]]>{tag}<![CDATA[" if placer.is_in_cdata(at) else tag) for at, _, tag in edits]
@@ -85,6 +81,7 @@ class _Placer:
         self._string, self._source, self._holders = extracted.text.string, extracted.text.source, extracted.holders
         self._starts, self._firsts, self._lasts = extracted.text.segments.tolist()
         self._continuations, self.cdata = extracted.continuations, extracted.cdata.tolist()
+        self._references = extracted.references
 
     def is_in_cdata(self, offset: int) -> bool:
         return bool(bisect_left(self.cdata, offset) % 2 or bisect_right(self.cdata, offset) % 2)
@@ -96,11 +93,11 @@ class _Placer:
         first, last = self._firsts[head] + start - starts[head], self._firsts[tail] + end - starts[tail]
         if end == starts[tail + 1]:
             last = self._lasts[tail]
-        if (start > starts[head] and self._is_reference(head)) or (end < starts[tail + 1] and self._is_reference(tail)):
+        if (head in self._references and start > starts[head]) or (tail in self._references and end < starts[tail + 1]):
             return []
         left, right = holders[head], holders[tail]
         if left is right and left.name not in elements.NO_NAMES_INSIDE:
-            return [_Place(first, last, left)]
+            return [(first, last, left)]
 
         # These segments have the nearest text before and after the entity.
         before = head if start > starts[head] else self._next_text(head, -1)
@@ -123,7 +120,7 @@ class _Placer:
             return self._divided(start, end, head, obstacle)
         while left.name in elements.NO_NAMES_INSIDE and not (self._holds(left, before) or self._holds(left, after)):
             (first, last), left = self._bounds(left), left.parent
-        return [_Place(first, last, left)]
+        return [(first, last, left)]
 
     def _divided(self, start: int, end: int, head: int, obstacle: Element) -> list[_Place]:
         """Return the places for the text on either side of the element's edge."""
@@ -149,9 +146,6 @@ class _Placer:
         while holder.depth > element.depth:
             holder = holder.parent
         return holder is element
-
-    def _is_reference(self, segment: int) -> bool:
-        return self._source[self._firsts[segment]] == "&" and not self.is_in_cdata(self._firsts[segment])
 
     def _bounds(self, element: Element) -> tuple[int, int]:
         """Return the characters at which an element's start tag starts and its end tag ends."""

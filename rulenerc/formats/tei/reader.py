@@ -53,7 +53,7 @@ class TeiReader(RunningTextReader):
         retag = partial(self._retag, chunk, extracted, bom)
         extras = {"other element(s) of TEI": extracted.element_count}
         content = self.content(chunk._replace(context=ChunkContext()), extracted.text, retag, extras)
-        return with_fields(content, extracted.text, extracted.fields)
+        return with_fields(content, extracted.text, lambda: extracted.fields)
 
     def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split before the last document, or else after one of the last paragraphs that only divisions enclose."""

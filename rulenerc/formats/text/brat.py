@@ -76,7 +76,7 @@ class BratReader(RunningTextReader):
         others = sum(bool(line.strip()) for line in standoff.lines) - len(standoff.entity_lines)
         extras = {"relation(s), event(s) or note(s)": others - len(set(standoff.field_lines.values()))}
         content = self.content(chunk, standoff.text, partial(_retag, standoff), extras)
-        return with_fields(content, standoff.text, standoff.fields)
+        return with_fields(content, standoff.text, lambda: standoff.fields)
 
 
 class BratWriter(Writer):

@@ -7,25 +7,24 @@ from __future__ import annotations
 
 import html
 import re
-from bisect import bisect_left
 from codecs import BOM_UTF8
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from itertools import repeat
 
 import numpy as np
 
+from rulenerc.arrays import Longs
 from rulenerc.corpus.annotation import Annotation, keys_of_characters
-from rulenerc.diagnostics import RulenercError
 from rulenerc.formats import tags
 from rulenerc.formats.chunks import Chunk
-from rulenerc.formats.concat import one_line
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.preprocess.tokenizer import TokenizedText
 from rulenerc.formats.reader import OVERLAPPING, Content, CorpusFile, RetagOptions, Written
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.text import inline_style
-from rulenerc.formats.text.inline_style import MARKUP, WITHIN_SENTENCES, InlineStyle
+from rulenerc.formats.text.inline_style import InlineStyle
+from rulenerc.formats.text.inline_text import Markup, read_markup
 from rulenerc.formats.text.markup import (
     Edit,
     as_name,
@@ -40,25 +39,7 @@ from rulenerc.formats.text.markup import (
 from rulenerc.formats.text.running import PlainText, RunningTextReader, decoded
 from rulenerc.formats.writer import Writer
 
-_PARAGRAPH_END = "\n\n"
 _DOCUMENT_END = "</TEXT>\n</DOC>\n"
-
-
-class _Markup(NamedTuple):
-    """A chunk's text, the pair of tags of each of its entities, and the tags that are still open at its end."""
-
-    text: PlainText
-    pairs: list[tuple[re.Match[str], re.Match[str]]]
-    unclosed: list[re.Match[str]]
-
-    def fields(self) -> dict[int, dict[str, str]]:
-        """Return the fields of the entities, by their index."""
-        tags = (
-            (index, tag)
-            for index, (tag, _) in enumerate(self.pairs)
-            if tag["attributes"].count("=") > (tag["name"].upper() in inline_style.TYPED)
-        )
-        return {index: found for index, tag in tags if (found := inline_style.fields_of(tag))}
 
 
 class InlineReader(RunningTextReader):
@@ -71,34 +52,28 @@ class InlineReader(RunningTextReader):
     def parse(self, chunk: Chunk) -> Content:
         """Remove the markup, and tokenize what is left."""
         chunk.count_lines()  # which locates any bytes that are not UTF-8
-        markup = _read_markup(chunk, decoded(chunk), self._style)
-        if markup.unclosed:
-            raise _problem(chunk, markup.unclosed[-1], "this entity is never closed")
+        markup = read_markup(chunk, decoded(chunk), self._style, is_whole=True)
         content = self.content(chunk, markup.text, partial(self._retag, chunk, markup))
-        return with_fields(content, markup.text, markup.fields())
+        return with_fields(content, markup.text, markup.fields)
 
     def window_text(self, window: Chunk, source: str) -> tuple[PlainText, Callable[[int], int]]:
         """Return the text, which may be split after a token and its closing tags if no entity is open there."""
         last_tag = max(0, source.rfind("<"))
         if re.compile(r"<[\w/!?][^<>]*\Z").match(source, last_tag):  # the rest of it is not read yet
             source = source[:last_tag]
-        text, pairs, unclosed = _read_markup(window, source, self._style)
-        bounds = [(opening.start(), closing.end()) for opening, closing in pairs]
-        starts, ends = np.array([*bounds, *((tag.start(), len(source) + 1) for tag in unclosed), (0, 0)]).T
-        closed_at = {
-            end: closing.end()
-            for (start, end, _), (_, closing) in zip(text.entities, pairs, strict=True)
-            if start < end
-        }
+        markup = read_markup(window, source, self._style, is_whole=False)
+        text, (starts, _, _, ends) = markup.text, markup.pairs
+        text_starts, text_ends = markup.bounds
 
         def source_offset(end: int) -> int:
-            offset = closed_at.get(end) or int(text.in_source(np.array([end - 1]), np.array([end]))[1][0])
-            return 0 if ((starts < offset) & (offset < ends)).any() else offset
+            last_character = text.in_source(np.array([end - 1]), np.array([end]))[1][0]
+            offset = int(ends[(text_starts < end) & (text_ends == end)].max(initial=last_character))
+            return 0 if offset > markup.first_unclosed or ((starts < offset) & (offset < ends)).any() else offset
 
         return text, source_offset
 
     def _retag(
-        self, chunk: Chunk, markup: _Markup, words: TokenizedText, entities: Annotation | None, options: RetagOptions
+        self, chunk: Chunk, markup: Markup, words: TokenizedText, entities: Annotation | None, options: RetagOptions
     ) -> Written:
         edits, written = ([], Written(b"")) if entities is None else self._edits(markup, words, entities, options)
         string = edited(markup.text.source, edits)
@@ -110,29 +85,28 @@ class InlineReader(RunningTextReader):
         return written._replace(data=bom + string.encode())
 
     def _edits(
-        self, markup: _Markup, words: TokenizedText, entities: Annotation, options: RetagOptions
+        self, markup: Markup, words: TokenizedText, entities: Annotation, options: RetagOptions
     ) -> tuple[list[Edit], Written]:
         """Return the changes to the source, and their counts. The tags of entities that stay are not touched."""
         text, old = markup.text, keys_of_characters(markup.text.entities, words.starts, words.ends)
         labels, rows = match_entities(old, entities, options.original is not None)
         tags.check_labels(entities.spans, tags.NO_TRIMMED_LINE, "inline markup")
-        edits, kept = list[Edit](), list[tuple[int, int, int, int]]()
-        fields = changed_fields(old, markup.fields(), entities) if entities.fields else {}
-        for index, (key, label, (opening, closing)) in enumerate(zip(old, labels, markup.pairs, strict=True)):
-            if label is None:
-                edits += (*opening.span(), ""), (*closing.span(), "")
-                continue
-            if label:
-                edits += self._style.relabelled(opening, closing, label)
-            for name, value in fields.get(index, {}).items():
+        is_removed = np.array([label is None for label in labels], np.bool_)
+        removed = markup.pairs[:, is_removed].T.reshape(-1, 2).T.tolist()
+        edits: list[Edit] = list(zip(*removed, repeat("")))
+        for index in (index for index, label in enumerate(labels) if label):
+            edits += self._style.relabelled(*markup.tags_of(index), labels[index] or "")
+        for index, values in changed_fields(old, markup.fields() if entities.fields else {}, entities).items():
+            opening = markup.tags_of(index)[0]
+            for name, value in values.items():
                 found, end = inline_style.find_attribute(opening, as_name(name)), opening.end() - 1
                 place = found.span() if found and found["name"] == as_name(name) else (end, end)
                 edits.append((*place, inline_style.attributes_for({name: value})))
-            if key:
-                first, end, _, head, tail = key
-                kept.append((words.starts[first] + head, words.ends[end - 1] - tail, opening.start(), closing.end()))
-        added = entities.at(np.array(rows, np.int64))
-        places = _places_among(added, words, text, kept)
+        added, stays = entities.at(np.array(rows, np.int64)), ~is_removed & np.fromiter(map(bool, old), np.bool_)
+        starts, ends = markup.bounds[:, stays]  # white space at their edges is then left out, as in their keys
+        starts = np.maximum(starts, words.starts[words.ends.searchsorted(starts, "right")])
+        ends = np.minimum(ends, words.ends[words.starts.searchsorted(ends) - 1])
+        places = _places_among(added, words, text, np.array([starts, ends, *markup.pairs[::3, stays]]))
         new_tags = nested_tags(places, _tags_by_row(added, self._style))
         losses = {OVERLAPPING: len(rows) - len(new_tags) // 2}
         return new_tags + edits, Written(b"", losses, len(labels) - labels.count(""))
@@ -164,71 +138,26 @@ class InlineWriter(Writer):
         return Written(_DOCUMENT_END.encode() if self._in_document else b"")
 
 
-def _read_markup(chunk: Chunk, source: str, style: InlineStyle) -> _Markup:
-    pieces, size, done = list[str](), 0, 0
-    segments, entities, documents = [(0, 0, 0)], list[tuple[int, int, str]](), dict[int, str]()
-    pairs: list[tuple[re.Match[str], re.Match[str]]] = []
-    open_tags: list[tuple[int, str, re.Match[str]]] = []
-
-    def add(piece: str, start: int, end: int) -> None:
-        nonlocal size
-        if pieces[-1] == _PARAGRAPH_END if pieces else chunk.is_first:  # the spacing between elements is no text
-            start, piece = start + len(piece) - len(piece.lstrip()), piece.lstrip()
-        if piece:
-            pieces.append(piece)
-            segments.append((size, start, end))
-            size += len(piece)
-
-    for tag in MARKUP.finditer(source):
-        add(source[done : tag.start()], done, tag.start())
-        done, name = tag.end(), (tag["name"] or "").upper()
-        if name and style.is_entity(name) and not tag[0].endswith("/>"):
-            if not tag["closes"]:
-                if not (label := inline_style.label_of(tag)):
-                    raise _problem(chunk, tag, "this entity has no TYPE")
-                open_tags.append((size, label, tag))
-            elif not open_tags or open_tags[-1][2]["name"].upper() != name:
-                raise _problem(chunk, tag, "this tag closes no entity of its kind")
-            else:
-                start, label, opening = open_tags.pop()
-                entities.append((start, size, label))
-                pairs.append((opening, tag))
-        elif tag["sign"]:
-            add(html.unescape(tag[0]), *tag.span())
-        elif name == "DOC" and open_tags:
-            raise _problem(chunk, open_tags[-1][2], "this entity is never closed")
-        elif name not in WITHIN_SENTENCES:
-            add(_PARAGRAPH_END, *tag.span())
-            if name == "DOC" and not tag["closes"]:
-                documents[size] = inline_style.attribute(tag, "id")
-            elif (tag["about"] or "").upper() in ("DOCNO", "DOCID") and documents:
-                documents[next(reversed(documents))] = html.unescape(tag["value"].strip())
-    add(source[done:], done, len(source))
-    text = PlainText(
-        "".join(pieces), source, entities, documents, False, np.array([*segments, (size, 0, 0)], np.int64).T
-    )
-    return _Markup(text, pairs, [tag for _, _, tag in open_tags])
-
-
-def _places_among(
-    added: Annotation, words: TokenizedText, text: PlainText, kept: Sequence[tuple[int, int, int, int]]
-) -> list[tuple[int, int, int]]:
+def _places_among(added: Annotation, words: TokenizedText, text: PlainText, kept: Longs) -> list[tuple[int, int, int]]:
     """Return (start, end, row) in the source for each new entity that crosses none of those kept.
 
-    Each kept one is given by its bounds in the text, and then by those of its tags in the source. A new entity's tags
-    go outside those of any that it contains.
+    Each kept one is a column: its bounds in the text, and then those of its tags in the source. A new entity's tags go
+    outside those of any that it contains.
     """
-    bounds = added.character_offsets(words.starts, words.ends)
-    by_start, by_end, places = sorted(kept), sorted((end, start) for start, end, _, _ in kept), []
-    rows = zip(*(offsets.tolist() for offsets in (*bounds, *text.in_source(*bounds))), strict=True)
-    for row, (start, end, first, last) in enumerate(rows):
-        starting = by_start[bisect_left(by_start, (start,)) : bisect_left(by_start, (end,))]
-        ending = by_end[bisect_left(by_end, (start + 1,)) : bisect_left(by_end, (end,))]
-        if any(start < other[0] and end < other[1] for other in starting) or any(other < start for _, other in ending):
-            continue
-        inner = [other for other in starting if other[1] <= end and other[:2] != (start, end)]
-        places.append((min([first, *(other[2] for other in inner)]), max([last, *(other[3] for other in inner)]), row))
-    return places
+    starts, ends = added.character_offsets(words.starts, words.ends)
+    firsts, lasts = text.in_source(starts, ends)
+    by_start, by_end = kept[:, kept[0].argsort()], kept[:, kept[1].argsort()]
+    starting = by_start[0].searchsorted([starts, ends])  # the ranges of those that start, or end, within each
+    ending = by_end[1].searchsorted([starts + 1, ends])
+    fits = np.ones(len(starts), np.bool_)
+    for row in np.flatnonzero((starting[0] < starting[1]) | (ending[0] < ending[1])).tolist():
+        start, end, others = starts[row], ends[row], by_start[:, slice(*starting[:, row])].T.tolist()
+        runs_past = any(start < other[0] and end < other[1] for other in others)
+        fits[row] = not runs_past and start <= min(by_end[0, slice(*ending[:, row])], default=start)
+        inner = [other for other in others if other[1] <= end and other[:2] != [start, end]]
+        firsts[row] = min([firsts[row], *(other[2] for other in inner)])
+        lasts[row] = max([lasts[row], *(other[3] for other in inner)])
+    return list(zip(firsts[fits].tolist(), lasts[fits].tolist(), np.flatnonzero(fits).tolist(), strict=True))
 
 
 def _tags_by_row(entities: Annotation, style: InlineStyle) -> Callable[[int], tuple[str, str]]:
@@ -241,8 +170,3 @@ def _tags_by_row(entities: Annotation, style: InlineStyle) -> Callable[[int], tu
 
 def _document_start(name: str) -> str:
     return f"<DOC>\n<DOCNO> {html.escape(name)} </DOCNO>\n<TEXT>\n"
-
-
-def _problem(chunk: Chunk, tag: re.Match[str], message: str) -> RulenercError:
-    hint = 'expected <PERSON>…</PERSON> or <ENAMEX TYPE="PERSON">…</ENAMEX>'
-    return chunk.problem(f"{message}: {one_line(tag[0][:60])!r}", tag.string.count("\n", 0, tag.start()), hint)

@@ -12,8 +12,14 @@ from collections.abc import Mapping
 
 from rulenerc.formats.text.markup import as_name, attributes_of
 
+_ABOUT = ("DOCNO", "DOCID", "DOCTYPE", "DATE_TIME", "STORYID", "DD")  # elements whose content is no text
+# Finds the same as `MARKUP`, which also takes a tag apart, in less time.
+WHOLE_TAG = re.compile(
+    r"(<(?:" + "".join(rf"(?i:{name}\b[^<>]*>[^<]*</{name}>)|" for name in _ABOUT)
+    + r"(?:/?[^\W\d_]|[!?])[^<>]*>)|&#?\w{1,30};)"
+)  # fmt: skip
 MARKUP = re.compile(
-    r"<(?P<about>DOCNO|DOCID|DOCTYPE|DATE_TIME|STORYID|DD)\b[^<>]*>(?P<value>[^<]*)</(?P=about)>"
+    rf"<(?P<about>{'|'.join(_ABOUT)})\b[^<>]*>(?P<value>[^<]*)</(?P=about)>"
     r"|<(?P<closes>/|e_(?=(?:ena|ti|nu)mex))?(?:b_(?=(?:ena|ti|nu)mex))?"
     r"(?P<name>[^\W\d_][\w:.-]*+)(?P<attributes>[^<>]*)>|<[!?][^<>]*>|(?P<sign>&#?\w{1,30};)",
     re.IGNORECASE,

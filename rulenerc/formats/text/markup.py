@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 
 from rulenerc.arrays import Longs
 from rulenerc.corpus.annotation import Annotation, EntityKey
@@ -18,20 +19,20 @@ NOT_IN_XML = "[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 _ATTRIBUTE_SPACES = {9: "&#9;", 10: "&#10;", 13: "&#13;"}  # a parser would read these characters as spaces
 
 
-def with_fields(content: Content, text: PlainText, fields: Fields) -> Content:
+def with_fields(content: Content, text: PlainText, fields: Callable[[], Fields]) -> Content:
     """Return the content of this text, with fields on its entities."""
 
     def gold() -> Gold:
         assert content.text
         words = content.text()
-        return Gold(Annotation.of_characters(text.entities, words.starts, words.ends, fields))
+        return Gold(Annotation.of_characters(text.entities, words.starts, words.ends, fields()))
 
-    return content._replace(gold=gold) if fields else content
+    return content._replace(gold=gold)
 
 
 def changed_fields(old: Sequence[EntityKey | None], fields: Fields, new: Annotation) -> dict[int, dict[str, str]]:
     """Return the new values of fields for those of a file's entities that were found again, by their index."""
-    if not new.fields:
+    if not (old and new.fields):
         return {}
     keys, changed = new.keys(), {}
     wanted = {keys[row]: values for row, values in new.fields.items()}
@@ -91,13 +92,16 @@ def at_sentences(block: Parsed, text: Text, inserted: Mapping[int, str]) -> list
     return [(place, place, tag) for place, tag in zip(places, inserted.values(), strict=True)]
 
 
-def edited(string: str, edits: Iterable[Edit], escape: Callable[[str], str] = str) -> str:
+def edited(string: str, edits: Iterable[Edit], escape: Callable[[str], str] | None = None) -> str:
     """Apply the edits, and escape the text between them. Edits at one place keep their order."""
     pieces, done = list[str](), 0
-    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += escape(string[done:start]), new
+    for start, end, new in sorted(edits, key=itemgetter(0, 1)):
+        pieces += string[done:start], new
         done = end
-    return "".join(pieces) + escape(string[done:])
+    pieces.append(string[done:])
+    if escape:
+        pieces[::2] = map(escape, pieces[::2])
+    return "".join(pieces)
 
 
 def match_entities(
@@ -109,10 +113,10 @@ def match_entities(
     stays if it is among the new ones. In an edit, so does one that has only been given another label, and one
     that touches no token, which nobody can have removed.
     """
-    kept = set(old)
-    added = {key: row for row, key in enumerate(new.keys()) if key not in kept}
-    kept.intersection_update(new.keys())
-    by_bounds = {key[:2] + key[3:]: key for key in added}
+    known, keys = set(old), new.keys()
+    added = {key: row for row, key in enumerate(keys) if key not in known}
+    kept = known.intersection(keys)
+    by_bounds = {key[:2] + key[3:]: key for key in added} if is_edit else {}
     labels: list[str | None] = []
     for key in old:
         if key is None:

@@ -351,6 +351,8 @@ def _matched(
     updated: dict[tuple[int, int], Any] = {
         span[:2]: None for span, label in zip(old, labels, strict=True) if label is None
     }
+    if not (updated or entities.fields or any(labels)):
+        return {}, added
     staying = [(span, key, label) for span, key, label in zip(old, old_keys, labels, strict=True) if label is not None]
     row_of = {key: row for row, key in enumerate(entities.keys())} if staying else {}
     rows = {}

@@ -7,6 +7,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import accumulate, chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,14 +40,14 @@ class ListedTokens(NamedTuple):
     bounds: list[int]
     starts: list[Any]
     ends: list[Any]
-    texts: list[Any]
+    objects: list[Any]
 
     def offsets(self, row: int, text: str) -> tuple[list[int], list[int]] | None:
         """Return where a task's tokens start and end, or None if it has none that fit its text."""
         first, end = self.bounds[row : row + 2]
         starts, ends = self.starts[first:end], self.ends[first:end]
         with suppress(TypeError, LookupError):
-            fits = text[starts[-1] : ends[-1]] == self.texts[end - 1] and not text[ends[-1] :].strip()
+            fits = text[starts[-1] : ends[-1]] == self.objects[end - 1]["text"] and not text[ends[-1] :].strip()
             if fits and min(starts) >= 0 and max(ends) <= len(text) and isinstance(sum(starts) + sum(ends), int):
                 return starts, ends
         return None
@@ -64,8 +66,13 @@ class ProdigySpans(SpanLists):
     @cached_property
     def tokens(self) -> ListedTokens:
         """The tokens that the tasks list."""
-        bounds, columns = self.table.inner_values(TOKENS, ("start", "end", "text"))
-        return ListedTokens(bounds, *columns)
+        lists = self.lists(TOKENS)
+        bounds, tokens = list(accumulate(map(len, lists), initial=0)), list(chain.from_iterable(lists))
+        try:
+            starts, ends = (list(map(itemgetter(key), tokens)) for key in ("start", "end"))
+        except (TypeError, KeyError):
+            starts, ends = ([one.get(key) if type(one) is dict else None for one in tokens] for key in ("start", "end"))
+        return ListedTokens(bounds, starts, ends, tokens)
 
     def own_keys(self) -> list[str]:
         """Return the keys that only Prodigy can use."""
