@@ -9,6 +9,7 @@ leads from that view back to the entities themselves.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -61,11 +62,15 @@ class Annotation(NamedTuple):
     @staticmethod
     def of_keys(keys: Sequence[EntityKey | None], fields: Mapping[int, Mapping[str, str]] = {}) -> Annotation:
         """Return the entities with these keys, each once. `fields` goes by the index of the key."""
-        ordered = sorted(set(filter(None, keys)), key=lambda key: (key[0], -key[1], key[3], key[4], key[2]))
-        trims = np.array([key[3:] for key in ordered], np.int32).reshape(-1, 2)
+        distinct = list(dict.fromkeys(filter(None, keys)))
+        start, end, head, tail = (_numbers(distinct, place).astype(np.int32) for place in (0, 1, 3, 4))
+        numbers = {label: number for number, label in enumerate(sorted(set(map(itemgetter(2), distinct))))}
+        label = np.array([numbers[key[2]] for key in distinct], np.int32)
         by_key = {keys[index]: values for index, values in fields.items()}
-        by_row = {row: by_key[key] for row, key in enumerate(ordered) if key in by_key} if fields else {}
-        return Annotation(Spans.of(key[:3] for key in ordered), (), by_row, trims if trims.any() else None)
+        by_row = {row: by_key[key] for row, key in enumerate(distinct) if key in by_key} if fields else {}
+        trims = np.column_stack((head, tail)) if head.any() or tail.any() else None
+        unsorted = Annotation(Spans.plain(start, end, label, list(numbers)), (), by_row, trims)
+        return unsorted.at(np.lexsort((label, tail, head, -end, start)))
 
     @staticmethod
     def joined(parts: Sequence[Annotation], offsets: Sequence[int] | None = None) -> Annotation:
@@ -105,8 +110,9 @@ class Annotation(NamedTuple):
 
     def keys(self) -> list[EntityKey]:
         """Return a value for each entity that equals another's only if their bounds and labels are exactly alike."""
-        pairs = zip(self.spans.triples(), self.trim_pairs().tolist(), strict=True)
-        return [(start, end, label, head, tail) for (start, end, label), (head, tail) in pairs]
+        spans, (heads, tails) = self.spans, self.trim_pairs().T.tolist()
+        labels = map(spans.labels.__getitem__, spans.label.tolist())
+        return list(zip(spans.start.tolist(), spans.end.tolist(), labels, heads, tails, strict=True))
 
     def character_offsets(self, starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
         """Return where each entity starts and ends in a text whose tokens have these offsets."""
@@ -203,15 +209,20 @@ def keys_of_characters(entities: Sequence[tuple[int, int, str]], starts: Longs, 
     """Return the key that each entity, given by character offsets, has on these tokens; None if it touches none."""
     if not len(starts):
         return [None] * len(entities)
-    bounds = np.array([entity[:2] for entity in entities], np.int64).reshape(-1, 2)
-    firsts, lasts = ends.searchsorted(bounds[:, 0], "right"), starts.searchsorted(bounds[:, 1])
-    heads = np.maximum(0, bounds[:, 0] - starts.take(firsts, mode="clip"))
-    tails = np.maximum(0, ends.take(lasts - 1, mode="clip") - bounds[:, 1])
-    rows = zip(entities, firsts.tolist(), lasts.tolist(), heads.tolist(), tails.tolist(), strict=True)
-    return [
-        (first, last, label, head, tail) if first < last and start < end else None
-        for (start, end, label), first, last, head, tail in rows
-    ]
+    opening, closing = _numbers(entities, 0), _numbers(entities, 1)
+    firsts, lasts = ends.searchsorted(opening, "right"), starts.searchsorted(closing)
+    heads = np.maximum(0, opening - starts.take(firsts, mode="clip")).tolist()
+    tails = np.maximum(0, ends.take(lasts - 1, mode="clip") - closing).tolist()
+    labels = map(itemgetter(2), entities)
+    keys: list[EntityKey | None] = list(zip(firsts.tolist(), lasts.tolist(), labels, heads, tails, strict=True))
+    for index in np.flatnonzero((firsts >= lasts) | (opening >= closing)).tolist():
+        keys[index] = None
+    return keys
+
+
+def _numbers(rows: Sequence[tuple[object, ...]], place: int) -> Longs:
+    """Return the number that each tuple has in this place."""
+    return np.fromiter(map(itemgetter(place), rows), np.int64, len(rows))
 
 
 def _outermost_rows(spans: Spans) -> Longs:

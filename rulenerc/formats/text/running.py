@@ -103,9 +103,7 @@ class RunningTextReader(Reader):
         words = self._tokenize(text, chunk.context)
         if adjust:
             words = TokenizedText.of_offsets(text.string, *adjust(words))
-        return text_content(
-            text, words, Annotation.of_characters(text.entities, *words[:2]), chunk.context, retag, extras
-        )
+        return text_content(text, words, None, chunk.context, retag, extras)
 
     def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after the last sentence or document that enough text follows for its end to be certain."""
@@ -218,12 +216,12 @@ def decoded(chunk: Chunk) -> str:
 def text_content(
     text: PlainText,
     words: TokenizedText,
-    gold: Annotation,
+    gold: Annotation | None,
     context: ChunkContext = ChunkContext(),  # noqa: B008
     retag: Retag | None = None,
     extras: Mapping[str, int] = {},
 ) -> Content:
-    """Return the content of a text whose words and entities are known."""
+    """Return the content of a text whose words are known. Without `gold`, it has the text's own entities."""
     marked = words.starts[words.sentences[:-1]].searchsorted(list(text.documents)).tolist()
     names = dict(zip(marked, text.documents.values(), strict=True))
     in_source = text.in_source(words.starts, words.ends)
@@ -242,7 +240,7 @@ def text_content(
         lines.astype(np.int32),
         text.source.count("\n"),
         words.columns.get,
-        lambda: Gold(gold),
+        lambda: Gold(Annotation.of_characters(text.entities, words.starts, words.ends) if gold is None else gold),
         (lambda tokens, entities, options: retag(words, entities, options)) if retag else None,
         marked,
         comment=lambda sentence, name: names.get(sentence, "") if name == "newdoc" else "",
