@@ -14,7 +14,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -123,9 +123,9 @@ def _read_standoff(data: bytes, path: Path, text_file: str) -> _Standoff:
     for number, covered in _misfits(string, entities, fragments):
         hint, at = "was the text changed after it was annotated?", Location(str(path), number + 1)
         raise error(f"the text has {covered[:60]!r} at these offsets", at, hint, lines[number].strip())
-    if any(_has_gap(string, parts) for parts in fragments.values() if len(parts) > 1):
+    for number in islice((n for n, parts in fragments.items() if len(parts) > 1 and _has_gap(string, parts)), 1):
         message = "an entity in several fragments is read as one, with the words between them"
-        warn(message, Location(str(path.parent / "*.ann")), "only brat's own format keeps the gaps")
+        warn(message, Location(str(path), number + 1), "so are any others in this file; only brat keeps the gaps")
     marked = [(min(parts)[0], max(end for _, end in parts), entities[n][2]) for n, parts in fragments.items()]
     is_wrapped = len(re.findall(r"[^\W\d_],? ?\r?\n[a-z]", string)) > string.count("\n") / 5
     text = PlainText(string, string, marked, by_lines=not is_wrapped)
@@ -156,11 +156,10 @@ def _retag(standoff: _Standoff, words: TokenizedText, entities: Annotation | Non
     lines, whole, is_edit = dict(enumerate(standoff.lines)), "".join(standoff.lines), options.original is not None
     old = keys_of_characters(standoff.text.entities, words.starts, words.ends)
     labels = match_entities(old, entities, is_edit)[0]
-    triggers = set() if is_edit else set(re.findall(r"(?m)^E\S*\s+[^\s:]+:(\S+)", whole))
     dropped, replaced = [], 0
     for number, label in zip(standoff.entity_lines, labels, strict=True):
         if label is None:
-            dropped += [] if lines[number].split()[0] in triggers else [number]
+            dropped.append(number)
         elif label and (found := _ENTITY.search(lines[number])):
             lines[number] = lines[number][: found.start(2)] + label + lines[number][found.end(2) :]
             replaced += 1
@@ -175,10 +174,7 @@ def _retag(standoff: _Standoff, words: TokenizedText, entities: Annotation | Non
             if standoff.field_lines[index, name] not in lines
         }
         new_lines += _field_lines(lines[standoff.entity_lines[index]].split()[0], lost | values, next(numbers), numbers)
-    while dropped:
-        names = {lines.pop(number).split()[0] for number in dropped}
-        replaced += len(dropped)
-        dropped = [number for number, line in lines.items() if names & _references(line)]
+    replaced += _remove(lines, dropped, spares_triggers=not is_edit)
     present = {
         (*key[:2], label or key[2], *key[3:])
         for key, label, number in zip(old, labels, standoff.entity_lines, strict=True)
@@ -192,6 +188,30 @@ def _retag(standoff: _Standoff, words: TokenizedText, entities: Annotation | Non
         kept += newline
     bom = BOM_UTF8 if standoff.data.startswith(BOM_UTF8) else b""
     return Written(bom + (kept + new).encode(), {}, replaced, standoff.text_file)
+
+
+def _remove(lines: dict[int, str], entities: list[int], spares_triggers: bool) -> int:
+    """Remove these entities' lines and all that depends on them, and return how many lines went.
+
+    With `spares_triggers`, the trigger of an event stays for as long as its event does.
+    """
+    before, names = len(lines), set[str]()
+    others = [number for number, line in lines.items() if not line.lstrip().startswith("T")]
+    while True:
+        others = [number for number in others if number in lines]
+        events = (re.match(r"E\S*\s+[^\s:]+:(\S+)", lines[number]) for number in others if spares_triggers)
+        triggers = {event[1] for event in events if event}
+        dropped = [number for number in entities if number in lines and lines[number].split()[0] not in triggers]
+        for number in others if names else ():
+            if lines[number].lstrip().startswith("*"):  # an equivalence holds for as long as it has two members
+                members = _references(lines[number]) - names
+                lines[number] = re.sub(r" (T\S+)", lambda found: found[0] * (found[1] not in names), lines[number])
+                dropped += [number] * (len(members) < 2)
+            elif names & _references(lines[number]):
+                dropped.append(number)
+        if not dropped:
+            return before - len(lines)
+        names.update(lines.pop(number).split()[0] for number in dropped)
 
 
 def _references(line: str) -> set[str]:

@@ -220,3 +220,17 @@ def test_jsonl_changes_only_its_own_list_of_tags(cli, write, read, rest):
     assert tagged == text.replace('"O"', '"B-NE"')
     seen = read(tagged)
     assert (seen.block.sentence_ids(), seen["lemma"]) == (["7"], ["a\0b" if "lemmas" in rest else "_"])
+
+
+def test_a_trigger_goes_with_its_event_and_an_equivalence_keeps_its_other_members(cli, write):
+    write("a.txt", "Ann met Bo and her. it rained\n")
+    stays = "T1\tNE 0 3\tAnn\nT2\tNE 8 10\tBo\nT5\tRain 23 29\trained\nE2\tRain:T5\n"
+    goes = "T3\tNE 15 18\ther\nT4\tMeet 4 7\tmet\nE1\tMeet:T4 Who:T3\nA1\tNegated E1\n*\tSame T1 T3\n"
+    cli("apply", "names.grammar", write("a.ann", f"{stays}{goes}*\tEquiv T1 T3 T2\n"), "-o", "b.ann")
+    assert Path("b.ann").read_text() == f"{stays}*\tEquiv T1 T2\n"
+
+
+def test_the_first_entity_with_a_gap_is_located(cli, write):
+    write("a.txt", "North and South Korea\n")
+    cli("convert", write("a.ann", "T1\tLOC 10 21\tSouth Korea\nT2\tLOC 0 5;16 21\tNorth Korea\n"), "--to", "tsv")
+    assert "a.ann:2: warning: an entity in several fragments" in cli.notices
