@@ -65,6 +65,8 @@ _TEXT_COLUMN = (  # a title among the first lines; the recognizer looks closer
     r"(?:\w*text|data|content|sentence|body|tweet|abstract|paragraph|review|message|comment|description|tokens)"
     r"\"? *[,;\t\r\n]"
 )
+# What precedes the first pair: nothing, the bracket of an array, or also the object that NER Annotator puts around it.
+PAIRS_OPENING = r'\s*+(?:\{\s*+"classes"\s*:\s*\[[^\]]*\]\s*,\s*"annotations"\s*:\s*\[|\[(?=\s*+\[))?'
 _TABLE_WRITER = "reports.table:TableWriter"
 
 # Signs are tried in this order.
@@ -91,6 +93,9 @@ FORMATS = {format.name: format for format in (
            Holds(fields=ANY_FIELD, columns=("lemma", "upos", "xpos"), documents=False, text=True),
            sign=r"(?i)\A\s*#FORMAT=WebAnno", sign_is_certain=True, suffix_is_certain=False, is_text=True,
            file_separator=None),
+    Format("spacy-pairs", "records.pairs:PairReader", "", ".json", _TEXT_RECORDS._replace(fields=()), is_text=True,
+           sign=rf'\A{PAIRS_OPENING}(?:[\s,]|null)*+\[\s*+"(?:\\.|[^"\\])*+"\s*,\s*\{{\s*["}}]', sign_is_certain=True,
+           suffix_is_certain=False, file_separator=None),
     Format("jsonl", _JSON_READER, "records.writers:SentenceWriter", ".jsonl", _SENTENCE_RECORDS,
            sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:|\A\s*\[\s*\]\s*\Z', sign_is_certain=True,
            sign_needs="{", file_separator=0, packer=_JSON_PACKER),

@@ -42,6 +42,7 @@ class Texts:
         self._starts = np.array(list(accumulate(sizes, initial=0)), np.int64)
         self._string = _SEPARATOR.join([*map(self._texts.__getitem__, self._rows), ""])
         self._scales: dict[int, offsets.Scale] = {}
+        self._may_be_padded = self._source.format == "text-csv" and any(text[:1].isspace() for text in self._texts)
         try:
             self._string.encode()
         except UnicodeEncodeError as failure:
@@ -80,17 +81,13 @@ class Texts:
 
     def _own_tokens(self, listed: prodigy.ListedTokens, words: Any) -> tuple[Longs, Longs, Longs]:
         """Put the tokens that records list in place of the tokenizer's, whose sentences stay."""
-        starts, ends = list[int](), list[int]()
-        counts = np.zeros(len(self._rows), np.int64)
-        for number, row in enumerate(self._rows):
-            if found := listed.offsets(row, self._texts[row]):
-                starts += found[0]
-                ends += found[1]
-                counts[number] = len(found[0])
+        counts, starts, ends = listed.offsets(self._rows, self._texts)
         shifts = self._starts[:-1].repeat(counts)
-        own = prodigy.without_blanks(np.array(starts, np.int64) + shifts, np.array(ends, np.int64) + shifts, *words[:2])
+        own = prodigy.without_blanks(starts + shifts, ends + shifts, *words[:2])
         stays = counts[self._starts.searchsorted(words.starts, "right") - 1] == 0
-        firsts, lasts = (np.sort(np.append(given, found[stays])) for given, found in zip(own, words[:2], strict=True))
+        firsts, lasts = (
+            np.sort(np.append(given, found[stays]), kind="stable") for given, found in zip(own, words[:2], strict=True)
+        )
         openings = firsts.searchsorted(np.append(words.starts[words.sentences[:-1]], self._starts))
         return firsts, lasts, np.unique(openings)
 
@@ -124,9 +121,10 @@ class Texts:
         for row, group in groupby(spans, attrgetter("record")):
             own, string, shift = list(group), self._texts[row], shifts[row]
             scale: offsets.Scale = range(len(string) + 1)
-            if not offsets.is_even(string):
+            padding = len(string) - len(string.lstrip()) if self._may_be_padded else 0
+            if padding or not offsets.is_even(string):
                 stated = [(span.start, span.end, span.text) for span in own]
-                scale = self._scales[row] = offsets.best_scale(string, stated, self._lists.unit)
+                scale = self._scales[row] = offsets.best_scale(string, stated, self._lists.unit, padding)
             for _, item, start, end, label, stated_text, _ in own:
                 if not 0 <= start <= end < len(scale):
                     message = (
@@ -150,7 +148,7 @@ class Texts:
         if options.key == self._layout.key:
             raise self._lists.overwriting(options.key)
         placed = cache(lambda key: self._placed(key, text))
-        is_even = offsets.is_even(self._string)
+        is_even = offsets.is_even(self._string) and not self._may_be_padded
         if not is_even:
             placed(self._lists.output_key(options))  # which finds their units
         starts, ends = entities.character_offsets(text.starts, text.ends)

@@ -19,6 +19,7 @@ from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.reader import CorpusFile, RetagOptions, lost_fields
 from rulenerc.formats.records.labels import numbered
 from rulenerc.formats.records.spans.offsets import CODE_POINTS, UTF16
+from rulenerc.formats.records.spans.relations import remaining_relations
 from rulenerc.formats.records.table import MAX_SURVEYED_KEYS, Changes, Table, as_list, name_in, spelled_like
 from rulenerc.formats.registry import ANY_FIELD
 from rulenerc.formats.text.markup import match_entities
@@ -278,7 +279,7 @@ class SpanLists:
             if kept:
                 written[record] = sorted((*kept.values(), *written[record]), key=_start_of)
             if old and (own := as_list(old_relations[record] or [])):
-                relations[record] = _remaining(own, old, kept, written[record])
+                relations[record] = remaining_relations(own, old, kept, written[record])
                 lost["relation(s) of entities that were removed"] += len(own) - len(relations[record])
         form = has_any and self.in_file(("form", key), lambda table: table.sample(key))
         if isinstance(form, (str, dict)):
@@ -292,6 +293,8 @@ class SpanLists:
         return () if isinstance(model, list) else ("id",) if self.source.format == "pubtator" else ANY_FIELD
 
     def _usual_span(self, key: str) -> Any:
+        if self.source.format == "spacy-pairs":
+            return [0, 0, ""]
         if self.source.format != "doccano":
             return self.default_span
         return {"id": 0, "label": "", "start_offset": 0, "end_offset": 0} if key == "entities" else [0, 0, ""]
@@ -373,19 +376,3 @@ def _matched(
 def _start_of(item: Any) -> int:
     shape = shape_of(item)
     return (_number(item[shape.start]) or 0) if shape else 0
-
-
-def _remaining(relations: list[Any], old: list[Any], kept: Mapping[int, Any], items: list[Any]) -> list[Any]:
-    """Return the relations between spans that stay. doccano refers to their IDs, and SpERT to their positions."""
-    gone = [item.get("id") for number, item in enumerate(old) if number not in kept and isinstance(item, dict)]
-    position = {id(item): number for number, item in enumerate(items)}
-    remaining = []
-    for relation in relations:
-        if not isinstance(relation, dict):
-            remaining.append(relation)
-        elif "head_span" not in relation and all(type(relation.get(end)) is int for end in ("head", "tail")):
-            if relation["head"] in kept and relation["tail"] in kept:
-                remaining.append(relation | {end: position[id(kept[relation[end]])] for end in ("head", "tail")})
-        elif not any(end in relation and relation[end] in gone for end in ("from_id", "to_id")):
-            remaining.append(relation)
-    return remaining

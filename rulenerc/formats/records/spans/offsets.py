@@ -39,8 +39,11 @@ def scale_of(text: str, unit: str) -> Scale:
     return list(accumulate(map(len, regex.findall(r"\X", text)), initial=0))
 
 
-def best_scale(text: str, spans: Sequence[Stated], usual_unit: str) -> Scale:
-    """Return the scale that the spans fit best. The tool's usual unit wins a tie."""
+def best_scale(text: str, spans: Sequence[Stated], usual_unit: str, padding: int = 0) -> Scale:
+    """Return the scale that the spans fit best. The tool's usual unit wins a tie.
+
+    The first `padding` characters may have been added after annotation, as a space after a comma in CSV often is.
+    """
     best, lowest = scale_of(text, usual_unit), None
     for unit in dict.fromkeys((usual_unit, CODE_POINTS, UTF16, GRAPHEMES)):
         scale = best if unit == usual_unit else scale_of(text, unit)
@@ -49,6 +52,10 @@ def best_scale(text: str, spans: Sequence[Stated], usual_unit: str) -> Scale:
             best, lowest = scale, cost
         if not lowest:
             break
+    if padding and lowest:
+        shifted = [padding + at for at in best_scale(text[padding:], spans, usual_unit)]
+        if sum(_cost(text, shifted, *span) + 1 for span in spans) < lowest:  # so every span must fit clearly better
+            return shifted
     return best
 
 

@@ -6,7 +6,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import accumulate, chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Longs
+from rulenerc.corpus.spans import numbers_between
 from rulenerc.formats.records.spans import ANSWER, DECLINED, Place, Shape, SpanLists
 from rulenerc.formats.records.table import Table
 from rulenerc.native.forking import cached_property
@@ -38,19 +38,39 @@ class ListedTokens(NamedTuple):
     """The tokens of some tasks, end to end. `bounds` has each task's first, and a closing one."""
 
     bounds: list[int]
-    starts: list[Any]
-    ends: list[Any]
+    starts: Longs  # -1 where a token has no such number
+    ends: Longs
     objects: list[Any]
 
-    def offsets(self, row: int, text: str) -> tuple[list[int], list[int]] | None:
-        """Return where a task's tokens start and end, or None if it has none that fit its text."""
-        first, end = self.bounds[row : row + 2]
-        starts, ends = self.starts[first:end], self.ends[first:end]
-        with suppress(TypeError, LookupError):
-            fits = text[starts[-1] : ends[-1]] == self.objects[end - 1]["text"] and not text[ends[-1] :].strip()
-            if fits and min(starts) >= 0 and max(ends) <= len(text) and isinstance(sum(starts) + sum(ends), int):
-                return starts, ends
-        return None
+    def offsets(self, rows: list[int], texts: list[str]) -> tuple[Longs, Longs, Longs]:
+        """Return how many tokens each of these tasks has, and their offsets. Only those that fit a text count."""
+        bounds, starts, ends = np.array(self.bounds), self.starts, self.ends
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts)).repeat(np.diff(bounds))
+        outside = np.append(0, ((starts < 0) | (ends < 0) | (ends > sizes)).cumsum())
+        firsts, lasts = bounds[rows], bounds[1:][rows]
+        fits = (firsts < lasts) & (outside[firsts] == outside[lasts])
+        final = lasts[fits] - 1
+        found = zip(
+            np.array(rows, np.int64)[fits].tolist(),
+            final.tolist(),
+            starts[final].tolist(),
+            ends[final].tolist(),
+            strict=True,
+        )
+        fits[fits] = [
+            texts[row][start:end] == self.objects[token].get("text") and not texts[row][end:].strip()
+            for row, token, start, end in found
+        ]
+        tokens = numbers_between(firsts[fits], lasts[fits])
+        return (lasts - firsts) * fits, starts[tokens], ends[tokens]
+
+
+def _numbers(tokens: list[Any], key: str) -> Longs:
+    try:
+        return np.fromiter(map(itemgetter(key), tokens), np.int64, len(tokens))
+    except (TypeError, LookupError, ValueError, OverflowError):
+        values = (token.get(key) if isinstance(token, dict) else None for token in tokens)
+        return np.array([value if type(value) is int and abs(value) < 2**31 else -1 for value in values], np.int64)
 
 
 def without_blanks(starts: Longs, ends: Longs, visible_starts: Longs, visible_ends: Longs) -> tuple[Longs, Longs]:
@@ -68,11 +88,7 @@ class ProdigySpans(SpanLists):
         """The tokens that the tasks list."""
         lists = self.lists(TOKENS)
         bounds, tokens = list(accumulate(map(len, lists), initial=0)), list(chain.from_iterable(lists))
-        try:
-            starts, ends = (list(map(itemgetter(key), tokens)) for key in ("start", "end"))
-        except (TypeError, KeyError):
-            starts, ends = ([one.get(key) if type(one) is dict else None for one in tokens] for key in ("start", "end"))
-        return ListedTokens(bounds, starts, ends, tokens)
+        return ListedTokens(bounds, _numbers(tokens, "start"), _numbers(tokens, "end"), tokens)
 
     def own_keys(self) -> list[str]:
         """Return the keys that only Prodigy can use."""
@@ -85,17 +101,15 @@ class ProdigySpans(SpanLists):
 
     def span_maker(self, model: Any, shape: Shape, lists: list[list[Any]]) -> Callable[[Place, Any], Any]:
         """Return a function that makes a span, with the numbers of its tokens if the task lists them."""
-        make, (bounds, starts, ends, _) = super().span_maker(model, shape, lists), self.tokens
+        make, bounds = super().span_maker(model, shape, lists), self.tokens.bounds
+        starts, ends = self.tokens.starts.tolist(), self.tokens.ends.tolist()
 
         def with_tokens(place: Place, label: Any) -> Any:
             row, start, end, _ = place
             item, low, high = make(place, label), bounds[row], bounds[row + 1]
-            try:
-                first, last = bisect_right(starts, start, low, high) - 1, bisect_left(ends, end, low, high)
-                if low <= first and last < high and starts[first] == start and ends[last] == end:
-                    item["token_start"], item["token_end"] = first - low, last - low
-            except TypeError:
-                pass  # its tokens have no offsets, or its spans are lists
+            first, last = bisect_right(starts, start, low, high) - 1, bisect_left(ends, end, low, high)
+            if type(item) is dict and low <= first and last < high and (starts[first], ends[last]) == (start, end):
+                item["token_start"], item["token_end"] = first - low, last - low
             return item
 
         return with_tokens
