@@ -10,9 +10,11 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from rulenerc.corpus.result import TABLE_COLUMNS
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.files import read_text
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
+from rulenerc.lexicon.tables import field_name
 from rulenerc.syntax import tree
 from rulenerc.syntax.printer import print_grammar
 
@@ -65,6 +67,12 @@ def _identifier(text: str) -> str:
     return re.sub(r"^(?![a-z])", "list_", re.sub(r"[^a-z0-9]+", "_", text.lower()))
 
 
+def _own_field(feature: str) -> str:
+    """Return the field for a feature. A name that no field can have gets a prefix."""
+    name = field_name(feature)
+    return name if name[:1].isalpha() and name not in TABLE_COLUMNS else f"gate_{name}"
+
+
 def _entries(path: Path, label: str, separator: str | None, problems: list[Diagnostic]) -> list[str]:
     """Return the lexicon lines for one list, and add to `problems` what cannot be translated."""
     text, lines = read_text(path), list[str]()
@@ -75,8 +83,10 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
         name, *features = feature_start.split(line)
         fields = {"type": label}
         for key, _, value in (feature.partition("=") for feature in features):
-            if key.lower() in _FIELD_OF and can_print(Entry(["", *value.split()])):
-                fields[_FIELD_OF[key.lower()]] = value
+            field = _FIELD_OF.get(key.lower(), "")
+            field = _own_field(key) if not field or field in fields else field
+            if field not in fields and can_print(Entry(["", *value.split()])):
+                fields[field] = value
             else:
                 unknown.setdefault(key, number)
         if can_print(entry := Entry(name.split(), fields)):
@@ -91,7 +101,7 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
                 )
             )
     problems += [
-        Diagnostic(f"the feature '{key}' is not translated", Location(str(path), number), severity="warning")
+        Diagnostic(f"a lexicon cannot hold this value of '{key}'", Location(str(path), number), severity="warning")
         for key, number in unknown.items()
     ]
     return lines

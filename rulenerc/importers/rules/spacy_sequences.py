@@ -20,6 +20,7 @@ from rulenerc.syntax import tree
 
 _LEXICON = "any_case"
 _SPELLED = ("ORTH", "TEXT", "LOWER")
+_UNWRITTEN_SPACE = r" (?=[-/.,:;!?%)\]](?: |$)|['’]s\b)|(?:(?<= [-/(\[])|(?<=^[-/(\[])) "
 _WORDS = {"IS_ALPHA": r"\p{L}+", "IS_TITLE": r"\p{Lu}\p{Ll}*", "IS_LOWER": r"\p{Ll}+", "IS_UPPER": r"\p{Lu}+",
           "IS_DIGIT": f"{DIGIT}+", "LIKE_NUM": f"{DIGIT}+"}  # fmt: skip
 
@@ -52,7 +53,8 @@ class SequenceTranslator:
     def lexicons(self) -> list[tree.Lexicon]:
         """Return the declarations for the patterns so far."""
         entries = (
-            print_entry(Entry(list(words), {"type": type})).replace("\t", " ") for words, type in self._types.items()
+            print_entry(Entry(_as_written(words), {"type": type})).replace("\t", " ")
+            for words, type in self._types.items()
         )
         return [tree.Lexicon(_LEXICON, entries=tuple(entries), by="form", ignore_case=True)] if self._types else []
 
@@ -74,6 +76,12 @@ class SequenceTranslator:
     def _entry(self, words: list[str]) -> tree.Pattern:
         stem = "_".join(re.findall("[a-z]+", " ".join(words))) or "text"
         return tree.Name(_LEXICON, self._types.setdefault(tuple(words), f"{stem}_{len(self._types) + 1}"))
+
+
+def _as_written(tokens: tuple[str, ...]) -> list[str]:
+    """Return the words of the text that spaCy splits so: `e`, `-`, `mail` give `e-mail`. An entry is also a base."""
+    words = re.sub(_UNWRITTEN_SPACE, "", " ".join(tokens)).split()
+    return words if can_print(Entry(words)) else list(tokens)
 
 
 def _spelled(tokens: list[_Token]) -> tuple[list[str], bool]:

@@ -157,3 +157,14 @@ def test_raw_text_gives_what_the_entity_ruler_finds(tmp_path, monkeypatch, patte
     assert run(["import", "p.jsonl", "-o", "p.grammar"]) == 0
     assert run(["apply", "p.grammar", "in.txt", "--to", "entities-jsonl", "-o", "out"]) == 0
     assert [json.loads(row)["text"] for row in (tmp_path / "out").read_text().splitlines()] == expected != []
+
+
+@pytest.mark.parametrize("text", ["e-mail", "mcdonald's", "yahoo!"])
+def test_tokens_that_spell_a_text_have_it_as_their_base(tmp_path, monkeypatch, text):
+    monkeypatch.chdir(tmp_path)
+    line = {"label": "X", "pattern": [{"LOWER": token.text} for token in NLP(text)]}
+    (tmp_path / "p.jsonl").write_text(json.dumps(line))
+    (tmp_path / "in.txt").write_text(f"We saw {text} there.")
+    assert run(["import", "p.jsonl", "-o", "p.grammar"]) == 0
+    assert run(["apply", "p.grammar", "in.txt", "--to", "entities-jsonl", "-o", "out"]) == 0
+    assert json.loads((tmp_path / "out").read_text())["base"] == text
