@@ -6,11 +6,16 @@ import os
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options
 
+if TYPE_CHECKING:
+    from rulenerc.corpus.columns import Tokens
+
+_CORPUS_LABELS = "--corpus-labels"  # since `--labels` names the model's classes
 _FILE_OPTIONS = ("schema", "labels", "columns")
 _RECORDED_OPTIONS = (*_FILE_OPTIONS, *TABLE_OPTIONS, "reject", "as", "output")
 
@@ -34,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
     add_force_option(parser)
     add_table_options(parser, outside=("out", "unknown", "other"))
-    add_read_options(parser)
+    add_read_options(parser, labels_option=_CORPUS_LABELS)
 
 
 def run(arguments: Namespace) -> int:
@@ -61,12 +66,10 @@ def run(arguments: Namespace) -> int:
     drawing = draw(compiled.grammar) if arguments.draw else ""
     verification = None
     if arguments.verify:
-        from rulenerc.features.gold import aligned_sentences, read_gold
         from rulenerc.importers.verify import verify
 
         predictions, corpus = arguments.verify
-        tokens = aligned_sentences(read_gold(corpus, read_options_from(arguments)))  # the rows that `features` writes
-        verification = verify(compiled, predictions, tokens)
+        verification = verify(compiled, predictions, _verified_tokens(corpus, arguments))
     if arguments.output:
         compiled.save(force=arguments.force)
     elif verification is None:
@@ -77,6 +80,18 @@ def run(arguments: Namespace) -> int:
         return 0
     print(verification)
     return int(bool(verification.disagreements))
+
+
+def _verified_tokens(corpus: str, arguments: Namespace) -> Tokens:
+    """Return the tokens of the rows that `features` writes for the corpus."""
+    from rulenerc.diagnostics import RulenercError
+    from rulenerc.features.gold import aligned_sentences, read_gold
+
+    try:
+        return aligned_sentences(read_gold(corpus, read_options_from(arguments)))
+    except RulenercError as raised:
+        problem = raised.diagnostics[0]
+        raise RulenercError(problem._replace(hint=problem.hint.replace("--labels", _CORPUS_LABELS))) from None
 
 
 def _check_outputs(arguments: Namespace, inputs: list[str]) -> None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import suppress
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.formats.options import DEFAULT_KEY, STANDARD_INPUT, ReadOptions
@@ -14,8 +13,11 @@ _READABLE = [name for name, format in FORMATS.items() if format.reader]
 _WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
 
-def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
-    """Add the options for reading. `--key` says where entities go if the command `writes`, and else where they are."""
+def add_read_options(parser: ArgumentParser, writes: bool = False, labels_option: str = "--labels") -> None:
+    """Add the options for reading. `--key` says where entities go if the command `writes`, and else where they are.
+
+    A command that has `--labels` for another purpose gives this one another name.
+    """
     group = parser.add_argument_group("reading corpora")
     add = group.add_argument
     add("--from", dest="input_format", type=str.lower, choices=_READABLE, metavar="FORMAT",
@@ -28,9 +30,8 @@ def add_read_options(parser: ArgumentParser, writes: bool = False) -> None:
         help="the MISC key, layer or column (name or number) of the gold entities (default: found)")  # fmt: skip
     add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
         help="a column file's columns, such as form,xpos,_,ner (default: recognized)")  # fmt: skip
-    with suppress(ArgumentError):  # `compile` has its own, for a model's classes
-        add("--labels", dest="tag_names", type=_labels, metavar="NAMES",
-            help="the tags that 0, 1... stand for: O,B-PER,I-PER, or a file (default: by metadata)")  # fmt: skip
+    add(labels_option, dest="tag_names", type=_labels, metavar="NAMES",
+        help="the tags that 0, 1... stand for: O,B-PER,I-PER, or a file (default: by metadata)")  # fmt: skip
     add("--text-key", metavar="KEY", help="the key or column of the text in JSON, CSV or Parquet (default: found)")
     add("--tagset", metavar="MAP", help="ixa, apertium, penn, a YAML file, or none (default: recognized)")
     add("--tagger", metavar="TOOL:MODEL", help="udpipe:FILE, spacy:NAME or stanza:LANGUAGE, to tag the words first")
