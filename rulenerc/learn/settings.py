@@ -8,6 +8,8 @@ from pathlib import Path
 
 from rulenerc.corpus.columns import Tokens
 
+DEFAULT_PRIOR = 6
+
 Progress = Callable[[str], None]
 """A function that shows the user what a learner is doing, given as one line of text."""
 
@@ -28,6 +30,7 @@ class Settings:
     on_top_of: str | Path | None = None
     two_passes: bool = True
     quotes: bool = True  # whether the grammar's comments and examples quote the corpus
+    prior: float = DEFAULT_PRIOR  # the weight from which training starts for the spans of `on_top_of`
     trust: float = 0.0  # weight that the spans of `on_top_of` get beyond what the corpus gives them
     unlabelled: Tokens | None = None
     teacher_labelled: Tokens | None = None  # text with the entities that a teacher found in it

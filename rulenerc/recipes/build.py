@@ -44,7 +44,13 @@ def build(
     tokens = training_corpus(recipe, language)
     code = None if recipe.grammar else recipe.language  # a written grammar brings its own
     settings = Settings(
-        recipe.seed, recipe.max_rules, code, on_top_of=recipe.grammar, quotes=recipe.quotes, trust=float(recipe.trust)
+        recipe.seed,
+        recipe.max_rules,
+        code,
+        on_top_of=recipe.grammar,
+        quotes=recipe.quotes,
+        prior=recipe.prior,
+        trust=float(recipe.trust),
     )
     learned = learn(tokens, settings, progress)
     destination.write(learned, [f"Licence: {recipe.licence}; learned from {recipe.source}", f"Rebuild: {command_line}"])

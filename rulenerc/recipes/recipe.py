@@ -20,10 +20,11 @@ from rulenerc.compiler.file_search import FileSearch
 from rulenerc.corpus.language import read_yaml
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.files import SHIPPED
+from rulenerc.learn.settings import DEFAULT_PRIOR
 
 RECIPE_FILE = "recipe.yaml"
 _TEXTS, _LISTS = ("name", "language", "grammar", "source", "licence"), ("labels", "train", "dev")
-_NUMBERS, _SWITCHES = ("max_rules", "seed", "trust"), ("quotes",)
+_NUMBERS, _SWITCHES = ("max_rules", "seed", "prior", "trust"), ("quotes",)
 _REQUIRED = ("name", "language", "train", "source", "licence")
 
 
@@ -42,6 +43,7 @@ class RecognizerRecipe(NamedTuple):
     labels: Sequence[str] = ()  # those to learn; none means all
     max_rules: int | None = None
     seed: int = 0
+    prior: int = DEFAULT_PRIOR  # the weight from which training starts for what the written grammar finds
     trust: int = 0  # extra weight for what the written grammar finds, which helps on text unlike the corpora
     quotes: bool = True  # whether comments and examples may quote the corpora
 

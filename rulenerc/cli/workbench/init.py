@@ -9,9 +9,7 @@ from pathlib import Path
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument(
-        "language", metavar="LANGUAGE", help="a code such as en, fi or pt"
-    )
+    parser.add_argument("language", metavar="LANGUAGE", help="a code such as en, fi or pt")
     parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, default=Path(), help="default: this one")
 
 

@@ -47,7 +47,7 @@ _MIN_RULES = 100  # by default, even if the user's lists take up most of the lin
 _BASIC_RULES, _ENTITIES_PER_RULE = 5, 6  # limit a phase that has few entities to learn from
 _FIRST_PASS_SHARE = 0.15
 _MIN_RULES_FOR_TWO_PASSES = 100
-_FINE_LIMITS = Limits(0, step=0.25)  # where more than MAX_LINES are asked for
+_FINE_LIMITS = Limits(0, 1.5, 3.0, step=0.25, min_count=5)  # where more than MAX_LINES are asked for
 _WORD = "WORD"
 _GROWN_NAMES = PrecisionBand(
     "grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5
@@ -199,7 +199,8 @@ class _DefaultLearner:
         problem = SpanProblem.of(gold_tokens or builder.tokens, planned, _token_weights(builder))
         labels = ((source, self._label_of(source)) for source in trusted)
         problem = problem._replace(
-            trusted={tree.SpanIn(source): label for source, label in labels if label in problem.labels}
+            trusted={tree.SpanIn(source): label for source, label in labels if label in problem.labels},
+            prior=self.settings.prior,
         )
 
         def progress(text: str) -> None:

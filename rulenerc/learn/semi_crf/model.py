@@ -19,7 +19,6 @@ from rulenerc.learn.semi_crf.design import Design, Template
 
 _INITIAL_SQUARES = 1.0  # AdaGrad's first sum of squares, which slows the learning of rare indicators
 _EARLIER_EPOCHS = 4  # a trained model goes on with steps as small as after this many epochs
-_TRUST = 6.0  # the prior weight of a trusted condition
 _TRUSTING_RATE_SHARE = 0.4  # smaller steps keep a model near its prior, which helps on other kinds of text
 
 
@@ -65,6 +64,7 @@ class SpanProblem(NamedTuple):
     case_weights: Floats
     clusters: Longs  # offsets of the groups of candidates that overlap
     trusted: Mapping[Template | None, str] = {}  # conditions that give a label until the corpus shows otherwise
+    prior: float = 0.0  # the weight from which a trusted condition starts
 
     @staticmethod
     def of(tokens: Tokens, design: Design, token_weights: Floats) -> SpanProblem:
@@ -88,7 +88,7 @@ class SpanProblem(NamedTuple):
         weights = np.zeros(self.shape)
         for at, indicator in enumerate(self.design.indicators if self.trusted else ()):
             if label := self.trusted.get(indicator.template):
-                weights[0, 0], weights[at, 1 + self.labels.index(label)] = _TRUST / 2, _TRUST
+                weights[0, 0], weights[at, 1 + self.labels.index(label)] = self.prior / 2, self.prior
         return weights
 
     def untrained(self, free: Mask) -> Fit:
