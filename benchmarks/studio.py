@@ -14,19 +14,22 @@ import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import chdir
 from http.client import HTTPConnection
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from rulenerc.compiler.load import find_grammar
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.stream import read_corpus
-from rulenerc.studio.labels import LabelledCorpus
+from rulenerc.studio.labelling.labels import LabelledCorpus
 from rulenerc.studio.server import SECRET_HEADER, listen
 from rulenerc.studio.session import StudioSession
 from rulenerc.workbench.draft import Draft
 
-VIEW = {"kind": "errors", "first": 0, "allLabelled": True}
+FILTERS = {"kind": "errors"}
 _BRACKET_LET = re.compile(r"^(let \w+ *= \[)", re.MULTILINE)
 _LAST_WEIGHT = re.compile(r"(?s)(.*\+= )[0-9.]+")
 
@@ -55,30 +58,39 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - processor
 
 
+def measure(grammar: Path, corpus: str, repeats: int) -> None:
+    session = StudioSession(grammar, LabelledCorpus(corpus, ReadOptions(), None), [])
+    server, address = listen(session, 0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    def ask(texts: dict[str, str]) -> None:
+        files = session.buffers.files
+        texts = {path: file.disk for path, file in files.items() if file.is_edited} | texts  # undoes the last edit
+        content = {"filters": FILTERS, "texts": texts, "revisions": {path: files[path].revision for path in files}}
+        connection = HTTPConnection(urlsplit(address).netloc)
+        headers = {"Content-Type": "application/json", SECRET_HEADER: urlsplit(address).fragment}
+        connection.request("POST", "/api/sync", json.dumps(content), headers)
+        answer = json.load(connection.getresponse())
+        connection.close()
+        if answer.get("problems") != []:
+            raise SystemExit(f"the edit failed: {answer}")
+
+    _, afresh = timed(lambda: Draft(grammar).recognizer.run(read_corpus(corpus).tokens).result)
+    print(f"{'edit':<42}{'wall s':>8}{'CPU s':>8}{'of afresh':>11}")
+    for name, edit in edits(Draft(grammar)).items():
+        walls, processors = zip(*(timed(lambda: ask(edit(n))) for n in range(repeats)), strict=True)  # noqa: B023
+        print(f"{name:<42}{median(walls):8.3f}{median(processors):8.3f}{median(processors) / afresh:11.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("grammar")
     parser.add_argument("corpus")
     parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
-    grammar = find_grammar(arguments.grammar)
-    server, address = listen(StudioSession(grammar, LabelledCorpus(arguments.corpus, ReadOptions(), None), []), 0)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-
-    def ask(texts: dict[str, str]) -> None:
-        connection = HTTPConnection(urlsplit(address).netloc)
-        headers = {"Content-Type": "application/json", SECRET_HEADER: urlsplit(address).fragment}
-        connection.request("POST", "/api/edit", json.dumps({"texts": texts, "view": VIEW}), headers)
-        answer = json.load(connection.getresponse())
-        connection.close()
-        if "view" not in answer:
-            raise SystemExit(f"the edit failed: {answer}")
-
-    _, afresh = timed(lambda: Draft(grammar).recognizer.run(read_corpus(arguments.corpus).tokens).result)
-    print(f"{'edit':<42}{'wall s':>8}{'CPU s':>8}{'of afresh':>11}")
-    for name, edit in edits(Draft(grammar)).items():
-        walls, processors = zip(*(timed(lambda: ask(edit(n))) for n in range(arguments.repeats)), strict=True)  # noqa: B023
-        print(f"{name:<42}{median(walls):8.3f}{median(processors):8.3f}{median(processors) / afresh:11.2f}")
+    grammar, corpus = find_grammar(arguments.grammar).resolve(), os.path.abspath(arguments.corpus)
+    with TemporaryDirectory() as folder, chdir(folder):  # the studio keeps the unsaved edits there
+        measure(grammar, corpus, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ from rulenerc.evaluate.evaluation import evaluate
 from rulenerc.evaluate.notation import forms_of
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.stream import read_corpus
-from rulenerc.studio.api import StudioApi
-from rulenerc.studio.labels import LabelledCorpus
+from rulenerc.studio.api import BackgroundApi, StudioApi
+from rulenerc.studio.labelling.labels import LabelledCorpus
 from rulenerc.studio.session import StudioSession
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.suggest import held_out, suggest
@@ -179,7 +179,7 @@ def test_every_route_through_a_file_agrees_with_apply(command, name, marked):
     assert (bounds(result.spans), len(notes)) == (expected, 1)
     session = StudioSession(Path("g.grammar"), LabelledCorpus(path, read_options, None), [])
     assert bounds(session.saved.result.spans) == expected
-    assert sum(NOTE in problem.message for problem in session.warnings(session.saved.draft)) == 1
+    assert sum(NOTE in problem["message"] for problem in BackgroundApi(session).check()["problems"]) == 1
 
     if has_gold:
         gold = bounds(tokens.annotation().spans)
@@ -345,8 +345,8 @@ def test_what_holds_a_corpus_whole_runs_whatever_apply_runs(command, monkeypatch
         command(f"{line} wide.grammar c.conllu")
 
     session = StudioSession(Path("wide.grammar"), LabelledCorpus("c.conllu", ReadOptions(), None), [])
-    api = StudioApi(session)
-    assert session.saved.result.spans.triples() == expected and session.warnings(session.saved.draft) == []
+    api, background = StudioApi(session), BackgroundApi(session)
+    assert session.saved.result.spans.triples() == expected and background.check()["problems"] == []
     labels = Counter(label for _, _, label in expected)
-    assert [node["cases"] for node in api.tree({}, 1)["children"]] == [labels["PER"], labels["LOC"]]
-    assert api.why({}, 150, 0, 3, True)["reasons"][0]["text"].startswith("[Then ")
+    assert [node["cases"] for node in background.tree(1)["children"]] == [labels["PER"], labels["LOC"]]
+    assert api.why(0, 150, 0, 3)["reasons"][0]["text"].startswith("[Then ")

@@ -1,184 +1,278 @@
-"""The requests that the page makes, each a function from JSON values to JSON values.
+"""The requests that the page makes, each a method whose keyword arguments and result are JSON values.
 
-`texts` holds the unsaved files of a grammar that compiles, or is None while none has.
+A request that changes something returns little. The page follows it with `sync`, and draws what that returns.
 """
 
 from __future__ import annotations
 
 import os
+from base64 import b64encode
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from rulenerc import cache
 from rulenerc.compiler.program import DecisionPhase
-from rulenerc.corpus.result import Result
-from rulenerc.corpus.spans import OUTSIDE, Spans
-from rulenerc.diagnostics import Diagnostic, RulenercError, error
+from rulenerc.corpus.spans import Spans
+from rulenerc.diagnostics import collected_warnings, error
 from rulenerc.evaluate.comparison import whole_tokens
-from rulenerc.studio.decision_tree import TreeNode, Verdicts
-from rulenerc.studio.result_view import Json, ResultView
-from rulenerc.studio.session import GrammarRun, StudioSession, Texts
+from rulenerc.studio.editing import additions
+from rulenerc.studio.editing.checks import check_files
+from rulenerc.studio.editing.references import runnable_copy
+from rulenerc.studio.editing.runner import GrammarRun
+from rulenerc.studio.session import StudioSession
+from rulenerc.studio.views import state
+from rulenerc.studio.views.decision_tree import Cases, anchor_at
+from rulenerc.studio.views.listing import Filters
+from rulenerc.studio.views.result_view import Json
+from rulenerc.studio.views.why import answer_first
 from rulenerc.workbench.editor.assist import Assistant
 from rulenerc.workbench.explanation import SentenceReport, reason_json
-from rulenerc.workbench.passages import sentence_bounds
-from rulenerc.workbench.search import Search
+from rulenerc.workbench.names import list_names
+from rulenerc.workbench.passages import entities_within, sentence_bounds
+
+_MAX_NAMES = 300
+
+
+def _shown(session: StudioSession) -> GrammarRun:
+    if session.shown is None:
+        raise error("the grammar has to compile first")
+    return session.shown
 
 
 class StudioApi:
-    """The handlers of the page's requests. A request's JSON object gives the keyword arguments."""
+    """The quick requests, which hold the session's lock. Words are given with the `edition` of the corpus shown."""
 
     def __init__(self, session: StudioSession) -> None:
-        self._session, self._corpus = session, session.corpus
+        self._session, self._corpus, self._buffers = session, session.corpus, session.buffers
 
-    def project(self, known: str = "") -> Json:
-        """Return the files as they are on disk, unless the page knows this state of them."""
+    def sync(
+        self, filters: Json, revisions: Mapping[str, int] = {}, texts: Mapping[str, str] = {}, known: str = ""
+    ) -> Json:
+        """Take the `texts` that were typed on top of these `revisions`, and return the state unless it is `known`."""
         self._session.refresh()
-        corpus, state = self._corpus, cache.digest(self._session.stamps(), self._session.paths)
-        if state == known:
-            return {"state": state}
-        return {
-            "state": state,
-            "files": [file._asdict() for file in self._session.files()],
-            "corpus": Path(corpus.path).name,
-            "target": Path(corpus.target).name,
-            "obstacle": corpus.obstacle,
-            "sentences": len(corpus.ids),
-            "tokens": corpus.tokens.size,
-            # A corpus that is still being labelled has a long tail without entities.
-            "allLabelled": bool(corpus.reviewed[len(corpus.ids) * 3 // 4 :].any()),
-        }
+        revisions = dict(revisions)
+        for path, text in texts.items():
+            self._buffers[path].edit(text, revisions.get(path, -1))
+            revisions[path] = self._buffers[path].revision
+        self._buffers.keep_unsaved()  # before the run, which may take long
+        self._session.update()
+        if known == state.version(self._session):
+            return {}
+        return state.state(self._session, Filters(**filters), revisions)
 
-    def edit(self, texts: Texts, view: Json) -> Json:
-        """Return the errors of the edited grammar or, if it has none, the new view."""
-        try:
-            self._session.run(texts)
-        except RulenercError as raised:
-            return {"problems": [problem_json(problem) for problem in raised.diagnostics]}
-        return {"problems": [], "view": self.view(texts, view)}
+    # The grammar
 
-    def view(self, texts: Texts | None, view: Json) -> Json:
-        """Return the scores, and the page of sentences that the filters in `view` select."""
-        current, saved = None if texts is None else self._session.run(texts), self._session.saved
-        result = current.result if current else Result(Spans.none())
-        result_view = ResultView(self._corpus, result, saved and current and saved.result.spans, view["allLabelled"])
-        hits, failure = None, ""
-        try:
-            hits = self._hits(current, view)
-        except RulenercError as raised:
-            failure = in_one_line(raised)
-        phases = current.draft.program.phases if current else ()
-        return {
-            "summary": result_view.summary(),
-            "page": result_view.page(view["kind"], view.get("label"), hits, view["first"], view.get("pinned")),
-            "searchProblem": failure,
-            "labels": sorted(
-                {*self._corpus.gold.spans.labels, *(current.draft.program.labels if current else ())} - {"", OUTSIDE}
-            ),
-            "decisions": [(n, phase.name) for n, phase in enumerate(phases) if isinstance(phase, DecisionPhase)],
-            "unsavedLabels": self._corpus.unsaved,
-            "canUndo": self._corpus.can_undo,
-            "paths": self._session.paths,
-        }
+    def save(self, path: str) -> Json:
+        """Save a grammar file."""
+        self._buffers.save(path)
+        self._buffers.keep_unsaved()
+        return {}
 
-    def _hits(self, current: GrammarRun | None, view: Json) -> Spans | None:
-        """Return the spans that a search, a rule or a branch of a tree picks out."""
-        if pattern := view.get("pattern", "").strip():
-            return Search(pattern, self._corpus.tokens, current.draft if current else None).matches
-        if current is None or not (lines := view.get("lines")):
-            return None
-        if lines.get("phase") is not None:
-            return self._verdicts(current, lines["phase"]).within(lines["first"], lines["last"])
-        spans, origins = current.result[:2]
-        named = [origin.name == lines["name"] and origin.line == lines["first"] for origin in origins]
-        return spans.at(np.array([*named, False])[spans.origin])
+    def load(self, path: str) -> Json:
+        """Replace a file's unsaved text with the one on disk."""
+        self._buffers[path].load()
+        return {}
 
-    def _verdicts(self, current: GrammarRun, number: int) -> Verdicts:
-        phases = current.draft.program.phases
-        if number >= len(phases) or not isinstance(phase := phases[number], DecisionPhase):
-            raise error("that phase is gone")
-        return Verdicts(current.run, phase, whole_tokens(self._corpus.gold))
+    def keep(self, path: str) -> Json:
+        """Let a file's unsaved text overwrite the change on disk when it is saved."""
+        self._buffers[path].keep()
+        return {}
 
-    def tree(self, texts: Texts, phase: int) -> Json:
-        """Return a phase of decisions as a tree, with the number of cases in each branch."""
-        current = self._session.run(texts)
-        verdicts, node = self._verdicts(current, phase), current.draft.sources.phases[phase].node
-        return {"path": os.path.realpath(node.at.path), "children": list(map(_node_json, verdicts.nodes(node)))}
+    def download(self, path: str) -> Json:
+        """Return a copy of a grammar that runs. If the main one cannot be saved either, the copy starts from that."""
+        main, used = os.path.realpath(self._session.grammar), self._session.working().draft.unsaved
+        root = main if path in used and not self._buffers.is_writable(main) else self._buffers[path].path
+        texts = {path: buffer.text for path, buffer in self._buffers.files.items()}
+        name, data = runnable_copy(root, texts, self._buffers.edited())
+        return {"name": name, "base64": b64encode(data).decode()}
 
-    def _check_words(self, sentence: int, start: int, end: int) -> tuple[int, int]:
-        """Make sure that the corpus has these words, and return the bounds of their sentence."""
+    def complete(self, path: str, text: str, line: int, column: int) -> Json:
+        """Return the completions at a place in a grammar file's text."""
+        assistant = Assistant(self._buffers[path].path, self._buffers.edited() | {path: text})
+        choices = [choice._asdict() for choice in assistant.completions(line, column)]
+        return {"typed": assistant.typed_word(line, column), "choices": choices}
+
+    def anchor(self, path: str, line: int, cases: bool) -> Json:
+        """Return the filter for the rule or the branch on a line."""
+        return anchor_at(_shown(self._session), path, line, cases)
+
+    # The labels
+
+    def _tokens(self, edition: int, sentence: int, start: int = 0, end: int = 1) -> tuple[int, int]:
+        """Return the bounds of some words of a sentence among all tokens, if the corpus has them."""
+        if edition != self._corpus.edition:
+            raise error("the corpus has changed meanwhile, so select the words again")
         if not 0 <= sentence < len(self._corpus.ids):
             raise error("the corpus has no such sentence")
         first, last = sentence_bounds(self._corpus.tokens, sentence)
         if not 0 <= start < end <= last - first:
             raise error("the sentence has no such words")
-        return first, last
+        return first + start, first + end
 
-    def why(self, texts: Texts, sentence: int, start: int, end: int, judged: bool) -> Json:
+    def why(self, edition: int, sentence: int, start: int, end: int) -> Json:
         """Return the reasons why these words are an entity, or are not."""
-        self._check_words(sentence, start, end)
-        gold = self._corpus.gold if judged else None
-        report = SentenceReport(self._session.run(texts).draft, self._corpus.tokens, sentence, gold)
-        reasons = [*report.words(start, end), report.explainer.analyses(start, end)]
-        return {"reasons": list(map(reason_json, reasons))}
-
-    def complete(self, texts: Texts, path: str, line: int, column: int) -> Json:
-        """Return the completions at a place in a grammar file."""
-        assistant = Assistant(path, texts)
-        choices = [choice._asdict() for choice in assistant.completions(line, column)]
-        return {"typed": assistant.typed_word(line, column), "choices": choices}
-
-    def save(self, path: str, text: str, version: str) -> Json:
-        """Save a grammar file."""
-        file = self._session.grammar_files.save(path, text, version)
-        self._session.refresh(always=True)
-        return file._asdict()
-
-    def label(self, sentence: int, start: int, end: int, label: str) -> Json:
-        """Label some words, or remove their label if it is empty."""
-        first, _ = self._check_words(sentence, start, end)
-        self._corpus.label(first + start, first + end, label)
-        return self._relabelled()
-
-    def accept(self, texts: Texts, sentence: int | None) -> Json:
-        """Take the grammar's entities for the labels of one sentence, or of all that have none yet."""
-        if sentence is not None:
-            self._check_words(sentence, 0, 1)
-        sentences = np.flatnonzero(~self._corpus.reviewed) if sentence is None else [sentence]
-        self._corpus.accept(self._session.run(texts).result.spans, sentences)
-        return self._relabelled()
-
-    def undo(self) -> Json:
-        """Take back the last change of labels."""
-        self._corpus.undo()
-        return self._relabelled()
+        self._tokens(edition, sentence, start, end)
+        corpus, draft = self._corpus, _shown(self._session).draft
+        gold = corpus.gold if corpus.reviewed[sentence] else None
+        with collected_warnings():
+            report = SentenceReport(draft, corpus.tokens if gold else _shown(self._session).run.tokens, sentence, gold)
+            return {"reasons": list(map(reason_json, answer_first(draft, report, start, end)))}
 
     def _relabelled(self) -> Json:
-        self._session.labels_changed()
+        self._corpus.keys.keep(state.labels_in_use(self._session))
+        return {}
+
+    def label(self, edition: int, sentence: int, start: int, end: int, label: str) -> Json:
+        """Label some words, or remove their label if it is empty."""
+        found = self._session.shown.result.spans if self._session.shown else Spans.none()
+        self._corpus.label(*self._tokens(edition, sentence, start, end), label, found)
+        return self._relabelled()
+
+    def accept(self, edition: int, sentence: int) -> Json:
+        """Mark a sentence as reviewed, as it is shown."""
+        self._tokens(edition, sentence)
+        self._corpus.accept(self._session.shown.result.spans if self._session.shown else Spans.none(), [sentence])
+        return self._relabelled()
+
+    def take(self, edition: int, sentence: int) -> Json:
+        """Replace a sentence's labels with the grammar's entities."""
+        self._tokens(edition, sentence)
+        self._corpus.take(_shown(self._session).result.spans, sentence)
+        return self._relabelled()
+
+    def unread(self, edition: int, sentence: int) -> Json:
+        """Mark a sentence as unread."""
+        self._tokens(edition, sentence)
+        self._corpus.set_reviewed(self._corpus.reviewed & (np.arange(len(self._corpus.ids)) != sentence))
+        return {}
+
+    def accept_all(self) -> Json:
+        """Accept every unread sentence."""
+        self._corpus.accept(_shown(self._session).result.spans, np.flatnonzero(~self._corpus.reviewed))
+        return self._relabelled()
+
+    def set_reviewed(self, which: str) -> Json:
+        """Count as reviewed `all` sentences, `none`, or only those that are `labelled`."""
+        has_entities = self._corpus.has_entities()
+        self._corpus.set_reviewed(has_entities if which == "labelled" else np.full_like(has_entities, which == "all"))
+        return {}
+
+    def undo(self) -> Json:
+        """Take back the last change of labels, and say which sentence it was in, if it was in one."""
+        sentences = self._corpus.undo()
+        return {"sentence": sentences[0] if len(sentences) == 1 else None}
+
+    def discard_labels(self) -> Json:
+        """Go back to the saved labels."""
+        self._corpus.discard()
+        return {}
+
+    def forget_unplaced(self) -> Json:
+        """Drop the unsaved labels of sentences that are gone."""
+        self._corpus.forget_unplaced()
         return {}
 
     def save_labels(self) -> Json:
-        """Save the corpus with its labels."""
-        self._corpus.save()
+        """Save the corpus with its labels and its record of review."""
+        if self._corpus.unsaved:
+            self._corpus.save()
         return {}
 
     def copy_labels(self) -> Json:
         """Return the labelled corpus as CoNLL-U, for download."""
-        return {"text": self._corpus.as_conllu().decode()}
+        return {"name": "labels.conllu", "base64": b64encode(self._corpus.as_conllu()).decode()}
+
+    # From the labels back to the grammar
+
+    def targets(self, edition: int, sentence: int, start: int, end: int) -> Json:
+        """List the lexicons and the rules that words can be added to, and name the rule that found these."""
+        current, bounds = self._session.working(), self._tokens(edition, sentence, start, end)
+        spans = current.result.spans
+        made_by = spans.origin[(spans.start < bounds[1]) & (spans.end > bounds[0]) & (spans.origin >= 0)]
+        origins = [current.result.origins[origin] for origin in made_by.tolist()]
+        places = {(os.path.realpath(origin.path), origin.line) for origin in origins}
+        return {
+            "lexicons": [
+                {"name": own.name, "file": own.file, "types": own.types}
+                for own in additions.word_lists(current.draft, self._buffers)
+            ],
+            "rules": [
+                rule._asdict() | {"found": (rule.grammar, rule.line) in places}
+                for rule in additions.rule_places(current.draft, self._buffers)
+            ],
+        }
+
+    def add_entry(self, name: str, file: str, words: str, label: str) -> Json:
+        """Add words to a lexicon."""
+        for target in additions.word_lists(self._session.working().draft, self._buffers):
+            if (target.name, target.file) == (name, file):
+                additions.add_entry(target, words, label, self._buffers)
+                self._session.tell(f"Added “{words}” to {Path(file).name or name}.")
+                return {}
+        raise error("the studio may not add to this lexicon")
+
+    def add_example(self, grammar: str, phase: str, name: str, edition: int, sentence: int) -> Json:
+        """Make a sentence an example of a rule, and return the example's line."""
+        self._tokens(edition, sentence)
+        current, corpus = self._session.working(), self._corpus
+        labels = entities_within(corpus.tokens.entities(), *sentence_bounds(corpus.tokens, sentence))
+        for rule in additions.rule_places(current.draft, self._buffers):
+            if rule[:3] == (name, phase, grammar):
+                expected = labels if corpus.reviewed[sentence] else None
+                return {"line": additions.add_example(rule, current, sentence, expected, self._buffers)}
+        raise error("the studio may not add to this rule")
+
+    def learn(self) -> Json:
+        """Start to learn from the reviewed sentences."""
+        self._session.learn()
+        return {}
+
+    def accept_learned(self) -> Json:
+        """Write the learned grammar, and go on with it."""
+        self._session.accept_learned()
+        return {}
+
+    def drop_learned(self) -> Json:
+        """Stop learning, or forget its result."""
+        self._session.drop_learned()
+        return {}
 
 
-def problem_json(problem: Diagnostic) -> Json:
-    """Return a diagnostic as the editor needs it."""
-    path, line, column, width = problem.at
-    place = {"path": path and os.path.realpath(path), "line": line, "column": column, "width": width}
-    return {"message": problem.message, "hint": problem.hint, "severity": problem.severity, **place}
+class BackgroundApi:
+    """The slow requests. They only read, and hold the session's lock just to take what they need, so typing goes on."""
 
+    def __init__(self, session: StudioSession) -> None:
+        self._session = session
 
-def in_one_line(raised: RulenercError) -> str:
-    """Return an error's first message and its hint, on one line."""
-    return "; ".join(filter(None, (raised.diagnostics[0].message, raised.diagnostics[0].hint)))
+    def check(self) -> Json:
+        """Return the warnings about the open grammars, and their failing examples."""
+        session, buffers = self._session, self._session.buffers
+        with session.lock:
+            current, tokens, version = session.current, session.corpus.tokens, state.grammar_version(session)
+            texts, own = {path: file.text for path, file in buffers.files.items()}, {*buffers.given, *buffers.edited()}
+            is_broken = bool(session.problems)
+        problems = [] if is_broken or not current else check_files(current.draft, tokens, texts, own)
+        return {"grammarVersion": version, "problems": list(map(state.problem_json, problems))}
 
+    def tree(self, phase: int) -> Json:
+        """Return a phase of decisions as a tree, with the number of cases in each branch."""
+        with self._session.lock:
+            shown, (gold, reviewed) = _shown(self._session), self._session.corpus.labels
+        phases = shown.draft.program.phases
+        if not (0 <= phase < len(phases) and isinstance(phases[phase], DecisionPhase)):
+            raise error("that phase is gone")
+        path = os.path.realpath(shown.draft.sources.phases[phase].node.at.path)
+        return {"path": path, "children": Cases.of(shown, phase).tree(whole_tokens(gold), reviewed)}
 
-def _node_json(node: TreeNode) -> dict[str, Any]:
-    return node._asdict() | {"children": list(map(_node_json, node.children))}
+    def names(self, containing: str = "") -> Json:
+        """Return the commonest names that the grammar finds, as `rulenerc names` lists them."""
+        with self._session.lock:
+            shown, source = _shown(self._session), self._session.corpus.store.corpus.source
+        options, wanted = source.read_options._replace(role=""), containing.strip().casefold()
+        if not os.path.exists(source.path):
+            raise error("the index of names needs a corpus that can be read again")
+        with collected_warnings():
+            names = shown.derived("names", lambda: list_names(source.path, shown.draft.recognizer, None, options))
+        names = [name for name in names if any(wanted in text.casefold() for text in (name.name, *name.variants))]
+        return {"total": len(names), "names": [name._asdict() for name in names[:_MAX_NAMES]]}

@@ -15,10 +15,10 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from rulenerc.diagnostics import RulenercError, error
-from rulenerc.studio.api import StudioApi, in_one_line, problem_json
-from rulenerc.studio.grammar_files import ChangedOnDiskError
-from rulenerc.studio.result_view import Json
+from rulenerc.studio.api import BackgroundApi, StudioApi
+from rulenerc.studio.disk import ChangedOnDiskError, in_one_line
 from rulenerc.studio.session import StudioSession
+from rulenerc.studio.views.result_view import Json
 
 HOST = "127.0.0.1"
 SECRET_HEADER = "X-Studio-Secret"
@@ -35,8 +35,8 @@ _HEADERS = {
 
 
 def make_app(session: StudioSession, secret: str) -> Flask:
-    """Return the application. Each public method of `StudioApi` is served at `/api/NAME`."""
-    app, api = Flask(__name__, static_url_path=""), StudioApi(session)
+    """Return the application. Each public method of `StudioApi` and `BackgroundApi` is served at `/api/NAME`."""
+    app, api, background = Flask(__name__, static_url_path=""), StudioApi(session), BackgroundApi(session)
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MAX_REQUEST_BYTES)
 
     @app.before_request
@@ -57,18 +57,13 @@ def make_app(session: StudioSession, secret: str) -> Flask:
     def page() -> Response:
         return app.send_static_file("index.html")
 
-    @app.post("/api/check")
-    def check() -> Json:
-        with session.lock:
-            draft = session.run(request.get_json()["texts"]).draft
-        return {"problems": list(map(problem_json, session.warnings(draft)))}
-
     @app.post("/api/<name>")
     def answer(name: str) -> Json:
-        if name.startswith("_") or name not in vars(StudioApi):
+        handlers, lock = (background, session.background) if name in vars(BackgroundApi) else (api, session.lock)
+        if name.startswith("_") or name not in vars(type(handlers)):
             abort(404)
-        with session.lock:
-            answered: Json = getattr(api, name)(**request.get_json())
+        with lock:
+            answered: Json = getattr(handlers, name)(**request.get_json())
         return answered
 
     @app.errorhandler(RulenercError)

@@ -1,116 +1,156 @@
-"""The studio's state: one corpus, the saved grammar's result, and that of the grammar being typed."""
+"""The studio's state, all of which the server owns: the open files, the corpus's labels, and the grammar's results."""
 
 from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from rulenerc.corpus.result import Result
-from rulenerc.diagnostics import Diagnostic, RulenercError
-from rulenerc.engine.run import Run
-from rulenerc.evaluate.examples import run_examples
-from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDS, HiddenLabels
-from rulenerc.studio.grammar_files import GrammarFile, GrammarFiles
-from rulenerc.studio.labels import LabelledCorpus
-from rulenerc.studio.reruns import Reruns
-from rulenerc.workbench.check import Checker
-from rulenerc.workbench.draft import Draft
+from rulenerc.diagnostics import Diagnostic, RulenercError, error
+from rulenerc.studio.disk import hidden_beside
+from rulenerc.studio.editing.buffers import Buffers
+from rulenerc.studio.editing.runner import GrammarRun, Runner
+from rulenerc.studio.labelling.labels import LabelledCorpus
 
-Texts = Mapping[str, str]  # the unsaved files, by their real paths
+if TYPE_CHECKING:
+    from rulenerc.studio.learning import Learning
 
-
-class GrammarRun(NamedTuple):
-    """One version of the grammar, and what it finds in the corpus."""
-
-    draft: Draft
-    run: Run
-    result: Result
+_LEARNED = "-learned"
 
 
 class StudioSession:
-    """The state of one studio. Callers hold `lock`, except for `warnings`, which is slow and must not delay typing."""
+    """The state of one studio. Callers hold `lock`. Slow work on a `GrammarRun` holds only `background`.
+
+    `current` is the last version of the edited grammar that worked, and `saved` the last such version on disk.
+    `proposed` is a learned grammar that waits for the user's decision. `notice` is numbered, so pages show it once.
+    """
 
     def __init__(self, grammar: Path, corpus: LabelledCorpus, writable: Sequence[Path]) -> None:
-        self.grammar, self.corpus, self.grammar_files = grammar, corpus, GrammarFiles(writable)
-        self.lock, self._checking = threading.Lock(), threading.Lock()
-        self.paths = list(dict.fromkeys(os.path.realpath(path) for path in (grammar, *writable)))
-        self._reruns = Reruns(HiddenLabels(corpus.tokens, announce=False))
-        self._watched: set[str] = set(self.paths)
-        self._stamps: list[object] = []
-        self._latest: GrammarRun | None = None
+        self.grammar, self.corpus = grammar, corpus
+        self.lock, self.background = threading.Lock(), threading.Lock()
+        is_own = os.path.realpath(grammar) in map(os.path.realpath, writable)
+        self._home = grammar if is_own else Path(grammar.name)  # a shipped grammar's work goes in the current folder
+        self.buffers = Buffers(writable, hidden_beside(self._home, "unsaved"))
+        self.current: GrammarRun | None = None
         self.saved: GrammarRun | None = None
-        self.refresh()
+        self.proposed: GrammarRun | None = None
+        self.learning: Learning | None = None
+        self.problems: Sequence[Diagnostic] = ()
+        self.notice = (0, "")
+        self._runner, self._text, self._revision = Runner(corpus.tokens), corpus.text, corpus.revision
+        self._restored = self.buffers.open([grammar, *writable])
+        self.update()
+        if corpus.unsaved:
+            self._restored.append(f"the labels of {len(corpus.unsaved):,} sentence{'s' * (len(corpus.unsaved) > 1)}")
+        if self._restored:
+            self.tell(f"Unsaved changes from last time are restored: {', '.join(self._restored)}.")
 
-    def refresh(self, always: bool = False) -> None:
-        """Run the saved grammar again if a file that it reads has changed."""
-        if always or self.stamps() != self._stamps:
-            self._stamps, self._latest, self.saved = self.stamps(), None, None
-            with suppress(RulenercError):  # the page asks for the same texts next, and is told
-                self.saved = self.run({})
-            self._stamps = self.stamps()
+    @property
+    def shown(self) -> GrammarRun | None:
+        """The run whose entities the page shows."""
+        return self.proposed or self.current
 
-    def stamps(self) -> list[object]:
-        """Return a value that changes whenever a file that the grammar reads does."""
-        found = (os.stat(path) for path in sorted(self._watched) if os.path.exists(path))
-        return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in found]
+    @property
+    def baseline(self) -> GrammarRun | None:
+        """The run that the shown one is compared with."""
+        return self.current if self.proposed else self.saved
 
-    def run(self, texts: Texts) -> GrammarRun:
-        """Compile and run the grammar with these unsaved files, unless that has just been done."""
-        for known in (self._latest, self.saved):
-            if known and known.draft.unsaved == texts:
-                return known
+    def tell(self, message: str) -> None:
+        """Have every page show a message."""
+        self.notice = self.notice[0] + 1, message
+
+    def refresh(self) -> None:
+        """Take in what other programs have changed in the open files and the corpus."""
+        loaded = [self.buffers.title(path) for path, buffer in self.buffers.files.items() if buffer.refresh()]
+        messages = [f"{name} has changed on disk, and was loaded again." for name in loaded]
+        if message := " ".join([*messages, self.corpus.refresh()]).strip():
+            self.tell(message)
+
+    def update(self) -> None:
+        """Bring the results up to date with the texts, the labels and the files that the grammar reads."""
+        self._follow_corpus()
         self._trim_caches()
-        try:
-            draft = Draft(self.grammar, None, dict(texts))
-        except RulenercError as raised:
-            self._watch([problem.at.path for problem in raised.diagnostics if os.path.isfile(problem.at.path)])
-            raise
-        self._watch([*draft.sources.texts, *(path for path, _ in draft.program.files)], shown=len(draft.sources.texts))
-        run = self._reruns.run(draft)
-        self._latest = GrammarRun(draft, run, run.result)
-        return self._latest
+        saved = self._runner.attempt("saved", self.grammar, {})
+        restored = self.buffers.open(saved.grammars())
+        while True:  # a file that gets a tab may bring back unsaved text
+            self._restored += restored
+            edited = self._runner.attempt("edited", self.grammar, self.buffers.edited())
+            if not (restored := self.buffers.open(edited.grammars())):
+                break
+        self.saved = saved.run or self.saved
+        self.current, self.problems = edited.run or self.current or self.saved, edited.problems
+        if self.learning and self.learning.state == "ready":
+            proposed = self._runner.attempt("proposed", self.learning.proposal, self.buffers.edited())
+            self.proposed = proposed.run or self.proposed
+        self.buffers.keep_unsaved()
 
-    def _watch(self, paths: Sequence[str], shown: int | None = None) -> None:
-        """Watch files for changes, and give a tab to the grammars, which are the first `shown` if that is known."""
-        real = [os.path.realpath(path) for path in paths]
-        grammars = real[:shown] if shown else [path for path in real if path.endswith(".grammar")]
-        self.paths = list(dict.fromkeys((*self.paths, *grammars)))
-        unchanged = self.stamps() == self._stamps
-        self._watched.update(real)
-        self._stamps = self.stamps() if unchanged else self._stamps
+    def _follow_corpus(self) -> None:
+        """Run the last working grammars again if what they see of the corpus has changed."""
+        corpus, is_new_text = self.corpus, self.corpus.text is not self._text
+        if corpus.revision == self._revision:
+            return
+        self._text, self._revision = corpus.text, corpus.revision
+        if is_new_text:
+            self._runner = Runner(corpus.tokens)
+        self._runner.relabel(corpus.tokens)
+
+        def again(old: GrammarRun | None) -> GrammarRun | None:
+            with suppress(RulenercError):
+                return self._runner.run(old.draft) if old and (is_new_text or old.draft.program.needs_input) else old
+            return None
+
+        self.current, self.saved, self.proposed = again(self.current), again(self.saved), again(self.proposed)
 
     def _trim_caches(self) -> None:
-        """Bound the verdicts that many edits leave in the vocabularies, unless a check is using them."""
-        if self._checking.acquire(blocking=False):
+        """Bound the verdicts that many edits leave in the vocabularies, unless slow work is using them."""
+        if self.background.acquire(blocking=False):
             for column in self.corpus.text.columns.values():
                 column.vocabulary.clear_cache_if_large()
-            self._checking.release()
+            self.background.release()
 
-    def files(self) -> list[GrammarFile]:
-        """Read the grammars that have a tab."""
-        found = []
-        for path in self.paths:
-            with suppress(RulenercError):  # gone or unreadable; compiling says so
-                found.append(self.grammar_files.read(path))
-        return found
+    def working(self) -> GrammarRun:
+        """Return the run of the grammar exactly as it is in the editor, or raise if that does not compile."""
+        self.update()
+        if self.problems or not self.current:
+            raise error("the grammar has to compile first")
+        return self.current
 
-    def labels_changed(self) -> None:
-        """Show grammars the corrected entities, and run the saved one again if any reads them."""
-        self._reruns.tokens = HiddenLabels(self.corpus.tokens, announce=False)
-        if any(known and known.draft.program.needs_input for known in (self._latest, self.saved)):
-            self.refresh(always=True)
+    def learned_paths(self) -> tuple[Path, Path]:
+        """Return the grammar to learn on top of, and the file for the result. Learning again replaces the result."""
+        if self.grammar.stem.endswith(_LEARNED):
+            name = self.grammar.stem.removesuffix(_LEARNED)
+            for path in map(Path, self.buffers.files):
+                if path.stem == name:
+                    return path, self.grammar
+        return self.grammar, self._home.with_name(f"{self.grammar.stem}{_LEARNED}.grammar")
 
-    def warnings(self, draft: Draft) -> list[Diagnostic]:
-        """List what `check` says, and the examples that fail."""
-        with self._checking:
-            checker = Checker(draft.recognizer, draft.unsaved)
-            checker.observe(self.corpus.tokens)
-            found = [*draft.warnings, *checker.warnings()]
-            if draft.program.needs_input and self.corpus.gold.spans.size:
-                found.append(GIVEN_BOUNDS)
-            examples = run_examples(draft.recognizer, draft.sources.texts[str(draft.path)], str(draft.path))
-        return found + [example.failure._replace(severity="warning") for example in examples if example.failure]
+    def learn(self) -> None:
+        """Start to learn from the reviewed sentences."""
+        from rulenerc.studio.learning import Learning
+
+        self.working()
+        if edited := self.buffers.edited():
+            raise error(f"learning builds on the saved grammar, so save {self.buffers.title(next(iter(edited)))} first")
+        self.drop_learned()
+        self.learning = Learning(*self.learned_paths(), self.corpus)
+
+    def accept_learned(self) -> None:
+        """Write the proposed grammar, and go on with it as the main one."""
+        if not (self.learning and self.proposed):
+            raise error("there is no learned grammar to accept")
+        self.learning.accept()
+        self.grammar = self.learning.output
+        self.buffers.given.append(os.path.realpath(self.grammar))
+        self.buffers.open([self.grammar])
+        self.refresh()
+        self.drop_learned()
+        self.tell(f"Wrote {self.grammar.name}, which is now the main grammar. Start the studio with it next time.")
+
+    def drop_learned(self) -> None:
+        """Stop learning, and forget what it proposed."""
+        if self.learning:
+            self.learning.close()
+        self.learning = self.proposed = None

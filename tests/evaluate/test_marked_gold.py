@@ -12,7 +12,7 @@ from rulenerc.evaluate.evaluation import evaluate
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.stream import read_corpus
 from rulenerc.studio.api import StudioApi
-from rulenerc.studio.labels import LabelledCorpus
+from rulenerc.studio.labelling.labels import LabelledCorpus
 from rulenerc.studio.session import StudioSession
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.suggest import suggest
@@ -120,7 +120,7 @@ def test_python_and_the_studio_give_the_command_s_score(command, gold):
     for given in (tokens.entities(), tokens.annotation()):
         assert evaluate(tokens, given, result).scores.entities == COUNTS
     api = StudioApi(StudioSession(Path("g.grammar"), LabelledCorpus(gold, ReadOptions(), None), []))
-    view = api.view({}, {"allLabelled": False, "kind": "all", "first": 0})
+    view = api.sync({})
     assert tuple(view["summary"]["scores"][key] for key in ("correct", "predicted", "gold")) == COUNTS
     assert [
         [(one.get("marked"), one["verdict"]) for one in sentence["gold"]] for sentence in view["page"]["sentences"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rulenerc.evaluate.notation import parse_passage
-from rulenerc.studio.reruns import Reruns
+from rulenerc.studio.editing.reruns import Reruns
 from rulenerc.workbench.draft import Draft
 
 GRAMMAR = """lexicon people = "people.txt"

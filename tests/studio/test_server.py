@@ -9,9 +9,9 @@ import pytest
 
 pytest.importorskip("flask")
 
+from rulenerc.files import SHIPPED
 from rulenerc.studio.server import SECRET_HEADER, listen, make_app
 
-VIEW = {"kind": "all", "first": 0, "allLabelled": True}
 AFTER_IN = '    rule after_in: "in" < word+ -> LOC\n'
 TREE = """
 phase typed over names
@@ -25,7 +25,7 @@ phase typed over names
 class Page:
     def __init__(self, session):
         self.client = make_app(session, "secret").test_client()
-        self.file = self.ask("project")["files"][0]
+        self.file = self.ask("sync", filters={})["files"][0]
 
     def post(self, question, **content):
         return self.client.post(f"/api/{question}", json=content, headers={SECRET_HEADER: "secret"})
@@ -35,12 +35,15 @@ class Page:
         assert response.status_code == 200, response.json
         return response.json
 
-    def texts(self, more):
-        return {self.file["path"]: self.file["text"] + more}
+    def edited(self, more="", **filters):
+        return self.typed(self.file["text"] + more, **filters)
 
-    def shown(self, more="", **view):
-        page = self.ask("view", texts=self.texts(more), view=VIEW | view)["page"]
-        return [sentence["id"] for sentence in page["sentences"]]
+    def typed(self, text, path=None, **filters):
+        path = path or self.file["path"]
+        return self.ask("sync", filters=filters, texts={path: text}, revisions={path: 0})
+
+    def shown(self, more="", **filters):
+        return [sentence["id"] for sentence in self.edited(more, **filters)["page"]["sentences"]]
 
 
 @pytest.fixture
@@ -49,8 +52,8 @@ def page(open_session):
 
 
 def test_an_edit_is_scored_and_compared_with_the_saved_grammar(page):
-    summary = page.ask("edit", texts=page.texts(AFTER_IN), view=VIEW)["view"]["summary"]
-    assert [(summary[name]["correct"], summary[name]["predicted"]) for name in ("saved", "scores")] == [
+    summary = page.edited(AFTER_IN)["summary"]
+    assert [(summary[name]["correct"], summary[name]["predicted"]) for name in ("before", "scores")] == [
         (18, 18),
         (21, 22),
     ]
@@ -60,57 +63,54 @@ def test_an_edit_is_scored_and_compared_with_the_saved_grammar(page):
 def test_filters(page):
     assert page.shown(kind="missed") == ["3", "4", "6", "8", "9"]
     assert page.shown(kind="missed", label="LOC") == ["4", "8"]
-    assert page.shown(kind="missed", label="LOC", pinned=0) == ["1", "4", "8"]
+    assert page.shown(kind="missed", label="LOC", kept=[0]) == ["1", "4", "8"]
     assert page.shown(AFTER_IN, kind="fixed") == ["4", "8"]
     assert page.shown(AFTER_IN, kind="broken") == page.shown(AFTER_IN, kind="spurious") == ["9"]
     assert page.shown(pattern="@names.ORG [form = gave]") == ["6"]
-    assert page.shown(lines={"name": "titled", "first": 16}) == ["5"]
+    assert page.shown(anchor=page.ask("anchor", path=page.file["path"], line=16, cases=False)) == ["5"]
     assert page.shown(kind="wrong type", first=90) == []
 
 
 def test_a_tree_counts_its_cases_and_lists_them(page):
-    single, longer = page.ask("tree", texts=page.texts(TREE), phase=1)["children"]
+    page.edited(TREE)
+    single, longer = page.ask("tree", phase=1)["children"]
     rows = [(node["code"], node["cases"], node["right"]) for node in (single, *single["children"], longer)]
     assert rows[1:] == [('if before(1)[form = "in"]: LOC', 2, 2), ("else: PER", 5, 1), ("else: same", 11, 11)]
     assert rows[0][1:] == (7, 3)
-    line = single["children"][0]["line"]
-    assert page.shown(TREE, lines={"phase": 1, "first": line, "last": line}) == ["7", "9"]
+    anchor = page.ask("anchor", path=page.file["path"], line=single["children"][0]["line"], cases=True)
+    moved = TREE.replace("    if span.size", "    if span.size = 9: PER\n    if span.size")
+    assert page.shown(moved, anchor=anchor) == ["7", "9"]
+    assert "no longer has this" in page.edited(anchor=anchor)["page"]["problem"]
 
 
 def test_no_half_typed_grammar_breaks_it(page):
     whole, chance = page.file["text"] + TREE, random.Random(0)
     cuts = sorted(chance.sample(range(len(whole)), 60))
     for text in [*(whole[:cut] for cut in cuts), *(whole[:cut] + whole[cut + 7 :] for cut in cuts), "\ud800", "\0"]:
-        texts = {page.file["path"]: text}
-        answer = page.ask("edit", texts=texts, view=VIEW)
-        assert bool(answer["problems"]) != ("view" in answer)
-        assert "choices" in page.ask(
-            "complete", texts=texts, path=page.file["path"], line=text.count("\n") + 1, column=1
-        )
-        if "view" in answer:
-            assert page.ask("why", texts=texts, sentence=0, start=0, end=2, judged=True)["reasons"]
+        assert page.typed(text, kind="unsure")["summary"]["scores"]["gold"] == 24
+        assert "choices" in page.ask("complete", text=text, path=page.file["path"], line=text.count("\n") + 1, column=1)
+        assert page.ask("why", edition=0, sentence=0, start=0, end=2)["reasons"]
 
 
-def test_a_grammar_that_is_broken_on_disk_opens(open_session, project):
+def test_a_grammar_that_is_broken_on_disk_opens_without_scores(open_session, project):
     (project / "broken.grammar").write_text("phase p\n    rule r: [upos = \n")
-    page = Page(open_session(grammar="broken.grammar"))
-    assert page.ask("edit", texts={}, view=VIEW)["problems"][0]["line"] == 2
-    assert page.ask("view", texts=None, view=VIEW)["page"]["total"] == 12
+    state = Page(open_session(grammar="broken.grammar")).edited()
+    assert (state["problems"][0]["line"], state["page"]["total"], state["page"]["counts"]["missed"]) == (2, 12, [0, 0])
+    assert "scores" not in state["summary"]
 
 
 def test_warnings_include_failing_examples(page):
-    more = '    rule odd: "Zzz" -> LOC\n        example "[Yyy]LOC"\n'
-    messages = [problem["message"] for problem in page.ask("check", texts=page.texts(more))["problems"]]
+    page.edited('    rule odd: "Zzz" -> LOC\n        example "[Yyy]LOC"\n')
+    messages = [problem["message"] for problem in page.ask("check")["problems"]]
     assert messages == ["the rule 'odd' never fires in the corpus", "the example fails in phase 'names'"]
 
 
-def test_a_lexicon_that_changes_on_disk_is_noticed(page, project):
-    state = page.ask("project")["state"]
-    assert page.ask("project", known=state) == {"state": state}
+def test_an_unchanged_state_is_not_sent_again(page, project):
+    version = page.ask("sync", filters={})["version"]
+    assert page.ask("sync", filters={}, known=version) == {}
     with open(project / "places.txt", "a") as places:
         places.write("Cairo\n")
-    assert page.ask("project", known=state)["state"] != state
-    assert page.ask("view", texts={}, view=VIEW)["summary"]["scores"]["correct"] == 19
+    assert page.ask("sync", filters={}, known=version)["summary"]["scores"]["correct"] == 19
 
 
 def test_saving_keeps_line_ends_and_the_mark(open_session, project):
@@ -118,27 +118,70 @@ def test_saving_keeps_line_ends_and_the_mark(open_session, project):
     before = b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n")
     path.write_bytes(before)
     page = Page(open_session())
-    page.ask("save", path=str(path), text=page.file["text"] + AFTER_IN, version=page.file["version"])
+    page.edited(AFTER_IN)
+    page.ask("save", path=str(path))
     assert path.read_bytes() == before + AFTER_IN.encode().replace(b"\n", b"\r\n")
-    assert page.ask("view", texts={}, view=VIEW)["summary"]["saved"]["correct"] == 21
+    assert page.ask("sync", filters={})["summary"]["before"]["correct"] == 21
 
 
-def test_a_change_on_disk_is_never_overwritten(page, project):
-    before = sorted(project.iterdir())
+@pytest.mark.parametrize("typed_first", [True, False])
+def test_a_change_on_disk_is_never_overwritten(page, project, typed_first):
+    if typed_first:
+        page.typed("# mine\n")
     (project / "names.grammar").write_text("# theirs\n")
-    assert page.post("save", path=page.file["path"], text="# mine\n", version=page.file["version"]).status_code == 409
-    assert (project / "names.grammar").read_text() == "# theirs\n" and sorted(project.iterdir()) == before
+    if not typed_first:
+        page.typed("# mine\n")
+    assert page.post("save", path=page.file["path"]).status_code == 409
+    assert (project / "names.grammar").read_text() == "# theirs\n" and not list(project.glob(".*.partial"))
 
 
 def test_only_given_files_are_written(open_session, project):
     (project / "all.grammar").write_text('use "names.grammar"\n')
     page = Page(open_session(grammar="all.grammar"))
-    own, used = page.ask("project")["files"]
-    assert (own["writable"], used["name"], used["writable"]) == (True, "names.grammar", False)
-    assert page.ask("edit", texts={used["path"]: used["text"] + AFTER_IN}, view=VIEW)["view"]["summary"]["found"] == 22
+    own, used = page.ask("sync", filters={})["files"]
+    assert (own["writable"], used["title"], used["writable"]) == (True, "names.grammar", False)
+    assert page.typed(used["text"] + AFTER_IN, used["path"])["summary"]["found"] == 22
     for path in (used["path"], str(project / "new.grammar")):
-        assert page.post("save", path=path, text="", version=used["version"]).status_code == 422
+        assert page.post("save", path=path).status_code == 422
     assert (project / "names.grammar").read_text() == used["text"] and not (project / "new.grammar").exists()
+    places = {"name": "places", "file": str(project / "places.txt"), "words": "Rome", "label": ""}
+    assert page.post("add_entry", **places).status_code == 422
+
+
+def test_only_lists_in_the_grammars_folder_are_added_to(open_session, project):
+    (project / "inner").mkdir()
+    (project / "inner" / "notes.md").write_text("Rome\n")
+    shipped = min((SHIPPED / "lexicons" / "world").glob("*.txt")).name
+    lexicons = f'lexicon a = "../places.txt", "notes.md", "world/{shipped}"\nlexicon b = {{"x"}}\n'
+    (project / "inner" / "g.grammar").write_text(lexicons + "phase p\n    rule r: a | b -> X\n")
+    found = Page(open_session(grammar="inner/g.grammar")).ask("targets", edition=0, sentence=0, start=0, end=1)
+    assert [(own["name"], own["file"]) for own in found["lexicons"]] == [("b", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("a.txt", b"Paris\ttype=LOC\r\nOrio", b"\r\nRome, Italy\ttype=LOC\r\n"),
+        ("a.csv", b"name,id,Type\nParis,Q90,LOC\n", b'"Rome, Italy",,LOC\n'),
+        ("a.csv", b"\xef\xbb\xbfsep=;\nname;type\nParis;LOC\n", b"Rome, Italy;LOC\n"),
+    ],
+)
+def test_an_entry_is_added_once_in_the_style_of_its_list(page, project, name, old, new):
+    (project / name).write_bytes(old)
+    page.edited(f'lexicon more = "{name}"\nlexicon inline = {{"Orio"}}\n')
+    entry = {"name": "more", "file": str(project / name), "words": " Rome,  Italy", "label": "LOC"}
+    assert [page.post("add_entry", **entry).status_code for _ in range(2)] == [200, 422]
+    assert (project / name).read_bytes() == old + new
+    page.ask("add_entry", name="inline", file="", words='"Rome"', label="")
+    assert page.ask("sync", filters={})["files"][0]["text"].endswith('inline = {"\\"Rome\\"", "Orio"}\n')
+
+
+def test_an_example_has_analyses_if_its_rule_needs_them(page):
+    page.edited('    rule after_verb: [lemma = "give"] < [upos = PROPN]\n        -> PER\n\n# the end\n')
+    page.ask("add_example", grammar=page.file["path"], phase="names", name="after_verb", edition=0, sentence=5)
+    text = page.ask("sync", filters={})["files"][0]["text"]
+    assert '-> PER\n        example "The/DET/lemma=the [Royal/PROPN Society/PROPN]ORG gave/VERB/lemma=give [' in text
+    assert page.ask("check")["problems"] == []
 
 
 @pytest.mark.parametrize(
@@ -153,13 +196,14 @@ def test_only_given_files_are_written(open_session, project):
     ],
 )
 def test_strangers_are_refused(page, headers):
-    response = page.client.post("/api/project", json={}, headers=headers)  # in process: no connection is made
+    response = page.client.post("/api/sync", json={}, headers=headers)  # in process: no connection is made
     assert response.status_code in (400, 403) and list(response.json) == ["error"]
 
 
 def test_only_questions_can_be_asked(page):
     assert [page.post(name).status_code for name in ("_relabelled", "nothing")] == [404, 404]
-    assert page.post("why", texts={}, sentence=0, start=0, end=99, judged=True).status_code == 422
+    assert page.post("why", edition=0, sentence=0, start=0, end=99).status_code == 422
+    assert page.post("label", edition=1, sentence=0, start=0, end=1, label="X").status_code == 422
 
 
 def test_it_listens_on_loopback_only(open_session):
@@ -168,7 +212,8 @@ def test_it_listens_on_loopback_only(open_session):
         assert server.socket.getsockname()[0] == "127.0.0.1" and address.startswith("http://127.0.0.1:")
 
 
-def test_the_command_does_not_stop_at_once_with_unsaved_labels(project):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_unsaved_labels_outlast_the_command(project, open_session, ending):
     command = [sys.executable, "-m", "rulenerc", "studio", "names.grammar", "sample.conllu", "--no-browser"]
 
     def interruptible():
@@ -179,13 +224,12 @@ def test_the_command_does_not_stop_at_once_with_unsaved_labels(project):
         try:
             host, secret = re.search(r"http://(.*)/#(.*)", studio.stdout.readline()).groups()
             connection = HTTPConnection(host)
-            body = '{"sentence": 0, "start": 0, "end": 1, "label": "X"}'
+            body = '{"edition": 0, "sentence": 0, "start": 0, "end": 1, "label": "X"}'
             connection.request("POST", "/api/label", body, {"Content-Type": "application/json", SECRET_HEADER: secret})
             assert connection.getresponse().status == 200
             connection.close()
-            studio.send_signal(signal.SIGINT)
-            assert "Some labels are not saved" in studio.stderr.readline() + studio.stderr.readline()
-            studio.send_signal(signal.SIGINT)
-            assert studio.wait(30) == 130
+            studio.send_signal(ending)
+            assert ("Some changes are not saved" in studio.communicate(timeout=30)[1]) == (ending == signal.SIGINT)
         finally:
             studio.kill()
+    assert open_session().corpus.gold.spans.triples()[0] == (0, 1, "X")

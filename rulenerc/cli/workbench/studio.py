@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.extras import require
     from rulenerc.files import read_text
     from rulenerc.recognizer import Recognizer
-    from rulenerc.studio.labels import LabelledCorpus
+    from rulenerc.studio.labelling.labels import LabelledCorpus
     from rulenerc.studio.session import StudioSession
 
     require("flask", "studio")
@@ -56,16 +56,22 @@ def run(arguments: Namespace) -> int:
     with suppress(RulenercError), collected_warnings():  # the page shows what is wrong with the grammar
         read_options = read_options.with_language(Recognizer.load(grammar).language)
     corpus = LabelledCorpus(arguments.corpus, read_options, arguments.output)
-    server, address = listen(StudioSession(grammar, corpus, writable), arguments.port)
+    session = StudioSession(grammar, corpus, writable)
+    server, address = listen(session, arguments.port)
+    if corpus.store.obstacle:
+        print(f"Labelling is off. {corpus.store.obstacle}", file=sys.stderr)
     print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     if not arguments.no_browser:
         webbrowser.open(address)
     with suppress(KeyboardInterrupt):
         threading.Event().wait()
-    if corpus.unsaved:
-        print(
-            "\nSome labels are not saved. Save them in the page, or press Ctrl+C again to lose them.", file=sys.stderr
-        )
+    if not session.buffers.is_kept:
+        print("\nSome edits are not saved. Save them in the page, or press Ctrl+C again to lose them.", file=sys.stderr)
         threading.Event().wait()
+    with session.lock:  # a save that is under way finishes first
+        if corpus.unsaved or session.buffers.edited():
+            print(
+                "\nSome changes are not saved. They come back when you start the studio again.", file=sys.stderr
+            )
     return 0

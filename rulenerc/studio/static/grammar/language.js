@@ -1,6 +1,6 @@
 // Colours for the rule language.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting, tags } from "./vendor/codemirror.js";
+import { HighlightStyle, StreamLanguage, syntaxHighlighting, tags } from "../vendor/codemirror.js";
 
 const words = (text) => new Set(text.split(" "));
 const DECLARING = words("phase rule let lexicon memory");

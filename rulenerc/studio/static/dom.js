@@ -1,9 +1,12 @@
-// Building elements and asking the server. Text only ever enters the page as text.
+// Building elements. Text only ever enters the page as text.
 
 export const byId = (id) => document.getElementById(id);
+export const on = (id, type, listener) => byId(id).addEventListener(type, listener);
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share) => (100 * share).toFixed(2);
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const baseName = (path) => path.split(/[\\/]/).pop();
+export const hint = (text) => element("p", { class: "empty" }, text);
 
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
@@ -11,12 +14,22 @@ export function element(tag, attributes = {}, ...children) {
     if (name.startsWith("on")) made.addEventListener(name.slice(2), value);
     else if (value !== false && value != null) made.setAttribute(name, value === true ? "" : value);
   }
-  made.append(...children.flat().filter((child) => child || child === 0));
+  made.append(...children.flat(2).filter((child) => child || child === 0));
   return made;
 }
 
 export function button(text, onclick, attributes = {}) {
   return element("button", { type: "button", onclick, ...attributes }, text);
+}
+
+/** Each item is a value and a text. */
+export function options(items, current) {
+  return items.map(([value, text]) => element("option", { value, selected: value === current }, text));
+}
+
+export function table(caption, heading, rows) {
+  const cells = (row, tag) => element("tr", {}, row.map((cell, at) => element(at ? tag : "th", {}, cell)));
+  return element("table", {}, caption && element("caption", {}, caption), cells(heading, "th"), rows.map((row) => cells(row, "td")));
 }
 
 /** Replaces the children, and keeps the keyboard's place among those with a `data-key`. */
@@ -39,40 +52,10 @@ export function showTabs(list, items, current, choose) {
   })));
 }
 
-export function notify(message, ...actions) {
-  const notice = byId("notice");
-  notice.hidden = !message;
-  notice.replaceChildren(element("span", {}, message), ...actions, button("Dismiss", () => notify("")));
-}
-
-export function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+/** Saves a file from the page's own `text`, or from the server's `base64`. */
+export function download({ name, text, base64 }) {
+  const content = text ?? Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   element("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
-}
-
-export async function ask(question, content = {}) {
-  const response = await fetch(`api/${question}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json", "X-Studio-Secret": location.hash.slice(1) },
-    body: JSON.stringify(content),
-  }).catch(() => {
-    throw new Error("The studio has stopped.");
-  });
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
-  return answer;
-}
-
-/** Runs the job when called; calls during a run lead to one more run, so the newest state is always shown. */
-export function latest(job) {
-  let running = false, again = false;
-  return async function run() {
-    again = running;
-    if (running) return;
-    running = true;
-    await job().catch((failure) => notify(failure.message));
-    running = false;
-    if (again) await run();
-  };
 }
