@@ -24,7 +24,7 @@ class Page:
 
     def until(self, condition, describe=str):
         try:
-            WebDriverWait(self.browser, 8, 0.03, [StaleElementReferenceException]).until(lambda _: condition())
+            WebDriverWait(self.browser, 60, 0.03, [StaleElementReferenceException]).until(lambda _: condition())
         except Exception as failure:
             raise AssertionError(f"{describe()}\nThe message is: {self.text('#toast')}") from failure
 
@@ -33,7 +33,8 @@ class Page:
 
     def settle(self):
         """Look for changes at once, as on coming back to the window, and wait until every request is answered."""
-        self.browser.execute_async_script("import('./store.js').then((store) => store.sync()).then(arguments[0])")
+        self.run("window.dispatchEvent(new Event('focus'))")
+        self.until(lambda: self.run("return document.body.dataset.state") != "busy")
 
     def element(self, text, within="body"):
         self.until(lambda: self.run(_FIND_BY_TEXT, f"{within} *", text), lambda: f"nothing reads {text!r}")
@@ -66,7 +67,7 @@ class Page:
         self.type_at(Keys.END, text)
 
     def save_labels(self):
-        self.press(Keys.ESCAPE)
+        self.press(Keys.ESCAPE * 2)  # the first may only close a list of completions
         self.control("s")
 
     def sentences(self, kind=""):

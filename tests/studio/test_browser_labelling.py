@@ -134,7 +134,7 @@ def test_the_arrows_turn_the_page(open_page, project):
 def test_saving_twice_in_the_sentences_saves_only_labels(open_page, project):
     before, page = (project / "names.grammar").read_text(), open_page()
     page.append(AFTER_IN)
-    page.press(Keys.ESCAPE, "e2")
+    page.press(Keys.ESCAPE * 2, "e2")
     page.control("s", "s")
     assert "Marie\tPROPN\t_\t_\t_\t_\t_\tNER=B-ORG" in (project / "sample.conllu").read_text()
     assert (project / "names.grammar").read_text() == before and not (project / "sample.conllu.review").exists()

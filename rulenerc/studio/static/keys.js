@@ -34,11 +34,18 @@ on("sentences", "keydown", (event) => {
   if (!event.repeat || MOVES[name]) action(event.shiftKey);
 });
 
+// This comes before the editor's own handler, which would take the key even with nothing on show to close.
+document.addEventListener("keydown", (event) => {
+  const closesSomething = document.querySelector("dialog[open], .cm-focused .cm-tooltip-autocomplete, .cm-panel:focus-within");
+  if (event.key !== "Escape" || event.isComposing || closesSomething) return;
+  event.preventDefault();
+  byId("sentences").focus();
+}, { capture: true });
+
 document.addEventListener("keydown", (event) => {
   if (!state || document.querySelector("dialog[open]")) return;
-  if (event.key === "Escape" && !event.defaultPrevented) byId("sentences").focus();
-  else if (!(event.ctrlKey || event.metaKey) || event.altKey || nameOf(event) !== "s") return;
-  else if (byId("grammar").contains(document.activeElement)) saveGrammar();
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || nameOf(event) !== "s") return;
+  if (byId("grammar").contains(document.activeElement)) saveGrammar();
   else saveLabels();
   event.preventDefault();
 });

@@ -18,7 +18,7 @@ window.addEventListener("beforeunload", (event) => {
   if (hasUnsent() || state?.editsAreKept === false) event.preventDefault();
 });
 document.addEventListener("visibilitychange", look);
-window.addEventListener("focus", look);
+window.addEventListener("focus", () => sync());
 await sync();
 byId("sentences").focus();
 setInterval(look, PAUSE_BETWEEN_LOOKS);
