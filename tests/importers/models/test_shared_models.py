@@ -100,7 +100,7 @@ def test_half_a_model_is_refused(shared, command, tmp_path, case, at_line_end):
 
 
 def test_a_corpus_with_numbered_tags_can_verify_a_model(command, tmp_path):
-    (tmp_path / "rules.txt").write_text("IF form_word = Ann THEN B-PER\nELSE O\n")
+    (tmp_path / "rules.txt").write_text("IF form_word1 = Ann THEN B-PER\nELSE O\n")
     (tmp_path / "in.jsonl").write_text('{"tokens": ["Ann", "left"], "ner_tags": [1, 0]}\n')
     (tmp_path / "predicted.txt").write_text("B-PER\nO\n")
     verify = f"compile {tmp_path}/rules.txt --verify {tmp_path}/predicted.txt {tmp_path}/in.jsonl"
