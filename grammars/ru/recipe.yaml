@@ -4,5 +4,6 @@ grammar: names.grammar
 train: [ru/train.conllu.gz]
 dev: [ru/dev.conllu.gz]
 max_rules: 850
+trust: 1
 source: factRuEval-2016
 licence: MIT
