@@ -1,0 +1,9 @@
+name: Finnish
+language: fi
+grammar: names.grammar
+train: [fi/train.conllu.gz]
+dev: [fi/dev.conllu.gz]
+max_rules: 850
+source: Turku NER (Luoma et al. 2020)
+licence: CC BY-SA 4.0
+trust: 1

@@ -1,0 +1,8 @@
+name: Turkish
+language: tr
+grammar: names.grammar
+train: [tr/train.conllu.gz]
+dev: [tr/dev.conllu.gz]
+max_rules: 850
+source: Turkish Wiki NER (turkish-nlp-suite)
+licence: CC BY-SA 4.0
