@@ -6,4 +6,4 @@ dev: [fi/dev.conllu.gz]
 max_rules: 850
 source: Turku NER (Luoma et al. 2020)
 licence: CC BY-SA 4.0
-trust: 1
+prior: 3

@@ -6,3 +6,4 @@ dev: [hu/dev.conllu.gz]
 max_rules: 880
 source: NYTK-NerKor (Simon and Vadász)
 licence: CC BY-SA 4.0
+prior: 3

@@ -6,3 +6,4 @@ dev: [tr/dev.conllu.gz]
 max_rules: 850
 source: Turkish Wiki NER (turkish-nlp-suite)
 licence: CC BY-SA 4.0
+prior: 3
