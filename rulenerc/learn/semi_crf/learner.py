@@ -200,7 +200,7 @@ class _DefaultLearner:
         labels = ((source, self._label_of(source)) for source in trusted)
         problem = problem._replace(
             trusted={tree.SpanIn(source): label for source, label in labels if label in problem.labels},
-            prior=self.settings.prior,
+            prior_weight=self.settings.prior,
         )
 
         def progress(text: str) -> None:

@@ -64,7 +64,7 @@ class SpanProblem(NamedTuple):
     case_weights: Floats
     clusters: Longs  # offsets of the groups of candidates that overlap
     trusted: Mapping[Template | None, str] = {}  # conditions that give a label until the corpus shows otherwise
-    prior: float = 0.0  # the weight from which a trusted condition starts
+    prior_weight: float = 0.0  # the weight from which a trusted condition starts
 
     @staticmethod
     def of(tokens: Tokens, design: Design, token_weights: Floats) -> SpanProblem:
@@ -88,7 +88,7 @@ class SpanProblem(NamedTuple):
         weights = np.zeros(self.shape)
         for at, indicator in enumerate(self.design.indicators if self.trusted else ()):
             if label := self.trusted.get(indicator.template):
-                weights[0, 0], weights[at, 1 + self.labels.index(label)] = self.prior / 2, self.prior
+                weights[0, 0], weights[at, 1 + self.labels.index(label)] = self.prior_weight / 2, self.prior_weight
         return weights
 
     def untrained(self, free: Mask) -> Fit:
