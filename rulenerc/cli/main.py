@@ -40,6 +40,7 @@ COMMANDS = {
     "completion": ("completion", "print the script that completes commands in a shell"),
 }
 _SIGNAL_EXIT = 128
+_MAX_FILES_FOR_WARNING = 5
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than the imports make, none of which is garbage
 
 
@@ -61,10 +62,11 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
 
 @contextmanager
 def _printing_warnings() -> Iterator[None]:
-    """Print each of our warnings once, as a located message, whatever Python's filters say."""
+    """Print each of our warnings once, whatever Python's filters say. One that many files cause is summed up."""
     from rulenerc.diagnostics import Diagnostic, RulenercWarning
 
     printed: set[Diagnostic] = set()
+    paths_by_message: dict[str, dict[str, None]] = {}
     show_others = warnings.showwarning
 
     def show(message: Warning | str, *details: object) -> None:
@@ -72,11 +74,17 @@ def _printing_warnings() -> Iterator[None]:
             show_others(message, *details)  # type: ignore[arg-type]
         elif message.diagnostic not in printed:
             printed.add(message.diagnostic)
-            print(message.diagnostic, file=sys.stderr)
+            paths = paths_by_message.setdefault(message.diagnostic.message, {})
+            paths[message.diagnostic.at.path] = None
+            if len(paths) <= _MAX_FILES_FOR_WARNING:
+                print(message.diagnostic, file=sys.stderr)
 
     with warnings.catch_warnings(action="always", category=RulenercWarning):
         warnings.showwarning = show  # type: ignore[assignment]
         yield
+    for text, paths in paths_by_message.items():
+        if (more := len(paths) - _MAX_FILES_FOR_WARNING) > 0:
+            print(Diagnostic(f"in {more:,} more file(s): {text}", severity="warning"), file=sys.stderr)
 
 
 def run(argv: Sequence[str]) -> int:

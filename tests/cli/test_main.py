@@ -64,3 +64,12 @@ main.main()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     table = "" if status else (folder / "entities" / "init.tsv").read_text(encoding="utf-8")
     assert (done.returncode, done.stdout) == (status, table + "handled\n")
+
+
+def test_a_warning_that_many_files_cause_is_summed_up(tmp_path, capsys):
+    for number in range(8):
+        (tmp_path / f"{number}.txt").write_text("North and South Korea\n")
+        (tmp_path / f"{number}.ann").write_text("T1\tLOC 0 5;16 21\tNorth Korea\n")
+    assert run(["convert", str(tmp_path), "--to", "tsv"]) == 0
+    messages = capsys.readouterr().err
+    assert messages.count(".ann:1: warning: an entity in several") == 5 and "in 3 more file(s): an entity" in messages
