@@ -1,10 +1,10 @@
 # The model card: labels, entity F1 on development corpora, and the terms of all the data.
-# Checksum: c7df45f1500f8155 (once you edit this file, rulenerc build will not replace it)
+# Checksum: 442bae9074d9e347 (once you edit this file, rulenerc build will not replace it)
 name: Norwegian Bokmål
 labels: [LOC, MISC, ORG, PER]
 scored_labels: [PER, ORG, LOC]
 scores:
-  nb/dev.conllu.gz: {text: 90.2, words: 90.3, tagged: 89.7}
+  nb/dev.conllu.gz: {text: 91.2, words: 91.3, tagged: 90.8}
 source: NorNE (Jørgensen et al. 2020)
 corpus_licence: CC0
 licences: [CC-BY-4.0, CC-BY-SA-4.0, CC0-1.0, LGPL-2.1-or-later, LicenseRef-Public-Domain, MIT, ODbL-1.0, Unicode-3.0]
