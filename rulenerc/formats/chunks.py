@@ -8,6 +8,7 @@ Where the cuts fall must change no result. A chunk therefore carries the `ChunkC
 neighbours, and a `Lookahead` for what only the file as a whole can show.
 """
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from threading import RLock
@@ -65,6 +66,11 @@ class Chunk(NamedTuple):
     def array(self) -> Bytes:
         """The data, as kernels take it."""
         return np.frombuffer(self.data, np.uint8)
+
+    @property
+    def bom(self) -> bytes:
+        """The byte-order mark that the data starts with, or nothing."""
+        return BOM_UTF8 if self.data.startswith(BOM_UTF8) else b""
 
     def count_lines(self) -> int:
         """Check that the data is UTF-8, and count its line ends."""

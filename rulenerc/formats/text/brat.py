@@ -15,6 +15,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import count, islice, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,7 +127,7 @@ def _read_standoff(data: bytes, path: Path, text_file: str) -> _Standoff:
     for number in islice((n for n, parts in fragments.items() if len(parts) > 1 and _has_gap(string, parts)), 1):
         message = "an entity in several fragments is read as one, with the words between them"
         warn(message, Location(str(path), number + 1), "so are any others in this file; only brat keeps the gaps")
-    marked = [(min(parts)[0], max(end for _, end in parts), entities[n][2]) for n, parts in fragments.items()]
+    marked = [(min(parts)[0], max(parts, key=itemgetter(1))[1], entities[n][2]) for n, parts in fragments.items()]
     is_wrapped = len(re.findall(r"[^\W\d_],? ?\r?\n[a-z]", string)) > string.count("\n") / 5
     text = PlainText(string, string, marked, by_lines=not is_wrapped)
     fields = _read_fields(lines, {found[1]: index for index, found in enumerate(entities.values())})
@@ -155,7 +156,7 @@ def _retag(standoff: _Standoff, words: TokenizedText, entities: Annotation | Non
     tags.check_labels(entities.spans, tags.NO_SINGLE_WORD, "brat's format")
     lines, whole, is_edit = dict(enumerate(standoff.lines)), "".join(standoff.lines), options.original is not None
     old = keys_of_characters(standoff.text.entities, words.starts, words.ends)
-    labels = match_entities(old, entities, is_edit)[0]
+    labels, rows = match_entities(old, entities, is_edit)
     dropped, replaced = [], 0
     for number, label in zip(standoff.entity_lines, labels, strict=True):
         if label is None:
@@ -175,12 +176,7 @@ def _retag(standoff: _Standoff, words: TokenizedText, entities: Annotation | Non
         }
         new_lines += _field_lines(lines[standoff.entity_lines[index]].split()[0], lost | values, next(numbers), numbers)
     replaced += _remove(lines, dropped, spares_triggers=not is_edit)
-    present = {
-        (*key[:2], label or key[2], *key[3:])
-        for key, label, number in zip(old, labels, standoff.entity_lines, strict=True)
-        if key and number in lines
-    }
-    added = entities.at(np.array([key not in present for key in entities.keys()], np.bool_))  # noqa: SIM118
+    added = entities.at(np.array(rows, np.int64))
     new_lines += _entity_lines(added, standoff.text.string, words.starts, words.ends, numbers, 0, standoff.counts_utf16)
     newline, kept = "\r\n" if "\r\n" in whole else "\n", "".join(lines.values())
     new = "".join(line + newline for line in new_lines)
@@ -222,6 +218,9 @@ def _references(line: str) -> set[str]:
 
 
 def _fragments(found: re.Match[str]) -> _Bounds:
+    if ";" not in found[3]:
+        start, end = found[3].split()
+        return [(int(start), int(end))]
     return [(int(start), int(end)) for start, end in map(str.split, found[3].split(";"))]
 
 
@@ -236,7 +235,7 @@ def _misfits(
 ) -> Iterator[tuple[int, str]]:
     """Yield the line and the covered text of each entity whose offsets do not give its stated text."""
     for number, found in entities.items():
-        covered = " ".join(string[start:end] for start, end in fragments[number])
+        covered = " ".join([string[start:end] for start, end in fragments[number]])
         if covered == found[4]:
             continue
         fits = all(start <= end <= len(string) for start, end in fragments[number])
@@ -262,11 +261,12 @@ def _entity_lines(
     spans, within_line = entities.spans, re.compile(r"\S(?:[^\r\n]*\S)?")
     tags.check_labels(spans, tags.NO_SINGLE_WORD, "brat's format")
     units = to_utf16(string, np.arange(len(string) + 1)) if in_utf16 else range(shift, shift + len(string) + 1)
+    labels = [spans.labels[label] for label in spans.label.tolist()]
     for start, end, row in in_characters(entities, starts, ends):
         if not (parts := list(within_line.finditer(string, start, end))):
             continue
         number, offsets = next(numbers), ";".join(f"{units[part.start()]} {units[part.end()]}" for part in parts)
-        yield f"T{number}\t{spans.labels[spans.label[row]]} {offsets}\t{' '.join(part[0] for part in parts)}"
+        yield f"T{number}\t{labels[row]} {offsets}\t{' '.join(part[0] for part in parts)}"
         if row in entities.fields:
             yield from _field_lines(f"T{number}", entities.fields[row], number, numbers)
 

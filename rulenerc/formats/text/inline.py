@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import html
 import re
-from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import partial
 from itertools import repeat
@@ -39,6 +38,7 @@ from rulenerc.formats.text.markup import (
 from rulenerc.formats.text.running import PlainText, RunningTextReader, decoded
 from rulenerc.formats.writer import Writer
 
+_TAIL_CHARACTERS = 20_000
 _DOCUMENT_END = "</TEXT>\n</DOC>\n"
 
 
@@ -61,14 +61,16 @@ class InlineReader(RunningTextReader):
         last_tag = max(0, source.rfind("<"))
         if re.compile(r"<[\w/!?][^<>]*\Z").match(source, last_tag):  # the rest of it is not read yet
             source = source[:last_tag]
-        markup = read_markup(window, source, self._style, is_whole=False)
+        skipped = _before_last_documents(source)
+        markup = read_markup(window, source[skipped:], self._style, is_whole=False)
         text, (starts, _, _, ends) = markup.text, markup.pairs
         text_starts, text_ends = markup.bounds
 
         def source_offset(end: int) -> int:
             last_character = text.in_source(np.array([end - 1]), np.array([end]))[1][0]
             offset = int(ends[(text_starts < end) & (text_ends == end)].max(initial=last_character))
-            return 0 if offset > markup.first_unclosed or ((starts < offset) & (offset < ends)).any() else offset
+            is_in_entity = offset > markup.first_unclosed or ((starts < offset) & (offset < ends)).any()
+            return 0 if is_in_entity else skipped + offset
 
         return text, source_offset
 
@@ -81,7 +83,7 @@ class InlineReader(RunningTextReader):
             string = _document_start(options.marks[0]) + string
         if chunk.is_last and (options.marks or options.open_document) and not markup.text.documents:
             string += _DOCUMENT_END if string.endswith("\n") else f"\n{_DOCUMENT_END}"
-        bom = BOM_UTF8 if chunk.is_first and chunk.data.startswith(BOM_UTF8) else b""
+        bom = chunk.bom if chunk.is_first else b""
         return written._replace(data=bom + string.encode())
 
     def _edits(
@@ -136,6 +138,14 @@ class InlineWriter(Writer):
     def closing(self) -> Written:
         """Close the last document."""
         return Written(_DOCUMENT_END.encode() if self._in_document else b"")
+
+
+def _before_last_documents(source: str) -> int:
+    """Return the start of the last few documents, or 0. Nothing before them matters for where a chunk ends."""
+    start = len(source) - _TAIL_CHARACTERS
+    for _ in range(2):  # a chunk can end only after a whole one
+        start = max(source.rfind(tag, 0, max(0, start)) for tag in ("<DOC>", "<DOC "))
+    return max(0, start)
 
 
 def _places_among(added: Annotation, words: TokenizedText, text: PlainText, kept: Longs) -> list[tuple[int, int, int]]:

@@ -9,6 +9,7 @@ import pytest
 from rulenerc.diagnostics import RulenercError
 from rulenerc.formats import chunks
 from rulenerc.formats.preprocess import taggers
+from rulenerc.formats.stream import ReadOptions, map_blocks
 
 
 def entities(output):
@@ -234,3 +235,16 @@ def test_the_first_entity_with_a_gap_is_located(cli, write):
     write("a.txt", "North and South Korea\n")
     cli("convert", write("a.ann", "T1\tLOC 10 21\tSouth Korea\nT2\tLOC 0 5;16 21\tNorth Korea\n"), "--to", "tsv")
     assert "a.ann:2: warning: an entity in several fragments" in cli.notices
+
+
+@pytest.mark.parametrize("memory", ["", "memory again = names of @p\nphase q\n    rule again: again -> NE\n"])
+def test_many_inline_documents_give_the_same_in_any_chunks(memory, cli, write, monkeypatch):
+    body = "<PER>Ann Lee</PER> left. We saw <ORG><LOC>Oslo</LOC> Bank</ORG> &amp; Bo.\n" * 9
+    write("in.sgml", "".join(f"<DOC>\n<DOCNO> {number} </DOCNO>\n{body}</DOC>\n" for number in range(1000)))
+    write("g.grammar", f"phase p\n    rule name: [capitalized]+ -> NE\n{memory}")
+    whole = cli("apply", "g.grammar", "in.sgml", "--to", "tsv")
+    monkeypatch.setattr(chunks, "BLOCK_BYTES", 160_000)
+    assert (
+        len(list(map_blocks("in.sgml", id, ReadOptions(), bool(memory)))) > 2
+        and cli("apply", "g.grammar", "in.sgml", "--to", "tsv") == whole
+    )
