@@ -36,6 +36,11 @@ def from_utf16(text: str, offsets: Longs) -> Longs:
     return offsets - (wide + np.arange(len(wide))).searchsorted(offsets)
 
 
+def utf16_length(text: str) -> int:
+    """Count a text's UTF-16 units."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+
+
 def _wide_characters(text: str) -> Longs:
     return np.flatnonzero(np.frombuffer(b"" if text.isascii() else text.encode("utf-32-le"), np.uint32) > 0xFFFF)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF8
 
 import numpy as np
 
@@ -71,7 +70,7 @@ class _Cg3Scan(CohortScan):
         chunk, own = self.chunk, self.chunk.array
         data = np.concatenate((own, np.frombuffer(b"\n\n", np.uint8)))
         ends = np.flatnonzero(data[:-1] == ord("\n")).astype(np.int32)
-        starts = np.append(np.int32(len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0), ends[:-1] + 1)
+        starts = np.append(np.int32(len(chunk.bom)), ends[:-1] + 1)
         if (data[starts] == 0).any():  # a flush, which no line break follows
             starts = _next(np.flatnonzero(data).astype(np.int32), starts)
         ends -= (ends > starts) & (data[ends - 1] == ord("\r"))

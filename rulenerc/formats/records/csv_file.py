@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.diagnostics import Location, error
 from rulenerc.formats.chunks import MAX_SENTENCE_BYTES, Chunk
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.parsed import Parsed
@@ -105,14 +105,11 @@ class CsvTable(Table):
         self._header_end = offsets[min(done, len(lines))]
         self._rows, self._bounds, firsts, skipped = list[list[str]](), list[tuple[int, int]](), [], done
         reader = _rows(map(bytes.decode, lines[skipped:]), header)
-        self._problem: RulenercError | None = None
         try:
             for row in reader:
                 if any(row[len(header.titles) :]):
                     message = f"this row has {len(row)} cells, but the header has {len(header.titles)}"
-                    self._problem = chunk.problem(
-                        message, done, "put a text in quotation marks if it has the separator"
-                    )
+                    self.fault = chunk.problem(message, done, "put a text in quotation marks if it has the separator")
                     break
                 if any(map(str.strip, row)):
                     self._rows.append(row)
@@ -125,14 +122,9 @@ class CsvTable(Table):
                 cause = (
                     "a quotation mark in this row is never closed" if is_open else f"this is not valid CSV: {failure}"
                 )
-                self._problem = chunk.problem(cause, done, 'within a quoted cell, write each " twice')
+                self.fault = chunk.problem(cause, done, 'within a quoted cell, write each " twice')
         self.size, self.lines = len(self._rows), np.array(firsts, np.int32)
         self.keys = dict.fromkeys(filter(None, header.titles), self.size)
-
-    def check(self, used: Sequence[str] = ()) -> None:
-        """Report the first row that could not be read."""
-        if self._problem:
-            raise self._problem
 
     def decode(self, key: str) -> list[Any]:
         """Return the cells of a column."""

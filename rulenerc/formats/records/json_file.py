@@ -179,7 +179,7 @@ class JsonTable(Table):
             except (ValueError, StopIteration, RecursionError):
                 first_wrong = start
                 break
-        bom = len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
+        bom = len(chunk.bom)
         opening = between = closing = r"(?:\s|\xef\xbb\xbf)*+"
         if self._is_array:
             between = r"\s*+(?:,|\]\s*\[)\s*+"  # the second is for files that were joined

@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 
-from rulenerc.diagnostics import RulenercError
 from rulenerc.formats.chunks import Chunk
 from rulenerc.formats.reader import CorpusFile
 from rulenerc.formats.records.reader import RecordReader
@@ -39,7 +38,6 @@ class PairTable(Table):
         string = self._string = getincrementaldecoder("utf-8")("replace").decode(chunk.data)
         self._texts, self._annotations = list[str](), list[dict[str, Any]]()
         self._objects, self._ends = list[tuple[int, int]](), list[int]()  # in characters
-        self._problem: RulenercError | None = None
         opening = re.match(rf"\ufeff?{PAIRS_OPENING}" if chunk.is_first else "", string)
         at, starts = _after_gap(string, opening.end() if opening else 0), [0]
         while (end := self._read_pair(at, closing)) is not None:
@@ -68,15 +66,14 @@ class PairTable(Table):
         if self.chunk.is_last and rest != closing:  # in any other chunk, the pair may go on
             message = "the array is not closed; was it cut short?" if closing.startswith(rest) else message
             line = string.count("\n", 0, min(at, len(string.rstrip())))
-            self._problem = self.chunk.problem(message, line, _EXAMPLE)
+            self.fault = self.chunk.problem(message, line, _EXAMPLE)
         return None
 
     def check(self, used: Sequence[str] = ()) -> None:
         """Report the first pair that could not be read."""
         if self.size or self.chunk.is_last:
             self.chunk.count_lines()  # which locates any bytes that are not UTF-8
-        if self._problem:
-            raise self._problem
+        super().check()
 
     def decode(self, key: str) -> list[Any]:
         """Return the texts, or a value of each pair's annotations."""

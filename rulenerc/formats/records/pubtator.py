@@ -37,12 +37,11 @@ class PubtatorTable(Table):
         super().__init__(chunk)
         self.line_count = chunk.count_lines()
         self._lines, self._articles = chunk.data.decode().split("\n"), list[dict[str, Any]]()
-        self._problem: RulenercError | None = None
         for number, line in enumerate(self._lines):
             if line.strip("\ufeff \t\r") and not self._read_line(
                 number, line.removeprefix("\ufeff").removesuffix("\r")
             ):
-                self._problem = chunk.problem("this is no line of the article above it", number, _EXAMPLE)
+                self.fault = chunk.problem("this is no line of the article above it", number, _EXAMPLE)
                 break
         for article in self._articles:  # an editor may have added spaces that the offsets do not count
             if not _fits(article[_SPANS], article["text"]):
@@ -72,11 +71,6 @@ class PubtatorTable(Table):
         else:
             return False
         return True
-
-    def check(self, used: Sequence[str] = ()) -> None:
-        """Report the first line that could not be read."""
-        if self._problem:
-            raise self._problem
 
     def decode(self, key: str) -> list[Any]:
         """Return a part of each article."""

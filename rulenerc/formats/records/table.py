@@ -51,6 +51,7 @@ class Table:
     lines: Ints  # where each record starts, counted from 0 in the chunk
     line_count: int
     keys: Mapping[str, int]  # how many records have each
+    fault: RulenercError | None = None  # what stopped the reading; the records before it can still make a chunk
 
     def __init__(self, chunk: Chunk) -> None:
         self.chunk = chunk
@@ -70,6 +71,8 @@ class Table:
 
     def check(self, used: Sequence[str] = ()) -> None:
         """Raise an error if the chunk's syntax is wrong anywhere. The keys `used` will be asked for later."""
+        if self.fault:
+            raise self.fault
 
     def has(self, key: str) -> Mask:
         """Flag the records that have this key, even if its value is null."""

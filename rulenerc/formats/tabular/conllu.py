@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF8
 from itertools import islice
 
 import numpy as np
@@ -78,7 +77,7 @@ class _ConlluScan(lines.LineScan):
         starts, ends = np.empty((2, kernels.FIELDS, capacity), np.int32)
         ranges, counts = np.empty((capacity, kernels.MULTIWORD_VALUES), np.int32), np.zeros(7, np.int64)
         index = kernels.TokenIndex(*np.empty((3, capacity), np.int32), ranges)  # type: ignore[call-arg]
-        first = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
+        first = len(chunk.bom)
         fields = kernels.FieldBounds(starts, ends, kernels.FIELDS, capacity)
         problem = kernels.split_conllu(data, first, len(data), kernels.control_buffer(data), fields, index, counts)
         size, sentence_count, document_count, line, found, self.non_words, range_count = counts.tolist()

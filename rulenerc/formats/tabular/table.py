@@ -7,7 +7,6 @@ those that may be comments or marks, are looked at in Python.
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -134,7 +133,7 @@ class TokenTable:
         layout, data, width, capacity = self._layout, self.chunk.array, len(self._layout.roles), self.line_count + 1
         self.starts, self.ends = np.zeros((2, width, capacity), np.int32)
         self.line_starts, self.line_ends, counts = np.zeros((3, capacity), np.int32)
-        first = len(BOM_UTF8) if self.chunk.data.startswith(BOM_UTF8) else 0
+        first = len(self.chunk.bom)
         fields = kernels.FieldBounds(self.starts, self.ends, width, capacity)
         lines = Ranges(data, self.line_starts, self.line_ends)
         if layout.is_csv or layout.may_start_empty:

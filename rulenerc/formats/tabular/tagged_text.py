@@ -9,7 +9,6 @@ A word's last signs separate its fields, so the word itself may have one too.
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF8
 from itertools import islice
 
 import numpy as np
@@ -69,7 +68,7 @@ class _WordScan(TaggedScan):
         data, self.line_count = chunk.array, chunk.count_lines()
         is_visible = np.zeros(len(data) + 2, np.bool_)
         np.greater(data, ord(" "), out=is_visible[1:-1])
-        is_visible[: 1 + len(BOM_UTF8) * chunk.data.startswith(BOM_UTF8)] = False
+        is_visible[: 1 + len(chunk.bom)] = False
         starts, ends = np.flatnonzero(is_visible[1:] != is_visible[:-1]).astype(np.int32).reshape(-1, 2).T.copy()
         first_words = starts.searchsorted(np.flatnonzero(data == ord("\n")))
         lines = np.bincount(first_words, minlength=len(starts) + 1)[:-1].cumsum(dtype=np.int32)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from codecs import BOM_UTF8, getincrementaldecoder
+from codecs import getincrementaldecoder
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
@@ -107,7 +107,7 @@ class RunningTextReader(Reader):
 
     def split(self, window: Chunk, whole_documents: bool) -> ChunkEnd:
         """Split after the last sentence or document that enough text follows for its end to be certain."""
-        bom = len(BOM_UTF8) if window.is_first and window.data.startswith(BOM_UTF8) else 0
+        bom = len(window.bom) if window.is_first else 0
         try:
             source = getincrementaldecoder("utf-8")().decode(window.data[bom:])  # the last character may be incomplete
             text, source_offset = self.window_text(window, source)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -18,7 +17,7 @@ from rulenerc.formats.concat import spelled, strings, translated
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.reader import Content, Gold, Reader, RetagOptions, Text, Written
 from rulenerc.formats.registry import Holds
-from rulenerc.formats.surface import from_utf16
+from rulenerc.formats.surface import from_utf16, utf16_length
 from rulenerc.formats.webanno import layers
 from rulenerc.formats.webanno.layers import Layer, unescaped
 from rulenerc.formats.webanno.table import Span, read_spans, read_table
@@ -41,7 +40,7 @@ class WebAnnoReader(Reader):
 class _File:
     def __init__(self, chunk: Chunk, path: str, gold_key: str | None) -> None:
         self._chunk, self._path, self._gold_key = chunk, path, gold_key
-        start = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
+        start = len(chunk.bom)
         header = re.compile(rb"(?i)(?:\s*#(?!Text=).*)*").match(chunk.data, start)
         lines = header[0].decode(errors="replace").split("\n") if header else []
         if not re.match(r"(?i)\s*#FORMAT=WebAnno TSV 3", "\n".join(lines)):
@@ -133,16 +132,16 @@ class _File:
         stated, pieces, shifts, size = self._comments("#Text="), list[str](), list[int](), 0
         for sentence, (begin, end) in enumerate(zip(begins[firsts].tolist(), ends[lasts].tolist(), strict=True)):
             line = stated.get(sentence, "").strip()
-            if sentence in disordered or _units(line) != end - begin:
+            if sentence in disordered or utf16_length(line) != end - begin:
                 tokens = np.arange(firsts[sentence], lasts[sentence] + 1)
                 forms = strings(self._forms.at(tokens))
-                line, sizes = " ".join(forms), np.array([_units(form) for form in forms])
+                line, sizes = " ".join(forms), np.array([utf16_length(form) for form in forms])
                 ends[tokens] = begin + (sizes + 1).cumsum() - 1
                 begins[tokens] = ends[tokens] - sizes
             gap = begin - size if 0 <= begin - size <= _MAX_GAP else min(1, sentence)
             pieces += "\n\n"[:gap].ljust(gap), line
             shifts.append(size + gap - begin)
-            size += gap + _units(line)
+            size += gap + utf16_length(line)
         string, shift = "".join(pieces) + "\n", np.repeat(np.array(shifts, np.int64), np.diff(self.sentences))
         starts, ends = from_utf16(string, begins + shift), from_utf16(string, ends + shift)
         return Text(string, starts, ends, starts, ends, original=True)
@@ -205,7 +204,3 @@ class _File:
 
 def _first_value(cell: str) -> str:
     return next((layers.split_item(item)[0] for item in layers.stacked(cell)), "") or EMPTY
-
-
-def _units(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2

@@ -8,7 +8,6 @@ A row is a token, or a part of the token above it. `[7]` joins the rows of one s
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -74,7 +73,7 @@ class Span:
 
 def read_table(chunk: Chunk, width: int) -> Table:
     """Split the data into rows of that many cells."""
-    start = len(BOM_UTF8) if chunk.data.startswith(BOM_UTF8) else 0
+    start = len(chunk.bom)
     data, counts = chunk.array, np.zeros(3, np.int64)
     capacity = chunk.count_lines() + 1
     # A row has a tab between any two cells, which bounds the memory that a header of many layers can claim.

@@ -11,7 +11,7 @@ from rulenerc.corpus.columns import EMPTY, owners
 from rulenerc.formats.concat import chosen, concat_rows, sparse, spelled, translated
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Written
-from rulenerc.formats.surface import text_of, to_utf16
+from rulenerc.formats.surface import text_of, to_utf16, utf16_length
 from rulenerc.formats.tabular.kernels import count_filled
 from rulenerc.formats.tabular.writers import numerals
 from rulenerc.formats.webanno import layers
@@ -61,7 +61,7 @@ class WebAnnoWriter(Writer):
             *(part for name in names for part in (values[name], "\t")),
             marks, "\t\n",
         )  # fmt: skip
-        self._units += int(to_utf16(text.string, np.array([len(text.string)]))[0])
+        self._units += utf16_length(text.string)
         self._sentences += len(firsts)
         losses = Counter({f"value(s) of {name.upper()}": count for name, count in counts.items() if name not in names})
         return Written(header + rows.data.tobytes(), losses + unheld_fields(entities, _ENTITIES))

@@ -14,6 +14,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from unicodedata import normalize
 
+import numpy as np
+
+from rulenerc.formats.surface import from_utf16, utf16_length
+
 CODE_POINTS, UTF16, GRAPHEMES = "code points", "UTF-16 units", "grapheme clusters"
 _MISFIT = 1000  # the cost of a span that cannot be right, against 1 for an edge in an odd place
 # Characters that some unit does not count as one: those beyond 16 bits, CR before LF, joiners and most combining marks.
@@ -33,7 +37,7 @@ def scale_of(text: str, unit: str) -> Scale:
     if unit == CODE_POINTS or is_even(text):
         return range(len(text) + 1)
     if unit == UTF16:
-        return [*(at for at, letter in enumerate(text) for _ in range(1 + (letter > "\uffff"))), len(text)]
+        return list(from_utf16(text, np.arange(utf16_length(text) + 1)).tolist())
     import regex
 
     return list(accumulate(map(len, regex.findall(r"\X", text)), initial=0))
