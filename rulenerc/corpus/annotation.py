@@ -1,7 +1,7 @@
 """Entities as they were marked: nested, with fields, and exact to the character.
 
-Grammars work on tokens and within sentences, but gold need not. In `<LOC>London</LOC>-based`, the entity ends inside
-the token `London-based`, and `<ORG>Yahoo! Japan</ORG>` runs over a guessed sentence end. An `Annotation` holds such
+Grammars work on tokens and within sentences, but gold need not. In `<LOC>London</LOC>-proof`, the entity ends inside
+the token `London-proof`, and `<ORG>Yahoo! Japan</ORG>` runs over a guessed sentence end. An `Annotation` holds such
 entities unchanged. `Annotation.as_input` is the simpler view that grammars get as `@input`, and `Annotation.passed_on`
 leads from that view back to the entities themselves.
 """
@@ -28,7 +28,7 @@ class Annotation(NamedTuple):
     """Entities sorted by their start, the longer first.
 
     `spans` has the tokens that each entity touches, in one sentence or several. `trims` has a row for each: how many
-    characters of its first token lie before it, and how many of its last token after it. So `London` in `London-based`
+    characters of its first token lie before it, and how many of its last token after it. So `London` in `London-proof`
     has the trims (0, 6). `trims` is None where all entities consist of whole tokens.
 
     `fields` holds named values by row. `origins` names the rules that `spans.origin` numbers. `ill_formed` flags the

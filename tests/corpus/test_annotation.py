@@ -8,7 +8,7 @@ from rulenerc.corpus.result import Origin, Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.formats.stream import ReadOptions, parse_corpus
 
-MARKED = "A <LOC>London</LOC>-based firm bought <ORG><LOC>Yahoo</LOC>! Japan</ORG> in May."
+MARKED = "A <LOC>London</LOC>bridge firm bought <ORG><LOC>Yahoo</LOC>! Japan</ORG> in May."
 
 
 def test_the_outermost_spans_are_chosen_from_the_left():
@@ -54,6 +54,6 @@ def test_tokens_are_joined_and_selected_with_their_entities():
     assert (joined.sentences.tolist(), joined.documents.tolist()) == ([0, 2, 3, 9, 13], [0, 3, 13])
     assert joined.annotation().keys()[:2] == [(1, 2, "X", 0, 0), (4, 5, "LOC", 0, 6)]
     part = joined.select(slice(1, 3))
-    assert (part.column("form").texts()[:3], part.documents.tolist()) == (["c", "A", "London-based"], [0, 1, 7])
+    assert (part.column("form").texts()[:3], part.documents.tolist()) == (["c", "A", "Londonbridge"], [0, 1, 7])
     assert part.annotation().keys() == [(2, 3, "LOC", 0, 6), (5, 6, "LOC", 0, 0)]
     assert part.with_entities(Annotation(Spans.of([(0, 2, "Y")]))).entities().triples() == [(0, 1, "Y")]
