@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rulenerc.formats.review import Review
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
+_MAX_JOBS_PER_THREAD = 3
 _Outcome = TypeVar("_Outcome")
 
 
@@ -76,13 +77,17 @@ def map_blocks(
 
 
 def map_files(
-    files: Iterable[str], work: Callable[[Parsed], _Outcome], read_options: ReadOptions, whole_documents: bool
+    files: Iterable[str],
+    work: Callable[[Parsed], _Outcome],
+    read_options: ReadOptions,
+    whole_documents: bool,
+    opened: Callable[[CorpusFile], object] = lambda source: None,
 ) -> Iterator[tuple[Parsed, _Outcome]]:
     """Yield each block of the files in order, with what `work` returned for it on some thread.
 
     Each file gives at least one block. The block that is yielded knows its place in its file, but the one that `work`
     gets does not yet. With `whole_documents`, blocks end only where documents do; without it they stay small, and
-    their `tokens.documents` are not to be relied on.
+    their `tokens.documents` are not to be relied on. `opened` gets each file in order, before any work on it.
     """
     vocabularies = Vocabularies()
 
@@ -95,44 +100,44 @@ def map_files(
         block = _parse(reader, chunk, whole_documents)
         return block, work(block)
 
-    def jobs_of(group: Iterable[str]) -> Iterator[Callable[[], tuple[Parsed, _Outcome]]]:
+    def jobs() -> Iterator[tuple[Callable[[], tuple[Parsed, _Outcome]], int]]:
         try:
-            for file in group:
+            for file in files:
                 name = sources.name_of(file)
                 reader, pieces, lookahead = _open(file, read_options)
+                opened(reader.source)
                 usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
                 offset = 0
                 for chunk in split_into_chunks(
                     pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
                 ):
                     names.append(name)
-                    yield partial(parse_and_work, reader, chunk._replace(lookahead=lookahead, offset=offset))
+                    chunk = chunk._replace(lookahead=lookahead, offset=offset)
+                    yield partial(parse_and_work, reader, chunk), len(chunk.data)
                     offset += len(chunk.data)
         except RulenercError as failure:  # reported in its turn, after the blocks before it
             names.append(name)
-            yield partial(_raise, failure)
+            yield partial(_raise, failure), 0
 
     # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
     threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, _usable_cores())
-    names, files = deque[str](), iter(files)  # `names` has the file of each job under way
+    names = deque[str]()  # the file of each job under way
     position, strays, review = FilePosition(), Strays(), None
-    # The first file is finished before others start, since `work` may choose by it how to treat them all.
-    for group in (islice(files, 1), files):
-        outcomes = _in_order(jobs_of(group), threads)
-        while True:
-            with located(lambda: names[0], position.lines):
-                done = next(outcomes, None)
-            if done is None:
-                break
-            block, name = done[0]._replace(before=position), names.popleft()
-            position, block.annotation.place = block.after(), (name, position.lines)
-            review = _review_of(block.source) if block.chunk.is_first else review
-            yield _with_review(block, review), done[1]
-            if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
-                strays = strays.joined(block.annotation.strays, block.before.lines)
-            if block.chunk.is_last:
-                strays.report(name)
-                position, strays = FilePosition(), Strays()
+    outcomes = _in_order(jobs(), threads)
+    while True:
+        with located(lambda: names[0], position.lines):
+            done = next(outcomes, None)
+        if done is None:
+            break
+        block, name = done[0]._replace(before=position), names.popleft()
+        position, block.annotation.place = block.after(), (name, position.lines)
+        review = _review_of(block.source) if block.chunk.is_first else review
+        yield _with_review(block, review), done[1]
+        if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
+            strays = strays.joined(block.annotation.strays, block.before.lines)
+        if block.chunk.is_last:
+            strays.report(name)
+            position, strays = FilePosition(), Strays()
 
 
 def _review_file(name: str, read_options: ReadOptions) -> str | None:
@@ -189,23 +194,29 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
     return reader, pieces, Lookahead(reread)
 
 
-def _in_order(jobs: Iterator[Callable[[], _Outcome]], threads: int) -> Iterator[_Outcome]:
-    """Run the jobs on up to that many threads, and yield their results in order."""
-    if threads == 1:
-        yield from (job() for job in jobs)
-        return
-    ahead = deque(islice(jobs, 2))
-    if len(ahead) < 2:
-        yield from (job() for job in ahead)
-        return
+def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], int]], threads: int) -> Iterator[_Outcome]:
+    """Run the jobs, each given with its size in bytes, on up to that many threads. Yield their results in order."""
+    ahead = deque(islice(jobs, 2 if threads > 1 else 0))
+    is_parallel = len(ahead) > 1
     jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
-    from concurrent.futures import ThreadPoolExecutor
+    if not is_parallel:
+        yield from (job() for job, _ in jobs)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(threads)
+    pool, pending, sizes = ThreadPoolExecutor(threads), deque[Future[_Outcome]](), deque[int]()
     try:
-        pending = deque(map(pool.submit, islice(jobs, threads)))
+        for job, size in jobs:
+            pending.append(pool.submit(job))
+            sizes.append(size)
+            del job  # its block would otherwise outlive its result
+            # Files differ in size, so several small ones may go ahead while a large one holds up the output.
+            while len(pending) > threads and (
+                len(pending) > _MAX_JOBS_PER_THREAD * threads or sum(sizes) > threads * chunks.BLOCK_BYTES
+            ):
+                sizes.popleft()
+                yield pending.popleft().result()
         while pending:
-            pending.extend(map(pool.submit, islice(jobs, 1)))
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Mask
+from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Column
 from rulenerc.corpus.words import Words
 from rulenerc.native.growing import GrowableArray
@@ -38,7 +38,11 @@ WORD, ROLES, SOURCE, TARGET, OWNER = range(5)
 KEY_SIZE = 4
 START, END = 0, -1
 SLICE_SIZE = 3
+# A value's `begins` has two flags and two bitsets. Words fall into classes by their numbers. One bitset has the classes
+# of the value's last word, and the other those of the words that its first word follows in some entry.
 BEGINS_ENTRY, BEGINS_PHRASE = 1, 2
+WORD_CLASSES = 14
+OWN_CLASSES, PREVIOUS_CLASSES = 2, 2 + WORD_CLASSES  # the first bit of each bitset
 
 
 class ValueKeys(NamedTuple):
@@ -46,12 +50,10 @@ class ValueKeys(NamedTuple):
 
     offsets: Ints
     keys: Ints
-    begins: Ints  # for each value, whether it may begin any entry, and one of several tokens
+    begins: Ints  # for each value, whether it may begin any entry, and one of several tokens; see above
 
     @staticmethod
-    def collected(
-        parts: Sequence[Ints], count: int, beginnings: Callable[[Ints], tuple[Mask, Mask]] | None = None
-    ) -> ValueKeys:
+    def collected(parts: Sequence[Ints], count: int, beginnings: Callable[[Ints], Ints] | None = None) -> ValueKeys:
         """Sort keys that have an OWNER by it. `beginnings` is that method of a trie, if the trie is known."""
         keys = parts[0]
         if len(parts) > 1:
@@ -61,9 +63,9 @@ class ValueKeys(NamedTuple):
         np.cumsum(np.bincount(keys[:, OWNER], minlength=count), out=offsets[1:])
         if beginnings is None:
             begins[:] = BEGINS_ENTRY
-        else:
-            for flags, value in zip(beginnings(keys), (BEGINS_ENTRY, BEGINS_ENTRY | BEGINS_PHRASE), strict=True):
-                begins[keys[:, OWNER].take(np.flatnonzero(flags))] = value
+        elif len(keys):
+            with_keys = np.flatnonzero(np.diff(offsets))
+            begins[with_keys] = np.bitwise_or.reduceat(beginnings(keys), offsets.take(with_keys))
         return ValueKeys(offsets, np.ascontiguousarray(keys[:, :KEY_SIZE]), begins)
 
     def slices(self, first: int = 0) -> Ints:

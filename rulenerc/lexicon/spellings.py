@@ -136,8 +136,8 @@ def _with_final_period(texts: Ranges) -> Ints:
     data, starts, ends = texts
     rows = np.flatnonzero(ends - starts > 1).astype(np.int32)
     rows = rows[data.take(ends.take(rows) - 1) == _PERIOD]
-    rows = rows[data.take(ends.take(rows) - 2) != _PERIOD]
-    return rows
+    abbreviations: Ints = rows[data.take(ends.take(rows) - 2) != _PERIOD]
+    return abbreviations
 
 
 def _marks_as_hyphens(lemmas: Words, language: Language) -> Words:

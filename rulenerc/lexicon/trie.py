@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.arrays import Bytes, Ints, Longs, Mask
+from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.keys import (
     ANY_CASE_LEMMA,
@@ -33,12 +33,15 @@ from rulenerc.lexicon.keys import (
     LEMMA,
     LEMMA_STEM,
     NO_PERIOD,
+    OWN_CLASSES,
+    PREVIOUS_CLASSES,
     ROLES,
     SLICE_SIZE,
     SOURCE,
     START,
     TARGET,
     WORD,
+    WORD_CLASSES,
     ColumnKeys,
     TokenKeys,
 )
@@ -122,6 +125,7 @@ class Trie(NamedTuple):
     heads: Ints  # for each node, `first row of its list << 1 | _HAS_CHILDREN`
     outputs: Ints
     first_words: Bytes  # a prefilter on `word & word_mask`: the roles in which it may begin any entry, and a phrase
+    previous_classes: Ints  # another: the classes of the words that it follows in some entry
     word_mask: int
 
     @staticmethod
@@ -139,16 +143,22 @@ class Trie(NamedTuple):
             heads=np.zeros(first_node + size, np.int32),
             outputs=np.zeros(_OUTPUT_SIZE * (count + 1), np.int32),
             first_words=np.zeros(2 * prefilter_size, np.uint8),
+            previous_classes=np.zeros(prefilter_size, np.int32),
             word_mask=prefilter_size - 1,
         )
         _insert(trie, paths, count)
         return trie
 
-    def beginnings(self, keys: Ints) -> tuple[Mask, Mask]:
-        """Flag the keys from which a walk may find something, and those from which one with `phrases_only` may."""
-        roles = self.first_words.reshape(-1, 2).take(keys[:, WORD] & self.word_mask, axis=0)
-        own = keys[:, ROLES] * (keys[:, SOURCE] == START)
-        return roles[:, _ANY_ENTRY] & own != 0, roles[:, _PHRASE] & own != 0
+    def beginnings(self, keys: Ints) -> Ints:
+        """Return what each key adds to the `begins` of its value."""
+        words, is_first = keys[:, WORD], keys[:, SOURCE] == START
+        roles = self.first_words.reshape(-1, 2).take(words & self.word_mask, axis=0)
+        own = keys[:, ROLES] * is_first
+        flags = BEGINS_ENTRY * (roles[:, _ANY_ENTRY] & own != 0) | BEGINS_PHRASE * (roles[:, _PHRASE] & own != 0)
+        flags |= (keys[:, TARGET] == END) << (OWN_CLASSES + words % WORD_CLASSES)
+        flags |= self.previous_classes.take(words & self.word_mask) * is_first << PREVIOUS_CLASSES
+        begins: Ints = flags.astype(np.int32)
+        return begins
 
     def walk(
         self,
@@ -210,6 +220,8 @@ def _insert(trie: Trie, paths: Paths, count: int) -> int:
             word = i64(paths.words[paths.starts[path] + depth] if depth < length else paths.last_words[path])
             if depth:
                 heads[node] |= _HAS_CHILDREN
+                previous = paths.words[paths.starts[path] + depth - 1]
+                trie.previous_classes[word & trie.word_mask] |= 1 << previous % WORD_CLASSES
             else:
                 first_roles = ((terms >> EARLIER) & ANY_ROLE if length else 0) | (terms & (ANY_CASE_LEMMA | LEMMA_STEM))
                 trie.first_words[2 * (word & trie.word_mask) + _ANY_ENTRY] = ANY_ROLE
@@ -314,8 +326,18 @@ def _may_begin(trie: Trie, tokens: TokenKeys, search: _Search, token: int) -> bo
 @subroutine
 def _list_starts(trie: Trie, tokens: TokenKeys, search: _Search) -> int:
     """Leave in `search.starts` only the tokens at which a match may start, and return their number."""
-    kept, is_given = 0, search.start_count >= 0
-    for at in range(search.start_count if is_given else search.sentences[search.sentence_count]):
+    kept, is_given, size = 0, search.start_count >= 0, i64(search.sentences[search.sentence_count])
+    only_forms = tokens.forms.is_used and not (tokens.lemmas.is_used or tokens.surfaces.is_used)
+    if search.phrases_only and only_forms and not is_given:
+        # Every match then has two tokens or more. Many entries start with "the", but few words follow it in any.
+        leading = 0
+        for token in range(size):
+            begins = i64(tokens.forms.slices[SLICE_SIZE * tokens.forms.codes[tokens.rows[token]] + 2])
+            search.starts[kept] = token - 1
+            kept += leading & begins >> PREVIOUS_CLASSES != 0
+            leading = (begins >> OWN_CLASSES) * (begins & BEGINS_PHRASE != 0) & (1 << WORD_CLASSES) - 1
+        return kept
+    for at in range(search.start_count if is_given else size):
         token = i64(search.starts[at]) if is_given else at
         search.starts[kept] = token
         kept += _may_begin(trie, tokens, search, token)

@@ -164,7 +164,7 @@ def _write_field(rows: PackedRows, first_bit: int, class_of_code: Ints, codes: I
 @kernel
 def _merge(rows: PackedRows, start_word: int, table: Longs, table_words: int, codes: Ints, count: int) -> int:
     """Add to each row, from `start_word` on, the bits of the table's row for its code."""
-    for word in range(table_words):
-        for row in range(count):
+    for row in range(count):
+        for word in range(table_words):
             rows.matrix[word_index(rows, row, start_word + word)] |= table[codes[row] * table_words + word]
     return 0

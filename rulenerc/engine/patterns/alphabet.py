@@ -26,6 +26,7 @@ from rulenerc.native.primitives import lowest_bit
 _MAX_LETTER_BYTES = 64 << 20
 _MAX_BITSET_BYTES = 4 << 20  # of the letters that are evaluated in one call
 _LANES = 64
+_MIN_ROWS_TO_SKIP_ZEROS = 2000
 _AND, _OR, _NOT, _SOME = range(4)
 _GATES = {Operation.AND: _AND, Operation.OR: _OR, Operation.NOT: _NOT, Operation.SOME: _SOME}
 
@@ -114,6 +115,17 @@ class Alphabet:
 
     def symbols(self, packed: Longs, readings: Ints | None) -> Ints:
         """Return each token's symbol. `readings` has the offsets of its packed rows, or is None if it has one."""
+        if readings is None and packed.shape[1] == 1 and len(packed) >= _MIN_ROWS_TO_SKIP_ZEROS:
+            # In a small automaton most tokens pass no probe, and one of those can stand for all.
+            is_set = packed[:, 0] != 0
+            if 2 * np.count_nonzero(is_set) < len(packed):
+                rows = np.append(np.flatnonzero(is_set), is_set.argmin())
+                symbols = np.full(len(packed), (found := self._symbols_of(packed.take(rows, axis=0), None))[-1])
+                symbols[rows] = found
+                return symbols
+        return self._symbols_of(packed, readings)
+
+    def _symbols_of(self, packed: Longs, readings: Ints | None) -> Ints:
         slices: list[Ints] = []
         for rows in Ranges.slices_of_rows(packed, readings):
             if slices and self._letters.nbytes > _MAX_LETTER_BYTES:  # letters only save work; symbols must stay

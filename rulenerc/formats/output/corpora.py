@@ -59,7 +59,7 @@ def write_corpora(
     sinks, tagsets, size = list[Sink](), dict[str, str](), 0
     with ExitStack() as stack:
         for block, outcome in map_files(
-            names, job.work, read_options, finding.whole_documents or asked.needs_documents
+            names, job.work, read_options, finding.whole_documents or asked.needs_documents, job.format_of
         ):
             source, format = block.source, job.format_of(block.source)
             if not sinks or (folder and block.chunk.is_first):

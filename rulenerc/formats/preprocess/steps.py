@@ -32,7 +32,9 @@ def file_columns(content: Content, chunk: Chunk) -> ReadColumn:
         if (values := content.field(name)) is not None:
             return chunk.coded(name, values)
         rows = (content.readings.bounds if content.readings else content.sentences)[-1]
-        return chunk.coded(name, Ranges.of_texts([EMPTY])).at(np.zeros(rows, np.int32))
+        (code,), vocabulary = chunk.coded(name, Ranges.of_texts([EMPTY]))
+        # Fresh zeros take no memory until they are written.
+        return Column(np.full(rows, code, np.int32) if code else np.zeros(rows, np.int32), vocabulary)
 
     return read
 

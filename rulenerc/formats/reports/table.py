@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
+from rulenerc.corpus.spans import Spans
 from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Written
@@ -23,6 +24,26 @@ from rulenerc.formats.writer import WriteOptions, Writer
 from rulenerc.native.interner import Ranges
 
 _JSON = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class _DistinctFields(NamedTuple):
+    """The entities' mappings of fields, of which many are shared, and each entity's index into them."""
+
+    distinct: list[Mapping[str, str]]  # the first is empty
+    codes: Ints
+
+    @staticmethod
+    def of(entities: Annotation) -> _DistinctFields:
+        mappings, codes = entities.fields.values(), np.zeros(entities.spans.size, np.int32)
+        by_identity = dict(zip(map(id, mappings), mappings, strict=True))
+        numbers = {identity: number for number, identity in enumerate(by_identity, 1)}
+        codes[list(entities.fields)] = list(map(numbers.__getitem__, map(id, mappings)))
+        return _DistinctFields([{}, *by_identity.values()], codes)
+
+    def values(self, name: str) -> tuple[list[str], Ints]:
+        """Return the distinct values of a field, with the empty one first, and each entity's index into them."""
+        values, codes = factorized([fields.get(name, "") for fields in self.distinct])
+        return values, codes.take(self.codes)
 
 
 class TableWriter(Writer):
@@ -45,16 +66,13 @@ class TableWriter(Writer):
         """Return a row for each entity, after the row of titles if these are the first."""
         if not entities.spans.size:
             return Written(b"")
-        distinct = {id(fields): fields for fields in entities.fields.values()}.values()
-        titles = self._titles(name for fields in distinct for name in fields)
-        unplaced = {name for fields in distinct for name in fields} - {BASE, *self._fields}
-        lost = Counter(
-            f"value(s) of the field {name}"
-            for name in sorted(unplaced)
-            for fields in entities.fields.values()
-            if name in fields
-        )
-        return Written(titles + self._rows(block, entities), lost)
+        fields = _DistinctFields.of(entities)
+        titles = self._titles(name for values in fields.distinct for name in values)
+        lost = Counter[str]()
+        for values, count in zip(fields.distinct, np.bincount(fields.codes).tolist(), strict=False):
+            for name in values.keys() - {BASE, *self._fields}:
+                lost[f"value(s) of the field {name}"] += count
+        return Written(titles + self._rows(block, entities, fields), dict(sorted(lost.items())))
 
     def closing(self) -> Written:
         """Return the row of titles if there was no entity."""
@@ -72,7 +90,7 @@ class TableWriter(Writer):
             else (self._separator.join(map(self._cell, TABLE_COLUMNS + self._fields)) + "\n").encode()
         )
 
-    def _rows(self, block: Parsed, entities: Annotation) -> bytes:
+    def _rows(self, block: Parsed, entities: Annotation, fields: _DistinctFields) -> bytes:
         """Print the rows column by column. Each distinct value is quoted only once."""
         spans, tokens, text = entities.spans, block.tokens, text_of(block)
         names, name_codes = factorized(text.of(spans.start, spans.end))
@@ -86,12 +104,12 @@ class TableWriter(Writer):
             self._cells(block.document_ids(), tokens.documents.searchsorted(spans.start, "right") - 1),
             sentence_ids,
             self._cells(names, name_codes),
-            self._field(entities, BASE, *self._base_forms.of(block, spans, names, name_codes)),
+            self._base(block, spans, fields, names, name_codes),
             self._cells(spans.labels, spans.label),
             self._cells(["", *(origin.name for origin in entities.origins)], spans.origin + 1),
             numerals(text.reported_starts[spans.start]),
             numerals(text.reported_ends[spans.end - 1]),
-            *(self._field(entities, name, [""], np.zeros(spans.size, np.int32)) for name in self._fields),
+            *(self._field(fields, name) for name in self._fields),
         )
         titles = TABLE_COLUMNS + self._fields
         if self._is_json:
@@ -101,13 +119,14 @@ class TableWriter(Writer):
         parts = (part for pair in zip(openings, columns, strict=True) for part in pair)
         return concat_rows(*parts, "}\n" if self._is_json else "\n").data.tobytes()
 
-    def _field(self, entities: Annotation, name: str, defaults: list[str], codes: Ints) -> Ranges:
-        """Return the cells of a field. An entity that lacks it gets the default that its code indexes."""
-        own = {row: fields[name] for row, fields in entities.fields.items() if fields.get(name)}
-        values, own_codes = factorized(list(own.values()))
-        codes = codes.copy()
-        codes[list(own)] = own_codes + len(defaults)
-        return self._cells(defaults + values, codes)
+    def _field(self, fields: _DistinctFields, name: str) -> Ranges:
+        """Return the cells of a field, which are empty where an entity lacks it."""
+        return self._cells(*fields.values(name))
+
+    def _base(self, block: Parsed, spans: Spans, fields: _DistinctFields, names: list[str], codes: Ints) -> Ranges:
+        """Return the cells of `base`. `codes` index the distinct `names`."""
+        (given, given_codes), (restored, codes) = fields.values(BASE), self._base_forms.of(block, spans, names, codes)
+        return self._cells(given + restored, np.where(given_codes, given_codes, codes + len(given)))
 
     def _cells(self, values: Sequence[str], codes: NDArray[Any]) -> Ranges:
         return chosen(list(map(self._cell, values)), codes)
