@@ -14,10 +14,11 @@ import numpy as np
 from rulenerc.corpus.result import BASE, Result
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.formats.chunks import Chunk
+from rulenerc.formats.concat import factorized
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.parsed import Parsed, make_block
 from rulenerc.formats.reader import CorpusFile
-from rulenerc.formats.reports.base_forms import BaseForms, factorized
+from rulenerc.formats.reports.base_forms import BaseForms
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.text.running import PlainText, RunningTextReader
 from rulenerc.recognizer.entities import rule_of

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import count
-
 import numpy as np
 
 from rulenerc.arrays import Ints
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.morphology.dictionary_forms import dictionary_forms, respelled
 from rulenerc.corpus.spans import Spans
+from rulenerc.formats.concat import factorized
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.preprocess.tokenizer import without_line_breaks
 
@@ -42,9 +41,3 @@ class BaseForms:
         if block.source.is_raw_text and not (block.content.is_tagged or self._language.key):
             return [respelled(text, (), ()) for text in texts]  # nothing is known about their words
         return dictionary_forms(block.tokens, spans.start, spans.end, texts, self._language)
-
-
-def factorized(values: list[str]) -> tuple[list[str], Ints]:
-    """Return the distinct values, and the index of each value among them."""
-    indices = dict(zip(dict.fromkeys(values), count()))
-    return list(indices), np.fromiter(map(indices.__getitem__, values), np.int32, len(values))

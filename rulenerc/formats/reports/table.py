@@ -15,10 +15,10 @@ from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
 from rulenerc.corpus.spans import Spans
-from rulenerc.formats.concat import chosen, concat_rows, numerals, one_line
+from rulenerc.formats.concat import chosen, concat_rows, factorized, numerals, one_line
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Written
-from rulenerc.formats.reports.base_forms import BaseForms, factorized
+from rulenerc.formats.reports.base_forms import BaseForms
 from rulenerc.formats.surface import text_of
 from rulenerc.formats.writer import WriteOptions, Writer
 from rulenerc.native.interner import Ranges
