@@ -1,7 +1,7 @@
 """Compares predicted entities with gold exactly as it was marked.
 
-Gold need not follow the tokens: in `<LOC>London</LOC>-based`, it ends inside one. Both sides are therefore put on a
-`Scale` that is fine enough to tell `London` from `London-based`, and are scored there.
+Gold need not follow the tokens: in `<LOC>London</LOC>-proof`, it ends inside one. Both sides are therefore put on a
+`Scale` that is fine enough to tell `London` from `London-proof`, and are scored there.
 """
 
 from __future__ import annotations
@@ -27,8 +27,8 @@ from rulenerc.evaluate.scores import Scores, comparable, score
 class Scale:
     """Positions in a text: its tokens or, if `fine`, its characters with one gap after each token.
 
-    On the fine scale, `in London-based` has the token edges [0, 3, 16]. An entity of whole tokens runs from one edge to
-    another, so `London-based` is (3, 16), and `London` is (3, 9).
+    On the fine scale, `in London-proof` has the token edges [0, 3, 16]. An entity of whole tokens runs from one edge to
+    another, so `London-proof` is (3, 16), and `London` is (3, 9).
     """
 
     def __init__(self, tokens: Tokens, fine: bool) -> None:
@@ -59,7 +59,7 @@ class Scale:
     def excerpt(self, start: int, end: int, spans: Spans) -> tuple[list[str], list[Entity]]:
         """Return the words from one token to another, and spans on this scale as entities among those words.
 
-        A token is split where a span starts or ends in it, so `London` is quoted as `[London]LOC -based`.
+        A token is split where a span starts or ends in it, so `London` is quoted as `[London]LOC -proof`.
         """
         forms = forms_of(self.tokens, start, end)
         edges = self.edges(np.arange(start, end + 1, dtype=np.int32)).tolist()

@@ -17,15 +17,15 @@ from rulenerc.studio.session import StudioSession
 from rulenerc.workbench.draft import Draft
 from rulenerc.workbench.suggest import suggest
 
-TEXT = "He joined Yahoo! Japan in May.\n\nA London-based firm sued Bank of Spain.\n\n"
+TEXT = "He joined Yahoo! Japan in May.\n\nA London-proof firm sued Bank of Spain.\n\n"
 ENTITIES = [("ORG", 10, 22), ("LOC", 34, 40), ("ORG", 57, 70), ("LOC", 65, 70)]
 INLINE = (
-    'He joined <ENAMEX TYPE="ORG">Yahoo! Japan</ENAMEX> in May.\n\nA <ENAMEX TYPE="LOC">London</ENAMEX>-based firm '
+    'He joined <ENAMEX TYPE="ORG">Yahoo! Japan</ENAMEX> in May.\n\nA <ENAMEX TYPE="LOC">London</ENAMEX>-proof firm '
     'sued <ENAMEX TYPE="ORG">Bank of <ENAMEX TYPE="LOC">Spain</ENAMEX></ENAMEX>.\n\n'
 )
 GRAMMAR = """phase found
     rule cut: "Yahoo" "!" -> ORG
-    rule widened: "London-based" -> LOC
+    rule widened: "London-proof" -> LOC
     rule inner: "Spain" -> LOC
 """
 COUNTS = (1, 3, 4)  # only the nested entity is right
@@ -62,8 +62,8 @@ def test_errors_quote_the_gold_as_it_was_marked(command, gold):
         "gold:      He joined [Yahoo ! Japan]ORG in May .",
         "predicted: He joined [Yahoo !]ORG Japan in May .",
         f"{gold}:3: wrong boundaries (rule widened)",
-        "gold:      A [London]LOC -based firm sued Bank of",
-        "predicted: A [London-based]LOC firm sued Bank of",
+        "gold:      A [London]LOC -proof firm sued Bank of",
+        "predicted: A [London-proof]LOC firm sued Bank of",
     ]
     errors = json.loads(command(f"eval {gold} g.grammar --errors --json"))["errors"]
     assert [error["gold"]["words"] for error in errors] == [
@@ -107,7 +107,7 @@ def test_explain_shows_it(command, gold):
     first, third = (command(f"explain g.grammar {gold} -s {number}") for number in (1, 3))
     assert "gold:  He joined [Yahoo ! Japan]ORG\n" in first
     assert "✗ [Yahoo !]ORG by cut; the corpus has [Yahoo ! Japan]ORG" in first
-    assert "gold:  A [London]LOC -based firm sued [Bank of [Spain]LOC]ORG ." in third
+    assert "gold:  A [London]LOC -proof firm sued [Bank of [Spain]LOC]ORG ." in third
     assert "✗ [London]LOC is missed; it starts or ends inside a token" in third
     assert "✓ [Spain]LOC by inner, as in the corpus" in third
     listed = json.loads(command(f"explain g.grammar {gold} -s 3 --json"))["gold"]
