@@ -8,12 +8,11 @@ import numpy as np
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, owners
-from rulenerc.formats.concat import chosen, concat_rows, sparse, spelled, translated
+from rulenerc.formats.concat import chosen, concat_rows, numerals, sparse, spelled, translated
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Written
 from rulenerc.formats.surface import text_of, to_utf16, utf16_length
 from rulenerc.formats.tabular.kernels import count_filled
-from rulenerc.formats.tabular.writers import numerals
 from rulenerc.formats.webanno import layers
 from rulenerc.formats.webanno.edit import Stacks, add_entities, joined, unheld_fields
 from rulenerc.formats.writer import Writer
