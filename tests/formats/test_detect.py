@@ -14,6 +14,9 @@ PROSE = [
     "and/or his/her I/O", "\tAnn left the town.\n\tBo came to it.\n\tIt was late.", "Yes!\nNo!\nMaybe!",
     "我们在北京。\n他去了上海，然后回家。\n天气很好。", "T1 is a line in Paris.", "x = 3 is the answer.",
     "Ann left; Bo came.\nIt rained; it snowed.", "A U-turn\nAn e-mail\nA B-movie of old",
+    "O presidente do Banco do Brasil falou. O Barcelona venceu, disse à RTP.", "the new lucy beale o . O", "Type O",
+    "Ele saiu cedo ontem. O PPR não.\nEla chegou tarde hoje. O PS sim.", "B-vitamin is", "B-vitamins help\nB-cells too",
+    "Plan B\nPlan O", "Vitamin E\nVitamin B\nType O", "an E-MAIL", "# so happy it is Friday =)",
 ]  # fmt: skip
 FOREIGN = [
     (b"%PDF-1.7\n", "a PDF"), (b"PK\x03\x04abc", "office document"), (b"\xd0\xcf\x11\xe0\xa1", "office document"),
@@ -36,6 +39,15 @@ FOREIGN = [
 @pytest.mark.parametrize("text", PROSE)
 def test_prose_stays_prose(read, text):
     assert read(text).format == "text"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ann B-PER", "Ann NNP O", "it O\nis O", "Ann B\nLee I\nleft O", "Ann B-per\nleft O", "Ann PERSON\nis O\nin O",
+     "B-ACTOR bruce", "O see\nB-actor bruce"],
+)  # fmt: skip
+def test_a_few_tagged_tokens_are_columns(read, text):
+    assert read(text).format == "columns"
 
 
 @pytest.mark.parametrize(("content", "kind"), FOREIGN, ids=[kind for _, kind in FOREIGN])

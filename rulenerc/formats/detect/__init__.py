@@ -36,6 +36,9 @@ _MIN_ROWS = 10  # fewer lines may be alike by chance
 _MAX_TOKEN_LENGTH = 25  # of most tokens in a list; lines of Chinese or Thai prose have no spaces either
 # Unlike `o`, `e-mail` and `U-turn`.
 _UNMISTAKABLE_TAG = r"O|[BI][-_][^\W\d].*|[ESLUM][-_][A-Z][A-Z_.-]*|[A-Z]{2,}[-_][BI]|\([A-Z_]+\*"
+# Unlike `O`, `B-vitamin` and `U-BOAT`, which are tags only among others.
+_SELF_EVIDENT_TAG = r"[BIS][-_][A-Z].*|[A-Z]{2,}[-_][BI]|\([A-Z_]+\*"
+_MAX_WORDS_IN_ROW = 3  # with lower-case letters, such as a form, a lemma and a relation
 _WORD_WITH_PUNCTUATION = r'.*\w[,;:!?")]+\.?|.*\w{4}\.+|["(]\w.*|.+[。，、！？；।].*|.*[。！？].+|.{3,}[!?]'
 
 
@@ -120,7 +123,7 @@ def detect(data: bytes, head: str, path: str, read_options: ReadOptions = ReadOp
     if not rows:
         if re.search(DOCSTART, head):
             return "columns"
-        return "text" if re.match(r"\s*(?:#(?!.*=| *newdoc)|<[A-Z])", head) else "conllu"
+        return "text" if re.match(r"\s*(?:#(?!(?: *[^\s=]++){1,2}+ *=| *newdoc)|<[A-Z])", head) else "conllu"
     is_regular = 10 * agreeing >= 9 * len(rows)
     is_vertical = is_regular and (_is_vertical(rows, width, tabbed) or (width > 1 and read_options.labels))
     if is_vertical or (tabbed and any(map(_names_token_columns, rows[:5]))):
@@ -236,19 +239,41 @@ def _have_tags(rows: list[list[str]]) -> bool:
 def _start_with_tags(rows: list[list[str]], tabbed: bool) -> bool:
     """Tell whether each row is a tag and a word, as in the MIT corpora. A poem may start each line with `O`, too."""
     firsts = [row[0] for row in rows if len(row) == 2 and _is_like_tag(row[0])]
-    has_entity = any(tag != "O" and re.fullmatch(_UNMISTAKABLE_TAG, tag) for tag in firsts)
+    evidence = _UNMISTAKABLE_TAG if tabbed or "O" in firsts else _SELF_EVIDENT_TAG
+    has_entity = any(tag != "O" and re.fullmatch(evidence, tag) for tag in firsts)
     return 3 * len(firsts) > 2 * len(rows) and (has_entity or (tabbed and "O" in firsts))
 
 
 def _may_be_prose(rows: list[list[str]], agreeing: int) -> bool:
     """Tell whether lines split at spaces, of which `agreeing` are equally wide, have words like tags by chance."""
     fields = {field for row in rows for field in row[1:]}
+    is_evident = any(re.fullmatch(_SELF_EVIDENT_TAG, field) for field in fields)
+    is_table = agreeing == len(rows) > 1 and is_evident if len(rows) < _MIN_ROWS else 2 * agreeing > len(rows)
+    if not is_table and 2 * sum(_count_words(row) > _MAX_WORDS_IN_ROW for row in rows) >= len(rows):
+        return True
     if len(rows) < 3 and any(len(row) > 2 and not _is_tagged_token(row) for row in rows):
         return True
     if len(rows) < _MIN_ROWS and (2 * agreeing < len(rows) or (agreeing < len(rows) and "O" not in fields)):
         return True
     in_lower_case = "o" in fields and (len(rows) >= _MIN_ROWS or any(tag[:2] in ("b-", "i-") for tag in fields))
-    return not (in_lower_case or any(re.fullmatch(_UNMISTAKABLE_TAG, field) for field in fields))
+    tags = {field for field in fields if re.fullmatch(_UNMISTAKABLE_TAG, field)}
+    if in_lower_case or is_evident or len(rows) >= _MIN_ROWS:
+        return not (in_lower_case or tags)
+    return "O" not in tags or not (len(tags) > 1 or _have_bare_tags(rows))
+
+
+def _count_words(row: list[str]) -> int:
+    return sum(field != field.upper() and not _is_like_tag(field) for field in row)
+
+
+def _have_bare_tags(rows: list[list[str]]) -> bool:
+    """Tell whether a few rows, in which no tag has a type, are tagged. `Type O` is not, nor `Plan B` above it."""
+    if len(rows) == 1:
+        return len(rows[0]) > 2 and _count_words(rows[0]) == 1 and rows[0][-1] == "O"
+    pattern = "O+" if len(rows) == 2 else "(?:O|S|BI*E?)+"
+    columns = zip(*(row[:0:-1] for row in rows), strict=False)
+    has_bare_labels = len(rows) > 2 and all(row[-1].isupper() for row in rows) and any(row[-1][1:] for row in rows)
+    return has_bare_labels or any(re.fullmatch(pattern, "".join(column)) for column in columns)
 
 
 def _is_tagged_token(row: list[str]) -> bool:
