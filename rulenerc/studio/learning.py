@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -39,8 +40,9 @@ class Learning:
         self.output, self.proposal = output, Path(self._folder.name, output.name)
         self.state, self.lines, self.text = "running", ["Reading the reviewed sentences"], ""
         self._settings, self._is_dropped = Settings(on_top_of=os.path.abspath(base)), False
-        files = short_path(corpus.store.target), short_path(str(output)), short_path(str(base))
-        self._header = ["Rebuild: rulenerc learn {} -o {} --on-top-of {}".format(*files)]
+        words = [short_path(corpus.store.target), "-o", short_path(str(output)), "--on-top-of", short_path(str(base))]
+        words += [] if corrections.is_file() else ["--no-corrections"]
+        self._header = [f"Rebuild: rulenerc learn {shlex.join(words)}"]
         # A copy is read as the command would read the saved file, and labelling can go on meanwhile.
         stack = ExitStack()
         copy = stack.enter_context(corpus.store.copied(corpus.labels))
@@ -48,7 +50,7 @@ class Learning:
         self.thread.start()
 
     def _work(self, copy: ExitStack, path: str, read_options: ReadOptions) -> None:
-        outcome = "failed", ["The learner has stopped. The terminal says why."]
+        state, lines = "failed", ["The learner has stopped. The terminal says why."]
         try:
             with copy, collected_warnings():
                 tokens, settings = read_training([path], read_options), self._settings
@@ -57,12 +59,13 @@ class Learning:
                 )
                 self._progress("Writing the grammar")
                 self._destination._replace(grammar=self.proposal).write(self._learned, self._header)
-                self.text = read_text(self.proposal)
-            outcome = "ready", list(self._learned.summary)
+                way_back = os.path.relpath(self.output.parent.resolve(), self.proposal.parent.resolve())
+                self.text = read_text(self.proposal).replace(f'"{way_back}/', '"')  # as it will be when accepted
+            state, lines = "ready", list(self._learned.summary)
         except RulenercError as raised:
-            outcome = "failed", [in_one_line(raised)]
+            lines = [in_one_line(raised)]
         finally:
-            self.lines, self.state = outcome[1], outcome[0]
+            self.lines, self.state = lines, state
 
     def _progress(self, message: str) -> None:
         if self._is_dropped:

@@ -86,10 +86,10 @@ class LabelledCorpus:
 
     def refresh(self) -> str:
         """Read the corpus again if another program has changed it, keeping unsaved labels. Return what to tell."""
-        if not self.store.has_changed():
-            return ""
-        changes = self._pending()
         try:
+            if not self.store.has_changed():
+                return ""
+            changes = self._pending()
             self.store.read()
         except RulenercError as raised:
             self.problem = in_one_line(raised)

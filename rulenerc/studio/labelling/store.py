@@ -81,20 +81,24 @@ class CorpusStore:
         return list(map(stamp, self._files()))
 
     def has_changed(self) -> bool:
-        """Tell whether the files have changed since they were last read or saved. A missing corpus has not."""
+        """Tell whether the files have got another content since the last look. A missing corpus has not."""
         if (stamps := self._stamps()) == self._seen or not stamps[0]:
             return False
-        self._seen = stamps
-        return True
+        self._seen, before = stamps, self._last_versions
+        self._last_versions = self._fingerprints()
+        return self._last_versions != before
 
-    def is_as_read(self) -> bool:
+    def _fingerprints(self) -> dict[str, str]:
+        return {file: fingerprint(file) for file in self._files() if file != self._output}
+
+    def _is_as_read(self) -> bool:
         """Tell whether the files have the content that they had when they were last read or saved."""
         return all(fingerprint(file) in (self._versions.get(file), "") for file in self._files())
 
     def read(self) -> None:
         """Read the corpus. One without a record of review is gold, as it is to `eval`, unless it has no entities."""
         self._seen = self._stamps()
-        versions = {file: fingerprint(file) for file in self._files() if file != self._output}
+        versions = self._last_versions = self._fingerprints()
         with collected_warnings() as warnings:
             corpus = read_corpus(self.path, self._options)
             entities = corpus.annotation()
@@ -111,7 +115,7 @@ class CorpusStore:
         """Write the labels and their record of review, unless a file has changed. An output becomes the corpus."""
 
         def check_unchanged() -> None:
-            if not self.is_as_read():
+            if not self._is_as_read():
                 raise ChangedOnDiskError(self.target)
 
         with ExitStack() as stack:
@@ -127,7 +131,7 @@ class CorpusStore:
             self.read()
         else:
             self._seen, self.saved = self._stamps(), labels
-            self._versions = {file: fingerprint(file) for file in self._files()}
+            self._versions = self._last_versions = self._fingerprints()
 
     def _options_of_target(self) -> ReadOptions:
         """Return the options for reading what was saved."""

@@ -1,10 +1,15 @@
 // How much of the corpus is reviewed, and the commands that act on all of it.
 
-import { button, counted, element, number } from "../dom.js";
+import { button, byId, counted, element, number } from "../dom.js";
 import { copyLabels } from "../notices.js";
 import { act, filter } from "../store.js";
 
 const line = (...children) => element("p", { class: "actions" }, children);
+
+function reviewLeastSure() {
+  filter({ kind: "unsure" });
+  byId("sentences").focus();
+}
 
 export const corpus = {
   title: "Corpus",
@@ -15,7 +20,7 @@ export const corpus = {
       `Only the ${number(reviewed)} reviewed are scored and learned from. `, !obstacle && `Labels are saved in ${target}.`);
     return obstacle ? [facts] : [
       facts,
-      line(button("Review the least sure first", () => filter({ kind: "unsure" }), { disabled: !unread || !hasResult }),
+      line(button("Review the least sure first", reviewLeastSure, { disabled: !unread || !hasResult }),
         button(`Accept all ${number(unread)} unread`, () => act("accept_all"), { id: "accept-all", disabled: !unread || !hasResult })),
       line("Count as reviewed:", mark("all sentences", "all"), mark(`only the ${number(labelled)} with entities`, "labelled"), mark("none", "none")),
       line(button("Discard unsaved labels", () => act("discard_labels"), { disabled: !unsaved }), button("Download a copy with its labels", copyLabels)),
