@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -17,10 +18,12 @@ from rulenerc.evaluate.scores import NO_COUNTS, Counts
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.stream import read_corpus
 from rulenerc.generated import check_replaceable, write_generated
-from rulenerc.learn.corpus import check_learnable, join_files, learnable
+from rulenerc.learn.corpus import check_learnable, join_files, learnable, read_texts
 from rulenerc.learn.output import Destination
 from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.settings import Progress, Settings, no_progress
+from rulenerc.learn.teacher.labelling import label_with_teacher
+from rulenerc.learn.teacher.settings import TeacherSettings
 from rulenerc.recipes.card import CARD_FILE, Card
 from rulenerc.recipes.licences import licences_of
 from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations, words_alone
@@ -48,10 +51,20 @@ def build(
         recipe.max_rules,
         code,
         on_top_of=recipe.grammar,
+        world_lists=recipe.world_lists,
+        two_passes=recipe.two_passes,
         quotes=recipe.quotes,
         prior=recipe.prior,
-        trust=float(recipe.trust),
+        trust=recipe.trust,
     )
+    if recipe.unlabelled:
+        text = words_alone(read_texts(list(map(recipe.corpus, recipe.unlabelled)), ReadOptions(language=language)))
+        if recipe.teacher:
+            training = TeacherSettings(recipe.teacher, seed=recipe.seed, device=recipe.teacher_device)
+            folder = output.with_name(f"{output.stem}-teacher")
+            settings = replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress))
+        else:
+            settings = replace(settings, unlabelled=text)
     learned = learn(tokens, settings, progress)
     destination.write(learned, [f"Licence: {recipe.licence}; learned from {recipe.source}", f"Rebuild: {command_line}"])
     progress("scoring")

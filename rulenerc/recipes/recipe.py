@@ -23,8 +23,9 @@ from rulenerc.files import SHIPPED
 from rulenerc.learn.settings import DEFAULT_PRIOR
 
 RECIPE_FILE = "recipe.yaml"
-_TEXTS, _LISTS = ("name", "language", "grammar", "source", "licence"), ("labels", "train", "dev")
-_NUMBERS, _SWITCHES = ("max_rules", "seed", "prior", "trust"), ("quotes",)
+_TEXTS = ("name", "language", "grammar", "source", "licence", "teacher", "teacher_device")
+_LISTS = ("labels", "train", "dev", "unlabelled")
+_NUMBERS, _SWITCHES = ("max_rules", "seed", "prior", "trust"), ("quotes", "two_passes", "world_lists")
 _REQUIRED = ("name", "language", "train", "source", "licence")
 
 
@@ -36,7 +37,7 @@ class RecognizerRecipe(NamedTuple):
     language: str
     source: str  # of the corpora
     licence: str  # of the corpora, and so of what is learned from them
-    corpora: Path  # the folder that `train` and `dev` start from
+    corpora: Path  # the folder that `train`, `dev` and `unlabelled` start from
     train: Sequence[str]
     dev: Sequence[str] = ()
     grammar: Path | None = None
@@ -44,8 +45,13 @@ class RecognizerRecipe(NamedTuple):
     max_rules: int | None = None
     seed: int = 0
     prior: int = DEFAULT_PRIOR  # the weight from which training starts for what the written grammar finds
-    trust: int = 0  # extra weight for what the written grammar finds, which helps on text unlike the corpora
+    trust: float = 0.0  # extra weight for what the written grammar finds, which helps on text unlike the corpora
     quotes: bool = True  # whether comments and examples may quote the corpora
+    two_passes: bool = True
+    world_lists: bool = True  # whether the learner adds the shipped lists to those of the written grammar
+    unlabelled: Sequence[str] = ()  # text to grow lexicons from, or for the teacher to label
+    teacher: str = ""  # an encoder to fine-tune: a folder beside the recipe, or a name on the Hugging Face hub
+    teacher_device: str = "cpu"
 
     def corpus(self, name: str) -> Path:
         """Return the path of a corpus. It lies in the folder `corpora`, unless it is found only beside the recipe."""
@@ -73,10 +79,14 @@ def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
         content[key] = _converted(key, value, at)
     if missing := [key for key in _REQUIRED if not content.get(key)]:
         raise error(f"the recipe lacks '{missing[0]}'", at, f"it needs {', '.join(_REQUIRED)}")
+    if content.get("teacher") and not content.get("unlabelled"):
+        raise error("a teacher needs text to label", at, "name it with the key 'unlabelled'")
+    if content.get("teacher") and (folder := path.parent / content["teacher"]).is_dir():
+        content["teacher"] = str(folder)
     if "grammar" in content:
         content["grammar"] = FileSearch().grammar(content["grammar"], path.parent, at)
     recipe = RecognizerRecipe(path=path, corpora=corpora or path.parent, **content)
-    for name in (*recipe.train, *recipe.dev):
+    for name in (*recipe.train, *recipe.dev, *recipe.unlabelled):
         if not recipe.corpus(name).exists():
             raise error(f"no corpus '{recipe.corpus(name)}'", at, "--corpora names the folder that holds the corpora")
     return recipe
@@ -87,6 +97,10 @@ def _converted(key: str, value: object, at: Location) -> object:
     texts = [item for item in items if isinstance(item, str)]
     if len(texts) < len(items):
         raise error(f"'{key}' must hold plain text", at, "quote any that has a colon or a bracket")
+    if key == "trust":
+        if not texts[0].replace(".", "", 1).isdecimal():
+            raise error(f"'{key}' must be a number such as 1 or 0.5", at)
+        return float(texts[0])
     if key in _NUMBERS:
         if not texts[0].isdecimal():
             raise error(f"'{key}' must be a whole number", at)

@@ -7,7 +7,7 @@ from learn import invented
 from rulenerc.cli.main import run
 from rulenerc.corpus.language import load_language
 from rulenerc.evaluate.notation import forms_of
-from rulenerc.formats.stream import parse_corpus
+from rulenerc.formats.stream import parse_corpus, read_corpus
 from rulenerc.recipes.licences import licences_of
 from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations
 
@@ -55,11 +55,32 @@ def test_a_recipe_gives_a_recognizer_for_plain_text_and_its_card(project, capsys
 def test_trust_lets_a_written_rule_outweigh_the_corpus(project):
     Path("rules.grammar").write_text(Path("rules.grammar").read_text() + '    rule s: "belun" -> WHO\n')
     Path("text.txt").write_text("Ta belun mo se.")
-    for trust, expected in ((0, []), (50, ["belun"])):
+    for trust, expected in ((0, []), (50.5, ["belun"])):
         Path("recipe.yaml").write_text(f"{RECIPE}trust: {trust}\n")
         assert run(["build", ".", "-o", "mine.grammar"]) == 0
         assert run(["apply", "mine.grammar", "text.txt", "-o", "names.tsv"]) == 0
         assert [line.split("\t")[2] for line in Path("names.tsv").read_text().splitlines()[1:]] == expected
+
+
+def test_lists_grow_from_unlabelled_text(project):
+    Path("more.conllu").write_text(invented.conllu(2, 600))
+    Path("recipe.yaml").write_text(f"{RECIPE}unlabelled: more.conllu\n")
+    assert run(["build", ".", "-o", "mine.grammar"]) == 0
+    assert {"belun", "ponti"} <= set(Path("mine/more-common-words.txt").read_text().splitlines())
+
+
+def test_a_teacher_labels_the_unlabelled_text(project, monkeypatch):
+    calls = []
+
+    def label(gold, text, training, folder, progress):
+        calls.append((training.model, training.device, training.seed, folder, text.size))
+        return read_corpus("dev.conllu").tokens
+
+    monkeypatch.setattr("rulenerc.recipes.build.label_with_teacher", label)
+    Path("more.txt").write_text("Ta belun mo se.")
+    Path("recipe.yaml").write_text(f"{RECIPE}unlabelled: more.txt\nteacher: a/b\nteacher_device: cuda\nseed: 3\n")
+    assert run(["build", ".", "-o", "mine.grammar"]) == 0
+    assert calls == [("a/b", "cuda", 3, Path("mine-teacher"), 5)]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +91,9 @@ def test_trust_lets_a_written_rule_outweigh_the_corpus(project):
         ("train: train", "train: other", "no corpus 'other.conllu'"),
         ("source: a generator", "", "the recipe lacks 'source'"),
         ("name:", "seed: first\nname:", "'seed' must be a whole number"),
+        ("name:", "trust: 0,5\nname:", "'trust' must be a number"),
+        ("name:", "teacher: a/b\nname:", "a teacher needs text to label"),
+        ("name:", "unlabelled: more.txt\nname:", "no corpus 'more.txt'"),
         ("language: xx", "language: yy", "the language 'yy' has no file"),
     ],
 )
