@@ -12,15 +12,19 @@ from lexicon_file import LEXICONS, read_lexicon, write_lexicon
 from rulenerc.corpus.language import read_language
 from rulenerc.corpus.spans import to_tags
 from rulenerc.formats.stream import read_corpus
+from rulenerc.lexicon.entries import read_entries
 
 BASQUE = read_language(LEXICONS.parent / "grammars/eu/language.yaml")
 ENDINGS = frozenset(BASQUE.endings)
 LICENCE = "CC BY-NC-SA 4.0, which forbids commercial use."
+MIN_TYPE_SHARE = 0.7
+NON_NOMINAL = frozenset({"ADV", "CCONJ", "SCONJ", "DET", "PRON", "PART", "AUX", "VERB", "ADP", "INTJ", "NUM"})
 
 
 class Word(NamedTuple):
     form: str
     lemma: str
+    upos: str
     tag: str
 
 
@@ -30,8 +34,8 @@ Sentence = list[Word]
 def read_sentences(path: Path) -> list[Sentence]:
     tokens = read_corpus(path).tokens
     codes, tags = to_tags(tokens.entities(), tokens.size)
-    forms, lemmas = (tokens.first_readings(column).texts() for column in ("form", "lemma"))
-    words = list(map(Word, forms, lemmas, (tags[code] for code in codes)))
+    columns = (tokens.first_readings(column).texts() for column in ("form", "lemma", "upos"))
+    words = list(map(Word, *columns, (tags[code] for code in codes)))
     return [words[start:end] for start, end in pairwise(tokens.sentences)]
 
 
@@ -78,6 +82,19 @@ def gold_names(sentences: Iterable[Sentence], stemmer: Stemmer) -> Iterator[str]
             yield f"{name}\ttype={counts.most_common(1)[0][0]}"
 
 
+def name_words(path: Path) -> Iterator[str]:
+    """The first and last words of a list's longer names, each with the type that most of its names have."""
+    types: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for entry in read_entries(path.read_text(encoding="utf-8"), str(path)):
+        if len(entry.words) > 1:
+            types[entry.words[0], "FIRST"][entry.fields["type"]] += 1
+            types[entry.words[-1], "LAST"][entry.fields["type"]] += 1
+    for (word, place), counts in types.items():
+        label, count = counts.most_common(1)[0]
+        if word[0].isupper() and len(word) > 2 and count >= MIN_TYPE_SHARE * counts.total():
+            yield f"{word}\ttype={place}_{label}"
+
+
 def main(train_path: str, unlabelled_path: str) -> None:
     train, unlabelled = read_sentences(Path(train_path)), read_sentences(Path(unlabelled_path))
     stemmer = Stemmer(unlabelled)
@@ -88,6 +105,13 @@ def main(train_path: str, unlabelled_path: str) -> None:
         source="the training part of BasqueGLUE NERC (Urbizu et al. 2022).",
         licence=LICENCE,
     )
+    write_lexicon(
+        "eu/taught-name-words.txt",
+        name_words(LEXICONS / "eu/taught-names.txt"),
+        about="The first and last words of the longer names in eu/taught-names.txt, by type.",
+        source="model-labelled, from BasqueGLUE's BHTC news (Urbizu et al. 2022).",
+        licence=LICENCE,
+    )
     inner = Counter(word.form for sentence in unlabelled for word in sentence[1:])
     lower = {form for form in inner if form.isalpha() and form.islower() and inner[form] > inner[form.capitalize()]}
     write_lexicon(
@@ -95,6 +119,14 @@ def main(train_path: str, unlabelled_path: str) -> None:
         map(str.capitalize, lower),
         about="Word forms that news text mostly writes in lower case, as they look at the start of a sentence.",
         source="the news texts of BasqueGLUE BHTC (Urbizu et al. 2022).",
+        licence=LICENCE,
+    )
+    non_nominal = Counter(word.form for sentence in unlabelled for word in sentence[1:] if word.upos in NON_NOMINAL)
+    write_lexicon(
+        "eu/news-function-words.txt",
+        (form.capitalize() for form in lower if 2 * non_nominal[form] > inner[form]),
+        about="Function words, adverbs and verbs, as they look at the start of a sentence.",
+        source="the news texts of BasqueGLUE BHTC (Urbizu et al. 2022), tagged by UDPipe.",
         licence=LICENCE,
     )
 

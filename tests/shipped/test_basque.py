@@ -7,7 +7,7 @@ from rulenerc.recognizer import Recognizer
 LEXICONS = sorted((SHIPPED / "lexicons" / "eu").glob("*.txt"))
 
 
-@pytest.mark.parametrize("name", ["eihera-paper", "boundaries", "document", "eihera"])
+@pytest.mark.parametrize("name", ["eihera-paper", "boundaries", "document", "eihera", "spans", "names"])
 def test_each_rule_is_shown_by_a_passing_example(name):
     path = SHIPPED / "grammars" / "eu" / f"{name}.grammar"
     text = path.read_text(encoding="utf-8")
@@ -43,6 +43,12 @@ def test_eihera_works_without_a_tagger():
         ("Gabrovoko Udalean", "ORG"),
         ("Jon Zubiarekin", "PER"),
     ]
+
+
+def test_a_grammar_on_top_of_eu_can_use_the_written_rules_result():
+    recognizer = Recognizer.from_text('use "eu"\nphase written\n    keep @given\n')
+    found = recognizer.tag_text("Antso VI.a Nafarroakoa Iruñean hil zen.")
+    assert [(entity.text, entity.label) for entity in found] == [("Antso VI.a Nafarroakoa", "PER"), ("Iruñean", "LOC")]
 
 
 @pytest.mark.parametrize("path", LEXICONS, ids=lambda path: path.name)
