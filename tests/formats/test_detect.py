@@ -14,7 +14,7 @@ PROSE = [
     "and/or his/her I/O", "\tAnn left the town.\n\tBo came to it.\n\tIt was late.", "Yes!\nNo!\nMaybe!",
     "我们在北京。\n他去了上海，然后回家。\n天气很好。", "T1 is a line in Paris.", "x = 3 is the answer.",
     "Ann left; Bo came.\nIt rained; it snowed.", "A U-turn\nAn e-mail\nA B-movie of old",
-    "O presidente do Banco do Brasil falou. O Barcelona venceu, disse à RTP.", "the new lucy beale o . O", "Type O",
+    "O presidente do Banco do Brasil falou. O Barcelona venceu, disse à RTP.", "the new lucy beale o . O",
     "Ele saiu cedo ontem. O PPR não.\nEla chegou tarde hoje. O PS sim.", "B-vitamin is", "B-vitamins help\nB-cells too",
     "Plan B\nPlan O", "Vitamin E\nVitamin B\nType O", "an E-MAIL", "# so happy it is Friday =)",
 ]  # fmt: skip

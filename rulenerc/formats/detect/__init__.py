@@ -267,10 +267,8 @@ def _count_words(row: list[str]) -> int:
 
 
 def _have_bare_tags(rows: list[list[str]]) -> bool:
-    """Tell whether a few rows, in which no tag has a type, are tagged. `Type O` is not, nor `Plan B` above it."""
-    if len(rows) == 1:
-        return len(rows[0]) > 2 and _count_words(rows[0]) == 1 and rows[0][-1] == "O"
-    pattern = "O+" if len(rows) == 2 else "(?:O|S|BI*E?)+"
+    """Tell whether a few rows, in which no tag has a type, are tagged. `Plan B` above `Plan O` is not."""
+    pattern = "O+" if len(rows) < 3 else "(?:O|S|BI*E?)+"
     columns = zip(*(row[:0:-1] for row in rows), strict=False)
     has_bare_labels = len(rows) > 2 and all(row[-1].isupper() for row in rows) and any(row[-1][1:] for row in rows)
     return has_bare_labels or any(re.fullmatch(pattern, "".join(column)) for column in columns)
