@@ -42,7 +42,7 @@ class Texts:
         self._starts = np.array(list(accumulate(sizes, initial=0)), np.int64)
         self._string = _SEPARATOR.join([*map(self._texts.__getitem__, self._rows), ""])
         self._scales: dict[int, offsets.Scale] = {}
-        self._may_be_padded = self._source.format == "text-csv" and any(text[:1].isspace() for text in self._texts)
+        self._may_be_padded = self._string.startswith(" ") or f"{_SEPARATOR} " in self._string
         try:
             self._string.encode()
         except UnicodeEncodeError as failure:
@@ -121,7 +121,7 @@ class Texts:
         for row, group in groupby(spans, attrgetter("record")):
             own, string, shift = list(group), self._texts[row], shifts[row]
             scale: offsets.Scale = range(len(string) + 1)
-            padding = len(string) - len(string.lstrip()) if self._may_be_padded else 0
+            padding = len(string) - len(string.lstrip(" "))
             if padding or not offsets.is_even(string):
                 stated = [(span.start, span.end, span.text) for span in own]
                 scale = self._scales[row] = offsets.best_scale(string, stated, self._lists.unit, padding)

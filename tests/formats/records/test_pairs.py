@@ -47,6 +47,12 @@ def test_spans_in_csv_may_or_may_not_count_a_space_before_the_text(start, read, 
     assert cli("apply", "names.grammar", write("in.csv", content)) == content.replace("PER", "NE")
 
 
+def test_spaces_before_a_script_without_spaces_are_counted(read):
+    corpus = read(json.dumps({"text": " 我在北京啊。", "label": [[3, 5, "LOC"]]}))
+    starts, ends = corpus.block.annotation().character_offsets(*corpus.block.content.text()[1:3])
+    assert corpus.text[starts[0] : ends[0]] == "北京"
+
+
 def test_prodigys_relations_go_with_their_spans(cli, write):
     ann, oslo, rain = ({"start": at, "end": at + 4, "label": "NE"} for at in (0, 8, 13))
     relations = [{"head": 0, "child": 2, "head_span": ann, "child_span": child} for child in (oslo, rain)]

@@ -19,6 +19,7 @@ import numpy as np
 from rulenerc.formats.surface import from_utf16, utf16_length
 
 CODE_POINTS, UTF16, GRAPHEMES = "code points", "UTF-16 units", "grapheme clusters"
+_INSIDE_WORD = 2  # the cost of an edge there
 _MISFIT = 1000  # the cost of a span that cannot be right, against 1 for an edge in an odd place
 # Characters that some unit does not count as one: those beyond 16 bits, CR before LF, joiners and most combining marks.
 _UNEVEN = "[\r\u0300-\u036f\u0483-\u1dff\u200d\u20d0-\u20ff\u3099\u309a\ufe00-\ufe2f\U00010000-\U0010ffff]"
@@ -58,7 +59,8 @@ def best_scale(text: str, spans: Sequence[Stated], usual_unit: str, padding: int
             break
     if padding and lowest:
         shifted = [padding + at for at in best_scale(text[padding:], spans, usual_unit)]
-        if sum(_cost(text, shifted, *span) + 1 for span in spans) < lowest:  # so every span must fit clearly better
+        costs = [_cost(text, shifted, *span) for span in spans]
+        if max(costs) < _INSIDE_WORD and sum(costs) + len(costs) < lowest:  # so they all fit, and clearly better
             return shifted
     return best
 
@@ -86,4 +88,4 @@ def _cost(text: str, scale: Scale, start: int, end: int, stated: str | None) -> 
         return 0 if covered == stated else 1 if is_same_text(covered, stated) else _MISFIT
     inside_words = sum(edge > 0 and edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in (start, end))
     before_mark = not is_even(text[end : end + 1]) and text[end] < "\u2000" and text[end] != "\r"
-    return 2 * (inside_words + before_mark) + (not covered[:1].isalnum()) + (not covered[-1:].strip())
+    return _INSIDE_WORD * (inside_words + before_mark) + (not covered[:1].isalnum()) + (not covered[-1:].strip())
