@@ -119,7 +119,7 @@ def test_a_long_file_gives_what_its_sentences_give_one_by_one(tmp_path):
     choices = (["Ana", "Bilbo", "da", "eta"], ["_"], ["PROPN", "NOUN", "VERB"], ["_"], ["_", "Case=Gen", "Case=Ine"])
     sentences = [[Token(*map(random.choice, choices)) for _ in range(6)] for _ in range(500)]
     lines = (
-        "".join("\t".join((str(n), *token, *"____")) + "\n" for n, token in enumerate(one, 1)) for one in sentences
+        "".join("\t".join((str(n), *token[:5], *"____")) + "\n" for n, token in enumerate(one, 1)) for one in sentences
     )
     (tmp_path / "in.conllu").write_text("\n".join(lines))
     recognizer = Recognizer.load(SHIPPED / "benchmarks" / "names.grammar")

@@ -79,8 +79,11 @@ class Binding:
 
     def imply_schema(self, input_names: Iterable[str]) -> None:
         """Use the schema that a model's inputs imply, unless one was given or they leave out a value of each column."""
-        schema = one_hot_schema(map(self.input_name, input_names), self.path)
-        if (YES,) not in schema.columns.values():  # `drop_first` drops `no`
+        spelled = {self.input_name(name): name for name in input_names}
+        schema = one_hot_schema(spelled, self.path)
+        # `drop_first` drops `no`. DictVectorizer, whose names have an equals sign, drops nothing.
+        only_yes = (spelled.get(f"{name}={YES}", "=") for name, values in schema.columns.items() if values == (YES,))
+        if all("=" in name for name in only_yes):
             self.set_default_schema(schema)
 
     def list_values(self, name: str, values: Iterable[str]) -> None:

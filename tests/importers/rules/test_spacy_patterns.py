@@ -55,7 +55,7 @@ sentences = st.lists(words, min_size=1, max_size=8).map(
 
 
 def doc_of(sentence):
-    forms, lemmas, tags, _, morphs = map(list, zip(*sentence, strict=True))
+    forms, lemmas, tags, _, morphs, *_ = map(list, zip(*sentence, strict=True))
     return Doc(NLP.vocab, forms, lemmas=lemmas, pos=tags, morphs=morphs)
 
 

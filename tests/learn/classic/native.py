@@ -10,7 +10,7 @@ from rulenerc.recognizer import Recognizer
 
 def predictions(step, fit, tokens, rows=None):
     """A label for each of the spans, or for each token."""
-    run = Recognizer(step.builder.program()).run(tokens)
+    run = Recognizer(step.builder.over(tokens).program()).run(tokens)
     sources = {name: run.spans(run.source(name)).in_order() for name in step.extractor.sources}
     extractor = Extractor(tokens, step.extractor.language, sources)
     rows = Spans.each_token(tokens.size) if rows is None else rows
