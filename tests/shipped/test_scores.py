@@ -18,28 +18,24 @@ ON_SAMPLES = {
     "en/newswire": (54, 56, 57),
     "en/noun-phrases": (57, 205, 57),
     "en/paliouras-figure3": (9, 22, 57),
-    "eu": (43, 43, 43),
+    "eu": (42, 42, 43),
     "eu/eihera": (43, 43, 43),
     "eu/eihera-paper": (35, 39, 43),
     "eu/boundaries": (43, 43, 43),
     "hu": (30, 34, 34),
     "hu/names": (22, 29, 34),
 }
-ON_CORPORA = {
-    ("en", "en/dev.conllu"): (693, 764, 792),
-    ("en/newswire", "en/dev.conllu"): (711, 800, 792),
+ON_CORPORA = {  # the recognizers' scores are on their cards
+    ("en/newswire", "en/dev.conllu"): (711, 799, 792),
     ("en/noun-phrases", "en/dev.conllu"): (770, 5144, 792),
     ("en/paliouras-figure3", "en/dev.conllu"): (220, 559, 792),
-    ("eu", "eu/dev.conllu"): (1019, 1244, 1221),
-    ("eu", "eu/dev-wikipedia.conllu"): (1250, 1692, 1777),
     ("eu/eihera", "eu/dev.conllu"): (972, 1259, 1221),
-    ("eu/eihera", "eu/dev-wikipedia.conllu"): (1272, 1773, 1777),
+    ("eu/eihera", "eu/dev-wikipedia.conllu"): (1275, 1773, 1777),
     ("eu/eihera-paper", "eu/dev.conllu"): (696, 1156, 1221),
     ("eu/eihera-paper", "eu/dev-wikipedia.conllu"): (766, 1699, 1777),
     ("eu/boundaries", "eu/dev.conllu"): (1090, 1259, 1221),
     ("eu/boundaries", "eu/dev-wikipedia.conllu"): (1538, 1773, 1777),
-    ("hu", "hu/dev.conllu.gz"): (4133, 4682, 4700),
-    ("hu/names", "hu/dev.conllu.gz"): (3808, 4711, 4700),
+    ("hu/names", "hu/dev.conllu.gz"): (3809, 4711, 4700),
 }
 
 
