@@ -59,7 +59,7 @@ CHANGED_BY_LEMMA = 1 << 17  # the entry has the lemma of the match's last change
 _HAS_CHILDREN = 1
 _ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
 _PREFETCH_DISTANCE = 4  # starts
-_MAX_REMEMBERED_VALUES = 1 << 14
+_MAX_REMEMBERED_VALUES = 1 << 17
 _STATE_SIZE, _REACHED_SIZE, _OUTPUT_SIZE = 4, 3, 3
 _USUAL_STATES, _USUAL_MATCHES = 256, 32  # for one start
 _NO_CACHE = np.zeros(0, np.int32)
@@ -105,8 +105,8 @@ class _Search(NamedTuple):
     phrases_only: int
     starts: Ints  # the tokens to start from
     start_count: int  # or -1 for all tokens, for which `starts` then has room
-    barren: Ints  # a cache of the values that begin no entry, at `code & barren_mask`, as the code plus 1
-    barren_mask: int
+    verdicts: Ints  # a cache, at `code & verdict_mask`, of `2 * (code + 1)` plus whether that form may begin an entry
+    verdict_mask: int  # -1 without a cache
     stack: Longs  # rows of a node, the token to read there, the roles that the earlier tokens share, and `changed`
     reached: Longs  # rows of a node of one token's keys, the node of the trie that is reached there, and the roles
     capacity: int
@@ -174,17 +174,17 @@ class Trie(NamedTuple):
         `phrases_only` leaves out the matches of one token that its form alone or its lemma alone settles. With
         `starts`, which must ascend, only the matches that start at those tokens are found.
         """
-        barren = _NO_CACHE
+        verdicts = _NO_CACHE
         if roots is None:
             roots = np.full(len(sentences), SOLE_ROOT, np.int32)
         else:  # such a trie is newer than the keys, so their `begins` say nothing of it
-            barren = np.zeros(min(1 << len(tokens.rows).bit_length(), _MAX_REMEMBERED_VALUES), np.int32)
+            verdicts = np.zeros(min(1 << len(tokens.rows).bit_length(), _MAX_REMEMBERED_VALUES), np.int32)
         states, capacity = _USUAL_STATES, 2 * len(tokens.rows) if starts is None else _USUAL_MATCHES * len(starts)
         while True:
             stack, reached = np.empty(_STATE_SIZE * states, np.int64), np.empty(_REACHED_SIZE * states, np.int64)
             listed = (np.empty(len(tokens.rows), np.int32), -1) if starts is None else (starts.copy(), len(starts))
             search = _Search(
-                sentences, roots, len(sentences) - 1, roles, phrases_only, *listed, barren, len(barren) - 1, stack,
+                sentences, roots, len(sentences) - 1, roles, phrases_only, *listed, verdicts, len(verdicts) - 1, stack,
                 reached, states,
             )  # fmt: skip
             columns, changed = np.empty((4, capacity), np.int32), np.empty(capacity, np.int64)
@@ -308,15 +308,14 @@ def _begins_any(trie: Trie, column: ColumnKeys, row: int) -> bool:
 def _may_begin(trie: Trie, tokens: TokenKeys, search: _Search, token: int) -> bool:
     """Tell whether a match may start at a token."""
     forms, lemmas, row, end_row = tokens.forms, tokens.lemmas, i64(tokens.rows[token]), i64(tokens.rows[token + 1])
-    if search.barren_mask >= 0:
+    if search.verdict_mask >= 0:
         code = forms.codes[row]
-        if search.barren[code & search.barren_mask] != code + 1:
-            if _begins_any(trie, forms, row):
-                return True
-            search.barren[code & search.barren_mask] = code + 1
-        while lemmas.is_used and row < end_row and not _begins_any(trie, lemmas, row):
-            row += 1
-        return bool(lemmas.is_used and row < end_row)
+        if search.verdicts[code & search.verdict_mask] >> 1 != code + 1:
+            search.verdicts[code & search.verdict_mask] = 2 * (code + 1) + _begins_any(trie, forms, row)
+        begun = search.verdicts[code & search.verdict_mask] & 1
+        for reading in range(row, end_row if lemmas.is_used else row):
+            begun |= _begins_any(trie, lemmas, reading)
+        return bool(begun)
     begun = forms.slices[SLICE_SIZE * forms.codes[row] + 2] if forms.is_used else 0
     for reading in range(row, end_row if lemmas.is_used else row):
         begun |= lemmas.slices[SLICE_SIZE * lemmas.codes[reading] + 2]

@@ -21,7 +21,7 @@ from typing import NamedTuple, TypeVar, assert_never
 from rulenerc.compiler.patterns import expressions, strings
 from rulenerc.compiler.patterns.atoms import CoveredBy, StartsSpan
 from rulenerc.compiler.patterns.formulas import FALSE, TRUE, Formula, all_of, negation
-from rulenerc.compiler.program import ENDS, STARTS
+from rulenerc.compiler.program import COVERED, ENDS, STARTS
 from rulenerc.corpus.pieces import spelling
 from rulenerc.diagnostics import warn
 
@@ -33,6 +33,7 @@ _MAX_TESTS_AT_ONCE = 10
 # else have those of their entries as written.
 _MAX_LENGTHS_AT_ONCE = 6
 _MAX_SPELLINGS_AT_ONCE = 300
+_MAX_UNGUARDED_LENGTH = 8
 _ANY_TOKENS, _NO_MULTIWORDS, _ONE_TOKEN = range(3)  # what a quoted string can match
 _LOSSES = {
     _NO_MULTIWORDS: "do not match multiword tokens, such as 'del' for 'de' and 'el'",
@@ -206,17 +207,20 @@ class Positions:
                 if len(tests) < span.split_length:
                     message = f"on the right of '-', a lexicon's entries match only up to {len(tests)} tokens here"
                     warn(message, hint="a tokenizer may split one into more; test each token instead: [not in NAME]")
-            return self._by_length(tests, span.part)
+            # That the later tokens lie in a span follows from the first. But where they do not, saying so ends these
+            # states, and the lazy DFA need not remember the next twenty tokens. A complement cannot afford the test.
+            is_long = len(tests) > _MAX_UNGUARDED_LENGTH and not self._max_lengths
+            return self._by_length(tests, span.part, CoveredBy(span.source, COVERED) if is_long else TRUE)
         starts, ends = CoveredBy(span.source, STARTS), CoveredBy(span.source, ENDS)
         guards = all_of(starts, ends), all_of(starts, negation(ends)), negation(ends), ends
         only, opening, middle, closing = (self._state(guard, span.part) for guard in guards)
         self._link((opening, middle), [middle, closing])
         return Fragment([(only, False), (opening, False)], [(only, False), (closing, False)], frozenset())
 
-    def _by_length(self, guards: list[Formula], part: int) -> Fragment:
-        """Add states that match n tokens if the first of them passes the n-th guard."""
+    def _by_length(self, guards: list[Formula], part: int, later: Formula = TRUE) -> Fragment:
+        """Add states that match n tokens if the first of them passes the n-th guard, and the others pass `later`."""
         heads = [self._state(guard, part) for guard in guards]
-        remaining = [self._state(TRUE, part) for _ in guards[1:]]
+        remaining = [self._state(later, part) for _ in guards[1:]]
         for number, state in enumerate(remaining):
             self._link([heads[number + 1], *remaining[number + 1 : number + 2]], [state])
         return Fragment(

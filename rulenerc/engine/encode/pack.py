@@ -24,10 +24,12 @@ from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.span_bits import PackedRows, word_index
 from rulenerc.engine.runtime import Runtime
 from rulenerc.native.kernel import i64, kernel
+from rulenerc.native.primitives import prefetch
 
 # With more values than this left to classify for each wanted row, only the values of those rows are classified.
 MAX_VALUES_PER_ROW = 200
 _MIN_ROWS_FOR_KERNEL = 100  # for fewer, calling a kernel takes longer than NumPy does in all
+_PREFETCH_DISTANCE = 16  # rows
 
 
 def pack_tokens(context: BatchContext, layout: RowLayout, wanted: Mask | None) -> tuple[PackedRows, Longs | None]:
@@ -165,6 +167,7 @@ def _write_field(rows: PackedRows, first_bit: int, class_of_code: Ints, codes: I
 def _merge(rows: PackedRows, start_word: int, table: Longs, table_words: int, codes: Ints, count: int) -> int:
     """Add to each row, from `start_word` on, the bits of the table's row for its code."""
     for row in range(count):
+        prefetch(table, codes[min(row + _PREFETCH_DISTANCE, count - 1)] * table_words)
         for word in range(table_words):
             rows.matrix[word_index(rows, row, start_word + word)] |= table[codes[row] * table_words + word]
     return 0
