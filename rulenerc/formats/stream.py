@@ -120,7 +120,7 @@ def map_files(
             yield partial(_raise, failure), 0
 
     # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
-    threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, _usable_cores())
+    threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, usable_cores())
     names = deque[str]()  # the file of each job under way
     position, strays, review = FilePosition(), Strays(), None
     outcomes = _in_order(jobs(), threads)
@@ -222,7 +222,8 @@ def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], int]], threads: int) 
         pool.shutdown(cancel_futures=True)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
+    """Count the cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -32,6 +32,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from struct import Struct
+from types import FunctionType, ModuleType
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -75,7 +76,15 @@ def kernel(function: Callable[_Arguments, int]) -> Callable[_Arguments, int]:
             linked = _caller(function)
         return linked(arguments)
 
+    vars(call)["kernel_function"] = function
     return call  # type: ignore[return-value]
+
+
+def compile_kernels(module: ModuleType) -> None:
+    """Put all of a module's kernels in the cache, without running them."""
+    for value in vars(module).values():
+        if isinstance(value, FunctionType) and hasattr(value, "kernel_function"):
+            _caller(value.kernel_function)
 
 
 def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, type[Any], Any, str]]:

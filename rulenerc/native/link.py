@@ -23,6 +23,7 @@ from rulenerc.native.forking import delaying_fork
 from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, fingerprint, flattened
 
 REQUIREMENTS = ("numba>=0.62,<0.69", "llvmlite>=0.45,<0.51")  # as in pyproject.toml
+BEFORE_COMPILING: list[Callable[[], None]] = []  # called when a kernel is not in the cache
 _LINKING = threading.Lock()
 
 
@@ -70,6 +71,8 @@ def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], ch
     symbol, name = f"{function.__name__}_{key}", f"kernel-{key}"
     stored = cache.load(name)
     if stored is None:
+        for listener in tuple(BEFORE_COMPILING):
+            listener()
         from rulenerc.native.build import object_code
 
         code = object_code(function, parameters, checked, symbol, machine)

@@ -23,11 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Tag the corpora, and print the notices."""
+    from rulenerc.cli.compile_ahead import compiling_ahead
     from rulenerc.recognizer import Recognizer
     from rulenerc.tagging import tag_files
 
-    recognizer, output = Recognizer.load(arguments.grammar), arguments.output or sys.stdout.buffer
-    with progress_line() as show, ExitStack() as stack:
+    with compiling_ahead(), progress_line() as show, ExitStack() as stack:
+        recognizer, output = Recognizer.load(arguments.grammar), arguments.output or sys.stdout.buffer
         tag = tag_files
         if arguments.scheduler:
             from rulenerc.integrations.dask import connected, tag_files_on
