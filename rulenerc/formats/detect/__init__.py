@@ -259,7 +259,9 @@ def _may_be_prose(rows: list[list[str]], agreeing: int) -> bool:
     tags = {field for field in fields if re.fullmatch(_UNMISTAKABLE_TAG, field)}
     if in_lower_case or is_evident or len(rows) >= _MIN_ROWS:
         return not (in_lower_case or tags)
-    return "O" not in tags or not (len(tags) > 1 or _have_bare_tags(rows))
+    if "O" not in tags:
+        return not any(tag[0] == "I" and f"B{tag[1:]}" in tags for tag in tags)
+    return len(tags) == 1 and not _have_bare_tags(rows)
 
 
 def _count_words(row: list[str]) -> int:
@@ -268,10 +270,13 @@ def _count_words(row: list[str]) -> int:
 
 def _have_bare_tags(rows: list[list[str]]) -> bool:
     """Tell whether a few rows, in which no tag has a type, are tagged. `Plan B` above `Plan O` is not."""
-    pattern = "O+" if len(rows) < 3 else "(?:O|S|BI*E?)+"
+    lasts = [row[-1] for row in rows]
+    if len(rows) < 3:
+        return set(lasts) == {"O"} and all(len(row) == 2 or _count_words(row) < 3 for row in rows)
+    if "O" in lasts and not set(lasts) <= set("BIESO"):  # bare labels
+        return all(len(row) == 2 or row[-1].isupper() for row in rows)
     columns = zip(*(row[:0:-1] for row in rows), strict=False)
-    has_bare_labels = len(rows) > 2 and all(row[-1].isupper() for row in rows) and any(row[-1][1:] for row in rows)
-    return has_bare_labels or any(re.fullmatch(pattern, "".join(column)) for column in columns)
+    return any(re.fullmatch("(?:O|S|BI*E?)+", "".join(column)) for column in columns)
 
 
 def _is_tagged_token(row: list[str]) -> bool:
