@@ -32,7 +32,7 @@ class Scale:
     """
 
     def __init__(self, tokens: Tokens, fine: bool) -> None:
-        self.tokens = tokens
+        self.tokens, self.is_fine = tokens, fine
         self._edges: Ints | None = None
         if fine:
             self._edges = (tokens.character_bounds() + np.arange(tokens.size + 1)).astype(np.int32)

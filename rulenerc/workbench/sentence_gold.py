@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.evaluate.comparison import Comparison
-from rulenerc.evaluate.notation import print_passage
+from rulenerc.evaluate.notation import forms_of, print_passage
 from rulenerc.workbench.passages import sentence_bounds
 
 
@@ -34,11 +34,15 @@ class SentenceGold:
         self._first, self._last = sentence_bounds(comparison.tokens, sentence)
         self._rows = np.flatnonzero((touched.start < self._last) & (touched.end > self._first))
         self._touched = touched.at(self._rows)
+        self.forms = forms_of(comparison.tokens, self._first, self._last)
         self.entities = [
             self._entity(row, *span) for row, span in zip(self._rows.tolist(), self._touched.triples(), strict=True)
         ]
 
     def _entity(self, row: int, start: int, end: int, label: str) -> GoldEntity:
+        if not self._scale.is_fine and self._first <= start and end <= self._last:
+            start, end = start - self._first, end - self._first
+            return GoldEntity(start, end, label, " ".join(self.forms[start:end]), "", row)
         words, ((first_word, end_word, _),) = self._scale.excerpt(start, end, self._marked.at(slice(row, row + 1)))
         obstacle = ""
         if start < self._first or end > self._last:

@@ -14,7 +14,6 @@ from rulenerc.corpus.result import Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.evaluate.comparison import Comparison, labels_in, whole_tokens
 from rulenerc.evaluate.mistakes import Kind, confusion, kinds_by_origin, label_pairs, rule_scores
-from rulenerc.evaluate.notation import forms_of
 from rulenerc.evaluate.scores import Counts
 from rulenerc.studio.labelling.labels import LabelledCorpus
 from rulenerc.workbench.diff import Change, Effect, difference, name_in_words
@@ -75,12 +74,13 @@ class ResultView:
     def sentence(self, number: int, hits: Spans | None) -> Json:
         """Return a sentence with all its marks. Words are counted from its first."""
         start, end = sentence_bounds(self._tokens, number)
-        is_reviewed, gold = bool(self.corpus.reviewed[number]), list(self._gold_entities(number))
+        sentence = SentenceGold(self.whole, number)
+        is_reviewed, gold = bool(self.corpus.reviewed[number]), list(self._gold_entities(sentence))
         return {
             "number": number,
             "id": self.corpus.ids[number],
             "reviewed": is_reviewed,
-            "words": forms_of(self._tokens, start, end),
+            "words": sentence.forms,
             "found": list(self._found_entities(start, end, is_reviewed or bool(gold))),
             "gold": gold,
             "hits": [] if hits is None else [hit[:2] for hit in entities_within(hits, start, end)],
@@ -101,9 +101,9 @@ class ResultView:
             verdict = _verdict(Kind(kind), "spurious") if is_labelled else ""
             yield {"start": first, "end": last, "label": label, "verdict": verdict}
 
-    def _gold_entities(self, sentence: int) -> Iterator[Json]:
+    def _gold_entities(self, sentence: SentenceGold) -> Iterator[Json]:
         """Yield the gold entities. One that is not just the words from `start` to `end` also has its `marked` text."""
-        for entity in SentenceGold(self.whole, sentence).entities:
+        for entity in sentence.entities:
             verdict = _verdict(Kind(self.whole.gold.kind[entity.row]), "missed") if self._result else ""
             shown = {"start": entity.start, "end": entity.end, "label": entity.label, "verdict": verdict}
             yield shown | {"marked": entity.text} if entity.obstacle else shown
