@@ -33,7 +33,7 @@ class Learning:
         if (count := int(corpus.reviewed[corpus.text.sentence_of()[corpus.gold.spans.start]].sum())) < MIN_ENTITIES:
             raise error(f"learning needs at least {MIN_ENTITIES} entities, and the reviewed sentences have {count}")
         corrections = output.with_name(f"{output.stem}-corrections.grammar")
-        inputs = [base, corpus.store.path]
+        inputs = [str(base), corpus.store.path]
         self._destination = Destination(output, inputs, corrections=corrections if corrections.is_file() else None)
         self._destination.check()
         self._folder = TemporaryDirectory(prefix="rulenerc-")

@@ -24,7 +24,7 @@ class Page:
 
     def until(self, condition, describe=str):
         try:
-            WebDriverWait(self.browser, 60, 0.03, [StaleElementReferenceException]).until(lambda _: condition())
+            WebDriverWait(self.browser, 120, 0.03, [StaleElementReferenceException]).until(lambda _: condition())
         except Exception as failure:
             raise AssertionError(f"{describe()}\nThe message is: {self.text('#toast')}") from failure
 

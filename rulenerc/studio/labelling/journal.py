@@ -38,14 +38,14 @@ class Change(NamedTuple):
 
     def line(self) -> str:
         """Return the change as a line of the journal."""
-        return json.dumps(self._replace(old=list(self.old.items()), new=list(self.new.items()))._asdict()) + "\n"  # type: ignore[arg-type]
+        return json.dumps(self._asdict() | {"old": list(self.old.items()), "new": list(self.new.items())}) + "\n"
 
     @staticmethod
     def parse(line: str) -> Change:
         """Read a line of the journal."""
         found: dict[str, Any] = json.loads(line)
-        entities = {side: {tuple(key): fields for key, fields in found[side]} for side in ("old", "new")}
-        return Change(**found | entities)
+        found |= {side: {tuple(key): fields for key, fields in found[side]} for side in ("old", "new")}
+        return Change(**found)
 
 
 class Merged(NamedTuple):

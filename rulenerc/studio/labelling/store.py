@@ -52,6 +52,8 @@ class CorpusStore:
             if os.path.lexists(self._output):
                 hint = "to go on labelling it, give it as the corpus"
                 raise error("this file exists", Location(self._output), hint)
+        self._seen: list[Stamp] = []
+        self._last_versions: dict[str, str] = {}
         self.read()
         self.obstacle = ""
         try:

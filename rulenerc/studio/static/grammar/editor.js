@@ -111,6 +111,7 @@ function drawTabs() {
 
 export async function saveGrammar() {
   const { path, writable } = files.get(openPath);
+  if (!writable && state.problems.length) return download(copyOf(path)); // its references cannot be followed
   const answer = await act(writable ? "save" : "download", { path });
   if (answer && !writable) download(answer);
   if (answer?.name?.endsWith(".zip")) toast(`${answer.name} has the edited files, and the grammars that use them.`);
