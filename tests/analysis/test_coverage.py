@@ -16,7 +16,9 @@ TAGS = "phase found\n    rule name: [upos = PROPN] -> X\n"
 
 
 def conllu(*tokens):
-    return "".join("\t".join((str(n), *token[:5], "_", "_", "_", "NER=B-X")) + "\n" for n, token in enumerate(tokens, 1))
+    return "".join(
+        "\t".join((str(n), *token[:5], "_", "_", "_", "NER=B-X")) + "\n" for n, token in enumerate(tokens, 1)
+    )
 
 
 @pytest.fixture

@@ -71,7 +71,5 @@ def run(arguments: Namespace) -> int:
         threading.Event().wait()
     with session.lock:  # a save that is under way finishes first
         if corpus.unsaved or session.buffers.edited():
-            print(
-                "\nSome changes are not saved. They come back when you start the studio again.", file=sys.stderr
-            )
+            print("\nSome changes are not saved. They come back when you start the studio again.", file=sys.stderr)
     return 0
