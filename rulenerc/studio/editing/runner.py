@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from rulenerc.compiler.file_search import fingerprint
+from rulenerc.compiler.program import Phase, SourceKind
+from rulenerc.compiler.reachability import reachable
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Diagnostic, RulenercError
 from rulenerc.engine.run import Run
@@ -30,6 +32,14 @@ class GrammarRun:
     def __init__(self, draft: Draft, run: Run) -> None:
         self.draft, self.run, self.result, self.number = draft, run, run.result, next(_NUMBERS)
         self._derived: dict[Hashable, Any] = {}
+
+    def with_inputs_of(self, phase: Phase) -> Run:
+        """Return a separate run, for use on another thread, that is given every layer on which a phase depends.
+
+        An `Inspector` cannot split a corpus that is too large for those layers' rules, as a run does.
+        """
+        run, sources = self.run.with_overrides({}), reachable(phase.reads, self.draft.sources.reads)
+        return run.with_overrides({own: run.spans(own) for own in sources if own.kind is SourceKind.LAYER})
 
     def derived(self, key: Hashable, compute: Callable[[], _Value], again: bool = False) -> _Value:
         """Return a value that is computed once for this run, or once more if `again` is set."""

@@ -91,7 +91,7 @@ class Cases:
     def __init__(self, shown: GrammarRun, number: int) -> None:
         phase, source = shown.draft.program.phases[number], shown.draft.sources.phases[number]
         assert isinstance(phase, DecisionPhase)
-        run = shown.run.with_overrides({})  # a run of its own, since other threads use the shown one
+        run = shown.with_inputs_of(phase)
         self._phase, self._body, self._tokens, self.spans = phase, source.node.body, run.tokens, run.subjects(phase)
         self._labels = run.tags(phase).codes if phase.over is None else run.decisions(phase, self.spans).label
         sentence_firsts = self.spans.start.searchsorted(run.tokens.sentences)

@@ -54,7 +54,7 @@ def _close_calls(shown: GrammarRun) -> Spans:
     if phase is None or len(phase.labels) < 2:
         return Spans.none()
     spans, found = shown.run.subjects(phase), shown.result.spans
-    decided = shown.run.inspect(phase).weights(phase, spans)
+    decided = shown.with_inputs_of(phase).inspect(phase).weights(phase, spans)
     second, first = np.sort(decided.weights, axis=1)[:, -2:].T
     doubt: Floats = 1 / (1 + np.exp((first - second).clip(max=_MAX_MARGIN)))
     spans = spans._replace(score=doubt).at((decided.origin == phase.origin) & decided.weights.any(axis=1))
