@@ -112,9 +112,8 @@ def main():
     started = time.perf_counter()
     learned = learn_rules(train, Settings())
     ours = f1(dev.entities(), recognizer_of(learned).run(dev).result.spans)
-    print(
-        f"learn --method rules: F1 {ours:.1f}, {learned.summary[0].split()[0]} rules, {time.perf_counter() - started:.0f} s"
-    )
+    size = learned.summary[0].split()[0]
+    print(f"learn --method rules: F1 {ours:.1f}, {size} rules, {time.perf_counter() - started:.0f} s")
     parts = tables(train, dev)
     with tempfile.TemporaryDirectory() as folder:
         write_tables(Path(folder), parts)
