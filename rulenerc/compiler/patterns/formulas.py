@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from rulenerc.compiler.patterns.atoms import AtEdge, Atom, ValueAtom
 from rulenerc.compiler.program import FIRST_TOKEN, LAST_TOKEN, Operation
@@ -25,6 +26,11 @@ class Logic:
         # Formulas are dictionary keys at every level, so hashing them afresh would be quadratic.
         return hash((self.operation, self.parts))
 
+    @cached_property
+    def all_atoms(self) -> tuple[Atom, ...]:
+        """The atoms from the left. Many guards share their parts, so each part is walked once."""
+        return tuple(chain.from_iterable(map(atoms, self.parts)))
+
 
 Formula = Atom | Logic
 
@@ -39,7 +45,8 @@ def operands(formula: Formula, operation: Operation) -> tuple[Formula, ...]:
 
 def _join(operation: Operation, parts: Iterable[Formula], absorbing: Formula) -> Formula:
     flat = dict.fromkeys(operand for part in parts for operand in operands(part, operation))
-    if absorbing in flat or any(negation(part) in flat for part in flat):
+    negated = [part.parts[0] for part in flat if isinstance(part, Logic) and part.operation is Operation.NOT]
+    if absorbing in flat or not flat.keys().isdisjoint(negated):
         return absorbing
     return next(iter(flat)) if len(flat) == 1 else Logic(operation, tuple(flat))
 
@@ -78,9 +85,5 @@ def limit_lexicons(formula: Formula, count: int) -> Formula:
 
 
 def atoms(formula: Formula) -> Iterator[Atom]:
-    """Yield the formula's atoms from the left."""
-    if isinstance(formula, Atom):
-        yield formula
-    else:
-        for part in formula.parts:
-            yield from atoms(part)
+    """Return the formula's atoms from the left."""
+    return iter(formula.all_atoms if isinstance(formula, Logic) else (formula,))
