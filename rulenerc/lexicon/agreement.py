@@ -19,7 +19,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.corpus.words import Words
 from rulenerc.lexicon.keys import ANY_CASE_LEMMA, ANY_ROLE
-from rulenerc.lexicon.trie import CAPITALIZED, CHANGED_BY_LEMMA, EVERY_WORD, Matches
+from rulenerc.lexicon.paths import CAPITALIZED, CHANGED_BY_LEMMA, EVERY_WORD, Matches
 
 _NOMINATIVES = frozenset({"Nom", "Abs"})
 _Readings = Sequence[str]  # one token's values of a column

@@ -38,11 +38,12 @@ from rulenerc.lexicon.keys import (
     TokenKeys,
 )
 from rulenerc.lexicon.lookup import CASELESS_ROLES, KeyLookup, Variants
-from rulenerc.lexicon.trie import CAPITALIZED, EARLIER, EVERY_WORD, SOLE_ROOT, Matches, Paths, Trie
+from rulenerc.lexicon.paths import CAPITALIZED, EARLIER, EVERY_WORD, SOLE_ROOT, Matches, Paths
+from rulenerc.lexicon.trie import Trie
 from rulenerc.native.interner import Interner, StringTable
 
 _AS_WRITTEN = FORM << EARLIER | FORM | NO_PERIOD
-# The terms of an entry, as `trie.py` defines them, under each option.
+# The terms of an entry, as `paths.py` defines them, under each option.
 TERMS = {
     "form": _AS_WRITTEN,
     None: _AS_WRITTEN | LEMMA,

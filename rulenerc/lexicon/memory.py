@@ -41,8 +41,9 @@ from rulenerc.lexicon.keys import (
     TokenKeys,
     ValueKeys,
 )
+from rulenerc.lexicon.paths import CAPITALIZED, EARLIER, EVERY_WORD, Matches, Paths
 from rulenerc.lexicon.spellings import Folding, spellings_of
-from rulenerc.lexicon.trie import CAPITALIZED, EARLIER, EVERY_WORD, Matches, Paths, Trie
+from rulenerc.lexicon.trie import Trie
 from rulenerc.native.interner import Interner, Ranges
 
 _OTHER, _OPENING, _CLOSING, _ACRONYM = range(4)

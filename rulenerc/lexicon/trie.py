@@ -14,10 +14,9 @@ A document memory has a root for each document.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.lexicon.entries import MAX_WORDS
@@ -45,17 +44,11 @@ from rulenerc.lexicon.keys import (
     ColumnKeys,
     TokenKeys,
 )
+from rulenerc.lexicon.paths import CHANGED_BY_LEMMA, EARLIER, SOLE_ROOT, Matches, Paths
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import prefetch
 
-SOLE_ROOT = -1
-# The terms of an entry are a bitset: the roles of its last token, the role of the earlier ones shifted by EARLIER, and
-# any flags. Those of a match keep only the roles in which the last token did match.
-EARLIER = 8
-EVERY_WORD = INFLECTED << EARLIER
-CAPITALIZED = 1 << 16  # the entry starts with an upper-case letter
-CHANGED_BY_LEMMA = 1 << 17  # the entry has the lemma of the match's last changed token
 _HAS_CHILDREN = 1
 _ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
 _PREFETCH_DISTANCE = 4  # starts
@@ -63,36 +56,6 @@ _MAX_REMEMBERED_VALUES = 1 << 17
 _STATE_SIZE, _REACHED_SIZE, _OUTPUT_SIZE = 4, 3, 3
 _USUAL_STATES, _USUAL_MATCHES = 256, 32  # for one start
 _NO_CACHE = np.zeros(0, np.int32)
-
-
-class Paths(NamedTuple):
-    """A trie's input. Under `roots[p]`, path p has `words[starts[p]:starts[p] + lengths[p]]` and `last_words[p]`.
-
-    An entry may have several paths. Of entries of one kind with the same path, only the first and the last are kept.
-    """
-
-    entries: Ints
-    roots: Ints
-    words: Ints
-    starts: Ints
-    lengths: Ints
-    last_words: Ints
-    terms: Ints
-    kinds: Ints  # for each entry
-
-
-class Matches(NamedTuple):
-    """Where entries occur, sorted by start. Bit n of `changed` is set if token n is not as the entry has it."""
-
-    start: Ints
-    end: Ints
-    entry: Ints
-    terms: Ints
-    changed: Longs
-
-    def at(self, rows: NDArray[Any]) -> Matches:
-        """Return the matches that these row numbers or this mask select."""
-        return Matches._make(array[rows] for array in self)
 
 
 class _Search(NamedTuple):
@@ -319,7 +282,8 @@ def _may_begin(trie: Trie, tokens: TokenKeys, search: _Search, token: int) -> bo
     begun = forms.slices[SLICE_SIZE * forms.codes[row] + 2] if forms.is_used else 0
     for reading in range(row, end_row if lemmas.is_used else row):
         begun |= lemmas.slices[SLICE_SIZE * lemmas.codes[reading] + 2]
-    return (begun & (BEGINS_PHRASE if search.phrases_only else BEGINS_ENTRY) != 0) | _has_keys(tokens.surfaces, row)
+    wanted = BEGINS_PHRASE if search.phrases_only else BEGINS_ENTRY
+    return bool(begun & wanted) | _has_keys(tokens.surfaces, row)
 
 
 @subroutine

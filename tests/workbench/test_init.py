@@ -25,7 +25,8 @@ def test_a_project_builds_on_the_shipped_recognizer(rulenerc, language):
     status, table, messages = rulenerc("apply main.grammar sample.txt --to tsv")
     rows = [(row["type"], row["rule"]) for row in csv.DictReader(table.splitlines(), delimiter="\t")]
     assert (status, messages) == (0, "") and {"PER", "LOC"} <= {label for label, _ in rows}
-    assert rows[-1:] == [("ORG", "organization")] or rows[-2:] == [("ORG", "listed"), ("SHIP", "ship")]
+    own = [("ORG", "organization")] if language == "en" else [("ORG", "listed"), ("SHIP", "ship")]
+    assert [row for row in rows if row in own] == own
 
 
 def test_only_a_language_without_a_file_gets_one(rulenerc):

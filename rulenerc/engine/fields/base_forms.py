@@ -92,7 +92,8 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
 
 def _is_capitalized(context: BatchContext, spans: Spans) -> Mask:
     forms = context.tokens.first_readings("form").at(spans.start)
-    return forms.judged_where_asked("starts with a capital", lambda words: [word[:1].isupper() for word in words]) != 0
+    flags = forms.judged_where_asked("starts with a capital", lambda words: [word[:1].isupper() for word in words])
+    return flags.astype(np.bool_)
 
 
 def _entry_texts(context: BatchContext, source: SpanSource, found: Spans, may_be_name: Mask) -> Texts:
