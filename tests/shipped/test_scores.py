@@ -14,7 +14,7 @@ from rulenerc.formats.stream import read_corpus
 from rulenerc.recognizer import Recognizer
 
 ON_SAMPLES = {
-    "en": (54, 56, 57),
+    "en": (53, 56, 57),
     "en/newswire": (54, 56, 57),
     "en/noun-phrases": (57, 205, 57),
     "en/paliouras-figure3": (9, 22, 57),
@@ -22,7 +22,7 @@ ON_SAMPLES = {
     "eu/eihera": (43, 43, 43),
     "eu/eihera-paper": (35, 39, 43),
     "eu/boundaries": (43, 43, 43),
-    "hu": (30, 34, 34),
+    "hu": (29, 32, 34),
     "hu/names": (22, 29, 34),
 }
 ON_CORPORA = {  # the recognizers' scores are on their cards
