@@ -45,6 +45,8 @@ def build(
     language = _language(recipe)
     progress("reading the corpora")
     tokens = training_corpus(recipe, language)
+    for name in recipe.dev:  # a faulty one must stop the build before anything is written
+        _development_corpus(recipe.corpus(name), language)
     code = None if recipe.grammar else recipe.language  # a written grammar brings its own
     settings = Settings(
         recipe.seed,
@@ -86,7 +88,7 @@ def training_corpus(recipe: RecognizerRecipe, language: Language) -> Tokens:
     """Read the recipe's training corpora as words alone, with only the entities of its labels."""
     options = ReadOptions(language=language, split_at_entities=True, role="gold")
     blocks = (block for name in recipe.train for block in read_corpus(recipe.corpus(name), options).blocks)
-    files = ((block.source.path, in_both_tokenizations(block, language)) for block in blocks)
+    files = ((block.source.path, in_both_tokenizations(block, language).select(block.annotated())) for block in blocks)
     tokens = learnable(join_files(files, labelled=True))
     entities = tokens.entities()
     if missing := sorted(set(recipe.labels) - set(entities.labels)):
@@ -98,13 +100,22 @@ def training_corpus(recipe: RecognizerRecipe, language: Language) -> Tokens:
     return tokens
 
 
+def _development_corpus(path: Path, language: Language) -> Tokens:
+    """Read a corpus to score on. It is scored as running text too, so it must be annotated throughout."""
+    corpus = read_corpus(path, ReadOptions(language=language, role="gold"))
+    if unannotated := int((~corpus.annotated()).sum()):
+        message = f"a development corpus must be annotated throughout, and {unannotated:,} of its sentences are not"
+        raise error(message, Location(str(path)), "review them in the studio, or leave the corpus out of `dev`")
+    return corpus.tokens
+
+
 def card_of(recognizer: Recognizer, recipe: RecognizerRecipe, language: Language) -> Card:
     """Score a recognizer on the recipe's development corpora, and gather the terms of its files."""
     labels = sorted(recognizer.program.labels)
     scored = [label for label in _USUAL_LABELS if label in labels] or labels
     scores = {}
     for name in recipe.dev:
-        tagged = read_corpus(recipe.corpus(name), ReadOptions(language=language, role="gold")).tokens
+        tagged = _development_corpus(recipe.corpus(name), language)
         views = {
             "text": as_running_text(recipe.corpus(name), language),
             "words": words_alone(tagged),

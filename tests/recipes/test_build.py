@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -6,10 +7,13 @@ from learn import invented
 
 from rulenerc.cli.main import run
 from rulenerc.corpus.language import load_language
+from rulenerc.diagnostics import RulenercWarning
 from rulenerc.evaluate.notation import forms_of
 from rulenerc.formats.stream import parse_corpus, read_corpus
+from rulenerc.recipes.build import training_corpus
 from rulenerc.recipes.licences import licences_of
 from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations
+from rulenerc.recipes.recipe import read_recipe
 
 RECIPE = """name: Invented
 language: xx
@@ -50,6 +54,16 @@ def test_a_recipe_gives_a_recognizer_for_plain_text_and_its_card(project, capsys
     Path("text.txt").write_text("Ta belun Zopivuren mo se. Mo ponti Lidoge ta ne.")
     assert run(["apply", "mine.grammar", "text.txt", "-o", "names.tsv"]) == 0
     assert [line.split("\t")[2] for line in Path("names.tsv").read_text().splitlines()[1:]] == ["Zopivuren"]
+
+
+def test_texts_that_nobody_accepted_are_not_learned_from(project):
+    task = {"text": "Ta sarto Zopivu mo.", "spans": [{"start": 9, "end": 15, "label": "WHO"}]}
+    answers = ["accept"] * 6 + ["ignore"] * 3
+    Path("tasks.jsonl").write_text("".join(json.dumps(task | {"answer": answer}) + "\n" for answer in answers))
+    Path("recipe.yaml").write_text(RECIPE.replace("train.conllu", "tasks.jsonl"))
+    with pytest.warns(RulenercWarning):
+        tokens = training_corpus(read_recipe(Path("recipe.yaml")), load_language("xx/language.yaml"))
+    assert (len(tokens.sentences) - 1, tokens.entities().size) == (6, 6)
 
 
 def test_trust_lets_a_written_rule_outweigh_the_corpus(project):
