@@ -149,6 +149,8 @@ def _relocated(declaration: tree.Declaration, beside: Path, folder: str) -> tree
     match declaration:
         case tree.Language(code) if code == LISTS:
             return tree.Language(folder)
+        case tree.Language(code):
+            return tree.Language(moved(code))
         case tree.Use(path):
             return replace(declaration, path=moved(path))
         case tree.Lexicon(paths=paths):

@@ -42,12 +42,13 @@ def build(
     card_path = output.with_suffix("") / CARD_FILE
     destination.check()
     check_replaceable(card_path, _COMMAND, force=force)
-    language = _language(recipe)
+    language_file = _language_file(recipe)
+    language = read_language(language_file)
     progress("reading the corpora")
     tokens = training_corpus(recipe, language)
     for name in recipe.dev:  # a faulty one must stop the build before anything is written
         _development_corpus(recipe.corpus(name), language)
-    code = None if recipe.grammar else recipe.language  # a written grammar brings its own
+    code = None if recipe.grammar else str(language_file)  # a written grammar brings its own
     settings = Settings(
         recipe.seed,
         recipe.max_rules,
@@ -76,12 +77,12 @@ def build(
     return card
 
 
-def _language(recipe: RecognizerRecipe) -> Language:
+def _language_file(recipe: RecognizerRecipe) -> Path:
     found = FileSearch().language(recipe.language, recipe.path.parent)
     if found is None:
         hint = f"write {recipe.language}/language.yaml beside the recipe"
         raise error(f"the language '{recipe.language}' has no file", Location(str(recipe.path)), hint)
-    return read_language(found)
+    return found
 
 
 def training_corpus(recipe: RecognizerRecipe, language: Language) -> Tokens:

@@ -14,6 +14,7 @@ from rulenerc.recipes.build import training_corpus
 from rulenerc.recipes.licences import licences_of
 from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations
 from rulenerc.recipes.recipe import read_recipe
+from rulenerc.recognizer import Recognizer
 
 RECIPE = """name: Invented
 language: xx
@@ -64,6 +65,15 @@ def test_texts_that_nobody_accepted_are_not_learned_from(project):
     with pytest.warns(RulenercWarning):
         tokens = training_corpus(read_recipe(Path("recipe.yaml")), load_language("xx/language.yaml"))
     assert (len(tokens.sentences) - 1, tokens.entities().size) == (6, 6)
+
+
+def test_a_language_of_ones_own_needs_no_written_grammar(project):
+    Path("recipe.yaml").write_text(RECIPE.replace("grammar: rules.grammar\n", ""))
+    Path("out").mkdir()
+    assert run(["build", ".", "-o", "out/built.grammar"]) == 0
+    assert run(["learn", "dev.conllu", "--language", "xx", "-o", "out/learned.grammar"]) == 0
+    for name in ("built", "learned"):
+        assert Recognizer.load(f"out/{name}.grammar").language == load_language("xx")
 
 
 def test_trust_lets_a_written_rule_outweigh_the_corpus(project):

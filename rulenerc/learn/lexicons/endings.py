@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from pathlib import Path
 
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language, read_language
@@ -23,15 +24,20 @@ _MIN_SHARE = 0.02  # of the stems that the commonest ending has
 
 
 def choose_language(builder: GrammarBuilder, code: str | None) -> str | None:
-    """Declare the language `code`, or else one that suits the corpus, unless the grammar has one. Return its code.
+    """Declare the language of a code or a folder, or else one that suits the corpus. Return its code.
 
-    A language that is recognized but not shipped gets the endings that the corpus shows, as does NO_LANGUAGE.
+    A grammar that has a language keeps it. One that is recognized but not shipped gets the endings that the corpus
+    shows, as does NO_LANGUAGE.
     """
     if code is None:
         code = recognized_language(builder.tokens)
         if not builder.language.endings:
             declare_language(builder, code if _has_endings(code) else None)
         return code
+    folder = Path(code).parent if Path(code).name == LANGUAGE_FILE else Path(code)
+    if (folder / LANGUAGE_FILE).is_file():  # the user's own, which the grammar will name by its folder
+        declare_language(builder, str(folder.resolve()))
+        return folder.resolve().name
     code = None if code == NO_LANGUAGE else code
     declare_language(builder, code)
     return code
