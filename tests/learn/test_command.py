@@ -179,12 +179,13 @@ def test_a_teacher_labels_the_text_once(learn, tmp_path, monkeypatch):
     (tmp_path / "encoder/vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ta", "."]))
     transformers.BertTokenizerFast.from_pretrained("encoder").save_pretrained("encoder")
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    transformers.set_seed(0)
     transformers.BertModel(transformers.BertConfig(vocab_size=7, **sizes)).save_pretrained("encoder")
     (tmp_path / "text.conllu").write_text(invented.conllu(1, 10))
     options = "--teacher", "encoder", "--unlabelled", "text.conllu"
-    assert learn(invented.conllu(0, 100), *options) == 0
+    assert learn(invented.conllu(0, 400), *options) == 0
     assert f1("x.grammar") > 0.9
     first = contents(tmp_path)
     monkeypatch.delattr(Teacher, "label")
-    assert learn(invented.conllu(0, 100), *options) == 0
+    assert learn(invented.conllu(0, 400), *options) == 0
     assert contents(tmp_path) == first
