@@ -62,7 +62,9 @@ def gazetteer(sentences, folder):
         for size in (1, 2, 3)
         if rows[at][FORM].istitle()
     }
-    real = sorted(words for words in stretches if all(map(str.isalpha, words)))
+    # Only rulenerc lets the entry `Kft` match the token `Kft.`, so such words would make the engines disagree.
+    abbreviated = {row[FORM][:-1] for rows in sentences for row in rows if row[FORM].endswith(".")}
+    real = sorted(words for words in stretches if all(map(str.isalpha, words)) and abbreviated.isdisjoint(words))
     entries, words = (
         set(random.sample(real, min(len(real), 50_000))),
         sorted({word for entry in real for word in entry}),
