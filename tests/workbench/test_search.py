@@ -64,7 +64,7 @@ def test_a_grammar_lends_its_names(search):
         ("Bilbo", "quote a word"),
         ("'[] -> X'", "without '->'"),
         ("'([]'", "<pattern>:1:1: error: this '(' is never closed"),
-            ("'[] |'", "the pattern is not complete"),
+        ("'[] |'", "the pattern is not complete"),
         ("'[]*'", "the pattern can match nothing at all"),
         ("'[]' -c lema", "did you mean 'lemma'?"),
     ],
