@@ -18,7 +18,7 @@ from rulenerc.features.feature import YES, Feature
 from rulenerc.features.table import CodedValues, Extractor
 from rulenerc.learn.corpus import has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
-from rulenerc.learn.lexicons.harvest import PrecisionBand, base_entries, harvest
+from rulenerc.learn.lexicons.harvest import PrecisionBand, harvest_word_class
 from rulenerc.models.conditions import row_key
 from rulenerc.syntax import tree
 
@@ -92,7 +92,7 @@ def _name_words(builder: GrammarBuilder, cells: dict[str, CodedValues], inside: 
     words |= more
     # Where many names have no capital, their words are listed.
     if entities.clear_of(words).size > _MAX_MISSED * entities.size:
-        for listed in _listed(builder, _LISTS["name_word"], ~words, inside):
+        for listed in harvest_word_class(builder, [_LISTS["name_word"]], ~words, inside):
             tests.append(listed)
             words |= builder.overrides[listed.source.name].cover(len(words))
     return [tree.Name("capitalized"), *tests], words
@@ -105,7 +105,7 @@ def _edge_class(
 
     The list comes first, because a test such as `not capitalized` multiplies the candidates.
     """
-    listed = _listed(builder, band, where & _has_letter(cells["shape"]), wanted)
+    listed = harvest_word_class(builder, [band], where & _has_letter(cells["shape"]), wanted)
     for test in listed:
         where = where & ~builder.overrides[test.source.name].cover(len(where))
     return [*listed, *_grow_class(cells, where, wanted, _MIN_OTHER_PRECISION)[0]]
@@ -114,13 +114,6 @@ def _edge_class(
 def _has_letter(shapes: CodedValues) -> Mask:
     has_letter: Mask = np.array(["x" in shape.lower() for shape in shapes.values])[shapes.codes]
     return has_letter
-
-
-def _listed(builder: GrammarBuilder, band: PrecisionBand, where: Mask, wanted: Mask) -> list[tree.Covered]:
-    """Harvest a list of the `wanted` tokens among those `where`, and return the test for it if it has entries."""
-    entries = base_entries(builder, Spans.each_token(len(where))._replace(labels=[""]).at(where & wanted))
-    lexicons = harvest(builder, entries, [band], lambda found: wanted[found.start], ignore_case=True, within=where)
-    return [tree.Covered("in", tree.Name(lexicon.name)) for lexicon in lexicons]
 
 
 def _let(builder: GrammarBuilder, name: str, tests: Sequence[tree.Test]) -> tree.Name:

@@ -103,6 +103,15 @@ def harvest_not_names(builder: GrammarBuilder) -> list[tree.Lexicon]:
     return harvest(builder, entries, [_NOT_NAMES], lambda found: outside[found.start], within=capitalized)
 
 
+def harvest_word_class(
+    builder: GrammarBuilder, bands: Sequence[PrecisionBand], where: Mask, wanted: Mask
+) -> list[tree.Covered]:
+    """Harvest lists of the `wanted` tokens among those `where`, and return the tests for those that have entries."""
+    entries = base_entries(builder, Spans.each_token(len(where))._replace(labels=[""]).at(where & wanted))
+    lexicons = harvest(builder, entries, bands, lambda found: wanted[found.start], ignore_case=True, within=where)
+    return [tree.Covered("in", tree.Name(lexicon.name)) for lexicon in lexicons]
+
+
 def flagged(builder: GrammarBuilder, name: str) -> Mask:
     """Return the tokens that have a yes-or-no attribute."""
     codes, values = attribute(builder.tokens, name, builder.language).at(builder.tokens.row_bounds()[:-1]).factorized()

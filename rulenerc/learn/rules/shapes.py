@@ -17,7 +17,7 @@ from rulenerc.corpus.spans import Spans, from_tags
 from rulenerc.learn.corpus import has_column
 from rulenerc.learn.grammar_builder import GrammarBuilder
 from rulenerc.learn.lexicons.collection import labelled
-from rulenerc.learn.lexicons.harvest import PrecisionBand, base_entries, equal_to, flagged, harvest
+from rulenerc.learn.lexicons.harvest import PrecisionBand, base_entries, equal_to, flagged, harvest, harvest_word_class
 from rulenerc.learn.rules.templates import CONTEXT_SLOTS, Slot, Template
 from rulenerc.syntax import tree
 
@@ -50,14 +50,14 @@ def declare_shapes(builder: GrammarBuilder) -> Shapes:
     if has_column(tokens, "upos"):
         codes, tags = tokens.first_readings("upos").factorized()
         tests, is_word = [*tests, tree.Compare("upos", "=", "PROPN")], is_word | (np.array(tags) == "PROPN")[codes]
-    for listed in _listed(builder, [_LOWER_CASE], ~is_word, inside):
+    for listed in harvest_word_class(builder, [_LOWER_CASE], ~is_word, inside):
         tests, is_word = [*tests, listed], is_word | builder.overrides[listed.source.name].cover(tokens.size)
 
     follows_word, precedes_word = np.roll(is_word, 1), np.roll(is_word, -1)
     longer = entities.at(entities.end - entities.start > 1)
     is_inner = longer._replace(start=longer.start + 1, end=longer.end - 1).cover(tokens.size)
     near_word = (follows_word | np.roll(is_word, 2)) & (precedes_word | np.roll(is_word, -2))
-    links = _listed(builder, [_LINKS, _SURE_LINKS], ~is_word & near_word, is_inner)
+    links = harvest_word_class(builder, [_LINKS, _SURE_LINKS], ~is_word & near_word, is_inner)
     opening = _typed(builder, _OPENING, longer._replace(end=longer.start + 1), precedes_word)
     closing = _typed(builder, _HEADS, longer._replace(start=longer.end - 1), follows_word)
 
@@ -94,13 +94,6 @@ def _templates(word: tree.Name, more: tree.Repeat, links: list[tree.Covered]) ->
     title = word, tree.Repeat(unquoted, 0, _MAX_QUOTED_WORDS - 1)
     yield Template((opening, *title, closing), CONTEXT_SLOTS)
     yield Template(title, frozenset({Slot.FIRST, Slot.SECOND_BEFORE, Slot.SECOND_AFTER}), between=(opening, closing))
-
-
-def _listed(builder: GrammarBuilder, bands: list[PrecisionBand], where: Mask, wanted: Mask) -> list[tree.Covered]:
-    """Harvest lists of the `wanted` tokens among those `where`, and return the tests for those that have entries."""
-    entries = base_entries(builder, Spans.each_token(len(where))._replace(labels=[""]).at(where & wanted))
-    lexicons = harvest(builder, entries, bands, lambda found: wanted[found.start], ignore_case=True, within=where)
-    return [tree.Covered("in", tree.Name(lexicon.name)) for lexicon in lexicons]
 
 
 def _typed(builder: GrammarBuilder, band: PrecisionBand, words: Spans, where: Mask) -> list[tree.Name]:
