@@ -62,7 +62,7 @@ def error(message: str, at: Location = NOWHERE, hint: str = "", source_line: str
 
 
 class RulenercWarning(UserWarning):
-    """Input was usable, but something in it was passed over or is probably a mistake."""
+    """Input was usable, but something in it was ignored or is probably a mistake."""
 
     def __init__(self, diagnostic: Diagnostic) -> None:
         super().__init__(diagnostic)
@@ -73,7 +73,7 @@ _COLLECTED: ContextVar[list[Diagnostic] | None] = ContextVar("collected_warnings
 
 
 def warn(message: str, at: Location = NOWHERE, hint: str = "") -> None:
-    """Issue a Python warning, so that it reaches the user by every route. The command prints each one once."""
+    """Issue a Python warning, so that it reaches the user through every interface. The command prints each one once."""
     issue(Diagnostic(message, at, hint, severity="warning"))
 
 
@@ -106,7 +106,7 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str = "") -> str:
 
 
 def printable(text: str) -> str:
-    """Replace each control character with a space, so that a file's text cannot steer the terminal."""
+    """Replace each control character with a space, so that a file's text cannot control the terminal."""
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else " " for character in text)

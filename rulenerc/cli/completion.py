@@ -8,10 +8,19 @@ import shtab
 
 from rulenerc.cli.main import COMMANDS, build_parser
 
+DESCRIPTION = """\
+Print a script that lets your shell complete commands and options when you
+press Tab. For bash, put `eval "$(rulenerc completion bash)"` in ~/.bashrc."""
+EXAMPLES = """\
+# Print the script for zsh
+rulenerc completion zsh"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+    parser.add_argument(
+        "shell", choices=shtab.SUPPORTED_SHELLS, metavar="SHELL", help=f"one of {', '.join(shtab.SUPPORTED_SHELLS)}"
+    )
 
 
 def run(arguments: Namespace) -> int:

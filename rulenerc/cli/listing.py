@@ -29,7 +29,7 @@ def count(text: str) -> int:
 
 def add_context_option(parser: ArgumentParser) -> None:
     """Add the option `--context`."""
-    parser.add_argument("--context", type=count, default=5, metavar="N", help="words on each side (default: 5)")
+    parser.add_argument("--context", type=count, default=5, metavar="N", help="show N words on each side (default: 5)")
 
 
 class Spool:
@@ -77,7 +77,7 @@ def print_rows(rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> bo
         spool.append(row)
         widest = [new if len(new) > len(old) else old for old, new in zip(widest or row, row, strict=True)]
     for chunk in spool.chunks():
-        # The widest cells are laid out with every chunk, so that all chunks get the same widths.
+        # The widest cells are formatted with every chunk, so that all chunks get the same widths.
         _, *lines = aligned_lines([widest, *chunk], right, MAX_COLUMN_WIDTH)
         print_lines(printable(line).rstrip() for line in lines)
     return bool(spool)

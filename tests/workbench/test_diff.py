@@ -25,15 +25,15 @@ def test_each_change_is_judged(rulenerc, write):
     assert status == 0
     assert [" ".join(line.split()) for line in out.splitlines()] == [
         "s1 fixed resized [Ana Ruiz]PER (was [Ana]PER, by r0)",
-        "s1 fixed retyped [Bilbo]LOC (was ORG, by r1)",
+        "s1 fixed relabelled [Bilbo]LOC (was ORG, by r1)",
         "s2 fixed lost [May]PER (by r2)",
         "s2 broken lost [Orio]LOC (by r3)",
         "s2 fixed gained [Irun]LOC (by r2)",
         "s3 broken gained [June]PER (by r3)",
-        "s3 still wrong retyped [Jon]ORG (was LOC, by r4)",
+        "s3 still wrong relabelled [Jon]ORG (was LOC, by r4)",
         "s3 unjudged gained [today]DATE (by r5)",
         "",
-        "3 gained, 2 lost, 2 retyped, 1 resized",
+        "3 gained, 2 lost, 2 relabelled, 1 resized",
         "4 fixed, 2 broken, 1 still wrong",
         "1 unjudged, since the corpus has no DATE or ORG; F1 counts those as errors",
         "F1 20.00 -> 54.55 (+34.55)",
@@ -45,7 +45,7 @@ def test_without_gold_nothing_is_judged(rulenerc, write):
     write(a_grammar=OLD, b_grammar=NEW, c_conllu="Bilbo")
     assert rulenerc("diff a.grammar b.grammar c.conllu --exit-code")[:2] == (
         1,
-        "s1  retyped  [Bilbo]LOC   (was ORG, by r1)\n\n0 gained, 0 lost, 1 retyped, 0 resized\n",
+        "s1  relabelled  [Bilbo]LOC   (was ORG, by r1)\n\n0 gained, 0 lost, 1 relabelled, 0 resized\n",
     )
     assert rulenerc("diff a.grammar a.grammar c.conllu --exit-code")[0] == 0
     assert "nothing is fixed" in rulenerc("diff a.grammar b.grammar c.conllu --only fixed")[2]

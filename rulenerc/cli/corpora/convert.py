@@ -8,13 +8,22 @@ from argparse import ArgumentParser, Namespace
 from rulenerc.cli.options.corpus import add_corpora, add_read_options, add_writing_options, read_options_from
 from rulenerc.cli.progress import progress_line
 
+DESCRIPTION = """\
+Convert a corpus to another format, and keep its entities. Plain text is split
+into sentences and words."""
+EXAMPLES = """\
+# From CoNLL-U to one token and one IOB2 tag per line
+rulenerc convert dev.conllu --to iob2
+# Tokenize an English text
+rulenerc convert news.txt --language en -o news.conllu"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Add the command's arguments."""
     add_corpora(parser)
     add_writing_options(parser)
     parser.add_argument(
-        "--language", metavar="CODE", help="whose rules split raw text into words and sentences, such as de"
+        "--language", metavar="CODE", help="tokenize plain text as this language, such as de (default: general rules)"
     )
     add_read_options(parser, writes=True)
 

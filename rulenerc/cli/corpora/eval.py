@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import GOLD_HELP, GRAMMAR_HELP, add_read_options, read_options_from
 from rulenerc.diagnostics import NOWHERE, Location, error
 from rulenerc.formats.options import STANDARD_INPUT
 
@@ -18,23 +18,30 @@ if TYPE_CHECKING:
     from rulenerc.corpus.result import Origin
     from rulenerc.evaluate.comparison import Comparison
 
+DESCRIPTION = """\
+Compare predicted entities with the correct (gold) ones, and print precision,
+recall and F1. The predictions come from a grammar or from a tagged copy of
+the corpus."""
+EXAMPLES = """\
+# Score a grammar, and list its errors
+rulenerc eval dev.conllu names.grammar --errors
+# Score a corpus that is already tagged
+rulenerc eval dev.conllu tagged.conllu"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("gold", metavar="GOLD", help="a corpus with the right entities")
-    add(
-        "predicted",
-        metavar="PREDICTED",
-        nargs="?",
-        help="the same corpus as tagged, or a grammar, which may come first",
-    )
-    add("--grammar", help="a .grammar file or a shipped grammar's name, to run on GOLD")
-    add("--phase", help="score that phase's layer, and its rules, in place of the grammar's result")
-    add("--predicted-key", metavar="KEY", help="where the predicted tags are (default: found)")
-    add("--strict", action="store_true", help="ignore entities with ill-formed tags, such as a stray I-")
-    add("--errors", action="store_true", help="also list each error, at its line of GOLD")
-    add("--json", action="store_true", help="print JSON in place of tables")
+    add("gold", metavar="GOLD", help=GOLD_HELP)
+    add("predicted", metavar="PREDICTED", nargs="?",
+        help="the same corpus with predicted entities, or a grammar; a grammar may also come before GOLD")  # fmt: skip
+    add("--grammar", help=f"the grammar to run on GOLD, instead of PREDICTED: {GRAMMAR_HELP}")
+    add("--phase", metavar="NAME", help="score the result of this phase (default: the grammar's final result)")
+    add("--predicted-key", metavar="KEY",
+        help="the MISC key, layer or column that holds the entities in PREDICTED (default: detected)")  # fmt: skip
+    add("--strict", action="store_true", help="ignore entities with invalid tags, such as I-PER after O in IOB2")
+    add("--errors", action="store_true", help="also list each error, with its line number in GOLD")
+    add("--json", action="store_true", help="print JSON instead of tables")
     add_read_options(parser)
 
 
@@ -93,16 +100,16 @@ def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:
         return given, arguments.grammar
     corpora = [name for name in given if not _names_grammar(name)]
     if arguments.grammar or len(given) < 2 or not corpora:
-        hint = "rulenerc eval GOLD PREDICTED, or rulenerc eval GOLD --grammar GRAMMAR"
+        hint = "run: rulenerc eval GOLD PREDICTED, or rulenerc eval GOLD --grammar GRAMMAR"
         raise error("give a gold corpus, and either a tagged corpus or a grammar", NOWHERE, hint)
     if arguments.phase and len(corpora) == 2:
-        raise error("--phase needs a grammar", NOWHERE, "rulenerc eval GOLD GRAMMAR --phase NAME")
+        raise error("--phase needs a grammar", NOWHERE, "run: rulenerc eval GOLD GRAMMAR --phase NAME")
     if corpora == [STANDARD_INPUT] * 2:
-        raise error("only one of the corpora can come from standard input")
+        raise error("only one of the corpora can come from standard input", hint="give the other as a file")
     return corpora, next(filter(_names_grammar, given), None)
 
 
 def _names_grammar(name: str) -> bool:
-    """Tell a grammar from a corpus. A shipped grammar's name has no suffix, and is no file here."""
+    """Tell a grammar from a corpus. A shipped grammar's name has no suffix, and is not an existing file."""
     suffix = os.path.splitext(name)[1].lower()
     return suffix == ".grammar" or not (suffix or name == STANDARD_INPUT or os.path.exists(name))

@@ -14,18 +14,27 @@ from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.progress import progress_line
 from rulenerc.diagnostics import Location, error
 
+DESCRIPTION = """\
+Make an index of names. Each name is listed once, in its dictionary form, with
+its inflected and short forms and their counts."""
+EXAMPLES = """\
+# Index the names in an English text, as a web page
+rulenerc names news.txt --grammar en -o index.html
+# Index the names that are already annotated in a corpus
+rulenerc names dev.conllu --language en"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add_corpora(parser)
     add = parser.add_mutually_exclusive_group().add_argument
-    add("-g", "--grammar", help="list the names that this grammar finds (default: the corpus's own entities)")
-    add("--language", metavar="CODE", help="whose endings gather the inflected forms, such as fi")
+    add("-g", "--grammar", help="find the names with this grammar (default: use the corpus's own entities)")
+    add("--language", metavar="CODE", help="without a grammar: group inflected forms as in this language, such as fi")
     parser.add_argument(
-        "-o", "--output", type=lambda path: None if path == "-" else path, metavar="PATH",
-        help="a .csv, .tsv, .html, .json or .txt file (default: text on standard output)",
+        "-o", "--output", type=lambda path: None if path == "-" else path, metavar="FILE",
+        help="the .csv, .tsv, .html, .json or .txt file to write (default: text on standard output)",
     )  # fmt: skip
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
     add_force_option(parser)
     add_read_options(parser)
 
@@ -46,8 +55,8 @@ def run(arguments: Namespace) -> int:
     path = arguments.output
     suffix = Path(path or "").suffix.lower()
     if suffix not in printers or (arguments.json and suffix not in ("", ".json", ".txt")):
-        cause = "JSON does not go in" if arguments.json else "an index of names cannot be written as"
-        raise error(f"{cause} a {suffix} file", Location(path), "name a .csv, .tsv, .html, .json or .txt file")
+        cause = "--json cannot write" if arguments.json else "an index of names cannot be written as"
+        raise error(f"{cause} a {suffix} file", Location(path), "use a .csv, .tsv, .html, .json or .txt file")
     printer = as_json if arguments.json else printers[suffix]
     recognizer = Recognizer.load(arguments.grammar) if arguments.grammar else None
     inputs = [file for file, _ in input_files(arguments.corpora, None)]

@@ -11,13 +11,25 @@ from rulenerc.cli.listing import print_lines
 from rulenerc.cli.options.force import add_force_option, command_without_force
 from rulenerc.cli.progress import progress_line
 
+DESCRIPTION = """\
+Learn and score a recognizer as its recipe describes. A recipe is a YAML file
+that names the language, the corpora and the settings."""
+EXAMPLES = """\
+# Build your own recognizer
+rulenerc build recipe.yaml -o built.grammar"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("recipe", metavar="RECIPE", help="a recipe.yaml, its folder, or a shipped one such as fi")
+    add("recipe", metavar="RECIPE", help="a recipe.yaml file, its folder, or the name of a built-in recipe, such as fi")
     add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
-    add("--corpora", type=Path, metavar="FOLDER", help="where the recipe's corpora are (default: beside the recipe)")
+    add(
+        "--corpora",
+        type=Path,
+        metavar="FOLDER",
+        help="the folder with the recipe's corpora (default: the recipe's folder)",
+    )
     add_force_option(parser)
 
 
@@ -30,5 +42,7 @@ def run(arguments: Namespace) -> int:
     with progress_line() as show:
         card = build(recipe, arguments.output, command_without_force(arguments), arguments.force, show)
     print_lines(card_lines(card))
-    print(f"Wrote {arguments.output}, and its lists and card in {arguments.output.with_suffix('')}", file=sys.stderr)
+    print(
+        f"Wrote {arguments.output}, and its lists and model card in {arguments.output.with_suffix('')}", file=sys.stderr
+    )
     return 0

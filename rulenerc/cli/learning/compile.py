@@ -15,29 +15,37 @@ from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options
 if TYPE_CHECKING:
     from rulenerc.corpus.columns import Tokens
 
-_CORPUS_LABELS = "--corpus-labels"  # since `--labels` names the model's classes
+_CORPUS_LABELS = "--corpus-labels"  # since `--labels` names the model's labels
 _FILE_OPTIONS = ("schema", "labels", "columns")
 _RECORDED_OPTIONS = (*_FILE_OPTIONS, *TABLE_OPTIONS, "reject", "as", "output")
+DESCRIPTION = """\
+Convert a model that was trained in another tool to a grammar that makes the
+same predictions. Train the model on a table from 'rulenerc features'."""
+EXAMPLES = """\
+# Convert a decision tree that Weka printed, and draw it
+rulenerc compile tree.txt --schema train.arff -o tree.grammar --draw tree.svg"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add(
-        "model",
-        metavar="MODEL",
-        help="from Weka, C4.5, C5.0, scikit-learn, LightGBM or CRFsuite, or IF-THEN text",
-    )
+    add("model", metavar="MODEL",
+        help="a model from Weka, C4.5, C5.0, scikit-learn, LightGBM or CRFsuite, or IF-THEN rules as text")  # fmt: skip
     add("-o", "--output", metavar="FILE", help="the grammar to write (default: standard output)")
-    add("--schema", metavar="FILE", help="the training table or its header: ARFF, .names, CSV or CRFsuite's format")
-    add("--labels", metavar="FILE", help="the names of numbered classes, one a line")
-    add("--columns", metavar="MAP", help="a YAML file that says what other column names mean")
-    add("--reject", metavar="LABEL", help="the class that is no entity (default: O, non-NE or none)")
-    add("--as", type=str.lower, choices=("tree", "rules"), help="nested branches (default), or a flat list of rules")
-    add("--inexact-ties", action="store_true", help="accept Weka's Bagging with unknown values, whose ties may differ")
-    add("--draw", metavar="FILE", help="also draw the tree, as SVG")
-    add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"), help="compare with the tool's labels, one a line")
+    add("--as", type=str.lower, choices=("tree", "rules"),
+        help="write a tree as nested branches or as a flat list of rules (default: tree)")  # fmt: skip
+    add("--draw", metavar="FILE", help="also draw the tree in this SVG file")
+    add("--verify", nargs=2, metavar=("PREDICTIONS", "CORPUS"),
+        help="check that on CORPUS the grammar agrees with the tool's PREDICTIONS, "
+        "a file with one per line")  # fmt: skip
     add_force_option(parser)
+    add = parser.add_argument_group("reading the model").add_argument
+    add("--schema", metavar="FILE", help="the training table or its header, in ARFF, .names, CSV or CRFsuite format")
+    add("--labels", metavar="FILE", help="if the model's labels are numbers, a file with their names, one per line")
+    add("--columns", metavar="FILE", help="a YAML file that maps the model's column names to attributes and positions")
+    add("--reject", metavar="LABEL", help="the label that means 'not an entity' (default: O, non-NE or none)")
+    add("--inexact-ties", action="store_true",
+        help="accept Weka's Bagging with unknown values, although the grammar may break ties differently")  # fmt: skip
     add_table_options(parser, outside=("out", "unknown", "other"))
     add_read_options(parser, labels_option=_CORPUS_LABELS)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from rulenerc.cli.learning.learn import add_learner_options, inputs_of, learned_from, settings_from
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import GOLD_HELP, add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option, command_without_force
 from rulenerc.cli.options.method import recipe_from, whole_number
 from rulenerc.cli.options.table import names
@@ -29,60 +30,95 @@ from rulenerc.learn.output import Destination
 from rulenerc.learn.settings import Progress
 
 _FOLDS = 10
+_FOLDS_HELP = f"the number of folds; documents are kept whole if there are enough of them (default: {_FOLDS})"
+_HELP_WIDTH = 78
+# For each experiment: its summary, the rest of its description, and the options of its example.
+_EXPERIMENTS = {
+    "cross-validate": (
+        "score a learner by cross-validation",
+        "The corpus is split into folds, and each fold is scored with a grammar learned from the other folds.",
+        "--method c45 --folds 3",
+    ),
+    "tree-size": (
+        "score C4.5 decision trees of different sizes",
+        "The result shows how small a tree can be before it loses accuracy.",
+        "--points 10,40 --plot size.svg",
+    ),
+    "training-size": (
+        "score a learner on different amounts of training data",
+        "The result is a learning curve, which shows whether more annotation would help.",
+        "--method c45 --points 50,100",
+    ),
+    "gazetteer-size": (
+        "score a learner with word lists of different sizes",
+        "The lists are those of --lexicon, --lexicons-of or --preset, or otherwise the built-in ones.",
+        "--method c45 --points 0,100",
+    ),
+    "paliouras": (
+        "repeat the experiments of Paliouras et al. (2000)",
+        "They learn decision trees that label English noun phrases.",
+        "-o figures",
+    ),
+    "alegria": (
+        "repeat the experiments of Alegria et al. on Basque",
+        "They compare written rules, learned models, and votes among them.",
+        "--test dev.conllu",
+    ),
+}
 # For each curve: what its points mean, their default, and their range.
 _CURVES = {
-    "tree-size": ("the most nodes of a C4.5 tree", "10,20,40,60,100,200,400", (1, 10**6)),
+    "tree-size": ("maximum numbers of nodes", "10,20,40,60,100,200,400", (1, 10**6)),
     "training-size": ("percentages of the training corpus", "10,25,50,75,100", (1, 100)),
     "gazetteer-size": ("percentages of the lists' entries", "0,10,25,50,100", (0, 100)),
 }
+DESCRIPTION = """\
+Evaluate a learner by cross-validation, measure a learning curve, or repeat
+the experiments of a published paper. Each experiment has its own --help."""
+EXAMPLES = """\
+# Cross-validate a decision tree
+rulenerc experiment cross-validate train.conllu --method c45 --folds 3"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare a subcommand for each experiment."""
     experiments = parser.add_subparsers(title="experiments", dest="experiment", metavar="EXPERIMENT", required=True)
 
-    def add_experiment(name: str, summary: str, action: Callable[[Namespace, Progress], str]) -> ArgumentParser:
-        own = experiments.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        own.add_argument("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
-        add_read_options(own)
+    def add_experiment(name: str, action: Callable[[Namespace, Progress], str]) -> ArgumentParser:
+        summary, details, example = _EXPERIMENTS[name]
+        own = experiments.add_parser(name, help=summary, formatter_class=parser.formatter_class)
+        own.description = textwrap.fill(f"{summary[0].upper()}{summary[1:]}. {details}", _HELP_WIDTH)
+        own.epilog = f"examples:\n  rulenerc experiment {name} train.conllu {example}"
+        own.add_argument("corpora", metavar="TRAIN", nargs="+", help=GOLD_HELP)
         own.set_defaults(run_experiment=action, test=None, folds=None)
         return own
 
-    _add_validation_options(add_experiment("cross-validate", "score a learner on held-out folds", _cross_validate))
-    for name, (description, default, bounds) in _CURVES.items():
-        curve = add_experiment(name, f"score a learner at each {name.replace('-', ' ')}", _curve)
-        curve.add_argument(
-            "--points",
-            type=_numbers(*bounds),
-            default=default,
-            metavar="N,N",
-            help=f"{description} (default: {default})",
-        )
-        curve.add_argument("--plot", type=Path, metavar="FILE", help="draw the curve, as SVG")
+    _add_validation_options(add_experiment("cross-validate", _cross_validate))
+    for name, (meaning, default, limits) in _CURVES.items():
+        curve = add_experiment(name, _curve)
+        add = curve.add_argument
+        add("--points", type=_numbers(*limits), default=default, metavar="N,N,...",
+            help=f"the points of the curve, as {meaning} (default: {default})")  # fmt: skip
+        add("--plot", type=Path, metavar="FILE", help="also draw the curve in this SVG file")
         add_force_option(curve)
         _add_validation_options(curve)
         curve.set_defaults(method=C45 if name == "tree-size" else None)
-    paper = add_experiment("paliouras", "rerun the paper on decision trees over noun phrases", _paliouras)
-    add_force_option(paper)
+    paper = add_experiment("paliouras", _paliouras)
     add = paper.add_argument
-    add("--folds", type=whole_number(2, 1000), metavar="N", help=f"default: {_FOLDS}")
-    add(
-        "-o", "--output", type=Path, metavar="FOLDER", help="for the plots of Figures 1 and 2, and the tree of Figure 3"
-    )
-    add = add_experiment("alegria", "rerun the paper on Basque", _alegria).add_argument
-    add("--test", required=True, metavar="CORPUS", help="the corpus to score on")
+    add("--folds", type=whole_number(2, 1000), metavar="N", help=_FOLDS_HELP)
+    add("-o", "--output", type=Path, metavar="FOLDER",
+        help="also write the plots of Figures 1 and 2, and the tree of Figure 3, to this folder")  # fmt: skip
+    add_force_option(paper)
+    add = add_experiment("alegria", _alegria).add_argument
+    add("--test", required=True, metavar="CORPUS", help="the annotated corpus to score on")
+    for own in experiments.choices.values():
+        add_read_options(own)
 
 
 def _add_validation_options(parser: ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add(
-        "--folds",
-        type=whole_number(2, 1000),
-        metavar="N",
-        help=f"of whole documents, if there are enough (default: {_FOLDS})",
-    )
-    add("--test", metavar="CORPUS", help="score on this corpus, in place of folds")
-    parser.add_argument("--json", action="store_true", help="print JSON, with ratios from 0 to 1")
+    add("--folds", type=whole_number(2, 1000), metavar="N", help=_FOLDS_HELP)
+    add("--test", metavar="CORPUS", help="score on this annotated corpus instead of cross-validating")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables, with scores from 0 to 1")
     add_learner_options(parser)
     parser.set_defaults(output=Path("experiment"))  # a teacher's folder is named after it
 
@@ -108,7 +144,10 @@ def _splits(arguments: Namespace) -> list[Fold]:
 
 def _learner(arguments: Namespace, lists: WordLists | None = None) -> Learner:
     if arguments.teacher and not (arguments.test and arguments.experiment != "training-size"):
-        raise error("a teacher is trained on one corpus, so it cannot serve several parts", hint="score it with --test")
+        raise error(
+            "--teacher needs a single training corpus, but this experiment uses several",
+            hint="use cross-validate with --test CORPUS",
+        )
     if lists:
         arguments = Namespace(**{**vars(arguments), "lexicons": lists.files, "lexicons_of": lists.grammar})
     return lambda tokens: learned_from(tokens, arguments, lambda _: None)
@@ -124,7 +163,7 @@ def _curve(arguments: Namespace, progress: Progress) -> str:
     recipe, inputs = recipe_from(arguments), [*inputs_of(arguments), *filter(None, [arguments.test])]
     if arguments.plot:
         if arguments.plot.suffix.lower() != ".svg":
-            raise error("plots are drawn as SVG", hint="end the name of --plot in .svg")
+            raise error("a plot can only be written as SVG", hint="give --plot a file name that ends with .svg")
         check_folder_exists(arguments.plot)
         check_output(arguments.plot, inputs, arguments.force)
     curve = _measured(Experiment(_splits(arguments), recipe, progress), arguments)
@@ -138,7 +177,8 @@ def _measured(experiment: Experiment, arguments: Namespace) -> Curve:
     if arguments.experiment == "tree-size":
         if arguments.max_nodes or arguments.unlabelled or arguments.teacher:
             raise error(
-                "this curve takes neither --max-nodes, --unlabelled nor --teacher", hint="--points gives the sizes"
+                "tree-size does not work with --max-nodes, --unlabelled or --teacher",
+                hint="set the sizes with --points",
             )
         return experiment.tree_sizes(arguments.points, settings_from(arguments))
     if arguments.experiment == "training-size":

@@ -6,24 +6,47 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import GOLD_HELP, add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options, names
+
+_FORMATS = ("arff", "c45", "csv", "crfsuite")
+DESCRIPTION = """\
+Write a table of features and labels from an annotated corpus, to train a
+model in Weka, C5.0, scikit-learn, LightGBM or CRFsuite. Then 'rulenerc
+compile' converts the model to a grammar."""
+EXAMPLES = """\
+# Write a training table for Weka
+rulenerc features train.conllu -o train.arff
+# Write a test table with the same columns and values
+rulenerc features dev.conllu --schema train.arff -o dev.arff"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("corpus", metavar="CORPUS", help="a tagged corpus; its entities give the labels")
-    add("-o", "--output", metavar="FILE", help="its suffix names the format (default: ARFF on standard output)")
-    add("--format", "--to", type=str.lower, choices=("arff", "c45", "csv", "crfsuite"), help="default: by the suffix")
-    add("--schema", metavar="FILE", help="an earlier table, whose columns, values and options this one is to have")
-    add("--attributes", type=names, metavar="NAMES", help="default: upos,Case,capitalized,allcaps,length,lemma,suffix3")
-    add("--window", type=int, choices=range(11), metavar="N", help="tokens on each side (default: 2)")
-    add("--words", type=int, choices=range(1, 11), metavar="N", help="words of a span, besides its last (default: 3)")
-    add("--min-count", type=int, metavar="N", help="write rarer values as __other__ (default: 1)")
-    add("--untyped", action="store_const", const=True, help="label every entity NE, to learn boundaries alone")
+    add("corpus", metavar="CORPUS", help=GOLD_HELP)
+    add("-o", "--output", metavar="FILE", help="the table to write (default: standard output)")
+    add("--format", "--to", type=str.lower, choices=_FORMATS, metavar="FORMAT",
+        help=f"the table format: {', '.join(_FORMATS)} (default: "
+        "from the output's file extension, or arff)")  # fmt: skip
     add_force_option(parser)
+    add = parser.add_argument_group("choosing the columns and values").add_argument
+    add("--schema", metavar="FILE", help="use the columns, values and options of this earlier table")
+    add("--attributes", type=names, metavar="NAMES",
+        help="the token attributes to write (default: upos, Case, capitalized, allcaps, length, "
+        "lemma, suffix3)")  # fmt: skip
+    add("--window", type=int, choices=range(11), metavar="N", help="use N tokens of context on each side (default: 2)")
+    add("--words", type=int, choices=range(1, 11), metavar="N",
+        help="use the first N words of a span, and its last word (default: 3)")  # fmt: skip
+    add(
+        "--min-count",
+        type=int,
+        metavar="N",
+        help="write values that occur fewer than N times as __other__ (default: 1)",
+    )
+    add("--one-label", "--untyped", dest="untyped", action="store_const", const=True,
+        help="give every entity the label NE, to learn only the boundaries")  # fmt: skip
     add_table_options(parser, outside=("out", "unknown"))
     add_read_options(parser)
 

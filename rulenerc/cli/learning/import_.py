@@ -16,20 +16,30 @@ from rulenerc.syntax.printer import print_grammar
 from rulenerc.syntax.tree import Policy
 
 _COMMAND = "import"
+DESCRIPTION = """\
+Convert spaCy patterns or a GATE gazetteer to a grammar. Anything that cannot
+be converted is reported."""
+EXAMPLES = """\
+# Convert the patterns of a spaCy EntityRuler
+rulenerc import patterns.jsonl -o patterns.grammar
+# Convert a GATE gazetteer to a folder of lexicons and a grammar
+rulenerc import gazetteer/lists.def -o lists"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("source", metavar="SOURCE", type=Path, help="spaCy patterns as JSON or JSON Lines; GATE's lists.def or a .lst")
-    add("-o", "--output", metavar="PATH", type=Path, help="a grammar (default: standard output); for GATE, a folder")
+    add("source", metavar="SOURCE", type=Path,
+        help="spaCy patterns in JSON or JSON Lines, or a GATE lists.def or .lst file")  # fmt: skip
+    add("-o", "--output", metavar="PATH", type=Path,
+        help="for spaCy, the grammar to write (default: standard output); for GATE, the folder to write")  # fmt: skip
+    add("--policy", choices=get_args(Policy), metavar="POLICY",
+        help=f"spaCy: which matches to keep where they overlap: {', '.join(get_args(Policy))}; use 'all' for a "
+        "SpanRuler (default: 'widest' for an EntityRuler, 'all' for a Matcher)")  # fmt: skip
+    add("--language", default="en", metavar="CODE", help="spaCy: the language for LIKE_NUM and NORM (default: en)")
     add(
-        "--policy",
-        choices=get_args(Policy),
-        help="default: widest, as the EntityRuler; all for a Matcher; give all for a SpanRuler",
+        "--separator", metavar="CHARACTER", help="GATE: the character before each feature in a list (default: detected)"
     )
-    add("--language", default="en", help="of spaCy's LIKE_NUM and NORM (default: en)")
-    add("--separator", help="what stands before each feature in a GATE list (default: recognized)")
     add_force_option(parser)
 
 
@@ -54,7 +64,7 @@ def _spacy(arguments: Namespace) -> list[Diagnostic]:
 
 def _gate(arguments: Namespace) -> list[Diagnostic]:
     if arguments.output is None:
-        raise error("a gazetteer becomes several files", hint="name a folder for them: -o lexicons")
+        raise error("a gazetteer is converted to several files", hint="give a folder for them, as in -o lexicons")
     files, sources, problems = import_gazetteer(arguments.source, arguments.separator)
     arguments.output.mkdir(parents=True, exist_ok=True)
     write_generated({arguments.output / name: text for name, text in files.items()}, _COMMAND, sources, arguments.force)

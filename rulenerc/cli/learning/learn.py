@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import GOLD_HELP, add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option, command_without_force
 from rulenerc.cli.options.method import RULES, add_method_options, grammars_named, recipe_from
 from rulenerc.cli.progress import progress_line
@@ -24,18 +24,28 @@ from rulenerc.learn.settings import Progress, Settings
 from rulenerc.learn.teacher.labelling import label_with_teacher
 from rulenerc.learn.teacher.settings import TeacherSettings
 
+DESCRIPTION = """\
+Learn a grammar from an annotated corpus. The result is text that you can read
+and edit: a grammar, its word lists, and a file for your corrections."""
+EXAMPLES = """\
+# Learn weighted rules, the most accurate kind
+rulenerc learn train.conllu -o learned.grammar
+# Learn an ordered list of rules, the easiest kind to read
+rulenerc learn train.conllu -o ordered.grammar --method rules"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("corpora", metavar="TRAIN", nargs="+", help="a corpus with entities")
-    add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the .grammar file to write")
-    add("--lists", default="", metavar="FOLDER", help="for its word lists, beside it (default: NAME-lists)")
-    add("--licence", metavar="TEXT", help="the terms of the data, to head each file with")
+    add("corpora", metavar="TRAIN", nargs="+", help=GOLD_HELP)
+    add("-o", "--output", type=Path, required=True, metavar="GRAMMAR", help="the file to write, such as NAME.grammar")
+    add("--lists", default="", metavar="FOLDER",
+        help="the folder for the word lists, next to the grammar (default: NAME-lists)")  # fmt: skip
+    add("--licence", metavar="TEXT", help="the licence of the corpus, to write at the top of each file")
     corrections = parser.add_mutually_exclusive_group().add_argument
-    corrections("--corrections", type=Path, metavar="FILE",
-        help="your names and rules, which overrule the learned ones (default: NAME-corrections.grammar)")  # fmt: skip
-    corrections("--no-corrections", action="store_true", help="write a grammar that uses no such file")
+    corrections("--corrections", type=Path, metavar="FILE", help="the file for your own names and rules, which "
+        "override the learned ones (default: NAME-corrections.grammar)")  # fmt: skip
+    corrections("--no-corrections", action="store_true", help="do not create or use a file of corrections")
     add_force_option(parser)
     add_learner_options(parser)
     add_read_options(parser)
@@ -45,21 +55,29 @@ def add_learner_options(parser: ArgumentParser) -> None:
     """Declare the options that choose and tune a learner, which `experiment` takes too."""
     add = parser.add_argument_group("learning").add_argument
     add("--max-rules", type=_positive, metavar="N",
-        help="the most lines with weights (default: what fits in a grammar of 300 lines)")  # fmt: skip
-    add("--seed", type=_natural, default=0, metavar="N", help="the same seed gives the same files (default: 0)")
-    add("--language", metavar="CODE",
-        help="such as eu, or none to find endings in the corpus (default: recognized by its words)")  # fmt: skip
-    add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE", help="a word list; repeatable")
-    add("--no-world-lists", dest="world_lists", action="store_false", help="leave out all shipped word lists")
-    add("--on-top-of", metavar="GRAMMAR", help="use this grammar's findings, and learn to correct them")
-    add("--one-pass", dest="two_passes", action="store_false", help="leave out document memory, to tag faster")
-    add("--no-quotes", dest="quotes", action="store_false", help="quote no text of the corpus in the grammar")
+        help="learn at most N rules (default: as many as fit in 300 lines; 120 with --method rules)")  # fmt: skip
+    add("--seed", type=_natural, default=0, metavar="N",
+        help="the random seed; the same seed gives the same result (default: 0)")  # fmt: skip
+    add("--language", metavar="CODE", help="the language of the corpus, such as eu, or 'none' to learn the word "
+        "endings from the corpus (default: detected)")  # fmt: skip
+    add("--lexicon", dest="lexicons", action="append", default=[], metavar="FILE",
+        help="also use this word list; can be repeated")  # fmt: skip
+    add("--no-world-lists", dest="world_lists", action="store_false", help="do not use the built-in word lists")
+    add("--on-top-of", metavar="GRAMMAR", help="start from this grammar's results, and learn to correct them")
+    add("--one-pass", dest="two_passes", action="store_false",
+        help="do not use document memory; the grammar is faster, but less accurate")  # fmt: skip
+    add("--no-quotes", dest="quotes", action="store_false",
+        help="do not quote the corpus in the grammar's comments and examples")  # fmt: skip
+
+    add = parser.add_argument_group("learning from unlabelled text").add_argument
     add("--unlabelled", action="append", default=[], metavar="CORPUS",
-        help="text to grow lexicons from, or for the teacher to label; repeatable")  # fmt: skip
-    add("--teacher", metavar="MODEL", help="a Hugging Face encoder to fine-tune, such as FacebookAI/xlm-roberta-base")
+        help="text in which to find more names, or for the teacher to label; can be repeated")  # fmt: skip
+    add("--teacher", metavar="MODEL", help="fine-tune this Hugging Face encoder, such as FacebookAI/xlm-roberta-base, "
+        "and learn from the labels that it gives the text")  # fmt: skip
     add("--teacher-folder", type=Path, metavar="FOLDER",
-        help="keeps the teacher and its labels, so that a rerun resumes (default: NAME-teacher)")  # fmt: skip
-    add("--teacher-device", default="cpu", metavar="DEVICE", help="as torch names it, such as cuda (default: cpu)")
+        help="where to save the teacher, so that an interrupted run can continue (default: NAME-teacher)")  # fmt: skip
+    add("--teacher-device", default="cpu", metavar="DEVICE",
+        help="the PyTorch device for the teacher, such as cuda (default: cpu)")  # fmt: skip
     add_method_options(parser)
 
 
@@ -82,7 +100,7 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
     """Learn from the tokens, with the learner that the options choose."""
     settings = settings_from(arguments)
     if arguments.method and (arguments.unlabelled or arguments.teacher):
-        raise error("--unlabelled and --teacher belong to the default learner", hint="leave out --method")
+        raise error("--unlabelled and --teacher work only with the default learner", hint="remove --method")
     if recipe := recipe_from(arguments):
         if recipe.task != "both" or recipe.only_types:  # half of the task cannot be compared with a whole grammar
             return train(tokens, recipe, settings, progress).learned
@@ -98,7 +116,7 @@ def _with_text(settings: Settings, tokens: Tokens, arguments: Namespace, progres
     if not arguments.teacher:
         return replace(settings, unlabelled=text)
     if text is None:
-        raise error("a teacher needs text to label", hint="name it with --unlabelled")
+        raise error("a teacher needs text to label", hint="add --unlabelled CORPUS")
     training = TeacherSettings(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
     folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
     return replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress))
@@ -125,7 +143,9 @@ def run(arguments: Namespace) -> int:
     lists = [path for path in written if path not in (output, corrections)]
     lines = [*learned.summary, f"Wrote {output}" + (f", and {len(lists)} files in {lists[0].parent}" if lists else "")]
     if destination.corrections:
-        lines.append(f"Your corrections {'go in' if corrections in written else 'are kept in'} {corrections}")
+        lines.append(
+            f"{'Write your corrections' if corrections in written else 'Kept your corrections'} in {corrections}"
+        )
     print(*lines, sep="\n", file=sys.stderr)
     return 0
 

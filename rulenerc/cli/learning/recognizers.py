@@ -1,4 +1,4 @@
-"""`rulenerc recognizers`: list the shipped recognizers with their labels, scores and terms."""
+"""`rulenerc recognizers`: list the shipped recognizers with their labels, scores and licences."""
 
 from __future__ import annotations
 
@@ -12,12 +12,21 @@ from rulenerc.evaluate.tables import aligned_lines, plain_table
 from rulenerc.recipes.card import Card, shipped_cards
 
 _NON_COMMERCIAL = "no commercial use"
+DESCRIPTION = """\
+List the built-in recognizers, with their labels, F1 scores and licences. Use
+a recognizer's code as the GRAMMAR of any other command."""
+EXAMPLES = """\
+# List all of them
+rulenerc recognizers
+# Show the details of the Finnish one
+rulenerc recognizers fi"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("code", nargs="?", type=str.lower, metavar="CODE", help="show all about one, such as fi")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("code", nargs="?", type=str.lower, metavar="CODE",
+        help="show the details of this recognizer, such as fi (default: list all)")  # fmt: skip
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def run(arguments: Namespace) -> int:
@@ -25,7 +34,9 @@ def run(arguments: Namespace) -> int:
     cards = shipped_cards()
     if code := arguments.code:
         if code not in cards:
-            raise error(f"no recognizer '{code}'", hint=did_you_mean(code, cards, f"there are {', '.join(cards)}"))
+            raise error(
+                f"unknown recognizer '{code}'", hint=did_you_mean(code, cards, f"use one of {', '.join(cards)}")
+            )
         cards = {code: cards[code]}
     if arguments.json:
         print(json.dumps({code: card._asdict() for code, card in cards.items()}, indent=2, ensure_ascii=False))
@@ -35,10 +46,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _overview(cards: Mapping[str, Card]) -> list[str]:
-    rows = [("", "Language", "Labels", "F1", "Terms of the data")]
+    rows = [("", "Language", "Labels", "F1", "Licence of the data")]
     for code, card in cards.items():
         f1 = next((f"{scores['text']:.1f}" for scores in card.scores.values()), "")
-        rows.append((code, card.name, " ".join(card.labels), f1, _terms(card)))
+        rows.append((code, card.name, " ".join(card.labels), f1, _licence(card)))
     return [
         *aligned_lines(rows, right=[3]),
         "",
@@ -47,7 +58,7 @@ def _overview(cards: Mapping[str, Card]) -> list[str]:
     ]
 
 
-def _terms(card: Card) -> str:
+def _licence(card: Card) -> str:
     return f"{card.corpus_licence}; {'lists under open licences' if card.allows_commercial_use else _NON_COMMERCIAL}"
 
 
@@ -57,7 +68,7 @@ def card_lines(card: Card) -> list[str]:
     lines = [
         f"{card.name}: {', '.join(card.labels)}",
         f"Learned from {card.source}, under {card.corpus_licence}.",
-        f"Its rules and lists are under {', '.join(card.licences)}{restriction}.",
+        f"Its rules and lists are licensed under {', '.join(card.licences)}{restriction}.",
     ]
     if card.scores:
         rows = [
@@ -66,6 +77,6 @@ def card_lines(card: Card) -> list[str]:
         ]
         lines += [
             "",
-            plain_table((f"F1 on {', '.join(card.scored_labels)}", "plain text", "words alone", "as tagged"), rows),
+            plain_table((f"F1 on {', '.join(card.scored_labels)}", "plain text", "tokens only", "tagged tokens"), rows),
         ]
     return lines

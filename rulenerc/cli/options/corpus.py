@@ -9,6 +9,10 @@ from rulenerc.cli.options.force import add_force_option
 from rulenerc.formats.options import DEFAULT_KEY, STANDARD_INPUT, ReadOptions
 from rulenerc.formats.registry import FORMATS
 
+GRAMMAR_HELP = "a .grammar file, or the name of a built-in grammar, such as fi or eu/eihera"
+CORPUS_HELP = "a file or folder of plain text, or in a corpus format such as CoNLL-U"
+GOLD_HELP = "a corpus in which the correct entities are annotated"
+NO_GOLD_HELP = "do not compare with the corpus's own entities; give them to the grammar as @input, as apply does"
 _READABLE = [name for name, format in FORMATS.items() if format.reader]
 _WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
@@ -18,24 +22,29 @@ def add_read_options(parser: ArgumentParser, writes: bool = False, labels_option
 
     A command that has `--labels` for another purpose gives this one another name.
     """
-    group = parser.add_argument_group("reading corpora")
-    add = group.add_argument
+    add = parser.add_argument_group("reading the corpus").add_argument
     add("--from", dest="input_format", type=str.lower, choices=_READABLE, metavar="FORMAT",
-        help=f"one of {', '.join(_READABLE)} (default: recognized by content)")  # fmt: skip
-    add("--encoding", type=_encoding, default="utf-8", help="of the input, such as latin-1 (default: utf-8)")
+        help=f"the input format: {', '.join(_READABLE)} (default: detected from the content)")  # fmt: skip
+    add("--encoding", type=_encoding, default="utf-8", metavar="NAME",
+        help="the character encoding of the input, such as latin-1 (default: utf-8)")  # fmt: skip
     if writes:
-        add("--key", type=_key, default=DEFAULT_KEY,
-            help="the MISC key, column or layer for the entities (default: NER, or the tag column)")  # fmt: skip
+        add("--key", type=_key, default=DEFAULT_KEY, help="the MISC key, column or layer to write the entities to "
+            "(default: NER, or the file's tag column)")  # fmt: skip
     add(*(() if writes else ("--key",)), "--gold-key", dest="gold_key", metavar="KEY",
-        help="the MISC key, layer or column (name or number) of the gold entities (default: found)")  # fmt: skip
+        help="the MISC key, layer or column (name or number) that holds the corpus's own entities "
+        "(default: detected)")  # fmt: skip
     add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
-        help="a column file's columns, such as form,xpos,_,ner (default: recognized)")  # fmt: skip
-    add(labels_option, dest="tag_names", type=_labels, metavar="NAMES",
-        help="the tags that 0, 1... stand for: O,B-PER,I-PER, or a file (default: by metadata)")  # fmt: skip
-    add("--text-key", metavar="KEY", help="the key or column of the text in JSON, CSV or Parquet (default: found)")
-    add("--tagset", metavar="MAP", help="ixa, apertium, penn, a YAML file, or none (default: recognized)")
-    add("--tagger", metavar="TOOL:MODEL", help="udpipe:FILE, spacy:NAME or stanza:LANGUAGE, to tag the words first")
-    add("--threads", type=_threads, metavar="N", help="how many to use (default: one a core, up to 4)")
+        help="what each column of a column file holds, such as form,xpos,_,ner (default: detected)")  # fmt: skip
+    add(labels_option, dest="tag_names", type=_labels, metavar="TAGS",
+        help="if the tags are numbers, the tags that 0, 1, 2... stand for, such as O,B-PER,I-PER, or a file that "
+        "lists them (default: from the file's metadata)")  # fmt: skip
+    add("--text-key", metavar="KEY",
+        help="the key or column that holds the text in JSON, CSV or Parquet (default: detected)")  # fmt: skip
+    add("--tagset", metavar="NAME", help="the tagset to convert to Universal Dependencies: ixa, apertium, penn, "
+        "a YAML file, or none (default: detected)")  # fmt: skip
+    add("--tagger", metavar="TOOL:MODEL", help="first add lemmas, parts of speech and features with udpipe:FILE, "
+        "spacy:NAME or stanza:LANGUAGE (default: no tagger)")  # fmt: skip
+    add("--threads", type=_threads, metavar="N", help="the number of threads (default: one per CPU core, at most 4)")
 
 
 def add_corpora(parser: ArgumentParser) -> None:
@@ -45,7 +54,7 @@ def add_corpora(parser: ArgumentParser) -> None:
         metavar="CORPUS",
         nargs="*",
         default=[STANDARD_INPUT],
-        help="a file or folder (default: standard input)",
+        help=f"{CORPUS_HELP} (default: standard input)",
     )
 
 
@@ -53,11 +62,12 @@ def add_writing_options(parser: ArgumentParser) -> None:
     """Add the options for the output and its format."""
     parser.add_argument(
         "-o", "--output", type=lambda path: None if path == "-" else path, metavar="PATH",
-        help="a file, or a folder/ (default: standard output)",
+        help="the file to write, or a folder if PATH ends with / (default: standard output)",
     )  # fmt: skip
     parser.add_argument(
         "--to", type=str.lower, choices=_WRITABLE, metavar="FORMAT",
-        help=f"one of {', '.join(_WRITABLE)} (default: by the output's suffix, else as the input)",
+        help=f"the output format: {', '.join(_WRITABLE)} (default: from the output's file extension, otherwise the "
+        "input format)",
     )  # fmt: skip
     add_force_option(parser)
 
@@ -84,13 +94,13 @@ def _encoding(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
-        raise ArgumentTypeError(f"no encoding is named {name!r}; try latin-1, cp1252 or utf-16") from None
+        raise ArgumentTypeError(f"unknown encoding {name!r}; try latin-1, cp1252 or utf-16") from None
     return name
 
 
 def _key(name: str) -> str:
     if not re.fullmatch(r"[\w:-]+", name):
-        raise ArgumentTypeError("a key is made of letters, digits, '_', '-' and ':'")
+        raise ArgumentTypeError("a key can contain only letters, digits, '_', '-' and ':'")
     return name
 
 

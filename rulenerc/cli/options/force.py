@@ -7,13 +7,15 @@ from argparse import ArgumentParser, Namespace
 
 
 def add_force_option(parser: ArgumentParser) -> None:
-    """Add `--force`, which lifts the refusals of `rulenerc.generated`."""
+    """Add `--force`, which turns off the checks of `rulenerc.generated`."""
     parser.add_argument(
-        "--force", action="store_true", help="replace a read-only file, or a grammar, list or map that may be your work"
+        "--force",
+        action="store_true",
+        help="overwrite the output even if it is read-only, or is a grammar, list or map that you may have edited",
     )
 
 
 def command_without_force(arguments: Namespace) -> str:
-    """Give the command as it was typed, to head a file with. Running it again must not destroy later edits."""
+    """Return the command line for a file's header. It omits `--force`, so that a rerun does not destroy later edits."""
     kept = [word for word in arguments.argv if not (word.startswith("--fo") and "--force".startswith(word))]
     return shlex.join(["rulenerc", *kept])

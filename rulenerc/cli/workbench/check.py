@@ -6,16 +6,25 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import CORPUS_HELP, GRAMMAR_HELP, add_read_options, read_options_from
 from rulenerc.compiler.load import find_grammar
 from rulenerc.workbench.check import check_grammar, check_on_corpus
+
+DESCRIPTION = """\
+Find errors and likely mistakes in a grammar and its lexicons. With a corpus,
+also report rules that never match and values that never occur."""
+EXAMPLES = """\
+# Check a grammar
+rulenerc check names.grammar
+# Also check it against a corpus
+rulenerc check names.grammar dev.conllu"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("grammar", metavar="GRAMMAR")
-    parser.add_argument("corpus", metavar="CORPUS", nargs="?", help="also look for values and rules that it never has")
-    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument("grammar", metavar="GRAMMAR", help=GRAMMAR_HELP)
+    parser.add_argument("corpus", metavar="CORPUS", nargs="?", help=f"{CORPUS_HELP} (default: check only the grammar)")
+    parser.add_argument("--strict", action="store_true", help="exit with status 1 on warnings too, not only on errors")
     add_read_options(parser)
 
 

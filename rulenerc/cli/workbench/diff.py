@@ -5,23 +5,37 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from rulenerc.cli.listing import Spool, add_context_option, count, print_lines, print_rows
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import CORPUS_HELP, GRAMMAR_HELP, NO_GOLD_HELP, add_read_options, read_options_from
 
-_KINDS = ("gained", "lost", "retyped", "resized", "fixed", "broken")
+_KINDS = ("gained", "lost", "relabelled", "resized", "fixed", "broken")
+DESCRIPTION = """\
+Run two grammars on a corpus, and list the entities that differ. If the corpus
+is annotated, also show whether each change fixes or breaks an entity."""
+EXAMPLES = """\
+# Compare two versions of a grammar
+rulenerc diff old.grammar names.grammar dev.conllu
+# List only what the new version breaks
+rulenerc diff old.grammar names.grammar dev.conllu --only broken"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("old", metavar="OLD", help="a .grammar file, or a shipped one such as eu/eihera")
-    add("new", metavar="NEW", help="another")
-    add("corpus", metavar="CORPUS", help="if it has entities, each change is judged by them")
-    add("--no-gold", action="store_true", help="judge nothing, and show the entities as @input, as apply does")
-    add("--only", type=str.lower, choices=_KINDS, help="list only such changes")
-    add("-n", "--limit", type=count, metavar="N", help="list only the first N changes")
-    add("--exit-code", action="store_true", help="exit with 1 if anything changes")
+    add("old", metavar="OLD", help=GRAMMAR_HELP)
+    add("new", metavar="NEW", help="the grammar to compare with OLD")
+    add("corpus", metavar="CORPUS", help=CORPUS_HELP)
+    add("--no-gold", action="store_true", help=NO_GOLD_HELP)
+    add("--only", type=_kind, choices=_KINDS, metavar="KIND",
+        help=f"list only one kind of change: {', '.join(_KINDS)} (default: all)")  # fmt: skip
+    add("-n", "--limit", type=count, metavar="N", help="list only the first N changes (default: all)")
+    add("--exit-code", action="store_true", help="exit with status 1 if there is any change")
     add_context_option(parser)
     add_read_options(parser)
+
+
+def _kind(text: str) -> str:
+    """Parse the value of `--only`, which also accepts `retyped` for `relabelled`."""
+    return "relabelled" if text.lower() == "retyped" else text.lower()
 
 
 def run(arguments: Namespace) -> int:
@@ -45,7 +59,8 @@ def run(arguments: Namespace) -> int:
         for change in diff.add(batch, arguments.context, only, arguments.limit):
             changes.append(change)
     if only in ("fixed", "broken") and not diff.has_gold:
-        raise error(f"the corpus has no entities, so nothing is {only}", Location(arguments.corpus))
+        hint = f"use an annotated corpus, or remove --only {only}"
+        raise error(f"the corpus has no entities, so nothing is {only}", Location(arguments.corpus), hint)
     diff.finish()
     named = ((sentence, diff.names(Category(*category)), text) for category, sentence, text in changes)
     rows = ([sentence, *names, text] for sentence, names, text in named if only is None or only in names)

@@ -7,21 +7,37 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from rulenerc.cli.listing import print_lines
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import CORPUS_HELP, GRAMMAR_HELP, NO_GOLD_HELP, add_read_options, read_options_from
 from rulenerc.diagnostics import printable
+
+DESCRIPTION = """\
+Show why a grammar did or did not find an entity in one sentence: which rules
+matched, which tests failed, and which match won."""
+EXAMPLES = """\
+# Why is this word an entity, or why not?
+rulenerc explain en news.txt --words Lisbon
+# How far did the rule 'person' match in sentence 4?
+rulenerc explain names.grammar dev.conllu --sentence 4 --rule person"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("grammar", metavar="GRAMMAR", help="a .grammar file, or a shipped one such as eu/eihera")
-    add("corpus", metavar="CORPUS")
-    add("-s", "--sentence", metavar="ID", help="its id or number (default: the first, or the first with --words)")
-    add("-w", "--words", help="why these words are an entity, or are not: 'Bank of England', or 3-5")
-    add("-r", "--rule", metavar="NAME", help="how far this rule got and what stopped it; a phase's name will do too")
-    add("-a", "--all", action="store_true", help="also show every test, failed condition and losing match")
-    add("--no-gold", action="store_true", help="judge nothing, and show the entities as @input, as apply does")
-    add("--json", action="store_true", help="print the reasons as JSON")
+    add("grammar", metavar="GRAMMAR", help=GRAMMAR_HELP)
+    add("corpus", metavar="CORPUS", help=CORPUS_HELP)
+    add("-s", "--sentence", metavar="ID",
+        help="the ID or number of the sentence (default: the first that contains --words, or the first)")  # fmt: skip
+    add("-w", "--words", help='explain these words, given as text ("Bank of England") or as positions (3-5) '
+        "(default: every entity in the sentence)")  # fmt: skip
+    add("-r", "--rule", metavar="NAME", help="show how far this rule or phase matched, and why it failed")
+    add(
+        "-a",
+        "--all",
+        action="store_true",
+        help="also show every test, every failed condition and every match that lost",
+    )
+    add("--no-gold", action="store_true", help=NO_GOLD_HELP)
+    add("--json", action="store_true", help="print JSON instead of text")
     add_read_options(parser)
 
 
@@ -65,6 +81,6 @@ def run(arguments: Namespace) -> int:
     for reason in reasons:
         lines += ["", *reason_lines(reason, arguments.all)]
     if not reasons:
-        lines += ["", "no entity here; ask why not with --words or --rule"]
+        lines += ["", "this sentence has no entity; to see why, add --words or --rule"]
     print_lines(map(printable, lines))
     return 0

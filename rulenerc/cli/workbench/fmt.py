@@ -1,4 +1,4 @@
-"""`rulenerc fmt` lays grammars out in the standard way."""
+"""`rulenerc fmt` rewrites grammars in the standard format."""
 
 from __future__ import annotations
 
@@ -9,12 +9,22 @@ from rulenerc.files import check_writable, decode, read_text, write_text
 from rulenerc.syntax.parser import parse_grammar
 from rulenerc.syntax.printer import print_grammar
 
+DESCRIPTION = """\
+Rewrite grammar files with standard spacing, indentation and line breaks. The
+comments and the meaning of the rules do not change."""
+EXAMPLES = """\
+# Format a grammar
+rulenerc fmt names.grammar
+# Only check whether it is formatted
+rulenerc fmt --check names.grammar"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("grammars", metavar="GRAMMAR", nargs="+", help="rewritten in place; - for standard input")
-    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file would change")
-    parser.add_argument("--force", action="store_true", help="rewrite read-only files too")
+    add = parser.add_argument
+    add("grammars", metavar="GRAMMAR", nargs="+", help="a .grammar file to rewrite, or - to read standard input")
+    add("--check", action="store_true", help="do not change any file; exit with status 1 if a file is not formatted")
+    add("--force", action="store_true", help="also rewrite read-only files")
 
 
 def run(arguments: Namespace) -> int:

@@ -6,11 +6,19 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+DESCRIPTION = """\
+Create a small working project: a grammar, word lists and sample text. This is
+the best way to start writing your own rules."""
+EXAMPLES = """\
+# Start a Finnish project in a new folder
+rulenerc init fi my-project"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("language", metavar="LANGUAGE", help="a code such as en, fi or pt")
-    parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, default=Path(), help="default: this one")
+    parser.add_argument("language", metavar="LANGUAGE", help="a language code, such as en, fi or pt")
+    parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, default=Path(),
+        help="where to create the files (default: the current folder)")  # fmt: skip
 
 
 def run(arguments: Namespace) -> int:
@@ -22,7 +30,7 @@ def run(arguments: Namespace) -> int:
         print(f"wrote {path}")
     main = MAIN_GRAMMAR if arguments.folder / MAIN_GRAMMAR in paths else GRAMMAR
     if main == MAIN_GRAMMAR:
-        print(f"\nWrite your own rules in {GRAMMAR}. {main} puts them before the shipped recognizer.")
+        print(f"\nWrite your own rules in {GRAMMAR}. {main} gives them priority over the built-in recognizer.")
     if arguments.language.strip().lower() not in starter_languages():
         print("\nThe word lists and the samples are English; replace them with your own.")
     print("\nTry:")

@@ -7,20 +7,31 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from rulenerc.cli.listing import Spool, add_context_option, count, print_rows
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import CORPUS_HELP, add_read_options, read_options_from
+
+DESCRIPTION = """\
+Find a pattern in a corpus, and print each match in its context (a
+concordance). Use it to try a pattern before you put it in a rule."""
+EXAMPLES = """\
+# Find sequences of capitalized words
+rulenerc search "[capitalized]+" news.txt
+# Count the words that come before proper nouns
+rulenerc search "[upos = PROPN]+" dev.conllu --count "before(1).lower" -n 10"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("pattern", metavar="PATTERN", help="as in a rule, with or without contexts: '\"in\" < [capitalized]+'")
-    add("corpus", metavar="CORPUS")
-    add("-g", "--grammar", help="whose lexicons, lets and @layers the pattern may use")
-    add("-c", "--count", metavar="ATTRIBUTE", action="append",
-        help="count the matches by this, such as lemma, after(1).upos, size or gold; may be repeated")  # fmt: skip
-    add("-n", "--limit", type=count, metavar="N", help="show only the first N lines")
-    add("--language", default="", metavar="CODE", help="for raw text, stem, ending and lower, without a grammar")
-    add("--policy", choices=("longest", "shortest", "all"), default="longest", help="default: longest")
+    add("pattern", metavar="PATTERN", help="a pattern as in a rule, with or without context; put it in quotes")
+    add("corpus", metavar="CORPUS", help=CORPUS_HELP)
+    add("-g", "--grammar", help="let the pattern use this grammar's lexicons, 'let' definitions and @layers")
+    add("-c", "--count", metavar="ATTRIBUTE", action="append", help="print a frequency table of this attribute of the "
+        "matches, such as lemma, after(1).upos, size or gold; can be repeated")  # fmt: skip
+    add("-n", "--limit", type=count, metavar="N", help="print only the first N lines (default: all)")
+    add("--language", default="", metavar="CODE",
+        help="without a grammar: the language for tokenizing and for lower, stem and ending, such as fi")  # fmt: skip
+    add("--policy", choices=("longest", "shortest", "all"), default="longest",
+        help="which matches to keep where they overlap (default: longest)")  # fmt: skip
     add_context_option(parser)
     add_read_options(parser)
 

@@ -8,20 +8,29 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from rulenerc.cli.options.corpus import add_read_options, read_options_from
+from rulenerc.cli.options.corpus import CORPUS_HELP, GRAMMAR_HELP, add_read_options, read_options_from
 from rulenerc.diagnostics import RulenercError, collected_warnings
+
+DESCRIPTION = """\
+Open a page in your browser with the grammar next to the corpus. There you can
+edit rules, see the results as you write, and correct the annotation."""
+EXAMPLES = """\
+# Edit a grammar, and see what it finds
+rulenerc studio names.grammar dev.conllu
+# Annotate a plain text, and save the annotation as CoNLL-U
+rulenerc studio en news.txt -o annotated.conllu"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("grammar", metavar="GRAMMAR", help="a .grammar file; a shipped one, such as eu/eihera, is not overwritten")
-    add("corpus", metavar="CORPUS")
+    add("grammar", metavar="GRAMMAR", help=f"{GRAMMAR_HELP}; a built-in grammar is never overwritten")
+    add("corpus", metavar="CORPUS", help=CORPUS_HELP)
     add("--edit", metavar="FILE", action="append", default=[], type=Path,
-        help="a grammar that GRAMMAR uses, and that may be saved too; may be repeated")  # fmt: skip
-    add("-o", "--output", metavar="PATH", help="a new file to save corrected labels in (default: CORPUS itself)")
-    add("--port", type=_port, default=0, metavar="N", help="default: any free one")
-    add("--no-browser", action="store_true", help="only print the address")
+        help="also allow saving this grammar, which GRAMMAR uses; can be repeated")  # fmt: skip
+    add("-o", "--output", metavar="PATH", help="save the corrected annotation in this new file (default: in CORPUS)")
+    add("--port", type=_port, default=0, metavar="N", help="the port of the local server (default: any free port)")
+    add("--no-browser", action="store_true", help="print the address of the page, but do not open it")
     add_read_options(parser)
 
 
@@ -59,7 +68,7 @@ def run(arguments: Namespace) -> int:
     session = StudioSession(grammar, corpus, writable)
     server, address = listen(session, arguments.port)
     if corpus.store.obstacle:
-        print(f"Labelling is off. {corpus.store.obstacle}", file=sys.stderr)
+        print(f"Annotation is turned off. {corpus.store.obstacle}", file=sys.stderr)
     print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     if not arguments.no_browser:
@@ -71,5 +80,5 @@ def run(arguments: Namespace) -> int:
         threading.Event().wait()
     with session.lock:  # a save that is under way finishes first
         if corpus.unsaved or session.buffers.edited():
-            print("\nSome changes are not saved. They come back when you start the studio again.", file=sys.stderr)
+            print("\nSome changes are not saved. They are restored when you start the studio again.", file=sys.stderr)
     return 0

@@ -5,10 +5,19 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
+from rulenerc.cli.options.corpus import GRAMMAR_HELP
+
+DESCRIPTION = """\
+Run the 'example' and 'counterexample' lines of a grammar, and report those
+that fail. The exit status is 1 if any of them fails."""
+EXAMPLES = """\
+# Test a grammar after you edit it
+rulenerc test names.grammar"""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("grammars", metavar="GRAMMAR", nargs="+", help="a .grammar file, or a shipped grammar's name")
+    parser.add_argument("grammars", metavar="GRAMMAR", nargs="+", help=GRAMMAR_HELP)
 
 
 def run(arguments: Namespace) -> int:

@@ -26,7 +26,7 @@ class Change(IntEnum):
 
     GAINED = 0
     LOST = 1
-    RETYPED = 2
+    RELABELLED = 2
     RESIZED = 3  # one entity was replaced by one that overlaps it
 
 
@@ -97,7 +97,7 @@ def difference(
     lost = np.setdiff1d(np.arange(old.size), added.partner[mutual])
     old_row = np.concatenate((np.where(mutual, added.partner, -1), lost))
     new_row = np.concatenate((np.arange(new.size), np.full(len(lost), -1)))
-    paired = np.where(added.kind == Kind.TYPE, Change.RETYPED, Change.RESIZED)
+    paired = np.where(added.kind == Kind.TYPE, Change.RELABELLED, Change.RESIZED)
     change = np.concatenate((np.where(mutual, paired, Change.GAINED), np.full(len(lost), Change.LOST)))
     start = np.concatenate((new.start, old.start[lost])).astype(np.int64)
     order = start.argsort(kind="stable")

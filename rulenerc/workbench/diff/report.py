@@ -125,7 +125,7 @@ class CorpusDiff:
         if row.new.size and row.old.size:
             ((old_start, old_end, old_label),) = row.old.triples()
             old_words = f"[{' '.join(forms_of(tokens, old_start, old_end))}]"
-            notes.append(f"was {old_label}" if row.change is Change.RETYPED else f"was {old_words}{old_label}")
+            notes.append(f"was {old_label}" if row.change is Change.RELABELLED else f"was {old_words}{old_label}")
         if span.origin[0] >= 0:
             notes.append(f"by {origins[span.origin[0]].name}")
         left, words, right = surroundings(tokens, start, end, context)
