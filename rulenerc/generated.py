@@ -20,7 +20,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.files import check_writable, read_bytes, replacing
+from rulenerc.files import check_writable, is_utf16, read_bytes, replacing
 
 _CHECKSUM_LINE = r"(?m)^# Checksum: \w+ \(once you edit this file, rulenerc (\w+) will not replace it\)\n"
 _KIND_BY_SUFFIX = {".grammar": "grammar", ".yaml": "map", ".yml": "map", ".lst": "word list", ".def": "word list"}
@@ -43,7 +43,7 @@ def with_checksum(text: str, command: str) -> str:
 
 def has_checksum(path: str | Path) -> bool:
     """Tell whether a command generated this file, and so would refuse to replace it after an edit."""
-    return bool(re.search(_CHECKSUM_LINE, read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")))
+    return bool(re.search(_CHECKSUM_LINE, _as_generated(read_bytes(path))))
 
 
 def check_replaceable(path: str | Path, command: str, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
@@ -51,8 +51,7 @@ def check_replaceable(path: str | Path, command: str, inputs: Iterable[str | Pat
     check_writable(path, inputs, force)
     if force or not _has_content(path):
         return
-    # Git and Windows editors change line ends and add a byte-order mark, which is no edit.
-    text = read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = _as_generated(read_bytes(path))
     line = re.search(_CHECKSUM_LINE, text)
     if line is None:
         raise _refusal(path, "this file exists, and may hold your own work")
@@ -73,7 +72,8 @@ def write_generated(
         for path, text in texts.items():
             stream = stack.enter_context(replacing(path, inputs, force))
             stream.write(with_checksum(text, command).encode(errors="replace"))
-            stream.flush()  # a full disk must show before the first file is renamed
+            # A full disk must show before the first file is renamed, and macOS allows only 256 open files.
+            stream.close()
 
 
 def check_output(path: str | Path, inputs: Iterable[str | Path] = (), force: bool = False) -> None:
@@ -88,13 +88,18 @@ def check_output(path: str | Path, inputs: Iterable[str | Path] = (), force: boo
             raise _refusal(path, "this file looks like a word list or a text of your own")
 
 
+def _as_generated(data: bytes) -> str:
+    """Undo what Git, Windows editors and PowerShell do to line ends and the encoding, which is no edit."""
+    return data.decode("utf-16" if is_utf16(data) else "utf-8-sig", "replace").replace("\r\n", "\n")
+
+
 def _has_content(path: str | Path) -> bool:
     return os.path.isfile(path) and os.path.getsize(path) > 0
 
 
 def _looks_like_output(path: str | Path) -> bool:
     with open(path, "rb") as stream:
-        head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace").replace("\0", "")  # UTF-16 pads with NULs
+        head = _as_generated(stream.read(_HEAD_BYTES)).replace("\0", "")  # UTF-16 without a mark is padded with NULs
     lines = [line for line in head.splitlines() if line.strip() and not line.startswith("# ")]
     if re.search(_OUTPUT_MARKER, "\n".join(lines)):
         return True

@@ -7,6 +7,7 @@ every request must name this host, come from this page, and carry the secret tha
 from __future__ import annotations
 
 import logging
+import mimetypes
 import secrets
 import socket
 
@@ -23,6 +24,7 @@ from rulenerc.studio.views.result_view import Json
 HOST = "127.0.0.1"
 SECRET_HEADER = "X-Studio-Secret"
 _MAX_REQUEST_BYTES = 64 << 20
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     # The editor writes its own style sheet into the page.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
@@ -36,6 +38,9 @@ _HEADERS = {
 
 def make_app(session: StudioSession, secret: str) -> Flask:
     """Return the application. Each public method of `StudioApi` and `BackgroundApi` is served at `/api/NAME`."""
+    # Windows takes these from its registry, where scripts are often "text/plain", and a browser refuses to run those.
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app, api, background = Flask(__name__, static_url_path=""), StudioApi(session), BackgroundApi(session)
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MAX_REQUEST_BYTES)
 

@@ -109,7 +109,8 @@ def test_a_grammar_that_needs_a_tagger_says_so(cli, write):
 @pytest.mark.parametrize(("tool", "module"), [("udpipe", "ufal.udpipe"), ("spacy", "spacy"), ("stanza", "stanza")])
 def test_a_missing_extra_names_the_install_command(cli, write, monkeypatch, tool, module):
     monkeypatch.setitem(sys.modules, module, None)
-    assert f'pip install ".[{tool}]"' in cli("convert", write("in", "To Oslo."), "--tagger", f"{tool}:x", status=1)
+    message = cli("convert", write("in", "To Oslo."), "--tagger", f"{tool}:x", status=1)
+    assert f"{tool}>=" in message.partition("run: ")[2]
 
 
 def test_udpipe(cli, write, read, shared):
