@@ -10,6 +10,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
+import numpy as np
+
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _MAX_JOBS_PER_THREAD = 3
+_HEAP_BYTES = 24 << 20  # more than a block and its arrays take, and within the 32 MB to which glibc adapts
 _Outcome = TypeVar("_Outcome")
 
 
@@ -199,12 +202,14 @@ def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], int]], threads: int) 
     ahead = deque(islice(jobs, 2 if threads > 1 else 0))
     is_parallel = len(ahead) > 1
     jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
+    _reuse_freed_memory()
     if not is_parallel:
         yield from (job() for job, _ in jobs)
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool, pending, sizes = ThreadPoolExecutor(threads), deque[Future[_Outcome]](), deque[int]()
+    pool = ThreadPoolExecutor(threads, initializer=_reuse_freed_memory)
+    pending, sizes = deque[Future[_Outcome]](), deque[int]()
     try:
         for job, size in jobs:
             pending.append(pool.submit(job))
@@ -220,6 +225,17 @@ def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], int]], threads: int) 
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _reuse_freed_memory() -> None:
+    """Let each block reuse the memory of the one before it. Fresh pages would take a sixth of the time of a run.
+
+    glibc returns freed memory to the system once there is twice as much as the largest array freed so far, so the
+    first array raises that limit. The second then lies in this thread's heap, for which NumPy asks for huge pages.
+    Neither is written to, so with another allocator they cost nothing.
+    """
+    for _ in range(2):
+        np.empty(_HEAP_BYTES, np.uint8)
 
 
 def usable_cores() -> int:
