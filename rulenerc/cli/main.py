@@ -10,53 +10,94 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 
-# Each command's module in this package, and its summary.
-COMMANDS = {
-    "apply": ("corpora.apply", "tag a corpus with a grammar"),
-    "recognizers": ("learning.recognizers", "list the shipped recognizers, with their labels, scores and terms"),
-    "eval": ("corpora.eval", "score predicted entities, or a grammar, against gold ones"),
-    "names": ("corpora.names", "list the distinct names in a corpus, with their variants"),
-    "test": ("workbench.test", "run a grammar's examples"),
-    "init": ("workbench.init", "start a small working project"),
-    "check": ("workbench.check", "find a grammar's errors, and rules that never fire"),
-    "fmt": ("workbench.fmt", "lay grammars out in the standard way"),
-    "explain": ("workbench.explain", "show why a name was or was not found"),
-    "search": ("workbench.search", "list a pattern's matches in their context"),
-    "diff": ("workbench.diff", "show what changes between two grammars' results"),
-    "suggest": ("workbench.suggest", "propose rules and entries that fix the most errors"),
-    "studio": ("workbench.studio", "edit a grammar beside its corpus, in the browser"),
-    "learn": ("learning.learn", "learn a grammar from a labelled corpus"),
-    "build": ("learning.build", "build a recognizer from its recipe, and score it"),
-    "experiment": ("learning.experiment", "cross-validate learners, and plot their curves"),
-    "features": ("learning.features", "write a training table for another tool"),
-    "compile": ("learning.compile", "turn another tool's model into a grammar"),
-    "import": ("learning.import_", "translate spaCy patterns or GATE gazetteers"),
-    "convert": ("corpora.convert", "write a corpus in another format"),
-    "lsp": ("workbench.lsp", "run the language server for editors"),
-    "completion": ("completion", "print the script that completes commands in a shell"),
+# Each command's module in this package and its summary, under the headings of `rulenerc --help`.
+COMMAND_GROUPS = {
+    "find names": {
+        "apply": ("corpora.apply", "find the named entities in a text or corpus"),
+        "recognizers": ("learning.recognizers", "list the built-in recognizers and their languages"),
+        "names": ("corpora.names", "make an index of the names in a text or corpus"),
+        "convert": ("corpora.convert", "convert a corpus to another format"),
+    },
+    "write a grammar": {
+        "init": ("workbench.init", "create a small working project"),
+        "studio": ("workbench.studio", "edit a grammar and annotate a corpus in the browser"),
+        "search": ("workbench.search", "list the matches of a pattern in their context"),
+        "explain": ("workbench.explain", "show why a name was or was not found"),
+        "suggest": ("workbench.suggest", "suggest rules and lexicon entries that fix errors"),
+        "fmt": ("workbench.fmt", "format grammar files"),
+    },
+    "test a grammar": {
+        "check": ("workbench.check", "find errors in a grammar, and rules that never match"),
+        "test": ("workbench.test", "run the examples in a grammar"),
+        "eval": ("corpora.eval", "measure precision, recall and F1 on an annotated corpus"),
+        "diff": ("workbench.diff", "compare the results of two grammars"),
+    },
+    "learn a grammar": {
+        "learn": ("learning.learn", "learn a grammar from an annotated corpus"),
+        "build": ("learning.build", "build a recognizer from a recipe file"),
+        "experiment": ("learning.experiment", "cross-validate a learner, or measure a learning curve"),
+    },
+    "work with other tools": {
+        "features": ("learning.features", "write a training table for a machine learning tool"),
+        "compile": ("learning.compile", "convert another tool's model to a grammar"),
+        "import": ("learning.import_", "convert spaCy patterns or a GATE gazetteer to a grammar"),
+        "lsp": ("workbench.lsp", "run the language server for an editor"),
+        "completion": ("completion", "print a Tab completion script for your shell"),
+    },
 }
+COMMANDS = {name: command for group in COMMAND_GROUPS.values() for name, command in group.items()}
+_DESCRIPTION = """\
+Find named entities with rules that you can read and edit.
+
+To get started:
+  rulenerc apply en news.txt --to tsv   # list the names in an English text
+  rulenerc init en my-project           # start writing your own rules
+  rulenerc apply --help                 # show the options of a command"""
 _SIGNAL_EXIT = 128
 _MAX_FILES_FOR_WARNING = 5
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than the imports make, none of which is garbage
 
 
+class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    """Writes `[options]` in the usage line, which would otherwise be up to 25 lines long, also in error messages."""
+
+    def add_usage(
+        self, usage: str | None, actions: Iterable[argparse.Action], groups: object, prefix: str | None = None
+    ) -> None:
+        actions = list(actions)
+        shown = [action for action in actions if action.required or not action.option_strings]
+        if len(shown) < len(actions):
+            shown.insert(0, argparse.Action(["options"], "options", nargs=0))
+        super().add_usage(usage, shown, [], prefix)
+
+
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     """Return the parser for those commands or, if none of them is known, one that only lists all commands."""
-    parser = argparse.ArgumentParser(prog="rulenerc", description="A finite-state rule engine for named entities.")
+    parser = argparse.ArgumentParser(prog="rulenerc", description=_DESCRIPTION, formatter_class=_HelpFormatter)
     parser.add_argument("--version", action="store_true", help="show the version and exit")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    subparsers = parser.add_subparsers(metavar="COMMAND", help="one of the commands below", prog=parser.prog)
     # Making all the subparsers takes milliseconds, and only the help and the error for an unknown command need them.
-    for name in [name for name in COMMANDS if name in commands] or COMMANDS:
+    chosen = [name for name in COMMANDS if name in commands]
+    for name in chosen:
         module_name, summary = COMMANDS[name]
-        subparser = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name in commands:
-            module = import_module(f"rulenerc.cli.{module_name}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(run_command=module.run)
+        module = import_module(f"rulenerc.cli.{module_name}")
+        subparser = subparsers.add_parser(
+            name, help=summary, description=module.DESCRIPTION, formatter_class=_HelpFormatter,
+            epilog="examples:\n  " + module.EXAMPLES.replace("\n", "\n  "),
+        )  # fmt: skip
+        module.add_arguments(subparser)
+        subparser.set_defaults(run_command=module.run)
+    if not chosen:
+        for name in COMMANDS:
+            subparsers.add_parser(name)
+        parser.epilog = "\n\n".join(
+            "\n".join([f"{heading}:", *(f"  {name:<13}{summary}" for name, (_, summary) in group.items())])
+            for heading, group in COMMAND_GROUPS.items()
+        )
     return parser
 
 
@@ -111,7 +152,7 @@ def run(argv: Sequence[str]) -> int:
     except OSError as failure:
         print(Diagnostic(failure.strerror or str(failure), Location(str(failure.filename or ""))), file=sys.stderr)
     except MemoryError:
-        print(Diagnostic("out of memory"), file=sys.stderr)
+        print(Diagnostic("out of memory", hint="split the input into smaller files"), file=sys.stderr)
     except KeyboardInterrupt:
         return _SIGNAL_EXIT + signal.SIGINT
     return 1
@@ -132,14 +173,14 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status: int | None = None
 
-    def exit_at_once() -> None:
+    def exit_immediately() -> None:
         if status == 0:
             os._exit(0)
 
     # Tearing the interpreter down takes about 2% of a short run, and these close their own files. Exit handlers run
     # last-registered first, so those of the libraries that the command imports still run before this one.
     if sys.argv[1:2] in (["apply"], ["convert"], ["eval"]):
-        atexit.register(exit_at_once)
+        atexit.register(exit_immediately)
     status = run(sys.argv[1:])
     gc.freeze()  # the collections at exit would only delay it
     try:

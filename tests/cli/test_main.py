@@ -20,7 +20,7 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "rulenerc", "--help"], capture_output=True, text=True
     )
-    assert "tag a corpus" in done.stdout
+    assert "find the named entities" in done.stdout
     assert "numpy" not in done.stderr
 
 
