@@ -40,11 +40,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Tag the corpora, and print the notices."""
-    from rulenerc.cli.compile_ahead import compiling_ahead
     from rulenerc.recognizer import Recognizer
     from rulenerc.tagging import tag_files
 
-    with compiling_ahead(), progress_line() as show, ExitStack() as stack:
+    with progress_line() as show, ExitStack() as stack:
         recognizer, output = Recognizer.load(arguments.grammar), arguments.output or sys.stdout.buffer
         tag = tag_files
         if arguments.scheduler:
