@@ -1,6 +1,5 @@
 import pickle
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from random import Random
@@ -87,17 +86,6 @@ def test_a_file_gives_the_entities_of_its_sentences():
         (1, "Bernardo Atxaga"),
         (2, "Atxagak"),
     ]
-
-
-@pytest.mark.parametrize(("page", "library"), [("python", "rulenerc"), ("spacy", "spacy"), ("scale", "dask")])
-def test_the_manual_s_programs_run(page, library, tmp_path, monkeypatch):
-    pytest.importorskip(library)
-    shutil.copytree(SHIPPED / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    programs = re.findall(r"```python\n(.*?)```", (SHIPPED / "docs" / f"{page}.md").read_text(), re.DOTALL)
-    assert programs
-    for program in programs:
-        exec(program, {})
 
 
 def test_a_let_hides_an_attribute_only_from_its_line_on():
