@@ -23,6 +23,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import Vocabularies, Vocabulary, distinct
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
+from rulenerc.native.growing import mapped_zeros
 from rulenerc.native.interner import Ranges, check_offset
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
@@ -40,6 +41,12 @@ class Column(NamedTuple):
 
     codes: Ints
     vocabulary: Vocabulary
+
+    @staticmethod
+    def empty(rows: int, vocabulary: Vocabulary) -> Column:
+        """Return a column without values. Its code is usually 0, and then its codes take no memory."""
+        code = vocabulary.intern(Ranges.of_texts([EMPTY])).item()
+        return Column(np.full(rows, code, np.int32) if code else _zeros(1 << rows.bit_length())[:rows], vocabulary)
 
     def verdicts(self, key: Hashable, judge: Judge) -> Ints:
         """Return the verdict for each code. Each distinct value is judged once, and `key` names the judge."""
@@ -66,6 +73,9 @@ class Column(NamedTuple):
 
     def texts(self) -> list[str]:
         """Return the value of each row, in NFC. This is too slow for bulk work."""
+        if (count := len(self.vocabulary)) < len(self.codes):
+            values = list(self.vocabulary.words(np.arange(count, dtype=np.int32)))
+            return list(map(values.__getitem__, self.codes.tolist()))
         return list(self.vocabulary.words(self.codes))
 
     def at(self, rows: NDArray[Any] | slice) -> Column:
@@ -99,6 +109,13 @@ class ShortColumn(NamedTuple):
     def at(self, rows: NDArray[Any] | slice) -> ShortColumn:
         """Return these rows."""
         return self._replace(codes=self.codes[rows])
+
+
+@cache
+def _zeros(size: int) -> Ints:
+    zeros = mapped_zeros((size,), np.int32)
+    zeros.flags.writeable = False
+    return zeros
 
 
 def _factorized(codes: Ints, present: Ints, values: list[str]) -> tuple[Ints, list[str]]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs
-from rulenerc.corpus.columns import EMPTY, Column, Tokens
+from rulenerc.corpus.columns import Column, Tokens
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.native.interner import Ranges
@@ -20,10 +20,10 @@ MIDDLE_WORD, LAST_WORD = "\x01", "\x02"
 
 def multiword_column(found: tuple[Ints, Ints, Ranges] | None, size: int, vocabulary: Vocabulary) -> Column:
     """Return the column for `size` words, given the starts, ends and surface forms of any multiword tokens."""
-    codes = np.full(size, vocabulary.intern(Ranges.of_texts([EMPTY])).item(), np.int32)
+    empty = Column.empty(size, vocabulary)
     if found is None or not len(found[0]):
-        return Column(codes, vocabulary)
-    start, end, forms = found
+        return empty
+    codes, (start, end, forms) = empty.codes.copy(), found
     middle, last = vocabulary.intern(Ranges.of_texts([MIDDLE_WORD, LAST_WORD])).tolist()
     rows = np.flatnonzero((end - start > 1) & (end <= size))
     start, end = start.take(rows), end.take(rows)

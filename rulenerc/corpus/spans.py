@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rulenerc.arrays import Bytes, Floats, Ints, Longs, Mask
 from rulenerc.corpus.ordering import ordered
 from rulenerc.diagnostics import error
-from rulenerc.native.kernel import i64, kernel
+from rulenerc.native.kernel import i64, kernel, subroutine
 
 OUTSIDE = "O"
 _OPENING, _CLOSING = ("B", "S", "U"), ("E", "L", "S", "U")
@@ -113,11 +113,16 @@ class Spans(NamedTuple):
         spans = self.in_order()
         return spans.at(np.diff(spans.keys(), prepend=-1) != 0)
 
-    def find(self, start: Ints, end: Ints) -> Longs:
-        """Return the first row that has each pair of bounds, or -1. The spans must be sorted by `keys`."""
-        keys, wanted = np.append(self.keys(), -1), bounds_key(start, end)
-        rows = keys[:-1].searchsorted(wanted)
-        return np.where(keys[rows] == wanted, rows, -1)
+    def find(self, start: Ints, end: Ints, values: tuple[NDArray[Any], NDArray[Any]] | None = None) -> Longs:
+        """Return the first row that has each pair of bounds, or -1. The spans must be sorted by `keys`.
+
+        `values` has a number for each row and one for each pair of bounds, which must then be equal too.
+        """
+        own_values, wanted_values = (None, None) if values is None else values
+        own, wanted = _Rows.of(self.start, self.end, own_values), _Rows.of(start, end, wanted_values)
+        rows = np.empty(wanted.size, np.int64)
+        _find(own, wanted, values is not None, rows)
+        return rows
 
     def overlapping(self) -> bool:
         """Tell whether any two spans share a token. They must be sorted by their start."""
@@ -151,6 +156,47 @@ def numbers_between(starts: Ints | Longs, ends: Ints | Longs) -> Longs:
     sizes = ends - starts
     numbers: Longs = np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes)
     return numbers
+
+
+class _Rows(NamedTuple):
+    """Bounds, and perhaps a value for each pair, as a kernel takes them."""
+
+    start: Ints
+    end: Ints
+    values: Longs
+    size: int
+
+    @staticmethod
+    def of(start: Ints, end: Ints, values: NDArray[Any] | None) -> _Rows:
+        if len(end) != len(start) or (values is not None and len(values) != len(start)):
+            raise ValueError("the columns of spans differ in length")
+        numbers = np.ascontiguousarray(() if values is None else values, np.int64)
+        return _Rows(np.ascontiguousarray(start, np.int32), np.ascontiguousarray(end, np.int32), numbers, len(start))
+
+
+@subroutine
+def _key(rows: _Rows, row: int) -> int:
+    return (i64(rows.start[row]) << 32) - rows.end[row]
+
+
+@kernel
+def _find(own: _Rows, wanted: _Rows, has_values: int, found: Longs) -> int:
+    """Search in growing steps from the last place found, which is quick if the wanted bounds ascend."""
+    place = 0
+    for number in range(wanted.size):
+        key, step = _key(wanted, number), 1
+        if place and _key(own, place - 1) >= key:
+            place = 0
+        while step:
+            if place + step <= own.size and _key(own, place + step - 1) < key:
+                place, step = place + step, 2 * step
+            else:
+                step >>= 1
+        row = place
+        while has_values and row < own.size and _key(own, row) == key and own.values[row] != wanted.values[number]:
+            row += 1
+        found[number] = row if row < own.size and _key(own, row) == key else -1
+    return 0
 
 
 @kernel

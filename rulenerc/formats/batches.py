@@ -37,6 +37,7 @@ def map_corpus(
         batch = Batch(block, sentence_count, is_folder)
         sentence_count += len(batch.tokens.sentences) - 1
         yield batch, value
+        del block, batch, value  # the next block would otherwise be matched while this one is held
 
 
 def read_batches(path: str | Path, read_options: ReadOptions, whole_documents: bool) -> Iterator[Batch]:

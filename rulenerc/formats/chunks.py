@@ -11,6 +11,7 @@ neighbours, and a `Lookahead` for what only the file as a whole can show.
 from codecs import BOM_UTF8
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from threading import RLock
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from rulenerc.native.primitives import LANES, bit_count, bytes_within
 BLOCK_BYTES = 2 << 20
 MAX_SENTENCE_BYTES = 64 << 20
 MAX_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
+_MAX_LAST_BLOCKS = 8
 
 
 class ChunkContext(NamedTuple):
@@ -142,7 +144,9 @@ def split_into_chunks(
         return
     pending, size, next_try = list[bytes](), 0, usual_bytes
     is_first, context = True, ChunkContext()
-    for piece in pieces:
+    for piece in chain(pieces, [None]):
+        if piece is None:  # the rest of the file is one chunk, unless it may be two long documents
+            next_try = _MAX_LAST_BLOCKS * usual_bytes
         if size >= next_try and not whole_documents and (offset := sentence_end(pending[-1])):
             last = pending.pop()
             yield Chunk(b"".join((*pending, last[:offset])), vocabularies(), is_first, False)
@@ -150,17 +154,20 @@ def split_into_chunks(
         elif size >= next_try:
             window = Chunk(b"".join(pending), vocabularies(), is_first, False, context)
             offset, following = split(window, whole_documents)
-            if offset:
-                yield window._replace(data=window.data[:offset], context=context._replace(after=following.after))
-                is_first, context = False, following._replace(after="")
-            elif size >= MAX_SENTENCE_BYTES:
+            if not offset and size >= MAX_SENTENCE_BYTES:
                 _check_size(window, split(window, False).offset if whole_documents else 0, path)
             pending, size = [window.data[offset:]], size - offset
             next_try = max(usual_bytes, min(2 * size, size + MAX_SENTENCE_BYTES))
-            del window  # a long document would otherwise be held twice
-        pending.append(piece)
-        size += len(piece)
-    yield Chunk(b"".join(pending), vocabularies(), is_first, True, context)
+            window = window._replace(data=window.data[:offset], context=context._replace(after=following.after))
+            if offset:
+                yield window
+                is_first, context = False, following._replace(after="")
+            del window
+        if piece:
+            pending.append(piece)
+            size += len(piece)
+    pending = [b"".join(pending)]  # a long document would otherwise be held twice
+    yield Chunk(pending[0], vocabularies(), is_first, True, context)
 
 
 def read_whole(pieces: Iterable[bytes], path: str, bytes_before: int = 0) -> bytes:

@@ -225,7 +225,8 @@ def _notes(misc: Column, content: Content, chunk: Chunk, source: CorpusFile) -> 
         elif content.text:
             text = content.text()
             touches = np.append(text.starts[1:] == text.ends[:-1], text.runs_on)[: len(text.starts)]
-        notes = chunk.coded(NOTES, Ranges.of_texts([EMPTY, "SpaceAfter=No"])).at(touches.astype(np.int32))
+        (spaced, touching), vocabulary = chunk.coded(NOTES, Ranges.of_texts([EMPTY, "SpaceAfter=No"]))
+        notes = Column(spaced + touches * (touching - spaced), vocabulary)
         return notes.at(owners(content.readings.bounds)) if content.readings else notes
     keys = tuple(
         filter(None, (source.read_options.key, source.read_options.gold_key, "Entity"))

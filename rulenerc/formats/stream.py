@@ -10,8 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
-import numpy as np
-
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
@@ -26,13 +24,14 @@ from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags.strays import Strays
+from rulenerc.native.allocator import release_freed_memory, reuse_freed_memory
 
 if TYPE_CHECKING:
     from rulenerc.formats.review import Review
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _MAX_JOBS_PER_THREAD = 3
-_HEAP_BYTES = 24 << 20  # more than a block and its arrays take, and within the 32 MB to which glibc adapts
+_EXTRA_BYTES_UNDER_WAY = 16 << 20  # besides a usual block for each thread; longer documents are matched one at a time
 _Outcome = TypeVar("_Outcome")
 
 
@@ -103,7 +102,7 @@ def map_files(
         block = _parse(reader, chunk, whole_documents)
         return block, work(block)
 
-    def jobs() -> Iterator[tuple[Callable[[], tuple[Parsed, _Outcome]], int]]:
+    def jobs() -> Iterator[tuple[Callable[[], tuple[Parsed, _Outcome]], float]]:
         try:
             for file in files:
                 name = sources.name_of(file)
@@ -116,7 +115,7 @@ def map_files(
                 ):
                     names.append(name)
                     chunk = chunk._replace(lookahead=lookahead, offset=offset)
-                    yield partial(parse_and_work, reader, chunk), len(chunk.data)
+                    yield partial(parse_and_work, reader, chunk), len(chunk.data) / (reader.block_share or 1)
                     offset += len(chunk.data)
         except RulenercError as failure:  # reported in its turn, after the blocks before it
             names.append(name)
@@ -141,6 +140,7 @@ def map_files(
         if block.chunk.is_last:
             strays.report(name)
             position, strays = FilePosition(), Strays()
+        del block, done  # the next block would otherwise be read while this one is held
 
 
 def _review_file(name: str, read_options: ReadOptions) -> str | None:
@@ -197,45 +197,50 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
     return reader, pieces, Lookahead(reread)
 
 
-def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], int]], threads: int) -> Iterator[_Outcome]:
-    """Run the jobs, each given with its size in bytes, on up to that many threads. Yield their results in order."""
+def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], float]], threads: int) -> Iterator[_Outcome]:
+    """Run the jobs on up to that many threads, and yield their results in order.
+
+    Each comes with its size, as the bytes of CoNLL-U that would take as much memory.
+    """
     ahead = deque(islice(jobs, 2 if threads > 1 else 0))
     is_parallel = len(ahead) > 1
     jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
-    _reuse_freed_memory()
+    reuse_freed_memory()
     if not is_parallel:
         yield from (job() for job, _ in jobs)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-    pool = ThreadPoolExecutor(threads, initializer=_reuse_freed_memory)
-    pending, sizes = deque[Future[_Outcome]](), deque[int]()
+    pool = ThreadPoolExecutor(threads, initializer=reuse_freed_memory)
+    pending, sizes = deque[Future[_Outcome]](), deque[float]()
+    max_size = threads * chunks.BLOCK_BYTES + _EXTRA_BYTES_UNDER_WAY
+
+    def oldest_result() -> _Outcome:
+        sizes.popleft()
+        return pending.popleft().result()
+
     try:
         for job, size in jobs:
+            while pending and sum(sizes) + size > max_size:
+                yield oldest_result()
+            if size > max_size:
+                release_freed_memory()
+                yield job()
+                del job
+                release_freed_memory()
+                continue
             pending.append(pool.submit(job))
             sizes.append(size)
             del job  # its block would otherwise outlive its result
             # Files differ in size, so several small ones may go ahead while a large one holds up the output.
-            while len(pending) > threads and (
-                len(pending) > _MAX_JOBS_PER_THREAD * threads or sum(sizes) > threads * chunks.BLOCK_BYTES
-            ):
-                sizes.popleft()
-                yield pending.popleft().result()
+            if sum(not future.done() for future in pending) > threads:
+                wait([future for future in pending if not future.done()], return_when=FIRST_COMPLETED)
+            while pending and (pending[0].done() or len(pending) > _MAX_JOBS_PER_THREAD * threads):
+                yield oldest_result()
         while pending:
-            yield pending.popleft().result()
+            yield oldest_result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _reuse_freed_memory() -> None:
-    """Let each block reuse the memory of the one before it. Fresh pages would take a sixth of the time of a run.
-
-    glibc returns freed memory to the system once there is twice as much as the largest array freed so far, so the
-    first array raises that limit. The second then lies in this thread's heap, for which NumPy asks for huge pages.
-    Neither is written to, so with another allocator they cost nothing.
-    """
-    for _ in range(2):
-        np.empty(_HEAP_BYTES, np.uint8)
 
 
 def usable_cores() -> int:

@@ -120,7 +120,7 @@ def _typed_entries(context: BatchContext, spans: Spans, pools: Pools) -> Iterato
 def _tested_entries(context: BatchContext, phase: Phase, spans: Spans, pools: Pools) -> Iterator[Link]:
     """Yield the entries without a type that `span in` finds."""
     probes = phase.span_probes if isinstance(phase, DecisionPhase) else ()
-    for source in (probe.source for probe in probes if isinstance(probe, SpanInProbe)):
+    for source in dict.fromkeys(probe.source for probe in probes if isinstance(probe, SpanInProbe)):
         is_whole_lexicon = source.kind is SourceKind.LEXICON and source.label is None
         if is_whole_lexicon and (pool := pools.of(context, source).labelled(UNTYPED)).size:
             yield link(source, pool, pool.find(spans.start, spans.end))

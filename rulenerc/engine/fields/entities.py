@@ -11,7 +11,7 @@ from rulenerc.compiler.program import SpanSource
 from rulenerc.corpus.result import BASE, REFERS_TO
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.fields.base_forms import Texts, matched_entries, referents
+from rulenerc.engine.fields.base_forms import matched_entries, no_texts, referents
 from rulenerc.engine.fields.store import RowFields, link_fields
 
 
@@ -19,17 +19,16 @@ def completed_fields(
     context: BatchContext, layer: SpanSource, spans: Spans, own: RowFields, base: bool, refers_to: bool
 ) -> RowFields:
     """Return the fields of a layer's spans with `id` and `name`, and with `base` and `refers_to` if wanted."""
-    fields = _merged(link_fields(context, spans), own)
-    if refers_to:
-        fields = _merged(_as_field(REFERS_TO, referents(context, spans)), fields)
-    if base:
-        fields = _merged(_as_field(BASE, matched_entries(context, layer, spans)), fields)
-    return fields
+    bases = matched_entries(context, layer, spans) if base else no_texts(spans.size)
+    names = referents(context, spans) if refers_to else no_texts(spans.size)
 
+    @cache
+    def mapping(*values: str) -> Mapping[str, str]:
+        return {name: value for name, value in zip((BASE, REFERS_TO), values, strict=True) if value}
 
-def _as_field(name: str, values: Texts) -> RowFields:
-    rows = np.flatnonzero(values != "")
-    return dict(zip(rows.tolist(), map(cache(lambda value: {name: value}), values[rows].tolist()), strict=True))
+    rows = np.flatnonzero((bases != "") | (names != ""))
+    reported = dict(zip(rows.tolist(), map(mapping, bases[rows].tolist(), names[rows].tolist()), strict=True))
+    return _merged(reported, _merged(link_fields(context, spans), own))
 
 
 def _merged(defaults: RowFields, own: RowFields) -> RowFields:

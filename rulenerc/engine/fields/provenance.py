@@ -8,6 +8,7 @@ of decisions leaves the bounds.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ from rulenerc.engine.runtime import Runtime
 if TYPE_CHECKING:
     from rulenerc.lexicon.group import EntryMatches, LexiconGroup
 
+_NO_SPANS = Spans.none()
+
 
 class Link(NamedTuple):
     """Some rows of a list of spans and, row for row, the spans of a source that they come from."""
@@ -47,8 +50,8 @@ class Pools:
     """
 
     def __init__(self, spans: Spans) -> None:
-        self._starts = spans.start
-        self._entries: dict[tuple[LexiconGroup, Tokens], EntryMatches] = {}
+        self._wanted = spans
+        self._entries: dict[tuple[LexiconGroup, Tokens], dict[int, EntryMatches]] = {}
         self._spans: dict[tuple[int, Tokens], Spans] = {}
 
     def of(self, context: BatchContext, source: SpanSource) -> Spans:
@@ -57,29 +60,37 @@ class Pools:
             return context.spans(source)
         (group, place), tokens = context.runtime.lexicon_groups[source.number], context.tokens
         if (group, tokens) not in self._entries:
-            self._entries[group, tokens] = group.find(tokens, starts=distinct(self._starts))
+            self._entries[group, tokens] = self._matches_by_lexicon(group, tokens)
+        if place not in (matches := self._entries[group, tokens]):
+            return _NO_SPANS
         if (source.number, tokens) not in self._spans:
-            self._spans[source.number, tokens] = group.spans(self._entries[group, tokens], place)
+            self._spans[source.number, tokens] = group.spans(matches[place], place)
         found = self._spans[source.number, tokens]
         return found if source.label is None else found.labelled(source.label)
+
+    def _matches_by_lexicon(self, group: LexiconGroup, tokens: Tokens) -> dict[int, EntryMatches]:
+        """Return the matches that have the wanted bounds, by the place in the group of each lexicon that has any."""
+        wanted = self._wanted.in_order()
+        found = group.find(tokens, starts=distinct(wanted.start))
+        rows = np.flatnonzero(wanted.find(found.matches.start, found.matches.end) >= 0)
+        places = np.array([place for place, _ in group.kinds], np.int16).take(found.kind.take(rows))
+        rows = rows.take(places.argsort(kind="stable"))
+        bounds = pairwise([0, *np.bincount(places).cumsum().tolist()])
+        return {
+            place: found._replace(matches=found.matches.at(rows[first:end]), kind=found.kind.take(rows[first:end]))
+            for place, (first, end) in enumerate(bounds)
+            if first < end
+        }
 
 
 def same_rows(pool: Spans, spans: Spans, same_origin: bool = False) -> Longs:
     """Return for each span the first row of the sorted `pool` that has its bounds and its label, or -1."""
     numbers = {label: number for number, label in enumerate(pool.labels)}
     labels = np.array([numbers.get(label, -1) for label in spans.labels], np.int32).take(spans.label)
-    found, keys, wanted = np.full(spans.size, -1), np.append(pool.keys(), -1), spans.keys()
-    candidates = pool.find(spans.start, spans.end)
-    searching = np.flatnonzero(candidates >= 0)
-    while len(searching):
-        rows = candidates[searching]
-        fits = pool.label[rows] == labels[searching]
-        if same_origin:
-            fits &= pool.origin[rows] == spans.origin[searching]
-        found[searching[fits]] = rows[fits]
-        candidates += 1
-        searching = searching[~fits & (keys[rows + 1] == wanted[searching])]
-    return found
+    if same_origin:
+        values = (pool.origin.astype(np.int64) << 32) + pool.label, (spans.origin.astype(np.int64) << 32) + labels
+        return pool.find(spans.start, spans.end, values)
+    return pool.find(spans.start, spans.end, (pool.label, labels))
 
 
 def nearest_rows(pool: Spans, spans: Spans) -> Longs:

@@ -73,7 +73,9 @@ def fields_of(line: str) -> list[str]:
     """Split a line at its tabs or, if it has none, at its spaces."""
     if " " not in line:
         return line.split("\t")
-    return [field.strip(" ") for field in line.split("\t")] if "\t" in line else re.split(" +", line)
+    if "\t" in line:
+        return [field.strip(" ") for field in line.split("\t")]
+    return re.split(" +", line) if "  " in line else line.split(" ")
 
 
 def detect(data: bytes, head: str, path: str, read_options: ReadOptions = ReadOptions()) -> str:  # noqa: B008

@@ -83,6 +83,7 @@ def write_corpora(
                 tagsets.setdefault(source.tagset.name, source.path)
             if progress:
                 progress(size)
+            del block, outcome  # the next block would otherwise be matched while this one is held
         if finding.check:
             finding.check()
     if finding.find is None:

@@ -32,9 +32,7 @@ def file_columns(content: Content, chunk: Chunk) -> ReadColumn:
         if (values := content.field(name)) is not None:
             return chunk.coded(name, values)
         rows = (content.readings.bounds if content.readings else content.sentences)[-1]
-        (code,), vocabulary = chunk.coded(name, Ranges.of_texts([EMPTY]))
-        # Fresh zeros take no memory until they are written.
-        return Column(np.full(rows, code, np.int32) if code else np.zeros(rows, np.int32), vocabulary)
+        return Column.empty(int(rows), chunk.vocabularies[name])
 
     return read
 

@@ -237,7 +237,7 @@ def text_content(
 
     return Content(
         words.sentences.astype(np.int32),
-        lines.astype(np.int32),
+        lines.astype(np.int32, copy=False),
         text.source.count("\n"),
         words.columns.get,
         lambda: Gold(Annotation.of_characters(text.entities, words.starts, words.ends) if gold is None else gold),

@@ -45,7 +45,7 @@ class TokenizedText(NamedTuple):
     ends: Longs
     sentences: Longs
     columns: dict[str, Ranges]
-    lines: Longs | None = None  # if they came at little cost
+    lines: Ints | None = None  # if they came at little cost
 
     @staticmethod
     def of_offsets(text: str, starts: Longs, ends: Longs, sentences: Longs) -> TokenizedText:
@@ -82,18 +82,12 @@ def tokenize(
     start = _encoded(separated[: first + len(_BLANK_LINE) * sum(offset < first for offset in {*breaks})])[1]
     paragraphs = paragraph_starts(data, kinds, by_lines)
     bounds = np.concatenate(([start], paragraphs[paragraphs > start], [size]), dtype=np.int32)
-    starts, ends, sentences = (np.empty(size + 1, np.int32) for _ in range(3))
-    found = scanner.Found(starts, ends, sentences, np.zeros(1, np.int32))
-    count = scanner.scan(scanner.Text(data, kinds, rules), bounds, len(bounds) - 1, found)
-    forms, sentences = (
-        Ranges(data, starts[:count].copy(), ends[:count].copy()),
-        sentences[: found.sentence_count[0] + 1],
-    )
+    forms, sentences = _scanned(scanner.Text(data, kinds, rules), bounds)
     _warn_of_unspaced_script(kinds, forms.starts[sentences[:-1]])
     firsts, lasts = (_character_offsets(data, side, separated.isascii(), added) for side in forms[1:])
     lines = _line_numbers(forms)
     own_lines = None if len(added) else lines - count_bytes(data, start, ord("\n"), ord("\n"))
-    return TokenizedText(firsts, lasts, sentences.astype(np.int64), {"form": _unwrapped(forms, lines)}, own_lines)
+    return TokenizedText(firsts, lasts, sentences, {"form": _unwrapped(forms, lines)}, own_lines)
 
 
 def find_paragraphs(text: str, by_lines: bool, breaks: Sequence[int]) -> list[int]:
@@ -108,6 +102,15 @@ def find_paragraphs(text: str, by_lines: bool, breaks: Sequence[int]) -> list[in
 def without_line_breaks(text: str) -> str:
     """Join words broken at a line's end: `Ham-` and `burg` by a soft hyphen, `Coca-` and `Cola` by their own."""
     return re.sub(LINE_END_HYPHEN, lambda found: "\xad" if found[1].islower() else found[0][0], text)
+
+
+def _scanned(text: scanner.Text, paragraphs: Ints) -> tuple[Ranges, Longs]:
+    """Return the tokens, and the offsets of the sentences among them."""
+    starts, ends, sentences = (np.empty(len(text.kinds), np.int32) for _ in range(3))
+    found = scanner.Found(starts, ends, sentences, np.zeros(1, np.int32))
+    count = scanner.scan(text, paragraphs, len(paragraphs) - 1, found)
+    forms = Ranges(text.data, starts[:count].copy(), ends[:count].copy())
+    return forms, sentences[: found.sentence_count[0] + 1].astype(np.int64)
 
 
 def _with_blank_lines(text: str, breaks: Sequence[int]) -> tuple[str, Longs]:
@@ -126,15 +129,15 @@ def _encoded(text: str) -> tuple[Bytes, int]:
 
 def _character_offsets(data: Bytes, offsets: Ints, is_ascii: bool, added: Longs) -> Longs:
     """Turn ascending byte offsets into character offsets in the text without the `added` blank lines."""
-    counted = offsets.astype(np.int64) if is_ascii else offsets - _counts_before(data, offsets, 0x80, 0xBF)
+    counted = (offsets if is_ascii else offsets - _counts_before(data, offsets, 0x80, 0xBF)).astype(np.int64)
     return counted - len(_BLANK_LINE) * added.searchsorted(counted, "right") if len(added) else counted
 
 
-def _line_numbers(forms: Ranges) -> Longs:
+def _line_numbers(forms: Ranges) -> Ints:
     return _counts_before(forms.data, forms.starts, ord("\n"), ord("\n"))
 
 
-def _unwrapped(forms: Ranges, lines: Longs) -> Ranges:
+def _unwrapped(forms: Ranges, lines: Ints) -> Ranges:
     """Return the forms with those that run over the end of a line put on one. `lines` are where they start."""
     broken = np.flatnonzero(_counts_before(forms.data, forms.ends, ord("\n"), ord("\n")) != lines)
     if not len(broken):
@@ -157,15 +160,15 @@ def _warn_of_unspaced_script(kinds: Bytes, sentence_starts: Ints) -> None:
             warn(message, hint="to find names in it, give a --tagger for its language")
 
 
-def _counts_before(data: Bytes, offsets: Ints, low: int, high: int) -> Longs:
+def _counts_before(data: Bytes, offsets: Ints, low: int, high: int) -> Ints:
     """Count the bytes from `low` to `high` before each offset. The data must be padded."""
-    counts = np.empty(len(offsets), np.int64)
+    counts = np.empty(len(offsets), np.int32)
     _count_before(data, low, high, offsets, len(offsets), counts)
     return counts
 
 
 @kernel
-def _count_before(data: Bytes, low: int, high: int, offsets: Ints, size: int, counts: Longs) -> int:
+def _count_before(data: Bytes, low: int, high: int, offsets: Ints, size: int, counts: Ints) -> int:
     at = total = 0
     for row in range(size):
         offset = i64(offsets[row])
