@@ -1,4 +1,7 @@
-"""The cache folder. Entries are checksummed bytes, or records of JSON and arrays; nothing is unpickled.
+"""The cache. Entries are checksummed bytes, or records of JSON and arrays; nothing is unpickled.
+
+An entry is looked up in the user's cache folder, and then among those that were built with the wheel
+(`hatch_build.py`). The name of such an entry must depend only on content, not on paths or times.
 
 Some entries are machine code, so whoever can write to the cache can run code as its user. Nothing is loaded unless
 only that user and root can change the file, its folder, and every folder and link on the way there.
@@ -13,6 +16,7 @@ import mmap
 import os
 import stat
 import sys
+import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -20,18 +24,25 @@ from enum import Enum
 from functools import cache, partial
 from itertools import accumulate, chain, pairwise, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from rulenerc.diagnostics import Location, RulenercError, warn
-from rulenerc.files import replacing
+from rulenerc.files import read_bytes, replacing
 
+PREBUILT = os.path.join(os.path.dirname(__file__), "prebuilt")  # a checkout has no such folder
 _MAX_ENTRIES = 400
 _MAX_LINKS = 40
 _MAX_COPIED_BYTES = 1 << 20
 _CHECKSUM_BYTES = _ALIGNMENT = 8
 _SCALARS = {str, int, float, bool, type(None)}
+_SECOND = 10**9
+_CLOCK_STEP = 2 * _SECOND  # of the coarsest file system
+
+# The size, times and inode of a file, and the digest that it had with those.
+KNOWN_FILES: dict[str, tuple[tuple[int, ...], str]] = {}
+_wheel_folder: str | None = None
 
 
 def digest(*parts: object) -> str:
@@ -43,15 +54,49 @@ def digest(*parts: object) -> str:
     return summed.hexdigest()[:32]
 
 
+def file_digest(path: str | Path) -> str:
+    """Return a digest of a file's content, or an empty string if there is no such regular file.
+
+    Like Git, this does not read a known file again while its status is the same. That includes the time of the last
+    change, which no program can set back. Windows does not report that time, so there the file is always read.
+    """
+    try:
+        status = os.stat(path := os.fspath(path))
+    except (OSError, ValueError):
+        return ""
+    if not stat.S_ISREG(status.st_mode):
+        return ""
+    state = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    if (known := KNOWN_FILES.get(path)) and known[0] == state:
+        return known[1]
+    # A file that has only just changed could change again before the clock moves on.
+    is_settled = os.name == "posix" and time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > _CLOCK_STEP
+    content_digest = digest(read_bytes(path))
+    if is_settled:
+        KNOWN_FILES[path] = state, content_digest
+    return content_digest
+
+
 @cache
 def code_version(*packages: str) -> str:
     """Return a digest that changes with any file of these subpackages or folders, and so with every upgrade.
 
     It also changes with this file, which defines the format of entries.
     """
-    entries = (entry for package in packages for entry in _source_files(Path(__file__).parent / package))
-    files = {__file__: os.stat(__file__)} | {entry.path: entry.stat() for entry in entries}
-    return digest(sorted((path, status.st_size, status.st_mtime_ns) for path, status in files.items()))
+    own = os.stat(__file__)
+    return digest(__file__, own.st_size, own.st_mtime_ns, *map(_package_version, packages))
+
+
+@cache
+def _package_version(package: str) -> str:
+    files = ((entry.path, entry.stat()) for entry in _source_files(os.path.join(os.path.dirname(__file__), package)))
+    return digest(sorted([(path, status.st_size, status.st_mtime_ns) for path, status in files]))
+
+
+def save_for_wheel(folder: str) -> None:
+    """Make this process use a folder that will become `PREBUILT` in a wheel, and not the user's cache."""
+    global _wheel_folder
+    _wheel_folder = folder
 
 
 def _folder() -> str:
@@ -106,21 +151,28 @@ def _steps(path: str) -> tuple[str, ...]:
     return Path(path).parts[::-1] or (".",)
 
 
+@cache
+def _joined(folder: str, step: str) -> str:
+    return os.path.normpath(os.path.join(folder, step))
+
+
 def _private_folder(create: bool = False) -> str | None:
     """Return the folder's real path, or warn and return None if others can change it. It may raise OSError.
 
     The path is followed a step at a time, as the system does, so that a link's own place is checked too.
     """
+    if _wheel_folder:
+        return _wheel_folder
     folder = _folder()
     real, pending, links = "", list(_steps(folder)), 0
     while pending:
-        step = os.path.normpath(os.path.join(real, pending.pop()))
+        step = _joined(real, pending.pop())
         if create and not os.path.lexists(step):
             os.makedirs(step, mode=0o700, exist_ok=True)
         status = os.lstat(step)
         is_link = stat.S_ISLNK(status.st_mode)
         if exposure := _exposure(status, is_ancestor=is_link or bool(pending)):
-            hint = "every run compiles anew; set RULENERC_CACHE to a folder of your own, or take that permission away"
+            hint = "every run compiles again; set RULENERC_CACHE to a folder of your own, or remove that permission"
             _warn_once(f"this cache is not used, because {step} {exposure}", folder, hint)
             return None
         if not is_link:
@@ -142,12 +194,12 @@ def check_writable() -> bool:
                 probe.write(b"0")  # a full disk still has space for an empty file
         return folder is not None
     except OSError as failure:
-        hint = "every run compiles anew; set RULENERC_CACHE to a folder that you can write to"
+        hint = "every run compiles again; set RULENERC_CACHE to a folder that you can write to"
         _warn_once(f"cannot write to this cache: {failure.strerror}", _folder(), hint)
         return False
 
 
-def _source_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
+def _source_files(folder: str) -> Iterator[os.DirEntry[str]]:
     for entry in os.scandir(folder):
         if entry.is_file():
             yield entry
@@ -157,37 +209,56 @@ def _source_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
 
 def load(name: str) -> memoryview | None:
     """Return an entry's content, or None if it is missing, damaged or open to other users."""
-    try:
-        if (folder := _private_folder()) is None:
-            return None
-        status = os.lstat(path := os.path.join(folder, f"{name}.cache"))
-        if stat.S_ISLNK(status.st_mode) or _exposure(status):
-            _warn_once("files in this cache are not used, because other users could change them", folder, "")
-            os.unlink(path)  # the entry that is built instead will be private
-            return None
-        stored = _read(path)
-    except OSError:
-        return None
-    content = stored[_CHECKSUM_BYTES:]
-    return content if stored[:_CHECKSUM_BYTES] == _checksum(name, content) else None
+    with suppress(OSError):
+        if (folder := _private_folder()) and (content := _read(folder, name)) is not None:
+            return content
+    with suppress(OSError):
+        return _read(PREBUILT, name)
+    return None
 
 
-def _read(path: str) -> memoryview:
-    """Read a file, or map it if it is large, which saves a copy.
+def _read(folder: str, name: str) -> memoryview | None:
+    """Read an entry, or map it if it is large, which saves a copy.
 
     A mapping stays valid because an entry is only ever replaced or removed, never rewritten in place. Windows could
     do neither to a mapped file.
     """
+    path, is_users = f"{folder}{os.sep}{name}.cache", folder != PREBUILT  # prebuilt entries are as safe as our code
+    status = os.lstat(path)
+    if is_users and (stat.S_ISLNK(status.st_mode) or _exposure(status)):
+        _warn_once("files in this cache are not used, because other users could change them", folder, "")
+        os.unlink(path)  # the entry that is built instead will be private
+        return None
     with open(path, "rb", buffering=0) as stream:
-        if os.name == "posix" and os.fstat(stream.fileno()).st_size > _MAX_COPIED_BYTES:
-            with suppress(OSError):  # not every file system can map
-                return memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        status = os.fstat(stream.fileno())
+        is_large = is_users and os.name == "posix" and status.st_size > _MAX_COPIED_BYTES
+        stored = _mapped(stream) if is_large else memoryview(stream.read())
+        checksum, content = bytes(stored[:_CHECKSUM_BYTES]), stored[_CHECKSUM_BYTES:]
+        # Checking a large entry would take a tenth of a short run, so it is done once. The result is kept in the
+        # fraction of a second of the file's modification time, which any write to the file replaces.
+        mark = zlib.crc32(f"{name} {status.st_size}".encode() + checksum) % _SECOND if is_large else None
+        if status.st_mtime_ns % _SECOND == mark:
+            return content
+        if checksum != _checksum(name, content):
+            return None
+        if mark is not None:
+            with suppress(OSError):
+                os.fsync(stream.fileno())  # or else a power cut could leave the mark without the content
+                os.utime(stream.fileno(), ns=(status.st_atime_ns, status.st_mtime_ns // _SECOND * _SECOND + mark))
+        return content
+
+
+def _mapped(stream: BinaryIO) -> memoryview:
+    try:
+        return memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+    except OSError:  # not every file system can map
         return memoryview(stream.read())
 
 
 def save(name: str, content: bytes, max_of_its_kind: int = _MAX_ENTRIES) -> None:
     """Store an entry if that is possible. Its kind is the part of its name before the first hyphen."""
-    with suppress(OSError, RulenercError):  # without a cache, runs only start more slowly
+    ignored = () if _wheel_folder else (OSError, RulenercError)  # without a cache, runs only start more slowly
+    with suppress(*ignored):
         if (folder := _private_folder(create=True)) is None:
             return
         with replacing(Path(folder, f"{name}.cache")) as stream:

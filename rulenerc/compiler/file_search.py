@@ -48,7 +48,7 @@ class FileSearch:
         for candidate in candidates:
             path = os.path.abspath(candidate)
             if path not in self.consulted:
-                self.consulted[path] = fingerprint(path)
+                self.consulted[path] = cache.file_digest(path)
             if self.consulted[path]:
                 return candidate
         return None

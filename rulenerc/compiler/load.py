@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from rulenerc import cache
-from rulenerc.compiler.file_search import FileSearch, fingerprint
+from rulenerc.compiler.file_search import FileSearch
 from rulenerc.compiler.program import RECORDS, Program
 
 
@@ -19,14 +19,24 @@ def load_program(path: Path) -> Program:
     """Return the program of a grammar file. Compile and cache it unless every file that it consulted is unchanged."""
     version = cache.code_version("compiler", "syntax", "corpus", "lexicon")
     name = f"program-{cache.digest(str(path), os.path.abspath(path), version)}"
-    main_digest = fingerprint(path)  # empty for a pipe, which is never cached
-    stored: Program | None = cache.load_record(name, RECORDS) if main_digest else None
-    if stored is not None and all(fingerprint(file) == digest for file, digest in stored.files):
-        return stored
+    stored = cache.load_record(name, RECORDS) if os.path.isfile(path) else None  # a pipe is never cached
+    if stored:
+        program: Program = stored[0]
+        cache.KNOWN_FILES.update(stored[1])
+        if all(cache.file_digest(file) == digest for file, digest in program.files):
+            if _known_files(program) != stored[1]:
+                cache.save_record(name, (program, _known_files(program)))
+            return program
     from rulenerc.compiler.modules import compile_grammar
 
+    main_digest = cache.file_digest(main_file := os.path.abspath(path))
     program = compile_grammar(path)
-    program = program._replace(files=((os.path.abspath(path), main_digest), *program.files))
+    program = program._replace(files=((main_file, main_digest), *program.files))
     if main_digest:
-        cache.save_record(name, program)
+        cache.save_record(name, (program, _known_files(program)))
     return program
+
+
+def _known_files(program: Program) -> list[tuple[str, tuple[tuple[int, ...], str]]]:
+    """Return what lets the next process check the program's files without reading them."""
+    return [(file, cache.KNOWN_FILES[file]) for file, _ in program.files if file in cache.KNOWN_FILES]

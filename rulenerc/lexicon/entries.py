@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, repeat
 from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
@@ -41,11 +42,16 @@ def read_entries(text: str, path: str) -> Iterator[Entry]:
     if (rows := _table_rows(text, path)) is not None:
         yield from (_checked(Entry(row.text.split(), row.fields), Location(path, row.line), "") for row in rows)
         return
-    for number, line in enumerate(text.splitlines(), 1):
-        words = line.split()
-        if words and words[0] != "#":
-            plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MAX_WORDS
-            yield Entry(words) if plain else _entry(line, Location(path, number))
+    yield from filter(None, map(line_entry, text.splitlines(), repeat(path), count(1)))
+
+
+def line_entry(line: str, path: str, number: int) -> Entry | None:
+    """Return the entry on a line of a list, or None if the line is blank or a comment."""
+    words = line.split()
+    if not words or words[0] == "#":
+        return None
+    plain = "=" not in line and "\t" not in line and "\\" not in line and len(words) <= MAX_WORDS
+    return Entry(words) if plain else _entry(line, Location(path, number))
 
 
 def entry_lines(text: str, path: str) -> EntryLines | list[tuple[int, str]]:

@@ -7,11 +7,11 @@ that name the entry behind an entity.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.pieces import cut
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.files import decode, read_bytes
+from rulenerc.files import SHIPPED, decode, read_bytes
 from rulenerc.lexicon.declaration import UNTYPED, LexiconDeclaration
 from rulenerc.lexicon.entries import (
     MAX_WORDS,
@@ -36,11 +36,15 @@ from rulenerc.lexicon.entries import (
 )
 from rulenerc.lexicon.lint import FormatWarning, format_warnings
 from rulenerc.lexicon.spellings import Folding
-from rulenerc.native.interner import SEPARATOR, Interner, Ranges
+from rulenerc.native.interner import Interner, Ranges
+
+if TYPE_CHECKING:
+    from rulenerc.lexicon.entry_columns import EntryColumns
 
 MAX_EXTRA_WORDS = 4  # the words that multiword tokens can add to a match of the longest entry
 _WORTH_CACHING_BYTES = 4000
 _MAX_KEPT_BYTES = 256 << 10
+_SHIPPED_FOLDERS = tuple(f"{SHIPPED / name}{os.sep}" for name in ("lexicons", "compiled"))
 
 
 class LexiconSummary(NamedTuple):
@@ -110,10 +114,7 @@ class Lexicon:
     def _reloaded(self, part: str) -> Any:
         if (stored := self.request.cached(part)) is not None:
             return stored
-        reread = LexiconRequest(self.request.declared, self.folding.language)
-        if reread != self.request:
-            raise error("the lexicon changed while it was being read", reread.declared.at, "try again")
-        return getattr(reread.compiled(), part)
+        return getattr(self.request.compiled(), part)
 
     def fields(self, entry: int) -> dict[str, str]:
         """Return all the fields that an entry has, except its type."""
@@ -148,18 +149,21 @@ def _entry_lines(path: str, version: str) -> EntryLines | list[tuple[int, str]]:
 
 
 class LexiconRequest:
-    """A declaration together with the content of its files.
+    """A declaration together with the state of its files.
 
-    Requests compare by their keys alone, so that the in-process cache needs no copy of the content.
+    A user's small files are read now and kept, for `lines`. Other files are read only if the cache lacks their entries.
+    Requests compare by their keys alone.
     """
 
     def __init__(self, declared: LexiconDeclaration, language: Language) -> None:
         self.declared, self.folding = declared, Folding(language, declared.ignore_case, declared.ignore_accents)
-        self.contents = [read_bytes(path) for path in declared.paths]
+        self.is_shipped = bool(declared.paths) and all(path.startswith(_SHIPPED_FOLDERS) for path in declared.paths)
+        self.size = sum(map(_size, declared.paths))
+        self._kept = None if self.is_shipped or self.size > _MAX_KEPT_BYTES else list(map(read_bytes, declared.paths))
+        self._digests = list(map(cache.digest, self._kept) if self._kept else map(cache.file_digest, declared.paths))
         options = list(declared.entries), list(map(may_be_table, declared.paths)), declared.by, self.folding.key
-        self.key = cache.digest(*self.contents, *options)
-        self.size = sum(map(len, self.contents))
-        self.worth_caching = self.size > _WORTH_CACHING_BYTES
+        self.key = cache.digest((self._digests, *options))
+        self.worth_caching = self.is_shipped or self.size > _WORTH_CACHING_BYTES
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -174,10 +178,15 @@ class LexiconRequest:
 
     def compiled(self) -> _Compiled:
         """Compile the entries, and cache the result if the lexicon is large."""
-        summary, words, texts = _compile(self._entries(), self.declared.by, self.folding)
+        from rulenerc.lexicon.entry_columns import columns_of, joined_columns, read_columns
+
+        files = self._files()
+        listed = columns_of(listed_entries(self.declared.entries, self.declared.at))
+        columns = joined_columns([listed, *(read_columns(text, path) for text, path in files)])
+        summary, words, texts = _compile(columns, self.declared.by, self.folding)
         warnings: list[FormatWarning] = []
-        for file, (content, path) in enumerate(zip(self.contents, self.declared.paths, strict=True)):
-            if not is_table(text := decode(content, path), path):
+        for file, (text, path) in enumerate(files):
+            if not is_table(text, path):
                 warnings += format_warnings(text, file, may_be_table(path))
         summary = summary._replace(warnings=warnings)
         if self.worth_caching:
@@ -192,9 +201,9 @@ class LexiconRequest:
         """
         if self.size > _MAX_KEPT_BYTES:
             return None
-        entries = list(self._entries())
-        lines = list(map(print_entry, entries))
         with suppress(RulenercError):
+            entries = list(self._entries())
+            lines = list(map(print_entry, entries))
             if (
                 not any(map(may_be_table, self.declared.paths))
                 or list(listed_entries(lines, self.declared.at)) == entries
@@ -212,8 +221,22 @@ class LexiconRequest:
 
     def _entries(self) -> Iterator[Entry]:
         yield from listed_entries(self.declared.entries, self.declared.at)
-        for path, content in zip(self.declared.paths, self.contents, strict=True):
-            yield from read_entries(decode(content, path), path)
+        for text, path in self._files():
+            yield from read_entries(text, path)
+
+    def _files(self) -> list[tuple[str, str]]:
+        """Return the text and the path of each file, as they were when the key was made."""
+        contents = self._kept or list(map(read_bytes, self.declared.paths))
+        if list(map(cache.digest, contents)) != self._digests:
+            raise error("the lexicon changed while it was being read", self.declared.at, "try again")
+        return [(decode(content, path), path) for content, path in zip(contents, self.declared.paths, strict=True)]
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return len(read_bytes(path))  # which raises our own error
 
 
 def code_version() -> str:
@@ -224,15 +247,11 @@ def code_version() -> str:
 def load_lexicon(declared: LexiconDeclaration, language: Language) -> Lexicon:
     """Load a lexicon, from memory or the cache if its content is unchanged, and issue its warnings."""
     request = LexiconRequest(declared, language)
-    try:
-        lexicon = _load(request)
-        lexicon.request = request  # the same content may have come from other files before
-        for warning in lexicon.summary.warnings:
-            warning.report(declared.paths[warning.file])
-        return lexicon
-    finally:
-        if request.size > _MAX_KEPT_BYTES:
-            request.contents = []
+    lexicon = _load(request)
+    lexicon.request = request  # the same content may have come from other files before
+    for warning in lexicon.summary.warnings:
+        warning.report(declared.paths[warning.file])
+    return lexicon
 
 
 @lru_cache(maxsize=128)
@@ -241,53 +260,48 @@ def _load(request: LexiconRequest) -> Lexicon:
     return Lexicon(request, _Compiled(summary) if summary else request.compiled())
 
 
-def _compile(entries: Iterable[Entry], by: str | None, folding: Folding) -> tuple[LexiconSummary, EntryWords, Ranges]:
-    texts, type_numbers, types = list[str](), list[int](), {UNTYPED: 0}
+def _compile(entries: EntryColumns, by: str | None, folding: Folding) -> tuple[LexiconSummary, EntryWords, Ranges]:
+    written, labels = Words(entries.texts), Interner()
+    labels.intern(Ranges.of_texts([UNTYPED]))
+    label_of = labels.intern(entries.labels)
     names: dict[str, None] = {}
-    values: dict[int, str] = {}
-    for words, fields in entries:
-        if len(fields) > ("type" in fields):
-            names.update(dict.fromkeys(name for name in fields if name != "type"))
-            values[len(texts)] = "\t".join([fields.get(name, "") for name in names])
-        texts.append(" ".join(words))
-        type_numbers.append(types.setdefault(fields.get("type", UNTYPED), len(types)) if fields else 0)
-    written = _as_words(texts)
-    paths, owners = _paths(texts, written, by, folding)
+    values = [""] * len(written) if entries.fields else []
+    for entry, fields in entries.fields.items():
+        names.update(dict.fromkeys(name for name in fields if name != "type"))
+        values[entry] = "\t".join([fields.get(name, "") for name in names])
+    paths, owners = _paths(written, by, folding)
     offsets, pieces = cut(folding.folded(paths).ranges)
     table, sizes = Interner(), np.diff(offsets)
     codes = table.intern(pieces)
-    _, bounds, arena = table.frozen()
+    data, starts, ends = entries.texts
+    spaces = np.flatnonzero(data == ord(" "))
     summary = LexiconSummary(
-        types=list(types),
-        type_of=np.array(type_numbers, np.int32),
-        max_words=max(map(str.count, texts, repeat(" ")), default=-1) + 1,
+        types=list(Words(_strings(labels))),
+        type_of=label_of,
+        max_words=int((spaces.searchsorted(ends) - spaces.searchsorted(starts)).max(initial=-1)) + 1,
         max_pieces=int(sizes.max(initial=0)),
         field_names=list(names),
-        fields=Ranges.of_texts([values.get(entry, "") for entry in range(len(texts))] if names else []),
-        byte_sizes=(written.ranges.ends - written.ranges.starts)[: None if by == "last part" else 0],
+        fields=Ranges.of_texts(values),
+        byte_sizes=(ends - starts)[: None if by == "last part" else 0],
     )
-    return (
-        summary,
-        EntryWords(Ranges(arena, bounds[:-1], bounds[1:]), codes, sizes[sizes > 0], owners[sizes > 0]),
-        written.ranges,
-    )
+    return summary, EntryWords(_strings(table), codes, sizes[sizes > 0], owners[sizes > 0]), entries.texts
 
 
-def _as_words(texts: list[str]) -> Words:
-    """Hold the texts as one, so that they are folded in one call, unless one has the separator."""
-    joined = SEPARATOR.join(texts)
-    return Words(joined, len(texts)) if joined.count(SEPARATOR) == len(texts) - 1 else Words(texts)
+def _strings(table: Interner) -> Ranges:
+    _, bounds, arena = table.frozen()
+    return Ranges(arena, bounds[:-1], bounds[1:])
 
 
-def _paths(texts: list[str], written: Words, by: str | None, folding: Folding) -> tuple[Words, Ints]:
+def _paths(written: Words, by: str | None, folding: Folding) -> tuple[Words, Ints]:
     """Return each entry as written, followed by itself without compound marks if it has any; and each one's entry."""
     language = folding.language
-    if by == "form" or written.mapped(language.without_marks) is written:
-        return written, np.arange(len(texts), dtype=np.int32)
-    paths, owners = list[str](), list[int]()
-    for entry, text in enumerate(texts):
-        has_mark = any(mark in text for mark in language.compound_marks)
-        joined = " ".join(map(language.without_marks, text.split())) if has_mark else text
-        paths += [text] if joined == text else [text, joined]
-        owners += [entry] * (len(paths) - len(owners))
-    return _as_words(paths), np.array(owners, np.int32)
+    if by == "form" or (unmarked := written.mapped(language.without_marks)) is written:
+        return written, np.arange(len(written), dtype=np.int32)
+    texts, owners = list(written), list(range(len(written)))
+    for entry in [entry for entry, (old, new) in enumerate(zip(written, unmarked, strict=True)) if old != new]:
+        if (joined := " ".join(map(language.without_marks, texts[entry].split()))) != texts[entry]:
+            texts.append(joined)
+            owners.append(entry)
+    data, starts, ends = Ranges.of_texts(texts)
+    order = np.argsort(owners, kind="stable")
+    return Words(Ranges(data, starts[order], ends[order])), np.array(owners, np.int32)[order]

@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from rulenerc.diagnostics import Location, warn
 from rulenerc.lexicon.declaration import USUAL_LABEL
 from rulenerc.lexicon.entries import FIELD, FIELDS_HINT
 
-_SUSPECT_CHARACTER = re.compile(r'[,;"#|]')
+_SUSPECT_CHARACTERS = ',;"#|'
 _MAX_SHOWN, _MAX_HEADER = 60, 1000
 
 
@@ -74,17 +75,32 @@ class FormatWarning(NamedTuple):
         warn(f"{self.text!r}{more} has {symptom.what}", Location(path, self.line), symptom.hint)
 
 
+def _suspect_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the number and the stripped text of each line that has a suspect character. Most lists have few."""
+    lines = text.splitlines()
+    joined, ends = "\n".join((*lines, "")), set()
+    for character in _SUSPECT_CHARACTERS:
+        at = joined.find(character)
+        while at >= 0:
+            ends.add(end := joined.index("\n", at))
+            at = joined.find(character, end)
+    line = 0
+    for start, end in pairwise([0, *sorted(ends)]):
+        line += joined.count("\n", start, end)
+        yield line + 1, lines[line].strip()
+
+
 def format_warnings(text: str, file: int, may_be_table: bool = False) -> Iterator[FormatWarning]:
     """Yield the first symptom that a file shows, if any."""
     header = re.match(_ALL_SYMPTOMS[_SPACED_HEADER].usual, text[:_MAX_HEADER]) if may_be_table else None
     if header and not text.startswith("=", header.end()):
         yield FormatWarning(file, _SPACED_HEADER, text.count("\n", 0, header.start(1)) + 1, header[1][:_MAX_SHOWN], 1)
         return
-    if not _SUSPECT_CHARACTER.search(text):
-        return
-    lines = [line.strip() for line in text.splitlines()]
-    marked = [(number, line) for number, line in enumerate(lines, 1) if _SUSPECT_CHARACTER.search(line)]
+    marked = list(_suspect_lines(text))
     entries = [(number, line) for number, line in marked if line.split(None, 1)[0] != "#"]
+    if not entries:
+        return
+    lines = list(map(str.strip, text.splitlines()))
     total = len(lines) - lines.count("") - (len(marked) - len(entries))
     names = [(number, FIELD.split(line, 1)[0].rstrip()) for number, line in entries]
     for name, symptom in _SYMPTOMS.items():
