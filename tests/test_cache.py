@@ -1,11 +1,12 @@
 import os
+import platform
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from rulenerc import Recognizer
+from rulenerc import Recognizer, cache
 from rulenerc.lexicon import group, index
 
 FILLER = "".join(f"word{number}\n" for number in range(1000))  # small lexicons are not cached
@@ -78,3 +79,33 @@ def test_two_runs_repair_one_cache_at_once_and_the_next_imports_no_compiler(proj
     output, imports = started(project).communicate()
     assert output == expected
     assert not {"numba", "lark", "yaml"} & set(imports.split())
+    assert "llvmlite" not in imports or (sys.platform, platform.machine()) != ("linux", "x86_64")
+
+
+def test_a_file_is_read_again_only_if_its_status_has_changed(tmp_path, monkeypatch):
+    (path := tmp_path / "list.txt").write_text("Bilbo")
+    assert cache.file_digest(path) == cache.digest(b"Bilbo")
+    assert str(path) not in cache.KNOWN_FILES  # it could still change without a new time
+    monkeypatch.setattr(cache, "_CLOCK_STEP", -(10**9))
+    cache.file_digest(path)
+    with monkeypatch.context() as patched:
+        if os.name == "posix":
+            patched.setattr(cache, "read_bytes", None)
+        assert cache.file_digest(path) == cache.digest(b"Bilbo")
+    before = path.stat()
+    while os.name == "posix" and path.stat().st_ctime_ns == before.st_ctime_ns:
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    path.write_text("Eibar")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert cache.file_digest(path) == cache.digest(b"Eibar")
+    assert cache.file_digest(tmp_path) == cache.file_digest(tmp_path / "missing") == ""
+
+
+def test_damage_to_a_large_entry_is_seen_after_it_has_been_checked(tmp_path, monkeypatch):
+    monkeypatch.setenv("RULENERC_CACHE", str(tmp_path))
+    cache.save("kind-1", content := bytes(3 << 20))
+    assert cache.load("kind-1") == cache.load("kind-1") == content
+    with open(tmp_path / "kind-1.cache", "r+b") as stream:
+        stream.seek(2 << 20)
+        stream.write(b"x")
+    assert cache.load("kind-1") is None

@@ -103,7 +103,7 @@ def test_a_file_that_others_could_change_is_replaced(folder, tmp_path, mode):
 def test_a_quick_start_is_promised_only_if_the_cache_can_be_written(folder, tmp_path, monkeypatch, capsys, obstacle):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     build._explain_the_wait.__wrapped__()
-    assert capsys.readouterr().err.endswith("machine; later runs start at once\n")
+    assert capsys.readouterr().err.endswith("machine; later runs start faster\n")
     (tmp_path / "loop").symlink_to("loop")
     monkeypatch.setenv("RULENERC_CACHE", str(tmp_path / obstacle))
     with pytest.warns(RulenercWarning, match="cannot write to this cache"):

@@ -1,7 +1,10 @@
-"""Compiles a kernel to object code that needs nothing from numba or Python at run time.
+"""Compiles a kernel to LLVM bitcode that needs nothing from numba or Python at run time.
 
 numba turns the function into LLVM code. This module adds an entry point that reads the arguments from one buffer,
 optimizes the whole, and refuses the result if it still calls into numba's run-time library.
+
+The bitcode suits every 64-bit little-endian platform, so a wheel can hold it: it is optimized for no particular
+processor, and its only types are numbers, vectors and pointers, which all those platforms store in the same way.
 """
 
 from __future__ import annotations
@@ -20,6 +23,7 @@ from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from rulenerc import cache
+from rulenerc.native.llvm import ENTRY_POINT, target_machine
 from rulenerc.native.lowering import JIT_OPTIONS
 from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, call_graph, flattened
 
@@ -37,7 +41,7 @@ def _make_callable(function: Callable[..., Any]) -> Any:
 def _explain_the_wait() -> None:
     will_be_cached = cache.check_writable()
     if sys.stderr and sys.stderr.isatty():
-        promise = "; later runs start at once" if will_be_cached else ""
+        promise = "; later runs start faster" if will_be_cached else ""
         print(f"rulenerc: note: compiling the matcher for this machine{promise}", file=sys.stderr)
 
 
@@ -106,11 +110,11 @@ def _signature(parameters: Sequence[Parameter], checked: bool) -> Any:
     return numba.int64(*(array_of(getattr(numba.types, dtype)) if dtype else numba.int64 for dtype in dtypes))
 
 
-def _entry_point(symbol: str, callee: str, parameters: Sequence[Parameter], checked: bool) -> Any:
-    """Return an LLVM module whose function `symbol` reads the arguments from a buffer and passes them to `callee`."""
+def _entry_point(callee: str, parameters: Sequence[Parameter], checked: bool) -> Any:
+    """Return an LLVM module whose function reads the arguments from a buffer and passes them to `callee`."""
     module, number = ir.Module(), ir.IntType(64)
     pointer = number.as_pointer()
-    entry = ir.Function(module, ir.FunctionType(number, [pointer]), symbol)
+    entry = ir.Function(module, ir.FunctionType(number, [pointer]), ENTRY_POINT)
     builder, arguments = ir.IRBuilder(entry.append_basic_block()), []
     for position, parameter in enumerate(flattened(parameters)):
         value = builder.load(builder.gep(entry.args[0], [number(position)]), align=1)
@@ -122,10 +126,8 @@ def _entry_point(symbol: str, callee: str, parameters: Sequence[Parameter], chec
     return llvm.parse_assembly(str(module))
 
 
-def object_code(
-    function: Callable[..., int], parameters: Sequence[Parameter], checked: bool, symbol: str, machine: Any
-) -> bytes:
-    """Compile the kernel to an object file for the target machine, with `symbol` as its entry point."""
+def bitcode(function: Callable[..., int], parameters: Sequence[Parameter], checked: bool) -> bytes:
+    """Compile the kernel to optimized bitcode."""
     _explain_the_wait()
     with _our_numba_settings():
         for subroutine in call_graph(function)[1:]:
@@ -133,18 +135,18 @@ def object_code(
         compile_flat = numba.cfunc(_signature(parameters, checked), **JIT_OPTIONS)
         compiled = compile_flat(_flat_function(function, parameters, checked))
     module = llvm.parse_assembly(compiled.inspect_llvm())
-    module.link_in(_entry_point(symbol, compiled.native_name, parameters, checked))
+    module.link_in(_entry_point(compiled.native_name, parameters, checked))
     for defined in (*module.functions, *module.global_variables):
-        if defined.name != symbol and not defined.is_declaration:
+        if defined.name != ENTRY_POINT and not defined.is_declaration:
             defined.linkage = "internal"
     # Loops here are a few steps long, so the set-up that unrolled or vectorized ones need would cost more than they do.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_unrolling = hasattr(function, "is_unrolled")
     tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
     for _ in range(2):  # the first round shows that nothing raises, and the second drops the code for that
-        builder = llvm.create_pass_builder(machine, tuning)
+        builder = llvm.create_pass_builder(target_machine(), tuning)
         builder.getModulePassManager().run(module, builder)
     needed = [item.name for item in module.functions if item.is_declaration and not item.name.startswith(_C_LIBRARY)]
     if needed:
         raise TypeError(f"it may raise or allocate, since it calls {', '.join(needed)}")
-    return bytes(machine.emit_object(module))
+    return bytes(module.as_bitcode())

@@ -1,7 +1,7 @@
 """Python functions that run as machine code, without the GIL.
 
-numba compiles each kernel once (`build.py`) and the object code is cached. Later runs link it with llvmlite
-alone (`link.py`), because importing numba takes longer than tagging a usual corpus.
+numba compiles each kernel once, and the machine code is cached (`link.py`). Later runs do not import numba, because
+that takes longer than tagging a usual corpus.
 
 A kernel returns an integer. It takes integers, contiguous arrays annotated with the aliases of `arrays.py`, and named
 tuples of these, which may nest:
@@ -80,11 +80,11 @@ def kernel(function: Callable[_Arguments, int]) -> Callable[_Arguments, int]:
     return call  # type: ignore[return-value]
 
 
-def compile_kernels(module: ModuleType) -> None:
-    """Put all of a module's kernels in the cache, without running them."""
-    for value in vars(module).values():
-        if isinstance(value, FunctionType) and hasattr(value, "kernel_function"):
-            _caller(value.kernel_function)
+def kernels_of(module: ModuleType) -> list[Callable[..., int]]:
+    """Return the Python functions of the kernels that a module defines."""
+    wrappers = (value for value in vars(module).values() if isinstance(value, FunctionType))
+    functions = (wrapper.kernel_function for wrapper in wrappers if hasattr(wrapper, "kernel_function"))
+    return [function for function in functions if function.__module__ == module.__name__]
 
 
 def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, type[Any], Any, str]]:

@@ -1,29 +1,35 @@
-"""Links a kernel's object code into the process, taking it from the cache or else from `build.py`.
+"""Finds or makes a kernel's machine code, and links it into the process.
 
-The cache key covers the kernel's code and all that it uses (`signature.fingerprint`), the processor, the versions of
-LLVM and numba, and the source of this package.
+    Python function ── build.py ──▶ bitcode ── llvm.py ──▶ object file ── elf.py or llvm.py ──▶ address
+                       (seconds)               (20 ms)                    (0.1 ms)
+
+The object file is cached. Its key covers the kernel's code and all that it uses (`signature.fingerprint`), the
+processor and the compilers. A wheel comes with the bitcode (`hatch_build.py`), so only a checkout needs the first step.
 """
 
 from __future__ import annotations
 
 import ctypes
+import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache as once
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+from importlib.machinery import PathFinder
+from itertools import takewhile
 
 import numpy as np
 
 from rulenerc import cache
 from rulenerc.diagnostics import RulenercError, error
+from rulenerc.native import elf
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, fingerprint, flattened
+from rulenerc.native.signature import DATA_POINTER_OFFSET, Parameter, fingerprint, flattened, parameters_of
 
 REQUIREMENTS = ("numba>=0.62,<0.69", "llvmlite>=0.45,<0.51")  # as in pyproject.toml
-BEFORE_COMPILING: list[Callable[[], None]] = []  # called when a kernel is not in the cache
+_BUILD_SOURCES = ("build.py", "checked.py", "checked_lowering.py", "llvm.py", "lowering.py", "primitives.py")
+_PROCESSOR_FIELDS = ("vendor_id", "cpu family", "model", "flags")  # of /proc/cpuinfo
 _LINKING = threading.Lock()
 
 
@@ -54,44 +60,93 @@ def _failure(function: Callable[..., int], cause: Exception) -> RulenercError:
     reason = str(cause).strip().partition("\n")[0] or type(cause).__name__
     command = "pip install " + " ".join(f'"{requirement}"' for requirement in REQUIREMENTS)
     return error(
-        f"cannot make the machine code of {function.__module__}.{function.__name__}: {reason}",
+        f"cannot compile {function.__module__}.{function.__name__}: {reason}",
         hint=f"found {' and '.join(installed) or 'neither numba nor llvmlite'}; for versions that work, run: {command}",
     )
+
+
+def prebuild(function: Callable[..., int]) -> None:
+    """Compile a kernel to bitcode and save that, for a wheel."""
+    from rulenerc.native.build import bitcode
+
+    parameters = parameters_of(function)
+    cache.save(_bitcode_name(function, parameters), bitcode(function, parameters, checked=False))
 
 
 @once
 def _address(function: Callable[..., int], parameters: tuple[Parameter, ...], checked: bool) -> int:
     """Link the kernel, compiling it first if it is not cached, and return the address of its entry point."""
-    import llvmlite.binding as llvm
-
-    engine, machine, toolchain = _engine()
-    key = cache.digest(
-        function.__module__, function.__qualname__, fingerprint(function, parameters), checked, toolchain
-    )
+    key = cache.digest(fingerprint(function, parameters), checked, _toolchain())
     symbol, name = f"{function.__name__}_{key}", f"kernel-{key}"
-    stored = cache.load(name)
-    if stored is None:
-        for listener in tuple(BEFORE_COMPILING):
-            listener()
-        from rulenerc.native.build import object_code
-
-        code = object_code(function, parameters, checked, symbol, machine)
-        cache.save(name, code)
-    else:
+    if (stored := cache.load(name)) is not None:
         code = bytes(stored)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    address = int(engine.get_function_address(symbol))
+    else:
+        from rulenerc.native import llvm
+
+        code = llvm.object_code(_bitcode(function, parameters, checked), symbol)
+        cache.save(name, code)
+    if not (address := elf.load(code, symbol) if sys.platform == "linux" else None):
+        from rulenerc.native import llvm
+
+        address = llvm.load(code, symbol)
     if not address:
         raise RuntimeError("the linker found no entry point in it")
     return address
 
 
-def _numba_version() -> list[bytes]:
-    """Identify the installed numba by two of its files, which is far quicker than importing it or its metadata."""
-    spec = find_spec("numba")
-    files = [Path(spec.origin), Path(spec.origin).with_name("_version.py")] if spec and spec.origin else []
-    return [file.read_bytes() for file in files if file.is_file()]
+def _bitcode(function: Callable[..., int], parameters: tuple[Parameter, ...], checked: bool) -> bytes:
+    if not checked and (prebuilt := cache.load(_bitcode_name(function, parameters))) is not None:
+        cache.check_writable()
+        return bytes(prebuilt)
+    from rulenerc.native.build import bitcode
+
+    return bitcode(function, parameters, checked)
+
+
+def _bitcode_name(function: Callable[..., int], parameters: tuple[Parameter, ...]) -> str:
+    """Return the name of a kernel's bitcode in the cache. It is the same for every platform and version of Python."""
+    from rulenerc.native.llvm import VERSION
+
+    return f"bitcode-{cache.digest(fingerprint(function, parameters, portable=True), _build_version(), VERSION)}"
+
+
+@once
+def _build_version() -> str:
+    """Return a digest of the code that compiles kernels, and of what it assumes about Python's objects."""
+    paths = (os.path.join(os.path.dirname(__file__), name) for name in _BUILD_SOURCES)
+    return cache.digest(*map(cache.file_digest, paths), DATA_POINTER_OFFSET)
+
+
+@once
+def _toolchain() -> str:
+    """Return a digest of the processor and the compilers, without importing those if possible."""
+    _check_memory_layout()
+    versions = _package_version("numba"), _package_version("llvmlite")
+    return cache.digest(sys.platform, _processor(), versions, _build_version())
+
+
+def _package_version(name: str) -> list[str]:
+    """Identify an installed package by two of its files, which is far quicker than importing it or its metadata."""
+    spec = PathFinder.find_spec(name)
+    folders = spec.submodule_search_locations or () if spec else ()
+    files = ("__init__.py", "_version.py")
+    return [cache.file_digest(os.path.join(folder, file)) for folder in folders for file in files]
+
+
+def _processor() -> object:
+    """Describe the processor, so that machines that share a cache never run one another's code."""
+    if sys.platform == "linux":
+        with suppress(OSError, ImportError), open("/proc/cpuinfo", "rb") as stream:
+            # An emulator may offer fewer instructions than Linux reports. NumPy asks the processor itself.
+            from numpy._core._multiarray_umath import __cpu_features__ as features
+
+            lines = (line.decode("latin-1").partition(":") for line in takewhile(bytes.strip, stream))
+            fields = {name.strip(): value for name, _, value in lines}
+            if features.get("SSE2") and fields.keys() >= set(_PROCESSOR_FIELDS):
+                return [fields[name] for name in _PROCESSOR_FIELDS], features
+    from rulenerc.native import llvm
+
+    return llvm.target_machine().triple, llvm.processor()
 
 
 def _check_memory_layout() -> None:
@@ -100,19 +155,4 @@ def _check_memory_layout() -> None:
     probe = np.zeros(2)[1:]
     is_cpython = sys.implementation.name == "cpython"  # elsewhere `id` is no address
     if not is_cpython or ctypes.c_void_p.from_address(id(probe) + DATA_POINTER_OFFSET).value != probe.ctypes.data:
-        raise error("this Python and NumPy lay arrays out in an unknown way", hint="use CPython with NumPy 2")
-
-
-@once
-def _engine() -> tuple[Any, Any, str]:
-    """Return the linker, the target machine, and a digest of the processor, the compilers and this package."""
-    import llvmlite.binding as llvm
-
-    _check_memory_layout()
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    host = machine.triple, cpu, features, DATA_POINTER_OFFSET
-    return engine, machine, cache.digest(host, llvm.llvm_version_info, *_numba_version(), cache.code_version("native"))
+        raise error("this Python and NumPy store arrays in an unknown way", hint="use CPython with NumPy 2")

@@ -10,12 +10,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import EnumType
-from functools import cache
+from functools import cache as once
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulenerc import cache
 from rulenerc.arrays import Bytes, Floats, Ints, Longs
 
 # NumPy's stable C interface puts the data pointer right after the object header. The machine code reads it there,
@@ -23,6 +24,7 @@ from rulenerc.arrays import Bytes, Floats, Ints, Longs
 DATA_POINTER_OFFSET = object.__basicsize__
 
 _DTYPES = {Bytes: "uint8", Ints: "int32", Longs: "int64", Floats: "float64"}
+_CONSTANTS = (type(None), int, float, str, bytes, np.generic)
 _TYPES_BY_NAME = {"int": int, "Bytes": Bytes, "Ints": Ints, "Longs": Longs, "Floats": Floats}
 
 
@@ -37,7 +39,7 @@ class Parameter(NamedTuple):
 
 def parameters_of(function: Callable[..., Any]) -> tuple[Parameter, ...]:
     """Read a kernel's parameters from its annotations."""
-    used = {name for each in call_graph(function) for name in _names_in(each.__code__)}
+    used = set[str]().union(*(_names_in(each.__code__) for each in call_graph(function)))
     parameters = []
     for name, annotation in function.__annotations__.items():
         if name != "return":
@@ -57,40 +59,47 @@ def flattened(parameters: Sequence[Parameter | None]) -> Iterator[Parameter]:
             yield parameter
 
 
+@once
 def call_graph(function: Callable[..., Any]) -> list[Callable[..., Any]]:
     """Return the function, and every subroutine that it can reach."""
     functions = [function]
     for caller in functions:
         for value in _outside_values(caller).values():
-            if isinstance(value, FunctionType) and hasattr(value, "is_subroutine") and value not in functions:
+            if type(value) is FunctionType and hasattr(value, "is_subroutine") and value not in functions:
                 functions.append(value)
     return functions
 
 
-def fingerprint(function: Callable[..., Any], parameters: Sequence[Parameter]) -> list[object]:
-    """Describe, in plain values, all that numba takes from our code when it compiles the kernel.
+def fingerprint(function: Callable[..., Any], parameters: Sequence[Parameter], portable: bool = False) -> str:
+    """Return a digest of all that numba takes from our code when it compiles the kernel.
 
     That is the bytecode of the kernel and its subroutines, the constants, enumerations and named tuples that they use,
-    in whichever module those are defined, and the layout of the parameters.
+    in whichever module those are defined, and the layout of the parameters. Bytecode differs between versions of
+    Python, so a `portable` digest has the source files in its place.
     """
-    return [
-        sys.implementation.cache_tag,
-        _described(tuple(parameters)),
-        *map(_function_fingerprint, call_graph(function)),
-    ]
+    layout = [(parameter.name, parameter.dtype) for parameter in flattened(parameters)]
+    functions = [_function_fingerprint(each, portable) for each in call_graph(function)]
+    return cache.digest(layout, _tuple_classes(parameters), functions, portable or sys.implementation.cache_tag)
 
 
-@cache
-def _function_fingerprint(function: Callable[..., Any]) -> object:
+def _tuple_classes(parameters: Sequence[Parameter | None]) -> list[object]:
+    tuples = (parameter for parameter in parameters if parameter and parameter.tuple_class)
+    return [(each.name, _described(each.tuple_class), _tuple_classes(each.fields)) for each in tuples]
+
+
+@once
+def _function_fingerprint(function: Callable[..., Any], portable: bool) -> str:
+    code, name = function.__code__, (function.__module__, function.__qualname__)
+    body = (cache.file_digest(code.co_filename), code.co_firstlineno) if portable else _described(code)
     outside = {name: _described(value) for name, value in _outside_values(function).items()}
-    return _described(function.__code__), _described(function.__defaults__), list(vars(function)), outside
+    return cache.digest((name, body, _described(function.__defaults__), list(vars(function)), outside))
 
 
-@cache
+@once
 def _outside_values(function: Callable[..., Any]) -> dict[str, object]:
     """Return the globals and closure variables that the function may name, and attributes of those that are modules."""
     code, namespace = function.__code__, function.__globals__
-    names = _names_in(code)
+    names = sorted(_names_in(code))
     values = {name: namespace[name] for name in names if name in namespace}
     values.update(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
     modules = [value for value in values.values() if isinstance(value, ModuleType)]
@@ -102,15 +111,14 @@ def _outside_values(function: Callable[..., Any]) -> dict[str, object]:
     return values
 
 
-def _names_in(code: CodeType) -> list[str]:
-    """List the globals and attributes that the code names, in its inner functions too."""
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return [*code.co_names, *(name for each in inner for name in _names_in(each))]
+def _names_in(code: CodeType) -> set[str]:
+    """Return the globals and attributes that the code names, in its inner functions too."""
+    return set(code.co_names).union(*[_names_in(each) for each in code.co_consts if type(each) is CodeType])
 
 
 def _described(value: object) -> object:
     """Reduce a value to one whose `repr` shows all that matters to the compiler, and is the same in every process."""
-    if value is None or isinstance(value, int | float | str | bytes | np.generic):
+    if isinstance(value, _CONSTANTS):
         return value
     if isinstance(value, tuple):
         return getattr(value, "_fields", ()), list(map(_described, value))
@@ -125,6 +133,8 @@ def _described(value: object) -> object:
         return [(name, member.value) for name, member in members.items()]
     if isinstance(value, type) and hasattr(value, "_field_defaults"):
         return getattr(value, "_fields", ()), _described(tuple(value._field_defaults.values()))
+    if isinstance(value, np.ufunc):  # only some versions of NumPy give these a module
+        return value.__name__
     return getattr(value, "__module__", None), getattr(value, "__name__", None)
 
 

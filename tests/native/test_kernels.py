@@ -14,7 +14,7 @@ import pytest
 
 from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.diagnostics import RulenercError
-from rulenerc.native import link
+from rulenerc.native import elf, link, llvm
 from rulenerc.native.checked import KernelAccessError
 from rulenerc.native.kernel import kernel, subroutine
 from rulenerc.native.primitives import add_eight, bytes_within, copy, eight_bytes, fields_within, prefetch
@@ -153,7 +153,7 @@ def allocating(size: int) -> int:
 
 
 def test_a_failed_build_names_the_versions_that_work():
-    with pytest.raises(RulenercError, match=r'machine code of .*allocating: .*\n.*found numba 0.* "numba>=0.62,<'):
+    with pytest.raises(RulenercError, match=r'cannot compile .*allocating: .*\n.*found numba 0.* "numba>=0.62,<'):
         kernel(allocating)(3)
 
 
@@ -168,14 +168,15 @@ def doubled(number: int) -> int:
 
 
 def test_an_entry_point_that_is_missing_is_never_called(monkeypatch):
-    monkeypatch.setattr(link._engine()[0], "get_function_address", lambda symbol: 0)
+    monkeypatch.setattr(elf, "load", lambda code, symbol: None)
+    monkeypatch.setattr(llvm._linker(), "get_function_address", lambda symbol: 0)
     with pytest.raises(RulenercError, match="the linker found no entry point"):
         kernel(doubled)(3)
 
 
 def test_an_unknown_layout_of_arrays_is_refused(monkeypatch):
     monkeypatch.setattr(link, "DATA_POINTER_OFFSET", link.DATA_POINTER_OFFSET + 8)
-    with pytest.raises(RulenercError, match="lay arrays out in an unknown way"):
+    with pytest.raises(RulenercError, match="store arrays in an unknown way"):
         link._check_memory_layout()
 
 
