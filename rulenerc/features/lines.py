@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from pathlib import Path
 from unicodedata import normalize
@@ -18,12 +17,7 @@ def read_lines(path: str | Path) -> list[str]:
 
 
 def to_lines(data: bytes, path: str | Path) -> list[str]:
-    """Decode a tool's output and split it into lines, without terminal colours.
-
-    UTF-16 is accepted, because PowerShell saves redirected output in it.
-    """
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
+    """Decode a tool's output and split it into lines, without terminal colours."""
     return (
         normalize("NFC", _TERMINAL_COLOUR.sub("", decode(data, path)))
         .replace("\r\n", "\n")

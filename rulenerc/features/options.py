@@ -25,6 +25,7 @@ from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error
 from rulenerc.features.lines import read_lines
 from rulenerc.features.presets import PRESETS, Outside, Preset
 from rulenerc.features.scope import INPUT, TOKENS, TableScope, seen_from
+from rulenerc.files import relative_path
 
 COMMENT = "rulenerc features: "
 _COMMENT_LINE = re.compile(rf"\s*[%|]\s*{COMMENT}(.*)")
@@ -118,7 +119,7 @@ class OptionsRecord:
         if not _is_grammar(name, value):
             return value
         if path := _grammar_path(value, self.table.resolve().parent):
-            return value if not os.path.isabs(value) and path == _shipped_path(value) else os.path.relpath(path)
+            return value if not os.path.isabs(value) and path == _shipped_path(value) else relative_path(path)
         if given and Path(given).stem == Path(value).stem:
             return given
         hint = f"if it or the table was moved, say where {Path(value).name} is now with --{name}"

@@ -18,7 +18,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.features.feature import OUT, Feature
 from rulenerc.features.table import Extractor
-from rulenerc.files import read_text
+from rulenerc.files import read_text, relative_path
 from rulenerc.syntax import tree
 
 if TYPE_CHECKING:
@@ -165,5 +165,5 @@ def seen_from(folder: Path | None, name: str) -> str:
     if not any(os.path.isfile(path) for path in (name, f"{name}.grammar")):
         return name
     path = os.path.realpath(name)
-    relative = Path(os.path.relpath(path, os.path.realpath(folder)) if folder else path).as_posix()
+    relative = relative_path(path, os.path.realpath(folder)) if folder else Path(path).as_posix()
     return f"./{relative}" if relative in (TOKENS, INPUT) else relative

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import os
-import shlex
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rulenerc.diagnostics import RulenercError, collected_warnings, error
-from rulenerc.files import read_text
+from rulenerc.files import read_text, relative_path
 from rulenerc.formats.options import ReadOptions
 from rulenerc.learn.baseline import no_worse_than_given
 from rulenerc.learn.corpus import MIN_ENTITIES, read_training
 from rulenerc.learn.output import Destination, Learned
 from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.settings import Settings
+from rulenerc.shell import command_line
 from rulenerc.studio.disk import in_one_line
 from rulenerc.studio.labelling.labels import LabelledCorpus
 from rulenerc.workbench.explanation import short_path
@@ -36,13 +36,13 @@ class Learning:
         inputs = [str(base), corpus.store.path]
         self._destination = Destination(output, inputs, corrections=corrections if corrections.is_file() else None)
         self._destination.check()
-        self._folder = TemporaryDirectory(prefix="rulenerc-")
+        self._folder = TemporaryDirectory(prefix="rulenerc-", ignore_cleanup_errors=True)  # Windows keeps open files
         self.output, self.proposal = output, Path(self._folder.name, output.name)
         self.state, self.lines, self.text = "running", ["Reading the reviewed sentences"], ""
         self._settings, self._is_dropped = Settings(on_top_of=os.path.abspath(base)), False
         words = [short_path(corpus.store.target), "-o", short_path(str(output)), "--on-top-of", short_path(str(base))]
         words += [] if corrections.is_file() else ["--no-corrections"]
-        self._header = [f"Rebuild: rulenerc learn {shlex.join(words)}"]
+        self._header = [f"Rebuild: {command_line(['rulenerc', 'learn', *words])}"]
         # A copy is read as the command would read the saved file, and labelling can go on meanwhile.
         stack = ExitStack()
         copy = stack.enter_context(corpus.store.copied(corpus.labels))
@@ -59,7 +59,7 @@ class Learning:
                 )
                 self._progress("Writing the grammar")
                 self._destination._replace(grammar=self.proposal).write(self._learned, self._header)
-                way_back = os.path.relpath(self.output.parent.resolve(), self.proposal.parent.resolve())
+                way_back = relative_path(self.output.parent.resolve(), self.proposal.parent.resolve())
                 self.text = read_text(self.proposal).replace(f'"{way_back}/', '"')  # as it will be when accepted
             state, lines = "ready", list(self._learned.summary)
         except RulenercError as raised:

@@ -120,8 +120,8 @@ def short_path(path: str) -> str:
     """Shorten a path below the working folder to a relative one, and a shipped file's to the name that grammars use."""
     whole = Path(os.path.abspath(path))
     if whole.is_relative_to(Path.cwd()):
-        return str(whole.relative_to(Path.cwd()))
-    return str(Path(*whole.relative_to(SHIPPED).parts[1:])) if whole.is_relative_to(SHIPPED) else path
+        return whole.relative_to(Path.cwd()).as_posix()
+    return Path(*whole.relative_to(SHIPPED).parts[1:]).as_posix() if whole.is_relative_to(SHIPPED) else path
 
 
 def reason_json(reason: Reason) -> dict[str, object]:

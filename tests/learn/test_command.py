@@ -43,7 +43,7 @@ def test_every_file_states_its_licence_and_its_command(learn, tmp_path):
     for path in [tmp_path / "x.grammar", *(tmp_path / "x-lists").iterdir()]:
         assert path.read_text().splitlines()[1:3] == [
             "# Licence: CC BY 4.0",
-            "# Rebuild: rulenerc learn train.conllu -o x.grammar --no-world-lists --licence 'CC BY 4.0'",
+            '# Rebuild: rulenerc learn train.conllu -o x.grammar --no-world-lists --licence "CC BY 4.0"',
         ]
 
 

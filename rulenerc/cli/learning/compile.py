@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -11,6 +9,7 @@ from typing import TYPE_CHECKING
 from rulenerc.cli.options.corpus import add_read_options, read_options_from
 from rulenerc.cli.options.force import add_force_option
 from rulenerc.cli.options.table import TABLE_OPTIONS, add_table_options
+from rulenerc.shell import command_line
 
 if TYPE_CHECKING:
     from rulenerc.corpus.columns import Tokens
@@ -104,7 +103,7 @@ def _verified_tokens(corpus: str, arguments: Namespace) -> Tokens:
 
 def _check_outputs(arguments: Namespace, inputs: list[str]) -> None:
     from rulenerc.diagnostics import Location, error
-    from rulenerc.files import check_folder_exists
+    from rulenerc.files import check_folder_exists, is_same_file
     from rulenerc.generated import check_output, check_replaceable
 
     if arguments.output:
@@ -113,7 +112,7 @@ def _check_outputs(arguments: Namespace, inputs: list[str]) -> None:
     if arguments.draw:
         check_folder_exists(arguments.draw)
         check_output(arguments.draw, inputs, arguments.force)
-        if arguments.output and os.path.realpath(arguments.draw) == os.path.realpath(arguments.output):
+        if arguments.output and is_same_file(arguments.draw, arguments.output):
             raise error("the drawing would overwrite the grammar", Location(arguments.draw), "give it another name")
 
 
@@ -125,4 +124,4 @@ def _command(arguments: Namespace) -> str:
             words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
     if arguments.inexact_ties:
         words.append("--inexact-ties")
-    return shlex.join(words)
+    return command_line(words)

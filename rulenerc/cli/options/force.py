@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import shlex
 from argparse import ArgumentParser, Namespace
+
+from rulenerc.shell import command_line
 
 
 def add_force_option(parser: ArgumentParser) -> None:
@@ -18,4 +19,4 @@ def add_force_option(parser: ArgumentParser) -> None:
 def command_without_force(arguments: Namespace) -> str:
     """Return the command line for a file's header. It omits `--force`, so that a rerun does not destroy later edits."""
     kept = [word for word in arguments.argv if not (word.startswith("--fo") and "--force".startswith(word))]
-    return shlex.join(["rulenerc", *kept])
+    return command_line(["rulenerc", *kept])

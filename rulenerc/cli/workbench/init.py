@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+
+from rulenerc.shell import command_line
 
 DESCRIPTION = """\
 Create a small working project: a grammar, word lists and sample text. This is
@@ -35,7 +36,7 @@ def run(arguments: Namespace) -> int:
         print("\nThe word lists and the samples are English; replace them with your own.")
     print("\nTry:")
     if arguments.folder != Path():
-        print(f"    cd {shlex.quote(str(arguments.folder))}")
+        print("    " + command_line(["cd", str(arguments.folder)]))
     print(f"    rulenerc apply {main} {TEXT} --to tsv")
     print(f"    rulenerc test {GRAMMAR}")
     for command in ("eval", "explain"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -74,11 +75,16 @@ def run(arguments: Namespace) -> int:
     if not arguments.no_browser:
         webbrowser.open(address)
     with suppress(KeyboardInterrupt):
-        threading.Event().wait()
+        _wait_for_interrupt()
     if not session.buffers.is_kept:
         print("\nSome edits are not saved. Save them in the page, or press Ctrl+C again to lose them.", file=sys.stderr)
-        threading.Event().wait()
+        _wait_for_interrupt()
     with session.lock:  # a save that is under way finishes first
         if corpus.unsaved or session.buffers.edited():
             print("\nSome changes are not saved. They are restored when you start the studio again.", file=sys.stderr)
     return 0
+
+
+def _wait_for_interrupt() -> None:
+    while True:
+        time.sleep(3600)  # on Windows, Ctrl+C interrupts a sleep, but not the wait for an event

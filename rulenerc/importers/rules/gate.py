@@ -7,12 +7,12 @@ perhaps followed by features, each after a separator that the pipeline chooses.
 from __future__ import annotations
 
 import re
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.corpus.result import TABLE_COLUMNS
 from rulenerc.diagnostics import Diagnostic, Location, error
-from rulenerc.files import read_text
+from rulenerc.files import read_text, spelled_as_on_disk
 from rulenerc.lexicon.entries import Entry, can_print, print_entry
 from rulenerc.lexicon.tables import field_name
 from rulenerc.syntax import tree
@@ -41,7 +41,7 @@ def import_gazetteer(path: Path, separator: str | None = None) -> ImportedGazett
         if not line.strip():
             continue
         at, (name, major, minor, *rest) = Location(str(path), number), [*map(str.strip, line.split(":")), "", ""]
-        source = path.parent / PureWindowsPath(name).as_posix()
+        source = spelled_as_on_disk(path.parent, name)
         if not major:
             raise error("expected file.lst:majorType", at, source_line=line)
         if not source.is_file():

@@ -12,7 +12,7 @@ from rulenerc.compiler.program import SourceKind, SpanSource
 from rulenerc.corpus.columns import COLUMNS, Tokens
 from rulenerc.diagnostics import Location, error
 from rulenerc.evaluate.notation import Entity, forms_of, parse_passage, print_analyses, print_passage
-from rulenerc.files import SHIPPED, is_read_only, read_bytes, read_text, replacing
+from rulenerc.files import SHIPPED, encode_like, is_read_only, read_bytes, read_text, replacing
 from rulenerc.generated import has_checksum
 from rulenerc.lexicon.entries import Entry, can_print, is_table, listed_entries, print_entry, read_entries
 from rulenerc.lexicon.tables import print_row
@@ -83,9 +83,9 @@ def add_entry(target: WordList, words: str, label: str, buffers: Buffers) -> Non
         return
     line = print_row(text, " ".join(entry.words), entry.fields) if is_table(text, target.file) else print_entry(entry)
     old = read_bytes(target.file)
-    line_end = b"\r\n" if b"\r\n" in old else b"\n"
+    added = ("\n" if text and not text.endswith("\n") else "") + line + "\n"
     with replacing(target.file) as stream:
-        stream.write(old + (line_end if text and not text.endswith("\n") else b"") + line.encode() + line_end)
+        stream.write(old + encode_like(added, old).removeprefix(encode_like("", old)))  # without a second mark
 
 
 def rule_places(draft: Draft, buffers: Buffers) -> Iterator[RulePlace]:

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import json
 import os
-from codecs import BOM_UTF8
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from rulenerc.compiler.file_search import fingerprint
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.files import is_read_only, read_bytes, read_text, replacing, write_text
+from rulenerc.files import encode_like, is_read_only, read_bytes, read_text, relative_path, replacing, write_text
 from rulenerc.studio.disk import ChangedOnDiskError, stamp
 
 _OUTDATED = "outdated"  # the base of a text that was written before the file was last loaded
@@ -75,14 +74,11 @@ class Buffer:
         self.base = self._version
 
     def save(self) -> None:
-        """Save the text with the line ends and the byte-order mark that the file has."""
+        """Save the text with the encoding and the line ends that the file has."""
         old = read_bytes(self.path) if os.path.exists(self.path) else b""
-        data = self.text.encode(errors="replace")
-        text = data.decode()
-        if b"\r\n" in old:
-            data = data.replace(b"\n", b"\r\n")
+        text = self.text.encode(errors="replace").decode()
         with replacing(self.path) as stream:
-            stream.write(BOM_UTF8 + data if old.startswith(BOM_UTF8) else data)
+            stream.write(encode_like(text, old))
             if fingerprint(self.path) not in (self.base, ""):
                 raise ChangedOnDiskError(self.path)
         self.revision += text != self.text
@@ -143,7 +139,7 @@ class Buffers:
         if unsaved == self._written:
             return
         items = [
-            {"path": os.path.relpath(path, self._recovery.parent), "text": text, "base": base}
+            {"path": relative_path(path, self._recovery.parent), "text": text, "base": base}
             for path, (text, base) in unsaved.items()
         ]
         try:

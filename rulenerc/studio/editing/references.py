@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 from rulenerc.compiler.file_search import SUFFIX, FileSearch
 from rulenerc.diagnostics import NOWHERE, RulenercError
-from rulenerc.files import SHIPPED
+from rulenerc.files import SHIPPED, spelled_as_on_disk
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote
 from rulenerc.syntax.parser import parse_grammar, source_lines
@@ -32,7 +32,7 @@ class Reference(NamedTuple):
     def own_candidates(self) -> list[Path]:
         """List the places where the file is looked for before the shipped ones."""
         endings = {"grammar": ("", SUFFIX), "lexicon": ("",), "language": ("/language.yaml",)}[self.kind]
-        return [self.folder / (self.name + ending) for ending in endings]
+        return [spelled_as_on_disk(self.folder, self.name + ending) for ending in endings]
 
     def file(self) -> str:
         """Return the real path of the file, or of a language's folder, or the empty string if there is none."""
