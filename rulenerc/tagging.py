@@ -10,17 +10,16 @@ from rulenerc.compiler.program import Program
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.extras import install_hint
 from rulenerc.formats.output.corpora import Finding, write_corpora
 from rulenerc.formats.stream import Parsed, ReadOptions
 from rulenerc.recognizer import Recognizer
 from rulenerc.recognizer.stream import Stream
 
-_TAGGER_HINT = (
-    "tag the words first with one of these, for the text's language:",
-    '  --tagger udpipe:FILE       pip install ".[udpipe]"; models: https://ufal.mff.cuni.cz/udpipe/1/models',
-    '  --tagger spacy:NAME        pip install ".[spacy]"; models: https://spacy.io/models',
-    '  --tagger stanza:LANGUAGE   pip install ".[stanza]"; models: stanza.download(LANGUAGE)',
-    "or run only the rules that need none: --tagger none",
+_TAGGERS = (
+    ("udpipe", "FILE", "https://ufal.mff.cuni.cz/udpipe/1/models"),
+    ("spacy", "NAME", "https://spacy.io/models"),
+    ("stanza", "LANGUAGE", "stanza.download(LANGUAGE)"),
 )
 
 
@@ -66,4 +65,8 @@ def _require_tagger(program: Program, block: Parsed) -> None:
         message = (
             f"this is raw text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
         )
-        raise error(message, Location(block.source.path), "\n    ".join(_TAGGER_HINT))
+        hint = ["tag the words first with one of these, for the text's language:"]
+        for tool, model, source in _TAGGERS:
+            hint += [f"  --tagger {tool}:{model} (models: {source})", f"      to install it, {install_hint(tool)}"]
+        hint.append("or run only the rules that need none: --tagger none")
+        raise error(message, Location(block.source.path), "\n    ".join(hint))

@@ -21,7 +21,7 @@ from rulenerc.arrays import Bytes
 from rulenerc.corpus.columns import Column
 from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import Location, RulenercError, error
-from rulenerc.files import decode
+from rulenerc.files import decode_utf8
 from rulenerc.formats.options import ENCODING_HINT
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import kernel
@@ -77,7 +77,7 @@ class Chunk(NamedTuple):
     def count_lines(self) -> int:
         """Check that the data is UTF-8, and count its line ends."""
         if not is_utf8(self.data):
-            decode(self.data, "", ENCODING_HINT)
+            decode_utf8(self.data, "", ENCODING_HINT)
         return count_bytes(self.array, len(self.data), ord("\n"), ord("\n"))
 
     def coded(self, name: str, values: Ranges) -> Column:

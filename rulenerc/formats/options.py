@@ -50,3 +50,11 @@ class ReadOptions(NamedTuple):
     def tags_words(self) -> bool:
         """Whether a tagger is to supply lemmas, parts of speech and features."""
         return self.tagger not in (None, NO_TAGGER)
+
+
+def tool_and_model(tagger: str) -> tuple[str, str]:
+    """Split a tagger's name, such as `spacy:en_core_web_sm`. A `.udpipe` file needs no tool, and may be on `C:`."""
+    tool, colon, model = tagger.partition(":")
+    if tagger.endswith(".udpipe") and (not colon or len(tool) == 1):
+        return "udpipe", tagger
+    return tool.lower(), model

@@ -16,6 +16,7 @@ from typing import Any, cast
 
 from rulenerc.diagnostics import Location, RulenercError, error, warn
 from rulenerc.extras import require
+from rulenerc.files import is_utf16, warn_if_garbled
 from rulenerc.formats.detect import is_binary, main_file
 from rulenerc.formats.options import REVIEW_SUFFIX, STANDARD_INPUT, ReadOptions
 
@@ -27,8 +28,8 @@ _NOT_CORPORA = ("readme", "license", "licence", "dataset_info.json", "dataset_in
 
 
 def name_of(path: str | Path) -> str:
-    """Return what messages call an input."""
-    return "<standard input>" if path == STANDARD_INPUT else str(path)
+    """Return what messages and document IDs call an input. It has forward slashes on every system."""
+    return "<standard input>" if path == STANDARD_INPUT else str(path).replace(os.sep, "/")
 
 
 def corpus_files(path: str | Path) -> list[str]:
@@ -95,13 +96,24 @@ def pieces(path: str | Path, read_options: ReadOptions) -> Iterator[bytes]:
                 import gzip
 
                 stream = cast(BufferedReader, stack.enter_context(gzip.GzipFile(fileobj=stream)))
-            plain = read_options.is_utf8 or is_binary(stream.peek(2))
-            raw = iter(lambda: _next_piece(stream), b"")
-            yield from raw if plain else _as_utf8(raw, read_options.encoding, at)
+            head, raw = stream.peek(2), iter(lambda: _next_piece(stream), b"")
+            if read_options.is_utf8 and _is_utf16_text(head, at):
+                yield from _as_utf8(raw, "utf-16", at)
+            else:
+                yield from raw if read_options.is_utf8 or is_binary(head) else _as_utf8(raw, read_options.encoding, at)
     except (EOFError, zlib.error):
         raise error(_DAMAGED, at) from None
     except OSError as failure:  # only gzip's own have no number
         raise error(f"cannot read it: {failure.strerror}" if failure.errno else _DAMAGED, at) from None
+
+
+def _is_utf16_text(head: bytes, at: Location) -> bool:
+    """Tell whether a byte-order mark says UTF-16. XML with a declaration is left to its reader, which must keep it."""
+    if not is_utf16(head):
+        return False
+    text = head.decode("utf-16", "ignore")
+    warn_if_garbled(text.rpartition("\n")[0] or text, at.path)
+    return not text.startswith("<?xml")
 
 
 def _next_piece(stream: BufferedReader) -> bytes:

@@ -13,7 +13,7 @@ import rulenerc
 from rulenerc import cache
 from rulenerc.compiler.file_search import fingerprint
 from rulenerc.files import SHIPPED, read_text
-from rulenerc.formats.options import ReadOptions
+from rulenerc.formats.options import ReadOptions, tool_and_model
 
 _PARTNERS = {".txt": ".ann", ".ann": ".txt"}  # brat reads both files, whichever is named
 _TAGGER_LIBRARIES = {"udpipe": "ufal.udpipe", "spacy": "spacy", "stanza": "stanza"}
@@ -77,11 +77,8 @@ def _digest(file: Path, size: int, modified: int) -> str:
 
 
 def _tool_and_model(read_options: ReadOptions) -> tuple[str, str]:
-    name = read_options.tagger or ""
-    if name.endswith(".udpipe") and ":" not in name:
-        name = f"udpipe:{name}"
-    tool, _, model = name.partition(":")
-    return tool.lower(), os.path.expanduser(model)
+    tool, model = tool_and_model(read_options.tagger or "")
+    return tool, os.path.expanduser(model)
 
 
 def input_stamp(files: Any, path: str) -> str:

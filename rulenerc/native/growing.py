@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+import sys
 import threading
 from math import prod
 from typing import Any
@@ -19,7 +20,7 @@ def mapped_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     A large array is mapped apart from the heap. Its pages take memory only once written, and leave no hole when freed.
     """
     size = prod(shape) * np.dtype(dtype).itemsize
-    if size < _LARGE_BYTES:
+    if size < _LARGE_BYTES or sys.platform == "win32":  # Windows maps it by itself, and would reserve ours twice
         return np.zeros(shape, dtype)
     return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from rulenerc.formats import chunks, sources
+from rulenerc.formats.options import tool_and_model
 from rulenerc.formats.stream import ReadOptions, map_blocks, read_corpus
 
 
@@ -92,7 +93,32 @@ def test_files_do_not_run_together(cli, write):
     assert cli("convert", "a", "c", "--to", "iob2").count("-DOCSTART-") == 2
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_a_byte_order_mark_needs_no_option(cli, write, encoding):
+    write("in", "\ufeffa O\nIruñea O\n".encode(encoding))
+    assert (cli("apply", "names.grammar", "in"), cli.notices) == ("a O\nIruñea B-NE\n", "")
+    write("in", "\ufeffa O\nIru├▒ea O\n".encode(encoding))
+    cli("convert", "in")
+    assert "in: warning: PowerShell's '>' has damaged" in cli.notices
+
+
+def test_an_input_is_protected_under_any_of_its_names(cli, write):
+    os.link(write("in", "to O\n"), "other")  # as `IN` is, where case is ignored
+    assert "overwrite an input" in cli("convert", "in", "-o", "other", status=1)
+
+
+def test_outputs_that_differ_in_case_clash_only_if_the_disk_ignores_it(cli, write):
+    files, ignores_case = (write("a/text", "to O\n"), write("b/TEXT", "at O\n")), os.path.exists("A")
+    message = cli("convert", *files, "-o", "out/", status=int(ignores_case))
+    assert "the same name" in message if ignores_case else sorted(os.listdir("out")) == ["TEXT", "text"]
+
+
+@pytest.mark.parametrize("path", ["fi.udpipe", r"C:\models\fi.udpipe"])
+def test_a_udpipe_model_may_be_given_by_its_path_alone(path):
+    assert tool_and_model(path) == tool_and_model(f"UDPipe:{path}") == ("udpipe", path)
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-32"])
 def test_encodings(cli, write, encoding):
     write("in", "a O\nIruñea O\n".encode(encoding))
     message = cli("convert", "in", status=1)

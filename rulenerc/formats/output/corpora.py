@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -11,8 +11,8 @@ from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, warn
-from rulenerc.files import read_text, write_text
-from rulenerc.formats.options import DEFAULT_KEY, ReadOptions
+from rulenerc.files import file_identity, read_text, write_text
+from rulenerc.formats.options import DEFAULT_KEY, ReadOptions, tool_and_model
 from rulenerc.formats.output import destinations, losses
 from rulenerc.formats.output.sink import Conversion, Retagging, Sink
 from rulenerc.formats.parsed import Parsed, align
@@ -50,7 +50,7 @@ def write_corpora(
     files = destinations.input_files(inputs, folder)
     names, places = [name for name, _ in files], (place for _, place in files)
     job = _Job(to, None if folder else path, bool(folder), len(files) > 1 and not folder, finding)
-    protected = set(map(os.path.realpath, _files_read(names, read_options, finding)))
+    protected = set(map(file_identity, _files_read(names, read_options, finding)))
     if folder:
         _check_folder(folder, files, job, read_options, protected)
     elif path is not None:
@@ -104,15 +104,15 @@ def _pass_on_review(names: list[str], output: str | None, read_options: ReadOpti
         warn(message, Location(records[0]), "convert each corpus by itself, with -o FILE")
 
 
-def _check_output(path: str | Path, read_options: ReadOptions, protected: set[str]) -> None:
+def _check_output(path: str | Path, read_options: ReadOptions, protected: set[Hashable]) -> None:
     if os.path.exists(path):
         from rulenerc.generated import check_output
 
-        check_output(path, [path] if os.path.realpath(path) in protected else [], read_options.force)
+        check_output(path, [path] if file_identity(path) in protected else [], read_options.force)
 
 
 def _check_folder(
-    folder: str, files: list[tuple[str, Path]], job: "_Job", read_options: ReadOptions, protected: set[str]
+    folder: str, files: list[tuple[str, Path]], job: "_Job", read_options: ReadOptions, protected: set[Hashable]
 ) -> None:
     """Refuse before anything is written. An input is surveyed only if its format decides whether to refuse."""
     for name, place in files if os.path.isdir(folder) else ():
@@ -128,7 +128,7 @@ def _check_folder(
 def _files_read(names: list[str], read_options: ReadOptions, finding: Finding) -> Iterator[str]:
     yield from names
     yield from finding.files
-    yield from filter(None, (read_options.tagset, (read_options.tagger or "").partition(":")[2]))
+    yield from filter(None, (read_options.tagset, tool_and_model(read_options.tagger or "")[1]))
     for format in FORMATS.values():
         if format.companion:
             for own, other in ((format.suffix, format.companion), (format.companion, format.suffix)):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, combinations
 from pathlib import Path
 
 from rulenerc.diagnostics import Location, error
+from rulenerc.files import folded_name, is_same_file
 from rulenerc.formats.options import STANDARD_INPUT
 from rulenerc.formats.reader import CorpusFile
 from rulenerc.formats.registry import FORMATS
@@ -61,10 +62,12 @@ def input_files(inputs: Sequence[str | Path], folder: str | None) -> list[tuple[
 
 def check_names_differ(files: list[tuple[str, Path]], folder: str) -> None:
     """Refuse inputs that would get the same name in the output folder."""
-    for place, count in Counter(_stem(place) for _, place in files).items():
-        if count > 1:
-            clashing = [file for file, other in files if _stem(other) == place]
-            message = f"{clashing[0]} and {clashing[1]} would get the same name here"
+    similar: dict[str, list[tuple[str, Path]]] = {}
+    for file, place in files:
+        similar.setdefault(folded_name(_stem(place)), []).append((file, Path(folder, _stem(place))))
+    for (first, output), (second, other) in chain.from_iterable(combinations(same, 2) for same in similar.values()):
+        if is_same_file(output, other):  # some disks ignore case
+            message = f"{first} and {second} would get the same name here"
             raise error(message, Location(folder), "rename one, or give each an output folder of its own")
 
 

@@ -1,16 +1,15 @@
 """One output, which takes blocks in order and appears whole or not at all."""
 
 import codecs
-import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self, cast
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.diagnostics import Location, error, warn
-from rulenerc.files import read_bytes, replacing
+from rulenerc.files import file_identity, read_bytes, replacing
 from rulenerc.formats.parsed import FilePosition, Parsed
 from rulenerc.formats.reader import CorpusFile, RetagOptions, Written
 from rulenerc.formats.registry import is_report, load
@@ -49,11 +48,11 @@ class Sink:
         self,
         target: str | Path | BinaryIO,
         options: WriteOptions,
-        protected: Collection[str] = (),
+        protected: Collection[Hashable] = (),
         encoding: str = "utf-8",
         force: bool = False,
     ) -> None:
-        """`protected` has the real paths of the files that must not be overwritten."""
+        """`protected` has the `file_identity` of each file that must not be overwritten."""
         self._encoding, self._encoder = encoding, codecs.getincrementalencoder(encoding)()
         self._target, self._options, self._protected, self._force = target, options, protected, force
         self._writer: Writer | None = None  # made when the first block needs converting
@@ -187,7 +186,7 @@ class Sink:
             raise error(f"its columns are not those of {first.path}", Location(source.path), hint)
 
     def _endangered(self, path: str | Path) -> list[str | Path]:
-        return [path] if os.path.realpath(path) in self._protected else []
+        return [path] if file_identity(path) in self._protected else []
 
     def _write_beside(self, suffix: str, content: bytes) -> None:
         """Write the output's second file. As the user did not name it, other content is replaced only with `force`."""

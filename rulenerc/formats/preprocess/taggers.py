@@ -16,6 +16,7 @@ from rulenerc.corpus.columns import COLUMNS, EMPTY
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
 from rulenerc.files import read_bytes
+from rulenerc.formats.options import tool_and_model
 from rulenerc.formats.preprocess.offsets import word_places
 from rulenerc.formats.preprocess.tokenizer import BLANK, LINE_END_HYPHEN, TokenizedText, without_line_breaks
 from rulenerc.formats.preprocess.tokenizer.characters import HYPHENS, SOFT_CHARACTERS
@@ -235,8 +236,8 @@ _TOOLS = {"udpipe": _UDPipe, "spacy": _Spacy, "stanza": _Stanza}
 @cache
 def load_tagger(name: str) -> Tagger:
     """Load the tagger that `--tagger` names, such as `spacy:en_core_web_sm`."""
-    tool, _, model = ("udpipe", "", name) if name.endswith(".udpipe") and ":" not in name else name.partition(":")
-    if tool.lower() not in _TOOLS or not model:
+    tool, model = tool_and_model(name)
+    if tool not in _TOOLS or not model:
         raise error(f"no tagger is named '{name}'", hint="expected udpipe:FILE, spacy:NAME, stanza:LANGUAGE or none")
-    tagger: Tagger = _TOOLS[tool.lower()](model)
+    tagger: Tagger = _TOOLS[tool](model)
     return tagger

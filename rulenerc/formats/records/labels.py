@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rulenerc.diagnostics import Location, error
+from rulenerc.diagnostics import Location, RulenercError, error
+from rulenerc.files import read_text
 
 USUAL_TAG_KEYS = ("tags", "ner_tags", "ner", "labels", "label", "ner_labels", "ner_ids", "tag")
 LABELS_HINT = "name them in order, as in --labels O,B-PER,I-PER, or give --labels a file that lists them"
@@ -20,9 +21,9 @@ def parse_labels(given: str) -> tuple[str, ...]:
     """Return the names that `--labels` lists, itself or in a file. Raise ValueError if it gives none."""
     if os.path.isfile(given):
         try:
-            given = Path(given).read_text("utf-8-sig")
-        except OSError as failure:
-            raise ValueError(f"cannot read {given}: {failure.strerror}") from None
+            given = read_text(given)
+        except RulenercError as failure:
+            raise ValueError(f"{given}: {failure.diagnostics[0].message}") from None
     names = _names_in(given.strip())
     if len(names) < 2 or not all(isinstance(name, str) and name for name in names):
         raise ValueError("expected names such as O,B-PER,I-PER, or a file that has them")
