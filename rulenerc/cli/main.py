@@ -131,6 +131,7 @@ def _printing_warnings() -> Iterator[None]:
 def run(argv: Sequence[str]) -> int:
     """Run a command line, print any error as a located message, and return the exit status."""
     from rulenerc.diagnostics import Diagnostic, Location, RulenercError
+    from rulenerc.files import is_closed_pipe
 
     try:
         parser = build_parser(argv[:1])
@@ -141,15 +142,17 @@ def run(argv: Sequence[str]) -> int:
         if "run_command" not in arguments:
             parser.print_help(sys.stderr)
             return 2
+        if any("*" in word or "?" in word for word in argv):
+            import_module("rulenerc.cli.options.wildcards").expand_wildcards(arguments)
         with _printing_warnings():
             status: int = arguments.run_command(arguments)
         sys.stdout.flush()
         return status
     except RulenercError as raised:
         print(raised, file=sys.stderr)
-    except BrokenPipeError:  # the reader has all that it wanted
-        return 0
     except OSError as failure:
+        if is_closed_pipe(failure):  # the reader has all that it wanted
+            return 0
         print(Diagnostic(failure.strerror or str(failure), Location(str(failure.filename or ""))), file=sys.stderr)
     except MemoryError:
         print(Diagnostic("out of memory", hint="split the input into smaller files"), file=sys.stderr)
@@ -168,8 +171,9 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):  # Windows has no SIGHUP, and `nohup` has set it to be ignored
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(_SIGNAL_EXIT + number))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as corpora are written, in any locale
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # as corpora are written, in any locale and on any system
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status: int | None = None
 

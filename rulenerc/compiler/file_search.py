@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rulenerc import cache
 from rulenerc.diagnostics import NOWHERE, Location, did_you_mean, error
-from rulenerc.files import SHIPPED, read_bytes
+from rulenerc.files import SHIPPED, read_bytes, spelled_as_on_disk
 
 SUFFIX = ".grammar"
 _SHIPPED_GRAMMARS = (SHIPPED / "grammars", SHIPPED / "compiled")
@@ -56,9 +56,11 @@ class FileSearch:
     def grammar(self, name: str, beside: Path = Path(), at: Location = NOWHERE) -> Path:
         """Return the file of a grammar, whose name may leave out the suffix."""
         folders = (beside, *_SHIPPED_GRAMMARS)
-        found = self._first([folder / spelling for folder in folders for spelling in (name, name + SUFFIX)])
+        found = self._first(
+            [spelled_as_on_disk(folder, spelling) for folder in folders for spelling in (name, name + SUFFIX)]
+        )
         if found is None:
-            nearby = [str(path.relative_to(beside)) for path in (beside / name).parent.glob(f"*{SUFFIX}")]
+            nearby = [(Path(name).parent / path.name).as_posix() for path in (beside / name).parent.glob(f"*{SUFFIX}")]
             hint = did_you_mean(name, nearby + shipped_grammars(), f"shipped grammars: {', '.join(shipped_grammars())}")
             raise error(f"no grammar named '{name}'", at, hint)
         return found
@@ -66,10 +68,12 @@ class FileSearch:
     def lexicon(self, name: str, beside: Path, at: Location) -> Path:
         """Return the file of a lexicon."""
         folders = (beside, SHIPPED / "lexicons")
-        found = self._first([folder / name for folder in folders])
+        found = self._first([spelled_as_on_disk(folder, name) for folder in folders])
         if found is None:
             known = [
-                str(Path(name).parent / path.name) for folder in folders for path in (folder / name).parent.glob("*.*")
+                (Path(name).parent / path.name).as_posix()
+                for folder in folders
+                for path in (folder / name).parent.glob("*.*")
             ]
             hint = did_you_mean(name, known, "it is looked for beside the grammar, then among the shipped lexicons")
             raise error(f"no lexicon file '{name}'", at, hint)
@@ -77,4 +81,6 @@ class FileSearch:
 
     def language(self, code: str, beside: Path) -> Path | None:
         """Return a language's `language.yaml`, or None if it has none."""
-        return self._first([folder / code / "language.yaml" for folder in (beside, SHIPPED / "grammars")])
+        return self._first(
+            [spelled_as_on_disk(folder, code) / "language.yaml" for folder in (beside, SHIPPED / "grammars")]
+        )

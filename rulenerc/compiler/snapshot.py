@@ -47,7 +47,10 @@ def content_digest(program: Program) -> str:
 def take_snapshot(program: Program, lexicons: Sequence[Lexicon], file: Path | None) -> bytes:
     """Serialize a program. `file` is the absolute path that it was loaded from, if it was."""
     shipped = file if file and any(file.is_relative_to(SHIPPED / name) for name in ("grammars", "compiled")) else None
-    main_file, keys = str(shipped.relative_to(SHIPPED) if shipped else file), [lexicon.key for lexicon in lexicons]
+    main_file, keys = (
+        shipped.relative_to(SHIPPED).as_posix() if shipped else str(file),
+        [lexicon.key for lexicon in lexicons],
+    )
     snapshot = _Snapshot(program.path, main_file, None, content_digest(program), keys)
     if file is None or (not shipped and len(pickle.dumps(program)) <= MAX_CARRIED_BYTES):
         snapshot = _with_program(snapshot, program, lexicons)

@@ -56,9 +56,11 @@ def linked(function: Callable[..., int], parameters: tuple[Parameter, ...], chec
 def _failure(function: Callable[..., int], cause: Exception) -> RulenercError:
     from importlib.metadata import distributions
 
+    from rulenerc.extras import install_command
+
     installed = [f"{name} {found.version}" for name in ("numba", "llvmlite") for found in distributions(name=name)]
     reason = str(cause).strip().partition("\n")[0] or type(cause).__name__
-    command = "pip install " + " ".join(f'"{requirement}"' for requirement in REQUIREMENTS)
+    command = install_command(REQUIREMENTS)
     return error(
         f"cannot compile {function.__module__}.{function.__name__}: {reason}",
         hint=f"found {' and '.join(installed) or 'neither numba nor llvmlite'}; for versions that work, run: {command}",
