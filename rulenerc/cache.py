@@ -266,9 +266,11 @@ def save(name: str, content: bytes, max_of_its_kind: int = _MAX_ENTRIES) -> None
             stream.write(_checksum(name, content))
             stream.write(content)
         # Machine code is the costliest to rebuild and hardly grows, so each kind has its own limit.
-        same_kind = list(Path(folder).glob(f"{name.partition('-')[0]}-*.cache"))
+        kind = name.partition("-")[0] + "-"
+        same_kind = [file for file in os.listdir(folder) if file.startswith(kind)]
         if len(same_kind) > max_of_its_kind:
-            for old in sorted(same_kind, key=os.path.getmtime)[: max_of_its_kind // 2]:
+            paths = [Path(folder, file) for file in same_kind]
+            for old in sorted(paths, key=os.path.getmtime)[: max_of_its_kind // 2]:
                 old.unlink()
 
 

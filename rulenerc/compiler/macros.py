@@ -18,6 +18,7 @@ from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants, rewritten
 
 _Node = TypeVar("_Node", bound=tree.Node)
+_REWRITTEN = (tree.ValueSet, tree.Call, tree.Repeat, tree.Capture, tree.Sequence)
 
 
 class _NameAndGroup(tree.Sequence):
@@ -26,13 +27,13 @@ class _NameAndGroup(tree.Sequence):
 
 def disambiguated(declaration: _Node, scope: Scope) -> _Node:
     """Return a declaration in which every call is of a macro, and every set lists its values."""
-    if not any(map(_is_ambiguous, descendants(declaration))):
-        return declaration
     own_name = declaration.name if isinstance(declaration, tree.Let) and declaration.parameters else None
 
     def rewrite(node: tree.Node) -> tree.Node:
+        if not isinstance(node, _REWRITTEN):  # one test is quicker than the five below
+            return node
         match node:
-            case tree.ValueSet():
+            case tree.ValueSet(values) if tree.SetMember in map(type, values):
                 return _flattened(node, scope)
             case tree.Call(name, arguments=(group,)) if name != own_name and not scope.is_macro(name):
                 return _NameAndGroup((tree.Name(name, at=node.at), group), at=node.at)
@@ -45,10 +46,6 @@ def disambiguated(declaration: _Node, scope: Scope) -> _Node:
         return node
 
     return rewritten(declaration, rewrite)
-
-
-def _is_ambiguous(node: tree.Node) -> bool:
-    return isinstance(node, tree.Call) or (isinstance(node, tree.ValueSet) and tree.SetMember in map(type, node.values))
 
 
 def _flattened(listed: tree.ValueSet, scope: Scope) -> tree.ValueSet:

@@ -17,6 +17,7 @@ from rulenerc.native.forking import delaying_fork
 from rulenerc.syntax import tree
 from rulenerc.syntax.builder import Builder
 from rulenerc.syntax.layout import MAX_NESTING, Indentation, find_trivia, location_of, unclosed_bracket
+from rulenerc.syntax.parse_tables import cached_parser
 
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -52,7 +53,7 @@ def source_lines(text: str) -> list[str]:
 
 @cache
 def _lark() -> Lark:
-    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", postlex=Indentation(), transformer=_BUILDER)
+    return cached_parser(postlex=Indentation(), transformer=_BUILDER)
 
 
 def _parse(lines: list[str], path: str) -> Any:
