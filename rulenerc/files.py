@@ -162,7 +162,9 @@ def check_writable(path: str | Path, inputs: Iterable[str | Path] = (), force: b
         raise error("the output would overwrite an input", at, "choose another output file")
     # Renaming a file over another needs no right to write that one, so the system would not refuse.
     if not force and is_read_only(path):
-        raise error("this file is read-only, so nothing was written", at, "make it writable; --force replaces it")
+        raise error(
+            "this file is read-only, so nothing was written", at, "make it writable, or add --force to overwrite it"
+        )
 
 
 def check_folder_exists(path: str | Path) -> None:

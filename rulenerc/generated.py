@@ -54,7 +54,7 @@ def check_replaceable(path: str | Path, command: str, inputs: Iterable[str | Pat
     text = _as_generated(read_bytes(path))
     line = re.search(_CHECKSUM_LINE, text)
     if line is None:
-        raise _refusal(path, "this file exists, and may hold your own work")
+        raise _refusal(path, "this file exists, and may contain your own work")
     if line[1] != command:
         raise _refusal(path, f"this file was written by 'rulenerc {line[1]}'")
     if with_checksum(text[: line.start()] + text[line.end() :], command) != text:
@@ -107,5 +107,5 @@ def _looks_like_output(path: str | Path) -> bool:
 
 
 def _refusal(path: str | Path, cause: str) -> RulenercError:
-    hint = "move it away or choose another output; --force replaces it"
+    hint = "move it, choose another output, or add --force to overwrite it"
     return error(f"{cause}, so nothing was written", Location(str(path)), hint)

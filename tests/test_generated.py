@@ -29,7 +29,7 @@ def test_a_command_replaces_its_own_file_however_its_lines_end(path, saved):
         (lambda text: text.replace("\n\n", "\n# mine\n\n"), "was edited"),
         (lambda text: text.replace("-> X", "-> Y"), "was edited"),
         (lambda text: text + text, "was edited"),
-        (lambda _: TEXT, "may hold your own work"),
+        (lambda _: TEXT, "may contain your own work"),
     ],
 )
 def test_any_edit_is_kept_and_no_other_file_is_written(path, edit, cause):

@@ -32,7 +32,7 @@ class Bundle(NamedTuple):
         digests = {Path(file): digest for file, digest in recognizer.program.files if digest}
         user_files = [file for file in digests if not any(map(file.is_relative_to, _SHIPPED_FOLDERS))]
         if main not in user_files:
-            raise error("only a grammar that was loaded from a file can be carried elsewhere")
+            raise error("only a grammar that was loaded from a file can be saved or sent to another process")
         if elsewhere := [file for file in user_files if Path(file.anchor) != Path(main.anchor)]:
             message = "this file is on another drive than the grammar, so they cannot be copied together"
             raise error(message, Location(str(elsewhere[0])), "move it to the grammar's folder")

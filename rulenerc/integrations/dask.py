@@ -60,7 +60,7 @@ def connected(address: str) -> Iterator[Any]:
         try:
             yield client
         except (distributed.KilledWorker, distributed.client.FutureCancelledError) as failure:
-            raise error(f"the cluster gave up: {failure}", hint="run the same command to resume") from None
+            raise error(f"the run failed on the cluster: {failure}", hint="run the same command to resume") from None
 
 
 def tag_files_on(
@@ -179,7 +179,7 @@ def _jobs(
     for source, place in listed:
         files, inner = file_system(_address(source))
         if _address(source).startswith(root):
-            raise error(f"the input {source} lies in the output folder", Location(output), "choose another folder")
+            raise error(f"the input {source} is inside the output folder", Location(output), "choose another folder")
         if not files.isfile(inner):
             raise error("cannot read it: there is no such file", Location(source))
         stamp = cache.digest(run_stamp, source, input_stamp(files, inner))

@@ -73,7 +73,8 @@ class PortableGrammar:
                     recognizer = Recognizer(program._replace(**self.places))
                 if _version(recognizer) != self.version:
                     raise error(
-                        "a worker has another version of rulenerc or its data", hint="install the same rulenerc on all"
+                        "a worker has another version of rulenerc or its data",
+                        hint="install the same version on every worker",
                     )
                 if len(_LOADED) >= _MAX_LOADED:
                     del _LOADED[next(iter(_LOADED))]
@@ -232,8 +233,8 @@ def check_upload(local: Path, folder: str, force: bool) -> None:
         if file.suffix != ".txt" or not file.with_suffix(".ann").exists():
             check_output(target, force=force)
         elif target.exists() and not force and read_bytes(target).removeprefix(BOM_UTF8) != read_bytes(file):
-            message = "the output's text belongs here, but this file holds another"
-            raise error(message, Location(str(target)), "choose another folder; --force replaces it")
+            message = "the output's text must be written to this file, but it contains a different text"
+            raise error(message, Location(str(target)), "choose another folder, or add --force to overwrite it")
 
 
 def upload(local: Path, folder: str) -> list[str]:
