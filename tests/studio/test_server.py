@@ -1,3 +1,4 @@
+import mimetypes
 import random
 import re
 import signal
@@ -58,6 +59,14 @@ def test_an_edit_is_scored_and_compared_with_the_saved_grammar(page):
         (21, 22),
     ]
     assert (summary["changes"]["gained"], summary["effects"]["fixed"], summary["effects"]["broken"]) == (4, 3, 1)
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_says(open_session, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")  # as in many a Windows registry
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    with Page(open_session()).client.get("/main.js") as response:
+        assert response.mimetype == "text/javascript"
 
 
 def test_filters(page):
