@@ -172,7 +172,9 @@ def _private_folder(create: bool = False) -> str | None:
         status = os.lstat(step)
         is_link = stat.S_ISLNK(status.st_mode)
         if exposure := _exposure(status, is_ancestor=is_link or bool(pending)):
-            hint = "every run compiles again; set RULENERC_CACHE to a folder of your own, or remove that permission"
+            hint = (
+                "every run has to compile again; set RULENERC_CACHE to a folder of your own, or remove that permission"
+            )
             _warn_once(f"this cache is not used, because {step} {exposure}", folder, hint)
             return None
         if not is_link:
@@ -194,7 +196,7 @@ def check_writable() -> bool:
                 probe.write(b"0")  # a full disk still has space for an empty file
         return folder is not None
     except OSError as failure:
-        hint = "every run compiles again; set RULENERC_CACHE to a folder that you can write to"
+        hint = "every run has to compile again; set RULENERC_CACHE to a folder that you can write to"
         _warn_once(f"cannot write to this cache: {failure.strerror}", _folder(), hint)
         return False
 

@@ -57,5 +57,5 @@ def test_a_large_lexicon_stays_in_its_file_and_must_not_change(pool, change):
     assert tagged(pool, sent)[1][0].text == "Paris"
     change(Path("places.txt"))
     assert tagged(pool, sent)[1][0].text == "Paris"  # the process has built it already
-    with pytest.raises(RulenercError, match="changed or gone"):
+    with pytest.raises(RulenercError, match="changed or deleted"):
         tagged(pool, late)

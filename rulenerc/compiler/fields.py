@@ -140,7 +140,7 @@ class FieldCompiler:
         done: dict[str, program.Field] = {}
         for field in fields:
             if field.name in TABLE_COLUMNS:
-                hint = f"give the field another name; those taken are {', '.join(TABLE_COLUMNS)}"
+                hint = f"give the field another name; the reserved names are {', '.join(TABLE_COLUMNS)}"
                 raise error(f"'{field.name}' is a column of the entity table, so it cannot be a field", field.at, hint)
             if field.name in done:
                 raise error(f"the field '{field.name}' is given twice", field.at)
@@ -152,7 +152,10 @@ class FieldCompiler:
             if _length(done[field.name], self._scope.builder) > MAX_FIELD_LENGTH:
                 message = f"the field '{field.name}' can be longer than {MAX_FIELD_LENGTH:,} characters"
                 raise error(
-                    message, value.at, f"each reference counts {_REFERENCE_LENGTH}, or as the field that it copies"
+                    message,
+                    value.at,
+                    f"a reference counts as {_REFERENCE_LENGTH} characters, "
+                    "or as the length of the field that it copies",
                 )
         return tuple(done.values())
 
@@ -165,7 +168,7 @@ class FieldCompiler:
             at = _within(template, offset, piece.end() if piece else offset + 1)
             if piece is None:
                 hint = "write {capture}, {capture.name} or {capture.name:format}, and {{ or }} for a brace itself"
-                raise error("this brace holds no reference", at, hint)
+                raise error("this brace is not part of a valid reference", at, hint)
             if piece["text"]:
                 yield piece["text"].replace("{{", "{").replace("}}", "}")
             else:

@@ -32,9 +32,9 @@ def language_hint(code: str, beside: Path) -> str:
     without_region = re.split(r"[-_.]", given)[0]
     shortened = [own for own in known if re.match(".*?".join(map(re.escape, own.casefold())), without_region)]
     shortened.sort(key=lambda own: not given.startswith(own.casefold()))
-    otherwise = f"the known ones are {', '.join(known)}; write {code}/language.yaml, or leave the language out"
+    otherwise = f"the built-in languages are {', '.join(known)}; write {code}/language.yaml, or remove the language"
     if shortened:
-        return f"did you mean '{shortened[0]}'? Otherwise write {code}/language.yaml, or leave the language out"
+        return f"did you mean '{shortened[0]}'? Otherwise write {code}/language.yaml, or remove the language"
     return did_you_mean(code, known, otherwise)
 
 
@@ -61,7 +61,9 @@ class FileSearch:
         )
         if found is None:
             nearby = [(Path(name).parent / path.name).as_posix() for path in (beside / name).parent.glob(f"*{SUFFIX}")]
-            hint = did_you_mean(name, nearby + shipped_grammars(), f"shipped grammars: {', '.join(shipped_grammars())}")
+            hint = did_you_mean(
+                name, nearby + shipped_grammars(), f"built-in grammars: {', '.join(shipped_grammars())}"
+            )
             raise error(f"no grammar named '{name}'", at, hint)
         return found
 
@@ -75,7 +77,7 @@ class FileSearch:
                 for folder in folders
                 for path in (folder / name).parent.glob("*.*")
             ]
-            hint = did_you_mean(name, known, "it is looked for beside the grammar, then among the shipped lexicons")
+            hint = did_you_mean(name, known, "it is not in the grammar's folder, and it is not a built-in lexicon")
             raise error(f"no lexicon file '{name}'", at, hint)
         return found
 

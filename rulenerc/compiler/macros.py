@@ -72,7 +72,11 @@ def check_macro(macro: tree.Let, scope: Scope) -> None:
             if isinstance(node, tree.Call):
                 raise error(f"the parameter '{node.name}' cannot be called", node.at, "a parameter is a pattern")
         elif node.source_name == macro.name and macro.name not in scope.names:
-            raise error(f"the macro '{macro.name}' uses itself", node.at, "macros do not recurse; repeat with + or *")
+            raise error(
+                f"the macro '{macro.name}' uses itself",
+                node.at,
+                "a macro cannot be recursive; use + or * for repetition",
+            )
         elif node.source_name not in scope.flags:
             scope.look_up(node, macro.parameters)
     for parameter in macro.parameters:

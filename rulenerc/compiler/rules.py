@@ -123,15 +123,15 @@ class _RuleCompiler:
             return
         for name, captured in lowering.captures.items():
             if self._declared.setdefault(name, (side, captured))[0] is not side:
-                raise error(f"the capture '{name}' stands both in the match and in a context", self._rule.at)
+                raise error(f"the capture '{name}' is both in the match and in a context", self._rule.at)
 
     def guarded(self, positions: Positions) -> GuardedPattern:
         """Add the rule's pattern to its phase's states, and return it with the tests for its contexts."""
         fragment = positions.add(self._patterns[Side.MATCH])
         if fragment.empty:
             is_lazy = any(map(looks_lazy, descendants(self._rule.pattern)))
-            hint = LAZY_REPEAT_HINT if is_lazy else "make some part required, with + for * or without ?"
-            raise error(f"the rule '{self._rule.name}' can match nothing at all", self._rule.at, hint)
+            hint = LAZY_REPEAT_HINT if is_lazy else "make one part required: change * to +, or remove ?"
+            raise error(f"the rule '{self._rule.name}' can match zero tokens", self._rule.at, hint)
         first, last = (
             formulas.TRUE if context is None else context_formula(self._patterns[side], side, context.negated)
             for side, context in ((Side.LEFT, self._rule.left), (Side.RIGHT, self._rule.right))
@@ -143,9 +143,9 @@ class _RuleCompiler:
         rule = self._rule
         wanted = [outcome for outcome in rule.outcomes if outcome.label is not tree.Special.SKIP]
         if wanted and len(wanted) < len(rule.outcomes):
-            raise error("'skip' cannot stand beside other outcomes", rule.outcomes[0].at)
+            raise error("'skip' cannot be combined with other outcomes", rule.outcomes[0].at)
         if not wanted and any(outcome.fields is not None for outcome in rule.outcomes):
-            raise error("'skip' leaves no entity, so it has no fields", rule.outcomes[0].at)
+            raise error("'skip' creates no entity, so it cannot have fields", rule.outcomes[0].at)
         outcomes = [self._with_fields(self._outcome(outcome), outcome) for outcome in wanted]
         self._output.overlapping |= self._may_overlap(outcomes)
         agreements = [
@@ -200,7 +200,7 @@ class _RuleCompiler:
     def _outcome(self, outcome: tree.Outcome) -> program.Outcome:
         capture = NONE if outcome.capture is None else self._capture(outcome.capture, outcome.at)
         if outcome.capture is not None and self._declared[outcome.capture][0] is not Side.MATCH:
-            raise error(f"'{outcome.capture}' stands in the context, so it cannot be labelled", outcome.at)
+            raise error(f"'{outcome.capture}' is in the context, so it cannot be labelled", outcome.at)
         label = outcome.label
         if not isinstance(label, tree.Name):
             self._output.add(str(label), outcome.at)
@@ -213,6 +213,6 @@ class _RuleCompiler:
         else:
             model, info = capture, self._scope.span_source(label)
         if not (info.labels or info.any_label):
-            raise error(f"'{label.name}' has no label to copy", label.at, "give its entries a type=… field")
+            raise error(f"'{label.name}' has no label to copy", label.at, "give each entry a label, as in type=PER")
         self._output.include(info, label.at)
         return program.Outcome(capture, None, info.source, model)

@@ -137,6 +137,7 @@ class Scope:
 
     builder: ProgramBuilder
     language: int = 0
+    used_language: int = 0  # of the first grammar that it uses and that has one, even if under another name
     first_readings: bool = False
     names: dict[str, Definition | SpanSourceInfo] = field(default_factory=dict)  # layers start with @
     features: set[str] = field(default_factory=set)
@@ -169,11 +170,13 @@ class Scope:
             return SpanSourceInfo(program.SpanSource(program.SourceKind.INPUT), frozenset(), None, any_label=True)
         if name.layer:
             hint = did_you_mean(
-                key, filter(lambda known: known[0] == "@", self.names), "a phase sees only earlier ones"
+                key, filter(lambda known: known[0] == "@", self.names), "a phase can use only the phases before it"
             )
             raise error(f"no layer named '{name.name}'", name.at, hint)
-        hint = did_you_mean(key, (*self.names, *also), "declare it first, with 'let' or 'lexicon'; quote a form")
-        raise error(f"nothing is named '{key}'", name.at, hint)
+        hint = did_you_mean(
+            key, (*self.names, *also), "define it first with 'let' or 'lexicon'; to match a word, put it in quotes"
+        )
+        raise error(f"undefined name '{key}'", name.at, hint)
 
     def is_macro(self, name: str) -> bool:
         """Tell whether the name was declared with parameters."""
@@ -183,7 +186,7 @@ class Scope:
     def _called(self, call: tree.Name, macro: Definition | SpanSourceInfo) -> Definition:
         """Return a macro's body, in a scope where its parameters stand for the call's arguments."""
         if not (isinstance(macro, Definition) and macro.parameters):
-            hint = f"only a macro does, as in: let {call.name}(X, Y) = X Y"
+            hint = f"only a macro takes arguments, as in: let {call.name}(X, Y) = X Y"
             raise error(f"'{call.name}' takes no arguments", call.at, hint)
         count = len(macro.parameters)
         if not isinstance(call, tree.Call) or len(call.arguments) != count:
@@ -233,7 +236,7 @@ class Scope:
         if other:
             hint = f"did you mean '{other}'?"
         elif "." in name:
-            hint = "only 'parent' and 'misc' stand before a dot; test a source with [in SOURCE.LABEL]"
+            hint = "only 'parent' and 'misc' can come before a dot; test a source with [in SOURCE.LABEL]"
         else:
             otherwise = f"if FEATS has it, declare it: features {feature or name}; if MISC has it, write misc.{name}"
             hint = did_you_mean(name, (*attributes.UD_FEATURES, *self.features, *attributes.ATTRIBUTES), otherwise)

@@ -73,7 +73,7 @@ def restore_program(data: bytes, load: Callable[[Program], _Recognizer]) -> _Rec
     """Give the program to `load`, and make sure that the outcome is the grammar that was sent."""
     snapshot: _Snapshot = pickle.loads(zlib.decompress(data))
     main_file, hint = str(SHIPPED / snapshot.main_file), "load the grammar again, and send that recognizer"
-    message = "the grammar's files have changed or gone since this recognizer was loaded"
+    message = "the grammar's files were changed or deleted after this recognizer was loaded"
     try:
         same_folder = os.path.abspath(snapshot.path) == main_file
         program = snapshot.program or load_program(Path(snapshot.path if same_folder else main_file))

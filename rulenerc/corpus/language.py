@@ -169,7 +169,9 @@ def read_yaml(path: str | Path) -> Any:
         mark = getattr(failure, "problem_mark", None)
         at = Location(str(path), mark.line + 1 if mark else 0)
         cause = getattr(failure, "problem", None) or getattr(failure, "reason", "")
-        raise error(f"this is not valid YAML: {cause}", at, "indent with spaces, and quote signs") from None
+        raise error(
+            f"this is not valid YAML: {cause}", at, "indent with spaces, and put punctuation in quotes"
+        ) from None
 
 
 def read_language(path: Path) -> Language:

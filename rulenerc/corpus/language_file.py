@@ -47,7 +47,7 @@ def validated(content: Any, path: Path, fold: Callable[[str], str]) -> tuple[Lis
     A mapping becomes pairs. Each group of rules is a mapping of its own, with a key like "from_lemma ADJ Fem".
     """
     if not isinstance(content, dict):
-        raise error("a language file holds keys such as 'endings: [a, ak]'", Location(str(path)))
+        raise error("a language file must contain keys such as 'endings: [a, ak]'", Location(str(path)))
     file = _File(path, fold)
     for key, value in content.items():
         if key not in _KINDS:
@@ -72,7 +72,9 @@ def validated(content: Any, path: Path, fold: Callable[[str], str]) -> tuple[Lis
         (old, new) for old, news in content.get("lower", {}).items() for new in file.words("lower", news)
     ]
     if not all(old and SEPARATOR not in old for old, _ in tables["lower"]):
-        raise file.error("lower", "'lower' must give letters their lower case", "write it as in lower: {I: ı}")
+        raise file.error(
+            "lower", "'lower' must map upper-case letters to lower-case letters", "write it as in lower: {I: ı}"
+        )
     return lists, tables
 
 
@@ -92,7 +94,7 @@ class _File:
         """Return the words of a value that is one word or a list of them."""
         items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) and SEPARATOR not in item for item in items):
-            raise self.error(key, f"'{key}' must hold plain words", "quote any that have a colon or a bracket")
+            raise self.error(key, f"'{key}' must contain plain words", "quote any that have a colon or a bracket")
         return items
 
     def listed(self, key: str, value: Any) -> list[str]:
@@ -105,7 +107,9 @@ class _File:
             if key == "sentence_stops" and len(item) != 1:
                 raise self.error(key, f"'{item}' in '{key}' is not a single character")
             if key == "suffix_marks" and not (len(item) == 1 and item.isascii() and not item.isalnum()):
-                raise self.error(key, f"'{item}' cannot be a suffix mark", "give one sign, such as an apostrophe")
+                raise self.error(
+                    key, f"'{item}' cannot be a suffix mark", "give one punctuation mark, such as an apostrophe"
+                )
         return items
 
     def letter_classes(self, mapping: dict[str, Any]) -> Lists:
@@ -113,7 +117,7 @@ class _File:
         for name in mapping:
             if not (len(name) == 1 and name.isupper()):
                 hint = "write it as in letters: {V: [a, e, i]}"
-                raise self.error("letters", f"the name of the class '{name}' must be one capital letter", hint)
+                raise self.error("letters", f"the name of the class '{name}' must be one upper-case letter", hint)
         return {name: self.words("letters", members) for name, members in mapping.items()}
 
     def rules(self, key: str, mapping: dict[str, Any], classes: Lists) -> list[tuple[str, str]]:

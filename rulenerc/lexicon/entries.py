@@ -121,7 +121,7 @@ def _checked(entry: Entry, at: Location, shown: str) -> Entry:
     if not entry.words:
         raise error("an entry has no words", at, source_line=shown)
     if len(entry.words) > MAX_WORDS:
-        raise error(f"an entry has more than {MAX_WORDS} words", at, "write one entry a line", shown)
+        raise error(f"an entry has more than {MAX_WORDS} words", at, "write one entry per line", shown)
     return entry
 
 

@@ -35,7 +35,7 @@ _SYMPTOMS = {
         r"\S\s+#", r"\S\s\s+#|\S\s#\s[a-z]",
     ),
     "quotes": _Symptom(
-        "a spreadsheet's quotes, which are read as part of the words",
+        "quotes from a spreadsheet, which are read as part of the words",
         "remove the quotes, or add a second column and a header",
         r'^"[^"\s][^"]*"(?:[,;]|$)', r'^"[^"\s][^",;]*[,;][^"]*"(?:[,;]|$)',
     ),
@@ -52,8 +52,8 @@ _SPACED_HEADER = "spaced header"
 _ALL_SYMPTOMS = {
     **_SYMPTOMS,
     _SPACED_HEADER: _Symptom(
-        "the names of columns with only spaces between them, so each row is read as one entry",
-        "separate the columns by tabs, commas or semicolons",
+        "column names that are separated only by spaces, so each row is read as one entry",
+        "separate the columns with tabs, commas or semicolons",
         r"(?i)\A\s*(\w+(?: +\w+)* +(?:type|id)\b[ \w]*)",
     ),
 }

@@ -85,7 +85,7 @@ def _records(text: str, separator: str, path: str, strict: bool) -> Iterator[tup
     except csv.Error:
         if strict:
             hint = 'a quoted cell ends with its closing quote, and a quote inside it is written twice: "a ""b"" c"'
-            raise error("the quotes in this row do not pair up", Location(path, line), hint) from None
+            raise error("this row has an unmatched quote", Location(path, line), hint) from None
 
 
 def _fit(head: str, separator: str) -> float:
@@ -118,11 +118,13 @@ def _rows(text: str, separator: str, path: str) -> Iterator[Row]:
     names = [field_name(heading) for heading in header[1:]]
     if not header[0]:
         raise error(
-            "the first column has no name", Location(path, line), "it must hold the entries: delete row numbers"
+            "the first column has no name",
+            Location(path, line),
+            "the first column must contain the entries; delete any row numbers",
         )
     if (first := field_name(header[0])) in ("id", "type") and "name" in names:
-        hint = "put the names first, or rename the column if it does hold what to match"
-        raise error(f"the first column holds the entries, but is named '{first}'", Location(path, line), hint)
+        hint = "move the names to the first column, or rename this column if it contains them"
+        raise error(f"the first column must contain the entries, but it is named '{first}'", Location(path, line), hint)
     if twice := [name for number, name in enumerate(names) if name and name in names[:number]]:
         raise error(f"two columns are named '{twice[0]}'", Location(path, line), "give each column a name of its own")
     for line, cells in records:
@@ -132,6 +134,6 @@ def _rows(text: str, separator: str, path: str) -> Iterator[Row]:
             hint = f"name every column in the first row, and quote a cell that contains {separator!r}"
             raise error("this row has a value in a column without a name", Location(path, line), hint)
         if not entry:
-            raise error("an entry has no words", Location(path, line), "the first column holds the entry")
+            raise error("an entry has no words", Location(path, line), "write the entry in the first column")
         if cells != header:  # tables that were joined end to end repeat it
             yield Row(entry, fields, line)

@@ -157,4 +157,4 @@ def _check_memory_layout() -> None:
     probe = np.zeros(2)[1:]
     is_cpython = sys.implementation.name == "cpython"  # elsewhere `id` is no address
     if not is_cpython or ctypes.c_void_p.from_address(id(probe) + DATA_POINTER_OFFSET).value != probe.ctypes.data:
-        raise error("this Python and NumPy store arrays in an unknown way", hint="use CPython with NumPy 2")
+        raise error("this Python and NumPy store arrays in an unknown layout", hint="use CPython with NumPy 2")

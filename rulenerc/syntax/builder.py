@@ -157,7 +157,7 @@ class Builder(PatternBuilder):
     def compared_to_value(self, parts: Parts) -> None:
         """Refuse `where a.Case = Gen`."""
         capture, attribute, operator, value = parts
-        hint = f"test a value in the capture's own bracket: {capture}:[{attribute} {operator} {value}]"
+        hint = f"test a value in the capture's own brackets: {capture}:[{attribute} {operator} {value}]"
         raise error("'where' compares two captures, as in a.Case = b.Case", self._at(value), hint)
 
     def agreement(self, parts: Parts) -> tree.Agreement:

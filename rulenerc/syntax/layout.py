@@ -97,12 +97,18 @@ def _change_indent(indents: list[int], indent: int, line_end: Token) -> Iterator
         indents.pop()
         yield Token.new_borrow_pos("_DEDENT", "", start)
     if indent > indents[-1]:
-        raise error("this line's indentation matches no line above it", location_of(start), "line it up with its block")
+        raise error(
+            "this line's indentation matches no line above it",
+            location_of(start),
+            "indent it like the other lines of its block",
+        )
 
 
 def _check_nesting(depth: int, token: Token) -> None:
     if depth > MAX_NESTING:
-        raise error(f"nested more than {MAX_NESTING} levels deep", location_of(token), "flatten it, or use 'elif'")
+        raise error(
+            f"nested more than {MAX_NESTING} levels deep", location_of(token), "use fewer levels, or use 'elif'"
+        )
 
 
 def location_of(token: Token, path: str = "") -> Location:

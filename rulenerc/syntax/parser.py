@@ -102,11 +102,11 @@ def _advice(token: Token, names: set[str]) -> str:
     """Return a hint for an unexpected token, given the names of the terminals that could stand there."""
     literals = sorted(_lark().get_terminal(name).pattern.value for name in names - _DESCRIPTIONS.keys())
     if token.startswith("=") and "WORD" in names:
-        return "equality is a single '='"
+        return "to compare values, write a single '='"
     if "->" in literals and token.type == "_NL":
-        return "a rule ends in '-> LABEL'"
+        return "a rule must end with '-> LABEL'"
     if token[:1] in ("'", "“", "”", "„", "‘", "«"):
-        return 'strings stand in straight double quotes: "…"'
+        return 'put a string in straight double quotes: "…"'
     if token[:1] == '"' and token.count('"') == 1:
         return _OPEN_STRING
     if token[:1].isalpha() and (guess := did_you_mean(token.partition(":")[0], filter(str.isalpha, literals))):

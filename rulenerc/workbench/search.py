@@ -130,7 +130,7 @@ def _in_pattern(problem: Diagnostic, pattern: str, has_grammar: bool) -> Diagnos
     if problem.at.line > _PATTERN_LINE:
         hint = "give only the pattern, without '->'" if "->" in pattern else 'an example: "in" [capitalized]+'
         return Diagnostic("the pattern is not complete", Location(_PATH), hint, pattern)
-    if problem.message.startswith(("nothing is named", "no layer named")) and not (
+    if problem.message.startswith(("undefined name", "no layer named")) and not (
         has_grammar or problem.hint.endswith("?")
     ):
         problem = problem._replace(hint="quote a word, as in '\"word\"', or give --grammar for its names")

@@ -25,7 +25,7 @@ def test_a_name_without_parameters_stands_before_a_group(pattern, expected):
     ("lets", "pattern", "line", "message"),
     [
         ("let m(X) = X m(X)?", "[]", 1, "the macro 'm' uses itself"),
-        ("let m(X) = n(X)\nlet n(X) = X", "[]", 1, "nothing is named 'n'"),
+        ("let m(X) = n(X)\nlet n(X) = X", "[]", 1, "undefined name 'n'"),
         ("let m(X) = X [Cse = Gen]", "[]", 1, "no feature named 'Cse'"),
         ("let m(X) = [lemma = X]", "[]", 1, "never uses its parameter 'X'"),
         ("let m(X, X) = X", "[]", 1, "two parameters"),

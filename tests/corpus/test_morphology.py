@@ -82,7 +82,7 @@ def test_a_missing_key_comes_from_the_shipped_file_and_then_the_default(tmp_path
         ("head: middle", "cannot be 'middle'"),
         ("ordinals: digits", "must be a list"),
         ("suffix_marks: [ab]", "cannot be a suffix mark"),
-        ("letters: {vowel: [a]}", "one capital letter"),
+        ("letters: {vowel: [a]}", "one upper-case letter"),
         ("from_lemma: {Fem: a}", "must be a mapping"),
         ("declensions: {a: [[b]]}", "plain words"),
         (

@@ -43,11 +43,11 @@ def test_a_list_is_read_alike_whatever_its_suffix(text):
     ("text", "message"),
     [
         ("name,type\nParis,LOC\nWashington, D.C.,LOC\n", "a.csv:3: error: this row has a value in a column without"),
-        ('name,type\nParis,LOC\n"Rome,LOC\nOslo,LOC\n', "a.csv:3: error: the quotes in this row do not pair up"),
+        ('name,type\nParis,LOC\n"Rome,LOC\nOslo,LOC\n', "a.csv:3: error: this row has an unmatched quote"),
         ("name,type\n,LOC\n", "a.csv:2: error: an entry has no words"),
         ("name,type,Type\nParis,LOC,LOC\n", "a.csv:1: error: two columns are named 'type'"),
         ("Our towns,\n\nname,type\nParis,LOC\n", "a.csv:3: error: the table's header is not its first row"),
-        ("id,name\nQ90,Paris\n", "a.csv:1: error: the first column holds the entries, but is named 'id'"),
+        ("id,name\nQ90,Paris\n", "a.csv:1: error: the first column must contain the entries, but it is named 'id'"),
         (",name,type\n0,Paris,LOC\n", "a.csv:1: error: the first column has no name"),
     ],
 )
@@ -67,7 +67,7 @@ def load(folder, text, name="l.csv"):
         ("name,type\nParis,LOC\n", []),
         ("Paris,LOC\nRome,LOC\n", ["columns"]),
         ("Paris,France\nLyon,France\n", ["columns"]),
-        ("name   type\nParis  LOC\n", ["only spaces"]),
+        ("name   type\nParis  LOC\n", ["only by spaces"]),
         ("Paris type=LOC\n", []),
     ],
 )

@@ -40,7 +40,7 @@ def test_diagnostics_follow_edits_and_count_utf16_units(tmp_path):
         broken = unicodedata.normalize("NFD", MAIN.replace("name+", "nme+"))
         async with editing(tmp_path, broken) as (client, document, diagnostics):
             (problem,) = await diagnostics()
-            assert problem.message == "nothing is named 'nme'; did you mean 'name'?"
+            assert problem.message == "undefined name 'nme'; did you mean 'name'?"
             assert problem.range == types.Range(types.Position(2, 19), types.Position(2, 22))
             change = types.TextDocumentContentChangePartial(problem.range, "name")
             versioned = types.VersionedTextDocumentIdentifier(2, document.uri)

@@ -176,7 +176,7 @@ def test_an_entry_point_that_is_missing_is_never_called(monkeypatch):
 
 def test_an_unknown_layout_of_arrays_is_refused(monkeypatch):
     monkeypatch.setattr(link, "DATA_POINTER_OFFSET", link.DATA_POINTER_OFFSET + 8)
-    with pytest.raises(RulenercError, match="store arrays in an unknown way"):
+    with pytest.raises(RulenercError, match="store arrays in an unknown layout"):
         link._check_memory_layout()
 
 

@@ -30,7 +30,7 @@ def two_files(open_page, project):
 def test_typing_updates_everything_and_saving_makes_it_the_baseline(open_page, project):
     page = open_page()
     page.append(AFTER_IN[:-7])
-    page.shows("#problems", "a rule ends in '-> LABEL'")
+    page.shows("#problems", "a rule must end with '-> LABEL'")
     page.until(lambda: page.find(".cm-lint-marker-error"))
     page.press(AFTER_IN[-7:])
     page.shows("#scores", "F1 91.30 ▲ +5.59")

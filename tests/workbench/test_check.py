@@ -14,8 +14,8 @@ def test_all_errors_come_at_once(tmp_path):
     found = messages(tmp_path, "let a = [Cse = Gen]\nphase p\n  rule r: nme -> X\n  rule s: [] * -> X\n")
     assert [(line, message) for line, message, _ in found] == [
         (1, "no feature named 'Cse'"),
-        (3, "nothing is named 'nme'"),
-        (4, "the rule 's' can match nothing at all"),
+        (3, "undefined name 'nme'"),
+        (4, "the rule 's' can match zero tokens"),
     ]
 
 

@@ -60,12 +60,12 @@ def test_a_grammar_lends_its_names(search):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("'[upos = X] [capitalised]'", "<pattern>:1:13: error: nothing is named 'capitalised'"),
+        ("'[upos = X] [capitalised]'", "<pattern>:1:13: error: undefined name 'capitalised'"),
         ("Bilbo", "quote a word"),
         ("'[] -> X'", "without '->'"),
         ("'([]'", "<pattern>:1:1: error: this '(' is never closed"),
         ("'[] |'", "the pattern is not complete"),
-        ("'[]*'", "the pattern can match nothing at all"),
+        ("'[]*'", "the pattern can match zero tokens"),
         ("'[]' -c lema", "did you mean 'lemma'?"),
     ],
 )

@@ -100,7 +100,7 @@ class ConditionCompiler:
         if side == "loop":
             if index != self.variable:
                 hint = "write word(1), word(last) or before(1)"
-                raise error(f"'{index}' is not a loop's variable", position.at, hint)
+                raise error(f"'{index}' is not a loop variable", position.at, hint)
             return op.LOOP_CURSOR, 0
         if isinstance(index, str):
             raise error(f"a table needs one word, not '{index}'", position.at, "use a loop: for word in span")
@@ -195,6 +195,6 @@ class ConditionCompiler:
 def span_attribute(name: str, at: Location) -> Attribute:
     """Resolve the name in `span.size` or `span.label`."""
     if name not in _SPAN_ATTRIBUTES:
-        hint = "it has size and label; for others use word(1) or word(last)"
+        hint = "it has size and label; for token attributes, use word(1) or word(last)"
         raise error(f"a span has no attribute '{name}'", at, hint)
     return Attribute(name)

@@ -35,7 +35,7 @@ def compile_decisions(phase: tree.Phase, over: tree.Name, scope: Scope) -> tuple
     subjects = None if over_tokens else scope.span_source(over, layer_first=True)
     policy = Policy(phase.policy or Policy.LONGEST)
     if over_tokens and phase.policy is not None and policy is not Policy.BEST:
-        raise error(f"'{policy}' has no meaning over tokens", phase.at, "leave it out, or use 'best'")
+        raise error(f"'{policy}' cannot be used in a phase over tokens", phase.at, "remove it, or use 'best'")
     labels = _labels(phase, over_tokens)
     output = PhaseOutput(policy is Policy.ALL and subjects is not None and subjects.max_length is not None)
     for label, at in labels.items():
@@ -83,7 +83,9 @@ def _labels(phase: tree.Phase, over_tokens: bool) -> dict[tree.Value, Location]:
     labels: dict[tree.Value, Location] = {}
     for label, at in (*declared, *_mentions(phase.body)):
         if isinstance(label, Special) and label is not Special.REJECT:
-            raise error(f"'{label.value}' cannot stand for a label here", at, "quote it if it is one")
+            raise error(
+                f"'{label.value}' cannot be used as a label here", at, "if it is the name of a label, put it in quotes"
+            )
         if declared and label not in allowed:
             known = (name for name in allowed if isinstance(name, str))
             raise error(f"no label named '{label}'", at, did_you_mean(str(label), known, "add it to 'labels'"))
@@ -164,7 +166,7 @@ class _StatementCompiler:
     def _verdict(self, verdict: tree.Verdict) -> int:
         if verdict.label is Special.SAME:
             if self._over_tokens:
-                raise error("a token comes with no label to keep", verdict.at, "write a tag, or O")
+                raise error("a token has no label to keep", verdict.at, "write a tag, or O")
             self.keeps_label, label = True, op.SAME_LABEL
         else:
             label = self._numbers.get(verdict.label, op.REJECTED)
@@ -189,7 +191,7 @@ class _StatementCompiler:
     def _loop(self, loop: tree.ForEachWord, then: int) -> int:
         emit, rows, cursor = self._code.emit, self._code.rows, op.LOOP_CURSOR
         if self._code.variable is not None:
-            raise error("loops do not nest", loop.at)
+            raise error("a loop cannot be inside another loop", loop.at)
         step = emit(op.STEP, no=then, cursor=cursor, stride=1)
         self._code.variable = loop.variable
         rows[step][op.YES] = body = self.block(loop.body, step)

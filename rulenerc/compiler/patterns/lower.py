@@ -67,7 +67,7 @@ class Lowering:
         """Lower a pattern, and add its captures to `captures`."""
         with self._deeper():
             if self._products and isinstance(node, tree.Edge | tree.Capture):
-                raise error("'^', '$' and captures cannot stand inside '&' or '-'", node.at, "move it outside")
+                raise error("'^', '$' and captures cannot be used inside '&' or '-'", node.at, "move it outside")
             match node:
                 case tree.Bracket():
                     return expressions.OneToken(self.token(node, scope), self._next_part())
@@ -106,7 +106,7 @@ class Lowering:
             lengths = _entry_lengths(info, scope) if self._products else (None, 0)
             return expressions.WholeSpan(info.source, info.max_length, self._next_part(), *lengths)
         if isinstance(found.value, tree.ValueSet):
-            raise error(f"'{name.name}' is a set of values", name.at, f"test it in a bracket: [form in {name.name}]")
+            raise error(f"'{name.name}' is a set of values", name.at, f"test it in brackets: [form in {name.name}]")
         return self.pattern(found.value, found.scope)
 
     def _choice(self, parts: tuple[tree.Pattern, ...], scope: Scope) -> expressions.Pattern:
@@ -145,14 +145,14 @@ class Lowering:
                     return CoveredBy(scope.span_source(source).source, _COVER_BITS[relation])
                 case tree.Name():
                     return self._named_test(node, scope)
-            raise error("this condition cannot stand inside a bracket", node.at)
+            raise error("this condition cannot be used inside brackets", node.at)
 
     def _named_test(self, name: tree.Name, scope: Scope) -> Formula:
         if name.name in scope.flags:
             return self.test(tree.Compare(name.name, "=", "yes", at=name.at), scope)
         found = scope.look_up(name, YES_OR_NO)
         if isinstance(found, SpanSourceInfo):
-            raise error(f"'{name.name}' holds spans, and is not a test", name.at, f"write [in {name.name}]")
+            raise error(f"'{name.name}' matches spans, and is not a test", name.at, f"write [in {name.name}]")
         match found.value:
             case tree.Bracket(test, every=False):
                 return formulas.TRUE if test is None else self._expanded(test, found.scope)
@@ -160,7 +160,7 @@ class Lowering:
                 return self.test(tree.Compare("form", "=", text, at=name.at), found.scope)
             case tree.Name(label=None, layer=False) as other:
                 return self.test(other, found.scope)
-        raise error(f"'{name.name}' is not one plain bracket, so it cannot stand inside one", name.at)
+        raise error(f"'{name.name}' is not a test on one token, so it cannot be used inside brackets", name.at)
 
     def _expanded(self, test: tree.Test, scope: Scope) -> Formula:
         """Lower a `let`'s test once for all its uses, unless it reads `gaz`, which grows as lexicons are declared."""
@@ -215,7 +215,7 @@ def comparison(node: tree.Compare, attribute: Attribute, scope: Scope) -> Formul
         return HasMember(attribute, values[0])
     allowed = spec_of(attribute.name).values
     if allowed and (wrong := [value for value in values if value not in allowed]):
-        hint = did_you_mean(wrong[0], allowed, f"it is {' or '.join(filter(None, allowed))}")
+        hint = did_you_mean(wrong[0], allowed, f"its value is {' or '.join(filter(None, allowed))}")
         raise error(f"'{attribute.name}' is never '{wrong[0] or 'none'}'", node.at, hint)
     atom = InSet(attribute, frozenset(values))
     return formulas.negation(atom) if node.operator in ("!=", "not in") else atom

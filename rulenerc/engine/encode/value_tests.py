@@ -78,6 +78,6 @@ def _regex_judge(probe: RegexProbe) -> Judge:
             ]
         except TimeoutError:
             message = f"this regex took more than {REGEX_SECONDS:g} second on one value"
-            raise error(message, probe.at, "avoid repeats within repeats that can match the same text") from None
+            raise error(message, probe.at, "avoid nested repetition, such as (a+)+") from None
 
     return judge
