@@ -110,7 +110,7 @@ class _Compiler:
         match declaration:
             case tree.Language():
                 if not first_language:
-                    raise error("a file has one language", declaration.at)
+                    raise error("a file can declare only one language", declaration.at)
                 try:
                     scope.language = self._language(declaration, folder)
                 except RulenercError:
@@ -137,7 +137,7 @@ class _Compiler:
     def _language(self, node: tree.Language, folder: Path) -> int:
         path = self._search.language(node.code, folder) or self._search.language(node.code.lower(), folder)
         if path is None:
-            message = f"the language '{node.code}' has no file, so it has no endings and no lower case of its own"
+            message = f"the language '{node.code}' has no file, so it has no endings and no rules for lower case"
             self.warnings.append(Diagnostic(message, node.at, language_hint(node.code, folder), severity="warning"))
         if path not in self._languages:
             language = read_language(path) if path else Language()
@@ -163,12 +163,13 @@ class _Compiler:
         elif used.result is not None:
             scope.define(f"@{use.alias}", used.result, use.at)
         elif not self.builder.problems:
-            raise error(f"'{use.path}' has no phase, and so no result", use.at, f"leave out 'as {use.alias}'")
+            raise error(f"'{use.path}' has no phase, so it has no result", use.at, f"remove 'as {use.alias}'")
+        scope.used_language = scope.used_language or used.language or used.used_language
         scope.result = used.result or scope.result
 
     def _phase(self, node: tree.Phase, scope: Scope) -> None:
         if node.name == INPUT:
-            raise error(f"'{INPUT}' names the corpus's own entities", node.at, "give the phase another name")
+            raise error(f"'{INPUT}' is reserved for the corpus's own entities", node.at, "give the phase another name")
         phase, output = compile_phase(node, scope)
         source = SpanSource(SourceKind.LAYER, len(self.builder.phases))
         reads = dependencies(self.builder.reads)
@@ -223,7 +224,7 @@ class _Compiler:
             lexicons=tuple(builder.lexicons),
             memories=tuple(builder.memories),
             languages=tuple(builder.languages),
-            language=scope.language,
+            language=scope.language or scope.used_language,
             first_readings=scope.first_readings,
             origins=tuple(builder.origins),
             labels=tuple(sorted(scope.result.labels)) if scope.result else (),

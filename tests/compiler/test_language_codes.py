@@ -4,6 +4,7 @@ import pytest
 
 from rulenerc import Recognizer, RulenercError, RulenercWarning
 from rulenerc.cli.main import run
+from rulenerc.compiler.modules import compile_grammar
 from rulenerc.workbench.check import check_grammar
 
 PHASE = "phase p\n    rule r: [capitalized] -> X\n"
@@ -23,7 +24,7 @@ def grammar(tmp_path):
         ("en-GB", "did you mean 'en'?"),
         ("eus", "did you mean 'eu'?"),
         ("fin", "did you mean 'fi'?"),
-        ("zu", "the known ones are az, cs, da, de, en, es, eu, fi, fr,"),
+        ("zu", "the built-in languages are az, cs, da, de, en, es, eu, fi, fr,"),
     ],
 )
 def test_the_warning_names_the_likely_code(code, advice, tmp_path):
@@ -69,3 +70,11 @@ def test_each_command_says_it_once(command, grammar, monkeypatch, capfd):
     grammar.with_name("a.iob2").write_text("Bursa\tB-LOC\n")
     assert run(command.split()) == 0
     assert "".join(capfd.readouterr()).count("did you mean 'tr'?") == 1
+
+
+@pytest.mark.parametrize(("own", "ending"), [("", "ssa"), ("language eu\n", "ko")])
+def test_a_text_is_read_in_the_language_of_a_used_grammar_if_the_file_has_none(tmp_path, own, ending):
+    (tmp_path / "inner.grammar").write_text('language fi\nphase p\n    rule r: "a" -> X\n')
+    (tmp_path / "middle.grammar").write_text('use "inner" as inner\n')
+    program = compile_grammar(tmp_path / "a.grammar", f'{own}use "middle" as middle\n')
+    assert ending in program.languages[program.language].endings
