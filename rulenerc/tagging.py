@@ -63,7 +63,7 @@ def _require_tagger(program: Program, block: Parsed) -> None:
     needed = [column.upper() for column, _ in program.tested_columns if column != "form"]
     if needed and block.tokens.size and block.source.is_raw_text and not block.source.read_options.tagger:
         message = (
-            f"this is raw text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
+            f"this is plain text, and the grammar needs a tagger that gives Universal Dependencies' {', '.join(needed)}"
         )
         hint = ["tag the words first with one of these, for the text's language:"]
         for tool, model, source in _TAGGERS:

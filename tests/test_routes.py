@@ -39,7 +39,7 @@ LISTED = "    rule entry: listed -> LOC\nphase linked\n    keep @again\n"
 NOTHING = 'phase none\n    rule never: "never" -> PER\n'
 SURNAMES = ["Abbot", "Baker", "Clark", "Davis", "Evans", "Frost"]
 MAX_DOCUMENT_TOKENS, UNMARKED_SENTENCES = 90, 7
-NOTE = "document memory starts afresh"
+NOTE = "document memory is cleared"
 
 # For each format, the name of its file and the options that read it.
 FORMATS = {

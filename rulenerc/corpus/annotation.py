@@ -138,8 +138,8 @@ class Annotation(NamedTuple):
             level = next((level for level, free in enumerate(free_from) if free <= start), len(rows))
             if level == MAX_LEVELS:
                 name, path, line = self.origins[self.spans.origin[row]] if self.spans.origin[row] >= 0 else ("", "", 0)
-                among = f", those of '{name}' among them" if name else ""
-                hint = "settle overlaps in the last phase, as 'longest' does"
+                among = f", including those of '{name}'" if name else ""
+                hint = "resolve overlaps in the last phase, with a policy such as 'longest'"
                 raise error(f"entities overlap more than {MAX_LEVELS} deep{among}", Location(path, line), hint)
             if level == len(rows):
                 rows.append([])

@@ -36,11 +36,13 @@ class Cut(NamedTuple):
     def note(self) -> Diagnostic:
         """Return the note for a grammar with a document memory. Callers give it once, for the first cut."""
         if self.too_long:
-            message = f"a document has more than {MAX_DOCUMENT_TOKENS:,} tokens, so document memory starts afresh in it"
+            message = (
+                f"a document has more than {MAX_DOCUMENT_TOKENS:,} tokens, so document memory is cleared inside it"
+            )
             hint = "split it into documents where a new text begins"
         else:
-            message = f"no document is marked, so document memory starts afresh every {UNMARKED_SENTENCES:,} sentences"
-            hint = "start each document with '# newdoc' or -DOCSTART-, or give each a file of its own"
+            message = f"no document is marked, so document memory is cleared every {UNMARKED_SENTENCES:,} sentences"
+            hint = "start each document with '# newdoc' or -DOCSTART-, or put each in a separate file"
         return Diagnostic(message, Location(self.path), hint, severity="note")
 
 

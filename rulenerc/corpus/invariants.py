@@ -29,7 +29,7 @@ def check_bounds(name: str, bounds: Ints, last: int | None = None, allow_empty: 
         raise error(f"the offsets of {name} must start with 0, not with {first:,}")
     if not rising and bounds.tolist() != [0, 0]:  # which is an empty batch
         at = int(precedes(bounds[:-1], bounds[1:]).argmin())
-        raise error(f"the offsets of {name} must rise, but {bounds[at]:,} is followed by {bounds[at + 1]:,}")
+        raise error(f"the offsets of {name} must increase, but {bounds[at]:,} is followed by {bounds[at + 1]:,}")
     if last is not None and final != last:
         raise error(f"the offsets of {name} must end with {last:,}, not with {final:,}")
     return int(final)

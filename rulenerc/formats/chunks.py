@@ -177,8 +177,8 @@ def read_whole(pieces: Iterable[bytes], path: str, bytes_before: int = 0) -> byt
         held.append(piece)
         size += len(piece)
         if size > MAX_WHOLE_BYTES:
-            message = f"this is read whole, and is larger than {MAX_WHOLE_BYTES >> 20} MB"
-            raise error(message, Location(path), "use a part of it")
+            message = f"this format is read into memory, and the file is larger than {MAX_WHOLE_BYTES >> 20} MB"
+            raise error(message, Location(path), "split it into smaller files")
     return b"".join(held)
 
 

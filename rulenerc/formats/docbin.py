@@ -53,7 +53,7 @@ class _Docs:
         try:
             self._docs = list(spacy.tokens.DocBin(store_user_data=True).from_bytes(data).get_docs(spacy.Vocab()))
         except (ValueError, LookupError, TypeError, AssertionError):
-            raise error("this is not a whole spaCy DocBin", Location(source.path)) from None
+            raise error("this is not a complete spaCy DocBin", Location(source.path)) from None
         self._data, self._group = data, source.read_options.gold_key
         self._words = [[word.i for word in doc if word.text.strip()] for doc in self._docs]
         self._firsts = np.cumsum([0, *map(len, self._words)]).tolist()

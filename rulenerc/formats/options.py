@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 DEFAULT_KEY = "NER"
 STANDARD_INPUT = "-"
-ENCODING_HINT = "name the file's encoding, as in --encoding latin-1, cp1250 or utf-16"
+ENCODING_HINT = "give the file's encoding, as in --encoding latin-1, cp1250 or utf-16"
 CONLLU_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 TAGGER_COLUMNS = ("lemma", "upos", "xpos", "feats")
 NO_TAGGER = "none"

@@ -80,7 +80,7 @@ class Review:
             if found := _LINE.fullmatch(line.strip().lower()):
                 self._lines.append(_Line(found[1] == "reviewed", int(found[2]), found[3]))
             elif line.strip() and not line.lstrip().startswith("#"):
-                hint = "fix the line, or delete it to make its sentence unread"
+                hint = "fix the line, or delete it to mark its sentence as not reviewed"
                 raise error("expected 'reviewed' or 'unread', a length and a checksum", Location(path, number), hint)
         self._by_checksum = defaultdict[str, list[int]](list)
         for number, own in enumerate(self._lines):

@@ -23,7 +23,7 @@ from rulenerc.formats.options import REVIEW_SUFFIX, STANDARD_INPUT, ReadOptions
 PIECE_BYTES = 1 << 18
 MAX_KEPT_BYTES = 16 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
-_DAMAGED = "the gzip file is cut short or damaged"
+_DAMAGED = "the gzip file is truncated or damaged"
 _NOT_CORPORA = ("readme", "license", "licence", "dataset_info.json", "dataset_infos.json", "thumbs.db", "desktop.ini")
 
 
@@ -40,12 +40,12 @@ def corpus_files(path: str | Path) -> list[str]:
     by_target: dict[str, str] = {}
     for file in sorted(files, key=os.path.islink):
         if not os.path.exists(file):
-            raise error("cannot read it: the link leads nowhere", Location(file), "fix the link, or remove it")
+            raise error("cannot read it: the link is broken", Location(file), "fix the link, or remove it")
         by_target.setdefault(os.path.realpath(file), file)
     _report_repeats(sorted(set(files) - set(by_target.values())))
     files = sorted(by_target.values(), key=lambda file: (os.path.dirname(file).split(os.sep), file))
     if not files:
-        raise error("the folder holds no files", Location(str(path)))
+        raise error("the folder contains no files", Location(str(path)))
     return files
 
 
@@ -73,7 +73,7 @@ def _files_under(root: str) -> Iterator[str]:
 def _report_repeats(links: list[str]) -> None:
     if links:
         others = f", and {len(links) - 1:,} more like it" if len(links) > 1 else ""
-        warn(f"skipped this link to what the corpus holds already{others}", Location(links[0]))
+        warn(f"skipped this link, because its target is already in the corpus{others}", Location(links[0]))
 
 
 def is_corpus(name: str) -> bool:
@@ -164,7 +164,9 @@ def _as_utf8(raw: Iterable[bytes], encoding: str, at: Location) -> Iterator[byte
     except UnicodeError as failure:
         if isinstance(failure, UnicodeDecodeError):
             line += failure.object[: failure.start].decode(encoding, errors="replace").count("\n")
-        raise error(f"this is not {encoding} text", at._replace(line=line), "give --encoding another name") from None
+        raise error(
+            f"this is not {encoding} text", at._replace(line=line), "give another encoding with --encoding"
+        ) from None
 
 
 class ReplayablePipe:

@@ -29,7 +29,7 @@ from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
 
 _COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
-UNTYPED = "entity type(s), as the file's tags are just B, I and O"
+UNTYPED = "entity label(s), because the file's tags are only B, I and O"
 _TAGGERS_KEYS = (tags.NAMETAG_KEY, "ner")  # NameTag's and Stanza's, under which new entities follow the old ones' style
 
 
@@ -146,7 +146,7 @@ class TaggedScan:
     def only(self, candidates: list[str], option: str = "--gold-key", advice: str = "") -> str:
         """Return the one place that holds entity tags, or ask the user to choose."""
         if len(candidates) > 1:
-            message = f"entity tags stand under both {candidates[0]} and {candidates[1]}"
+            message = f"there are entity tags under both {candidates[0]} and {candidates[1]}"
             raise error(message, Location(self.source.path), f"choose one, as in {option} {candidates[0]}{advice}")
         return candidates[0]
 
@@ -167,7 +167,7 @@ class TaggedScan:
         """
         if options.key != DEFAULT_KEY:
             message = f"{self.source.format} has one tag for each token, and no place for the key {options.key}"
-            raise error(message, Location(self.source.path), "leave --key out, or give --to conllu")
+            raise error(message, Location(self.source.path), "remove --key, or give --to conllu")
         codes, names, losses = outermost_tags(entities, self.sentences, self.style(), unfit_label, self.source.format)
         losses |= lost_fields(entities)
         old_codes, old_tags = self.tag_levels()[0].factorized()

@@ -105,7 +105,7 @@ def test_a_docbin_keeps_its_spacing_and_data(cli):
     assert (out.text, out.user_data, out.cats, out.ents[0].text) == (doc.text, doc.user_data, doc.cats, "New\nYork")
     assert ",4,12," in cli("convert", "out.spacy", "--to", "csv")
     Path("cut.spacy").write_bytes(Path("in.spacy").read_bytes()[:40])
-    assert "not a whole spaCy DocBin" in cli("convert", "cut.spacy", status=1)
+    assert "not a complete spaCy DocBin" in cli("convert", "cut.spacy", status=1)
 
 
 def table(output):

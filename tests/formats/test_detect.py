@@ -32,7 +32,7 @@ FOREIGN = [
     ("name,age\nAnn,3\nBo,4\n", "commas"), ("1;2,5;a\n" * 5, "semicolons"),
     ("Ann left the town.\tgood\nBo came to it.\tbad\n", "tabs"),
     ("before,word1,after,label\na,Ann,b,B-PER\nc,is,d,O\n", "FORM"),
-    ("B-PER\tO\tAnn\nO\tO\tis\n", "should hold the tokens"), ("Report\t\nAnn\tB-PER\nis\tO\n", "only one value"),
+    ("B-PER\tO\tAnn\nO\tO\tis\n", "should contain the tokens"), ("Report\t\nAnn\tB-PER\nis\tO\n", "only one value"),
 ]  # fmt: skip
 
 

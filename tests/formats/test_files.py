@@ -49,10 +49,12 @@ def test_linked_folders_are_read_once(cli, write):
         os.symlink(target, link)
     cli("convert", "in", "-o", "out/")
     assert sorted(str(path) for path in Path("out").glob("**/?") if path.is_file()) == ["out/linked/b", "out/z/a"]
-    assert "in/again: warning: skipped this link to what the corpus holds already, and 2 more" in cli.notices
+    assert (
+        "in/again: warning: skipped this link, because its target is already in the corpus, and 2 more" in cli.notices
+    )
     assert cli("convert", "in") == "-DOCSTART- O\n\nRome O\n\n-DOCSTART- O\n\nOslo O\n"
     os.symlink("gone", "in/z/dangling")
-    assert "in/z/dangling: error: cannot read it: the link leads nowhere" in cli("convert", "in", status=1)
+    assert "in/z/dangling: error: cannot read it: the link is broken" in cli("convert", "in", status=1)
 
 
 @pytest.mark.parametrize("run", [["convert"], ["apply", "names.grammar"]])
@@ -89,7 +91,7 @@ def test_brats_text_replaces_another_only_if_forced(cli, write):
 def test_files_do_not_run_together(cli, write):
     files = write("a", "to O\nOslo O"), write("b", "\ufeffRome O\n")
     assert cli("apply", "names.grammar", *files) == "-DOCSTART- O\n\nto O\nOslo B-NE\n\n-DOCSTART- O\n\nRome B-NE\n"
-    assert "columns are not those of a" in cli("convert", "a", write("c", "x NN O\n"), status=1)
+    assert "columns differ from those of a" in cli("convert", "a", write("c", "x NN O\n"), status=1)
     assert cli("convert", "a", "c", "--to", "iob2").count("-DOCSTART-") == 2
 
 
@@ -183,7 +185,7 @@ def test_gzip(cli, write):
     cli("apply", "names.grammar", write("in.gz", packed), "-o", "out.gz")
     assert gzip.decompress(Path("out.gz").read_bytes()) == b"Oslo B-NE\n" + b"Oslo I-NE\n" * 999
     for damaged in (packed[:-9], packed[:-6] + b"000000", packed[:20] + b"\xff" * 20):
-        assert "cut short or damaged" in cli("convert", write("in.gz", damaged), "-o", "new", status=1)
+        assert "truncated or damaged" in cli("convert", write("in.gz", damaged), "-o", "new", status=1)
         assert not Path("new").exists()
 
 

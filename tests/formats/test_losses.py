@@ -51,7 +51,7 @@ def test_a_label_reads_back_as_itself_or_is_refused(tmp_path_factory, label):
 
 
 def left_out(cli):
-    return cli.notices.partition("left out what the format cannot hold: ")[2].strip()
+    return cli.notices.partition("left out what the format cannot store: ")[2].strip()
 
 
 STREAM = "^Ann/Ann<np>/ann<n>/an<det>$ ^is/be<vbser>$\n"

@@ -62,7 +62,7 @@ def test_strays_are_judged_and_counted_for_the_file(write, small_blocks, kind, t
     labels, (warning,) = labels_and_warnings("in", threads)
     lines = SENTENCES[kind][1]
     assert (labels, warning.at.line) == (["PER"] * 200, 100 * lines + 1)
-    assert warning.message.endswith(f"'BPER' in line {404 * lines + 1} (101 in all)")
+    assert warning.message.endswith(f"'BPER' in line {404 * lines + 1} (101 in total)")
 
 
 @pytest.mark.parametrize("threads", [None, 2])
@@ -113,7 +113,7 @@ def test_a_column_whose_first_tag_comes_late(write, small_blocks, blank, late):
 @pytest.mark.parametrize(("first", "second"), [("conllu", "own key"), ("jsonl", "own list")])
 def test_a_second_key_that_comes_late_is_named(write, small_blocks, first, second, threads):
     write("in", corpus(first, ["B-X"] + ["O"] * 100) + corpus(second, ["O"] * 100 + ["B-X"]))
-    with pytest.raises(RulenercError, match="entity tags stand under both"):
+    with pytest.raises(RulenercError, match="entity tags under both"):
         labels_and_warnings("in", threads)
 
 

@@ -76,7 +76,7 @@ class _OutcomeFields:
             return list(map(cache(lambda value: reduce(_apply_format, steps, value)), values))
         except TimeoutError:
             message = f"a regex in this template took more than {REGEX_SECONDS:g} second on one value"
-            raise error(message, field.at, "avoid repeats within repeats that can match the same text") from None
+            raise error(message, field.at, "avoid nested repetition, such as (a+)+") from None
 
     def _looked_up(self, reference: Reference, language: int) -> list[str]:
         """Return a reference's value for each entity. The texts of a capture's separate runs are joined by spaces."""

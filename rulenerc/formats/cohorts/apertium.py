@@ -81,7 +81,7 @@ class _ApertiumScan(CohortScan):
         newlines = np.flatnonzero(data == _NEWLINE)
         if unclosed >= 0:
             sign, closer = ("^", "$") if data[unclosed] == _CARET else ("[", "]")
-            hint = f"is the file cut short? A {sign} in the text is written \\{sign}"
+            hint = f"is the file truncated? A {sign} in the text is written \\{sign}"
             raise chunk.problem(f"a {sign} is not closed by {closer}", int(newlines.searchsorted(unclosed)), hint)
         lines = newlines.searchsorted(starts).astype(np.int32)
         if (empty := form_ends == starts + 1).any():

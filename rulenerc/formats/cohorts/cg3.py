@@ -92,7 +92,7 @@ class _Cg3Scan(CohortScan):
         spaced = np.flatnonzero(is_reading & (data[starts] == ord(" ")))
         indented = (data[visible[spaced] + 1] == ord("<")) & (_next(form_closers, visible[spaced]) == ends[spaced] - 1)
         if indented.any():
-            raise chunk.problem("a token's line is indented", spaced[indented.argmax()], "only readings are")
+            raise chunk.problem("a token's line is indented", spaced[indented.argmax()], "indent only the readings")
 
         # Each token's line and its reading lines, in order. Anything else is text, which CG-3 passes through.
         rows = np.flatnonzero((kinds != _TEXT) & ((kinds == _TOKEN).cumsum() > 0))

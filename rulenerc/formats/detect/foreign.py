@@ -9,7 +9,7 @@ from itertools import islice
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.formats.options import ENCODING_HINT
 
-_AS_TEXT = "--from text reads it as prose, as it is"
+_AS_TEXT = "to read it as plain text anyway, add --from text"
 _UNPACK, _SAVE = "unpack it first", "save its text as plain text"
 _BINARY = (
     (rb"\s*%PDF-", "a PDF", "extract its text first, as pdftotext does"),
@@ -42,17 +42,17 @@ _JSON_START = (
 _TEXTUAL = (
     (rf"(?i){_PROLOG}<(?:!doctype\s+html|html\b)|\s*<(?:{_HTML_ELEMENTS})(?:\s[^<>]*)?/?>", "HTML", _SAVE),
     (rf"\s*<\?xml|{_PROLOG}<(?:!DOCTYPE|[\w:.-]+\s[^<>]*=\s*[\"']|[\w:.-]+>\s*<[\w!]|([\w:.-]+)>(?s:.*)</\1>\s*\Z)",
-     "XML that is neither TEI nor inline markup", "--from inline reads elements as entities"),
+     "XML that is neither TEI nor inline markup", "to read its elements as entities, add --from inline"),
     (_JSON_START, "JSON without tokens or texts", 'write a line such as {"text": "…"} for each document'),
     (r"""\s*(?:\w+ *= *)?\[\s*\(\s*["'].*["']\s*,""", "a Python list", "save it as JSON Lines"),
     (r"T\d+\t\S+ \d+ \d+", "brat's annotations", "name them NAME.ann, with their text in NAME.txt"),
     (r"#FORMAT=", "an annotation tool's export", "export it as WebAnno TSV 3 or as CoNLL"),
     (r"(?:[*#].*+\s++)*+\s*+\(\s*+(?:ROOT|TOP)?\s*+\([A-Z][\w=-]*\s+\(", "a treebank", "convert it to CoNLL-U"),
-    (r"(?i)(?:\s*%.*)*+\s*@relation\s", "a Weka table", "it holds features, not a corpus"),
+    (r"(?i)(?:\s*%.*)*+\s*@relation\s", "a Weka table", "give the corpus that the table was made from"),
     (r"(?:\s*%.*)*+\s*\\documentclass", "LaTeX", _SAVE),
 )  # fmt: skip
 _BY_SUFFIX = r"(?i)\.(csv|tsv|jsonl?|xml|x?html?)(?:\.gz)?$"
-_TABLE_HINT = "give it a title row with 'text', or with 'word' and 'tag'; --fields names the columns of tokens"
+_TABLE_HINT = "add a header row with 'text', or with 'word' and 'tag'; or name the columns with --fields"
 
 
 def refuse_binary(data: bytes, path: str) -> None:
@@ -87,7 +87,7 @@ def refuse_as_prose(is_tabbed_table: bool, path: str) -> None:
     if is_tabbed_table:
         raise _refusal("a table with tabs between its columns", path, _TABLE_HINT)
     if suffix := re.search(_BY_SUFFIX, path):
-        raise _refusal(f"{suffix[1].upper()} by its name, but not by its content", path, "--from names its format")
+        raise _refusal(f"{suffix[1].upper()} by its name, but not by its content", path, "give its format with --from")
 
 
 def csv_rows(head: str, separator: str, limit: int) -> list[list[str]]:

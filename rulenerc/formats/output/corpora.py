@@ -100,8 +100,8 @@ def _pass_on_review(names: list[str], output: str | None, read_options: ReadOpti
     if records and len(names) == 1 and output and os.path.isfile(output):
         write_text(review_path(output), read_text(records[0]), force=read_options.force)
     elif records:
-        message = "the output has no record of review, so its unread sentences will count as gold"
-        warn(message, Location(records[0]), "convert each corpus by itself, with -o FILE")
+        message = "the output does not record which sentences are reviewed, so all of them will count as gold"
+        warn(message, Location(records[0]), "convert each corpus separately, with -o FILE")
 
 
 def _check_output(path: str | Path, read_options: ReadOptions, protected: set[Hashable]) -> None:
@@ -185,16 +185,20 @@ def _notices(
     tagsets: dict[str, str], replaced: int, lost: Counter[str], format: Format | None, key: str
 ) -> list[Diagnostic]:
     notes = [
-        (f"read the tags of {path} by the tagset {name}", "--tagset names another, or none")
+        (f"read the tags of {path} with the tagset {name}", "to change this, add --tagset NAME or --tagset none")
         for name, path in tagsets.items()
     ]
     if replaced and format:
         under = f" under {key}" if format.name in ("conllu", "conllx") else ""
-        hint = "the input itself is unchanged" if format.is_text else "to keep them, write beside them: --key PRED"
+        hint = (
+            "the input itself is unchanged"
+            if format.is_text
+            else "to keep them, write the new tags under another key: --key PRED"
+        )
         notes.append((f"replaced {replaced:,} tags that the input had{under}", hint))
     if overlapping := lost.pop(OVERLAPPING, 0):
-        message = f"left out {overlapping:,} overlapping entities, which the format cannot hold"
-        notes.append((message, "conllu, jsonl, brat and the tables hold them all"))
+        message = f"left out {overlapping:,} overlapping entities, which the format cannot store"
+        notes.append((message, "conllu, jsonl, brat and the entity tables can store them all"))
     if lost:
-        notes.append((f"left out what the format cannot hold: {losses.listed(lost)}", ""))
+        notes.append((f"left out what the format cannot store: {losses.listed(lost)}", ""))
     return [Diagnostic(message, hint=hint, severity="note") for message, hint in notes]

@@ -62,7 +62,7 @@ def save_annotation(
             ).run()
             if lost := {what: count for what, count in written.losses.items() if count}:
                 hint = "save them in another format, such as CoNLL-U"
-                raise error(f"this format cannot hold the labels: {losses.listed(lost)}", Location(corpus.path), hint)
+                raise error(f"this format cannot store the labels: {losses.listed(lost)}", Location(corpus.path), hint)
             sink.write(block, written)
         else:
             for block, first in zip(corpus.blocks, corpus.first_tokens, strict=True):

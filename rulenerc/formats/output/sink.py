@@ -127,14 +127,14 @@ class Sink:
             except UnicodeEncodeError as failure:
                 missing = failure.object[failure.start]
                 message = f"{self._encoding}, the input's encoding, has no {missing!r} for the output"
-                raise error(message, hint="name the format with --to, and the output is UTF-8") from None
+                raise error(message, hint="to write UTF-8, give the format with --to") from None
         self._stream.write(data)
 
     def _converted(self, conversion: Conversion) -> Written:
         format, block = self._options.format, conversion.block
         if self._writer is None:
             if not format.writer:
-                hint = "give --to a format for all of them, or -o a folder/"
+                hint = "choose one format for all files with --to, or write to a folder with -o FOLDER/"
                 raise error(
                     f"this cannot be joined to a file in the format {format.name}", Location(block.source.path), hint
                 )
@@ -182,8 +182,8 @@ class Sink:
             and self._writer is None
             and (is_converted or first.column_titles != source.column_titles)
         ):
-            hint = "give --to a format for all of them, or -o a folder/"
-            raise error(f"its columns are not those of {first.path}", Location(source.path), hint)
+            hint = "choose one format for all files with --to, or write to a folder with -o FOLDER/"
+            raise error(f"its columns differ from those of {first.path}", Location(source.path), hint)
 
     def _endangered(self, path: str | Path) -> list[str | Path]:
         return [path] if file_identity(path) in self._protected else []
@@ -198,7 +198,7 @@ class Sink:
         if path.exists() and read_bytes(path).removeprefix(codecs.BOM_UTF8) == content.removeprefix(codecs.BOM_UTF8):
             return
         if path.exists() and not self._force:
-            message = "the output's text belongs here, but this file holds another"
-            raise error(message, Location(str(path)), "choose another name; --force replaces it")
+            message = "the output's text must be written to this file, but it contains a different text"
+            raise error(message, Location(str(path)), "choose another name, or add --force to overwrite it")
         with replacing(path, self._endangered(path), self._force) as stream:
             stream.write(content)

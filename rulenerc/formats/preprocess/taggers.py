@@ -154,7 +154,8 @@ class _Spacy(Tagger):
     def _analysed(self, paragraphs: list[str]) -> Iterator[list[list[WrittenToken]]]:
         if max(map(len, paragraphs), default=0) > self._nlp.max_length:
             raise error(
-                f"spaCy takes {self._nlp.max_length:,} characters a paragraph", hint="separate them by blank lines"
+                f"spaCy accepts at most {self._nlp.max_length:,} characters per paragraph",
+                hint="separate the paragraphs with blank lines",
             )
         for doc in self._nlp.pipe(paragraphs):
             yield [[(word.idx, word.idx + len(word), [spacy_word(word)]) for word in part] for part in doc.sents]

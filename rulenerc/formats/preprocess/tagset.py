@@ -126,7 +126,7 @@ def _shipped(path: Path) -> Tagset:
 def _read(path: Path, name: str) -> Tagset:
     content = read_yaml(path)
     if not isinstance(content, dict) or not content:
-        raise error("a tagset holds lines such as 'NNS: NOUN Number=Plur'", Location(str(path)))
+        raise error("a tagset must contain lines such as 'NNS: NOUN Number=Plur'", Location(str(path)))
     return Tagset(name, [_entry(path, key, value) for key, value in content.items()])
 
 

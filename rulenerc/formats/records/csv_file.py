@@ -185,7 +185,7 @@ class CsvReader(RecordReader):
         header = header_of(head, source.read_options)
         if header is None:
             message = f"the header has no column named {source.read_options.text_key or 'text'}"
-            raise error(message, Location(source.path, 1), "--text-key names the column of the texts")
+            raise error(message, Location(source.path, 1), "give the name of the text column with --text-key")
         self._header = header
         super().__init__(head, source._replace(column_titles=(header.separator, *header.titles)))
 

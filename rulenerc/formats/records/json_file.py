@@ -133,7 +133,7 @@ class JsonTable(Table):
         if isinstance(found.values, Ranges) and not is_utf8(found.values.data.tobytes()):
             texts = (json.dumps(value, ensure_ascii=False) for value in self.values(*keys))
             row = next(row for row, text in enumerate(texts) if re.search("[\ud800-\udfff]", text))
-            raise self.problem("a string has half of a UTF-16 surrogate pair", row, "was it cut short?")
+            raise self.problem("a string has half of a UTF-16 surrogate pair", row, "is the file truncated?")
         return found
 
     def end_of(self, row: int) -> int:
@@ -207,7 +207,9 @@ class JsonTable(Table):
         is_cut = not self.chunk.is_last and not self.size
         if start == len(text):
             return (
-                None if is_cut else self._problem_at(len(text.rstrip()), "the array is not closed; was it cut short?")
+                None
+                if is_cut
+                else self._problem_at(len(text.rstrip()), "the array is not closed; is the file truncated?")
             )
         try:
             _DECODER.raw_decode(text, start)

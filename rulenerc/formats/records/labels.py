@@ -13,7 +13,7 @@ from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import read_text
 
 USUAL_TAG_KEYS = ("tags", "ner_tags", "ner", "labels", "label", "ner_labels", "ner_ids", "tag")
-LABELS_HINT = "name them in order, as in --labels O,B-PER,I-PER, or give --labels a file that lists them"
+LABELS_HINT = "list the tags in order, as in --labels O,B-PER,I-PER, or give --labels a file that lists them"
 METADATA_FILE = "dataset_info.json"
 
 

@@ -64,7 +64,7 @@ class PairTable(Table):
             message = f"this is not valid JSON: {getattr(failure, 'msg', 'it is nested too deeply')}"
         rest = "".join(string[at:].split())
         if self.chunk.is_last and rest != closing:  # in any other chunk, the pair may go on
-            message = "the array is not closed; was it cut short?" if closing.startswith(rest) else message
+            message = "the array is not closed; is the file truncated?" if closing.startswith(rest) else message
             line = string.count("\n", 0, min(at, len(string.rstrip())))
             self.fault = self.chunk.problem(message, line, _EXAMPLE)
         return None

@@ -169,7 +169,7 @@ class ParquetTable(Table):
                 both = _joined([arrow.Table.from_arrays([part], [key]) for part in (old, new)]).column(0)
                 column = both.take(_array(places))
             except (arrow.ArrowException, OverflowError):
-                message = f"the column '{key}' has a type that cannot hold the entities"
+                message = f"the column '{key}' has a data type that cannot store the entities"
                 raise error(message, hint="give --key a new name, or --to another format") from None
             if column.type != old.type and _count_fields(column.type) == _count_fields(old.type):
                 with suppress(arrow.ArrowException):  # unless it is too narrow
@@ -239,7 +239,7 @@ class ParquetReader(RecordReader):
                 yield parquet.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
         except (arrow.ArrowException, OSError, UnicodeError) as failure:
             cause = str(failure).strip().partition("\n")[0]
-            raise error(f"this is not a whole Parquet file: {cause}", Location(self.source.path)) from None
+            raise error(f"this is not a complete Parquet file: {cause}", Location(self.source.path)) from None
 
 
 class ParquetWriter(SentenceWriter):
@@ -274,7 +274,9 @@ class ParquetWriter(SentenceWriter):
 
 
 def _misfit(cause: str, block: Parsed) -> RulenercError:
-    return error(f"the values of a column differ in their types: {cause}", Location(block.source.path), "write jsonl")
+    return error(
+        f"the values of a column have different data types: {cause}", Location(block.source.path), "use --to jsonl"
+    )
 
 
 class ParquetPacker(Packer):
@@ -298,8 +300,8 @@ class ParquetPacker(Packer):
         for key, names in names_by_key(_metadata(schema)).items():
             shorter, self._names[key] = sorted((self._names.get(key, []), names), key=len)
             if self._names[key][: len(shorter)] != shorter:
-                message = f"the numbers under '{key}' stand for other tags than in the files before this"
-                raise error(message, Location(source.path), "give --to parquet, which numbers them anew")
+                message = f"the numbers under '{key}' stand for different tags than in the earlier files"
+                raise error(message, Location(source.path), "give --to parquet, which renumbers them")
         self._held.write(data)
 
     def close(self) -> None:
@@ -316,7 +318,7 @@ class ParquetPacker(Packer):
                     for group in _row_groups(_tables_in(arrow.PythonFile(self._held, "r"))):
                         writer.write_table(_joined([self._empty, *group]).replace_schema_metadata(schema.metadata))
             except arrow.ArrowException as failure:
-                raise error(f"Parquet cannot hold these columns: {failure}", hint="write jsonl") from None
+                raise error(f"Parquet cannot store these columns: {failure}", hint="use --to jsonl") from None
             out.seek(0)
             while piece := out.read(sources.PIECE_BYTES):
                 self.write(piece)

@@ -26,7 +26,7 @@ from rulenerc.formats.records.table import Changes, Table
 
 _PASSAGE = re.compile(r"([^\s|]+)\|(\w+)\|(.*)", re.DOTALL)
 _MENTION = re.compile(r"\S+\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t([^\t]+)(?:\t([^\t]*).*)?")
-_EXAMPLE = "expected ID|t|title, ID|a|abstract, or ID, start, end, text and type separated by tabs"
+_EXAMPLE = "expected ID|t|title, ID|a|abstract, or ID, start, end, text and label separated by tabs"
 _SPANS = "spans"
 
 
@@ -41,7 +41,7 @@ class PubtatorTable(Table):
             if line.strip("\ufeff \t\r") and not self._read_line(
                 number, line.removeprefix("\ufeff").removesuffix("\r")
             ):
-                self.fault = chunk.problem("this is no line of the article above it", number, _EXAMPLE)
+                self.fault = chunk.problem("this line does not belong to the article above it", number, _EXAMPLE)
                 break
         for article in self._articles:  # an editor may have added spaces that the offsets do not count
             if not _fits(article[_SPANS], article["text"]):
@@ -83,7 +83,7 @@ class PubtatorTable(Table):
     def edited(self, changes: Changes, names: Mapping[str, Sequence[str]]) -> bytes:
         """Put each article's mentions after its text. Relations refer to concepts, so they stay."""
         if other := next((key for key in changes if key not in self.keys), None):
-            raise error(f"PubTator has no place for the key {other}", hint="leave --key out, or give --to spans")
+            raise error(f"PubTator has no place for the key {other}", hint="remove --key, or give --to spans")
         lines: list[str | None] = list(self._lines)
         spans = changes.get(_SPANS, {})
         assert isinstance(spans, dict)

@@ -81,7 +81,7 @@ class Sentences(TaggedScan):
         if not isinstance(forms, Ranges):
             wrong += [row for row, value in enumerate(table.values(*keys)) if set(map(type, as_list(value))) - {str}]
         if wrong or not isinstance(forms, Ranges):
-            hint = f'{EXAMPLE} or {{"text": "…"}}; --text-key names another key'
+            hint = f'{EXAMPLE} or {{"text": "…"}}; choose another key with --text-key'
             raise table.problem(f"this record has no list of strings under '{key}'", min(wrong, default=0), hint)
         return forms, sizes
 
@@ -141,7 +141,7 @@ class Sentences(TaggedScan):
         if None in texts and len(tokens := np.flatnonzero(np.array([text is None for text in [*texts, ""]])[codes])):
             row = int(self.rows[self.sentences.searchsorted(tokens[0], "right") - 1])
             if not names:
-                raise self.table.problem(f"'{key}' holds numbers, not the names of tags", row, LABELS_HINT)
+                raise self.table.problem(f"'{key}' contains numbers, not the names of tags", row, LABELS_HINT)
             message = f"{found[codes[tokens[0]]]} under '{key}' has no name: those given go from 0 to {len(names) - 1}"
             raise self.table.problem(message, row, LABELS_HINT)
         return ShortColumn(

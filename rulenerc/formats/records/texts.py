@@ -48,7 +48,7 @@ class Texts:
         except UnicodeEncodeError as failure:
             row = self._rows[self._starts.searchsorted(failure.start, "right") - 1]
             raise self._table.problem(
-                "the text has half of a UTF-16 surrogate pair", row, "was it cut short?"
+                "the text has half of a UTF-16 surrogate pair", row, "is the text truncated?"
             ) from None
 
     def _read_texts(self) -> list[str]:
@@ -61,7 +61,9 @@ class Texts:
         for row, text in enumerate(texts):
             if type(text) is not str:
                 if text is not None and text == text:  # pandas writes NaN for none
-                    raise table.problem(f"this record has no text under '{key}'", row, "--text-key names another key")
+                    raise table.problem(
+                        f"this record has no text under '{key}'", row, "choose another key with --text-key"
+                    )
                 texts[row] = ""
         return texts
 

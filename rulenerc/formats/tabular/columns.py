@@ -225,7 +225,7 @@ class _ColumnScan(lines.LineScan):
         if columns := self._tag_columns(key, "--gold-key"):
             self._item_key = self._items_key(columns[0]) or DEFAULT_KEY
             if (sample := self._sample_at(columns[0])) and all(tag.isdecimal() or tag == OUTSIDE for tag in sample):
-                hint = "name them from 0 on, as in --labels O,B-PER,I-PER"
+                hint = "list the tags in order from 0, as in --labels O,B-PER,I-PER"
                 raise error("the entity tags are numbers", Location(self.source.path), hint)
             in_misc = super().tag_levels()[1:] if self._items_key(columns[0]) else []
             return [*map(self._tags_at, columns), *in_misc]
@@ -247,7 +247,7 @@ class _ColumnScan(lines.LineScan):
             written = self.retag_misc(self._table.cells(misc), misc, entities, options)
         elif layout.is_ragged:
             message = f"the lines differ in their number of columns, so none can be added for {options.key}"
-            raise error(message, Location(self.source.path), "leave --key out, or give --to conllu")
+            raise error(message, Location(self.source.path), "remove --key, or give --to conllu")
         else:
             writer = TagColumns(layout._replace(labels=()), self._table, Style(scheme or "iob2"))
             written, width = writer.with_new_column(entities, options.key), width + 1
@@ -265,7 +265,7 @@ class _ColumnScan(lines.LineScan):
     ) -> Written:
         layout, first, gold_key = self._layout, columns[0], self.source.read_options.gold_key
         if layout.roles[first] not in (NER, NESTED, UNUSED):
-            message = f"column {options.key} holds {layout.roles[first].upper()}, which the tags would overwrite"
+            message = f"column {options.key} contains {layout.roles[first].upper()}, which the tags would overwrite"
             raise error(message, Location(self.source.path), "give --key a new name, to add a column")
         changed: Mask | None = None
         is_edit = not scheme and self.is_edit(options, lambda: columns == self._tag_columns(gold_key, "--gold-key"))

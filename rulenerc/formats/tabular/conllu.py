@@ -24,7 +24,7 @@ _PROBLEMS = {
     kernels.WRONG_FIELD_COUNT: ("expected 10 fields, found {found}", "CoNLL-U has ten fields, separated by tabs"),
     kernels.BAD_ID: ("the first field is not a token's number", "expected an ID such as 3, 3-4 or 3.1"),
     kernels.EMPTY_FIELD: ("a field is empty", "write _ for a field without a value"),
-    kernels.LONE_RETURN: ("a carriage return stands inside the line", "save the file with LF or CRLF line ends"),
+    kernels.LONE_RETURN: ("there is a carriage return inside the line", "save the file with LF or CRLF line ends"),
 }
 
 

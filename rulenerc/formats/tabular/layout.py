@@ -82,7 +82,7 @@ def survey(head: str, source: CorpusFile) -> tuple[ColumnLayout, CorpusFile]:
     ragged_width = min([len(_CONLL_2012), *map(len, rows)]) if is_conll_2012 else is_tabbed and _ragged_width(rows)
     width = len(titles) or ragged_width or _usual_width(rows)
     if width > MAX_COLUMNS:
-        raise error(f"there are more than {MAX_COLUMNS} columns", Location("", 1), "for raw text, give --from text")
+        raise error(f"there are more than {MAX_COLUMNS} columns", Location("", 1), "for plain text, give --from text")
     is_ragged = width == ragged_width or source.format == "conll2012"
     rows = [row[:width] for row in rows if len(row) == width or (is_ragged and len(row) > width)]
     rows = [row for row in rows if not NO_WORD_ID.fullmatch(row[0]) and row[0] != "#"] or rows
@@ -184,7 +184,7 @@ def _check_forms(forms: list[str], column: int) -> None:
     has_tags = forms.count("O") > (0 if any(map(tags.is_prefixed, forms)) else 2)
     are_tags = has_tags and 10 * sum(map(tags.is_tag, forms)) > 9 * len(forms)
     if are_tags or 2 * forms.count("") > len(forms):
-        message = f"column {column + 1} should hold the tokens, but {'has tags' if are_tags else 'is mostly empty'}"
+        message = f"column {column + 1} should contain the tokens, but {'has tags' if are_tags else 'is mostly empty'}"
         raise error(message, Location("", 1), "name the columns with --fields, as in --fields _,form,ner")
 
 

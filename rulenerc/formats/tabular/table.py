@@ -95,7 +95,9 @@ class TokenTable:
         named = translated(values, self.chunk.vocabularies["named tags"], labels, lambda tag: names.get(tag, tag))
         if (unnamed := judged(named, "is number", str.isdecimal)).any():
             line = (self.rows if rows is None else rows)[unnamed.argmax()]
-            raise self.chunk.problem("this tag's number has no name", line, f"--labels names 0 to {len(labels) - 1}")
+            raise self.chunk.problem(
+                "this tag's number has no name", line, f"--labels has names only for 0 to {len(labels) - 1}"
+            )
         return named
 
     def forms(self) -> Ranges:
@@ -228,7 +230,7 @@ class TokenTable:
             hint = f'put a cell that has "{layout.separator}" in quotes'
             raise self.chunk.problem(f"expected {len(roles)} fields, found {count}", line, hint)
         if not (self._split_at_tabs(line) or self._add_blank_form(line) or self._join_form(line)):
-            hint = "separate fields by tabs if a token has a space; --fields names the columns; --from text reads prose"
+            hint = "use tabs if a token has a space, name the columns with --fields, or add --from text for plain text"
             raise self.chunk.problem(f"expected {len(roles)} fields, found {count}", line, hint)
         return TOKEN
 

@@ -175,7 +175,9 @@ def _spelling_of(counts: Counter[str]) -> Style:
     return Style("io" if counts else "iob2")
 
 
-def check_labels(spans: Spans, unfit: str, where: str, hint: str = "write conllu or jsonl, which hold any") -> None:
+def check_labels(
+    spans: Spans, unfit: str, where: str, hint: str = "write conllu or jsonl, which can store any label"
+) -> None:
     """Refuse to write a label that would read back as another, which is one that the pattern `unfit` is found in."""
     for number, label in enumerate(spans.labels):
         if re.search(unfit, label) and (spans.label == number).any():
@@ -193,7 +195,7 @@ def encoded(spans: Spans, sentences: Ints, style: Style) -> tuple[Ints, list[str
     elif scheme == "brackets":
         check_labels(spans, r"[()*\s]", "brackets", "give --to iob2")
     else:
-        check_labels(spans, _STACK_SIGN, "a tag, where it would read as two", "write brat")
+        check_labels(spans, _STACK_SIGN, "a tag, where it would be read as two labels", "write brat")
     codes, first = np.zeros(sentences[-1], np.int32), 5 * spans.label + 1
     codes[spans.token_numbers()] = (first + 1).repeat(spans.end - spans.start)
     codes[spans.end - 1] = first + 2

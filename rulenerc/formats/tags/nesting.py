@@ -135,7 +135,7 @@ def top_number(column: Column | ShortColumn) -> int:
 
 def to_numbered(spans: Spans, free_numbers: Longs) -> tuple[Ints, list[str]]:
     """Return a code for each token, and the values. An entity's number counts on from its first token's free one."""
-    tags.check_labels(spans, r"_\d+-", "NameTag's notation", "leave --key out")
+    tags.check_labels(spans, r"_\d+-", "NameTag's notation", "remove --key")
     named: dict[int, list[str]] = {}
     for start, end, label in spans.triples():
         name = f"{label}_{free_numbers[start] + len(named.get(start, ()))}"

@@ -50,13 +50,13 @@ class Strays(NamedTuple):
             message = f"{value[:40]!r} is not written like the file's other entity tags, and is read as O"
             if others:
                 places = ", ".join(f"{value[:40]!r} in line {line}" for line, value in others)
-                total = f" ({self.number:,} in all)" if self.number > len(self.first) else ""
-                message += f"; likewise {places}{total}"
+                total = f" ({self.number:,} in total)" if self.number > len(self.first) else ""
+                message += f"; also {places}{total}"
             warn(message, Location(path, line), "correct it to O, or to a tag in the file's scheme")
         if self.repaired:
             line, *later = self.first_repaired
             entities = "1 entity" if self.repaired == 1 else f"{self.repaired:,} entities"
-            message = f"repaired {entities} whose first or last tag breaks the file's scheme"
+            message = f"repaired {entities} whose first or last tag does not follow the file's scheme"
             if later:
                 message += f"; the next {'are in lines' if later[1:] else 'is in line'} {', '.join(map(str, later))}"
             warn(message, Location(path, line), "as in conlleval, any tag can open or close an entity")

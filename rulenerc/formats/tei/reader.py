@@ -49,7 +49,11 @@ class TeiReader(RunningTextReader):
             message = f"references such as {extracted.unknown_references[0]} are not expanded, and are read as \ufffd"
             warn(message, at, "no other file is opened; xmllint --loaddtd --noent expands them")
         if chunk.is_first and chunk.is_last and not extracted.has_text_element:
-            warn("this file has no <text> element", at, "files that it includes are not opened; name their folder")
+            warn(
+                "this file has no <text> element",
+                at,
+                "files that it includes are not opened; give their folder as the corpus",
+            )
         retag = partial(self._retag, chunk, extracted, bom)
         extras = {"other element(s) of TEI": extracted.element_count}
         content = self.content(chunk._replace(context=ChunkContext()), extracted.text, retag, extras)
@@ -78,7 +82,7 @@ class TeiReader(RunningTextReader):
             if not is_whole:
                 raise
             line = chunk.data[: failure.start].decode(self._encoding, "replace").count("\n") + 1
-            hint = "fix the encoding in the XML declaration, or name the right one with --encoding"
+            hint = "fix the encoding in the XML declaration, or give the correct one with --encoding"
             raise error(f"this is not {self._encoding.upper()} text", Location("", line), hint) from None
 
     def _retag(
@@ -107,7 +111,7 @@ def _encoding_of(head: str) -> str:
         # A file that could be read this far is not in UTF-16, whatever it says.
         return declared[1] if declared and "<".encode(declared[1]) == b"<" else "utf-8"
     except (LookupError, ValueError):
-        hint = "name the file's encoding with --encoding"
+        hint = "give the file's encoding with --encoding"
         raise error(f"no encoding is named {declared and declared[1]!r}", Location("", 1), hint) from None
 
 

@@ -109,7 +109,7 @@ def _read_standoff(data: bytes, path: Path, text_file: str) -> _Standoff:
             entities[number] = found
         elif line and not _OTHER.match(line):
             hint = "expected a line such as T1<tab>PER 0 5<tab>Maria"
-            raise error("this is no brat annotation", Location(str(path), number + 1), hint, line)
+            raise error("this is not a brat annotation", Location(str(path), number + 1), hint, line)
     # brat counts a byte-order mark, and line ends may have been changed after annotation.
     plain = text_file.removeprefix("\ufeff")
     stated = {number: _fragments(found) for number, found in entities.items()}
@@ -126,7 +126,11 @@ def _read_standoff(data: bytes, path: Path, text_file: str) -> _Standoff:
         raise error(f"the text has {covered[:60]!r} at these offsets", at, hint, lines[number].strip())
     for number in islice((n for n, parts in fragments.items() if len(parts) > 1 and _has_gap(string, parts)), 1):
         message = "an entity in several fragments is read as one, with the words between them"
-        warn(message, Location(str(path), number + 1), "so are any others in this file; only brat keeps the gaps")
+        warn(
+            message,
+            Location(str(path), number + 1),
+            "the same applies to the others in this file; only brat keeps the gaps",
+        )
     marked = [(min(parts)[0], max(parts, key=itemgetter(1))[1], entities[n][2]) for n, parts in fragments.items()]
     is_wrapped = len(re.findall(r"[^\W\d_],? ?\r?\n[a-z]", string)) > string.count("\n") / 5
     text = PlainText(string, string, marked, by_lines=not is_wrapped)

@@ -131,9 +131,9 @@ def _paired(tags: list[_Tag], codes: Ints, kinds: Longs) -> tuple[Longs, Longs, 
     openings, names = previous[closings], factorized([tag.name for tag in tags])[1][codes]
 
     is_stray = (depths[closings] < 0) | (names[openings] != names[closings])
-    faults = [(number, number, "this tag closes no entity of its kind") for number in closings[is_stray][:1]]
+    faults = [(number, number, "this closing tag has no matching opening tag") for number in closings[is_stray][:1]]
     lacks_label = is_opening & np.array([not tag.value for tag in tags], np.bool_)[codes]
-    faults += [(number, number, "this entity has no TYPE") for number in np.flatnonzero(lacks_label)[:1]]
+    faults += [(number, number, "this entity has no TYPE attribute") for number in np.flatnonzero(lacks_label)[:1]]
     for number in np.flatnonzero(((kinds == _DOCUMENT_START) | (kinds == _DOCUMENT_END)) & (depths > 0))[:1]:
         innermost = np.flatnonzero((is_opening & (depths == depths[number]))[:number])[-1]
         faults.append((number, innermost, "this entity is never closed"))

@@ -83,7 +83,8 @@ def entity_layer(layers: list[Layer], name: str | None, path: str, option: str) 
     chosen = (standard or candidates)[0]
     if len(candidates) > 1 or (len(spans) > 1 and not standard):
         warn(
-            f"{message}; the entities are those of {chosen.name}", hint="--gold-key reads another, and --key writes one"
+            f"{message}; the entities are those of {chosen.name}",
+            hint="choose the layer to read with --gold-key, and the layer to write with --key",
         )
     return _with_label(chosen, "", path, option)
 

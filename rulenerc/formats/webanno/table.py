@@ -84,12 +84,12 @@ def read_table(chunk: Chunk, width: int) -> Table:
         message = {
             _BAD_ID: "expected a token's ID such as 1-2, and then a tab",
             _BAD_OFFSETS: "expected a token's offsets, such as 4-9, between tabs",
-            _WRONG_WIDTH: f"this row does not have the {width} columns that the header calls for",
+            _WRONG_WIDTH: f"this row does not have the {width} columns that the header requires",
         }[problem]
         raise chunk.problem(message, int(counts[_LINES]), "export the file again; a spreadsheet may have changed it")
     size = int(counts[_ROWS])
     if size and table.is_part[0]:
-        raise chunk.problem("this part of a token follows no token", int(table.lines[0]))
+        raise chunk.problem("there is no token before this part of a token", int(table.lines[0]))
     cut = {name: getattr(table, name)[:size] for name in ("lines", "sentence_numbers", "is_part", "begins", "ends")}
     return table._replace(
         cells=table.cells[: size * (width + 1)], comments=table.comments[: 3 * counts[_COMMENTS]], **cut

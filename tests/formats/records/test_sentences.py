@@ -165,7 +165,7 @@ def test_parquet_is_named_by_its_metadata(cli, write, parquet):
     out = parquet.read_table("out")
     assert (out.to_pylist(), out.schema.types) == ([table.to_pylist()[0] | {"ner_tags": [3, 4, 0]}], table.schema.types)
     assert cli("convert", "out", "--to", "iob2") == IOB2.replace("PER", "NE")
-    assert "not a whole Parquet file" in cli("convert", write("cut", Path("in").read_bytes()[:-9]), status=1)
+    assert "not a complete Parquet file" in cli("convert", write("cut", Path("in").read_bytes()[:-9]), status=1)
 
 
 def test_parquet_is_read_in_blocks_of_whole_documents(cli, parquet, monkeypatch):

@@ -234,7 +234,7 @@ def test_fields_are_written_and_read(cli, write, read, conllu, to):
      (lines({"text": "a"}, {"txt": "a"}), "in:2: error: this record has no text"),
      ('{"text": "a"}\n{"text": "\\ud83d"}\n', "in:2: error: the text has half of"),
      ("1|t|Ada\n1|a|Bo\n1\t0\t3\tAda\tX\n1\t4\t6\tCy\tX\n", "in:4: error: the text has 'Bo'"),
-     ("1|t|Ada\n2\t0\t3\tAda\tX\n", "in:2: error: this is no line of the article"),
+     ("1|t|Ada\n2\t0\t3\tAda\tX\n", "in:2: error: this line does not belong to the article"),
      ('id,text\n' + '1,a b\n' * 20 + '2,"c d\n', "in:22: error: a quotation mark in this row is never closed"),
      ('id,text\n' + '1,a b\n' * 20 + '2,c, d\n', "in:22: error: this row has 3 cells")],
 )  # fmt: skip

@@ -82,7 +82,7 @@ def test_ixa_tags_are_recognized_and_mapped(cli, write, read):
     assert seen["feats"] == ["Case=Loc|Definite=Def|NameType=Geo|Number=Sing", "Case=Loc", "_"]
     assert read(IXA, tagset="none")["upos"] == ["IZE", "IZE", "PUNT"]
     assert cli("apply", "names.grammar", write("in", IXA)) == IXA.replace("ncmod\t_\t_", "ncmod\t_\tNER=B-NE")
-    assert "by the tagset ixa" in cli.notices
+    assert "with the tagset ixa" in cli.notices
     assert "\tetxe\tNOUN\tIZE_ARR\tCase=Loc\t0\tROOT" in cli("convert", "in", "--to", "conllu")
 
 
@@ -95,7 +95,7 @@ def test_a_tagset_of_ones_own(tmp_path, read):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [("A: NOUN\nB: NUON\n", "map.yaml:2: error: 'NUON' is neither"), ("A: NOUN ADJ\n", "two parts of speech"),
-     ("- A\n", "holds lines such as"), ("A: {b: c}\n", "map.yaml:1")],
+     ("- A\n", "must contain lines such as"), ("A: {b: c}\n", "map.yaml:1")],
 )  # fmt: skip
 def test_a_bad_tagset_is_located(cli, write, content, expected):
     assert expected in cli("convert", write("in", IXA), "--tagset", write("map.yaml", content), status=1)

@@ -209,7 +209,7 @@ def test_brat_for_raw_text(cli, write):
     assert Path("a.ann").read_text() == "T1\tNE 3 6;7 11\tNew York\n"
     assert "New\tB-NE\nYork\tI-NE" in cli("convert", "a.ann", "--to", "iob2")
     write("b.txt", "precious")
-    assert "holds another" in cli("apply", "names.grammar", "a.txt", "-o", "b.ann", status=1)
+    assert "a different text" in cli("apply", "names.grammar", "a.txt", "-o", "b.ann", status=1)
     assert (Path("b.txt").read_text(), Path("b.ann").exists()) == ("precious", False)
 
 

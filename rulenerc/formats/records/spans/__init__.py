@@ -157,7 +157,7 @@ class SpanLists:
     def _own_key(self, option: str) -> str:
         keys = list(dict.fromkeys((*(self.in_file("keys", span_keys) or ()), *span_keys(self.table))))
         if len(keys) > 1:
-            message = f"spans stand under both {keys[0]} and {keys[1]}"
+            message = f"there are spans under both {keys[0]} and {keys[1]}"
             raise error(message, Location(self.source.path), f"choose one, as in {option} {keys[0]}")
         return keys[0] if keys else str(self.in_file("free key", self._free_key) or self.default_key)
 
