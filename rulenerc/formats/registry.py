@@ -106,6 +106,8 @@ FORMATS = {format.name: format for format in (
              needs_documents=True, file_separator=0, packer=_JSON_PACKER)
       for name, suffix in (("spans", ".jsonl"), ("doccano", ".jsonl"), ("prodigy", ".jsonl"),
                            ("label-studio", ".json"))),
+    Format("dataturks", _JSON_READER, "", ".jsonl", _TEXT_RECORDS._replace(fields=()), suffix_is_certain=False,
+           is_text=True, file_separator=0, packer=_JSON_PACKER),
     Format("parquet", "records.parquet:ParquetReader", "records.parquet:ParquetWriter", ".parquet", _SENTENCE_RECORDS,
            magic=(b"PAR1\x15",), file_separator=0, packer="records.parquet:ParquetPacker"),
     Format("pubtator", "records.pubtator:PubtatorReader", "", ".txt", Holds(fields=("id",), text=True), is_text=True,

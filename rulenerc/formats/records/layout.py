@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rulenerc.formats import tags
 from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.records.labels import USUAL_TAG_KEYS
-from rulenerc.formats.records.spans import RELATIONS, first_span, label_studio, prodigy, shape_of, span_keys
+from rulenerc.formats.records.spans import RELATIONS, dataturks, first_span, label_studio, prodigy, shape_of, span_keys
 from rulenerc.formats.records.table import Table, as_list
 
 # The keys that may hold each column of a sentence; the first is the one that is written.
@@ -26,6 +26,7 @@ TEXT_KEYS = (
     "text", "data", "content", "sentence", "body", "full_text", "source_text", "raw_text", "tweet", "abstract",
     "paragraph", "review", "message", "comment", "description",
 )  # fmt: skip
+_FORMATS_OF_TEXTS = ("spans", "doccano", "prodigy", "label-studio", "dataturks")
 _TOKEN_KEYS = (*COLUMN_KEYS["form"], "tokenized_text", "token", "word")
 
 
@@ -45,7 +46,7 @@ class Layout(NamedTuple):
 def layout_of(table: Table, read_options: ReadOptions) -> Layout:
     """Return the kind of these records and the key of their words."""
     layout = _found_layout(table, read_options.text_key)
-    if read_options.format not in ("spans", "doccano", "prodigy", "label-studio") or read_options.format == layout.kind:
+    if read_options.format not in _FORMATS_OF_TEXTS or read_options.format == layout.kind:
         return layout
     return Layout(read_options.format, read_options.text_key or ("text" if layout.kind == "sentences" else layout.key))
 
@@ -100,6 +101,8 @@ def _counts_characters(table: Table, tokens_key: str, text_key: str) -> bool:
 
 def _tool_of(table: Table) -> str:
     """Return the name of the format that records with a text are in."""
+    if dataturks.is_dataturks(table):
+        return "dataturks"
     for key in table.present(("label", "labels", "entities", "annotations")):
         item = first_span(table, key)
         is_doccanos_key = key in ("label", "labels") or (key == "entities" and table.present((RELATIONS, "cats")))

@@ -21,11 +21,12 @@ from rulenerc.formats.records.labels import USUAL_TAG_KEYS, names_beside
 from rulenerc.formats.records.layout import COLUMN_KEYS, COMMENT_KEYS, Layout, layout_of
 from rulenerc.formats.records.sentences import TAGS, Sentences
 from rulenerc.formats.records.spans import USUAL_SPAN_KEYS, SpanLists, span_keys
+from rulenerc.formats.records.spans.dataturks import DataturksSpans
 from rulenerc.formats.records.spans.label_studio import LabelStudioSpans
 from rulenerc.formats.records.spans.prodigy import ProdigySpans
 from rulenerc.formats.records.table import MAX_SURVEYED_KEYS, Table, as_list, name_in
 
-_SPAN_LISTS = {"label-studio": LabelStudioSpans, "prodigy": ProdigySpans}
+_SPAN_LISTS = {"dataturks": DataturksSpans, "label-studio": LabelStudioSpans, "prodigy": ProdigySpans}
 _SURVEYED_BYTES = 100_000
 _SURVEYED_TOKENS = 300
 

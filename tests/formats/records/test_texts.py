@@ -55,6 +55,10 @@ FILES = {
         "start": [0, 15], "end": [9, 19], "label": ["PER", "LOC"]}}),
     "spans with tokens": lines({"text": TEXT, "tokens": TEXT.split(),
                                 "entities": [[0, 9, "PER"], [15, 19, "LOC"]]}),
+    "dataturks": lines({"content": TEXT, "extras": None, "annotation": [
+        {"label": ["LOC"], "points": [{"start": 15, "end": 18, "text": "Oslo"}]},
+        {"label": [], "points": [{"start": 10, "end": 13, "text": "left"}]},
+        {"label": "PER", "points": [{"start": 0, "end": 9, "text": "Ada Quill "}]}]}),
     "pubtator": "7|t|Ada Quill left\r\n7|a|Oslo.\r\n7\t0\t9\tAda Quill\tPER\tQ1\r\n"
                 "7\t15\t19\tOslo\tLOC\r\n7\tCID\tQ1\tQ2\r\n",
     "text-csv": f'\ufeffId;Text;entities\r\n"1";{TEXT};[(0, 9, \'PER\'), (15, 19, \'LOC\')]\r\n',
@@ -87,6 +91,22 @@ def test_a_persons_edit_reads_back(cli, write, name):
 def test_each_dialect_becomes_each_other(cli, write, name, to):
     cli("convert", write("in", FILES[name]), "--to", to, "-o", "out")
     assert found(cli, "out") == [("Ada Quill", "PER"), ("Oslo", "LOC")]
+
+
+def test_dataturks_points_include_their_end_and_null_is_unannotated(cli, write):
+    points = [{"start": 0, "end": 2, "text": "Ada"}, {"start": 8, "end": 10, "text": "Eva"}]
+    labelled = {"content": "Ada and Eva", "annotation": [{"label": ["PER"], "points": points}]}
+    write("in", lines({"content": "to Oslo", "annotation": None}, labelled))
+    assert found(cli, "in") == [("Ada", "PER"), ("Eva", "PER")]
+    assert read_corpus("in", ReadOptions(role="reference")).annotated().tolist() == [False, True]
+    first, second = map(json.loads, cli("apply", "names.grammar", "in", "--key", "found").splitlines())
+    assert first["found"] == [{"label": ["NE"], "points": [{"start": 3, "end": 6, "text": "Oslo"}]}]
+    assert second["annotation"] == labelled["annotation"]
+    corpus = read_corpus("in")
+    save_annotation(corpus, corpus.annotation().replaced(2, 3, ""), "in")
+    assert found(cli, "in") == [("Eva", "PER")]
+    write("in", lines(labelled, {"content": "Ada", "annotation": [{"label": ["PER"], "points": [{"start": 0}]}]}))
+    assert "in:2: error: item 1 under 'annotation' is not a span" in cli("convert", "in", "--to", "iob2", status=1)
 
 
 def test_other_keys_pass_through_a_conversion(cli, write):

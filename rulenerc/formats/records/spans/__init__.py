@@ -137,7 +137,7 @@ class SpanLists:
         """`table_of` opens another chunk of the file, and `names` has what the numbers under some keys stand for."""
         self.table, self.source, self._table_of, self._names = table, source, table_of, names
         self.is_gold = source.read_options.role in ("gold", "reference")
-        self.unit = UTF16 if source.format == "doccano" else CODE_POINTS
+        self.unit = UTF16 if source.format in ("doccano", "dataturks") else CODE_POINTS
 
     def in_file(self, question: object, find: Callable[[Table], Any]) -> Any:
         """Return the first answer that `find` gives for the file's chunks in turn, or None if it never has one."""
