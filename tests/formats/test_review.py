@@ -85,6 +85,22 @@ def test_the_record_goes_with_a_converted_corpus_and_is_no_corpus_itself(corpus,
     assert "will count as gold" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("arguments", "has_record"),
+    [
+        (["g.grammar"], False),
+        (["g.grammar", "--key", "PRED"], True),
+        (["keep.grammar"], True),
+        (["keep.grammar", "--to", "tsv"], False),
+    ],
+)
+def test_apply_passes_the_record_on_only_with_the_reviewed_entities(corpus, tmp_path, arguments, has_record):
+    (tmp_path / "keep.grammar").write_text('phase p\n    keep all @input\n    rule r: "Eva" -> PER\n')
+    assert main.run(["apply", arguments[0], "a.iob2", *arguments[1:], "-o", "out/"]) == 0
+    records = [path.read_text() for path in (tmp_path / "out").glob("*.review")]
+    assert records == [corpus.with_name("a.iob2.review").read_text()] * has_record
+
+
 def test_a_record_as_editors_save_it_and_a_damaged_one(corpus):
     record = corpus.with_name("a.iob2.review")
     record.write_bytes(b"\xef\xbb\xbf" + record.read_bytes().upper().replace(b"\n", b" \r\n\r\n").replace(b" ", b"\t"))

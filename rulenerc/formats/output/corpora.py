@@ -57,6 +57,7 @@ def write_corpora(
         _check_output(path, read_options, protected)
     asked = FORMATS[to or destinations.output_format(CorpusFile(), path)]
     sinks, tagsets, size = list[Sink](), dict[str, str](), 0
+    with_gold: list[tuple[str, str | Path | BinaryIO]] = []  # each input whose entities are in its output
     with ExitStack() as stack:
         for block, outcome in map_files(
             names, job.work, read_options, finding.whole_documents or asked.needs_documents, job.format_of
@@ -78,6 +79,8 @@ def write_corpora(
                     stack.enter_context(Sink(output, options, protected, encoding, read_options.force).opened())
                 )
             sinks[-1].write(block, outcome)
+            if block.chunk.is_first and job.keeps_gold(source, format):
+                with_gold.append((source.path, output))
             size += block.tokens.size
             if source.tagset and finding.find and not read_options.tagset:
                 tagsets.setdefault(source.tagset.name, source.path)
@@ -86,22 +89,23 @@ def write_corpora(
             del block, outcome  # the next block would otherwise be matched while this one is held
         if finding.check:
             finding.check()
-    if finding.find is None:
-        _pass_on_review(names, None if folder else path, read_options)
+    for name, written_to in with_gold:
+        _pass_on_review(name, None if job.several else written_to, read_options)
     replaced = sum(sink.replaced for sink in sinks) if finding.find else 0
     return _notices(tagsets, replaced, sum((sink.losses for sink in sinks), Counter()), job.format, read_options.key)
 
 
-def _pass_on_review(names: list[str], output: str | None, read_options: ReadOptions) -> None:
-    """Give a converted corpus its input's record of review, or warn that it has none."""
+def _pass_on_review(name: str, output: str | Path | BinaryIO | None, read_options: ReadOptions) -> None:
+    """Give an output its input's record of review, or warn that it has none. None is an output of several inputs."""
     from rulenerc.formats.review import review_path
 
-    records = [path for name in names if os.path.isfile(path := review_path(os.path.join(read_options.base, name)))]
-    if records and len(names) == 1 and output and os.path.isfile(output):
-        write_text(review_path(output), read_text(records[0]), force=read_options.force)
-    elif records:
+    if not os.path.isfile(record := review_path(os.path.join(read_options.base, name))):
+        return
+    if isinstance(output, str | Path) and os.path.isfile(output):
+        write_text(review_path(str(output)), read_text(record), force=read_options.force)
+    else:
         message = "the output does not record which sentences are reviewed, so all of them will count as gold"
-        warn(message, Location(records[0]), "convert each corpus separately, with -o FILE")
+        warn(message, Location(record), "write each corpus to its own file, with -o FILE or -o FOLDER/")
 
 
 def _check_output(path: str | Path, read_options: ReadOptions, protected: set[Hashable]) -> None:
@@ -172,6 +176,14 @@ class _Job:
         )
         # Records may need numbers for new tags, which must be given in the order of the blocks.
         return retagging if self.several or target.packer else retagging.run()
+
+    def keeps_gold(self, source: CorpusFile, target: Format) -> bool:
+        """Tell whether the output is a corpus that still has the input's entities, and not only a grammar's."""
+        read_options, finding = source.read_options, self._finding
+        if is_report(target) or not target.holds.entities:
+            return False
+        writes_beside = read_options.key != (read_options.gold_key or DEFAULT_KEY) and self._stays(source, target)
+        return finding.find is None or finding.reads_input or writes_beside
 
     def _stays(self, source: CorpusFile, target: Format) -> bool:
         """Tell whether a file's own bytes are retagged, as opposed to being printed anew by a writer."""

@@ -68,7 +68,7 @@ def check_names_differ(files: list[tuple[str, Path]], folder: str) -> None:
     for (first, output), (second, other) in chain.from_iterable(combinations(same, 2) for same in similar.values()):
         if is_same_file(output, other):  # some disks ignore case
             message = f"{first} and {second} would get the same name here"
-            raise error(message, Location(folder), "rename one, or give each an output folder of its own")
+            raise error(message, Location(folder), "rename one, or give each a separate output folder")
 
 
 def name_in_folder(place: Path, source: CorpusFile, to: str) -> Path:
