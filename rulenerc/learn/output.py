@@ -17,7 +17,7 @@ from rulenerc.compiler.program import Program
 from rulenerc.compiler.sources import Sources
 from rulenerc.corpus.language import read_language
 from rulenerc.diagnostics import Location, error
-from rulenerc.files import SHIPPED, check_folder_exists, replacing
+from rulenerc.files import SHIPPED, check_folder_exists, is_same_file, relative_path, replacing
 from rulenerc.generated import check_replaceable, write_generated
 from rulenerc.learn.corrections import corrections_text, with_corrections
 from rulenerc.recognizer import Recognizer
@@ -83,7 +83,7 @@ class Destination(NamedTuple):
 
     @property
     def _folder(self) -> str:
-        return self.lists or f"{self.grammar.stem}-{LISTS}"
+        return Path(self.lists).as_posix() if self.lists else f"{self.grammar.stem}-{LISTS}"
 
     def check(self) -> None:
         """Raise, before the learning starts, any error that writing would raise after it."""
@@ -93,7 +93,7 @@ class Destination(NamedTuple):
             raise error("the word lists need a folder of this name", Location(str(folder)), "--lists names another")
         if self.corrections:
             check_folder_exists(self.corrections)
-            if self.corrections.is_dir() or self.corrections.resolve() == self.grammar.resolve():
+            if self.corrections.is_dir() or is_same_file(self.corrections, self.grammar):
                 hint = "--corrections names another"
                 raise error("the corrections need a file of their own", Location(str(self.corrections)), hint)
         for path in (self.grammar, *sorted(path for path in folder.glob("*") if _OWN_FILE.fullmatch(path.name))):
@@ -166,7 +166,7 @@ def _seen_from(beside: Path, path: Path) -> str:
             name = path.relative_to(shipped)
             if not (beside / name).exists() or (beside / name).samefile(path):
                 return name.as_posix()
-    return Path(os.path.relpath(path, beside.resolve())).as_posix()
+    return relative_path(path, beside.resolve())
 
 
 def _is_own(path: str) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.diagnostics import Location, error
+from rulenerc.extras import install_hint
 from rulenerc.learn.teacher.settings import StepCallback, TeacherSettings, ignore_step
 from rulenerc.learn.teacher.store import TeacherFolder
 from rulenerc.learn.teacher.tags import TagDecoder, checked_tags
@@ -73,4 +74,4 @@ class Teacher:
 
 def _require_extra() -> None:
     if missing := [package for package in ("torch", "transformers") if find_spec(package) is None]:
-        raise error(f"a teacher needs {' and '.join(missing)}", hint='run: pip install ".[teacher]"')
+        raise error(f"a teacher needs {' and '.join(missing)}", hint=install_hint("teacher"))

@@ -174,10 +174,7 @@ def test_without_the_extra_the_error_says_how_to_install_it(tmp_path):
     program = (
         "import sys; sys.modules['torch'] = None; from rulenerc.learn.teacher.model import *; fine_tune([], [], None)"
     )
-    assert (
-        'pip install ".[teacher]"'
-        in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    )
+    assert '"torch>=' in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
 
 
 @pytest.mark.parametrize("setting", [{"epochs": 0}, {"learning_rate": float("nan")}, {"seed": -1}])
