@@ -39,7 +39,9 @@ def no_worse_than_given(learn: Callable[[Tokens], Learned], tokens: Tokens, sett
         return learned._replace(summary=(*learned.summary, comparison))
     path = os.path.abspath(find_grammar(settings.on_top_of))
     phase = tree.Phase("learned", (tree.Keep("keep", tree.Name("given", layer=True)),))
-    return Learned((tree.Use(path, "given"), phase), summary=(comparison, "So its result is kept as it is."))
+    return Learned(
+        (tree.Use(path, "given"), phase), summary=(comparison, "So the given grammar's result is kept unchanged.")
+    )
 
 
 def _held_out_scores(learn: Callable[[Tokens], Learned], tokens: Tokens, found: Spans) -> tuple[float, float]:

@@ -33,10 +33,10 @@ _MAX_MISSED = 0.03  # beyond this share of names, the class of name words takes 
 _MAX_NAME_WORD_SHARE, _MAX_NAME_WORD_COUNT = 0.5, 5000  # beyond both, the simple tests select too many words
 _SMOOTHING = 5  # unwanted tokens added to each test's count, which penalizes rare words
 _LISTS = {
-    "name_word": PrecisionBand("lower_case_name_words", "Words without a capital that were often in a name.", 0.15),
-    "opener": PrecisionBand("opening_words", "Words that may open a name, before its first capital.", 0.02),
-    "link": PrecisionBand("linking_words", "Words that may link the parts of a name.", 0.02),
-    "closer": PrecisionBand("closing_words", "Words that may close a name, after its last capital.", 0.02),
+    "name_word": PrecisionBand("lower_case_name_words", "Lower-case words that were often part of a name.", 0.15),
+    "opener": PrecisionBand("opening_words", "Words that can start a name, before its first capitalized word.", 0.02),
+    "link": PrecisionBand("linking_words", "Words that can link the parts of a name.", 0.02),
+    "closer": PrecisionBand("closing_words", "Words that can end a name, after its last capitalized word.", 0.02),
 }
 
 
@@ -59,7 +59,7 @@ def declare_candidates(
     classes = {"name_word": tests}
     for name, (where, wanted) in _class_positions(entities, words, inside).items():
         classes[name] = _edge_class(builder, cells, _LISTS[name], where, wanted)
-    builder.declarations += [tree.Comment(), tree.Comment("Every span that may be a name.")]
+    builder.declarations += [tree.Comment(), tree.Comment("The candidates: all spans that could be a name.")]
     lets = {name: _let(builder, name, tests) for name, tests in classes.items() if tests or name == "name_word"}
     word = lets["name_word"]
     longest = int(np.clip(np.quantile(entities.end - entities.start, _LENGTH_QUANTILE), 2, _MAX_WORDS))

@@ -43,12 +43,12 @@ def join_files(files: Iterable[tuple[str | Path, Tokens]], labelled: bool = Fals
         if labelled:
             marked = tokens.annotation().spans
             if nested := marked.size - outermost(marked).size:
-                message = "entities that lie within another, or overlap it, are left out"
+                message = "nested or overlapping entities are left out"
                 warn(f"{message} ({nested:,} of {marked.size:,})", at)
         if not tokens.size:
             raise error("the corpus is empty", at)
         if sum(part.size for part in parts) > MAX_TOKENS:
-            raise error(f"a learner takes at most {MAX_TOKENS:,} tokens", at, "use a part of it")
+            raise error(f"a learner accepts at most {MAX_TOKENS:,} tokens", at, "use a part of it")
     return Tokens.concat(parts)
 
 
@@ -69,12 +69,12 @@ def check_learnable(tokens: Tokens, at: Location) -> None:
     """Raise an error if the corpus has too few entities, or too many labels."""
     entities = tokens.entities()
     if not entities.size:
-        raise error("the corpus has no entities to learn from", at, "--key names the key or column of its tags")
+        raise error("the corpus has no entities to learn from", at, "give the key or column of its tags with --key")
     if entities.size < MIN_ENTITIES:
         raise error(f"learning needs at least {MIN_ENTITIES} entities, and the corpus has {entities.size}", at)
     if len(entities.labels) > MAX_LABELS:
-        message = f"the corpus has {len(entities.labels):,} labels, and a learner takes at most {MAX_LABELS}"
-        raise error(message, at, "is this the column of entity tags? --key names another")
+        message = f"the corpus has {len(entities.labels):,} labels, and a learner accepts at most {MAX_LABELS}"
+        raise error(message, at, "is this the column of entity tags? Choose another with --key")
 
 
 def with_outermost(tokens: Tokens, spans: Spans) -> Tokens:

@@ -19,9 +19,9 @@ from rulenerc.syntax.printer import print_grammar
 
 _MAX_LISTS = 4
 MAX_LINES = 2 * _MAX_LISTS + 9  # that the corrections add to a learned grammar, in both files
-_HEADING = """Your corrections to {grammar}. They overrule all that was learned, and `learn` never changes this file.
+_HEADING = """Your corrections to {grammar}. They override the learned rules, and `learn` never changes this file.
 
-Write names between the braces, as in {{"Ada Lovelace", "Alan Turing"}}, or name a file of them in their place."""
+Write names between the braces, as in {{"Ada Lovelace", "Alan Turing"}}, or give a file name instead of the braces."""
 
 
 def corrections_text(grammar: str, program: Program, language: Sequence[tree.Language]) -> str:
@@ -40,7 +40,7 @@ def corrections_text(grammar: str, program: Program, language: Sequence[tree.Lan
         "\nphase corrections: longest\n",
         f'    # Add your rules here, such as: rule doctor: "Dr." < [capitalized]+ -> {quote_if_needed(labels[-1])}\n',
         *rules[:-1],
-        "    # The label O says that something is no name. Keep at least one rule that gives it.\n",
+        "    # The label O means 'not a name'. Keep at least one rule that gives it.\n",
         rules[-1],
     ))  # fmt: skip
 
@@ -58,7 +58,7 @@ def with_corrections(program: Program, file: Path, path: str) -> list[tree.Decla
     body: list[tree.PhaseItem] = [tree.Keep("keep", tree.Name(name, layer=True)) for name in (alias, learned)]
     if _has_non_names(file):
         body.insert(0, tree.Rule("no_name", tree.Name(alias, OUTSIDE, True), (tree.Outcome(tree.Special.SKIP),)))
-    comment = tree.Comment("Your corrections come first.")
+    comment = tree.Comment("Your corrections override the learned rules.")
     return [tree.Comment(), comment, tree.Use(path, alias), tree.Phase(unique("corrected"), tuple(body))]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -22,8 +21,7 @@ from rulenerc.learn.corpus import check_learnable, join_files, learnable, read_t
 from rulenerc.learn.output import Destination
 from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.settings import Progress, Settings, no_progress
-from rulenerc.learn.teacher.labelling import label_with_teacher
-from rulenerc.learn.teacher.settings import TeacherSettings
+from rulenerc.learn.teacher.labelling import with_unlabelled_text
 from rulenerc.recipes.card import CARD_FILE, Card
 from rulenerc.recipes.licences import licences_of
 from rulenerc.recipes.plain_text import as_running_text, in_both_tokenizations, words_alone
@@ -62,12 +60,9 @@ def build(
     )
     if recipe.unlabelled:
         text = words_alone(read_texts(list(map(recipe.corpus, recipe.unlabelled)), ReadOptions(language=language)))
-        if recipe.teacher:
-            training = TeacherSettings(recipe.teacher, seed=recipe.seed, device=recipe.teacher_device)
-            folder = output.with_name(f"{output.stem}-teacher")
-            settings = replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress))
-        else:
-            settings = replace(settings, unlabelled=text)
+        settings = with_unlabelled_text(
+            settings, tokens, text, output, progress, teacher=recipe.teacher, device=recipe.teacher_device
+        )
     learned = learn(tokens, settings, progress)
     destination.write(learned, [f"Licence: {recipe.licence}; learned from {recipe.source}", f"Rebuild: {command_line}"])
     progress("scoring")
@@ -105,8 +100,8 @@ def _development_corpus(path: Path, language: Language) -> Tokens:
     """Read a corpus to score on. It is scored as running text too, so it must be annotated throughout."""
     corpus = read_corpus(path, ReadOptions(language=language, role="gold"))
     if unannotated := int((~corpus.annotated()).sum()):
-        message = f"a development corpus must be annotated throughout, and {unannotated:,} of its sentences are not"
-        raise error(message, Location(str(path)), "review them in the studio, or leave the corpus out of `dev`")
+        message = f"a development corpus must be fully annotated, and {unannotated:,} of its sentences are not"
+        raise error(message, Location(str(path)), "review them in the studio, or remove the corpus from `dev`")
     return corpus.tokens
 
 

@@ -37,7 +37,9 @@ class Card(NamedTuple):
         content = yaml.safe_dump(
             self._asdict(), allow_unicode=True, sort_keys=False, default_flow_style=None, width=120
         )
-        return f"# The model card: labels, entity F1 on development corpora, and the terms of all the data.\n{content}"
+        return (
+            f"# The model card: labels, entity F1 on development corpora, and the licences of all the data.\n{content}"
+        )
 
 
 def shipped_cards() -> dict[str, Card]:

@@ -65,20 +65,22 @@ def find_recipe(name: str) -> Path:
         if path.is_file():
             return path
     shipped = sorted(path.parent.name for path in SHIPPED.glob(f"grammars/*/{RECIPE_FILE}"))
-    raise error(f"no recipe named '{name}'", hint=did_you_mean(name, shipped, f"shipped recipes: {', '.join(shipped)}"))
+    raise error(
+        f"no recipe named '{name}'", hint=did_you_mean(name, shipped, f"built-in recipes: {', '.join(shipped)}")
+    )
 
 
 def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
     """Read and validate a recipe. Its corpora lie in the folder `corpora`, or else beside it."""
     at, content, keys = Location(str(path)), read_yaml(path), (*_TEXTS, *_LISTS, *_NUMBERS, *_SWITCHES)
     if not isinstance(content, dict):
-        raise error("a recipe holds keys such as 'language: fi'", at)
+        raise error("a recipe must contain keys such as 'language: fi'", at)
     for key, value in content.items():
         if key not in keys:
             raise error(f"unknown key '{key}'", at, did_you_mean(key, keys, f"the keys are {', '.join(keys)}"))
         content[key] = _converted(key, value, at)
     if missing := [key for key in _REQUIRED if not content.get(key)]:
-        raise error(f"the recipe lacks '{missing[0]}'", at, f"it needs {', '.join(_REQUIRED)}")
+        raise error(f"the recipe is missing '{missing[0]}'", at, f"it needs {', '.join(_REQUIRED)}")
     if content.get("teacher") and not content.get("unlabelled"):
         raise error("a teacher needs text to label", at, "name it with the key 'unlabelled'")
     if content.get("teacher") and (folder := path.parent / content["teacher"]).is_dir():
@@ -88,7 +90,7 @@ def read_recipe(path: Path, corpora: Path | None = None) -> RecognizerRecipe:
     recipe = RecognizerRecipe(path=path, corpora=corpora or path.parent, **content)
     for name in (*recipe.train, *recipe.dev, *recipe.unlabelled):
         if not recipe.corpus(name).exists():
-            raise error(f"no corpus '{recipe.corpus(name)}'", at, "--corpora names the folder that holds the corpora")
+            raise error(f"no corpus '{recipe.corpus(name)}'", at, "give the folder of the corpora with --corpora")
     return recipe
 
 
@@ -96,7 +98,7 @@ def _converted(key: str, value: object, at: Location) -> object:
     items = value if key in _LISTS and isinstance(value, list) else [value]
     texts = [item for item in items if isinstance(item, str)]
     if len(texts) < len(items):
-        raise error(f"'{key}' must hold plain text", at, "quote any that has a colon or a bracket")
+        raise error(f"'{key}' must be plain text", at, "quote any that has a colon or a bracket")
     if key == "trust":
         if not texts[0].replace(".", "", 1).isdecimal():
             raise error(f"'{key}' must be a number such as 1 or 0.5", at)

@@ -138,7 +138,7 @@ def test_nested_entities_and_long_names_are_counted(learn, capsys):
     long = "".join(row(at, "Word", f"NER={'I' if at > 1 else 'B'}-WHO") for at in range(1, 21)) + "\n"
     assert learn(invented.conllu(0, 100) + 2 * nested + long) == 0
     messages = capsys.readouterr().err
-    assert "train.conllu: warning: entities that lie within another, or overlap it, are left out (2 of 45)" in messages
+    assert "train.conllu: warning: nested or overlapping entities are left out (2 of 45)" in messages
     assert "more than 12 words are found only where a list or your grammar has them (1 in the corpus)" in messages
 
 

@@ -100,7 +100,7 @@ def test_a_teacher_labels_the_unlabelled_text(project, monkeypatch):
         calls.append((training.model, training.device, training.seed, folder, text.size))
         return read_corpus("dev.conllu").tokens
 
-    monkeypatch.setattr("rulenerc.recipes.build.label_with_teacher", label)
+    monkeypatch.setattr("rulenerc.learn.teacher.labelling.label_with_teacher", label)
     Path("more.txt").write_text("Ta belun mo se.")
     Path("recipe.yaml").write_text(f"{RECIPE}unlabelled: more.txt\nteacher: a/b\nteacher_device: cuda\nseed: 3\n")
     assert run(["build", ".", "-o", "mine.grammar"]) == 0
@@ -113,7 +113,7 @@ def test_a_teacher_labels_the_unlabelled_text(project, monkeypatch):
         ("labels:", "lables:", "did you mean 'labels'"),
         ("[WHO]", "[WHAT]", "no entity with the label 'WHAT'"),
         ("train: train", "train: other", "no corpus 'other.conllu'"),
-        ("source: a generator", "", "the recipe lacks 'source'"),
+        ("source: a generator", "", "the recipe is missing 'source'"),
         ("name:", "seed: first\nname:", "'seed' must be a whole number"),
         ("name:", "trust: 0,5\nname:", "'trust' must be a number"),
         ("name:", "teacher: a/b\nname:", "a teacher needs text to label"),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from rulenerc.cli.options.corpus import GOLD_HELP, add_read_options, read_options_from
@@ -21,8 +20,7 @@ from rulenerc.learn.output import Destination, Learned
 from rulenerc.learn.rules.learner import learn_rules
 from rulenerc.learn.semi_crf.learner import learn
 from rulenerc.learn.settings import Progress, Settings
-from rulenerc.learn.teacher.labelling import label_with_teacher
-from rulenerc.learn.teacher.settings import TeacherSettings
+from rulenerc.learn.teacher.labelling import with_unlabelled_text
 
 DESCRIPTION = """\
 Learn a grammar from an annotated corpus. The result is text that you can read
@@ -105,21 +103,16 @@ def learned_from(tokens: Tokens, arguments: Namespace, progress: Progress) -> Le
         if recipe.task != "both" or recipe.only_types:  # half of the task cannot be compared with a whole grammar
             return train(tokens, recipe, settings, progress).learned
         return no_worse_than_given(lambda part: train(part, recipe, settings, progress).learned, tokens, settings)
-    settings = _with_text(settings, tokens, arguments, progress)
+    if arguments.unlabelled:
+        text = read_texts(arguments.unlabelled, read_options_from(arguments))
+        settings = with_unlabelled_text(
+            settings, tokens, text, arguments.output, progress,
+            teacher=arguments.teacher, device=arguments.teacher_device, folder=arguments.teacher_folder,
+        )  # fmt: skip
+    elif arguments.teacher:
+        raise error("a teacher needs text to label", hint="add --unlabelled CORPUS")
     learner = learn_rules if arguments.method == RULES else learn
     return no_worse_than_given(lambda part: learner(part, settings, progress), tokens, settings)
-
-
-def _with_text(settings: Settings, tokens: Tokens, arguments: Namespace, progress: Progress) -> Settings:
-    """Add the unlabelled text to the settings, or the labels that a teacher gives it."""
-    text = read_texts(arguments.unlabelled, read_options_from(arguments)) if arguments.unlabelled else None
-    if not arguments.teacher:
-        return replace(settings, unlabelled=text)
-    if text is None:
-        raise error("a teacher needs text to label", hint="add --unlabelled CORPUS")
-    training = TeacherSettings(arguments.teacher, seed=arguments.seed, device=arguments.teacher_device)
-    folder = arguments.teacher_folder or arguments.output.with_name(f"{arguments.output.stem}-teacher")
-    return replace(settings, teacher_labelled=label_with_teacher(tokens, text, training, folder, progress))
 
 
 def run(arguments: Namespace) -> int:

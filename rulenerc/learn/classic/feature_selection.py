@@ -63,7 +63,7 @@ def select_features(builder: GrammarBuilder, recipe: Recipe, settings: Settings,
     )
     lexicons = source_names(builder.program(), SourceKind.LEXICON)
     if not reads_lists and recipe.table.lexicons is None and (settings.lexicons or layers):
-        raise error("no column would read the lists or the grammar", hint=f"add '{LISTS}' to --attributes")
+        raise error("no feature uses the lists or the grammar", hint=f"add '{LISTS}' to --attributes")
     kinds = {name: TRIGGERS if _TRIGGER in name.lower() else GAZETTEERS for name in lexicons}
     _check_names(without, [*attributes, *lexicons, *kinds.values(), GAZETTEERS, *_ATTRIBUTES_OF])
     kept = [name for name in lexicons if not without & {name, kinds[name]}]

@@ -33,7 +33,7 @@ def select_instances(extractor: Extractor) -> InstanceSelection:
     """Discard uncapitalized tokens, except for enough parts of speech to keep nearly all entities whole."""
     tokens, entities = extractor.tokens, extractor.tokens.entities()
     if not has_column(tokens, "upos"):
-        raise error("--select-instances goes by parts of speech, and the corpus has none", hint="--tagger adds them")
+        raise error("--select-instances needs parts of speech, and the corpus has none", hint="add them with --tagger")
     capitals, (codes, tags) = extractor.table((_CAPITALIZED, _UPOS)).values()
     uncapitalized, inside = has_value(capitals, NO), entities.cover(tokens.size)
     kept_tags = np.isin(tags, _KEPT_TAGS)

@@ -41,22 +41,25 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if self.classifier and self.task != "both":
-            raise error(f"--classifier adds a second step, but the task is {self.task} alone", hint="omit one of them")
+            raise error(f"--classifier adds a second step, but the task is only {self.task}", hint="omit one of them")
         if self.type_voters and (self.typing_method != VOTE or self.task == "identification"):
-            raise error("--type-voter is for a vote on types", hint="add --classifier vote")
+            raise error("--label-voter needs a vote on labels", hint="add --classifier vote")
         if self.only_types and self.over == TOKENS:
-            raise error("classification types whole names, not tokens", hint="use --over input, or --over GRAMMAR")
+            raise error("classification labels whole names, not tokens", hint="use --over input, or --over GRAMMAR")
         if self.over == INPUT and not self.only_types:
-            raise error("the corpus's own entities leave nothing to identify", hint="use --over tokens or --over spans")
+            raise error(
+                "with --over input the boundaries are given, so there is nothing to identify",
+                hint="use --over tokens or --over spans",
+            )
         if self.select_instances and (self.over != TOKENS or all(map(has_own_features, self.finders))):
-            raise error("--select-instances is for methods that judge tokens one by one")
+            raise error("--select-instances works only with methods that tag one token at a time")
         if VOTE in (self.method, self.classifier):
             too_few_on_bounds = self.method == VOTE and not self.only_types and len(self.finders) < 2
             too_few_on_types = self.typing_method == VOTE and len(self.typers) < 2
             if too_few_on_bounds or too_few_on_types:
                 raise error("a vote needs two voters or more", hint="name each grammar or method with --voter")
         elif self.voters or self.type_voters or self.weighted:
-            raise error("--voter, --type-voter and --weighted are for a vote", hint="add --method vote")
+            raise error("--voter, --label-voter and --weighted need a vote", hint="add --method vote")
 
     @property
     def only_types(self) -> bool:

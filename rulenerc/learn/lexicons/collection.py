@@ -26,7 +26,7 @@ from rulenerc.learn.settings import Settings
 from rulenerc.syntax import tree
 
 _TAUGHT_NAMES = PrecisionBand(
-    "taught_names", "Names that the teacher mostly gave this type (model-labelled).", above=0.4
+    "taught_names", "Names that the teacher usually gave this label (model-labelled).", above=0.4
 )
 
 

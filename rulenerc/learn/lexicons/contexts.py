@@ -19,14 +19,18 @@ def harvest_contexts(builder: GrammarBuilder, candidates: Spans) -> dict[tree.Po
     """Declare typed lexicons of the words beside the corpus's names, and return them by the position that they suit."""
     lexicons = {}
     for side in ("before", "after"):
-        about = f"Words that stood just {side} a name of this type"
+        about = f"Words that came directly {side} a name with this label"
         adjacent = [
-            PrecisionBand(f"usually_{side}", f"{about}, in most of their uses beside a name.", _USUALLY, min_hits=2),
+            PrecisionBand(
+                f"usually_{side}", f"{about}, in most cases where they were next to a name.", _USUALLY, min_hits=2
+            ),
             PrecisionBand(f"once_{side}", f"{about}, once.", _USUALLY, max_hits=1),
-            PrecisionBand(f"often_{side}", f"{about}, in many of their uses beside a name.", _OFTEN, _USUALLY, 2),
+            PrecisionBand(
+                f"often_{side}", f"{about}, in many cases where they were next to a name.", _OFTEN, _USUALLY, 2
+            ),
         ]
         distant = PrecisionBand(
-            f"two_{side}", f"Words that mostly stood two words {side} this type.", _USUALLY, min_hits=2
+            f"two_{side}", f"Words that usually came two words {side} a name with this label.", _USUALLY, min_hits=2
         )
         for position, bands in ((tree.Position(side, 1), adjacent), (tree.Position(side, 2), [distant])):
             lexicons[position] = _harvest_at(builder, candidates, position, bands)

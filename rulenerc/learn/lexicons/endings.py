@@ -47,7 +47,7 @@ def declare_language(builder: GrammarBuilder, code: str | None = None) -> None:
     """Declare the language `code` or, without one, a language file with the endings that the corpus shows."""
     if code is None and (endings := name_endings(builder.tokens)):
         listed = "".join(f"  - {json.dumps(ending, ensure_ascii=False)}\n" for ending in endings)
-        builder.add_file(LANGUAGE_FILE, f"# Endings that names take, the commonest first.\nendings:\n{listed}")
+        builder.add_file(LANGUAGE_FILE, f"# Endings that names take, the most frequent first.\nendings:\n{listed}")
         code = LISTS
     if code is not None:
         builder.declarations.insert(0, tree.Language(code))

@@ -63,8 +63,10 @@ def withhold_if_from_training(builder: GrammarBuilder, name: str, paths: Sequenc
         withhold(builder, name)
     elif not (paths and all(map(_is_shipped, paths))) and (covered := _nearly_covered_names(builder, name)):
         withhold(builder, name)
-        message = f"the list '{name}' holds {covered}, so it is taken to be made from the corpus"
-        hint = f"it is withheld fold by fold; name its file {FROM_TRAINING}*.txt to confirm this"
+        message = f"the list '{name}' contains {covered}, so it was probably made from the corpus"
+        hint = (
+            f"each fold sees only the entries from the other folds; to confirm this, name the file {FROM_TRAINING}*.txt"
+        )
         warn(message, Location(str(paths[0])) if paths else NOWHERE, hint)
 
 

@@ -48,15 +48,17 @@ class PrecisionBand(NamedTuple):
 
 
 KNOWN_NAMES = (
-    PrecisionBand("known_names", "Names that mostly had this type in the training corpus.", above=0.5),
+    PrecisionBand("known_names", "Names that usually had this label in the training corpus.", above=0.5),
     PrecisionBand(
-        "doubtful_names", "Names that had this type in the training corpus, and as often another or none.", 0.02, 0.5
+        "doubtful_names", "Names that had this label in at most half of their occurrences in the corpus.", 0.02, 0.5
     ),
 )
-_FIRST_WORDS = PrecisionBand("first_words", "Words that often opened a longer name of this type.", above=0.1)
-_LAST_WORDS = PrecisionBand("last_words", "Words that often closed a longer name of this type.", above=0.1)
-_NAME_WORDS = PrecisionBand("name_words", "Words that mostly stood in a name of this type.", above=0.5)
-_NOT_NAMES = PrecisionBand("not_names", "Words that had a capital within a sentence, but mostly were no name.", 0.5)
+_FIRST_WORDS = PrecisionBand("first_words", "Words that often started a longer name with this label.", above=0.1)
+_LAST_WORDS = PrecisionBand("last_words", "Words that often ended a longer name with this label.", above=0.1)
+_NAME_WORDS = PrecisionBand("name_words", "Words that were usually part of a name with this label.", above=0.5)
+_NOT_NAMES = PrecisionBand(
+    "not_names", "Words that were capitalized inside a sentence, but were usually not a name.", 0.5
+)
 
 
 def harvest_names(
@@ -88,7 +90,7 @@ def harvest_common_words(builder: GrammarBuilder, name: str = "common_words") ->
     tokens = builder.tokens
     uncapitalized = ~flagged(builder, "capitalized") & ~tokens.entities().cover(tokens.size)
     words = tokens.first_readings("lemma" if has_column(tokens, "lemma") else "form").at(uncapitalized).factorized()[1]
-    band = PrecisionBand(name, "Words that occur without a capital, outside names.")
+    band = PrecisionBand(name, "Words that occur in lower case, outside names.")
     entries = {((word,), "") for word in words if word.isalpha()}
     return harvest(builder, entries, [band], lambda found: uncapitalized[found.start], ignore_case=True)
 

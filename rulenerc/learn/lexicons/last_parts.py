@@ -15,7 +15,7 @@ from rulenerc.learn.lexicons.harvest import PrecisionBand, equal_to, harvest
 from rulenerc.syntax import tree
 
 _NAME_ENDINGS = PrecisionBand(
-    "name_endings", "Ends of words that mostly closed a name of this type.", 0.6, min_hits=2.5
+    "name_endings", "Word endings that were usually at the end of a name with this label.", 0.6, min_hits=2.5
 )
 _SIZES = range(3, 9)
 _MIN_REST = 2  # letters before a last part

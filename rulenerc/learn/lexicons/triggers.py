@@ -34,7 +34,7 @@ def harvest_triggers(builder: GrammarBuilder) -> list[tree.Lexicon]:
         found = np.argwhere(is_specific & (mentions >= _MIN_SHARE * uses[:, None])).tolist()
         entries = [((words[word],), entities.labels[label]) for word, label in found if words[word].isalpha()]
         if entries := list(filter(is_printable, entries)):
-            description = f"Words that come {side} names of this type in the unlabelled text."
+            description = f"Words that come {side} names with this label in the unlabelled text."
             lexicons.append(declare(builder, f"triggers_{side}", description, entries))
     return lexicons
 

@@ -41,9 +41,9 @@ _COST_OF_A_SPAN = 0.375  # half of a usual F1: a span adds to F1 if it is right 
 _RULE_COST = 1.0
 _USUAL_ENTITIES = 3000  # in a larger corpus chance gains are larger too, and all costs grow with the square root
 _SKIP = tree.Outcome(tree.Special.SKIP)
-_ABOUT = """At each word, from left to right, the first rule that matches takes its longest match, and matching goes on
-after it. `skip` passes over words that are no name. Each comment says how often the rule decided in the corpus, and how
-often rightly. For these counts, each tenth of the corpus saw only the lists that were learned from the rest."""
+_ABOUT = """At each word, from left to right, the first rule that matches takes its longest match. Matching continues
+after it. `skip` marks words that are not a name. Each comment says how often the rule was applied in the corpus, and
+how often it was right. The counts are cross-validated: each tenth of the corpus used only lists from the rest."""
 
 
 class _Choice(NamedTuple):
@@ -68,13 +68,13 @@ def learn_rules(tokens: Tokens, settings: Settings, progress: Progress = no_prog
     entities = tokens.entities()
     return builder.finished([
         f"{count:,} rules from {entities.size:,} entities ({', '.join(entities.labels)}).",
-        f"F1 on the corpus, with the lists out of fold: {100 * score(entities, found).entities.f1:.1f}.",
+        f"F1 on the corpus, with cross-validated lists: {100 * score(entities, found).entities.f1:.1f}.",
     ])  # fmt: skip
 
 
 def fit_rules(tokens: Tokens, settings: Settings, progress: Progress = no_progress) -> FittedRules:
     """Declare the lists and the phase of rules."""
-    progress("harvesting lexicons")
+    progress("collecting word lists")
     builder = GrammarBuilder.of(tokens)
     lists, shapes = declare_sources(builder, settings), declare_shapes(builder)
     sources = lists.sources.plus(declare_contexts(builder, Spans.each_token(tokens.size).at(shapes.is_word)))
@@ -169,7 +169,7 @@ def _declare_phase(
     if examples := passing_examples(builder, phase.name):
         builder.declarations += [
             tree.Comment(),
-            tree.Comment("Sentences of the corpus, for `rulenerc test`."),
+            tree.Comment("Sentences from the corpus, for `rulenerc test`."),
             *examples,
         ]
 

@@ -21,11 +21,13 @@ from rulenerc.learn.lexicons.harvest import PrecisionBand, base_entries, equal_t
 from rulenerc.learn.rules.templates import CONTEXT_SLOTS, Slot, Template
 from rulenerc.syntax import tree
 
-_LOWER_CASE = PrecisionBand("lower_case_name_words", "Words without a capital that were mostly in a name.", 0.6)
+_LOWER_CASE = PrecisionBand("lower_case_name_words", "Lower-case words that were usually part of a name.", 0.6)
 _LINKS = PrecisionBand("linking_words", "Words that sometimes linked two parts of a name.", 0.1, min_hits=2)
-_SURE_LINKS = PrecisionBand("sure_linking_words", "Words that mostly linked two parts of a name.", 0.5, min_hits=2)
-_OPENING = PrecisionBand("opening_words", "Words that, before a capital, mostly opened a name of this type.", 0.5)
-_HEADS = PrecisionBand("closing_words", "Words that, after a capital, often closed a name of this type.", 0.4)
+_SURE_LINKS = PrecisionBand("sure_linking_words", "Words that usually linked two parts of a name.", 0.5, min_hits=2)
+_OPENING = PrecisionBand(
+    "opening_words", "Words that usually started a name with this label, before a capitalized word.", 0.5
+)
+_HEADS = PrecisionBand("closing_words", "Words that often ended a name with this label, after a capitalized word.", 0.4)
 # A corpus with longer runs of name words, such as one in capitals, would have too many ways to cut them.
 _MAX_UNBOUNDED_RUN, _MAX_WORDS = 40, 8
 _MAX_QUOTED_WORDS = 6

@@ -50,14 +50,14 @@ _MIN_RULES_FOR_TWO_PASSES = 100
 _FINE_LIMITS = Limits(0, 1.5, 3.0, step=0.25, min_count=5)  # where more than MAX_LINES are asked for
 _WORD = "WORD"
 _GROWN_NAMES = PrecisionBand(
-    "grown_names", "Names typed by their contexts in the unlabelled text (model-labelled).", above=0.5
+    "grown_names", "Names labelled from their contexts in the unlabelled text (model-labelled).", above=0.5
 )
-_FIRST_PASS = """A first opinion of each candidate, from the strongest evidence alone. It only fills the memories below.
+_FIRST_PASS = """A first label for each candidate, from only the strongest evidence. It fills the memories below.
 The last phase explains the comments."""
-_LAST_PASS = """Each candidate sums its weights and takes the heaviest label, where `reject` means no name. Of names
-that overlap, the heaviest stay. Each comment says at how many places in the corpus the line below it applied, and
-how often it was right about the label that it raises most, or else lowers most. For these counts, each part of the
-corpus saw only the list entries and first opinions that came from the rest."""
+_LAST_PASS = """Each candidate gets the label with the highest sum of weights; `reject` means "not a name". Where names
+overlap, those with the highest scores are kept. Each comment says how often the line below it applied in the corpus,
+and how often it was right about the label that it raises most (or lowers most, if it raises none). The counts are
+cross-validated: each part of the corpus used only the list entries and first labels from the other parts."""
 
 
 def learn(tokens: Tokens, settings: Settings, progress: Progress = no_progress) -> Learned:
@@ -68,7 +68,7 @@ def learn(tokens: Tokens, settings: Settings, progress: Progress = no_progress) 
     entities = tokens.entities()
     summary = [f"{learner.rules:,} rules from {entities.size:,} entities ({', '.join(entities.labels)})."]
     if not (settings.teacher_labelled or settings.on_top_of):  # both have seen the held-out folds
-        summary.append(f"F1 on held-back folds of the corpus: {100 * tuned.f1:.1f}.")
+        summary.append(f"F1 on held-out folds of the corpus: {100 * tuned.f1:.1f}.")
     return builder.finished(summary)._replace(f1=tuned.f1)
 
 
@@ -82,7 +82,7 @@ class _DefaultLearner:
     def prepare(self) -> FeatureSources:
         """Declare the lists and the candidates, and return what the models may consult."""
         builder, settings = self.builder, self.settings
-        self.progress("harvesting lexicons")
+        self.progress("collecting word lists")
         lists = declare_sources(builder, settings)
         self._morphology = informative_morphology(builder)
         self._candidates = declare_candidates(builder, lists.proposers, partial(self._likely_words, lists.sources))
@@ -104,7 +104,7 @@ class _DefaultLearner:
             phase = replace(phase, body=(*phase.body, *self._trust(sources.layers, tuned.problem.labels)))
         self._declare(phase, tuned, _LAST_PASS)
         if examples := passing_examples(builder, phase.name):
-            heading = tree.Comment(), tree.Comment("--- Sentences of the corpus, for `rulenerc test` ---")
+            heading = tree.Comment(), tree.Comment("--- Sentences from the corpus, for `rulenerc test` ---")
             builder.declarations[-1] = replace(phase, body=(*phase.body, *heading, *examples))
         return tuned
 
@@ -114,7 +114,7 @@ class _DefaultLearner:
         On its own corpus a model needs those spans little, since the harvested lists say the same. On other text the
         lists fail, while the rules still hold.
         """
-        items: list[tree.PhaseItem] = [tree.Comment(), tree.Comment("--- Extra trust in the written grammar ---")]
+        items: list[tree.PhaseItem] = [tree.Comment(), tree.Comment("--- Extra weight for the written grammar ---")]
         for layer in layers:
             if (label := self._label_of(layer)) in labels:
                 weights = tree.AddWeights(((label, self.settings.trust),))
@@ -149,7 +149,7 @@ class _DefaultLearner:
         The known names show which words are triggers. A model of those and other contexts then types the text's new
         names.
         """
-        self.progress("growing lexicons from the unlabelled text")
+        self.progress("extending the word lists from the unlabelled text")
         plain = self.builder.over(text.with_entities(Spans.none()))
         seeds = Spans.joined([plain.spans(source) for source in known])
         triggers = harvest_triggers(plain.over(with_outermost(text, seeds))) if seeds.size else []
@@ -174,7 +174,7 @@ class _DefaultLearner:
             tree.Name(every_word.name, layer=True),
             in_names,
         )
-        self._declare(phase, tuned, "The words that may belong to a name.")
+        self._declare(phase, tuned, "The words that could be part of a name.")
         return tree.Name(phase.name, layer=True)
 
     def _phase(

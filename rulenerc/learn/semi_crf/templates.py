@@ -117,14 +117,14 @@ def sections(
             [*map(tree.SpanIn, (*sources.layers, *sources.intermediate_layers))],
             mixes_types=True,
         ),
-        TemplateSection("Names that a list has", [*map(tree.SpanIn, sources.lists)]),
+        TemplateSection("Names that are in a list", [*map(tree.SpanIn, sources.lists)]),
         TemplateSection("A name of one word", one_word, _ONE_WORD),
         TemplateSection("A name of several words", several_words, _SEVERAL_WORDS, mixes_types=True),
-        TemplateSection("At the start of a sentence, where a capital says little", opening, _at("word", 1, _INITIAL)),
-        TemplateSection("How it ends", ending),
+        TemplateSection("At the start of a sentence, where any word is capitalized", opening, _at("word", 1, _INITIAL)),
+        TemplateSection("The end of the name", ending),
         TemplateSection("The words before it", [*before, quoted]),
         TemplateSection("The words after it", after),
-        TemplateSection("The other names of its sentence and its document", document),
+        TemplateSection("The other names in its sentence and its document", document),
     ]
 
 

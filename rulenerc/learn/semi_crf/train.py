@@ -77,7 +77,7 @@ class SpanTrainer(NamedTuple):
             self.progress(f"fitting {len(model.fit.weights):,} lines")
             return model._replace(fit=model.problem.fit(model.fit, schedule, next(seeds)))
 
-        self.progress("weighing all the evidence")
+        self.progress("fitting the weights of all features")
         start = self.problem.untrained(np.ones(self.problem.shape, np.bool_))
         fit = self.problem.fit(start, Schedule(2 * epochs, _FIRST_RATE, _FIRST_DROPOUT), next(seeds))
         full = Model(self.problem, fit, Plausibility.of(self.problem))

@@ -41,7 +41,7 @@ class Encoder:
                     model, add_prefix_space=True, split_special_tokens=True, trust_remote_code=False
                 )
         except (OSError, ValueError, SafetensorError) as cause:
-            hint = "name a Hugging Face encoder or a folder that holds one, with safetensors weights"
+            hint = "give a Hugging Face encoder or a folder that contains one, with safetensors weights"
             raise error(f"cannot load the model '{model}': {str(cause).splitlines()[0]}", hint=hint) from cause
         try:
             self.device = torch.device(device)

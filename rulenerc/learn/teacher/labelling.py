@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,26 @@ from rulenerc.corpus.spans import from_tags
 from rulenerc.features.table import token_labels
 from rulenerc.files import read_text, write_text
 from rulenerc.learn.corpus import by_sentence, with_outermost
-from rulenerc.learn.settings import Progress
+from rulenerc.learn.settings import Progress, Settings
 from rulenerc.learn.teacher.model import Teacher, fine_tune
 from rulenerc.learn.teacher.settings import TeacherSettings
 
 _SENTENCES_PER_FILE = 2000
+
+
+def with_unlabelled_text(
+    settings: Settings, gold: Tokens, text: Tokens, output: Path, progress: Progress, *,
+    teacher: str | None, device: str, folder: Path | None = None,
+) -> Settings:  # fmt: skip
+    """Add unlabelled text to the settings. If `teacher` names a model, it is trained on `gold` and labels the text.
+
+    The teacher is saved in `folder`, which by default is `NAME-teacher` for the output `NAME.grammar`.
+    """
+    if not teacher:
+        return replace(settings, unlabelled=text)
+    training = TeacherSettings(teacher, seed=settings.seed, device=device)
+    folder = folder or output.with_name(f"{output.stem}-teacher")
+    return replace(settings, teacher_labelled=label_with_teacher(gold, text, training, folder, progress))
 
 
 def label_with_teacher(

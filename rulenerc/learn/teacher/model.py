@@ -51,7 +51,7 @@ class Teacher:
         from rulenerc.learn.teacher.encoder import Encoder
 
         if not TeacherFolder.holds_teacher(folder):
-            raise error("this folder holds no fully trained teacher", Location(str(folder)))
+            raise error("this folder does not contain a fully trained teacher", Location(str(folder)))
         self._encoder = Encoder(folder, device=device)
         self._encoder.prepare_to_label(bfloat16)
 

@@ -21,7 +21,7 @@ def checked_tags(sentences: Sequence[Sequence[str]], tags: Sequence[Sequence[str
             raise error(f"sentence {number} has {len(words)} words and {len(labels)} tags")
         for tag in labels:
             if tag != "O" and not (tag[:2] in ("B-", "I-") and tag[2:]):
-                raise error(f"sentence {number} has the tag '{tag}'", hint="a tag is O, B-TYPE or I-TYPE")
+                raise error(f"sentence {number} has the tag '{tag}'", hint="a tag is O, B-LABEL or I-LABEL")
         checked.append([tag if _follows(before, tag) else f"B{tag[1:]}" for before, tag in pairwise(["O", *labels])])
     if all(tag == "O" for labels in checked for tag in labels):
         raise error("the corpus has no labelled entity for a teacher to learn from")

@@ -103,7 +103,7 @@ def test_a_resumed_run_ends_like_an_unbroken_one(corpus, training, tmp_path, bfl
     fine_tune(*corpus, tmp_path / "unbroken", training)
     with pytest.raises(KeyboardInterrupt):
         fine_tune(*corpus, tmp_path / "resumed", training, stop_at(5))
-    with pytest.raises(RulenercError, match="no fully trained teacher"):
+    with pytest.raises(RulenercError, match="not contain a fully trained teacher"):
         Teacher(tmp_path / "resumed")
     steps = []
     fine_tune(*corpus, tmp_path / "resumed", training, lambda done, total: steps.append(done))
