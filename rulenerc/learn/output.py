@@ -97,15 +97,9 @@ class Destination(NamedTuple):
             )
         if self.corrections:
             check_folder_exists(self.corrections)
-<<<<<<< ours
             if self.corrections.is_dir() or is_same_file(self.corrections, self.grammar):
-                hint = "--corrections names another"
-                raise error("the corrections need a file of their own", Location(str(self.corrections)), hint)
-=======
-            if self.corrections.is_dir() or self.corrections.resolve() == self.grammar.resolve():
                 hint = "choose another file with --corrections"
                 raise error("the corrections need a separate file", Location(str(self.corrections)), hint)
->>>>>>> theirs
         for path in (self.grammar, *sorted(path for path in folder.glob("*") if _OWN_FILE.fullmatch(path.name))):
             check_replaceable(path, _COMMAND, self.inputs, self.force)
 
