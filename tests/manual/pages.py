@@ -48,6 +48,7 @@ SAVE = re.compile(r"(?:\b[Ss]ave\s[^`]*\bas|(?P<append>\bend\sof))\s`(?P<name>[^
 COMMENTS_WITH_VALUE = {"file", "part of", "setup", "not run"}
 COMMENTS_WITHOUT_VALUE = {"output", "syntax only", "fails"}
 SERVERS = {"studio", "lsp"}
+INSTALLS = re.compile(r"\b(?:pipx?|uv tool|apt-get|brew|npm) install\b")
 
 
 class Block(NamedTuple):
@@ -166,6 +167,7 @@ def run_command(line):
     if program == "cd" and not needs_shell:
         os.chdir(*arguments)
         return 0, ""
+    assert not INSTALLS.search(line), "tests must not install software: mark the block 'not run'"
     assert program != "rulenerc" or not SERVERS.intersection(arguments[:1]), "a server never ends: mark it 'not run'"
     if program == "rulenerc" and not needs_shell:
         with capturing() as read_output:

@@ -40,6 +40,7 @@ def test_page(page):
         ("<!-- fails -->\n```sh\nrulenerc --version\n```", "exit status is 0"),
         ("<!-- not run: slow -->\n```sh\nrulenerc learn a --no-such-option\n```", "error"),
         ("```sh\nrulenerc studio a b\n```", "never ends"),
+        ("```sh\necho pip install x\n```", "must not install"),
         ("```sh\nfalse | cat\n```", "exit status is 1"),
         ("```console\n$ rulenerc --version\nanother ...\n```", "the real text is"),
         ('```grammar\nphase p\n    rule r: "a" -> X\n        example "[b]X"\n```', "the example fails"),
