@@ -1,7 +1,7 @@
 """Notices what a grammar tests and a corpus lacks, and whether any rule could match without it.
 
 `Coverage` judges one input, which may come in many batches. `CoverageMonitor` serves a recognizer that is called
-again and again, often with a single sentence, and must cost next to nothing.
+again and again, often with a single sentence, and must be very cheap.
 """
 
 from __future__ import annotations
@@ -23,9 +23,9 @@ MIN_TOKENS_FOR_FEATURES = 500
 _MAX_TAGS_SHOWN = 4
 _TAGS_SAMPLED = 200
 _MAX_FOREIGN_SHARE = 0.1
-_HINT = "tag its words with --tagger udpipe:FILE, or map its own tags with --tagset; in Python, give each Token one"
-_SYNTAX_HINT = "give it parsed text, or a --tagger whose model has a parser; in Python, give each Token one"
-_COLUMN_HINTS = {"head": _SYNTAX_HINT, "deprel": _SYNTAX_HINT, "misc": "CoNLL-U has it as its last column"}
+_HINT = "add it with --tagger udpipe:FILE, or convert the input's tags with --tagset; in Python, set it on each Token"
+_SYNTAX_HINT = "use parsed text, or a --tagger whose model has a parser; in Python, set it on each Token"
+_COLUMN_HINTS = {"head": _SYNTAX_HINT, "deprel": _SYNTAX_HINT, "misc": "use CoNLL-U input, where it is the last column"}
 
 # What a Coverage has seen, in values that JSON can hold: its size, empty columns, absent features and UPOS counts.
 Findings = tuple[int, list[str], list[str], dict[str, int]]
@@ -56,7 +56,7 @@ class Coverage:
         return self._empty | ({"upos"} if self._foreign_tags() else set())
 
     def observe(self, tokens: Tokens) -> None:
-        """Take in the next batch of the input."""
+        """Record the next batch of the input."""
         self.size += tokens.size
         for name in tuple(self._empty):
             if _is_filled(tokens, name):
@@ -82,7 +82,7 @@ class Coverage:
         self._tags.update({tag: times * tokens.size // count for tag, times in Counter(sample).items()})
 
     def _foreign_tags(self) -> list[str]:
-        """List the tags that UD lacks, the commonest first, if they are too many to be mistakes."""
+        """List the tags that UD lacks, the most frequent first, if they are too many to be mistakes."""
         foreign = [tag for tag, _ in self._tags.most_common() if tag not in UPOS and tag != EMPTY]
         tagged = self._tags.total() - self._tags[EMPTY]
         return foreign if sum(map(self._tags.__getitem__, foreign)) > _MAX_FOREIGN_SHARE * tagged else []
@@ -107,7 +107,7 @@ class Coverage:
         is_fatal = bool(empty) and not _can_find_anything(program, empty)
         found = [
             Diagnostic(
-                f"the grammar tests the {column.upper()} column, which is empty throughout the input"
+                f"the grammar tests the {column.upper()} column, which is empty in the whole input"
                 + ("; no rule can match without it" if is_fatal else ""),
                 at._replace(column=0), _COLUMN_HINTS.get(column, _HINT),
                 severity="error" if is_fatal else "warning",
@@ -117,7 +117,7 @@ class Coverage:
         ]  # fmt: skip
         if (foreign := self._foreign_tags()[:_MAX_TAGS_SHOWN]) and _tests_only_universal_tags(program):
             message = "the grammar tests the UPOS tags of Universal Dependencies, and the input has others, such as "
-            at, hint = dict(program.tested_columns)["upos"], "map them with --tagset FILE.yaml"
+            at, hint = dict(program.tested_columns)["upos"], "convert them with --tagset FILE.yaml"
             found.append(Diagnostic(message + ", ".join(foreign), at._replace(column=0), hint, "", "warning"))
         return found + [
             Diagnostic(

@@ -1,8 +1,9 @@
 """Proves, without a corpus, that a rule can never match or that another always beats it.
 
 A guard is satisfiable if a backtracking search finds a token that passes it. A rule is beaten if one of better rank
-simulates it, that is, can follow it state by state. The proofs are sound but not complete, and assume that each token
-has one reading and is no part of a multiword token.
+simulates it, that is, can follow it state by state. The proofs are sound but not complete, and assume that no token
+is part of a multiword token. The search tries only tokens with one reading, so it proves nothing about a goal that
+several readings could meet together, such as passing `[upos = NOUN]` and failing `every[upos = NOUN]`.
 
 Comparing every pair of rules would take quadratic time. So each rule is indexed under a few rare facts, one of which
 all its matches need: `"New" "York"` under `form = "York"`, if other rules have "New" too. A rule is then compared only
@@ -31,11 +32,12 @@ from rulenerc.compiler.program import (
     ValueProbe,
 )
 from rulenerc.compiler.reachability import GuardEvaluator, reachable, successors
-from rulenerc.corpus.attributes import SURFACE_SPELLING
+from rulenerc.corpus.attributes import SURFACE_SPELLING, column_of
 from rulenerc.diagnostics import Diagnostic, Location
 
 _MAX_SEARCH_STEPS = 300
 _MAX_STATES_COMPARED = 200
+_READING_COLUMNS = ("lemma", "upos", "xpos", "feats")  # the columns in which a token's readings can differ
 
 _Variable = tuple[int, int]  # a probe and one of its bits, or NONE for its whole class
 _Fact = tuple[_Variable, int]  # a variable and its value
@@ -48,13 +50,13 @@ def dead_rules(program: Program, path: str) -> Iterator[Diagnostic]:
     for phase in program.phases:
         if not isinstance(phase, RulePhase) or not phase.rules or program.origins[phase.rules[0].origin].path != path:
             continue
-        prover = _Prover(phase.automaton)
+        prover = _Prover(phase.automaton, phase.first_readings)
         index = _RuleIndex(phase, prover)
         for number, rule in enumerate(phase.rules):
             name, _, line = program.origins[rule.origin]
             winners = (rival for rival in index.rivals(number) if prover.simulates(rival, number))
             if not prover.useful_states(number):
-                message, hint = "can never match", "its tests contradict one another"
+                message, hint = "can never match", "its tests contradict each other"
             elif (winner := next(winners, None)) is not None:
                 message = f"always loses to '{program.origins[phase.rules[winner].origin].name}'"
                 hint = "put it first, or give it a higher priority"
@@ -64,7 +66,7 @@ def dead_rules(program: Program, path: str) -> Iterator[Diagnostic]:
 
 
 class _RuleIndex:
-    """An index of a phase's rules by the facts that their matches need. Those that need none stand under None."""
+    """An index of a phase's rules by the facts that their matches need. Those that need none are listed under None."""
 
     def __init__(self, phase: RulePhase, prover: _Prover) -> None:
         self._phase, self._prover = phase, prover
@@ -108,7 +110,8 @@ def _union(parts: Iterable[set[_Fact] | None]) -> set[_Fact] | None:
 class _Prover:
     """Answers questions about the patterns of one automaton."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Automaton, first_readings: bool) -> None:
+        self._first_readings = first_readings
         self._automaton, self._nodes, self._follows = automaton, automaton.nodes, successors(automaton)
         self._guard: list[int] = automaton.guard.tolist()
         self._first: list[int] = automaton.first_guard.tolist()
@@ -121,6 +124,7 @@ class _Prover:
         }
         self.useful_states = cache(self._useful_states)
         self._example, self._needed = cache(self._find_example), cache(self._needed_by_node)
+        self._readings_needed = cache(self._count_readings)
         self._uses = Counter[_Fact]()
         for guard, count in Counter(self._guard + self._first + self._last).items():
             if guard != NONE:
@@ -238,7 +242,25 @@ class _Prover:
     def _find_example(self, goal: _Goal) -> _Assignment | None:
         """Return None only if no token can meet the goal. A search that runs too long returns what it has so far."""
         self._steps = 0
-        return self._search(goal, self._assumed)
+        found = self._search(goal, self._assumed)
+        if found is not None or self._first_readings:
+            return found
+        needed = (self._readings_needed(self._automaton.guard_nodes[guard], wanted) for guard, wanted in set(goal))
+        return self._assumed if sum(needed) > 1 else None
+
+    def _count_readings(self, number: int, wanted: bool) -> int:
+        """Return how many different readings a token may need for a node to pass, or to fail."""
+        node = self._nodes[number]
+        if not isinstance(node, Connective):
+            return 0
+        if node.operation is Operation.NOT:
+            return self._readings_needed(node.parts[0], not wanted)
+        if node.operation is Operation.SOME:
+            probes = (self._automaton.probes[probe] for (probe, _), _ in self._mentioned(number))
+            columns = {column_of(probe.attribute.name) for probe in probes if isinstance(probe, ValueProbe)}
+            return int(wanted and not columns.isdisjoint(_READING_COLUMNS))
+        counts = [self._readings_needed(part, wanted) for part in node.parts]
+        return sum(counts) if wanted == (node.operation is Operation.AND) else max(counts, default=0)
 
     def _search(self, goal: _Goal, token: _Assignment) -> _Assignment | None:
         open_tests: list[ClassTest | BitTest] = []

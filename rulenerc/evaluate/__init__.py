@@ -1,1 +1,1 @@
-"""Holds results to gold entities, and grammars to their own examples."""
+"""Scores results against gold entities, and tests grammars on their own examples."""

@@ -1,4 +1,4 @@
-"""Reads two corpora side by side, and makes sure that they hold the same sentences.
+"""Reads two corpora side by side, and makes sure that they contain the same sentences.
 
 Their batches end in different places, since the files differ in size and perhaps in format. So for each batch of gold,
 as many tokens are taken from the predicted corpus, as `_Slice`s of one or more of its batches.
@@ -28,7 +28,7 @@ class TextMismatchError(RulenercError):
     """The two corpora differ in their tokens or sentences."""
 
     def __init__(self, message: str, at: Location) -> None:
-        super().__init__(Diagnostic(message, at, "both files must hold the same sentences, tokenized alike"))
+        super().__init__(Diagnostic(message, at, "both files must contain the same sentences, with the same tokens"))
 
 
 class _Text:

@@ -33,8 +33,8 @@ class IllFormed:
     def report_left_out(self, path: str | Path) -> None:
         """Warn of the entities that strict scoring has left out."""
         if self.count:
-            message = f"--strict left out {_entities(self.count)} with ill-formed tags, such as a first I-"
-            warn(message, Location(name_of(path)), "for IOB1, leave --strict out or convert the file: --to iob2")
+            message = f"--strict left out {_entities(self.count)} with invalid tags, such as I- on the first token"
+            warn(message, Location(name_of(path)), "for IOB1, remove --strict or convert the file with --to iob2")
 
 
 def _entities(count: int) -> str:
@@ -77,22 +77,25 @@ def evaluate_files(
     if strict:
         in_gold.report_left_out(gold_path)
         in_predicted.report_left_out(predicted_path)
-    elif in_predicted.unreported and not in_gold.unreported:  # alone, such a file passes for IOB1
+    elif in_predicted.unreported and not in_gold.unreported:  # alone, such a file looks like IOB1
         message = (
-            f"repaired {_entities(in_predicted.unreported)} without a first B- tag, which those of the gold corpus have"
+            f"repaired {_entities(in_predicted.unreported)} without B- on the first token, "
+            "although the gold corpus uses B- there"
         )
-        warn(message, Location(name_of(predicted_path)), "that is right for IOB1; --strict leaves them out")
+        warn(
+            message, Location(name_of(predicted_path)), "this is normal for IOB1; to ignore such entities, add --strict"
+        )
     if not tally.scores.entities.predicted and not in_predicted.count:
-        hint = "--predicted-key names the MISC key or the column that holds its tags"
+        hint = "give the MISC key or the column of its tags with --predicted-key"
         warn("this corpus has no entities", Location(name_of(predicted_path)), hint)
     return tally.summary()
 
 
 def no_gold_error(path: str | Path, all_ill_formed: bool = False) -> RulenercError:
     """Return the error for a gold corpus without entities to score."""
-    hint = "the gold corpus comes first; --key names the MISC key or the column that holds its tags"
+    hint = "put the gold corpus first, or give the MISC key or the column of its tags with --key"
     if all_ill_formed:
-        hint = "none opens with B-, as --strict demands; for IOB1, leave --strict out or convert it: --to iob2"
+        hint = "none starts with B-, which --strict requires; for IOB1, remove --strict or convert it with --to iob2"
     return error("the gold corpus has no entities", Location(name_of(path)), hint)
 
 

@@ -74,10 +74,10 @@ def evaluate(tokens: Tokens, gold: Spans | Annotation, result: Result) -> Evalua
     Given `tokens.entities()` or `tokens.annotation()`, it scores the corpus's entities as they were marked. A grammar
     that has read the gold entities as `@input` is run again without their labels.
     """
-    given_bounds = isinstance(result, ResultOfInput) and _reveals_gold(result.tokens, gold)
-    if isinstance(result, ResultOfInput) and given_bounds:
+    given_boundaries = isinstance(result, ResultOfInput) and _reveals_gold(result.tokens, gold)
+    if isinstance(result, ResultOfInput) and given_boundaries:
         result = result.rerun(HiddenLabels(result.tokens))
-    return _evaluation(Comparison.of(tokens, as_marked(tokens, gold), result.spans), result.origins, given_bounds)
+    return _evaluation(Comparison.of(tokens, as_marked(tokens, gold), result.spans), result.origins, given_boundaries)
 
 
 def evaluate_grammar(
@@ -109,12 +109,12 @@ def evaluate_corpus(
         predicted = _scored_spans(stream.run(shown), phase)
         return Comparison.of(tokens, scored_entities(tokens, strict), predicted), shown.was_read
 
-    given_bounds = has_entities = False
+    given_boundaries = has_entities = False
     ill_formed = IllFormed()
     for batch, (whole, read_input) in map_corpus(path, compare, read_options, stream.needs_documents):
         comparison = whole.within(batch.block.annotated())
         tally.add(comparison)
-        given_bounds |= read_input
+        given_boundaries |= read_input
         ill_formed.add(batch)
         has_entities = has_entities or (strict and bool(batch.tokens.annotation().spans.size))
         if listener:
@@ -124,7 +124,7 @@ def evaluate_corpus(
     if strict:
         ill_formed.report_left_out(path)
     stream.finish(refuse=True)
-    return tally.summary(given_bounds)
+    return tally.summary(given_boundaries)
 
 
 def _scored_spans(run: Run, phase: str | None) -> Spans:
@@ -132,10 +132,10 @@ def _scored_spans(run: Run, phase: str | None) -> Spans:
     return run.layer(phase.removeprefix("@")) if phase else run.result.spans
 
 
-def _evaluation(comparison: Comparison, origins: Sequence[Origin], given_bounds: bool) -> Evaluation:
+def _evaluation(comparison: Comparison, origins: Sequence[Origin], given_boundaries: bool) -> Evaluation:
     tally = Tally(origins)
     tally.add(comparison)
-    return Evaluation(**vars(tally.summary(given_bounds)), comparison=comparison)
+    return Evaluation(**vars(tally.summary(given_boundaries)), comparison=comparison)
 
 
 def _reveals_gold(seen: Tokens, gold: Spans | Annotation) -> bool:

@@ -1,4 +1,4 @@
-"""Runs the examples that a grammar holds."""
+"""Runs the examples in a grammar."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulenerc.compiler.program import RulePhase
+from rulenerc.corpus.columns import EMPTY
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.engine.run import Run
 from rulenerc.evaluate.notation import Passage, parse_passage, print_fields, print_passage
@@ -22,7 +23,7 @@ class Checked(NamedTuple):
 
 
 class _Placed(NamedTuple):
-    """An example, with the phase and the rule that it stands under."""
+    """An example, with the phase and the rule that it belongs to."""
 
     example: tree.Example
     phase: str | None = None
@@ -53,12 +54,15 @@ def _examples(grammar: tree.Grammar) -> Iterator[_Placed]:
 def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic | None:
     example, phase, rule = placed
     if example.counter and rule is None:
-        return Diagnostic("a counterexample belongs to a rule", example.at, "indent it under that rule", line)
+        return Diagnostic("a counterexample must belong to a rule", example.at, "indent it under that rule", line)
     try:
         passage = parse_passage(example.text)
     except RulenercError as raised:
         problem = raised.diagnostics[0]
         return problem._replace(at=_within(example, problem.at, line), source_line=line)
+    if passage.fields and "/" not in example.text and "lemma" not in dict(recognizer.program.tested_columns):
+        # As in plain text, there is no lemma. The default one would tell `base` that the words are not inflected.
+        passage = passage._replace(columns=passage.columns | {"lemma": [EMPTY] * len(passage.columns["form"])})
     run = recognizer.run_unchecked(passage.tokens())
     found = (run.result.spans if phase is None else run.layer(phase)).triples()
     chosen = chosen_rules(run, phase) if phase and rule else set()
@@ -71,9 +75,9 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
         message = f"the example fails in {'the result' if phase is None else f'phase {phase!r}'}"
         details.insert(0, f"expected: {_shown(passage, passage.entities)}")
     elif rule and rule not in chosen:
-        message = f"rule '{rule}' is not chosen in its example"
+        message = f"rule '{rule}' is not the rule that finds the entity in its example"
     elif differences := list(_wrong_fields(run, phase, passage)):
-        return Diagnostic("an entity of the example has other fields", example.at, "\n    ".join(differences))
+        return Diagnostic("an entity of the example has different fields", example.at, "\n    ".join(differences))
     else:
         return None
     if chosen:

@@ -1,7 +1,7 @@
-"""What a grammar may see of a gold corpus while it is being scored: the entities' bounds, and never their labels.
+"""What a grammar may see of a gold corpus while it is being scored: the entities' boundaries, and never their labels.
 
-A grammar reads a corpus's own entities as `@input`. Were it shown the labels, `keep @input` would score 100. With the
-bounds alone, `phase … over input` still measures classification.
+A grammar reads a corpus's own entities as `@input`. If it saw the labels, `keep @input` would score 100. With the
+boundaries alone, `phase … over input` still measures classification.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ from rulenerc.formats.sources import can_reopen
 
 UNTYPED = "NE"
 GIVEN_BOUNDS = Diagnostic(
-    "the grammar reads @input, and was given the bounds of the gold entities without their labels",
-    hint="scores measure how it labels them; to score it on another tool's entities, run apply and then eval",
+    "the grammar reads @input, and was given the boundaries of the gold entities without their labels",
+    hint="the scores measure only its labels; to score it on another tool's entities, run apply and then eval",
     severity="warning",
 )
 
@@ -68,7 +68,7 @@ class _GoldBounds:
 
 
 def corpus_labels(path: str | Path, read_options: ReadOptions) -> set[str]:
-    """Read a corpus for its labels alone. A pipe cannot be read twice, and gives none."""
+    """Read a corpus for its labels alone. A pipe cannot be read twice, so it gives none."""
     if not (os.path.isdir(path) or can_reopen(str(path), read_options)):
         return set()
     batches = read_batches(path, read_options._replace(tagger=None), whole_documents=False)

@@ -26,6 +26,11 @@ class Kind(IntEnum):
     TYPE_AND_BOUNDARIES = 3
     UNMATCHED = 4  # a spurious prediction, or a missed gold entity
 
+    @property
+    def description(self) -> str:
+        """The wording in reports, such as "wrong label". The names with TYPE are part of the API and the JSON."""
+        return "wrong " + self.name.lower().replace("type", "label").replace("_", " ")
+
 
 class Judged(NamedTuple):
     """The sorted spans of one side, each with its Kind and the row of its partner on the other side, or -1."""
@@ -40,11 +45,11 @@ class Judged(NamedTuple):
 
 
 class Confusion(NamedTuple):
-    """How the labels of spans with equal bounds pair up.
+    """How the labels of spans with equal boundaries pair up.
 
     `pairs` has every gold and predicted label that meet, with their count; None stands for a span without a partner.
     `counts[gold][predicted]` is the same as a matrix over `labels`, whose last row and column are for None. A matrix
-    grows with the square of the labels, so it has only the commonest `MAX_MATRIX_LABELS`.
+    grows with the square of the labels, so it has only the most frequent `MAX_MATRIX_LABELS`.
     """
 
     labels: list[str]
@@ -75,7 +80,7 @@ class RuleScore(NamedTuple):
 
     @property
     def boundary_precision(self) -> float:
-        """The share of them that have the right bounds."""
+        """The share of them that have the right boundaries."""
         return ratio(self.correct + self.kinds[Kind.TYPE], self.predicted)
 
 
@@ -121,7 +126,7 @@ LabelPairs = Counter[tuple[str | None, str | None]]
 
 
 def label_pairs(gold: Judged, predicted: Judged) -> LabelPairs:
-    """Count the gold and predicted labels of spans with equal bounds. A span without a partner pairs with None."""
+    """Count the gold and predicted labels of spans with equal boundaries. A span without a partner pairs with None."""
     names = [*gold.spans.labels, None]
     no_label = len(names) - 1
     partners = np.where(gold.kind <= Kind.TYPE, gold.partner, -1)
@@ -142,11 +147,11 @@ def confusion(pairs: LabelPairs) -> Confusion:
                 totals[label] += count
     labels = sorted(totals)
     rank: dict[str | None, int] = {label: number for number, label in enumerate([*labels, None])}
-    commonest = sorted(labels, key=lambda label: -totals[label])[:MAX_MATRIX_LABELS]
-    axis = [*sorted(commonest), None]
+    most_frequent = sorted(labels, key=lambda label: -totals[label])[:MAX_MATRIX_LABELS]
+    axis = [*sorted(most_frequent), None]
     ordered = sorted(pairs, key=lambda pair: (rank[pair[0]], rank[pair[1]]))
     return Confusion(
-        sorted(commonest),
+        sorted(most_frequent),
         [[pairs[row, column] for column in axis] for row in axis],
         [(*pair, pairs[pair]) for pair in ordered],
     )
@@ -163,7 +168,7 @@ def kinds_by_origin(predicted: Judged, origin_count: int) -> Longs:
 def rule_scores(counts: Longs, origins: Sequence[Origin]) -> list[RuleScore]:
     """List the rules and decisions that made a span, those with most mistakes first. See `kinds_by_origin`.
 
-    Wrong types do not affect the order if no type is ever right, as in a phase that only finds boundaries.
+    Wrong labels do not affect the order if no label is ever right, as in a phase that only finds boundaries.
     """
     scores = [RuleScore(origin, kinds) for origin, kinds in zip(origins, counts.tolist(), strict=False) if any(kinds)]
     first_mistake = Kind.TYPE if counts[:, Kind.CORRECT].any() else Kind.BOUNDARIES

@@ -56,15 +56,15 @@ def parse_passage(text: str) -> Passage:
         elif lexeme["open"]:
             opened.append((len(rows), lexeme))
         elif lexeme["stray_backslash"]:
-            raise _error_at(lexeme, "this backslash protects nothing")
+            raise _error_at(lexeme, "there is no character after this backslash")
         elif lexeme["sentence_end"]:
             if opened:
-                raise _error_at(lexeme, "an entity cannot go on into the next sentence")
+                raise _error_at(lexeme, "an entity cannot continue into the next sentence")
             sentences.append(len(rows))
         elif not opened:
             raise _error_at(lexeme, "this ']' closes no entity", r"write \\] for the character itself")
         elif not lexeme["label"]:
-            raise _error_at(lexeme, "this entity has no label", "write it right after the bracket: [Bilbo]LOC")
+            raise _error_at(lexeme, "this entity has no label", "write it directly after the bracket: [Bilbo]LOC")
         elif opened[-1][0] == len(rows):
             raise _error_at(lexeme, "this entity has no token")
         else:
@@ -146,7 +146,7 @@ def print_analyses(token: Mapping[str, str]) -> str:
 def print_passage(
     forms: Sequence[str], sentences: Iterable[int], entities: Iterable[Entity], analyses: Sequence[str] = ()
 ) -> str:
-    """Print forms in the notation, with the entities and the bounds of sentences marked, and any printed analyses."""
+    """Print forms in the notation, with the entities and the sentence boundaries marked, and any printed analyses."""
     words = [_NEEDS_ESCAPE.sub(r"\\\g<0>", form) + rest for form, rest in zip_longest(forms, analyses, fillvalue="")]
     for start, end, label in sorted(entities, key=lambda entity: (entity[1] - entity[0], entity)):
         words[start] = f"[{words[start]}"

@@ -27,7 +27,7 @@ def evaluation_text(evaluation: Summary) -> str:
     """Return the tables that `rulenerc eval` prints."""
     intervals = [*evaluation.label_intervals.values(), evaluation.entity_intervals, evaluation.boundary_intervals]
     scores = scores_table(evaluation.scores, intervals)
-    if evaluation.given_bounds:
+    if evaluation.given_boundaries:
         scores += "\nthe grammar was given the gold boundaries"
     fits_matrix = len(evaluation.scores.by_label) <= MAX_MATRIX_LABELS
     confusion = _confusion_table(evaluation.confusion) if fits_matrix else _confusion_list(evaluation.confusion)
@@ -45,13 +45,13 @@ def scores_table(scores: Scores, intervals: Sequence[Intervals] = ()) -> str:
     if intervals:
         heading.append(f"F1, {CONFIDENCE:.0%} interval")
         rows = [[*row, " to ".join(map(_percent, bounds.f1))] for row, bounds in zip(rows, intervals, strict=True)]
-    accuracy = f"{_percent(scores.type_accuracy)} ({scores.entities.correct} of {scores.rightly_bounded})"
-    return f"{plain_table(heading, rows)}\ntype accuracy on the right boundaries: {accuracy}"
+    accuracy = f"{_percent(scores.type_accuracy)} ({scores.entities.correct} of {scores.correct_boundaries})"
+    return f"{plain_table(heading, rows)}\ntype accuracy (correct labels among correct boundaries): {accuracy}"
 
 
 def _kinds_table(evaluation: Summary) -> str:
     predicted, gold = evaluation.predicted_kinds, evaluation.gold_kinds
-    rows = [(f"wrong {_kind_name(kind)}", predicted[kind], gold[kind]) for kind in _WRONG_KINDS]
+    rows = [(kind.description, predicted[kind], gold[kind]) for kind in _WRONG_KINDS]
     unmatched = [("spurious", predicted[Kind.UNMATCHED], ""), ("missed", "", gold[Kind.UNMATCHED])]
     return plain_table(("errors", "predicted", "gold"), [*rows, *unmatched])
 
@@ -64,7 +64,7 @@ def _confusion_table(confusion: Confusion) -> str:
 
 
 def _confusion_list(confusion: Confusion) -> str:
-    """List the pairs that differ, the commonest first. This is for more labels than a matrix can show."""
+    """List the pairs that differ, the most frequent first. This is for more labels than a matrix can show."""
     rows = [
         (gold or _NO_PARTNER, found or _NO_PARTNER, count) for gold, found, count in confusion.pairs if gold != found
     ]
@@ -81,9 +81,13 @@ def _rules_table(rules: Sequence[RuleScore]) -> str:
         )
         for rule in rules[:MAX_RULES_SHOWN]
     ]
-    table = plain_table(("rule", "precision", "of bounds", "correct", "type", "boundaries", "both", "spurious"), rows)
+    table = plain_table(
+        ("rule", "precision", "boundary precision", "correct", "label", "boundaries", "both", "spurious"), rows
+    )
     hidden = len(rules) - len(rows)
-    return f"{table}\nand {hidden} more, with no more errors each; --json lists all" if hidden else table
+    return (
+        f"{table}\nand {hidden} more rules with as many errors or fewer; to list all, add --json" if hidden else table
+    )
 
 
 def mistake_lines(batch: Comparison, location: Callable[[int], Location], origins: Sequence[Origin]) -> Iterator[str]:
@@ -113,7 +117,7 @@ def mistakes_json(
     for mistake in batch.mistakes():
         gold, predicted = map(entity_json, _entities(batch, mistake))
         yield {
-            "kind": _mistake_name(mistake),
+            "kind": _mistake_name(mistake).replace("label", "type"),  # programs rely on these values
             "path": location(mistake.start).path,
             "gold": gold,
             "predicted": predicted,
@@ -145,11 +149,7 @@ def _rule_name(batch: Comparison, mistake: MistakeRows, origins: Sequence[Origin
 def _mistake_name(mistake: MistakeRows) -> str:
     if mistake.kind is Kind.UNMATCHED:
         return "missed" if mistake.gold >= 0 else "spurious"
-    return f"wrong {_kind_name(mistake.kind)}"
-
-
-def _kind_name(kind: Kind) -> str:
-    return kind.name.lower().replace("_", " ")
+    return mistake.kind.description
 
 
 def evaluation_json(evaluation: Summary) -> dict[str, Any]:
@@ -159,7 +159,7 @@ def evaluation_json(evaluation: Summary) -> dict[str, Any]:
         "entities": _counts_json(scores.entities, evaluation.entity_intervals),
         "boundaries": _counts_json(scores.boundaries, evaluation.boundary_intervals),
         "type_accuracy": scores.type_accuracy,
-        "given_gold_boundaries": evaluation.given_bounds,
+        "given_gold_boundaries": evaluation.given_boundaries,
         "labels": {
             label: _counts_json(counts, evaluation.label_intervals[label]) for label, counts in scores.by_label.items()
         },

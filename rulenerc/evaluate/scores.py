@@ -49,12 +49,12 @@ class Scores(NamedTuple):
     entities: Counts
     boundaries: Counts
     by_label: dict[str, Counts]
-    rightly_bounded: int  # predicted spans with a gold span's bounds
+    correct_boundaries: int  # predicted spans with a gold span's boundaries
 
     @property
     def type_accuracy(self) -> float:
-        """The share with the right label, among the predicted spans with the right bounds."""
-        return ratio(self.entities.correct, self.rightly_bounded)
+        """The share with the right label, among the predicted spans with the right boundaries."""
+        return ratio(self.entities.correct, self.correct_boundaries)
 
     def plus(self, other: Scores) -> Scores:
         """Return the scores of two parts of a corpus together."""
@@ -63,7 +63,7 @@ class Scores(NamedTuple):
             for label in sorted({*self.by_label, *other.by_label})
         }
         entities, boundaries = self.entities.plus(other.entities), self.boundaries.plus(other.boundaries)
-        return Scores(entities, boundaries, by_label, self.rightly_bounded + other.rightly_bounded)
+        return Scores(entities, boundaries, by_label, self.correct_boundaries + other.correct_boundaries)
 
 
 NO_SCORES = Scores(NO_COUNTS, NO_COUNTS, {}, 0)
@@ -95,7 +95,7 @@ def comparable(gold: Spans, predicted: Spans) -> tuple[Spans, Spans]:
 
 
 def equal_in(others: Spans, spans: Spans) -> Longs:
-    """Return for each span the row of `others` with its bounds and label, or -1. The two must be `comparable`."""
+    """Return for each span the row of `others` with its boundaries and label, or -1. The two must be `comparable`."""
     width = len(others.labels)
     known = others.find(others.start, others.end) * width + others.label
     wanted = others.find(spans.start, spans.end) * width + spans.label
@@ -104,5 +104,5 @@ def equal_in(others: Spans, spans: Spans) -> Longs:
 
 
 def without_labels(spans: Spans) -> Spans:
-    """Return the distinct bounds of the spans, all with the empty label."""
+    """Return the distinct boundaries of the spans, all with the empty label."""
     return spans._replace(label=np.zeros_like(spans.label), labels=[""]).in_order()

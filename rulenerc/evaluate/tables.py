@@ -1,4 +1,4 @@
-"""Lays out rows of text in aligned columns, for a terminal or as Markdown."""
+"""Formats rows of text in aligned columns, for a terminal or as Markdown."""
 
 from __future__ import annotations
 

@@ -36,7 +36,7 @@ class Summary:
     confusion: Confusion
     rules: list[RuleScore]
     origins: Sequence[Origin]
-    given_bounds: bool  # whether the grammar read the gold entities' bounds as `@input`
+    given_boundaries: bool  # whether the grammar read the gold entities' boundaries as `@input`
 
 
 class Tally:
@@ -56,7 +56,7 @@ class Tally:
         self._gold_kinds += np.bincount(batch.gold.kind, minlength=len(Kind))
         self._kinds_by_origin += kinds_by_origin(batch.predicted, len(self._origins))
 
-    def summary(self, given_bounds: bool = False) -> Summary:
+    def summary(self, given_boundaries: bool = False) -> Summary:
         """Return the figures for all batches so far."""
         return Summary(
             self.scores,
@@ -68,5 +68,5 @@ class Tally:
             confusion(self._pairs),
             rule_scores(self._kinds_by_origin, self._origins),
             self._origins,
-            given_bounds,
+            given_boundaries,
         )

@@ -1,6 +1,6 @@
 """Reruns the experiments of Alegria et al. on Basque, for the tables that `alegria.yaml` lists.
 
-A system is named as in that file: `A/B` is a vote, `A > B` has B type what A finds, and a suffix such as `-gz` is a
+A system is named as in that file: `A/B` is a vote, `A > B` has B label what A finds, and a suffix such as `-gz` is a
 variant. Each system is learned once, and votes go through the matcher.
 """
 
@@ -20,7 +20,7 @@ from rulenerc.diagnostics import error
 from rulenerc.evaluate.scores import Scores
 from rulenerc.evaluate.tables import markdown_table
 from rulenerc.experiments.report import RATIOS, percent, with_published
-from rulenerc.experiments.validation import Fold, counts_of, score_spans, untyped
+from rulenerc.experiments.validation import Fold, counts_of, score_spans, with_one_label
 from rulenerc.features.presets import PRESETS
 from rulenerc.files import read_text
 from rulenerc.learn.classic.examples import Hyperparameters
@@ -40,7 +40,7 @@ _LEFT_OUT = {"-lem": WORDS, "-word": LEMMAS, "-tr": TRIGGERS, "-gz": GAZETTEERS}
 def rerun(split: Fold, progress: Progress) -> str:
     """Return the paper's tables as Markdown, with our figures beside the published ones."""
     if missing := [name for name in ("lemma", "upos") if not has_column(split.training, name)]:
-        raise error(f"the paper's features need the column {missing[0]}, which is empty", hint="--tagger fills it")
+        raise error(f"the paper's features need the column {missing[0]}, which is empty", hint="fill it with --tagger")
     paper = yaml.safe_load(read_text(Path(__file__).with_suffix(".yaml")))
     systems, sections = _Systems(paper, split, progress), ["Published figures are in parentheses."]
     for published in paper["tables"]:
@@ -80,22 +80,22 @@ class _Systems:
 
     def _score(self, task: Task, system: str) -> Scores:
         if task == "identification":
-            return score_spans(self._test, self._found(system), typed=False)
+            return score_spans(self._test, self._found(system), labelled=False)
         finder, _, classifier = system.rpartition(" > ")
-        names = self._found(finder) if finder else untyped(self._test.entities())
-        return score_spans(self._test, self._typed(classifier, names))
+        names = self._found(finder) if finder else with_one_label(self._test.entities())
+        return score_spans(self._test, self._labelled(classifier, names))
 
     def _find(self, system: str) -> Spans:
         if "/" in system:
             return self._voted(list(map(self._found, system.split("/"))))
         text = self._test.with_entities(Spans.none())
         if system == _EIHERA:
-            return untyped(self._eihera.run(text).layer(self._boundaries))
+            return with_one_label(self._eihera.run(text).layer(self._boundaries))
         return self._learned("identification", system).run(text).result.spans
 
-    def _typed(self, system: str, names: Spans) -> Spans:
+    def _labelled(self, system: str, names: Spans) -> Spans:
         if "/" in system:
-            return self._voted([self._typed(voter, names) for voter in system.split("/")])
+            return self._voted([self._labelled(voter, names) for voter in system.split("/")])
         if system == _EIHERA:
             return self._run_with_layers(self._eihera, {self._boundaries: names})
         return self._learned("classification", system).run(self._test.with_entities(names)).result.spans

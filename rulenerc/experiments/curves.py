@@ -53,7 +53,7 @@ class Experiment(NamedTuple):
         """Score a C4.5 tree at each limit on its nodes."""
         recipe = self.recipe
         if recipe is None or [*recipe.finders, *recipe.typers] != [C45]:
-            raise error("this curve is of one C4.5 tree", hint="use --method c45, without a vote or --classifier")
+            raise error("this curve needs a single C4.5 tree", hint="use --method c45, without a vote or --classifier")
 
         def learn(limit: int, training: Tokens) -> tuple[Learned, int]:
             limited = replace(recipe.hyperparameters, max_nodes=limit)

@@ -1,4 +1,4 @@
-"""Writes random samples of a learner's word lists, as files that stand in for them."""
+"""Writes random samples of a learner's word lists, as files that replace them."""
 
 from __future__ import annotations
 

@@ -87,7 +87,7 @@ def rerun(corpus: Tokens, folds: int, progress: Progress) -> Rerun:
 
 def _persons_and_organizations(corpus: Tokens) -> Tokens:
     if not has_column(corpus, "xpos"):
-        raise error("the paper's table needs Penn tags in XPOS, and the corpus has none", hint="--tagger adds them")
+        raise error("the paper's table needs Penn tags in XPOS, and the corpus has none", hint="add them with --tagger")
     entities = corpus.entities()
     entities = entities.at(np.isin(entities.labels, list(FIGURES))[entities.label])
     if entities.size < MIN_ENTITIES:

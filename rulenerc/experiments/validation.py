@@ -58,7 +58,9 @@ def _fitted(tokens: Tokens, path: str, read_options: ReadOptions) -> Tokens:
     if tokens.annotation().is_aligned(tokens.sentences).all():
         return tokens
     if not (os.path.isdir(path) or can_reopen(path, read_options)):
-        message = "some entities do not fit the tokens, so the corpus must be read twice, which a pipe cannot be"
+        message = (
+            "some entities do not fit the tokens, so the corpus must be read twice, which is not possible with a pipe"
+        )
         raise error(message, Location(path), "save it to a file")
     return read_gold(path, read_options)
 
@@ -70,7 +72,9 @@ def make_folds(tokens: Tokens, count: int, as_applied: Tokens | None = None) -> 
     If `tokens` were fitted to their entities, the test parts come from `as_applied`, the same text without that help.
     """
     if (sentences := len(tokens.sentences) - 1) < count:
-        raise error(f"{count} folds need as many sentences, and the corpus has {sentences}", hint="lower --folds")
+        raise error(
+            f"{count} folds need at least {count} sentences, but the corpus has {sentences}", hint="lower --folds"
+        )
     folds = sentence_folds(tokens, count)
     test, test_folds = tokens, folds
     if as_applied is not None:
@@ -84,7 +88,9 @@ def read_test(paths: Sequence[str], read_options: ReadOptions) -> Tokens:
     """Read a corpus to score on, as `apply` reads it."""
     tokens = Tokens.concat([read_annotated(path, read_options) for path in paths])
     if not tokens.annotation().spans.size:
-        raise error("the test corpus has no entities", Location(paths[0]), "--key names the key or column of its tags")
+        raise error(
+            "the test corpus has no entities", Location(paths[0]), "give the key or column of its tags with --key"
+        )
     return tokens
 
 
@@ -98,16 +104,16 @@ def training_part(tokens: Tokens, sentences: Mask) -> Tokens:
 
 
 def score_learned(learned: Learned, test: Tokens, recipe: Recipe | None) -> Scores:
-    """Run a learned grammar on a test corpus, and score it. Only a classifier sees the gold bounds, without labels."""
-    shown = untyped(test.entities()) if recipe and recipe.only_types else Spans.none()
+    """Score a learned grammar on a test corpus. Only a classifier sees the gold boundaries, without labels."""
+    shown = with_one_label(test.entities()) if recipe and recipe.only_types else Spans.none()
     found = recognizer_of(learned).run(test.with_entities(shown)).result.spans
-    return score_spans(test, found, typed=not (recipe and recipe.task == "identification"))
+    return score_spans(test, found, labelled=not (recipe and recipe.task == "identification"))
 
 
-def score_spans(test: Tokens, found: Spans, typed: bool = True) -> Scores:
-    """Score spans against the corpus's entities as they were marked. Without `typed`, those are all NE."""
+def score_spans(test: Tokens, found: Spans, labelled: bool = True) -> Scores:
+    """Score spans against the corpus's entities as they were marked. Without `labelled`, those are all NE."""
     gold = test.annotation()
-    return Comparison.of(test, gold if typed else gold._replace(spans=untyped(gold.spans)), found).scores
+    return Comparison.of(test, gold if labelled else gold._replace(spans=with_one_label(gold.spans)), found).scores
 
 
 def cross_validate(learner: Learner, splits: Sequence[Fold], recipe: Recipe | None, progress: Progress) -> list[Scores]:
@@ -129,6 +135,6 @@ def counts_of(scores: Scores, label: str | None) -> Counts:
     return scores.by_label.get(label, NO_COUNTS) if label else scores.entities
 
 
-def untyped(spans: Spans) -> Spans:
+def with_one_label(spans: Spans) -> Spans:
     """Return the spans with the label NE."""
     return spans._replace(label=np.zeros_like(spans.label), labels=[UNTYPED])

@@ -1,4 +1,4 @@
-"""Lays out one span's path through a phase of decisions.
+"""Describes one span's path through a phase of decisions.
 
 The engine's trace lists the branches that were tested and the statements that ran, in order. This module walks the
 syntax tree alongside, to nest those events as the grammar does, and chooses what to show: the path to a verdict, or the
@@ -57,7 +57,7 @@ class DecisionPath:
         heaviest = sorted(range(len(found)), key=lambda number: -found[number][0])[:_MAX_STATEMENTS]
         shown = [reason for number in sorted(heaviest) for reason in found[number][1]]
         if lighter := [reasons for number, (_, reasons) in enumerate(found) if number not in heaviest]:
-            text = f"and {len(lighter)} more that weigh less"
+            text = f"and {len(lighter)} more with smaller weights"
             shown.append(Reason("", text, True, details=tuple(chain(*lighter)), folded=True))
         failed = (self._condition("if", tested) for tested in self._failed[:_MAX_CONDITIONS])
         return [*shown, *fold("conditions that fail: {}", failed)]
@@ -130,7 +130,7 @@ class DecisionPath:
             if len(tried) <= _MAX_BRANCHES:
                 yield from tried
             else:
-                yield Reason("", f"the {len(tried)} branches before", False, details=tuple(tried), folded=True)
+                yield Reason("", f"the {len(tried)} earlier branches", False, details=tuple(tried), folded=True)
         else:
             self._failed += failed
         if len(branch.body) == 1 and isinstance(branch.body[0], tree.Verdict | tree.AddWeights):

@@ -59,7 +59,7 @@ class DecisionExplainer:
         return self._view.inspector.resolved_decisions(self._phase)
 
     def rows(self, start: int, end: int, exactly: bool = False) -> list[int]:
-        """Return the subjects that overlap these words. With `exactly`, spans must have just these bounds."""
+        """Return the subjects that overlap these words. With `exactly`, spans must have just these boundaries."""
         subjects = self._subjects
         if exactly and self._phase.over is not None:
             return np.flatnonzero((subjects.start == start) & (subjects.end == end)).tolist()
@@ -70,7 +70,7 @@ class DecisionExplainer:
         rows = self.rows(start, end, exactly=True)
         if self._phase.over is None:
             return [self.decision(row, follow=True).reason for row in rows]
-        # Several subjects may have got these bounds and this label. The layer has the decision of one of them.
+        # Several subjects may have got these boundaries and this label. The layer has the decision of one of them.
         accepted, kept = self._resolution.candidates, self._accepted_row(start, end, label)
         is_kept = (self._found.origin == accepted.origin[kept]) & (self._found.score == accepted.score[kept])
         winner = next(row for row in rows if self._labels[row] == label and is_kept[row])
@@ -100,18 +100,18 @@ class DecisionExplainer:
         return ExplainedDecision(start, end, label, score, Reason("", text, holds, at, tuple(details)))
 
     def _totals(self, row: int, weighed: bool) -> str:
-        """Describe the heaviest labels of a subject that met no verdict."""
+        """Describe the highest-scoring labels of a subject that met no verdict."""
         weights, labels = self._found.weights[row], self._phase.labels
         order = np.argsort(-weights, kind="stable")[:_MAX_LABELS]
         text = ", ".join(f"{labels[label] or 'reject'} {weights[label]:.4g}" for label in order)
         if self._phase.over is None and self._phase.policy is Policy.BEST:
             before = labels.index(self._labels[row - 1]) if row else len(labels)
             step = self._phase.transitions[before, labels.index(self._labels[row])]
-            return f" in the heaviest sequence: {text}; {step:+.4g} for following {[*labels, 'the start'][before]}"
+            return f" in the best-scoring sequence: {text}; {step:+.4g} for following {[*labels, 'the start'][before]}"
         if not weighed:
             return ": it got no weight"
         if len(order) > 1 and weights[order[0]] == weights[order[1]]:
-            return f": {text}; a tie goes to the label named first"
+            return f": {text}; in a tie, the label that is named first wins"
         return f": {text}"
 
     def _accepted_row(self, start: int, end: int, label: str) -> int:
@@ -128,10 +128,10 @@ class DecisionExplainer:
             return f"; but its score, {score:.4g}, is below zero"
         winner = self._view.listed(self._resolution.candidates.at(slice(loss.winner, loss.winner + 1)))
         if self._resolution.outranking[loss.winner] and not is_outranking:
-            by_verdict = "has a verdict without a weight, and so outranks every score"
+            by_verdict = "got its label directly, without a weight, and that beats any score"
             why = by_verdict if self._phase.policy is Policy.BEST else advantage(loss.criterion, by_verdict)
             return f"; but it loses to {winner}, which {why}"
         why = advantage(
-            loss.criterion, "scores higher" if loss.winning_score > score else "scores as much and comes first"
+            loss.criterion, "scores higher" if loss.winning_score > score else "has the same score and comes first"
         )
         return f"; but it loses to {winner}, which {why} ({loss.winning_score:.4g} against {score:.4g})"

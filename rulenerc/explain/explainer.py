@@ -77,7 +77,7 @@ class Explainer:
         return [(start - self._first, end - self._first, label) for start, end, label in self._result.triples()]
 
     def entities(self, words: tuple[int, int] | None = None) -> list[ExplainedEntity]:
-        """Explain all the sentence's entities, or those with these bounds."""
+        """Explain all the sentence's entities, or those with these boundaries."""
         spans = with_bounds(self._result, self._first + words[0], self._first + words[1]) if words else self._result
         explained = []
         for (start, end, label), origin in zip(spans.triples(), spans.origin.tolist(), strict=True):
@@ -97,7 +97,7 @@ class Explainer:
         return Reason(text=f"field {name} is {quote(value)}")
 
     def why_not(self, start: int, end: int, wanted: str = "") -> list[Reason]:
-        """Say what each phase that the result depends on made of exactly these words, the first phase first.
+        """Say what each phase that the result depends on did with exactly these words, in the order of the phases.
 
         Of the rules that fail, those that could give the `wanted` label come first.
         """
@@ -111,10 +111,10 @@ class Explainer:
             for token in range(self._first + start, self._first + end)
             for reading in self._view.readings(token)
         )
-        return Reason("", "the words in the corpus", details=tuple(lines))
+        return Reason("", "the analyses in the corpus", details=tuple(lines))
 
     def rule(self, name: str, words: tuple[int, int] | None = None) -> list[Reason]:
-        """Say what became of each rule or phase of a name, which may be `phase.rule`, at these words or anywhere."""
+        """Explain each rule or phase with this name, which may be `phase.rule`, at these words or anywhere."""
         start, end = (self._first + words[0], self._first + words[1]) if words else (self._first, self._last)
         found, known = [], []
         for number, source in enumerate(self._sources.phases):
@@ -132,7 +132,7 @@ class Explainer:
                 found.append(self._heading(number, "", details))
             elif isinstance(explainer, DecisionExplainer):
                 details = [explainer.decision(row).reason for row in explainer.rows(start, end)]
-                found.append(self._heading(number, "" if details else "has no span to decide on here", details))
+                found.append(self._heading(number, "" if details else "has no candidate span here", details))
             else:
                 found.append(self._at_words(number, start, end))
         if not found:
@@ -170,14 +170,14 @@ class Explainer:
 
     def _at_words(self, number: int, start: int, end: int, wanted: str = "") -> Reason:
         explainer, near = self.phase(number), self._view.overlapping(SpanSource(SourceKind.LAYER, number), start, end)
-        text = f"leaves {self._view.listed(near) or 'nothing here'}"
+        text = f"finds {self._view.listed(near) or 'nothing here'}"
         if isinstance(explainer, RuleExplainer):
             details = self._nearest_rules(explainer, start, end, wanted, list(explainer.kept(start, end, near)))
         elif isinstance(explainer, VoteExplainer):
             details = list(explainer.ballots(start, end))
         else:
             details = [explainer.decision(row).reason for row in explainer.rows(start, end, exactly=True)]
-            text += "" if details else "; these words are not among the spans that it runs over"
+            text += "" if details else "; these words are not a candidate span"
         return self._heading(number, text, details)._replace(holds=bool(with_bounds(near, start, end).size))
 
     def _nearest_rules(

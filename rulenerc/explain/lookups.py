@@ -28,7 +28,7 @@ _ROLE_NAMES = {
 
 
 def lookups(view: SentenceView, scope: Scope, source: SpanSource, token: int) -> tuple[Reason, ...]:
-    """Show the keys of a token, and of the next ones if an entry may go on. A source that is no lexicon has none."""
+    """Show the keys of a token, and of the next ones if an entry can continue. Only a lexicon has keys."""
     if source.kind is not SourceKind.LEXICON:
         return ()
     declared, language = scope.builder.lexicons[source.number]
@@ -38,7 +38,7 @@ def lookups(view: SentenceView, scope: Scope, source: SpanSource, token: int) ->
     for own in range(start, min(start + _MAX_TOKENS, tokens.size)):
         keys = _keys(lexicon, tokens, own)
         found.append(Reason("", f"{view.words(view.first + own, view.first + own + 1)} is looked up {_listed(keys)}"))
-        if not _may_go_on(group.lookup, tokens, own, is_first=own == start):
+        if not _can_continue(group.lookup, tokens, own, is_first=own == start):
             break
     rejected = group.rejected(tokens, place)
     for row in (rejected.start == start).nonzero()[0][:1].tolist():
@@ -71,14 +71,14 @@ def _keys(lexicon: Lexicon, tokens: Tokens, token: int) -> list[tuple[int, str]]
     ]
 
 
-def _may_go_on(lookup: KeyLookup, tokens: Tokens, token: int, is_first: bool) -> bool:
+def _can_continue(lookup: KeyLookup, tokens: Tokens, token: int, is_first: bool) -> bool:
     """Tell whether the token is the first word of a longer entry or, if it is not first, any entry's word."""
     found = [lookup.of_values(values, column) for column, values in _values(tokens, token, lookup.roles)]
     return any((keys.begins & BEGINS_PHRASE).any() if is_first else len(keys.keys) for keys in found)
 
 
 def _listed(keys: list[tuple[int, str]]) -> str:
-    """Word the keys as in "by the form Bilboko; the stem Bilbo", with each text under the first role that it has."""
+    """Describe the keys as in "by the form Bilboko; the stem Bilbo", with each text under its first role."""
     parts, seen = [], set[str]()
     for roles, name in _ROLE_NAMES.items():
         texts = list(dict.fromkeys(text for own, text in keys if own & roles and text not in seen))
@@ -86,4 +86,4 @@ def _listed(keys: list[tuple[int, str]]) -> str:
         if texts:
             shown = ", ".join(texts[:_MAX_KEYS]) + (", …" if len(texts) > _MAX_KEYS else "")
             parts.append(f"{name}{'s' if len(texts) > 1 else ''} {shown}")
-    return f"by {'; '.join(parts)}" if parts else "by its lemma, and has none"
+    return f"by {'; '.join(parts)}" if parts else "by its lemma, but it has no lemma"

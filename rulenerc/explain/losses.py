@@ -1,4 +1,4 @@
-"""Puts into words the criterion by which the engine preferred one span to another."""
+"""Describes the criterion by which the engine preferred one span to another."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ _ADVANTAGES = {
     Criterion.EARLIER: "starts earlier",
     Criterion.LONGER: "is longer",
     Criterion.SHORTER: "is shorter",
-    Criterion.HEAVIER: "is part of a choice that weighs more, or as much and comes first",
+    Criterion.HEAVIER: "is in a set of matches with a higher total weight, or the same weight and an earlier start",
 }
 
 
 def advantage(criterion: Criterion, by_rank: str) -> str:
-    """Say what the winner has over the loser.
+    """Say why the winner beat the loser.
 
     Rules and decisions are ranked differently, so the caller gives the words for a win by rank or by a tie.
     """

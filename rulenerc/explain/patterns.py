@@ -89,7 +89,7 @@ class PatternExplainer:
                 details = list(details[0].details) if len(details) == 1 else details
             else:
                 details = [reason for source in sources for reason in self._spans_within(source, start, end, follow)]
-            code, text = shortened(print_pattern(node)), f"takes {self._view.words(start, end)}"
+            code, text = shortened(print_pattern(node)), f"matches {self._view.words(start, end)}"
             folded = all(source.kind is SourceKind.LAYER for source in sources)
             found.append(Reason(code, text, True, details=tuple(details), folded=folded))
         return found
@@ -97,22 +97,24 @@ class PatternExplainer:
     def _taken_once(self, node: tree.Pattern, scope: Scope, step: MatchStep) -> Reason:
         if step.end - step.start == 1:
             return self._tests.token(node, scope, step.start)
-        return Reason(shortened(print_pattern(node)), f"is spelled by {self._view.words(step.start, step.end)}", True)
+        return Reason(
+            shortened(print_pattern(node)), f"matches the tokens {self._view.words(step.start, step.end)}", True
+        )
 
     def obstacles(self, chart: Chart) -> list[Reason]:
-        """Say what was taken up to the chart's furthest position, and why nothing goes on from there."""
+        """Say what was taken up to the chart's furthest position, and why it cannot continue."""
         position = chart.furthest
         parts = self._parser.expected_parts(chart, position)
         stopped = [self._obstacle(part, position) for part in parts[:_MAX_EXPECTED]]
         found = list({(reason.code, reason.text): reason for reason in stopped}.values())
         found += [
-            Reason(anchor, f"this is not the sentence's {'start' if anchor == '^' else 'end'}", False)
+            Reason(anchor, f"this is not the {'start' if anchor == '^' else 'end'} of the sentence", False)
             for anchor in self._parser.missed_anchors(chart, position)
         ]
         if position in chart.ends and chart.limit is not None and position != chart.limit and not parts:
             rest = self._view.words(position, chart.limit)
-            found.append(Reason("", f"the pattern is complete here, and cannot take {rest}", False))
-        found = found or [Reason("", "the pattern cannot go on from here", False)]
+            found.append(Reason("", f"the pattern ends here, and cannot include {rest}", False))
+        found = found or [Reason("", "the pattern cannot continue from here", False)]
         return self.taken(self.steps(chart, position)) + found
 
     def _spans_within(self, source: SpanSource, start: int, end: int, follow: bool) -> list[Reason]:
@@ -129,7 +131,9 @@ class PatternExplainer:
         if position == self._parser.far_edge:
             return failed._replace(text=f"the sentence {'ends' if self._forward else 'starts'} here")
         if targets := self._leaves.moves(part, position, self._forward):
-            return failed._replace(text=f"would take {self._view.words(position, targets[0])}, beyond these words")
+            return failed._replace(
+                text=f"would match {self._view.words(position, targets[0])}, which extends past these words"
+            )
         if isinstance(leaf, expressions.OneToken):
             return self._tests.token(node, scope, token)
         text = f"{'starts' if self._forward else 'ends'} at {self._view.words(token, token + 1)}"

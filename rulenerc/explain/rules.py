@@ -1,6 +1,6 @@
-"""Explains what became of a rule at some words: it was chosen, it lost to another match, or a test stopped it.
+"""Explains what happened to a rule at some words: it was chosen, it lost to another match, or a test stopped it.
 
-The engine says which of these it was, and which match won and why. Only the account of a failure comes from the chart
+The engine says which of these it was, and which match won and why. Only a failure is explained by the chart
 in `patterns.py`, since the engine knows nothing of matches that are not complete.
 """
 
@@ -32,7 +32,7 @@ _MAX_RIVALS = 40
 
 
 class Attempt(NamedTuple):
-    """What became of a rule at some words.
+    """What happened to a rule at some words.
 
     `progress` ranks attempts by how near they came. It counts the words that the pattern took, less half a word for
     each condition that failed.
@@ -78,7 +78,7 @@ class RuleExplainer:
             if kept.size:
                 self._view.provenance(keep.source, kept, follow=True)
                 code = f"{line.mode} {print_name(line.source)}"
-                return [Reason(code, "takes it over", True, line.at), *self._rivals(start, end)]
+                return [Reason(code, "keeps it", True, line.at), *self._rivals(start, end)]
         return []
 
     def kept(self, start: int, end: int, layer: Spans) -> Iterator[Reason]:
@@ -87,11 +87,11 @@ class RuleExplainer:
             for span in self._view.with_bounds(keep.source, start, end).triples():
                 code, words = f"{line.mode} {print_name(line.source)}", self._view.words(*span)
                 if span in layer.triples():
-                    yield Reason(code, f"takes over {words}", True, line.at)
+                    yield Reason(code, f"keeps {words}", True, line.at)
                     continue
                 rows = np.flatnonzero(_overlaps(self.chosen, start, end))
                 rival = tuple(self._chosen(*_match(self.chosen, row)) for row in rows[:1])
-                text = f"drops {words}, as {'a match' if rival else self._view.listed(layer)} overlaps it"
+                text = f"drops {words}, because {'a match' if rival else self._view.listed(layer)} overlaps it"
                 yield Reason(code, text, False, line.at, rival)
 
     def attempt(self, rule: int, start: int, end: int | None = None) -> Attempt:
@@ -119,7 +119,7 @@ class RuleExplainer:
         details = [*left, *pattern.taken(pattern.steps(chart, end)), *right, *self._filled(start, end)]
         if all(reason.holds for reason in details):
             details += [*self._agreements(rule, start, end), *self._copied_labels(rule, start, end)]
-        text = f"fits {self._view.words(start, end)}, but a condition fails"
+        text = f"matches {self._view.words(start, end)}, but a condition fails"
         progress = end - start - sum(not reason.holds for reason in details) / 2
         return Attempt(name, "failed", progress, self._heading(rule, text, False, details))
 
@@ -166,7 +166,7 @@ class RuleExplainer:
             return "its weight is below zero"
         winning_rule, first, last = _match(candidates, loss.winner)
         loser, winner = self.rules[rule], self.rules[winning_rule]
-        by_rank = "has a higher priority" if winner.priority > loser.priority else "stands earlier in the phase"
+        by_rank = "has a higher priority" if winner.priority > loser.priority else "comes earlier in the phase"
         why = advantage(loss.criterion, by_rank)
         if loss.criterion is Criterion.HEAVIER:
             why += f" (weight {loss.winning_score:g} against {loser.weight:g})"
@@ -185,7 +185,7 @@ class RuleExplainer:
         chart = pattern.chart(origin)
         if chart.ends:
             far = max(chart.ends, key=lambda position: abs(position - origin))
-            text = f"matches {self._view.words(origin, far)}" if far != origin else "matches without a word"
+            text = f"matches {self._view.words(origin, far)}" if far != origin else "matches zero words"
             details = pattern.taken(pattern.steps(chart, far), follow)
         else:
             text, details = "does not match", pattern.obstacles(chart)
@@ -197,7 +197,7 @@ class RuleExplainer:
     def _filled(self, start: int, end: int) -> Iterator[Reason]:
         for line, (mode, source) in zip(self._keep_lines, self._phase.keeps, strict=True):
             if mode is KeepMode.FILL and (taken := self._view.overlapping(source, start, end)).size:
-                text = f"leaves no room: it has {self._view.listed(taken)}"
+                text = f"blocks the match: it already has {self._view.listed(taken)}"
                 yield Reason(f"fill {print_name(line.source)}", text, False, line.at)
 
     def _agreements(self, rule: int, start: int, end: int) -> Iterator[Reason]:
@@ -212,21 +212,21 @@ class RuleExplainer:
                 tokens = self._inspector.captured(*match, capture).token_numbers().tolist()
                 compared = self._inspector.compared_readings(*match, capture)
                 values = (self._values(token, attribute, compared) for token in tokens)
-                sides.append(", ".join(values) or f"{name} took no word")
+                sides.append(", ".join(values) or f"{name} captured no word")
             operator, holds = "!=" if node.negated else "=", self._inspector.agrees(*match, [test])
             code = f"where {node.left}.{node.left_attribute} {operator} {node.right}.{node.right_attribute}"
             each_holds &= holds
             yield Reason(code, ", and ".join(sides), holds, node.at)
         if agreements and each_holds and not self._inspector.agrees(*match, agreements):
-            yield Reason("where", "no one choice of readings passes all the comparisons", False)
+            yield Reason("where", "no single choice of readings passes all the comparisons", False)
 
     def _values(self, token: int, attribute: Attribute, compared: Longs) -> str:
         words, readings = self._view.words(token, token + 1), self._view.readings(token)
         passing = [reading for reading in readings if reading in compared]
         if not passing:
-            return f"{words} has no reading that passes all its brackets"
+            return f"{words} has no reading that passes all its tests"
         shown = dict.fromkeys(shown_value(self._view.value(attribute, reading), attribute.name) for reading in passing)
-        qualifier = " where it passes its bracket" if len(passing) < len(readings) else ""
+        qualifier = " in the readings that pass its tests" if len(passing) < len(readings) else ""
         return f"{words} has {' or '.join(shown)}{qualifier}"
 
     def _copied_labels(self, rule: int, start: int, end: int, follow: bool = False) -> Iterator[Reason]:
@@ -236,13 +236,13 @@ class RuleExplainer:
             code = f"label of {print_name(node.label)}"
             captured = self._inspector.captured(self._phase, rule, start, end, outcome.model)
             if not self._inspector.finds_label(self._phase, rule, start, end, outcome):
-                text = f"finds no label for {self._view.listed(captured)}" if captured.size else "took no word"
+                text = f"finds no label for {self._view.listed(captured)}" if captured.size else "captured no word"
                 yield Reason(code, text, False, node.at)
                 continue
             spans = self._view.with_bounds(outcome.source, int(captured.start[-1]), int(captured.end[-1]))
-            first_typed = spans.at(np.flatnonzero([label != UNTYPED for _, _, label in spans.triples()])[:1])
-            ((_, _, label),) = first_typed.triples()
-            details = tuple(self._view.provenance(outcome.source, first_typed, follow))
+            first_labelled = spans.at(np.flatnonzero([label != UNTYPED for _, _, label in spans.triples()])[:1])
+            ((_, _, label),) = first_labelled.triples()
+            details = tuple(self._view.provenance(outcome.source, first_labelled, follow))
             yield Reason(code, f"is {label}", True, details=details)
 
 

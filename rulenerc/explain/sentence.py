@@ -75,7 +75,7 @@ class SentenceView:
                 entry, at = self.inspector.entry_source(source, origin)
                 found.append(Reason(name, f"has the entry “{' '.join(entry.split())}”", at=at))
             elif source.kind is SourceKind.MEMORY:
-                found.append(Reason(name, f"recalls {self._recalled(source, start, end, label)}"))
+                found.append(Reason(name, f"remembers {self._recalled(source, start, end, label)}"))
             else:
                 found.append(Reason(name, f"has {self.words(start, end, label)}"))
                 if follow and source.kind is SourceKind.LAYER:
@@ -106,10 +106,10 @@ def quoted(text: str, label: str = "") -> str:
 
 
 def overlapping(spans: Spans, start: int, end: int) -> Spans:
-    """Return the spans that share a token with these bounds."""
+    """Return the spans that share a token with these boundaries."""
     return spans.at((spans.start < end) & (spans.end > start))
 
 
 def with_bounds(spans: Spans, start: int, end: int) -> Spans:
-    """Return the spans that have exactly these bounds."""
+    """Return the spans that have exactly these boundaries."""
     return spans.at((spans.start == start) & (spans.end == end))

@@ -71,7 +71,7 @@ class TokenTests:
 
     def _token_passes(self, node: tree.Pattern, scope: Scope, token: int) -> bool:
         test, readings = _bracket_test(node), self.view.readings(token)
-        if test is not None and len(readings) == 1:  # The bracket is then its test, which spares compiling both.
+        if test is not None and len(readings) == 1:  # The bracket is then its test, which avoids compiling both.
             return self._reading_passes(test, scope, readings[0])
         lowered = Lowering().pattern(node, scope)
         assert isinstance(lowered, expressions.OneToken)
@@ -85,7 +85,7 @@ class TokenTests:
         """Ask the engine about the token or reading at a position within the sentence."""
         if formula in (TRUE, FALSE):
             return formula == TRUE
-        if isinstance(formula, Logic) and formula.operation is Operation.NOT:  # This spares a second automaton.
+        if isinstance(formula, Logic) and formula.operation is Operation.NOT:  # This avoids a second automaton.
             return not self._passes(formula.parts[0], position, each_reading)
         if (formula, each_reading) not in self._passing:
             automaton, view = automaton_of([expressions.OneToken(self.formula(formula), 0)]), self.view

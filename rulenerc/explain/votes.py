@@ -38,8 +38,8 @@ class VoteExplainer:
             if ballot.method is CombineMethod.PRECEDENCE:
                 text = "the first layer with a span here decides"
             elif line.aspect == "types":
-                text = "the heaviest label wins"
+                text = "the label with the highest total weight wins"
             else:
                 half = sum(voter.weight for voter in ballot.voters) / 2
-                text = f"these bounds get {total:g}, and need more than {half:g}"
+                text = f"these boundaries get a weight of {total:g}, and need more than {half:g}"
             yield Reason(print_line(line), text, None, line.at, tuple(votes))

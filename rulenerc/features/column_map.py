@@ -6,7 +6,7 @@
     labels:
       person: PER
 
-Columns may stand at the top level, as here, or in a section `columns`.
+Columns can be at the top level, as here, or in a section `columns`.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ def feature_named(name: str, at: Location) -> Feature:
     if name.startswith(("feature_", "Column_")):
         hint = "the model was saved without names: pass feature_names to export_text, or feature_name to LightGBM"
     else:
-        hint = "a column is named like upos_before1 or Case_wordlast; say what other names mean with --columns map.yaml"
+        hint = "a column is named like upos_before1 or Case_wordlast; map other names with --columns map.yaml"
     raise error(f"unknown column '{name}'", at, hint)
 
 
@@ -68,7 +68,7 @@ def read_column_map(path: Path) -> ColumnMap:
     except yaml.YAMLError as failure:
         mark = getattr(failure, "problem_mark", None)
         problem = getattr(failure, "problem", failure)
-        raise error(f"this is not YAML: {problem}", Location(str(path), mark.line + 1 if mark else 0)) from None
+        raise error(f"this is not valid YAML: {problem}", Location(str(path), mark.line + 1 if mark else 0)) from None
     reader = _NodeReader(str(path))
     sections: dict[str, list[tuple[str, Node]]] = {"columns": [], "values": [], "labels": []}
     for key, node in reader.pairs(root):

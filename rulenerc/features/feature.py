@@ -17,7 +17,7 @@ from rulenerc.corpus.attributes import spec_of
 from rulenerc.syntax import tree
 
 NONE = "__none__"  # the token lacks the feature
-OUT = "__out__"  # no token stands at the position; a table writes it as 0 in a numeric column
+OUT = "__out__"  # no token is at the position; a table writes it as 0 in a numeric column
 OTHER = "__other__"  # any value that the schema does not list
 ESCAPE = "__text__"  # a prefix that keeps a spreadsheet from running a value as a formula
 UNKNOWN = "?"

@@ -38,7 +38,7 @@ def preset_features(preset: Preset, scope: TableScope) -> list[Feature]:
     if scope.lexicons and attributes is Preset().attributes:
         attributes += ("gaz",)
     if not attributes:
-        raise error("--attributes names no attribute")
+        raise error("--attributes needs at least one attribute")
     return window(attributes, preset.window, preset.word_numbers(scope.by_token))
 
 
@@ -60,12 +60,12 @@ def schema_features(schema: Schema, scope: TableScope, shape: Mapping[str, Any])
         if own[name] != (set(value) if name == "attributes" else value) and not (name == "words" and scope.by_token):
             shown = ",".join(sorted(own[name])) if name == "attributes" else own[name]
             message = f"--{name} contradicts the schema, whose columns are those of --{name} {shown}"
-            raise error(message, Location(schema.path), "leave the option out")
+            raise error(message, Location(schema.path), "remove the option")
     return features
 
 
-def extract(tokens: Tokens, features: Sequence[Feature], scope: TableScope, typed: bool = True) -> FeatureTable:
-    """Compute the features and the label of each row. Without `typed`, every entity is labelled NE."""
+def extract(tokens: Tokens, features: Sequence[Feature], scope: TableScope, labelled: bool = True) -> FeatureTable:
+    """Compute the features and the label of each row. Without `labelled`, every entity is labelled NE."""
     for feature in features:
         scope.check(feature, (), Location())
     extractor, rows = scope.extractor(tokens, features)
@@ -78,9 +78,9 @@ def extract(tokens: Tokens, features: Sequence[Feature], scope: TableScope, type
     if not entities.size:
         notes.append("the corpus has no entities, so every label is O")
     if scope.by_token:
-        labels = token_labels(tokens).renamed(lambda tag: tag if typed or tag == OUTSIDE else f"{tag[0]}-NE")
+        labels = token_labels(tokens).renamed(lambda tag: tag if labelled or tag == OUTSIDE else f"{tag[0]}-NE")
     else:
-        labels = span_labels(rows, entities).renamed(lambda label: label if typed or label == OUTSIDE else "NE")
+        labels = span_labels(rows, entities).renamed(lambda label: label if labelled or label == OUTSIDE else "NE")
         if missed := int((rows.find(entities.start, entities.end) < 0).sum()):
             notes.append(f"{missed:,} of {entities.size:,} entities are not among the candidates, and have no row")
     sequences = tokens.sentences.tolist() if scope.by_token else range(rows.size + 1)

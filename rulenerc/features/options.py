@@ -6,7 +6,7 @@ it in an opening comment:
 
     % rulenerc features: {"over": "input", "outside": "unknown", "untyped": false}
 
-CSV and CRFsuite's format have no comments, so theirs lies beside the table, in `TABLE.options.json`.
+CSV and CRFsuite's format have no comments, so theirs is next to the table, in `TABLE.options.json`.
 """
 
 from __future__ import annotations
@@ -105,25 +105,25 @@ class OptionsRecord:
         # A stale table was either edited or replaced by another, and only the user knows which.
         if self.stale and (conflicts or not resolved.non_default.keys() <= given.with_preset().given.keys()):
             flags = " ".join(_flag(name, value) for name, value in resolved.non_default.items()) or "no options"
-            hint = f"if the record still holds, confirm it by giving {flags}; if not, delete this file"
+            hint = f"if these options are still correct, confirm them by giving {flags}; if not, delete this file"
             raise error(f"{self.table} has changed since its options were recorded here", self.at, hint)
         for name in conflicts:
             was = f"with {_flag(name, getattr(recorded, name))}" if values.get(name) else f"without {_flag(name)}"
             said = _flag(name, requested[name]) if name in given.given else _flag("preset", given.preset)
-            hint = "leave the option out, since the table's own options are used; or write the table again"
+            hint = "remove the option, because the table's own options are used; or write the table again"
             raise error(f"{said} contradicts {self.table}, which was written {was}", self.at, hint)
         return resolved
 
     def _located(self, name: str, value: Any, given: Any) -> Any:
-        """Find a grammar from the table's folder. If the table was moved away from it, its name may be given anew."""
+        """Find a grammar from the table's folder. If the table was moved away from it, its name can be given again."""
         if not _is_grammar(name, value):
             return value
         if path := _grammar_path(value, self.table.resolve().parent):
             return value if not os.path.isabs(value) and path == _shipped_path(value) else relative_path(path)
         if given and Path(given).stem == Path(value).stem:
             return given
-        hint = f"if it or the table was moved, say where {Path(value).name} is now with --{name}"
-        raise error(f"the table was written with {_flag(name, value)}, but that grammar is not there", self.at, hint)
+        hint = f"if it or the table was moved, give the new path of {Path(value).name} with --{name}"
+        raise error(f"the table was written with {_flag(name, value)}, but that grammar was not found", self.at, hint)
 
 
 def resolve_options(given: TableOptions, record: OptionsRecord | None) -> TableOptions:
@@ -209,8 +209,8 @@ def _same(name: str, given: Any, recorded: Any) -> bool:
 
 
 def _flag(name: str, value: Any = True) -> str:
-    """Spell an option as on the command line."""
-    flag = f"--{name.replace('_', '-')}"
+    """Format an option as on the command line."""
+    flag = "--one-label" if name == "untyped" else f"--{name.replace('_', '-')}"
     if value is True:
         return flag
     return f"{flag} {','.join(value) if isinstance(value, tuple) else value}".rstrip()

@@ -101,13 +101,13 @@ def _arff(lines: list[str], path: str) -> Schema:
         if keyword != "@attribute" or len(items) < 2 or (kind := items[1].lower()) not in ("{", *_ARFF_UNLISTED):
             raise error("expected '@attribute NAME TYPE'", Location(path, number), source_line=line)
         if kind == "{" and items[-1] != "}":
-            raise error("the list of values has no closing brace", Location(path, number), "is the file cut short?")
+            raise error("the list of values has no closing brace", Location(path, number), "is the file truncated?")
         if not depth:
             columns[_arff_value(items[0])] = tuple(map(_arff_value, items[2:-1])) if kind == "{" else None
         if kind == "relational":
             depth += 1
     else:
-        raise error("the ARFF header ends without '@data'", Location(path), "the file is cut short: copy it again")
+        raise error("the ARFF header ends without '@data'", Location(path), "the file is truncated; copy it again")
 
     def rows() -> Iterator[Row]:
         omitted = [values[0] if values else "0" for values in columns.values()]

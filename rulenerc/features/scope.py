@@ -52,7 +52,10 @@ class TableScope:
             FileSearch().grammar(str(over))
         for name in features:
             if feature_name(name) != name:
-                raise error(f"'{name}' cannot be a feature", hint="a feature's name starts with a capital, like Klass")
+                raise error(
+                    f"'{name}' cannot be a feature",
+                    hint="a feature's name starts with an upper-case letter, like Klass",
+                )
         declared = tuple(_declarations(str(lexicons), Path(), set())) if lexicons else ()
         return TableScope(
             str(over) if over else None, str(lexicons) if lexicons else None, language, tuple(features), declared
@@ -104,7 +107,9 @@ class TableScope:
         if feature.attribute == "gaz" or feature.source:
             if not self.lexicons:
                 raise error(
-                    f"'{feature.name}' needs lexicons", at, "name the grammar that has them: --lexicons GRAMMAR"
+                    f"'{feature.name}' needs lexicons",
+                    at,
+                    "give the grammar that declares them with --lexicons GRAMMAR",
                 )
             if feature.source:
                 lists = [feature.source.source_name]
@@ -118,12 +123,14 @@ class TableScope:
             return
         if feature.side in ("span", "previous"):
             if feature.attribute not in (_SPAN_ATTRIBUTES if feature.side == "span" else ("tag",)):
-                raise error(f"unknown column '{feature.name}'", at, "there are size_span, label_span and tag_previous1")
+                raise error(
+                    f"unknown column '{feature.name}'", at, "the valid ones are size_span, label_span and tag_previous1"
+                )
             return
         own = (name for item in self.declared if isinstance(item, tree.Features) for name in item.names)
         morphological = {*UD_FEATURES, *self.features, *own}
         if not (is_attribute(feature.attribute) or feature_name(feature.attribute) in morphological):
-            remedy = "declare a feature that UD lacks with --features NAME, or map the column with --columns"
+            remedy = "declare a feature that is not in UD with --features NAME, or map the column with --columns"
             hint = did_you_mean(feature.attribute, [*ATTRIBUTES, *morphological], remedy)
             raise error(f"unknown column '{feature.name}': there is no attribute '{feature.attribute}'", at, hint)
 
@@ -161,7 +168,7 @@ def _declarations(name: str, folder: Path, seen: set[Path]) -> Iterator[tree.Dec
 
 
 def seen_from(folder: Path | None, name: str) -> str:
-    """Return a grammar's path relative to `folder`, or absolute without one. A shipped grammar keeps its name."""
+    """Return a grammar's path relative to `folder`, or absolute without one. A built-in grammar keeps its name."""
     if not any(os.path.isfile(path) for path in (name, f"{name}.grammar")):
         return name
     path = os.path.realpath(name)

@@ -135,7 +135,7 @@ def token_labels(tokens: Tokens) -> CodedValues:
 
 
 def span_labels(rows: Spans, entities: Spans) -> CodedValues:
-    """Return, for each row, the label of the entity with the same bounds, or O."""
+    """Return, for each row, the label of the entity with the same boundaries, or O."""
     entities = entities.in_order()
     labels = np.append(entities.label + 1, 0).astype(np.int32)
     return CodedValues(labels[entities.find(rows.start, rows.end)], (OUTSIDE, *entities.labels))

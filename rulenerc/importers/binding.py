@@ -45,7 +45,7 @@ class Binding:
     outside: Outside | None = None
     labels: tuple[str, ...] | None = None
     check: Callable[[Feature, Iterable[str], Location], None] = lambda *_: None
-    inexact_ties: bool = False  # whether the user accepts that tied classes may fall otherwise than in the tool
+    inexact_ties: bool = False  # whether the user accepts that tied classes may be resolved differently from the tool
     line: int = 0
     warnings: list[str] = field(default_factory=list)
     vocabularies: dict[Feature, frozenset[str]] = field(default_factory=dict)
@@ -210,9 +210,11 @@ class Binding:
         if not all(number.isascii() and number.isdigit() for number in numbers):
             return {name: name for name in classes}
         if self.labels is None:
-            raise self.error("the model knows its classes only by number", "name them in order with --labels FILE")
+            raise self.error(
+                "the model has only numbers for its labels", "list their names in order with --labels FILE"
+            )
         if len(self.labels) <= (last := max(map(int, numbers), default=0)):
-            raise self.error(f"the model has {last + 1} classes, but --labels names {len(self.labels)}")
+            raise self.error(f"the model has {last + 1} labels, but --labels lists {len(self.labels)}")
         return {name: self.labels[int(number)] for name, number in zip(classes, numbers, strict=True)}
 
     def _corpus_values(self, feature: Feature, values: Iterable[str]) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """Compiles a model's file, or a fitted object, to a whole grammar.
 
-A reader from `models/registry.py` turns the input into a `Model`. This module settles what its rows and labels are, and
+A reader from `models/registry.py` turns the input into a `Model`. This module decides what its rows and labels are, and
 puts the translated phase below the declarations that its features need.
 """
 
@@ -115,7 +115,7 @@ def _prepare(options: CompileOptions, path: str) -> tuple[TableScope, Binding]:
     if isinstance(labels, str | Path):
         labels = _read_labels(labels)
     if labels is not None and len(set(labels)) != len(labels):
-        raise error("--labels names a class twice", hint="list each class once, in the order of their numbers")
+        raise error("--labels lists a label twice", hint="list each label once, in the order of their numbers")
     return scope, Binding(
         path,
         schema,
@@ -141,7 +141,11 @@ def _assemble(model: Model, origin: str, options: CompileOptions, scope: TableSc
     at = Location(binding.path)
     named = {label: binding.names.labels.get(label, unescaped(label)) for label in model.labels}
     if len(set(named.values())) < len(named):
-        raise error("the map gives two classes one label", Location(str(options.columns)), "merge them in the grammar")
+        raise error(
+            "the map gives two of the model's labels the same name",
+            Location(str(options.columns)),
+            "merge them in the grammar",
+        )
     scope = _with_rows_resolved(scope, model, list(named.values()), at)
     if scope.over == TOKENS:
         labels: dict[str, tree.Value] = {label: _token_tag(name, options.reject) for label, name in named.items()}
@@ -180,11 +184,11 @@ def _with_rows_resolved(scope: TableScope, model: Model, labels: list[str], at: 
         raise error(
             f"the labels ({', '.join(labels[:6])}) are not BIO tags, so the model seems to classify spans",
             at,
-            "say which with --over input or --over GRAMMAR; or add --over tokens",
+            "give the spans with --over input or --over GRAMMAR; or add --over tokens",
         )
     if scope.over not in (None, TOKENS):
         if tagging or any((model.transitions or {}).values()) or any(each.side == "previous" for each in features):
-            raise error("the model tags tokens, not spans", at, "leave out --over")
+            raise error("the model tags tokens, not spans", at, "remove --over")
         return scope
     if span_only := sorted(feature.name for feature in features if feature.side == "word" and abs(feature.number) > 1):
         raise error(f"'{span_only[0]}' is a column of spans, but the model tags tokens", at, "check the column's name")
@@ -197,7 +201,7 @@ def _span_label(label: str, reject: str | None) -> tree.Value:
 
 
 def _token_tag(label: str, reject: str | None) -> str:
-    """Return a class as a BIO tag. A bare `B` or `I` gets the type NE, and a bare type continues a name."""
+    """Return a class as a BIO tag. A bare `B` or `I` gets the label NE, and a bare label continues a name."""
     if _span_label(label, reject) is tree.Special.REJECT:
         return "O"
     if label in ("B", "I"):

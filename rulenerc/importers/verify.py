@@ -54,7 +54,7 @@ def verify(compiled: Compiled, predictions: str | Path, tokens: Tokens) -> Verif
         raise error(
             f"the file has {len(expected):,} predictions, but the corpus has {rows.size:,} {unit}",
             Location(str(predictions)),
-            "give one label a line, for each row of the corpus's table",
+            "give one label per line, for each row of the corpus's table",
         )
     grammar_labels = {
         label: OUTSIDE if isinstance(value, tree.Special) else value for label, value in compiled.labels.items()
@@ -73,7 +73,7 @@ def verify(compiled: Compiled, predictions: str | Path, tokens: Tokens) -> Verif
 def predict(compiled: Compiled, tokens: Tokens) -> tuple[Spans, CodedValues]:
     """Return the table's rows and the grammar's label for each.
 
-    Tags are taken before they are decoded into spans, and types before overlaps are resolved.
+    Tags are taken before they are decoded into spans, and labels before overlaps are resolved.
     """
     *others, phase = compiled.grammar.declarations
     assert isinstance(phase, tree.Phase)
@@ -88,7 +88,7 @@ def predict(compiled: Compiled, tokens: Tokens) -> tuple[Spans, CodedValues]:
 
 
 def _read_predictions(path: str | Path, labels: list[str]) -> list[str]:
-    """Read one label a line, or the listing of Weka's `-p 0`, which truncates long labels."""
+    """Read one label per line, or the listing of Weka's `-p 0`, which truncates long labels."""
     lines = [(number, line.strip()) for number, line in enumerate(read_lines(path), 1) if line.strip()]
     meanings = {label: [label] for label in labels}
     if any(_WEKA_HEADING.match(line) for _, line in lines[:200]):
@@ -96,7 +96,7 @@ def _read_predictions(path: str | Path, labels: list[str]) -> list[str]:
         meanings = {cut: [label for label in labels if label.startswith(cut)] for _, cut in lines} | meanings
     for number, line in lines:
         if len(meanings.get(line, ())) != 1:
-            hint = did_you_mean(line, labels, "give one label a line")
+            hint = did_you_mean(line, labels, "give one label per line")
             raise error(f"'{line[:40]}' is not one of the model's labels", Location(str(path), number), hint)
     return [meanings[line][0] for _, line in lines]
 

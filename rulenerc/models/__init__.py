@@ -1,1 +1,1 @@
-"""Trees and linear models in terms that no tool owns, and their translation to a grammar."""
+"""A tool-independent representation of trees and linear models, and their translation to a grammar."""

@@ -170,7 +170,7 @@ class TreeConverter:
     def _count_step(self) -> None:
         if next(self._steps) > MAX_UNFOLDED:
             raise error(
-                f"with unknown values or soft thresholds, a tree unfolds into more than {MAX_UNFOLDED:,} branches",
+                f"with unknown values or soft thresholds, a tree expands to more than {MAX_UNFOLDED:,} branches",
                 hint="train without boosting or soft thresholds, or on a table written without --outside unknown",
             )
 
@@ -188,7 +188,7 @@ class TreeConverter:
         leads = self._weights(
             np.arange(len(self.labels), dtype=np.float64)[::-1] * self.tie_margin, _to_single_precision
         )
-        return Sum((Score(leads, note="ties go to the earlier class"), scores))
+        return Sum((Score(leads, note="in a tie, the earlier label wins"), scores))
 
     def _weights(self, shares: Vector, rounded: Callable[[float], float]) -> Weights:
         return tuple((label, rounded(share)) for label, share in zip(self.labels, shares, strict=False) if share > 0)

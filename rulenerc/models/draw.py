@@ -25,7 +25,7 @@ def draw(grammar: tree.Grammar) -> str:
         if isinstance(phase, tree.Phase):
             canvas.statements(phase.body, canvas.row(None, f"phase {phase.name}", ""))
     if len(canvas.shapes) == 1 or canvas.has_tables:
-        raise error("only trees and rule sets can be drawn, and this model is tables of weights", hint="omit --draw")
+        raise error("only trees and rule sets can be drawn, and this model consists of weights", hint="remove --draw")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{canvas.width + _PADDING:.0f}" height="{canvas.height}" '
         'font-family="monospace" font-size="12">\n<rect width="100%" height="100%" fill="white"/>\n'
@@ -63,7 +63,7 @@ class _Canvas:
     ) -> tuple[int, int]:
         """Draw a branch and its leaf, if it has one, and return the point that the rows below it hang from."""
         if len(self.shapes) > MAX_ROWS:
-            raise error(f"the model has more than {MAX_ROWS:,} branches, too many to draw", hint="omit --draw")
+            raise error(f"the model has more than {MAX_ROWS:,} branches, too many to draw", hint="remove --draw")
         left, top = parent[0] + _INDENT // 2 if parent else _PADDING, self.height
         lines = textwrap.wrap(text, _WRAP_COLUMNS)
         parts = [f'<path d="M{parent[0]} {parent[1]}V{top + 11}H{left}" fill="none" stroke="#888"/>'] if parent else []

@@ -1,4 +1,4 @@
-"""Learned models in terms that no tool owns. Importers and learners build them, and `to_grammar.py` prints them.
+"""A tool-independent form of learned models. Importers and learners build them, and `to_grammar.py` prints them.
 
 A tree is `Split`s over `Leaf`s. An ensemble is a `Sum` of `Split`s over `Score`s, a rule set is a `Sum` of one-branch
 `Split`s, and a linear model or a CRF is a `Sum` of `WeightTable`s. This tree tags proper nouns as persons:

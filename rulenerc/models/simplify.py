@@ -59,7 +59,7 @@ def _paths(
 
 
 def _by_label(rules: list[Branch]) -> Node:
-    """Group rules by label. They exclude each other, so any order will do, and the commonest label needs none."""
+    """Group rules by label. They exclude each other, so any order will do, and the most frequent label needs none."""
     groups: dict[str, list[tuple[Branch, Leaf]]] = {}
     for rule in rules:
         if isinstance(rule.node, Leaf):

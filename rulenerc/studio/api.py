@@ -36,7 +36,7 @@ _MAX_NAMES = 300
 
 def _shown(session: StudioSession) -> GrammarRun:
     if session.shown is None:
-        raise error("the grammar has to compile first")
+        raise error("fix the errors in the grammar first")
     return session.shown
 
 
@@ -100,9 +100,9 @@ class StudioApi:
     # The labels
 
     def _tokens(self, edition: int, sentence: int, start: int = 0, end: int = 1) -> tuple[int, int]:
-        """Return the bounds of some words of a sentence among all tokens, if the corpus has them."""
+        """Return the boundaries of some words of a sentence among all tokens, if the corpus has them."""
         if edition != self._corpus.edition:
-            raise error("the corpus has changed meanwhile, so select the words again")
+            raise error("the corpus has changed, so select the words again")
         if not 0 <= sentence < len(self._corpus.ids):
             raise error("the corpus has no such sentence")
         first, last = sentence_bounds(self._corpus.tokens, sentence)
@@ -159,7 +159,7 @@ class StudioApi:
         return {}
 
     def undo(self) -> Json:
-        """Take back the last change of labels, and say which sentence it was in, if it was in one."""
+        """Undo the last change of labels, and say which sentence it was in, if it was in one."""
         sentences = self._corpus.undo()
         return {"sentence": sentences[0] if len(sentences) == 1 else None}
 
@@ -210,7 +210,7 @@ class StudioApi:
                 additions.add_entry(target, words, label, self._buffers)
                 self._session.tell(f"Added “{words}” to {Path(file).name or name}.")
                 return {}
-        raise error("the studio may not add to this lexicon")
+        raise error("the studio is not allowed to change this lexicon")
 
     def add_example(self, grammar: str, phase: str, name: str, edition: int, sentence: int) -> Json:
         """Make a sentence an example of a rule, and return the example's line."""
@@ -221,7 +221,7 @@ class StudioApi:
             if rule[:3] == (name, phase, grammar):
                 expected = labels if corpus.reviewed[sentence] else None
                 return {"line": additions.add_example(rule, current, sentence, expected, self._buffers)}
-        raise error("the studio may not add to this rule")
+        raise error("the studio is not allowed to change this rule")
 
     def learn(self) -> Json:
         """Start to learn from the reviewed sentences."""
@@ -229,7 +229,7 @@ class StudioApi:
         return {}
 
     def accept_learned(self) -> Json:
-        """Write the learned grammar, and go on with it."""
+        """Write the learned grammar, and continue with it."""
         self._session.accept_learned()
         return {}
 
@@ -240,7 +240,7 @@ class StudioApi:
 
 
 class BackgroundApi:
-    """The slow requests. They only read, and hold the session's lock just to take what they need, so typing goes on."""
+    """The slow requests. They only read, and hold the session's lock briefly, so the user can keep typing."""
 
     def __init__(self, session: StudioSession) -> None:
         self._session = session
@@ -261,12 +261,12 @@ class BackgroundApi:
             shown, (gold, reviewed) = _shown(self._session), self._session.corpus.labels
         phases = shown.draft.program.phases
         if not (0 <= phase < len(phases) and isinstance(phases[phase], DecisionPhase)):
-            raise error("that phase is gone")
+            raise error("that phase no longer exists")
         path = os.path.realpath(shown.draft.sources.phases[phase].node.at.path)
         return {"path": path, "children": Cases.of(shown, phase).tree(whole_tokens(gold), reviewed)}
 
     def names(self, containing: str = "") -> Json:
-        """Return the commonest names that the grammar finds, as `rulenerc names` lists them."""
+        """Return the most frequent names that the grammar finds, as `rulenerc names` lists them."""
         with self._session.lock:
             shown, source = _shown(self._session), self._session.corpus.store.corpus.source
         options, wanted = source.read_options._replace(role=""), containing.strip().casefold()

@@ -25,7 +25,7 @@ from rulenerc.workbench.explanation import short_path
 class Learning:
     """One attempt to learn the grammar `output` on top of `base`.
 
-    `state` is "running", "failed" or "ready", and `lines` says more. A grammar that is ready lies at `proposal`, in a
+    `state` is "running", "failed" or "ready", and `lines` says more. A grammar that is ready is at `proposal`, in a
     temporary folder, until it is accepted or dropped.
     """
 
@@ -43,14 +43,14 @@ class Learning:
         words = [short_path(corpus.store.target), "-o", short_path(str(output)), "--on-top-of", short_path(str(base))]
         words += [] if corrections.is_file() else ["--no-corrections"]
         self._header = [f"Rebuild: {command_line(['rulenerc', 'learn', *words])}"]
-        # A copy is read as the command would read the saved file, and labelling can go on meanwhile.
+        # A copy is read as the command would read the saved file, and labelling can continue meanwhile.
         stack = ExitStack()
         copy = stack.enter_context(corpus.store.copied(corpus.labels))
         self.thread = threading.Thread(target=self._work, args=(stack, *copy), daemon=True)
         self.thread.start()
 
     def _work(self, copy: ExitStack, path: str, read_options: ReadOptions) -> None:
-        state, lines = "failed", ["The learner has stopped. The terminal says why."]
+        state, lines = "failed", ["The learner has stopped. The reason is printed in the terminal."]
         try:
             with copy, collected_warnings():
                 tokens, settings = read_training([path], read_options), self._settings

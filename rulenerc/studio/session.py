@@ -32,7 +32,7 @@ class StudioSession:
         self.grammar, self.corpus = grammar, corpus
         self.lock, self.background = threading.Lock(), threading.Lock()
         is_own = os.path.realpath(grammar) in map(os.path.realpath, writable)
-        self._home = grammar if is_own else Path(grammar.name)  # a shipped grammar's work goes in the current folder
+        self._home = grammar if is_own else Path(grammar.name)  # a built-in grammar's work goes in the current folder
         self.buffers = Buffers(writable, hidden_beside(self._home, "unsaved"))
         self.current: GrammarRun | None = None
         self.saved: GrammarRun | None = None
@@ -63,7 +63,7 @@ class StudioSession:
         self.notice = self.notice[0] + 1, message
 
     def refresh(self) -> None:
-        """Take in what other programs have changed in the open files and the corpus."""
+        """Load what other programs have changed in the open files and the corpus."""
         loaded = [self.buffers.title(path) for path, buffer in self.buffers.files.items() if buffer.refresh()]
         messages = [f"{name} has changed on disk, and was loaded again." for name in loaded]
         if message := " ".join([*messages, self.corpus.refresh()]).strip():
@@ -105,7 +105,7 @@ class StudioSession:
         self.current, self.saved, self.proposed = again(self.current), again(self.saved), again(self.proposed)
 
     def _trim_caches(self) -> None:
-        """Bound the verdicts that many edits leave in the vocabularies, unless slow work is using them."""
+        """Limit the cached test results that many edits leave in the vocabularies, unless slow work is using them."""
         if self.background.acquire(blocking=False):
             for column in self.corpus.text.columns.values():
                 column.vocabulary.clear_cache_if_large()
@@ -115,7 +115,7 @@ class StudioSession:
         """Return the run of the grammar exactly as it is in the editor, or raise if that does not compile."""
         self.update()
         if self.problems or not self.current:
-            raise error("the grammar has to compile first")
+            raise error("fix the errors in the grammar first")
         return self.current
 
     def learned_paths(self) -> tuple[Path, Path]:
@@ -138,7 +138,7 @@ class StudioSession:
         self.learning = Learning(*self.learned_paths(), self.corpus)
 
     def accept_learned(self) -> None:
-        """Write the proposed grammar, and go on with it as the main one."""
+        """Write the proposed grammar, and make it the main one."""
         if not (self.learning and self.proposed):
             raise error("there is no learned grammar to accept")
         self.learning.accept()

@@ -23,7 +23,7 @@ class Draft:
     def __init__(
         self, path: Path, source: str | tree.Grammar | None = None, unsaved: Mapping[str, str] | None = None
     ) -> None:
-        """Compile a grammar. `source` stands in for the file, and `unsaved` for any file, by its real path."""
+        """Compile a grammar. `source` replaces the file, and `unsaved` for any file, by its real path."""
         self.path, self.unsaved = path, unsaved or {}
         with collected_warnings() as self.warnings:
             self.sources = compile_with_sources(path, source, self.unsaved)
@@ -34,7 +34,7 @@ class Draft:
 
     @staticmethod
     def load(grammar: str | Path) -> Draft:
-        """Compile a grammar from a file, or a shipped one by its name."""
+        """Compile a grammar from a file, or a built-in one by its name."""
         return Draft(find_grammar(grammar))
 
     def explainer(self, tokens: Tokens, sentence: int) -> Explainer:

@@ -25,7 +25,7 @@ _MARKS = {True: "✓ ", False: "✗ ", None: ""}
 
 
 class SentenceReport:
-    """The reasons for one sentence's entities, set beside its gold. Words are counted from the sentence's first, 0."""
+    """The reasons for one sentence's entities, compared with its gold. Its words are counted from 0."""
 
     def __init__(
         self, draft: Draft, tokens: Tokens, sentence: int, gold: Annotation | None, labels: Collection[str] = ()
@@ -47,13 +47,13 @@ class SentenceReport:
 
     @property
     def gold(self) -> list[Entity | tuple[int, int, str, str]] | None:
-        """The gold entities. One that is not just the words within its bounds has its text as a fourth item."""
+        """The gold entities. One that is not just the words within its boundaries has its text as a fourth item."""
         if self._gold is None:
             return None
         return [entity[:4] if entity.obstacle else entity[:3] for entity in self._gold_entities]
 
     def entities(self, words: tuple[int, int] | None = None) -> list[Reason]:
-        """Say why each entity is there, or only those with these bounds."""
+        """Say why each entity is there, or only those with these boundaries."""
         found = []
         for start, end, label, origin, phases, fields in self.explainer.entities(words):
             holds, verdict = self._against_gold((start, end, label))
@@ -66,7 +66,11 @@ class SentenceReport:
         """Say why these words are an entity, or why not."""
         gold = [entity for entity in self._gold_entities if (entity.start, entity.end) == (start, end)]
         unreachable = [
-            Reason("", f"{quoted(entity.text, entity.label)} is missed; {entity.obstacle}, which no match does", False)
+            Reason(
+                "",
+                f"{quoted(entity.text, entity.label)} is missed; no rule can match it, because {entity.obstacle}",
+                False,
+            )
             for entity in gold
             if entity.obstacle
         ]
@@ -76,10 +80,10 @@ class SentenceReport:
         details = tuple(self.explainer.why_not(start, end, *wanted))
         if wanted:
             return [Reason("", f"{self._quoted(start, end, *wanted)} is missed", False, details=details), *unreachable]
-        return [*unreachable, Reason("", f"{self._quoted(start, end)} is no entity", details=details)]
+        return [*unreachable, Reason("", f"{self._quoted(start, end)} is not an entity", details=details)]
 
     def everything(self) -> list[Reason]:
-        """Explain each entity, and each gold one whose bounds were not found, in the order of the text."""
+        """Explain each entity, and each gold one whose boundaries were not found, in the order of the text."""
         bounds = sorted({entity[:2] for entity in self.found} | {entity[:2] for entity in self._gold_entities})
         return [reason for start, end in bounds for reason in self.words(start, end)]
 
@@ -117,7 +121,7 @@ def reason_lines(reason: Reason, unfold: bool = False, depth: int = 0) -> Iterat
 
 
 def short_path(path: str) -> str:
-    """Shorten a path below the working folder to a relative one, and a shipped file's to the name that grammars use."""
+    """Make a path below the working folder relative, and shorten a built-in file's to the name that grammars use."""
     whole = Path(os.path.abspath(path))
     if whole.is_relative_to(Path.cwd()):
         return whole.relative_to(Path.cwd()).as_posix()

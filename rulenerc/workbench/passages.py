@@ -69,7 +69,7 @@ def sentence_with(batches: Iterable[Batch], wanted: str) -> FoundSentence:
     if means_numbers and first:
         return first
     if not found:
-        raise error(f"the corpus has no words '{wanted}'")
+        raise error(f"the corpus does not contain '{wanted}'")
     return found.get(str) or found[str.casefold]
 
 
@@ -85,7 +85,7 @@ def _first_sentence_with(tokens: Tokens, text: str, fold: _Fold) -> int | None:
 
 
 def find_words(forms: Sequence[str], wanted: str) -> tuple[int, int]:
-    """Return the bounds of the first place that has these words, or else of numbers such as `3-5`, counted from 1."""
+    """Return the span of the first place that has these words, or else of numbers such as `3-5`, counted from 1."""
     words = normalize("NFC", wanted).split()
     if (numbers := _WORD_NUMBERS.fullmatch(wanted.strip())) and words[0] not in forms:
         first, last = int(numbers[1]), int(numbers[2] or numbers[1])
@@ -97,7 +97,8 @@ def find_words(forms: Sequence[str], wanted: str) -> tuple[int, int]:
                 return start, start + size
     numbered = " ".join(f"{number}:{form}" for number, form in enumerate(forms, 1))
     raise error(
-        f"the sentence has no words '{wanted}'", hint=f"give words or their numbers, such as 1-2, of: {numbered}"
+        f"the sentence does not contain '{wanted}'",
+        hint=f"give words, or their numbers as in 1-2. The words are: {numbered}",
     )
 
 
@@ -117,7 +118,7 @@ def sentence_bounds(tokens: Tokens, sentence: int) -> tuple[int, int]:
 
 
 def entities_within(spans: Spans, start: int, end: int) -> list[Entity]:
-    """Return the sorted spans that start between two tokens, with their bounds counted from `start`."""
+    """Return the sorted spans that start between two tokens, with their boundaries counted from `start`."""
     inside = spans.at(slice(*spans.start.searchsorted([start, end])))
     return [(first - start, last - start, label) for first, last, label in inside.triples()]
 

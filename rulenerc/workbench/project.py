@@ -1,6 +1,6 @@
 """Starts a project from the files in `starters/`.
 
-A project has the user's own rules in `names.grammar`, and `main.grammar` puts them before a shipped recognizer. Both
+A project has the user's own rules in `names.grammar`, and `main.grammar` puts them before a built-in recognizer. Both
 are templates, which `samples.yaml` fills for each language. English has its own rules and corpus, for the tutorial.
 """
 
@@ -39,14 +39,14 @@ def start_project(language: str, folder: Path) -> list[Path]:
     """
     code = language.strip().lower()
     if not _LANGUAGE_CODE.fullmatch(code):
-        hint = f"give one such as fi or pt-br; {', '.join(starter_languages())} come with examples of their own"
+        hint = f"give one such as fi or pt-br; {', '.join(starter_languages())} have their own examples"
         raise error(f"'{language}' is not a language code", hint=hint)
     files = {folder / name: text for name, text in sorted(_project_files(code).items())}
     if FileSearch().language(code, folder) is None:
         files[folder / code / "language.yaml"] = read_text(_STARTERS / "language.yaml")
     for path in files:
         if os.path.lexists(path):
-            raise error("this file exists, so nothing was written", Location(str(path)), "name another folder")
+            raise error("this file exists, so nothing was written", Location(str(path)), "choose another folder")
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, text)
@@ -82,7 +82,7 @@ def _as_text(sentence: str) -> str:
 def _as_conllu(sentences: list[str]) -> str:
     columns, bounds, entities, *_ = parse_passage(" || ".join(sentences))
     tags = {at: f"NER={'BI'[at > start]}-{label}" for start, end, label in entities for at in range(start, end)}
-    lines = ["# A sample to practise on; its entities are model-labelled."]
+    lines = ["# A sample for practice; its entities are model-labelled."]
     for number, (sentence, (start, end)) in enumerate(zip(sentences, pairwise(bounds), strict=True), 1):
         lines += [f"# sent_id = {number}", f"# text = {_as_text(sentence)}"]
         for word, at in enumerate(range(start, end), 1):

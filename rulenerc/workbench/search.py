@@ -69,8 +69,8 @@ class Search:
         return self._query.notices()
 
     def counts(self, attributes: Sequence[str]) -> list[tuple[tuple[str, ...], int]]:
-        """Count the matches by combinations of `values`, and list the commonest first."""
-        return commonest_first(Counter(zip(*map(self.values, attributes), strict=True)))
+        """Count the matches by combinations of `values`, and list the most frequent first."""
+        return most_frequent_first(Counter(zip(*map(self.values, attributes), strict=True)))
 
     def values(self, attribute: str) -> list[str]:
         """Return a value for each match: its `upos` (of every word), `after(1).lemma`, `size`, `gold` and so on."""
@@ -98,7 +98,7 @@ class Search:
         return ["none" if value == ABSENT else value for value in column.at(self._tokens.row_bounds()[at]).texts()]
 
 
-def commonest_first(counts: Mapping[tuple[str, ...], int]) -> list[tuple[tuple[str, ...], int]]:
+def most_frequent_first(counts: Mapping[tuple[str, ...], int]) -> list[tuple[tuple[str, ...], int]]:
     """Sort counted values by their counts, and those with equal counts alphabetically."""
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
@@ -128,12 +128,14 @@ def _in_pattern(problem: Diagnostic, pattern: str, has_grammar: bool) -> Diagnos
     if problem.at.path != _PATH:
         return problem
     if problem.at.line > _PATTERN_LINE:
-        hint = "give only the pattern, without '->'" if "->" in pattern else 'an example: "in" [capitalized]+'
+        hint = "give only the pattern, without '->'" if "->" in pattern else 'for example: "in" [capitalized]+'
         return Diagnostic("the pattern is not complete", Location(_PATH), hint, pattern)
     if problem.message.startswith(("undefined name", "no layer named")) and not (
         has_grammar or problem.hint.endswith("?")
     ):
-        problem = problem._replace(hint="quote a word, as in '\"word\"', or give --grammar for its names")
+        problem = problem._replace(
+            hint="to match a word, quote it, as in '\"word\"', or add --grammar to use the names that a grammar defines"
+        )
     column = max(problem.at.column - _INDENT, 0) if problem.at.line == _PATTERN_LINE else 0
     message = problem.message.replace("the rule 'pattern'", "the pattern")
     return problem._replace(message=message, at=Location(_PATH, 1, column, problem.at.width), source_line=pattern)

@@ -27,7 +27,7 @@ class GoldEntity(NamedTuple):
 
 
 class SentenceGold:
-    """The `entities` of a comparison's gold that touch one sentence, including those that are nested or run over it."""
+    """The gold `entities` that touch one sentence, including those that are nested or cross its boundaries."""
 
     def __init__(self, comparison: Comparison, sentence: int) -> None:
         self._scale, self._marked, touched = comparison.scale, comparison.exact_gold, comparison.gold.spans
@@ -46,14 +46,14 @@ class SentenceGold:
         words, ((first_word, end_word, _),) = self._scale.excerpt(start, end, self._marked.at(slice(row, row + 1)))
         obstacle = ""
         if start < self._first or end > self._last:
-            obstacle = "it runs over the end of a sentence"
+            obstacle = "it crosses a sentence boundary"
         elif len(words) > end - start:
             obstacle = "it starts or ends inside a token"
         start, end = max(start, self._first) - self._first, min(end, self._last) - self._first
         return GoldEntity(start, end, label, " ".join(words[first_word:end_word]), obstacle, row)
 
     def passage(self) -> str:
-        """Print the sentence with its entities marked, and as much of its neighbours as they take in."""
+        """Print the sentence with its entities marked, and the words of neighbouring sentences that they include."""
         start, end = int(self._touched.start.min(initial=self._first)), int(self._touched.end.max(initial=self._last))
         words, entities = self._scale.excerpt(start, end, self._marked.at(self._rows))
         return print_passage(words, (), entities)

@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+
 from rulenerc import Recognizer
 from rulenerc.analysis import dead_rules
 
@@ -7,10 +9,27 @@ PARTS = ['"a"', '"b"', '"c"', "[]", "[upos = NOUN]", "[not upos = NOUN]", '[upos
 PARTS += ['("a" | "b")', '[form = "a" or capitalized]', "[capitalized]"]
 
 
-def dead(patterns):
+def dead(patterns, header=""):
     rules = "".join(f"    rule r{number}: {pattern} -> X\n" for number, pattern in enumerate(patterns))
-    program = Recognizer.from_text(f"phase a\n{rules}").program
+    program = Recognizer.from_text(f"{header}phase a\n{rules}").program
     return [problem.message for problem in dead_rules.dead_rules(program, program.path)]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "with_all_readings", "with_first_readings"),
+    [
+        (["every[upos = NOUN]", '"a" < [upos = NOUN]'], 0, 1),
+        (["[upos = NOUN]", '"a" < every[upos = NOUN]'], 1, 1),
+        (["[upos = NOUN]", "[upos = NOUN and Case = Gen]"], 1, 1),
+        (["[upos = NOUN] - every[upos = NOUN]"], 0, 1),
+        (["[upos = NOUN] & [upos = VERB]"], 0, 1),
+        (["[upos = NOUN and upos = VERB]"], 1, 1),
+        (['[form = "a"] & [form = "b"]'], 1, 1),
+    ],
+)
+def test_a_rule_that_only_an_ambiguous_token_matches_is_not_dead(patterns, with_all_readings, with_first_readings):
+    assert len(dead(patterns)) == with_all_readings
+    assert len(dead(patterns, "readings first\n")) == with_first_readings
 
 
 def test_rules_are_compared_only_with_likely_rivals(monkeypatch):

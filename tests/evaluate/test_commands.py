@@ -42,8 +42,8 @@ def test_the_table_gives_each_score(command):
     assert rows[2].startswith("ORG 50.00 100.00 66.67 1 2 1 ")
     assert rows[4].startswith("all entities 66.67 66.67 66.67 2 3 3 ")
     assert rows[5] == "boundaries 100.00 100.00 100.00 3 3 3 100.00 to 100.00"
-    assert rows[6] == "type accuracy on the right boundaries: 66.67 (2 of 3)"
-    assert {"wrong type 1 1", "gold \\ predicted LOC ORG PER (none)", "LOC 0 1 0 0"} <= set(rows)
+    assert rows[6] == "type accuracy (correct labels among correct boundaries): 66.67 (2 of 3)"
+    assert {"wrong label 1 1", "gold \\ predicted LOC ORG PER (none)", "LOC 0 1 0 0"} <= set(rows)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_an_earlier_phase_can_be_scored(command):
 
 def test_errors_are_listed_at_their_lines(command):
     assert command("eval gold.conllu names.grammar --errors")[1].splitlines()[:3] == [
-        "gold.conllu:6: wrong type (rule pair)",
+        "gold.conllu:6: wrong label (rule pair)",
         "    gold:      [Eusko Jaurlaritza]ORG gaur",
         "    predicted: [Eusko Jaurlaritza]PER gaur",
     ]
@@ -168,7 +168,8 @@ def test_good_examples_pass(command):
             "a.grammar:3:17: error: the example fails in phase 'found'\n"
             "    expected: Gov. [Nelson Smith]PER\n    found:    Gov. [Nelson]PER Smith\n    chosen:   person, title\n",
         ),
-        ('Gov. [Nelson/PROPN]PER"', 'Nelson"', "a.grammar:3:17: error: rule 'title' is not chosen in its example"),
+        ('Gov. [Nelson/PROPN]PER"', 'Nelson"', ("a.grammar:3:17: error: "
+        "rule 'title' is not the rule that finds the entity in its example")),
         ("Gov. ||", "Gov.", "a.grammar:5:24: error: rule 'person' matches its counterexample"),
         ("[a b]ORG", "[a b]LOC", "a.grammar:9:13: error: the example fails in phase 'unused'"),
         ("]MISC", "]PER", "a.grammar:13:9: error: the example fails in the result"),
@@ -200,3 +201,18 @@ def test_a_folders_errors_are_located_in_its_files(command, tmp_path):
     errors = json.loads(command("eval gold names.grammar --errors --json --strict")[1])["errors"]
     assert [(error["path"], error["gold"]["line"]) for error in errors] == [("gold/c.iob", 3)]
     assert "but 'Irun' at gold/c.iob:1" in command("eval gold b.conllu", b_conllu=conllu("Bilbo da || Tolosa"))[2]
+
+
+@pytest.mark.parametrize(
+    ("field", "example"),
+    [
+        ("n.base", "[Helsingissä]LOC{name=Helsinki}"),
+        ("n.base", "[Helsingissä/lemma=Helsingissä]LOC{name=Helsingissä}"),
+        ("n.lemma", "[Helsingissä]LOC{name=Helsingissä}"),
+    ],
+)
+def test_an_examples_default_lemma_does_not_decide_the_base(tmp_path, field, example):
+    grammar = tmp_path / "a.grammar"
+    rule = f'rule name: n:[capitalized]+ -> LOC {{name = {field}}}\n        example "{example}"'
+    grammar.write_text(f"language fi\nphase found\n    {rule}\n", encoding="utf-8")
+    assert main.run(["test", str(grammar)]) == 0

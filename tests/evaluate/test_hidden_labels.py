@@ -33,7 +33,7 @@ def test_passing_the_input_on_gets_nothing_right(command, gold):
     out, err = command("eval gold.iob2 keep.grammar --json")
     report = json.loads(out)
     assert (report["entities"]["f1"], report["boundaries"]["f1"], report["given_gold_boundaries"]) == (0, 1, True)
-    assert err.count("bounds of the gold entities") == 1
+    assert err.count("boundaries of the gold entities") == 1
     assert "was given the gold boundaries" in command("eval gold.iob2 keep.grammar").out
 
 
@@ -56,14 +56,14 @@ def test_the_workbench_hides_them_beside_gold(command):
 def test_apply_and_no_gold_show_them(command):
     assert command("apply keep.grammar gold.iob2").out == GOLD * 9
     assert "found: [Ana]PER in [Bilbo]LOC" in command("explain keep.grammar gold.iob2 --no-gold").out
-    assert "9 retyped" in command("diff classify.grammar keep.grammar gold.iob2 --no-gold").out
+    assert "9 relabelled" in command("diff classify.grammar keep.grammar gold.iob2 --no-gold").out
 
 
 def test_python_gives_the_command_s_score(command):
     tokens = read_corpus("gold.iob2").tokens
     result = Recognizer.from_text(KEEP).run(tokens).result
-    with pytest.warns(RulenercWarning, match="bounds of the gold entities"):
+    with pytest.warns(RulenercWarning, match="boundaries of the gold entities"):
         evaluation = evaluate(tokens, tokens.entities(), result)
-    assert (evaluation.scores.entities.f1, evaluation.given_bounds) == (0, True)
+    assert (evaluation.scores.entities.f1, evaluation.given_boundaries) == (0, True)
     other_gold = Spans.of([(0, 1, "PER"), (2, 3, "ORG")])  # so the corpus's entities are another tool's
     assert evaluate(tokens, other_gold, result).scores.entities == (1, 18, 2)

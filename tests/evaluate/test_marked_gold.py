@@ -108,7 +108,7 @@ def test_explain_shows_it(command, gold):
     assert "gold:  He joined [Yahoo ! Japan]ORG\n" in first
     assert "✗ [Yahoo !]ORG by cut; the corpus has [Yahoo ! Japan]ORG" in first
     assert "gold:  A [London]LOC -proof firm sued [Bank of [Spain]LOC]ORG ." in third
-    assert "✗ [London]LOC is missed; it starts or ends inside a token" in third
+    assert "✗ [London]LOC is missed; no rule can match it, because it starts or ends inside a token" in third
     assert "✓ [Spain]LOC by inner, as in the corpus" in third
     listed = json.loads(command(f"explain g.grammar {gold} -s 3 --json"))["gold"]
     assert listed == [[1, 2, "LOC", "London"], [4, 7, "ORG"], [6, 7, "LOC"]]
@@ -127,7 +127,7 @@ def test_python_and_the_studio_give_the_command_s_score(command, gold):
     ] == [
         [("Yahoo ! Japan", "wrong boundaries")],
         [("Yahoo ! Japan", "wrong boundaries")],
-        [("London", "wrong boundaries"), (None, "wrong type and boundaries"), (None, "right")],
+        [("London", "wrong boundaries"), (None, "wrong label and boundaries"), (None, "right")],
     ]
 
 

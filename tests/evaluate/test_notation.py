@@ -48,7 +48,7 @@ def test_entities_nest_and_sentences_part():
         ("[a || b]X", 4, "next sentence"),
         ("a /PUNCT", 3, "no form"),
         ("a/NOUN/Gen", 1, "expected Feature=Value"),
-        ("a \\", 3, "protects nothing"),
+        ("a \\", 3, "no character after"),
         (" || ", 0, "no token"),
     ],
 )

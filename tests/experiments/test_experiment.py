@@ -159,9 +159,9 @@ def test_alegria(command):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        (f"cross-validate train.conllu --folds 900 {TREE}", "900 folds need as many sentences"),
+        (f"cross-validate train.conllu --folds 900 {TREE}", "900 folds need at least 900 sentences"),
         (f"training-size test.conllu --folds 2 --points 1 {TREE}", "a part of the corpus has"),
-        ("tree-size train.conllu --method svm", "this curve is of one C4.5 tree"),
+        ("tree-size train.conllu --method svm", "this curve needs a single C4.5 tree"),
         ("tree-size train.conllu --plot p.png", "plots are drawn as SVG"),
         ("tree-size train.conllu --plot nowhere/p.svg", "its folder does not exist"),
         ("gazetteer-size train.conllu --no-world-lists", "there are no gazetteers"),

@@ -63,7 +63,7 @@ def check_why_not(explainer, applied, draft, sentence, start, end):
         mark = "✓" if (start, end) in [span[:2] for span in near] else "✗"
         heading = next(reason_lines(reason))
         assert heading.startswith(f"{mark} phase {applied.program.phases[number].name} ")
-        assert f"  leaves {', '.join(left) or 'nothing here'}" in heading
+        assert f"  finds {', '.join(left) or 'nothing here'}" in heading
 
 
 def check_rules(explainer, applied, phase, first, last, document):
@@ -137,7 +137,7 @@ def check_loss(text, policy, loser, winners):
             assert not loser.outranks
             assert any(rival.outranks and winners[rival] == name for rival in rivals)
         else:
-            assert claim.startswith("is part of a choice that weighs more")
+            assert claim.startswith("is in a set of matches with a higher total weight")
             total = sum(rival.weight for rival in rivals if rival.outranks == loser.outranks)
             assert total >= loser.weight - 1e-9
             assert float(re.search(r"(\S+) against", claim)[1].lstrip("(")) == pytest.approx(total, rel=1e-3)
@@ -161,7 +161,7 @@ def check_loss(text, policy, loser, winners):
         assert same_start
         assert winner.end == loser.end or (policy == "first" and winner.rank < loser.rank)
         assert winner.rank <= loser.rank
-        assert ("has a verdict" in claim) == (winner.outranks and not loser.outranks)
+        assert ("got its label directly" in claim) == (winner.outranks and not loser.outranks)
         assert ("scores higher" in claim) <= (winner.weight > loser.weight)
 
 

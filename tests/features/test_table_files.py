@@ -101,7 +101,7 @@ def test_grammars_are_found_from_the_tables_folder(command, written, monkeypatch
     for table in ("train.arff", "printed.arff"):
         assert 'use "../own.grammar" as candidates' in command(f"compile ../rules.txt --schema {table}")[1]
     shutil.move("../own.grammar", "own.grammar")
-    assert "that grammar is not there" in command("compile ../rules.txt --schema train.arff")[2]
+    assert "that grammar was not found" in command("compile ../rules.txt --schema train.arff")[2]
     assert command(f"compile ../rules.txt --schema train.arff {OPTIONS}")[0] == 0
 
 

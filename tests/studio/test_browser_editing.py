@@ -82,7 +82,7 @@ def test_undoing_an_outside_edit_does_not_overwrite_it_silently(open_page, proje
     page.shows("#toast", "names.grammar has changed on disk, and was loaded again")
     assert page.text(".cm-activeLine").startswith("let word")
     page.control("z", "s")
-    page.shows("#notices", "your text lacks that change")
+    page.shows("#notices", "your text does not have that change")
     page.shows("#toast", "was not overwritten")
     assert path.read_text() == theirs
 
@@ -179,7 +179,7 @@ def test_notices_go_with_their_cause(open_page, project):
     page, path = open_page(), project / "names.grammar"
     page.click("Nobel")
     page.find("#new-label").send_keys("A B", Keys.ENTER)
-    page.shows("#toast", "a label has no spaces")
+    page.shows("#toast", "a label cannot contain spaces")
     page.press("a")
     assert not page.find("#toast").is_displayed()
     page.append("# mine")

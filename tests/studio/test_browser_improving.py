@@ -106,9 +106,9 @@ def test_what_is_learned_is_a_difference_to_drop_or_accept(open_page, project):
     page.click("Bakio")
     page.press("r")
     page.click("Learn")
-    for choice in ("Drop it", "Accept it"):
+    for choice in ("Discard it", "Accept it"):
         page.click("Learn from what I have reviewed")
-        page.shows("#changes", "Against yours: ▲ 16 fixed 17 gained")
+        page.shows("#changes", "Compared with yours: ▲ 16 fixed 17 gained")
         page.shows("#panel", "F1 on held-out parts")
         assert not output.exists()
         page.click(choice, "#notices")

@@ -145,7 +145,7 @@ def test_labels_that_could_not_be_saved_are_refused_at_the_start(open_page, caps
         assert main.run(["studio", "names.grammar", "sample.conllu", "--no-browser", "-o", output]) != 0
         assert cause in capsys.readouterr().err
     page = open_page("sample.txt")
-    page.shows("#labelling", "Labelling is off. sample.txt: labels cannot be saved in raw text")
+    page.shows("#labelling", "Labelling is off. sample.txt: labels cannot be saved in plain text")
     page.press("e1")
     page.shows("#toast", "-o FILE.conllu")
     assert not page.find("#accept").is_displayed() and page.text("#progress").startswith("0 of")
@@ -203,7 +203,7 @@ def test_why_and_why_not_by_mouse(open_page):
     page.shows(".cm-activeLine", "rule titled")
     first, last = page.element("Nobel"), page.element("Prize")
     ActionChains(page.browser).click_and_hold(first).move_to_element(last).release().perform()
-    page.shows("#panel", "“Nobel Prize” is no entity")
+    page.shows("#panel", "“Nobel Prize” is not an entity")
     page.shows("#panel", "rule organization stops after “Nobel Prize”")
 
 
@@ -214,7 +214,7 @@ def test_why_gives_the_deciding_line_first(open_page, project):
     page.click("Monday", "#sentences")
     page.shows("#panel", "“Monday” is rejected")
     rows = page.run("return [...document.querySelectorAll('#panel .row')].map(row => row.innerText)")
-    assert "is no entity" in rows[0] and "is rejected" in rows[2] and len(rows) < 12
+    assert "is not an entity" in rows[0] and "is rejected" in rows[2] and len(rows) < 12
 
 
 def test_a_label_stays_by_its_name_in_right_to_left_text(open_page, project):

@@ -112,7 +112,7 @@ def test_unsaved_labels_are_merged_with_a_change_on_disk(open_session, project):
     for token, label in ((2, "LOC"), (3, "PER"), (4, "PER")):
         corpus.label(token, token + 1, label, NONE)
     path.write_text("Hi\tO\n\nAna\tB-ORG\nin\tO\nOrio\tO\n\nJon\tB-LOC\n")
-    assert "They replace the file's new ones in sentence 3" in corpus.refresh()
+    assert "They override the file's new labels in sentence 3" in corpus.refresh()
     assert corpus.gold.spans.triples() == [(1, 2, "ORG"), (3, 4, "LOC"), (4, 5, "PER")]
     corpus.save()
     assert [change.words for change in corpus.unplaced] == ["Eva"]
@@ -216,7 +216,7 @@ def test_undo_and_bad_labels(open_session):
     before = corpus.gold.spans.triples()
     corpus.label(1, 4, "ORG", NONE)
     assert corpus.gold.spans.triples() == [(1, 4, "ORG"), *before[2:]]
-    with pytest.raises(RulenercError, match="no spaces"):
+    with pytest.raises(RulenercError, match="cannot contain spaces"):
         corpus.label(0, 1, "A B", NONE)
     corpus.undo()
     assert corpus.gold.spans.triples() == before and not corpus.unsaved

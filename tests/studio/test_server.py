@@ -77,7 +77,7 @@ def test_filters(page):
     assert page.shown(AFTER_IN, kind="broken") == page.shown(AFTER_IN, kind="spurious") == ["9"]
     assert page.shown(pattern="@names.ORG [form = gave]") == ["6"]
     assert page.shown(anchor=page.ask("anchor", path=page.file["path"], line=16, cases=False)) == ["5"]
-    assert page.shown(kind="wrong type", first=90) == []
+    assert page.shown(kind="wrong label", first=90) == []
 
 
 def test_a_tree_counts_its_cases_and_lists_them(page):
@@ -111,7 +111,7 @@ def test_a_grammar_that_is_broken_on_disk_opens_without_scores(open_session, pro
 def test_warnings_include_failing_examples(page):
     page.edited('    rule odd: "Zzz" -> LOC\n        example "[Yyy]LOC"\n')
     messages = [problem["message"] for problem in page.ask("check")["problems"]]
-    assert messages == ["the rule 'odd' never fires in the corpus", "the example fails in phase 'names'"]
+    assert messages == ["the rule 'odd' never finds anything in the corpus", "the example fails in phase 'names'"]
 
 
 def test_an_unchanged_state_is_not_sent_again(page, project):

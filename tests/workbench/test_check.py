@@ -51,8 +51,8 @@ def test_against_a_corpus(tmp_path):
     text = 'phase p\n  rule a: [Case = Genitive] -> X\n  rule b: [] [] -> X\n  rule c: "x" -> X\n  rule d: "z" -> X\n'
     assert messages(tmp_path, text, "x/NOUN/Case=Gen y/NOUN") == [
         (2, "Case is never 'Genitive' in the corpus", "did you mean 'Gen'?"),
-        (4, "the rule 'c' never fires in the corpus", "it matches, but other matches always win"),
-        (5, "the rule 'd' never fires in the corpus", "nothing matches it"),
+        (4, "the rule 'c' never finds anything in the corpus", "it matches, but other matches always win"),
+        (5, "the rule 'd' never finds anything in the corpus", "nothing matches it"),
     ]
 
 
@@ -68,7 +68,7 @@ def test_only_errors_fail_the_command_unless_it_is_strict(tmp_path, capsys):
     [
         ('lower = "New York"', 'lower is never "New York"', "by form ignoring case"),
         ('lower in {"oslo", "Bergen", "Bodø"}', 'lower is never "Bergen", nor 1 more of these values', '"bergen"'),
-        ("form ~ /United States/", 'form is never "United States"', "without a bracket"),
+        ("form ~ /United States/", 'form is never "United States"', "without brackets"),
         ('parent.suffix2 = "ing"', 'parent.suffix2 is never "ing"', "suffix3"),
         ("shape = Xxxx", 'shape is never "Xxxx"', "Oslo is Xx"),
     ],
@@ -86,4 +86,4 @@ def test_tests_that_can_hold_and_sets_that_are_included(tmp_path):
 
 def test_a_repeat_that_looks_lazy(tmp_path):
     found = messages(tmp_path, 'phase p\n  rule r: "a" []+? "b" -> X\nphase q\n  keep @p\n  rule s: "+?" ([]+)? -> X\n')
-    assert [(line, message) for line, message, _ in found] == [(2, "'+?' takes as many tokens as it can")]
+    assert [(line, message) for line, message, _ in found] == [(2, "'+?' matches as many tokens as it can")]

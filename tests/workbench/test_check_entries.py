@@ -10,15 +10,15 @@ def problems(folder, text):
 
 def test_entries_that_cannot_match_are_listed_at_their_lines(tmp_path):
     assert problems(tmp_path, "# towns\nMálaga\nMÃ¡laga\nOslo\u200e\n\xad\nHam\xadburg\nSÃO PAULO\n") == [
-        (3, "the entry 'MÃ¡laga' cannot match, as it was saved in the wrong encoding"),
-        (4, "the entry 'Oslo\\u200e' cannot match, as it has the invisible character U+200E"),
-        (5, "the entry '\\xad' cannot match, as it has nothing but soft hyphens"),
+        (3, "the entry 'MÃ¡laga' cannot match, because it was saved in the wrong encoding"),
+        (4, "the entry 'Oslo\\u200e' cannot match, because it has the invisible character U+200E"),
+        (5, "the entry '\\xad' cannot match, because it has only soft hyphens"),
     ]
 
 
 def test_an_entry_that_the_tokenizer_splits_into_sentences_is_listed(tmp_path):
     assert problems(tmp_path, "J. Smith\nYahoo! Japan\nWham ! Records\nYahoo!\n") == [
-        (2, "the entry 'Yahoo! Japan' cannot match in raw text, where a sentence ends after 'Yahoo!'")
+        (2, "the entry 'Yahoo! Japan' cannot match in plain text, where a sentence ends after 'Yahoo!'")
     ]
 
 

@@ -35,7 +35,7 @@ def test_each_change_is_judged(rulenerc, write):
         "",
         "3 gained, 2 lost, 2 relabelled, 1 resized",
         "4 fixed, 2 broken, 1 still wrong",
-        "1 unjudged, since the corpus has no DATE or ORG; F1 counts those as errors",
+        "1 unjudged, because the corpus has no DATE or ORG; F1 counts those as errors",
         "F1 20.00 -> 54.55 (+34.55)",
     ]
     assert rulenerc("diff a.grammar b.grammar c.conllu --only broken")[1].count("[") == 2

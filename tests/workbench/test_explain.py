@@ -31,7 +31,7 @@ def explain(rulenerc, write):
 def test_an_entity_has_its_rule_its_line_and_its_verdict(explain):
     lines = explain("phase p\n    rule compound: open+ name -> ORG\n")
     assert "✓ [Europako Bankuan]ORG by compound, as in the corpus (g.grammar:4)" in lines
-    assert lines[-2:] == ["✓ open takes “Europako”", "✓ name takes “Bankuan”"]
+    assert lines[-2:] == ["✓ open matches “Europako”", "✓ name matches “Bankuan”"]
 
 
 def test_a_rule_that_fails_shows_the_test_and_the_value(explain):
@@ -55,8 +55,8 @@ def test_without_words_the_furthest_attempt_is_shown(explain):
     [
         ("longest", "name name", "name", "is longer"),
         ("shortest", "name", "name name", "is shorter"),
-        ("first", "name", "name name", "stands earlier in the phase"),
-        ("longest", "name", "name", "stands earlier in the phase"),
+        ("first", "name", "name name", "comes earlier in the phase"),
+        ("longest", "name", "name", "comes earlier in the phase"),
         ("longest", "name name", '"Bankuan" name name', "starts earlier"),
         ("widest", '"Bankuan" name name', '"Europako" name', "is longer"),
     ],
@@ -73,10 +73,10 @@ def test_a_loser_is_told_what_the_policy_preferred(explain, policy, winner, lose
         ("name name > not [upos = VERB] -> X", "✗ > not [upos = VERB] the right context matches “dago”"),
         ("a:name b:name -> X where a.Case = b.Case", "✗ where a.Case = b.Case “Ana” has Erg, and “Ruiz” has Abs"),
         ("name name -> label of @first", "✗ label of @first finds no label for “Ana Ruiz”"),
-        ("name name $ -> X", "✗ $ this is not the sentence's end"),
-        ("^ name name -> X", "✗ ^ this is not the sentence's start"),
-        ("name -> X", "✗ the pattern is complete here, and cannot take “Ruiz”"),
-        ("name name [] -> X", "✗ [] would take “dago”, beyond these words"),
+        ("name name $ -> X", "✗ $ this is not the end of the sentence"),
+        ("^ name name -> X", "✗ ^ this is not the start of the sentence"),
+        ("name -> X", "✗ the pattern ends here, and cannot include “Ruiz”"),
+        ("name name [] -> X", "✗ [] would match “dago”, which extends past these words"),
         ('name{2} - "Ana" [] -> X', '✗ "Ana" [] matches “Ana Ruiz” too, and is excluded'),
         ("name{2} & [] open -> X", "✗ Case in {none, Gen, Loc} Case is Abs"),
         ("@first name -> X", "✗ @first no span starts at “Ana”; there is [Bankuan Ana]F"),
@@ -90,13 +90,13 @@ def test_each_kind_of_obstacle_is_named(explain, rule, line):
 def test_a_span_that_a_later_phase_drops_is_traced_to_the_match(explain):
     grammar = 'phase a\n    rule pair: open name -> ORG\nphase b\n    keep @a\n    rule veto: "Bankuan" -> skip\n'
     lines = explain(grammar)
-    at = lines.index("✗ keep @a drops [Europako Bankuan]ORG, as a match overlaps it (g.grammar:6)")
+    at = lines.index("✗ keep @a drops [Europako Bankuan]ORG, because a match overlaps it (g.grammar:6)")
     assert lines[at + 1].startswith("✓ rule veto matches “Bankuan”")
 
 
 def test_fill_leaves_no_room(explain):
     grammar = 'phase a\n    rule one: "Ana" -> PER\nphase b\n    fill @a\n    rule two: name name -> X\n'
-    assert "✗ fill @a leaves no room: it has [Ana]PER (g.grammar:6)" in explain(grammar, "-r two -w 3-4")
+    assert "✗ fill @a blocks the match: it already has [Ana]PER (g.grammar:6)" in explain(grammar, "-r two -w 3-4")
 
 
 TREE = """phase found
@@ -131,7 +131,7 @@ def test_a_lexicon_entry_and_a_memory_are_traced(explain):
     )
     files = {"a_txt": "Jon\n", "b_txt": "# people\n\nAna Ruiz\n"}
     assert "people has the entry “Ana Ruiz” (b.txt:3)" in explain(grammar, **files)
-    assert "surnames recalls [Ana Ruiz]PER, 1 sentence earlier" in explain(grammar, "--sentence s2", **files)
+    assert "surnames remembers [Ana Ruiz]PER, 1 sentence earlier" in explain(grammar, "--sentence s2", **files)
 
 
 def test_readings_that_pass_only_apart_are_shown_one_by_one():
@@ -165,8 +165,8 @@ def test_control_characters_stay_out_of_the_terminal(explain):
     [
         ("-s s9", "the corpus has no sentence 's9'"),
         ("-r pear", "did you mean 'pair'?"),
-        ("-s 2 -w 7-8", "of: 1:gero 2:Ruiz"),
-        ("-w Bilbo", "the corpus has no words 'Bilbo'"),
+        ("-s 2 -w 7-8", "The words are: 1:gero 2:Ruiz"),
+        ("-w Bilbo", "the corpus does not contain 'Bilbo'"),
     ],
 )
 def test_a_wrong_request_says_what_there_is(rulenerc, write, options, message):

@@ -61,7 +61,7 @@ def test_a_grammar_lends_its_names(search):
     ("options", "message"),
     [
         ("'[upos = X] [capitalised]'", "<pattern>:1:13: error: undefined name 'capitalised'"),
-        ("Bilbo", "quote a word"),
+        ("Bilbo", "to match a word, quote it"),
         ("'[] -> X'", "without '->'"),
         ("'([]'", "<pattern>:1:1: error: this '(' is never closed"),
         ("'[] |'", "the pattern is not complete"),

@@ -110,6 +110,6 @@ def _inputs(arguments: Namespace) -> tuple[list[str], str | None]:
 
 
 def _names_grammar(name: str) -> bool:
-    """Tell a grammar from a corpus. A shipped grammar's name has no suffix, and is not an existing file."""
+    """Tell a grammar from a corpus. A built-in grammar's name has no suffix, and is not an existing file."""
     suffix = os.path.splitext(name)[1].lower()
     return suffix == ".grammar" or not (suffix or name == STANDARD_INPUT or os.path.exists(name))

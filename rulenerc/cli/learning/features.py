@@ -75,7 +75,7 @@ def run(arguments: Namespace) -> int:
     else:
         features = preset_features(PRESETS.get(arguments.preset, Preset())._replace(**shape), scope)
     tokens = aligned_sentences(read_gold(arguments.corpus, read_options_from(arguments)))
-    table = extract(tokens, features, scope, typed=not options.untyped)
+    table = extract(tokens, features, scope, labelled=not options.untyped)
     write_table(table, files, options, schema)
     for note in table.notes:
         print(note, file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`rulenerc recognizers`: list the shipped recognizers with their labels, scores and licences."""
+"""`rulenerc recognizers`: list the built-in recognizers with their labels, scores and licences."""
 
 from __future__ import annotations
 

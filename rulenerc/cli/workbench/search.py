@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
     from rulenerc.formats.batches import read_batches
     from rulenerc.workbench.draft import Draft
     from rulenerc.workbench.passages import surroundings
-    from rulenerc.workbench.search import Query, Search, commonest_first
+    from rulenerc.workbench.search import Query, Search, most_frequent_first
 
     grammar = Draft.load(arguments.grammar) if arguments.grammar else None
     query = Query(arguments.pattern, grammar, arguments.language, arguments.policy)
@@ -58,7 +58,7 @@ def run(arguments: Namespace) -> int:
                 lines.append((batch.sentence_ids()[tokens.sentence_of()[start]], left, f"[{words}] {right}"))
         total += search.matches.size
     if arguments.count:
-        shown = commonest_first(counts)[: arguments.limit]
+        shown = most_frequent_first(counts)[: arguments.limit]
         rows = [(str(number), f"{number / total:.1%}", *values) for values, number in shown]
         print_rows([("count", "share", *arguments.count), *rows], right=(0, 1))
     else:

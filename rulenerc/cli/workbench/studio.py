@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
     grammar = find_grammar(arguments.grammar)
     for path in (grammar, *arguments.edit):
         read_text(path)
-    # A shipped grammar that was given by its name is not the user's to save.
+    # A built-in grammar that was given by its name is not the user's to save.
     given_paths = {os.path.realpath(arguments.grammar + suffix) for suffix in ("", ".grammar")}
     writable = [grammar, *arguments.edit] if os.path.realpath(grammar) in given_paths else arguments.edit
     read_options = read_options_from(arguments)
@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> int:
     session = StudioSession(grammar, corpus, writable)
     server, address = listen(session, arguments.port)
     if corpus.store.obstacle:
-        print(f"Annotation is turned off. {corpus.store.obstacle}", file=sys.stderr)
+        print(f"Labelling is off. {corpus.store.obstacle}", file=sys.stderr)
     print(f"The studio is at {address}\nPress Ctrl+C to stop it.", flush=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     if not arguments.no_browser:

@@ -1,4 +1,4 @@
-"""How a feature table is spelled in ARFF, C4.5's files, CSV and CRFsuite's format."""
+"""How a feature table is written in ARFF, C4.5's files, CSV and CRFsuite's format."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """Writes a feature table, with a schema of its own or with that of an earlier table.
 
-Each distinct value is spelled once, and the rows are then joined from those spellings, a chunk at a time. A value that
+Each distinct value is quoted once, and the rows are then joined from those strings, a chunk at a time. A value that
 the schema does not list is written as `__other__`. The table's options are recorded with it (see `options.py`).
 """
 
@@ -47,7 +47,7 @@ class TableFiles:
 
     @staticmethod
     def of(output: str | None, format_name: str | None, inputs: Sequence[str] = (), force: bool = False) -> TableFiles:
-        """Choose the files, and refuse at once any that cannot be written or would replace a user's own file."""
+        """Choose the files, and immediately refuse any that cannot be written or would replace a user's own file."""
         format_name = _format_for(output, format_name)
         files = TableFiles(FORMATS[format_name], Path(output) if output else None, inputs=inputs, force=force)
         if (path := files.rows) is None:
@@ -104,10 +104,10 @@ def _copied_lines(chunks: Iterable[bytes], stream: BinaryIO) -> Iterator[str]:
 def _format_for(output: str | None, chosen: str | None) -> str:
     name = chosen or (SUFFIXES.get(Path(output).suffix.lower()) if output else "arff")
     if name is None:
-        hint = f"end it in {', '.join(SUFFIXES)}, or add --format"
-        raise error("the name does not say which format to write", Location(output or ""), hint)
+        hint = f"use one of the extensions {', '.join(SUFFIXES)}, or add --format"
+        raise error("the file name does not show which format to write", Location(output or ""), hint)
     if name == "c45" and not output:
-        raise error("C4.5's format is two files", hint="name them with -o STEM.names")
+        raise error("C4.5's format needs two files", hint="name them with -o STEM.names")
     return name
 
 
@@ -124,7 +124,7 @@ def _check_names(path: Path, force: bool) -> None:
     if force or path.suffix.lower() != ".names" or not path.is_file() or not (content := read_bytes(path)):
         return
     if not is_as_written(to_lines(content.decode(errors="replace").encode(), path)):
-        hint = "move it away or choose another output; --force replaces it"
+        hint = "move it, choose another output, or add --force to overwrite it"
         raise error("this file was edited, or is your own, so nothing was written", Location(str(path)), hint)
 
 
@@ -172,7 +172,7 @@ class _FeatureTableWriter:
         lists = {name: {unescaped(value): value for value in values or ()} for name, values in schema.columns.items()}
         for name in (*schema.columns, *self.table.labels.occurring().values):
             if not self.table_format.can_hold(name):
-                raise error(f"this format cannot hold the label or column '{name}'", hint="rename it, or write ARFF")
+                raise error(f"this format cannot store the label or column '{name}'", hint="rename it, or write ARFF")
         spelled = {
             feature.name: cells.renamed(partial(self._cell, feature, lists[feature.name], schema))
             for feature, cells in self.table.cells.items()
@@ -197,7 +197,7 @@ class _FeatureTableWriter:
         return (*map(self.table_format.escaped, kept_values), OTHER)
 
     def _as_listed(self, value: str) -> str:
-        """Return a value as the earlier table spelled it, since a model knows it so, unless that is unsafe here."""
+        """Return a value as the earlier table wrote it, which is what a model expects, unless that is unsafe here."""
         if not self.table_format.needs_escape(value) or (self.earlier_csv and _INERT.fullmatch(value)):
             return value
         return self.table_format.escaped(value)

@@ -65,7 +65,7 @@ class _KeyValueLine:
 
     def text(self, key: str) -> str:
         if not self.lists(key):
-            raise self._binding.truncated(f"this line lacks its '{key}'")
+            raise self._binding.truncated(f"this line is missing '{key}'")
         return self.lists(key)[0][0]
 
     def numbers(self, key: str) -> list[float]:
@@ -112,7 +112,7 @@ class _SavedModelReader:
 
     def _label(self, record: _KeyValueLine, key: str = "class") -> str:
         if record.text(key) not in self._labels:
-            raise self._binding.error(f"the schema has no class '{record.text(key)}'", "is it this model's schema?")
+            raise self._binding.error(f"the schema has no label '{record.text(key)}'", "is it this model's schema?")
         return record.text(key)
 
     def _trees(self, first: _KeyValueLine, count: int) -> Model:
@@ -130,7 +130,7 @@ class _SavedModelReader:
     def _node(self, record: _KeyValueLine, depth: int) -> CountedNode:
         counts = record.numbers("freq") if record.lists("freq") else [0.0] * len(self._labels)
         if len(counts) != len(self._labels):
-            raise self._binding.error(f"the model counts {len(counts)} classes, and the schema {len(self._labels)}")
+            raise self._binding.error(f"the model has {len(counts)} labels, but the schema has {len(self._labels)}")
         if depth > MAX_TREE_DEPTH:
             raise self._binding.error(f"the tree is more than {MAX_TREE_DEPTH:,} levels deep", "prune it")
         if not depth and not any(counts):

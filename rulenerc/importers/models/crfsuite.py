@@ -58,7 +58,7 @@ def _sections(lines: list[str], binding: Binding) -> dict[str, list[tuple[int, s
         if opening := _OPENING.fullmatch(line):
             name, entries = opening[1], []
             if name in sections:
-                raise binding.error("another CRFsuite model begins here", "give one model a file")
+                raise binding.error("another CRFsuite model begins here", "put each model in a separate file")
         elif line == "}":
             sections[name] = entries
         elif line:

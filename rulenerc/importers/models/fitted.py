@@ -16,7 +16,7 @@ from rulenerc.importers.models import lightgbm_text
 from rulenerc.models.linear import from_coefficients
 from rulenerc.models.model import MAX_TREE_DEPTH, Leaf, Model, Node, Score, Split, Sum
 
-_SUPPORTED = "decision trees, random forests, extra trees, linear classifiers, MultinomialNB and LightGBM can be"
+_SUPPORTED = "use a decision tree, random forest, extra trees, linear classifier, MultinomialNB or LightGBM"
 
 
 def read(estimator: Any, feature_names: Sequence[str] | None, binding: Binding) -> Model:

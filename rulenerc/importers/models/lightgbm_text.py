@@ -53,7 +53,7 @@ def read(lines: list[str], binding: Binding, feature_names: list[str] | None = N
         raise binding.truncated(f"it has {len(trees)} of its {len(header.items('tree_sizes', int))} trees")
     labels = tuple(binding.label_names([str(number) for number in range(max(per_round, 2))]).values())
     if binding.labels and len(binding.labels) != len(labels):
-        raise binding.error(f"the model has {len(labels)} classes, but --labels names {len(binding.labels)}")
+        raise binding.error(f"the model has {len(labels)} labels, but --labels lists {len(binding.labels)}")
     saved_names = header.items("feature_names", str)
     input_names = list(map(binding.input_name, feature_names or saved_names))
     if len(input_names) != len(saved_names):
@@ -74,7 +74,7 @@ def _blocks(lines: list[str], binding: Binding) -> list[_KeyValueBlock]:
     blocks = [_KeyValueBlock(binding, 1)]
     if len(ends := [number for number, line in enumerate(lines, 1) if line.strip() == "end of trees"]) > 1:
         binding.line = ends[1]
-        raise binding.error("a second LightGBM model ends here", "give one model a file")
+        raise binding.error("a second LightGBM model ends here", "put each model in a separate file")
     for binding.line, line in enumerate(map(str.strip, lines), 1):
         if line == "end of trees":
             return blocks
@@ -115,7 +115,7 @@ class _TreeReader:
         children = sorted(child for split in self._splits for child in split[2:])
         known = all(0 <= split[0] < len(input_names) for split in self._splits)
         if not known or (self._splits and children != [*range(-leaves, 0), *range(1, leaves - 1)]):
-            raise self._binding.error("this tree's nodes do not fit together", "save the model again")
+            raise self._binding.error("this tree's nodes are inconsistent", "save the model again")
 
     def root(self) -> Node:
         return self._node(0 if self._splits else -1, 0)
@@ -146,7 +146,7 @@ class _TreeReader:
         if input_name not in self._categories:
             self._binding.feature(input_name.partition("=")[0])
             raise self._binding.error(
-                f"the model knows the categories of '{input_name}' only by number",
+                f"the model has only numbers for the categories of '{input_name}'",
                 "train on pandas category columns, or on one-hot columns named COLUMN=VALUE",
             )
         start, end = self._block.items("cat_boundaries", int)[number : number + 2]

@@ -5,7 +5,7 @@
     |   length_word1 > 2: B-PER (80.0/9.0)
     upos_word1 = NOUN: O (431.0)
 
-Each tool's reader strips its own margins. `parse_tree` then builds a `PrintedNode` with the names as they stand, and
+Each tool's reader strips its own margins. `parse_tree` then builds a `PrintedNode` with the names unchanged, and
 `to_node` gives them their meaning.
 """
 
@@ -88,7 +88,7 @@ def parse_line(element: pp.ParserElement, number: int, text: str, binding: Bindi
     try:
         return element.parse_string(text, parse_all=True)
     except pp.ParseException:
-        raise binding.error(f"expected {expected}", "is the model damaged or cut short?", text) from None
+        raise binding.error(f"expected {expected}", "is the model damaged or truncated?", text) from None
 
 
 def parse_comparison(number: int, text: str, binding: Binding) -> PrintedComparison:
@@ -150,14 +150,16 @@ def _check_complete(root: PrintedNode, binding: Binding) -> None:
             if not (child.leaf or child.branches):
                 raise binding.truncated("nothing follows this branch")
             if comparison.name != node.branches[0][0].name:
-                raise binding.error("this branch tests another column than its siblings", "are lines missing?")
+                raise binding.error(
+                    "this branch tests a different column from the other branches", "are lines missing?"
+                )
         operators = sorted(comparison.operator for comparison, _ in node.branches)
         if set(operators) - {"=", "in"} and operators not in _OPPOSITES:
-            raise binding.truncated("this branch lacks its opposite")
+            raise binding.truncated("the opposite of this branch is missing")
 
 
 def bind(comparison: PrintedComparison, binding: Binding, separator: str = ",") -> FeatureTest:
-    """Return the test that a printed comparison stands for. `separator` stands between the values of a set."""
+    """Return the test that a printed comparison stands for. `separator` separates the values of a set."""
     binding.line, name, operator, operand = comparison
     if operator in ("<=", ">", "<", ">="):
         threshold = float(parse_line(_threshold(), binding.line, operand, binding, "a number").number)

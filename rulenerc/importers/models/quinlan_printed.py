@@ -1,6 +1,6 @@
 """Reads the trees and rule sets that C4.5 and C5.0 print.
 
-The input is the program's whole report, in which the model lies between a heading and the evaluation. A printout lacks
+The input is the program's whole report, in which the model is between a heading and the evaluation. A printout lacks
 some of what the saved files have, so models that depend on it are refused.
 """
 
@@ -53,7 +53,7 @@ def read(lines: list[str], binding: Binding) -> Model:
         if not _SAME_RUN.fullmatch(pair):
             binding.line = start
             raise binding.error(
-                "another model begins here", "give one model a file, and train without cross-validation"
+                "another model begins here", "put each model in a separate file, and train without cross-validation"
             )
     heading = lines[starts[-1] - 1]
     if re.match(_RULES, heading):
@@ -86,10 +86,10 @@ def _tree(numbered: list[tuple[int, str]], binding: Binding, heading: str) -> Mo
         return model
     try:
         counted = TrainingTable(binding, model.labels, COUNTS_FOR_UNKNOWNS).recount(root, rounding=0.05)
-    except RulenercError:  # the training rows are not at hand
+    except RulenercError:  # the training rows are not available
         binding.warnings.append(
-            f"{ties} leaves may hide a tie that C5.0 settles for another label than it prints; "
-            "the saved .tree file is exact, and so is this one if the .data file lies beside the schema"
+            f"{ties} leaves may hide a tie that C5.0 breaks in favour of a label other than the printed one; "
+            "for an exact result, compile the .tree file or put the .data file next to the schema"
         )
         return model
     return replace(model, root=TreeConverter(model.labels, preferred=int(counted.counts.argmax())).to_verdicts(counted))
@@ -131,7 +131,7 @@ def _rule_set(numbered: list[tuple[int, str]], binding: Binding, ordered: bool) 
             tests.append(on_known_values(bind(parse_comparison(number, text, binding), binding, ", "), binding))
         elif found.start:
             if tests:
-                raise binding.truncated("the rule before this one has no class")
+                raise binding.truncated("the rule before this one has no label")
             cases, errors = float(found.cases or 0), float(found.errors or 0)
         else:
             leaf = Leaf(found.label, cases or None, errors)
@@ -140,7 +140,9 @@ def _rule_set(numbered: list[tuple[int, str]], binding: Binding, ordered: bool) 
     else:
         raise binding.truncated("the line 'Default class' that ends a rule set is missing")
     if not ordered:
-        return voting_rules(rules, binding.require_schema("it orders the classes, for ties").labels, found.default)
+        return voting_rules(
+            rules, binding.require_schema("the order of its labels is needed to break ties").labels, found.default
+        )
     root = Split(tuple(Branch(rule.tests, rule.leaf) for rule in rules), Leaf(found.default))
     labels = tuple(dict.fromkeys([*(rule.leaf.label for rule in rules), found.default]))
     return Model(labels, root, description=f"C4.5 list of {len(rules)} rules")

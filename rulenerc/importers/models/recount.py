@@ -51,7 +51,7 @@ def printed_model(root: PrintedNode, binding: Binding, tool: str, rounding: floa
 
 
 def labels_of(leaves: Sequence[Leaf], binding: Binding) -> tuple[str, ...]:
-    """Return a model's labels. Those of the schema come first, since their order settles ties."""
+    """Return a model's labels. Those of the schema come first, since their order breaks ties."""
     listed = binding.schema.labels if binding.schema else ()
     return tuple(dict.fromkeys([*listed, *sorted(leaf.label for leaf in leaves)]))
 
@@ -132,7 +132,7 @@ class TrainingTable:
             if node.leaf.errors and node.leaf.label in self._label_indexes:
                 wrong = counted.cases - float(counted.counts[self._label_indexes[node.leaf.label]])
                 tolerance = rounding if held_out is None else 2 * rounding  # the sum of two printed numbers
-                self.confirm(wrong, node.leaf.errors, tolerance, "cases of other classes")
+                self.confirm(wrong, node.leaf.errors, tolerance, "cases with other labels")
             return counted
         counted.feature, sets = branch_values(node, self._binding)
         known, unknown = self._divide(counted.feature, sets, sample)

@@ -84,5 +84,5 @@ def _text_reader(text: str, binding: Binding) -> TextModelReader:
     certain = sorted(start for reader, start in starts.items() if not reader.is_fallback)
     if len(certain) > 1:
         binding.line = text.count("\n", 0, certain[1]) + 1
-        raise binding.error("a model of another tool begins here", "give one model a file")
+        raise binding.error("a model of another tool begins here", "put each model in a separate file")
     return min(starts, key=lambda reader: reader.is_fallback)

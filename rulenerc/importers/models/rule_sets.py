@@ -37,7 +37,7 @@ def voting_rules(rules: Sequence[VotingRule], labels: Sequence[str], default: st
         Split((Branch(tests, Score(((leaf.label, vote),), note=support(leaf.cases, leaf.errors))),))
         for tests, leaf, vote in rules
     ]
-    fallback = Score(((default, 0.5),), note="the default class: it takes ties, and what no rule matches")
+    fallback = Score(((default, 0.5),), note="the default label, used for ties and when no rule matches")
     return Model(tuple(labels), Sum((fallback, *votes)), description=f"C5.0 set of {len(rules)} rules")
 
 
@@ -74,5 +74,5 @@ def boosted_rules(trials: Sequence[tuple[Sequence[VotingRule], str]], labels: Se
             confidences = tuple(Branch(rule.tests, Score(((label, rule.vote),))) for rule in own)
             branches.append(Branch((won,), Split(confidences, Score(((label, 500),) if label == default else ()))))
         parts.append(Sum((Split(tuple(branches)),), f"The vote of rule set {number}"))
-    fallback = Score(((trials[0][1], 0.5),), note="the default class takes ties")
+    fallback = Score(((trials[0][1], 0.5),), note="the default label wins ties")
     return Model(tuple(labels), Sum((fallback, *parts)), None, f"C5.0 vote of {len(trials)} rule sets", stages)

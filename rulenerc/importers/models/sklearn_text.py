@@ -58,7 +58,7 @@ def read(lines: list[str], binding: Binding) -> Model:
         binding.line = entries[0].number
         raise binding.error(
             "another scikit-learn tree begins here",
-            "give one tree a file; a fitted forest compiles from Python, with compile_fitted",
+            "put each tree in a separate file; compile a fitted forest from Python, with compile_fitted",
         )
     labels = tuple(dict.fromkeys(names.values()))
     return Model(labels, root, description=f"scikit-learn tree with {len(classes):,} leaves")

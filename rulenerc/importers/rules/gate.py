@@ -51,7 +51,7 @@ def import_gazetteer(path: Path, separator: str | None = None) -> ImportedGazett
         target = f"{_identifier(source.stem)}.txt"
         target = f"{number}-{target}" if target in found.files else target
         label = "_".join(major.split())
-        header = f"# Imported from the GATE list {' '.join(source.name.split())}, whose terms apply.\n"
+        header = f"# Imported from the GATE list {' '.join(source.name.split())}, whose licence applies.\n"
         found.files[target] = header + "".join(
             f"{line}\n" for line in _entries(source, label, separator, found.problems)
         )
@@ -94,14 +94,14 @@ def _entries(path: Path, label: str, separator: str | None, problems: list[Diagn
         elif line.strip():
             problems.append(
                 Diagnostic(
-                    "a lexicon cannot hold this entry",
+                    "a lexicon cannot store this entry",
                     Location(str(path), number),
                     source_line=line,
                     severity="warning",
                 )
             )
     problems += [
-        Diagnostic(f"a lexicon cannot hold this value of '{key}'", Location(str(path), number), severity="warning")
+        Diagnostic(f"a lexicon cannot store this value of '{key}'", Location(str(path), number), severity="warning")
         for key, number in unknown.items()
     ]
     return lines
@@ -116,5 +116,7 @@ def _grammar(files_by_type: dict[tuple[str, str], list[str]], source: str) -> tr
             name += f"_{number}"
         lexicons[name] = tree.Lexicon(name, tuple(paths), by="form")
         rules.append(tree.Rule(name, tree.Name(name), (tree.Outcome(major),)))
-    header = tree.Comment(f"Imported from the GATE gazetteer {source}. Each lexicon is named after its types.")
+    header = tree.Comment(
+        f"Imported from the GATE gazetteer {source}. Each lexicon is named after its major and minor type in GATE."
+    )
     return tree.Grammar((header, *lexicons.values(), tree.Phase("lookup", tuple(rules), "longest")))

@@ -60,10 +60,10 @@ def import_patterns(path: Path, policy: tree.Policy | None, language: str) -> tu
                 problems.append(Diagnostic(f"the id {identifier!r} is kept only as a comment", at, severity="note"))
         except UntranslatableError as cause:
             rules.append(
-                tree.Comment(f"Not translated, for {cause}: {json.dumps({label: pattern}, ensure_ascii=False)}")
+                tree.Comment(f"Not translated, because of {cause}: {json.dumps({label: pattern}, ensure_ascii=False)}")
             )
             problems.append(
-                Diagnostic(f"a pattern for {label!r} is not translated, for {cause}", at, severity="warning")
+                Diagnostic(f"a pattern for {label!r} is not translated, because of {cause}", at, severity="warning")
             )
     rules += [rule(label, tree.Name("phrases", label)) for label in phrases]
     if not any(isinstance(item, tree.Rule) for item in rules):
@@ -94,7 +94,7 @@ def _phrase(words: list[str], label: str, identifier: str) -> str:
     if not all(
         can_print(Entry(["", *text.split()])) and text == " ".join(text.split()) for text in (label, identifier)
     ) or not can_print(Entry(words)):
-        raise UntranslatableError("a phrase that a lexicon cannot hold")
+        raise UntranslatableError("a phrase that a lexicon cannot store")
     return print_entry(Entry(words, {"type": label} | ({"id": identifier} if identifier else {}))).replace("\t", " ")
 
 
@@ -136,7 +136,7 @@ def _values(text: str, path: str) -> Iterator[tuple[Any, Location]]:
         try:
             value, end = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as failure:
-            raise error(f"this is not JSON: {failure.msg}", Location(path, failure.lineno), _EXPECTED) from None
+            raise error(f"this is not valid JSON: {failure.msg}", Location(path, failure.lineno), _EXPECTED) from None
         except RecursionError:
             raise error("this JSON is nested too deeply", Location(path, line)) from None
         yield value, Location(path, line)

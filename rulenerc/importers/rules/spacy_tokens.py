@@ -53,7 +53,7 @@ _OTHER_FLAGS: dict[str, tree.Test] = {
 
 
 def token_pattern(token: dict[str, Any], language: SpacyLanguage) -> tree.Pattern:
-    """Return the pattern for one token's dictionary, whose keys are in capitals, or raise `UntranslatableError`."""
+    """Return the pattern for one token's dictionary, whose keys are in upper case, or raise `UntranslatableError`."""
     keys = dict(token)
     operator = keys.pop("OP", "1")
     starts = [keys.pop(key) for key in ("IS_SENT_START", "SENT_START") if key in keys]
@@ -70,7 +70,7 @@ def token_pattern(token: dict[str, Any], language: SpacyLanguage) -> tree.Patter
 
 
 def _counts(operator: Any) -> tuple[int, int | None]:
-    """Return the least and the most repeats that an OP allows, with None for no limit."""
+    """Return the minimum and maximum repeats that an OP allows, with None for no limit."""
     if isinstance(operator, str) and operator in _REPEATS:
         return _REPEATS[operator]
     if found := re.fullmatch(r"\{(?=.*\d)(\d{0,9})(,?)(\d{0,9})\}", str(operator)):

@@ -71,7 +71,7 @@ def add_entry(target: WordList, words: str, label: str, buffers: Buffers) -> Non
     text = read_text(target.file) if target.file else ""
     listed = read_entries(text, target.file) if target.file else listed_entries(target.entries, Location())
     if any(old.words == entry.words and old.fields.get("type", "") == label for old in listed):
-        raise error(f"the lexicon {target.name} has “{words}” already")
+        raise error(f"the lexicon {target.name} already has “{words}”")
     if not target.file:
         buffer = buffers[target.grammar]
         lines = buffer.text.split("\n")
@@ -119,7 +119,7 @@ def add_example(
     lines = buffer.text.split("\n")
     last = _last_line(source_lines(buffer.text), rule.line - 1)
     if any(quote(example) in line for line in lines[rule.line - 1 : last + 1]):
-        raise error(f"the rule {rule.name} has this example already")
+        raise error(f"the rule {rule.name} already has this example")
     margin = re.split(r"\S", lines[rule.line - 1], maxsplit=1)[0]
     lines.insert(last + 1, f"{margin}    example {quote(example)}")
     buffer.edit("\n".join(lines), buffer.revision)
@@ -132,7 +132,7 @@ def _analyses(tokens: Tokens, start: int, end: int) -> list[str]:
 
 
 def _last_line(lines: list[str], first: int) -> int:
-    """Return the index of the last line of the rule that starts at `first`. It runs on while lines are deeper."""
+    """Return the index of the last line of the rule that starts at `first`. It includes all deeper lines."""
     last = first
     for number in range(first + 1, len(lines)):
         code = lines[number].strip()

@@ -1,7 +1,7 @@
 """The grammar files that have a tab, each with the text that is being edited.
 
 Only the files that the studio was given are saved, and never over a version that the user has not seen. Unsaved texts
-are kept in a recovery file, so they outlast the page and the process.
+are kept in a recovery file, so they survive closing the page or the process.
 """
 
 from __future__ import annotations
@@ -129,7 +129,7 @@ class Buffers:
     def save(self, path: str) -> None:
         """Save a file, if it has been edited."""
         if path not in self.given:
-            raise error("the studio was not given this file to write", Location(path), "start it with --edit FILE")
+            raise error("the studio is not allowed to save this file", Location(path), "start it with --edit FILE")
         if self[path].is_edited:
             self[path].save()
 

@@ -30,7 +30,7 @@ class Reference(NamedTuple):
     line: int
 
     def own_candidates(self) -> list[Path]:
-        """List the places where the file is looked for before the shipped ones."""
+        """List the places where the file is looked for before the built-in ones."""
         endings = {"grammar": ("", SUFFIX), "lexicon": ("",), "language": ("/language.yaml",)}[self.kind]
         return [spelled_as_on_disk(self.folder, self.name + ending) for ending in endings]
 
@@ -45,7 +45,7 @@ class Reference(NamedTuple):
         return ""
 
     def portable_name(self) -> str:
-        """Return a name that finds the same file from any folder: its shipped name if it has one, or its full path."""
+        """Return a name that finds the same file from any folder: its built-in name if it has one, or its full path."""
         file = self.file()
         shipped = Path(*Path(file).relative_to(SHIPPED).parts[1:]).as_posix() if SHIPPED in Path(file).parents else file
         names = (name for name in (self.name, shipped) if self._replace(name=name, folder=_NO_FOLDER).file() == file)

@@ -135,7 +135,7 @@ class Journal:
         """Return the last change of each sentence, unless that took it back to its saved state."""
         changes: dict[tuple[str, int], Change] = {}
         for line in read_text(self._path).splitlines() if self._path.is_file() else ():
-            with suppress(ValueError, TypeError, KeyError):  # a crash may have cut the last line short
+            with suppress(ValueError, TypeError, KeyError):  # a crash may have truncated the last line
                 change = Change.parse(line)
                 changes[change[:2]] = change
         return [change for change in changes.values() if change.old != change.new or change.reviewed is not None]
@@ -146,7 +146,7 @@ class Journal:
             with open(self._path, "a", encoding="utf-8") as stream:
                 stream.write("\n" + "".join(change.line() for change in changes))
         except OSError as failure:
-            raise error(f"cannot keep the change: {failure.strerror}", Location(str(self._path))) from None
+            raise error(f"cannot record the change: {failure.strerror}", Location(str(self._path))) from None
 
     def replace(self, changes: Sequence[Change]) -> None:
         """Keep only these changes. With none, the file is removed."""

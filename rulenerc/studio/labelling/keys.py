@@ -17,7 +17,7 @@ class LabelKeys:
         self._order = list(self._kept)
 
     def order(self, in_use: Collection[str]) -> list[str]:
-        """Return the labels, with new ones last. A kept label that is out of use holds its place."""
+        """Return the labels, with new ones last. A kept label that is no longer used keeps its digit."""
         order = [label for label in self._order if label in in_use or label in self._kept]
         self._order = order + sorted(set(in_use) - set(order))
         return self._order

@@ -85,7 +85,7 @@ class LabelledCorpus:
         return [*self.unplaced, *self._changes.changes(self.store.saved, self.labels, self.unsaved)]
 
     def refresh(self) -> str:
-        """Read the corpus again if another program has changed it, keeping unsaved labels. Return what to tell."""
+        """Read the corpus again if another program has changed it, keeping unsaved labels. Return a notice."""
         try:
             if not self.store.has_changed():
                 return ""
@@ -97,7 +97,7 @@ class LabelledCorpus:
         self.problem, self._history = "", []  # undoing would take back the other program's changes too
         overruled = ", ".join(str(number + 1) for number in self._start(changes))
         kept = " Your unsaved labels are kept." if self.unsaved else ""
-        displaced = f" They replace the file's new ones in sentence {overruled}." if overruled else ""
+        displaced = f" They override the file's new labels in sentence {overruled}." if overruled else ""
         return f"The corpus has changed on disk, and was read again.{kept}{displaced}"
 
     def label(self, start: int, end: int, label: str, found: Spans) -> None:
@@ -107,7 +107,7 @@ class LabelledCorpus:
         """
         is_known = label in self.gold.spans.labels
         if not is_known and label and (label != "".join(label.split()) or "|" in label or not label.isprintable()):
-            raise error("a label has no spaces and no '|'")
+            raise error("a label cannot contain spaces or '|'")
         sentences = [int(self.text.sentence_of()[start])]
         self._review(self._accepted(found, sentences).replaced(start, end, label), sentences)
 
@@ -177,7 +177,7 @@ class LabelledCorpus:
         self.revision += 1
 
     def undo(self) -> list[int]:
-        """Take back the last change, if there is one, and return the sentences that it touched."""
+        """Undo the last change, if there is one, and return the sentences that it touched."""
         if not self._history:
             return []
         sentences = self._move_to(self._history[-1])

@@ -50,7 +50,7 @@ class CorpusStore:
         if self._output:
             check_folder_exists(self._output)
             if os.path.lexists(self._output):
-                hint = "to go on labelling it, give it as the corpus"
+                hint = "to continue labelling it, give it as the corpus"
                 raise error("this file exists", Location(self._output), hint)
         self._seen: list[Stamp] = []
         self._last_versions: dict[str, str] = {}
@@ -160,7 +160,7 @@ class CorpusStore:
     def _check_target(self) -> None:
         at, source = Location(self.target), self.corpus.source
         if not (self._output or can_save_in_place(self.corpus)):
-            kind = "a read-only file" if is_read_only(self.target) else "raw text, a folder or a pipe"
+            kind = "a read-only file" if is_read_only(self.target) else "plain text, a folder or a pipe"
             raise error(f"labels cannot be saved in {kind}", at, _USE_CONLLU)
         if not os.access(Path(os.path.realpath(self.target)).parent, os.W_OK):
             raise error("labels cannot be saved in a read-only folder", at, _USE_CONLLU)

@@ -19,10 +19,10 @@ subscribe(({ summary, corpus, files, main, problems, hasResult, isProposal }) =>
   const changed = Object.entries(changes).filter(([, count]) => count).map(([name, count]) => `${number(count)} ${name}`);
   refill(byId("scores"), figures(summary));
   refill(byId("changes"), changed.length ? [
-    isProposal ? "Against yours:" : "Since saved:", effects?.fixed > 0 && chip("fixed", `▲ ${number(effects.fixed)} fixed`),
+    isProposal ? "Compared with yours:" : "Since saved:", effects?.fixed > 0 && chip("fixed", `▲ ${number(effects.fixed)} fixed`),
     effects?.broken > 0 && chip("broken", `▼ ${number(effects.broken)} broken`), chip("changed", changed.join(", ")),
   ] : []);
-  byId("status").textContent = !problems.length ? "" : hasResult ? "showing the last grammar that worked" : "the grammar does not compile";
+  byId("status").textContent = !problems.length ? "" : hasResult ? "showing the last grammar that worked" : "the grammar has errors";
   byId("progress").textContent = `${number(corpus.reviewed)} of ${number(corpus.sentences)} reviewed`;
   byId("progress").style.setProperty("--done", `${100 * corpus.reviewed / corpus.sentences}%`);
   document.title = `${files.find(({ path }) => path === main)?.title} · ${corpus.name} · rulenerc studio`;

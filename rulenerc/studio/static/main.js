@@ -11,7 +11,7 @@ import { state, sync } from "./store.js";
 
 const PAUSE_BETWEEN_LOOKS = 1000; // milliseconds
 
-/** Notices what other programs and other tabs have changed. */
+/** Detects what other programs and other tabs have changed. */
 const look = () => document.hidden || sync(true);
 
 window.addEventListener("beforeunload", (event) => {

@@ -15,13 +15,13 @@ function conflict(file) {
     focusFile(file.path);
     act(question, { path: file.path });
   };
-  return bar(`${file.title} has changed on disk, and your text lacks that change.`,
+  return bar(`${file.title} has changed on disk, and your text does not have that change.`,
     button("Load it", choice("load"), { title: "Undo brings your text back" }),
     button("Keep mine", choice("keep"), { title: "Saving will overwrite the change" }), copyButton(file));
 }
 
 function reviewQuestion({ name, sentences, labelled }) {
-  return bar(`${name} has no record of review, so all ${number(sentences)} sentences are scored. Have they all been labelled?`,
+  return bar(`${name} does not record which sentences are reviewed, so all ${number(sentences)} sentences are scored. Have they all been labelled?`,
     button("Yes, all", () => {
       isAllGoldConfirmed = true;
       draw();
@@ -36,10 +36,10 @@ function draw() {
     corpus.problem && bar(`The corpus on disk cannot be read, so the last version is shown. ${corpus.problem}`,
       button("Download a copy with your labels", copyLabels)),
     unplaced.length && bar(`Unsaved labels are kept for ${counted(unplaced.length, "sentence")} that the corpus no longer has: “${unplaced[0]}”`,
-      button("Forget them", () => act("forget_unplaced"))),
+      button("Discard them", () => act("forget_unplaced"))),
     corpus.isAllGold && corpus.unsaved && corpus.labelled < corpus.sentences && !isAllGoldConfirmed && reviewQuestion(corpus),
     state.isProposal && bar("The page shows the learned grammar, compared with yours.",
-      button("Accept it", () => act("accept_learned"), { class: "primary" }), button("Drop it", () => act("drop_learned"))),
+      button("Accept it", () => act("accept_learned"), { class: "primary" }), button("Discard it", () => act("drop_learned"))),
   ]);
 }
 

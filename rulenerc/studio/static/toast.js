@@ -1,4 +1,4 @@
-// One passing message. It goes with the user's next action, or after a while unless it is an error.
+// A temporary message. It disappears at the user's next action, or after a while unless it is an error.
 
 import { button, byId, element } from "./dom.js";
 

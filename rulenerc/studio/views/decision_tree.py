@@ -3,7 +3,7 @@
 The engine says which lines gave each span a verdict or weights. The cases of a branch or a table are the spans that any
 line within it had such an effect on.
 
-An *anchor* names a rule or a statement by its phase and the headings that lead to it, so it holds when lines move.
+An *anchor* names a rule or a statement by its phase and the headings that lead to it, so lines can move.
 """
 
 from __future__ import annotations
@@ -151,17 +151,17 @@ def _right_tags(decided: Ints, phase: DecisionPhase, gold: Spans) -> Mask:
 
 
 def _right_labels(spans: Spans, decided: Ints, phase: DecisionPhase, gold: Spans) -> Mask:
-    """Return which spans were decided rightly. A label that gold never has, such as NE, stands for any entity."""
+    """Return which spans were decided correctly. A label that gold never has, such as NE, stands for any entity."""
     has_gold_bounds = gold.find(spans.start, spans.end) >= 0
     labels = [*phase.labels, *spans.labels] or [""]
     label = np.where(decided == instructions.SAME_LABEL, spans.label + len(phase.labels), decided.clip(0))
-    has_gold_type = np.array([name in gold.labels for name in labels])[label]
-    if_accepted = np.where(has_gold_type, among(spans._replace(label=label, labels=labels), gold), has_gold_bounds)
+    has_gold_label = np.array([name in gold.labels for name in labels])[label]
+    if_accepted = np.where(has_gold_label, among(spans._replace(label=label, labels=labels), gold), has_gold_bounds)
     return np.where(decided == instructions.REJECTED, ~has_gold_bounds, if_accepted)
 
 
 def anchor_at(shown: GrammarRun, path: str, line: int, cases: bool) -> dict[str, Any]:
-    """Return the anchor of what stands on a line. It stands for its `cases`, or else for the entities that it made."""
+    """Return the anchor of the code on a line. It stands for its `cases`, or else for the entities that it made."""
     phases = [source.node for source in shown.draft.sources.phases if os.path.realpath(source.node.at.path) == path]
     phase = next((node for node in reversed(phases) if node.at.line <= line), None)
     if phase is None:

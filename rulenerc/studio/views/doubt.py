@@ -2,7 +2,7 @@
 
 Each doubtful place gets a rough chance of being wrong, and a sentence ranks by its most doubtful place:
 
-- Where weights decide, it follows from the margin between the two heaviest labels.
+- Where weights decide, it follows from the margin between the two highest-scoring labels.
 - An entity that a rule found is as doubtful as that rule is wrong in the reviewed sentences.
 - Without weights, a capitalized word that was left out is as doubtful as such words are names there.
 """

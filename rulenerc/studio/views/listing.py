@@ -17,7 +17,7 @@ from rulenerc.studio.editing.runner import GrammarRun
 from rulenerc.studio.views.decision_tree import anchored_spans
 from rulenerc.studio.views.doubt import ranked_by_doubt
 from rulenerc.studio.views.result_view import Json, ResultView
-from rulenerc.workbench.diff import Effect, name_in_words
+from rulenerc.workbench.diff import Effect
 from rulenerc.workbench.search import Search
 
 PAGE_SIZE = 30
@@ -53,7 +53,7 @@ def listing(view: ResultView, shown: GrammarRun | None, filters: Filters) -> Jso
     sentences = np.union1d(items[filters.kind], [number for number in filters.kept if 0 <= number < len(passes)])
     sentences = sentences.astype(np.int64)
     if filters.kind == "unsure" and shown:
-        # The order is renewed only with the filters, so that the list holds still while the user works through it.
+        # The order is renewed only with the filters, so that the list does not move while the user works through it.
         doubts = shown.derived("doubts", lambda: ranked_by_doubt(shown, view), again=not filters.kept)
         sentences = doubts.sentences[np.isin(doubts.sentences, sentences)]
         hits = doubts.places if hits is None else hits
@@ -110,7 +110,7 @@ def _items(view: ResultView, label: str | None) -> dict[str, Ints | Longs]:
         "reviewed": np.flatnonzero(has_label & reviewed),
         "unsaved": np.intersect1d(np.flatnonzero(has_label), np.array(view.corpus.unsaved, np.int64)),
         "errors": in_error[errors],
-        **{f"wrong {name_in_words(kind)}": in_error[errors & (kinds == kind)] for kind in wrong},
+        **{kind.description: in_error[errors & (kinds == kind)] for kind in wrong},
         "spurious": in_error[errors & (kinds == Kind.UNMATCHED) & (rows >= 0)],
         "missed": in_error[errors & (kinds == Kind.UNMATCHED) & (rows < 0)],
         "changed": in_change[changed],

@@ -112,7 +112,7 @@ class ResultView:
 def _verdict(kind: Kind, unmatched: str) -> str:
     if kind is Kind.CORRECT:
         return "right"
-    return unmatched if kind is Kind.UNMATCHED else f"wrong {name_in_words(kind)}"
+    return unmatched if kind is Kind.UNMATCHED else kind.description
 
 
 def _counts(counts: Counts) -> Json:

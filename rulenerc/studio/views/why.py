@@ -11,7 +11,7 @@ _MAX_OPEN_ROWS = 8
 
 
 def answer_first(draft: Draft, report: SentenceReport, start: int, end: int) -> list[Reason]:
-    """Say what became of some words, then which step decided that, and then offer the other steps."""
+    """Say what happened to some words, then which step decided that, and then offer the other steps."""
     is_found, arranged = any(entity[:2] == (start, end) for entity in report.found), []
     for reason in report.words(start, end):
         phases = [detail for detail in reason.details if detail.code.startswith("phase ")]

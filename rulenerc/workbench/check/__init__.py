@@ -37,7 +37,7 @@ def check_grammar(
 ) -> list[Diagnostic]:
     """List a grammar's errors or, if it has none, its warnings.
 
-    `text` stands in for the file, and `unsaved` for any file, by its real path. `tokens` is a corpus to try it on.
+    `text` replaces the file, and `unsaved` for any file, by its real path. `tokens` is a corpus to try it on.
     """
     unsaved = {**(unsaved or {}), **({} if text is None else {os.path.realpath(path): text})}
     return _problems(path, unsaved, lambda language, whole_documents: () if tokens is None else [tokens])
@@ -126,21 +126,23 @@ class Checker:
         for origin in sorted(self._never_chosen):
             name, path, line = self._recognizer.program.origins[origin]
             why = "nothing matches it" if origin in self._never_matched else "it matches, but other matches always win"
-            yield Diagnostic(f"the rule '{name}' never fires in the corpus", Location(path, line), why, "", "warning")
+            yield Diagnostic(
+                f"the rule '{name}' never finds anything in the corpus", Location(path, line), why, "", "warning"
+            )
 
 
 def _lazy_repeats(outline: Outline) -> Iterator[Diagnostic]:
-    """Warn of `A+?`. Its tree is that of `(A+)?`, which is meant as it stands, so the source tells the two apart."""
+    """Warn of `A+?`. Its tree is that of `(A+)?`, which is intentional, so only the source can distinguish them."""
     lines = outline.grammar.trivia.source_lines
     for line in {node.at.line for node in descendants(outline.grammar) if looks_lazy(node)}:
         code = re.sub(r'"(?:[^"\\]|\\.)*"|~\s*/(?:[^/\\]|\\.)*/|#.*', lambda text: " " * len(text[0]), lines[line - 1])
         for found in re.finditer(r"[+*]\?", code):
             at = Location("", line, found.start() + 1, 2)
-            yield Diagnostic(f"'{found[0]}' takes as many tokens as it can", at, LAZY_REPEAT_HINT, severity="warning")
+            yield Diagnostic(f"'{found[0]}' matches as many tokens as it can", at, LAZY_REPEAT_HINT, severity="warning")
 
 
 def _unused(outline: Outline, recognizer: Recognizer) -> Iterator[Diagnostic]:
-    """Warn of declarations that nothing names. The result counts as used, as do lexicons that link or give `gaz`."""
+    """Warn of declarations that are never used. The result counts as used, as do lexicons that link or give `gaz`."""
     declarations = outline.grammar.declarations
     results = [node for node in declarations if isinstance(node, tree.Phase | tree.Use)]
     if not any(isinstance(node, tree.Phase) for node in results):

@@ -22,7 +22,7 @@ _POSSIBLE_SENTENCE_END = r"[^ \n][.!?…]\S* "
 _UNSEEN = "[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 # A regex for each cause, with its wording and a hint.
 _CAUSES = (
-    ("(?m)^[\xad ]+$", "has nothing but soft hyphens", "delete it"),
+    ("(?m)^[\xad ]+$", "has only soft hyphens", "delete it"),
     ("\ufffd|[ÃÂ][\x80-\xbf]|â€", "was saved in the wrong encoding", "export the list again, as UTF-8"),
     (_UNSEEN, "has the invisible character U+{code:04X}", "delete that character"),
 )
@@ -49,7 +49,7 @@ def _problems(lexicon: Lexicon, declared: LexiconDeclaration) -> Iterator[Diagno
 
     for pattern, cause, hint in _CAUSES:
         marks = _lines_with(pattern, lines)
-        yield from listed(((entry, f", as it {cause.format(code=ord(mark[0]))}") for entry, mark in marks), hint)
+        yield from listed(((entry, f", because it {cause.format(code=ord(mark[0]))}") for entry, mark in marks), hint)
     suspects = {entry: texts[entry] for entry, _ in _lines_with(_POSSIBLE_SENTENCE_END, lines)}
     hint = "if that is an abbreviation, list it under 'abbreviations' in the language's file"
     # These are only notes, since a tagger or a corpus of tokens may end its sentences elsewhere.
@@ -67,7 +67,7 @@ def _split(texts: dict[int, str], lexicon: Lexicon) -> Iterator[tuple[int, str]]
     for start in tokens.starts[tokens.sentences[:-1]].tolist():
         line = bisect_right(line_starts, start) - 1
         if before := lines[line_starts[line] : start].split():
-            yield entries[line], f" in raw text, where a sentence ends after {before[-1]!r}"
+            yield entries[line], f" in plain text, where a sentence ends after {before[-1]!r}"
 
 
 def _lines_with(pattern: str, text: str) -> Iterator[tuple[int, str]]:

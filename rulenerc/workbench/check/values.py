@@ -42,11 +42,13 @@ def unknown_values(outline: Outline, values: Mapping[str, Collection[str]], wher
 def _hint(value: str, known: set[str]) -> str:
     if prefixes := [other for other in sorted(known) if value.casefold().startswith(other.casefold())]:
         return f"did you mean '{max(prefixes, key=len)}'?"
-    return did_you_mean(value, known, f"it has {', '.join(sorted(known))}" if len(known) <= _MAX_VALUES_LISTED else "")
+    return did_you_mean(
+        value, known, f"its values are {', '.join(sorted(known))}" if len(known) <= _MAX_VALUES_LISTED else ""
+    )
 
 
 def _comparisons(outline: Outline) -> Iterator[tree.Compare]:
-    """Yield the comparisons of a token's tags and features. A list of words is meant to go beyond any one corpus."""
+    """Yield the comparisons of a token's tags and features. Words are skipped, as no corpus has them all."""
     of_spans = {id(node.test) for node in descendants(outline.grammar) if isinstance(node, tree.SpanCompare)}
     for node in descendants(outline.grammar):
         if not isinstance(node, tree.Compare) or id(node) in of_spans:
@@ -97,15 +99,15 @@ def _why_never(attribute: str, value: str, language: Language) -> str:
     # Some treebanks have numbers such as "10 000" as one token.
     if attribute in ("form", "lower", "lemma", "stem") and re.search(r"\D\s|\s\D", value):
         if attribute == "form":
-            return f"a bracket tests one token; write {quote(value)} without a bracket, which matches all its words"
+            return f"brackets test one token; to match several words, write {quote(value)} without brackets"
         option = {"lower": "by form ignoring case"}.get(attribute, f"by {attribute}")
-        return f"a bracket tests one token; list the words: lexicon NAME = {{{quote(value)}}} {option}"
+        return f"brackets test one token; use a lexicon: lexicon NAME = {{{quote(value)}}} {option}"
     if (attribute == "lower" or affix) and language.lowered(value) != value:
-        return f"it is in lower case; write {quote(language.lowered(value))}"
+        return f"this attribute is in lower case; write {quote(language.lowered(value))}"
     if affix and len(value) > int(affix[1]):
-        return f"it has at most {affix[1]} characters; test {attribute[:6]}{len(value)}"
+        return f"this attribute has at most {affix[1]} characters; test {attribute[:6]}{len(value)}"
     if attribute == "shape" and re.search(r"(.)\1|[^\W_Xx9]", value):
         return "a shape has X, x and 9 for letters and digits, and never the same twice in a row: Oslo is Xx"
     if attribute.lower() in ("spaceafter", "spacesafter"):
         return f"it is an item of MISC, not of FEATS; test misc.{attribute}"
-    return "it is a number" if attribute == "length" and not value.isdecimal() else ""
+    return "this attribute is a number" if attribute == "length" and not value.isdecimal() else ""

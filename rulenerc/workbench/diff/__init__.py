@@ -1,7 +1,7 @@
 """Finds what changes between two results, and whether gold agrees.
 
 Spans that both results have are dropped. Of the rest, an old and a new span that are each other's nearest partner form
-one change, which is a retyping or a resizing. Every other span is gained or lost.
+one change, which is a change of label or of boundaries. Every other span is gained or lost.
 """
 
 from __future__ import annotations
@@ -31,9 +31,9 @@ class Change(IntEnum):
 
 
 class Effect(IntEnum):
-    """What gold says of a change."""
+    """Whether a change is an improvement, according to gold."""
 
-    FIXED = 0  # a right entity came, or a wrong one went
+    FIXED = 0  # a correct entity was added, or a wrong one was removed
     BROKEN = 1
     STILL_WRONG = 2
     UNJUDGED = 3  # gold never has these labels
@@ -124,6 +124,6 @@ def among(spans: Spans, others: Spans) -> Mask:
     return equal_in(others.with_labels(labels).in_order(), spans.with_labels(labels)) >= 0
 
 
-def name_in_words(kind: Change | Effect | Kind) -> str:
+def name_in_words(kind: Change | Effect) -> str:
     """Return the name that reports use, such as `still wrong`."""
     return kind.name.lower().replace("_", " ")

@@ -94,7 +94,7 @@ class CorpusDiff:
         if unjudged := effects[Effect.UNJUDGED]:
             labels = {label for scores in self._scores for label in scores.by_label}
             unknown = " or ".join(sorted(label for label in labels if not self._is_in_gold(label)))
-            lines.append(f"{unjudged:,} unjudged, since the corpus has no {unknown}; F1 counts those as errors")
+            lines.append(f"{unjudged:,} unjudged, because the corpus has no {unknown}; F1 counts those as errors")
         before, after = (100 * scores.entities.f1 for scores in self._scores)
         return "\n".join([*lines, f"F1 {before:.2f} -> {after:.2f} ({after - before:+.2f})"])
 

@@ -30,7 +30,7 @@ _RESERVED = (*attributes.YES_OR_NO, "not", "every", "in", "starts", "ends", "inp
 _AWAITING_VALUE = re.compile(r"(\w+)(?:\[\w+\])?\s*(?:!?=\s*|\s+has\s+|\s+in\s*\{[^}]*?)\w*$")
 _NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-_FIELD_MEANINGS = {"base": "the dictionary form", "refers_to": "the name that a memory's mention recalls"}
+_FIELD_MEANINGS = {"base": "the dictionary form", "refers_to": "the full name that a match from a memory refers to"}
 _PREFIX_MEANINGS = {
     "parent": "parent.X is the attribute X of the token's syntactic head",
     "misc": "misc.X is the item X of the MISC column",
@@ -67,7 +67,7 @@ class Assistant:
         return found or Outline(tree.Grammar(()), {}, [], {})
 
     def completions(self, line: int, column: int) -> list[Completion]:
-        """Return the words that can stand at the cursor, whatever has been typed of them."""
+        """Return the words that are valid at the cursor, regardless of the prefix typed so far."""
         before = _STRING.sub('""', self._lines[line - 1][: column - 1])
         if "#" in before or before.count('"') % 2:
             return []
@@ -105,7 +105,7 @@ class Assistant:
         return names
 
     def _field_completions(self, line: int, before: str, outline: Outline) -> list[Completion] | None:
-        """Return what can stand in the braces of an outcome, or None if the cursor is not there."""
+        """Return what is valid in the braces of an outcome, or None if the cursor is not there."""
         first = line - 1
         while first > 0 and not re.match(r"\s*rule\s|\S", self._lines[first]):
             first -= 1
@@ -164,7 +164,7 @@ class Assistant:
         if not symbol:
             raise error("there is no name here to rename" if own else "fix the grammar's syntax before renaming")
         if Path(symbol.at.path).is_relative_to(SHIPPED) and not Path(self._path).is_relative_to(SHIPPED):
-            raise error(f"'{symbol.key}' belongs to a shipped grammar")
+            raise error(f"'{symbol.key}' belongs to a built-in grammar")
         outlines = [
             found for file in (self._path, symbol.at.path, *map(str, project)) if (found := outliner.outline(file))
         ]
@@ -180,7 +180,7 @@ class Assistant:
             raise error(reason, hint="choose another name")
         tested = {getattr(node, "attribute", None) for found in outlines for node in descendants(found.grammar)}
         if isinstance(symbol.node, tree.Lexicon) and "gaz" in tested:
-            raise error("the values of 'gaz' spell out this lexicon's name, so rename it by hand")
+            raise error("the values of 'gaz' contain this lexicon's name, so you must rename it manually")
         return sorted({symbol.at, *(at for found in outlines for at, used in found.uses if used.at == symbol.at)})
 
 

@@ -44,7 +44,7 @@ def is_set(symbol: Symbol) -> bool:
 
 
 class Outliner:
-    """Makes each file's outline once. `unsaved` maps real paths to texts that stand in for those files."""
+    """Makes each file's outline once. `unsaved` maps real paths to texts that replace those files."""
 
     def __init__(self, unsaved: Mapping[str, str]) -> None:
         self._unsaved = unsaved
@@ -99,7 +99,7 @@ class Outliner:
 
 
 def _references(declaration: tree.Node) -> Iterator[tuple[tree.Name, bool]]:
-    """Yield each name that is used, and whether it stands where the `@` of a layer may be left out."""
+    """Yield each name that is used, and whether the `@` of a layer is optional there."""
     layers: set[int] = set()
     captures: set[str] = set()
     copied: set[int] = set()

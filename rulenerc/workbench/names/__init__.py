@@ -23,7 +23,7 @@ __all__ = ["Context", "Name", "list_names"]
 
 
 class Name(NamedTuple):
-    """A name in its dictionary form. `variants` counts its mentions by their text, the commonest first."""
+    """A name in its dictionary form. `variants` counts its mentions by their text, the most frequent first."""
 
     name: str
     type: str
@@ -43,8 +43,9 @@ def list_names(
 ) -> list[Name]:
     """List the names that a grammar finds in corpora or, without one, the corpora's own entities.
 
-    The commonest come first. `language` is a code such as "fi", or the path of a language file; a grammar has its own.
-    With `contexts`, each name also has all its mentions in context. `progress` gets the number of tokens read.
+    The most frequent come first. `language` is a code such as "fi", or the path of a language file; a grammar
+    has its own. With `contexts`, each name also has all its mentions in context. `progress` gets the number of tokens
+    read.
     """
     if grammar is not None and language:
         raise error("a grammar has its own language", hint="give either a grammar or a language")
@@ -54,7 +55,7 @@ def list_names(
     paths = [corpora] if isinstance(corpora, str | Path) else corpora
     mentions.read(paths, recognizer, (read_options or ReadOptions()).with_language(rules), progress)
     if recognizer is None and not mentions.variants:
-        warn("the corpus has no entities of its own", hint="give a grammar that finds them, with --grammar")
+        warn("the corpus has no annotated entities", hint="to find them, add --grammar GRAMMAR")
     return _gathered(mentions, rules)
 
 

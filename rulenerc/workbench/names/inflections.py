@@ -18,7 +18,7 @@ from rulenerc.corpus.morphology.stems import stems_of
 from rulenerc.workbench.names.mentions import Variant, is_person
 
 MAX_ALTERNATIVES = 64  # prefixes of spellings that one spelling may point to; more make it too vague to matter
-MAX_ACRONYM_LETTERS = 4  # a longer word in capitals is more often from a headline
+MAX_ACRONYM_LETTERS = 4  # a longer word in upper case is more often from a headline
 
 Spelling = tuple[str, ...]
 
@@ -47,12 +47,12 @@ def dictionary_names(
     guesses = defaultdict[Spelling, Counter[Spelling]](Counter)
     restored_texts: dict[Spelling, str] = {}
     entries: dict[Spelling, str] = {}
-    nominatives, types = set[Spelling](), defaultdict[Spelling, set[str]](set)
+    nominatives, labels = set[Spelling](), defaultdict[Spelling, set[str]](set)
     for variant, spelling, count in zip(variants, spellings, counts, strict=True):
         base = spelling_of(restored[variant.words], language)
         texts[spelling][variant.text] += count
         guesses[spelling][base] += count
-        types[spelling].add(variant.type)
+        labels[spelling].add(variant.type)
         restored_texts.setdefault(base, respelled(variant.text, variant.words, restored[variant.words]))
         if variant.entry:
             entries.setdefault(spelling, variant.entry)
@@ -60,10 +60,10 @@ def dictionary_names(
             nominatives.add(spelling)
     bases = {spelling: own.most_common(1)[0][0] for spelling, own in guesses.items()}
     totals = {spelling: own.total() for spelling, own in texts.items()}
-    roots = _Links(totals, bases, nominatives, types, language.for_keys(True, False)).roots()
+    roots = _Links(totals, bases, nominatives, labels, language.for_keys(True, False)).roots()
 
     def text_of(root: Spelling) -> str:
-        # A headline's capitals are no name's usual spelling.
+        # The upper case of a headline is not the usual spelling of a name.
         own = texts.get(root)
         return (
             max(own, key=lambda text: (not text.isupper() or len(own) == 1, own[text])) if own else restored_texts[root]
@@ -86,10 +86,10 @@ class _Links:
         counts: dict[Spelling, int],
         bases: dict[Spelling, Spelling],
         nominatives: set[Spelling],
-        types: dict[Spelling, set[str]],
+        labels: dict[Spelling, set[str]],
         language: Language,
     ) -> None:
-        self._counts, self._bases, self._nominatives, self._types = counts, bases, nominatives, types
+        self._counts, self._bases, self._nominatives, self._labels = counts, bases, nominatives, labels
         self._dictionary_ends = list(dict.fromkeys(old for old, _ in language.table("declensions")))
         known = [*counts, *(base for base in dict.fromkeys(bases.values()) if base not in counts)]
         words = list(dict.fromkeys(word for spelling in known for word in spelling))
@@ -125,7 +125,7 @@ class _Links:
             path = [spelling]
             while (parent := parents.get(path[-1], path[-1])) not in path:
                 path.append(parent)
-            roots[spelling] = max(path[path.index(parent) :], key=self._merit)  # the best of a circle
+            roots[spelling] = max(path[path.index(parent) :], key=self._merit)  # the best spelling in a cycle
         return roots
 
     def _pointed_to(self, spelling: Spelling) -> list[Spelling]:
@@ -150,7 +150,7 @@ class _Links:
         ]
         if attested:
             return max(
-                attested, key=lambda other: (bool(self._types[spelling] & self._types[other]), self._merit(other))
+                attested, key=lambda other: (bool(self._labels[spelling] & self._labels[other]), self._merit(other))
             )
         if is_extended:
             return spelling
@@ -159,11 +159,11 @@ class _Links:
         return max((other for other in pointers[spelling] if other not in self._counts), default=spelling)
 
     def _are_alike(self, one: Spelling, other: Spelling) -> bool:
-        """Tell whether the types allow one name. A country may be an ORG too, but "Maria" is not the town "Mari"."""
-        return not set(map(is_person, self._types[one])).isdisjoint(map(is_person, self._types[other]))
+        """Tell whether the labels allow one name. A country may be an ORG too, but "Maria" is not the town "Mari"."""
+        return not set(map(is_person, self._labels[one])).isdisjoint(map(is_person, self._labels[other]))
 
     def _merit(self, spelling: Spelling) -> tuple[bool, bool, int, int, Spelling]:
-        """Rank a spelling as a dictionary form. A file lists its commonest declensions first."""
+        """Rank a spelling as a dictionary form. A file lists its most frequent declensions first."""
         ends = self._dictionary_ends
         rank = sum(next((at for at, end in enumerate(ends) if word.endswith(end)), 0) for word in spelling)
         rank = rank if ends else sum(map(len, spelling))

@@ -31,7 +31,7 @@ class Variant(NamedTuple):
 
 
 def is_person(label: str) -> bool:
-    """Tell whether a type is that of people, as PER and PERSON are."""
+    """Tell whether a label is for people, as PER and PERSON are."""
     return label.upper().startswith("PER") and not label.upper().startswith(("PERC", "PERI"))  # PERCENT, PERIOD
 
 
@@ -81,7 +81,7 @@ class Mentions:
 
     def _add(self, block: Parsed, entities: Result | Annotation) -> None:
         tokens, spans = block.tokens, entities.spans
-        # A document may run on from the block before, so only a mark or the start of a file begins one.
+        # A document can continue from the previous block, so only a mark or the start of a file begins one.
         starts = {*block.document_starts(), *([] if block.before.sentences else [0])}
         first_tokens = tokens.sentences[sorted(starts)]
         documents = (len(self.documents) - 1 + first_tokens.searchsorted(spans.start, "right")).tolist()

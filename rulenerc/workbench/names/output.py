@@ -47,13 +47,13 @@ li small { display: block; white-space: normal; font-size: .75rem; }
 
 
 def as_text(names: Sequence[Name]) -> Iterator[str]:
-    """Yield a line of titles, and a line for each name with its other variants."""
+    """Yield a header line, and a line for each name with its other variants."""
     name_width = min(max((len(name.name) for name in names), default=0), _MAX_PADDED_WIDTH)
-    type_width = max(len("type"), max((len(name.type) for name in names), default=0))
-    yield f"mentions  documents  {'type':{type_width}}  {'name':{name_width}}  variants\n"
+    label_width = max(len("label"), max((len(name.type) for name in names), default=0))
+    yield f"mentions  documents  {'label':{label_width}}  {'name':{name_width}}  variants\n"
     for name in names:
         variants = _variants(name) if name.variants.keys() != {name.name} else ""
-        line = f"{name.mentions:8}  {name.documents:9}  {name.type:{type_width}}  {name.name:{name_width}}  {variants}"
+        line = f"{name.mentions:8}  {name.documents:9}  {name.type:{label_width}}  {name.name:{name_width}}  {variants}"
         yield f"{line.rstrip()}\n"
 
 
@@ -78,7 +78,7 @@ def as_json(names: Sequence[Name]) -> Iterator[str]:
 
 
 def as_page(names: Sequence[Name]) -> Iterator[str]:
-    """Yield a page on which each name opens its mentions in context, and each type can be hidden."""
+    """Yield a page on which each name opens its mentions in context, and each label can be hidden."""
     counts = Counter(name.type for name in names)
     classes = {label: f"t{number}" for number, (label, _) in enumerate(counts.most_common())}
     yield _OPENING

@@ -1,6 +1,6 @@
 """Joins surnames and acronyms to the full names that they stand for.
 
-A surname joins a person's name only within a document, and only if one fits. An acronym joins the one name of its type
+A surname joins a person's name only within a document, and only if one fits. An acronym joins the one name of its label
 with those initials in the document or, if the document has none, in the whole corpus.
 """
 
@@ -26,7 +26,7 @@ class Identity(NamedTuple):
     type: str
 
 
-_Index = dict[tuple[str, Spelling], set[Identity]]  # full names by their type and a short form
+_Index = dict[tuple[str, Spelling], set[Identity]]  # full names by their label and a short form
 
 
 def full_names(

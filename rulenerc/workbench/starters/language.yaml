@@ -1,10 +1,10 @@
-# What rulenerc knows of this language. Every key is optional, and the manual's page on languages lists them all.
+# The settings for this language. Every key is optional. The page on languages in the manual lists them all.
 #
-# endings: [a, ak, an, ko]       # what may follow an entry of a lexicon declared `by stem` or `by every word`
-# stacked_endings: [kin]         # may follow an ending: Oulu-ssa-kin
-# joiners: ["-", "'"]            # may stand before an ending: NATO-ko
-# stem_changes: {a: [""]}        # an entry's end before an ending: Zentrala, Zentral-ean
-# declensions: {a: ["y", e, u]}  # an entry's end, and what replaces it: Trnava, Trnavy
+# endings: [a, ak, an, ko]       # what can follow an entry of a lexicon declared `by stem` or `by every word`
+# stacked_endings: [kin]         # can follow another ending: Oulu-ssa-kin
+# joiners: ["-", "'"]            # can come before an ending: NATO-ko
+# stem_changes: {a: [""]}        # how the end of an entry changes before an ending: Zentrala, Zentral-ean
+# declensions: {a: ["y", e, u]}  # the end of an entry, and what can replace it: Trnava, Trnavy
 # restored_endings: {ko: ""}     # the endings that are safe to remove for a name's `base`
 # lower: {I: ı, İ: i}            # letters whose lower case differs from Unicode's
-# leading_abbreviations: [Dr]    # in raw text, these keep their period and end no sentence
+# leading_abbreviations: [Dr]    # in plain text, these keep their period and do not end a sentence

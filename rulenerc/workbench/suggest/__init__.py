@@ -81,18 +81,18 @@ def held_out(tokens: Tokens) -> Mask:
     return mask
 
 
-def suggest(draft: Draft, tokens: Tokens, gold: Spans | Annotation, most: int = 10) -> Suggestions:
-    """Suggest at most `most` rules, and as many entries. Gold is taken as `evaluate` takes it."""
+def suggest(draft: Draft, tokens: Tokens, gold: Spans | Annotation, limit: int = 10) -> Suggestions:
+    """Suggest at most `limit` rules, and as many entries. Gold is taken as `evaluate` takes it."""
     trials = _Trials(draft, HiddenLabels(tokens), as_marked(tokens, gold))
     found, training, reachable = trials.found, ~trials.held_out, trials.gain.gold
     missed = reachable.at(~among(reachable, found) & training[reachable.start])
     min_fixes = 2 if missed.size < _MANY_ERRORS else 4
-    rules = proposals(draft, trials.tokens, found, trials.gain, training, min_fixes)[: most * _RULES_TRIED_PER_SHOWN]
-    entries = _entries(draft, tokens, missed)[: most * _ENTRIES_TRIED_PER_SHOWN]
+    rules = proposals(draft, trials.tokens, found, trials.gain, training, min_fixes)[: limit * _RULES_TRIED_PER_SHOWN]
+    entries = _entries(draft, tokens, missed)[: limit * _ENTRIES_TRIED_PER_SHOWN]
     candidates = [Suggestion(False, line, label) for line, label in entries]
     candidates += [Suggestion(True, body, label) for _, body, label in rules]
     tried = [trial for trial in trials.try_each(candidates) if not trial.suggestion.held_back.does_harm]
-    chosen = _choose(tried, most, min_fixes)
+    chosen = _choose(tried, limit, min_fixes)
     text = trials.text(chosen) if chosen else ""
     after = trials.layers([text])[0] if chosen else found
     return Suggestions(chosen, text, trials.counts(found, trials.held_out), trials.counts(after, trials.held_out))
@@ -114,7 +114,7 @@ def _choose(tried: list[_Tried], max_count: int, min_fixes: int) -> list[Suggest
 
 
 def _entries(draft: Draft, tokens: Tokens, missed: Spans) -> list[tuple[str, str]]:
-    """Return the lexicon line and the label of each missed name, the commonest first.
+    """Return the lexicon line and the label of each missed name, the most frequent first.
 
     A name is given without its ending, unless it is frequent and always spelled alike.
     """
@@ -188,7 +188,7 @@ class _Trials:
         lines += [f"phase {phase}: longest", f"    keep {result}"]
         if entries:
             whole = f"[starts {result} or not in {result}] []* & []* [ends {result} or not in {result}]"
-            lines += ["    # An entry does not cut a longer name.", f"    rule listed: {lexicon} & {whole}"]
+            lines += ["    # An entry must not split a longer name.", f"    rule listed: {lexicon} & {whole}"]
             lines += [f"        -> label of {lexicon}"]
         for number, rule in enumerate((rule for rule in chosen if rule.is_rule), 1):
             lines += [f"    # {_effects(rule)}", f"    rule fix_{number}: {rule.text}"]

@@ -33,8 +33,8 @@ from rulenerc.workbench.draft import Draft
 _ATTRIBUTES = ("lower", "lemma", "upos", "xpos", "shape", "suffix3", "ending")
 _MAX_CONDITIONS, _CONDITION_COST = 2, 0.5
 _RULES_PER_TEMPLATE = 8
-_MIN_F1 = 0.6  # a young grammar should not trade precision for recall as cheaply as its F1 would allow
-_MIN_SHARE_BETTER = 0.7  # of the changes that a rule makes, those that must be for the better
+_MIN_F1 = 0.6  # a small grammar should not trade precision for recall as cheaply as its F1 would allow
+_MIN_SHARE_BETTER = 0.7  # of the changes that a rule makes, those that must be improvements
 _FIRST, _LAST = frozenset({Slot.FIRST}), frozenset({Slot.LAST})
 
 
@@ -69,7 +69,7 @@ class F1Gain:
 def proposals(
     draft: Draft, tokens: Tokens, found: Spans, gain: F1Gain, training: Mask, min_fixes: int
 ) -> list[Proposal]:
-    """List the rules that fix at least `min_fixes` places among the `training` tokens, the best and plainest first."""
+    """List the rules that fix at least `min_fixes` places among the `training` tokens, the best and simplest first."""
     tests = TokenTests.of(_tests(draft, tokens, min_fixes), tokens.size)
     proposed = []
     for template, outcome, spans, gains in _Fixes(tokens, found, gain, draft.result_name()):
@@ -112,7 +112,7 @@ def _tests(draft: Draft, tokens: Tokens, min_count: int) -> Iterator[ExclusiveTe
 
 
 class _Fixes:
-    """All the ways to change one result: dropping, retyping or resizing an entity, and adding one."""
+    """All the ways to change one result: dropping, relabelling or resizing an entity, and adding one."""
 
     def __init__(self, tokens: Tokens, found: Spans, gain: F1Gain, result: str) -> None:
         self._tokens, self._found, self._gain_of = tokens, found, gain

@@ -148,7 +148,7 @@ def test_a_map_renames_columns_values_and_labels(compiled):
         (J48.replace("(3.0)", "(3.25)"), {}, "fractions of cases"),
         (J48.replace(": LOC", ": B-LOC"), {}, "tags tokens, not spans"),
         (J48, {"schema": "@relation r\n@attribute a {x,"}, "schema:2: .*no closing brace"),
-        (J48, {"columns": "a: b: c"}, "columns:1: .*not YAML"),
+        (J48, {"columns": "a: b: c"}, "columns:1: .*not valid YAML"),
         (J48, {"columns": "a: upos_word1\nb: nowhere"}, "columns:2: .*unknown column 'nowhere'"),
         (C45.replace("Subtree [S1]", "Subtree [S2]"), {"schema": NAMES}, r"subtree \[S1\] is missing"),
         ("IF upos_word1 = X THEN PER\nELSEIF upos_word1 IN {A,", {}, "truncated"),

@@ -104,8 +104,8 @@ def test_names_what_it_cannot_translate(tmp_path, capsys):
     (path := tmp_path / "patterns.jsonl").write_text("\n\n".join(map(json.dumps, lines)))
     assert run(["import", str(path)]) == 0
     grammar, messages = capsys.readouterr()
-    assert "patterns.jsonl:3: warning: a pattern for 'B' is not translated, for DEP" in messages
-    assert '# Not translated, for DEP: {"B": [{"DEP": "nsubj"}]}' in grammar
+    assert "patterns.jsonl:3: warning: a pattern for 'B' is not translated, because of DEP" in messages
+    assert '# Not translated, because of DEP: {"B": [{"DEP": "nsubj"}]}' in grammar
     assert Recognizer.from_text(grammar).tag(["U.S.", "Army"])[0].fields == {"id": "army"}
 
 

@@ -1,7 +1,7 @@
 """Finds the one model in what Weka's command line or its Explorer prints.
 
 Many of Weka's classifiers print other models inside their own, and predict something else than those do. So a
-model is read only where nothing but known remarks stands before it, and no other model after it.
+model is read only where nothing but known remarks comes before it, and no other model after it.
 """
 
 from __future__ import annotations
@@ -42,7 +42,7 @@ def read(lines: list[str], binding: Binding) -> Model:
     model = _model(printout, _preamble(printout))
     while printout.peek():
         if re.fullmatch(rf"{_HEADINGS}|{_EXPLORER_MODEL}|(?:Options|Scheme):.*", printout.take()):
-            hint = "give one model a file; for an ensemble, give all that Weka printed, from 'Options:' on"
+            hint = "put each model in a separate file; for an ensemble, give all that Weka printed, from 'Options:' on"
             raise binding.error("another of Weka's models begins here", hint)
     return model
 
@@ -84,7 +84,9 @@ def _single_tree(tree: trees.WekaTree | trees.Stump, binding: Binding) -> Model:
 
 def _unsupported(line: str, binding: Binding) -> RulenercError:
     if re.fullmatch(_EVALUATION, line) or line.startswith("==="):
-        return binding.error("Weka's output holds no model", "train without -o, or tick 'Output model' in the Explorer")
+        return binding.error(
+            "Weka's output contains no model", "train without -o, or tick 'Output model' in the Explorer"
+        )
     name = next((name for opening, name in _NAMES_BY_OPENING.items() if line.startswith(opening)), None)
     hint = f"compile reads {SUPPORTED}; if this line is not part of the model, delete it"
     what = f"Weka's {name}" if name else f"Weka's model '{line[:70].rstrip(':')}'"

@@ -74,7 +74,7 @@ def read_bagging(printout: Printout, options: WekaOptions) -> Model:
     nodes = [member.printed_probabilities for member in members if isinstance(member, Stump)]
     if any(tree.needs_counts for tree in trees):
         # Weka's shares of an unknown value add up to 1 only roughly, and that error then decides between equal classes.
-        problem = "with unknown values, Bagging settles a tie by rounding errors that a grammar cannot repeat"
+        problem = "with unknown values, Bagging breaks a tie by rounding errors that a grammar cannot repeat"
         if not binding.inexact_ties:
             binding.line = 0
             raise binding.error(problem, "train on a table written with --outside out; or add --inexact-ties")
@@ -88,7 +88,7 @@ def read_bagging(printout: Printout, options: WekaOptions) -> Model:
 def _bagged(trees: Sequence[WekaTree], options: WekaOptions, binding: Binding, labels: Sequence[str]) -> list[Node]:
     """Draw each tree's bag of rows again, and return the trees with their class probabilities."""
     table = TrainingTable(
-        binding, labels, "Bagging averages class distributions, and prints only each leaf's best class"
+        binding, labels, "Bagging averages class distributions, and prints only each leaf's best label"
     )
     random, nodes = JavaRandom(options.number("-S", 1)), []
     size = int(len(table.sample.rows) * (options.number("-P", 100) / 100))
@@ -113,7 +113,7 @@ def _member(printout: Printout, options: WekaOptions, ensemble: str) -> WekaTree
         return read_tree(heading, printout, options.base)
     line = printout.take("a tree is missing at its end")
     raise printout.binding.error(
-        f"{ensemble} holds a model that cannot be compiled: '{line[:60]}'",
+        f"{ensemble} contains a model that cannot be compiled: '{line[:60]}'",
         "AdaBoostM1 and Bagging can be compiled with J48, REPTree or DecisionStump as -W",
     )
 

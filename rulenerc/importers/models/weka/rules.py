@@ -32,7 +32,7 @@ def read_jrip(printout: Printout) -> Model:
         rules.append((tuple(on_known_values(test, binding) for test in tests), leaf))
     _check_complete(rules, int(stated_count[1]), binding)
     if any(2 * leaf.errors >= (leaf.cases or 0) for _, leaf in rules):
-        rules = _with_commonest_classes(rules, binding)
+        rules = _with_most_frequent_classes(rules, binding)
     return _model(rules, binding, "JRip")
 
 
@@ -76,9 +76,9 @@ def _model(rules: list[_Rule], binding: Binding, name: str) -> Model:
     return Model(labels, root, description=f"Weka {name} list of {len(rules):,} rules")
 
 
-def _with_commonest_classes(rules: list[_Rule], binding: Binding) -> list[_Rule]:
-    """Give each rule the commonest class among its training rows, which JRip predicts whatever it prints."""
-    reason = "a rule of JRip is wrong on half of its cases or more, and may predict another class than it prints"
+def _with_most_frequent_classes(rules: list[_Rule], binding: Binding) -> list[_Rule]:
+    """Give each rule the most frequent class among its training rows, which JRip predicts whatever it prints."""
+    reason = "a rule of JRip is wrong on half of its cases or more, and may predict a different label than it prints"
     table = TrainingTable(binding, labels_of([leaf for _, leaf in rules], binding), reason)
     remaining, corrected = table.sample, []
     for tests, leaf in rules:

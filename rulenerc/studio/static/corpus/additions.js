@@ -19,7 +19,7 @@ export async function addToLexicon() {
   if (!isInSight()) return;
   const words = selectedWords(), sentence = selectedSentence(), { lexicons } = await act("targets", words) ?? {};
   if (!lexicons) return;
-  if (!lexicons.length) return toast("There is no lexicon to add to. Declare one in a grammar that the studio may save, with its file in that grammar's folder.", true);
+  if (!lexicons.length) return toast("There is no lexicon to add to. Declare one in a grammar that the studio can save, with its file in that grammar's folder.", true);
   const label = [...sentence.gold, ...sentence.found].find(({ start, end }) => start === words.start && end === words.end)?.label ?? "";
   const chosen = () => lexicons[byId("lexicon").value];
   const usual = lexicons.findIndex(({ name }) => name === lastLexicon.get(label));
@@ -37,7 +37,7 @@ export async function addAsExample() {
   if (!isInSight()) return;
   const words = selectedWords(), sentence = selectedSentence(), { rules } = await act("targets", words) ?? {};
   if (!rules) return;
-  if (!rules.length) return toast("There is no rule in a grammar that the studio may save.", true);
+  if (!rules.length) return toast("There is no rule in a grammar that the studio can save.", true);
   refill(byId("rule"), options(rules.map(({ name, phase }, at) => [at, `${name}, in phase ${phase}`]), rules.findIndex(({ found }) => found)));
   byId("example").textContent = sentence.words.join(" ");
   if (!await confirmed("example-dialog")) return;

@@ -4,10 +4,10 @@ import { byId, counted, number, on, options, refill } from "../dom.js";
 import { filter, filters, narrow, subscribe } from "../store.js";
 import { turnPage } from "./sentences.js";
 
-const OF_SENTENCES = { all: "All sentences", unread: "Unread", unsure: "Least sure first", reviewed: "Reviewed", unsaved: "Not saved" };
+const OF_SENTENCES = { all: "All sentences", unread: "Unread", unsure: "Least certain first", reviewed: "Reviewed", unsaved: "Not saved" };
 const OF_ENTITIES = {
-  errors: "errors", "wrong type": "of wrong type", "wrong boundaries": "with wrong boundaries",
-  "wrong type and boundaries": "with both wrong", spurious: "spurious", missed: "missed",
+  errors: "errors", "wrong label": "with a wrong label", "wrong boundaries": "with wrong boundaries",
+  "wrong label and boundaries": "with both wrong", spurious: "spurious", missed: "missed",
   changed: "changed", fixed: "fixed", broken: "broken",
 };
 

@@ -6,7 +6,7 @@ import { toast } from "../toast.js";
 import { hueOf } from "./sentence-row.js";
 import { isInSight, moveBySentences, onSelect, reveal, selectedSentence, selectedWords } from "./sentences.js";
 
-/** Sends a command about the selection, if that is in sight, and tells whether it did. */
+/** Sends a command about the selection, if that is visible, and tells whether it did. */
 function command(question, more = () => ({})) {
   if (state.corpus.obstacle) return toast(state.corpus.obstacle, true);
   if (!isInSight()) return false;
@@ -47,7 +47,7 @@ function draw() {
 subscribe(draw);
 onSelect(draw);
 for (const [id, action] of Object.entries({ accept, take, unread: markUnread, undo, "save-labels": saveLabels })) on(id, "click", action);
-// The keys go on working after a click on a button.
+// The keys keep working after a click on a button.
 on("labelling", "mousedown", (event) => {
   if (!event.target.closest("button")) return;
   event.preventDefault();

@@ -46,7 +46,7 @@ function scrollToSelection() {
   for (const part of [".sentence.selected", ".word.selected"]) list.querySelector(part)?.scrollIntoView({ block: "nearest" });
 }
 
-/** Tells whether the selection is in sight. If it was scrolled away, it comes back. */
+/** Tells whether the selection is visible. If it was scrolled away, it comes back. */
 export function isInSight() {
   const word = list.querySelector(".word.selected")?.getBoundingClientRect(), frame = list.getBoundingClientRect();
   if (word && word.bottom > frame.top && word.top < frame.bottom) return true;
@@ -78,7 +78,7 @@ export function moveBySentences(step) {
   else turnPage(step, (page) => page.at(step > 0 ? 0 : -1));
 }
 
-/** Moves right or left, which in right-to-left text is back or on. */
+/** Moves right or left, which in right-to-left text is backward or forward. */
 export function moveByWords(step, extend) {
   if (!selection) return moveBySentences(1);
   const sentence = selectedSentence(), sign = list.querySelector(".sentence.selected p").dir === "rtl" ? -1 : 1;
@@ -120,7 +120,7 @@ function drag(event) {
 }
 
 function draw() {
-  list.replaceChildren(...sentences().length ? sentences().map((sentence) => sentenceRow(sentence, look())) : [hint("No sentence passes the filters.")]);
+  list.replaceChildren(...sentences().length ? sentences().map((sentence) => sentenceRow(sentence, look())) : [hint("No sentence matches the filters.")]);
   mark();
 }
 

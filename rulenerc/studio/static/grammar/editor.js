@@ -103,7 +103,7 @@ function drawTabs() {
   showTabs(byId("files"), tabs, openPath, open);
   Object.assign(byId("save"), {
     textContent: file.writable ? "Save" : "Download",
-    title: file.writable ? "" : "The studio was not given this file to write; see --edit",
+    title: file.writable ? "" : "The studio cannot save this file. Start it with --edit FILE",
     className: file.writable ? "primary" : "",
     disabled: file.writable && !isEdited(file),
   });

@@ -17,10 +17,10 @@ export const corpus = {
   draw({ hasResult, corpus: { name, target, obstacle, sentences, tokens, reviewed, labelled, unsaved } }) {
     const unread = sentences - reviewed, mark = (text, which) => button(text, () => act("set_reviewed", { which }), { "data-key": which });
     const facts = element("p", {}, `${name} has ${counted(sentences, "sentence")} and ${counted(tokens, "token")}. `,
-      `Only the ${number(reviewed)} reviewed are scored and learned from. `, !obstacle && `Labels are saved in ${target}.`);
+      `Only the ${number(reviewed)} reviewed ones are used for scores and learning. `, !obstacle && `Labels are saved in ${target}.`);
     return obstacle ? [facts] : [
       facts,
-      line(button("Review the least sure first", reviewLeastSure, { disabled: !unread || !hasResult }),
+      line(button("Review the least certain first", reviewLeastSure, { disabled: !unread || !hasResult }),
         button(`Accept all ${number(unread)} unread`, () => act("accept_all"), { id: "accept-all", disabled: !unread || !hasResult })),
       line("Count as reviewed:", mark("all sentences", "all"), mark(`only the ${number(labelled)} with entities`, "labelled"), mark("none", "none")),
       line(button("Discard unsaved labels", () => act("discard_labels"), { disabled: !unsaved }), button("Download a copy with its labels", copyLabels)),

@@ -1,4 +1,4 @@
-// Learning from the reviewed sentences, and what came of it.
+// Learning from the reviewed sentences, and its result.
 
 import { button, counted, element } from "../dom.js";
 import { act } from "../store.js";
@@ -15,7 +15,7 @@ export const learn = {
     if (learning?.state === "ready") {
       return [
         learning.lines.map((line) => paragraph(line)),
-        paragraph("The scores at the top are on the sentences that it learned from, so they are too high. Trust the held-out F1, and look through the changes."),
+        paragraph("The scores at the top are measured on the training sentences, so they are too high. Use the held-out F1, and check the changes."),
         element("details", {}, element("summary", {}, "The learned grammar"), element("pre", {}, learning.text)),
       ];
     }
