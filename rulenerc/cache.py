@@ -10,7 +10,6 @@ only that user and root can change the file, its folder, and every folder and li
 from __future__ import annotations
 
 import errno
-import hashlib
 import json
 import mmap
 import os
@@ -31,10 +30,15 @@ import numpy as np
 from rulenerc.diagnostics import Location, RulenercError, warn
 from rulenerc.files import read_bytes, replacing
 
+try:  # the same function, without the 4 ms that `hashlib` takes to load OpenSSL
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
+
 PREBUILT = os.path.join(os.path.dirname(__file__), "prebuilt")  # a checkout has no such folder
 _MAX_ENTRIES = 400
 _MAX_LINKS = 40
-_MAX_COPIED_BYTES = 1 << 20
+_MAX_COPIED_BYTES = 128 << 10
 _CHECKSUM_BYTES = _ALIGNMENT = 8
 _SCALARS = {str, int, float, bool, type(None)}
 _SECOND = 10**9
@@ -47,11 +51,11 @@ _wheel_folder: str | None = None
 
 def digest(*parts: object) -> str:
     """Return a hash of bytes, and of other values by their `repr`, which must be the same in every process."""
-    summed = hashlib.sha256()
+    summed = blake2b(digest_size=16)
     for part in parts:
         summed.update(part if isinstance(part, bytes) else ascii(part).encode())
         summed.update(b"\0")
-    return summed.hexdigest()[:32]
+    return summed.hexdigest()
 
 
 def file_digest(path: str | Path) -> str:
@@ -126,9 +130,9 @@ def _is_private_group(group_id: int) -> bool:
 
 def _exposure(status: os.stat_result, is_ancestor: bool = False) -> str:
     """Say why another user could change a file or folder, or return an empty string."""
-    if not hasattr(os, "geteuid"):  # Windows has no such modes
+    if os.name != "posix":  # Windows has no such modes
         return ""
-    if status.st_uid not in (0, os.geteuid()):
+    if status.st_uid != 0 and status.st_uid != os.geteuid():
         return "belongs to another user"
     # A link's mode means nothing, and in a sticky folder such as /tmp nobody can replace what is ours.
     if is_ancestor and (stat.S_ISLNK(status.st_mode) or status.st_mode & stat.S_ISVTX):
@@ -232,8 +236,9 @@ def _read(folder: str, name: str) -> memoryview | None:
         os.unlink(path)  # the entry that is built instead will be private
         return None
     with open(path, "rb", buffering=0) as stream:
-        status = os.fstat(stream.fileno())
         is_large = is_users and os.name == "posix" and status.st_size > _MAX_COPIED_BYTES
+        if is_large:
+            status = os.fstat(stream.fileno())  # the entry may have been replaced just now
         stored = _mapped(stream) if is_large else memoryview(stream.read())
         checksum, content = bytes(stored[:_CHECKSUM_BYTES]), stored[_CHECKSUM_BYTES:]
         # Checking a large entry would take a tenth of a short run, so it is done once. The result is kept in the
@@ -332,7 +337,7 @@ def load_record(name: str, types: Iterable[type]) -> Any:
         return None
     text_end = _ALIGNMENT + int.from_bytes(stored[:_ALIGNMENT])
     decode = partial(_decode_column, {kind.__name__: kind for kind in types}, stored[text_end:])
-    return json.loads(bytes(stored[_ALIGNMENT:text_end]), object_hook=decode)[0]
+    return json.loads(str(stored[_ALIGNMENT:text_end], "ascii"), object_hook=decode)[0]
 
 
 def _decode_column(types: dict[str, Any], arrays: memoryview, column: dict[str, Any]) -> list[Any]:

@@ -57,13 +57,27 @@ To get started:
   rulenerc apply en news.txt --to tsv   # list the names in an English text
   rulenerc init en my-project           # start writing your own rules
   rulenerc apply --help                 # show the options of a command"""
+_DEFAULT_WIDTH = 80
 _SIGNAL_EXIT = 128
 _MAX_FILES_FOR_WARNING = 5
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than the imports make, none of which is garbage
 
 
+def _terminal_width() -> int:
+    """Return what `shutil.get_terminal_size` does. argparse would import that on every run, which takes 3 ms."""
+    if (columns := os.environ.get("COLUMNS", "")).isdecimal() and int(columns):
+        return int(columns)
+    try:
+        return os.get_terminal_size().columns or _DEFAULT_WIDTH
+    except (OSError, ValueError):
+        return _DEFAULT_WIDTH
+
+
 class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
     """Writes `[options]` in the usage line, which would otherwise be up to 25 lines long, also in error messages."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=_terminal_width() - 2)
 
     def add_usage(
         self, usage: str | None, actions: Iterable[argparse.Action], groups: object, prefix: str | None = None

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cache as memoize
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 from rulenerc import cache
@@ -15,6 +15,7 @@ from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.files import SHIPPED, read_bytes, read_text
 from rulenerc.native.interner import SEPARATOR
+from rulenerc.tuples import NamedTuple
 
 SHORTEST_STEM = 2
 SHORTEST_CHANGED_STEM = 3

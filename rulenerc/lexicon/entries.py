@@ -10,10 +10,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, repeat
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from rulenerc.diagnostics import Location, error
+from rulenerc.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from rulenerc.lexicon.tables import Row

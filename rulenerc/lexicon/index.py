@@ -11,7 +11,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -37,6 +37,7 @@ from rulenerc.lexicon.entries import (
 from rulenerc.lexicon.lint import FormatWarning, format_warnings
 from rulenerc.lexicon.spellings import Folding
 from rulenerc.native.interner import Interner, Ranges
+from rulenerc.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from rulenerc.lexicon.entry_columns import EntryColumns

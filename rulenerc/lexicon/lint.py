@@ -10,11 +10,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from rulenerc.diagnostics import Location, warn
 from rulenerc.lexicon.declaration import USUAL_LABEL
 from rulenerc.lexicon.entries import FIELD, FIELDS_HINT
+from rulenerc.tuples import NamedTuple
 
 _SUSPECT_CHARACTERS = ',;"#|'
 _MAX_SHOWN, _MAX_HEADER = 60, 1000

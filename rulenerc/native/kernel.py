@@ -39,7 +39,7 @@ import numpy as np
 
 from rulenerc.diagnostics import error
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.signature import Parameter, flattened, parameters_of
+from rulenerc.native.signature import Parameter, parameters_of
 
 # Widens an array's element in a kernel, so that a variable has one type throughout.
 i64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -87,17 +87,23 @@ def kernels_of(module: ModuleType) -> list[Callable[..., int]]:
     return [function for function in functions if function.__module__ == module.__name__]
 
 
-def _expansions(parameters: Sequence[Parameter | None], position: int = 0) -> Iterator[tuple[int, type[Any], Any, str]]:
-    """For each tuple, yield its position once those before it are flattened, its class, a getter and its name."""
+def _expansions(
+    parameters: Sequence[Parameter | None], flat: list[Parameter]
+) -> Iterator[tuple[int, type[Any], Any, str]]:
+    """For each tuple, yield its position once those before it are flattened, its class, a getter and its name.
+
+    The integers and arrays are appended to `flat`.
+    """
     for parameter in filter(None, parameters):
         if parameter.tuple_class:
             passed = [number for number, field in enumerate(parameter.fields) if field]
             first = passed[0] if passed else 0
             # A getter of a single item would not return a sequence.
             getter = itemgetter(*passed) if len(passed) > 1 else itemgetter(slice(first, first + len(passed)))
-            yield position, parameter.tuple_class, getter, parameter.name
-            yield from _expansions(parameter.fields, position)
-        position += len(list(flattened(parameter.fields))) if parameter.tuple_class else 1
+            yield len(flat), parameter.tuple_class, getter, parameter.name
+            yield from _expansions(parameter.fields, flat)
+        else:
+            flat.append(parameter)
 
 
 def _is_checked() -> bool:
@@ -113,8 +119,8 @@ def _caller(function: Callable[..., int]) -> Callable[[tuple[Any, ...]], int]:
         from rulenerc.native.link import linked
 
     name, parameters, checked = function.__name__, parameters_of(function), _is_checked()
-    machine_code, flat = linked(function, parameters, checked), list(flattened(parameters))
-    count, expansions = len(parameters), list(_expansions(parameters))
+    machine_code, flat = linked(function, parameters, checked), list[Parameter]()
+    count, expansions = len(parameters), list(_expansions(parameters, flat))
     arrays = [(position, np.dtype(parameter.dtype)) for position, parameter in enumerate(flat) if parameter.dtype]
     # ctypes takes several times as long over each argument as `struct` does, so all go in one buffer.
     pack, ndarray = Struct(f"{len(flat)}q").pack, np.ndarray

@@ -7,24 +7,27 @@ kernel or its subroutines name. For `def row_sum(rows: Rows, row: int)` they may
 
 from __future__ import annotations
 
+import marshal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import EnumType
 from functools import cache as once
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from rulenerc import cache
 from rulenerc.arrays import Bytes, Floats, Ints, Longs
+from rulenerc.tuples import NamedTuple
 
 # NumPy's stable C interface puts the data pointer right after the object header. The machine code reads it there,
 # since `array.ctypes` is slow enough to decide the cost of tagging a single sentence.
 DATA_POINTER_OFFSET = object.__basicsize__
 
-_DTYPES = {Bytes: "uint8", Ints: "int32", Longs: "int64", Floats: "float64"}
-_CONSTANTS = (type(None), int, float, str, bytes, np.generic)
+_DTYPES_BY_NAME = {"int": None, "Bytes": "uint8", "Ints": "int32", "Longs": "int64", "Floats": "float64"}
+_DTYPES = dict(zip((int, Bytes, Ints, Longs, Floats), _DTYPES_BY_NAME.values(), strict=True))
+_PLAIN_TYPES = {type(None), bool, int, float, str, bytes}
 _TYPES_BY_NAME = {"int": int, "Bytes": Bytes, "Ints": Ints, "Longs": Longs, "Floats": Floats}
 
 
@@ -77,14 +80,20 @@ def fingerprint(function: Callable[..., Any], parameters: Sequence[Parameter], p
     in whichever module those are defined, and the layout of the parameters. Bytecode differs between versions of
     Python, so a `portable` digest has the source files in its place.
     """
-    layout = [(parameter.name, parameter.dtype) for parameter in flattened(parameters)]
     functions = [_function_fingerprint(each, portable) for each in call_graph(function)]
-    return cache.digest(layout, _tuple_classes(parameters), functions, portable or sys.implementation.cache_tag)
+    return _digest(_layout(parameters), functions, portable or sys.implementation.cache_tag)
 
 
-def _tuple_classes(parameters: Sequence[Parameter | None]) -> list[object]:
-    tuples = (parameter for parameter in parameters if parameter and parameter.tuple_class)
-    return [(each.name, _described(each.tuple_class), _tuple_classes(each.fields)) for each in tuples]
+def _digest(*values: object) -> str:
+    # This is several times as fast as `repr`. Later versions of the format also record which objects are shared.
+    return cache.digest(marshal.dumps(values, 2))
+
+
+def _layout(parameters: Sequence[Parameter | None]) -> list[object]:
+    return [
+        each and (each.name, each.dtype, each.tuple_class and (_described(each.tuple_class), _layout(each.fields)))
+        for each in parameters
+    ]
 
 
 @once
@@ -92,7 +101,7 @@ def _function_fingerprint(function: Callable[..., Any], portable: bool) -> str:
     code, name = function.__code__, (function.__module__, function.__qualname__)
     body = (cache.file_digest(code.co_filename), code.co_firstlineno) if portable else _described(code)
     outside = {name: _described(value) for name, value in _outside_values(function).items()}
-    return cache.digest((name, body, _described(function.__defaults__), list(vars(function)), outside))
+    return _digest(name, body, _described(function.__defaults__), list(vars(function)), outside)
 
 
 @once
@@ -117,9 +126,11 @@ def _names_in(code: CodeType) -> set[str]:
 
 
 def _described(value: object) -> object:
-    """Reduce a value to one whose `repr` shows all that matters to the compiler, and is the same in every process."""
-    if isinstance(value, _CONSTANTS):
+    """Reduce a value to plain ones that show all that matters to the compiler, and are the same in every process."""
+    if type(value) in _PLAIN_TYPES:
         return value
+    if isinstance(value, (int, float, str, bytes, np.generic)):  # such as a member of an enumeration
+        return [repr(value)]
     if isinstance(value, tuple):
         return getattr(value, "_fields", ()), list(map(_described, value))
     if isinstance(value, frozenset):
@@ -130,12 +141,12 @@ def _described(value: object) -> object:
         return value.dtype.str, value.shape, value.tobytes()
     if isinstance(value, EnumType):
         members: Mapping[str, Any] = value.__members__
-        return [(name, member.value) for name, member in members.items()]
+        return [(name, _described(member.value)) for name, member in members.items()]
     if isinstance(value, type) and hasattr(value, "_field_defaults"):
         return getattr(value, "_fields", ()), _described(tuple(value._field_defaults.values()))
     if isinstance(value, np.ufunc):  # only some versions of NumPy give these a module
         return value.__name__
-    return getattr(value, "__module__", None), getattr(value, "__name__", None)
+    return str(getattr(value, "__module__", None)), str(getattr(value, "__name__", None))
 
 
 def _parameter(name: str, annotation: Any, namespace: Mapping[str, Any], used: set[str]) -> Parameter | None:
@@ -143,9 +154,11 @@ def _parameter(name: str, annotation: Any, namespace: Mapping[str, Any], used: s
     # `typing.get_type_hints` would compile every annotation, which delays start-up.
     kind = getattr(annotation, "__forward_arg__", annotation)
     if isinstance(kind, str):
-        kind = _TYPES_BY_NAME.get(kind) or namespace.get(kind)
-    if kind is int or kind in _DTYPES:
-        return Parameter(name, _DTYPES.get(kind))
+        if kind in _DTYPES_BY_NAME:
+            return Parameter(name, _DTYPES_BY_NAME[kind])
+        kind = namespace.get(kind)
+    if kind in _DTYPES:
+        return Parameter(name, _DTYPES[kind])
     if not hasattr(kind, "_fields"):
         return None
     home = vars(sys.modules[kind.__module__])

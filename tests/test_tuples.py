@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import inspect
+import pickle
+
+import pytest
+
+from rulenerc.tuples import NamedTuple
+
+
+class Point(NamedTuple):
+    """A point."""
+
+    x: int
+    y: int = 2
+
+    @property
+    def total(self):
+        return self.x + self.y
+
+    def __str__(self):
+        return f"{self.x}:{self.y}"
+
+
+def test_it_is_a_usual_named_tuple():
+    point = Point(1)
+    assert (point, point.total, str(point), repr(point)) == ((1, 2), 3, "1:2", "Point(x=1, y=2)")
+    assert (Point.__doc__, Point.__module__, list(inspect.get_annotations(Point))) == ("A point.", __name__, ["x", "y"])
+    assert Point.__match_args__ == ("x", "y")
+    assert type(pickle.loads(pickle.dumps(point._replace(y=5)))) is Point
+
+
+def test_defaults_come_last():
+    with pytest.raises(TypeError, match="default"):
+
+        class Wrong(NamedTuple):
+            x: int = 1
+            y: int
