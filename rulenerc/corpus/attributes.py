@@ -16,12 +16,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Mask
+from rulenerc.arrays import Ints
+from rulenerc.corpus.characters import ALL_UPPER, ALPHANUMERIC, LOWER, STARTS_LOWER, STARTS_UPPER, shapes
 from rulenerc.corpus.columns import ABSENT, EMPTY, NOTES, Column, ShortColumn, Tokens
 from rulenerc.corpus.endings import longest_endings
 from rulenerc.corpus.language import Language
@@ -32,7 +32,7 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Interner, Ranges
-from rulenerc.native.kernel import kernel
+from rulenerc.native.kernel import i64, kernel
 
 NO_YES = ("no", "yes")
 NO_LEXICON = "NOTAG"
@@ -71,7 +71,6 @@ UNIVERSAL_VALUES = {name: values.split() for name, values in _UNIVERSAL.items()}
 _AFFIX = r"(prefix|suffix)([1-9][0-9]?)"
 _FEATURE = r"([A-Z][A-Za-z0-9]*)(?:\[[a-z0-9]+\])?"
 _OPENING, _CLOSING, _STRAIGHT = 1, 2, 3  # a straight quotation mark both opens and closes
-_HAS_UPPER, _HAS_LOWER = 1, 2
 
 
 class AttributeSpec(NamedTuple):
@@ -179,13 +178,14 @@ def gazetteer_tags(tokens: Tokens, found: Mapping[str, Spans]) -> ShortColumn:
 # Attributes of a word
 
 
-def _apply(column: Column, function: Callable[[str], int]) -> Ints:
-    """Return `function` of each row's value. Results are cached under the function, so pass no lambda or closure."""
-    return column.judged(function, lambda words: list(map(function, words)))
+def has_flag(column: Column, flag: int) -> Ints:
+    """Return 1 for each row whose value has a flag of `characters.py`, and 0 for the others."""
+    return column.judged(("flag", flag), lambda words: np.minimum(words.flags() & flag, 1))
 
 
-def _apply_to_first_letter(column: Column, test: Callable[[str], bool]) -> Ints:
-    return column.judged(("first", test), lambda words: [test(word[:1]) for word in words])
+def is_empty(column: Column) -> bool:
+    """Tell whether a column surely has no values, as in plain text. It costs no pass over the rows."""
+    return len(column.vocabulary) == 1 and column.vocabulary.frozen().arena.tobytes() == EMPTY.encode()
 
 
 def _unchanged(column: Column, _: Language) -> Column:
@@ -198,37 +198,16 @@ def _lemma(column: Column, language: Language) -> Column:
     return column.derived(("without marks", language.key), lambda words: words.mapped(language.without_marks).ranges)
 
 
-class _CharacterShapes(dict[int, str]):
-    """A table for `str.translate` that is filled as characters are met."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character.isalpha() or character.isupper():
-            return self.setdefault(code, "X" if character.isupper() else "x")
-        return self.setdefault(code, "9" if character.isdigit() else character)
-
-
-_CHARACTER_SHAPES = _CharacterShapes()
-
-
-def _long_shape(text: str) -> str:
-    return text.translate(_CHARACTER_SHAPES)
-
-
 def _shape(column: Column, _: Language) -> Column:
-    def collapsed(shapes: Words) -> Ranges:
-        return Ranges.of_texts(["".join(character for character, _ in groupby(shape)) for shape in shapes])
-
-    # There are far fewer long shapes than words, so the slow step sees few values.
-    return column.derived("long shape", lambda words: words.mapped(_long_shape).ranges).derived("shape", collapsed)
+    return column.derived("shape", lambda words: shapes(words.ranges))
 
 
 def _capitalized(column: Column, _: Language) -> ShortColumn:
-    return ShortColumn(_apply_to_first_letter(column, str.isupper), NO_YES)
+    return ShortColumn(has_flag(column, STARTS_UPPER), NO_YES)
 
 
 def _allcaps(column: Column, _: Language) -> ShortColumn:
-    return ShortColumn(_apply(column, str.isupper), NO_YES)
+    return ShortColumn(has_flag(column, ALL_UPPER), NO_YES)
 
 
 def _lower(column: Column, language: Language) -> Column:
@@ -301,36 +280,44 @@ def _spec_by_pattern(name: str) -> AttributeSpec:
 # Attributes that look at other tokens
 
 
-def _yes_where(mask: Mask) -> ShortColumn:
-    return ShortColumn(mask.astype(np.int32), NO_YES)
+def _yes_between(tokens: Tokens, starts: Ints, ends: Ints) -> ShortColumn:
+    return ShortColumn(Spans.plain(starts, ends, starts, ()).cover(tokens.size).astype(np.int32), NO_YES)
 
 
-def _is_wordlike(form: str) -> bool:
-    return form.isalnum() or any(map(str.isalnum, form))
+def _first_with(flag: int, tokens: Tokens, starts: Ints, ends: Ints) -> Ints:
+    """Return the first token of each stretch whose form has a flag, or else the stretch's end."""
+    forms, found = tokens.first_readings("form"), starts.copy()
+    _skip_to_flag(forms.verdicts("flags", Words.flags), flag, np.ascontiguousarray(forms.codes), found, ends, len(ends))
+    return found
+
+
+@kernel
+def _skip_to_flag(flags: Ints, flag: int, codes: Ints, positions: Ints, ends: Ints, count: int) -> int:
+    for stretch in range(count):
+        token = i64(positions[stretch])
+        while token < ends[stretch] and not flags[codes[token]] & flag:
+            token += 1
+        positions[stretch] = token
+    return 0
 
 
 def _initial(tokens: Tokens, _: Language) -> ShortColumn:
-    wordlike = _apply(tokens.first_readings("form"), _is_wordlike)
-    words = np.append(np.flatnonzero(wordlike != 0), tokens.size)
     starts, ends = tokens.sentences[:-1], tokens.sentences[1:]
-    up_to_first_word = np.minimum(words[words.searchsorted(starts)] + 1, ends).astype(np.int32)
-    return _yes_where(Spans.plain(starts, up_to_first_word, starts, ()).cover(tokens.size))
-
-
-def _letter_case(form: str) -> int:
-    if form.isupper():
-        return _HAS_UPPER
-    return _HAS_LOWER if form.islower() or any(map(str.islower, form)) else 0
+    return _yes_between(tokens, starts, np.minimum(_first_with(ALPHANUMERIC, tokens, starts, ends) + 1, ends))
 
 
 def _headline(tokens: Tokens, _: Language) -> ShortColumn:
-    cases = _apply(tokens.first_readings("form"), _letter_case)
-    is_headline = np.bitwise_or.reduceat(cases, tokens.sentences[:-1]) == _HAS_UPPER
-    return _yes_where(is_headline[tokens.sentence_of()])
+    starts, ends = tokens.sentences[:-1], tokens.sentences[1:]
+    no_lower_case = _first_with(LOWER, tokens, starts, ends) == ends
+    starts, ends = starts[no_lower_case], ends[no_lower_case]
+    has_capitals = _first_with(ALL_UPPER, tokens, starts, ends) < ends
+    return _yes_between(tokens, starts[has_capitals], ends[has_capitals])
 
 
 def _lower_lemma_or_form(tokens: Tokens, language: Language) -> Column:
     """Return each token's lemma in lower case, or its form in lower case where it has no lemma."""
+    if is_empty(tokens.column("lemma")):
+        return _lower(tokens.first_readings("form"), language)
     lemmas = _lower(_lemma(tokens.first_readings("lemma"), language), language)
     missing = np.flatnonzero(lemmas.codes == lemmas.vocabulary.intern(Ranges.of_texts([EMPTY]))[0])
     if len(missing) == tokens.size:
@@ -343,8 +330,7 @@ def _lower_lemma_or_form(tokens: Tokens, language: Language) -> Column:
 
 def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
     codes, lowered = _lower_lemma_or_form(tokens, language)
-    codes = codes + 1
-    starts_lower = _apply_to_first_letter(tokens.first_readings("form"), str.islower)
+    starts_lower = has_flag(tokens.first_readings("form"), STARTS_LOWER)
     seen, last_document = np.empty(tokens.size, np.int32), np.full(len(lowered) + 1, -1, np.int32)
     _share_in_documents(codes, starts_lower, tokens.documents, len(tokens.documents) - 1, last_document, seen)
     return ShortColumn(seen, NO_YES)
@@ -354,12 +340,12 @@ def _seen_lower(tokens: Tokens, language: Language) -> ShortColumn:
 def _share_in_documents(
     codes: Ints, marked: Ints, documents: Ints, count: int, last_document: Ints, shared: Ints
 ) -> int:
-    """Set `shared` for each token whose code a marked token of its document has too. The code 0 is never shared."""
+    """Set `shared` for each token whose code a marked token of its document has too."""
     for document in range(count):
         for token in range(documents[document], documents[document + 1]):
-            last_document[codes[token] * marked[token]] = document
+            last_document[(codes[token] + 1) * marked[token]] = document  # the others write to a spare item
         for token in range(documents[document], documents[document + 1]):
-            shared[token] = (last_document[codes[token]] == document) & (codes[token] != 0)
+            shared[token] = last_document[codes[token] + 1] == document
     return 0
 
 

@@ -8,25 +8,16 @@ Chinese and Thai, each character is a piece.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
-from unicodedata import category
 
 import numpy as np
 
-from rulenerc.arrays import Bytes, Ints
+from rulenerc.arrays import Ints
+from rulenerc.corpus.characters import IN_RUNS, SPACE, CharacterTable, character_flags, read_character
 from rulenerc.native.interner import SEPARATOR, Ranges
 from rulenerc.native.kernel import i64, kernel
-
-_UNKNOWN, _SPACE, _LETTER, _SINGLE = range(4)
-_MAX_MISSING_BITS = 16
-# Thai and Lao, Myanmar, Khmer, kana, and the Chinese characters.
-_UNSPACED = (
-    (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF),
-    (0x20000, 0x3FFFF),
-)  # fmt: skip
-# The kind of each code point. Classifying them all would take a second, so each is classified when it is first met.
-_KINDS = np.zeros(0x110000, np.uint8)
 
 
 class Pieces(NamedTuple):
@@ -38,15 +29,15 @@ class Pieces(NamedTuple):
 
 def pieces_of(text: str) -> list[str]:
     """Return the pieces of one text."""
-    runs = [(kind, "".join(run)) for kind, run in groupby(text, _kind) if kind != _SPACE]
-    return [piece for kind, run in runs for piece in ([run] if kind == _LETTER else run)]
+    runs = [(kind, "".join(run)) for kind, run in groupby(text, _kind) if kind != SPACE]
+    return [piece for kind, run in runs for piece in ([run] if kind == IN_RUNS else run)]
 
 
 def spelling(pieces: Iterable[str]) -> str:
     """Join pieces, with a space only where two of them would otherwise become one."""
     text = ""
     for piece in pieces:
-        text += f" {piece}" if text and _kind(text[-1]) == _kind(piece[0]) == _LETTER else piece
+        text += f" {piece}" if text and _kind(text[-1]) == _kind(piece[0]) == IN_RUNS else piece
     return text
 
 
@@ -65,55 +56,35 @@ def cut(texts: Ranges) -> Pieces:
     offsets, capacity = np.zeros(count + 1, np.int32), 4 * count
     while True:
         pieces = Ranges(texts.data, np.empty(capacity, np.int32), np.empty(capacity, np.int32))
-        missing = np.zeros(1 << min(count.bit_length() + 6, _MAX_MISSING_BITS), np.int32)
-        used = _cut(texts, count, _KINDS, missing, len(missing), Pieces(offsets, pieces), capacity)
-        if 0 <= used <= capacity:
+        used = _cut(texts, count, table := CharacterTable.for_texts(count), Pieces(offsets, pieces), capacity)
+        if table.add_missing():
+            continue
+        if used <= capacity:
             return Pieces(offsets, Ranges(texts.data, pieces.starts[:used], pieces.ends[:used]))
-        for code in (missing[missing > 0] - 1).tolist():
-            _KINDS[code] = _kind(chr(code))
-        capacity = max(capacity, used)
+        capacity = used
 
 
+@cache
 def _kind(character: str) -> int:
-    if character.isspace():
-        return _SPACE
-    code = ord(character)
-    if code >= _UNSPACED[0][0] and any(first <= code <= last for first, last in _UNSPACED):
-        return _SINGLE
-    # Combining marks, and invisible characters such as Persian's zero-width non-joiner, belong to their word.
-    return _LETTER if character.isalnum() or category(character) in ("Mn", "Mc", "Me", "Cf") else _SINGLE
+    return character_flags(character) & (SPACE | IN_RUNS)
 
 
 @kernel
-def _cut(
-    texts: Ranges, count: int, kinds: Bytes, missing: Ints, missing_size: int, pieces: Pieces, capacity: int
-) -> int:
-    """Write as many pieces as fit, and return how many there are.
-
-    If some characters have no kind yet, return -1 and note them, plus 1, in `missing`. One may overwrite another there.
-    """
-    data, used, is_complete = texts.data, 0, True
+def _cut(texts: Ranges, count: int, table: CharacterTable, pieces: Pieces, capacity: int) -> int:
+    """Write as many pieces as fit, and return how many there are."""
+    used = 0
     for text in range(count):
-        at, end, previous = i64(texts.starts[text]), i64(texts.ends[text]), _SPACE
+        at, end, previous = i64(texts.starts[text]), i64(texts.ends[text]), 0
         while at < end:
-            start, code = at, i64(data[at])
-            at += 1
-            if code >= 0x80:  # UTF-8: the first byte gives the length, and each further one six bits
-                last = min(end, at + 1 + (code >= 0xE0) + (code >= 0xF0))
-                code &= 0x3F >> (last - at)
-                while at < last:
-                    code, at = (code << 6) | (data[at] & 0x3F), at + 1
-                code = min(code, 0x10FFFF)
-            kind = i64(kinds[code])
-            if kind == _UNKNOWN:
-                missing[code & (missing_size - 1)], is_complete = code + 1, False
-            elif kind != _SPACE:
-                if kind != _LETTER or previous != _LETTER:
+            start = at
+            _, flags, at = read_character(table, texts.data, at, end)
+            if not flags & SPACE:
+                if not flags & previous & IN_RUNS:
                     used += 1
                     if used <= capacity:
                         pieces.texts.starts[used - 1] = start
                 if used <= capacity:
                     pieces.texts.ends[used - 1] = at
-            previous = kind
+            previous = flags
         pieces.offsets[text + 1] = used
-    return used if is_complete else -1
+    return used

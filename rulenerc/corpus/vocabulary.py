@@ -15,16 +15,19 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from rulenerc.arrays import Ints
-from rulenerc.corpus.words import Words
+from rulenerc.arrays import Ints, Longs
+from rulenerc.corpus.characters import INVISIBLE, UNSTABLE
+from rulenerc.corpus.words import FEW, Words
 from rulenerc.native.forking import delaying_fork
 from rulenerc.native.growing import GrowableArray
-from rulenerc.native.interner import Interner
+from rulenerc.native.interner import Interner, mix
+from rulenerc.native.kernel import i64, kernel
 
 _MAX_BYTES = 100 << 20
 _MEASURE_EVERY_SECONDS = 0.01
 _MAX_CACHE_ITEMS = 1000
 _MAX_BYTES_GAINED = 400 << 20
+_MAX_ROW_SLOTS = 1 << 16
 _Value = TypeVar("_Value")
 _Integer = TypeVar("_Integer", np.int32, np.int64)
 
@@ -42,7 +45,9 @@ class Vocabulary(Interner):
     def words(self, codes: Ints) -> Words:
         """Return the values that have these codes, in NFC without soft hyphens if the vocabulary is `normalized`."""
         words = Words(self.ranges(codes))
-        return words.mapped(_as_read) if self._normalized else words
+        if not self._normalized or (len(words) > FEW and not (words.flags() & UNSTABLE).any()):
+            return words
+        return words.mapped(_as_read)
 
     def between(self, first: int, end: int) -> Words:
         """Return the values of a range of codes. Many tests ask for the same range, so each thread keeps its last."""
@@ -121,7 +126,9 @@ class Vocabularies(dict[str, Vocabulary]):
 
 def _as_read(text: str) -> str:
     """Return the text in NFC, without the soft hyphens and word joiners that a reader does not see."""
-    return normalize("NFC", text.replace("\N{SOFT HYPHEN}", "").replace("\N{WORD JOINER}", ""))
+    for character in INVISIBLE:
+        text = text.replace(character, "")
+    return normalize("NFC", text)
 
 
 def distinct(codes: NDArray[_Integer]) -> NDArray[_Integer]:
@@ -130,3 +137,34 @@ def distinct(codes: NDArray[_Integer]) -> NDArray[_Integer]:
     first = np.ones(len(ordered), np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return ordered[first]
+
+
+def repeated_rows(matrix: Longs) -> tuple[Ints, Ints]:
+    """Return a few rows that stand for all the rows of a matrix, and each row's number among those.
+
+    The rows 7, 9, 7, 7 give ([0, 1], [0, 1, 0, 0]). This is much quicker than an interner, but not exact: a row may be
+    listed again after another has displaced it from a small hash table.
+    """
+    count, width = matrix.shape
+    firsts, numbers = np.empty(count, np.int32), np.empty(count, np.int32)
+    slots = np.zeros(min(4 << count.bit_length(), _MAX_ROW_SLOTS), np.int32)
+    return firsts[: _number_rows(matrix, count, width, slots, len(slots) - 1, firsts, numbers)], numbers
+
+
+@kernel
+def _number_rows(matrix: Longs, count: int, width: int, slots: Ints, mask: int, firsts: Ints, numbers: Ints) -> int:
+    used = 0
+    for row in range(count):
+        hashed = np.uint64(0)
+        for word in range(width):
+            hashed = mix(hashed, np.uint64(matrix[row * width + word]))
+        slot = i64(mix(hashed, np.uint64(0))) & mask
+        number = i64(slots[slot]) - 1
+        differences = i64(number < 0)
+        for word in range(0 if differences else width):
+            differences |= matrix[row * width + word] ^ matrix[firsts[number] * width + word]
+        if differences:
+            number, used = used, used + 1
+            firsts[number], slots[slot] = row, used
+        numbers[row] = number
+    return used

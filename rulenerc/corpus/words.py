@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.corpus.characters import word_flags
 from rulenerc.native.interner import SEPARATOR, Ranges
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy
@@ -57,6 +58,10 @@ class Words:
             text = self._decoded()
             self._ranges = Ranges.of_separated(text) if isinstance(text, str) else Ranges.of_texts(text)
         return self._ranges
+
+    def flags(self) -> Ints:
+        """Return each word's flags, as `characters.word_flags` gives them."""
+        return self.cached(word_flags, lambda: word_flags(self.ranges))
 
     def lengths(self) -> Ints:
         """Return each word's length in characters."""

@@ -50,7 +50,7 @@ class BatchContext:
         self._memories: dict[tuple[int, str | None, bool, bool], DocumentMemory] = {}  # by their language and options
         self._recalled_rows: dict[int, Ints] = {}  # for each memory, the row of each mention's name
         self._attributes: dict[Attribute, Column | ShortColumn] = {}
-        self._edge_classes: Longs | None = None
+        self._edge_classes: Ints | None = None
         self._of_first_readings: BatchContext | None = None
         self._of_all_readings: BatchContext | None = None  # set only in a view of the first readings
 
@@ -166,10 +166,10 @@ class BatchContext:
         self.spans(SpanSource(SourceKind.MEMORY, memory))
         return self.spans(self.program.memories[memory].source).at(self._recalled_rows[memory][rows])
 
-    def edge_classes(self) -> Longs:
+    def edge_classes(self) -> Ints:
         """Return the class that an EdgeProbe gives each token."""
         if self._edge_classes is None:
-            self._edge_classes = np.zeros(self.tokens.size, np.int64)
+            self._edge_classes = np.zeros(self.tokens.size, np.int32)
             self._edge_classes[self.tokens.sentences[:-1]] = 1 << FIRST_TOKEN
             self._edge_classes[self.tokens.sentences[1:] - 1] |= 1 << LAST_TOKEN
         return self._edge_classes

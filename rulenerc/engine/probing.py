@@ -17,7 +17,7 @@ from rulenerc.corpus.columns import ShortColumn
 from rulenerc.corpus.spans import Spans
 from rulenerc.engine.context import BatchContext
 from rulenerc.engine.encode import prefilter
-from rulenerc.engine.encode.pack import pack_spans, pack_tokens, write_classes, write_token_classes, write_values
+from rulenerc.engine.encode.pack import pack_spans, pack_tokens, write_flags, write_token_classes, write_values
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.span_bits import PackedRows
 from rulenerc.engine.patterns.scanner import Scanner
@@ -29,7 +29,7 @@ def token_rows(context: BatchContext, layout: RowLayout, wanted: Mask | None = N
     """Return a packed row for each reading of the wanted tokens, or of all tokens."""
     rows, readings = pack_tokens(context, layout, wanted)
     for number, probe in layout.context_probes:
-        write_token_classes(context.tokens, layout, number, _context_classes(context, probe), readings, rows)
+        write_token_classes(context.tokens, layout, number, *_context_classes(context, probe), readings, rows)
     return rows
 
 
@@ -43,7 +43,7 @@ def span_rows(context: BatchContext, layout: RowLayout, spans: Spans) -> Longs:
             column = ShortColumn(sizes, _numerals(int(sizes.max())))
         write_values(context.runtime, layout, number, probe, column, rows)
     for number, match_probe in layout.match_probes:
-        write_classes(layout, number, _matching_spans(context, match_probe, spans), rows)
+        write_flags(layout, number, _matching_spans(context, match_probe, spans), rows)
     return rows.matrix
 
 
@@ -86,16 +86,16 @@ def _prefiltered_symbols(context: BatchContext, scanner: Scanner, found: prefilt
     return symbols
 
 
-def _context_classes(context: BatchContext, probe: ContextProbe) -> Longs:
-    """Return, for each token, the bits of the patterns that match beside it in its sentence."""
+def _context_classes(context: BatchContext, probe: ContextProbe) -> tuple[Ints, Ints]:
+    """Return classes, with the bits of the patterns that match beside a token, and each token's index into them."""
     sentences, size = context.tokens.sentences, context.tokens.size
     scanner, symbols = scan(context, probe.automaton)
     if probe.side is Side.LEFT:  # in the reversed text, it is a right context
         symbols, sentences = symbols[::-1].copy(), size - sentences[::-1]
-    classes = np.zeros(size, np.int64)
-    classes[:-1] = scanner.starting(symbols, sentences)[1:]
-    classes[sentences[1:] - 1] = 0
-    return classes[::-1] if probe.side is Side.LEFT else classes
+    patterns, codes = scanner.starting(symbols, sentences)
+    codes[sentences[:-1]] = 0
+    beside = np.concatenate((codes[1:], codes[:1]))
+    return patterns, beside[::-1] if probe.side is Side.LEFT else beside
 
 
 def _matching_spans(context: BatchContext, probe: SpanMatchProbe, spans: Spans) -> Mask:

@@ -14,7 +14,9 @@ from functools import lru_cache
 import numpy as np
 
 from rulenerc.arrays import Ints
-from rulenerc.corpus.columns import EMPTY, Column, Tokens
+from rulenerc.corpus.attributes import has_flag, is_empty
+from rulenerc.corpus.characters import STARTS_LOWER
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.corpus.words import Words
@@ -36,7 +38,7 @@ def plausible(found: Matches, tokens: Tokens, language: Language) -> Matches:
     words = rows[(sizes == 1) & (found.terms.take(rows) & (ANY_ROLE | CAPITALIZED) == ANY_CASE_LEMMA | CAPITALIZED)]
     if len(words):
         forms = tokens.first_readings("form").at(found.start.take(words))
-        is_kept[words] = forms.judged_where_asked("starts in lower case", _start_in_lower_case) == 0
+        is_kept[words] = has_flag(forms, STARTS_LOWER) == 0
     only_last_changed = found.changed.take(rows) == np.left_shift(1, sizes - 1, dtype=np.int64)
     if len(phrases := rows[~only_last_changed]):
         is_kept[phrases] = _agreeing(found.at(phrases), tokens, tuple(language.listed("agreement")))
@@ -52,17 +54,8 @@ def may_differ_from_lemma(tokens: Tokens) -> Ints:
     return adjectives | tokens.column("feats").judged("is plural", _are_plural)
 
 
-def is_empty(column: Column) -> bool:
-    """Tell whether a column surely has no values, as in plain text. It costs no pass over the rows."""
-    return len(column.vocabulary) == 1 and column.vocabulary.frozen().arena.tobytes() == EMPTY.encode()
-
-
 def _are_plural(bundles: Words) -> list[bool]:
     return ["Plur" in _values(bundle, ("Number",))[0] for bundle in bundles]
-
-
-def _start_in_lower_case(forms: Words) -> list[bool]:
-    return [form[:1].islower() for form in forms]
 
 
 def _agreeing(found: Matches, tokens: Tokens, features: tuple[str, ...]) -> list[bool] | bool:

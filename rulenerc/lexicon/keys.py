@@ -19,6 +19,8 @@ import numpy as np
 
 from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import Column
+from rulenerc.corpus.spans import numbers_between
+from rulenerc.corpus.vocabulary import repeated_rows
 from rulenerc.corpus.words import Words
 from rulenerc.native.growing import GrowableArray
 from rulenerc.native.interner import check_offset
@@ -37,54 +39,41 @@ ANY_ROLE = 255
 WORD, ROLES, SOURCE, TARGET, OWNER = range(5)
 KEY_SIZE = 4
 START, END = 0, -1
-SLICE_SIZE = 3
-# A value's `begins` has two flags and two bitsets. Words fall into classes by their numbers. One bitset has the classes
-# of the value's last word, and the other those of the words that its first word follows in some entry.
-BEGINS_ENTRY, BEGINS_PHRASE = 1, 2
-WORD_CLASSES = 14
-OWN_CLASSES, PREVIOUS_CLASSES = 2, 2 + WORD_CLASSES  # the first bit of each bitset
+# A value's slice is a row of five numbers: the boundaries of its keys, and three that `starts.py` describes.
+FIRST_KEY, END_KEY, BEGINS, LEADS, FOLLOWS, SLICE_SIZE = range(6)
+BEGINS_ENTRY, BEGINS_PHRASE = 1, 2  # the flags of BEGINS: any entry, and one of several tokens
 
 
 class ValueKeys(NamedTuple):
-    """The keys of some values. Value v has `keys[offsets[v]:offsets[v + 1]]`, each after those leading to it."""
+    """The keys of some values, and a slice for each value. Each key comes after those that lead to it."""
 
-    offsets: Ints
+    slices: Ints
     keys: Ints
-    begins: Ints  # for each value, whether it may begin any entry, and one of several tokens; see above
 
     @staticmethod
-    def collected(parts: Sequence[Ints], count: int, beginnings: Callable[[Ints], Ints] | None = None) -> ValueKeys:
-        """Sort keys that have an OWNER by it. `beginnings` is that method of a trie, if the trie is known."""
+    def collected(parts: Sequence[Ints], count: int) -> ValueKeys:
+        """Sort keys that have an OWNER by it. The keys of each part must be in that order already."""
         keys = parts[0]
         if len(parts) > 1:
             keys = np.concatenate(parts)
             keys = keys.take(keys[:, OWNER].argsort(kind="stable"), axis=0)
-        offsets, begins = np.zeros(count + 1, np.int32), np.zeros(count, np.int32)
-        np.cumsum(np.bincount(keys[:, OWNER], minlength=count), out=offsets[1:])
-        if beginnings is None:
-            begins[:] = BEGINS_ENTRY
-        elif len(keys):
-            with_keys = np.flatnonzero(np.diff(offsets))
-            begins[with_keys] = np.bitwise_or.reduceat(beginnings(keys), offsets.take(with_keys))
-        return ValueKeys(offsets, np.ascontiguousarray(keys[:, :KEY_SIZE]), begins)
+        slices = np.zeros((count, SLICE_SIZE), np.int32)
+        slices[:, END_KEY] = np.bincount(keys[:, OWNER], minlength=count).cumsum()
+        slices[1:, FIRST_KEY] = slices[:-1, END_KEY]
+        return ValueKeys(slices, np.ascontiguousarray(keys[:, :KEY_SIZE]))
 
-    def slices(self, first: int = 0) -> Ints:
-        """Return the `slices` of `ColumnKeys`, for keys that lie in its pool from row `first` on."""
-        slices = np.empty((len(self.begins), SLICE_SIZE), np.int32)
-        slices[:, 0], slices[:, 1], slices[:, 2] = (
-            self.offsets[:-1] + first,
-            self.offsets[1:] + first,
-            self.begins,
-        )
-        return slices
+    @property
+    def begins(self) -> Ints:
+        """The BEGINS of each value."""
+        return self.slices[:, BEGINS]
 
     def as_column(self) -> ColumnKeys:
         """Return the keys of a column that has each of these values once."""
-        return ColumnKeys(np.arange(len(self.begins), dtype=np.int32), self.slices(), self.keys, is_used=True)
+        return ColumnKeys(np.arange(len(self.slices), dtype=np.int32), self.slices, self.keys, is_used=True)
 
 
 class ColumnKeys(NamedTuple):
-    """The keys of a column. `slices` has for each code the bounds of its rows in `pool`, and its `begins`."""
+    """The keys of a column. Each code has a row of `slices`, which points to its keys in `pool`."""
 
     codes: Ints
     slices: Ints
@@ -101,10 +90,23 @@ class ColumnKeys(NamedTuple):
             found, used = look_up(vocabulary.between(first, end)), pool.used
             check_offset(used + len(found.keys), "lookup keys of words")
             pool.extend(found.keys, spare=1)  # the spare row gives even an empty pool its shape
-            return found.slices(used)
+            slices = found.slices.copy()
+            slices[:, FIRST_KEY] += used
+            slices[:, END_KEY] += used
+            return slices
 
         slices = vocabulary.tabulated(("key slices", cache_key), codes, add_to_pool)
         return ColumnKeys(np.ascontiguousarray(codes), slices, pool.rows, is_used=True)
+
+    def compacted(self) -> ColumnKeys:
+        """Return the same keys with slices of their own, for only the values that occur."""
+        firsts, codes = repeated_rows(self.codes.astype(np.int64).reshape(-1, 1))
+        return self._replace(codes=codes, slices=self.slices.take(self.codes.take(firsts), axis=0))
+
+    def of_codes(self, codes: Ints) -> tuple[Ints, Ints]:
+        """Return the keys of these codes in turn, and how many each has."""
+        firsts, ends = self.slices[codes, FIRST_KEY], self.slices[codes, END_KEY]
+        return self.pool.take(numbers_between(firsts, ends), axis=0), ends - firsts
 
 
 UNUSED_COLUMN = ColumnKeys(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int32), is_used=False)

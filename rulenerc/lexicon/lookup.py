@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Ints
+from rulenerc.corpus.attributes import is_empty
 from rulenerc.corpus.columns import Tokens, owners
 from rulenerc.corpus.morphology.stems import entry_stems, token_stems
 from rulenerc.corpus.multiwords import LAST_WORD, MULTIWORD, has_multiwords
 from rulenerc.corpus.pieces import Pieces, cut
 from rulenerc.corpus.spans import numbers_between
 from rulenerc.corpus.words import Words
-from rulenerc.lexicon.agreement import is_empty, may_differ_from_lemma
+from rulenerc.lexicon.agreement import may_differ_from_lemma
 from rulenerc.lexicon.keys import (
     ANY_CASE_LEMMA,
     END,
@@ -131,10 +132,14 @@ class KeyLookup(NamedTuple):
             check_offset(nodes, "pieces of words")
         if len(parts) > 1 and self.roles & INFLECTED:  # each key must come after those that lead to it
             keys = np.concatenate(parts)
-            parts = [keys.take(np.lexsort((keys[:, SOURCE], keys[:, OWNER])), axis=0)]
+            parts = [
+                keys.take((keys[:, OWNER].astype(np.int64) << 32 | keys[:, SOURCE]).argsort(kind="stable"), axis=0)
+            ]
         if column == MULTIWORD:
             parts = [keys[np.isin(keys[:, OWNER], values_given(values), kind="table")] for keys in parts]
-        return ValueKeys.collected(parts, len(values), self.trie.beginnings)
+        found = ValueKeys.collected(parts, len(values))
+        self.trie.mark_beginnings(found.slices, found.keys)
+        return found
 
     def _keys(self, spellings: Spellings, pieces: Pieces, first_node: int) -> Ints:
         """Return the keys of texts, with their OWNER. Piece p leads from the node `first_node + p` to the next."""

@@ -14,17 +14,19 @@ from functools import partial
 import numpy as np
 
 from rulenerc.arrays import Ints, Longs
+from rulenerc.corpus.attributes import has_flag, is_empty
+from rulenerc.corpus.characters import STARTS_UPPER
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans, numbers_between
-from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
-from rulenerc.lexicon.agreement import is_empty, plausible
+from rulenerc.lexicon.agreement import plausible
 from rulenerc.lexicon.declaration import MemoryPart
 from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.keys import (
     ANY_CASE_LEMMA,
     ANY_ROLE,
     END,
+    FIRST_KEY,
     FORM,
     INFLECTED,
     LEMMA,
@@ -92,7 +94,7 @@ class DocumentMemory:
         forms, lemmas = (
             UNUSED_COLUMN
             if name == "lemma" and is_empty(tokens.column(name))
-            else ColumnKeys.of(tokens.column(name), table, partial(self._keys_of_values, table, name))
+            else ColumnKeys.of(tokens.column(name), table, partial(self._keys_of_values, table, name)).compacted()
             for name in ("form", "lemma")
         )
         documents = tokens.documents[1:].searchsorted(tokens.sentences, "right").astype(np.int32)
@@ -117,7 +119,7 @@ class DocumentMemory:
         """Find mentions whose earlier words have the same forms, and whose last word shares a spelling."""
         lengths = parts.end - parts.start - 1
         earlier = keys.forms.codes.take(keys.rows.take(numbers_between(parts.start, parts.end - 1)))
-        words = keys.forms.pool[keys.forms.slices[earlier, 0], WORD]
+        words = keys.forms.pool[keys.forms.slices[earlier, FIRST_KEY], WORD]
         name, last = _keys_of_tokens(keys, parts.end - 1)
         if self._by == "last part":
             name, last = name[last[:, ROLES] != PART], last[last[:, ROLES] != PART]
@@ -129,7 +131,13 @@ class DocumentMemory:
             name, roots.take(name), words, starts.take(name), lengths.take(name), last[:, WORD].copy(), terms,
             parts.label.copy(),
         )  # fmt: skip
+        return self._walk(paths, keys, documents)
+
+    def _walk(self, paths: Paths, keys: TokenKeys, documents: Ints) -> Matches:
         trie = Trie.of(paths, len(self._tokens.documents), sole_root=False)
+        for column in (keys.forms, keys.lemmas):
+            if column.is_used:
+                trie.mark_beginnings(column.slices, column.pool)
         return trie.walk(keys, self._tokens.sentences, documents)
 
     def _find_inflected(self, keys: TokenKeys, documents: Ints, parts: Spans, roots: Ints) -> Matches:
@@ -146,12 +154,11 @@ class DocumentMemory:
         translated = _translated(keys, own_keys.take(rows, axis=0), words.take(owner.take(rows)))
         ends = sizes.cumsum(dtype=np.int32)
         first_forms = tokens.first_readings("form").at(parts.start)
-        terms = first_forms.judged_where_asked("starts in upper case", _start_in_upper_case)
+        terms = has_flag(first_forms, STARTS_UPPER)
         terms = terms * (0 if self._folding.ignore_case else CAPITALIZED) | EVERY_WORD | ANY_ROLE
         each = np.arange(parts.size, dtype=np.int32)
         paths = Paths(each, roots, words, ends - sizes, sizes - 1, words.take(ends - 1), terms, parts.label.copy())
-        found = Trie.of(paths, len(tokens.documents), sole_root=False).walk(translated, tokens.sentences, documents)
-        return plausible(found, tokens, self._folding.language)
+        return plausible(self._walk(paths, translated, documents), tokens, self._folding.language)
 
 
 def _keys_of_tokens(keys: TokenKeys, tokens: Ints | Longs) -> tuple[Ints, Ints]:
@@ -164,9 +171,9 @@ def _keys_of_tokens(keys: TokenKeys, tokens: Ints | Longs) -> tuple[Ints, Ints]:
         (keys.lemmas, numbers_between(firsts, ends), each.repeat(ends - firsts)),
     ):
         if column.is_used:
-            low, high, _ = column.slices.take(column.codes.take(rows), axis=0).T
-            places.append(place.repeat(high - low))
-            found.append(column.pool.take(numbers_between(low, high), axis=0))
+            own, counts = column.of_codes(column.codes.take(rows))
+            places.append(place.repeat(counts))
+            found.append(own)
     place = np.concatenate(places)
     order = place.argsort(kind="stable")
     return place.take(order), np.concatenate(found).take(order, axis=0)
@@ -181,9 +188,10 @@ def _translated(keys: TokenKeys, known: Ints, words: Ints) -> TokenKeys:
     def translated(column: ColumnKeys) -> ColumnKeys:
         if not column.is_used:
             return column
-        present = distinct(column.codes)
-        low, high, _ = column.slices.take(present, axis=0).T
-        own, value = column.pool.take(numbers_between(low, high), axis=0), np.arange(len(present)).repeat(high - low)
+        values = np.arange(len(column.slices), dtype=np.int32)
+        own, counts = column.of_codes(values)
+        shared = np.flatnonzero(np.isin(own[:, WORD], spellings))
+        own, value = own.take(shared, axis=0), values.repeat(counts).take(shared)
         first, end = (spellings.searchsorted(own[:, WORD], side) for side in ("left", "right"))
         rows, new = (
             numbers_between(first, end),
@@ -191,15 +199,9 @@ def _translated(keys: TokenKeys, known: Ints, words: Ints) -> TokenKeys:
         )
         new[:, WORD] = words.take(rows)
         new[:, ROLES] &= known[rows, ROLES] | ~FORM  # a token is unchanged only if it has the name's own form
-        codes = np.empty(present[-1] + 1, np.int32)
-        codes[present] = np.arange(len(present))
-        return ValueKeys.collected([new], len(present)).as_column()._replace(codes=codes.take(column.codes))
+        return ValueKeys.collected([new], len(values)).as_column()._replace(codes=column.codes)
 
     return keys._replace(forms=translated(keys.forms), lemmas=translated(keys.lemmas))
-
-
-def _start_in_upper_case(forms: Words) -> list[bool]:
-    return [form[:1].isupper() for form in forms]
 
 
 def _remembered(tokens: Tokens, names: Spans, part: MemoryPart) -> tuple[Spans, Ints, Ints]:

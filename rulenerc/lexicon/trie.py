@@ -3,7 +3,7 @@
 All edges are in one hash table, keyed on a node and a word. The node that an edge leads to is numbered by the edge's
 slot, so building the trie takes one pass. A token may be any of several words, or several in a row (see `keys.py`), so
 the walk is a depth-first search. Each step takes one token, or all the words of a multiword token. Most tokens begin no
-entry, so a quick first pass lists those that may.
+entry, so a quick first pass lists those that may (`starts.py`).
 
 An entry says in which roles its last token may match, and in which one role the earlier tokens must: FORM, LEMMA or
 INFLECTED. So lexicons with different options share a trie.
@@ -23,28 +23,31 @@ from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.keys import (
     ANY_CASE_LEMMA,
     ANY_ROLE,
+    BEGINS,
     BEGINS_ENTRY,
     BEGINS_PHRASE,
     END,
+    END_KEY,
+    FIRST_KEY,
+    FOLLOWS,
     FORM,
     INFLECTED,
     KEY_SIZE,
+    LEADS,
     LEMMA,
     LEMMA_STEM,
     NO_PERIOD,
-    OWN_CLASSES,
-    PREVIOUS_CLASSES,
     ROLES,
     SLICE_SIZE,
     SOURCE,
     START,
     TARGET,
     WORD,
-    WORD_CLASSES,
     ColumnKeys,
     TokenKeys,
 )
 from rulenerc.lexicon.paths import CHANGED_BY_LEMMA, EARLIER, SOLE_ROOT, Matches, Paths
+from rulenerc.lexicon.starts import has_keys, possible_starts
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import prefetch
@@ -52,10 +55,11 @@ from rulenerc.native.primitives import prefetch
 _HAS_CHILDREN = 1
 _ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
 _PREFETCH_DISTANCE = 4  # starts
-_MAX_REMEMBERED_VALUES = 1 << 17
+_WORD_CLASSES = 29
+_AFTER_ANY_WORD = 1 << _WORD_CLASSES  # one more class, for tokens of several words
+_PREFILTER_WORDS_PER_NAME, _MAX_PREFILTER_WORDS = 256, (1 << 18) - 1  # of a memory
 _STATE_SIZE, _REACHED_SIZE, _OUTPUT_SIZE = 4, 3, 3
-_USUAL_STATES, _USUAL_MATCHES = 256, 32  # for one start
-_NO_CACHE = np.zeros(0, np.int32)
+_USUAL_STATES, _USUAL_MATCHES = 256, 16  # for one start
 
 
 class _Search(NamedTuple):
@@ -63,13 +67,10 @@ class _Search(NamedTuple):
 
     sentences: Ints
     roots: Ints
-    sentence_count: int
     roles: int
     phrases_only: int
     starts: Ints  # the tokens to start from
-    start_count: int  # or -1 for all tokens, for which `starts` then has room
-    verdicts: Ints  # a cache, at `code & verdict_mask`, of `2 * (code + 1)` plus whether that form may begin an entry
-    verdict_mask: int  # -1 without a cache
+    start_count: int
     stack: Longs  # rows of a node, the token to read there, the roles that the earlier tokens share, and `changed`
     reached: Longs  # rows of a node of one token's keys, the node of the trie that is reached there, and the roles
     capacity: int
@@ -88,7 +89,7 @@ class Trie(NamedTuple):
     heads: Ints  # for each node, `first row of its list << 1 | _HAS_CHILDREN`
     outputs: Ints
     first_words: Bytes  # a prefilter on `word & word_mask`: the roles in which it may begin any entry, and a phrase
-    previous_classes: Ints  # another: the classes of the words that it follows in some entry
+    previous_classes: Ints  # another: the classes of the first words that it follows in some entry
     word_mask: int
 
     @staticmethod
@@ -98,7 +99,8 @@ class Trie(NamedTuple):
         max_edges = int(paths.lengths.sum()) + (0 if sole_root else count)
         check_offset(max(first_node + 2 * max_edges, 2 * count + 2), "trie nodes")
         size = 3 * max_edges // 2 + 1
-        prefilter_size = 1 << (first_node if sole_root else 32 * count).bit_length()
+        prefilter_words = first_node if sole_root else min(_PREFILTER_WORDS_PER_NAME * count, _MAX_PREFILTER_WORDS)
+        prefilter_size = 1 << prefilter_words.bit_length()
         trie = Trie(
             edges=np.zeros(size, np.int64),
             size=size,
@@ -112,16 +114,9 @@ class Trie(NamedTuple):
         _insert(trie, paths, count)
         return trie
 
-    def beginnings(self, keys: Ints) -> Ints:
-        """Return what each key adds to the `begins` of its value."""
-        words, is_first = keys[:, WORD], keys[:, SOURCE] == START
-        roles = self.first_words.reshape(-1, 2).take(words & self.word_mask, axis=0)
-        own = keys[:, ROLES] * is_first
-        flags = BEGINS_ENTRY * (roles[:, _ANY_ENTRY] & own != 0) | BEGINS_PHRASE * (roles[:, _PHRASE] & own != 0)
-        flags |= (keys[:, TARGET] == END) << (OWN_CLASSES + words % WORD_CLASSES)
-        flags |= self.previous_classes.take(words & self.word_mask) * is_first << PREVIOUS_CLASSES
-        begins: Ints = flags.astype(np.int32)
-        return begins
+    def mark_beginnings(self, slices: Ints, keys: Ints) -> None:
+        """Write into the slices of some values what they may begin in this trie. A walk relies on that."""
+        _mark_beginnings(self, slices, len(slices), keys)
 
     def walk(
         self,
@@ -137,24 +132,17 @@ class Trie(NamedTuple):
         `phrases_only` leaves out the matches of one token that its form alone or its lemma alone settles. With
         `starts`, which must ascend, only the matches that start at those tokens are found.
         """
-        verdicts = _NO_CACHE
-        if roots is None:
-            roots = np.full(len(sentences), SOLE_ROOT, np.int32)
-        else:  # such a trie is newer than the keys, so their `begins` say nothing of it
-            verdicts = np.zeros(min(1 << len(tokens.rows).bit_length(), _MAX_REMEMBERED_VALUES), np.int32)
-        states, capacity = _USUAL_STATES, 2 * len(tokens.rows) if starts is None else _USUAL_MATCHES * len(starts)
+        roots = np.full(len(sentences), SOLE_ROOT, np.int32) if roots is None else roots
+        starts = possible_starts(tokens, phrases_only) if starts is None else np.ascontiguousarray(starts)
+        states, capacity = _USUAL_STATES, _USUAL_MATCHES * len(starts)
         while True:
             stack, reached = np.empty(_STATE_SIZE * states, np.int64), np.empty(_REACHED_SIZE * states, np.int64)
-            listed = (np.empty(len(tokens.rows), np.int32), -1) if starts is None else (starts.copy(), len(starts))
-            search = _Search(
-                sentences, roots, len(sentences) - 1, roles, phrases_only, *listed, verdicts, len(verdicts) - 1, stack,
-                reached, states,
-            )  # fmt: skip
+            search = _Search(sentences, roots, roles, phrases_only, starts, len(starts), stack, reached, states)
             columns, changed = np.empty((4, capacity), np.int32), np.empty(capacity, np.int64)
             count = _walk(self, tokens, search, columns, changed, capacity)
             if 0 <= count <= capacity:
-                start, end, entry, terms = columns[:, :count]
-                return Matches(start, end, entry, terms, changed[:count])
+                start, end, entry, terms = columns[:, :count].copy()  # views would keep the spare capacity in memory
+                return Matches(start, end, entry, terms, changed[:count].copy())
             states, capacity = (8 * states, capacity) if count < 0 else (states, count)
 
 
@@ -183,8 +171,8 @@ def _insert(trie: Trie, paths: Paths, count: int) -> int:
             word = i64(paths.words[paths.starts[path] + depth] if depth < length else paths.last_words[path])
             if depth:
                 heads[node] |= _HAS_CHILDREN
-                previous = paths.words[paths.starts[path] + depth - 1]
-                trie.previous_classes[word & trie.word_mask] |= 1 << previous % WORD_CLASSES
+                first_class = 1 << paths.words[paths.starts[path]] % _WORD_CLASSES
+                trie.previous_classes[word & trie.word_mask] |= first_class if depth == 1 else _AFTER_ANY_WORD
             else:
                 first_roles = ((terms >> EARLIER) & ANY_ROLE if length else 0) | (terms & (ANY_CASE_LEMMA | LEMMA_STEM))
                 trie.first_words[2 * (word & trie.word_mask) + _ANY_ENTRY] = ANY_ROLE
@@ -209,6 +197,23 @@ def _insert(trie: Trie, paths: Paths, count: int) -> int:
     return used
 
 
+@kernel
+def _mark_beginnings(trie: Trie, slices: Ints, count: int, keys: Ints) -> int:
+    for at in range(0, SLICE_SIZE * count, SLICE_SIZE):
+        begins = leads = follows = 0
+        for key in range(KEY_SIZE * slices[at + FIRST_KEY], KEY_SIZE * slices[at + END_KEY], KEY_SIZE):
+            if keys[key + SOURCE] == START:
+                word, roles = i64(keys[key + WORD]), keys[key + ROLES]
+                listed = word & trie.word_mask
+                own_class = 1 << word % _WORD_CLASSES if keys[key + TARGET] == END else _AFTER_ANY_WORD
+                begins_phrase = trie.first_words[2 * listed + _PHRASE] & roles != 0
+                begins |= BEGINS_ENTRY * (trie.first_words[2 * listed + _ANY_ENTRY] & roles != 0)
+                begins, leads = begins | BEGINS_PHRASE * begins_phrase, leads | own_class * begins_phrase
+                follows |= trie.previous_classes[listed]
+        slices[at + BEGINS], slices[at + LEADS], slices[at + FOLLOWS] = begins, leads, follows
+    return 0
+
+
 @subroutine
 def _follow(
     trie: Trie, column: ColumnKeys, row: int, node: int, begins: int, search: _Search, lemma_stems: Ints, used: int
@@ -218,8 +223,8 @@ def _follow(
     The result is -1 if they do not fit. `begins` says what the keys must begin, or is _NOT_FIRST.
     """
     reached, pool, own = search.reached, column.pool, used
-    code = i64(column.codes[row])
-    for key in range(column.slices[SLICE_SIZE * code], column.slices[SLICE_SIZE * code + 1] if used >= 0 else 0):
+    listed = SLICE_SIZE * i64(column.codes[row])
+    for key in range(column.slices[listed + FIRST_KEY], column.slices[listed + END_KEY] if used >= 0 else 0):
         at = KEY_SIZE * key
         word, source, target = i64(pool[at + WORD]), pool[at + SOURCE], pool[at + TARGET]
         key_roles = pool[at + ROLES] & search.roles
@@ -259,64 +264,9 @@ def _follow(
 
 
 @subroutine
-def _begins_any(trie: Trie, column: ColumnKeys, row: int) -> bool:
-    """Tell whether any key of a row passes the trie's prefilter."""
-    at, found = SLICE_SIZE * column.codes[row], 0
-    for key in range(column.slices[at], column.slices[at + 1]):
-        found |= trie.first_words[2 * (column.pool[KEY_SIZE * key + WORD] & trie.word_mask) + _ANY_ENTRY]
-    return found != 0
-
-
-@subroutine
-def _may_begin(trie: Trie, tokens: TokenKeys, search: _Search, token: int) -> bool:
-    """Tell whether a match may start at a token."""
-    forms, lemmas, row, end_row = tokens.forms, tokens.lemmas, i64(tokens.rows[token]), i64(tokens.rows[token + 1])
-    if search.verdict_mask >= 0:
-        code = forms.codes[row]
-        if search.verdicts[code & search.verdict_mask] >> 1 != code + 1:
-            search.verdicts[code & search.verdict_mask] = 2 * (code + 1) + _begins_any(trie, forms, row)
-        begun = search.verdicts[code & search.verdict_mask] & 1
-        for reading in range(row, end_row if lemmas.is_used else row):
-            begun |= _begins_any(trie, lemmas, reading)
-        return bool(begun)
-    begun = forms.slices[SLICE_SIZE * forms.codes[row] + 2] if forms.is_used else 0
-    for reading in range(row, end_row if lemmas.is_used else row):
-        begun |= lemmas.slices[SLICE_SIZE * lemmas.codes[reading] + 2]
-    wanted = BEGINS_PHRASE if search.phrases_only else BEGINS_ENTRY
-    return bool(begun & wanted) | _has_keys(tokens.surfaces, row)
-
-
-@subroutine
-def _list_starts(trie: Trie, tokens: TokenKeys, search: _Search) -> int:
-    """Leave in `search.starts` only the tokens at which a match may start, and return their number."""
-    kept, is_given, size = 0, search.start_count >= 0, i64(search.sentences[search.sentence_count])
-    only_forms = tokens.forms.is_used and not (tokens.lemmas.is_used or tokens.surfaces.is_used)
-    if search.phrases_only and only_forms and not is_given:
-        # Every match then has two tokens or more. Many entries start with "the", but few words follow it in any.
-        leading = 0
-        for token in range(size):
-            begins = i64(tokens.forms.slices[SLICE_SIZE * tokens.forms.codes[tokens.rows[token]] + 2])
-            search.starts[kept] = token - 1
-            kept += leading & begins >> PREVIOUS_CLASSES != 0
-            leading = (begins >> OWN_CLASSES) * (begins & BEGINS_PHRASE != 0) & (1 << WORD_CLASSES) - 1
-        return kept
-    for at in range(search.start_count if is_given else size):
-        token = i64(search.starts[at]) if is_given else at
-        search.starts[kept] = token
-        kept += _may_begin(trie, tokens, search, token)
-    return kept
-
-
-@subroutine
 def _prefetch_keys(column: ColumnKeys, row: int) -> None:
     if column.is_used:
-        prefetch(column.pool, KEY_SIZE * column.slices[SLICE_SIZE * column.codes[row]])
-
-
-@subroutine
-def _has_keys(column: ColumnKeys, row: int) -> bool:
-    at = SLICE_SIZE * column.codes[row] if column.is_used else 0
-    return bool(column.is_used and column.slices[at] < column.slices[at + 1])
+        prefetch(column.pool, KEY_SIZE * column.slices[SLICE_SIZE * column.codes[row] + FIRST_KEY])
 
 
 @kernel
@@ -326,7 +276,7 @@ def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_cha
     The result is -1 if the search needs more working space.
     """
     rows, stack, reached, outputs, count = tokens.rows, search.stack, search.reached, trie.outputs, 0
-    start_count, sentence = _list_starts(trie, tokens, search), 0
+    start_count, sentence = search.start_count, 0
     for number in range(start_count):
         start, ahead = i64(search.starts[number]), search.starts[min(number + _PREFETCH_DISTANCE, start_count - 1)]
         _prefetch_keys(tokens.forms, i64(rows[ahead]))
@@ -340,7 +290,7 @@ def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_cha
             at = _STATE_SIZE * depth
             node, token, earlier, changed = stack[at], stack[at + 1], stack[at + 2], stack[at + 3]
             row = i64(rows[token])
-            for is_multiword in range(1 + _has_keys(tokens.surfaces, row)):
+            for is_multiword in range(1 + has_keys(tokens.surfaces, row)):
                 only_phrases = search.phrases_only and token == start and not is_multiword
                 begins = _NOT_FIRST if token > start else _PHRASE if only_phrases else _ANY_ENTRY
                 used, end = 0, token + 1

@@ -21,6 +21,7 @@ from rulenerc.corpus.vocabulary import Vocabularies
 from rulenerc.diagnostics import RulenercError
 from rulenerc.engine.decisions import phase as decisions
 from rulenerc.engine.encode import pack, prefilter
+from rulenerc.engine.patterns import alphabet
 from rulenerc.evaluate.examples import chosen_rules
 from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
@@ -56,6 +57,7 @@ def test_the_matcher_agrees_with_the_reference(focus, data):
         run, expected = recognizer.run(as_tokens(batch, vocabularies)), Interpreter(grammar, batch, files)
         with (  # the fast paths for large batches
             patch.multiple(prefilter, MIN_TOKENS=0),
+            patch.multiple(alphabet, MIN_ROWS_TO_SKIP_REPEATS=1),
             patch.multiple(decisions, MIN_BATCHED_SPANS=1),
         ):
             assert sorted(recognizer.run(run.tokens).result.spans.triples()) == expected.result

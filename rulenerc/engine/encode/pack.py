@@ -16,7 +16,7 @@ from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import MAX_SPAN_LENGTH, SpanSource, ValueProbe
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Column, ShortColumn, Tokens
-from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import Vocabulary
 from rulenerc.diagnostics import error
 from rulenerc.engine.context import BatchContext
@@ -30,34 +30,42 @@ from rulenerc.native.primitives import prefetch
 MAX_VALUES_PER_ROW = 200
 _MIN_ROWS_FOR_KERNEL = 100  # for fewer, calling a kernel takes longer than NumPy does in all
 _PREFETCH_DISTANCE = 16  # rows
+_SAME_CLASS = np.arange(4, dtype=np.int32)  # for codes that are classes already
 
 
 def pack_tokens(context: BatchContext, layout: RowLayout, wanted: Mask | None) -> tuple[PackedRows, Longs | None]:
     """Return a row for each reading of the wanted tokens, and the numbers of those readings. None stands for all."""
     tokens = context.tokens
-    rows, readings = _pack_columns(context.runtime, layout, tokens, wanted)
+    offsets, readings = tokens.row_bounds(), None
+    if wanted is not None:
+        readings, owners = _readings_of(tokens, np.flatnonzero(wanted))
+        offsets = _row_offsets(owners, tokens.size)
+    rows = PackedRows(_pack_columns(context.runtime, layout, tokens, readings), offsets, layout.words)
+    if tokens.readings is not None and layout.lexicon_probes and len(rows.matrix):
+        # A token is an entry of a lexicon if any of its readings is, so its readings share those bits.
+        sizes, listed = np.diff(offsets), rows.matrix & layout.mask(layout.lexicon_probes)
+        rows.matrix[:] |= np.bitwise_or.reduceat(listed, offsets[:-1][sizes > 0]).repeat(sizes[sizes > 0], axis=0)
     if layout.lexicon_probes or layout.source_probes:
         _mark_sources(context, layout, rows)
     for number, probe in layout.attribute_probes:
         column = context.attribute(probe.attribute)
         write_values(context.runtime, layout, number, probe, column if readings is None else column.at(readings), rows)
     for number in layout.edge_probes:
-        write_token_classes(tokens, layout, number, context.edge_classes(), readings, rows)
+        write_token_classes(tokens, layout, number, _SAME_CLASS, context.edge_classes(), readings, rows)
     return rows, readings
 
 
 def pack_spans(context: BatchContext, layout: RowLayout, spans: Spans) -> PackedRows:
     """Return a row for each span, with only the probes of `span in` answered. Spans are sorted by their bounds."""
-    size = context.tokens.size
-    matrix, offsets = np.zeros((spans.size, layout.words), np.int64), np.zeros(size + 1, np.int32)
-    if layout.lexicon_probes:
-        one_word = np.flatnonzero(spans.end - spans.start == 1)
-        wanted, starts = np.zeros(size, np.bool_), spans.start.take(one_word)
-        wanted[starts] = True
-        words, _ = _pack_columns(context.runtime, layout, context.tokens, wanted)
-        matrix[one_word] = words.matrix.take(words.offsets.take(starts), axis=0)
-    np.cumsum(np.bincount(spans.start, minlength=size), out=offsets[1:])
-    rows = PackedRows(matrix, offsets, layout.words)
+    tokens, matrix = context.tokens, np.zeros((spans.size, layout.words), np.int64)
+    if layout.lexicon_probes and len(one_word := np.flatnonzero(spans.end - spans.start == 1)):
+        starts = spans.start.take(one_word)
+        words = _pack_columns(context.runtime, layout, tokens, _readings_of(tokens, starts)[0])
+        if tokens.readings is not None:
+            sizes = np.diff(tokens.readings).take(starts)
+            words = np.bitwise_or.reduceat(words, sizes.cumsum() - sizes)
+        matrix[one_word] = words
+    rows = PackedRows(matrix, _row_offsets(spans.start, tokens.size), layout.words)
     _mark_sources(context, layout, rows, np.ascontiguousarray(spans.end))
     return rows
 
@@ -66,54 +74,68 @@ def write_values(
     runtime: Runtime, layout: RowLayout, number: int, probe: ValueProbe, column: Column | ShortColumn, rows: PackedRows
 ) -> None:
     """Write the classes that the layout's probe of this number gives a column, which has a value for each row."""
-    codes = np.ascontiguousarray(column.codes)
-    _write_field(rows, layout.first_bits[number], runtime.classes(probe, column), codes, len(codes))
+    write_classes(layout, number, runtime.classes(probe, column), column.codes, rows)
 
 
-def write_classes(layout: RowLayout, number: int, classes: Longs | Mask, rows: PackedRows) -> None:
-    """Write a class for each row into the field of the layout's probe of this number."""
-    word, shift = divmod(layout.first_bits[number], 64)
-    rows.matrix[:, word] |= np.left_shift(classes, shift, dtype=np.int64)
+def write_flags(layout: RowLayout, number: int, flags: Mask, rows: PackedRows) -> None:
+    """Write the class 1 into the flagged rows, for the layout's probe of this number."""
+    write_classes(layout, number, _SAME_CLASS, flags.astype(np.int32), rows)
+
+
+def write_classes(layout: RowLayout, number: int, class_of_code: Ints, codes: Ints, rows: PackedRows) -> None:
+    """Write the class of each row's code into the field of the layout's probe of this number."""
+    _write_field(rows, layout.first_bits[number], class_of_code, np.ascontiguousarray(codes), len(codes))
 
 
 def write_token_classes(
-    tokens: Tokens, layout: RowLayout, number: int, classes: Longs, readings: Longs | None, rows: PackedRows
+    tokens: Tokens,
+    layout: RowLayout,
+    number: int,
+    class_of_code: Ints,
+    codes: Ints,
+    readings: Longs | None,
+    rows: PackedRows,
 ) -> None:
-    """Write each token's class into the rows of its readings. `readings` and `rows` are from `pack_tokens`."""
-    classes = tokens.per_reading(classes)
-    write_classes(layout, number, classes if readings is None else classes.take(readings), rows)
+    """Write the class of each token's code into its rows. `readings` and `rows` are from `pack_tokens`."""
+    codes = tokens.per_reading(codes)
+    write_classes(layout, number, class_of_code, codes if readings is None else codes[readings], rows)
 
 
-def _pack_columns(
-    runtime: Runtime, layout: RowLayout, tokens: Tokens, wanted: Mask | None
-) -> tuple[PackedRows, Longs | None]:
-    """Return what `pack_tokens` does, with only the part of each row that depends on the reading's values."""
-    offsets, readings = tokens.row_bounds(), None
-    if wanted is not None:
-        offsets, readings = np.zeros(tokens.size + 1, np.int32), np.flatnonzero(tokens.per_reading(wanted))
-        np.cumsum(wanted if tokens.readings is None else wanted * np.diff(tokens.readings), out=offsets[1:])
-    matrix = np.zeros((offsets[-1], layout.words), np.int64)
-    rows = PackedRows(matrix, offsets, layout.words)
-    if not len(matrix):
-        return rows, readings
-    for name, (key, words) in layout.columns.items():
+def _readings_of(tokens: Tokens, chosen: Ints | Longs) -> tuple[Longs, Ints | Longs]:
+    """Return the readings of these tokens in turn, and the token of each reading."""
+    if tokens.readings is None:
+        return chosen.astype(np.int64, copy=False), chosen
+    firsts, ends = tokens.readings.take(chosen), tokens.readings.take(chosen + 1)
+    return numbers_between(firsts, ends), chosen.repeat(ends - firsts)
+
+
+def _row_offsets(owners: Ints | Longs, token_count: int) -> Ints:
+    """Return the `offsets` of packed rows, given the token of each row in ascending order."""
+    offsets = np.zeros(token_count + 1, np.int32)
+    _count_rows(np.ascontiguousarray(owners, np.int32), len(owners), offsets, token_count)
+    return offsets
+
+
+def _pack_columns(runtime: Runtime, layout: RowLayout, tokens: Tokens, readings: Longs | None) -> Longs:
+    """Return, for these readings or for all, the part of each row that depends on the reading's values."""
+    matrix = np.zeros((tokens.row_bounds()[-1] if readings is None else len(readings), layout.words), np.int64)
+    for name, (key, words) in layout.columns.items() if len(matrix) else ():
         all_codes, vocabulary = tokens.column(name)
-        codes = np.ascontiguousarray(all_codes) if readings is None else all_codes.take(readings)
-        if vocabulary.untabulated(key) > MAX_VALUES_PER_ROW * len(codes):
-            values, vocabulary = vocabulary.words(codes), Vocabulary()
-            all_codes = codes = vocabulary.intern(values.ranges)
+        if vocabulary.untabulated(key) > MAX_VALUES_PER_ROW * len(matrix):
+            values, vocabulary = vocabulary.words(all_codes if readings is None else all_codes[readings]), Vocabulary()
+            all_codes, rows = vocabulary.intern(values.ranges), None
+        else:
+            rows = readings
         # This covers the whole batch, so that all phases meet the same new values and share the work on them.
         table = vocabulary.tabulated(key, all_codes, partial(_pack_values, runtime, layout, name, vocabulary))
+        if len(vocabulary) == 1 and not np.count_nonzero(table[0]):  # as the lemmas of plain text
+            continue
+        codes = np.ascontiguousarray(all_codes) if rows is None else all_codes.take(rows)
         if len(codes) < _MIN_ROWS_FOR_KERNEL:
             matrix[:, words] |= table.take(codes, axis=0)
         else:
-            _merge(rows, words.start, table, table.shape[1], codes, len(codes))
-    if tokens.readings is not None and layout.lexicon_probes:
-        # A token is an entry of a lexicon if any of its readings is, so its readings share those bits.
-        mask = layout.mask(layout.lexicon_probes)
-        sizes = np.diff(offsets)
-        matrix |= np.bitwise_or.reduceat(matrix & mask, offsets[:-1][sizes > 0]).repeat(sizes[sizes > 0], axis=0)
-    return rows, readings
+            _merge(matrix, layout.words, words.start, table, table.shape[1], codes, len(codes))
+    return matrix
 
 
 def _pack_values(runtime: Runtime, layout: RowLayout, name: str, vocabulary: Vocabulary, first: int, end: int) -> Longs:
@@ -164,10 +186,20 @@ def _write_field(rows: PackedRows, first_bit: int, class_of_code: Ints, codes: I
 
 
 @kernel
-def _merge(rows: PackedRows, start_word: int, table: Longs, table_words: int, codes: Ints, count: int) -> int:
+def _count_rows(owners: Ints, count: int, offsets: Ints, token_count: int) -> int:
+    for row in range(count):
+        offsets[owners[row] + 1] = row + 1
+    total = 0
+    for token in range(token_count + 1):
+        offsets[token] = total = max(total, i64(offsets[token]))
+    return total
+
+
+@kernel
+def _merge(matrix: Longs, words: int, start_word: int, table: Longs, table_words: int, codes: Ints, count: int) -> int:
     """Add to each row, from `start_word` on, the bits of the table's row for its code."""
     for row in range(count):
         prefetch(table, codes[min(row + _PREFETCH_DISTANCE, count - 1)] * table_words)
         for word in range(table_words):
-            rows.matrix[word_index(rows, row, start_word + word)] |= table[codes[row] * table_words + word]
+            matrix[row * words + start_word + word] |= table[codes[row] * table_words + word]
     return 0

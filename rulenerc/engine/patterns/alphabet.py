@@ -17,6 +17,7 @@ import numpy as np
 from rulenerc.arrays import Bytes, Ints, Longs, Mask
 from rulenerc.compiler.decisions.instructions import FIELD_WIDTH, MASK, SHIFT, WORD
 from rulenerc.compiler.program import Automaton, BitTest, ClassTest, Operation, ValueProbe
+from rulenerc.corpus.vocabulary import repeated_rows
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.span_bits import PackedRows, word_index
 from rulenerc.native.interner import Interner, Ranges
@@ -26,7 +27,7 @@ from rulenerc.native.primitives import lowest_bit
 _MAX_LETTER_BYTES = 64 << 20
 _MAX_BITSET_BYTES = 4 << 20  # of the letters that are evaluated in one call
 _LANES = 64
-_MIN_ROWS_TO_SKIP_ZEROS = 2000
+MIN_ROWS_TO_SKIP_REPEATS = 500
 _AND, _OR, _NOT, _SOME = range(4)
 _GATES = {Operation.AND: _AND, Operation.OR: _OR, Operation.NOT: _NOT, Operation.SOME: _SOME}
 
@@ -115,14 +116,9 @@ class Alphabet:
 
     def symbols(self, packed: Longs, readings: Ints | None) -> Ints:
         """Return each token's symbol. `readings` has the offsets of its packed rows, or is None if it has one."""
-        if readings is None and packed.shape[1] == 1 and len(packed) >= _MIN_ROWS_TO_SKIP_ZEROS:
-            # In a small automaton most tokens pass no probe, and one of those can stand for all.
-            is_set = packed[:, 0] != 0
-            if 2 * np.count_nonzero(is_set) < len(packed):
-                rows = np.append(np.flatnonzero(is_set), is_set.argmin())
-                symbols = np.full(len(packed), (found := self._symbols_of(packed.take(rows, axis=0), None))[-1])
-                symbols[rows] = found
-                return symbols
+        if readings is None and len(packed) >= MIN_ROWS_TO_SKIP_REPEATS:
+            firsts, numbers = repeated_rows(packed)
+            return self._symbols_of(packed.take(firsts, axis=0), None).take(numbers)
         return self._symbols_of(packed, readings)
 
     def _symbols_of(self, packed: Longs, readings: Ints | None) -> Ints:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.arrays import Ints, Longs
+from rulenerc.arrays import Ints
 from rulenerc.compiler.program import Automaton, Policy
 from rulenerc.engine.encode.prefilter import Prefilter, find_prefilter
 from rulenerc.engine.encode.row_layout import RowLayout
@@ -101,10 +101,13 @@ class Scanner:
                 return live
             self._reset_dfa(4 * dfa.capacity if dfa.sets.nbytes < _BUDGET_BYTES else 2 * dfa.capacity)
 
-    def starting(self, symbols: Ints, sentences: Ints) -> Longs:
-        """Return, for each token, a word with bit n set if a match of pattern n starts there."""
+    def starting(self, symbols: Ints, sentences: Ints) -> tuple[Ints, Ints]:
+        """Return bitsets of the first 31 patterns, and for each token the index of those whose matches start there.
+
+        The index 0 is that of the empty bitset.
+        """
         live = self._live_sets(self._text(symbols, sentences))
-        return self._dfa.sets[:, 0][live]
+        return self._dfa.sets[: self._set_count, 0].astype(np.int32), live
 
     def matches(self, symbols: Ints, sentences: Ints, policy: Policy) -> tuple[Ints, Ints, Ints]:
         """Return the starts, ends and patterns of the matches that one of the `SCAN_POLICIES` chooses."""
