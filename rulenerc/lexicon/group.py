@@ -52,7 +52,7 @@ TERMS = {
     "lemma": LEMMA << EARLIER | LEMMA,
     "every word": EVERY_WORD | FORM | NO_PERIOD | LEMMA | INFLECTED | ANY_CASE_LEMMA | LEMMA_STEM,
 }
-_WORTH_CACHING_ENTRIES, _MAX_CACHED = 20_000, 24
+_WORTH_CACHING_ENTRIES, _MAX_CACHED = 20_000, 48
 
 
 class EntryMatches(NamedTuple):
@@ -80,7 +80,8 @@ class LexiconGroup:
             [lexicon.summary.type_of + first for lexicon, first in zip(lexicons, first_kinds, strict=False)]
         )
         self._longest_of_kind = np.array([lexicons[place].longest for place, _ in self.kinds], np.int32)
-        worth_caching, name = len(self._kind_of) > _WORTH_CACHING_ENTRIES, f"group-{self.key}"
+        is_shipped = all(lexicon.request.is_shipped for lexicon in lexicons)
+        worth_caching, name = is_shipped or len(self._kind_of) > _WORTH_CACHING_ENTRIES, f"group-{self.key}"
         stored = cache.load_record(name, (StringTable, Variants, Trie)) if worth_caching else None
         built: tuple[StringTable, Variants, Trie] = stored or self._build()
         words, variants, self._trie = built
