@@ -364,8 +364,8 @@ def _quote(tokens: Tokens, language: Language) -> ShortColumn:
 
 
 _SPELLINGS = {
-    SPELLING: AttributeSpec(SPELLING, "form", "the form as a quoted string sees it", _spelling),
-    SURFACE_SPELLING: AttributeSpec(SURFACE_SPELLING, MULTIWORD, "the same of a multiword token", _spelling),
+    SPELLING: AttributeSpec(SPELLING, "form", "the form that a quoted string is compared with", _spelling),
+    SURFACE_SPELLING: AttributeSpec(SURFACE_SPELLING, MULTIWORD, "the same, for a multiword token", _spelling),
 }
 _SPECS = (
     AttributeSpec("form", "form", "the word as written", _unchanged),
@@ -377,8 +377,9 @@ _SPECS = (
     AttributeSpec("lower", "form", "the form in lower case", _lower),
     AttributeSpec("stem", "form", "the form without its longest ending", _stem),
     AttributeSpec("ending", "form", "the form's longest ending", _ending),
-    AttributeSpec("length", "form", "characters in the form", _length, numeric=True),
-    AttributeSpec("shape", "form", "capitals as X, other letters as x, digits as 9", _shape),
+    AttributeSpec("length", "form", "the number of characters in the form", _length, numeric=True),
+    AttributeSpec("shape", "form", ("the form with X for upper-case letters, "
+    "x for other letters and 9 for digits"), _shape),
     AttributeSpec("capitalized", "form", "the form starts with an upper-case letter", _capitalized, values=NO_YES),
     AttributeSpec("allcaps", "form", "all the form's cased letters are upper-case", _allcaps, values=NO_YES),
     AttributeSpec(
@@ -390,7 +391,7 @@ _SPECS = (
         of_tokens=_initial, context="sentence", values=NO_YES,
     ),
     AttributeSpec(
-        "headline", "form", "the sentence is in capitals",
+        "headline", "form", "the sentence is in upper case",
         of_tokens=_headline, context="sentence", values=NO_YES,
     ),
     AttributeSpec(

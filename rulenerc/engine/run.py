@@ -161,7 +161,10 @@ class Run:
         """
         program = self.program
         if program.result == NONE:
-            raise error("the grammar has no phase, so it finds nothing", hint="add one: phase names: longest")
+            raise error(
+                "the grammar has no phase, so it finds nothing",
+                hint="add a line such as 'phase names: longest', with rules below it",
+            )
         source = SpanSource(SourceKind.LAYER, program.result) if phase is None else self.source(f"@{phase}")
         memories = [SpanSource(SourceKind.MEMORY, number) for number in program.needed_memories if refers_to]
         with self._working((source, *memories)) as context:

@@ -36,5 +36,5 @@ def test_many_labels_and_lexicons_keep_apart_in_small_and_large_batches(times):
 
 def test_too_many_tags_for_a_long_sentence_are_refused_at_the_phase():
     weights = "".join(f"    B-L{number} += 1\n" for number in range(1000))
-    with pytest.raises(RulenercError, match=r"<grammar>:1.*would weigh 1,001 tags for 200,000 tokens"):
+    with pytest.raises(RulenercError, match=r"<grammar>:1.*would have to score 1,001 tags for 200,000 tokens"):
         Recognizer.from_text(f"phase p over tokens: best\n{weights}").tag(["a"] * 200_000)

@@ -112,8 +112,10 @@ def _interpret(context: BatchContext, phase: DecisionPhase, spans: Spans, output
     try:
         of_spans = span_rows(context, plan.span_layout, spans)
     except TooManyCandidatesError:
-        message = f"the spans of phase '{phase.name}' hold too many words for 'span matches'"
-        raise _too_large(context, phase, message, "bound the repeats that make them, as in name{1,20}") from None
+        message = f"the spans of phase '{phase.name}' have too many words for 'span matches'"
+        raise _too_large(
+            context, phase, message, "limit the repetition in the rule that finds them, as in name{1,20}"
+        ) from None
     starts, ends = np.ascontiguousarray(spans.start), np.ascontiguousarray(spans.end)
     batch = SpanBatch(
         starts, ends, spans.size, of_spans, near.matrix, near.offsets, tokens.sentences, tokens.sentence_of()
@@ -153,8 +155,8 @@ def token_tags(context: BatchContext, phase: DecisionPhase) -> Decisions:
     if phase.policy is not Policy.BEST:
         return decide(context, phase, subjects(context, phase))
     if tokens.size * len(phase.labels) > _MAX_TAG_WEIGHTS:
-        message = f"phase '{phase.name}' would weigh {len(phase.labels):,} tags for {tokens.size:,} tokens at once"
-        raise _too_large(context, phase, message, f"the limit is {_MAX_TAG_WEIGHTS:,} in all; use fewer tags")
+        message = f"phase '{phase.name}' would have to score {len(phase.labels):,} tags for {tokens.size:,} tokens"
+        raise _too_large(context, phase, message, f"the limit is {_MAX_TAG_WEIGHTS:,} scores in total; use fewer tags")
     from rulenerc.engine.decisions.viterbi import heaviest_tags
 
     found = decide(context, phase, subjects(context, phase), keep_weights=True)

@@ -174,8 +174,8 @@ def _mark_sources(context: BatchContext, layout: RowLayout, rows: PackedRows, ro
 
 def _too_long(context: BatchContext, source: SpanSource, length: int) -> Exception:
     name = context.program.phases[source.number].name
-    message = f"@{name} may overlap, so a pattern cannot match its span of {length:,} words"
-    return error(message, hint=f"the limit is {MAX_SPAN_LENGTH}; bound repeats, as in name{{1,20}}")
+    message = f"@{name} can have overlapping spans, so a pattern cannot match its span of {length:,} words"
+    return error(message, hint=f"the limit is {MAX_SPAN_LENGTH}; limit the repetition, as in name{{1,20}}")
 
 
 @kernel

@@ -139,8 +139,8 @@ class RuleRun:
 
     def _too_many(self, rule: int) -> BatchTooLargeError:
         name, path, line = self.context.program.origins[self._phase.rules[rule].origin]
-        message = f"the rule '{name}' proposes too many spans in one stretch of text; the limit is {MAX_CANDIDATES:,}"
-        return BatchTooLargeError(Diagnostic(message, Location(path, line), "bound its repeats, as in name{1,20}"))
+        message = f"the rule '{name}' has too many matches in one part of the text; the limit is {MAX_CANDIDATES:,}"
+        return BatchTooLargeError(Diagnostic(message, Location(path, line), "limit its repetition, as in name{1,20}"))
 
     def _replay(self, rule: int, matches: Spans, ask: Callable[[CaptureReplay], _Answer]) -> _Answer:
         """Replay a rule on its matches and query the replay, naming the rule if a limit is passed."""
