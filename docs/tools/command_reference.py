@@ -17,8 +17,8 @@ INTRODUCTION = """\
 
 # Commands
 
-This page has the same text as `rulenerc COMMAND --help`. An argument in brackets is optional, and `...` means that you can
-give several.
+This page has the same text as `rulenerc COMMAND --help`. An argument in brackets is optional, and `...` means that
+you can give several.
 """
 
 # The first command that has an option, by the heading of the option's group and its row in the table.

@@ -1,9 +1,10 @@
-"""MkDocs hooks that add to the site the few files outside docs/ to which the manual links.
+"""MkDocs hooks that make pages which are written for a Git host work in the site too.
 
-Links are written to work on a Git host, as in `../lexicons/README.md`. In the site, docs/ is the root and these files
-keep their paths from the root of the repository, so the links in both directions are adjusted.
+The manual links to a few files outside docs/, as in `../lexicons/README.md`. They are added to the site under their
+paths from the root of the repository, and the links in both directions are adjusted.
 """
 
+import re
 from pathlib import Path
 
 from mkdocs.structure.files import File, Files
@@ -22,3 +23,8 @@ def on_page_markdown(markdown: str, page, **_) -> str:
     if page.file.src_uri in OUTSIDE_FILES:
         return markdown.replace("](../docs/", "](../").replace("](docs/", "](")
     return markdown.replace("](../", "](")
+
+
+def on_page_content(html: str, **_) -> str:
+    """Remove the backslash that protects `|` in the code of a table cell, as Git hosts do."""
+    return re.sub(r"<td.*?</td>", lambda cell: cell[0].replace("\\|", "|"), html)
