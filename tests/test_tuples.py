@@ -36,3 +36,14 @@ def test_defaults_come_last():
         class Wrong(NamedTuple):
             x: int = 1
             y: int
+
+
+def test_it_is_made_and_changed_as_usual():
+    assert Point(y=3, x=1) == Point._make([1, 3]) == Point(1)._replace(y=3)
+    assert (Point(1)._asdict(), Point._field_defaults) == ({"x": 1, "y": 2}, {"y": 2})
+    assert str(inspect.signature(Point)) == "(x, y=2)"
+    for wrong in (Point, lambda: Point._make([1]), lambda: Point(1)._replace(z=1)):
+        with pytest.raises((TypeError, ValueError)):
+            wrong()
+    with pytest.raises(AttributeError):
+        Point(1).x = 2
