@@ -21,6 +21,7 @@ theme:
     - {media: "(prefers-color-scheme: dark)", scheme: slate}
 
 plugins: [search]
+extra_css: [site.css]
 extra_javascript: [search.js]
 
 # Only what Git hosts show in the same way.

@@ -110,7 +110,7 @@ def without_colours(text: str) -> str:
 
 def markdown(text: str) -> str:
     """Put a help text on one line, with options and special values as code, and Markdown's own marks escaped."""
-    parts = re.split(r"(`[^`]+`|(?<![\w-])--[a-z][a-z-]*|__\w+__)", " ".join(without_colours(text).split()))
+    parts = re.split(r"(`[^`]+`|(?<![\w-])--?[a-z][a-z-]*|__\w+__)", " ".join(without_colours(text).split()))
     parts[::2] = [re.sub(r"[\\*|\[]|\b_|_\b", r"\\\g<0>", part).replace("<", "&lt;") for part in parts[::2]]
     parts[1::2] = [f"`{part.strip('`')}`" for part in parts[1::2]]
     return "".join(parts)
