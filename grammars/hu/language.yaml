@@ -6,6 +6,9 @@ endings: [
 ]
 joiners: ["-"]  # after abbreviations and silent letters: MTI-nek, Voltaire-rel
 stem_changes: {a: [á], e: [é], o: [ó]}  # a final vowel lengthens: Anna, Anná-nak
+declensions: {  # -val doubles only the first letter of a digraph: Kovács, Kováccsal
+  cs: [ccsal, ccsel], sz: [sszal, sszel], zs: [zzsal, zzsel], gy: [ggyal, ggyel], ly: [llyal, llyel], ny: [nnyal, nnyel],
+}
 
 # Dictionary forms. Only the last word of a name inflects.
 dictionary_endings: []
