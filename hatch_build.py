@@ -1,6 +1,6 @@
 """Builds the cache entries that a wheel comes with, so that the first run after installing is fast.
 
-These are the kernels as LLVM bitcode, which numba takes a minute to produce, and the parser's tables. They suit every
+These are the kernels as LLVM bitcode, which numba is slow to produce, and the parser's tables. They suit every
 platform and version of Python, so the wheel stays a pure one. An entry is used only if its key matches
 (`rulenerc/cache.py`); otherwise a run builds what it needs, as it does in a checkout or an editable install.
 
@@ -43,6 +43,7 @@ class PrebuiltCacheHook(BuildHookInterface):
         count = min(usable_cores(), MAX_PROCESSES)
         # Separate processes keep numba, and the user's settings for it, out of the build tool.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        environment["NUMBA_OPT"] = "0"  # only the bitcode is kept, not numba's own machine code
         command = [sys.executable, "-B", __file__, self._folder.name, str(count)]
         workers = [subprocess.Popen([*command, str(number)], env=environment) for number in range(count)]
         if any([worker.wait() for worker in workers]):  # noqa: C419  (all of them must end)

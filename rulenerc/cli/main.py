@@ -188,6 +188,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # as corpora are written, in any locale and on any system
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # argparse would search the disk for a translation of each of its phrases. Our own text is in English anyway.
+    vars(argparse)["_"] = lambda phrase: phrase
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status: int | None = None
 

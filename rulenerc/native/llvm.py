@@ -11,6 +11,7 @@ ENTRY_POINT = "entry_point"  # its name in the bitcode
 VERSION = llvm.llvm_version_info[0]
 
 
+@once
 def processor() -> tuple[str, str]:
     """Return the name and the features of this processor."""
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
