@@ -7,6 +7,7 @@ computed once for each distinct value, and spread over the rows by one array loo
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
 from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
@@ -125,6 +126,14 @@ def _factorized(codes: Ints, present: Ints, values: list[str]) -> tuple[Ints, li
     return renumbered.take(codes), list(numbers)
 
 
+class Whole(NamedTuple):
+    """Tokens that others are a part of, from `start` on. All parts share `results`, in which a run keeps its own."""
+
+    tokens: Tokens
+    start: int
+    results: dict[Hashable, Any]
+
+
 class Tokens:
     """Whole sentences, with columns that have a row for each reading and are read only when they are asked for.
 
@@ -164,6 +173,7 @@ class Tokens:
         self._sentence_of: Ints | None = None
         self._row_bounds = readings
         self._checks_columns = True
+        self.whole: Whole | None = None
 
     @staticmethod
     def of_texts(
@@ -215,6 +225,15 @@ class Tokens:
             read_annotation=cache(lambda: Annotation.joined([part.annotation() for part in parts], offsets)),
             cuts=[cut._replace(token=cut.token + offsets[at]) for at, part in enumerate(parts) for cut in part.cuts],
         )
+
+    @staticmethod
+    def as_parts(parts: Sequence[Tokens]) -> list[Tokens]:
+        """Return copies that know their place in the `whole` of all parts, which takes less time to match."""
+        whole, results, start = Tokens.concat(parts), dict[Hashable, Any](), 0
+        copies = list(map(copy, parts))  # the whole refers to the originals, so there is no cycle
+        for part in copies:
+            part.whole, start = Whole(whole, start, results), start + part.size
+        return copies
 
     def select(self, sentences: Mask | slice) -> Tokens:
         """Return the sentences that a mask or a slice selects, in their documents and with the entities inside them."""

@@ -94,11 +94,13 @@ class Parsed(NamedTuple):
         flags[list(self.content.unannotated)] = False
         return flags
 
+    def sentence_id(self, sentence: int) -> str:
+        """Return a sentence's ID, or else its number in the file."""
+        return self.content.comment(sentence, "sent_id").strip() or str(self.before.sentences + sentence + 1)
+
     def sentence_ids(self, qualified: bool = False) -> list[str]:
-        """Return each sentence's ID, or else its number in the file. `qualified` puts the file's name before these."""
-        comment, before = self.content.comment, self.before.sentences
-        sentences = range(len(self.content.sentences) - 1)
-        ids = [comment(sentence, "sent_id").strip() or str(before + sentence + 1) for sentence in sentences]
+        """Return each sentence's ID. `qualified` puts the file's name before those that are only numbers."""
+        ids = list(map(self.sentence_id, range(len(self.content.sentences) - 1)))
         if not qualified:
             return ids
         stem = Path(self.source.path).with_suffix("").as_posix().strip("./").replace("/", "-").replace(" ", "_")

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
@@ -24,14 +24,13 @@ from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags.strays import Strays
-from rulenerc.native.allocator import release_freed_memory, reuse_freed_memory
+from rulenerc.formats.threads import default_thread_count, in_order
 
 if TYPE_CHECKING:
     from rulenerc.formats.review import Review
 
-_MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
-_MAX_JOBS_PER_THREAD = 3
-_EXTRA_BYTES_UNDER_WAY = 16 << 20  # besides a usual block for each thread; longer documents are matched one at a time
+_MAX_FILES_PER_JOB = 250
+_Unparsed = tuple[Reader, Chunk]
 _Outcome = TypeVar("_Outcome")
 
 
@@ -90,55 +89,58 @@ def map_files(
     Each file gives at least one block. The block that is yielded knows its place in its file, but the one that `work`
     gets does not yet. With `whole_documents`, blocks end only where documents do; without it they stay small, and
     their `tokens.documents` are not to be relied on. `opened` gets each file in order, before any work on it.
+
+    The tokens of small files are made parts of one whole, so that a grammar runs on them together.
     """
-    vocabularies = Vocabularies()
+    vocabularies, names = Vocabularies(), deque[str]()  # those of the files under way
 
     def current_vocabularies() -> Vocabularies:
         nonlocal vocabularies
         vocabularies = vocabularies.renewed_if_full()
         return vocabularies
 
-    def parse_and_work(reader: Reader, chunk: Chunk) -> tuple[Parsed, _Outcome]:
-        block = _parse(reader, chunk, whole_documents)
-        return block, work(block)
-
-    def jobs() -> Iterator[tuple[Callable[[], tuple[Parsed, _Outcome]], float]]:
+    def parse_and_work(group: list[_Unparsed]) -> Iterable[tuple[Parsed, _Outcome]]:
         try:
-            for file in files:
-                name = sources.name_of(file)
-                reader, pieces, lookahead = _open(file, read_options)
-                opened(reader.source)
-                usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
-                offset = 0
-                for chunk in split_into_chunks(
-                    pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
-                ):
-                    names.append(name)
-                    chunk = chunk._replace(lookahead=lookahead, offset=offset)
-                    yield partial(parse_and_work, reader, chunk), len(chunk.data) / (reader.block_share or 1)
-                    offset += len(chunk.data)
-        except RulenercError as failure:  # reported in its turn, after the blocks before it
-            names.append(name)
-            yield partial(_raise, failure), 0
+            blocks = [_parse(reader, chunk, whole_documents) for reader, chunk in group]
+            if len(blocks) > 1:
+                parts = Tokens.as_parts([block.tokens for block in blocks])
+                blocks = [block._replace(tokens=part) for block, part in zip(blocks, parts, strict=True)]
+            return [(block, work(block)) for block in blocks]
+        except RulenercError:
+            if len(group) == 1:
+                raise
+            return chain.from_iterable(parse_and_work([each]) for each in group)  # which fails in its turn
+
+    def unparsed() -> Iterator[_Unparsed]:
+        for file in files:
+            names.append(sources.name_of(file))
+            name, offset = names[-1], 0
+            reader, pieces, lookahead = _open(file, read_options)
+            opened(reader.source)
+            usual_bytes = max(1, int(chunks.BLOCK_BYTES * reader.block_share)) if reader.block_share else 0
+            for chunk in split_into_chunks(
+                pieces, name, reader.split, whole_documents, usual_bytes, current_vocabularies, reader.sentence_end
+            ):
+                yield reader, chunk._replace(lookahead=lookahead, offset=offset)
+                offset += len(chunk.data)
 
     # Taggers hold the interpreter's lock, so more threads would only delay an interrupt.
-    threads = 1 if read_options.tags_words else read_options.threads or min(_MAX_THREADS, usable_cores())
-    names = deque[str]()  # the file of each job under way
+    threads = 1 if read_options.tags_words else read_options.threads or default_thread_count()
     position, strays, review = FilePosition(), Strays(), None
-    outcomes = _in_order(jobs(), threads)
+    outcomes = chain.from_iterable(in_order(_jobs(unparsed(), parse_and_work), threads))
     while True:
         with located(lambda: names[0], position.lines):
             done = next(outcomes, None)
         if done is None:
             break
-        block, name = done[0]._replace(before=position), names.popleft()
+        block, name = done[0]._replace(before=position), names[0]
         position, block.annotation.place = block.after(), (name, position.lines)
         review = _review_of(block.source) if block.chunk.is_first else review
         yield _with_review(block, review), done[1]
         if not (block.chunk.is_first and block.chunk.is_last):  # such a block has reported its own
             strays = strays.joined(block.annotation.strays, block.before.lines)
         if block.chunk.is_last:
-            strays.report(name)
+            strays.report(names.popleft())
             position, strays = FilePosition(), Strays()
         del block, done  # the next block would otherwise be read while this one is held
 
@@ -197,55 +199,28 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
     return reader, pieces, Lookahead(reread)
 
 
-def _in_order(jobs: Iterator[tuple[Callable[[], _Outcome], float]], threads: int) -> Iterator[_Outcome]:
-    """Run the jobs on up to that many threads, and yield their results in order.
-
-    Each comes with its size, as the bytes of CoNLL-U that would take as much memory.
-    """
-    ahead = deque(islice(jobs, 2 if threads > 1 else 0))
-    is_parallel = len(ahead) > 1
-    jobs = chain((ahead.popleft() for _ in range(len(ahead))), jobs)
-    reuse_freed_memory()
-    if not is_parallel:
-        yield from (job() for job, _ in jobs)
-        return
-    from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-
-    pool = ThreadPoolExecutor(threads, initializer=reuse_freed_memory)
-    pending, sizes = deque[Future[_Outcome]](), deque[float]()
-    max_size = threads * chunks.BLOCK_BYTES + _EXTRA_BYTES_UNDER_WAY
-
-    def oldest_result() -> _Outcome:
-        sizes.popleft()
-        return pending.popleft().result()
-
+def _jobs(
+    unparsed: Iterator[_Unparsed], run: Callable[[list[_Unparsed]], _Outcome]
+) -> Iterator[tuple[Callable[[], _Outcome], float]]:
+    """Yield a job for each chunk, or for several small ones, with its size as `in_order` takes it."""
+    group, group_size, failures = list[_Unparsed](), 0.0, []
     try:
-        for job, size in jobs:
-            while pending and sum(sizes) + size > max_size:
-                yield oldest_result()
-            if size > max_size:
-                release_freed_memory()
-                yield job()
-                del job
-                release_freed_memory()
-                continue
-            pending.append(pool.submit(job))
-            sizes.append(size)
-            del job  # its block would otherwise outlive its result
-            # Files differ in size, so several small ones may go ahead while a large one holds up the output.
-            if sum(not future.done() for future in pending) > threads:
-                wait([future for future in pending if not future.done()], return_when=FIRST_COMPLETED)
-            while pending and (pending[0].done() or len(pending) > _MAX_JOBS_PER_THREAD * threads):
-                yield oldest_result()
-        while pending:
-            yield oldest_result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def usable_cores() -> int:
-    """Count the cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        for reader, chunk in unparsed:
+            size = len(chunk.data) / (reader.block_share or 1)
+            if group and size >= chunks.BLOCK_BYTES:
+                yield partial(run, group), group_size
+                group, group_size = [], 0
+            group.append((reader, chunk))
+            group_size += size
+            if 2 * group_size >= chunks.BLOCK_BYTES or len(group) >= _MAX_FILES_PER_JOB:
+                yield partial(run, group), group_size
+                group, group_size = [], 0
+    except RulenercError as failure:
+        failures.append(failure)
+    if group:
+        yield partial(run, group), group_size
+    for found in failures:  # reported in its turn, after the blocks before it
+        yield partial(_raise, found), 0
 
 
 def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]]:

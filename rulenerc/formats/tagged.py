@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Mapping
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -320,12 +321,17 @@ def merged_borders(entities: Annotation, sentences: Ints, style: Style) -> dict[
 
 def comment_before(data: bytes, offsets: Ints, token: int, name: str) -> str:
     """Return the value of `# name = …` between a token and the one before it. `offsets` has each token's start."""
-    gap = data[offsets[token - 1] if token else 0 : offsets[token]]
-    if b"#" not in gap:
+    start, end = offsets.item(token - 1) if token else 0, offsets.item(token)
+    if (first := data.find(b"#", start, end)) < 0:
         return ""
-    key = r"(?:newdoc[ _]+id|(?:\w+:)?document_id)" if name == "newdoc" else name
-    values: list[str] = re.findall(_COMMENT.format(key), gap.decode())
+    lines = data[max(start, data.rfind(b"\n", start, first)) : end].decode()
+    values: list[str] = _comment_pattern(name).findall(lines)
     return values[-1].rstrip() if values else ""
+
+
+@cache
+def _comment_pattern(name: str) -> re.Pattern[str]:
+    return re.compile(_COMMENT.format(r"(?:newdoc[ _]+id|(?:\w+:)?document_id)" if name == "newdoc" else name))
 
 
 def _identities(entities: Annotation) -> list[tuple[tuple[int, int, str, int, int], frozenset[tuple[str, str]]]]:

@@ -3,11 +3,14 @@
 The engine limits the work that one batch may cause, such as the number of candidate matches. `apply` stays below those
 limits by streaming. A caller that holds a whole corpus gets a `SplittingRun`, which answers a query that hits a limit
 by asking each half of the corpus and joining the answers. So it runs whatever `apply` runs, at no cost to other inputs.
+
+A run also costs some milliseconds however few its tokens are. So if they are a part of a whole, such as one of many
+small files, the whole is matched once and each part takes its share of the result.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,6 +53,8 @@ class SplittingRun(Run):
         return run
 
     def spans(self, source: SpanSource) -> Spans:
+        if shared := self._share_of_whole(source, lambda run: Result(run.spans(source))):
+            return shared.spans
         return self._query(Run.spans, lambda half: half.spans(source), source)
 
     def candidates(self, phase: RulePhase) -> Spans:
@@ -84,6 +89,9 @@ class SplittingRun(Run):
         return of_input
 
     def _entities(self, phase: str | None, base: bool, refers_to: bool) -> Result:
+        question = phase, base, refers_to
+        if shared := self._share_of_whole(question, lambda run: run._entities(*question)):
+            return shared
         if self._halves is None:
             try:
                 return super().entities(phase, base, refers_to)
@@ -95,6 +103,18 @@ class SplittingRun(Run):
         spans = Spans.joined([first.spans, second.spans.shifted(self._halves[0].tokens.size)])
         later = {first.spans.size + row: fields for row, fields in second.fields.items()}
         return Result(spans, first.origins, {**first.fields, **later})
+
+    def _share_of_whole(self, question: Hashable, ask: Callable[[SplittingRun], Result]) -> Result | None:
+        """Return these tokens' share of the answer for their whole, or None if they must be matched on their own."""
+        if self.tokens.whole is None or self._overrides or not self.tokens.size:
+            return None
+        whole, start, results = self.tokens.whole
+        if (self._runtime, question) not in results:
+            results[self._runtime, question] = ask(SplittingRun(self._runtime, whole))
+        spans, origins, fields = results[self._runtime, question]
+        first, end = spans.start.searchsorted(np.array([start, start + self.tokens.size], np.int32)).tolist()
+        own_fields = {row - first: fields[row] for row in range(first, end) if row in fields} if fields else {}
+        return Result(spans.at(slice(first, end)).shifted(-start), origins, own_fields)
 
     def _query(self, ask_whole: Callable[[Run, Any], Spans], ask_half: Callable[[Run], Spans], subject: Any) -> Spans:
         if self._halves is None:

@@ -59,3 +59,8 @@ def test_what_no_reader_takes_is_refused_by_name(read, content, kind):
 def test_a_name_that_promises_another_format(cli, write):
     assert "--from text" in cli("convert", write("in.json", "Ann left."), status=1)
     assert "Ann" in cli("convert", "in.json", "--from", "text")
+
+
+def test_tagged_text_that_is_mostly_names_is_read_when_its_format_is_given(read):
+    seen = read("Ann/PERSON left/O Oslo/LOCATION Bo/PERSON\n", format="tagged-text")
+    assert seen.entities == [("Ann", "PERSON"), ("Oslo", "LOCATION"), ("Bo", "PERSON")]

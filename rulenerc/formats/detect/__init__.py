@@ -197,8 +197,9 @@ def _names_token_columns(row: list[str]) -> bool:
 
 def tag_sign(head: str) -> str:
     """Return the `|` or `/` that joins nearly every word to an entity tag, as in `Ann|B-PER`; or else nothing."""
-    words = re.findall(r"[^\0- ]+", head[:5000])[:_SURVEYED_LINES]
-    for sign in "|/":
+    signs = [sign for sign in "|/" if head.count(sign, 0, 5000) > 1]
+    words = re.findall(r"[^\0- ]+", head[:5000])[:_SURVEYED_LINES] if signs else []
+    for sign in signs:
         found = [word.rpartition(sign)[2] for word in words if sign in word[1:]]
         tagged = sum(bool(re.fullmatch(_UNMISTAKABLE_TAG, tag)) for tag in found)
         if 10 * len(found) >= 8 * len(words) and len(found) > 1 and 3 * tagged > len(found):

@@ -10,6 +10,7 @@ from zlib import crc32
 from rulenerc.corpus.result import BASE, LINK_FIELDS
 from rulenerc.formats.text.markup import Edit, edited
 
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _HUES = {"PER": 25, "ORG": 210, "LOC": 130, "MIS": 290}
 # With `plaintext`, each paragraph, name and label takes its direction from its own letters.
 STYLE = """\
@@ -31,4 +32,4 @@ def mark(label: str, rule: str = "", fields: Mapping[str, str] = {}) -> tuple[st
 
 def highlighted(text: str, tags: Iterable[Edit]) -> str:
     """Return the text, escaped, with the tags inserted. It belongs in an element of the class `rulenerc`."""
-    return edited(text, tags, lambda part: re.sub(r"\n\s*\n", "\n\n", escape(part)))
+    return edited(text, tags, lambda part: _BLANK_LINES.sub("\n\n", escape(part)))

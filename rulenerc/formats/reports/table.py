@@ -15,6 +15,7 @@ from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.result import BASE, LINK_FIELDS, TABLE_COLUMNS
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.vocabulary import distinct
 from rulenerc.formats.concat import chosen, concat_rows, factorized, numerals, one_line
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Written
@@ -99,7 +100,8 @@ class TableWriter(Writer):
             quote = '"' * self._is_json
             sentence_ids = concat_rows(quote, numerals(sentences + block.before.sentences + 1), quote)
         else:
-            sentence_ids = self._cells(*factorized(list(map(block.sentence_ids().__getitem__, sentences.tolist()))))
+            present = distinct(sentences)
+            sentence_ids = self._cells(list(map(block.sentence_id, present.tolist())), present.searchsorted(sentences))
         columns = (
             self._cells(block.document_ids(), tokens.documents.searchsorted(spans.start, "right") - 1),
             sentence_ids,

@@ -58,7 +58,7 @@ class ConlluReader(lines.LineReader):
             scan.gold,
             scan.retag,
             scan.marked,
-            comment=lambda sentence, name: comment_before(data, offsets, scan.sentences[sentence], name),
+            comment=lambda sentence, name: comment_before(data, offsets, scan.sentences.item(sentence), name),
             end_of=lambda token: lines.end_of_token(data, offsets[token]),
             random_access=True,
             multiwords=lambda: scan.range_lines().multiwords(),

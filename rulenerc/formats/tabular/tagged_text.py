@@ -33,7 +33,7 @@ class TaggedTextReader(Reader):
     """Reads words with their tags, and with parts of speech if nearly all of the first words have them."""
 
     def __init__(self, head: str, source: CorpusFile) -> None:
-        self._sign = tag_sign(head) or "|"
+        self._sign = tag_sign(head) or max("|/", key=head.count)
         words = [word[0].rsplit(self._sign, 2) for word in islice(re.finditer(r"[^\0- ]+", head), _SURVEYED_WORDS)]
         parts = [fields[1] for fields in words if len(fields) == 3]
         self._middle = "" if 10 * len(parts) <= 9 * len(words) else "upos" if UPOS.issuperset(parts) else "xpos"
