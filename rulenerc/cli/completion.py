@@ -26,16 +26,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     """Print the script."""
     parser = build_parser(list(COMMANDS))
-    _complete_paths(parser)
+    _prepare(parser)
     print(shtab.complete(parser, arguments.shell))
     return 0
 
 
-def _complete_paths(parser: ArgumentParser) -> None:
-    """Mark every argument that takes free text to be completed as a file name."""
+def _prepare(parser: ArgumentParser) -> None:
+    """Describe each command by its summary, and complete every argument that takes free text as a file name."""
     for action in parser._actions:
         if isinstance(action, _SubParsersAction):
-            for subparser in action.choices.values():
-                _complete_paths(subparser)
+            for listed in action._choices_actions:
+                subparser = action.choices[listed.dest]
+                subparser.description = listed.help  # zsh would show only the first line of the description
+                _prepare(subparser)
         elif action.nargs != 0 and not action.choices and action.type not in (int, float):
             action.complete = shtab.FILE  # type: ignore[attr-defined]

@@ -107,7 +107,7 @@ class _NodeReader:
         seen = set()
         for key, value in node.value:
             if self.text(key) in seen:
-                raise error(f"'{key.value}' is mapped twice", self.at(key))
+                raise error(f"'{key.value}' is mapped twice", self.at(key), "delete one of the two lines")
             seen.add(key.value)
             yield key.value, value
 
@@ -116,7 +116,7 @@ class _NodeReader:
         entries: dict[str, Node] = {}
         for name, node in pairs:
             if self.texts(entries.setdefault(name, node)) != self.texts(node):
-                raise error(f"'{name}' is mapped twice", self.at(node))
+                raise error(f"'{name}' is mapped twice", self.at(node), "delete one of the two lines")
         return entries
 
     def text(self, node: Node) -> str:

@@ -38,7 +38,7 @@ def preset_features(preset: Preset, scope: TableScope) -> list[Feature]:
     if scope.lexicons and attributes is Preset().attributes:
         attributes += ("gaz",)
     if not attributes:
-        raise error("--attributes needs at least one attribute")
+        raise error("--attributes needs at least one attribute", hint="for example: --attributes lower,upos")
     return window(attributes, preset.window, preset.word_numbers(scope.by_token))
 
 
@@ -70,7 +70,10 @@ def extract(tokens: Tokens, features: Sequence[Feature], scope: TableScope, labe
         scope.check(feature, (), Location())
     extractor, rows = scope.extractor(tokens, features)
     if not rows.size:
-        raise error(f"the corpus has no {'tokens' if scope.by_token else 'spans'} to write rows for")
+        raise error(
+            f"the corpus has no {'tokens' if scope.by_token else 'spans'} to write rows for",
+            hint="check the corpus and --over",
+        )
     cells = {feature: coded.occurring() for feature, coded in extractor.table(features, rows).items()}
     entities = tokens.entities()
     filled = {feature.attribute for feature, coded in cells.items() if set(coded.values) - {NONE, OUT}}

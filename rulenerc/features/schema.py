@@ -206,12 +206,12 @@ def _csv(lines: list[str], path: str) -> Schema:
     try:
         header, *rows = [*csv.reader(filled, delimiter=delimiter, skipinitialspace=True)] or [[]]
     except csv.Error as failure:
-        raise error(f"this is not CSV: {failure}", Location(path)) from None
+        raise error(f"this is not valid CSV: {failure}", Location(path)) from None
     if not rows:
         raise error("the table has no rows, so it lists no values", Location(path), "give the whole training table")
     for number, row in enumerate(rows, 1):
         if len(row) != len(header):
-            raise error(f"row {number} has {len(row)} fields, and the header {len(header)}", Location(path))
+            raise error(f"row {number} has {len(row)} fields, but the header has {len(header)}", Location(path))
     names = [LABEL if name.strip().lower() == LABEL else name.strip() for name in header]
     values = [tuple(sorted({row[index].strip(" ") for row in rows})) for index in range(len(names))]
     columns = {name: None if _numeric(name) else listed for name, listed in zip(names, values, strict=True)}

@@ -271,7 +271,7 @@ class BackgroundApi:
             shown, source = _shown(self._session), self._session.corpus.store.corpus.source
         options, wanted = source.read_options._replace(role=""), containing.strip().casefold()
         if not os.path.exists(source.path):
-            raise error("the index of names needs a corpus that can be read again")
+            raise error("the index of names needs a corpus that can be read again, so save it to a file")
         with collected_warnings():
             names = shown.derived("names", lambda: list_names(source.path, shown.draft.recognizer, None, options))
         names = [name for name in names if any(wanted in text.casefold() for text in (name.name, *name.variants))]

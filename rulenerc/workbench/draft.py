@@ -50,7 +50,8 @@ class Draft:
     def result_name(self) -> str:
         """Return the name of the `@layer` that is the grammar's result."""
         if self.program.result == NONE:
-            raise error("the grammar has no phase, so it finds nothing", Location(str(self.path)))
+            hint = "add a line such as 'phase names: longest', with rules below it"
+            raise error("the grammar has no phase, so it finds nothing", Location(str(self.path)), hint)
         result = SpanSource(SourceKind.LAYER, self.program.result)
         return next(name for name, source in self.program.names if source == result)
 

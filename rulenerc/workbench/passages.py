@@ -69,7 +69,9 @@ def sentence_with(batches: Iterable[Batch], wanted: str) -> FoundSentence:
     if means_numbers and first:
         return first
     if not found:
-        raise error(f"the corpus does not contain '{wanted}'")
+        raise error(
+            f"the corpus does not contain '{wanted}'", hint="give whole words, in the form that they have in the text"
+        )
     return found.get(str) or found[str.casefold]
 
 

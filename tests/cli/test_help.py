@@ -41,6 +41,11 @@ def test_the_overview_lists_every_command_with_its_summary():
     assert all([name, summary] in lines for name, (_, summary) in COMMANDS.items())
 
 
+def test_zsh_offers_each_command_with_its_summary(capsys):
+    assert run(["completion", "zsh"]) == 0
+    assert COMMANDS["eval"][1] in capsys.readouterr().out
+
+
 def test_a_usage_line_shows_only_what_is_required():
     assert PARSERS["learn"].format_usage() == "usage: rulenerc learn [options] -o GRAMMAR TRAIN [TRAIN ...]\n"
 

@@ -75,6 +75,6 @@ def test_an_explanation_shows_the_values_that_disagree():
     (phase,) = Draft(Path("a.grammar"), grammar).explainer(tokens, 0).why_not(0, 3)
     (line,) = (line for line in map(str, reason_lines(phase)) if "“three” has" in line)
     assert (
-        '✗ where a.lemma = n.lemma  “one” has "x", “two” has "y" where it passes its bracket, and “three” has "x"'
-        in line
+        '✗ where a.lemma = n.lemma  “one” has "x", “two” has "y" in the readings that pass its tests, '
+        'and “three” has "x"' in line
     )

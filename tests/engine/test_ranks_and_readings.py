@@ -30,7 +30,7 @@ def test_a_verdict_that_outranks_higher_scores_still_scores_one():
 
 def test_an_explanation_says_that_a_verdict_won():
     text = why_not(WITH_VERDICT, [Word(form, (Reading(),)) for form in ("Tom", "Harlan")], 0, 1)
-    assert "loses to [Tom Harlan]ORG, which has a verdict without a weight" in text
+    assert "loses to [Tom Harlan]ORG, which got its label directly, without a weight" in text
 
 
 def test_an_explanation_judges_only_the_first_reading_and_says_so():

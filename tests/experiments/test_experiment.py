@@ -162,11 +162,14 @@ def test_alegria(command):
         (f"cross-validate train.conllu --folds 900 {TREE}", "900 folds need at least 900 sentences"),
         (f"training-size test.conllu --folds 2 --points 1 {TREE}", "a part of the corpus has"),
         ("tree-size train.conllu --method svm", "this curve needs a single C4.5 tree"),
-        ("tree-size train.conllu --plot p.png", "plots are drawn as SVG"),
+        ("tree-size train.conllu --plot p.png", "only be written as SVG"),
         ("tree-size train.conllu --plot nowhere/p.svg", "its folder does not exist"),
         ("gazetteer-size train.conllu --no-world-lists", "there are no gazetteers"),
         ("cross-validate train.conllu --test plain.conllu", "the test corpus has no entities"),
-        ("cross-validate train.conllu --teacher x --unlabelled plain.conllu", "a teacher is trained on one corpus"),
+        (
+            "cross-validate train.conllu --teacher x --unlabelled plain.conllu",
+            "--teacher needs a single training corpus",
+        ),
         ("paliouras train.conllu", "needs Penn tags"),
     ],
 )

@@ -159,7 +159,9 @@ def test_a_list_of_the_corpus_own_names_is_reported_and_withheld(learn, tmp_path
     (tmp_path / "all.txt").write_text("".join(f"{name}\ttype={label}\n" for name, label in names if label in labels))
     (tmp_path / "hand.grammar").write_text('lexicon all = "all.txt"\nphase a\n    rule r: all -> label of all\n')
     assert learn(corpus, *options) == 0
-    assert re.search(r"all.txt: warning: the list .* holds (\d+) of the training corpus's \1 ", capsys.readouterr().err)
+    assert re.search(
+        r"all.txt: warning: the list .* contains (\d+) of the training corpus's \1 ", capsys.readouterr().err
+    )
     (tmp_path / "new.conllu").write_text(invented.conllu(1, 100))
     assert f1("x.grammar", "new.conllu") > 0.9
 

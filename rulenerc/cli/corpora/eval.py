@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--grammar", help=f"the grammar to run on GOLD, instead of PREDICTED: {GRAMMAR_HELP}")
     add("--phase", metavar="NAME", help="score the result of this phase (default: the grammar's final result)")
     add("--predicted-key", metavar="KEY",
-        help="the MISC key, layer or column that holds the entities in PREDICTED (default: detected)")  # fmt: skip
+        help="the MISC key, layer or column that contains the entities in PREDICTED (default: detected)")  # fmt: skip
     add("--strict", action="store_true", help="ignore entities with invalid tags, such as I-PER after O in IOB2")
     add("--errors", action="store_true", help="also list each error, with its line number in GOLD")
     add("--json", action="store_true", help="print JSON instead of tables")

@@ -31,15 +31,15 @@ def add_read_options(parser: ArgumentParser, writes: bool = False, labels_option
         add("--key", type=_key, default=DEFAULT_KEY, help="the MISC key, column or layer to write the entities to "
             "(default: NER, or the file's tag column)")  # fmt: skip
     add(*(() if writes else ("--key",)), "--gold-key", dest="gold_key", metavar="KEY",
-        help="the MISC key, layer or column (name or number) that holds the corpus's own entities "
+        help="the MISC key, layer or column (name or number) that contains the corpus's own entities "
         "(default: detected)")  # fmt: skip
     add("--fields", type=lambda names: tuple(re.split(r"[,\s]+", names.strip())), metavar="NAMES",
-        help="what each column of a column file holds, such as form,xpos,_,ner (default: detected)")  # fmt: skip
+        help="what each column of a column file contains, such as form,xpos,_,ner (default: detected)")  # fmt: skip
     add(labels_option, dest="tag_names", type=_labels, metavar="TAGS",
         help="if the tags are numbers, the tags that 0, 1, 2... stand for, such as O,B-PER,I-PER, or a file that "
         "lists them (default: from the file's metadata)")  # fmt: skip
     add("--text-key", metavar="KEY",
-        help="the key or column that holds the text in JSON, CSV or Parquet (default: detected)")  # fmt: skip
+        help="the key or column that contains the text in JSON, CSV or Parquet (default: detected)")  # fmt: skip
     add("--tagset", metavar="NAME", help="the tagset to convert to Universal Dependencies: ixa, apertium, penn, "
         "a YAML file, or none (default: detected)")  # fmt: skip
     add("--tagger", metavar="TOOL:MODEL", help="first add lemmas, parts of speech and features with udpipe:FILE, "

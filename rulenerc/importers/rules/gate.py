@@ -45,7 +45,7 @@ def import_gazetteer(path: Path, separator: str | None = None) -> ImportedGazett
         if not major:
             raise error("expected file.lst:majorType", at, source_line=line)
         if not source.is_file():
-            raise error(f"there is no list '{name}'", at, source_line=line)
+            raise error(f"there is no list '{name}'", at, "put it in the same folder, or correct its name", line)
         if any(rest):
             found.problems.append(Diagnostic(f"not translated: {':'.join(filter(None, rest))}", at, severity="note"))
         target = f"{_identifier(source.stem)}.txt"
@@ -58,7 +58,7 @@ def import_gazetteer(path: Path, separator: str | None = None) -> ImportedGazett
         found.sources.append(source)
         files_by_type.setdefault((label, minor), []).append(target)
     if not files_by_type:
-        raise error("no list is named here", Location(str(path)))
+        raise error("no list is named here", Location(str(path)), "write a line such as cities.lst:location")
     found.files[GRAMMAR_FILE] = print_grammar(_grammar(files_by_type, path.name))
     return found
 

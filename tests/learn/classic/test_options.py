@@ -178,8 +178,8 @@ def test_the_same_seed_gives_the_same_grammar(learn):
     ("options", "message"),
     [
         ("--max-nodes 5", "--max-nodes needs --method"),
-        ("--method svm --max-nodes 5", "--max-nodes is for c45 only"),
-        ("--method svm --max-rules 5", "--max-rules is for the default learner"),
+        ("--method svm --max-nodes 5", "--max-nodes works only with c45"),
+        ("--method svm --max-rules 5", "--max-rules works only with the default learner"),
         ("--method svm --task classification --over tokens", "classification labels whole names"),
         ("--method svm --task identification --over input", "nothing to identify"),
         ("--method svm --task identification --classifier c45", "--classifier adds a second step"),

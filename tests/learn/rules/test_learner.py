@@ -86,4 +86,4 @@ def test_it_keeps_what_the_given_grammar_finds(tmp_path):
 
 def test_the_options_of_other_methods_are_refused(tmp_path, capsys):
     assert run(["learn", "train.conllu", "-o", str(tmp_path / "x.grammar"), "--method", "rules", "--window", "1"]) != 0
-    assert "--window is not for --method rules" in capsys.readouterr().err
+    assert "--window does not work with --method rules" in capsys.readouterr().err
