@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.corpus.result import Origin, Result
 from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
+from rulenerc.tuples import NamedTuple
 
 MAX_LEVELS = 200
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from functools import cache
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
@@ -26,6 +26,7 @@ from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
 from rulenerc.native.growing import mapped_zeros
 from rulenerc.native.interner import Ranges, check_offset
+from rulenerc.tuples import NamedTuple
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
 NOTES = "notes"  # the column MISC without the items that hold entities, which is all that a grammar sees of it

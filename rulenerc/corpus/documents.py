@@ -15,12 +15,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from rulenerc.arrays import Ints
 from rulenerc.diagnostics import Diagnostic, Location, error
+from rulenerc.tuples import NamedTuple
 
 MAX_DOCUMENT_TOKENS = 2_000_000
 UNMARKED_SENTENCES = 1000

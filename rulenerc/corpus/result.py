@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from rulenerc.corpus.spans import Spans
+from rulenerc.tuples import NamedTuple
 
 Fields = Mapping[int, Mapping[str, str]]  # by the row of a span; most spans have none
 # The columns of the entity table. No field can have the name of one.

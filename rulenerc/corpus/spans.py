@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from rulenerc.arrays import Bytes, Floats, Ints, Longs, Mask
 from rulenerc.corpus.ordering import ordered
 from rulenerc.diagnostics import error
 from rulenerc.native.kernel import i64, kernel, subroutine
+from rulenerc.tuples import NamedTuple
 
 OUTSIDE = "O"
 _OPENING, _CLOSING = ("B", "S", "U"), ("E", "L", "S", "U")

@@ -13,7 +13,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from threading import RLock
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from rulenerc.formats.options import ENCODING_HINT
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import kernel
 from rulenerc.native.primitives import LANES, bit_count, bytes_within
+from rulenerc.tuples import NamedTuple
 
 BLOCK_BYTES = 2 << 20
 MAX_SENTENCE_BYTES = 64 << 20

@@ -1,7 +1,9 @@
 """The options for reading a corpus. This module is light enough for `--help` to import."""
 
 import codecs
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from rulenerc.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from rulenerc.corpus.language import Language

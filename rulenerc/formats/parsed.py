@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ from rulenerc.formats.registry import FORMATS
 from rulenerc.formats.tags import without_entities
 from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.interner import Ranges
+from rulenerc.tuples import NamedTuple
 
 
 class FilePosition(NamedTuple):

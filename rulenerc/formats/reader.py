@@ -9,7 +9,6 @@ A format whose files can take new entities also gives `retag`, which changes onl
 # Annotations are not postponed here, since a NamedTuple compiles each postponed one, which slows start-up.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.annotation import Annotation
@@ -22,6 +21,7 @@ from rulenerc.formats.preprocess.tagset import Analysis, Tagset
 from rulenerc.formats.registry import ANY_FIELD, FORMATS, Holds
 from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.interner import Ranges
+from rulenerc.tuples import NamedTuple
 
 # `Written.losses` counts things by what a notice calls them, with "(s)" for a plural ending: {"value(s) of HEAD": 2}.
 # These two kinds occur in many formats.

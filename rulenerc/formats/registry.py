@@ -5,9 +5,10 @@ what it can hold. Its reader and writer are named as `module:Class`, and importe
 """
 
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 from rulenerc.formats.options import CONLLU_FIELDS, TAGGER_COLUMNS
+from rulenerc.tuples import NamedTuple
 
 ANY_FIELD = ("*",)  # for `Holds.fields`
 
@@ -36,6 +37,7 @@ class Format(NamedTuple):
     magic: tuple[bytes, ...] = ()  # how the files of a binary format start
     sign: str = ""  # a regular expression that is found in the head of a file in this format
     sign_needs: str = ""  # a character without which the sign can only be at the start; this spares a slow search
+    sign_has: str = ""  # characters of which every match has one; without them, the sign is not even compiled
     sign_is_certain: bool = False  # whether it counts even in a file that looks like columns of tags
     recognizer: str = ""  # a function of the head, the path and the options, which must confirm the sign
     suffix_is_certain: bool = True  # whether an output with this suffix gets this format
@@ -77,9 +79,10 @@ FORMATS = {format.name: format for format in (
     Format("conllup", _COLUMN_READER, "tabular.writers:ConlluPlusWriter", ".conllup", _CONLLU),
     Format("columns", _COLUMN_READER, _COLUMN_WRITER, ".conll", suffix_is_certain=False),
     Format("conll2012", _COLUMN_READER, "", ".conll", suffix_is_certain=False, sign_is_certain=True,
-           sign=r"\A\s*(?:#begin document.*\s+\S+[ \t]+\d+[ \t]+0[ \t]|\S+[ \t]+\d+[ \t]+0(?:[ \t]+\S+){7}[ \t]+[*(])"),
+           sign=r"\A\s*(?:#begin document.*\s+\S+[ \t]+\d+[ \t]+0[ \t]|\S+[ \t]+\d+[ \t]+0(?:[ \t]+\S+){7}[ \t]+[*(])",
+           sign_has="#*("),
     Format("hipe", _COLUMN_READER, "", ".tsv", suffix_is_certain=False, sign_is_certain=True,
-           sign=r"(?i)\A(?:.*\n){0,4}?\s*TOKEN[ \t]+NE-COARSE-LIT\b"),
+           sign=r"(?i)\A(?:.*\n){0,4}?\s*TOKEN[ \t]+NE-COARSE-LIT\b", sign_has="-"),
     Format("token-csv", _COLUMN_READER, "", ".csv", Holds(documents=False), suffix_is_certain=False),
     Format("tagged-text", "tabular.tagged_text:TaggedTextReader", "tabular.tagged_text:TaggedTextWriter", ".iob",
            Holds(documents=False), suffix_is_certain=False, file_separator=1),
@@ -88,17 +91,17 @@ FORMATS = {format.name: format for format in (
     Format("bioes", "", _COLUMN_WRITER, ".bioes", same_layout_as="columns"),
     Format("tei", "tei.reader:TeiReader", "tei.writer:TeiWriter", ".xml", _MARKUP, is_text=True, file_separator=None,
            sign=r"(?s)\A(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?(?:TEI|teiCorpus)\b"
-           r"|\A.{0,3}<\0.*?<\0(?:T\0E\0I|t\0e\0i\0C)", sign_is_certain=True),  # the second is UTF-16
+           r"|\A.{0,3}<\0.*?<\0(?:T\0E\0I|t\0e\0i\0C)", sign_has="<", sign_is_certain=True),  # the second is UTF-16
     Format("webanno", "webanno.reader:WebAnnoReader", "webanno.writer:WebAnnoWriter", ".tsv",
            Holds(fields=ANY_FIELD, columns=("lemma", "upos", "xpos"), documents=False, text=True),
            sign=r"(?i)\A\s*#FORMAT=WebAnno", sign_is_certain=True, suffix_is_certain=False, is_text=True,
-           file_separator=None),
+           sign_has="#", file_separator=None),
     Format("spacy-pairs", "records.pairs:PairReader", "", ".json", _TEXT_RECORDS._replace(fields=()), is_text=True,
            sign=rf'\A{PAIRS_OPENING}(?:[\s,]|null)*+\[\s*+"(?:\\.|[^"\\])*+"\s*,\s*\{{\s*["}}]', sign_is_certain=True,
-           suffix_is_certain=False, file_separator=None),
+           sign_has="[", suffix_is_certain=False, file_separator=None),
     Format("jsonl", _JSON_READER, "records.writers:SentenceWriter", ".jsonl", _SENTENCE_RECORDS,
            sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:|\A\s*\[\s*\]\s*\Z', sign_is_certain=True,
-           sign_needs="{", file_separator=0, packer=_JSON_PACKER),
+           sign_needs="{", sign_has="{[", file_separator=0, packer=_JSON_PACKER),
     Format("json", _JSON_READER, "records.writers:SentenceWriter", ".json", _SENTENCE_RECORDS,
            file_separator=0, packer=_JSON_PACKER),
     # The sign of `jsonl` stands for these too: the reader tells them apart by their keys.
@@ -111,16 +114,16 @@ FORMATS = {format.name: format for format in (
     Format("parquet", "records.parquet:ParquetReader", "records.parquet:ParquetWriter", ".parquet", _SENTENCE_RECORDS,
            magic=(b"PAR1\x15",), file_separator=0, packer="records.parquet:ParquetPacker"),
     Format("pubtator", "records.pubtator:PubtatorReader", "", ".txt", Holds(fields=("id",), text=True), is_text=True,
-           suffix_is_certain=False, sign=r"\A\s*[^\s|]+\|[tT]\|", sign_is_certain=True),
+           suffix_is_certain=False, sign=r"\A\s*[^\s|]+\|[tT]\|", sign_has="|", sign_is_certain=True),
     Format("text-csv", "records.csv_file:CsvReader", "", ".csv", _TEXT_RECORDS, suffix_is_certain=False, is_text=True,
            file_separator=1, packer="records.csv_file:CsvPacker", sign_is_certain=True,
            sign=_TEXT_COLUMN, recognizer="records.csv_file:has_texts"),
     Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM, sign_needs="<",
-           sign=r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$'),
+           sign=r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$', sign_has="<"),
     Format("apertium", "cohorts.apertium:ApertiumReader", "cohorts.apertium:ApertiumWriter", ".apertium", _STREAM,
-           sign=r"\A(?:# [^\n^]*\n|\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$"),
+           sign=r"\A(?:# [^\n^]*\n|\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$", sign_has="^"),
     Format("inline", "text.inline:InlineReader", "text.inline:InlineWriter", ".sgml", _MARKUP, is_text=True,
-           sign_needs="<",
+           sign_needs="<", sign_has="<",
            sign=r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>"
            rf"|\A(?=[^<]*+<)(?!\s*<(?:[?!]|html|head\b|body|div|table|ul\b))(?s:.*?)"
            rf"(?:[^>\s] ?{_ANY_TYPE.format(1)}|{_ANY_TYPE.format(2)} ?[^<\s])"),

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from rulenerc.formats.tags import Style, nesting
 from rulenerc.formats.tags.strays import Strays
 from rulenerc.native.forking import cached_property
 from rulenerc.native.interner import Ranges
+from rulenerc.tuples import NamedTuple
 
 _COMMENT = r"(?im)(?:^[\ufeff \t]*|\[)#[ \t\xa0]*{}[ \t\xa0]*=[ \t\xa0]?([^\r\n]*)"
 UNTYPED = "entity label(s), because the file's tags are only B, I and O"

@@ -1,7 +1,6 @@
 """What a format's module provides for writing blocks that were read from another format: a `Writer`."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from rulenerc.corpus import documents
 from rulenerc.corpus.annotation import Annotation
@@ -9,6 +8,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import Written
 from rulenerc.formats.registry import FORMATS, Format
+from rulenerc.tuples import NamedTuple
 
 
 class WriteOptions(NamedTuple):

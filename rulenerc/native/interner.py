@@ -9,7 +9,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ from rulenerc.native.forking import delaying_fork
 from rulenerc.native.growing import mapped_zeros, with_capacity
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy, eight_bytes, prefetch
+from rulenerc.tuples import NamedTuple
 
 SEPARATOR = "\0"
 MAX_OFFSET = 2**31 - 1  # offsets and codes have 32 bits

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from rulenerc.corpus.columns import EMPTY, NOTES
 from rulenerc.corpus.result import Result
+from rulenerc.tuples import NamedTuple
 
 
 class Token(NamedTuple):

@@ -137,6 +137,8 @@ def detect(data: bytes, head: str, path: str, read_options: ReadOptions = ReadOp
 def _by_sign(head: str, path: str, read_options: ReadOptions, certain: bool) -> str:
     """Return the first format with a certain sign, or else with an uncertain one, that the head has."""
     for format in FORMATS.values():
+        if format.sign_has and not any(character in head for character in format.sign_has):
+            continue
         is_asked_for = format.name == "text-csv" and read_options.text_key  # which may name any column
         find = re.search if format.sign_needs in head else re.match
         has_sign = format.sign and format.sign_is_certain == certain and (is_asked_for or find(format.sign, head))

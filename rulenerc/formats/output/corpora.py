@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.language import Language
@@ -21,6 +21,7 @@ from rulenerc.formats.registry import FORMATS, Format, is_report
 from rulenerc.formats.sources import can_reopen
 from rulenerc.formats.stream import map_files, source_of
 from rulenerc.formats.writer import WriteOptions
+from rulenerc.tuples import NamedTuple
 
 
 class Finding(NamedTuple):
@@ -50,7 +51,7 @@ def write_corpora(
     files = destinations.input_files(inputs, folder)
     names, places = [name for name, _ in files], (place for _, place in files)
     job = _Job(to, None if folder else path, bool(folder), len(files) > 1 and not folder, finding)
-    protected = set(map(file_identity, _files_read(names, read_options, finding)))
+    protected = set() if path is None else set(map(file_identity, _files_read(names, read_options, finding)))
     if folder:
         _check_folder(folder, files, job, read_options, protected)
     elif path is not None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Self, cast
+from typing import BinaryIO, Self, cast
 
 from rulenerc.corpus.annotation import Annotation
 from rulenerc.diagnostics import Location, error, warn
@@ -14,6 +14,7 @@ from rulenerc.formats.parsed import FilePosition, Parsed
 from rulenerc.formats.reader import CorpusFile, RetagOptions, Written
 from rulenerc.formats.registry import is_report, load
 from rulenerc.formats.writer import Packer, WriteOptions, Writer, added_marks
+from rulenerc.tuples import NamedTuple
 
 
 class Conversion(NamedTuple):

@@ -10,7 +10,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from rulenerc.diagnostics import Location, RulenercError, did_you_mean, error, w
 from rulenerc.files import SHIPPED, read_text
 from rulenerc.formats.concat import judged
 from rulenerc.formats.options import ReadOptions
+from rulenerc.tuples import NamedTuple
 
 UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?=[^\s|=]+")

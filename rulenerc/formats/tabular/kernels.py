@@ -6,8 +6,6 @@ walks that list, where a usual line is nine tabs and a line end, and looks at ot
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
@@ -15,6 +13,7 @@ from rulenerc.formats.chunks import count_bytes
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import i64, kernel, subroutine, unrolled
 from rulenerc.native.primitives import LANES, bit_count, bytes_within, copy, lowest_bit
+from rulenerc.tuples import NamedTuple
 
 FIELDS = 10
 TOKENS, SENTENCES, DOCUMENTS, LINES, FOUND, NON_WORDS, MULTIWORDS = range(7)  # the counts that `split_conllu` reports

@@ -11,7 +11,6 @@ words, and then gathered on the token's line again if one tag can stand for them
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from rulenerc.formats import tags
 from rulenerc.formats.concat import concat_rows, spelled, strings
 from rulenerc.formats.reader import Multiwords, Written
 from rulenerc.native.interner import Ranges
+from rulenerc.tuples import NamedTuple
 
 # The prefixes of the first, middle and last word, by that of their token.
 _WORD_PREFIXES = {"B": "BII", "E": "IIE", "L": "IIL", "S": "BIE", "U": "BIL", "W": "BME"}

@@ -13,7 +13,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from rulenerc.corpus.annotation import Annotation
 from rulenerc.corpus.columns import EMPTY, Column, ShortColumn
 from rulenerc.corpus.spans import OUTSIDE, Spans
 from rulenerc.diagnostics import error
+from rulenerc.tuples import NamedTuple
 
 PREFIXED = re.compile(r"[BIESLUMW][-_][^\W\d].*", re.IGNORECASE)
 SUFFIXED = re.compile(r"[^\W\d]\S*[-_][BIESLUMW]")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rulenerc.corpus.columns import Column, ShortColumn
 from rulenerc.diagnostics import Location, warn
+from rulenerc.tuples import NamedTuple
 
 _SHOWN_STRAYS = 5
 

@@ -14,7 +14,6 @@ from codecs import getincrementaldecoder
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from rulenerc.formats.options import ENCODING_HINT, TAGGER_COLUMNS
 from rulenerc.formats.preprocess.tokenizer import CONTEXT_CHARACTERS, TokenizedText, find_paragraphs, tokenize
 from rulenerc.formats.preprocess.tokenizer.characters import BLANKS
 from rulenerc.formats.reader import Content, CorpusFile, Gold, Reader, RetagOptions, Text, Written
+from rulenerc.tuples import NamedTuple
 
 PASSAGE_CHARACTERS = 200_000  # a longer paragraph is given to a tagger in passages of about this length
 _MARGIN = rf"(?:\W*+\w?){{{CONTEXT_CHARACTERS}}}"  # counts only letters and digits, which errs on the safe side

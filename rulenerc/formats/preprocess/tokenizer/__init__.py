@@ -12,7 +12,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +26,7 @@ from rulenerc.formats.preprocess.tokenizer.rules import rules_of
 from rulenerc.native.interner import Ranges, check_offset
 from rulenerc.native.kernel import i64, kernel
 from rulenerc.native.primitives import LANES, bit_count, bytes_within
+from rulenerc.tuples import NamedTuple
 
 CONTEXT_CHARACTERS = 2 * (MAX_WRAPPED_LINE + 1) + scanner.MAX_LOOKAHEAD  # not counting blanks
 BLANK = f"[{characters.BLANKS}]"

@@ -14,6 +14,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rulenerc.arrays import Bytes
+from rulenerc.native.growing import mapped_zeros
 from rulenerc.native.kernel import i64, kernel
 
 # The order matters: kinds up to NEWLINE separate tokens, and those from DIGIT on make up words.
@@ -55,7 +56,7 @@ class CharacterTable:
     def __init__(self, own_kinds: Mapping[str, int]) -> None:
         """`own_kinds` has the characters that the language's file classifies, such as its quotation marks."""
         self._listed = {**own_kinds, **{mark: kind for kind, marks in _LISTED.items() for mark in marks}}
-        self._kinds = np.zeros(_PAGES << _PAGE_BITS, np.uint8)
+        self._kinds = mapped_zeros((_PAGES << _PAGE_BITS,), np.uint8)
         self._fill(0)
         self._fill(1)
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -17,6 +16,7 @@ from rulenerc.arrays import Ints
 from rulenerc.corpus.language import Language
 from rulenerc.formats.preprocess.tokenizer import characters
 from rulenerc.native.interner import Interner, LiveTable, Ranges
+from rulenerc.tuples import NamedTuple
 
 ABBREVIATION, LEADING, FINAL, BEFORE_NUMBER = 1, 2, 4, 8
 DOUBTFUL = 16  # an abbreviation with a capital, as it is in lower case: `ill` for `Ill`

@@ -20,8 +20,6 @@ spaces. While a paragraph is scanned, the kind after it is set to `END`, which s
 """
 
 # ruff: noqa: SIM109
-from typing import NamedTuple
-
 from rulenerc.arrays import Bytes, Ints
 from rulenerc.formats.preprocess.tokenizer.characters import (
     APOSTROPHE,
@@ -64,6 +62,7 @@ from rulenerc.formats.preprocess.tokenizer.rules import (
 )
 from rulenerc.native.interner import find_code
 from rulenerc.native.kernel import i64, kernel, shared_subroutine, subroutine
+from rulenerc.tuples import NamedTuple
 
 MAX_LOOKAHEAD = 100
 _MAX_ADDRESS_BYTES = 64  # before the @
