@@ -6,7 +6,9 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from rulenerc.tuples import NamedTuple
 
 
 class Location(NamedTuple):
