@@ -21,7 +21,7 @@ from rulenerc.corpus.words import FEW, Words
 from rulenerc.native.forking import delaying_fork
 from rulenerc.native.growing import GrowableArray
 from rulenerc.native.interner import Interner, mix
-from rulenerc.native.kernel import i64, kernel
+from rulenerc.native.kernel import i64, kernel, subroutine
 
 _MAX_BYTES = 100 << 20
 _MEASURE_EVERY_SECONDS = 0.01
@@ -153,6 +153,15 @@ def repeated_rows(matrix: Longs) -> tuple[Ints, Ints]:
 
 @kernel
 def _number_rows(matrix: Longs, count: int, width: int, slots: Ints, mask: int, firsts: Ints, numbers: Ints) -> int:
+    if width == 1:  # With a constant width, the inner loops vanish.
+        return _number_rows_of_width(matrix, count, 1, slots, mask, firsts, numbers)
+    return _number_rows_of_width(matrix, count, width, slots, mask, firsts, numbers)
+
+
+@subroutine
+def _number_rows_of_width(
+    matrix: Longs, count: int, width: int, slots: Ints, mask: int, firsts: Ints, numbers: Ints
+) -> int:
     used = 0
     for row in range(count):
         hashed = np.uint64(0)

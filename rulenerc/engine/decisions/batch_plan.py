@@ -1,7 +1,7 @@
 """Prepares a phase for the interpreter in `batched.py`, by finding the work that its instructions share.
 
 `before(1)[upos = ADP]` and `before(1)[lemma = "in"]` share a place. If both probes lie in the same 64 bits of a packed
-row, they also share a word. Two instructions that differ only in their jump targets share a test.
+row, they also share a word. Each test becomes a few ranges of numbers in which that word must lie.
 
 `word(any)[in places]` is a loop over the span's words, but it only asks whether one of their rows has a certain bit. So
 it becomes a single test on the OR of those rows, which all such tests share. `word(every)` likewise tests their AND.
@@ -9,11 +9,12 @@ it becomes a single test on the OR of those rows, which all such tests share. `w
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulenerc.arrays import Floats, Ints, Mask
+from rulenerc.arrays import Floats, Ints, Longs, Mask
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.engine.decisions import batched
 from rulenerc.engine.decisions.machine import JumpCode, Output, SpanBatch
@@ -24,6 +25,8 @@ _MAX_DENSE_WEIGHTS = 8 << 20
 # A sweep visits every instruction. That does not pay for long code of which a span sees little, as in one large tree.
 _SHORT_CODE, _MAX_INSTRUCTIONS_PER_SUM = 1000, 40
 _CACHE_LINE_NUMBERS = 8
+_MAX_RANGES = 8  # With more, a test's truth table is quicker.
+_MAX_GROUPED_SIZE = 4
 
 
 class BatchPlan(NamedTuple):
@@ -36,16 +39,22 @@ class BatchPlan(NamedTuple):
         """Fill the output as `scalar.decide` would."""
         shared = self.shared
         scratch = batched.Scratch(
+            spans=_aligned_zeros(LANES, np.int64),
             sums=_aligned_zeros(LANES * shared.dense_width, np.float64),
             waiting=_aligned_zeros(len(self.code.instructions) + 1, np.int64),
             present=_aligned_zeros(shared.place_count, np.int64),
             row_starts=_aligned_zeros(LANES * shared.place_count, np.int64),
             lane_words=_aligned_zeros(LANES * shared.word_count, np.int64),
-            passing=_aligned_zeros(shared.test_count, np.int64),
+            place_groups=np.zeros(shared.place_count, np.int64),
+            word_groups=np.zeros(shared.word_count, np.int64),
             cursors=_aligned_zeros(2 * LANES, np.int64),
             operands=_aligned_zeros(LANES, np.int64),
         )
-        batched.decide(self.code, shared, batch, scratch, output)
+        if output.mark_words:
+            order = np.arange(batch.size)
+        else:  # NumPy sorts bytes in linear time.
+            order = np.minimum(batch.ends - batch.starts, _MAX_GROUPED_SIZE).astype(np.uint8).argsort(kind="stable")
+        batched.decide(self.code, shared, batch, order, scratch, output)
 
 
 def plan_batches(code: JumpCode) -> BatchPlan | None:
@@ -59,23 +68,45 @@ def plan_batches(code: JumpCode) -> BatchPlan | None:
     _replace_searches(instructions, code)
     is_fixed = (place != op.LOOP_CURSOR) & (place != op.SEARCH_CURSOR)
     has_probe = (operation == op.TEST) | (operation == op.LOOK_UP)
-    is_shared_test = ((operation == op.TEST) & is_fixed) | (operation == op.ENTER) | (operation == op.NEXT)
-    word, field = (
-        np.zeros(len(instructions), np.int32),
-        instructions[:, op.PROBE] + code.token_probes * (place == op.SPAN),
-    )
-    word[has_probe] = code.fields[field[has_probe], op.WORD]
+    fields = np.zeros((len(instructions), op.FIELD_WIDTH), np.int64)
+    fields[has_probe] = code.fields[(instructions[:, op.PROBE] + code.token_probes * (place == op.SPAN))[has_probe]]
 
     steps = np.empty((len(instructions), batched.STEP_WIDTH), np.int32)
     place_keys = instructions[:, [op.PLACE, op.INDEX]]
-    steps[:, batched.PLACE], places = _distinct(place_keys, is_fixed & (has_probe | is_shared_test))
-    steps[:, batched.WORD], words = _distinct(np.column_stack((place_keys, word)), is_fixed & has_probe)
-    steps[:, batched.TEST], tests = _distinct(instructions[:, : op.YES], is_shared_test)
-    steps[:, batched.YES], steps[:, batched.NO] = instructions[:, op.YES] + 1, instructions[:, op.NO] + 1
-    shared = batched.SharedWork(
-        steps, places, len(places), words, len(words), tests, len(tests), _dense_weights(code, dense_width), dense_width
-    )
+    word_keys = np.column_stack((place_keys, fields[:, op.WORD]))
+    steps[:, batched.PLACE], place_count = _distinct(place_keys, is_fixed & (has_probe | (operation == op.ENTER)))
+    steps[:, batched.WORD], word_count = _distinct(word_keys, is_fixed & has_probe)
+    steps[:, [batched.FIRST_RANGE, batched.END_RANGE]], ranges = _ranges(instructions, fields, code)
+    shared = batched.SharedWork(steps, place_count, word_count, ranges, _dense_weights(code, dense_width), dense_width)
     return BatchPlan(code._replace(instructions=instructions), shared)
+
+
+def _ranges(instructions: Ints, fields: Longs, code: JumpCode) -> tuple[list[tuple[int, int]], Longs]:
+    """Return the first and the end row of each instruction's ranges, and the table of all ranges."""
+    rows: list[tuple[int, int]] = []
+    ranges: list[tuple[int, int, int]] = []
+    truths = code.truths.tobytes()
+    for instruction, field in zip(instructions.tolist(), fields.tolist(), strict=True):
+        low, high, mask = instruction[op.LOW], instruction[op.HIGH], field[op.MASK]
+        if instruction[op.OPERATION] != op.TEST:
+            passing = []
+        elif instruction[op.MODE] == op.BIT:
+            passing, mask = [(1 << low, 1 << low)], mask & 1 << low
+        elif instruction[op.MODE] == op.RANGE:
+            passing = [(low, high)]
+        else:
+            passing = [(run.start(), run.end() - 1) for run in re.finditer(b"[^\0]+", truths[low : low + high + 1])]
+        if len(passing) > _MAX_RANGES:
+            rows.append((batched.UNSHARED, batched.UNSHARED))
+            continue
+        shift, first_row = field[op.SHIFT], len(ranges)
+        ranges += [
+            (mask << shift, first << shift, (min(last, mask) - first) << shift)
+            for first, last in passing
+            if first <= min(last, mask)
+        ]
+        rows.append((first_row, len(ranges)))
+    return rows, np.array(ranges, np.uint64).view(np.int64)
 
 
 def _replace_searches(instructions: Ints, code: JumpCode) -> None:
@@ -112,16 +143,11 @@ def _suits_batches(code: JumpCode, dense_width: int) -> bool:
     )
 
 
-def _distinct(keys: Ints, included: Mask) -> tuple[Ints, Ints]:
-    """Number the distinct keys of the included instructions.
-
-    Return each instruction's number or UNSHARED, and for each number an instruction that has it.
-    """
-    numbers = np.full(len(keys), batched.UNSHARED, np.int32)
-    numbers[included] = Interner().intern(Ranges.of_rows(np.ascontiguousarray(keys[included])))
-    examples = np.zeros(numbers.max() + 1, np.int32)
-    examples[numbers[included]] = np.flatnonzero(included)
-    return numbers, examples
+def _distinct(keys: Ints | Longs, included: Mask) -> tuple[Ints, int]:
+    """Number the distinct keys of the included instructions. Return each one's number or UNSHARED, and their count."""
+    numbers, table = np.full(len(keys), batched.UNSHARED, np.int32), Interner()
+    numbers[included] = table.intern(Ranges.of_rows(np.ascontiguousarray(keys[included])))
+    return numbers, len(table)
 
 
 def _dense_weights(code: JumpCode, width: int) -> Floats:
