@@ -25,6 +25,9 @@ from rulenerc.lexicon.keys import (
     TokenKeys,
 )
 from rulenerc.native.kernel import i64, kernel, subroutine
+from rulenerc.native.primitives import prefetch
+
+_PREFETCH_DISTANCE = 32  # tokens
 
 
 def possible_starts(tokens: TokenKeys, phrases_only: bool) -> Ints:
@@ -46,6 +49,7 @@ def _list_starts(tokens: TokenKeys, count: int, phrases_only: int, starts: Ints)
     if phrases_only and forms.is_used and not (lemmas.is_used or tokens.surfaces.is_used):
         leads = 0  # Every match then has two tokens or more.
         for token in range(count):
+            prefetch(forms.slices, SLICE_SIZE * forms.codes[rows[min(token + _PREFETCH_DISTANCE, count - 1)]] + LEADS)
             at = SLICE_SIZE * i64(forms.codes[rows[token]])
             starts[kept] = token - 1
             kept += leads & forms.slices[at + FOLLOWS] != 0

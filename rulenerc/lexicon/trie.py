@@ -55,6 +55,7 @@ from rulenerc.native.primitives import prefetch
 _HAS_CHILDREN = 1
 _ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
 _PREFETCH_DISTANCE = 4  # starts
+_PREFETCHED_TOKENS = 3  # of each start
 _WORD_CLASSES = 29
 _AFTER_ANY_WORD = 1 << _WORD_CLASSES  # one more class, for tokens of several words
 _PREFILTER_WORDS_PER_NAME, _MAX_PREFILTER_WORDS = 256, (1 << 18) - 1  # of a memory
@@ -67,6 +68,7 @@ class _Search(NamedTuple):
 
     sentences: Ints
     roots: Ints
+    token_count: int
     roles: int
     phrases_only: int
     starts: Ints  # the tokens to start from
@@ -137,7 +139,9 @@ class Trie(NamedTuple):
         states, capacity = _USUAL_STATES, _USUAL_MATCHES * len(starts)
         while True:
             stack, reached = np.empty(_STATE_SIZE * states, np.int64), np.empty(_REACHED_SIZE * states, np.int64)
-            search = _Search(sentences, roots, roles, phrases_only, starts, len(starts), stack, reached, states)
+            search = _Search(
+                sentences, roots, len(tokens.rows) - 1, roles, phrases_only, starts, len(starts), stack, reached, states
+            )
             columns, changed = np.empty((4, capacity), np.int32), np.empty(capacity, np.int64)
             count = _walk(self, tokens, search, columns, changed, capacity)
             if 0 <= count <= capacity:
@@ -147,11 +151,15 @@ class Trie(NamedTuple):
 
 
 @subroutine
+def _home_slot(trie: Trie, edge: int) -> int:
+    hashed = mix(np.uint64(0), np.uint64(edge)) >> np.uint64(32)
+    return i64((hashed * np.uint64(trie.size)) >> np.uint64(32))  # scales the hash to the size without a division
+
+
+@subroutine
 def _slot(trie: Trie, edge: int) -> int:
     """Return the slot that holds the edge, or the empty one where it belongs."""
-    edges, size = trie.edges, trie.size
-    hashed = mix(np.uint64(0), np.uint64(edge)) >> np.uint64(32)
-    slot = i64((hashed * np.uint64(size)) >> np.uint64(32))  # scales the hash to the size without a division
+    edges, size, slot = trie.edges, trie.size, _home_slot(trie, edge)
     while edges[slot] and edges[slot] != edge:
         slot = slot + 1 if slot + 1 < size else 0
     return slot
@@ -269,6 +277,34 @@ def _prefetch_keys(column: ColumnKeys, row: int) -> None:
         prefetch(column.pool, KEY_SIZE * column.slices[SLICE_SIZE * column.codes[row] + FIRST_KEY])
 
 
+@subroutine
+def _first_word(column: ColumnKeys, row: int) -> int:
+    return i64(column.pool[KEY_SIZE * column.slices[SLICE_SIZE * column.codes[row] + FIRST_KEY] + WORD])
+
+
+@subroutine
+def _prefetch_start(trie: Trie, tokens: TokenKeys, search: _Search, number: int) -> None:
+    """Fetch, in two stages, what the first steps from later starts will read. Each read depends on the one before."""
+    rows, forms, last = tokens.rows, tokens.forms, search.start_count - 1
+    far = i64(search.starts[min(number + 2 * _PREFETCH_DISTANCE, last)])
+    _prefetch_keys(tokens.lemmas, i64(rows[far]))
+    for token in range(far, min(far + _PREFETCHED_TOKENS, search.token_count)):
+        _prefetch_keys(forms, i64(rows[token]))
+    near, node = i64(search.starts[min(number + _PREFETCH_DISTANCE, last)]), SOLE_ROOT
+    token, end = near, min(near + _PREFETCHED_TOKENS, search.token_count)
+    while token < end and search.roots[0] == SOLE_ROOT and has_keys(forms, i64(rows[token])):
+        word = _first_word(forms, i64(rows[token]))
+        if token == near:
+            prefetch(trie.first_words, 2 * (word & trie.word_mask))
+            node = word
+        else:
+            slot = _home_slot(trie, _edge(node, word))
+            prefetch(trie.edges, slot)
+            node = trie.first_node + slot
+        prefetch(trie.heads, node)
+        token += 1
+
+
 @kernel
 def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_changed: Longs, capacity: int) -> int:
     """Write as many matches as fit into the four rows of `found`, and return how many there are in all.
@@ -278,9 +314,8 @@ def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_cha
     rows, stack, reached, outputs, count = tokens.rows, search.stack, search.reached, trie.outputs, 0
     start_count, sentence = search.start_count, 0
     for number in range(start_count):
-        start, ahead = i64(search.starts[number]), search.starts[min(number + _PREFETCH_DISTANCE, start_count - 1)]
-        _prefetch_keys(tokens.forms, i64(rows[ahead]))
-        _prefetch_keys(tokens.lemmas, i64(rows[ahead]))
+        _prefetch_start(trie, tokens, search, number)
+        start = i64(search.starts[number])
         while search.sentences[sentence + 1] <= start:
             sentence += 1
         limit = i64(search.sentences[sentence + 1])

@@ -5,6 +5,9 @@ sets are the states of a DFA that is built lazily, for the symbols that occur. `
 states only, so it never reads beyond the longest match. For `"a"+ "b"` over `a a b a`, the state of "a" is live at the
 first two tokens and that of "b" at the third. Nothing is live at the last `a`, so no attempt starts there.
 
+A new move of the DFA takes a few operations on bitsets. A state is live if the symbol enters it, and if either a match
+may end there or it leads to a state that is live at the next token. Each set keeps the states that lead to it.
+
 `replay` serves captures: it tells which part of a pattern took each token of a match.
 """
 
@@ -22,6 +25,7 @@ LONGEST, SHORTEST, FIRST, ALL = range(4)  # the policies of `scan`
 START, END, PATTERN, MATCH_WIDTH = range(4)  # the columns of its matches, and their number
 _MOVE_KEY, _MOVE_TARGET, MOVE_WIDTH = range(3)  # the columns of `Dfa.moves`, and their number
 FULL = -1
+_ENTERED, _ENDING, _STARTING, SYMBOL_BITSETS = range(4)  # the bitsets in a row of `Dfa.symbols`, and their number
 _DEAD, _LIVE, _REACHED = range(3)  # the cells of a Trellis
 _STRIDE = 40503  # spreads sets evenly over the cache of moves, and keeps the moves of one set together
 _LAST_PATTERN_BIT = 62  # later patterns share this bit
@@ -38,10 +42,15 @@ class SymbolText(NamedTuple):
 
 
 class StateIndex(NamedTuple):
-    """An automaton's states by their guards: guard n has `by_guard[guard_offsets[n] : guard_offsets[n + 1]]`."""
+    """An automaton's states by their guards and by the states that they lead to.
+
+    Guard n has `by_guard[guard_offsets[n] : guard_offsets[n + 1]]`. `predecessors` is divided in the same way.
+    """
 
     by_guard: Ints
     guard_offsets: Ints
+    predecessors: Ints
+    predecessor_offsets: Ints
     first_states: Longs  # a bitset of the states in which a match may start
     state_count: int
 
@@ -49,16 +58,22 @@ class StateIndex(NamedTuple):
 class Dfa(NamedTuple):
     """The sets of live states that have occurred, and a cache of the moves between them. Set 0 is the empty one.
 
-    `sets` has `capacity` rows of `set_words`. A row's first word has a bit for each pattern that can start a match
-    there, and a bitset of states follows. `slots` is a hash table of the rows' numbers, with twice their capacity.
+    A bitset of states has `words` words. `sets` has `capacity` rows. A row's first word has a bit for each pattern that
+    can start a match there. The bitset of the live states follows, and then that of the states which lead to them.
+    `slots` is a hash table of the rows' numbers, with twice their capacity.
+
+    `symbols` is another cache. A row has a symbol plus 1, and three bitsets: the states that it enters, and of those
+    the ones in which it may end a match, and start one.
     """
 
     sets: Longs
-    set_words: int
+    words: int
     capacity: int
     slots: Ints
     moves: Longs
     move_mask: int  # the number of rows in `moves`, less one
+    symbols: Longs
+    symbol_mask: int
 
 
 class ScanScratch(NamedTuple):
@@ -93,13 +108,19 @@ def _passes(text: SymbolText, symbol: int, guard: int) -> bool:
 @subroutine
 def _patterns_at(dfa: Dfa, set_number: int) -> int:
     """Return where `sets` has a set's bits of patterns, which is where its row starts."""
-    return set_number * dfa.set_words
+    return set_number * (1 + 2 * dfa.words)
 
 
 @subroutine
 def _states_at(dfa: Dfa, set_number: int, word: int) -> int:
     """Return where `sets` has a word of a set's bitset of states."""
-    return set_number * dfa.set_words + 1 + word
+    return _patterns_at(dfa, set_number) + 1 + word
+
+
+@subroutine
+def _leading_at(dfa: Dfa, set_number: int, word: int) -> int:
+    """Return where `sets` has a word of the bitset of the states that lead to a set."""
+    return _states_at(dfa, set_number, dfa.words + word)
 
 
 @subroutine
@@ -108,41 +129,65 @@ def _has_state(dfa: Dfa, set_number: int, state: int) -> bool:
 
 
 @subroutine
-def _build_set(
-    automaton: Automaton, index: StateIndex, text: SymbolText, dfa: Dfa, symbol: int, following: int, new: int
-) -> None:
-    """Write into row `new` the states that are live at a symbol, given the set that is live at the next token."""
-    for word in range(dfa.set_words):
-        dfa.sets[_patterns_at(dfa, new) + word] = 0
+def _symbol_states(automaton: Automaton, index: StateIndex, text: SymbolText, dfa: Dfa, symbol: int) -> int:
+    """Return where `symbols` has the first of a symbol's bitsets, after computing them if need be."""
+    rows, first = dfa.symbols, (symbol & dfa.symbol_mask) * (1 + SYMBOL_BITSETS * dfa.words) + 1
+    if rows[first - 1] == symbol + 1:
+        return first
+    rows[first - 1] = symbol + 1
+    for word in range(SYMBOL_BITSETS * dfa.words):
+        rows[first + word] = 0
     for byte in range(text.symbol_bytes):
         passed = _guard_byte(text, symbol, byte)
         while passed:
             guard = 8 * byte + lowest_bit(passed)
             passed &= passed - 1
             for listed in range(index.guard_offsets[guard], index.guard_offsets[guard + 1]):
-                state = index.by_guard[listed]
-                alive = _passes(text, symbol, automaton.last_guard[state])
-                edge = i64(automaton.follow_offsets[state])
-                while edge < automaton.follow_offsets[state + 1] and not alive:
-                    alive = _has_state(dfa, following, automaton.follows[edge])
-                    edge += 1
-                dfa.sets[_states_at(dfa, new, state >> 6)] |= i64(alive) << (state & 63)
-                if _passes(text, symbol, automaton.first_guard[state]):
-                    dfa.sets[_patterns_at(dfa, new)] |= i64(alive) << min(automaton.pattern[state], _LAST_PATTERN_BIT)
+                state = i64(index.by_guard[listed])
+                at, bit = first + (state >> 6), 1 << (state & 63)
+                rows[at + _ENTERED * dfa.words] |= bit
+                rows[at + _ENDING * dfa.words] |= bit * _passes(text, symbol, automaton.last_guard[state])
+                rows[at + _STARTING * dfa.words] |= bit * _passes(text, symbol, automaton.first_guard[state])
+    return first
+
+
+@subroutine
+def _build_set(automaton: Automaton, dfa: Dfa, symbol_states: int, following: int, new: int) -> None:
+    """Write into row `new` the states that are live at a symbol, given the set that is live at the next token."""
+    rows, patterns = dfa.symbols, 0
+    for word in range(dfa.words):
+        at, leading = symbol_states + word, dfa.sets[_leading_at(dfa, following, word)]
+        alive = rows[at + _ENDING * dfa.words] | rows[at + _ENTERED * dfa.words] & leading
+        dfa.sets[_states_at(dfa, new, word)], starting = alive, alive & rows[at + _STARTING * dfa.words]
+        while starting:
+            patterns |= 1 << min(automaton.pattern[64 * word + lowest_bit(starting)], _LAST_PATTERN_BIT)
+            starting &= starting - 1
+    dfa.sets[_patterns_at(dfa, new)] = patterns
+
+
+@subroutine
+def _add_leading_states(index: StateIndex, dfa: Dfa, new: int) -> None:
+    for word in range(dfa.words):
+        alive = dfa.sets[_states_at(dfa, new, word)]
+        while alive:
+            state, alive = 64 * word + lowest_bit(alive), alive & (alive - 1)
+            for edge in range(index.predecessor_offsets[state], index.predecessor_offsets[state + 1]):
+                before = i64(index.predecessors[edge])
+                dfa.sets[_leading_at(dfa, new, before >> 6)] |= 1 << (before & 63)
 
 
 @subroutine
 def _intern_set(dfa: Dfa, new: int) -> int:
     """Return the number of the known set that equals row `new`. If there is none, that row becomes known."""
     sets, row, hashed, slot_mask = dfa.sets, _patterns_at(dfa, new), np.uint64(0), 2 * dfa.capacity - 1
-    for word in range(dfa.set_words):
+    for word in range(1 + dfa.words):
         hashed = mix(hashed, np.uint64(sets[row + word]))
     slot = i64(mix(hashed, np.uint64(0)) >> np.uint64(1)) & slot_mask
     while dfa.slots[slot] >= 0:
         known, word = _patterns_at(dfa, dfa.slots[slot]), 0
-        while word < dfa.set_words and sets[known + word] == sets[row + word]:
+        while word <= dfa.words and sets[known + word] == sets[row + word]:
             word += 1
-        if word == dfa.set_words:
+        if word > dfa.words:
             return i64(dfa.slots[slot])
         slot = (slot + 1) & slot_mask
     dfa.slots[slot] = new
@@ -161,9 +206,10 @@ def live_states(automaton: Automaton, index: StateIndex, text: SymbolText, dfa: 
             if dfa.moves[move + _MOVE_KEY] != key:
                 if set_count == dfa.capacity:
                     return FULL
-                _build_set(automaton, index, text, dfa, symbol, current, set_count)
+                _build_set(automaton, dfa, _symbol_states(automaton, index, text, dfa, symbol), current, set_count)
                 target = _intern_set(dfa, set_count)
                 if target == set_count:
+                    _add_leading_states(index, dfa, target)
                     set_count += 1
                 dfa.moves[move + _MOVE_KEY], dfa.moves[move + _MOVE_TARGET] = key, target
             live[token] = current = dfa.moves[move + _MOVE_TARGET]
@@ -190,7 +236,7 @@ def _start_attempt(
 ) -> int:
     """List the live states in which a token can start a match, and return their number."""
     size = 0
-    for word in range(dfa.set_words - 1):
+    for word in range(dfa.words):
         candidates = index.first_states[word] & dfa.sets[_states_at(dfa, live_set, word)]
         while candidates:
             state = 64 * word + lowest_bit(candidates)

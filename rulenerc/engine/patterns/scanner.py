@@ -9,6 +9,7 @@ import numpy as np
 
 from rulenerc.arrays import Ints
 from rulenerc.compiler.program import Automaton, Policy
+from rulenerc.corpus.columns import owners
 from rulenerc.engine.encode.prefilter import Prefilter, find_prefilter
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.patterns import kernels
@@ -27,6 +28,7 @@ _MAX_REPLAYED_TOKENS = 20 * MAX_CANDIDATES
 _BUDGET_BYTES = 16 << 20
 _FIRST_CAPACITY = 256
 _MAX_MOVES = 1 << 16
+MAX_SYMBOL_WORDS = 1 << 19
 
 
 class TooManyCandidatesError(Exception):
@@ -43,19 +45,29 @@ class ScanPlan:
         self.automaton, self.layout = automaton, layout
         self.circuit = build_circuit(automaton, layout)
         state_count = len(automaton.guard)
-        by_guard = automaton.guard.argsort(kind="stable").astype(np.int32)
-        guards = np.arange(len(automaton.guard_nodes) + 1)
-        guard_offsets = automaton.guard.take(by_guard).searchsorted(guards).astype(np.int32)
-        self.set_words = 1 + (state_count + 63) // 64
-        is_first = np.zeros(64 * self.set_words, np.bool_)
+        by_guard = _grouped(automaton.guard, len(automaton.guard_nodes))
+        edges, edge_offsets = _grouped(automaton.follows, state_count)
+        predecessors = owners(automaton.follow_offsets).take(edges)
+        self.words = (state_count + 63) // 64
+        is_first = np.zeros(64 * self.words, np.bool_)
         is_first[automaton.firsts] = True
         first_states = np.packbits(is_first, bitorder="little").view(np.int64)
-        self.index = kernels.StateIndex(by_guard, guard_offsets, first_states, state_count)
+        self.index = kernels.StateIndex(*by_guard, predecessors, edge_offsets, first_states, state_count)
 
     @cached_property
     def prefilter(self) -> Prefilter | None:
         """The automaton's prefilter, if it has one. Only large batches ask for it."""
         return find_prefilter(self.automaton)
+
+
+def _grouped(keys: Ints, count: int) -> tuple[Ints, Ints]:
+    """Return the indices of the keys in the order of their values, and the offsets of the values below `count`."""
+    order = keys.argsort(kind="stable").astype(np.int32)
+    return order, keys.take(order).searchsorted(np.arange(count + 1)).astype(np.int32)
+
+
+def _power_of_two(at_least: int) -> int:
+    return 1 << (at_least - 1).bit_length()
 
 
 class Scanner:
@@ -68,12 +80,14 @@ class Scanner:
 
     def _reset_dfa(self, capacity: int) -> None:
         self._dfa = kernels.Dfa(
-            sets=np.zeros((capacity, self.plan.set_words), np.int64),
-            set_words=self.plan.set_words,
+            sets=np.zeros((capacity, 1 + 2 * self.plan.words), np.int64),
+            words=self.plan.words,
             capacity=capacity,
             slots=np.full(2 * capacity, -1, np.int32),
             moves=np.zeros((1, kernels.MOVE_WIDTH), np.int64),
             move_mask=0,
+            symbols=np.zeros((0, 1 + kernels.SYMBOL_BITSETS * self.plan.words), np.int64),
+            symbol_mask=0,
         )
         self._set_count = 1  # the empty set
 
@@ -86,16 +100,22 @@ class Scanner:
         alphabet = self.alphabet
         return kernels.SymbolText(symbols, sentences, len(sentences) - 1, alphabet.verdicts, alphabet.symbol_bytes)
 
+    def _with_caches(self, dfa: kernels.Dfa) -> kernels.Dfa:
+        """Return the DFA with caches that suit the size of the alphabet. Larger ones simply start empty."""
+        size, row_words = self.alphabet.size, dfa.symbols.shape[1]
+        if len(dfa.moves) < (wanted := min(_MAX_MOVES, 4 * dfa.capacity * size)):
+            moves = np.zeros((_power_of_two(wanted), kernels.MOVE_WIDTH), np.int64)
+            dfa = dfa._replace(moves=moves, move_mask=len(moves) - 1)
+        if len(dfa.symbols) < (wanted := min(MAX_SYMBOL_WORDS // row_words + 1, size)):
+            symbols = np.zeros((_power_of_two(wanted), row_words), np.int64)
+            dfa = dfa._replace(symbols=symbols, symbol_mask=len(symbols) - 1)
+        return dfa
+
     def _live_sets(self, text: kernels.SymbolText) -> Ints:
         """Return the number of each token's set of live states. A DFA that fills up is replaced by a larger one."""
         live = np.empty(len(text.symbols), np.int32)
         while True:
-            dfa = self._dfa
-            wanted = min(_MAX_MOVES, 4 * dfa.capacity * self.alphabet.size)
-            if len(dfa.moves) < wanted:  # only a cache, so it can start empty
-                power_of_two = 1 << (wanted - 1).bit_length()
-                moves = np.zeros((power_of_two, kernels.MOVE_WIDTH), np.int64)
-                dfa = self._dfa = dfa._replace(moves=moves, move_mask=power_of_two - 1)
+            dfa = self._dfa = self._with_caches(self._dfa)
             self._set_count = kernels.live_states(self.automaton, self.plan.index, text, dfa, self._set_count, live)
             if self._set_count != kernels.FULL:
                 return live
