@@ -16,7 +16,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from rulenerc.corpus.vocabulary import distinct
 from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import i64, kernel
+from rulenerc.tuples import NamedTuple
 
 NO_YES = ("no", "yes")
 NO_LEXICON = "NOTAG"

@@ -10,7 +10,6 @@ that the table lacks, and is then run again:
 
 from __future__ import annotations
 
-from typing import NamedTuple
 from unicodedata import category, normalize
 
 import numpy as np
@@ -20,6 +19,7 @@ from rulenerc.native.growing import mapped_zeros
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy
+from rulenerc.tuples import NamedTuple
 
 UPPER, LOWER, TITLE, ALPHABETIC, DIGIT, ALPHANUMERIC, SPACE = (1 << bit for bit in range(7))  # as `str` tests them
 IN_RUNS = 1 << 7  # with its neighbors of this kind, it forms one piece (see `pieces.py`)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import lowest_bit
+from rulenerc.tuples import NamedTuple
 
 _MAX_SIZE = 30  # bytes of all of a word's endings together, so that the sizes fit a 32-bit bitset
 

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from rulenerc.arrays import Ints
 from rulenerc.corpus.characters import IN_RUNS, SPACE, CharacterTable, character_flags, read_character
 from rulenerc.native.interner import SEPARATOR, Ranges
 from rulenerc.native.kernel import i64, kernel
+from rulenerc.tuples import NamedTuple
 
 
 class Pieces(NamedTuple):

@@ -8,7 +8,7 @@ the greatest total score, and `all` takes every candidate. `losses.py` tells why
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans
 from rulenerc.native.kernel import kernel
+from rulenerc.tuples import NamedTuple
 
 EARLIER, LONGER, SHORTER, BETTER_RANK = range(4)
 

@@ -5,9 +5,9 @@ It stands apart from the code that loads and matches them, which a grammar witho
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from rulenerc.diagnostics import Location
+from rulenerc.tuples import NamedTuple
 
 UNTYPED = ""  # the label of an entry without a type
 USUAL_LABEL = r"(?:PER(?:SON)?|LOC(?:ATION)?|ORG(?:ANI[SZ]ATION)?|MISC|GPE)"  # a regex

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from itertools import accumulate
 from operator import or_
-from typing import NamedTuple
 
 import numpy as np
 
@@ -41,6 +40,7 @@ from rulenerc.lexicon.lookup import CASELESS_ROLES, KeyLookup, Variants
 from rulenerc.lexicon.paths import CAPITALIZED, EARLIER, EVERY_WORD, SOLE_ROOT, Matches, Paths
 from rulenerc.lexicon.trie import Trie
 from rulenerc.native.interner import Interner, StringTable
+from rulenerc.tuples import NamedTuple
 
 _AS_WRITTEN = FORM << EARLIER | FORM | NO_PERIOD
 # The terms of an entry, as `paths.py` defines them, under each option.
@@ -75,16 +75,12 @@ class LexiconGroup:
         self.key = cache.digest([lexicon.key for lexicon in lexicons], code_version())
         self.kinds = [(place, name) for place, lexicon in enumerate(lexicons) for name in lexicon.summary.types]
         self._first_entries = [0, *accumulate(len(lexicon.summary.type_of) for lexicon in lexicons)]
-        first_kinds = [0, *accumulate(len(lexicon.summary.types) for lexicon in lexicons)]
-        self._kind_of = np.concatenate(
-            [lexicon.summary.type_of + first for lexicon, first in zip(lexicons, first_kinds, strict=False)]
-        )
         self._longest_of_kind = np.array([lexicons[place].longest for place, _ in self.kinds], np.int32)
         is_shipped = all(lexicon.request.is_shipped for lexicon in lexicons)
-        worth_caching, name = is_shipped or len(self._kind_of) > _WORTH_CACHING_ENTRIES, f"group-{self.key}"
+        worth_caching, name = is_shipped or self._first_entries[-1] > _WORTH_CACHING_ENTRIES, f"group-{self.key}"
         stored = cache.load_record(name, (StringTable, Variants, Trie)) if worth_caching else None
-        built: tuple[StringTable, Variants, Trie] = stored or self._build()
-        words, variants, self._trie = built
+        built: tuple[StringTable, Variants, Trie, Ints] = stored or self._build()
+        words, variants, self._trie, self._kind_of = built
         if worth_caching and not stored:
             cache.save_record(name, built, _MAX_CACHED)
         roles = reduce(or_, (TERMS[lexicon.by] for lexicon in lexicons)) & ANY_ROLE
@@ -92,8 +88,8 @@ class LexiconGroup:
         self.columns = [column for column, role in (("form", FORM), ("lemma", LEMMA)) if roles & role]
         self._has_phrases = roles & ANY_CASE_LEMMA or any(lexicon.summary.max_pieces > 1 for lexicon in lexicons)
 
-    def _build(self) -> tuple[StringTable, Variants, Trie]:
-        """Number the words of all the lexicons in one table, and build the trie over those ids."""
+    def _build(self) -> tuple[StringTable, Variants, Trie, Ints]:
+        """Return one table of all the lexicons' words, their variants, the trie, and each entry's kind."""
         table, columns, word_ids = Interner(), [], []
         for lexicon, first_entry in zip(self.lexicons, self._first_entries, strict=False):
             own = lexicon.entry_words()
@@ -117,8 +113,11 @@ class LexiconGroup:
         folding = self.lexicons[0].folding
         variants = Variants.of(table, folding, words_in(INFLECTED), words_in(CASELESS_ROLES), in_phrases)
         roots = np.full(len(sizes), SOLE_ROOT, np.int32)
-        paths = Paths(entries, roots, words, ends - sizes, sizes - 1, words.take(ends - 1), terms, self._kind_of)
-        return table.frozen(), variants, Trie.of(paths, len(table), sole_root=True)
+        summaries = [lexicon.summary for lexicon in self.lexicons]
+        first_kinds = accumulate((len(summary.types) for summary in summaries), initial=0)
+        kinds = np.concatenate([own.type_of + first for own, first in zip(summaries, first_kinds, strict=False)])
+        paths = Paths(entries, roots, words, ends - sizes, sizes - 1, words.take(ends - 1), terms, kinds)
+        return table.frozen(), variants, Trie.of(paths, len(table), sole_root=True), kinds
 
     def find(self, tokens: Tokens, phrases_only: bool = False, starts: Ints | None = None) -> EntryMatches:
         """Find all the entries in the tokens or, with `phrases_only`, those that `find_single_words` cannot.

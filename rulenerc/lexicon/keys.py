@@ -13,7 +13,6 @@ once, and its keys are kept with the column's vocabulary.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from rulenerc.corpus.vocabulary import repeated_rows
 from rulenerc.corpus.words import Words
 from rulenerc.native.growing import GrowableArray
 from rulenerc.native.interner import check_offset
+from rulenerc.tuples import NamedTuple
 
 FORM = 1  # the token as it stands
 LEMMA = 2

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -44,6 +43,7 @@ from rulenerc.lexicon.spellings import Folding, Spellings, shortened, spellings_
 from rulenerc.lexicon.trie import Trie
 from rulenerc.native.interner import Interner, Ranges, check_offset
 from rulenerc.native.kernel import i64, kernel
+from rulenerc.tuples import NamedTuple
 
 CASELESS_ROLES = ANY_CASE_LEMMA | PART
 _VARIANT_ROLES = CASELESS_ROLES | LEMMA_STEM  # in these, a text is never the word itself

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints, Longs
 from rulenerc.lexicon.keys import INFLECTED
+from rulenerc.tuples import NamedTuple
 
 SOLE_ROOT = -1
 # The terms of an entry are a bitset: the roles of its last token, the role of the earlier ones shifted by EARLIER, and

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from rulenerc.corpus.spans import numbers_between
 from rulenerc.corpus.words import Words
 from rulenerc.lexicon.keys import ANY_CASE_LEMMA, FORM, INFLECTED, LEMMA, LEMMA_STEM, NO_PERIOD, PART, STEM
 from rulenerc.native.interner import SEPARATOR, Ranges, check_offset
+from rulenerc.tuples import NamedTuple
 
 MIN_PART_CHARACTERS = 2  # of a compound's last part, and of what stands before it
 MAX_PART_BYTES = 80

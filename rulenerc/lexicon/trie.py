@@ -14,8 +14,6 @@ A document memory has a root for each document.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
@@ -51,6 +49,7 @@ from rulenerc.lexicon.starts import has_keys, possible_starts
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import prefetch
+from rulenerc.tuples import NamedTuple
 
 _HAS_CHILDREN = 1
 _ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2

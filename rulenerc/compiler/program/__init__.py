@@ -9,8 +9,6 @@ here imports the parser. Every run imports this package, so it is written to loa
 times as long to define as a named tuple, and so does a named tuple whose annotations are postponed.
 """
 
-from typing import NamedTuple
-
 from rulenerc.compiler.program.automaton import (
     COVERED,
     ENDS,
@@ -66,6 +64,7 @@ from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
 from rulenerc.diagnostics import Diagnostic, Location
 from rulenerc.lexicon.declaration import LexiconDeclaration, MemoryPart
+from rulenerc.tuples import NamedTuple
 
 __all__ = [
     "COVERED",

@@ -10,11 +10,11 @@ for probes of one program that always answer alike. Probes are compared by their
 
 from collections.abc import Hashable, Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
 
 from rulenerc.arrays import Ints
 from rulenerc.compiler.program.references import Attribute, SpanSource
 from rulenerc.diagnostics import Location
+from rulenerc.tuples import NamedTuple
 
 COVERED, STARTS, ENDS = range(3)  # the bits of a CoverProbe
 FIRST_TOKEN, LAST_TOKEN = range(2)  # the bits of an EdgeProbe

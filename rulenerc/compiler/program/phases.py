@@ -8,12 +8,12 @@ Every phase has a `name`, and three fields that say where it stands in its progr
 """
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from rulenerc.arrays import Bytes, Floats, Ints
 from rulenerc.compiler.program.automaton import Automaton, Probe, Side
 from rulenerc.compiler.program.references import NONE, Attribute, SpanSource
 from rulenerc.diagnostics import Location
+from rulenerc.tuples import NamedTuple
 
 
 class Policy(StrEnum):

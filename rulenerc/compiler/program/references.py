@@ -1,7 +1,8 @@
 """The two things that a grammar can read about a text: sources of spans, and attributes of tokens."""
 
 from enum import StrEnum
-from typing import NamedTuple
+
+from rulenerc.tuples import NamedTuple
 
 NONE = -1  # stands for a missing number
 

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from rulenerc.corpus.words import Words
 from rulenerc.native.interner import Ranges, check_offset
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy, lowest_bit
+from rulenerc.tuples import NamedTuple
 
 _USUAL_STEMS = 6  # for one word; the buffers grow if there are more
 

@@ -10,7 +10,7 @@ it becomes a single test on the OR of those rows, which all such tests share. `w
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from rulenerc.engine.decisions import batched
 from rulenerc.engine.decisions.machine import JumpCode, Output, SpanBatch
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.primitives import LANES
+from rulenerc.tuples import NamedTuple
 
 _MAX_DENSE_WEIGHTS = 8 << 20
 # A sweep visits every instruction. That does not pay for long code of which a span sees little, as in one large tree.

@@ -12,8 +12,6 @@ token must have a single reading. `batch_plan.py` prepares the tables that the k
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from rulenerc.arrays import Floats, Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.engine.decisions.machine import (
@@ -31,6 +29,7 @@ from rulenerc.engine.decisions.machine import (
 )
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import LANES, add_eight, fields_within, lowest_bit
+from rulenerc.tuples import NamedTuple
 
 PLACE, WORD, FIRST_RANGE, END_RANGE, STEP_WIDTH = range(5)  # The columns of `SharedWork.steps`, and their number.
 RANGE_MASK, RANGE_LOW, RANGE_EXTENT, RANGE_WIDTH = range(4)  # Those of `SharedWork.ranges`.

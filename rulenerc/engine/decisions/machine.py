@@ -6,11 +6,10 @@ arithmetic of rows and columns. They are inlined, and a field that is not read c
 """
 
 # Annotations are not postponed here, since that makes a named tuple several times slower to define.
-from typing import NamedTuple
-
 from rulenerc.arrays import Bytes, Floats, Ints, Longs
 from rulenerc.compiler.decisions import instructions as op
 from rulenerc.native.kernel import i64, subroutine
+from rulenerc.tuples import NamedTuple
 
 NO_TOKEN = NO_ROW = -1
 

@@ -1,9 +1,8 @@
 """The results of a phase of decisions. They are apart from the interpreters, which only some grammars need."""
 
 # Annotations are not postponed here, since that makes a named tuple several times slower to define.
-from typing import NamedTuple
-
 from rulenerc.arrays import Floats, Ints, Longs
+from rulenerc.tuples import NamedTuple
 
 
 class Decisions(NamedTuple):

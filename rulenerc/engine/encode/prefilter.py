@@ -3,14 +3,13 @@
 The other columns then need to be read only for the tokens that pass it.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rulenerc.arrays import Mask
 from rulenerc.compiler.program import Automaton, BitTest, ClassTest, ValueProbe
 from rulenerc.compiler.reachability import GuardEvaluator
 from rulenerc.engine.encode.row_layout import answering_column
+from rulenerc.tuples import NamedTuple
 
 MIN_TOKENS = 2000  # a smaller batch does not repay the extra steps
 _MAX_CLASSES = 8

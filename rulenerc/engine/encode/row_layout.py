@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -36,6 +36,7 @@ from rulenerc.corpus.columns import COLUMNS
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.multiwords import MULTIWORD
 from rulenerc.engine.encode.span_bits import SpanMarker
+from rulenerc.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from rulenerc.lexicon.group import LexiconGroup

@@ -4,13 +4,12 @@ The span (3, 5) gives a CoverProbe's field COVERED at tokens 3 and 4, STARTS at 
 LengthsProbe's field bit 1 at token 3. Where rows stand for spans, it sets a SpanInProbe's bit in those of (3, 5).
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.compiler.program import COVERED, ENDS, MAX_SPAN_LENGTH, STARTS
 from rulenerc.native.kernel import i64, kernel, subroutine
+from rulenerc.tuples import NamedTuple
 
 
 class PackedRows(NamedTuple):

@@ -10,7 +10,6 @@ letter thus costs a 64th of a pass over the circuit, which is in proportion to t
 """
 
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from rulenerc.engine.encode.span_bits import PackedRows, word_index
 from rulenerc.native.interner import Interner, Ranges
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import lowest_bit
+from rulenerc.tuples import NamedTuple
 
 _MAX_LETTER_BYTES = 64 << 20
 _MAX_BITSET_BYTES = 4 << 20  # of the letters that are evaluated in one call

@@ -11,8 +11,6 @@ may end there or it leads to a state that is live at the next token. Each set ke
 `replay` serves captures: it tells which part of a pattern took each token of a match.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs
@@ -20,6 +18,7 @@ from rulenerc.compiler.program import Automaton
 from rulenerc.native.interner import mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import lowest_bit
+from rulenerc.tuples import NamedTuple
 
 LONGEST, SHORTEST, FIRST, ALL = range(4)  # the policies of `scan`
 START, END, PATTERN, MATCH_WIDTH = range(4)  # the columns of its matches, and their number

@@ -9,7 +9,7 @@ applied by the scan itself, which then never lists the losers.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from rulenerc.engine.overlap import resolve
 from rulenerc.engine.patterns.scanner import MAX_CANDIDATES, SCAN_POLICIES, TooManyCandidatesError
 from rulenerc.engine.probing import scan
 from rulenerc.engine.runtime import Runtime
+from rulenerc.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from rulenerc.engine.patterns.captures import CaptureReplay
