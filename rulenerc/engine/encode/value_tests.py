@@ -4,9 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rulenerc.arrays import Ints
 from rulenerc.compiler.program import MemberProbe, RegexProbe, ThresholdProbe, ValueProbe, ValueSetProbe
 from rulenerc.corpus.columns import ABSENT, Judge
 from rulenerc.corpus.words import Words
@@ -14,7 +20,11 @@ from rulenerc.diagnostics import error
 from rulenerc.native.forking import delaying_fork
 from rulenerc.native.interner import Interner, Ranges
 
+if TYPE_CHECKING:
+    from rulenerc.engine.encode.regex_automata import RegexAutomaton
+
 REGEX_SECONDS = 1.0
+MIN_VALUES_FOR_AUTOMATON = 1000  # for fewer, building one takes longer than it saves
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 # Groups other than plain ones and lookarounds, verbs, references and rare escapes, possessive and fuzzy repeats.
 _DEPENDS_ON_DIRECTION = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[0-9gGKLRX]|[*+?}]\+|(?<![pP])\{(?![0-9,]*\})")
@@ -69,7 +79,7 @@ def _regex_judge(probe: RegexProbe) -> Judge:
         flags |= regex.REVERSE  # it tests an ending, so it fails sooner from the end
     matches = regex.compile(probe.regex, flags).fullmatch
 
-    def judge(values: Words) -> list[int]:
+    def judge_each(values: Iterable[str]) -> list[int]:
         try:
             # Keyword arguments would cost as much as the match. The call keeps the GIL, which is slow to hand over.
             return [
@@ -79,5 +89,21 @@ def _regex_judge(probe: RegexProbe) -> Judge:
         except TimeoutError:
             message = f"this regex took more than {REGEX_SECONDS:g} second on one value"
             raise error(message, probe.at, "avoid nested repetition, such as (a+)+") from None
+
+    @cache
+    def automaton() -> RegexAutomaton | None:
+        from rulenerc.engine.encode.regex_automata import RegexAutomaton, UnsupportedRegexError
+
+        with suppress(UnsupportedRegexError):
+            return RegexAutomaton(probe.regex)
+        return None
+
+    def judge(values: Words) -> list[int] | Ints:
+        if len(values) < MIN_VALUES_FOR_AUTOMATON or probe.ignore_case or (found := automaton()) is None:
+            return judge_each(values)
+        verdicts = found.accepts(values)
+        if not found.is_exact:
+            verdicts[verdicts != 0] = judge_each(compress(values, verdicts.tolist()))
+        return verdicts
 
     return judge
