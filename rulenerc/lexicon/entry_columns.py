@@ -79,7 +79,7 @@ def _plain_lines(content: bytes) -> tuple[Ranges, Ranges, Mask]:
     data: Bytes = np.frombuffer(content, np.uint8)
     line_feeds: Ints = np.flatnonzero(data == ord("\n")).astype(np.int32)
     starts, ends = line_feeds[:-1] + 1, line_feeds[1:]
-    tabs = np.flatnonzero(data == ord("\t"))
+    tabs: Ints = np.flatnonzero(data == ord("\t")).astype(np.int32)
     for offset, byte in enumerate(_LABEL_FIELD):
         tabs = tabs[data[tabs + offset] == byte]
     tabs = tabs[data[tabs + len(_LABEL_FIELD)] > ord(" ")]

@@ -64,7 +64,7 @@ def _symbols(code: bytes, sections: list[tuple[int, ...]], addresses: dict[int, 
     for start, section, value in _SYMBOL.iter_unpack(code[offset : offset + size]):
         name = code[names_offset + start : code.index(0, names_offset + start)].decode()
         if section == _SHN_UNDEF and name:  # a function of the C library, such as memcpy
-            symbols.append((name, ctypes.cast(getattr(_process(), name, None), ctypes.c_void_p).value))
+            symbols.append((name, ctypes.cast(getattr(_process(), name, 0), ctypes.c_void_p).value))
         else:
             symbols.append((name, addresses[section] + value if section in addresses else None))
     return symbols

@@ -84,7 +84,7 @@ def fingerprint(function: Callable[..., Any], parameters: Sequence[Parameter], p
     return _digest(_layout(parameters), functions, portable or sys.implementation.cache_tag)
 
 
-def _digest(*values: object) -> str:
+def _digest(*values: Any) -> str:
     # This is several times as fast as `repr`. Later versions of the format also record which objects are shared.
     return cache.digest(marshal.dumps(values, 2))
 
