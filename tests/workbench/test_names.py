@@ -36,6 +36,13 @@ def test_a_surname_joins_within_a_document_if_one_name_fits(rulenerc):
     assert counts == {"Maria Kendrick": (2, 1), **dict.fromkeys(("Kendrick", "Al Roe", "Bo Roe", "Roe"), (1, 1))}
 
 
+def test_entries_with_the_same_standard_name_are_one_name(rulenerc):
+    Path("l.txt").write_text("Pori Jazz\nPori Jatseilla\tname=Pori Jazz\n", "utf-8")
+    Path("g.grammar").write_text('language fi\nlexicon l = "l.txt" by every word\nphase p\n    rule r: l -> EVENT\n')
+    Path("t.txt").write_text("Olin Pori Jatseilla. Pori Jazzissa satoi.\n", "utf-8")
+    assert variants(list_names("t.txt", "g.grammar")) == {"Pori Jazz": {"Pori Jatseilla", "Pori Jazzissa"}}
+
+
 def test_a_name_without_a_nominative_is_restored(rulenerc):
     path = corpus(["LOC Oulun", "LOC Oulussa", "PER Tarja Halosen", "PER Haloselle"])
     expected = {"Oulu": {"Oulun", "Oulussa"}, "Tarja Halonen": {"Tarja Halosen", "Haloselle"}}

@@ -1,4 +1,4 @@
-"""Finds the entries of lexicons that no ordinary text can match."""
+"""Finds the entries of lexicons that no ordinary text can match, or that lack the label that a rule needs."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 from pathlib import Path
 
+from rulenerc.compiler.program import Program, RulePhase, SourceKind, SpanSource
 from rulenerc.diagnostics import Diagnostic, collected_warnings
 from rulenerc.files import SHIPPED
 from rulenerc.formats.preprocess.tokenizer import tokenize
-from rulenerc.lexicon.declaration import LexiconDeclaration
+from rulenerc.lexicon.declaration import UNTYPED, LexiconDeclaration
 from rulenerc.lexicon.index import Lexicon
 from rulenerc.recognizer import Recognizer
 
@@ -30,12 +31,21 @@ _CAUSES = (
 
 def unmatchable_entries(recognizer: Recognizer) -> Iterator[Diagnostic]:
     """Report such entries in the user's own lexicons, each at its line."""
-    for use, lexicon in zip(recognizer.program.lexicons, recognizer.lexicons, strict=True):
+    copying = _rules_copying_labels(recognizer.program)
+    for number, (use, lexicon) in enumerate(zip(recognizer.program.lexicons, recognizer.lexicons, strict=True)):
         if not any(Path(path).is_relative_to(folder) for path in use.declared.paths for folder in _SHIPPED_LISTS):
-            yield from _problems(lexicon, use.declared)
+            yield from _problems(lexicon, use.declared, copying.get(SpanSource(SourceKind.LEXICON, number)))
 
 
-def _problems(lexicon: Lexicon, declared: LexiconDeclaration) -> Iterator[Diagnostic]:
+def _rules_copying_labels(program: Program) -> dict[SpanSource, str]:
+    """Name a rule that says `label of` each source, except for sources whose spans can also get a fixed label."""
+    rules = [rule for phase in program.phases if isinstance(phase, RulePhase) for rule in phase.rules]
+    outcomes = [(program.origins[rule.origin].name, outcome) for rule in rules for outcome in rule.outcomes]
+    fixed = {source for _, outcome in outcomes if outcome.source is None for source in outcome.matched}
+    return {outcome.source: name for name, outcome in outcomes if outcome.source and outcome.source not in fixed}
+
+
+def _problems(lexicon: Lexicon, declared: LexiconDeclaration, copying_rule: str | None) -> Iterator[Diagnostic]:
     texts, reported = lexicon.entry_texts(), set[int]()
     lines = "\n".join(texts)
 
@@ -50,6 +60,10 @@ def _problems(lexicon: Lexicon, declared: LexiconDeclaration) -> Iterator[Diagno
     for pattern, cause, hint in _CAUSES:
         marks = _lines_with(pattern, lines)
         yield from listed(((entry, f", because it {cause.format(code=ord(mark[0]))}") for entry, mark in marks), hint)
+    if copying_rule and UNTYPED in lexicon.summary.types:
+        unlabelled = (lexicon.summary.type_of == lexicon.summary.types.index(UNTYPED)).nonzero()[0].tolist()
+        cause = f" in the rule '{copying_rule}', because it has no label"
+        yield from listed(((entry, cause) for entry in unlabelled), "give it a label, as in type=PER after a tab")
     suspects = {entry: texts[entry] for entry, _ in _lines_with(_POSSIBLE_SENTENCE_END, lines)}
     hint = "if that is an abbreviation, list it under 'abbreviations' in the language's file"
     # These are only notes, since a tagger or a corpus of tokens may end its sentences elsewhere.

@@ -22,7 +22,7 @@ CONTEXT_TOKENS = 12  # on each side, within the sentence
 
 
 class Variant(NamedTuple):
-    """One way to mention a name. `entry` is the dictionary form that a lexicon gave it, if any did."""
+    """One way to mention a name. `entry` is its field `name`, or else the dictionary form that a lexicon gave it."""
 
     text: str
     type: str
@@ -90,7 +90,8 @@ class Mentions:
             return
         texts = map(_on_one_line, text_of(block).of(spans.start, spans.end))
         labels = [spans.labels[label] for label in spans.label.tolist()]
-        entries = (entities.fields.get(row, {}).get(BASE, "") for row in range(spans.size))
+        fields = (entities.fields.get(row, {}) for row in range(spans.size))
+        entries = (own.get("name") or own.get(BASE, "") for own in fields)
         variants = map(Variant, texts, labels, words_of_spans(tokens, spans.start, spans.end), entries)
         numbers = [self.variants.setdefault(variant, len(self.variants)) for variant in variants]
         for document, number in zip(documents, numbers, strict=True):
