@@ -159,7 +159,7 @@ def test_a_failed_build_names_the_versions_that_work():
 
 def test_the_versions_that_are_named_are_those_that_the_package_requires():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    required = {line for line in project["dependencies"] if line.startswith(("numba", "llvmlite"))}
+    required = {line for line in project["dependencies"] if line.startswith(("numba>", "llvmlite>"))}
     assert set(link.REQUIREMENTS) == required
 
 
