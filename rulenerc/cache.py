@@ -336,7 +336,10 @@ def load_record(name: str, types: Iterable[type]) -> Any:
     if stored is None:
         return None
     text_end = _ALIGNMENT + int.from_bytes(stored[:_ALIGNMENT])
-    decode = partial(_decode_column, {kind.__name__: kind for kind in types}, stored[text_end:])
+    arrays = stored[text_end:]
+    if len(arrays) <= _MAX_COPIED_BYTES:  # a mapping would keep a file open for as long as they live
+        arrays = memoryview(bytes(arrays))
+    decode = partial(_decode_column, {kind.__name__: kind for kind in types}, arrays)
     return json.loads(str(stored[_ALIGNMENT:text_end], "ascii"), object_hook=decode)[0]
 
 
