@@ -194,6 +194,25 @@ def test_explain_shows_fields_and_each_call_of_a_macro(tmp_path, capsys):
     assert "✓ capitalized" in printed
 
 
+@pytest.mark.parametrize(
+    ("lexicon", "pattern", "text", "base"),
+    [
+        ('{"palkinto"} by last part', "heads & [capitalized]", "sai Runeberg-palkinnon", "Runeberg-palkinto"),
+        ('{"palkinto"} by last part', "heads & [capitalized]", "sai Finlandia-palkinnosta", "Finlandia-palkinto"),
+        ('{"Suomi"} by last part', "heads", "asuu Etelä-Suomessa", "Etelä-Suomi"),
+        ('{"yliopisto"} by stem', "[capitalized] heads", "on Turun yliopiston", "Turun yliopisto"),
+        ('{"yliopisto"} by stem', "[capitalized] heads", "on Turun yliopisto", "Turun yliopisto"),
+        ('{"kirkko"} by stem ignoring case', "[capitalized] heads", "on Matti Kirkon", "Matti Kirkon"),
+    ],
+)
+def test_an_entry_for_the_head_word_restores_the_name(tmp_path, lexicon, pattern, text, base):
+    (tmp_path / "in.txt").write_text(text, "utf-8")
+    grammar = f"language fi\nlexicon heads = {lexicon}\nphase p\n  rule r: {pattern} -> X\nphase q\n  keep @p"
+    recognizer = Recognizer.from_text(grammar)
+    tag_files(recognizer, [tmp_path / "in.txt"], out := io.BytesIO(), to="entities-jsonl")
+    assert [json.loads(out.getvalue())["base"]] == [entity.base for entity in recognizer.tag_text(text)] == [base]
+
+
 def test_a_common_word_is_not_the_base_of_a_name(tmp_path):
     grammar = 'lexicon waters = {"sea"} ignoring case\nphase p\n  rule r: w:waters -> LOC {kind = w.base}'
     assert [(row["base"], row["kind"]) for row in table(tmp_path, grammar, "the Sea")] == [("Sea", "sea")]

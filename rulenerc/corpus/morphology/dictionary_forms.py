@@ -53,6 +53,22 @@ def dictionary_forms(tokens: Tokens, starts: Ints, ends: Ints, texts: Sequence[s
     return [respelled(text, name, restored[name]) for text, name in zip(texts, names, strict=True)]
 
 
+def forms_with_heads(
+    tokens: Tokens, starts: Ints, ends: Ints, texts: Sequence[str], heads: Sequence[str], language: Language
+) -> list[str]:
+    """Do what `dictionary_forms` does, given the lemma of each span's head word or of that word's last part.
+
+    The form is empty where that lemma adds nothing: if the word has its own, or is no inflection of this one.
+    """
+    pairs, restorer = list(zip(words_of_spans(tokens, starts, ends), heads, strict=True)), _restorer(language)
+    names = restorer.with_head_lemmas(set(pairs))
+    restored = restorer.restored(names.values())
+    return [
+        respelled(text, pair[0], restored[names[pair]]) if pair in names else ""
+        for text, pair in zip(texts, pairs, strict=True)
+    ]
+
+
 def dictionary_words(words: Sequence[Word], language: Language) -> list[str]:
     """Return the words of one name's dictionary form."""
     name = tuple(words)
@@ -68,9 +84,13 @@ def words_of_spans(tokens: Tokens, starts: Ints, ends: Ints) -> list[Name]:
 
 def restored_names(names: Iterable[Name], language: Language) -> dict[Name, tuple[str, ...]]:
     """Map each name to the words of its dictionary form."""
+    return _restorer(language).restored(names)
+
+
+def _restorer(language: Language) -> _Restorer:
     if language.key not in _RESTORERS:
         _RESTORERS[language.key] = _Restorer(language)
-    return _RESTORERS[language.key].restored(names)
+    return _RESTORERS[language.key]
 
 
 def respelled(text: str, name: Name, words: Sequence[str]) -> str:
@@ -148,6 +168,23 @@ class _Restorer:
         for name in new:
             known[name] = self._name(name, confirmed)
         return {name: known[name] for name in distinct}
+
+    def with_head_lemmas(self, pairs: set[tuple[Name, str]]) -> dict[tuple[Name, str], Name]:
+        """Give the head of each name a lemma that ends with the text paired with it, if one can lead to its form."""
+        candidates: dict[tuple[Name, str], list[Word]] = {}
+        for name, last_part in pairs:
+            word, part = name[0 if self._head_is_first else -1], self._key(last_part)
+            # A word with a capital is not the common word: "Banks" is no form of "bank".
+            key, first_cut = self._key(word.form), int(word.form[:1].isupper() and last_part.islower())
+            if word.lemma in (EMPTY, "") and not key.endswith(part):
+                cuts = (cut for cut in range(first_cut, len(key)) if key[cut] == part[0])
+                candidates[name, last_part] = [word._replace(lemma=key[:cut] + part) for cut in cuts]
+        confirmed = self._confirmed_lemmas({word for words in candidates.values() for word in words})
+        return {
+            (name, last_part): (head, *name[1:]) if self._head_is_first else (*name[:-1], head)
+            for (name, last_part), words in candidates.items()
+            if (head := next(filter(confirmed.__contains__, words), None))
+        }
 
     def _may_change(self, word: Word) -> bool:
         """Tell quickly whether any evidence or rule bears on a word. In most names none does."""

@@ -1,7 +1,7 @@
 """Finds the dictionary forms of spans, and the names that a memory's mentions refer to.
 
 The dictionary form of a span is the entry that matched it, however many phases have passed it on since. That of any
-other span comes from the language's morphology.
+other span comes from the language's morphology, with the help of an entry for its head word (`heads.py`).
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from rulenerc.corpus.result import BASE
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.engine.context import BatchContext
+from rulenerc.engine.fields.heads import head_entries, head_lexicons
 from rulenerc.engine.fields.provenance import Link, Pools, antecedents, link, recalled, same_rows
 from rulenerc.lexicon.declaration import UNTYPED, MemoryPart
 
@@ -58,11 +59,13 @@ def restored(context: BatchContext, spans: Spans, known: Texts, language: int) -
 def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> Texts:
     """Return the entry that matched each of these spans of a source, as its lexicon writes it.
 
+    If only a span's head word has an entry, return the dictionary form that follows from it.
     A common word is not the dictionary form of an entity that has a capital: Banks is no form of `bank`.
     """
     may_be_name = _is_capitalized(context, spans) & (source.kind is not SourceKind.LEXICON)
     entries, is_open = no_texts(spans.size), np.ones(spans.size, np.bool_)
     visited: dict[SpanSource, Mask] = {}
+    with_heads: dict[int, Mask] = {}  # for each lexicon of head words, the spans whose phase has read it
     # This is a search in depth. Each step has the context that its source was read in, and pools for its spans.
     own_pools = Pools(spans)
     steps = [(context, own_pools, Link(np.arange(spans.size), source, spans))]
@@ -85,9 +88,30 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
         elif source.kind is SourceKind.LAYER:
             phase = context.program.phases[source.number]
             view = view.seen_by(phase)
+            is_in_place = (found.start == spans.start[rows]) & (found.end == spans.end[rows])  # not a recalled name
+            for number in head_lexicons(context, phase):
+                with_heads.setdefault(number, np.zeros(spans.size, np.bool_))[rows[is_in_place]] = True
             earlier = [*antecedents(view, phase, found, False, pools), *_tested_entries(view, phase, found, pools)]
             steps += [(view, pools, step._replace(rows=rows[step.rows])) for step in earlier[::-1] if len(step.rows)]
+    for number, was_read in with_heads.items():
+        if len(rows := np.flatnonzero(was_read & (entries == ""))):
+            entries[rows] = _by_heads(context, number, spans.at(rows))
     return entries
+
+
+def _by_heads(context: BatchContext, lexicon: int, spans: Spans) -> Texts:
+    """Return the dictionary form of each span whose head word is an inflection of an entry of the lexicon."""
+    forms = no_texts(spans.size)
+    if heads := head_entries(context, lexicon, spans):
+        from rulenerc.corpus.morphology.dictionary_forms import forms_with_heads
+
+        tokens, rows = context.tokens, np.array(list(heads))
+        starts, ends = spans.start[rows], spans.end[rows]
+        language = context.program.languages[context.program.lexicons[lexicon].language]
+        forms[rows] = forms_with_heads(
+            tokens, starts, ends, texts_of(tokens, starts, ends), [*heads.values()], language
+        )
+    return forms
 
 
 def _is_capitalized(context: BatchContext, spans: Spans) -> Mask:
