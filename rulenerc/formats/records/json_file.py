@@ -21,13 +21,13 @@ from rulenerc.formats.chunks import Chunk, is_utf8
 from rulenerc.formats.concat import chosen, concat_rows, spliced
 from rulenerc.formats.parsed import Parsed
 from rulenerc.formats.reader import CorpusFile
-from rulenerc.formats.records.json_marks import find_marks
+from rulenerc.formats.records.json_marks import find_marks, split_string_lists
 from rulenerc.formats.records.reader import RecordReader
-from rulenerc.formats.records.table import Changes, Items, NewLists, Table
+from rulenerc.formats.records.table import MAX_SURVEYED_KEYS, Changes, Items, NewLists, Table
 from rulenerc.formats.registry import FORMATS
 from rulenerc.formats.writer import Packer, WriteOptions
 from rulenerc.native.forking import cached_property
-from rulenerc.native.interner import Ranges
+from rulenerc.native.interner import Ranges, check_offset
 
 _COLON, _OPEN_LIST, _OPEN, _CLOSE = b":[{}"
 _EXAMPLE = 'expected objects such as {"text": "in Bilbo"} or {"tokens": ["in", "Bilbo"]}, on lines or in an array'
@@ -62,10 +62,15 @@ class JsonTable(Table):
                 self._codes_of.setdefault(key, []).append(int(codes[first]))
                 keys[key] = keys.get(key, 0) + int(counts[codes[first]])
         self.keys = keys
+        self._lists: dict[str, Items | None] = {}
 
     @cached_property
     def _line_ends(self) -> Longs:
         return np.flatnonzero(self.chunk.array == ord("\n"))
+
+    @cached_property
+    def _is_utf8(self) -> bool:
+        return is_utf8(self.chunk.data[: self._ends.max(initial=0)])
 
     @property
     def lines(self) -> Ints:  # type: ignore[override]
@@ -129,12 +134,25 @@ class JsonTable(Table):
 
     def items(self, *keys: str) -> Items:
         """Return the lists under these keys, whose strings must be valid Unicode."""
+        if len(keys) == 1 and (found := self._string_lists(keys[0])):
+            return found
         found = super().items(*keys)
         if isinstance(found.values, Ranges) and not is_utf8(found.values.data.tobytes()):
             texts = (json.dumps(value, ensure_ascii=False) for value in self.values(*keys))
             row = next(row for row, text in enumerate(texts) if re.search("[\ud800-\udfff]", text))
             raise self.problem("a string has half of a UTF-16 surrogate pair", row, "is the file truncated?")
         return found
+
+    def _string_lists(self, key: str) -> Items | None:
+        """Return the items under a key if all its values are valid lists of strings. Only escapes are decoded."""
+        if key not in self._lists:
+            members, self._lists[key] = self._members_of(key), None
+            if self._is_utf8 and (split := split_string_lists(self._members.at(members[members >= 0]))):
+                sizes = np.zeros(self.size, np.int32)
+                sizes[members >= 0], values, escaped = split
+                with suppress(ValueError):  # found again when the key is decoded as a whole
+                    self._lists[key] = Items(sizes, _unescaped(values, escaped))
+        return self._lists[key]
 
     def end_of(self, row: int) -> int:
         """Return the end of an object, or of its line if nothing else is on that."""
@@ -150,9 +168,12 @@ class JsonTable(Table):
 
     def check(self, used: Sequence[str] = ()) -> None:
         """Check the chunk. The values that will be used are decoded now, and left out of the rest of the check."""
-        members = np.sort(np.concatenate([np.full(1, -1), *map(self._members_of, used)]))
+        lists = (
+            [key for key in self.keys if self._string_lists(key)] if used and len(self.keys) < MAX_SURVEYED_KEYS else []
+        )
+        members = np.sort(np.concatenate([np.full(1, -1), *map(self._members_of, (*used, *lists))]))
         if members[-1] >= 0:
-            for key in used:
+            for key in (key for key in used if key not in lists):
                 self.values(key)
             spelled = self._members.at(distinct(members[members >= 0].astype(np.int32)))
             rest = spliced(spelled, chosen(["0"], np.zeros(len(spelled.starts), np.int32)))
@@ -255,6 +276,18 @@ class JsonTable(Table):
         order = np.concatenate(starts).argsort(kind="stable")
         old = Ranges(self.chunk.array, np.concatenate(starts), np.concatenate(ends))
         return spliced(old.at(order), Ranges(np.concatenate([part.data for part in parts]), *bounds).at(order))
+
+
+def _unescaped(values: Ranges, rows: Longs) -> Ranges:
+    """Decode the escapes in these rows. Raise ValueError for a wrong one, or for half of a surrogate pair."""
+    if not len(rows):
+        return values
+    texts = json.loads(b"[%b]" % concat_rows('"', values.at(rows), '",').data[:-1].tobytes())
+    "".join(texts).encode()
+    plain, size = Ranges.of_texts(texts), len(values.data)
+    check_offset(size + len(plain.data), "bytes of text")
+    values.starts[rows], values.ends[rows] = plain.starts + size, plain.ends + size
+    return values._replace(data=np.concatenate((values.data, plain.data)))
 
 
 def _spelled(values: Mapping[int, Any], encode: Callable[[Any], str]) -> Ranges:

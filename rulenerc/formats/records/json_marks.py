@@ -3,15 +3,19 @@
 In `[{"a": [1, 2], "b": "}"}]` the marks are the two braces, the two colons and the comma before `"b"`. Strings are
 masked out 64 bytes at a time, by the parity of the quotation marks that no backslash escapes, as simdjson does. Of the
 bytes that remain, only brackets are looked at inside a value.
+
+Lists of strings, which are most of a file of tokens, are split by a kernel too, and so need no Python objects.
 """
 
 import numpy as np
 
-from rulenerc.arrays import Bytes, Ints
-from rulenerc.native.kernel import i64, kernel
+from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.native.interner import Ranges
+from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import LANES, bytes_within, lowest_bit
 
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _SPACE = b'"\\,: '
+_NEWLINE, _RETURN, _TAB = b"\n\r\t"
 _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE = b"[]{}"
 
 
@@ -20,6 +24,56 @@ def find_marks(data: bytes) -> Ints:
     marks = np.empty(3 * len(data) + 3, np.int32)  # only the pages that are written take memory
     count = _find_marks(np.frombuffer(data + bytes(LANES), np.uint8), len(data), marks)
     return marks[:count].reshape(-1, 3).T.copy()
+
+
+def split_string_lists(values: Ranges) -> tuple[Ints, Ranges, Longs] | None:
+    """Return the size of each list, all strings without their quotes, and the numbers of those that have escapes.
+
+    The result is None unless every value is a list of strings, and valid JSON apart from its escapes.
+    """
+    count = len(values.starts)
+    starts, ends, escaped = np.empty((3, int((values.ends - values.starts).sum()) // 3 + 1), np.int32)
+    sizes = np.empty(count, np.int32)
+    total = _split_string_lists(values.checked(), count, sizes, Ranges(values.data, starts, ends), escaped)
+    if total < 0:
+        return None
+    return sizes, Ranges(values.data, starts[:total].copy(), ends[:total].copy()), np.flatnonzero(escaped[:total])
+
+
+@subroutine
+def _after_spaces(data: Bytes, at: int, end: int) -> int:
+    while at < end and data[at] in (_SPACE, _NEWLINE, _RETURN, _TAB):
+        at += 1
+    return at
+
+
+@kernel
+def _split_string_lists(values: Ranges, count: int, sizes: Ints, strings: Ranges, escaped: Ints) -> int:
+    """Return the number of strings, or -1."""
+    data, total = values.data, 0
+    for row in range(count):
+        at, last, first = i64(values.starts[row]), i64(values.ends[row]) - 1, total
+        if at >= last or data[at] != _OPEN_LIST or data[last] != _CLOSE_LIST:
+            return -1
+        at = _after_spaces(data, at + 1, last)
+        while at < last:
+            if total > first:
+                if data[at] != _COMMA:
+                    return -1
+                at = _after_spaces(data, at + 1, last)
+            if data[at] != _QUOTE:
+                return -1
+            start, at, has_escape = at + 1, at + 1, 0
+            while at < last and data[at] != _QUOTE and data[at] >= _SPACE:
+                if data[at] == _BACKSLASH:
+                    at, has_escape = at + 1, 1
+                at += 1
+            if at >= last or data[at] != _QUOTE:
+                return -1
+            strings.starts[total], strings.ends[total], escaped[total] = start, at, has_escape
+            total, at = total + 1, _after_spaces(data, at + 1, last)
+        sizes[row] = total - first
+    return total
 
 
 @kernel
