@@ -145,8 +145,9 @@ def split_into_chunks(
     pending, size, next_try = list[bytes](), 0, usual_bytes
     is_first, context = True, ChunkContext()
     for piece in chain(pieces, [None]):
-        if piece is None:  # the rest of the file is one chunk, unless it may be two long documents
-            next_try = _MAX_LAST_BLOCKS * usual_bytes
+        if piece is None and not (whole_documents and size >= _MAX_LAST_BLOCKS * usual_bytes):
+            break  # the rest of the file is one chunk, unless it may be two long documents
+        next_try = 0 if piece is None else next_try
         if size >= next_try and not whole_documents and (offset := sentence_end(pending[-1])):
             last = pending.pop()
             yield Chunk(b"".join((*pending, last[:offset])), vocabularies(), is_first, False)
@@ -154,6 +155,8 @@ def split_into_chunks(
         elif size >= next_try:
             window = Chunk(b"".join(pending), vocabularies(), is_first, False, context)
             offset, following = split(window, whole_documents)
+            if piece is None and offset == size:
+                break
             if not offset and size >= MAX_SENTENCE_BYTES:
                 _check_size(window, split(window, False).offset if whole_documents else 0, path)
             pending, size = [window.data[offset:]], size - offset
