@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 from rulenerc.analysis.coverage import CoverageMonitor
 from rulenerc.compiler.load import find_grammar, load_program
 from rulenerc.compiler.program import Program
-from rulenerc.corpus.columns import COLUMNS, EMPTY, Tokens
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.documents import distinct_notes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Result
@@ -28,7 +28,7 @@ from rulenerc.native.forking import delaying_fork
 from rulenerc.recognizer.entities import Entity as Entity
 from rulenerc.recognizer.entities import Sentence as Sentence
 from rulenerc.recognizer.entities import Token as Token
-from rulenerc.recognizer.entities import as_token, entities_of, extra_columns
+from rulenerc.recognizer.entities import columns_of, entities_of
 from rulenerc.recognizer.runs import SplittingRun
 from rulenerc.recognizer.stream import Stream
 
@@ -194,21 +194,15 @@ class Recognizer:
         """Tag sentences, some of which may be empty. Documents are given by the numbers of their first sentences."""
         if any(isinstance(sentence, str | bytes) for sentence in sentences):
             raise TypeError("a sentence is a list of tokens, not one string; for plain text, use tag_text or tag_texts")
-        words = [word if type(word) is Token else as_token(word) for sentence in sentences for word in sentence]
-        if not words:
+        if not (words := list(chain.from_iterable(sentences))):
             return []
-        columns = {
-            name: values if all(values) else [value or EMPTY for value in values]
-            for name, values in zip(COLUMNS, zip(*words, strict=True), strict=False)
-        }
-        if self.program.reads_extra_columns:
-            columns |= extra_columns(words)
+        columns = columns_of(words, self.program.reads_extra_columns)
         bounds = [0, *accumulate(map(len, sentences))]
         nonempty_bounds = bounds if all(sentences) else sorted(set(bounds))
         marked = [bisect_left(nonempty_bounds, bounds[first]) for first in document_starts]
         vocabularies = self._vocabularies = self._vocabularies.renewed_if_full()
         tokens = Tokens.of_texts(columns, nonempty_bounds, marked, vocabularies)
-        monitor.check(tokens, columns)
+        monitor.check(tokens, columns if "upos" in columns else None)
         if len(sentences) == 1:  # can be neither cut nor split, and must be fast
             return entities_of(Run(self._runtime, tokens).entities(refers_to=True), columns["form"], bounds, 0)
         self._note_cuts(tokens, issued_notes)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from rulenerc.corpus.columns import EMPTY, NOTES
+from rulenerc.corpus.columns import COLUMNS, EMPTY, NOTES
 from rulenerc.corpus.result import Result
 from rulenerc.tuples import NamedTuple
 
@@ -43,23 +44,24 @@ class Entity(NamedTuple):
 Sentence = Sequence[Token | str]
 
 
-def as_token(word: Token | str | Mapping[str, str] | Sequence[str]) -> Token:
+def columns_of(words: Sequence[Any], with_extra_columns: bool) -> dict[str, Sequence[str]]:
+    """Return the words' values by the names of their columns. Few grammars read the extra ones, of syntax and MISC."""
+    kinds = set(map(type, words))
+    if kinds == {str}:
+        given: dict[str, Sequence[Any]] = {"form": words}
+    else:
+        tokens = words if kinds == {Token} else map(_as_token, words)
+        given = dict(zip(Token._fields if with_extra_columns else COLUMNS, zip(*tokens, strict=True), strict=False))
+    if "head" in given:
+        given |= {"head": [head if head is None else str(head) for head in given["head"]], NOTES: given["misc"]}
+    return {name: values if all(values) else [value or EMPTY for value in values] for name, values in given.items()}
+
+
+def _as_token(word: Token | str | Mapping[str, str] | Sequence[str]) -> Token:
     """Convert a form, a mapping of fields or a sequence of fields to a Token."""
     if isinstance(word, str):
         return Token(word)
     return Token(**word) if isinstance(word, Mapping) else Token(*word)
-
-
-def extra_columns(words: Sequence[Token]) -> dict[str, list[str]]:
-    """Return the columns of syntax and of MISC, which few grammars read."""
-    values = (
-        (EMPTY if word.head in (None, "") else str(word.head), word.deprel, word.misc, word.misc) for word in words
-    )
-    names = "head", "deprel", "misc", NOTES
-    return {
-        name: [value or EMPTY for value in column]
-        for name, column in zip(names, zip(*values, strict=True), strict=True)
-    }
 
 
 def entities_of(
