@@ -38,6 +38,7 @@ from rulenerc.lexicon.keys import (
 )
 from rulenerc.lexicon.lookup import CASELESS_ROLES, KeyLookup, Variants
 from rulenerc.lexicon.paths import CAPITALIZED, EARLIER, EVERY_WORD, SOLE_ROOT, Matches, Paths
+from rulenerc.lexicon.starts import StartFilter
 from rulenerc.lexicon.trie import Trie
 from rulenerc.native.interner import Interner, StringTable
 from rulenerc.tuples import NamedTuple
@@ -78,7 +79,7 @@ class LexiconGroup:
         self._longest_of_kind = np.array([lexicons[place].longest for place, _ in self.kinds], np.int32)
         is_shipped = all(lexicon.request.is_shipped for lexicon in lexicons)
         worth_caching, name = is_shipped or self._first_entries[-1] > _WORTH_CACHING_ENTRIES, f"group-{self.key}"
-        stored = cache.load_record(name, (StringTable, Variants, Trie)) if worth_caching else None
+        stored = cache.load_record(name, (StringTable, Variants, Trie, StartFilter)) if worth_caching else None
         built: tuple[StringTable, Variants, Trie, Ints] = stored or self._build()
         words, variants, self._trie, self._kind_of = built
         if worth_caching and not stored:

@@ -39,8 +39,8 @@ ANY_ROLE = 255
 WORD, ROLES, SOURCE, TARGET, OWNER = range(5)
 KEY_SIZE = 4
 START, END = 0, -1
-# A value's slice is a row of five numbers: the boundaries of its keys, and three that `starts.py` describes.
-FIRST_KEY, END_KEY, BEGINS, LEADS, FOLLOWS, SLICE_SIZE = range(6)
+# A value's slice is a row of seven numbers: the boundaries of its keys, and five that `starts.py` describes.
+FIRST_KEY, END_KEY, BEGINS, AS_FIRST, AFTER_FIRST, AS_SECOND, BEFORE_SECOND, SLICE_SIZE = range(8)
 BEGINS_ENTRY, BEGINS_PHRASE = 1, 2  # the flags of BEGINS: any entry, and one of several tokens
 
 

@@ -138,7 +138,7 @@ class KeyLookup(NamedTuple):
         if column == MULTIWORD:
             parts = [keys[np.isin(keys[:, OWNER], values_given(values), kind="table")] for keys in parts]
         found = ValueKeys.collected(parts, len(values))
-        self.trie.mark_beginnings(found.slices, found.keys)
+        self.trie.start_filter.mark(found.slices, found.keys)
         return found
 
     def _keys(self, spellings: Spellings, pieces: Pieces, first_node: int) -> Ints:

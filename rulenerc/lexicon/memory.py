@@ -137,7 +137,7 @@ class DocumentMemory:
         trie = Trie.of(paths, len(self._tokens.documents), sole_root=False)
         for column in (keys.forms, keys.lemmas):
             if column.is_used:
-                trie.mark_beginnings(column.slices, column.pool)
+                trie.start_filter.mark(column.slices, column.pool)
         return trie.walk(keys, self._tokens.sentences, documents)
 
     def _find_inflected(self, keys: TokenKeys, documents: Ints, parts: Spans, roots: Ints) -> Matches:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints, Longs
 from rulenerc.lexicon.keys import INFLECTED
+from rulenerc.native.kernel import i64, subroutine
 from rulenerc.tuples import NamedTuple
 
 SOLE_ROOT = -1
@@ -33,6 +34,12 @@ class Paths(NamedTuple):
     last_words: Ints
     terms: Ints
     kinds: Ints  # for each entry
+
+
+@subroutine
+def word_of(paths: Paths, path: int, depth: int) -> int:
+    """Return a path's word at a depth from 0 to its length."""
+    return i64(paths.words[paths.starts[path] + depth] if depth < paths.lengths[path] else paths.last_words[path])
 
 
 class Matches(NamedTuple):

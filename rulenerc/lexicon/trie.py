@@ -16,22 +16,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from rulenerc.arrays import Bytes, Ints, Longs
+from rulenerc.arrays import Ints, Longs
 from rulenerc.lexicon.entries import MAX_WORDS
 from rulenerc.lexicon.keys import (
     ANY_CASE_LEMMA,
     ANY_ROLE,
-    BEGINS,
-    BEGINS_ENTRY,
-    BEGINS_PHRASE,
     END,
     END_KEY,
     FIRST_KEY,
-    FOLLOWS,
     FORM,
     INFLECTED,
     KEY_SIZE,
-    LEADS,
     LEMMA,
     LEMMA_STEM,
     NO_PERIOD,
@@ -44,20 +39,18 @@ from rulenerc.lexicon.keys import (
     ColumnKeys,
     TokenKeys,
 )
-from rulenerc.lexicon.paths import CHANGED_BY_LEMMA, EARLIER, SOLE_ROOT, Matches, Paths
-from rulenerc.lexicon.starts import has_keys, possible_starts
+from rulenerc.lexicon.paths import CHANGED_BY_LEMMA, EARLIER, SOLE_ROOT, Matches, Paths, word_of
+from rulenerc.lexicon.starts import ANY_ENTRY, PHRASE, StartFilter, add_path, has_keys, item_of, possible_starts
 from rulenerc.native.interner import check_offset, mix
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import prefetch
 from rulenerc.tuples import NamedTuple
 
 _HAS_CHILDREN = 1
-_ANY_ENTRY, _PHRASE, _NOT_FIRST = 0, 1, 2
+_NOT_FIRST = -1
 _PREFETCH_DISTANCE = 4  # starts
 _PREFETCHED_TOKENS = 3  # of each start
-_WORD_CLASSES = 29
-_AFTER_ANY_WORD = 1 << _WORD_CLASSES  # one more class, for tokens of several words
-_PREFILTER_WORDS_PER_NAME, _MAX_PREFILTER_WORDS = 256, (1 << 18) - 1  # of a memory
+_FILTER_WORDS_PER_NAME, _MAX_FILTER_WORDS = 256, (1 << 18) - 1  # of a memory
 _STATE_SIZE, _REACHED_SIZE, _OUTPUT_SIZE = 4, 3, 3
 _USUAL_STATES, _USUAL_MATCHES = 256, 16  # for one start
 
@@ -89,9 +82,7 @@ class Trie(NamedTuple):
     first_node: int  # the node of slot 0; those below it are roots, or first words
     heads: Ints  # for each node, `first row of its list << 1 | _HAS_CHILDREN`
     outputs: Ints
-    first_words: Bytes  # a prefilter on `word & word_mask`: the roles in which it may begin any entry, and a phrase
-    previous_classes: Ints  # another: the classes of the first words that it follows in some entry
-    word_mask: int
+    start_filter: StartFilter
 
     @staticmethod
     def of(paths: Paths, first_node: int, sole_root: bool) -> Trie:
@@ -100,24 +91,17 @@ class Trie(NamedTuple):
         max_edges = int(paths.lengths.sum()) + (0 if sole_root else count)
         check_offset(max(first_node + 2 * max_edges, 2 * count + 2), "trie nodes")
         size = 3 * max_edges // 2 + 1
-        prefilter_words = first_node if sole_root else min(_PREFILTER_WORDS_PER_NAME * count, _MAX_PREFILTER_WORDS)
-        prefilter_size = 1 << prefilter_words.bit_length()
+        filter_words = first_node if sole_root else min(_FILTER_WORDS_PER_NAME * count, _MAX_FILTER_WORDS)
         trie = Trie(
             edges=np.zeros(size, np.int64),
             size=size,
             first_node=first_node,
             heads=np.zeros(first_node + size, np.int32),
             outputs=np.zeros(_OUTPUT_SIZE * (count + 1), np.int32),
-            first_words=np.zeros(2 * prefilter_size, np.uint8),
-            previous_classes=np.zeros(prefilter_size, np.int32),
-            word_mask=prefilter_size - 1,
+            start_filter=StartFilter.empty(filter_words, for_phrases=sole_root),
         )
         _insert(trie, paths, count)
         return trie
-
-    def mark_beginnings(self, slices: Ints, keys: Ints) -> None:
-        """Write into the slices of some values what they may begin in this trie. A walk relies on that."""
-        _mark_beginnings(self, slices, len(slices), keys)
 
     def walk(
         self,
@@ -174,16 +158,11 @@ def _insert(trie: Trie, paths: Paths, count: int) -> int:
     heads, outputs, kinds, used = trie.heads, trie.outputs, paths.kinds, 1
     for path in range(count):
         entry, terms, node, length = paths.entries[path], paths.terms[path], i64(paths.roots[path]), paths.lengths[path]
+        add_path(trie.start_filter, paths, path)
         for depth in range(length + 1):
-            word = i64(paths.words[paths.starts[path] + depth] if depth < length else paths.last_words[path])
+            word = word_of(paths, path, depth)
             if depth:
                 heads[node] |= _HAS_CHILDREN
-                first_class = 1 << paths.words[paths.starts[path]] % _WORD_CLASSES
-                trie.previous_classes[word & trie.word_mask] |= first_class if depth == 1 else _AFTER_ANY_WORD
-            else:
-                first_roles = ((terms >> EARLIER) & ANY_ROLE if length else 0) | (terms & (ANY_CASE_LEMMA | LEMMA_STEM))
-                trie.first_words[2 * (word & trie.word_mask) + _ANY_ENTRY] = ANY_ROLE
-                trie.first_words[2 * (word & trie.word_mask) + _PHRASE] |= first_roles
             if node == SOLE_ROOT:
                 node = word
             else:
@@ -202,23 +181,6 @@ def _insert(trie: Trie, paths: Paths, count: int) -> int:
             latest, used = used, used + 1
         outputs[_OUTPUT_SIZE * latest] = entry
     return used
-
-
-@kernel
-def _mark_beginnings(trie: Trie, slices: Ints, count: int, keys: Ints) -> int:
-    for at in range(0, SLICE_SIZE * count, SLICE_SIZE):
-        begins = leads = follows = 0
-        for key in range(KEY_SIZE * slices[at + FIRST_KEY], KEY_SIZE * slices[at + END_KEY], KEY_SIZE):
-            if keys[key + SOURCE] == START:
-                word, roles = i64(keys[key + WORD]), keys[key + ROLES]
-                listed = word & trie.word_mask
-                own_class = 1 << word % _WORD_CLASSES if keys[key + TARGET] == END else _AFTER_ANY_WORD
-                begins_phrase = trie.first_words[2 * listed + _PHRASE] & roles != 0
-                begins |= BEGINS_ENTRY * (trie.first_words[2 * listed + _ANY_ENTRY] & roles != 0)
-                begins, leads = begins | BEGINS_PHRASE * begins_phrase, leads | own_class * begins_phrase
-                follows |= trie.previous_classes[listed]
-        slices[at + BEGINS], slices[at + LEADS], slices[at + FOLLOWS] = begins, leads, follows
-    return 0
 
 
 @subroutine
@@ -240,7 +202,7 @@ def _follow(
         if (
             source == START
             and begins != _NOT_FIRST
-            and not trie.first_words[2 * (word & trie.word_mask) + begins] & key_roles
+            and not trie.start_filter.roles[item_of(trie.start_filter, word, begins)] & key_roles
         ):
             continue
         for origin in range(own, own + 1 if source == START else used):
@@ -294,7 +256,7 @@ def _prefetch_start(trie: Trie, tokens: TokenKeys, search: _Search, number: int)
     while token < end and search.roots[0] == SOLE_ROOT and has_keys(forms, i64(rows[token])):
         word = _first_word(forms, i64(rows[token]))
         if token == near:
-            prefetch(trie.first_words, 2 * (word & trie.word_mask))
+            prefetch(trie.start_filter.roles, item_of(trie.start_filter, word, PHRASE))
             node = word
         else:
             slot = _home_slot(trie, _edge(node, word))
@@ -326,7 +288,7 @@ def _walk(trie: Trie, tokens: TokenKeys, search: _Search, found: Ints, found_cha
             row = i64(rows[token])
             for is_multiword in range(1 + has_keys(tokens.surfaces, row)):
                 only_phrases = search.phrases_only and token == start and not is_multiword
-                begins = _NOT_FIRST if token > start else _PHRASE if only_phrases else _ANY_ENTRY
+                begins = _NOT_FIRST if token > start else PHRASE if only_phrases else ANY_ENTRY
                 used, end = 0, token + 1
                 if is_multiword:
                     used = _follow(trie, tokens.surfaces, row, node, begins, search, tokens.lemma_stems, used)

@@ -97,12 +97,15 @@ def _passing_lanes(
     code: JumpCode, shared: SharedWork, instruction: Instruction, step: Step, words: Longs, first: int
 ) -> int:
     """Return the bitset of the lanes whose packed words, which start at `words[first]`, pass a test."""
-    ranges, passing = shared.ranges, 0
+    ranges, at, passing = shared.ranges, step.first_range * RANGE_WIDTH, 0
     if step.first_range == UNSHARED:
         field, low, high = field_of(code, instruction), i64(instruction.low), i64(instruction.high)
         for lane in range(LANES):
             probed = words[first + lane] >> field.shift & field.mask
             passing |= i64((probed <= high) & (code.truths[low + min(probed, high)] != 0)) << lane
+    elif step.end_range == step.first_range + 1 and not ranges[at + RANGE_EXTENT]:
+        # Most tests ask for one value, which takes a third of the instructions if the compiler knows it.
+        passing = fields_within(words, first, ranges[at + RANGE_MASK], ranges[at + RANGE_LOW], 0)
     else:
         for at in range(step.first_range * RANGE_WIDTH, step.end_range * RANGE_WIDTH, RANGE_WIDTH):
             mask, low, extent = ranges[at + RANGE_MASK], ranges[at + RANGE_LOW], ranges[at + RANGE_EXTENT]
