@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -20,6 +20,7 @@ from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.result import Result
 from rulenerc.diagnostics import Diagnostic, Location, error, issue
 from rulenerc.extras import require
+from rulenerc.files import file_identity
 from rulenerc.formats.output import destinations
 from rulenerc.formats.sources import file_system, is_corpus, is_url
 from rulenerc.formats.stream import STANDARD_INPUT, ReadOptions
@@ -166,6 +167,11 @@ def _address(path: str) -> str:
     return str(files.unstrip_protocol(inner))
 
 
+def _is_inside(path: str, folder_identity: Hashable) -> bool:
+    """Tell whether a local file is inside a folder, even if the disk ignores case and the two paths differ in it."""
+    return not is_url(path) and folder_identity in map(file_identity, Path(os.path.realpath(path)).parents)
+
+
 def _jobs(
     paths: Sequence[str | Path], output: str, read_options: ReadOptions, to: str | None, run_stamp: str
 ) -> list[tuple[FileJob, int]]:
@@ -176,9 +182,10 @@ def _jobs(
     listed += [file for path in paths if is_url(path) for file in _listed(path)]
     destinations.check_names_differ(listed, output)
     jobs, root = [], _address(output).rstrip("/") + "/"
+    local_output = file_identity(output) if os.path.isdir(output) else None
     for source, place in listed:
         files, inner = file_system(_address(source))
-        if _address(source).startswith(root):
+        if _address(source).startswith(root) or (local_output and _is_inside(source, local_output)):
             raise error(f"the input {source} is inside the output folder", Location(output), "choose another folder")
         if not files.isfile(inner):
             raise error("cannot read it: there is no such file", Location(source))

@@ -194,3 +194,14 @@ def test_replaces_a_protected_file_only_by_force(client, project, to, name, mode
     assert contents(project / "out") == {Path(name): b"mine\n"}
     assert apply(client, "in/a.conllu", "--to", to, "-o", "out/", "--force") == 0
     assert "Ana" in own.read_text()
+
+
+@pytest.mark.parametrize("output", ["in", "IN"])
+def test_the_output_folder_may_not_contain_the_inputs(client, project, monkeypatch, capsys, output):
+    if not (project / "IN").exists():  # imitate a disk that ignores case
+        (project / "IN").mkdir()
+        monkeypatch.setattr(on_dask, "file_identity", lambda path: str(Path(path).resolve()).lower())
+    before = contents(project / "in")
+    assert apply(client, "in", "-o", output) == 1
+    assert "is inside the output folder" in capsys.readouterr().err
+    assert contents(project / "in") == before
