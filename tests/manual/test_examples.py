@@ -19,7 +19,6 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.xfail(reason="some pages do not mark their blocks yet")
 @pytest.mark.parametrize("page", sorted(PAGES), ids=name_of)
 def test_page(page):
     shutil.copytree(ROOT / "examples", "examples")
