@@ -49,6 +49,8 @@ stem_changes:
   mpi: [mme]
   si: [de, te, t]
   # Stems that end in a consonant: Virtanen, Virtase-n; keskus, keskukse-n; Tampere, Tamperee-lla.
+  ton: [ttoma]
+  tön: [ttömä]
   nen: [se, s]
   s: [kse, ks]
   us: [ude, ute]
