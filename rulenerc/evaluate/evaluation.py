@@ -106,6 +106,8 @@ def evaluate_corpus(
 
     def compare(tokens: Tokens) -> tuple[Comparison, bool]:
         shown = HiddenLabels(tokens, labels=labels)
+        if not (phase or recognizer.program.needs_input):  # the result cannot depend on the gold labels
+            shown.whole = tokens.whole  # so small files can be matched together
         predicted = _scored_spans(stream.run(shown), phase)
         return Comparison.of(tokens, scored_entities(tokens, strict), predicted), shown.was_read
 

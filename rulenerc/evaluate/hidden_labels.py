@@ -22,7 +22,7 @@ from rulenerc.formats.options import ReadOptions
 from rulenerc.formats.sources import can_reopen
 
 UNTYPED = "NE"
-GIVEN_BOUNDS = Diagnostic(
+GIVEN_BOUNDARIES = Diagnostic(
     "the grammar reads @input, and was given the boundaries of the gold entities without their labels",
     hint="the scores measure only its labels; to score it on another tool's entities, run apply and then eval",
     severity="warning",
@@ -62,7 +62,7 @@ class _GoldBounds:
         if gold.size and not self.was_read:
             self.was_read = True
             if self._announce:
-                warn(GIVEN_BOUNDS.message, hint=GIVEN_BOUNDS.hint)
+                warn(GIVEN_BOUNDARIES.message, hint=GIVEN_BOUNDARIES.hint)
         stand_in = stand_in_label({*self._tokens.annotation().spans.labels, *self._labels})
         return gold._replace(label=np.zeros_like(gold.label), labels=[stand_in]).in_order()
 

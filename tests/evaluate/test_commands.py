@@ -63,6 +63,15 @@ def test_a_grammar_is_scored_rule_by_rule(command, inputs):
     ]
 
 
+@pytest.mark.parametrize(("grammar", "correct"), [(GRAMMAR, 6), ("phase copy\n    keep @input\n", 0)])
+def test_a_folder_of_small_files_is_scored_without_its_labels(command, tmp_path, grammar, correct):
+    (tmp_path / "gold").mkdir()
+    for name in "abc":
+        (tmp_path / "gold" / f"{name}.conllu").write_text(conllu(GOLD))
+    entities = json.loads(command("eval gold a.grammar --json", a_grammar=grammar)[1])["entities"]
+    assert (entities["correct"], entities["gold"]) == (correct, 9)
+
+
 def test_an_earlier_phase_can_be_scored(command):
     grammar = GRAMMAR + '    rule wrong: "gaur" -> LOC\nphase typed over names\n    MISC\n'
     report = json.loads(command("eval gold.conllu a.grammar --phase names --json", a_grammar=grammar)[1])

@@ -9,7 +9,7 @@ from pathlib import Path
 from rulenerc.corpus.columns import Tokens
 from rulenerc.diagnostics import Diagnostic, RulenercError, collected_warnings
 from rulenerc.evaluate.examples import run_examples
-from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDS
+from rulenerc.evaluate.hidden_labels import GIVEN_BOUNDARIES
 from rulenerc.workbench.check import Checker
 from rulenerc.workbench.draft import Draft
 
@@ -24,7 +24,7 @@ def check_files(main: Draft, tokens: Tokens, texts: Mapping[str, str], own: Coll
         checker.observe(tokens)
         found = [*main.warnings, *checker.warnings(), *_failures(main)]
         if main.program.needs_input and tokens.annotation().spans.size:
-            found.append(GIVEN_BOUNDS)
+            found.append(GIVEN_BOUNDARIES)
         for path, text in texts.items():
             if path != os.path.realpath(main.path) and (path in own or "example" in text):
                 found += _check_other(path, texts, path in own)
