@@ -36,7 +36,7 @@ from rulenerc.lexicon.keys import (
     UNUSED_COLUMN,
     TokenKeys,
 )
-from rulenerc.lexicon.lookup import CASELESS_ROLES, KeyLookup, Variants
+from rulenerc.lexicon.lookup import KeyLookup, Variants
 from rulenerc.lexicon.paths import CAPITALIZED, EARLIER, EVERY_WORD, SOLE_ROOT, Matches, Paths
 from rulenerc.lexicon.starts import StartFilter
 from rulenerc.lexicon.trie import Trie
@@ -112,7 +112,7 @@ class LexiconGroup:
         ends = sizes.cumsum(dtype=np.int32)
         in_phrases = distinct(words[(terms & LEMMA_STEM != 0).repeat(sizes)])
         folding = self.lexicons[0].folding
-        variants = Variants.of(table, folding, words_in(INFLECTED), words_in(CASELESS_ROLES), in_phrases)
+        variants = Variants.of(table, folding, words_in, in_phrases)
         roots = np.full(len(sizes), SOLE_ROOT, np.int32)
         summaries = [lexicon.summary for lexicon in self.lexicons]
         first_kinds = accumulate((len(summary.types) for summary in summaries), initial=0)

@@ -6,7 +6,7 @@ is a variant that leads back to it. So an entry is one path in the trie, however
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 
 import numpy as np
@@ -45,8 +45,8 @@ from rulenerc.native.interner import Interner, Ranges, check_offset
 from rulenerc.native.kernel import i64, kernel
 from rulenerc.tuples import NamedTuple
 
-CASELESS_ROLES = ANY_CASE_LEMMA | PART
-_VARIANT_ROLES = CASELESS_ROLES | LEMMA_STEM  # in these, a text is never the word itself
+_CASELESS_ROLES = ANY_CASE_LEMMA, PART
+_VARIANT_ROLES = ANY_CASE_LEMMA | PART | LEMMA_STEM  # in these, a text is never the word itself
 _MAX_ENTRY_ENDING_CHARACTERS = 3
 _ROW_SIZE = OWNER + 1
 _LAST_WORD = Ranges.of_texts([LAST_WORD])
@@ -64,19 +64,24 @@ class Variants(NamedTuple):
     roles: Ints
 
     @staticmethod
-    def of(table: Interner, folding: Folding, inflecting: Ints, caseless: Ints, in_phrases: Ints) -> Variants:
-        """Add to a table the variants of these of its words: stems, case foldings, and what a lemma may start with."""
+    def of(table: Interner, folding: Folding, words_in: Callable[[int], Ints], in_phrases: Ints) -> Variants:
+        """Add to a table the variants of its words: stems, case foldings, and what a lemma may start with.
+
+        `words_in` gives the words that may be matched in a role.
+        """
         texts, words, roles = [], [], []
+        inflecting, caseless_words = words_in(INFLECTED), {role: words_in(role) for role in _CASELESS_ROLES}
         if len(inflecting):
             offsets, stems = entry_stems(Words(table.ranges(inflecting)), folding.inflection)
             codes, sources = table.intern(stems), inflecting.take(owners(offsets))
             texts.append(codes[codes != sources])
             words.append(sources[codes != sources])
             roles.append(np.full(len(words[-1]), INFLECTED, np.int32))
-        if len(caseless):
-            texts.append(table.intern(folding.caseless().folded(Words(table.ranges(caseless))).ranges))
-            words.append(caseless)
-            roles.append(np.full(len(caseless), CASELESS_ROLES, np.int32))
+        for role, caseless in caseless_words.items():
+            if len(caseless):
+                texts.append(table.intern(folding.caseless().folded(Words(table.ranges(caseless))).ranges))
+                words.append(caseless)
+                roles.append(np.full(len(caseless), role, np.int32))
         if len(in_phrases):
             folded = folding.caseless().folded(Words(table.ranges(in_phrases)))
             for stems, rows in shortened(folded, _MAX_ENTRY_ENDING_CHARACTERS):
@@ -186,6 +191,11 @@ def _list_keys(
     used = 0
     for text in range(count):
         first, end = i64(offsets[text]), i64(offsets[text + 1])
+        is_complete = True
+        for piece in range(first, end):
+            is_complete &= codes[piece] >= 0
+        if not is_complete and not spellings.roles[text] & FORM:  # only a form's pieces may be replaced by their stems
+            continue
         for piece in range(first, end):
             code = i64(codes[piece])
             if code < 0:

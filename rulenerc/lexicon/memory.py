@@ -17,6 +17,7 @@ from rulenerc.arrays import Ints, Longs
 from rulenerc.corpus.attributes import has_flag, is_empty
 from rulenerc.corpus.characters import STARTS_UPPER
 from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.ordering import ordered
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.words import Words
 from rulenerc.lexicon.agreement import plausible
@@ -84,7 +85,9 @@ class DocumentMemory:
         elsewhere = np.flatnonzero((end <= names.start.take(name)) | (start >= names.end.take(name)))
         start, end, name = (array.take(elsewhere) for array in (start, end, name))
         # Of the names with one label that a mention recalls, the first stands for all.
-        return names.at(name)._replace(start=start, end=end).in_order(name)
+        names = names.with_labels(sorted(names.labels))
+        rows = ordered(start, -end, names.label.take(name), distinct=True, tiebreak=name)
+        return names.at(name.take(rows))._replace(start=start.take(rows), end=end.take(rows))
 
     def _look_up(self) -> tuple[TokenKeys, Ints]:
         """Return the tokens' lookup keys, and each sentence's document."""
