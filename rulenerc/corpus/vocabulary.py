@@ -139,15 +139,15 @@ def distinct(codes: NDArray[_Integer]) -> NDArray[_Integer]:
     return ordered[first]
 
 
-def repeated_rows(matrix: Longs) -> tuple[Ints, Ints]:
+def repeated_rows(matrix: Longs, expected: int) -> tuple[Ints, Ints]:
     """Return a few rows that stand for all the rows of a matrix, and each row's number among those.
 
     The rows 7, 9, 7, 7 give ([0, 1], [0, 1, 0, 0]). This is much quicker than an interner, but not exact: a row may be
-    listed again after another has displaced it from a small hash table.
+    listed again after another has displaced it from a hash table, which is sized for `expected` distinct rows.
     """
     count, width = matrix.shape
     firsts, numbers = np.empty(count, np.int32), np.empty(count, np.int32)
-    slots = np.zeros(min(4 << count.bit_length(), _MAX_ROW_SLOTS), np.int32)
+    slots = np.zeros(min(8 << min(count, expected).bit_length(), _MAX_ROW_SLOTS), np.int32)
     return firsts[: _number_rows(matrix, count, width, slots, len(slots) - 1, firsts, numbers)], numbers
 
 

@@ -100,7 +100,7 @@ class ColumnKeys(NamedTuple):
 
     def compacted(self) -> ColumnKeys:
         """Return the same keys with slices of their own, for only the values that occur."""
-        firsts, codes = repeated_rows(self.codes.astype(np.int64).reshape(-1, 1))
+        firsts, codes = repeated_rows(self.codes.astype(np.int64).reshape(-1, 1), len(self.slices))
         return self._replace(codes=codes, slices=self.slices.take(self.codes.take(firsts), axis=0))
 
     def of_codes(self, codes: Ints) -> tuple[Ints, Ints]:

@@ -27,6 +27,7 @@ from rulenerc.tuples import NamedTuple
 _MAX_LETTER_BYTES = 64 << 20
 _MAX_BITSET_BYTES = 4 << 20  # of the letters that are evaluated in one call
 _LANES = 64
+_USUAL_LETTERS = 1000
 MIN_ROWS_TO_SKIP_REPEATS = 500
 _AND, _OR, _NOT, _SOME = range(4)
 _GATES = {Operation.AND: _AND, Operation.OR: _OR, Operation.NOT: _NOT, Operation.SOME: _SOME}
@@ -117,7 +118,7 @@ class Alphabet:
     def symbols(self, packed: Longs, readings: Ints | None) -> Ints:
         """Return each token's symbol. `readings` has the offsets of its packed rows, or is None if it has one."""
         if readings is None and len(packed) >= MIN_ROWS_TO_SKIP_REPEATS:
-            firsts, numbers = repeated_rows(packed)
+            firsts, numbers = repeated_rows(packed, max(len(self._letters), _USUAL_LETTERS))
             return self._symbols_of(packed.take(firsts, axis=0), None).take(numbers)
         return self._symbols_of(packed, readings)
 

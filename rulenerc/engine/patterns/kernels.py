@@ -6,7 +6,8 @@ states only, so it never reads beyond the longest match. For `"a"+ "b"` over `a 
 first two tokens and that of "b" at the third. Nothing is live at the last `a`, so no attempt starts there.
 
 A new move of the DFA takes a few operations on bitsets. A state is live if the symbol enters it, and if either a match
-may end there or it leads to a state that is live at the next token. Each set keeps the states that lead to it.
+may end there or it leads to a state that is live at the next token. Each set keeps the states that lead to it. Sets
+that agree in those have the same moves, which are cached only for the first of them, their source.
 
 `replay` serves captures: it tells which part of a pattern took each token of a match.
 """
@@ -59,7 +60,8 @@ class Dfa(NamedTuple):
 
     A bitset of states has `words` words. `sets` has `capacity` rows. A row's first word has a bit for each pattern that
     can start a match there. The bitset of the live states follows, and then that of the states which lead to them.
-    `slots` is a hash table of the rows' numbers, with twice their capacity.
+    `slots` is two hash tables of the rows' numbers, one for each bitset, and each has twice their capacity. `sources`
+    has each set's source.
 
     `symbols` is another cache. A row has a symbol plus 1, and three bitsets: the states that it enters, and of those
     the ones in which it may end a match, and start one.
@@ -69,7 +71,8 @@ class Dfa(NamedTuple):
     words: int
     capacity: int
     slots: Ints
-    moves: Longs
+    sources: Ints
+    moves: Longs  # a move's target has the set's source in its upper half
     move_mask: int  # the number of rows in `moves`, less one
     symbols: Longs
     symbol_mask: int
@@ -176,20 +179,20 @@ def _add_leading_states(index: StateIndex, dfa: Dfa, new: int) -> None:
 
 
 @subroutine
-def _intern_set(dfa: Dfa, new: int) -> int:
-    """Return the number of the known set that equals row `new`. If there is none, that row becomes known."""
+def _intern(dfa: Dfa, new: int, first_word: int, end_word: int, first_slot: int) -> int:
+    """Return the number of the first set that has some words of row `new`. If there is none, that row becomes known."""
     sets, row, hashed, slot_mask = dfa.sets, _patterns_at(dfa, new), np.uint64(0), 2 * dfa.capacity - 1
-    for word in range(1 + dfa.words):
+    for word in range(first_word, end_word):
         hashed = mix(hashed, np.uint64(sets[row + word]))
     slot = i64(mix(hashed, np.uint64(0)) >> np.uint64(1)) & slot_mask
-    while dfa.slots[slot] >= 0:
-        known, word = _patterns_at(dfa, dfa.slots[slot]), 0
-        while word <= dfa.words and sets[known + word] == sets[row + word]:
+    while dfa.slots[first_slot + slot] >= 0:
+        known, word = i64(dfa.slots[first_slot + slot]), first_word
+        while word < end_word and sets[_patterns_at(dfa, known) + word] == sets[row + word]:
             word += 1
-        if word > dfa.words:
-            return i64(dfa.slots[slot])
+        if word == end_word:
+            return known
         slot = (slot + 1) & slot_mask
-    dfa.slots[slot] = new
+    dfa.slots[first_slot + slot] = new
     return new
 
 
@@ -197,21 +200,23 @@ def _intern_set(dfa: Dfa, new: int) -> int:
 def live_states(automaton: Automaton, index: StateIndex, text: SymbolText, dfa: Dfa, set_count: int, live: Ints) -> int:
     """Write the number of each token's set into `live`. Return the new number of sets, or FULL if they do not fit."""
     for sentence in range(text.sentence_count):
-        current = 0
+        source = 0
         for token in range(text.sentences[sentence + 1] - 1, text.sentences[sentence] - 1, -1):
             symbol = i64(text.symbols[token])
-            key = ((current + 1) << 32) | symbol  # never 0, which marks an unused row
-            move = MOVE_WIDTH * ((current * _STRIDE + symbol) & dfa.move_mask)
+            key = ((source + 1) << 32) | symbol  # never 0, which marks an unused row
+            move = MOVE_WIDTH * ((source * _STRIDE + symbol) & dfa.move_mask)
             if dfa.moves[move + _MOVE_KEY] != key:
                 if set_count == dfa.capacity:
                     return FULL
-                _build_set(automaton, dfa, _symbol_states(automaton, index, text, dfa, symbol), current, set_count)
-                target = _intern_set(dfa, set_count)
+                _build_set(automaton, dfa, _symbol_states(automaton, index, text, dfa, symbol), source, set_count)
+                target = _intern(dfa, set_count, 0, 1 + dfa.words, 0)
                 if target == set_count:
                     _add_leading_states(index, dfa, target)
+                    dfa.sources[target] = _intern(dfa, target, 1 + dfa.words, 1 + 2 * dfa.words, 2 * dfa.capacity)
                     set_count += 1
-                dfa.moves[move + _MOVE_KEY], dfa.moves[move + _MOVE_TARGET] = key, target
-            live[token] = current = dfa.moves[move + _MOVE_TARGET]
+                dfa.moves[move + _MOVE_KEY] = key
+                dfa.moves[move + _MOVE_TARGET] = i64(dfa.sources[target]) << 32 | target
+            live[token], source = dfa.moves[move + _MOVE_TARGET] & 0xFFFFFFFF, dfa.moves[move + _MOVE_TARGET] >> 32
     return set_count
 
 
