@@ -24,7 +24,7 @@ from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags.strays import Strays
-from rulenerc.formats.threads import default_thread_count, in_order
+from rulenerc.formats.threads import LARGE_JOB_BYTES, default_thread_count, in_order
 
 if TYPE_CHECKING:
     from rulenerc.formats.review import Review
@@ -207,6 +207,8 @@ def _jobs(
     try:
         for reader, chunk in unparsed:
             size = len(chunk.data) / (reader.block_share or 1)
+            if size > LARGE_JOB_BYTES:  # its words would stay in memory beside the next long document
+                chunk = chunk._replace(vocabularies=Vocabularies())
             if group and size >= chunks.BLOCK_BYTES:
                 yield partial(run, group), group_size
                 group, group_size = [], 0
@@ -215,6 +217,7 @@ def _jobs(
             if 2 * group_size >= chunks.BLOCK_BYTES or len(group) >= _MAX_FILES_PER_JOB:
                 yield partial(run, group), group_size
                 group, group_size = [], 0
+            del chunk
     except RulenercError as failure:
         failures.append(failure)
     if group:

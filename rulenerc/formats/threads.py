@@ -13,7 +13,7 @@ from rulenerc.native.allocator import release_freed_memory, reuse_freed_memory
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _MAX_JOBS_PER_THREAD = 3
-_EXTRA_BYTES_UNDER_WAY = 16 << 20  # besides a usual block for each thread
+LARGE_JOB_BYTES = 16 << 20  # this much may be under way besides a usual block for each thread
 _Outcome = TypeVar("_Outcome")
 
 
@@ -37,7 +37,7 @@ def in_order(jobs: Iterator[tuple[Callable[[], _Outcome], float]], threads: int)
 
         pool = ThreadPoolExecutor(threads, initializer=reuse_freed_memory)
     pending: deque[tuple[Future[_Outcome], float]] = deque()
-    max_size = threads * chunks.BLOCK_BYTES + _EXTRA_BYTES_UNDER_WAY
+    max_size = threads * chunks.BLOCK_BYTES + LARGE_JOB_BYTES
     try:
         for job, size in chain((ahead.popleft() for _ in range(len(ahead))), jobs):
             while pending and sum(held for _, held in pending) + size > max_size:
