@@ -34,7 +34,8 @@ def split_string_lists(values: Ranges) -> tuple[Ints, Ranges, Longs] | None:
     count = len(values.starts)
     starts, ends, escaped = np.empty((3, int((values.ends - values.starts).sum()) // 3 + 1), np.int32)
     sizes = np.empty(count, np.int32)
-    total = _split_string_lists(values.checked(), count, sizes, Ranges(values.data, starts, ends), escaped)
+    found = Ranges(values.data, starts, ends)
+    total = _split_string_lists(values.checked(), len(values.data), count, sizes, found, escaped)
     if total < 0:
         return None
     return sizes, Ranges(values.data, starts[:total].copy(), ends[:total].copy()), np.flatnonzero(escaped[:total])
@@ -48,7 +49,7 @@ def _after_spaces(data: Bytes, at: int, end: int) -> int:
 
 
 @kernel
-def _split_string_lists(values: Ranges, count: int, sizes: Ints, strings: Ranges, escaped: Ints) -> int:
+def _split_string_lists(values: Ranges, size: int, count: int, sizes: Ints, strings: Ranges, escaped: Ints) -> int:
     """Return the number of strings, or -1."""
     data, total = values.data, 0
     for row in range(count):
@@ -64,6 +65,9 @@ def _split_string_lists(values: Ranges, count: int, sizes: Ints, strings: Ranges
             if data[at] != _QUOTE:
                 return -1
             start, at, has_escape = at + 1, at + 1, 0
+            if at + LANES <= size:  # skips the ordinary bytes, which are usually all
+                special = bytes_within(data, at, _QUOTE, _QUOTE) | bytes_within(data, at, _BACKSLASH, _BACKSLASH)
+                at += lowest_bit(special | bytes_within(data, at, 0, _SPACE - 1))
             while at < last and data[at] != _QUOTE and data[at] >= _SPACE:
                 if data[at] == _BACKSLASH:
                     at, has_escape = at + 1, 1

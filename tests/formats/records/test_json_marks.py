@@ -16,7 +16,7 @@ def test_lists_of_strings_are_accepted_and_read_exactly_as_json_does():
     generator, accepted = random.Random(0), 0
     for _ in range(600):
         value = generator.choice([b",", b" ,\r\t", b""]).join(generator.choices(PIECES, k=generator.randint(0, 3)))
-        data = b'{"a": ["x"], "b": [%b]}\n{"a": []}\n' % value
+        data = b'{"a": ["x"], "b": [%b]}\n{"a": []}%b\n' % (value, b" " * generator.choice([0, 100]))
         try:
             expected = json.loads(b"[%b]" % value)
         except ValueError:
