@@ -177,7 +177,7 @@ class _Rows(NamedTuple):
 
 @subroutine
 def _key(rows: _Rows, row: int) -> int:
-    return (i64(rows.start[row]) << 32) - rows.end[row]
+    return (i64(rows.start[row]) << 32) - i64(rows.end[row])
 
 
 @kernel

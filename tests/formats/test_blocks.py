@@ -4,6 +4,7 @@ import json
 import random
 import textwrap
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -141,6 +142,20 @@ def test_files_stay_documents_when_a_folder_is_joined(cli, write, format, to):
         cli(*command, "in", "-o", write("out", ""), *(["--to", to] if to else []))
         assert document_bounds("out") == document_bounds("in")
         assert read_corpus("out").annotation().spans.size == 55
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("sentences", [130, 150, 200, 290])
+def test_long_documents_come_one_in_a_block(write, monkeypatch, threads, sentences):
+    monkeypatch.setattr(documents, "MAX_DOCUMENT_TOKENS", 1000)
+    monkeypatch.setattr("rulenerc.formats.threads.LARGE_JOB_BYTES", 100)
+    path, options = (
+        write("in.txt", "Several people visited another beautiful mountain village today.\n\n" * sentences),
+        ReadOptions(threads=threads),
+    )
+    sizes = [block.tokens.size for block, _ in map_blocks(path, lambda block: None, options, True)]
+    whole = read_corpus(path).tokens.documents.tolist()
+    assert sizes == [end - start for start, end in pairwise(whole)]
 
 
 def test_a_folder_is_joined_with_its_own_lines_tags_and_readings(write):

@@ -227,7 +227,7 @@ def text_content(
     in_source = text.in_source(words.starts, words.ends)
     if (lines := words.lines) is None or text.source is not text.string:
         newlines = np.flatnonzero(np.frombuffer(text.source.encode("utf-32-le"), np.uint32) == ord("\n"))
-        lines = newlines.searchsorted(in_source[0])
+        lines = newlines.searchsorted(in_source[0]).astype(np.int32)
     runs_on = context.after == _TOUCHING_BREAK or context.after[:1] not in BLANKS
 
     def aligned(entities: Annotation) -> Content:
@@ -237,7 +237,7 @@ def text_content(
 
     return Content(
         words.sentences.astype(np.int32),
-        lines.astype(np.int32, copy=False),
+        lines,
         text.source.count("\n"),
         words.columns.get,
         lambda: Gold(Annotation.of_characters(text.entities, words.starts, words.ends) if gold is None else gold),

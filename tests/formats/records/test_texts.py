@@ -98,7 +98,8 @@ def test_dataturks_points_include_their_end_and_null_is_unannotated(cli, write):
     labelled = {"content": "Ada and Eva", "annotation": [{"label": ["PER"], "points": points}]}
     write("in", lines({"content": "to Oslo", "annotation": None}, labelled))
     assert found(cli, "in") == [("Ada", "PER"), ("Eva", "PER")]
-    assert read_corpus("in", ReadOptions(role="reference")).annotated().tolist() == [False, True]
+    with pytest.warns(UserWarning, match="nobody has annotated"):
+        assert read_corpus("in", ReadOptions(role="reference")).annotated().tolist() == [False, True]
     first, second = map(json.loads, cli("apply", "names.grammar", "in", "--key", "found").splitlines())
     assert first["found"] == [{"label": ["NE"], "points": [{"start": 3, "end": 6, "text": "Oslo"}]}]
     assert second["annotation"] == labelled["annotation"]

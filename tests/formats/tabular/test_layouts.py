@@ -125,7 +125,7 @@ def test_tags_without_types(cli, write, read):
     text = layout("{form}\t{tag}\n", "B I I O O O B O O")()
     assert read(text).entities == [("Ann May Lee", "ENTITY"), ("Oslo", "ENTITY")]
     assert cli("apply", "names.grammar", write("in", text.replace("Oslo\tB", "Oslo\tO"))) == text
-    assert "2 entity types" in cli.notices
+    assert "2 entity labels" in cli.notices
 
 
 def test_labels_with_spaces(cli, write, read):
