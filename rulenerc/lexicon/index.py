@@ -45,6 +45,8 @@ if TYPE_CHECKING:
 MAX_EXTRA_WORDS = 4  # the words that multiword tokens can add to a match of the longest entry
 _WORTH_CACHING_BYTES = 4000
 _MAX_KEPT_BYTES = 256 << 10
+# The built-in recognizers together have 500 lexicons. Every run needs their summaries, which are small.
+_MAX_CACHED = {"lexicon": 2000, "words": 400, "texts": 800}
 _SHIPPED_FOLDERS = tuple(f"{SHIPPED / name}{os.sep}" for name in ("lexicons", "compiled"))
 
 
@@ -162,8 +164,10 @@ class LexiconRequest:
         self.size = sum(map(_size, declared.paths))
         self._kept = None if self.is_shipped or self.size > _MAX_KEPT_BYTES else list(map(read_bytes, declared.paths))
         self._digests = list(map(cache.digest, self._kept) if self._kept else map(cache.file_digest, declared.paths))
-        options = list(declared.entries), list(map(may_be_table, declared.paths)), declared.by, self.folding.key
-        self.key = cache.digest((self._digests, *options))
+        self._content_key = cache.digest(
+            (self._digests, list(declared.entries), list(map(may_be_table, declared.paths)))
+        )
+        self.key = cache.digest(self._content_key, declared.by, self.folding.key)
         self.worth_caching = self.is_shipped or self.size > _WORTH_CACHING_BYTES
 
     def __hash__(self) -> int:
@@ -175,7 +179,7 @@ class LexiconRequest:
     def cached(self, part: str) -> Any:
         """Return the part "lexicon", "words" or "texts" from the cache, or None if it is missing or stale."""
         stored = cache.load_record(self._name(part), (LexiconSummary, EntryWords, Ranges, FormatWarning))
-        return stored[1] if stored and stored[0] == self.key else None
+        return stored[1] if stored and stored[0] == self._key_of(part) else None
 
     def compiled(self) -> _Compiled:
         """Compile the entries, and cache the result if the lexicon is large."""
@@ -192,7 +196,7 @@ class LexiconRequest:
         summary = summary._replace(warnings=warnings)
         if self.worth_caching:
             for part, record in (("lexicon", summary), ("words", words), ("texts", texts)):
-                cache.save_record(self._name(part), (self.key, record))
+                cache.save_record(self._name(part), (self._key_of(part), record), _MAX_CACHED[part])
         return _Compiled(summary, words, texts)
 
     def lines(self) -> list[str] | None:
@@ -212,13 +216,16 @@ class LexiconRequest:
                 return lines
         return None
 
+    def _key_of(self, part: str) -> str:
+        return self._content_key if part == "texts" else self.key  # the texts do not depend on the options
+
     def _name(self, part: str) -> str:
         """Return the name of a cache entry. It stays the same after an edit, so the old entry is replaced.
 
         That of the texts does not, since a recognizer that is still running may ask for them much later.
         """
-        version = self.key if part == "texts" else (list(self.declared.paths), self.declared.by, self.folding.key)
-        return f"{part}-{cache.digest(version, code_version())}"
+        place = list(self.declared.paths), self.declared.by, self.folding.key
+        return f"{part}-{cache.digest(self._content_key if part == 'texts' else place, code_version())}"
 
     def _entries(self) -> Iterator[Entry]:
         yield from listed_entries(self.declared.entries, self.declared.at)
