@@ -34,7 +34,7 @@ from rulenerc.learn.semi_crf.design import TemplateSection, design
 from rulenerc.learn.semi_crf.memories import declare_memories
 from rulenerc.learn.semi_crf.model import SpanProblem
 from rulenerc.learn.semi_crf.shrinking import Limits
-from rulenerc.learn.semi_crf.templates import informative_morphology, sections, word_sections
+from rulenerc.learn.semi_crf.templates import boundary_sections, informative_morphology, sections, word_sections
 from rulenerc.learn.semi_crf.to_grammar import decisions
 from rulenerc.learn.semi_crf.train import SpanTrainer, TunedModel
 from rulenerc.learn.settings import Progress, Settings, no_progress
@@ -79,6 +79,10 @@ class _DefaultLearner:
     progress: Progress
     rules: int = 0  # in the phases so far
 
+    @property
+    def _is_long(self) -> bool:
+        return (self.settings.max_rules or 0) > MAX_LINES
+
     def prepare(self) -> FeatureSources:
         """Declare the lists and the candidates, and return what the models may consult."""
         builder, settings = self.builder, self.settings
@@ -99,7 +103,8 @@ class _DefaultLearner:
             rules = self.rules
             sources = sources.plus(self._first_pass(sources, int(budget * _FIRST_PASS_SHARE)))
             budget -= self.rules - rules
-        phase, tuned = self._phase("learned", self._sections(sources), budget, trusted=sources.layers)
+        planned = self._sections(sources) + (boundary_sections(builder, sources) if self._is_long else [])
+        phase, tuned = self._phase("learned", planned, budget, trusted=sources.layers)
         if self.settings.trust:
             phase = replace(phase, body=(*phase.body, *self._trust(sources.layers, tuned.problem.labels)))
         self._declare(phase, tuned, _LAST_PASS)
@@ -192,7 +197,7 @@ class _DefaultLearner:
         Training starts from a model that finds the spans of the `trusted` sources.
         """
         builder, name, over = self.builder, self.builder.unique_name(name), over or self._candidates
-        limits = _FINE_LIMITS if (self.settings.max_rules or 0) > MAX_LINES else Limits(0)
+        limits = _FINE_LIMITS if self._is_long else Limits(0)
         supported = _BASIC_RULES + len(trusted) + builder.tokens.entities().size // _ENTITIES_PER_RULE
         limits = limits._replace(lines=max(1, min(rules, supported)))
         planned = design(builder, planned_sections, builder.spans(over).distinct_bounds(), limits.min_count)

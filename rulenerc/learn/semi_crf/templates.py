@@ -128,8 +128,33 @@ def sections(
     ]
 
 
-def _in(sources: Iterable[tree.Name]) -> list[tree.Test]:
-    return [tree.Covered("in", source) for source in sources]
+def boundary_sections(builder: GrammarBuilder, sources: FeatureSources) -> list[TemplateSection]:
+    """Return further templates, which help to decide where a name starts and ends.
+
+    Each adds little, and together they double the time of training. So they are offered only for long grammars.
+    """
+    at, named = _TemplateFactory(builder), (*sources.lists, *sources.layers)
+    listed = (*_in((*sources.lists, *sources.all_words)), *sources.classes)
+    starts, ends = _in(named, "starts"), _in(named, "ends")
+    edges = [*at("word", 1, *starts), *at("word", -1, *ends), *at("before", 1, *ends), *at("after", 1, *starts)]
+    result = [
+        TemplateSection("Names that start or end at its boundaries", edges),
+        TemplateSection("The length of a single word", at("word", 1, "length"), _ONE_WORD),
+        TemplateSection("Two words away", [*at("before", 2, *listed), *at("after", 2, *listed)]),
+    ]
+    for side, nearest in zip(_SIDES, (1, -1), strict=True):
+        beside = [*at("word", nearest, *listed, "shape", "suffix2"), *at(side, 1, *listed, "suffix2", _INITIAL)]
+        linked = [*at("word", 1, *listed), *at(side, 1, "lower"), *at(side, 2, *listed)]
+        is_linked = tree.And((_at(side, 1, _LOWER_CASE), _at(side, 2, _CAPITALIZED)))
+        result += [
+            TemplateSection(f"With a capitalized word {side} it", beside, _at(side, 1, _CAPITALIZED), True),
+            TemplateSection(f"With a capitalized word two words {side} it", linked, is_linked, True),
+        ]
+    return result
+
+
+def _in(sources: Iterable[tree.Name], relation: Literal["in", "starts", "ends"] = "in") -> list[tree.Test]:
+    return [tree.Covered(relation, source) for source in sources]
 
 
 def _at(side: _Side, number: int | str, test: tree.Test) -> tree.At:
