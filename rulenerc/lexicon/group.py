@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import or_
 
 import numpy as np
@@ -151,32 +151,43 @@ class LexiconGroup:
 
     def spans(self, found: EntryMatches, place: int) -> Spans:
         """Return the matches of the lexicon at that place in the group, sorted by bounds and then the best first."""
-        first, after = self._first_entries[place : place + 2]
-        lexicon, entries = self.lexicons[place], found.matches.entry
-        own = found.matches.at(np.flatnonzero((entries >= first) & (entries < after)))
-        entry, summary = own.entry - first, lexicon.summary
-        spans = Spans(own.start, own.end, summary.type_of.take(entry), entry, np.ones(len(entry)), summary.types)
-        distance = _distances(own, lexicon, entry)
-        rows = ordered(own.start, -own.end, entry, distinct=True, tiebreak=distance)
+        entries = found.matches.entry
+        is_own = (entries >= self._first_entries[place]) & (entries < self._first_entries[place + 1])
+        by_place = self.spans_by_place(found.matches.at(np.flatnonzero(is_own)))
+        return by_place.get(place) or Spans.none()._replace(labels=self.lexicons[place].summary.types)
+
+    def spans_by_place(self, found: Matches) -> dict[int, Spans]:
+        """Return what `spans` does for each lexicon that has any of these matches, by its place in the group."""
+        distance = self._distances(found)
+        rows = ordered(found.start, -found.end, found.entry, distinct=True, tiebreak=distance)
         if distance.any():
-            rows = rows.take(ordered(own.start.take(rows), -own.end.take(rows), distance.take(rows)))
-        return spans.at(rows)
+            rows = rows.take(ordered(found.start.take(rows), -found.end.take(rows), distance.take(rows)))
+        places = np.searchsorted(self._first_entries, found.entry.take(rows), "right") - 1
+        rows = rows.take(places.astype(np.int16).argsort(kind="stable"))
+        starts, ends, entries, spans = found.start.take(rows), found.end.take(rows), found.entry.take(rows), {}
+        for place, (first, end) in enumerate(pairwise([0, *np.bincount(places).cumsum().tolist()])):
+            if first < end:
+                summary, own = self.lexicons[place].summary, entries[first:end] - self._first_entries[place]
+                labels, scores = summary.type_of.take(own), np.ones(len(own))
+                spans[place] = Spans(starts[first:end], ends[first:end], labels, own, scores, summary.types)
+        return spans
+
+    def _distances(self, found: Matches) -> Ints:
+        """Rank each match by how far its tokens are from its entry. Of entries that rank alike, the earliest wins."""
+        roles = found.terms & ANY_ROLE
+        distances: Ints = (roles == NO_PERIOD).astype(np.int32)
+        is_inflected = (found.terms & EVERY_WORD != 0) & (found.changed != 0)
+        distances += is_inflected * np.where(roles & (LEMMA | ANY_CASE_LEMMA), 2, 4)
+        for lexicon, (first, end) in zip(self.lexicons, pairwise(self._first_entries), strict=True):
+            if lexicon.by == "last part":  # the longest part is the best
+                rows = np.flatnonzero((roles == PART) & (found.entry >= first) & (found.entry < end))
+                sizes = lexicon.summary.byte_sizes
+                distances[rows] += 2 + sizes.max(initial=0) - sizes.take(found.entry.take(rows) - first)
+        return distances
 
 
 _NONE = np.empty(0, np.int32)
 _NO_MATCHES = EntryMatches(Matches(_NONE, _NONE, _NONE, _NONE, np.empty(0, np.int64)), _NONE)
-
-
-def _distances(found: Matches, lexicon: Lexicon, entries: Ints) -> Ints:
-    """Rank each match by how far its tokens are from its entry. Of entries that rank alike, the earliest wins."""
-    roles = found.terms & ANY_ROLE
-    distances: Ints = (roles == NO_PERIOD).astype(np.int32)
-    if lexicon.by == "every word":
-        distances += (found.changed != 0) * np.where(roles & (LEMMA | ANY_CASE_LEMMA), 2, 4)
-    elif lexicon.by == "last part":
-        sizes = lexicon.summary.byte_sizes
-        distances += (roles == PART) * (2 + sizes.max(initial=0) - sizes.take(entries))  # the longest part is the best
-    return distances
 
 
 def group_lexicons(lexicons: Sequence[Lexicon]) -> list[tuple[LexiconGroup, int]]:

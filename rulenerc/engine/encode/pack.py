@@ -198,6 +198,10 @@ def _count_rows(owners: Ints, count: int, offsets: Ints, token_count: int) -> in
 @kernel
 def _merge(matrix: Longs, words: int, start_word: int, table: Longs, table_words: int, codes: Ints, count: int) -> int:
     """Add to each row, from `start_word` on, the bits of the table's row for its code."""
+    if words == 1:  # The commonest case, which an inner loop would make twice as slow.
+        for row in range(count):
+            matrix[row] |= table[codes[row]]
+        return 0
     for row in range(count):
         prefetch(table, codes[min(row + _PREFETCH_DISTANCE, count - 1)] * table_words)
         for word in range(table_words):
