@@ -13,15 +13,13 @@ Code under a guard must not wait for a thread that has yet to take its own.
 from __future__ import annotations
 
 import functools
-
-# Hooks run last-registered first. That of `logging` must come after ours, or it would hold a lock that numba needs
-# while we wait for numba.
-import logging  # noqa: F401
 import os
 import threading
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakSet
+
+import rulenerc
 
 _Value = TypeVar("_Value")
 _GUARDS: WeakSet[threading.RLock] = WeakSet()
@@ -68,4 +66,9 @@ def _release_guards() -> None:
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork
+    if rulenerc._may_fork:
+        # Hooks run last-registered first. That of `logging` must come after ours, or it would hold a lock that numba
+        # needs while we wait for numba.
+        import logging  # noqa: F401
+
     os.register_at_fork(before=_take_guards, after_in_parent=_release_guards, after_in_child=_release_guards)
