@@ -166,7 +166,7 @@ class Sentences(TaggedScan):
     def first_tags(self, key: str) -> list[str]:
         """Return the file's first tags under a key, without decoding the chunks of JSON in which it has only `O`."""
         name = json.dumps(key).encode()
-        only_outside = re.compile(re.escape(name) + rb': ?\[["O,\s]*+\]')
+        only_outside = re.compile(re.escape(name) + rb': ?\[\s*+(?:"O",?\s*+)*+\]')
 
         def find(chunk: Chunk) -> list[str]:
             if 0 < chunk.data.count(name) == len(only_outside.findall(chunk.data)):

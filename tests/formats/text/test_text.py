@@ -170,7 +170,7 @@ def test_ieer_markup_stays_so(cli, write):
 
 @pytest.mark.parametrize(
     ("markup", "message"),
-    [('a\n<ENAMEX TYPE="X">b', "never closed"), ('<ENAMEX TYPE="X">a\n</TIMEX>', "closes no"),
+    [('a\n<ENAMEX TYPE="X">b', "never closed"), ('<ENAMEX TYPE="X">a\n</TIMEX>', "has no matching"),
      ("\n<ENAMEX >a", "no TYPE")],
 )  # fmt: skip
 def test_broken_markup_is_located(read, markup, message):
