@@ -8,7 +8,6 @@ of decisions leaves the bounds.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -30,7 +29,7 @@ from rulenerc.engine.context import BatchContext
 from rulenerc.engine.runtime import Runtime
 
 if TYPE_CHECKING:
-    from rulenerc.lexicon.group import EntryMatches, LexiconGroup
+    from rulenerc.lexicon.group import LexiconGroup
 
 _NO_SPANS = Spans.none()
 
@@ -51,36 +50,20 @@ class Pools:
 
     def __init__(self, spans: Spans) -> None:
         self._wanted = spans
-        self._entries: dict[tuple[LexiconGroup, Tokens], dict[int, EntryMatches]] = {}
-        self._spans: dict[tuple[int, Tokens], Spans] = {}
+        self._spans: dict[tuple[LexiconGroup, Tokens], dict[int, Spans]] = {}
 
     def of(self, context: BatchContext, source: SpanSource) -> Spans:
         """Return those spans of a source and perhaps others, sorted by their bounds."""
         if source.kind is not SourceKind.LEXICON or {source, source.unlabelled()} & context.overridden:
             return context.spans(source)
         (group, place), tokens = context.runtime.lexicon_groups[source.number], context.tokens
-        if (group, tokens) not in self._entries:
-            self._entries[group, tokens] = self._matches_by_lexicon(group, tokens)
-        if place not in (matches := self._entries[group, tokens]):
-            return _NO_SPANS
-        if (source.number, tokens) not in self._spans:
-            self._spans[source.number, tokens] = group.spans(matches[place], place)
-        found = self._spans[source.number, tokens]
+        if (group, tokens) not in self._spans:
+            wanted = self._wanted.in_order()
+            matches = group.find(tokens, starts=distinct(wanted.start)).matches
+            rows = np.flatnonzero(wanted.find(matches.start, matches.end) >= 0)
+            self._spans[group, tokens] = group.spans_by_place(matches.at(rows))
+        found = self._spans[group, tokens].get(place, _NO_SPANS)
         return found if source.label is None else found.labelled(source.label)
-
-    def _matches_by_lexicon(self, group: LexiconGroup, tokens: Tokens) -> dict[int, EntryMatches]:
-        """Return the matches that have the wanted bounds, by the place in the group of each lexicon that has any."""
-        wanted = self._wanted.in_order()
-        found = group.find(tokens, starts=distinct(wanted.start))
-        rows = np.flatnonzero(wanted.find(found.matches.start, found.matches.end) >= 0)
-        places = np.array([place for place, _ in group.kinds], np.int16).take(found.kind.take(rows))
-        rows = rows.take(places.argsort(kind="stable"))
-        bounds = pairwise([0, *np.bincount(places).cumsum().tolist()])
-        return {
-            place: found._replace(matches=found.matches.at(rows[first:end]), kind=found.kind.take(rows[first:end]))
-            for place, (first, end) in enumerate(bounds)
-            if first < end
-        }
 
 
 def same_rows(pool: Spans, spans: Spans, same_origin: bool = False) -> Longs:
