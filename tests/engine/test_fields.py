@@ -202,6 +202,7 @@ def test_explain_shows_fields_and_each_call_of_a_macro(tmp_path, capsys):
         ('{"Suomi"} by last part', "heads", "asuu Etelä-Suomessa", "Etelä-Suomi"),
         ('{"yliopisto"} by stem', "[capitalized] heads", "on Turun yliopiston", "Turun yliopisto"),
         ('{"yliopisto"} by stem', "[capitalized] heads", "on Turun yliopisto", "Turun yliopisto"),
+        ('{"alus"} by stem', "[capitalized] heads", "ovat Siljan alukset", "Siljan alukset"),
         ('{"kirkko"} by stem ignoring case', "[capitalized] heads", "on Matti Kirkon", "Matti Kirkon"),
     ],
 )
@@ -211,6 +212,11 @@ def test_an_entry_for_the_head_word_restores_the_name(tmp_path, lexicon, pattern
     recognizer = Recognizer.from_text(grammar)
     tag_files(recognizer, [tmp_path / "in.txt"], out := io.BytesIO(), to="entities-jsonl")
     assert [json.loads(out.getvalue())["base"]] == [entity.base for entity in recognizer.tag_text(text)] == [base]
+
+
+def test_an_entry_for_the_head_word_removes_no_possessive():
+    grammar = 'language tr\nlexicon heads = {"albüm"} by stem\nphase p\n  rule r: [capitalized] heads -> X'
+    assert [entity.base for entity in Recognizer.from_text(grammar).tag_text("bu Tarkan albümü")] == ["Tarkan albümü"]
 
 
 def test_a_common_word_is_not_the_base_of_a_name(tmp_path):

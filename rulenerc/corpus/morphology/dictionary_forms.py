@@ -58,7 +58,8 @@ def forms_with_heads(
 ) -> list[str]:
     """Do what `dictionary_forms` does, given the lemma of each span's head word or of that word's last part.
 
-    The form is empty where that lemma adds nothing: if the word has its own, or is no inflection of this one.
+    The form is empty where that lemma adds nothing: if the word has its own or is no inflection of this one, or if
+    the language's own rules decide.
     """
     pairs, restorer = list(zip(words_of_spans(tokens, starts, ends), heads, strict=True)), _restorer(language)
     names = restorer.with_head_lemmas(set(pairs))
@@ -176,7 +177,7 @@ class _Restorer:
             word, part = name[0 if self._head_is_first else -1], self._key(last_part)
             # A word with a capital is not the common word: "Banks" is no form of "bank".
             key, first_cut = self._key(word.form), int(word.form[:1].isupper() and last_part.islower())
-            if word.lemma in (EMPTY, "") and not key.endswith(part):
+            if word.lemma in (EMPTY, "") and not key.endswith(part) and self._may_lose_ending(key):
                 cuts = (cut for cut in range(first_cut, len(key)) if key[cut] == part[0])
                 candidates[name, last_part] = [word._replace(lemma=key[:cut] + part) for cut in cuts]
         confirmed = self._confirmed_lemmas({word for words in candidates.values() for word in words})
@@ -185,6 +186,15 @@ class _Restorer:
             for (name, last_part), words in candidates.items()
             if (head := next(filter(confirmed.__contains__, words), None))
         }
+
+    def _may_lose_ending(self, key: str) -> bool:
+        """Tell whether an entry may decide a word's ending: no rule does, and it cannot be one that names keep.
+
+        A file that lists no such endings gives no way to tell a case from a plural or a possessive.
+        """
+        if not self._dictionary_endings or key.endswith(tuple(self._dictionary_endings)):
+            return False
+        return self._endings.applied(key, SHORTEST_CHANGED_STEM) in (None, key)
 
     def _may_change(self, word: Word) -> bool:
         """Tell quickly whether any evidence or rule bears on a word. In most names none does."""
