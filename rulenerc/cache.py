@@ -349,7 +349,7 @@ def _decode_column(types: dict[str, Any], arrays: memoryview, column: dict[str, 
     if tag == "mixed":
         numbers, *columns = content
         iterators = list(map(iter, columns))
-        return [next(iterators[number]) for number in numbers]
+        return list(map(next, map(iterators.__getitem__, numbers)))
     if tag == "array":
         return [np.frombuffer(arrays, dtype, size, offset).reshape(shape) for dtype, shape, size, offset in content]
     if tag in ("tuple", "list"):
