@@ -58,3 +58,12 @@ def test_only_the_phases_that_a_layer_needs_are_run(form, order):
         context.store_layer(number, run.layer(recognizer.program.phases[number].name))
         ran.append(number)
     assert ran == order
+
+
+def test_symbols_may_displace_each_other_from_the_cache_of_their_states(monkeypatch):
+    monkeypatch.setattr(scanner, "MAX_SYMBOL_WORDS", 0)
+    rules = "".join(f"    rule r{n}: [form = w{n}] [form = w{n + 1}]+ -> X{n}\n" for n in range(50))
+    forms = [f"w{Random(seed).randrange(51) + step}" for seed in range(40) for step in (0, 1, 1, 60)]
+    expected = [(at, at + 3, f"X{forms[at][1:]}") for at in range(0, len(forms), 4) if forms[at] != "w50"]
+    text = Text([[[Word(form, (Reading(),)) for form in forms]]])
+    assert Recognizer.from_text(f"phase p\n{rules}").run(as_tokens(text)).result.spans.triples() == expected
