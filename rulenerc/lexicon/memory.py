@@ -86,8 +86,8 @@ class DocumentMemory:
         start, end, name = (array.take(elsewhere) for array in (start, end, name))
         # Of the names with one label that a mention recalls, the first stands for all.
         names = names.with_labels(sorted(names.labels))
-        rows = ordered(start, -end, names.label.take(name), distinct=True, tiebreak=name)
-        return names.at(name.take(rows))._replace(start=start.take(rows), end=end.take(rows))
+        kept = ordered(start, -end, names.label.take(name), distinct=True, tiebreak=name)
+        return names.at(name.take(kept))._replace(start=start.take(kept), end=end.take(kept))
 
     def _look_up(self) -> tuple[TokenKeys, Ints]:
         """Return the tokens' lookup keys, and each sentence's document."""

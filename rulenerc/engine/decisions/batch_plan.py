@@ -74,7 +74,7 @@ def plan_batches(code: JumpCode) -> BatchPlan | None:
 
     steps = np.empty((len(instructions), batched.STEP_WIDTH), np.int32)
     place_keys = instructions[:, [op.PLACE, op.INDEX]]
-    word_keys = np.column_stack((place_keys, fields[:, op.WORD]))
+    word_keys: Longs = np.column_stack((place_keys, fields[:, op.WORD]))
     steps[:, batched.PLACE], place_count = _distinct(place_keys, is_fixed & (has_probe | (operation == op.ENTER)))
     steps[:, batched.WORD], word_count = _distinct(word_keys, is_fixed & has_probe)
     steps[:, [batched.FIRST_RANGE, batched.END_RANGE]], ranges = _ranges(instructions, fields, code)

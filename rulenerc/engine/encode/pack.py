@@ -111,6 +111,8 @@ def _readings_of(tokens: Tokens, chosen: Ints | Longs) -> tuple[Longs, Ints | Lo
 
 def _row_offsets(owners: Ints | Longs, token_count: int) -> Ints:
     """Return the `offsets` of packed rows, given the token of each row in ascending order."""
+    if len(owners) and not 0 <= owners[owners.argmin()] <= owners[owners.argmax()] < token_count:
+        raise error(f"a span does not lie within the {token_count:,} tokens")
     offsets = np.zeros(token_count + 1, np.int32)
     _count_rows(np.ascontiguousarray(owners, np.int32), len(owners), offsets, token_count)
     return offsets
@@ -119,13 +121,13 @@ def _row_offsets(owners: Ints | Longs, token_count: int) -> Ints:
 def _pack_columns(runtime: Runtime, layout: RowLayout, tokens: Tokens, readings: Longs | None) -> Longs:
     """Return, for these readings or for all, the part of each row that depends on the reading's values."""
     matrix = np.zeros((tokens.row_bounds()[-1] if readings is None else len(readings), layout.words), np.int64)
-    for name, (key, words) in layout.columns.items() if len(matrix) else ():
-        all_codes, vocabulary = tokens.column(name)
+    if not len(matrix):
+        return matrix
+    for name, (key, words) in layout.columns.items():
+        (all_codes, vocabulary), rows = tokens.column(name), readings
         if vocabulary.untabulated(key) > MAX_VALUES_PER_ROW * len(matrix):
             values, vocabulary = vocabulary.words(all_codes if readings is None else all_codes[readings]), Vocabulary()
             all_codes, rows = vocabulary.intern(values.ranges), None
-        else:
-            rows = readings
         # This covers the whole batch, so that all phases meet the same new values and share the work on them.
         table = vocabulary.tabulated(key, all_codes, partial(_pack_values, runtime, layout, name, vocabulary))
         if len(vocabulary) == 1 and not np.count_nonzero(table[0]):  # as the lemmas of plain text
