@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rulenerc.arrays import Bytes, Ints, Longs
 from rulenerc.diagnostics import RulenercError, error
 from rulenerc.native.forking import delaying_fork
-from rulenerc.native.growing import mapped_zeros, with_capacity
+from rulenerc.native.growing import with_capacity
 from rulenerc.native.kernel import i64, kernel, subroutine
 from rulenerc.native.primitives import copy, eight_bytes, prefetch
 from rulenerc.tuples import NamedTuple
@@ -195,7 +195,7 @@ class Interner:
             check_offset(used + needed, "bytes of distinct values")
             arena = with_capacity(arena, used, min(4 * (used + needed) + 8, MAX_OFFSET + 1))
         if 2 * len(self) >= len(slots):
-            larger = mapped_zeros((2 * len(slots),), np.int64)
+            larger = np.zeros(2 * len(slots), np.int64)  # all of it is written, and the heap has its pages already
             _rehash(slots, len(slots), larger)
             slots, offsets = larger, with_capacity(offsets, len(offsets), len(slots) + 1)
         self.table = LiveTable(slots, offsets, arena, len(slots), len(arena), self._used)
