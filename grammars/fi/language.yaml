@@ -42,12 +42,19 @@ stem_changes:
   tV: [dV]
   pV: [vV]
   ika: [ja]
+  uku: [uvu]
   # Old words in -i have a stem in -e: Suomi, Suome-n; Riihimäki, Riihimäe-llä; uusi, uude-n.
   i: [e, ""]
   ki: [e]
   hti: [hde]
   mpi: [mme]
   si: [de, te, t]
+  nsi: [nne]
+  rsi: [rre]
+  pi: [ve]
+  lki: [lje]
+  rki: [rje]
+  nki: [nge]
   # Stems that end in a consonant: Virtanen, Virtase-n; keskus, keskukse-n; Tampere, Tamperee-lla.
   ton: [ttoma]
   tön: [ttömä]
@@ -58,23 +65,53 @@ stem_changes:
   as: [aa]
   äs: [ää]
   is: [ii]
-  es: [ee, he]
+  es: [ee]
+  mies: [miehe, mieh]
   kas: [kkaa]
+  käs: [kkää]
+  pas: [ppaa]
+  tas: [ttaa]
   ngas: [nkaa]
+  ngäs: [nkää]
   das: [taa]
+  mmas: [mpaa]
+  nnas: [ntaa]
+  llas: [ltaa]
+  rras: [rtaa]
+  rvas: [rpaa]
   e: [ee]
   ke: [kkee]
   te: [ttee]
   de: [tee]
+  pe: [ppee]
+  nne: [ntee]
+  rre: [rtee]
+  rve: [rpee]
   in: [ime]
+  tin: [ttime]
+  din: [time]
+  nnin: [ntime]
   ut: [ee, e]
   yt: [ee, e]
+  # Words in -l, -n and -r that add -e-: Joutsen, Joutsene-lla; Kuningatar, Kuningattare-n; Manner, Mantere-en.
+  en: [ene]
+  el: [ele, elee]
+  er: [ere]
+  ar: [are]
+  tar: [ttare]
+  tär: [ttäre]
+  nner: [ntere, nteree]
+  nger: [nkere, nkeree]
+  nnel: [ntele]
+  val: [pale, palee]
   # Before the plural's -i- and -j-: sanoma, sanom-issa; Yhdysvallat, Yhdysvallo-issa.
   a: ["", o]
   ä: ["", ö]
   nta: [nn, nno]
   lta: [ll, llo]
   kka: [ko]
+  tta: [to]
+  ppa: [po]
 
 # Dictionary forms. Adjectives agree with the last word; a genitive before it stays: Suomen Punaisessa Ristissä.
 dictionary_endings: [t]
@@ -82,8 +119,8 @@ agreeing_words: [ADJ, VERB]
 restored_endings: {
   ssa: "", ssä: "", sta: "", stä: "", llä: "", lta: "", ltä: "", lle: "", ksi: "", olla: o, ulla: u, eella: ee,
   sella: se, alla: a, sen: se, seen: se, ksen: kse, kseen: kse, aan: a, ään: ä, oon: o, uun: u, iin: i, ian: ia,
-  gin: gi, kan: ka, pan: pa, jän: jä, sin: si, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
-  ooseen: oo, eeseen: ee,
+  gin: gi, kan: ka, pan: pa, jän: jä, tsin: tsi, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
+  ooseen: oo, eeseen: ee, nesin: nesi, sonin: soni, shin: shi, ckin: cki,
   # These look inflected and are not; the exceptions to them follow.
   Cssa: Cssa, Csta: Csta, Clta: Clta, silta: silta,
   nen: nen, ssen: ssen, nsen: nsen, rsen: rsen, lsen: lsen, osta: osta, elle: elle, ille: ille, essa: essa,
@@ -97,7 +134,9 @@ restored_modifiers: {
 restored_stems: {
   se: nen, kse: s, ngi: nki, uome: uomi, ieme: iemi, ärve: ärvi, äe: äki, joe: joki, ahde: ahti, ehde: ehti, ude: usi,
   ee: e, uru: urku, nna: nta, ranna: ranta, anna: anna, panki: pankki, liito: liitto, anni: anti, roopa: rooppa,
-  meriko: merikko, merika: merikka, oske: oski, aare: aari,
+  meriko: merikko, merika: merikka, oske: oski, aare: aari, orve: orpi, ärje: ärki, rintee: rinne, joutsene: joutsen,
+  # A foreign name loses the -i- that it added: Bush-i-lle.
+  shi: sh, cki: ck, thi: th, xi: x, rgi: rg, soni: son, nesi: nes,
 }
 from_lemma:
   Plur: {"": t, t: t, nen: set, nut: neet, nyt: neet, kkV: kVt, ppV: pVt, ttV: tVt, ntV: nnVt, ltV: llVt, s: kset, e: eet}

@@ -41,6 +41,21 @@ def test_an_inflected_word_shares_a_stem_with_its_entry(code):
         assert set(stems_of([form], language)[form]) & set(stems_of([entry], language, of_entries=True)[entry]), form
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "Joutsen Joutsenen Joutsenella Joutsenelle Joutsenessa Joutsenelta Joutseneen Joutsenta",
+        "Kuningatar Kuningattaren", "Manner Mantereella", "Sävel Sävelessä", "Sisar Sisarelle", "Taival Taipaleen",
+        "Korpi Korven", "Kärki Kärjellä", "Länsi Lännessä", "Virsi Virren", "Merimies Merimiehen Merimiehiä",
+        "Rinne Rinteen", "Tarve Tarpeen", "Lammas Lampaan", "Allas Altaassa", "Ratas Rattaan", "Köngäs Könkäällä",
+        "Soitin Soittimen", "Luku Luvun", "Lautta Lautoilla",
+    ],
+)  # fmt: skip
+def test_finnish_words_of_each_common_class_inflect(forms):
+    entry, *inflected = forms.split()
+    assert [form for form, stems in stems_of(inflected, load_language("fi")).items() if entry not in stems] == []
+
+
 def test_the_stems_are_exactly_those_that_the_rules_allow(tmp_path):
     rules = "endings: [n]\nstacked_endings: [kin]\nletters: {V: [i, o]}\nstem_changes: {nkV: [ngV]}\n"
     language = written(tmp_path / "xx", rules + "declensions: {ha: [ze]}\nprefixes: [al-]")
