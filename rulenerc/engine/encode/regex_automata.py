@@ -27,8 +27,9 @@ from rulenerc.native.kernel import i64, kernel
 from rulenerc.native.primitives import lowest_bit
 
 _END = 1
-_MAX_POSITIONS = 63
-_LOOP = 1 << _MAX_POSITIONS  # It stands for the start of a loop until that is known.
+MAX_POSITIONS = 255
+_MAX_KERNEL_POSITIONS = 63
+_LOOP = 1 << MAX_POSITIONS  # It stands for the start of a loop until that is known.
 _MAX_LEXEMES = 200  # This also limits the depth of recursion.
 _LEXEME = re.compile(
     r"""(?:
@@ -57,23 +58,25 @@ class UnsupportedRegexError(Exception):
 class RegexAutomaton:
     """The automaton of a valid regex that heeds case. If `is_exact`, it accepts just the words that match it whole."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, max_positions: int = _MAX_KERNEL_POSITIONS) -> None:
+        """Build it. `accepts` works only with the default limit."""
+        self._max_positions = max_positions
         lexemes = list(_LEXEME.finditer(source))
         if len(lexemes) > _MAX_LEXEMES or any(lexeme["other"] for lexeme in lexemes):
             raise UnsupportedRegexError
         self.is_exact = not any(lexeme["backreference"] or lexeme["lookaround"] for lexeme in lexemes)
-        self._follows = [0]
+        self.follows = [0]
         self._positions: dict[str, int] = {}  # by the regex of their character
-        self._first = self._add(_group(iter(lexemes))[0], _END)
+        self.first = self._add(_group(iter(lexemes))[0], _END)
         self._accepting: dict[str, int] = {}  # the positions that accept each character met so far
 
     def _add(self, body: str | list[list[_Repeat]], following: int) -> int:
         """Add positions that lead on to those in `following`. Return the positions with which the whole can start."""
         if isinstance(body, str):
-            if len(self._follows) == _MAX_POSITIONS:
+            if len(self.follows) == self._max_positions:
                 raise UnsupportedRegexError
-            position = 1 << len(self._follows)
-            self._follows.append(following)
+            position = 1 << len(self.follows)
+            self.follows.append(following)
             self._positions[body] = self._positions.get(body, 0) | position
             return position
         first = 0
@@ -87,9 +90,9 @@ class RegexAutomaton:
     def _add_repeat(self, repeat: _Repeat, following: int) -> int:
         first = following
         if repeat.maximum is None:
-            known = len(self._follows)
+            known = len(self.follows)
             first |= self._add(repeat.body, _LOOP) & ~_LOOP
-            self._follows[known:] = [bits ^ _LOOP | first if bits & _LOOP else bits for bits in self._follows[known:]]
+            self.follows[known:] = [bits ^ _LOOP | first if bits & _LOOP else bits for bits in self.follows[known:]]
         else:
             for _ in range(repeat.maximum - repeat.minimum):
                 first = self._add(repeat.body, first) | following
@@ -97,18 +100,22 @@ class RegexAutomaton:
             first = self._add(repeat.body, first)
         return first
 
-    def accepts(self, words: Words) -> Ints:
-        """Return 1 for each word that the automaton accepts, and 0 for the others. It accepts no empty word."""
-        alphabet, characters, offsets = words.cached(_spelled_out, lambda: _spelled_out(words))
+    def accepting(self, alphabet: str) -> list[int]:
+        """Return the positions that accept each of these characters."""
         if new := "".join(character for character in alphabet if character not in self._accepting):
             accepting = dict.fromkeys(new, 0)
             for source, positions in self._positions.items():
                 for character in {source}.intersection(new) if source.isalnum() else regex.findall(source, new):
                     accepting[character] |= positions
             self._accepting.update(accepting)
-        by_character = np.array([self._accepting[character] for character in alphabet], np.int64)
+        return [self._accepting[character] for character in alphabet]
+
+    def accepts(self, words: Words) -> Ints:
+        """Return 1 for each word that the automaton accepts, and 0 for the others. It accepts no empty word."""
+        alphabet, characters, offsets = words.cached(_spelled_out, lambda: _spelled_out(words))
+        by_character = np.array(self.accepting(alphabet), np.int64)
         accepted = np.empty(len(words), np.int32)
-        _run(self._first, np.array(self._follows, np.int64), by_character, characters, offsets, len(words), accepted)
+        _run(self.first, np.array(self.follows, np.int64), by_character, characters, offsets, len(words), accepted)
         return accepted
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from itertools import compress
@@ -17,6 +17,7 @@ from rulenerc.compiler.program import MemberProbe, RegexProbe, ThresholdProbe, V
 from rulenerc.corpus.columns import ABSENT, Judge
 from rulenerc.corpus.words import Words
 from rulenerc.diagnostics import error
+from rulenerc.engine.encode.regex_tables import RegexTables, tables_of
 from rulenerc.native.forking import delaying_fork
 from rulenerc.native.interner import Interner, Ranges
 
@@ -24,10 +25,11 @@ if TYPE_CHECKING:
     from rulenerc.engine.encode.regex_automata import RegexAutomaton
 
 REGEX_SECONDS = 1.0
+MAX_VALUES_FOR_TABLES = 200  # in all; the tables start sooner than the library, but are slower
 MIN_VALUES_FOR_AUTOMATON = 1000  # for fewer, building one takes longer than it saves
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 # Groups other than plain ones and lookarounds, verbs, references and rare escapes, possessive and fuzzy repeats.
-_DEPENDS_ON_DIRECTION = re.compile(r"\(\?(?![:=!]|<[=!])|\(\*|\\[0-9gGKLRX]|[*+?}]\+|(?<![pP])\{(?![0-9,]*\})")
+_DEPENDS_ON_DIRECTION = r"\(\?(?![:=!]|<[=!])|\(\*|\\[0-9gGKLRX]|[*+?}]\+|(?<![pP])\{(?![0-9,]*\})"
 
 
 def judge_for(probe: ValueProbe) -> Judge:
@@ -71,15 +73,18 @@ def _member_judge(probe: MemberProbe) -> Judge:
 
 
 def _regex_judge(probe: RegexProbe) -> Judge:
-    with delaying_fork():
-        import regex
+    @cache
+    def fullmatch() -> Callable[..., object]:
+        with delaying_fork():
+            import regex
 
-    flags = regex.IGNORECASE if probe.ignore_case else 0
-    if probe.regex.startswith((".*", ".+")) and not _DEPENDS_ON_DIRECTION.search(probe.regex):
-        flags |= regex.REVERSE  # it tests an ending, so it fails sooner from the end
-    matches = regex.compile(probe.regex, flags).fullmatch
+        flags = regex.IGNORECASE if probe.ignore_case else 0
+        if probe.regex.startswith((".*", ".+")) and not re.search(_DEPENDS_ON_DIRECTION, probe.regex):
+            flags |= regex.REVERSE  # it tests an ending, so it fails sooner from the end
+        return regex.compile(probe.regex, flags).fullmatch
 
     def judge_each(values: Iterable[str]) -> list[int]:
+        matches = fullmatch()
         try:
             # Keyword arguments would cost as much as the match. The call keeps the GIL, which is slow to hand over.
             return [
@@ -98,7 +103,19 @@ def _regex_judge(probe: RegexProbe) -> Judge:
             return RegexAutomaton(probe.regex)
         return None
 
+    @cache
+    def tables() -> RegexTables | None:
+        with delaying_fork():
+            return tables_of(probe.regex)
+
+    judged = 0
+
     def judge(values: Words) -> list[int] | Ints:
+        nonlocal judged
+        judged += len(values)
+        if judged <= MAX_VALUES_FOR_TABLES and not probe.ignore_case and (cached := tables()):
+            known = [value != ABSENT and cached.verdict(value) for value in values]
+            return [judge_each([value])[0] if own is None else own for value, own in zip(values, known, strict=True)]
         if len(values) < MIN_VALUES_FOR_AUTOMATON or probe.ignore_case or (found := automaton()) is None:
             return judge_each(values)
         verdicts = found.accepts(values)

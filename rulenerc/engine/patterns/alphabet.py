@@ -15,7 +15,7 @@ import numpy as np
 
 from rulenerc.arrays import Bytes, Ints, Longs, Mask
 from rulenerc.compiler.decisions.instructions import FIELD_WIDTH, MASK, SHIFT, WORD
-from rulenerc.compiler.program import Automaton, BitTest, ClassTest, Operation, ValueProbe
+from rulenerc.compiler.program import Automaton, ClassTest, Connective, Operation, ValueProbe
 from rulenerc.corpus.vocabulary import repeated_rows
 from rulenerc.engine.encode.row_layout import RowLayout
 from rulenerc.engine.encode.span_bits import PackedRows, word_index
@@ -58,17 +58,15 @@ def build_circuit(automaton: Automaton, layout: RowLayout) -> Circuit:
     has_classes = [isinstance(probe, ValueProbe) for probe in automaton.probes]
     sizes = (1 << width if by_class else width for width, by_class in zip(layout.widths, has_classes, strict=True))
     *first_input, input_count = accumulate(sizes, initial=0)
-    gates, operands, offsets = [], [], [0]
+    gates, operands, offsets = [], list[int](), [0]  # operands count from the first gate, so inputs are negative
     for node in automaton.nodes:
-        if isinstance(node, ClassTest):
-            gates.append(_OR)
-            operands += [first_input[node.probe] + wanted for wanted in node.classes]
-        elif isinstance(node, BitTest):
-            gates.append(_OR)
-            operands.append(first_input[node.probe] + node.bit)
-        else:
+        if isinstance(node, Connective):
             gates.append(_GATES[node.operation])
-            operands += [input_count + part for part in node.parts]
+            operands += node.parts
+        else:
+            gates.append(_OR)
+            wanted = node.classes if isinstance(node, ClassTest) else (node.bit,)
+            operands += [first_input[node.probe] - input_count + number for number in wanted]
         offsets.append(len(operands))
     return Circuit(
         fields=layout.fields,
@@ -78,9 +76,9 @@ def build_circuit(automaton: Automaton, layout: RowLayout) -> Circuit:
         input_count=input_count,
         gates=np.array(gates, np.uint8),
         operand_offsets=np.array(offsets, np.int32),
-        operands=np.array(operands, np.int32),
+        operands=np.array(operands, np.int32) + input_count,
         gate_count=len(gates),
-        outputs=np.array([input_count + node for node in automaton.guard_nodes], np.int32),
+        outputs=np.array(automaton.guard_nodes, np.int32) + input_count,
         guard_count=len(automaton.guard_nodes),
     )
 
