@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints
 from rulenerc.corpus.annotation import Annotation, outermost
@@ -19,10 +20,9 @@ from rulenerc.corpus.spans import Spans
 from rulenerc.diagnostics import Location, error
 from rulenerc.extras import require
 from rulenerc.formats.chunks import Chunk
-from rulenerc.formats.concat import spelled, strings
+from rulenerc.formats.concat import chosen, spelled, strings
 from rulenerc.formats.options import DEFAULT_KEY
 from rulenerc.formats.parsed import Parsed
-from rulenerc.formats.preprocess.taggers import spacy_word
 from rulenerc.formats.preprocess.tagset import FEATURE, UPOS
 from rulenerc.formats.reader import Content, CorpusFile, Gold, Reader, RetagOptions, Text, Written, lost_fields
 from rulenerc.formats.registry import Holds
@@ -31,6 +31,10 @@ from rulenerc.formats.writer import WriteOptions, Writer
 from rulenerc.native.interner import Ranges
 
 _NESTED = "sc"
+_ATTRIBUTES = {
+    "form": "ORTH", "lemma": "LEMMA", "upos": "POS", "xpos": "TAG", "feats": "MORPH", "offset": "IDX",
+    "length": "LENGTH", "starts sentence": "SENT_START",
+}  # fmt: skip
 _Triple = tuple[int, int, str]
 
 
@@ -50,16 +54,34 @@ class _Docs:
 
     def __init__(self, source: CorpusFile, data: bytes) -> None:
         spacy = require("spacy", "spacy")
+        vocabulary = spacy.Vocab()
         try:
-            self._docs = list(spacy.tokens.DocBin(store_user_data=True).from_bytes(data).get_docs(spacy.Vocab()))
+            self._docs = list(spacy.tokens.DocBin(store_user_data=True).from_bytes(data).get_docs(vocabulary))
         except (ValueError, LookupError, TypeError, AssertionError):
             raise error("this is not a complete spaCy DocBin", Location(source.path)) from None
         self._data, self._group = data, source.read_options.gold_key
-        self._words = [[word.i for word in doc if word.text.strip()] for doc in self._docs]
-        self._firsts = np.cumsum([0, *map(len, self._words)]).tolist()
+        self._strings = vocabulary.strings
+        arrays = [doc.to_array(list(_ATTRIBUTES.values())) for doc in self._docs]
+        rows = np.concatenate([np.empty((0, len(_ATTRIBUTES)), np.uint64), *arrays])
+        forms, codes = self._factorized(rows[:, 0])
+        self._kept = np.flatnonzero(np.array([bool(form.strip()) for form in forms], np.bool_)[codes])
+        self._columns = dict(zip(_ATTRIBUTES, rows.T, strict=True))
+        starts = np.cumsum([0, *map(len, arrays)])
+        self._firsts: list[int] = self._kept.searchsorted(starts).tolist()
+        bounds = zip(starts, pairwise(self._firsts), strict=False)
+        self._words: list[list[int]] = [(self._kept[first:end] - start).tolist() for start, (first, end) in bounds]
         self._doc_of = np.arange(len(self._docs), dtype=np.int32).repeat(np.diff(self._firsts))
-        rows = [spacy_word(doc[word]) for doc, words in zip(self._docs, self._words, strict=True) for word in words]
-        self._values = {name: [row[number] or EMPTY for row in rows] for number, name in enumerate(COLUMNS)}
+
+    def _factorized(self, hashes: NDArray[np.uint64]) -> tuple[list[str], Ints]:
+        """Return the distinct strings that have these hashes, and each one's index among them."""
+        distinct, codes = np.unique(hashes, return_inverse=True)
+        return [self._strings[each] for each in distinct.tolist()], codes.astype(np.int32)
+
+    def _field(self, name: str) -> Ranges | None:
+        if name not in COLUMNS:
+            return None
+        values, codes = self._factorized(self._columns[name][self._kept])
+        return chosen([value or EMPTY for value in values], codes)
 
     def content(self, sentences: Ints, gold: Annotation) -> Content:
         def aligned(entities: Annotation) -> Content:
@@ -70,7 +92,7 @@ class _Docs:
             sentences,
             self._doc_of,
             0,
-            lambda name: Ranges.of_texts(self._values[name]) if name in self._values else None,
+            self._field,
             lambda: Gold(gold),
             self._retag,
             sentences.searchsorted(self._firsts[:-1]).tolist(),
@@ -80,10 +102,8 @@ class _Docs:
         )
 
     def sentences(self) -> Ints:
-        bounds = set(self._firsts)
-        for doc, words, first in zip(self._docs, self._words, self._firsts, strict=False):
-            bounds.update((first + np.searchsorted(words, [word.i for word in doc if word.is_sent_start])).tolist())
-        return np.array(sorted(bounds), np.int32)
+        starts = self._kept.searchsorted(np.flatnonzero(self._columns["starts sentence"] == 1))
+        return np.union1d(starts, self._firsts).astype(np.int32)
 
     def entities(self) -> Annotation:
         found = (triple for number in range(len(self._docs)) for triple in self._spans(number, self._group))
@@ -101,9 +121,8 @@ class _Docs:
 
     def _text(self) -> Text:
         """Return the Docs' texts, each on lines of its own. Reported offsets count within each Doc."""
-        offsets = [doc[word].idx for doc, words in zip(self._docs, self._words, strict=True) for word in words]
-        starts = np.array(offsets, np.int64)
-        ends = starts + np.array(list(map(len, self._values["form"])), np.int64)
+        starts, lengths = (self._columns[name][self._kept].astype(np.int64) for name in ("offset", "length"))
+        ends = starts + lengths
         texts = [f"{doc.text}\n" for doc in self._docs]
         before = np.cumsum([0, *map(len, texts)])[self._doc_of]
         return Text("".join(texts), starts + before, ends + before, starts, ends, original=True)
