@@ -11,8 +11,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Entity", "Recognizer", "RulenercError", "RulenercWarning", "TaggedText", "TextEntity", "Token"]
 
-_may_fork = True  # a command that never forks clears this, and so need not import `logging` (see `native/forking.py`)
-
 
 def __getattr__(name: str) -> object:
     if name not in __all__:

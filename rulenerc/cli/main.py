@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 
-import rulenerc
+from rulenerc import native
 
 # Each command's module in this package and its summary, under the headings of `rulenerc --help`.
 COMMAND_GROUPS = {
@@ -203,7 +203,7 @@ def main() -> None:
     # last-registered first, so those of the libraries that the command imports still run before this one.
     if sys.argv[1:2] in (["apply"], ["convert"], ["eval"]):
         atexit.register(exit_immediately)
-        rulenerc._may_fork = False
+        native.may_fork = False
     status = run(sys.argv[1:])
     gc.freeze()  # the collections at exit would only delay it
     try:

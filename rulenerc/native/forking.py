@@ -19,7 +19,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakSet
 
-import rulenerc
+from rulenerc import native
 
 _Value = TypeVar("_Value")
 _GUARDS: WeakSet[threading.RLock] = WeakSet()
@@ -66,7 +66,7 @@ def _release_guards() -> None:
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork
-    if rulenerc._may_fork:
+    if native.may_fork:
         # Hooks run last-registered first. That of `logging` must come after ours, or it would hold a lock that numba
         # needs while we wait for numba.
         import logging  # noqa: F401
