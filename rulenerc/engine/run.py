@@ -171,7 +171,7 @@ class Run:
             context = context.seen_by(program)
             spans = context.spans(source)
             fields = self._fields.layers.get(source.number, {}) if self._fields else {}
-            base = base and bool(program.lexicons)
+            base = base and bool(program.lexicons or program.needed_memories)
             refers_to = any(context.spans(memory).size for memory in memories)
             if spans.size and (base or refers_to or self._runtime.linking_lexicons):
                 from rulenerc.engine.fields.entities import completed_fields
