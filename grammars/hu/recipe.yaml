@@ -6,4 +6,5 @@ dev: [hu/dev.conllu.gz]
 max_rules: 880
 source: NYTK-NerKor (Simon and Vadász)
 licence: CC BY-SA 4.0
-prior: 3
+prior: 2
+trust: 0.5

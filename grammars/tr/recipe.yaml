@@ -6,4 +6,5 @@ dev: [tr/dev.conllu.gz]
 max_rules: 880
 source: Turkish Wiki NER (turkish-nlp-suite)
 licence: CC BY-SA 4.0
-prior: 3
+prior: 2
+trust: 1
