@@ -1,8 +1,8 @@
 """Cuts the bytes of a file into chunks that can be parsed apart, on any thread.
 
 Bytes pile up until there are `BLOCK_BYTES`. The format's reader then names the last place where a sentence ends, or a
-document if the grammar has a memory, and the rest starts the next chunk. If there is no such place, twice as much is
-read before the next try, so a long document costs linear time.
+document if the grammar has a memory, and the rest starts the next chunk. If there is no such place, nearly twice as
+much is read before the next try, so a long document costs linear time.
 
 Where the cuts fall must change no result. A chunk therefore carries the `ChunkContext` that its parser needs from its
 neighbours, and a `Lookahead` for what only the file as a whole can show.
@@ -30,7 +30,8 @@ from rulenerc.tuples import NamedTuple
 BLOCK_BYTES = 2 << 20
 MAX_SENTENCE_BYTES = 64 << 20
 MAX_WHOLE_BYTES = 1 << 30  # offsets have 32 bits
-_MAX_LAST_BLOCKS = 8
+_GROWTH = 1.75  # less than 2, so that two documents of the greatest length do not fit in one chunk
+_MAX_LAST_BLOCKS = 8  # a longer rest of a file is searched once more for the end of a document
 
 
 class ChunkContext(NamedTuple):
@@ -160,7 +161,7 @@ def split_into_chunks(
             if not offset and size >= MAX_SENTENCE_BYTES:
                 _check_size(window, split(window, False).offset if whole_documents else 0, path)
             pending, size = [window.data[offset:]], size - offset
-            next_try = max(usual_bytes, min(2 * size, size + MAX_SENTENCE_BYTES))
+            next_try = max(usual_bytes, min(int(_GROWTH * size), size + MAX_SENTENCE_BYTES))
             window = window._replace(data=window.data[:offset], context=context._replace(after=following.after))
             if offset:
                 yield window
