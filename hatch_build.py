@@ -1,8 +1,9 @@
 """Builds the cache entries that a wheel comes with, so that the first run after installing is fast.
 
 These are the kernels as LLVM bitcode, which numba is slow to produce, and the parser's tables. They suit every
-platform and version of Python, so the wheel stays a pure one. An entry is used only if its key matches
-(`rulenerc/cache.py`); otherwise a run builds what it needs, as it does in a checkout or an editable install.
+platform and version of Python, so the wheel stays a pure one. It also gets the kernels' machine code for the processor
+that builds it. An entry is used only if its key matches (`rulenerc/cache.py`); otherwise a run builds what it needs, as
+it does in a checkout or an editable install.
 
 This file has three roles. It is the build backend: Hatchling's, except that building a wheel also needs our own
 dependencies. It is Hatchling's build hook. And it is the script that the hook runs on each processor core.

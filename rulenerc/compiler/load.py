@@ -32,7 +32,7 @@ def load_program(path: Path) -> Program:
     main_digest = cache.file_digest(main_file := os.path.abspath(path))
     program = compile_grammar(path)
     program = program._replace(files=((main_file, main_digest), *program.files))
-    if main_digest:
+    if main_digest and cache.check_writable():
         cache.save_record(name, (program, _known_files(program)))
     return program
 

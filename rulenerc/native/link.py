@@ -68,11 +68,15 @@ def _failure(function: Callable[..., int], cause: Exception) -> RulenercError:
 
 
 def prebuild(function: Callable[..., int]) -> None:
-    """Compile a kernel to bitcode and save that, for a wheel."""
+    """Compile a kernel for a wheel, and save its bitcode and its object file.
+
+    The object file serves only a machine like this one. It helps those who install from source.
+    """
     from rulenerc.native.build import bitcode
 
     parameters = parameters_of(function)
     cache.save(_bitcode_name(function, parameters), bitcode(function, parameters, checked=False))
+    _address(function, parameters, False)
 
 
 @once

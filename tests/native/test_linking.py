@@ -39,6 +39,7 @@ def installed(tmp_path, monkeypatch):
     """Act as a fresh install of a wheel that has this file's kernel."""
     monkeypatch.delenv("RULENERC_KERNELS", raising=False)
     (tmp_path / "prebuilt").mkdir()
+    link._address.cache_clear()
     with monkeypatch.context() as building:
         building.setattr(cache, "_wheel_folder", str(tmp_path / "prebuilt"))
         link.prebuild(copied_squares)
@@ -51,12 +52,19 @@ def installed(tmp_path, monkeypatch):
 
 def test_a_wheel_needs_no_numba(installed, monkeypatch):
     monkeypatch.setitem(sys.modules, "rulenerc.native.build", None)
+    monkeypatch.setattr(link, "_toolchain", lambda: "another processor")
+    assert_runs()
+
+
+def test_the_machine_that_built_a_wheel_compiles_nothing(installed, monkeypatch):
+    monkeypatch.setattr(llvm, "object_code", None)
     assert_runs()
 
 
 @pytest.mark.parametrize("obstacle", ["damage", "another LLVM", "another source"])
 def test_bitcode_that_does_not_fit_is_compiled_again(installed, monkeypatch, obstacle):
-    (entry,) = installed.iterdir()
+    monkeypatch.setattr(link, "_toolchain", lambda: "another processor")
+    (entry,) = installed.glob("bitcode-*")
     if obstacle == "damage":
         entry.write_bytes(entry.read_bytes()[:-4])
     elif obstacle == "another LLVM":
