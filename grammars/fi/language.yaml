@@ -119,7 +119,7 @@ agreeing_words: [ADJ, VERB]
 restored_endings: {
   ssa: "", ssä: "", sta: "", stä: "", llä: "", lta: "", ltä: "", lle: "", ksi: "", olla: o, ulla: u, eella: ee,
   sella: se, alla: a, sen: se, seen: se, ksen: kse, kseen: kse, aan: a, ään: ä, oon: o, uun: u, iin: i, ian: ia,
-  gin: gi, kan: ka, pan: pa, jän: jä, tsin: tsi, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
+  ungin: ungi, ingin: ingi, ergin: ergi, urgin: urgi, kan: ka, pan: pa, jän: jä, tsin: tsi, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
   ooseen: oo, eeseen: ee, nesin: nesi, sonin: soni, shin: shi, ckin: cki,
   # These look inflected and are not; the exceptions to them follow.
   Cssa: Cssa, Csta: Csta, Clta: Clta, silta: silta,
@@ -132,11 +132,11 @@ restored_modifiers: {
   isen: ise, dessa: de, desta: de, delle: de, neissä: neet, neiden: neet, neille: neet, neistä: neet,
 }
 restored_stems: {
-  se: nen, kse: s, ngi: nki, uome: uomi, ieme: iemi, ärve: ärvi, äe: äki, joe: joki, ahde: ahti, ehde: ehti, ude: usi,
+  se: nen, kse: s, ungi: unki, singi: sinki, uome: uomi, ieme: iemi, ärve: ärvi, äe: äki, joe: joki, ahde: ahti, ehde: ehti, ude: usi,
   ee: e, uru: urku, nna: nta, ranna: ranta, anna: anna, panki: pankki, liito: liitto, anni: anti, roopa: rooppa,
   meriko: merikko, merika: merikka, oske: oski, aare: aari, orve: orpi, ärje: ärki, rintee: rinne, joutsene: joutsen,
   # A foreign name loses the -i- that it added: Bush-i-lle.
-  shi: sh, cki: ck, thi: th, xi: x, rgi: rg, soni: son, nesi: nes,
+  ingi: ing, shi: sh, cki: ck, thi: th, xi: x, rgi: rg, soni: son, nesi: nes,
 }
 from_lemma:
   Plur: {"": t, t: t, nen: set, nut: neet, nyt: neet, kkV: kVt, ppV: pVt, ttV: tVt, ntV: nnVt, ltV: llVt, s: kset, e: eet}
