@@ -119,8 +119,8 @@ agreeing_words: [ADJ, VERB]
 restored_endings: {
   ssa: "", ssä: "", sta: "", stä: "", llä: "", lta: "", ltä: "", lle: "", ksi: "", olla: o, ulla: u, eella: ee,
   sella: se, alla: a, sen: se, seen: se, ksen: kse, kseen: kse, aan: a, ään: ä, oon: o, uun: u, iin: i, ian: ia,
-  ungin: ungi, ingin: ingi, ergin: ergi, urgin: urgi, kan: ka, pan: pa, jän: jä, tsin: tsi, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
-  ooseen: oo, eeseen: ee, nesin: nesi, sonin: soni, shin: shi, ckin: cki,
+  ungin: ungi, ingin: ingi, ergin: ergi, urgin: urgi, skan: ska, merikan: merika, roopan: roopa, jän: jä, tsin: tsi, uomen: uome, emen: eme, reen: ree, ston: ston, piston: pisto,
+  viraston: virasto, ooseen: oo, eeseen: ee, nesin: nesi, sonin: soni, shin: shi, ckin: cki,
   # These look inflected and are not; the exceptions to them follow.
   Cssa: Cssa, Csta: Csta, Clta: Clta, silta: silta,
   nen: nen, ssen: ssen, nsen: nsen, rsen: rsen, lsen: lsen, osta: osta, elle: elle, ille: ille, essa: essa,
