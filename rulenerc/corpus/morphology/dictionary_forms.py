@@ -23,6 +23,7 @@ import numpy as np
 from rulenerc.arrays import Ints
 from rulenerc.corpus.columns import EMPTY, Tokens
 from rulenerc.corpus.language import SHORTEST_CHANGED_STEM, SHORTEST_STEM, Language, Pairs, plain_key
+from rulenerc.corpus.morphology.evidence import Evidence, FormChooser
 from rulenerc.corpus.morphology.stems import stems_of
 from rulenerc.corpus.spans import numbers_between
 
@@ -68,6 +69,34 @@ def forms_with_heads(
         respelled(text, pair[0], restored[names[pair]]) if pair in names else ""
         for text, pair in zip(texts, pairs, strict=True)
     ]
+
+
+def chosen_forms(
+    tokens: Tokens,
+    starts: Ints,
+    ends: Ints,
+    texts: Sequence[str],
+    evidence: Sequence[Evidence],
+    language: Language,
+) -> list[str]:
+    """Return the best of each span's candidates, or an empty string where `dictionary_forms` gives a better form."""
+    names, chooser = words_of_spans(tokens, starts, ends), FormChooser(language)
+    restored = restored_names(names, language)
+    return [
+        chooser.best(text, respelled(text, name, restored[name]), any(word.lemma != EMPTY for word in name), own)
+        for text, name, own in zip(texts, names, evidence, strict=True)
+    ]
+
+
+def inflections_among(pairs: set[tuple[str, str]], language: Language) -> set[tuple[str, str]]:
+    """Return the pairs of a mention and a dictionary form in which each word is an inflection of the other's."""
+    words = {pair: [language.case_folded(text).split() for text in pair] for pair in pairs}
+    stems = stems_of((word for own, _ in words.values() for word in own), language.for_keys(True, False))
+    return {
+        pair
+        for pair, (own, bases) in words.items()
+        if len(own) == len(bases) and all(base in stems[word] for word, base in zip(own, bases, strict=True))
+    }
 
 
 def dictionary_words(words: Sequence[Word], language: Language) -> list[str]:

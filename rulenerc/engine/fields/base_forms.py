@@ -1,7 +1,8 @@
 """Finds the dictionary forms of spans, and the names that a memory's mentions refer to.
 
-The dictionary form of a span is the entry that matched it, however many phases have passed it on since. That of any
-other span comes from the language's morphology, with the help of an entry for its head word (`heads.py`).
+The dictionary form of a span is the user's entry that matched it, however many phases have passed it on since. For any
+other span, the names that it recalls and the built-in lexicons offer candidates (`candidates.py`). If none is good, the
+form comes from the language's morphology, with the help of an entry for its head word (`heads.py`).
 """
 
 from __future__ import annotations
@@ -13,19 +14,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints, Longs, Mask
-from rulenerc.compiler.program import DecisionPhase, Phase, SourceKind, SpanInProbe, SpanSource
+from rulenerc.compiler.program import NONE, DecisionPhase, Phase, SourceKind, SpanInProbe, SpanSource
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import NOTES, Tokens
 from rulenerc.corpus.language import Language
+from rulenerc.corpus.morphology.evidence import Candidate, Trust, names_inflect
 from rulenerc.corpus.result import BASE
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.engine.context import BatchContext
+from rulenerc.engine.fields.candidates import distinct_names, is_only_evidence, listed_evidence
 from rulenerc.engine.fields.heads import head_entries, head_lexicons
-from rulenerc.engine.fields.provenance import Link, Pools, antecedents, link, recalled, same_rows
+from rulenerc.engine.fields.provenance import Link, Pools, antecedents, link, nearest_rows, recalled, same_rows
 from rulenerc.lexicon.declaration import UNTYPED, MemoryPart
 
 Texts = NDArray[np.object_]  # a string for each span, which is empty if there is none
+_REMEMBERED_WORDS = {
+    MemoryPart.NAMES: slice(None),
+    MemoryPart.FIRST_WORDS: slice(1),
+    MemoryPart.LAST_WORDS: slice(-1, None),
+}
 
 
 def no_texts(count: int) -> Texts:
@@ -56,13 +64,15 @@ def restored(context: BatchContext, spans: Spans, known: Texts, language: int) -
     return known
 
 
-def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> Texts:
+def matched_entries(context: BatchContext, source: SpanSource, spans: Spans, recall: bool = True) -> Texts:
     """Return the entry that matched each of these spans of a source, as its lexicon writes it.
 
-    If only a span's head word has an entry, return the dictionary form that follows from it.
+    If only a span's head word has an entry, return the dictionary form that follows from it. With `recall`, the names
+    that memories recall serve as entries too.
     A common word is not the dictionary form of an entity that has a capital: Banks is no form of `bank`.
     """
-    may_be_name = _is_capitalized(context, spans) & (source.kind is not SourceKind.LEXICON)
+    is_asked = source.kind is SourceKind.LEXICON  # a rule asks for this lexicon's own entries
+    may_be_name = _is_capitalized(context, spans) & (not is_asked)
     entries, is_open = no_texts(spans.size), np.ones(spans.size, np.bool_)
     visited: dict[SpanSource, Mask] = {}
     with_heads: dict[int, Mask] = {}  # for each lexicon of head words, the spans whose phase has read it
@@ -78,7 +88,7 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
         if not len(rows) or source.unlabelled() in context.overridden:
             continue
         unvisited[rows] = False
-        if source.kind is SourceKind.LEXICON:
+        if source.kind is SourceKind.LEXICON and (is_asked or not _is_only_evidence(context, source)):
             entries[rows] = texts = _entry_texts(view, source, found, may_be_name[rows])
             is_open[rows] = texts == ""
         elif source.kind is SourceKind.MEMORY and context.program.memories[source.number].part is MemoryPart.NAMES:
@@ -93,10 +103,78 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans) -> 
                 with_heads.setdefault(number, np.zeros(spans.size, np.bool_))[rows[is_in_place]] = True
             earlier = [*antecedents(view, phase, found, False, pools), *_tested_entries(view, phase, found, pools)]
             steps += [(view, pools, step._replace(rows=rows[step.rows])) for step in earlier[::-1] if len(step.rows)]
+    for language in range(0 if is_asked else len(context.program.languages)):
+        if len(rows := np.flatnonzero(entries == "")):
+            entries[rows] = _best_candidates(context, spans.at(rows), language, recall)
     for number, was_read in with_heads.items():
         if len(rows := np.flatnonzero(was_read & (entries == ""))):
             entries[rows] = _by_heads(context, number, spans.at(rows))
     return entries
+
+
+def _is_only_evidence(context: BatchContext, lexicon: SpanSource) -> bool:
+    return is_only_evidence(context.runtime.lexicons[lexicon.number])
+
+
+def _best_candidates(context: BatchContext, spans: Spans, language: int, recall: bool) -> Texts:
+    """Return for each span the best form that the built-in lexicons and the memories of one language offer."""
+    program, tokens, rules = context.program, context.tokens, context.program.languages[language]
+    inflects = names_inflect(rules)
+    lexicons = {  # A lexicon that two files declare counts once.
+        lexicon: number
+        for number in program.needed_lexicons
+        if program.lexicons[number].language == language
+        and is_only_evidence(lexicon := context.runtime.lexicons[number])
+        and lexicon.by != "last part"
+        and (inflects or lexicon.folding.ignore_case or lexicon.folding.ignore_accents)
+        and SpanSource(SourceKind.LEXICON, number) not in context.overridden
+    }
+    remembered = _remembered_forms(context, spans, language) if recall and inflects else {}
+    if not (lexicons or remembered):
+        return no_texts(spans.size)
+    code_of = {form: code for code, form in enumerate(remembered.values(), 1)}
+    codes = np.zeros(spans.size, np.int64)
+    codes[list(remembered)] = [code_of[form] for form in remembered.values()]
+    firsts, name_of = distinct_names(tokens, spans, codes)
+    names, forms = spans.at(firsts), no_texts(len(firsts))
+    evidence = listed_evidence(context, list(lexicons.values()), names, by_word=inflects)
+    for name in np.flatnonzero(codes[firsts]).tolist():
+        offered = Candidate(remembered[int(firsts[name])], Trust.CURATED, NONE)
+        evidence[name] = evidence[name]._replace(whole=[offered, *evidence[name].whole])
+    if rows := [name for name, own in enumerate(evidence) if own.whole or any(own.words)]:
+        from rulenerc.corpus.morphology.dictionary_forms import chosen_forms
+
+        starts, ends, evidence = names.start[rows], names.end[rows], [evidence[name] for name in rows]
+        forms[rows] = chosen_forms(tokens, starts, ends, texts_of(tokens, starts, ends), evidence, rules)
+    return forms.take(name_of)
+
+
+def _remembered_forms(context: BatchContext, spans: Spans, language: int) -> dict[int, str]:
+    """Return the dictionary form of the remembered words, by the row of each span that is another form of them."""
+    forms, tokens, found = context.tokens.first_readings("form"), context.tokens, dict[int, str]()
+    for number in context.program.needed_memories:
+        memory, source = context.program.memories[number], SpanSource(SourceKind.MEMORY, number)
+        is_usable = memory.part is not MemoryPart.ACRONYMS and memory.by != "last part" and memory.language == language
+        if not is_usable or source in context.overridden:
+            continue
+        rows, _, mentions = link(source, pool := context.spans(source), same_rows(pool, spans))
+        if not len(rows):
+            continue
+        from rulenerc.corpus.morphology.dictionary_forms import inflections_among
+
+        _, names = recalled(context, source, mentions)
+        own_words = names.start if memory.part is MemoryPart.FIRST_WORDS else names.end - 1
+        codes = forms.at(np.append(own_words, mentions.end - 1)).factorized()[0]
+        if not (differs := codes[: len(rows)] != codes[len(rows) :]).any():
+            continue
+        rows, names, mentions = rows[differs], names.at(differs), mentions.at(differs)
+        part = _REMEMBERED_WORDS[memory.part]
+        bases = _forms_of_names(context, memory.source, names, language, recall=False)
+        offered = [" ".join(base.split()[part]) for base in bases.tolist()]
+        pairs = list(zip(texts_of(tokens, mentions.start, mentions.end), offered, strict=True))
+        fitting = inflections_among(set(pairs), context.program.languages[language])
+        found = {row: pair[1] for row, pair in zip(rows.tolist(), pairs, strict=True) if pair in fitting} | found
+    return found
 
 
 def _by_heads(context: BatchContext, lexicon: int, spans: Spans) -> Texts:
@@ -135,7 +213,8 @@ def _entry_texts(context: BatchContext, source: SpanSource, found: Spans, may_be
 def _typed_entries(context: BatchContext, spans: Spans, pools: Pools) -> Iterator[Link]:
     """Yield the entries whose type is a span's label. They name the entity, whichever test has found it."""
     for number in context.program.needed_lexicons:
-        if {*context.runtime.lexicons[number].types} & {*spans.labels}:
+        lexicon = context.runtime.lexicons[number]
+        if not is_only_evidence(lexicon) and {*lexicon.types} & {*spans.labels}:
             source = SpanSource(SourceKind.LEXICON, number)
             if (pool := pools.of(context, source)).size:
                 yield link(source, pool, same_rows(pool, spans))
@@ -146,13 +225,16 @@ def _tested_entries(context: BatchContext, phase: Phase, spans: Spans, pools: Po
     probes = phase.span_probes if isinstance(phase, DecisionPhase) else ()
     for source in dict.fromkeys(probe.source for probe in probes if isinstance(probe, SpanInProbe)):
         is_whole_lexicon = source.kind is SourceKind.LEXICON and source.label is None
-        if is_whole_lexicon and (pool := pools.of(context, source).labelled(UNTYPED)).size:
+        if not is_whole_lexicon or _is_only_evidence(context, source):
+            continue
+        if (pool := pools.of(context, source).labelled(UNTYPED)).size:
             yield link(source, pool, pool.find(spans.start, spans.end))
 
 
-def referents(context: BatchContext, spans: Spans) -> Texts:
+def referents(context: BatchContext, spans: Spans, bases: Texts) -> Texts:
     """Return for each span the dictionary form of the name that a memory recalls there, with the span's label.
 
+    `bases` has the spans' own `matched_entries`. If the name is one of the spans, its form is that span's.
     A name that a memory holds whole refers to nothing, although its other occurrences recall it.
     """
     is_open = np.ones(spans.size, np.bool_)
@@ -170,7 +252,12 @@ def referents(context: BatchContext, spans: Spans) -> Texts:
     forms = no_texts(spans.size)
     for (source, language), alike in links.items():
         names = Spans.joined([each.spans for each in alike])
-        forms[np.concatenate([each.rows for each in alike])] = _forms_of_names(context, source, names, language)
+        rows, own = np.concatenate([each.rows for each in alike]), nearest_rows(spans, names)
+        if (is_reported := own >= 0).any():
+            each_once, repeats = np.unique(own[is_reported], return_inverse=True)
+            forms[rows[is_reported]] = restored(context, spans.at(each_once), bases[each_once], language)[repeats]
+        if not is_reported.all():
+            forms[rows[~is_reported]] = _forms_of_names(context, source, names.at(~is_reported), language)
     return forms
 
 
@@ -180,8 +267,10 @@ def recalled_forms(context: BatchContext, memory: SpanSource, mentions: Spans) -
     return _forms_of_names(context, *recalled(context, memory, mentions), language)
 
 
-def _forms_of_names(context: BatchContext, source: SpanSource, names: Spans, language: int) -> Texts:
+def _forms_of_names(
+    context: BatchContext, source: SpanSource, names: Spans, language: int, recall: bool = True
+) -> Texts:
     """Return the dictionary form of each of these spans of a source. Many are repeats, which are restored once."""
     each_once = names.in_order()
-    forms = restored(context, each_once, matched_entries(context, source, each_once), language)
+    forms = restored(context, each_once, matched_entries(context, source, each_once, recall), language)
     return forms.take(same_rows(each_once, names))

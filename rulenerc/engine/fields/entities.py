@@ -19,8 +19,9 @@ def completed_fields(
     context: BatchContext, layer: SpanSource, spans: Spans, own: RowFields, base: bool, refers_to: bool
 ) -> RowFields:
     """Return the fields of a layer's spans with `id` and `name`, and with `base` and `refers_to` if wanted."""
-    bases = matched_entries(context, layer, spans) if base else no_texts(spans.size)
-    names = referents(context, spans) if refers_to else no_texts(spans.size)
+    entries = matched_entries(context, layer, spans) if base or refers_to else no_texts(spans.size)
+    bases = entries if base else no_texts(spans.size)
+    names = referents(context, spans, entries) if refers_to else no_texts(spans.size)
 
     @cache
     def mapping(*values: str) -> Mapping[str, str]:

@@ -17,7 +17,7 @@ from rulenerc.formats.options import ReadOptions
 from rulenerc.recognizer import Recognizer
 from rulenerc.workbench.names.inflections import dictionary_names
 from rulenerc.workbench.names.mentions import Context, Mentions
-from rulenerc.workbench.names.short_forms import Identity, full_names
+from rulenerc.workbench.names.short_forms import Identity, full_names, remembered_words
 
 __all__ = ["Context", "Name", "list_names"]
 
@@ -56,10 +56,10 @@ def list_names(
     mentions.read(paths, recognizer, (read_options or ReadOptions()).with_language(rules), progress)
     if recognizer is None and not mentions.variants:
         warn("the corpus has no annotated entities", hint="to find them, add --grammar GRAMMAR")
-    return _gathered(mentions, rules)
+    return _gathered(mentions, rules, remembered_words(recognizer.program) if recognizer else set())
 
 
-def _gathered(mentions: Mentions, language: Language) -> list[Name]:
+def _gathered(mentions: Mentions, language: Language, remembered: set[tuple[str | None, int]]) -> list[Name]:
     variants = list(mentions.variants)
     totals = Counter[int]()
     for counts in mentions.documents:
@@ -68,7 +68,7 @@ def _gathered(mentions: Mentions, language: Language) -> list[Name]:
     texts = defaultdict[Identity, Counter[str]](Counter)
     places = defaultdict[Identity, list[Context]](list)
     documents = Counter[Identity]()
-    for document, owners in enumerate(full_names(variants, names, mentions.documents, language)):
+    for document, owners in enumerate(full_names(variants, names, mentions.documents, language, remembered)):
         documents.update(set(owners.values()))
         for number, count in mentions.documents[document].items():
             texts[owners[number]][variants[number].text] += count

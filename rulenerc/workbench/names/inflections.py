@@ -14,11 +14,11 @@ from collections.abc import Iterable, Sequence
 
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.morphology.dictionary_forms import respelled, restored_names
+from rulenerc.corpus.morphology.evidence import MAX_ACRONYM_LETTERS, is_person
 from rulenerc.corpus.morphology.stems import stems_of
-from rulenerc.workbench.names.mentions import Variant, is_person
+from rulenerc.workbench.names.mentions import Variant
 
 MAX_ALTERNATIVES = 64  # prefixes of spellings that one spelling may point to; more make it too vague to matter
-MAX_ACRONYM_LETTERS = 4  # a longer word in upper case is more often from a headline
 
 Spelling = tuple[str, ...]
 

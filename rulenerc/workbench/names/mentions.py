@@ -30,11 +30,6 @@ class Variant(NamedTuple):
     entry: str
 
 
-def is_person(label: str) -> bool:
-    """Tell whether a label is for people, as PER and PERSON are."""
-    return label.upper().startswith("PER") and not label.upper().startswith(("PERC", "PERI"))  # PERCENT, PERIOD
-
-
 class Context(NamedTuple):
     """A mention with its place, and the text on either side."""
 

@@ -1,0 +1,86 @@
+"""Collects the dictionary forms that the built-in lexicons and the memories offer for a span.
+
+Built-in lexicons are large, and endings match loosely, so one word often matches several entries: Finnish "Viron"
+matches the country "Viro" and the given name "Vira". `corpus/morphology/evidence.py` chooses among them. Each distinct
+name of a batch is looked up once.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rulenerc.arrays import Longs
+from rulenerc.compiler.program import SourceKind, SpanSource
+from rulenerc.corpus.attributes import is_empty
+from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus.morphology.evidence import Candidate, Evidence, Trust
+from rulenerc.corpus.result import BASE
+from rulenerc.corpus.spans import Spans
+from rulenerc.engine.context import BatchContext
+from rulenerc.engine.fields.provenance import Pools
+from rulenerc.files import SHIPPED
+from rulenerc.native.interner import Interner, Ranges
+
+if TYPE_CHECKING:
+    from rulenerc.lexicon.index import Lexicon
+
+_LEARNED, _INTERNATIONAL = (Path(SHIPPED, *parts) for parts in (["compiled"], ["lexicons", "world"]))
+
+
+def is_only_evidence(lexicon: Lexicon) -> bool:
+    """Tell whether a lexicon's entries compete with others for `base`. Those of a user's lexicon decide it."""
+    return lexicon.request.is_shipped and BASE not in lexicon.field_names
+
+
+def distinct_names(tokens: Tokens, spans: Spans, extra: Longs) -> tuple[Longs, Longs]:
+    """Return the first row of each distinct name, and each span's index into those.
+
+    Names are the same if they have the same words, analyses, label and `extra` number.
+    """
+    rows, sizes = spans.token_numbers(), spans.end - spans.start
+    names = ("form", *(name for name in ("lemma", "upos", "feats") if not is_empty(tokens.column(name))))
+    columns = [tokens.first_readings(name).at(rows).factorized()[0] for name in names]
+    table = np.column_stack((*columns, spans.label.repeat(sizes), extra.repeat(sizes))).astype(np.int32)
+    codes = Interner().intern(Ranges.of_rows(table, np.append(0, sizes.cumsum()).astype(np.int32)))
+    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return firsts, inverse
+
+
+def listed_evidence(context: BatchContext, lexicons: list[int], spans: Spans, by_word: bool) -> list[Evidence]:
+    """Return the entries of these lexicons that match each span and, with `by_word`, each of its words."""
+    words = spans.token_numbers().astype(spans.start.dtype) if by_word else spans.start[:0]
+    starts, ends = np.append(spans.start, words), np.append(spans.end, words + 1)
+    pools = Pools(Spans.plain(starts, ends, np.zeros_like(starts), [""]))
+    found: dict[tuple[int, int], list[tuple[str, Candidate]]] = {}
+    for number in lexicons:
+        if (pool := pools.of(context, SpanSource(SourceKind.LEXICON, number))).size:
+            lexicon = context.runtime.lexicons[number]
+            trust = _trust(lexicon)
+            for (start, end, label), entry in zip(pool.triples(), pool.origin.tolist(), strict=True):
+                candidate = Candidate(lexicon.entry_text(entry), trust, number, trust is Trust.LEARNED)
+                found.setdefault((start, end), []).append((label, candidate))
+
+    def at(start: int, end: int, label: str) -> list[Candidate]:
+        return [
+            each._replace(trust=Trust.WEAK) if each.is_learned and own != label else each
+            for own, each in found.get((start, end), ())
+        ]
+
+    def of_words(start: int, end: int, label: str) -> list[list[Candidate]]:
+        return [at(word, word + 1, label) for word in range(start, end)] if by_word and end - start > 1 else []
+
+    return [Evidence(span[2], at(*span), of_words(*span)) for span in spans.triples()]
+
+
+def _trust(lexicon: Lexicon) -> Trust:
+    if lexicon.key not in _TRUSTS:
+        folders = {folder for path in lexicon.request.declared.paths for folder in Path(path).parents}
+        is_weak = _INTERNATIONAL in folders or lexicon.by == "form"  # a list of forms may have inflected ones
+        _TRUSTS[lexicon.key] = Trust.LEARNED if _LEARNED in folders else Trust.WEAK if is_weak else Trust.CURATED
+    return _TRUSTS[lexicon.key]
+
+
+_TRUSTS: dict[str, Trust] = {}
