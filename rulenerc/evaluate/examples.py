@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulenerc.compiler.program import RulePhase
+from rulenerc.corpus.attributes import UNIVERSAL_VALUES
 from rulenerc.corpus.columns import EMPTY
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.engine.run import Run
@@ -80,9 +81,19 @@ def _failure(recognizer: Recognizer, placed: _Placed, line: str) -> Diagnostic |
         return Diagnostic("an entity of the example has different fields", example.at, "\n    ".join(differences))
     else:
         return None
+    details += _doubtful_slashes(passage)
     if chosen:
         details.append(f"chosen:   {', '.join(sorted(chosen))}")
     return Diagnostic(message, example.at, "\n    ".join(details))
+
+
+def _doubtful_slashes(passage: Passage) -> list[str]:
+    """Name the first word, such as "m/s", whose slash was probably not meant to start a part of speech."""
+    for form, tag in zip(passage.columns["form"], passage.columns["upos"], strict=True):
+        if tag != EMPTY and tag not in UNIVERSAL_VALUES["upos"]:
+            cause = f"'{form}/{tag}' is read as the word '{form}' with the part of speech '{tag}'"
+            return [f"{cause}; for a slash in the text, write {form}\\\\/{tag}"]
+    return []
 
 
 def _wrong_fields(run: Run, phase: str | None, passage: Passage) -> Iterator[str]:

@@ -8,6 +8,7 @@ last phase first. Each span of an earlier layer that this relies on is queued as
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from rulenerc.compiler.program import DecisionPhase, RulePhase, SourceKind, SpanSource
@@ -21,6 +22,7 @@ from rulenerc.explain.reason import Reason, fold, shortened
 from rulenerc.explain.rules import RuleExplainer
 from rulenerc.explain.sentence import Dependency, SentenceView, overlapping, with_bounds
 from rulenerc.explain.votes import VoteExplainer
+from rulenerc.files import SHIPPED
 from rulenerc.syntax import tree
 from rulenerc.syntax.expressions import print_name
 from rulenerc.syntax.literals import quote
@@ -31,6 +33,10 @@ _NEAREST_ATTEMPTS = 3
 _MAX_DEPENDENCIES = 40
 
 PhaseExplainer = RuleExplainer | DecisionExplainer | VoteExplainer
+
+
+def _is_shipped(path: str) -> bool:
+    return any(Path(path).is_relative_to(SHIPPED / folder) for folder in ("grammars", "compiled"))
 
 
 class ExplainedEntity(NamedTuple):
@@ -99,10 +105,14 @@ class Explainer:
     def why_not(self, start: int, end: int, wanted: str = "") -> list[Reason]:
         """Say what each phase that the result depends on did with exactly these words, in the order of the phases.
 
-        Of the rules that fail, those that could give the `wanted` label come first.
+        A user's grammar on top of a built-in one has its last phase first. Of the rules that fail, those that could
+        give the `wanted` label come first.
         """
         needed = sorted({source.number for source in self._sources.needed() if source.kind is SourceKind.LAYER})
-        return [self._at_words(number, self._first + start, self._first + end, wanted) for number in needed]
+        reasons = [self._at_words(number, self._first + start, self._first + end, wanted) for number in needed]
+        if not self._built_in(reasons):
+            return reasons
+        return self._own_first([reasons[-1], *reasons[:-1]], deciding=self._built_in(reasons)[-1])
 
     def analyses(self, start: int, end: int) -> Reason:
         """List the readings that the corpus gives each of these words."""
@@ -149,7 +159,23 @@ class Explainer:
         by_phase: dict[int, list[Reason]] = {}
         for span in sorted(found, key=lambda span: (-span.phase, span.start)):
             by_phase.setdefault(span.phase, []).extend(found[span])
-        return [self._heading(number, "", list(dict.fromkeys(reasons))) for number, reasons in by_phase.items()]
+        phases = [self._heading(number, "", list(dict.fromkeys(reasons))) for number, reasons in by_phase.items()]
+        if not (built_in := self._built_in(phases)):
+            return phases
+        origin = with_bounds(self._result, start, end).labelled(label).origin[0]
+        is_users = origin >= 0 and not _is_shipped(self._program.origins[origin].path)
+        return self._own_first(phases, deciding=None if is_users else built_in[0])
+
+    def _built_in(self, phases: list[Reason]) -> list[Reason]:
+        """Return the phases that a user's grammar has from built-in ones."""
+        return [] if _is_shipped(self._program.path) else [phase for phase in phases if _is_shipped(phase.at.path)]
+
+    def _own_first(self, phases: list[Reason], deciding: Reason | None) -> list[Reason]:
+        """Show the user's phases and the built-in one that decides, and fold the other built-in ones."""
+        built_in = self._built_in(phases)
+        shown = [phase for phase in phases if phase not in built_in] + ([deciding] if deciding else [])
+        rest = [phase for phase in built_in if phase is not deciding]
+        return shown + [line._replace(at=rest[0].at) for line in fold("other built-in phases: {}", rest)]
 
     def _in_phase(self, number: int, start: int, end: int, label: str) -> list[Reason]:
         explainer = self.phase(number)

@@ -133,7 +133,8 @@ class TokenTests:
                 source = scope.span_source(test.source).source
                 if found := self.view.provenance(source, self.view.overlapping(source, token, token + 1)):
                     return Reason(code, f"{found[0].code} {found[0].text}", holds, found[0].at)
-                return Reason(code, "", holds, details=lookups(self.view, scope, source, token), folded=True)
+                partial_match, details = lookups(self.view, scope, source, token)
+                return Reason(code, partial_match, holds, details=details, folded=True)
         return Reason(code, "", holds)
 
     def _definition(self, name: tree.Name, scope: Scope, token: int, reading: int) -> Reason:

@@ -22,11 +22,18 @@ def explained(folder, *words):
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stdout
 
 
-def test_the_keys_of_each_word_are_shown(tmp_path):
+def test_the_entry_and_the_word_at_which_it_fails_are_named(tmp_path):
     text = explained(tmp_path, ("Punaisessa", "punainen", "_"), ("Torilla", "Tori", "_"), ("on", "olla", "_"))
-    assert "“Punaisessa” is looked up by the form Punaisessa; the stems Punaise, Punainen; the lemma punainen" in text
+    assert "the entry “Punainen Risti” matches “Punaisessa”, but “Torilla” does not match “Risti”" in text
+    assert "no entry starts" not in text
     assert "“Torilla” is looked up by the form Torilla; the lemma" in text
     assert "“on”" not in text
+
+
+def test_the_keys_of_a_word_that_starts_no_entry_are_shown(tmp_path):
+    text = explained(tmp_path, ("Sinisessa", "sininen", "_"), ("Risti", "Risti", "_"))
+    assert "no entry starts at “Sinisessa”" in text
+    assert "“Sinisessa” is looked up by the form Sinisessa; the stems Sinise, Sininen; the lemma sininen" in text
 
 
 def test_a_disagreement_is_named(tmp_path):

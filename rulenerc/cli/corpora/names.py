@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -70,5 +71,7 @@ def run(arguments: Namespace) -> int:
             lambda done: show(f"{done:,} tokens"),
         )  # fmt: skip
     with replacing(path, inputs, arguments.force) if path else nullcontext(sys.stdout.buffer) as stream:
+        if suffix == ".csv":
+            stream.write(BOM_UTF8)  # Without it, Excel reads the file in a legacy encoding.
         stream.writelines(part.encode(errors="replace") for part in printer(names))
     return 0

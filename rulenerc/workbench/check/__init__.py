@@ -28,7 +28,7 @@ from rulenerc.recognizer import Recognizer
 from rulenerc.syntax import tree
 from rulenerc.syntax.traverse import descendants
 from rulenerc.workbench.check.entries import unmatchable_entries
-from rulenerc.workbench.check.values import impossible_tests, tested_attributes, unknown_values
+from rulenerc.workbench.check.values import impossible_tests, split_values, tested_attributes, unknown_values
 from rulenerc.workbench.editor.names import Outline, Outliner
 
 
@@ -112,6 +112,7 @@ class Checker:
             return []
         found = [*_unused(outline, self._recognizer), *dead_rules(program, program.path)]
         found += [*impossible_tests(outline, self._recognizer.language), *_lazy_repeats(outline)]
+        found += split_values(outline, self._recognizer.language)
         if self._stream.coverage.size:
             found += unknown_values(outline, self._values, "the corpus")
             reported = {problem.at.line for problem in found}

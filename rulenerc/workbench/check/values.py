@@ -9,7 +9,9 @@ from itertools import islice
 from rulenerc.corpus.attributes import is_attribute, without_parents
 from rulenerc.corpus.columns import ABSENT, EMPTY
 from rulenerc.corpus.language import Language
-from rulenerc.diagnostics import Diagnostic, did_you_mean
+from rulenerc.corpus.words import Words
+from rulenerc.diagnostics import Diagnostic, collected_warnings, did_you_mean
+from rulenerc.formats.preprocess.tokenizer import tokenize
 from rulenerc.syntax import tree
 from rulenerc.syntax.literals import quote
 from rulenerc.syntax.traverse import descendants
@@ -18,6 +20,7 @@ from rulenerc.workbench.editor.names import Outline
 _MAX_VALUES_LISTED = 20
 _MAX_IMPOSSIBLE = 50
 _PLAIN_REGEX = re.compile(r"(?:[\w '-]|\\[.-])+")
+_WORD_WITH_MARKS = re.compile(r"\w+(?:[^\w\s]+\w+)+")
 
 
 def tested_attributes(outline: Outline) -> set[str]:
@@ -91,6 +94,32 @@ def impossible_tests(outline: Outline, language: Language) -> Iterator[Diagnosti
                 yield Diagnostic(message, node.at, wrong[0][1], severity="warning")
 
     return islice(problems(), _MAX_IMPOSSIBLE)
+
+
+def split_values(outline: Outline, language: Language) -> Iterator[Diagnostic]:
+    """Report tests for a word, such as `lower = "m/s"`, that the tokenizer makes several tokens of.
+
+    These are only notes, since a tagger or a corpus of tokens may keep the word whole.
+    """
+    for node in descendants(outline.grammar):
+        if not isinstance(node, tree.Compare) or (name := without_parents(node.attribute)) not in ("form", "lower"):
+            continue
+        for value in filter(_WORD_WITH_MARKS.fullmatch, _tested_values(node, outline)):
+            spellings = {value, value.capitalize(), value.upper()} if name == "lower" else {value}
+            # A clitic is a token only after another word.
+            texts = [before + spelling for spelling in spellings for before in ("", "was")]
+            if not any(_tokens(text, language)[-1] in spellings for text in texts):
+                pieces = " ".join(_tokens(value, language))
+                message = f"{node.attribute} is never {quote(value)} in plain text, which is split into: {pieces}"
+                lexicon = f"lexicon NAME = {{{quote(value)}}} by form ignoring case"
+                hint = f"write {quote(value)} without brackets" if name == "form" else f"use a lexicon: {lexicon}"
+                yield Diagnostic(message, node.at, f"brackets test one token; {hint}", severity="note")
+                break
+
+
+def _tokens(text: str, language: Language) -> list[str]:
+    with collected_warnings():
+        return list(Words(tokenize(text, language).columns["form"])) or [""]
 
 
 def _why_never(attribute: str, value: str, language: Language) -> str:
