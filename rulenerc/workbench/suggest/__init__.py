@@ -81,18 +81,18 @@ def held_out(tokens: Tokens) -> Mask:
     return mask
 
 
-def suggest(draft: Draft, tokens: Tokens, gold: Spans | Annotation, limit: int = 10) -> Suggestions:
-    """Suggest at most `limit` rules, and as many entries. Gold is taken as `evaluate` takes it."""
+def suggest(draft: Draft, tokens: Tokens, gold: Spans | Annotation, most: int = 10) -> Suggestions:
+    """Suggest at most `most` rules, and as many entries. Gold is taken as `evaluate` takes it."""
     trials = _Trials(draft, HiddenLabels(tokens), as_marked(tokens, gold))
     found, training, reachable = trials.found, ~trials.held_out, trials.gain.gold
     missed = reachable.at(~among(reachable, found) & training[reachable.start])
     min_fixes = 2 if missed.size < _MANY_ERRORS else 4
-    rules = proposals(draft, trials.tokens, found, trials.gain, training, min_fixes)[: limit * _RULES_TRIED_PER_SHOWN]
-    entries = _entries(draft, tokens, missed)[: limit * _ENTRIES_TRIED_PER_SHOWN]
+    rules = proposals(draft, trials.tokens, found, trials.gain, training, min_fixes)[: most * _RULES_TRIED_PER_SHOWN]
+    entries = _entries(draft, tokens, missed)[: most * _ENTRIES_TRIED_PER_SHOWN]
     candidates = [Suggestion(False, line, label) for line, label in entries]
     candidates += [Suggestion(True, body, label) for _, body, label in rules]
     tried = [trial for trial in trials.try_each(candidates) if not trial.suggestion.held_back.does_harm]
-    chosen = _choose(tried, limit, min_fixes)
+    chosen = _choose(tried, most, min_fixes)
     text = trials.text(chosen) if chosen else ""
     after = trials.layers([text])[0] if chosen else found
     return Suggestions(chosen, text, trials.counts(found, trials.held_out), trials.counts(after, trials.held_out))
