@@ -142,10 +142,10 @@ class PatternExplainer:
             return failed._replace(text=f"no match {text}", details=tuple(details))
         near = self._view.overlapping(leaf.source.unlabelled(), token, token + 1)
         text = f"no {'entry' if leaf.source.kind is SourceKind.LEXICON else 'span'} {text}"
-        partial_match, details = lookups(self._view, scope, leaf.source, token)
+        partial_match, keys = lookups(self._view, scope, leaf.source, token)
         text = partial_match if partial_match and self._forward else text
         text += f"; there is {self._view.listed(near)}" if near.size else ""
-        return failed._replace(text=text, details=details)
+        return failed._replace(text=text, details=keys)
 
     def _operands(self, product: expressions.Product, node: tree.Pattern, position: int) -> Iterator[Reason]:
         """Say which operand of an `&` or a `-` keeps it from matching at a position."""

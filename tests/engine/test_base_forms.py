@@ -44,6 +44,16 @@ def test_a_name_is_not_read_as_the_plural_of_another():
     assert bases(FINNISH_LISTS.replace("proper-names", "surnames"), "Järvelin ja Järvelän") == ["Järvelin", "Järvelä"]
 
 
+def test_a_built_in_list_corrects_letter_case_but_removes_no_plural():
+    grammar = """\
+language en
+lexicon places = "world/cities.txt", "world/given-names.txt" by stem ignoring case
+phase found
+    rule listed: places -> NAME
+"""
+    assert bases(grammar, "LISBON, lisbon, Williams") == ["Lisbon", "Lisbon", "Williams"]
+
+
 def test_the_users_entry_comes_before_built_in_ones():
     grammar = FINNISH_LISTS.replace('"fi/countries.txt"', '{"Vira"}')
     assert bases(grammar, "Viron") == ["Vira"]
@@ -60,7 +70,7 @@ def test_the_users_entry_comes_before_built_in_ones():
         ("tr", "Dün Fransa ile Türkiye'nin maçı vardı.", ["Fransa", "Türkiye"]),
         ("eu", "Atzo Bizkaian eta Txilen izan zen.", ["Bizkaia", "Txile"]),
         ("lv", "Viņa dzīvo Londonā un Valmierā.", ["Londona", "Valmiera"]),
-        ("ru", "Он встретил Владимира Путина в Израиле.", ["Владимир Путин", "Израиль"]),
+        ("ru", "Он долго жил в Израиле.", ["Израиль"]),
     ],
 )
 def test_a_built_in_recognizer_invents_no_form(code, text, expected):

@@ -104,7 +104,7 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans, rec
             earlier = [*antecedents(view, phase, found, False, pools), *_tested_entries(view, phase, found, pools)]
             steps += [(view, pools, step._replace(rows=rows[step.rows])) for step in earlier[::-1] if len(step.rows)]
     for language in range(0 if is_asked else len(context.program.languages)):
-        if len(rows := np.flatnonzero(entries == "")):
+        if len(rows := np.flatnonzero((entries == "") & _may_change(context, spans, language))):
             entries[rows] = _best_candidates(context, spans.at(rows), language, recall)
     for number, was_read in with_heads.items():
         if len(rows := np.flatnonzero(was_read & (entries == ""))):
@@ -114,6 +114,16 @@ def matched_entries(context: BatchContext, source: SpanSource, spans: Spans, rec
 
 def _is_only_evidence(context: BatchContext, lexicon: SpanSource) -> bool:
     return is_only_evidence(context.runtime.lexicons[lexicon.number])
+
+
+def _may_change(context: BatchContext, spans: Spans, language: int) -> Mask:
+    """Flag the spans that a built-in entry may spell differently. Without inflection, that is by case or accents."""
+    program = context.program
+    if names_inflect(program.languages[language]) or any(use.declared.ignore_accents for use in program.lexicons):
+        return np.ones(spans.size, np.bool_)
+    forms = context.tokens.first_readings("form").at(spans.start)
+    flags = forms.judged_where_asked("in one case", lambda words: [word.islower() or word.isupper() for word in words])
+    return flags.astype(np.bool_)
 
 
 def _best_candidates(context: BatchContext, spans: Spans, language: int, recall: bool) -> Texts:
