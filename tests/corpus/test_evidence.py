@@ -26,3 +26,13 @@ def test_a_common_noun_at_the_end_is_restored():
 
 def test_a_turkish_name_has_an_ending_only_after_an_apostrophe():
     assert best("tr", "Yugoslavya", ["Yugoslav"], [], "LOC") == "Yugoslavya"
+
+
+def test_a_phrase_gets_its_article_but_no_plural():
+    def listed(code, written, guess, *entries):
+        evidence = Evidence("ORG", [Candidate(text, Trust.CURATED, 0) for text in entries])
+        return FormChooser(load_language(code)).best(written, guess, False, evidence)
+
+    assert listed("eu", "Euskal Herriko", "Euskal Herri", "Euskal Herri", "Euskal Herria") == "Euskal Herria"
+    community = "Euroopan yhteisö"
+    assert listed("fi", f"{community}n", f"{community}n", community, f"{community}t") == community

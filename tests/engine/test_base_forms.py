@@ -41,7 +41,8 @@ def test_a_short_foreign_entry_does_not_cut_a_name():
 
 
 def test_a_name_is_not_read_as_the_plural_of_another():
-    assert bases(FINNISH_LISTS.replace("proper-names", "surnames"), "Järvelin ja Järvelän") == ["Järvelin", "Järvelä"]
+    grammar = FINNISH_LISTS.replace("countries.txt", "surnames.txt")
+    assert bases(grammar, "Järvelin ja Järvelän ja Suomea") == ["Järvelin", "Järvelä", "Suomi"]
 
 
 def test_a_built_in_list_corrects_letter_case_but_removes_no_plural():

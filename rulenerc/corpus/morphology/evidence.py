@@ -62,6 +62,8 @@ class FormChooser:
 
     def __init__(self, language: Language) -> None:
         self._language, self._kept_endings = language, set(language.own_list("dictionary_endings"))
+        self._articles = [old for old, new in language.stem_changes if old in self._kept_endings and not new]
+        self._has_declensions = bool(language.table("declensions"))
         self._marks_endings = bool(language.own_list("suffix_marks"))
         self._head_is_last = "first" not in language.listed("head")
         self._only_surname_inflects = self._head_is_last and "PROPN" not in language.listed("agreeing_words")
@@ -111,11 +113,11 @@ class FormChooser:
         elif votes[key] == 1 and key != guessed:  # It may be chance: "Lauran" is nearer to "Laura" than to "Lauri".
             min_size = max(MIN_WEAK_ENTRY_CHARACTERS, _shared(key, own) + 1)
             nearer = [other for other in listed if own.startswith(other) and len(other) >= min_size]
-            if not nearer and not own.startswith(key) and (has_own_label or self._is_unlikely(key, own, guessed)):
+            if not nearer and not own.startswith(key) and has_own_label:
                 return ""
             key = max(nearer, key=len, default=key)
         if " " in written and key != own:  # A phrase keeps the article that a list gives it: "Euskal Herria".
-            key = next((key + end for end in sorted(self._kept_endings) if trust.get(key + end) is Trust.CURATED), key)
+            key = next((key + end for end in self._articles if trust.get(key + end) is Trust.CURATED), key)
         text = max(support[key], key=lambda each: (each.text in (written, guess), each.trust)).text
         if trust[key]:
             return text
@@ -148,13 +150,16 @@ class FormChooser:
                 ranked.append((-changed[0], text == guess, -len(changed), text))
         return text if ranked and (text := max(ranked)[-1]) != written else ""
 
-    def _is_unlikely(self, entry: str, word: str, guess: str) -> bool:
-        """Tell whether a word that looks uninflected lacks the entry's last letter, where that is rare.
+    def _drops_last_letter(self, entry: str, word: str) -> bool:
+        """Tell whether a word lacks the entry's last letter, in a language where names seldom lose it.
 
-        Finnish "Järvelin" could be a plural of "Järvelä". In a language with declensions, it is the usual change.
+        Finnish "Järvelin" could be a plural of "Järvelä". In "Kiven", the last letter of "Kivi" is only changed.
         """
-        is_rare = not self._language.table("declensions") and entry[-1] not in self._kept_endings
-        return is_rare and word == guess and _shared(entry, word) == len(entry) - 1
+        stem, last = entry[:-1], entry[-1:]
+        if self._has_declensions or last in self._kept_endings or _shared(entry, word) != len(stem):
+            return False
+        changes = (pair for pair in self._language.stem_changes if entry.endswith(pair[0]))
+        return not any(len(new) >= len(old) and word.startswith(entry[: -len(old)] + new) for old, new in changes)
 
     def _is_possible(self, entry: str, written: str, guess: str) -> bool:
         if entry.islower() and written[:1].isupper():
@@ -166,6 +171,8 @@ class FormChooser:
             return True
         if self._marks_endings and " " not in entry:
             return False  # a name has an ending only after the mark
+        if self._drops_last_letter(key, self._key(written)):
+            return False
         return not (guessed.startswith(key) and guessed[len(key) :] in self._kept_endings)  # a plural or an article
 
     def _key(self, text: str) -> str:
