@@ -38,6 +38,10 @@ _LISTS = {
     "link": PrecisionBand("linking_words", "Words that can link the parts of a name.", 0.02),
     "closer": PrecisionBand("closing_words", "Words that can end a name, after its last capitalized word.", 0.02),
 }
+# Most capitalized words are of this kind, such as "The" and "I". Without them, far fewer candidates must be weighed.
+_NEVER_IN_NAMES = PrecisionBand(
+    "never_in_names", "Frequent capitalized words that were almost never in a name.", 0.99, min_hits=15
+)
 
 
 def declare_candidates(
@@ -88,6 +92,11 @@ def _name_words(builder: GrammarBuilder, cells: dict[str, CodedValues], inside: 
         if entities.clear_of(words).size > _MAX_MISSED * entities.size:
             tests, words = _grow_class(cells, anywhere, inside, 0.0, _MAX_MISSED / 3)
         return tests, words if tests else anywhere
+    capitalized: tree.Test = tree.Name("capitalized")
+    left_out = np.zeros(len(words), np.bool_)
+    for listed in harvest_word_class(builder, [_NEVER_IN_NAMES], words, ~inside, as_written=True):
+        capitalized = tree.And((capitalized, tree.Not(listed)))
+        left_out = builder.overrides[listed.source.name].cover(len(words))
     tests, more = _grow_class(cells, ~words & _has_letter(cells["shape"]), inside, _MIN_NAME_WORD_PRECISION)
     words |= more
     # Where many names have no capital, their words are listed.
@@ -95,7 +104,7 @@ def _name_words(builder: GrammarBuilder, cells: dict[str, CodedValues], inside: 
         for listed in harvest_word_class(builder, [_LISTS["name_word"]], ~words, inside):
             tests.append(listed)
             words |= builder.overrides[listed.source.name].cover(len(words))
-    return [tree.Name("capitalized"), *tests], words
+    return [capitalized, *tests], words & ~left_out
 
 
 def _edge_class(

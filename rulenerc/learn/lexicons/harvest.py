@@ -106,11 +106,19 @@ def harvest_not_names(builder: GrammarBuilder) -> list[tree.Lexicon]:
 
 
 def harvest_word_class(
-    builder: GrammarBuilder, bands: Sequence[PrecisionBand], where: Mask, wanted: Mask
+    builder: GrammarBuilder, bands: Sequence[PrecisionBand], where: Mask, wanted: Mask, as_written: bool = False
 ) -> list[tree.Covered]:
-    """Harvest lists of the `wanted` tokens among those `where`, and return the tests for those that have entries."""
-    entries = base_entries(builder, Spans.each_token(len(where))._replace(labels=[""]).at(where & wanted))
-    lexicons = harvest(builder, entries, bands, lambda found: wanted[found.start], ignore_case=True, within=where)
+    """Harvest lists of the `wanted` tokens among those `where`, and return the tests for those that have entries.
+
+    The lists match in any inflection and letter case, or only `as_written`.
+    """
+    entries: set[TypedEntry]
+    if as_written:
+        entries = {((form,), "") for form in builder.tokens.first_readings("form").at(where & wanted).factorized()[1]}
+    else:
+        entries = base_entries(builder, Spans.each_token(len(where))._replace(labels=[""]).at(where & wanted))
+    by: MatchMode | None = "form" if as_written else None
+    lexicons = harvest(builder, entries, bands, lambda found: wanted[found.start], not as_written, where, by)
     return [tree.Covered("in", tree.Name(lexicon.name)) for lexicon in lexicons]
 
 
