@@ -18,7 +18,7 @@ ON_SAMPLES = {
     "en/newswire": (54, 56, 57),
     "en/noun-phrases": (57, 205, 57),
     "en/paliouras-figure3": (9, 22, 57),
-    "eu": (42, 42, 43),
+    "eu": (42, 43, 43),
     "eu/eihera": (43, 43, 43),
     "eu/eihera-paper": (35, 39, 43),
     "eu/boundaries": (43, 43, 43),
