@@ -40,7 +40,7 @@ def _is_shipped(path: str) -> bool:
 
 
 class ExplainedEntity(NamedTuple):
-    """An entity of the result, with a reason for each phase that it went through, the last one first."""
+    """An entity of the result, with a reason for each phase that it went through. One of them `decides`."""
 
     start: int
     end: int
@@ -106,13 +106,26 @@ class Explainer:
         """Say what each phase that the result depends on did with exactly these words, in the order of the phases.
 
         A user's grammar on top of a built-in one has its last phase first. Of the rules that fail, those that could
-        give the `wanted` label come first.
+        give the `wanted` label come first. One phase is marked as the one that `decides`.
         """
         needed = sorted({source.number for source in self._sources.needed() if source.kind is SourceKind.LAYER})
-        reasons = [self._at_words(number, self._first + start, self._first + end, wanted) for number in needed]
-        if not self._built_in(reasons):
+        phases = {number: self._at_words(number, self._first + start, self._first + end, wanted) for number in needed}
+        if not phases:
+            return []
+        deciding = self._rejecting(phases)
+        phases[deciding] = phases[deciding]._replace(decides=True)
+        reasons = list(phases.values())
+        if not (built_in := self._built_in(reasons)):
             return reasons
-        return self._own_first([reasons[-1], *reasons[:-1]], deciding=self._built_in(reasons)[-1])
+        shown = phases[deciding] if phases[deciding] in built_in else built_in[-1]
+        return self._own_first([reasons[-1], *reasons[:-1]], deciding=shown)
+
+    def _rejecting(self, phases: dict[int, Reason]) -> int:
+        """Choose among the phases after the last that had the words: one that decided on them, or else the last."""
+        had_them = max((number for number, phase in phases.items() if phase.holds), default=-1)
+        later = [number for number, phase in phases.items() if number > had_them and phase.details]
+        decisions = [number for number in later if isinstance(self._program.phases[number], DecisionPhase)]
+        return max(decisions or later or phases)
 
     def analyses(self, start: int, end: int) -> Reason:
         """List the readings that the corpus gives each of these words."""
@@ -160,11 +173,18 @@ class Explainer:
         for span in sorted(found, key=lambda span: (-span.phase, span.start)):
             by_phase.setdefault(span.phase, []).extend(found[span])
         phases = [self._heading(number, "", list(dict.fromkeys(reasons))) for number, reasons in by_phase.items()]
+        origin = with_bounds(self._result, start, end).labelled(label).origin[0]
+        deciding = self._containing(phases, self._program.origins[origin]) if origin >= 0 else 0
+        phases[deciding] = phases[deciding]._replace(decides=True)
         if not (built_in := self._built_in(phases)):
             return phases
-        origin = with_bounds(self._result, start, end).labelled(label).origin[0]
-        is_users = origin >= 0 and not _is_shipped(self._program.origins[origin].path)
-        return self._own_first(phases, deciding=None if is_users else built_in[0])
+        return self._own_first(phases, deciding=phases[deciding] if phases[deciding] in built_in else None)
+
+    @staticmethod
+    def _containing(phases: list[Reason], origin: Origin) -> int:
+        """Return the index of the phase in which a rule or a branch is written, or else 0."""
+        above = [at for at, phase in enumerate(phases) if phase.at.path == origin.path and phase.at.line <= origin.line]
+        return max(above, key=lambda at: phases[at].at.line, default=0)
 
     def _built_in(self, phases: list[Reason]) -> list[Reason]:
         """Return the phases that a user's grammar has from built-in ones."""
@@ -192,7 +212,7 @@ class Explainer:
         is_ambiguous = any(len(self._view.readings(token)) > 1 for token in range(self._first, self._last))
         if self._program.phases[number].first_readings and is_ambiguous:
             text = f"{text}; sees only first readings" if text else "sees only first readings"
-        return Reason(code, text, None, node.at, tuple(details))
+        return Reason(code, text, None, node.at, tuple(details), is_phase=True)
 
     def _at_words(self, number: int, start: int, end: int, wanted: str = "") -> Reason:
         explainer, near = self.phase(number), self._view.overlapping(SpanSource(SourceKind.LAYER, number), start, end)

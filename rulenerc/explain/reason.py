@@ -23,6 +23,8 @@ class Reason(NamedTuple):
     at: Location = NOWHERE
     details: tuple[Reason, ...] = ()
     folded: bool = False  # Whether the details are shown only on request.
+    is_phase: bool = False  # Whether this line is the heading of a phase.
+    decides: bool = False  # Whether this is the phase that made the words an entity, or kept them from being one.
 
 
 def fold(text: str, reasons: Iterable[Reason]) -> list[Reason]:

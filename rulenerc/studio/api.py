@@ -117,7 +117,7 @@ class StudioApi:
         gold = corpus.gold if corpus.reviewed[sentence] else None
         with collected_warnings():
             report = SentenceReport(draft, corpus.tokens if gold else _shown(self._session).run.tokens, sentence, gold)
-            return {"reasons": list(map(reason_json, answer_first(draft, report, start, end)))}
+            return {"reasons": list(map(reason_json, answer_first(report, start, end)))}
 
     def _relabelled(self) -> Json:
         self._corpus.keys.keep(state.labels_in_use(self._session))
