@@ -41,7 +41,8 @@ def test_defaults_come_last():
 def test_it_is_made_and_changed_as_usual():
     assert Point(y=3, x=1) == Point._make([1, 3]) == Point(1)._replace(y=3)
     assert (Point(1)._asdict(), Point._field_defaults) == ({"x": 1, "y": 2}, {"y": 2})
-    assert str(inspect.signature(Point)) == "(x, y=2)"
+    parameters = inspect.signature(Point).parameters.values()
+    assert [(each.name, each.default) for each in parameters] == [("x", inspect.Parameter.empty), ("y", 2)]
     for wrong in (Point, lambda: Point._make([1]), lambda: Point(1)._replace(z=1)):
         with pytest.raises((TypeError, ValueError)):
             wrong()

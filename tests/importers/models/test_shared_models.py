@@ -95,7 +95,7 @@ def test_half_a_model_is_refused(shared, command, tmp_path, case, at_line_end):
     (tmp_path / "half").write_text(half[: half.rindex("\n")] if at_line_end else half)
     status, _, messages = command(arguments(shared, case).replace(str(model), "half") + " -o x.grammar")
     assert status == 1
-    assert re.match(r"half:\d+: error: (the model is truncated|.*\n.*\n.*cut short)", messages)
+    assert re.match(r"half:\d+: error: (the model is truncated|.*\n.*\n.*damaged or truncated)", messages)
     assert not (tmp_path / "x.grammar").exists()
 
 
