@@ -15,6 +15,7 @@ from rulenerc.compiler.program import Program, ValueProbe, ValueSetProbe
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT, EMPTY, Tokens
 from rulenerc.corpus.language import Language
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.diagnostics import Diagnostic, RulenercError, warn
 from rulenerc.formats.preprocess.tagset import UPOS
 
@@ -186,7 +187,7 @@ class CoverageMonitor:
 
 
 def _is_universal(feature: str) -> bool:
-    return attributes.feature_name(feature) in attributes.UD_FEATURES
+    return attributes.feature_name(feature) in UD_FEATURES
 
 
 def _is_filled(tokens: Tokens, column: str) -> bool:

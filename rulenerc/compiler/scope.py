@@ -17,6 +17,7 @@ from rulenerc.compiler.patterns.positions import TooLargeError
 from rulenerc.corpus import attributes
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import Origin
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings, did_you_mean, error, issue
 from rulenerc.syntax import tree
 from rulenerc.syntax.layout import MAX_NESTING
@@ -227,7 +228,7 @@ class Scope:
         name = attributes.without_parents(name)
         if attributes.is_attribute(name):
             return True
-        return not {name, attributes.feature_name(name)}.isdisjoint(attributes.UD_FEATURES | self.features)
+        return not {name, attributes.feature_name(name)}.isdisjoint(UD_FEATURES | self.features)
 
     def _unknown_attribute(self, name: str, at: Location) -> RulenercError:
         feature, other = attributes.feature_name(name), _OTHER_NAMES.get(name.lower().rstrip("_"))
@@ -239,7 +240,7 @@ class Scope:
             hint = "only 'parent' and 'misc' can come before a dot; test a source with [in SOURCE.LABEL]"
         else:
             otherwise = f"if FEATS has it, declare it: features {feature or name}; if MISC has it, write misc.{name}"
-            hint = did_you_mean(name, (*attributes.UD_FEATURES, *self.features, *attributes.ATTRIBUTES), otherwise)
+            hint = did_you_mean(name, (*UD_FEATURES, *self.features, *attributes.ATTRIBUTES), otherwise)
         return error(f"no {'feature' if feature else 'attribute'} named '{name}'", at, hint)
 
     def attribute(self, name: str, at: Location) -> program.Attribute:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulenerc.compiler.program import RulePhase
-from rulenerc.corpus.attributes import UNIVERSAL_VALUES
 from rulenerc.corpus.columns import EMPTY
+from rulenerc.corpus.universal import UNIVERSAL_VALUES
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError
 from rulenerc.engine.run import Run
 from rulenerc.evaluate.notation import Passage, parse_passage, print_fields, print_passage

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulenerc.compiler.file_search import FileSearch
-from rulenerc.corpus.attributes import ATTRIBUTES, NO_LEXICON, UD_FEATURES, feature_name, is_attribute
+from rulenerc.corpus.attributes import ATTRIBUTES, NO_LEXICON, feature_name, is_attribute
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.diagnostics import Location, did_you_mean, error
 from rulenerc.features.feature import OUT, Feature
 from rulenerc.features.table import Extractor

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulenerc.corpus.attributes import UD_FEATURES, feature_name, is_attribute
+from rulenerc.corpus.attributes import feature_name, is_attribute
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.diagnostics import Diagnostic, Location, error
 from rulenerc.files import read_text
 from rulenerc.importers.rules.spacy_language import LIKE_NUM, SpacyLanguage

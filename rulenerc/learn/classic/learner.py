@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from rulenerc.compiler.load import find_grammar
 from rulenerc.compiler.program import NONE, SourceKind
-from rulenerc.corpus.attributes import UD_FEATURES, feature_name
+from rulenerc.corpus.attributes import feature_name
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.diagnostics import NOWHERE, Location, error
 from rulenerc.evaluate.hidden_labels import UNTYPED
 from rulenerc.features.feature import Feature

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rulenerc.arrays import Floats, Mask
-from rulenerc.corpus import attributes
 from rulenerc.corpus.spans import Spans
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.features.table import Extractor
 from rulenerc.learn.corpus import has_column, morphology_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
@@ -105,7 +105,7 @@ def _value_tests(builder: GrammarBuilder) -> Iterator[tuple[ExclusiveTests, Iter
     slots_by_attribute = {"shape": _INSIDE, "ending": _INSIDE, "quote": _BESIDE}
     if has_column(tokens, "upos"):
         slots_by_attribute["upos"] = _INSIDE | CONTEXT_SLOTS
-    slots_by_attribute |= {name: _INSIDE | _BESIDE for name in morphology_of(tokens) if name in attributes.UD_FEATURES}
+    slots_by_attribute |= {name: _INSIDE | _BESIDE for name in morphology_of(tokens) if name in UD_FEATURES}
     for name, slots in slots_by_attribute.items():
         yield ExclusiveTests.of_attribute(extractor, name, _MIN_VALUE_COUNT), slots
 

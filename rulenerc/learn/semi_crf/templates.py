@@ -14,6 +14,7 @@ import numpy as np
 
 from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import ABSENT
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.features.feature import Feature
 from rulenerc.learn.corpus import has_column, morphology_of
 from rulenerc.learn.grammar_builder import GrammarBuilder
@@ -171,6 +172,6 @@ def informative_morphology(builder: GrammarBuilder) -> list[str]:
         if values != [ABSENT]:
             entropies[name] = -float(shares @ np.log(shares))
     chosen = sorted(entropies, key=lambda name: -entropies[name])[:_MAX_FEATURES]
-    if unknown := sorted({name.partition("[")[0] for name in chosen} - attributes.UD_FEATURES):
+    if unknown := sorted({name.partition("[")[0] for name in chosen} - UD_FEATURES):
         builder.declarations.append(tree.Features(tuple(unknown)))
     return chosen

@@ -21,6 +21,7 @@ from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.language import Language
 from rulenerc.corpus.result import LINK_FIELDS
+from rulenerc.corpus.universal import UNIVERSAL_VALUES
 from rulenerc.diagnostics import Diagnostic, Location, RulenercError, collected_warnings
 from rulenerc.formats.batches import read_batches
 from rulenerc.formats.options import ReadOptions
@@ -118,7 +119,7 @@ class Checker:
             reported = {problem.at.line for problem in found}
             found += [problem for problem in self._idle_rules() if problem.at.line not in reported]
         else:
-            found += unknown_values(outline, {"upos": attributes.UNIVERSAL_VALUES["upos"]}, "Universal Dependencies")
+            found += unknown_values(outline, {"upos": UNIVERSAL_VALUES["upos"]}, "Universal Dependencies")
         found = [problem._replace(at=problem.at._replace(path=program.path)) for problem in found]
         found += unmatchable_entries(self._recognizer)
         return sorted(found + self._stream.diagnostics(), key=lambda problem: problem.at)

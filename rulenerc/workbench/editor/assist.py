@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from rulenerc.compiler.file_search import FileSearch
 from rulenerc.corpus import attributes
+from rulenerc.corpus.universal import UD_FEATURES, UNIVERSAL_VALUES
 from rulenerc.diagnostics import Location, RulenercError, error
 from rulenerc.files import SHIPPED
 from rulenerc.syntax import tree
@@ -221,18 +222,18 @@ def _keywords(words: str) -> list[Completion]:
 
 def _attributes(outline: Outline) -> list[Completion]:
     declared = (name for node in outline.grammar.declarations if isinstance(node, tree.Features) for name in node.names)
-    names = (*attributes.ATTRIBUTES, *_PREFIX_MEANINGS, *sorted(attributes.UD_FEATURES), *declared)
+    names = (*attributes.ATTRIBUTES, *_PREFIX_MEANINGS, *sorted(UD_FEATURES), *declared)
     return [Completion(name, "attribute", _meaning(name)) for name in names]
 
 
 def _meaning(name: str) -> str:
     """Return the one-line meaning of an attribute or a universal feature, or an empty string for another name."""
-    is_known = attributes.is_attribute(name) or name in attributes.UD_FEATURES
+    is_known = attributes.is_attribute(name) or name in UD_FEATURES
     return attributes.spec_of(name).meaning if is_known else (_PREFIX_MEANINGS | _FIELD_MEANINGS).get(name, "")
 
 
 def _values(attribute: str) -> list[str]:
-    return attributes.UNIVERSAL_VALUES.get(attribute) or list(filter(None, attributes.spec_of(attribute).values))
+    return UNIVERSAL_VALUES.get(attribute) or list(filter(None, attributes.spec_of(attribute).values))
 
 
 def _labels(outline: Outline) -> Iterator[str]:

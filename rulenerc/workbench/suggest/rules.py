@@ -15,10 +15,10 @@ import numpy as np
 
 from rulenerc.arrays import Floats, Ints, Mask
 from rulenerc.compiler.program import SourceKind
-from rulenerc.corpus import attributes
 from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.positions import tokens_at
 from rulenerc.corpus.spans import Spans, from_tags
+from rulenerc.corpus.universal import UD_FEATURES
 from rulenerc.features.table import Extractor
 from rulenerc.learn.corpus import morphology_of
 from rulenerc.learn.rules.search import Conditions, Places, search
@@ -107,7 +107,7 @@ def _tests(draft: Draft, tokens: Tokens, min_count: int) -> Iterator[ExclusiveTe
         if source.kind is SourceKind.LEXICON:
             yield ExclusiveTests.of_test(tree.Covered("in", tree.Name(name)), run.spans(source).cover(tokens.size))
     extractor = Extractor(tokens, draft.recognizer.language)
-    for name in (*_ATTRIBUTES, *(name for name in morphology_of(tokens) if name in attributes.UD_FEATURES)):
+    for name in (*_ATTRIBUTES, *(name for name in morphology_of(tokens) if name in UD_FEATURES)):
         yield ExclusiveTests.of_attribute(extractor, name, min_count)
 
 
