@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Runtime", "Scanners", "judge_for"]
 
 Scanners = dict[str, Scanner]  # by the keys of their automata
+_MAX_CHOSEN_FORMS = 50_000
 _Phase = TypeVar("_Phase", bound=Phase)
 _Plan = TypeVar("_Plan")
 
@@ -49,6 +50,7 @@ class Runtime:
         self._phase_plans: dict[tuple[int, object], Any] = {}
         self._judges: dict[Hashable, Judge] = {}
         self._short_classes: dict[tuple[Hashable, tuple[str, ...]], Ints] = {}
+        self._chosen_forms: dict[Hashable, dict[Hashable, str]] = {}
 
     @contextmanager
     def borrowed_scanners(self) -> Iterator[Scanners]:
@@ -81,6 +83,13 @@ class Runtime:
             self._phase_plans.setdefault((phase.number, make), make(phase, self))
         plan: _Plan = self._phase_plans[phase.number, make]
         return plan
+
+    def chosen_forms(self, language: int, lexicons: tuple[int, ...]) -> dict[Hashable, str]:
+        """Return the dictionary forms that have been chosen from these lexicons, for the caller to add to."""
+        known = self._chosen_forms.get((language, lexicons))
+        if known is None or len(known) > _MAX_CHOSEN_FORMS:  # replaced and not cleared, as threads may be using it
+            known = self._chosen_forms[language, lexicons] = {}
+        return known
 
     def classes(self, probe: ValueProbe, column: Column | ShortColumn) -> Ints:
         """Return the class that a probe gives each distinct value of a column, indexed by the value's code."""

@@ -106,9 +106,10 @@ class Lexicon:
         """Return an entry's words as they are written, with single spaces between them."""
         return _text_at(self._loaded_texts(), entry)
 
-    def entry_texts(self) -> list[str]:
-        """Return the `entry_text` of every entry."""
-        return list(Words(self._loaded_texts()))
+    def entry_texts(self, entries: Ints | slice = slice(None)) -> list[str]:
+        """Return the `entry_text` of these entries, or of all."""
+        data, starts, ends = self._loaded_texts()
+        return list(Words(Ranges(data, starts[entries], ends[entries])))
 
     def _loaded_texts(self) -> Ranges:
         texts = self._texts = self._texts or self._reloaded("texts")

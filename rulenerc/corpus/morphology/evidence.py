@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 
 from rulenerc.corpus.language import Language
 from rulenerc.tuples import NamedTuple
@@ -67,6 +68,7 @@ class FormChooser:
         self._marks_endings = bool(language.own_list("suffix_marks"))
         self._head_is_last = "first" not in language.listed("head")
         self._only_surname_inflects = self._head_is_last and "PROPN" not in language.listed("agreeing_words")
+        self._key = cache(lambda text: language.case_folded(text.replace(" ", "")))
 
     def best(self, written: str, guess: str, is_tagged: bool, evidence: Evidence) -> str:
         """Return the best form of a name, or an empty string if `guess` is better than all the candidates.
@@ -90,11 +92,12 @@ class FormChooser:
         own, guessed = self._key(written), self._key(guess)
         support: dict[str, list[Candidate]] = {}
         is_learned_as_it_is = has_own_label = False
+        possible = {text for text in {each.text for each in candidates} if self._is_possible(text, written, guess)}
         for candidate in candidates:
             key = self._key(candidate.text)
             if key == own and candidate.is_learned:  # Perhaps nothing could restore it in the corpus.
                 is_learned_as_it_is, has_own_label = True, has_own_label or bool(candidate.trust)
-            elif self._is_possible(candidate.text, written, guess):
+            elif candidate.text in possible:
                 support.setdefault(key, []).append(candidate)
         if not support:
             return ""
@@ -174,9 +177,6 @@ class FormChooser:
         if self._drops_last_letter(key, self._key(written)):
             return False
         return not (guessed.startswith(key) and guessed[len(key) :] in self._kept_endings)  # a plural or an article
-
-    def _key(self, text: str) -> str:
-        return self._language.case_folded(text.replace(" ", ""))
 
 
 def _shared(one: str, other: str) -> int:

@@ -146,17 +146,37 @@ def _best_candidates(context: BatchContext, spans: Spans, language: int, recall:
     codes = np.zeros(spans.size, np.int64)
     codes[list(remembered)] = [code_of[form] for form in remembered.values()]
     firsts, name_of = distinct_names(tokens, spans, codes)
-    names, forms = spans.at(firsts), no_texts(len(firsts))
-    evidence = listed_evidence(context, list(lexicons.values()), names, by_word=inflects)
-    for name in np.flatnonzero(codes[firsts]).tolist():
-        offered = Candidate(remembered[int(firsts[name])], Trust.CURATED, NONE)
-        evidence[name] = evidence[name]._replace(whole=[offered, *evidence[name].whole])
-    if rows := [name for name, own in enumerate(evidence) if own.whole or any(own.words)]:
-        from rulenerc.corpus.morphology.dictionary_forms import chosen_forms
+    offered = [remembered.get(row, "") for row in firsts.tolist()]
+    return _choices(context, spans.at(firsts), offered, tuple(lexicons.values()), language).take(name_of)
 
-        starts, ends, evidence = names.start[rows], names.end[rows], [evidence[name] for name in rows]
-        forms[rows] = chosen_forms(tokens, starts, ends, texts_of(tokens, starts, ends), evidence, rules)
-    return forms.take(name_of)
+
+def _choices(
+    context: BatchContext, names: Spans, offered: list[str], lexicons: tuple[int, ...], language: int
+) -> Texts:
+    """Choose each name's form among its entries in the lexicons and what a memory has `offered`, if anything.
+
+    This is slow and names recur, so the choices are kept for later batches.
+    """
+    from rulenerc.corpus.morphology.dictionary_forms import chosen_forms, words_of_spans
+
+    tokens, rules = context.tokens, context.program.languages[language]
+    texts, labels = texts_of(tokens, names.start, names.end), [label for _, _, label in names.triples()]
+    keys = list(zip(texts, words_of_spans(tokens, names.start, names.end), labels, offered, strict=True))
+    is_ambiguous = tokens.row_bounds()[-1] > tokens.size  # a key has only the first readings
+    known = {} if is_ambiguous else context.runtime.chosen_forms(language, lexicons)
+    if new := [row for row, key in enumerate(keys) if key not in known]:
+        listed = listed_evidence(context, lexicons, names.at(np.array(new)), by_word=names_inflect(rules))
+        evidence = {
+            row: own._replace(whole=[Candidate(offered[row], Trust.CURATED, NONE), *own.whole]) if offered[row] else own
+            for row, own in zip(new, listed, strict=True)
+            if offered[row] or own.whole or any(own.words)
+        }
+        rows = list(evidence)
+        starts, ends, own_texts = names.start[rows], names.end[rows], [texts[row] for row in rows]
+        forms = chosen_forms(tokens, starts, ends, own_texts, list(evidence.values()), rules) if rows else []
+        chosen = dict(zip(rows, forms, strict=True))
+        known.update({keys[row]: chosen.get(row, "") for row in new})
+    return np.array([known[key] for key in keys], object)
 
 
 def _remembered_forms(context: BatchContext, spans: Spans, language: int) -> dict[int, str]:

@@ -7,6 +7,7 @@ name of a batch is looked up once.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,7 @@ def distinct_names(tokens: Tokens, spans: Spans, extra: Longs) -> tuple[Longs, L
     return firsts, inverse
 
 
-def listed_evidence(context: BatchContext, lexicons: list[int], spans: Spans, by_word: bool) -> list[Evidence]:
+def listed_evidence(context: BatchContext, lexicons: Sequence[int], spans: Spans, by_word: bool) -> list[Evidence]:
     """Return the entries of these lexicons that match each span and, with `by_word`, each of its words."""
     words = spans.token_numbers().astype(spans.start.dtype) if by_word else spans.start[:0]
     starts, ends = np.append(spans.start, words), np.append(spans.end, words + 1)
@@ -59,13 +60,13 @@ def listed_evidence(context: BatchContext, lexicons: list[int], spans: Spans, by
         if (pool := pools.of(context, SpanSource(SourceKind.LEXICON, number))).size:
             lexicon = context.runtime.lexicons[number]
             trust = _trust(lexicon)
-            for (start, end, label), entry in zip(pool.triples(), pool.origin.tolist(), strict=True):
-                candidate = Candidate(lexicon.entry_text(entry), trust, number, trust is Trust.LEARNED)
-                found.setdefault((start, end), []).append((label, candidate))
+            is_learned = trust is Trust.LEARNED
+            for (start, end, label), text in zip(pool.triples(), lexicon.entry_texts(pool.origin), strict=True):
+                found.setdefault((start, end), []).append((label, Candidate(text, trust, number, is_learned)))
 
     def at(start: int, end: int, label: str) -> list[Candidate]:
         return [
-            each._replace(trust=Trust.WEAK) if each.is_learned and own != label else each
+            Candidate(each.text, Trust.WEAK, each.source, True) if each.is_learned and own != label else each
             for own, each in found.get((start, end), ())
         ]
 
