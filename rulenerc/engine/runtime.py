@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Runtime", "Scanners", "judge_for"]
 
 Scanners = dict[str, Scanner]  # by the keys of their automata
-_MAX_CHOSEN_FORMS = 50_000
+_MAX_CHOSEN_FORMS = 150_000  # about 50 MB
 _Phase = TypeVar("_Phase", bound=Phase)
 _Plan = TypeVar("_Plan")
 

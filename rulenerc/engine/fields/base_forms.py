@@ -23,7 +23,7 @@ from rulenerc.corpus.result import BASE
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.fields.candidates import distinct_names, is_only_evidence, listed_evidence
+from rulenerc.engine.fields.candidates import analysis_columns, distinct_names, is_only_evidence, listed_evidence
 from rulenerc.engine.fields.heads import head_entries, head_lexicons
 from rulenerc.engine.fields.provenance import Link, Pools, antecedents, link, nearest_rows, recalled, same_rows
 from rulenerc.lexicon.declaration import UNTYPED, MemoryPart
@@ -155,15 +155,17 @@ def _choices(
 ) -> Texts:
     """Choose each name's form among its entries in the lexicons and what a memory has `offered`, if anything.
 
-    This is slow and names recur, so the choices are kept for later batches.
+    This is slow and names recur, so in untagged text the choices are kept for later batches.
     """
-    from rulenerc.corpus.morphology.dictionary_forms import chosen_forms, words_of_spans
+    from rulenerc.corpus.morphology.dictionary_forms import chosen_forms
 
     tokens, rules = context.tokens, context.program.languages[language]
     texts, labels = texts_of(tokens, names.start, names.end), [label for _, _, label in names.triples()]
-    keys = list(zip(texts, words_of_spans(tokens, names.start, names.end), labels, offered, strict=True))
-    is_ambiguous = tokens.row_bounds()[-1] > tokens.size  # a key has only the first readings
-    known = {} if is_ambiguous else context.runtime.chosen_forms(language, lexicons)
+    keys: list[tuple[object, ...]] = list(zip(texts, (names.end - names.start).tolist(), labels, offered, strict=True))
+    if analysis_columns(tokens):  # The same text may have other analyses elsewhere, so nothing is shared.
+        keys, known = [(*key, row) for row, key in enumerate(keys)], {}
+    else:
+        known = context.runtime.chosen_forms(language, lexicons)
     if new := [row for row, key in enumerate(keys) if key not in known]:
         listed = listed_evidence(context, lexicons, names.at(np.array(new)), by_word=names_inflect(rules))
         evidence = {

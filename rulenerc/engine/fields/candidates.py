@@ -36,13 +36,18 @@ def is_only_evidence(lexicon: Lexicon) -> bool:
     return lexicon.request.is_shipped and BASE not in lexicon.field_names
 
 
+def analysis_columns(tokens: Tokens) -> list[str]:
+    """Return the columns of morphology that have values, and on which a dictionary form may therefore depend."""
+    return [name for name in ("lemma", "upos", "feats") if not is_empty(tokens.column(name))]
+
+
 def distinct_names(tokens: Tokens, spans: Spans, extra: Longs) -> tuple[Longs, Longs]:
     """Return the first row of each distinct name, and each span's index into those.
 
     Names are the same if they have the same words, analyses, label and `extra` number.
     """
     rows, sizes = spans.token_numbers(), spans.end - spans.start
-    names = ("form", *(name for name in ("lemma", "upos", "feats") if not is_empty(tokens.column(name))))
+    names = ("form", *analysis_columns(tokens))
     columns = [tokens.first_readings(name).at(rows).factorized()[0] for name in names]
     table = np.column_stack((*columns, spans.label.repeat(sizes), extra.repeat(sizes))).astype(np.int32)
     codes = Interner().intern(Ranges.of_rows(table, np.append(0, sizes.cumsum()).astype(np.int32)))
