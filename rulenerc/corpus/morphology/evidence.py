@@ -53,7 +53,12 @@ def is_person(label: str) -> bool:
 
 
 def names_inflect(language: Language) -> bool:
-    """Tell whether a language has endings that are not part of a name, as English plurals are."""
+    """Tell whether lists are needed to see where a name ends and its ending starts.
+
+    They are not if all endings belong to the name, as English plurals do, or if a mark separates them, as in Turkish.
+    """
+    if language.own_list("suffix_marks"):
+        return False
     kept = language.own_list("dictionary_endings")
     return not kept or any(ending.isalpha() and ending not in kept for ending in language.endings)
 
