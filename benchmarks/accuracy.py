@@ -1,4 +1,4 @@
-"""Compares `rulenerc learn` and the shipped recognizers with CRFsuite: F1, training time and tagging speed.
+"""Compares `rulenerc learn` and the built-in recognizers with CRFsuite: F1, training time and tagging speed.
 
     python benchmarks/accuracy.py ../shared [--languages eu en hu] [--no-crf] [--no-learn]
     python benchmarks/accuracy.py ../shared --words [--languages fi sk] [--no-crf]

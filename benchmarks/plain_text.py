@@ -1,4 +1,4 @@
-"""Times the shipped recognizers on plain text, whole process, beside spaCy in the same run.
+"""Times the built-in recognizers on plain text, whole process, beside spaCy in the same run.
 
     python benchmarks/plain_text.py CORPORA [PART ...] [--spacy-model FOLDER] [--runs 3]
 
