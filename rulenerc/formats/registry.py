@@ -36,7 +36,7 @@ class Format(NamedTuple):
     holds: Holds = Holds()
     magic: tuple[bytes, ...] = ()  # how the files of a binary format start
     sign: str = ""  # a regular expression that is found in the head of a file in this format
-    sign_needs: str = ""  # a character without which the sign can only be at the start; this spares a slow search
+    sign_needs: str = ""  # a quick regular expression without which the sign can only be at the start
     sign_has: str = ""  # characters of which every match has one; without them, the sign is not even compiled
     sign_is_certain: bool = False  # whether it counts even in a file that looks like columns of tags
     recognizer: str = ""  # a function of the head, the path and the options, which must confirm the sign
@@ -101,7 +101,7 @@ FORMATS = {format.name: format for format in (
            sign_has="[", suffix_is_certain=False, file_separator=None),
     Format("jsonl", _JSON_READER, "records.writers:SentenceWriter", ".jsonl", _SENTENCE_RECORDS,
            sign=r'\A\s*(?:\[\s*)?\{\s*"|(?m:^)\{[^\n]{0,2000}"tokens" ?:|\A\s*\[\s*\]\s*\Z', sign_is_certain=True,
-           sign_needs="{", sign_has="{[", file_separator=0, packer=_JSON_PACKER),
+           sign_needs=r"\n\{", sign_has="{[", file_separator=0, packer=_JSON_PACKER),
     Format("json", _JSON_READER, "records.writers:SentenceWriter", ".json", _SENTENCE_RECORDS,
            file_separator=0, packer=_JSON_PACKER),
     # The sign of `jsonl` stands for these too: the reader tells them apart by their keys.
@@ -118,14 +118,14 @@ FORMATS = {format.name: format for format in (
     Format("text-csv", "records.csv_file:CsvReader", "", ".csv", _TEXT_RECORDS, suffix_is_certain=False, is_text=True,
            file_separator=1, packer="records.csv_file:CsvPacker", sign_is_certain=True,
            sign=_TEXT_COLUMN, recognizer="records.csv_file:has_texts"),
-    Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM, sign_needs="<",
+    Format("cg3", "cohorts.cg3:Cg3Reader", "cohorts.cg3:Cg3Writer", ".cg", _STREAM, sign_needs='"<',
            sign=r'(?m)^"<(?>.*>").*+\s*?^[ \t]+"|\A\s*"<.*>"[ \t\r]*$', sign_has="<"),
     Format("apertium", "cohorts.apertium:ApertiumReader", "cohorts.apertium:ApertiumWriter", ".apertium", _STREAM,
            sign=r"\A(?:# [^\n^]*\n|\[(?:\\.|[^\]\\])*+\]|\\.|[^\w^\[]|\d)*+\^(?:\\.|[^$^\n\\])++\$", sign_has="^"),
     Format("inline", "text.inline:InlineReader", "text.inline:InlineWriter", ".sgml", _MARKUP, is_text=True,
-           sign_needs="<", sign_has="<",
+           sign_needs="<(?:/|(?i:b_|enamex|timex|numex))", sign_has="<",
            sign=r"(?i)<(?:b_)?(?:enamex|timex|numex)\s|\A\s*(?:<[^<>]*>\s*)*<DOC[\s>]|</(?-i:PER|LOC|ORG)[A-Z]*>"
-           rf"|\A(?=[^<]*+<)(?!\s*<(?:[?!]|html|head\b|body|div|table|ul\b))(?s:.*?)"
+           rf"|\A(?=(?s:.*)</)(?!\s*<(?:[?!]|html|head\b|body|div|table|ul\b))(?s:.*?)"
            rf"(?:[^>\s] ?{_ANY_TYPE.format(1)}|{_ANY_TYPE.format(2)} ?[^<\s])"),
     Format("brat", "text.brat:BratReader", "text.brat:BratWriter", ".ann", _MARKUP._replace(documents=False),
            companion=".txt", is_text=True, file_separator=None),

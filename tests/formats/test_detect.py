@@ -64,3 +64,10 @@ def test_a_name_that_promises_another_format(cli, write):
 def test_tagged_text_that_is_mostly_names_is_read_when_its_format_is_given(read):
     seen = read("Ann/PERSON left/O Oslo/LOCATION Bo/PERSON\n", format="tagged-text")
     assert seen.entities == [("Ann", "PERSON"), ("Oslo", "LOCATION"), ("Bo", "PERSON")]
+
+
+@pytest.mark.parametrize(
+    "markup", ['<ENAMEX TYPE="PER">Ann</ENAMEX> left.', "<PER>Ann</PER> left.", "So <person>Ann</person> left."]
+)
+def test_markup_is_found_after_much_prose_with_a_stray_angle_bracket(read, markup):
+    assert read("It is so that x < y.\n" * 3000 + markup).format == "inline"

@@ -140,7 +140,7 @@ def _by_sign(head: str, path: str, read_options: ReadOptions, certain: bool) -> 
         if format.sign_has and not any(character in head for character in format.sign_has):
             continue
         is_asked_for = format.name == "text-csv" and read_options.text_key  # which may name any column
-        find = re.search if format.sign_needs in head else re.match
+        find = re.search if re.search(format.sign_needs, head) else re.match
         has_sign = format.sign and format.sign_is_certain == certain and (is_asked_for or find(format.sign, head))
         if has_sign and (not format.recognizer or load(format.recognizer)(head, path, read_options)):
             return format.name
