@@ -105,3 +105,10 @@ phase result: longest
 """
     full, short = Recognizer.from_text(grammar).tag_text("Aino Lahden mukaan Lahti tuli.")
     assert (full.base, short.fields["refers_to"]) == ("Aino Lahti", "Aino Lahti")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_names_that_differ_only_in_their_spaces_keep_their_own_forms(order):
+    forms = {"J. Virtaselle": "J. Virtanen", "J.Virtaselle": "J.Virtanen"}
+    text = " ".join(f"Kirje tuli {name} eilen." for name in list(forms)[::order])
+    assert {entity.text: entity.base for entity in Recognizer.load("fi").tag_text(text)} == forms

@@ -15,15 +15,19 @@ from numpy.typing import NDArray
 
 from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import NONE, DecisionPhase, Phase, SourceKind, SpanInProbe, SpanSource
-from rulenerc.corpus import attributes
-from rulenerc.corpus.columns import NOTES, Tokens
-from rulenerc.corpus.language import Language
+from rulenerc.corpus.columns import Tokens
 from rulenerc.corpus.morphology.evidence import Candidate, Trust, names_inflect
 from rulenerc.corpus.result import BASE
 from rulenerc.corpus.spans import Spans, numbers_between
 from rulenerc.corpus.vocabulary import distinct
 from rulenerc.engine.context import BatchContext
-from rulenerc.engine.fields.candidates import analysis_columns, distinct_names, is_only_evidence, listed_evidence
+from rulenerc.engine.fields.candidates import (
+    analysis_columns,
+    distinct_names,
+    is_only_evidence,
+    listed_evidence,
+    spaces_inside,
+)
 from rulenerc.engine.fields.heads import head_entries, head_lexicons
 from rulenerc.engine.fields.provenance import Link, Pools, antecedents, link, nearest_rows, recalled, same_rows
 from rulenerc.lexicon.declaration import UNTYPED, MemoryPart
@@ -47,10 +51,11 @@ def texts_of(tokens: Tokens, starts: Ints, ends: Ints) -> list[str]:
     forms = tokens.first_readings("form").at(rows).texts()
     if len(rows) == len(starts):
         return forms
-    spacing = attributes.of_words(tokens.first_readings(NOTES).at(rows), "misc.SpaceAfter", Language()).texts()
-    spaced = [form if space.lower() == "no" else f"{form} " for form, space in zip(forms, spacing, strict=True)]
-    bounds = pairwise([0, *(ends - starts).cumsum().tolist()])
-    return ["".join(spaced[first : end - 1]) + forms[end - 1] for first, end in bounds]
+    sizes = ends - starts
+    parts = np.array(forms, object)
+    parts[spaces_inside(tokens, rows, sizes)] += " "
+    spaced = parts.tolist()
+    return ["".join(spaced[first:end]) for first, end in pairwise([0, *sizes.cumsum().tolist()])]
 
 
 def restored(context: BatchContext, spans: Spans, known: Texts, language: int) -> Texts:
@@ -183,7 +188,30 @@ def _choices(
 
 def _remembered_forms(context: BatchContext, spans: Spans, language: int) -> dict[int, str]:
     """Return the dictionary form of the remembered words, by the row of each span that is another form of them."""
-    forms, tokens, found = context.tokens.first_readings("form"), context.tokens, dict[int, str]()
+    recalls = list(_recalls_in_other_forms(context, spans, language))
+    if not recalls:
+        return {}
+    from rulenerc.corpus.morphology.dictionary_forms import inflections_among
+
+    bases: dict[SpanSource, Iterator[str]] = {}
+    for source in dict.fromkeys(each.source for _, each in recalls):  # The memories of one source share most names.
+        names = Spans.joined([each.spans for _, each in recalls if each.source == source])
+        bases[source] = iter(_forms_of_names(context, source, names, language, recall=False).tolist())
+    offered = [
+        " ".join(base.split()[_REMEMBERED_WORDS[part]])
+        for part, each in recalls
+        for base in islice(bases[each.source], len(each.rows))
+    ]
+    rows = np.concatenate([each.rows for _, each in recalls])
+    pairs = list(zip(texts_of(context.tokens, spans.start[rows], spans.end[rows]), offered, strict=True))
+    fitting = inflections_among(set(pairs), context.program.languages[language])
+    found = [(row, pair[1]) for row, pair in zip(rows.tolist(), pairs, strict=True) if pair in fitting]
+    return dict(reversed(found))  # The first memory counts most.
+
+
+def _recalls_in_other_forms(context: BatchContext, spans: Spans, language: int) -> Iterator[tuple[MemoryPart, Link]]:
+    """Yield for each memory the link from the spans that it recalls with another last word, to their names."""
+    forms = context.tokens.first_readings("form")
     for number in context.program.needed_memories:
         memory, source = context.program.memories[number], SpanSource(SourceKind.MEMORY, number)
         is_usable = memory.part is not MemoryPart.ACRONYMS and memory.by != "last part" and memory.language == language
@@ -192,21 +220,13 @@ def _remembered_forms(context: BatchContext, spans: Spans, language: int) -> dic
         rows, _, mentions = link(source, pool := context.spans(source), same_rows(pool, spans))
         if not len(rows):
             continue
-        from rulenerc.corpus.morphology.dictionary_forms import inflections_among
-
         _, names = recalled(context, source, mentions)
         own_words = names.start if memory.part is MemoryPart.FIRST_WORDS else names.end - 1
-        codes = forms.at(np.append(own_words, mentions.end - 1)).factorized()[0]
-        if not (differs := codes[: len(rows)] != codes[len(rows) :]).any():
-            continue
-        rows, names, mentions = rows[differs], names.at(differs), mentions.at(differs)
-        part = _REMEMBERED_WORDS[memory.part]
-        bases = _forms_of_names(context, memory.source, names, language, recall=False)
-        offered = [" ".join(base.split()[part]) for base in bases.tolist()]
-        pairs = list(zip(texts_of(tokens, mentions.start, mentions.end), offered, strict=True))
-        fitting = inflections_among(set(pairs), context.program.languages[language])
-        found = {row: pair[1] for row, pair in zip(rows.tolist(), pairs, strict=True) if pair in fitting} | found
-    return found
+        # Two codes may stand for one word, if only one of its occurrences is in NFC.
+        other = np.flatnonzero(forms.codes[own_words] != forms.codes[mentions.end - 1])
+        words = (np.array(forms.at(at[other]).texts(), object) for at in (own_words, mentions.end - 1))
+        if len(other := other[np.not_equal(*words)]):
+            yield memory.part, Link(rows[other], memory.source, names.at(other))
 
 
 def _by_heads(context: BatchContext, lexicon: int, spans: Spans) -> Texts:

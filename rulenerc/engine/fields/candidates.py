@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rulenerc.arrays import Longs
+from rulenerc.arrays import Ints, Longs, Mask
 from rulenerc.compiler.program import SourceKind, SpanSource
-from rulenerc.corpus.attributes import is_empty
-from rulenerc.corpus.columns import Tokens
+from rulenerc.corpus import attributes
+from rulenerc.corpus.columns import NOTES, Tokens
+from rulenerc.corpus.language import Language
 from rulenerc.corpus.morphology.evidence import Candidate, Evidence, Trust
 from rulenerc.corpus.result import BASE
 from rulenerc.corpus.spans import Spans
@@ -38,17 +39,25 @@ def is_only_evidence(lexicon: Lexicon) -> bool:
 
 def analysis_columns(tokens: Tokens) -> list[str]:
     """Return the columns of morphology that have values, and on which a dictionary form may therefore depend."""
-    return [name for name in ("lemma", "upos", "feats") if not is_empty(tokens.column(name))]
+    return [name for name in ("lemma", "upos", "feats") if not attributes.is_empty(tokens.column(name))]
+
+
+def spaces_inside(tokens: Tokens, rows: Longs, sizes: Ints) -> Mask:
+    """Flag the tokens that a space follows within their span. `rows` has the tokens of spans with these sizes."""
+    spacing = attributes.of_words(tokens.first_readings(NOTES).at(rows), "misc.SpaceAfter", Language())
+    has_space = spacing.judged("is not no", lambda words: [word.lower() != "no" for word in words]).astype(np.bool_)
+    has_space[sizes.cumsum() - 1] = False
+    return has_space
 
 
 def distinct_names(tokens: Tokens, spans: Spans, extra: Longs) -> tuple[Longs, Longs]:
     """Return the first row of each distinct name, and each span's index into those.
 
-    Names are the same if they have the same words, analyses, label and `extra` number.
+    Names are the same if they have the same words, spaces, analyses, label and `extra` number.
     """
     rows, sizes = spans.token_numbers(), spans.end - spans.start
     names = ("form", *analysis_columns(tokens))
-    columns = [tokens.first_readings(name).at(rows).factorized()[0] for name in names]
+    columns = [*(tokens.first_readings(name).codes[rows] for name in names), spaces_inside(tokens, rows, sizes)]
     table = np.column_stack((*columns, spans.label.repeat(sizes), extra.repeat(sizes))).astype(np.int32)
     codes = Interner().intern(Ranges.of_rows(table, np.append(0, sizes.cumsum()).astype(np.int32)))
     _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)

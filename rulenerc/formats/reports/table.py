@@ -127,8 +127,13 @@ class TableWriter(Writer):
 
     def _base(self, block: Parsed, spans: Spans, fields: _DistinctFields, names: list[str], codes: Ints) -> Ranges:
         """Return the cells of `base`. `codes` index the distinct `names`."""
-        (given, given_codes), (restored, codes) = fields.values(BASE), self._base_forms.of(block, spans, names, codes)
-        return self._cells(given + restored, np.where(given_codes, given_codes, codes + len(given)))
+        bases, base_codes = fields.values(BASE)
+        if len(missing := np.flatnonzero(base_codes == 0)):
+            present = distinct(codes := codes[missing])
+            names, codes = [names[code] for code in present.tolist()], present.searchsorted(codes).astype(np.int32)
+            restored, codes = self._base_forms.of(block, spans.at(missing), names, codes)
+            bases, base_codes[missing] = bases + restored, codes + len(bases)
+        return self._cells(bases, base_codes)
 
     def _cells(self, values: Sequence[str], codes: NDArray[Any]) -> Ranges:
         return chosen(list(map(self._cell, values)), codes)
