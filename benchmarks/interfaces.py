@@ -74,7 +74,8 @@ class Benchmark:
             with TemporaryDirectory() as cache:
                 fresh = os.environ | {"RULENERC_CACHE": cache}
                 first, later = (
-                    self.time("apply", grammar, self.files[0], runs=runs, environment=fresh) for runs in (1, 5)
+                    self.time("apply", grammar, self.files[0], runs=runs, environment=fresh, warm_up_runs=0)
+                    for runs in (1, 5)
                 )
             print(f"{Path(grammar).name}: first run {first:.1f} s, later {later:.2f} s")
         stars = self.grammar('phase p\n    rule r: ([]* []*)* [upos = NOUN]+ "never" -> X\n')

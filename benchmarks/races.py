@@ -3,8 +3,8 @@
     python benchmarks/races.py CORPUS.conllu[.gz] [--times 10] [--races names gazetteer rules] [--no-spacy]
 
 Needs Debian's hfst and the extra `spacy`. rulenerc reads and writes all of CoNLL-U. A peer gets only
-the columns that the job tests, in a format of its own; converting them, and compiling pmatch's
-grammar, are not timed. All engines must find the same number of matches.
+the columns that the job tests, in a format of its own; converting them, and compiling the
+grammars, are not timed. All engines must find the same number of matches.
 """
 
 import argparse
@@ -133,7 +133,7 @@ def race(name, text, sentences, times, with_spacy):
             commands["spaCy"] = [sys.executable, __file__, "--spacy-process", folder / "job.json"]
         results = {}
         for engine, command in commands.items():
-            seconds = timed(command, out, peers, runs=1 if engine == "spaCy" else 3)
+            seconds = timed(command, out, peers, **({"runs": 1, "warm_up_runs": 0} if engine == "spaCy" else {}))
             results[engine] = seconds, out.read_bytes().count(b"=B-NE" if engine == "rulenerc" else b"<NE>")
             ratio = seconds / results["rulenerc"][0]
             print(f"{name:10} {engine:9} {seconds:7.2f} s {ratio:6.1f}x {results[engine][1]:9,} matches", flush=True)

@@ -30,11 +30,12 @@ def write_repeated(path, text, times):
     return path
 
 
-def timed(command, output, stdin=os.devnull, runs=3, environment=None):
-    """The median of the wall-clock seconds."""
+def timed(command, output, stdin=os.devnull, runs=3, environment=None, warm_up_runs=1):
+    """Return the median of the wall-clock seconds. The warm-up, which compiles the grammar, is not timed."""
     seconds = []
-    for _ in range(runs):
+    for _ in range(warm_up_runs + runs):
         Path(output).unlink(missing_ok=True)
+        os.sync()  # Otherwise the command competes with the writing of its own input to the disk.
         with open(stdin, "rb") as source, open(output, "wb") as target:
             started = time.perf_counter()
             done = subprocess.run(
@@ -43,4 +44,4 @@ def timed(command, output, stdin=os.devnull, runs=3, environment=None):
             seconds.append(time.perf_counter() - started)
         if done.returncode:
             sys.exit(f"{command} failed: {done.stderr.decode()}")
-    return statistics.median(seconds)
+    return statistics.median(seconds[warm_up_runs:])
