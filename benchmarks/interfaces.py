@@ -187,7 +187,7 @@ class Benchmark:
                 morphs=feats,
                 pos=[tag if tag in spacy.parts_of_speech.IDS else "X" for tag in tags],
             )
-            for forms, _, tags, _, feats in columns
+            for forms, _, tags, _, feats, *_ in columns
         ]
         nominal = capitalized | {"POS": {"IN": ["PROPN", "NOUN", "ADJ"]}}
         run = [nominal | {"MORPH": {"INTERSECTS": ["Case=Nom", "Case=Gen"]}, "OP": "+"}, nominal]
