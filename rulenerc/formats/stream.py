@@ -24,12 +24,13 @@ from rulenerc.formats.parsed import Parsed as Parsed
 from rulenerc.formats.reader import CorpusFile, Reader
 from rulenerc.formats.registry import FORMATS, load
 from rulenerc.formats.tags.strays import Strays
-from rulenerc.formats.threads import LARGE_JOB_BYTES, default_thread_count, in_order
+from rulenerc.formats.threads import LARGE_JOB_BYTES, Job, default_thread_count, in_order
 
 if TYPE_CHECKING:
     from rulenerc.formats.review import Review
 
 _MAX_FILES_PER_JOB = 250
+_MAX_FILES_PER_THREADED_JOB = 16  # with more, they are so small that the Python for each file takes most of the time
 _Unparsed = tuple[Reader, Chunk]
 _Outcome = TypeVar("_Outcome")
 
@@ -199,31 +200,33 @@ def _open(file: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]
     return reader, pieces, Lookahead(reread)
 
 
-def _jobs(
-    unparsed: Iterator[_Unparsed], run: Callable[[list[_Unparsed]], _Outcome]
-) -> Iterator[tuple[Callable[[], _Outcome], float]]:
-    """Yield a job for each chunk, or for several small ones, with its size as `in_order` takes it."""
+def _jobs(unparsed: Iterator[_Unparsed], run: Callable[[list[_Unparsed]], _Outcome]) -> Iterator[Job[_Outcome]]:
+    """Yield a job for each chunk, or for several small ones."""
     group, group_size, failures = list[_Unparsed](), 0.0, []
+
+    def job() -> Job[_Outcome]:
+        return Job(partial(run, group), group_size, holds_gil=len(group) > _MAX_FILES_PER_THREADED_JOB)
+
     try:
         for reader, chunk in unparsed:
             size = len(chunk.data) / (reader.block_share or 1)
             if size > LARGE_JOB_BYTES:  # its words would stay in memory beside the next long document
                 chunk = chunk._replace(vocabularies=Vocabularies())
             if group and size >= chunks.BLOCK_BYTES:
-                yield partial(run, group), group_size
+                yield job()
                 group, group_size = [], 0
             group.append((reader, chunk))
             group_size += size
             if 2 * group_size >= chunks.BLOCK_BYTES or len(group) >= _MAX_FILES_PER_JOB:
-                yield partial(run, group), group_size
+                yield job()
                 group, group_size = [], 0
             del chunk
     except RulenercError as failure:
         failures.append(failure)
     if group:
-        yield partial(run, group), group_size
+        yield job()
     for found in failures:  # reported in its turn, after the blocks before it
-        yield partial(_raise, found), 0
+        yield Job(partial(_raise, found), 0)
 
 
 def _survey(pieces: Iterator[bytes], name: str, read_options: ReadOptions) -> tuple[Reader, Iterator[bytes]]:

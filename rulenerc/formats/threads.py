@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from rulenerc.formats import chunks
 from rulenerc.native.allocator import release_freed_memory, reuse_freed_memory
@@ -17,17 +17,24 @@ LARGE_JOB_BYTES = 16 << 20  # this much may be under way besides a usual block f
 _Outcome = TypeVar("_Outcome")
 
 
+class Job(NamedTuple, Generic[_Outcome]):
+    """Some work, and its size as the bytes of CoNLL-U that would take as much memory."""
+
+    run: Callable[[], _Outcome]
+    size: float
+    holds_gil: bool = False  # for most of its time, so that threads would only delay each other
+
+
 def default_thread_count() -> int:
     """Return a thread for each core that this process may run on, up to a limit."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(_MAX_THREADS, cores)
 
 
-def in_order(jobs: Iterator[tuple[Callable[[], _Outcome], float]], threads: int) -> Iterator[_Outcome]:
+def in_order(jobs: Iterator[Job[_Outcome]], threads: int) -> Iterator[_Outcome]:
     """Run the jobs on up to that many threads, and yield their results in order.
 
-    Each comes with its size, as the bytes of CoNLL-U that would take as much memory. A very large one, such as a long
-    document, runs alone and on the calling thread.
+    A very large job, such as a long document, runs alone and on the calling thread. So does one that holds the GIL.
     """
     reuse_freed_memory()
     ahead = deque(islice(jobs, 2 if threads > 1 else 0))
@@ -39,14 +46,14 @@ def in_order(jobs: Iterator[tuple[Callable[[], _Outcome], float]], threads: int)
     pending: deque[tuple[Future[_Outcome], float]] = deque()
     max_size = threads * chunks.BLOCK_BYTES + LARGE_JOB_BYTES
     try:
-        for job, size in chain((ahead.popleft() for _ in range(len(ahead))), jobs):
-            while pending and sum(held for _, held in pending) + size > max_size:
+        for job, size, holds_gil in chain((ahead.popleft() for _ in range(len(ahead))), jobs):
+            while pending and (holds_gil or sum(held for _, held in pending) + size > max_size):
                 yield pending.popleft()[0].result()
             if size > max_size:
                 release_freed_memory()
                 yield job()
                 release_freed_memory()
-            elif pool is None:
+            elif pool is None or holds_gil:
                 yield job()
             else:
                 pending.append((pool.submit(job), size))
