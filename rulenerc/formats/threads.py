@@ -18,7 +18,7 @@ _Outcome = TypeVar("_Outcome")
 
 
 class Job(NamedTuple, Generic[_Outcome]):
-    """Some work, and its size as the bytes of CoNLL-U that would take as much memory."""
+    """Some work, and its size as the bytes of untagged CoNLL-U that would take as much memory."""
 
     run: Callable[[], _Outcome]
     size: float

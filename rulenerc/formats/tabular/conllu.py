@@ -20,6 +20,8 @@ from rulenerc.formats.tagged import comment_before
 from rulenerc.native.interner import Ranges
 
 _SURVEYED_TOKENS = 300
+_BARE_LINE_LENGTH = 24  # of a token that has only a number and a form
+_MAX_BLOCK_SHARE = 3
 _PROBLEMS = {
     kernels.WRONG_FIELD_COUNT: ("expected 10 fields, found {found}", "CoNLL-U has ten fields, separated by tabs"),
     kernels.BAD_ID: ("the first field is not a token's number", "expected an ID such as 3, 3-4 or 3.1"),
@@ -32,8 +34,11 @@ class ConlluReader(lines.LineReader):
     """Reads ten columns. A file whose tags are not those of Universal Dependencies is CoNLL-X."""
 
     def __init__(self, head: str, source: CorpusFile) -> None:
-        rows = [line[0].split() for line in islice(re.finditer(r"(?m)^ *\d+[ \t].*", head), _SURVEYED_TOKENS)]
-        rows = [row for row in rows if len(row) == kernels.FIELDS]
+        surveyed = [line[0] for line in islice(re.finditer(r"(?m)^ *\d+[ \t].*", head), _SURVEYED_TOKENS)]
+        # Memory depends on a block's tokens, and each block has a fixed cost, so longer lines get larger blocks.
+        line_length = sum(map(len, surveyed)) / max(1, len(surveyed))
+        self.block_share = min(max(1, line_length / _BARE_LINE_LENGTH), _MAX_BLOCK_SHARE)
+        rows = [row for row in map(str.split, surveyed) if len(row) == kernels.FIELDS]
         tagset = choose_tagset(source.read_options, [[[*row[3:5], *row[5].split("|")]] for row in rows])
         is_conllx = tagset and (source.read_options.tagset or any(row[3] != "_" for row in rows))
         self.source = source._replace(tagset=tagset, format="conllx" if is_conllx else "conllu")
