@@ -2,11 +2,7 @@
 
 import pytest
 
-ALLOWED = (
-    "../shared is absent",  # the corpora have their own licences, so a clone lacks them
-    "R is not installed",  # Debian does not package C5.0
-    "R's C50 is not installed",
-)
+ALLOWED = ("../shared is absent",)  # the corpora have their own licences, so a clone lacks them
 
 
 @pytest.hookimpl(tryfirst=True)

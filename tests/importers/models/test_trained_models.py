@@ -198,7 +198,8 @@ fit <- .C("C50", names, text("train.data"), "", given[1] > 0, given[2] > 0, 0L, 
 writeLines(if (given[2]) fit$rules else fit$tree, "model")
 writeLines(fit$output, "printed")
 rows <- length(readLines("test.data"))
-classes <- strsplit(sub(".$", "", readLines("train.names")[1]), ",")[[1]]
+declarations <- grep("^[|]", readLines("train.names"), invert = TRUE, value = TRUE)
+classes <- strsplit(sub(".$", "", declarations[1]), ",")[[1]]
 found <- .C("predictions", text("test.data"), names, fit$tree, fit$rules, "", pred = integer(rows),
             double(rows * length(classes)), 0L, "", PACKAGE = "C50")
 writeLines(classes[found$pred], "labels")
