@@ -8,4 +8,4 @@ trust: 0.5
 two_passes: no  # the written grammar has memories of its own
 world_lists: no  # and it declares the lists that it needs
 source: BasqueGLUE NERC (Urbizu et al. 2022)
-licence: CC BY-NC-SA 4.0, which forbids commercial use
+licence: CC BY-NC-SA 4.0
