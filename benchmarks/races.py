@@ -133,7 +133,8 @@ def race(name, text, sentences, times, with_spacy):
             commands["spaCy"] = [sys.executable, __file__, "--spacy-process", folder / "job.json"]
         results = {}
         for engine, command in commands.items():
-            seconds = timed(command, out, peers, **({"runs": 1, "warm_up_runs": 0} if engine == "spaCy" else {}))
+            runs, warm_up_runs = (1, 0) if engine == "spaCy" else (3, 1)
+            seconds = timed(command, out, peers, runs=runs, warm_up_runs=warm_up_runs)
             results[engine] = seconds, out.read_bytes().count(b"=B-NE" if engine == "rulenerc" else b"<NE>")
             ratio = seconds / results["rulenerc"][0]
             print(f"{name:10} {engine:9} {seconds:7.2f} s {ratio:6.1f}x {results[engine][1]:9,} matches", flush=True)

@@ -6,10 +6,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from rulenerc.formats import chunks
 from rulenerc.native.allocator import release_freed_memory, reuse_freed_memory
+from rulenerc.tuples import NamedTuple
 
 _MAX_THREADS = 4  # by default; each holds a block in memory, and all share one interpreter
 _MAX_JOBS_PER_THREAD = 3

@@ -222,11 +222,9 @@ def _recalls_in_other_forms(context: BatchContext, spans: Spans, language: int) 
             continue
         _, names = recalled(context, source, mentions)
         own_words = names.start if memory.part is MemoryPart.FIRST_WORDS else names.end - 1
-        # Two codes may stand for one word, if only one of its occurrences is in NFC.
-        other = np.flatnonzero(forms.codes[own_words] != forms.codes[mentions.end - 1])
-        words = (np.array(forms.at(at[other]).texts(), object) for at in (own_words, mentions.end - 1))
-        if len(other := other[np.not_equal(*words)]):
-            yield memory.part, Link(rows[other], memory.source, names.at(other))
+        codes = forms.at(np.append(own_words, mentions.end - 1)).factorized()[0]
+        if (differs := codes[: len(rows)] != codes[len(rows) :]).any():
+            yield memory.part, Link(rows[differs], memory.source, names.at(differs))
 
 
 def _by_heads(context: BatchContext, lexicon: int, spans: Spans) -> Texts:

@@ -129,10 +129,9 @@ class TableWriter(Writer):
         """Return the cells of `base`. `codes` index the distinct `names`."""
         bases, base_codes = fields.values(BASE)
         if len(missing := np.flatnonzero(base_codes == 0)):
-            present = distinct(codes := codes[missing])
-            names, codes = [names[code] for code in present.tolist()], present.searchsorted(codes).astype(np.int32)
-            restored, codes = self._base_forms.of(block, spans.at(missing), names, codes)
-            bases, base_codes[missing] = bases + restored, codes + len(bases)
+            texts = [names[code] for code in codes[missing].tolist()]
+            restored, restored_codes = self._base_forms.of(block, spans.at(missing), *factorized(texts))
+            bases, base_codes[missing] = bases + restored, restored_codes + len(bases)
         return self._cells(bases, base_codes)
 
     def _cells(self, values: Sequence[str], codes: NDArray[Any]) -> Ranges:
